@@ -1,0 +1,1 @@
+# One shim for each MPI that is installed.

@@ -1,0 +1,33 @@
+// What a shim needs of the sampler to time calls into a runtime such as MPI.
+// The preloaded library exports these. All are thread-safe and keep errno; none is signal-safe.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+
+// One thread's totals for one call at one place in the program. Lives as long as the process.
+struct call_site;
+
+// Starts timing a call. `name` is told apart by its address and must never be freed.
+// Returns NULL, and then needs no leave, inside another timed call or where nothing is recorded.
+struct call_site *sample_run_call_enter(const char *name, const void *return_address);
+void sample_run_call_leave(struct call_site *site, uint64_t bytes);
+
+// Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
+void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
+
+// Language bindings and other tools stand between the program and the shim. The call site is the
+// first caller for which `is_between` is false. It is asked about once for each return address.
+void sample_run_call_skip(bool (*is_between)(const char *module_path, const void *pc));
+
+// MPI has started, or is finished. Call these after leaving MPI_Init and MPI_Finalize.
+void sample_run_mpi_started(int rank, int size, const char *library);
+void sample_run_mpi_finished(void);
+// Saves everything: call this before passing MPI_Abort on.
+void sample_run_mpi_aborting(int code);
+// This process uses an MPI for which there is no shim; the report passes `why` on.
+void sample_run_mpi_untimed(const char *why);
+
+#pragma GCC visibility pop

@@ -1,0 +1,79 @@
+// Turns an address in an executable or shared library into functions, source lines, loops and
+// instructions. Addresses are those of the ELF file (the runtime address minus the load bias).
+// Everything returned belongs to the binary and dies with it. Strings are the file's own bytes,
+// and so not always UTF-8. Different binaries may be used from different threads at once.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct binary;
+
+// What the file was when it ran. Size and time decide only where there is no build ID.
+struct binary_identity {
+	const char *path;
+	const char *build_id; // lower-case hex, or ""
+	uint64_t size;        // 0 if unknown
+	uint64_t mtime_ns;
+};
+
+// A routine as the user wrote it. Clones, cold parts and OpenMP bodies carry their routine's name.
+struct routine {
+	const char *name;  // "ns::Grid<double>::sweep", "mesh::remesh"; no parameter list
+	const char *scope; // its C++ class or Fortran module, or NULL
+	const char *file;  // absolute where the debug information allows; NULL if unknown
+	int line;          // where it starts; 0 if unknown
+};
+
+// One piece of compiled code. Without a symbol its name is like "libm.so.6+0x2f1c0".
+struct symbol {
+	struct routine routine;
+	uint64_t start;
+	bool named;
+	const char *compiler; // "gfortran 12.2.0", "clang 14.0.6", or NULL
+	const char *flags;    // as the compiler recorded them, or NULL
+};
+
+struct source_frame {
+	struct routine routine;
+	const char *file; // where in the routine; NULL and 0 if unknown
+	int line;
+};
+
+struct code_loop {
+	const struct code_loop *parent;
+	int depth;           // 1 for an outermost loop
+	uint64_t start, end; // its lowest address, and one past its highest
+	const char *file;    // NULL without line information
+	int line, end_line;
+};
+
+struct code_place {
+	const struct symbol *symbol; // never NULL; the same pointer for the same piece of code
+	const struct source_frame *frames; // the symbol's own routine, then each inlined call
+	size_t frame_count;                // at least 1
+	const struct code_loop *loop; // the innermost, or NULL; the same pointer for the same loop
+};
+
+struct code_instruction {
+	uint64_t address;
+	const char *text; // with the targets of calls named
+	const char *file; // the innermost source line; NULL and 0 if unknown
+	int line;
+	int loop_depth;
+};
+
+// Fails, naming the cause, if the file is gone, is no ELF file, or is not the one that ran.
+struct binary *binary_open(const struct binary_identity *identity, GError **error);
+void binary_close(struct binary *binary);
+
+// What keeps names or lines from being whole although the file has debug information (a missing
+// .dwo, a compression that libdw lacks), with the way out; NULL if nothing. Ask after resolving.
+const char *binary_problem(const struct binary *binary);
+
+struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc);
+
+// The symbol's instructions in address order, as struct code_instruction. The caller frees the
+// array.
+GArray *binary_disassemble(struct binary *binary, const struct symbol *symbol);
