@@ -1,0 +1,174 @@
+// The waits and tests. They have no bytes of their own, but credit those of the receives they end.
+#include "mpi-shim/requests.h"
+#include "mpi-shim/wrapper.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#define FEW 16
+
+// A call that may complete requests.
+struct watch {
+	struct call_site *site;
+	int count;
+	struct note *notes; // NULL unless a receive is among the requests
+	MPI_Status *statuses;
+	void *heap;
+	struct note few_notes[FEW];
+	MPI_Status few_statuses[FEW];
+};
+
+// Returns the statuses to pass on: our own, where we need them and the program does not.
+// Both ABIs have one value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
+static MPI_Status *watch_begin(struct watch *watch, struct call_site *site, int count,
+			       const MPI_Request *requests, MPI_Status *statuses)
+{
+	watch->site = site;
+	watch->count = count;
+	watch->notes = NULL;
+	watch->heap = NULL;
+	if (!site || !requests)
+		return statuses;
+	struct note *notes = watch->few_notes;
+	MPI_Status *own_statuses = watch->few_statuses;
+	if (count > FEW) {
+		int app_errno = errno;
+		notes = watch->heap = malloc(count * (sizeof(*notes) + sizeof(*statuses)));
+		errno = app_errno;
+		if (!notes)
+			return statuses;
+		own_statuses = (MPI_Status *)(notes + count);
+	}
+	if (!requests_look_up(count, requests, notes))
+		return statuses;
+	watch->notes = notes;
+	watch->statuses = statuses == MPI_STATUSES_IGNORE ? own_statuses : statuses;
+	return watch->statuses;
+}
+
+// Whether the call has set its results, and they are of interest.
+static bool watch_has_results(const struct watch *watch, int rc)
+{
+	return watch->notes && (rc == MPI_SUCCESS || error_is_in_statuses(rc));
+}
+
+// The request at `index` has its status at `position`. A receive that failed has no bytes.
+static void watch_credit(const struct watch *watch, int rc, int index, int position)
+{
+	if (index < 0 || index >= watch->count || !watch->notes[index].site)
+		return;
+	const MPI_Status *status = &watch->statuses[position];
+	int error = rc == MPI_SUCCESS ? rc : status->MPI_ERROR;
+	if (error != MPI_ERR_PENDING)
+		request_complete(&watch->notes[index], error ? 0 : status_bytes(status));
+}
+
+static int watch_end(struct watch *watch, int rc)
+{
+	if (watch->heap) {
+		int app_errno = errno;
+		free(watch->heap);
+		errno = app_errno;
+	}
+	call_end(watch->site, 0);
+	return rc;
+}
+
+// `flag` is NULL for a wait.
+static int watch_end_all(struct watch *watch, int rc, const int *flag)
+{
+	if (watch_has_results(watch, rc) && (!flag || *flag || rc != MPI_SUCCESS))
+		for (int i = 0; i < watch->count; i++)
+			watch_credit(watch, rc, i, i);
+	return watch_end(watch, rc);
+}
+
+static int watch_end_any(struct watch *watch, int rc, const int *index)
+{
+	if (watch_has_results(watch, rc))
+		watch_credit(watch, rc, *index, 0);
+	return watch_end(watch, rc);
+}
+
+static int watch_end_some(struct watch *watch, int rc, const int *count, const int *indices)
+{
+	if (watch_has_results(watch, rc))
+		for (int i = 0; i < *count; i++)
+			watch_credit(watch, rc, indices[i], i);
+	return watch_end(watch, rc);
+}
+
+WRAPPER(Wait, (request, status))
+{
+	struct watch watch;
+	status = watch_begin(&watch, call_begin(name_Wait), 1, request, status);
+	return watch_end_all(&watch, next(request, status), NULL);
+}
+
+WRAPPER(Test, (request, flag, status))
+{
+	struct watch watch;
+	status = watch_begin(&watch, call_begin(name_Test), 1, request, status);
+	return watch_end_all(&watch, next(request, flag, status), flag);
+}
+
+WRAPPER(Request_get_status, (handle, flag, status))
+{
+	struct watch watch;
+	status = watch_begin(&watch, call_begin(name_Request_get_status), 1, &handle, status);
+	return watch_end_all(&watch, next(handle, flag, status), flag);
+}
+
+WRAPPER(Waitall, (count, requests, statuses))
+{
+	struct watch watch;
+	statuses = watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
+	return watch_end_all(&watch, next(count, requests, statuses), NULL);
+}
+
+WRAPPER(Testall, (count, requests, flag, statuses))
+{
+	struct watch watch;
+	statuses = watch_begin(&watch, call_begin(name_Testall), count, requests, statuses);
+	return watch_end_all(&watch, next(count, requests, flag, statuses), flag);
+}
+
+WRAPPER(Waitany, (count, requests, index, status))
+{
+	struct watch watch;
+	status = watch_begin(&watch, call_begin(name_Waitany), count, requests, status);
+	return watch_end_any(&watch, next(count, requests, index, status), index);
+}
+
+WRAPPER(Testany, (count, requests, index, flag, status))
+{
+	struct watch watch;
+	status = watch_begin(&watch, call_begin(name_Testany), count, requests, status);
+	return watch_end_any(&watch, next(count, requests, index, flag, status), index);
+}
+
+WRAPPER(Waitsome, (count, requests, count_out, indices, statuses))
+{
+	struct watch watch;
+	statuses = watch_begin(&watch, call_begin(name_Waitsome), count, requests, statuses);
+	int rc = next(count, requests, count_out, indices, statuses);
+	return watch_end_some(&watch, rc, count_out, indices);
+}
+
+WRAPPER(Testsome, (count, requests, count_out, indices, statuses))
+{
+	struct watch watch;
+	statuses = watch_begin(&watch, call_begin(name_Testsome), count, requests, statuses);
+	int rc = next(count, requests, count_out, indices, statuses);
+	return watch_end_some(&watch, rc, count_out, indices);
+}
+
+WRAPPER(Request_free, (request))
+{
+	struct call_site *site = call_begin(name_Request_free);
+	if (site && request)
+		request_forget(*request);
+	int rc = next(request);
+	call_end(site, 0);
+	return rc;
+}

@@ -1,0 +1,184 @@
+// A hash table with linear probing, in shards that each grow by doubling and have their own lock.
+#include "mpi-shim/requests.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#define SHARD_BITS 4
+#define MIN_SLOTS 32
+#define MAX_SLOTS 32768
+
+static struct shard {
+	pthread_mutex_t lock;
+	struct note *slots;
+	uint32_t size, used, serial;
+} __attribute__((aligned(64))) shards[1 << SHARD_BITS] = {
+	[0 ...(1 << SHARD_BITS) - 1] = {.lock = PTHREAD_MUTEX_INITIALIZER},
+};
+
+static bool serialized;
+
+void requests_are_serialized(void)
+{
+	serialized = true;
+}
+
+// Handles are evenly spaced addresses or integers; this spreads both kinds.
+static uint32_t hash_of(MPI_Request request)
+{
+	return (uintptr_t)request * 0x9e3779b97f4a7c15 >> 32;
+}
+
+static uint32_t home_of(const struct shard *shard, MPI_Request request)
+{
+	return (uint64_t)(uint32_t)(hash_of(request) << SHARD_BITS) * shard->size >> 32;
+}
+
+static struct shard *shard_lock(MPI_Request request)
+{
+	struct shard *shard = &shards[hash_of(request) >> (32 - SHARD_BITS)];
+	if (!serialized)
+		pthread_mutex_lock(&shard->lock);
+	return shard;
+}
+
+static void shard_unlock(struct shard *shard)
+{
+	if (!serialized)
+		pthread_mutex_unlock(&shard->lock);
+}
+
+// The request's note, or the free slot where it belongs.
+static struct note *slot_of(const struct shard *shard, MPI_Request request)
+{
+	uint32_t i = home_of(shard, request);
+	while (shard->slots[i].kind && shard->slots[i].request != request)
+		i = (i + 1) & (shard->size - 1);
+	return &shard->slots[i];
+}
+
+static struct note *note_of(const struct shard *shard, MPI_Request request)
+{
+	struct note *note = shard->used ? slot_of(shard, request) : NULL;
+	return note && note->kind ? note : NULL;
+}
+
+static bool grow(struct shard *shard)
+{
+	uint32_t old_size = shard->size, size = old_size ? 2 * old_size : MIN_SLOTS;
+	int app_errno = errno;
+	struct note *old = shard->slots;
+	struct note *slots = size <= MAX_SLOTS ? calloc(size, sizeof(*slots)) : NULL;
+	if (slots) {
+		shard->slots = slots;
+		shard->size = size;
+		for (uint32_t i = 0; i < old_size; i++)
+			if (old[i].kind)
+				*slot_of(shard, old[i].request) = old[i];
+		free(old);
+	}
+	errno = app_errno;
+	return slots;
+}
+
+// Moves later notes back into the gap, so that no search ends there too early.
+static void erase(struct shard *shard, struct note *note)
+{
+	uint32_t mask = shard->size - 1, gap = note - shard->slots;
+	for (uint32_t i = (gap + 1) & mask; shard->slots[i].kind; i = (i + 1) & mask) {
+		if (((i - home_of(shard, shard->slots[i].request)) & mask) >= ((i - gap) & mask)) {
+			shard->slots[gap] = shard->slots[i];
+			gap = i;
+		}
+	}
+	shard->slots[gap].kind = NOTE_NONE;
+	shard->used--;
+}
+
+static bool keep(MPI_Request request, enum note_kind kind, struct call_site *site, uint64_t bytes)
+{
+	struct shard *shard = shard_lock(request);
+	struct note *note = note_of(shard, request);
+	if (!note && (shard->used < shard->size / 4 * 3 || grow(shard))) {
+		note = slot_of(shard, request);
+		shard->used++;
+	}
+	if (note)
+		*note = (struct note){request, kind, ++shard->serial, site, bytes};
+	shard_unlock(shard);
+	return note;
+}
+
+void request_forget(MPI_Request request)
+{
+	struct shard *shard = shard_lock(request);
+	struct note *note = note_of(shard, request);
+	if (note)
+		erase(shard, note);
+	shard_unlock(shard);
+}
+
+bool request_expect(MPI_Request request, struct call_site *site)
+{
+	return keep(request, NOTE_RECEIVE, site, 0);
+}
+
+uint64_t request_keep_send(MPI_Request request, uint64_t bytes)
+{
+	keep(request, NOTE_PERSISTENT_SEND, NULL, bytes);
+	return 0;
+}
+
+uint64_t request_keep_receive(MPI_Request request)
+{
+	keep(request, NOTE_PERSISTENT_RECEIVE, NULL, 0);
+	return 0;
+}
+
+uint64_t requests_start(int count, const MPI_Request *requests, struct call_site *site)
+{
+	uint64_t bytes = 0;
+	for (int i = 0; i < count; i++) {
+		struct shard *shard = shard_lock(requests[i]);
+		struct note *note = note_of(shard, requests[i]);
+		if (note && note->kind == NOTE_PERSISTENT_RECEIVE)
+			note->site = site;
+		else if (note)
+			bytes += note->bytes;
+		shard_unlock(shard);
+	}
+	return bytes;
+}
+
+bool requests_look_up(int count, const MPI_Request *requests, struct note *notes)
+{
+	bool any = false;
+	for (int i = 0; i < count; i++) {
+		struct shard *shard = shard_lock(requests[i]);
+		const struct note *note = note_of(shard, requests[i]);
+		if (note && note->site) {
+			notes[i] = *note;
+			any = true;
+		} else {
+			notes[i].site = NULL;
+		}
+		shard_unlock(shard);
+	}
+	return any;
+}
+
+void request_complete(const struct note *note, uint64_t bytes)
+{
+	struct shard *shard = shard_lock(note->request);
+	struct note *kept = note_of(shard, note->request);
+	if (kept && kept->serial == note->serial) {
+		if (kept->kind == NOTE_RECEIVE)
+			erase(shard, kept);
+		else
+			kept->site = NULL;
+	}
+	shard_unlock(shard);
+	if (bytes)
+		sample_run_call_add_bytes(note->site, bytes);
+}

@@ -1,0 +1,63 @@
+// Tells the code that stands between the program and the shim from the program itself.
+#include "mpi-shim/stubs/stubs.h"
+
+#include <string.h>
+
+#define COUNT(array) (sizeof(array) / sizeof(*(array)))
+
+static bool starts_with(const char *string, const char *prefix)
+{
+	return strncmp(string, prefix, strlen(prefix)) == 0;
+}
+
+static bool is_part_of_mpi(const struct dso *dso)
+{
+	static const char *const markers[] = {
+		"PMPI_Init",      "pmpi_init_",      "pmpi_init__",
+		"pmpi_init_f08_", "pmpir_init_f08_", SHIM_SYMBOL,
+	};
+	// These export nothing that a program could not export too.
+	static const char *const files[] = {
+		"libmpi_cxx.", "libmpicxx.", "libmpichcxx.", "libmpi_usempi", "mca_",
+	};
+	for (size_t i = 0; i < COUNT(markers); i++)
+		if (dso_symbol(dso, markers[i]))
+			return true;
+	const char *slash = strrchr(dso->path, '/');
+	for (size_t i = 0; i < COUNT(files); i++)
+		if (starts_with(slash ? slash + 1 : dso->path, files[i]))
+			return true;
+	return false;
+}
+
+static bool is_users_call(const char *symbol)
+{
+	return (*symbol | ' ') == 'm' && stub_is_call_in_any_binding(symbol);
+}
+
+// A tool defines MPI calls and makes only PMPI ones. A library of the user's that wraps a few
+// calls makes others too.
+static bool is_tool(const struct dso *dso)
+{
+	for (unsigned i = 0; i < ENTRY_COUNT; i++)
+		if (dso_symbol(dso, stub_name(i)))
+			return !dso_imports(dso, is_users_call);
+	return false;
+}
+
+// Wrappers, and the C++ bindings' inline methods, that were linked into the user's own modules.
+static bool is_wrapper(const char *function)
+{
+	return function && (stub_is_call_in_any_binding(function) ||
+			    starts_with(function, "_ZN3MPI") || starts_with(function, "_ZNK3MPI"));
+}
+
+bool stub_is_between(const char *module_path __attribute__((unused)), const void *pc)
+{
+	struct dso dso;
+	if (!dso_at(pc, &dso))
+		return false;
+	if (dso.index && (is_part_of_mpi(&dso) || is_tool(&dso)))
+		return true;
+	return is_wrapper(dso_function_at(&dso, pc));
+}
