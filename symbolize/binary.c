@@ -1,0 +1,153 @@
+#include <inttypes.h>
+#include <string.h>
+
+#include "symbolize/functions.h"
+#include "symbolize/symbolize.h"
+
+struct binary {
+	struct elf_file *file;
+	char *module;
+	GStringChunk *strings;
+	struct debug_files debug_files;
+	struct symbol_table symbols;
+	struct units units;
+	struct lines lines;
+	struct routines routines;
+	struct functions functions;
+	struct noreturn noreturn;
+	GHashTable *frames; // an address to its array of struct source_frame
+};
+
+static bool check_identity(const struct elf_file *file, const struct binary_identity *identity,
+			   GError **error)
+{
+	g_autofree char *change = NULL;
+	if (identity->build_id && *identity->build_id) {
+		if (strcmp(identity->build_id, file->build_id) != 0)
+			change = g_strdup_printf("its build ID was %.12s and is %.12s",
+						 identity->build_id,
+						 *file->build_id ? file->build_id : "missing");
+	} else if (identity->size && identity->size != file->size) {
+		change = g_strdup_printf("it had %" PRIu64 " bytes and has %" PRIu64,
+					 identity->size, file->size);
+	} else if (identity->size && identity->mtime_ns != file->mtime_ns) {
+		change = g_strdup("its modification time differs, and it has no build ID");
+	}
+	if (change)
+		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
+			    "%s was rebuilt or changed since the run (%s); put the old file back, "
+			    "or run again",
+			    identity->path, change);
+	return !change;
+}
+
+static void release_frames(void *frames)
+{
+	g_array_unref(frames);
+}
+
+struct binary *binary_open(const struct binary_identity *identity, GError **error)
+{
+	struct elf_file *file = elf_file_open(identity->path, error);
+	if (!file || !check_identity(file, identity, error)) {
+		elf_file_close(file);
+		return NULL;
+	}
+	struct binary *binary = g_new0(struct binary, 1);
+	binary->file = file;
+	binary->module = g_path_get_basename(identity->path);
+	binary->strings = g_string_chunk_new(16384);
+	binary->frames = g_hash_table_new_full(NULL, NULL, NULL, release_frames);
+	debug_files_init(&binary->debug_files, file);
+	symbol_table_init(&binary->symbols, file, binary->debug_files.separate);
+	units_init(&binary->units, &binary->debug_files, file);
+	lines_init(&binary->lines, &binary->units, binary->strings);
+	routines_init(&binary->routines, &binary->lines, &binary->symbols);
+	functions_init(&binary->functions, &binary->routines, binary->module);
+	noreturn_init(&binary->noreturn, &binary->symbols);
+	return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+	if (!binary)
+		return;
+	noreturn_deinit(&binary->noreturn);
+	functions_deinit(&binary->functions);
+	routines_deinit(&binary->routines);
+	lines_deinit(&binary->lines);
+	units_deinit(&binary->units);
+	symbol_table_deinit(&binary->symbols);
+	debug_files_deinit(&binary->debug_files);
+	g_hash_table_unref(binary->frames);
+	g_string_chunk_free(binary->strings);
+	g_free(binary->module);
+	elf_file_close(binary->file);
+	g_free(binary);
+}
+
+const char *binary_problem(const struct binary *binary)
+{
+	return binary->debug_files.problem;
+}
+
+static const struct code_loop *loop_at(struct binary *binary, struct function *function,
+				       uint64_t elf_pc)
+{
+	if (!function->loops)
+		function->loops =
+			loops_create(&binary->noreturn, &function->piece, &function->source);
+	return loops_find(function->loops, elf_pc);
+}
+
+struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
+{
+	struct function *function = functions_find(&binary->functions, elf_pc);
+	GArray *frames = g_hash_table_lookup(binary->frames, GSIZE_TO_POINTER(elf_pc));
+	if (!frames) {
+		frames = function_frames(function, elf_pc);
+		g_hash_table_insert(binary->frames, GSIZE_TO_POINTER(elf_pc), frames);
+	}
+	return (struct code_place){&function->symbol, (const struct source_frame *)frames->data,
+				   frames->len, loop_at(binary, function, elf_pc)};
+}
+
+// Names the function that an instruction calls or jumps to, unless it is the one that holds it.
+static void append_target(struct binary *binary, const struct function *function,
+			  const struct instruction *instruction, GString *text)
+{
+	const struct import *import = g_hash_table_lookup(binary->symbols.imports.slots,
+							  GSIZE_TO_POINTER(instruction->slot));
+	if (import && import->name) {
+		struct routine callee =
+			routine_from_symbol(&binary->routines, import->name, NULL, NULL);
+		g_string_append_printf(text, " <%s>", callee.name);
+	} else if (instruction->target) {
+		const struct function *callee =
+			functions_find(&binary->functions, instruction->target);
+		if (callee != function || instruction->flow == FLOW_CALL)
+			g_string_append_printf(text, " <%s>", callee->symbol.routine.name);
+	}
+}
+
+GArray *binary_disassemble(struct binary *binary, const struct symbol *symbol)
+{
+	struct function *function = functions_find(&binary->functions, symbol->start);
+	GArray *listing = g_array_new(FALSE, FALSE, sizeof(struct code_instruction));
+	g_autoptr(GArray) code =
+		decode_range(binary->file, function->piece.start, function->piece.end);
+	g_autoptr(GString) text = g_string_new("");
+	for (size_t i = 0; i < code->len; i++) {
+		const struct instruction *at = &g_array_index(code, struct instruction, i);
+		decode_format(binary->file, at, g_string_truncate(text, 0));
+		append_target(binary, function, at, text);
+		struct line_row row =
+			lines_find(&binary->lines, function->source.unit, at->address);
+		const struct code_loop *loop = loop_at(binary, function, at->address);
+		struct code_instruction instruction = {
+			at->address, g_string_chunk_insert_const(binary->strings, text->str),
+			row.file, row.line, loop ? loop->depth : 0};
+		g_array_append_val(listing, instruction);
+	}
+	return listing;
+}

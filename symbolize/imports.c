@@ -1,0 +1,79 @@
+#include "symbolize/imports.h"
+
+#include "symbolize/decode.h"
+
+static void read_relocations(struct imports *imports, const struct elf_file *file, Elf_Scn *section,
+			     const GElf_Shdr *header)
+{
+	Elf_Scn *table = elf_getscn(file->elf, header->sh_link);
+	Elf_Data *relocations = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
+	GElf_Shdr table_header;
+	GElf_Rela relocation;
+	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+		struct import import = {0};
+		GElf_Sym symbol;
+		switch (GELF_R_TYPE(relocation.r_info)) {
+		case R_X86_64_IRELATIVE:
+			import.definition = relocation.r_addend;
+			break;
+		case R_X86_64_JUMP_SLOT:
+		case R_X86_64_GLOB_DAT:
+			if (!gelf_getshdr(table, &table_header) ||
+			    !gelf_getsym(symbols, GELF_R_SYM(relocation.r_info), &symbol))
+				continue;
+			import.name = elf_strptr(file->elf, table_header.sh_link, symbol.st_name);
+			import.definition = symbol.st_shndx == SHN_UNDEF ? 0 : symbol.st_value;
+			break;
+		default:
+			continue;
+		}
+		struct import *kept = g_new(struct import, 1);
+		*kept = import;
+		g_hash_table_insert(imports->slots, GSIZE_TO_POINTER(relocation.r_offset), kept);
+	}
+}
+
+// Linkers differ in the size and order of stubs, but each one jumps through its function's slot.
+static void read_stubs(struct imports *imports, const struct elf_file *file, const char *section)
+{
+	GElf_Shdr header;
+	if (!elf_file_section(file, section, &header))
+		return;
+	uint64_t end = header.sh_addr + header.sh_size;
+	g_autoptr(GArray) code = decode_range(file, header.sh_addr, end);
+	for (size_t i = code->len; i-- > 0;) {
+		const struct instruction *jump = &g_array_index(code, struct instruction, i);
+		struct import *import =
+			g_hash_table_lookup(imports->slots, GSIZE_TO_POINTER(jump->slot));
+		if (!import)
+			continue;
+		// Stubs are aligned to 8 bytes at least, and may open with a landing mark.
+		uint64_t start = jump->address & ~UINT64_C(7);
+		range_map_add(imports->stubs, start, end, import);
+		end = start;
+	}
+}
+
+void imports_init(struct imports *imports, const struct elf_file *file)
+{
+	imports->slots = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	imports->stubs = range_map_create();
+	if (file->machine != EM_X86_64)
+		return;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+		GElf_Shdr header;
+		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
+		    header.sh_flags & SHF_ALLOC)
+			read_relocations(imports, file, section, &header);
+	}
+	static const char *const sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+	for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+		read_stubs(imports, file, sections[i]);
+	range_map_seal(imports->stubs);
+}
+
+void imports_deinit(struct imports *imports)
+{
+	g_array_unref(imports->stubs);
+	g_hash_table_unref(imports->slots);
+}

@@ -1,0 +1,23 @@
+// The loops of one piece of code, with their places in the source.
+#pragma once
+
+#include "symbolize/flow_graph.h"
+#include "symbolize/scopes.h"
+
+struct loops {
+	GPtrArray *all;     // struct code_loop
+	GArray *by_address; // range map of the innermost loop
+};
+
+// Where the lines of a piece of code come from. `unit` and `scope` may be NULL.
+struct code_source {
+	struct routines *routines;
+	struct unit *unit;
+	struct scope *scope;
+};
+
+struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
+			   const struct code_source *source);
+void loops_destroy(struct loops *loops);
+
+const struct code_loop *loops_find(const struct loops *loops, uint64_t address);

@@ -1,0 +1,67 @@
+#include "symbolize/range_map.h"
+
+GArray *range_map_create(void)
+{
+	return g_array_new(FALSE, FALSE, sizeof(struct range));
+}
+
+void range_map_add(GArray *map, uint64_t start, uint64_t end, void *value)
+{
+	// Until the map is sealed, `reach` keeps the order of arrival.
+	struct range range = {start, end, value, map->len};
+	if (start < end)
+		g_array_append_val(map, range);
+}
+
+static int compare_ranges(const void *left, const void *right)
+{
+	const struct range *a = left, *b = right;
+	if (a->start != b->start)
+		return a->start < b->start ? -1 : 1;
+	return (a->reach < b->reach) - (a->reach > b->reach);
+}
+
+void range_map_seal(GArray *map)
+{
+	g_array_sort(map, compare_ranges);
+	uint64_t reach = 0;
+	for (size_t i = 0; i < map->len; i++) {
+		struct range *range = &g_array_index(map, struct range, i);
+		range->reach = reach = MAX(reach, range->end);
+	}
+}
+
+static size_t count_started(const GArray *map, uint64_t address)
+{
+	size_t low = 0, high = map->len;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+		if (g_array_index(map, struct range, middle).start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+const struct range *range_map_find(const GArray *map, uint64_t address)
+{
+	for (size_t i = count_started(map, address); i-- > 0;) {
+		const struct range *range = &g_array_index(map, struct range, i);
+		if (range->reach <= address)
+			break;
+		if (address < range->end)
+			return range;
+	}
+	return NULL;
+}
+
+void range_map_narrow(const GArray *map, uint64_t address, struct range *bounds)
+{
+	size_t next = count_started(map, address);
+	if (next < map->len)
+		bounds->end = MIN(bounds->end, g_array_index(map, struct range, next).start);
+	uint64_t reach = next ? g_array_index(map, struct range, next - 1).reach : 0;
+	if (reach <= address)
+		bounds->start = MAX(bounds->start, reach);
+}
