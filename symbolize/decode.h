@@ -33,7 +33,7 @@ struct instruction {
 
 // The instructions from `start` to `end`, as struct instruction. The caller frees the array.
 GArray *decode_range(const struct elf_file *file, uint64_t start, uint64_t end);
-// Appends the instruction in the syntax of the GNU assembler.
+// Appends the instruction in its maker's syntax.
 void decode_format(const struct elf_file *file, const struct instruction *instruction,
 		   GString *text);
 

@@ -22,12 +22,17 @@ static void function_destroy(void *data)
 void functions_init(struct functions *functions, struct routines *routines, const char *module)
 {
 	*functions = (struct functions){
-		routines, module, g_hash_table_new_full(NULL, NULL, NULL, function_destroy), NULL};
+		.routines = routines,
+		.module = module,
+		.by_start = g_hash_table_new_full(NULL, NULL, NULL, function_destroy),
+	};
+	source_text_init(&functions->text, routines->symbols->file->mtime_ns);
 }
 
 void functions_deinit(struct functions *functions)
 {
 	g_hash_table_unref(functions->by_start);
+	source_text_deinit(&functions->text);
 	g_clear_pointer(&functions->openers, g_hash_table_unref);
 }
 
@@ -227,7 +232,8 @@ static struct function *find(struct functions *functions, uint64_t address, int 
 
 	struct units *units = functions->routines->lines->units;
 	struct unit *unit = piece.stub ? NULL : units_find(units, piece.start);
-	function->source = (struct code_source){functions->routines, unit, NULL};
+	function->source = (struct code_source){functions->routines, &functions->text,
+						&function->symbol.routine, unit, NULL};
 	Dwarf_Die entry;
 	if (unit && units_find_function(units, unit, piece.start, &entry))
 		function->source.scope = scope_create(unit, &entry);

@@ -7,6 +7,7 @@ struct machine_loop {
 	struct code_loop code;
 	struct machine_loop *parent;
 	int header;
+	bool has_inner;
 	GArray *blocks;             // as int, with those of inner loops, in address order
 	const struct scope *holder; // the function or inlined call whose source has the loop
 	int column;                 // of its test, if that is on its first line; else 0

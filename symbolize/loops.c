@@ -16,6 +16,8 @@ static struct machine_loop *add_loop(struct loop_forest *forest, int header,
 		return parent;
 	struct machine_loop *loop = g_new0(struct machine_loop, 1);
 	loop->parent = parent;
+	if (parent)
+		parent->has_inner = true;
 	loop->header = header;
 	loop->blocks = g_array_new(FALSE, FALSE, sizeof(int));
 	loop->code.depth = parent ? parent->code.depth + 1 : 1;

@@ -3,6 +3,7 @@
 
 #include "symbolize/flow_graph.h"
 #include "symbolize/scopes.h"
+#include "symbolize/source_text.h"
 
 struct loops {
 	GPtrArray *all;     // struct code_loop
@@ -12,6 +13,8 @@ struct loops {
 // Where the lines of a piece of code come from. `unit` and `scope` may be NULL.
 struct code_source {
 	struct routines *routines;
+	struct source_text *text;
+	const struct routine *routine;
 	struct unit *unit;
 	struct scope *scope;
 };

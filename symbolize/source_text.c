@@ -1,0 +1,156 @@
+// This is no parser: it goes by each line's first word and indentation, in C, C++ and Fortran.
+#include "symbolize/source_text.h"
+
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum {
+	MAX_FILE_SIZE = 64 << 20,
+	TAB_WIDTH = 8,
+	CONTINUATION_COLUMN = 5, // of fixed-form Fortran, from 0
+};
+
+enum line_kind {
+	LINE_IGNORED, // its indentation says nothing: blank, comment, directive, label, lone brace
+	LINE_CODE,
+	LINE_LOOP,
+	LINE_PARALLEL, // the loops around a parallel region are in another function
+};
+
+struct source_line {
+	enum line_kind kind;
+	int indent;
+};
+
+static void release_lines(void *lines)
+{
+	g_array_unref(lines);
+}
+
+void source_text_init(struct source_text *text, uint64_t built_ns)
+{
+	*text = (struct source_text){built_ns,
+				     g_hash_table_new_full(NULL, NULL, NULL, release_lines)};
+}
+
+void source_text_deinit(struct source_text *text)
+{
+	g_hash_table_unref(text->files);
+}
+
+static size_t word_length(const char *at)
+{
+	size_t length = 0;
+	while (g_ascii_isalnum(at[length]) || at[length] == '_')
+		length++;
+	return length;
+}
+
+static bool starts_loop(const char *at)
+{
+	static const char *const keywords[] = {"for", "while", "do", "forall"};
+	size_t length = word_length(at);
+	const char *rest = at + length + strspn(at + length, " \t");
+	if (length && rest[0] == ':' && rest[1] != ':') { // a label or a construct's name
+		at = rest + 1 + strspn(rest + 1, " \t");
+		length = word_length(at);
+	}
+	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+		if (length == strlen(keywords[i]) && !g_ascii_strncasecmp(at, keywords[i], length))
+			return true;
+	return false;
+}
+
+static bool is_parallel_directive(const char *line)
+{
+	const char *omp = strcasestr(line, "$omp");
+	if (!omp && strstr(line, "pragma"))
+		omp = strstr(line, "omp");
+	return omp && strcasestr(omp, "parallel") && !strcasestr(omp, "end ");
+}
+
+// `line` has no trailing white space.
+static struct source_line classify(const char *line, bool is_fixed_form)
+{
+	struct source_line result = {LINE_IGNORED, 0};
+	const char *at = line;
+	for (; *at == ' ' || *at == '\t' || g_ascii_isdigit(*at); at++) // with a Fortran label
+		result.indent += *at == '\t' ? TAB_WIDTH - result.indent % TAB_WIDTH : 1;
+	bool is_remark = !*at || strchr("!#", *at) || g_str_has_prefix(at, "//") ||
+			 g_str_has_prefix(at, "/*") ||
+			 (is_fixed_form && result.indent <= CONTINUATION_COLUMN);
+	if (is_remark)
+		result.kind = is_parallel_directive(at) ? LINE_PARALLEL : LINE_IGNORED;
+	else if (starts_loop(at))
+		result.kind = LINE_LOOP;
+	else if (strcmp(at, "{") != 0 && !g_str_has_suffix(at, ":"))
+		result.kind = LINE_CODE;
+	return result;
+}
+
+static GArray *read_lines(const struct source_text *text, const char *path)
+{
+	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct source_line));
+	struct stat status;
+	g_autofree char *contents = NULL;
+	// Files under /proc claim to be empty, and may block or never end.
+	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+	    status.st_size > MAX_FILE_SIZE ||
+	    status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec >
+		    text->built_ns ||
+	    !g_file_get_contents(path, &contents, NULL, NULL))
+		return lines;
+	const char *suffix = strrchr(path, '.');
+	bool is_fixed_form = suffix && (!g_ascii_strcasecmp(suffix, ".f") ||
+					!g_ascii_strcasecmp(suffix, ".for") ||
+					!g_ascii_strcasecmp(suffix, ".f77"));
+	for (char *rest = contents; rest;) {
+		struct source_line line = classify(g_strchomp(strsep(&rest, "\n")), is_fixed_form);
+		g_array_append_val(lines, line);
+	}
+	return lines;
+}
+
+// NULL if the file has no such line. Earlier lines lie before the one returned.
+static const struct source_line *find_line(struct source_text *text, const char *path, int line)
+{
+	GArray *lines = g_hash_table_lookup(text->files, path);
+	if (!lines) {
+		lines = read_lines(text, path);
+		g_hash_table_insert(text->files, (void *)path, lines);
+	}
+	return line >= 1 && (unsigned)line <= lines->len
+		       ? &g_array_index(lines, struct source_line, line - 1)
+		       : NULL;
+}
+
+int source_text_loop_around(struct source_text *text, const char *path, int line, int limit)
+{
+	const struct source_line *at = find_line(text, path, line);
+	if (!at || at->kind == LINE_PARALLEL)
+		return 0;
+	int indent = at->kind == LINE_IGNORED ? INT_MAX : at->indent;
+	bool is_adjacent = true; // old Fortran often does not indent a loop's body
+	for (at--, line--; line >= MAX(limit, 1); at--, line--) {
+		if (at->kind == LINE_IGNORED)
+			continue;
+		if (at->kind == LINE_PARALLEL && at->indent < indent)
+			return 0;
+		if (at->kind == LINE_LOOP && at->indent < indent + is_adjacent)
+			return line;
+		if (at->kind != LINE_PARALLEL) {
+			indent = MIN(indent, at->indent);
+			is_adjacent = false;
+		}
+	}
+	return 0;
+}
+
+int source_text_loop_at(struct source_text *text, const char *path, int line, int limit)
+{
+	const struct source_line *at = find_line(text, path, line);
+	if (at && at->kind == LINE_LOOP)
+		return line >= limit ? line : 0;
+	return source_text_loop_around(text, path, line, limit);
+}
