@@ -22,7 +22,7 @@ $$(B)/obj/$(1)/%.o: %.c
 	$$(CC) $$(BASE_FLAGS) -isystem $(2) $$(CPPFLAGS) $$(CFLAGS) $$(TARGET_FLAGS) -MMD -MP -c $$< -o $$@
 $$(LIB)/libsample-mpi-$(1).so: $$(call objects,$(1),$$(SHIM_SOURCES))
 	@mkdir -p $$(@D)
-	$$(CC) $$(TARGET_LDFLAGS) $$(LDFLAGS) $$^ -pthread -o $$@
+	$$(CC) $$(TARGET_LDFLAGS) $$(LDFLAGS) $$^ -o $$@
 lint-shim-$(1):
 	$$(CLANG_TIDY) --quiet $$(SHIM_SOURCES) -- $$(BASE_FLAGS) -isystem $(2)
 endef
