@@ -115,7 +115,7 @@ static void cut_blocks(struct builder *builder)
 	struct flow_graph *graph = builder->graph;
 	GArray *blocks = g_array_new(FALSE, FALSE, sizeof(struct block));
 	for (int i = 0; i < graph->instruction_count; i++) {
-		struct block block = {.first = i, .header = NO_BLOCK};
+		struct block block = {.first = i};
 		if (i == 0 || builder->is_target[i] || !goes_on(&graph->instructions[i - 1]))
 			g_array_append_val(blocks, block);
 		builder->block_of[i] = (int)blocks->len - 1;
@@ -139,10 +139,11 @@ static void link_blocks(struct builder *builder)
 				(int)edges->len == block->first_edge;
 		if ((goes_on(last) || last->flow == FLOW_BRANCH) && next < graph->instruction_count)
 			g_array_append_val(edges, next);
-		block->edge_count = (int)edges->len - block->first_edge;
+		block->end_edge = (int)edges->len;
 	}
 	for (size_t i = 0; i < edges->len; i++)
 		g_array_index(edges, int, i) = builder->block_of[g_array_index(edges, int, i)];
+	graph->edge_count = (int)edges->len;
 	graph->edges = (int *)g_array_free(edges, FALSE);
 }
 

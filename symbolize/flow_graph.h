@@ -1,4 +1,4 @@
-// The basic blocks of one piece of code, the edges between them, and the loops that they form.
+// The basic blocks of one piece of code and the edges between them.
 #pragma once
 
 #include "symbolize/noreturn.h"
@@ -8,11 +8,9 @@ enum {
 };
 
 struct block {
-	int first, last;            // indices of instructions
-	int first_edge, edge_count; // its successors, in the graph's `edges`
-	bool leaves;                // it may also jump out of the piece
-	bool is_header;             // of a loop
-	int header; // of the innermost loop around it, not counting the one it heads; or NO_BLOCK
+	int first, last;          // indices of instructions
+	int first_edge, end_edge; // its successors, in the graph's `edges`
+	bool leaves;              // it may also jump out of the piece
 };
 
 struct flow_graph {
@@ -20,12 +18,10 @@ struct flow_graph {
 	int instruction_count;
 	struct block *blocks; // in address order
 	int block_count;
-	int *edges;
+	int *edges; // indices of blocks
+	int edge_count;
 };
 
 void flow_graph_init(struct flow_graph *graph, struct noreturn *noreturn, uint64_t start,
 		     uint64_t end);
 void flow_graph_deinit(struct flow_graph *graph);
-
-// Sets `is_header` and `header` in every block.
-void flow_graph_find_loops(struct flow_graph *graph);

@@ -17,7 +17,7 @@ enum role {
 	ROLE_NONE,
 	ROLE_REPEATS,
 	ROLE_EXITS,
-	ROLE_CLOSES, // does one or the other
+	ROLE_CLOSES, // exits one way and repeats the other
 };
 
 static unsigned hash_scope_line(const void *key)
@@ -102,10 +102,9 @@ static enum role role_of(const struct loop_forest *forest, const struct machine_
 	if (forest->innermost[index] != loop)
 		return ROLE_NONE;
 	bool exits = block->leaves, repeats = false;
-	for (int i = 0; i < block->edge_count; i++) {
-		int next = graph->edges[block->first_edge + i];
-		exits |= !contains(forest, loop, next);
-		repeats |= next == loop->header;
+	for (int edge = block->first_edge; edge < block->end_edge; edge++) {
+		exits |= !contains(forest, loop, graph->edges[edge]);
+		repeats |= forest->repeated[edge] == loop;
 	}
 	if (exits)
 		return repeats && !block->leaves ? ROLE_CLOSES : ROLE_EXITS;
@@ -227,4 +226,22 @@ struct loop_view loop_evidence_view(const struct loop_evidence *evidence,
 		}
 	}
 	return view;
+}
+
+int loop_evidence_last_before(const struct loop_evidence *evidence, const struct machine_loop *loop,
+			      int limit)
+{
+	int last = loop->code.line;
+	for (size_t i = 0; i < loop->blocks->len; i++) {
+		const struct block *block =
+			&evidence->forest->graph->blocks[g_array_index(loop->blocks, int, i)];
+		for (int k = block->first; k <= block->last; k++) {
+			struct line_row row;
+			if (evidence->origins[k].does_work &&
+			    project(&evidence->origins[k], loop->holder, &row) &&
+			    row.file == loop->code.file && row.line < limit)
+				last = MAX(last, row.line);
+		}
+	}
+	return last;
 }

@@ -34,3 +34,6 @@ struct scope *loop_evidence_scope(const struct loop_evidence *evidence,
 struct loop_view loop_evidence_view(const struct loop_evidence *evidence,
 				    const struct machine_loop *loop, struct scope *scope,
 				    int limit);
+// The last line before `limit` that works in a loop whose holder and file are set.
+int loop_evidence_last_before(const struct loop_evidence *evidence, const struct machine_loop *loop,
+			      int limit);

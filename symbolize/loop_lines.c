@@ -2,6 +2,10 @@
 
 #include "symbolize/loop_evidence.h"
 
+enum {
+	NEIGHBOURHOOD = 64 // how many loops either side may tell something about one
+};
+
 struct candidate {
 	struct scope *scope;
 	struct loop_view view;
@@ -21,11 +25,9 @@ static int outer_line(const struct machine_loop *loop, const struct scope *scope
 static bool inner_loop_claims(const struct loop_evidence *evidence, const struct machine_loop *loop,
 			      struct scope *scope, int line)
 {
-	for (size_t i = 0; i < loop->blocks->len; i++) {
-		int block = g_array_index(loop->blocks, int, i);
-		const struct machine_loop *inner = evidence->forest->innermost[block];
-		if (inner->parent == loop && inner->header == block &&
-		    loop_evidence_scope(evidence, inner) == scope &&
+	for (size_t i = 0; i < loop->inner->len; i++) {
+		const struct machine_loop *inner = loop->inner->pdata[i];
+		if (loop_evidence_scope(evidence, inner) == scope &&
 		    loop_evidence_view(evidence, inner, scope, line).test_line == line)
 			return true;
 	}
@@ -69,42 +71,74 @@ static struct candidate find_holder(const struct loop_evidence *evidence,
 	return best;
 }
 
-// Without the source, a vector loop that lacks its statement's line takes it from its scalar twin.
-static void match_twins(const struct loop_forest *forest, const struct candidate *found)
+// A vector loop that lacks its statement's line has the same body as its scalar remainder.
+static bool is_twin(const struct loop_view *own, const struct loop_view *twin)
 {
-	enum {
-		NEIGHBOURHOOD = 64
-	};
-	struct machine_loop **loops = (struct machine_loop **)forest->loops->pdata;
-	int count = (int)forest->loops->len;
-	for (int i = 0; i < count; i++) {
-		if (found[i].statement || loops[i]->has_inner)
+	return twin->test_line == twin->first && twin->second == own->first &&
+	       twin->last == own->last;
+}
+
+static bool has_loop_on(const struct machine_loop *loop, int line)
+{
+	for (size_t i = 0; i < loop->inner->len; i++)
+		if (has_loop_on(loop->inner->pdata[i], line))
+			return true;
+	return loop->code.line == line;
+}
+
+// Where the source does not show a loop, its neighbours may: they lend it a first line, or show
+// that its last lines were hoisted from a later loop.
+static void consult_neighbours(const struct loop_evidence *evidence, const struct candidate *found,
+			       int index)
+{
+	const GPtrArray *loops = evidence->forest->loops;
+	struct machine_loop *loop = loops->pdata[index];
+	struct code_loop *code = &loop->code;
+	for (int i = MAX(0, index - NEIGHBOURHOOD); i < MIN((int)loops->len, index + NEIGHBOURHOOD);
+	     i++) {
+		const struct machine_loop *other = loops->pdata[i];
+		if (other->holder != loop->holder || other->code.file != code->file ||
+		    other->parent != loop->parent)
 			continue;
-		for (int k = MAX(0, i - NEIGHBOURHOOD); k < MIN(count, i + NEIGHBOURHOOD); k++) {
-			const struct loop_view *own = &found[i].view, *twin = &found[k].view;
-			if (!loops[k]->has_inner && found[k].scope == found[i].scope &&
-			    twin->file == own->file && twin->test_line == twin->first &&
-			    twin->second == own->first && twin->last == own->last)
-				loops[i]->code.line = loops[k]->code.line;
-		}
+		if (!loop->inner->len && !other->inner->len &&
+		    is_twin(&found[index].view, &found[i].view))
+			code->line = other->code.line;
+		else if (other->code.line > MAX(code->line, found[index].view.second) &&
+			 other->code.line <= code->end_line && !has_loop_on(loop, other->code.line))
+			code->end_line =
+				loop_evidence_last_before(evidence, loop, other->code.line);
 	}
+}
+
+static void adopt(const struct loop_evidence *evidence, struct machine_loop *loop,
+		  const struct candidate *found)
+{
+	const struct loop_view *view = &found->view;
+	loop->holder = found->scope;
+	loop->code.file = view->file;
+	loop->code.line = found->statement ? found->statement : view->first;
+	loop->code.end_line = view->last;
+	loop->column = loop->code.line == view->test_line ? view->test_column : 0;
+
+	struct loop_body body;
+	if (found->statement &&
+	    source_text_loop_body(evidence->source->text, view->file, found->statement, &body))
+		loop->code.end_line =
+			MAX(body.last, loop_evidence_last_before(evidence, loop, body.limit));
 }
 
 void loop_lines_assign(const struct loop_forest *forest, const struct code_source *source)
 {
 	struct loop_evidence evidence;
 	loop_evidence_init(&evidence, forest, source);
-	g_autofree struct candidate *found = g_new0(struct candidate, forest->loops->len);
-	for (size_t i = 0; i < forest->loops->len; i++) {
-		struct machine_loop *loop = forest->loops->pdata[i];
-		found[i] = find_holder(&evidence, loop);
-		const struct loop_view *view = &found[i].view;
-		loop->holder = found[i].scope;
-		loop->code.file = view->file;
-		loop->code.line = found[i].statement ? found[i].statement : view->first;
-		loop->code.end_line = view->last;
-		loop->column = loop->code.line == view->test_line ? view->test_column : 0;
+	int count = (int)forest->loops->len;
+	g_autofree struct candidate *found = g_new0(struct candidate, count);
+	for (int i = 0; i < count; i++) {
+		found[i] = find_holder(&evidence, forest->loops->pdata[i]);
+		adopt(&evidence, forest->loops->pdata[i], &found[i]);
 	}
-	match_twins(forest, found);
+	for (int i = 0; i < count; i++)
+		if (!found[i].statement)
+			consult_neighbours(&evidence, found, i);
 	loop_evidence_deinit(&evidence);
 }

@@ -1,7 +1,6 @@
 // This is no parser: it goes by each line's first word and indentation, in C, C++ and Fortran.
 #include "symbolize/source_text.h"
 
-#include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,6 +14,8 @@ enum line_kind {
 	LINE_IGNORED, // its indentation says nothing: blank, comment, directive, label, lone brace
 	LINE_CODE,
 	LINE_LOOP,
+	LINE_CLOSER,   // "}", "end do", "10 continue"
+	LINE_WHILE,    // the test that ends a do-while loop
 	LINE_PARALLEL, // the loops around a parallel region are in another function
 };
 
@@ -47,19 +48,35 @@ static size_t word_length(const char *at)
 	return length;
 }
 
+static bool starts_with_word(const char *at, const char *word)
+{
+	size_t length = strlen(word);
+	return !g_ascii_strncasecmp(at, word, length) && !word_length(at + length);
+}
+
 static bool starts_loop(const char *at)
 {
-	static const char *const keywords[] = {"for", "while", "do", "forall"};
-	size_t length = word_length(at);
-	const char *rest = at + length + strspn(at + length, " \t");
-	if (length && rest[0] == ':' && rest[1] != ':') { // a label or a construct's name
+	const char *rest = at + word_length(at);
+	rest += strspn(rest, " \t");
+	if (rest[0] == ':' && rest[1] != ':') // after a label or a construct's name
 		at = rest + 1 + strspn(rest + 1, " \t");
-		length = word_length(at);
-	}
-	for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
-		if (length == strlen(keywords[i]) && !g_ascii_strncasecmp(at, keywords[i], length))
-			return true;
-	return false;
+	return starts_with_word(at, "for") || starts_with_word(at, "while") ||
+	       starts_with_word(at, "do") || starts_with_word(at, "forall");
+}
+
+static bool closes_block(const char *at)
+{
+	return *at == '}' || starts_with_word(at, "enddo") || starts_with_word(at, "endif") ||
+	       ((starts_with_word(at, "end") || starts_with_word(at, "continue")) &&
+		!strchr(at, ';'));
+}
+
+static bool is_final_test(const char *at, enum line_kind previous)
+{
+	if (*at == '}')
+		return starts_with_word(at + strspn(at, "} \t"), "while");
+	return previous == LINE_CLOSER && starts_with_word(at, "while") &&
+	       g_str_has_suffix(at, ");") && strchr(at, ';')[1] == '\0';
 }
 
 static bool is_parallel_directive(const char *line)
@@ -71,7 +88,7 @@ static bool is_parallel_directive(const char *line)
 }
 
 // `line` has no trailing white space.
-static struct source_line classify(const char *line, bool is_fixed_form)
+static struct source_line classify(const char *line, bool is_fixed_form, enum line_kind previous)
 {
 	struct source_line result = {LINE_IGNORED, 0};
 	const char *at = line;
@@ -82,6 +99,10 @@ static struct source_line classify(const char *line, bool is_fixed_form)
 			 (is_fixed_form && result.indent <= CONTINUATION_COLUMN);
 	if (is_remark)
 		result.kind = is_parallel_directive(at) ? LINE_PARALLEL : LINE_IGNORED;
+	else if (is_final_test(at, previous))
+		result.kind = LINE_WHILE;
+	else if (closes_block(at))
+		result.kind = LINE_CLOSER;
 	else if (starts_loop(at))
 		result.kind = LINE_LOOP;
 	else if (strcmp(at, "{") != 0 && !g_str_has_suffix(at, ":"))
@@ -105,8 +126,9 @@ static GArray *read_lines(const struct source_text *text, const char *path)
 	bool is_fixed_form = suffix && (!g_ascii_strcasecmp(suffix, ".f") ||
 					!g_ascii_strcasecmp(suffix, ".for") ||
 					!g_ascii_strcasecmp(suffix, ".f77"));
+	struct source_line line = {LINE_IGNORED, 0};
 	for (char *rest = contents; rest;) {
-		struct source_line line = classify(g_strchomp(strsep(&rest, "\n")), is_fixed_form);
+		line = classify(g_strchomp(strsep(&rest, "\n")), is_fixed_form, line.kind);
 		g_array_append_val(lines, line);
 	}
 	return lines;
@@ -131,7 +153,9 @@ int source_text_loop_around(struct source_text *text, const char *path, int line
 	if (!at || at->kind == LINE_PARALLEL)
 		return 0;
 	int indent = at->kind == LINE_IGNORED ? INT_MAX : at->indent;
-	bool is_adjacent = true; // old Fortran often does not indent a loop's body
+	indent += at->kind == LINE_CLOSER || at->kind == LINE_WHILE; // part of what it closes
+	bool is_adjacent = at->kind == LINE_CODE ||
+			   at->kind == LINE_LOOP; // old Fortran often does not indent a loop's body
 	for (at--, line--; line >= MAX(limit, 1); at--, line--) {
 		if (at->kind == LINE_IGNORED)
 			continue;
@@ -153,4 +177,22 @@ int source_text_loop_at(struct source_text *text, const char *path, int line, in
 	if (at && at->kind == LINE_LOOP)
 		return line >= limit ? line : 0;
 	return source_text_loop_around(text, path, line, limit);
+}
+
+bool source_text_loop_body(struct source_text *text, const char *path, int statement,
+			   struct loop_body *body)
+{
+	int indent = find_line(text, path, statement)->indent;
+	*body = (struct loop_body){statement, statement + 1};
+	for (const struct source_line *at; (at = find_line(text, path, body->limit));
+	     body->limit++) {
+		if (at->kind == LINE_IGNORED || at->kind == LINE_PARALLEL)
+			continue;
+		bool closes = at->kind == LINE_CLOSER || at->kind == LINE_WHILE;
+		if (at->kind != LINE_CLOSER)
+			body->last = body->limit;
+		if (at->indent <= indent)
+			return closes && at->indent == indent;
+	}
+	return false;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 struct source_text {
@@ -18,3 +19,12 @@ void source_text_deinit(struct source_text *text);
 int source_text_loop_at(struct source_text *text, const char *path, int line, int limit);
 // The same, for a statement strictly around `line`.
 int source_text_loop_around(struct source_text *text, const char *path, int line, int limit);
+
+struct loop_body {
+	int last;  // the line on which its last statement starts
+	int limit; // the line of the `}` or `end do` that closes it
+};
+
+// For a loop statement that was found. False unless the indentation leaves no doubt.
+bool source_text_loop_body(struct source_text *text, const char *path, int statement,
+			   struct loop_body *body);
