@@ -23,7 +23,7 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
 HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c) bin/cli.c
-PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/*/*.c sampler/arch/$(ARCH)/*.c mpi-shim/stubs/*.[cS])
+PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/*/*.c mpi-shim/stubs/*.[cS])
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 
 .PHONY: all clean test

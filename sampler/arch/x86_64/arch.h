@@ -1,0 +1,76 @@
+// What the sampler needs to know about x86-64. Signal-safe.
+#pragma once
+
+#include <cpuid.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#define ARCH_LIBUNWIND "libunwind-x86_64.so.8"
+#define ARCH_LIBUNWIND_HEADER <libunwind-x86_64.h>
+
+// DWARF's register numbers. Frames are based on the stack pointer or on one of the kept registers.
+enum {
+	ARCH_REGISTERS = 16,
+	ARCH_SP = 7,
+	ARCH_KEPT = 2,
+	ARCH_RED_ZONE = 128
+};
+static const uint8_t arch_kept[ARCH_KEPT] = {6, 3}; // rbp, rbx
+
+struct registers {
+	uint64_t pc;
+	uint64_t value[ARCH_REGISTERS];
+};
+
+static inline void arch_registers_from(struct registers *registers, const ucontext_t *context)
+{
+	static const uint8_t slots[ARCH_REGISTERS] = {
+		REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
+		REG_R8,  REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15};
+	registers->pc = context->uc_mcontext.gregs[REG_RIP];
+	for (int i = 0; i < ARCH_REGISTERS; i++)
+		registers->value[i] = context->uc_mcontext.gregs[slots[i]];
+}
+
+// Fills in the pc, the stack pointer and the kept registers of the calling function.
+static inline __attribute__((always_inline)) void arch_registers_here(struct registers *registers)
+{
+	__asm__ volatile("mov %%rsp, %1; mov %%rbp, %2; mov %%rbx, %3; lea 0(%%rip), %0"
+			 : "=a"(registers->pc), "=m"(registers->value[ARCH_SP]),
+			   "=m"(registers->value[6]), "=m"(registers->value[3]));
+}
+
+// The code that a signal handler returns to, and where its stack holds the interrupted context.
+static const uint8_t arch_signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+enum {
+	ARCH_SIGNAL_CONTEXT_OFFSET = 0
+};
+
+static inline uint64_t arch_code_address(uint64_t return_address)
+{
+	return return_address;
+}
+
+// Whether arch_ticks runs at one rate in every power state.
+static inline bool arch_ticks_are_steady(void)
+{
+	unsigned eax, ebx, ecx, edx;
+	return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && edx & 1 << 8;
+}
+
+static inline uint64_t arch_ticks(void)
+{
+	return __builtin_ia32_rdtsc();
+}
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
+	long result;
+	__asm__ volatile("syscall"
+			 : "=a"(result)
+			 : "a"(number), "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+			 : "rcx", "r11", "memory");
+	return result;
+}

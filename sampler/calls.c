@@ -1,0 +1,165 @@
+#include "sampler/calls.h"
+
+#include "sampler/safe/helper.h"
+#include "sampler/safe/lane.h"
+#include "sampler/safe/text.h"
+#include "sampler/safe/ticks.h"
+
+#include <errno.h>
+
+// Real codes funnel their calls through a few lines, so time is also charged to whole stacks: that
+// of a long call at once, and that of short ones each time enough has gathered at a site.
+enum {
+	LONG_CALL_NS = 100 * NS_PER_US,
+	GATHERED_NS = NS_PER_MS,
+	MAX_FRAMES_BETWEEN = 32
+};
+
+enum role {
+	ROLE_UNKNOWN,
+	ROLE_CALLER,
+	ROLE_BETWEEN
+};
+
+static bool (*is_between)(const char *module_path, const void *pc);
+
+void sample_run_call_skip(bool (*predicate)(const char *module_path, const void *pc))
+{
+	STORE(is_between, predicate);
+}
+
+static bool stands_between(struct frame *frame)
+{
+	if (frame->role == ROLE_UNKNOWN && frame->module && is_between) {
+		int program_errno = errno;
+		bool between = is_between(frame->module->path, (const void *)frame->pc);
+		frame->role = between ? ROLE_BETWEEN : ROLE_CALLER;
+		errno = program_errno;
+	}
+	return frame->role == ROLE_BETWEEN;
+}
+
+static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
+							      struct frame *binding)
+{
+	struct walker walker;
+	walker_from_here(&walker, lane->stack);
+	bool reached = false;
+	for (int i = 0; walker.frame && i < MAX_FRAMES_BETWEEN; i++) {
+		reached |= walker.frame == binding;
+		if (reached && !stands_between(walker.frame))
+			return walker.frame;
+		if (walker_step(&walker) != WALK_ON)
+			break;
+	}
+	return binding;
+}
+
+static struct call_site *find_site(struct lane *lane, const char *name, const struct frame *frame)
+{
+	uint64_t key = (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
+	struct call_site *site = map_get(&lane->sites_by_place, key);
+	if (site)
+		return site;
+	site = pool_prepare(&lane->sites, sizeof *site);
+	if (!site || !map_put(&lane->sites_by_place, key, site)) {
+		process_lose(RAW_LOST_MEMORY);
+		return NULL;
+	}
+	*site = (struct call_site){.name = name, .frame = frame, .index = lane->sites.count};
+	pool_publish(&lane->sites);
+	return site;
+}
+
+struct call_site *sample_run_call_enter(const char *name, const void *return_address)
+{
+	struct lane *lane = own_lane;
+	uint64_t sp = (uint64_t)__builtin_frame_address(0);
+	// An open call that is no deeper in the stack than this one was left by a jump or an
+	// exception.
+	if (!lane || lane->busy || (lane->open_site && sp < lane->open_sp))
+		return NULL;
+	lane_set_busy(lane, true);
+	if (lane->open_site)
+		lane_close_call(lane, lane->open_ticks);
+	struct frame *frame = frames_find(arch_code_address((uint64_t)return_address) - 1);
+	if (frame && stands_between(frame))
+		frame = find_caller_of(lane, frame);
+	struct call_site *site = frame ? find_site(lane, name, frame) : NULL;
+	if (site) {
+		STORE(site->calls, site->calls + 1);
+		lane->open_sp = sp;
+		STORE(lane->open_ticks, ticks_now());
+		STORE(lane->open_site, site);
+	}
+	lane_set_busy(lane, false);
+	return site;
+}
+
+static __attribute__((noinline)) void charge_stack(struct lane *lane, struct call_site *site,
+						   uint64_t ticks)
+{
+	struct walker walker;
+	walker_from_here(&walker, lane->stack);
+	const struct frame *from = site->frame;
+	struct node *node = tree_add_stack(&lane->tree, &walker, &from);
+	if (from)
+		tree_charge(&lane->tree, tree_child(&lane->tree, node, RAW_CALL, site->index),
+			    RAW_CALL_NS, ticks_to_ns(ticks));
+}
+
+void sample_run_call_leave(struct call_site *site, uint64_t bytes)
+{
+	struct lane *lane = own_lane;
+	if (!lane || !site)
+		return;
+	lane_set_busy(lane, true);
+	STORE(site->bytes, site->bytes + bytes);
+	if (lane->open_site == site) {
+		uint64_t ticks = lane_close_call(lane, ticks_now());
+		if (site->calls == 1 || ticks_to_ns(ticks) > LONG_CALL_NS) {
+			charge_stack(lane, site, ticks);
+		} else if (ticks_to_ns(site->unplaced_ticks += ticks) > GATHERED_NS) {
+			charge_stack(lane, site, site->unplaced_ticks);
+			site->unplaced_ticks = 0;
+		}
+	}
+	lane_set_busy(lane, false);
+}
+
+void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
+{
+	if (site)
+		__atomic_fetch_add(&site->late_bytes, bytes, __ATOMIC_RELAXED);
+}
+
+void sample_run_mpi_started(int rank, int size, const char *library)
+{
+	if (!process_is_recording())
+		return;
+	process.rank = rank;
+	process.size = size;
+	process.mpi_library[0] = '\0';
+	text_append(process.mpi_library, sizeof process.mpi_library, library);
+	STORE(process.mpi_state, RAW_MPI_STARTED);
+	helper_nudge();
+}
+
+void sample_run_mpi_finished(void)
+{
+	STORE(process.mpi_state, RAW_MPI_FINISHED);
+	if (process_is_recording())
+		helper_nudge();
+}
+
+void sample_run_mpi_aborting(int code)
+{
+	if (process_is_recording())
+		helper_save(RAW_ABORTED, code, NULL, true);
+}
+
+void sample_run_mpi_untimed(const char *why)
+{
+	if (!process.mpi_untimed[0])
+		text_append(process.mpi_untimed, sizeof process.mpi_untimed, why);
+}

@@ -1,0 +1,24 @@
+// How sample-run tells the preloaded library what to do.
+#pragma once
+
+// "RATE SOURCE JOB DIRECTORY": samples a second, the first raw_source to try, the run's key, and
+// the absolute path of raw/.
+#define ENV_SETTINGS "SAMPLE_RUN_SETTINGS"
+
+// Events beside the time source, each as "NAME TYPE CONFIG CONFIG1 CONFIG2 PERIOD HZ ROLE FLOPS;".
+// PERIOD is where to start; it adapts to give HZ samples a second, or stays if HZ is 0.
+#define ENV_EVENTS "SAMPLE_RUN_EVENTS"
+
+// Where launchers put a process's rank and the job's size, the innermost launcher first.
+#define ENV_RANK_VARIABLES                                                                         \
+	{                                                                                          \
+		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"},        \
+			{"PALS_RANKID", "PALS_NRANKS"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},     \
+			{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},                                  \
+	}
+
+enum {
+	MIN_RATE_HZ = 1,
+	DEFAULT_RATE_HZ = 250,
+	MAX_RATE_HZ = 10000
+};

@@ -1,0 +1,144 @@
+// The raw file of one process: a header, then checksummed blocks of records.
+// A record is its type, its length and its fields; numbers are LEB128 and a string is its length
+// and bytes. Values are running totals, so the last record about a thing is the one that holds.
+// Readers skip types that they do not know and read absent trailing fields as 0: new logs and
+// new fields need no new version.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define RAW_MAGIC "SMPLRAW\n"
+#define RAW_VERSION 1
+#define RAW_SUFFIX ".raw"
+
+struct raw_header {
+	char magic[8];
+	uint32_t version;
+	uint32_t header_size;
+	// errno of the last write if it failed. Set in place, which a full disk still allows.
+	uint32_t write_error;
+	uint32_t reserved;
+};
+
+struct raw_block_header {
+	uint32_t size; // of the records that follow
+	uint32_t checksum;
+};
+
+enum {
+	RAW_MAX_BLOCK = 1 << 16,
+	RAW_MAX_STRING = 4096,
+	RAW_MAX_DEPTH = 1024,
+	RAW_MAX_THREADS = 1 << 14,
+	RAW_MAX_NODES = 1 << 21, // of one thread
+	RAW_MAX_MODULES = 1 << 14,
+	RAW_MAX_EVENTS = 24,
+};
+
+enum raw_record {
+	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
+	// ns, rate, whether forked without exec
+	RAW_PROCESS = 1,
+	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed
+	RAW_RANK,
+	// index, name, raw_event_role, flops a count, errno if it failed to open
+	RAW_EVENT,
+	// index, path, build ID, size, modification time in ns
+	RAW_MODULE,
+	// Selects the thread that the next four kinds belong to: its number
+	RAW_THREAD,
+	// index, name of the call, module + 1, address, calls, ns, bytes
+	RAW_SITE,
+	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
+	// address; for the others: site index, raw_mark or raw_metric. Index 0 is the root.
+	RAW_NODE,
+	// index of a cell node, count, value
+	RAW_VALUE,
+	// raw_source, threads that had this number, ns of: wall, CPU, user, kernel, waiting for a
+	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
+	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives
+	RAW_TIMES,
+	// event index, count, ns enabled, ns running
+	RAW_COUNT,
+	// raw_loss, how many
+	RAW_LOSS,
+	// Ends each write: raw_ending, its code, the program of an exec, ns since the start, ns
+	// until the next write, CPU ns of the whole process, peak memory in KiB, raw_source, errno
+	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown)
+	RAW_STATUS,
+};
+
+enum raw_node_kind {
+	RAW_FRAME, // an address inside the instruction that was running or calling
+	RAW_CALL,
+	RAW_MARK,
+	RAW_CELL, // holds one metric of its parent
+};
+
+enum raw_mark {
+	RAW_MARK_INCOMPLETE, // the callers below could not be found
+	RAW_MARK_TRUNCATED,  // the callers below were left out at a limit
+	RAW_MARK_PROFILER,   // samples of our own work
+};
+
+enum raw_metric {
+	RAW_SAMPLED_NS,     // from a software source; with hardware, event 0 stands for time
+	RAW_CALL_NS,        // timed calls; what the site's total has beyond these has no stack
+	RAW_NEAR_KERNEL_NS, // these two only tell where; RAW_TIMES tells how much
+	RAW_NEAR_OFF_CPU_NS,
+	RAW_FIRST_EVENT,
+	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
+};
+
+enum raw_source {
+	RAW_HARDWARE,
+	RAW_CLOCK,
+	RAW_TIMER,
+	RAW_NO_SOURCE
+};
+
+enum raw_event_role {
+	RAW_ROLE_OTHER,
+	RAW_ROLE_CYCLES,
+	RAW_ROLE_INSTRUCTIONS,
+	RAW_ROLE_FLOPS, // of unknown width
+	RAW_ROLE_SCALAR_FLOPS,
+	RAW_ROLE_VECTOR_FLOPS,
+};
+
+enum raw_mpi_state {
+	RAW_MPI_NONE,
+	RAW_MPI_STARTED,
+	RAW_MPI_FINISHED
+};
+
+enum raw_ending {
+	RAW_RUNNING,
+	RAW_EXITED,
+	RAW_SIGNALLED,
+	RAW_ABORTED,
+	RAW_EXECUTED
+};
+
+enum raw_loss {
+	RAW_LOST_MEMORY,      // samples or calls that there was no memory for
+	RAW_LOST_CONTEXTS,    // samples past RAW_MAX_NODES
+	RAW_LOST_LATE,        // samples that waited behind a blocked signal
+	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing or held up
+	RAW_LOST_THREADS,     // threads that were not sampled at all
+	RAW_LOST_DESCRIPTORS, // threads that fell back on the timer to leave descriptors free
+	RAW_LOST_CLOSED,      // times that the program closed our events
+	RAW_LOST_SIGNAL,      // threads that gave our signal up to the program
+	RAW_LOST_SLOWED,      // times that the rate was lowered because samples took too long
+	RAW_LOSSES,
+};
+
+// FNV-1a. Signal-safe.
+static inline uint32_t raw_checksum(const uint8_t *bytes, size_t size)
+{
+	uint32_t hash = 2166136261U;
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ bytes[i]) * 16777619U;
+	return hash;
+}

@@ -1,0 +1,34 @@
+// One perf_event of the calling thread, whose overflows arrive as SAMPLE_SIGNAL. Signal-safe.
+#pragma once
+
+#include "sampler/safe/process.h"
+
+struct counter_reading {
+	uint64_t count, enabled_ns, running_ns;
+};
+
+struct counter {
+	int fd; // 0 while closed: ours are never that low
+	uint64_t id;
+	uint64_t period;
+	// The kernel stops the event after this many more overflows, so signals cannot pile up
+	// behind a blocked mask, where at the limit they would turn into a fatal SIGIO.
+	uint32_t credit;
+	struct counter_reading last, of_closed; // `last` is of the open descriptor alone
+
+	// Since the period was last chosen.
+	uint32_t batch_samples;
+	struct counter_reading batch_start;
+	uint64_t charged; // the count that samples have stood for
+};
+
+// Returns 0 or minus the error number. It counts from counter_grant on.
+int counter_open(struct counter *counter, const struct event_spec *spec, uint64_t period);
+// Leaves the descriptor alone if it has become the program's.
+void counter_close(struct counter *counter);
+bool counter_is_ours(const struct counter *counter);
+
+// Callers know that the descriptor is ours, as its signal has just come or they have asked.
+bool counter_read(struct counter *counter);
+void counter_grant(struct counter *counter, uint32_t overflows);
+void counter_set_period(struct counter *counter, uint64_t period);

@@ -1,0 +1,266 @@
+#include "sampler/safe/events.h"
+
+#include "sampler/safe/ticks.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+
+enum {
+	BATCH = 8, // samples between two choices of the period
+	WATCHDOG_PERIODS = 16,
+	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
+	MIN_CLOCK_NS = 20 * NS_PER_US,
+	MIN_HARDWARE_PERIOD = 10007, // well above what the handler itself counts
+	TIMER_COOKIE = 0x53616d70,
+};
+
+static const struct event_spec task_clock = {.type = PERF_TYPE_SOFTWARE,
+					     .config = PERF_COUNT_SW_TASK_CLOCK};
+
+// Uniform in [0, 1).
+static double next_random(struct events *events)
+{
+	events->random = events->random * 6364136223846793005U + 1442695040888963407U;
+	return (double)(events->random >> 11) * 0x1p-53;
+}
+
+// No loop of the program's can keep step with a period that keeps changing.
+static uint64_t jittered(struct events *events, double period)
+{
+	return (uint64_t)(period * (0.875 + 0.25 * next_random(events)) + 0.5);
+}
+
+// A first period of random length gives threads shorter than one their fair share of samples.
+static uint64_t first_period(struct events *events, uint64_t period, uint64_t least)
+{
+	uint64_t part = (uint64_t)(next_random(events) * (double)period);
+	return part > least ? part : least;
+}
+
+static uint64_t least_period(const struct event_spec *spec)
+{
+	return spec->type == PERF_TYPE_SOFTWARE ? 1 : MIN_HARDWARE_PERIOD;
+}
+
+static int open_event(struct events *events, unsigned index)
+{
+	struct event_spec *spec = &process.events[index];
+	struct counter *counter = &events->counters[index];
+	uint64_t period =
+		spec->hz ? first_period(events, spec->period, least_period(spec)) : spec->period;
+	int status = counter_open(counter, spec, period);
+	if (status)
+		spec->error = -status;
+	else
+		counter_grant(counter, 1);
+	return status;
+}
+
+static int open_source(struct events *events, enum raw_source source)
+{
+	if (source == RAW_HARDWARE)
+		return open_event(events, 0);
+	int status = counter_open(&events->clock, &task_clock,
+				  first_period(events, events->period_ns, MIN_CLOCK_NS));
+	if (!status) {
+		events->clock.period = events->period_ns;
+		counter_grant(&events->clock, 1);
+	}
+	return status;
+}
+
+static bool start_timer(struct events *events)
+{
+	uint64_t period = events->period_ns, first = first_period(events, period, 1);
+	if (events->source != RAW_TIMER) {
+		period *= WATCHDOG_PERIODS;
+		first = period = period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
+	}
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+				 .sigev_signo = SAMPLE_SIGNAL,
+				 .sigev_value.sival_int = TIMER_COOKIE};
+	event._sigev_un._tid = (int)sys(SYS_gettid);
+	struct itimerspec times = {{period / NS_PER_S, period % NS_PER_S},
+				   {first / NS_PER_S, first % NS_PER_S}};
+	events->has_timer = !sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &events->timer);
+	return events->has_timer && !sys(SYS_timer_settime, events->timer, 0, &times, 0);
+}
+
+// A lack of descriptors may pass and concerns one thread; any other failure holds for all.
+static void note_failure(enum raw_source source, int error)
+{
+	process.source_error[source] = error;
+	if (error != EMFILE && error != ENFILE)
+		process.source = source + 1;
+	else if (source == RAW_CLOCK)
+		process_lose(RAW_LOST_DESCRIPTORS);
+}
+
+void events_start(struct events *events)
+{
+	events->random += ticks_now();
+	events->period_ns = NS_PER_S / process.rate_hz + 37; // no multiple of the kernel's tick
+	for (events->source = process.source; events->source < RAW_TIMER; events->source++) {
+		int status = open_source(events, events->source);
+		if (!status)
+			break;
+		note_failure(events->source, -status);
+	}
+	// Events that were not asked for come only with the cycles that they are compared with.
+	for (unsigned i = 1; i < process.event_count; i++)
+		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
+			open_event(events, i);
+	if (!start_timer(events) && events->source == RAW_TIMER) {
+		events->source = RAW_NO_SOURCE;
+		process_lose(RAW_LOST_THREADS);
+	}
+	events->running = true;
+}
+
+void events_stop(struct events *events)
+{
+	events->running = false;
+	if (events->has_timer && process_is_recording())
+		sys(SYS_timer_delete, events->timer);
+	events->has_timer = false;
+	counter_close(&events->clock);
+	for (unsigned i = 0; i < process.event_count; i++)
+		counter_close(&events->counters[i]);
+}
+
+void events_read(struct events *events)
+{
+	for (unsigned i = 0; i < process.event_count; i++)
+		if (counter_is_ours(&events->counters[i]))
+			counter_read(&events->counters[i]);
+}
+
+bool events_sent(const siginfo_t *info)
+{
+	if (info->si_code == SI_TIMER)
+		return info->si_value.sival_int == TIMER_COOKIE;
+	return info->si_code == POLL_IN || info->si_code == POLL_HUP;
+}
+
+// The source has been silent although the thread ran. It may just have been in the kernel.
+static void revive(struct events *events)
+{
+	struct counter *source =
+		events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
+	struct counter_reading before = source->last;
+	if (!counter_is_ours(source) || !counter_read(source))
+		process_lose(RAW_LOST_CLOSED);
+	else if (!source->last.count && events->source == RAW_HARDWARE)
+		note_failure(RAW_HARDWARE, source->last.running_ns ? ENODATA : EBUSY);
+	else if (source->last.enabled_ns != before.enabled_ns)
+		return;
+	events_stop(events);
+	events_start(events);
+}
+
+static struct overflow explain_timer(struct events *events, const siginfo_t *info)
+{
+	if (events->source == RAW_TIMER) {
+		// The timer fires on the kernel's tick alone, which may be slower than our rate.
+		uint64_t ns = events->period_ns * (1 + (uint64_t)info->si_overrun);
+		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns, NULL};
+	}
+	bool silent = !events->heard;
+	events->heard = false;
+	if (silent)
+		revive(events);
+	return (struct overflow){.kind = silent ? OVERFLOW_SILENCE : OVERFLOW_NONE};
+}
+
+// A sample stands for what its own event counted since its last, whatever the period was.
+static struct overflow explain_count(struct events *events, unsigned index)
+{
+	struct counter *counter = &events->counters[index];
+	struct counter_reading before = counter->last;
+	if (!counter_read(counter))
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index,
+				    counter->last.count - counter->charged, 0, counter};
+	counter->charged = counter->last.count;
+	if (index == 0 && counter->last.count > before.count) {
+		// Time in the kernel only ever lengthens a period, so follow the shortest ones.
+		double now = (double)(counter->last.running_ns - before.running_ns) /
+			     (double)(counter->last.count - before.count);
+		double drifted = events->ns_per_cycle * 1.002;
+		events->ns_per_cycle = drifted > 0 && drifted < now ? drifted : now;
+		double scale =
+			(double)counter->last.enabled_ns / (double)(counter->last.running_ns + 1);
+		overflow.time_ns =
+			(uint64_t)((double)overflow.weight * events->ns_per_cycle * scale) + 1;
+		events->heard = true;
+	}
+	return overflow;
+}
+
+struct overflow events_explain(struct events *events, const siginfo_t *info)
+{
+	if (events->running && info->si_code == SI_TIMER)
+		return explain_timer(events, info);
+	if (events->clock.fd && info->si_fd == events->clock.fd) {
+		events->heard = true;
+		uint64_t ns = events->clock.period;
+		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns, &events->clock};
+	}
+	for (unsigned i = 0; i < process.event_count; i++)
+		if (events->counters[i].fd && info->si_fd == events->counters[i].fd)
+			return explain_count(events, i);
+	return (struct overflow){.kind = OVERFLOW_NONE};
+}
+
+// The period that would have given the wanted rate in the last batch, approached in steps.
+static uint64_t adapted_period(struct events *events, const struct counter *counter,
+			       const struct event_spec *spec)
+{
+	double counted = (double)(counter->last.count - counter->batch_start.count);
+	double ns = (double)(counter->last.enabled_ns - counter->batch_start.enabled_ns) + 1;
+	double wanted_ns = (double)events->period_ns * process.rate_hz / spec->hz;
+	double period = counted / ns * wanted_ns;
+	uint64_t known = counter->period > spec->period ? counter->period : spec->period;
+	uint64_t chosen = jittered(events, period < 4.0 * known ? period : 4.0 * known);
+	return chosen > least_period(spec) ? chosen : least_period(spec);
+}
+
+static void slow_down_if_costly(struct events *events, uint32_t samples)
+{
+	if (ticks_to_ns(events->batch_cost) > samples * events->period_ns / 2) {
+		events->period_ns *= 2;
+		process_lose(RAW_LOST_SLOWED);
+	}
+	events->batch_cost = 0;
+}
+
+void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
+{
+	struct counter *counter = overflow->counter;
+	if (!counter)
+		return;
+	const struct event_spec *spec = counter == &events->clock
+						? &task_clock
+						: &process.events[counter - events->counters];
+	counter->credit -= counter->credit > 0;
+	if (spec != &task_clock && !spec->hz) {
+		// A fixed period may be shorter than the handler, so the event rests until here.
+		counter_grant(counter, 1);
+		return;
+	}
+	// One slow sample, such as one that lost its CPU, is no reason to slow down.
+	uint64_t most = (uint64_t)((double)events->period_ns / ticks_length_ns);
+	if (overflow->time_ns)
+		events->batch_cost += cost_ticks < most ? cost_ticks : most;
+	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
+		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
+	if (++counter->batch_samples < BATCH && counter->credit && !overdue)
+		return;
+	if (overflow->time_ns && counter->batch_samples == BATCH)
+		slow_down_if_costly(events, BATCH);
+	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
+					     : jittered(events, (double)events->period_ns));
+	counter->batch_samples = 0;
+	counter->batch_start = counter->last;
+	counter_grant(counter, 2 * BATCH - counter->credit);
+}

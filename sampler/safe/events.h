@@ -1,0 +1,46 @@
+// What interrupts one thread: its time source and any other events, and their periods.
+// Signal-safe. Only the owning thread calls these, with our signal blocked, unless said otherwise.
+#pragma once
+
+#include "sampler/safe/counter.h"
+
+#include <signal.h>
+
+struct events {
+	enum raw_source source;
+	bool running;
+	// The third source. Beside the other two it fires rarely, to notice that they fell silent.
+	bool has_timer, heard;
+	int timer;
+	uint64_t period_ns;  // of the time source, on average
+	uint64_t batch_cost; // ticks spent in the handler since the period was last chosen
+	uint64_t random;
+	double ns_per_cycle;
+	struct counter clock;
+	struct counter counters[RAW_MAX_EVENTS]; // as in process.events
+};
+
+// One signal, explained.
+struct overflow {
+	enum {
+		OVERFLOW_NONE,
+		OVERFLOW_SILENCE,
+		OVERFLOW_SAMPLE
+	} kind;
+	enum raw_metric metric;
+	uint64_t weight;
+	uint64_t time_ns; // 0 unless it came from the time source
+	struct counter *counter;
+};
+
+void events_start(struct events *events);
+// Also for a forked child to let go of its parent's events, which it leaves running.
+void events_stop(struct events *events);
+// Reads the exact counts. Any thread of the program may.
+void events_read(struct events *events);
+
+// False for a signal that the program or someone else sent.
+bool events_sent(const siginfo_t *info);
+struct overflow events_explain(struct events *events, const siginfo_t *info);
+// Keeps the event going, at a period that suits what the sample cost.
+void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks);

@@ -1,0 +1,44 @@
+// Every code address that a stack has held, with its module and unwind rule. Shared by all
+// threads, and read without a lock. Signal-safe.
+#pragma once
+
+#include "sampler/safe/rule.h"
+
+struct frame {
+	uint64_t pc;           // inside the instruction: one less than a return address
+	struct module *module; // NULL for unknown code
+	struct frame *caller;  // the last one seen, which saves most look-ups
+	uint32_t index;
+	uint8_t role; // belongs to calls.c
+	struct rule rule;
+};
+
+enum {
+	FRAME_UNKNOWN = 0
+}; // the index that stands for all code outside any module
+
+// Where the dynamic linker is loaded: its entry point has no unwind table, and ends stacks.
+extern uint64_t frames_linker_bias;
+
+extern struct map frames_by_pc;
+// NULL, with the loss counted, if the address cannot be learned now.
+struct frame *frames_learn(uint64_t pc);
+
+static inline bool frame_is_at(const struct frame *frame, uint64_t pc)
+{
+	return frame && frame->pc == pc && LOAD(frame->module->loaded);
+}
+
+static inline struct frame *frames_find(uint64_t pc)
+{
+	struct frame *frame = pc ? map_get(&frames_by_pc, pc) : NULL;
+	return frame_is_at(frame, pc) ? frame : frames_learn(pc);
+}
+
+struct frame *frames_at(uint32_t index);
+
+// Guards the modules, the rules and libunwind. Signals stay blocked while it is held, so a holder
+// always finishes; fork takes it too, or a child could inherit one of libunwind's locks.
+bool frames_lock(void);
+void frames_unlock(void);
+extern THREAD_LOCAL bool frames_locked_here;

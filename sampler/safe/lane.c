@@ -1,0 +1,95 @@
+#include "sampler/safe/lane.h"
+
+#include "sampler/safe/process.h"
+#include "sampler/safe/ticks.h"
+
+enum {
+	FRESH_LANES = 256
+};
+
+THREAD_LOCAL struct lane *own_lane;
+
+static struct pool lanes;
+static uint32_t lock;
+
+uint32_t lanes_count(void)
+{
+	return LOAD(lanes.count);
+}
+
+struct lane *lanes_at(uint32_t number)
+{
+	return *(struct lane **)pool_at(&lanes, number, sizeof(struct lane *));
+}
+
+void lanes_forget(void)
+{
+	lanes = (struct pool){0};
+	lock = 0;
+}
+
+static struct lane *reuse(void)
+{
+	for (uint32_t i = lanes.count; i-- > 1;)
+		if (!LOAD(lanes_at(i)->taken))
+			return lanes_at(i);
+	return NULL;
+}
+
+static struct lane *create(void)
+{
+	struct lane **slot =
+		lanes.count < RAW_MAX_THREADS ? pool_prepare(&lanes, sizeof *slot) : NULL;
+	struct lane *lane = slot ? sys_map(sizeof *lane) : NULL;
+	if (!lane)
+		return NULL;
+	lane->number = lanes.count;
+	// Made ahead, as samples of our own work arrive when the tree cannot be changed.
+	struct node *mark =
+		tree_child(&lane->tree, tree_root(&lane->tree), RAW_MARK, RAW_MARK_PROFILER);
+	lane->profiler_cells[RAW_SAMPLED_NS] =
+		tree_child(&lane->tree, mark, RAW_CELL, RAW_SAMPLED_NS);
+	for (unsigned metric = RAW_FIRST_EVENT; metric < RAW_FIRST_EVENT + process.event_count;
+	     metric++)
+		lane->profiler_cells[metric] = tree_child(&lane->tree, mark, RAW_CELL, metric);
+	*slot = lane;
+	pool_publish(&lanes);
+	return lane;
+}
+
+struct lane *lane_take(void)
+{
+	struct lane *lane = NULL;
+	if (sys_lock(&lock, 1000)) {
+		lane = lanes.count >= FRESH_LANES ? reuse() : NULL;
+		lane = lane ? lane : create();
+		if (lane)
+			lane->taken = true;
+		sys_unlock(&lock);
+	}
+	if (!lane)
+		process_lose(RAW_LOST_THREADS);
+	return lane;
+}
+
+void lane_release(struct lane *lane)
+{
+	STORE(lane->taken, false);
+}
+
+uint64_t lane_call_ticks(const struct lane *lane, uint64_t now)
+{
+	// In this order a call that ends meanwhile is missed this once, and never counted twice.
+	uint64_t ended = LOAD(lane->call_ticks);
+	return ended + (LOAD(lane->open_site) ? ticks_between(LOAD(lane->open_ticks), now) : 0);
+}
+
+uint64_t lane_close_call(struct lane *lane, uint64_t now)
+{
+	struct call_site *site = lane->open_site;
+	uint64_t ticks = ticks_between(lane->open_ticks, now);
+	STORE(lane->open_site, NULL);
+	STORE(site->ticks, site->ticks + ticks);
+	STORE(lane->call_ticks, lane->call_ticks + ticks);
+	return ticks;
+}

@@ -1,0 +1,77 @@
+// A lane holds the record of one thread. Once a process has had many, a new thread takes over the
+// lane of one that ended, so that memory follows the number alive at once. Signal-safe.
+#pragma once
+
+#include "sampler/safe/events.h"
+#include "sampler/safe/times.h"
+#include "sampler/safe/tree.h"
+
+#include <signal.h>
+
+struct call_site {
+	const char *name;
+	const struct frame *frame;
+	uint32_t index;
+	uint64_t calls, ticks, bytes;
+	uint64_t late_bytes;     // added by any thread
+	uint64_t unplaced_ticks; // not yet charged to a stack
+	uint64_t written;        // belongs to the raw writer
+};
+
+// What earlier samples have explained of the thread's time.
+struct pace {
+	uint64_t ticks, call_ticks;            // at the last sample
+	uint64_t clock_ticks, cpu_ns, sampled; // at the last reading of the CPU clock, and since
+};
+
+struct lane {
+	uint32_t number;
+	uint32_t taken;
+	bool busy; // the thread is in our code and the tree may be half changed
+
+	struct call_site *open_site;
+	uint64_t open_ticks, open_sp;
+	uint64_t call_ticks; // of all calls that have ended
+	uint64_t outside_ns; // sampled outside calls
+	uint32_t last_node;
+	struct pace pace;
+	struct stack_extent stack;
+
+	struct events events;
+	struct times times;
+	struct pool sites;
+	struct map sites_by_place;
+	struct node *profiler_cells[RAW_METRICS];
+
+	// From pthread_create to the new thread.
+	void *(*start)(void *);
+	void *argument;
+	size_t stack_size;
+	bool inherits_block;
+
+	stack_t signal_stack, program_signal_stack;
+	struct tree tree;
+};
+
+extern THREAD_LOCAL struct lane *own_lane;
+
+// NULL, with the loss counted, at a limit.
+struct lane *lane_take(void);
+void lane_release(struct lane *lane);
+
+uint32_t lanes_count(void);
+struct lane *lanes_at(uint32_t number);
+// In a forked child, whose record starts empty.
+void lanes_forget(void);
+
+static inline void lane_set_busy(struct lane *lane, bool busy)
+{
+	SIGNAL_FENCE();
+	lane->busy = busy;
+	SIGNAL_FENCE();
+}
+
+// Time in calls so far, the open one included. Any thread may ask.
+uint64_t lane_call_ticks(const struct lane *lane, uint64_t now);
+// Ends the open call and returns its length.
+uint64_t lane_close_call(struct lane *lane, uint64_t now);

@@ -1,0 +1,174 @@
+#include "sampler/safe/modules.h"
+
+#include "sampler/raw_format.h"
+#include "sampler/safe/text.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+static struct pool modules;
+
+uint32_t modules_count(void)
+{
+	return LOAD(modules.count);
+}
+
+struct module *modules_at(uint32_t index)
+{
+	return pool_at(&modules, index, sizeof(struct module));
+}
+
+static const char *keep_string(const char *string)
+{
+	enum {
+		SPACE = 4 * PATH_MAX
+	};
+	static char *space;
+	static size_t left;
+	size_t size = strlen(string) + 1;
+	if (size > left) {
+		space = sys_map(SPACE);
+		left = space ? SPACE : 0;
+	}
+	if (!space)
+		return NULL;
+	left -= size;
+	return memcpy(space + left, string, size);
+}
+
+static void read_build_id(struct module *module, uint64_t note, uint64_t size, uint64_t alignment)
+{
+	if (!sys_readable(note, size))
+		return;
+	for (uint64_t end = note + size; note + sizeof(ElfW(Nhdr)) <= end;) {
+		const ElfW(Nhdr) *header = (const void *)note;
+		uint64_t body =
+			(note + sizeof *header + header->n_namesz + alignment - 1) & -alignment;
+		note = (body + header->n_descsz + alignment - 1) & -alignment;
+		if (note > end || header->n_type != NT_GNU_BUILD_ID || header->n_namesz != 4 ||
+		    memcmp(header + 1, "GNU", 4) != 0 ||
+		    header->n_descsz > sizeof module->build_id / 2)
+			continue;
+		for (unsigned i = 0; i < 2 * header->n_descsz; i++)
+			module->build_id[i] =
+				"0123456789abcdef"[((uint8_t *)body)[i / 2] >> (i % 2 ? 0 : 4) &
+						   15];
+	}
+}
+
+static struct module describe(uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
+{
+	struct module module = {.loaded = true, .bias = bias, .start = UINT64_MAX};
+	for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
+		uint64_t start = bias + header->p_vaddr, end = start + header->p_memsz;
+		if (header->p_type == PT_LOAD) {
+			module.start = start < module.start ? start : module.start;
+			module.end = end > module.end ? end : module.end;
+		} else if (header->p_type == PT_DYNAMIC) {
+			module.dynamic = start;
+		} else if (header->p_type == PT_GNU_EH_FRAME) {
+			module.eh_frame_hdr = start;
+		} else if (header->p_type == PT_NOTE) {
+			read_build_id(&module, start, header->p_memsz,
+				      header->p_align == 8 ? 8 : 4);
+		}
+	}
+	return module;
+}
+
+static bool is_same(const struct module *a, const struct module *b)
+{
+	return a->bias == b->bias && a->size == b->size && a->mtime_ns == b->mtime_ns &&
+	       !memcmp(a->build_id, b->build_id, sizeof a->build_id) &&
+	       strlen(a->path) == strlen(b->path) && !memcmp(a->path, b->path, strlen(a->path));
+}
+
+static struct module *remember(struct module found, const char *path)
+{
+	struct stat file = {0};
+	sys(SYS_newfstatat, AT_FDCWD, path, &file, 0);
+	found.size = file.st_size;
+	found.mtime_ns = (uint64_t)file.st_mtim.tv_sec * NS_PER_S + file.st_mtim.tv_nsec;
+	found.path = path;
+	// A library that comes back to its old place keeps its entry, and so its unwind rules.
+	for (uint32_t i = 0; i < modules.count; i++)
+		if (is_same(modules_at(i), &found)) {
+			STORE(modules_at(i)->loaded, true);
+			return modules_at(i);
+		}
+	struct module *module =
+		modules.count < RAW_MAX_MODULES ? pool_prepare(&modules, sizeof *module) : NULL;
+	found.path = module ? keep_string(path) : NULL;
+	if (!found.path)
+		return NULL;
+	found.index = modules.count;
+	*module = found;
+	pool_publish(&modules);
+	return module;
+}
+
+void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
+{
+	remember(describe(bias, headers, count), path);
+}
+
+// Another thread may be changing the list, so no link in it is trusted.
+static const struct link_map *checked(const struct link_map *entry, unsigned *steps)
+{
+	return ++*steps < RAW_MAX_MODULES && sys_readable((uint64_t)entry, sizeof *entry) ? entry
+											  : NULL;
+}
+
+static const char *path_of(const struct link_map *entry)
+{
+	static char path[PATH_MAX];
+	const char *name = entry->l_name;
+	if (!sys_readable((uint64_t)name, 1))
+		return NULL;
+	bool is_vdso = !memcmp(name, "linux-vdso", 10);
+	path[0] = '\0';
+	if (name[0] != '/' && !is_vdso && sys(SYS_getcwd, path, sizeof path) > 0)
+		text_append(path, sizeof path, "/");
+	text_append(path, sizeof path, is_vdso ? "[vdso]" : name);
+	return path;
+}
+
+static struct module *discover(uint64_t pc)
+{
+	const struct link_map *nearest = NULL;
+	unsigned steps = 0;
+	for (const struct link_map *entry = checked(_r_debug.r_map, &steps); entry;
+	     entry = checked(entry->l_next, &steps))
+		if (entry->l_addr <= pc && (!nearest || entry->l_addr > nearest->l_addr))
+			nearest = entry;
+	uint64_t bias = nearest ? nearest->l_addr : 0;
+	const ElfW(Ehdr) *elf = (const void *)bias;
+	if (!nearest || !sys_readable(bias, sizeof *elf) ||
+	    memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
+	    !sys_readable(bias + elf->e_phoff, elf->e_phnum * sizeof(ElfW(Phdr))))
+		return NULL;
+	struct module found = describe(bias, (const void *)(bias + elf->e_phoff), elf->e_phnum);
+	if (found.dynamic != (uint64_t)nearest->l_ld || pc < found.start || pc >= found.end)
+		return NULL;
+	const char *path = path_of(nearest);
+	return path ? remember(found, path) : NULL;
+}
+
+struct module *modules_find(uint64_t pc)
+{
+	for (uint32_t i = 0; i < modules.count; i++) {
+		struct module *module = modules_at(i);
+		if (module->loaded && pc >= module->start && pc < module->end)
+			return module;
+	}
+	return discover(pc);
+}
+
+// The executable, which is the first, stays. The others are found again when a stack next meets
+// them, which also tells apart a library that another thread has put in the same place by now.
+void modules_forget_libraries(void)
+{
+	for (uint32_t i = 1; i < modules.count; i++)
+		STORE(modules_at(i)->loaded, false);
+}

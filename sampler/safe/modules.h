@@ -1,0 +1,29 @@
+// The executable and its libraries. New ones are found from the handler, in the dynamic linker's
+// own list, because a wrapped dlopen would lose its caller's RUNPATH. Signal-safe.
+// Callers hold the lock of frames.h.
+#pragma once
+
+#include "sampler/safe/tables.h"
+
+#include <link.h>
+
+struct module {
+	uint32_t index;
+	bool loaded;
+	bool written; // belongs to the raw writer
+	uint64_t bias, start, end, dynamic;
+	uint64_t eh_frame_hdr; // 0 if it has none
+	uint64_t size, mtime_ns;
+	char build_id[2 * 32 + 1];
+	const char *path;
+};
+
+// For the executable, whose headers the dynamic linker's list does not lead to.
+void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
+// NULL for generated code and for what is no code address at all.
+struct module *modules_find(uint64_t pc);
+void modules_forget_libraries(void);
+
+// These two need no lock.
+uint32_t modules_count(void);
+struct module *modules_at(uint32_t index);

@@ -1,0 +1,61 @@
+// What the sampler knows about the process that it lives in. Signal-safe.
+#pragma once
+
+#include "sampler/raw_format.h"
+#include "sampler/safe/sys.h"
+
+#include <limits.h>
+
+// Real-time, so that the overflows of several events do not merge. Programs count up from SIGRTMIN.
+enum {
+	SAMPLE_SIGNAL = 61
+};
+#define SAMPLE_SIGNAL_BIT (1ULL << (SAMPLE_SIGNAL - 1))
+
+struct event_spec {
+	char name[96];
+	uint32_t type;
+	uint64_t config, config1, config2;
+	uint64_t period;
+	uint32_t hz; // 0 if the period is fixed
+	uint32_t role, flops;
+	int error;
+};
+
+struct process {
+	int pid; // 0 while nothing is recorded
+	bool forked;
+	uint64_t start_ns, start_since_1970_ns, start_cpu_ns;
+
+	unsigned rate_hz;
+	char job[128];
+	char directory[PATH_MAX];
+	char program[PATH_MAX];
+	char command[RAW_MAX_STRING];
+
+	enum raw_source source;
+	int source_error[RAW_TIMER];
+	struct event_spec events[RAW_MAX_EVENTS]; // the first is the cycle counter
+	unsigned event_count;
+
+	int rank, size; // -1 and 0 if unknown
+	enum raw_mpi_state mpi_state;
+	char mpi_library[256], mpi_untimed[512];
+
+	uint64_t lost[RAW_LOSSES];
+};
+extern struct process process;
+
+static inline void process_lose(enum raw_loss reason)
+{
+	__atomic_fetch_add(&process.lost[reason], 1, __ATOMIC_RELAXED);
+}
+
+// False also in a vfork child, which borrows this memory and must leave it alone.
+static inline bool process_is_recording(void)
+{
+	return process.pid && process.pid == sys(SYS_getpid);
+}
+
+// Starts the record of this process, or of a forked child.
+void process_begin(bool forked);

@@ -1,0 +1,115 @@
+#include "sampler/safe/raw_file.h"
+
+#include "sampler/safe/process.h"
+#include "sampler/safe/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/utsname.h>
+
+enum {
+	SMALL_FILE = 256 << 10
+};
+
+static struct raw_writer writer;
+static char path[PATH_MAX + 128], draft_path[sizeof path];
+static uint64_t size;       // 0 if the next write must start afresh
+static uint64_t whole_size; // of the last whole snapshot
+
+void raw_file_forget(void)
+{
+	path[0] = '\0';
+	size = 0;
+}
+
+// The start time tells apart the programs that one process runs in turn.
+static void choose_path(void)
+{
+	static struct utsname system;
+	sys(SYS_uname, &system);
+	for (char *c = system.nodename; *c; c++)
+		if (*c == '/')
+			*c = '_';
+	text_append(path, sizeof path, process.directory);
+	text_append(path, sizeof path, "/");
+	text_append(path, sizeof path, system.nodename);
+	text_append(path, sizeof path, "-");
+	text_append_number(path, sizeof path, process.pid);
+	text_append(path, sizeof path, "-");
+	text_append_number(path, sizeof path, process.start_since_1970_ns);
+	memcpy(draft_path, path, sizeof path);
+	text_append(path, sizeof path, RAW_SUFFIX);
+	text_append(draft_path, sizeof draft_path, ".draft");
+}
+
+static int write_to(long fd, uint64_t offset, const struct status *status)
+{
+	raw_writer_begin(&writer, (int)fd, offset);
+	snapshot_write(&writer, offset == 0, status);
+	int error = raw_writer_end(&writer);
+	if (error) // leave the file ending in a whole write
+		sys(SYS_ftruncate, fd, offset);
+	long closed = sys(SYS_close, fd); // NFS may report a full disk only here
+	return error ? error : (int)-closed;
+}
+
+static int append(const struct status *status)
+{
+	long fd = sys(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
+	if (fd < 0)
+		return (int)-fd;
+	struct stat file = {0};
+	if (sys(SYS_fstat, fd, &file) || (uint64_t)file.st_size != size) {
+		sys(SYS_close, fd);
+		return ESTALE;
+	}
+	return write_to(fd, size, status);
+}
+
+// The old file stays until the new one is whole.
+static int rewrite(const struct status *status)
+{
+	long fd = sys(SYS_openat, AT_FDCWD, draft_path,
+		      O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOFOLLOW, 0666);
+	if (fd < 0)
+		return (int)-fd;
+	int error = write_to(fd, 0, status);
+	if (!error)
+		error = (int)-sys(SYS_renameat, AT_FDCWD, draft_path, AT_FDCWD, path);
+	if (error)
+		sys(SYS_unlinkat, AT_FDCWD, draft_path, 0);
+	whole_size = writer.offset;
+	return error;
+}
+
+// Leaves the cause in the header or, if there is no room even for that, an empty file.
+static void note_error(uint32_t error)
+{
+	long fd =
+		sys(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+	if (fd < 0)
+		return;
+	raw_writer_begin(&writer, (int)fd, 0);
+	if (!writer.error)
+		sys(SYS_pwrite64, fd, &error, sizeof error,
+		    offsetof(struct raw_header, write_error));
+	sys(SYS_close, fd);
+}
+
+// The tables hold running totals, so a file that was removed, cut or refused a write is mended by
+// writing it afresh. That also keeps its size in step with the tables and not with the run's
+// length.
+void raw_file_save(const struct status *status)
+{
+	if (!path[0])
+		choose_path();
+	bool appended = size && !append(status);
+	size = appended ? writer.offset : 0;
+	if (appended && (size < SMALL_FILE || size < 2 * whole_size))
+		return;
+	int error = rewrite(status);
+	size = error ? 0 : writer.offset;
+	if (error && !appended)
+		note_error(error);
+}

@@ -1,0 +1,140 @@
+#include "sampler/safe/sample.h"
+
+#include "sampler/safe/helper.h"
+#include "sampler/safe/ticks.h"
+
+enum {
+	LONG_PAUSE_NS = NS_PER_MS,
+	LATE_NS = 10 * NS_PER_US
+};
+
+void sample_begin_thread(struct lane *lane)
+{
+	uint64_t now = ticks_now();
+	lane->pace = (struct pace){.ticks = now,
+				   .call_ticks = lane->call_ticks,
+				   .clock_ticks = now,
+				   .cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
+}
+
+static uint64_t clamp(int64_t value, uint64_t most)
+{
+	return value < 0 ? 0 : (uint64_t)value < most ? (uint64_t)value : most;
+}
+
+// If more time has passed than the sample stands for, the thread was in the kernel or off its
+// CPU somewhere near. Only then is the CPU clock, a system call, worth reading.
+static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint64_t sampled_ns)
+{
+	struct pace *pace = &lane->pace;
+	uint64_t call_ticks = lane_call_ticks(lane, now);
+	uint64_t elapsed = ticks_to_ns(ticks_between(pace->ticks, now));
+	uint64_t in_calls = ticks_to_ns(ticks_between(pace->call_ticks, call_ticks));
+	pace->ticks = now;
+	pace->call_ticks = call_ticks;
+	pace->sampled += sampled_ns;
+	if (elapsed <= sampled_ns + sampled_ns / 4)
+		return;
+
+	uint64_t gap = elapsed - sampled_ns, cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	int64_t on_cpu = (int64_t)(cpu_ns - pace->cpu_ns);
+	uint64_t off_cpu =
+		clamp((int64_t)ticks_to_ns(ticks_between(pace->clock_ticks, now)) - on_cpu, gap);
+	uint64_t kernel = clamp(on_cpu - (int64_t)pace->sampled, gap - off_cpu);
+	pace->clock_ticks = now;
+	pace->cpu_ns = cpu_ns;
+	pace->sampled = 0;
+	double outside = in_calls < elapsed ? 1 - (double)in_calls / (double)elapsed : 0;
+	if (outside * (double)off_cpu > LATE_NS)
+		tree_charge(&lane->tree, near, RAW_NEAR_OFF_CPU_NS,
+			    (uint64_t)(outside * (double)off_cpu));
+	if (outside * (double)kernel > LATE_NS)
+		tree_charge(&lane->tree, near, RAW_NEAR_KERNEL_NS,
+			    (uint64_t)(outside * (double)kernel));
+}
+
+// Returns the node that a sample here belongs to, and in *frame_node that of its innermost frame.
+static struct node *locate(struct lane *lane, struct walker *walker, struct node **frame_node)
+{
+	struct call_site *site = lane->open_site;
+	const struct frame *from = site ? site->frame : NULL;
+	struct node *node = *frame_node = tree_add_stack(&lane->tree, walker, &from);
+	if (site && from)
+		node = tree_child(&lane->tree, node, RAW_CALL, site->index);
+	else if (site) // an error handler has jumped or thrown out of the call
+		lane_close_call(lane, lane->pace.ticks);
+	if (node)
+		STORE(lane->last_node, node->index);
+	return node;
+}
+
+static void record(struct lane *lane, const struct overflow *overflow, const ucontext_t *context,
+		   uint64_t now)
+{
+	struct node *node = NULL, *frame_node = NULL;
+	if (lane->busy) {
+		if (overflow->kind == OVERFLOW_SAMPLE)
+			cell_add(lane->profiler_cells[overflow->metric], overflow->weight);
+	} else {
+		struct walker walker;
+		walker_from_signal(&walker, lane->stack, context);
+		node = locate(lane, &walker, &frame_node);
+		if (overflow->kind == OVERFLOW_SAMPLE)
+			tree_charge(&lane->tree, node, overflow->metric, overflow->weight);
+	}
+	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
+		charge_gap(lane, frame_node, now, overflow->time_ns);
+	if (!lane->open_site)
+		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);
+}
+
+// Signals that waited behind a mask that we could not keep open arrive in a row, all at the place
+// that lifted it. A thread's first sample, whose credit is 1, may rightly come at once.
+static bool is_late(const struct lane *lane, const struct overflow *overflow, uint64_t now)
+{
+	return overflow->counter && overflow->time_ns &&
+	       ticks_to_ns(ticks_between(lane->pace.ticks, now)) < overflow->time_ns / 16 &&
+	       overflow->counter->credit > 1;
+}
+
+void sample_take(struct lane *lane, const siginfo_t *info, const ucontext_t *context)
+{
+	uint64_t now = ticks_now();
+	struct overflow overflow = events_explain(&lane->events, info);
+	if (overflow.kind == OVERFLOW_NONE)
+		return;
+	if (is_late(lane, &overflow, now))
+		process_lose(RAW_LOST_LATE);
+	else
+		record(lane, &overflow, context, now);
+	events_rearm(&lane->events, &overflow, ticks_between(now, ticks_now()));
+	helper_start_if_wanted();
+}
+
+void sample_pause(struct lane *lane, uint64_t start_ticks)
+{
+	uint64_t now = ticks_now(), ticks = ticks_between(start_ticks, now);
+	if (lane->busy || lane->open_site || ticks_to_ns(ticks) < LONG_PAUSE_NS)
+		return;
+	lane_set_busy(lane, true);
+	struct walker walker;
+	walker_from_here(&walker, lane->stack);
+	struct node *node;
+	locate(lane, &walker, &node);
+	tree_charge(&lane->tree, node, RAW_NEAR_OFF_CPU_NS, ticks_to_ns(ticks));
+	if (lane->pace.ticks < start_ticks) { // so that the next sample does not claim it again
+		lane->pace.ticks += ticks;
+		lane->pace.clock_ticks += ticks;
+	}
+	lane_set_busy(lane, false);
+}
+
+void sample_last_place(struct lane *lane, const ucontext_t *context)
+{
+	if (lane->busy)
+		return;
+	struct walker walker;
+	walker_from_signal(&walker, lane->stack, context);
+	struct node *node;
+	locate(lane, &walker, &node);
+}

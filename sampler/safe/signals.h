@@ -1,0 +1,24 @@
+// Our signal handlers, and the program's view of signals, in which they do not exist.
+// Beside SAMPLE_SIGNAL we catch the signals that would kill the process, save the profile, and let
+// them. Signal-safe.
+#pragma once
+
+#include "sampler/safe/lane.h"
+
+// The C library's, set before anything here is used.
+extern int (*signals_sigaction)(int, const struct sigaction *, struct sigaction *);
+
+// Whether the program believes that this thread blocks SAMPLE_SIGNAL.
+extern THREAD_LOCAL bool signals_program_blocks;
+// Whether the thread has given SAMPLE_SIGNAL up, and really blocks it when the program does.
+extern THREAD_LOCAL bool signals_given_up;
+
+void signals_install(void);
+// To be called after the program has changed a signal's action.
+void signals_adopt(int number);
+// Replaces an action of ours by what the program thinks is there.
+void signals_disguise(int number, struct sigaction *action);
+// The program's action for SAMPLE_SIGNAL, which the kernel never sees.
+void signals_set_sample_action(const struct sigaction *action);
+// Drops samples that wait behind a mask: they would outlive our handler in an exec.
+void signals_drain(void);

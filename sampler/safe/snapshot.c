@@ -1,0 +1,191 @@
+#include "sampler/safe/snapshot.h"
+
+#include "sampler/safe/lane.h"
+#include "sampler/safe/text.h"
+#include "sampler/safe/ticks.h"
+
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+#define N RAW_NUMBER
+#define S RAW_STRING
+
+uint64_t snapshot_stat_field(int number)
+{
+	static char line[1024];
+	sys_read_file("/proc/self/stat", line, sizeof line);
+	// The name before the last parenthesis may hold anything.
+	const char *field = line + strlen(line);
+	while (field > line && *field != ')')
+		field--;
+	for (int i = 2; *field && i < number; field++)
+		i += *field == ' ';
+	return number == 3 ? (uint64_t)*field : text_take_number(&field);
+}
+
+static void write_process(struct raw_writer *writer)
+{
+	static struct utsname system;
+	sys(SYS_uname, &system);
+	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
+		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
+		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked));
+	for (uint32_t i = 0; i < modules_count(); i++)
+		modules_at(i)->written = false;
+}
+
+// Rank, events and losses seldom change, and a sum of them shows when they have.
+static void write_facts(struct raw_writer *writer, bool whole)
+{
+	static uint64_t written;
+	uint64_t now = process.mpi_state + strlen(process.mpi_untimed);
+	for (unsigned i = 0; i < process.event_count; i++)
+		now += process.events[i].error;
+	for (int i = 0; i < RAW_LOSSES; i++)
+		now += LOAD(process.lost[i]);
+	if (!whole && now == written)
+		return;
+	written = now;
+	raw_put(writer, RAW_RANK, N(process.rank + 1), N(process.size), N(process.mpi_state),
+		S(process.mpi_library), S(process.mpi_untimed));
+	for (unsigned i = 0; i < process.event_count; i++) {
+		const struct event_spec *event = &process.events[i];
+		raw_put(writer, RAW_EVENT, N(i), S(event->name), N(event->role), N(event->flops),
+			N(event->error));
+	}
+	for (int i = 0; i < RAW_LOSSES; i++)
+		if (process.lost[i])
+			raw_put(writer, RAW_LOSS, N(i), N(process.lost[i]));
+}
+
+// Returns the frame's module as records name it, which is described on first use.
+static uint32_t write_module(struct raw_writer *writer, const struct frame *frame)
+{
+	struct module *module = frame->module;
+	if (module && !module->written) {
+		module->written = true;
+		raw_put(writer, RAW_MODULE, N(module->index), S(module->path), S(module->build_id),
+			N(module->size), N(module->mtime_ns));
+	}
+	return module ? module->index + 1 : 0;
+}
+
+static uint64_t elf_pc(const struct frame *frame)
+{
+	return frame->module ? frame->pc - frame->module->bias : 0;
+}
+
+static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole)
+{
+	for (uint32_t i = 0, count = LOAD(lane->sites.count); i < count; i++) {
+		struct call_site *site = pool_at(&lane->sites, i, sizeof *site);
+		uint64_t calls = LOAD(site->calls), ticks = LOAD(site->ticks);
+		uint64_t bytes = LOAD(site->bytes) + LOAD(site->late_bytes);
+		if (!whole && site->written == 1 + calls + ticks + bytes)
+			continue;
+		site->written = 1 + calls + ticks + bytes;
+		uint32_t module = write_module(writer, site->frame);
+		raw_put(writer, RAW_SITE, N(i), S(site->name), N(module), N(elf_pc(site->frame)),
+			N(calls), N(ticks_to_ns(ticks)), N(bytes));
+	}
+}
+
+static void write_node(struct raw_writer *writer, const struct node *node)
+{
+	enum raw_node_kind kind = node->key & 3;
+	uint32_t which = node->key >> 2;
+	if (kind != RAW_FRAME) {
+		raw_put(writer, RAW_NODE, N(node->index), N(node->parent), N(kind), N(which));
+		return;
+	}
+	const struct frame *frame = frames_at(which);
+	uint32_t module = write_module(writer, frame);
+	raw_put(writer, RAW_NODE, N(node->index), N(node->parent), N(kind), N(module),
+		N(elf_pc(frame)));
+}
+
+static void write_tree(struct raw_writer *writer, struct tree *tree, uint32_t nodes, bool whole)
+{
+	for (uint32_t i = 1; i < nodes; i++) {
+		struct node *node = tree_node(tree, i);
+		if (whole || i >= tree->written_nodes)
+			write_node(writer, node);
+		uint32_t count = LOAD(node->count);
+		if (count && (whole || count != node->written_count))
+			raw_put(writer, RAW_VALUE, N(i), N(count), N(LOAD(node->value)));
+		node->written_count = count;
+	}
+	tree->written_nodes = nodes;
+}
+
+static void write_counts(struct raw_writer *writer, const struct events *events)
+{
+	for (unsigned i = 0; i < process.event_count; i++) {
+		struct counter_reading last = events->counters[i].last;
+		struct counter_reading closed = events->counters[i].of_closed;
+		if (last.enabled_ns + closed.enabled_ns)
+			raw_put(writer, RAW_COUNT, N(i), N(last.count + closed.count),
+				N(last.enabled_ns + closed.enabled_ns),
+				N(last.running_ns + closed.running_ns));
+	}
+}
+
+static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
+{
+	struct times *times = &lane->times;
+	times_refresh(times,
+		      LOAD(lane->outside_ns) + ticks_to_ns(lane_call_ticks(lane, ticks_now())),
+		      lane->events.source == RAW_TIMER);
+	if (!times->threads || (!whole && times->total.wall == times->written_wall))
+		return;
+	times->written_wall = times->total.wall;
+
+	// Read in this order, a record names only nodes and sites that are written before it.
+	uint32_t last_node = LOAD(lane->last_node), nodes = LOAD(lane->tree.nodes.count);
+	uint64_t ended_calls = LOAD(lane->call_ticks);
+	const struct call_site *open = LOAD(lane->open_site);
+	uint64_t open_ticks = open ? ticks_between(LOAD(lane->open_ticks), ticks_now()) : 0;
+	raw_put(writer, RAW_THREAD, N(lane->number));
+	write_sites(writer, lane, whole);
+	if (LOAD(lane->open_site) != open || LOAD(lane->call_ticks) != ended_calls)
+		open_ticks = 0; // it has ended, and its site may hold it already
+	write_tree(writer, &lane->tree, nodes, whole);
+	write_counts(writer, &lane->events);
+	const struct thread_clocks *total = &times->total;
+	raw_put(writer, RAW_TIMES, N(lane->events.source), N(times->threads), N(total->wall),
+		N(total->cpu), N(total->user), N(total->kernel), N(total->waiting),
+		N(times->outside_kernel), N(times->outside_waiting), N(times->outside_blocked),
+		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
+		N(times->tid != 0));
+}
+
+static uint64_t paranoid_level_plus_2(void)
+{
+	static uint64_t level;
+	if (!level && process.source != RAW_HARDWARE) {
+		char text[16];
+		sys_read_file("/proc/sys/kernel/perf_event_paranoid", text, sizeof text);
+		const char *digits = text;
+		level = !text[0] ? 0 : text[0] == '-' ? 1 : text_take_number(&digits) + 2;
+	}
+	return level;
+}
+
+void snapshot_write(struct raw_writer *writer, bool whole, const struct status *status)
+{
+	ticks_calibrate();
+	if (whole)
+		write_process(writer);
+	write_facts(writer, whole);
+	for (uint32_t i = 0; i < lanes_count(); i++)
+		write_lane(writer, lanes_at(i), whole);
+	struct rusage usage = {0};
+	sys(SYS_getrusage, RUSAGE_SELF, &usage);
+	uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.start_cpu_ns;
+	raw_put(writer, RAW_STATUS, N(status->ending), N((unsigned)status->code),
+		S(status->program ? status->program : ""),
+		N(sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns), N(status->next_write_ns),
+		N(cpu_ns), N(usage.ru_maxrss), N(process.source),
+		N(process.source_error[RAW_HARDWARE]), N(process.source_error[RAW_CLOCK]),
+		N(paranoid_level_plus_2()));
+}

@@ -1,0 +1,92 @@
+#include "sampler/safe/sys.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/futex.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <time.h>
+
+enum {
+	SMALLEST_PAGE = 4096
+};
+
+void *sys_map(size_t size)
+{
+	long address = sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	return address < 0 ? NULL : (void *)address;
+}
+
+bool sys_readable(uint64_t address, size_t size)
+{
+	if (address < SMALLEST_PAGE || address + size < address)
+		return false;
+	// The kernel copies the mask before it rejects the invalid request, which tells the two
+	// apart.
+	for (uint64_t page = address & -SMALLEST_PAGE; page < address + size; page += SMALLEST_PAGE)
+		if (sys(SYS_rt_sigprocmask, -1, page, 0, sizeof(uint64_t)) != -EINVAL)
+			return false;
+	return true;
+}
+
+uint64_t sys_clock_ns(int clock)
+{
+	struct timespec time = {0};
+	sys(SYS_clock_gettime, clock, &time);
+	return (uint64_t)time.tv_sec * NS_PER_S + time.tv_nsec;
+}
+
+void sys_read_file(const char *path, char *text, size_t size)
+{
+	long length = 0, fd = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
+	if (fd >= 0) {
+		length = sys(SYS_read, fd, text, size - 1);
+		sys(SYS_close, fd);
+	}
+	text[length > 0 ? length : 0] = '\0';
+}
+
+uint64_t sys_mask_signals(int how, uint64_t mask)
+{
+	uint64_t before = 0;
+	sys(SYS_rt_sigprocmask, how, &mask, &before, sizeof mask);
+	return before;
+}
+
+uint64_t sys_block_signals(void)
+{
+	return sys_mask_signals(SIG_BLOCK, UINT64_MAX);
+}
+
+void sys_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns)
+{
+	struct timespec timeout = {timeout_ns / NS_PER_S, timeout_ns % NS_PER_S};
+	sys(SYS_futex, word, FUTEX_WAIT_PRIVATE, seen, &timeout);
+}
+
+void sys_wake(uint32_t *word)
+{
+	sys(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX);
+}
+
+bool sys_lock(uint32_t *lock, unsigned patience_ms)
+{
+	enum {
+		SPINS = 20000,
+		NAPS_PER_MS = 10
+	};
+	for (uint64_t tries = 0; tries < SPINS + (uint64_t)patience_ms * NAPS_PER_MS; tries++) {
+		if (!LOAD(*lock) && !__atomic_exchange_n(lock, 1, __ATOMIC_ACQUIRE))
+			return true;
+		if (tries >= SPINS)
+			sys_wait(lock, 1, NS_PER_MS / NAPS_PER_MS);
+	}
+	return false;
+}
+
+void sys_unlock(uint32_t *lock)
+{
+	STORE(*lock, 0);
+}

@@ -1,0 +1,47 @@
+// The kernel, without the C library. Everything in sampler/safe/ is signal-safe and goes through
+// here: it touches no errno, is no cancellation point, and meets none of the program's wrappers.
+#pragma once
+
+#include ARCH_HEADER
+
+#include <stddef.h>
+#include <sys/syscall.h>
+
+// sys(SYS_x, ...) returns the result, or minus the error number.
+#define sys(...) sys_padded(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define sys_padded(n, a, b, c, d, e, f, ...)                                                       \
+	arch_syscall(n, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+#define LENGTH(array) (sizeof(array) / sizeof *(array))
+// Keeps the compiler from moving memory accesses past a point where our handler may look.
+#define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+enum {
+	NS_PER_US = 1000,
+	NS_PER_MS = 1000000,
+	NS_PER_S = 1000000000
+};
+
+// Zeroed private memory, or NULL.
+void *sys_map(size_t size);
+// Whether the bytes can be read now. Costs a system call a page.
+bool sys_readable(uint64_t address, size_t size);
+// 0 if the clock cannot be read.
+uint64_t sys_clock_ns(int clock);
+// Reads a small file into a terminated string, which is empty on failure.
+void sys_read_file(const char *path, char *text, size_t size);
+
+// Signal masks in the kernel's form. Both return the mask from before.
+uint64_t sys_mask_signals(int how, uint64_t mask);
+uint64_t sys_block_signals(void);
+
+// Waits while *word is `seen`, for at most the given time.
+void sys_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns);
+void sys_wake(uint32_t *word);
+
+// A lock for short work that never blocks. Taking it fails after about patience_ms.
+bool sys_lock(uint32_t *lock, unsigned patience_ms);
+void sys_unlock(uint32_t *lock);

@@ -1,0 +1,69 @@
+#include "sampler/safe/thread.h"
+
+#include "sampler/safe/descriptors.h"
+#include "sampler/safe/sample.h"
+#include "sampler/safe/signals.h"
+
+#include <sys/mman.h>
+
+// The program's handlers may run on ours too. Pages that are never touched cost nothing.
+enum {
+	SIGNAL_STACK_SIZE = 256 << 10,
+	ENOUGH_STACK = 64 << 10,
+	GUARD_SIZE = 64 << 10
+};
+
+static void map_signal_stack(struct lane *lane)
+{
+	char *memory = lane->signal_stack.ss_sp ? NULL : sys_map(GUARD_SIZE + SIGNAL_STACK_SIZE);
+	if (!memory)
+		return;
+	sys(SYS_mprotect, memory, GUARD_SIZE, PROT_NONE);
+	lane->signal_stack = (stack_t){.ss_sp = memory + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
+}
+
+long thread_set_signal_stack(struct lane *lane, const stack_t *wanted)
+{
+	// Theirs goes first, for the kernel to judge it.
+	long status = sys(SYS_sigaltstack, wanted, 0);
+	if (status)
+		return status;
+	sys(SYS_sigaltstack, 0, &lane->program_signal_stack);
+	if (lane->program_signal_stack.ss_size < ENOUGH_STACK && lane->signal_stack.ss_sp)
+		sys(SYS_sigaltstack, &lane->signal_stack, 0);
+	return 0;
+}
+
+void thread_begin(struct lane *lane)
+{
+	uint64_t mask = sys_block_signals();
+	signals_program_blocks |= (mask & SAMPLE_SIGNAL_BIT) != 0;
+	map_signal_stack(lane);
+	stack_t current = {0};
+	sys(SYS_sigaltstack, 0, &current);
+	if (current.ss_sp != lane->signal_stack.ss_sp)
+		thread_set_signal_stack(lane, &current);
+	own_lane = lane;
+	times_start(&lane->times, descriptors_to_spare());
+	sample_begin_thread(lane);
+	if (lane->signal_stack.ss_sp)
+		events_start(&lane->events);
+	else
+		process_lose(RAW_LOST_THREADS);
+	sys_mask_signals(SIG_SETMASK, mask & ~SAMPLE_SIGNAL_BIT);
+}
+
+void thread_end(struct lane *lane)
+{
+	uint64_t mask = sys_block_signals();
+	events_stop(&lane->events);
+	signals_drain();
+	times_stop(&lane->times, descriptors_to_spare());
+	STORE(lane->open_site, NULL);
+	own_lane = NULL;
+	// The next thread of this lane gets the alternate stack, unless this one is leaving on it.
+	if (sys(SYS_sigaltstack, &lane->program_signal_stack, 0))
+		lane->signal_stack.ss_sp = NULL;
+	lane_release(lane);
+	sys_mask_signals(SIG_SETMASK, mask);
+}

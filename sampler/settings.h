@@ -1,0 +1,7 @@
+// Reads what sampler/environment.h describes into `process`. Needs no malloc.
+#pragma once
+
+#include <stdbool.h>
+
+// False if this process is not to be profiled.
+bool settings_read(void);

@@ -1,0 +1,14 @@
+// Starts the sampler in a process, and again in each forked child.
+#pragma once
+
+#include "sampler/safe/lane.h"
+
+// Starts all that needs no malloc, if that has not happened yet: a library's constructor or the
+// allocator itself may create a thread before our constructor runs. False if nothing is recorded.
+bool start_early(void);
+
+// Records the calling thread until it ends.
+void start_thread(struct lane *lane);
+
+// Set while libunwind is being loaded by this thread.
+extern THREAD_LOCAL bool start_loading_libunwind;

@@ -1,0 +1,127 @@
+// The ways out of a program that run no exit handler: _exit and the exec family.
+#include "sampler/safe/helper.h"
+#include "sampler/safe/signals.h"
+#include "sampler/wrap/next.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static void save_exit(int status, bool final)
+{
+	if (process_is_recording())
+		helper_save(RAW_EXITED, status & 0xff, NULL, final);
+}
+
+EXPORT void _exit(int status)
+{
+	save_exit(status, true);
+	NEXT(_exit)(status);
+	__builtin_unreachable();
+}
+
+EXPORT void _Exit(int status)
+{
+	_exit(status);
+}
+
+EXPORT void quick_exit(int status)
+{
+	save_exit(status, true);
+	NEXT(quick_exit)(status);
+	__builtin_unreachable();
+}
+
+// The parent leaves from inside the C library.
+EXPORT int daemon(int keep_directory, int keep_streams)
+{
+	save_exit(0, false);
+	return NEXT(daemon)(keep_directory, keep_streams);
+}
+
+// Our signal would kill the new program, which has no handler for it yet.
+static bool before_exec(const char *program)
+{
+	if (!process_is_recording())
+		return false;
+	uint64_t mask = sys_block_signals();
+	if (own_lane)
+		events_stop(&own_lane->events);
+	signals_drain();
+	helper_save(RAW_EXECUTED, 0, program ? program : "", true);
+	sys_mask_signals(SIG_SETMASK, signals_program_blocks ? mask | SAMPLE_SIGNAL_BIT : mask);
+	return true;
+}
+
+static void after_failed_exec(void)
+{
+	uint64_t mask = sys_block_signals();
+	helper_resume();
+	if (own_lane && !signals_given_up) {
+		events_start(&own_lane->events);
+		mask &= ~SAMPLE_SIGNAL_BIT;
+	}
+	sys_mask_signals(SIG_SETMASK, mask);
+}
+
+#define EXEC(program, call)                                                                        \
+	({                                                                                         \
+		bool recording = before_exec(program);                                             \
+		int status = call;                                                                 \
+		if (recording)                                                                     \
+			after_failed_exec();                                                       \
+		status;                                                                            \
+	})
+
+EXPORT int execve(const char *path, char *const argv[], char *const envp[])
+{
+	return EXEC(path, NEXT(execve)(path, argv, envp));
+}
+
+EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+	return EXEC(file, NEXT(execvpe)(file, argv, envp));
+}
+
+EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
+{
+	return EXEC(argv[0], NEXT(fexecve)(fd, argv, envp));
+}
+
+EXPORT int execv(const char *path, char *const argv[])
+{
+	return execve(path, argv, environ);
+}
+
+EXPORT int execvp(const char *file, char *const argv[])
+{
+	return execvpe(file, argv, environ);
+}
+
+static int exec_list(int (*exec)(const char *, char *const[], char *const[]), const char *path,
+		     const char *first, va_list rest, bool ends_in_environment)
+{
+	size_t count = 1;
+	va_list counting;
+	va_copy(counting, rest);
+	for (const char *word = first; word; word = va_arg(counting, const char *))
+		count++;
+	va_end(counting);
+	char *argv[count];
+	for (size_t i = 0; i < count; i++)
+		argv[i] = i ? va_arg(rest, char *) : (char *)first;
+	return exec(path, argv, ends_in_environment ? va_arg(rest, char **) : environ);
+}
+
+#define WRAP_LIST(name, exec, ends_in_environment)                                                 \
+	EXPORT int name(const char *path, const char *first, ...)                                  \
+	{                                                                                          \
+		va_list rest;                                                                      \
+		va_start(rest, first);                                                             \
+		int status = exec_list(exec, path, first, rest, ends_in_environment);              \
+		va_end(rest);                                                                      \
+		return status;                                                                     \
+	}
+WRAP_LIST(execl, execve, false)
+WRAP_LIST(execle, execve, true)
+WRAP_LIST(execlp, execvpe, false)

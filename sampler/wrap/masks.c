@@ -1,0 +1,73 @@
+// A thread that blocks all signals is still sampled, and one that waits for all never gets ours.
+#include "sampler/safe/signals.h"
+#include "sampler/wrap/next.h"
+
+#include <errno.h>
+
+static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how,
+		       const sigset_t *set, sigset_t *old)
+{
+	// libunwind blocks signals and restores them from inside our handler.
+	if (!own_lane || frames_locked_here)
+		return change(how, set, old);
+	bool blocked = signals_program_blocks, named = set && sigismember(set, SAMPLE_SIGNAL);
+	sigset_t without_ours;
+	if (named && how != SIG_UNBLOCK && !signals_given_up) {
+		without_ours = *set;
+		sigdelset(&without_ours, SAMPLE_SIGNAL);
+		set = &without_ours;
+	}
+	// Set first: a signal that was waiting arrives before the call returns.
+	if (named || (set && how == SIG_SETMASK))
+		signals_program_blocks = named && how != SIG_UNBLOCK;
+	int status = change(how, set, old);
+	if (status)
+		signals_program_blocks = blocked;
+	else if (old && blocked)
+		sigaddset(old, SAMPLE_SIGNAL);
+	return status;
+}
+
+EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
+{
+	return change_mask(NEXT(sigprocmask), how, set, old);
+}
+
+EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
+{
+	return change_mask(NEXT(pthread_sigmask), how, set, old);
+}
+
+EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
+{
+	siginfo_t got;
+	int number;
+	uint64_t mask =
+		own_lane ? sys_mask_signals(SIG_BLOCK, SAMPLE_SIGNAL_BIT) : SAMPLE_SIGNAL_BIT;
+	do
+		number = NEXT(sigtimedwait)(set, &got, timeout);
+	while (number == SAMPLE_SIGNAL && own_lane && events_sent(&got));
+	if (!(mask & SAMPLE_SIGNAL_BIT))
+		sys_mask_signals(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+	if (number > 0 && info)
+		*info = got;
+	return number;
+}
+
+EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
+{
+	return sigtimedwait(set, info, NULL);
+}
+
+EXPORT int sigwait(const sigset_t *set, int *number)
+{
+	int program_errno = errno, got;
+	do
+		got = sigtimedwait(set, NULL, NULL);
+	while (got < 0 && errno == EINTR);
+	int error = got < 0 ? errno : 0;
+	errno = program_errno;
+	if (!error)
+		*number = got;
+	return error;
+}

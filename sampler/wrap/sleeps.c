@@ -1,0 +1,73 @@
+// Calls that fail with EINTR after any handler, even with SA_RESTART, run with our signal blocked.
+// It can arrive in one when a counter's interrupt comes late, or from the timer before Linux 5.10.
+// They also tell exactly where a thread slept.
+#include "sampler/safe/sample.h"
+#include "sampler/safe/ticks.h"
+#include "sampler/wrap/next.h"
+
+#include <errno.h>
+
+// None of them takes more than six arguments, or a floating-point one.
+typedef long any_call(long, long, long, long, long, long);
+enum {
+	NONE = -1
+};
+
+static long call_undisturbed(any_call *call, long *a, int timeout_ms_at, int mask_at)
+{
+	struct lane *lane = own_lane;
+	if (!lane)
+		return call(a[0], a[1], a[2], a[3], a[4], a[5]);
+	long result;
+	if (timeout_ms_at != NONE && (int)a[timeout_ms_at] == 0) {
+		// MPI libraries spin on these. To ask again is cheaper, and the same as asking
+		// later.
+		int program_errno = errno;
+		while ((int)(result = call(a[0], a[1], a[2], a[3], a[4], a[5])) < 0 &&
+		       errno == EINTR)
+			errno = program_errno;
+		return result;
+	}
+	sigset_t with_ours;
+	if (mask_at != NONE && a[mask_at]) {
+		with_ours = *(const sigset_t *)a[mask_at];
+		sigaddset(&with_ours, SAMPLE_SIGNAL);
+		a[mask_at] = (long)&with_ours;
+	}
+	uint64_t mask = sys_mask_signals(SIG_BLOCK, SAMPLE_SIGNAL_BIT), start = ticks_now();
+	result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
+	if (lane == own_lane)
+		sample_pause(lane, start);
+	if (!(mask & SAMPLE_SIGNAL_BIT))
+		sys_mask_signals(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+	return result;
+}
+
+// The name, and which arguments are a timeout in milliseconds and a signal mask.
+#define WRAP(name, timeout_ms_at, mask_at)                                                         \
+	EXPORT any_call wrapped_##name __asm__(#name);                                             \
+	long wrapped_##name(long a, long b, long c, long d, long e, long f)                        \
+	{                                                                                          \
+		return call_undisturbed(NEXT_NAMED(#name), (long[]){a, b, c, d, e, f},             \
+					timeout_ms_at, mask_at);                                   \
+	}
+WRAP(poll, 2, NONE)
+WRAP(__poll_chk, 2, NONE)
+WRAP(ppoll, NONE, 3)
+WRAP(__ppoll_chk, NONE, 3)
+WRAP(select, NONE, NONE)
+WRAP(pselect, NONE, 5)
+WRAP(epoll_wait, 3, NONE)
+WRAP(epoll_pwait, NONE, 4)
+WRAP(nanosleep, NONE, NONE)
+WRAP(clock_nanosleep, NONE, NONE)
+WRAP(thrd_sleep, NONE, NONE)
+WRAP(usleep, NONE, NONE)
+WRAP(sleep, NONE, NONE)
+WRAP(pause, NONE, NONE)
+WRAP(sigsuspend, NONE, 0)
+WRAP(sem_timedwait, NONE, NONE)
+WRAP(semop, NONE, NONE)
+WRAP(semtimedop, NONE, NONE)
+WRAP(msgrcv, NONE, NONE)
+WRAP(msgsnd, NONE, NONE)

@@ -1,0 +1,57 @@
+// Every new thread starts in our code, to open its own events.
+#include "sampler/safe/signals.h"
+#include "sampler/start.h"
+#include "sampler/wrap/next.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <threads.h>
+
+static void *run_thread(void *argument)
+{
+	// The C library keeps the thread's descriptor at the top of its stack.
+	enum {
+		DESCRIPTOR_AND_GUARD = 8192
+	};
+	struct lane *lane = argument;
+	uint64_t top = (uint64_t)__builtin_frame_address(0), block_top = (uint64_t)pthread_self();
+	lane->stack = (struct stack_extent){block_top - lane->stack_size + DESCRIPTOR_AND_GUARD,
+					    block_top > top ? block_top : top};
+	signals_program_blocks = lane->inherits_block;
+	start_thread(lane);
+	return lane->start(lane->argument);
+}
+
+static size_t stack_size_of(const pthread_attr_t *attributes)
+{
+	pthread_attr_t defaults;
+	size_t size = 0;
+	pthread_attr_init(&defaults);
+	pthread_attr_getstacksize(attributes ? attributes : &defaults, &size);
+	pthread_attr_destroy(&defaults);
+	return size;
+}
+
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+			  void *(*start)(void *), void *argument)
+{
+	struct lane *lane = start_early() && process_is_recording() ? lane_take() : NULL;
+	if (!lane)
+		return NEXT(pthread_create)(thread, attributes, start, argument);
+	lane->start = start;
+	lane->argument = argument;
+	lane->stack_size = stack_size_of(attributes);
+	lane->inherits_block = signals_program_blocks;
+	int error = NEXT(pthread_create)(thread, attributes, run_thread, lane);
+	if (error)
+		lane_release(lane);
+	return error;
+}
+
+// The C library's goes past pthread_create. A thread's result is passed as a pointer there too.
+EXPORT int thrd_create(thrd_t *thread, thrd_start_t start, void *argument)
+{
+	int error =
+		pthread_create(thread, NULL, (void *(*)(void *))(void (*)(void))start, argument);
+	return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
+}
