@@ -37,7 +37,7 @@ GArray *decode_range(const struct elf_file *file, uint64_t start, uint64_t end);
 void decode_format(const struct elf_file *file, const struct instruction *instruction,
 		   GString *text);
 
-// Calls `visit` for the places in the code that may load an address into a register. It is quick
-// because it does not decode, so that some are false: `visit` must know the addresses it wants.
-void decode_address_loads(const struct elf_file *file,
-			  void (*visit)(uint64_t place, uint64_t loaded, void *data), void *data);
+// Calls `visit` for the places in the code that may load an address or go to it. It is quick
+// because it does not decode, so some are false: `visit` must know the addresses that it wants.
+void decode_references(const struct elf_file *file,
+		       void (*visit)(uint64_t place, uint64_t address, void *data), void *data);

@@ -218,8 +218,8 @@ static int32_t read_int32(const uint8_t *bytes)
 	return GINT32_FROM_LE(value);
 }
 
-void decode_address_loads(const struct elf_file *file,
-			  void (*visit)(uint64_t place, uint64_t loaded, void *data), void *data)
+void decode_references(const struct elf_file *file,
+		       void (*visit)(uint64_t place, uint64_t address, void *data), void *data)
 {
 	for (size_t i = 0; file->machine == EM_X86_64 && i < file->code->len; i++) {
 		const struct range *section = &g_array_index(file->code, struct range, i);
@@ -229,6 +229,8 @@ void decode_address_loads(const struct elf_file *file,
 		     place++, at++) {
 			if (at[0] == 0x8d && (at[1] & 0xc7) == 0x05) // lea offset(%rip), %register
 				visit(place, place + 6 + read_int32(at + 2), data);
+			else if (at[0] == 0xe8 || at[0] == 0xe9) // call, jmp
+				visit(place, place + 5 + read_int32(at + 1), data);
 			else if ((at[0] & 0xf8) == 0xb8) // mov $address, %register
 				visit(place, (uint32_t)read_int32(at + 1), data);
 		}

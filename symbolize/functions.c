@@ -99,14 +99,15 @@ static bool is_anonymous_body(const char *name)
 	return name && g_str_has_prefix(name, ".omp");
 }
 
-static void note_opener(uint64_t place, uint64_t loaded, void *openers)
+static void note_opener(uint64_t place, uint64_t address, void *openers)
 {
 	void *known;
-	if (g_hash_table_lookup_extended(openers, GSIZE_TO_POINTER(loaded), NULL, &known) && !known)
-		g_hash_table_insert(openers, GSIZE_TO_POINTER(loaded), GSIZE_TO_POINTER(place));
+	if (g_hash_table_lookup_extended(openers, GSIZE_TO_POINTER(address), NULL, &known) &&
+	    !known)
+		g_hash_table_insert(openers, GSIZE_TO_POINTER(address), GSIZE_TO_POINTER(place));
 }
 
-// A place that hands the body to the OpenMP runtime, or 0.
+// A place that hands the body to the OpenMP runtime, or calls it as a wrapper does; or 0.
 static uint64_t find_opener(struct functions *functions, uint64_t body)
 {
 	const struct symbol_table *symbols = functions->routines->symbols;
@@ -118,17 +119,9 @@ static uint64_t find_opener(struct functions *functions, uint64_t body)
 				g_hash_table_insert(functions->openers,
 						    GSIZE_TO_POINTER(range->start), NULL);
 		}
-		decode_address_loads(symbols->file, note_opener, functions->openers);
+		decode_references(symbols->file, note_opener, functions->openers);
 	}
-	uint64_t place =
-		GPOINTER_TO_SIZE(g_hash_table_lookup(functions->openers, GSIZE_TO_POINTER(body)));
-	if (place)
-		return place;
-	// At -O0 the runtime gets a wrapper, which lies next to the body and calls it.
-	struct piece own = symbol_table_find(symbols, body);
-	struct range after = {.end = UINT64_MAX};
-	range_map_narrow(symbols->named, own.end - 1, &after);
-	return strstr(own.linker_name, "_debug__") && after.end != UINT64_MAX ? after.end : 0;
+	return GPOINTER_TO_SIZE(g_hash_table_lookup(functions->openers, GSIZE_TO_POINTER(body)));
 }
 
 // Of the routines inlined into `scope`, finds the last to start before the body in its file.

@@ -21,17 +21,22 @@ static int outer_line(const struct machine_loop *loop, const struct scope *scope
 	return 0;
 }
 
-// Whether a loop inside `loop` has its test on that line.
-static bool inner_loop_claims(const struct loop_evidence *evidence, const struct machine_loop *loop,
-			      struct scope *scope, int line)
+// The first loop statement that holds the test of a loop directly inside `loop`, or 0.
+static int inner_statement(const struct loop_evidence *evidence, const struct machine_loop *loop,
+			   struct scope *scope, int limit)
 {
+	int first = 0;
 	for (size_t i = 0; i < loop->inner->len; i++) {
 		const struct machine_loop *inner = loop->inner->pdata[i];
-		if (loop_evidence_scope(evidence, inner) == scope &&
-		    loop_evidence_view(evidence, inner, scope, line).test_line == line)
-			return true;
+		if (loop_evidence_scope(evidence, inner) != scope)
+			continue;
+		struct loop_view view = loop_evidence_view(evidence, inner, scope, limit);
+		int line = view.test_line;
+		if (view.file && (!first || line < first) &&
+		    source_text_loop_at(evidence->source->text, view.file, line, line) == line)
+			first = line;
 	}
-	return false;
+	return first;
 }
 
 static struct candidate consider(const struct loop_evidence *evidence,
@@ -43,10 +48,14 @@ static struct candidate consider(const struct loop_evidence *evidence,
 	if (!view->file)
 		return candidate;
 	struct source_text *text = evidence->source->text;
-	int limit = MAX(view->start, outer + 1);
+	// A loop without a statement may be an array assignment or a macro. One that holds a loop
+	// statement is not, and can only be the loop around it over again.
+	int inner = inner_statement(evidence, loop, scope, outer);
+	bool may_repeat = inner > outer || (loop->parent && loop->parent->is_directive);
+	int limit = MAX(view->start, may_repeat ? outer : outer + 1);
 	int line = source_text_loop_at(text, view->file, view->test_line, limit);
 	// A test without a line of its own inherits that of the inner loop before it.
-	if (line && inner_loop_claims(evidence, loop, scope, line)) {
+	if (line && line == inner) {
 		int around = source_text_loop_around(text, view->file, line, limit);
 		line = around ? around : line;
 	}
@@ -117,7 +126,9 @@ static void adopt(const struct loop_evidence *evidence, struct machine_loop *loo
 	loop->holder = found->scope;
 	loop->code.file = view->file;
 	loop->code.line = found->statement ? found->statement : view->first;
-	loop->code.end_line = view->last;
+	loop->code.end_line = MAX(view->last, loop->code.line);
+	loop->is_statement = found->statement;
+	loop->is_directive = found->statement > view->test_line;
 	loop->column = loop->code.line == view->test_line ? view->test_column : 0;
 
 	struct loop_body body;

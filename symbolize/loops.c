@@ -14,13 +14,15 @@ static struct range block_range(const struct flow_graph *graph, int block)
 	return (struct range){.start = first->address, .end = last->address + last->size};
 }
 
-// A compiler may turn one loop with two ways round into two nested ones, with the same test.
+// A compiler may turn a loop with two ways round, or one that is shared out in chunks, into a nest.
 static bool repeats_parent(const struct machine_loop *loop)
 {
 	const struct machine_loop *parent = loop->parent;
-	return parent && loop->column && loop->column == parent->column &&
-	       loop->holder == parent->holder && loop->code.file == parent->code.file &&
-	       loop->code.line == parent->code.line;
+	if (!parent || loop->holder != parent->holder || loop->code.file != parent->code.file ||
+	    loop->code.line != parent->code.line)
+		return false;
+	return loop->column && parent->column ? loop->column == parent->column
+					      : parent->is_statement;
 }
 
 static void publish(struct loops *loops, const struct loop_forest *forest)

@@ -11,12 +11,13 @@ enum {
 };
 
 enum line_kind {
-	LINE_IGNORED, // its indentation says nothing: blank, comment, directive, label, lone brace
+	LINE_IGNORED, // its indentation says nothing: blank, comment, label, lone brace
 	LINE_CODE,
 	LINE_LOOP,
-	LINE_CLOSER,   // "}", "end do", "10 continue"
-	LINE_WHILE,    // the test that ends a do-while loop
-	LINE_PARALLEL, // the loops around a parallel region are in another function
+	LINE_CLOSER,    // "}", "end do", "10 continue"
+	LINE_WHILE,     // the test that ends a do-while loop
+	LINE_DIRECTIVE, // of OpenMP
+	LINE_PARALLEL,  // the loops around a parallel region are in another function
 };
 
 struct source_line {
@@ -79,12 +80,20 @@ static bool is_final_test(const char *at, enum line_kind previous)
 	       g_str_has_suffix(at, ");") && strchr(at, ';')[1] == '\0';
 }
 
-static bool is_parallel_directive(const char *line)
+static enum line_kind remark_kind(const char *line)
 {
 	const char *omp = strcasestr(line, "$omp");
 	if (!omp && strstr(line, "pragma"))
 		omp = strstr(line, "omp");
-	return omp && strcasestr(omp, "parallel") && !strcasestr(omp, "end ");
+	if (!omp || strcasestr(omp, "end "))
+		return LINE_IGNORED;
+	return strcasestr(omp, "parallel") ? LINE_PARALLEL : LINE_DIRECTIVE;
+}
+
+static bool is_remark(const struct source_line *line)
+{
+	return line->kind == LINE_IGNORED || line->kind == LINE_DIRECTIVE ||
+	       line->kind == LINE_PARALLEL;
 }
 
 // `line` has no trailing white space.
@@ -94,11 +103,11 @@ static struct source_line classify(const char *line, bool is_fixed_form, enum li
 	const char *at = line;
 	for (; *at == ' ' || *at == '\t' || g_ascii_isdigit(*at); at++) // with a Fortran label
 		result.indent += *at == '\t' ? TAB_WIDTH - result.indent % TAB_WIDTH : 1;
-	bool is_remark = !*at || strchr("!#", *at) || g_str_has_prefix(at, "//") ||
-			 g_str_has_prefix(at, "/*") ||
-			 (is_fixed_form && result.indent <= CONTINUATION_COLUMN);
-	if (is_remark)
-		result.kind = is_parallel_directive(at) ? LINE_PARALLEL : LINE_IGNORED;
+	bool is_no_code = !*at || strchr("!#", *at) || g_str_has_prefix(at, "//") ||
+			  g_str_has_prefix(at, "/*") ||
+			  (is_fixed_form && result.indent <= CONTINUATION_COLUMN);
+	if (is_no_code)
+		result.kind = remark_kind(at);
 	else if (is_final_test(at, previous))
 		result.kind = LINE_WHILE;
 	else if (closes_block(at))
@@ -127,8 +136,12 @@ static GArray *read_lines(const struct source_text *text, const char *path)
 					!g_ascii_strcasecmp(suffix, ".for") ||
 					!g_ascii_strcasecmp(suffix, ".f77"));
 	struct source_line line = {LINE_IGNORED, 0};
+	bool is_in_comment = false;
 	for (char *rest = contents; rest;) {
-		line = classify(g_strchomp(strsep(&rest, "\n")), is_fixed_form, line.kind);
+		const char *words = g_strchomp(strsep(&rest, "\n"));
+		line = classify(is_in_comment ? "" : words, is_fixed_form, line.kind);
+		if (is_in_comment || g_str_has_prefix(words + strspn(words, " \t"), "/*"))
+			is_in_comment = !strstr(words, "*/");
 		g_array_append_val(lines, line);
 	}
 	return lines;
@@ -152,21 +165,19 @@ int source_text_loop_around(struct source_text *text, const char *path, int line
 	const struct source_line *at = find_line(text, path, line);
 	if (!at || at->kind == LINE_PARALLEL)
 		return 0;
-	int indent = at->kind == LINE_IGNORED ? INT_MAX : at->indent;
+	int indent = is_remark(at) ? INT_MAX : at->indent;
 	indent += at->kind == LINE_CLOSER || at->kind == LINE_WHILE; // part of what it closes
 	bool is_adjacent = at->kind == LINE_CODE ||
 			   at->kind == LINE_LOOP; // old Fortran often does not indent a loop's body
 	for (at--, line--; line >= MAX(limit, 1); at--, line--) {
-		if (at->kind == LINE_IGNORED)
-			continue;
 		if (at->kind == LINE_PARALLEL && at->indent < indent)
 			return 0;
+		if (is_remark(at))
+			continue;
 		if (at->kind == LINE_LOOP && at->indent < indent + is_adjacent)
 			return line;
-		if (at->kind != LINE_PARALLEL) {
-			indent = MIN(indent, at->indent);
-			is_adjacent = false;
-		}
+		indent = MIN(indent, at->indent);
+		is_adjacent = false;
 	}
 	return 0;
 }
@@ -174,8 +185,12 @@ int source_text_loop_around(struct source_text *text, const char *path, int line
 int source_text_loop_at(struct source_text *text, const char *path, int line, int limit)
 {
 	const struct source_line *at = find_line(text, path, line);
+	int own = line;
+	if (at && (at->kind == LINE_DIRECTIVE || at->kind == LINE_PARALLEL))
+		while (at && is_remark(at))
+			at = find_line(text, path, ++own);
 	if (at && at->kind == LINE_LOOP)
-		return line >= limit ? line : 0;
+		return own >= limit ? own : 0;
 	return source_text_loop_around(text, path, line, limit);
 }
 
@@ -186,7 +201,7 @@ bool source_text_loop_body(struct source_text *text, const char *path, int state
 	*body = (struct loop_body){statement, statement + 1};
 	for (const struct source_line *at; (at = find_line(text, path, body->limit));
 	     body->limit++) {
-		if (at->kind == LINE_IGNORED || at->kind == LINE_PARALLEL)
+		if (is_remark(at))
 			continue;
 		bool closes = at->kind == LINE_CLOSER || at->kind == LINE_WHILE;
 		if (at->kind != LINE_CLOSER)

@@ -14,8 +14,8 @@ struct source_text {
 void source_text_init(struct source_text *text, uint64_t built_ns);
 void source_text_deinit(struct source_text *text);
 
-// The loop statement on `line`, or else the innermost one around it, no earlier than line `limit`.
-// 0 if there is none or the file cannot be read.
+// The loop statement on `line` or under an OpenMP directive there, or else the innermost one around
+// it, no earlier than line `limit`. 0 if there is none or the file cannot be read.
 int source_text_loop_at(struct source_text *text, const char *path, int line, int limit);
 // The same, for a statement strictly around `line`.
 int source_text_loop_around(struct source_text *text, const char *path, int line, int limit);

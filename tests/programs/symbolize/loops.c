@@ -1,4 +1,4 @@
-// Loops of every shape, valid as C and as C++. A test finds each loop's first and last line by the
+// Loops of every shape. A test finds each loop's first and last line by the
 // comments "NAME {" and "NAME }".
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ KERNEL void triad(double *a, const double *b, const double *c, int n)
 	sink = n;
 }
 
-KERNEL void fixed(double *__restrict a, const double *__restrict b, int flag)
+KERNEL void fixed(double *restrict a, const double *restrict b, int flag)
 {
 	if (flag) {
 		for (int i = 0; i < 4096; i++) // fixed {
@@ -110,8 +110,8 @@ KERNEL int search(const int *a, int n, int wanted)
 
 KERNEL void bottom_tested(int n)
 {
-	do {
-		consume(n); // do {
+	do { // do {
+		consume(n);
 		sink = n;
 	} while (sink < n--); // do }
 }
@@ -157,6 +157,15 @@ KERNEL void shared(double *a, int n)
 	for (int i = 0; i < n; i++) { // parallel {
 		a[i] = a[i] * 3 + 1;
 		consume(i); // parallel }
+	}
+}
+
+KERNEL void shared_nest(double *a, int n)
+{
+#pragma omp parallel for
+	for (int i = 0; i < n; i++) {                      // parallel rows {
+		for (int j = 0; j < n; j++)                // parallel columns {
+			a[i * n + j] = late(a[i * n + j]); // parallel columns } parallel rows }
 	}
 }
 

@@ -1,6 +1,5 @@
 // C++ routines of every kind. Each body calls mark(), on a line that a test finds by its comment.
 #include <string>
-#include <vector>
 
 #ifndef PLACEMENT
 #define PLACEMENT __attribute__((noinline))
@@ -73,19 +72,36 @@ __attribute__((noinline)) void spread(int n) // start of spread
 #pragma omp parallel for
 	for (int i = 0; i < n; i++)
 		mark(i); // parallel body
+#pragma omp parallel
+	{
+#pragma omp parallel
+		mark(10); // nested parallel body
+#pragma omp task
+		mark(n + 11); // task
+	}
 }
+
+struct Solver {
+	PLACEMENT inline void relax(int n) // start of relax
+	{
+#pragma omp parallel for
+		for (int i = 0; i < n; i++)
+			mark(i + 12); // method's parallel body
+	}
+};
 
 __attribute__((noinline)) int drive(int n)
 {
 	ns::Grid<double> grid(n);
-	auto lambda = [n](int k) PLACEMENT {
-		mark(n + k); // lambda
+	auto lambda = [n](int k) PLACEMENT { // start of lambda
+		mark(n + k);                 // lambda
 		sink = 9;
 	};
 	lambda(n);
 	Hidden().work(n);
 	local(n);
 	spread(n);
+	Solver().relax(n);
 	double sum = grid.sweep(n); // call of sweep
 	return sum + (grid < grid) + ns::twice<long>(n) + ns::label().size();
 }

@@ -37,7 +37,7 @@ subroutine old_style(n)
   call mark(n + 3) ! external procedure
 end subroutine
 
-program heat
+program heat ! start of heat
   use mesh
   implicit none
   integer :: n, i
