@@ -155,13 +155,15 @@ void flow_graph_init(struct flow_graph *graph, struct noreturn *noreturn, uint64
 	graph->instructions = (struct instruction *)g_array_free(code, FALSE);
 
 	g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
-	g_autofree bool *is_target = g_new0(bool, graph->instruction_count);
-	g_autofree int *block_of = g_new(int, graph->instruction_count);
+	bool *is_target = g_new0(bool, graph->instruction_count);
+	int *block_of = g_new(int, graph->instruction_count);
 	struct builder builder = {graph, noreturn, tables, is_target, block_of};
 	mark_targets(&builder);
 	end_flow_at_noreturn_calls(&builder);
 	cut_blocks(&builder);
 	link_blocks(&builder);
+	g_free(is_target);
+	g_free(block_of);
 }
 
 void flow_graph_deinit(struct flow_graph *graph)
