@@ -34,6 +34,7 @@ struct lane {
 	uint64_t call_ticks; // of all calls that have ended
 	uint64_t outside_ns; // sampled outside calls
 	uint32_t last_node;
+	bool faulted;
 	struct pace pace;
 	struct stack_extent stack;
 

@@ -26,8 +26,11 @@ static void save_death(int number, const ucontext_t *context, bool final)
 	if (!process_is_recording())
 		return;
 	uint64_t mask = sys_block_signals();
-	if (own_lane)
+	if (own_lane) {
+		own_lane->faulted = number == SIGSEGV || number == SIGBUS || number == SIGFPE ||
+				    number == SIGILL || number == SIGABRT;
 		sample_last_place(own_lane, context);
+	}
 	helper_save(RAW_SIGNALLED, number, NULL, final);
 	sys_mask_signals(SIG_SETMASK, mask);
 }

@@ -1,0 +1,210 @@
+#include "aggregate/attribution.h"
+
+#include "aggregate/interner.h"
+
+struct walk {
+	struct profile *profile;
+	GArray *links;
+	struct interner rows;
+	GArray *open;   // by row: whether a context on the current path holds its total
+	int *tree_rows; // by context
+};
+
+static struct row_key key_for(enum view view, int function)
+{
+	return (struct row_key){view, NONE, function, NONE, NONE, NONE,
+				NONE, NONE, NONE,     NONE, NONE};
+}
+
+static int link_to(struct walk *walk, struct row_key key, bool self)
+{
+	int *id = interner_slot(&walk->rows, &key, sizeof key);
+	if (*id == NONE) {
+		*id = profile_add(walk->profile, TABLE_ROWS,
+				  &(struct row){.key = key, .slowest_rank = NONE, .context = NONE});
+		g_array_set_size(walk->open, *id + 1);
+	}
+	bool *open = &g_array_index(walk->open, bool, *id);
+	struct link link = {*id, self, !*open};
+	*open = true;
+	if (link.self || link.total)
+		g_array_append_val(walk->links, link);
+	return *id;
+}
+
+static int link_tree(struct walk *walk, int parent_row, int function, bool inlined, bool self)
+{
+	struct row_key key = key_for(VIEW_TREE, function);
+	key.parent = parent_row;
+	key.inlined = inlined;
+	return link_to(walk, key, self);
+}
+
+static struct row_key key_at_frame(enum view view, int function, const struct frame *frame)
+{
+	struct row_key key = key_for(view, function);
+	key.caller = frame->function;
+	key.file = frame->file;
+	key.line = frame->line;
+	return key;
+}
+
+static void link_state(struct walk *walk, int parent, int function)
+{
+	int near = context_in_user_code(walk->profile, parent);
+	int row = link_tree(walk, NONE, function, false, near == NONE);
+	if (near == NONE) {
+		link_to(walk, key_for(VIEW_STATES, function), true);
+		return;
+	}
+	const struct frame *frame = context_frame(walk->profile, near);
+	link_tree(walk, row, frame->function, false, true);
+	link_to(walk, key_at_frame(VIEW_STATES, function, frame), true);
+}
+
+static void link_mpi(struct walk *walk, int parent, int function)
+{
+	struct row_key key = key_for(VIEW_MPI, function);
+	if (parent != NONE) {
+		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));
+		key.location =
+			key.file == NONE ? context_at(walk->profile, parent)->location : NONE;
+	}
+	link_to(walk, key, true);
+}
+
+static void link_code(struct walk *walk, int location_id)
+{
+	const struct profile *profile = walk->profile;
+	const struct location *location = location_at(profile, location_id);
+	const struct frame *frames = frame_at(profile, location->first_frame);
+	struct row_key key = key_for(VIEW_ADDRESSES, frames->function);
+	key.location = location_id;
+	link_to(walk, key, true);
+	for (int loop = location->loop; loop != NONE; loop = loop_at(profile, loop)->parent) {
+		key = key_for(VIEW_LOOPS, frames->function);
+		key.loop = loop;
+		link_to(walk, key, loop == location->loop);
+	}
+	// The own time goes to the innermost line, and the innermost class, that there is.
+	bool has_line = false, has_class = false;
+	for (const struct frame *frame = frames + location->frame_count; frame-- > frames;) {
+		if (frame->file != NONE) {
+			key = key_at_frame(VIEW_LINES, frame->function, frame);
+			key.caller = NONE;
+			link_to(walk, key, !has_line);
+			has_line = true;
+		}
+		key = key_for(VIEW_CLASSES, NONE);
+		key.class = function_at(profile, frame->function)->class;
+		if (key.class != NONE) {
+			link_to(walk, key, !has_class);
+			has_class = true;
+		}
+	}
+}
+
+// The tree begins at main or a thread's routine. Above those are the program's entry point, which
+// is the outermost frame, and the C library.
+static bool is_start_up(const struct profile *profile, int context, bool has_callees)
+{
+	return has_callees &&
+	       function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
+	       (context_at(profile, context)->parent == NONE ||
+		!function_is_users(profile, context_function(profile, context)));
+}
+
+static void link_context(struct walk *walk, int id, bool has_callees)
+{
+	const struct profile *profile = walk->profile;
+	struct context context = *context_at(profile, id);
+	int function = context_function(profile, id);
+	enum function_kind kind = function_at(profile, function)->kind;
+	if (kind != FUNCTION_MARK)
+		link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
+	if (kind == FUNCTION_STATE) {
+		link_state(walk, context.parent, function);
+		return;
+	}
+	struct row_key key = key_for(VIEW_MODULES, NONE);
+	key.module = function_at(profile, function)->module;
+	if (key.module != NONE)
+		link_to(walk, key, true);
+	if (context.parent != NONE) {
+		key = key_for(VIEW_CALLS, function);
+		key.caller = context_function(profile, context.parent);
+		link_to(walk, key, true);
+	}
+	if (kind == FUNCTION_MPI)
+		link_mpi(walk, context.parent, function);
+	if (kind == FUNCTION_CODE)
+		link_code(walk, context.location);
+
+	int row = context.parent == NONE ? NONE : walk->tree_rows[context.parent];
+	const struct location *location = location_at(profile, context.location);
+	if (row != NONE || !is_start_up(profile, id, has_callees))
+		for (int i = 0; i < location->frame_count; i++)
+			row = link_tree(walk, row,
+					frame_at(profile, location->first_frame + i)->function,
+					i > 0, i == location->frame_count - 1);
+	walk->tree_rows[id] = row;
+}
+
+int attribution_parent(const struct profile *profile, int context)
+{
+	bool is_state =
+		function_at(profile, context_function(profile, context))->kind == FUNCTION_STATE;
+	return is_state ? NONE : context_at(profile, context)->parent;
+}
+
+static void close_totals(struct walk *walk, struct span span)
+{
+	for (guint i = span.first; i < span.first + span.count; i++) {
+		struct link link = g_array_index(walk->links, struct link, i);
+		if (link.total)
+			g_array_index(walk->open, bool, link.row) = false;
+	}
+}
+
+void attribution_init(struct attribution *attribution, struct profile *profile)
+{
+	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
+	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
+	g_autofree int *tree_rows = g_new(int, count + 1);
+	for (int id = 0; id < count; id++)
+		first_child[id] = NONE;
+	for (int id = count - 1; id >= 0; id--) {
+		int parent = attribution_parent(profile, id);
+		int *list = parent == NONE ? &next : &first_child[parent];
+		sibling[id] = *list;
+		*list = id;
+	}
+	profile_clear(profile, TABLE_ROWS);
+	*attribution = (struct attribution){g_array_new(FALSE, FALSE, sizeof(struct link)),
+					    g_new0(struct span, count + 1)};
+	g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(bool));
+	struct walk walk = {.profile = profile,
+			    .links = attribution->links,
+			    .open = open,
+			    .tree_rows = tree_rows};
+	interner_init(&walk.rows);
+	// Depth first, so that `open` follows the path.
+	while (next != NONE) {
+		int id = next;
+		guint first = walk.links->len;
+		link_context(&walk, id, first_child[id] != NONE);
+		attribution->of_context[id] = (struct span){first, walk.links->len - first};
+		for (next = first_child[id]; next == NONE && id != NONE;
+		     id = attribution_parent(profile, id)) {
+			close_totals(&walk, attribution->of_context[id]);
+			next = sibling[id];
+		}
+	}
+	interner_deinit(&walk.rows);
+}
+
+void attribution_deinit(struct attribution *attribution)
+{
+	g_array_unref(attribution->links);
+	g_free(attribution->of_context);
+}

@@ -1,0 +1,25 @@
+// Decides which rows of which views each context's values count towards, and creates those rows.
+#pragma once
+
+#include "aggregate/profile.h"
+
+// A context's own values go to the `self` of some rows. Its values with those of everything below
+// it go to the `total` of others: in a recursion, only the outermost context's.
+struct link {
+	int row;
+	bool self, total;
+};
+
+struct attribution {
+	GArray *links;
+	struct span {
+		guint first, count;
+	} * of_context;
+};
+
+// Replaces the profile's rows by empty ones.
+void attribution_init(struct attribution *attribution, struct profile *profile);
+void attribution_deinit(struct attribution *attribution);
+
+// The context that this one's values also count for: its caller, but none for a state.
+int attribution_parent(const struct profile *profile, int context);

@@ -1,0 +1,226 @@
+#include "aggregate/caveats.h"
+
+#include "aggregate/summarize.h"
+
+#include <errno.h>
+
+char *source_failure_explain(enum raw_source source, int error, int paranoid)
+{
+	if ((error == EACCES || error == EPERM) && paranoid > 2)
+		return g_strdup_printf(
+			"kernel.perf_event_paranoid is %d; with "
+			"`sudo sysctl kernel.perf_event_paranoid=2` perf events would work",
+			paranoid);
+	switch (error) {
+	case EACCES:
+	case EPERM:
+		return g_strdup_printf("a container's seccomp filter or a security module forbids "
+				       "perf_event_open (%s)",
+				       error == EPERM ? "EPERM" : "EACCES");
+	case ENOSYS:
+		return g_strdup("this kernel or sandbox has no perf_event_open (ENOSYS)");
+	case EMFILE:
+	case ENFILE:
+		return g_strdup("the limit on open files leaves no descriptors for perf events; "
+				"raise `ulimit -Hn` above 1024");
+	case EBUSY:
+		return g_strdup("something else is using the hardware counters");
+	case ENODATA:
+		return g_strdup("this machine's cycle counter opens but does not count");
+	case EOPNOTSUPP:
+		if (source == RAW_HARDWARE)
+			return g_strdup("this machine's hardware counters cannot interrupt");
+		break;
+	case ENOENT:
+	case ENODEV:
+		return g_strdup(source == RAW_HARDWARE
+					? "this machine has no hardware counters"
+					: "this kernel has no task-clock event (ENOENT)");
+	default:
+		break;
+	}
+	return g_strdup_printf("perf_event_open failed: %s", g_strerror(error));
+}
+
+void caveats_add_process(struct caveats *caveats, struct profile *profile,
+			 const struct raw_process *raw)
+{
+	double threads_s = 0;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		threads_s += (double)thread->cpu_ns / 1e9;
+		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
+	}
+	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
+	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
+	for (int reason = 0; reason < RAW_LOSSES; reason++)
+		caveats->lost[reason] += (double)raw->lost[reason];
+	int errors[] = {[RAW_HARDWARE] = raw->hardware_error, [RAW_CLOCK] = raw->clock_error};
+	for (int source = RAW_HARDWARE; source < RAW_TIMER; source++) {
+		g_autofree char *reason =
+			errors[source]
+				? source_failure_explain(source, errors[source], raw->paranoid)
+				: NULL;
+		if (reason)
+			caveats->reasons[source + 1] = profile_intern(profile, reason);
+	}
+	struct run *run = run_of(profile);
+	run->rate_hz = (int)raw->rate_hz;
+	if (raw->mpi_library[0])
+		run->mpi_library = profile_intern(profile, raw->mpi_library);
+	if (raw->mpi_untimed[0])
+		profile_note(profile, true, "MPI calls were not timed: %s", raw->mpi_untimed);
+}
+
+static void note_losses(const struct caveats *caveats, struct profile *profile)
+{
+	static const struct {
+		bool of_samples;
+		const char *what;
+	} losses[RAW_LOSSES] = {
+		[RAW_LOST_MEMORY] =
+			{true,
+			 "samples or MPI calls were lost, or their stacks cut, for lack of memory"},
+		[RAW_LOST_CONTEXTS] =
+			{true,
+			 "samples were lost at the limit of 2 million calling contexts a thread"},
+		[RAW_LOST_LATE] = {true, NULL},
+		[RAW_LOST_UNWINDER] =
+			{true, "samples were lost because libunwind was missing or held up; "
+			       "is it installed on every node?"},
+		[RAW_LOST_THREADS] = {false, "threads were not sampled, for lack of memory or "
+					     "timers or past the limit of 16,384 at once"},
+		[RAW_LOST_DESCRIPTORS] =
+			{false,
+			 "threads used the POSIX timer to leave the program its descriptors"},
+		[RAW_LOST_CLOSED] = {false, "times the program closed the sampler's descriptors, "
+					    "which were then opened again"},
+		[RAW_LOST_SIGNAL] = {false, "threads were no longer sampled once the program "
+					    "needed signal 61 (SIGRTMAX-3) itself"},
+		[RAW_LOST_SLOWED] = {false, "times a thread's rate was halved, because samples "
+					    "took over half of its time"},
+	};
+	for (int reason = 0; reason < RAW_LOSSES; reason++) {
+		double count = caveats->lost[reason];
+		run_of(profile)->lost_samples +=
+			losses[reason].of_samples ? (int64_t)MIN(count, 1e15) : 0;
+		if (count > 0 && losses[reason].what)
+			profile_note(profile, true, "%.0f %s.", count, losses[reason].what);
+	}
+}
+
+static void note_unseen_time(const struct caveats *caveats, struct profile *profile,
+			     const struct job *job)
+{
+	// Launchers, and our helper thread, use a little CPU time too.
+	const double least_s = 0.5, least_share = 0.1;
+	if (caveats->unseen_threads_s > MAX(least_s, least_share * caveats->cpu_s))
+		profile_note(
+			profile, true,
+			"%.1f s of CPU time were used by threads that were not sampled: those that "
+			"do not come from pthread_create.",
+			caveats->unseen_threads_s);
+	double unseen_s = job->cpu_s - caveats->cpu_s;
+	if (job->warning)
+		profile_note(profile, true, "%s", job->warning);
+	else if (run_of(profile)->complete && run_of(profile)->hosts == 1 &&
+		 unseen_s > MAX(least_s, 2 * least_share * job->cpu_s))
+		profile_note(
+			profile, true,
+			"%.1f s of CPU time were used by processes that were not sampled: the "
+			"launcher, "
+			"static or set-uid programs, or ones started with a cleared environment.",
+			unseen_s);
+}
+
+struct module_time {
+	double self, without_lines, total;
+};
+
+static void note_modules(struct places *places)
+{
+	struct profile *profile = places->profile;
+	int count = profile_count(profile, TABLE_MODULES);
+	g_autofree struct module_time *times = g_new0(struct module_time, count + 1);
+	double code_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_MODULES)
+			times[row->key.module].total = row->time.total;
+		const struct function *function = row->key.view == VIEW_FUNCTIONS
+							  ? function_at(profile, row->key.function)
+							  : NULL;
+		if (!function || function->kind != FUNCTION_CODE || function->module == NONE)
+			continue;
+		code_s += row->time.self;
+		times[function->module].self += row->time.self;
+		times[function->module].without_lines +=
+			function->file == NONE ? row->time.self : 0;
+	}
+	g_autoptr(GString) bare = g_string_new(NULL);
+	for (int id = 0; id < count; id++) {
+		const struct module *module = module_at(profile, id);
+		const struct module_source *source = places_module_source(places, id);
+		const char *problem = source->binary ? binary_problem(source->binary) : NULL;
+		if (times[id].total < code_s / 100)
+			continue;
+		if (source->error)
+			profile_note(profile, true, "No names for %s: %s", module->name,
+				     source->error);
+		else if (problem && !module->is_system)
+			profile_note(profile, true, "%s: %s", module->name, problem);
+		else if (!module->is_system &&
+			 times[id].without_lines > MAX(code_s / 20, times[id].self / 2))
+			g_string_append_printf(bare, "%s%s", bare->len ? ", " : "", module->name);
+	}
+	if (bare->len)
+		profile_note(
+			profile, false,
+			"No debug information in %s: add -g to the compiler flags to see source "
+			"lines. It does not slow the program.",
+			bare->str);
+}
+
+static void note_gaps(struct profile *profile)
+{
+	double all = 0, unsampled = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != VIEW_FUNCTIONS)
+			continue;
+		all += row->time.self;
+		unsampled +=
+			g_str_equal(function_at(profile, row->key.function)->name, STATE_UNSAMPLED)
+				? row->time.self
+				: 0;
+	}
+	const struct run *run = run_of(profile);
+	if (unsampled > MAX(all / 20, 0.05))
+		profile_note(
+			profile, true,
+			"%.0f%% of the time has no samples: threads were shorter than a sample "
+			"period, or kept the sampler's signal blocked.",
+			100 * unsampled / all);
+	if (run->samples > 100 && run->complete_stacks < run->samples / 10 * 9)
+		profile_note(
+			profile, true,
+			"%.0f%% of the stacks are cut short, by code without unwind tables or at "
+			"the limit of %d frames. Own times are right; totals of callers are too "
+			"low.",
+			100 - 100.0 * (double)run->complete_stacks / (double)run->samples,
+			RAW_MAX_DEPTH);
+}
+
+void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job)
+{
+	struct run *run = run_of(places->profile);
+	run->source = RAW_TIMER;
+	for (int source = RAW_CLOCK; source >= RAW_HARDWARE; source--)
+		if (caveats->cpu_by_source[source] > caveats->cpu_by_source[run->source])
+			run->source = source;
+	run->source_reason = caveats->reasons[run->source];
+	note_losses(caveats, places->profile);
+	note_unseen_time(caveats, places->profile, job);
+	note_modules(places);
+	note_gaps(places->profile);
+}

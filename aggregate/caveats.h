@@ -1,0 +1,21 @@
+// Says what a profile lacks, and why: the notes, and the reason for the sample source.
+#pragma once
+
+#include "aggregate/job.h"
+#include "aggregate/places.h"
+#include "aggregate/raw_reader.h"
+
+struct caveats {
+	double lost[RAW_LOSSES];
+	double cpu_s, unseen_threads_s;
+	double cpu_by_source[RAW_NO_SOURCE + 1];
+	const char *reasons[RAW_TIMER + 1]; // why a process had nothing better than each source
+};
+
+void caveats_add_process(struct caveats *caveats, struct profile *profile,
+			 const struct raw_process *raw);
+// The profile's rows must have been computed.
+void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job);
+
+// Why perf_event_open failed for a source, with the way out. `paranoid` is -2 if unknown.
+char *source_failure_explain(enum raw_source source, int error, int paranoid);

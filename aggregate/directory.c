@@ -1,0 +1,162 @@
+#include "aggregate/directory.h"
+
+#include "aggregate/database.h"
+#include "aggregate/failure.h"
+#include "aggregate/job.h"
+#include "aggregate/merge.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// Keeps two merges apart, where the file system can lock. Closing the result ends it.
+static int lock_directory(const char *directory)
+{
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (fd >= 0)
+		flock(fd, LOCK_EX);
+	return fd;
+}
+
+static void remove_matching(const char *directory, const char *pattern)
+{
+	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
+		if (g_regex_match_simple(pattern, name, G_REGEX_RAW, 0))
+			unlink(path);
+	}
+}
+
+// The rename comes first, so that a half-removed raw/ is never taken for news.
+static void remove_raw(const char *directory, const char *raw)
+{
+	g_autofree char *merged = g_build_filename(directory, RAW_DIRECTORY ".merged", NULL);
+	if (rename(raw, merged))
+		return;
+	remove_matching(merged, "\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$");
+	if (rmdir(merged)) // it holds something of the user's
+		rename(merged, raw);
+}
+
+static bool has_raw_files(const char *raw)
+{
+	g_autoptr(GDir) listing = g_dir_open(raw, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		if (g_str_has_suffix(name, RAW_SUFFIX))
+			return true;
+	return false;
+}
+
+static struct profile *merge_locked(const char *directory, const struct merge_options *options,
+				    GError **error)
+{
+	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
+	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
+	struct profile *profile = merge_raw(raw, options->source_directories, error);
+	if (!profile || run_of(profile)->running)
+		return profile;
+	// Without locks, another merge may have finished meanwhile.
+	if (!g_file_test(raw, G_FILE_TEST_IS_DIR)) {
+		profile_destroy(profile);
+		return database_read(database, true, error);
+	}
+	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
+	if (database_write(profile, database, error) && run_of(profile)->complete &&
+	    !options->keep_raw)
+		remove_raw(directory, raw);
+	return profile;
+}
+
+// Merges if there is something to merge and `always` is set or profile.db is behind.
+static struct profile *open_directory(const char *directory, bool always, bool with_values,
+				      const struct merge_options *options, GError **error)
+{
+	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
+	g_autofree char *job = g_build_filename(raw, JOB_FILE, NULL);
+	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
+	bool has_database = g_file_test(database, G_FILE_TEST_EXISTS), has_raw = has_raw_files(raw);
+	if (!has_database && !has_raw && !g_file_test(job, G_FILE_TEST_EXISTS)) {
+		(void)fail_with(error,
+				"%s: not a profile: it holds neither " DATABASE_FILE
+				" nor raw files",
+				directory);
+		return NULL;
+	}
+	if (!has_database || (always && has_raw))
+		return merge_locked(directory, options, error);
+	g_autoptr(Profile) profile = database_read(database, with_values, error);
+	if (!profile && has_raw && error) {
+		g_autoptr(GError) cause = g_steal_pointer(error);
+		(void)fail_with(error, "%s; `sample-merge %s` makes it again from raw/",
+				cause->message, directory);
+	}
+	g_autofree char *stamp = profile && has_raw ? raw_stamp(raw) : NULL;
+	if (stamp && strcmp(stamp, run_of(profile)->raw_stamp) != 0)
+		return merge_locked(directory,
+				    &(struct merge_options){options->source_directories, true},
+				    error);
+	return g_steal_pointer(&profile);
+}
+
+static struct profile *open_with_lock(const char *directory, bool always, bool with_values,
+				      const struct merge_options *options, GError **error)
+{
+	int lock = lock_directory(directory);
+	struct profile *profile = open_directory(directory, always, with_values, options, error);
+	if (lock >= 0)
+		close(lock);
+	return profile;
+}
+
+struct profile *directory_merge(const char *directory, const struct merge_options *options,
+				GError **error)
+{
+	return open_with_lock(directory, true, true, options, error);
+}
+
+struct profile *profile_open(const char *path, bool with_values,
+			     const struct merge_options *options, GError **error)
+{
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+		return database_read(path, with_values, error);
+	g_autoptr(GError) cause = NULL;
+	struct profile *profile = open_with_lock(path, false, with_values, options, &cause);
+	if (!profile)
+		g_propagate_error(error, g_steal_pointer(&cause));
+	else if (cause)
+		profile_note(profile, false, "The merged profile was not saved: %s.",
+			     cause->message);
+	return profile;
+}
+
+static int64_t modified_ns(const char *directory, const char *name)
+{
+	g_autofree char *path = g_build_filename(directory, name, NULL);
+	struct stat file;
+	return stat(path, &file) ? 0
+				 : file.st_mtim.tv_sec * (int64_t)1000000000 + file.st_mtim.tv_nsec;
+}
+
+char *profile_find_newest(GError **error)
+{
+	g_autoptr(GDir) listing = g_dir_open(".", 0, error);
+	char *newest = NULL;
+	int64_t newest_ns = 0;
+	for (const char *name = "."; listing && name; name = g_dir_read_name(listing)) {
+		int64_t ns = MAX(modified_ns(name, DATABASE_FILE),
+				 modified_ns(name, RAW_DIRECTORY "/" JOB_FILE));
+		if (ns > newest_ns) {
+			newest_ns = ns;
+			g_free(newest);
+			newest = g_strdup(name);
+		}
+	}
+	if (listing && !newest)
+		(void)fail_with(error, "no profile in this directory: name one, or make one with "
+				       "`sample-run COMMAND`");
+	return newest;
+}

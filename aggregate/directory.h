@@ -1,0 +1,25 @@
+// A profile's directory: raw/ while the job runs, and profile.db once it is merged.
+#pragma once
+
+#include "aggregate/profile.h"
+
+#define RAW_DIRECTORY "raw"
+#define DATABASE_FILE "profile.db"
+
+struct merge_options {
+	char **source_directories; // or NULL
+	bool keep_raw;
+};
+
+// Merges raw/, writes profile.db unless the job is still running, and then removes raw/ if the run
+// is whole. If only the writing fails, returns the profile and sets the error too.
+struct profile *directory_merge(const char *directory, const struct merge_options *options,
+				GError **error);
+
+// Opens a directory or a profile.db, merging first if raw/ holds news. A merge that cannot be
+// saved leaves a note.
+struct profile *profile_open(const char *path, bool with_values,
+			     const struct merge_options *options, GError **error);
+
+// The profile in the current directory that was written last.
+char *profile_find_newest(GError **error);

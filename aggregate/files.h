@@ -1,0 +1,8 @@
+// Reading files whose names come from a profile, and so could be anything.
+#pragma once
+
+#include <glib.h>
+
+// Refuses what is no regular file, such as a FIFO that would block, or is larger than the limit.
+// The message does not repeat the path.
+GBytes *file_read(const char *path, size_t largest, GError **error);

@@ -1,0 +1,110 @@
+#include "aggregate/overview.h"
+
+static void add_thread(struct rank_overview *rank, const struct profile *profile,
+		       const struct thread *thread)
+{
+	const struct process *process = process_at(profile, thread->process);
+	struct thread *sums = &rank->sums;
+	if (rank->process == NONE || process->leads)
+		rank->process = thread->process;
+	rank->peak_kib = MAX(rank->peak_kib, process->peak_kib);
+	// The scripts around a program come and go, and are not what "threads a rank" means.
+	rank->working_threads += thread->working && process->leads;
+	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
+	sums->user_s += thread->user_s;
+	sums->kernel_s += thread->kernel_s;
+	sums->waiting_s += thread->working ? thread->waiting_s : 0;
+	sums->blocked_s += thread->working ? thread->blocked_s : 0;
+	sums->compute_s += thread->compute_s;
+	sums->mpi_s += thread->mpi_s;
+	sums->samples += CLAMP(thread->samples, 0, INT32_MAX);
+}
+
+static void add_ranks(struct overview *overview, const struct profile *profile)
+{
+	struct rank_overview *rank = NULL;
+	for (guint i = 0; i < overview->threads->len; i++) {
+		int id = g_array_index(overview->threads, int, i);
+		if (!rank || rank->rank != thread_rank(profile, id)) {
+			g_array_append_vals(
+				overview->ranks,
+				&(struct rank_overview){.rank = thread_rank(profile, id),
+							.process = NONE},
+				1);
+			rank = &g_array_index(overview->ranks, struct rank_overview,
+					      overview->ranks->len - 1);
+		}
+		add_thread(rank, profile, thread_at(profile, id));
+	}
+	for (guint i = 0; i < overview->ranks->len; i++) {
+		rank = &g_array_index(overview->ranks, struct rank_overview, i);
+		int threads = MAX(rank->working_threads, 1);
+		if (rank->rank == NONE)
+			continue;
+		overview->most_threads = MAX(overview->most_threads, threads);
+		overview->fewest_threads =
+			overview->rank_count++ ? MIN(overview->fewest_threads, threads) : threads;
+	}
+}
+
+static void add_functions(struct overview *overview, const struct profile *profile)
+{
+	g_autofree double *by_compiler =
+		g_new0(double, profile_count(profile, TABLE_COMPILERS) + 1);
+	double users_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != VIEW_FUNCTIONS)
+			continue;
+		const struct function *function = function_at(profile, row->key.function);
+		overview->all_s += row->time.self;
+		overview->compute_s += function->kind == FUNCTION_CODE ? row->time.self : 0;
+		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
+		if (!function_is_users(profile, row->key.function))
+			continue;
+		users_s += row->time.self;
+		if (function->compiler != NONE)
+			by_compiler[function->compiler] += row->time.self;
+	}
+	double most = users_s / 4;
+	for (int id = 0; id < profile_count(profile, TABLE_COMPILERS); id++)
+		if (by_compiler[id] > most) {
+			most = by_compiler[id];
+			overview->compiler = id;
+		}
+}
+
+void overview_init(struct overview *overview, const struct profile *profile,
+		   const struct selection *selection)
+{
+	*overview =
+		(struct overview){.threads = selection_threads(selection, profile),
+				  .ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_overview)),
+				  .compiler = NONE};
+	add_ranks(overview, profile);
+	add_functions(overview, profile);
+}
+
+void overview_deinit(struct overview *overview)
+{
+	g_array_unref(overview->threads);
+	g_array_unref(overview->ranks);
+}
+
+int *overview_telling_threads(const struct overview *overview, const struct profile *profile)
+{
+	int count = profile_count(profile, TABLE_PROCESSES), *telling = g_new(int, count + 1);
+	for (int process = 0; process < count; process++)
+		telling[process] = NONE;
+	for (guint i = 0; i < overview->threads->len; i++) {
+		int id = g_array_index(overview->threads, int, i);
+		const struct thread *thread = thread_at(profile, id);
+		int *best = &telling[thread->process];
+		const struct thread *rival = *best == NONE ? NULL : thread_at(profile, *best);
+		if (!rival || thread->ended_process ||
+		    (!rival->ended_process && (thread->open_call_s > rival->open_call_s ||
+					       (rival->last_context == NONE && thread->working))))
+			*best = id;
+	}
+	return telling;
+}

@@ -1,0 +1,31 @@
+// Figures about the job and each rank as a whole, for a selection of threads.
+#pragma once
+
+#include "aggregate/selection.h"
+
+struct rank_overview {
+	int rank;    // NONE for the processes outside the ranks
+	int process; // the leading one
+	int working_threads;
+	int64_t peak_kib; // of its largest process
+	// Wall time is the longest thread's; the rest are sums, with pauses of working threads
+	// alone.
+	struct thread sums;
+};
+
+struct overview {
+	GArray *threads; // the ids of those selected
+	GArray *ranks;   // struct rank_overview
+	int rank_count, most_threads, fewest_threads;
+	double all_s; // what every share is a share of
+	double compute_s, mpi_s;
+	int compiler; // of most of the user's compute time, or NONE
+};
+
+void overview_init(struct overview *overview, const struct profile *profile,
+		   const struct selection *selection);
+void overview_deinit(struct overview *overview);
+
+// For each process, the thread that tells best where it was at the end, or NONE: the one that
+// crashed, or else the one that had been longest in an MPI call. The caller frees the array.
+int *overview_telling_threads(const struct overview *overview, const struct profile *profile);

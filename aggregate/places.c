@@ -1,0 +1,214 @@
+#include "aggregate/places.h"
+
+#include <string.h>
+
+// Keys hold interned strings by their address.
+#define TEXT(string) (intptr_t) profile_intern(places->profile, string)
+
+void places_init(struct places *places, struct profile *profile)
+{
+	*places =
+		(struct places){.profile = profile,
+				.modules = g_array_new(FALSE, TRUE, sizeof(struct module_source)),
+				.pieces = g_array_new(FALSE, TRUE, sizeof(struct function_piece))};
+	interner_init(&places->names);
+	interner_init(&places->locations);
+	interner_init(&places->contexts);
+}
+
+void places_deinit(struct places *places)
+{
+	for (guint i = 0; i < places->modules->len; i++) {
+		g_clear_pointer(&places_module_source(places, i)->binary, binary_close);
+		g_free(places_module_source(places, i)->error);
+	}
+	g_array_unref(places->modules);
+	g_array_unref(places->pieces);
+	interner_deinit(&places->names);
+	interner_deinit(&places->locations);
+	interner_deinit(&places->contexts);
+}
+
+static int add_once(struct places *places, int *id, enum table table, const void *item)
+{
+	if (*id == NONE)
+		*id = profile_add(places->profile, table, item);
+	return *id;
+}
+
+static bool is_system_library(const char *name)
+{
+	return g_regex_match_simple(
+		"^(\\[|ld-|mca_|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|"
+		"gfortran|quadmath|ifcore(mt)?|imf|svml|gomp|i?omp5?|mpi[a-z0-9_]*|"
+		"open-(pal|rte)|pmix|hwloc|event_[a-z]*|uc[mpst]|fabric)[-.])",
+		name, G_REGEX_RAW, 0);
+}
+
+int places_module(struct places *places, const struct binary_identity *identity)
+{
+	// Copies of one build on several hosts differ in their time.
+	bool by_time = !identity->build_id[0];
+	int *id = INTERNED(&places->names, TABLE_MODULES, TEXT(identity->path),
+			   TEXT(identity->build_id), by_time ? identity->size : 0,
+			   by_time ? identity->mtime_ns : 0);
+	if (*id != NONE)
+		return *id;
+	struct profile *profile = places->profile;
+	g_autofree char *name = g_path_get_basename(identity->path);
+	g_autoptr(GError) error = NULL;
+	struct module_source source = {.mtime_ns = identity->mtime_ns,
+				       .is_profiler = !strcmp(name, "libsample-run.so") ||
+						      g_str_has_prefix(name, "libsample-mpi-")};
+	if (identity->path[0] != '[' && !source.is_profiler)
+		source.binary = binary_open(identity, &error);
+	source.error = error ? g_strdup(error->message) : NULL;
+	g_array_append_val(places->modules, source);
+	return add_once(places, id, TABLE_MODULES,
+			&(struct module){profile_intern(profile, identity->path),
+					 profile_intern(profile, name),
+					 profile_intern(profile, identity->build_id),
+					 is_system_library(name)});
+}
+
+int places_file(struct places *places, const char *path)
+{
+	path = profile_intern(places->profile, path);
+	return path ? add_once(places, INTERNED(&places->names, TABLE_FILES, (intptr_t)path),
+			       TABLE_FILES, &(struct source_file){.path = path})
+		    : NONE;
+}
+
+static int class_id(struct places *places, const char *name)
+{
+	name = profile_intern(places->profile, name);
+	return name ? add_once(places, INTERNED(&places->names, TABLE_CLASSES, (intptr_t)name),
+			       TABLE_CLASSES, &(struct class){name})
+		    : NONE;
+}
+
+static int compiler_id(struct places *places, const struct symbol *symbol)
+{
+	struct compiler compiler = {profile_intern(places->profile, symbol->compiler),
+				    profile_intern(places->profile, symbol->flags)};
+	int *id = INTERNED(&places->names, TABLE_COMPILERS, (intptr_t)compiler.name,
+			   (intptr_t)compiler.flags);
+	return compiler.name ? add_once(places, id, TABLE_COMPILERS, &compiler) : NONE;
+}
+
+static int function_id(struct places *places, enum function_kind kind, int module,
+		       const struct routine *routine)
+{
+	struct function function = {profile_intern(places->profile, routine->name),
+				    kind,
+				    module,
+				    places_file(places, routine->file),
+				    routine->line,
+				    class_id(places, routine->scope),
+				    NONE};
+	int *id = INTERNED(&places->names, TABLE_FUNCTIONS, (intptr_t)function.name, kind, module,
+			   function.file, function.line);
+	return add_once(places, id, TABLE_FUNCTIONS, &function);
+}
+
+// The copies that a compiler makes of one source loop, such as a vector body and its remainder,
+// are one loop here.
+static int loop_id(struct places *places, int function, const struct code_loop *found)
+{
+	if (!found)
+		return NONE;
+	struct loop loop = {function,
+			    loop_id(places, function, found->parent),
+			    1,
+			    places_file(places, found->file),
+			    found->line,
+			    found->end_line,
+			    (int64_t)found->start,
+			    (int64_t)found->end};
+	if (loop.parent != NONE) {
+		const struct loop *parent = loop_at(places->profile, loop.parent);
+		if (loop.file != NONE && parent->file == loop.file && parent->line == loop.line)
+			return loop.parent;
+		loop.depth = parent->depth + 1;
+	}
+	int *id = INTERNED(&places->names, TABLE_LOOPS, function, loop.parent, loop.file,
+			   loop.file == NONE ? loop.address : loop.line,
+			   loop.file == NONE ? loop.end_address : 0);
+	struct loop *kept = loop_at(places->profile, add_once(places, id, TABLE_LOOPS, &loop));
+	kept->end_line = MAX(kept->end_line, loop.end_line);
+	kept->address = MIN(kept->address, loop.address);
+	kept->end_address = MAX(kept->end_address, loop.end_address);
+	return *id;
+}
+
+static int add_bare_location(struct places *places, int function, uint64_t address)
+{
+	int frame = profile_add(places->profile, TABLE_FRAMES, &(struct frame){function, NONE, 0});
+	return profile_add(places->profile, TABLE_LOCATIONS,
+			   &(struct location){(int64_t)address, NONE, frame, 1});
+}
+
+static int add_location(struct places *places, int module, struct binary *binary, uint64_t address)
+{
+	struct profile *profile = places->profile;
+	struct code_place place = binary_resolve(binary, address);
+	int function = function_id(places, FUNCTION_CODE, module, &place.symbol->routine);
+	int *piece = INTERNED(&places->names, TABLE_INSTRUCTIONS, (intptr_t)place.symbol);
+	if (*piece == NONE) {
+		*piece = (int)places->pieces->len;
+		g_array_append_vals(places->pieces,
+				    &(struct function_piece){function, place.symbol}, 1);
+		if (function_at(profile, function)->compiler == NONE)
+			function_at(profile, function)->compiler =
+				compiler_id(places, place.symbol);
+	}
+	struct location location = {(int64_t)address, loop_id(places, function, place.loop),
+				    profile_count(profile, TABLE_FRAMES), (int)place.frame_count};
+	for (size_t i = 0; i < place.frame_count; i++) {
+		const struct source_frame *frame = &place.frames[i];
+		int inlined =
+			i ? function_id(places, FUNCTION_CODE, module, &frame->routine) : function;
+		int file = frame->line > 0 ? places_file(places, frame->file) : NONE;
+		profile_add(profile, TABLE_FRAMES, &(struct frame){inlined, file, frame->line});
+	}
+	return profile_add(profile, TABLE_LOCATIONS, &location);
+}
+
+int places_code(struct places *places, int module, uint64_t address)
+{
+	int *id = INTERNED(&places->locations, module, address);
+	if (*id != NONE)
+		return *id;
+	struct binary *binary =
+		module == NONE ? NULL : places_module_source(places, module)->binary;
+	if (binary)
+		return *id = add_location(places, module, binary, address);
+	const char *name =
+		module == NONE ? "[unknown code]" : module_at(places->profile, module)->name;
+	g_autofree char *bracketed =
+		name[0] == '[' ? g_strdup(name) : g_strdup_printf("[%s]", name);
+	int function =
+		function_id(places, FUNCTION_CODE, module, &(struct routine){.name = bracketed});
+	return *id = add_bare_location(places, function, address);
+}
+
+int places_named(struct places *places, enum function_kind kind, const char *name)
+{
+	int *id = INTERNED(&places->names, TABLE_LOCATIONS, kind, TEXT(name));
+	if (*id != NONE)
+		return *id;
+	int module = kind == FUNCTION_MPI
+			     ? places_module(places, &(struct binary_identity){.path = "[MPI]",
+									       .build_id = ""})
+			     : NONE;
+	return *id = add_bare_location(
+		       places, function_id(places, kind, module, &(struct routine){.name = name}),
+		       0);
+}
+
+int places_context(struct places *places, int parent, int location)
+{
+	struct context context = {parent, location};
+	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
+			TABLE_CONTEXTS, &context);
+}

@@ -1,0 +1,45 @@
+// Builds the tables that say where: modules, files, functions, loops, locations and contexts.
+// Each address is symbolized once, whichever ranks it came from.
+#pragma once
+
+#include "aggregate/interner.h"
+#include "aggregate/profile.h"
+#include "symbolize/symbolize.h"
+
+// What is known about a module beside its row.
+struct module_source {
+	struct binary *binary; // NULL if it could not be opened
+	char *error;
+	uint64_t mtime_ns;
+	bool is_profiler;
+};
+
+// A piece of compiled code that belongs to a function.
+struct function_piece {
+	int function;
+	const struct symbol *symbol;
+};
+
+struct places {
+	struct profile *profile;
+	GArray *modules; // struct module_source, by id
+	GArray *pieces;
+	struct interner names, locations, contexts;
+};
+
+void places_init(struct places *places, struct profile *profile);
+void places_deinit(struct places *places);
+
+static inline struct module_source *places_module_source(const struct places *places, int module)
+{
+	return &g_array_index(places->modules, struct module_source, module);
+}
+
+// These return ids.
+int places_module(struct places *places, const struct binary_identity *identity);
+int places_file(struct places *places, const char *path);
+// The location of an address, with NONE as the module for unknown code.
+int places_code(struct places *places, int module, uint64_t address);
+// The location of an MPI call, a state or a mark.
+int places_named(struct places *places, enum function_kind kind, const char *name);
+int places_context(struct places *places, int parent, int location);

@@ -1,0 +1,105 @@
+#include "aggregate/profile.h"
+
+#include "aggregate/schema.h"
+
+#include <signal.h>
+
+struct profile *profile_create(void)
+{
+	struct profile *profile = g_new0(struct profile, 1);
+	for (int table = 0; table < TABLES; table++)
+		profile->tables[table] = g_array_new(FALSE, TRUE, schema[table].item_size);
+	profile->strings = g_string_chunk_new(1 << 16);
+	return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	for (int table = 0; table < TABLES; table++) {
+		profile_clear(profile, table);
+		g_array_unref(profile->tables[table]);
+	}
+	g_string_chunk_free(profile->strings);
+	g_free(profile);
+}
+
+void profile_clear(struct profile *profile, enum table table)
+{
+	for (const struct schema_column *column = schema[table].columns; column->name; column++)
+		for (int id = 0; column->type == COLUMN_BLOB && id < profile_count(profile, table);
+		     id++)
+			g_bytes_unref(COLUMN_OF(schema_item(profile, table, id), column, GBytes *));
+	g_array_set_size(profile->tables[table], 0);
+}
+
+const char *profile_intern(struct profile *profile, const char *string)
+{
+	return string ? g_string_chunk_insert_const(profile->strings, string) : NULL;
+}
+
+int profile_add(struct profile *profile, enum table table, const void *item)
+{
+	return (int)g_array_append_vals(profile->tables[table], item, 1)->len - 1;
+}
+
+void profile_note(struct profile *profile, bool is_warning, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	struct note note = {is_warning, profile_intern(profile, text)};
+	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
+		if (note_at(profile, id)->text == note.text)
+			return;
+	profile_add(profile, TABLE_NOTES, &note);
+}
+
+int context_function(const struct profile *profile, int context)
+{
+	const struct location *location =
+		location_at(profile, context_at(profile, context)->location);
+	return frame_at(profile, location->first_frame)->function;
+}
+
+const struct frame *context_frame(const struct profile *profile, int context)
+{
+	const struct location *location =
+		location_at(profile, context_at(profile, context)->location);
+	const struct frame *first = frame_at(profile, location->first_frame);
+	const struct frame *frame = first + location->frame_count - 1;
+	// What a library's headers have inlined, such as MPI's C++ bindings, is not the user's
+	// line.
+	while (frame > first && frame->file != NONE &&
+	       g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/") &&
+	       first->file != NONE &&
+	       !g_str_has_prefix(source_file_at(profile, first->file)->path, "/usr/"))
+		frame--;
+	return frame;
+}
+
+bool function_is_users(const struct profile *profile, int id)
+{
+	const struct function *function = function_at(profile, id);
+	return function->kind == FUNCTION_CODE && function->module != NONE &&
+	       !module_at(profile, function->module)->is_system;
+}
+
+int context_in_user_code(const struct profile *profile, int context)
+{
+	int innermost = NONE;
+	for (; context != NONE; context = context_at(profile, context)->parent) {
+		int function = context_function(profile, context);
+		if (function_is_users(profile, function))
+			return context;
+		if (innermost == NONE && function_at(profile, function)->kind == FUNCTION_CODE)
+			innermost = context;
+	}
+	return innermost;
+}
+
+bool process_was_cut_off(const struct process *process)
+{
+	return process->ending == ENDED_SIGNAL && process->ending_code == SIGPIPE &&
+	       !process->leads;
+}

@@ -1,0 +1,264 @@
+// A merged profile in memory: the tables of profile.db (docs/profile-format.md) as arrays.
+// An id is an index into its table, or NONE. Strings belong to the profile, may be NULL where
+// the schema says so, and are the user's own bytes: not always UTF-8, nor fit for a terminal.
+#pragma once
+
+#include "sampler/raw_format.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+enum {
+	NONE = -1
+};
+
+struct run {
+	const char *command, *program, *mpi_library;
+	int64_t started; // seconds since 1970
+	double wall_s;
+	int exit_status; // NONE if unknown
+	int complete, running;
+	int ranks, hosts;
+	int source;                // enum raw_source
+	const char *source_reason; // why not a better one
+	int rate_hz;
+	int64_t samples, complete_stacks, lost_samples;
+	const char *raw_stamp; // tells whether raw/ has changed since
+};
+
+struct note {
+	int is_warning; // or a hint
+	const char *text;
+};
+
+struct module {
+	const char *path, *name, *build_id;
+	int is_system; // the C library, a compiler's runtime and the like
+};
+
+struct source_file {
+	const char *path;
+	GBytes *text;        // NULL if it was not kept
+	const char *problem; // why not, or why it may not match
+};
+
+struct compiler {
+	const char *name, *flags;
+};
+
+struct class
+{
+	const char *name;
+};
+
+enum function_kind {
+	FUNCTION_CODE,
+	FUNCTION_MPI,
+	FUNCTION_STATE, // "[kernel]": time that is near the stack above it, and no part of it
+	FUNCTION_MARK,  // "[incomplete stack]": stands for callers that are missing
+};
+
+#define STATE_KERNEL "[kernel]"
+#define STATE_WAITING "[waiting for a CPU]"
+#define STATE_BLOCKED "[blocked]"
+#define STATE_UNSAMPLED "[not sampled]"
+#define STATE_PROFILER "[profiler]"
+
+struct function {
+	const char *name;
+	int kind, module, file, line, class, compiler;
+};
+
+struct loop {
+	int function, parent, depth, file, line, end_line;
+	int64_t address, end_address;
+};
+
+// An instruction. For a function that is not code, its one place.
+struct location {
+	int64_t address;
+	int loop, first_frame, frame_count;
+};
+
+// The first frame of a location is the compiled function, and the others are inlined into it.
+struct frame {
+	int function, file, line;
+};
+
+struct context {
+	int parent, location;
+};
+
+enum {
+	METRIC_TIME,
+	METRIC_CALLS,
+	METRIC_FIRST_EVENT
+};
+struct metric {
+	const char *name;
+};
+
+enum ending {
+	ENDED_EXIT,
+	ENDED_EXEC,
+	ENDED_SIGNAL,
+	ENDED_ABORT,   // it called MPI_Abort
+	ENDED_UNSEEN,  // it is gone, and its file just stops
+	ENDED_UNKNOWN, // its file is damaged
+	NOT_ENDED,
+};
+
+struct process {
+	int rank; // NONE for a process outside the ranks, such as the script that starts them
+	const char *host, *command;
+	int pid;
+	int ending, ending_code;
+	int mpi_state; // enum raw_mpi_state
+	int leads;     // it is the rank's program, not a script around it or a child
+	double wall_s;
+	int64_t peak_kib;
+};
+
+struct thread {
+	int process, number;
+	int lives;   // how many threads had this number in turn
+	int working; // or an idle helper, whose time off the CPU is left out of the other tables
+	double wall_s, user_s, kernel_s, waiting_s, blocked_s; // the last four add up to the first
+	double compute_s, mpi_s; // sampled outside MPI calls, and timed inside them
+	int64_t samples;
+	int ended_process; // it crashed or called abort
+	int last_context;
+	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
+};
+
+// Of the thread with the same id: see aggregate/values.h.
+struct thread_values {
+	GBytes *packed;
+};
+
+struct instruction {
+	int function;
+	int64_t address;
+	const char *text;
+	int file, line, loop_depth;
+};
+
+// What a row of each view is about. Unnamed keys are NONE.
+enum view {
+	VIEW_FUNCTIONS, // function
+	VIEW_LINES,     // function, file, line
+	VIEW_LOOPS,     // function, loop
+	VIEW_CLASSES,   // class
+	VIEW_MODULES,   // module
+	VIEW_TREE,      // parent row, function, inlined; under a state, what it was near
+	VIEW_CALLS,     // caller, function
+	VIEW_MPI,       // function (the call), caller, file, line; without a line, location
+	VIEW_ADDRESSES, // function, location
+	VIEW_STATES,    // function (the state), caller (what it was near), file, line
+	VIEWS,
+};
+
+struct row_key {
+	int view, parent, function, caller, inlined, module, class, loop, location, file, line;
+};
+
+struct measure {
+	double self, total, samples; // samples behind `self`
+};
+
+struct row {
+	struct row_key key;
+	struct measure time; // in seconds
+	double calls, bytes;
+	// Over the ranks: of the total in the tree and the calls, otherwise of the own time.
+	double min_s, max_s;
+	double outside_ranks_s; // the part of that time that belongs to no rank
+	int slowest_rank;
+	int context;    // the one with the most of its own time
+	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+};
+
+enum table {
+	TABLE_RUN,
+	TABLE_NOTES,
+	TABLE_MODULES,
+	TABLE_FILES,
+	TABLE_COMPILERS,
+	TABLE_CLASSES,
+	TABLE_FUNCTIONS,
+	TABLE_LOOPS,
+	TABLE_FRAMES,
+	TABLE_LOCATIONS,
+	TABLE_CONTEXTS,
+	TABLE_METRICS,
+	TABLE_PROCESSES,
+	TABLE_THREADS,
+	TABLE_VALUES,
+	TABLE_INSTRUCTIONS,
+	TABLE_ROWS,
+	TABLES,
+};
+
+struct profile {
+	GArray *tables[TABLES];
+	GStringChunk *strings;
+};
+typedef struct profile Profile;
+
+// With every table empty.
+struct profile *profile_create(void);
+void profile_destroy(struct profile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Profile, profile_destroy)
+
+void profile_clear(struct profile *profile, enum table table);
+// Equal strings give the same pointer, and NULL gives NULL.
+const char *profile_intern(struct profile *profile, const char *string);
+// Copies the item and returns its id. Pointers into the table do not outlive this.
+int profile_add(struct profile *profile, enum table table, const void *item);
+void profile_note(struct profile *profile, bool is_warning, const char *format, ...)
+	G_GNUC_PRINTF(3, 4);
+
+static inline int profile_count(const struct profile *profile, enum table table)
+{
+	return (int)profile->tables[table]->len;
+}
+
+#define ACCESSOR(type, table)                                                                      \
+	static inline struct type *type##_at(const struct profile *profile, int id)                \
+	{                                                                                          \
+		return &g_array_index(profile->tables[table], struct type, id);                    \
+	}
+ACCESSOR(note, TABLE_NOTES)
+ACCESSOR(module, TABLE_MODULES)
+ACCESSOR(source_file, TABLE_FILES)
+ACCESSOR(compiler, TABLE_COMPILERS)
+ACCESSOR(class, TABLE_CLASSES)
+ACCESSOR(function, TABLE_FUNCTIONS)
+ACCESSOR(loop, TABLE_LOOPS)
+ACCESSOR(frame, TABLE_FRAMES)
+ACCESSOR(location, TABLE_LOCATIONS)
+ACCESSOR(context, TABLE_CONTEXTS)
+ACCESSOR(metric, TABLE_METRICS)
+ACCESSOR(process, TABLE_PROCESSES)
+ACCESSOR(thread, TABLE_THREADS)
+ACCESSOR(thread_values, TABLE_VALUES)
+ACCESSOR(instruction, TABLE_INSTRUCTIONS)
+ACCESSOR(row, TABLE_ROWS)
+#undef ACCESSOR
+
+static inline struct run *run_of(const struct profile *profile)
+{
+	return &g_array_index(profile->tables[TABLE_RUN], struct run, 0);
+}
+
+// The compiled function that a context is in.
+int context_function(const struct profile *profile, int context);
+// The innermost of its frames that the user wrote.
+const struct frame *context_frame(const struct profile *profile, int context);
+// The nearest context, from this one up, that is in the user's code, or failing that in any code.
+// NONE gives NONE.
+int context_in_user_code(const struct profile *profile, int context);
+bool function_is_users(const struct profile *profile, int id);
+
+// A filter that ends with the reader of its pipe has not died.
+bool process_was_cut_off(const struct process *process);

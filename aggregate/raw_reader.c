@@ -1,0 +1,348 @@
+#include "aggregate/raw_reader.h"
+
+#include "aggregate/cursor.h"
+#include "aggregate/failure.h"
+#include "aggregate/files.h"
+#include "sampler/environment.h"
+
+#include <string.h>
+
+// Nine years. Anything beyond is damage, and could overflow a sum.
+static const uint64_t LONGEST_NS = 1ULL << 58;
+static const size_t LARGEST_FILE = 2ULL << 30;
+
+struct reader {
+	struct raw_process *process;
+	struct raw_thread *thread;
+	GHashTable *threads_by_number;
+	struct cursor fields;
+};
+
+static uint64_t number(struct reader *reader)
+{
+	return cursor_number(&reader->fields);
+}
+
+static uint64_t below(struct reader *reader, uint64_t limit)
+{
+	uint64_t value = number(reader);
+	reader->fields.failed |= value >= limit;
+	return value < limit ? value : 0;
+}
+
+static uint64_t duration(struct reader *reader)
+{
+	return below(reader, LONGEST_NS);
+}
+
+static const char *string(struct reader *reader)
+{
+	struct cursor part = cursor_take(&reader->fields, below(reader, RAW_MAX_STRING + 1));
+	g_autofree char *copy = g_strndup((const char *)part.at, part.end - part.at);
+	return g_string_chunk_insert_const(reader->process->strings, copy ? copy : "");
+}
+
+static uint32_t module_reference(struct reader *reader)
+{
+	GArray *modules = reader->process->modules;
+	uint32_t module = below(reader, modules->len + 1);
+	if (module && !g_array_index(modules, struct binary_identity, module - 1).path)
+		reader->fields.failed = true;
+	return module;
+}
+
+static void read_process(struct reader *reader)
+{
+	struct raw_process *process = reader->process;
+	process->host = string(reader);
+	process->job = string(reader);
+	process->program = string(reader);
+	process->command = string(reader);
+	process->pid = (int)below(reader, INT_MAX);
+	process->parent_pid = (int)below(reader, INT_MAX);
+	process->start_ticks = number(reader);
+	process->start_since_1970_ns = below(reader, 1ULL << 63);
+	process->rate_hz = below(reader, MAX_RATE_HZ + 1);
+	if (!process->rate_hz)
+		reader->fields.failed = true;
+	if (reader->fields.failed)
+		process->host = NULL;
+}
+
+static void read_rank(struct reader *reader)
+{
+	struct raw_process *process = reader->process;
+	process->rank = (int)below(reader, RAW_MAX_RANKS + 1) - 1;
+	process->size = (int)below(reader, RAW_MAX_RANKS + 1);
+	process->mpi_state = below(reader, RAW_MPI_FINISHED + 1);
+	process->mpi_library = string(reader);
+	process->mpi_untimed = string(reader);
+}
+
+static void read_event(struct reader *reader)
+{
+	struct raw_event *event = &reader->process->events[below(reader, RAW_MAX_EVENTS)];
+	event->name = string(reader);
+	event->role = below(reader, RAW_ROLE_VECTOR_FLOPS + 1);
+	event->flops = below(reader, 1024);
+	event->error = (int)below(reader, 4096);
+}
+
+static void read_module(struct reader *reader)
+{
+	GArray *modules = reader->process->modules;
+	uint32_t index = below(reader, RAW_MAX_MODULES);
+	if (index >= modules->len)
+		g_array_set_size(modules, index + 1);
+	struct binary_identity *module = &g_array_index(modules, struct binary_identity, index);
+	module->path = string(reader);
+	module->build_id = string(reader);
+	module->size = number(reader);
+	module->mtime_ns = number(reader);
+}
+
+static void read_thread(struct reader *reader)
+{
+	uint32_t thread_number = below(reader, RAW_MAX_THREADS);
+	reader->thread =
+		g_hash_table_lookup(reader->threads_by_number, GUINT_TO_POINTER(thread_number));
+	if (reader->thread)
+		return;
+	struct raw_thread *thread = reader->thread = g_new0(struct raw_thread, 1);
+	thread->number = thread_number;
+	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
+	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	g_array_set_size(thread->nodes, 1);
+	g_ptr_array_add(reader->process->threads, thread);
+	g_hash_table_insert(reader->threads_by_number, GUINT_TO_POINTER(thread_number), thread);
+}
+
+static void free_thread(void *item)
+{
+	struct raw_thread *thread = item;
+	g_array_unref(thread->nodes);
+	g_array_unref(thread->sites);
+	g_free(thread);
+}
+
+static void read_site(struct reader *reader)
+{
+	GArray *sites = reader->thread->sites;
+	uint32_t index = below(reader, sites->len + 1);
+	struct raw_site site = {.name = string(reader)};
+	site.module = module_reference(reader);
+	site.address = number(reader);
+	site.calls = duration(reader);
+	site.ns = duration(reader);
+	site.bytes = below(reader, 1ULL << 62);
+	if (reader->fields.failed)
+		return;
+	if (index == sites->len)
+		g_array_set_size(sites, index + 1);
+	g_array_index(sites, struct raw_site, index) = site;
+}
+
+static void read_node(struct reader *reader)
+{
+	struct raw_thread *thread = reader->thread;
+	bool in_order = below(reader, RAW_MAX_NODES) == thread->nodes->len;
+	struct raw_node node = {.parent = below(reader, thread->nodes->len)};
+	node.kind = below(reader, RAW_CELL + 1);
+	const struct raw_node *parent = raw_node_at(thread, node.parent);
+	node.depth = parent->depth + 1;
+	if (node.kind == RAW_FRAME) {
+		node.which = module_reference(reader);
+		node.address = number(reader);
+	} else {
+		node.which = below(reader, node.kind == RAW_CALL   ? thread->sites->len
+					   : node.kind == RAW_MARK ? RAW_MARK_PROFILER + 1
+								   : RAW_METRICS);
+	}
+	// A mark, the frames, a call and a cell, in that order.
+	bool fits = parent->kind != RAW_CELL &&
+		    (parent->kind != RAW_CALL || node.kind == RAW_CELL) &&
+		    (node.kind != RAW_MARK || !node.parent) && node.depth <= RAW_MAX_DEPTH + 3;
+	reader->fields.failed |= !in_order || !fits;
+	if (!reader->fields.failed)
+		g_array_append_val(thread->nodes, node);
+}
+
+static void read_value(struct reader *reader)
+{
+	struct raw_node *node =
+		raw_node_at(reader->thread, below(reader, reader->thread->nodes->len));
+	uint64_t count = below(reader, 1ULL << 32), value = below(reader, 1ULL << 62);
+	reader->fields.failed |= node->kind != RAW_CELL;
+	if (!reader->fields.failed) {
+		node->count = count;
+		node->value = value;
+	}
+}
+
+static void read_times(struct reader *reader)
+{
+	struct raw_thread *thread = reader->thread;
+	thread->source = below(reader, RAW_NO_SOURCE + 1);
+	thread->threads = below(reader, INT_MAX);
+	uint64_t *durations[] = {&thread->wall_ns,
+				 &thread->cpu_ns,
+				 &thread->user_ticks_ns,
+				 &thread->kernel_ticks_ns,
+				 &thread->waiting_ns,
+				 &thread->outside_kernel_ns,
+				 &thread->outside_waiting_ns,
+				 &thread->outside_blocked_ns};
+	for (size_t i = 0; i < G_N_ELEMENTS(durations); i++)
+		*durations[i] = duration(reader);
+	thread->open_site = below(reader, thread->sites->len + 1);
+	thread->open_ns = duration(reader);
+	thread->last_node = below(reader, thread->nodes->len);
+	thread->alive = number(reader);
+	thread->faulted = number(reader);
+}
+
+static void read_count(struct reader *reader)
+{
+	struct raw_count *count = &reader->thread->counts[below(reader, RAW_MAX_EVENTS)];
+	count->count = below(reader, 1ULL << 62);
+	count->enabled_ns = duration(reader);
+	count->running_ns = duration(reader);
+}
+
+static void read_loss(struct reader *reader)
+{
+	uint64_t reason = number(reader), count = duration(reader);
+	if (reason < RAW_LOSSES)
+		reader->process->lost[reason] = count;
+}
+
+static void read_status(struct reader *reader)
+{
+	struct raw_process *process = reader->process;
+	process->ending = below(reader, RAW_EXECUTED + 1);
+	process->ending_code = (int)below(reader, 1ULL << 32);
+	process->executed = string(reader);
+	process->wall_ns = duration(reader);
+	process->next_write_ns = duration(reader);
+	process->cpu_ns = number(reader);
+	process->peak_kib = duration(reader);
+	process->source = below(reader, RAW_TIMER + 1);
+	process->hardware_error = (int)below(reader, 4096);
+	process->clock_error = (int)below(reader, 4096);
+	process->paranoid = (int)below(reader, 4096) - 2;
+}
+
+static const struct record_type {
+	void (*read)(struct reader *);
+	bool of_thread;
+} record_types[] = {
+	[RAW_PROCESS] = {read_process, false}, [RAW_RANK] = {read_rank, false},
+	[RAW_EVENT] = {read_event, false},     [RAW_MODULE] = {read_module, false},
+	[RAW_THREAD] = {read_thread, false},   [RAW_SITE] = {read_site, true},
+	[RAW_NODE] = {read_node, true},        [RAW_VALUE] = {read_value, true},
+	[RAW_TIMES] = {read_times, true},      [RAW_COUNT] = {read_count, true},
+	[RAW_LOSS] = {read_loss, false},       [RAW_STATUS] = {read_status, false},
+};
+
+// Returns what is wrong with the block, or NULL.
+static const char *read_block(struct reader *reader, struct cursor *file)
+{
+	struct raw_block_header header;
+	struct cursor block = cursor_take(file, sizeof header);
+	if (file->failed)
+		return "cut short";
+	memcpy(&header, block.at, sizeof header);
+	if (header.size > RAW_MAX_BLOCK)
+		return "corrupt (impossible block size)";
+	block = cursor_take(file, header.size);
+	if (file->failed)
+		return "cut short";
+	if (raw_checksum(block.at, header.size) != header.checksum)
+		return "corrupt (wrong checksum)";
+	while (block.at < block.end) {
+		uint64_t type = cursor_number(&block);
+		reader->fields = cursor_take(&block, cursor_number(&block));
+		const struct record_type *known =
+			&record_types[type < G_N_ELEMENTS(record_types) ? type : 0];
+		if (known->of_thread && !reader->thread)
+			reader->fields.failed = true;
+		else if (known->read && !block.failed)
+			known->read(reader);
+		if (reader->fields.failed || block.failed)
+			return "corrupt (impossible record)";
+	}
+	return NULL;
+}
+
+static bool read_header(struct cursor *file, struct raw_header *header, GError **error)
+{
+	size_t size = file->end - file->at;
+	if (!size)
+		return fail_with(error, "empty: its process could not write (is the disk full?)");
+	if (memcmp(file->at, RAW_MAGIC, MIN(size, sizeof header->magic)) != 0)
+		return fail_with(error, "not a raw file of sample-run");
+	if (size < sizeof *header)
+		return fail_with(error, "cut short in its header");
+	memcpy(header, file->at, sizeof *header);
+	if (header->version > RAW_VERSION)
+		return fail_with(error,
+				 "written by a newer sample-run (raw format %u; this one reads %u)",
+				 header->version, RAW_VERSION);
+	cursor_take(file, header->header_size);
+	if (file->failed || header->header_size < sizeof *header || header->write_error >= 4096)
+		return fail_with(error, "corrupt in its header");
+	return true;
+}
+
+struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error)
+{
+	struct cursor file = cursor_over(bytes, size);
+	struct raw_header header = {0};
+	if (!read_header(&file, &header, error))
+		return NULL;
+	g_autoptr(RawProcess) process = g_new0(struct raw_process, 1);
+	*process = (struct raw_process){
+		.rank = -1,
+		.mpi_library = "",
+		.mpi_untimed = "",
+		.executed = "",
+		.paranoid = -2,
+		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.threads = g_ptr_array_new_with_free_func(free_thread),
+		.write_error = (int)header.write_error,
+		.strings = g_string_chunk_new(1024)};
+	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
+	struct reader reader = {.process = process, .threads_by_number = threads};
+	while (file.at < file.end && !process->damage) {
+		size_t offset = file.at - (const uint8_t *)bytes;
+		const char *fault = read_block(&reader, &file);
+		g_autofree char *damage =
+			fault ? g_strdup_printf("%s at byte %zu", fault, offset) : NULL;
+		process->damage = damage ? g_string_chunk_insert(process->strings, damage) : NULL;
+	}
+	if (process->host)
+		return g_steal_pointer(&process);
+	if (process->write_error)
+		(void)fail_with(error, "its process could not write: %s",
+				g_strerror(process->write_error));
+	else
+		(void)fail_with(error, "%s",
+				process->damage ? process->damage : "cut short after its header");
+	return NULL;
+}
+
+struct raw_process *raw_process_read(const char *path, GError **error)
+{
+	g_autoptr(GBytes) bytes = file_read(path, LARGEST_FILE, error);
+	return bytes ? raw_process_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+					 error)
+		     : NULL;
+}
+
+void raw_process_free(struct raw_process *process)
+{
+	g_array_unref(process->modules);
+	g_ptr_array_unref(process->threads);
+	g_string_chunk_free(process->strings);
+	g_free(process);
+}

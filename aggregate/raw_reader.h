@@ -1,0 +1,86 @@
+// Reads one process's raw file (sampler/raw_format.h). Every index in the result is in range.
+#pragma once
+
+#include "sampler/raw_format.h"
+#include "symbolize/symbolize.h"
+
+struct raw_node {
+	uint32_t parent, depth;
+	enum raw_node_kind kind;
+	uint32_t which; // module + 1, site, mark or metric
+	uint64_t address, count, value;
+};
+
+struct raw_site {
+	const char *name;
+	uint32_t module; // + 1
+	uint64_t address, calls, ns, bytes;
+};
+
+struct raw_count {
+	uint64_t count, enabled_ns, running_ns;
+};
+
+struct raw_thread {
+	uint32_t number;
+	GArray *nodes, *sites;
+	enum raw_source source;
+	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, waiting_ns;
+	uint64_t outside_kernel_ns, outside_waiting_ns, outside_blocked_ns;
+	uint32_t open_site; // + 1
+	uint64_t open_ns;
+	uint32_t last_node;
+	bool alive, faulted;
+	struct raw_count counts[RAW_MAX_EVENTS];
+};
+
+struct raw_event {
+	const char *name; // NULL if there is no such event
+	enum raw_event_role role;
+	unsigned flops;
+	int error;
+};
+
+struct raw_process {
+	const char *host, *job, *program, *command;
+	int pid, parent_pid;
+	uint64_t start_ticks, start_since_1970_ns;
+	unsigned rate_hz;
+
+	int rank, size; // -1 and 0 if unknown
+	enum raw_mpi_state mpi_state;
+	const char *mpi_library, *mpi_untimed;
+
+	enum raw_ending ending;
+	int ending_code;
+	const char *executed;
+	uint64_t wall_ns, next_write_ns, cpu_ns, peak_kib;
+	enum raw_source source;
+	int hardware_error, clock_error;
+	int paranoid; // -2 if unknown
+	uint64_t lost[RAW_LOSSES];
+
+	struct raw_event events[RAW_MAX_EVENTS];
+	GArray *modules;    // struct binary_identity; unused entries have no path
+	GPtrArray *threads; // struct raw_thread
+
+	int write_error;    // the errno that ended its recording, or 0
+	const char *damage; // where and why reading stopped early, or NULL
+	GStringChunk *strings;
+};
+typedef struct raw_process RawProcess;
+
+enum {
+	RAW_MAX_RANKS = 1 << 22
+};
+
+// Fails if not even the process can be made out; later damage only sets `damage`.
+struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error);
+struct raw_process *raw_process_read(const char *path, GError **error);
+void raw_process_free(struct raw_process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
+
+static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
+{
+	return &g_array_index(thread->nodes, struct raw_node, index);
+}

@@ -1,0 +1,255 @@
+#include "aggregate/roster.h"
+
+#include "aggregate/executable.h"
+#include "aggregate/interner.h"
+#include "aggregate/selection.h"
+
+#include <string.h>
+
+struct entry {
+	const char *program, *executed;
+	int parent_pid, size;
+	uint64_t start_ns, end_ns;
+	double cpu_s; // of its threads
+};
+
+static struct entry *entry_at(const struct roster *roster, int process)
+{
+	return &g_array_index(roster->entries, struct entry, process);
+}
+
+void roster_init(struct roster *roster, struct profile *profile)
+{
+	*roster = (struct roster){profile, g_array_new(FALSE, TRUE, sizeof(struct entry))};
+}
+
+void roster_deinit(struct roster *roster)
+{
+	g_array_unref(roster->entries);
+}
+
+// On another host, a process lives if it has kept its promise to write again, give or take.
+static bool is_alive(const struct raw_process *raw, const struct job *job, int64_t modified)
+{
+	enum {
+		GRACE_S = 15
+	};
+	if (!strcmp(raw->host, g_get_host_name()))
+		return raw->start_ticks && process_start_ticks(raw->pid) == raw->start_ticks;
+	int64_t due = modified + 2 * (int64_t)(raw->next_write_ns / 1000000000) + GRACE_S;
+	return !job->ended && g_get_real_time() / G_USEC_PER_SEC < due;
+}
+
+int roster_add(struct roster *roster, const struct raw_process *raw, const struct job *job,
+	       int64_t modified)
+{
+	static const enum ending endings[] = {[RAW_RUNNING] = ENDED_UNSEEN,
+					      [RAW_EXITED] = ENDED_EXIT,
+					      [RAW_SIGNALLED] = ENDED_SIGNAL,
+					      [RAW_ABORTED] = ENDED_ABORT,
+					      [RAW_EXECUTED] = ENDED_EXEC};
+	struct profile *profile = roster->profile;
+	struct entry entry = {.program = profile_intern(profile, raw->program),
+			      .executed = profile_intern(profile, raw->executed),
+			      .parent_pid = raw->parent_pid,
+			      .size = raw->size,
+			      .start_ns = raw->start_since_1970_ns,
+			      .end_ns = raw->start_since_1970_ns + raw->wall_ns};
+	g_array_append_val(roster->entries, entry);
+	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, job, modified);
+	return profile_add(profile, TABLE_PROCESSES,
+			   &(struct process){.rank = raw->rank,
+					     .host = profile_intern(profile, raw->host),
+					     .command = profile_intern(profile, raw->command),
+					     .pid = raw->pid,
+					     .ending = alive ? NOT_ENDED : endings[raw->ending],
+					     .ending_code = raw->ending_code,
+					     .mpi_state = raw->mpi_state,
+					     .wall_s = (double)raw->wall_ns / 1e9,
+					     .peak_kib = (int64_t)raw->peak_kib});
+}
+
+static int by_start(const void *a, const void *b, void *roster)
+{
+	uint64_t left = entry_at(roster, *(const int *)a)->start_ns,
+		 right = entry_at(roster, *(const int *)b)->start_ns;
+	return (left > right) - (left < right);
+}
+
+static void explain_lost_exec(struct roster *roster, int id)
+{
+	const char *program = entry_at(roster, id)->executed;
+	g_autofree char *path = program[0] ? g_find_program_in_path(program) : NULL;
+	const char *obstacle = path ? executable_obstacle(path) : NULL;
+	if (obstacle)
+		profile_note(roster->profile, true, "%s has no profile: it %s.", program, obstacle);
+	else if (!g_regex_match_simple(
+			 "(^|/)(mpirun|mpiexec|orterun|prterun|srun|aprun|jsrun|ssh)[^/]*$",
+			 program, G_REGEX_RAW, 0))
+		profile_note(
+			roster->profile, true,
+			"%s has no profile: it was started with LD_PRELOAD or SAMPLE_RUN_SETTINGS "
+			"removed from its environment, or could not write.",
+			program);
+}
+
+// Follows each process ID through time: a child belongs to its parent's rank, and an exec should
+// be followed by the new program's file.
+static void follow_lineage(struct roster *roster)
+{
+	struct profile *profile = roster->profile;
+	int count = profile_count(profile, TABLE_PROCESSES);
+	g_autofree int *order = g_new(int, count + 1);
+	for (int id = 0; id < count; id++)
+		order[id] = id;
+	g_qsort_with_data(order, count, sizeof *order, by_start, roster);
+	struct interner latest;
+	interner_init(&latest);
+	for (int i = 0; i < count; i++) {
+		struct process *process = process_at(profile, order[i]);
+		int parent = *INTERNED(&latest, (intptr_t)process->host,
+				       entry_at(roster, order[i])->parent_pid);
+		if (process->rank == NONE && parent != NONE)
+			process->rank = process_at(profile, parent)->rank;
+		*INTERNED(&latest, (intptr_t)process->host, process->pid) = order[i];
+	}
+	for (int id = 0; id < count; id++) {
+		const struct process *process = process_at(profile, id);
+		if (process->ending == ENDED_EXEC &&
+		    *INTERNED(&latest, (intptr_t)process->host, process->pid) == id)
+			explain_lost_exec(roster, id);
+	}
+	interner_deinit(&latest);
+}
+
+static void count_ranks(struct roster *roster)
+{
+	struct profile *profile = roster->profile;
+	struct run *run = run_of(profile);
+	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
+	int count = profile_count(profile, TABLE_PROCESSES);
+	for (int id = 0; id < count; id++)
+		run->ranks = MAX(run->ranks, MAX(process_at(profile, id)->rank + 1,
+						 entry_at(roster, id)->size));
+	for (int id = 0; id < count; id++) {
+		struct process *process = process_at(profile, id);
+		process->rank = run->ranks ? process->rank : 0;
+		if (process->rank != NONE)
+			g_hash_table_add(hosts, (void *)process->host);
+	}
+	run->ranks = MAX(run->ranks, 1);
+	run->hosts = (int)g_hash_table_size(hosts);
+}
+
+static bool outranks(const struct roster *roster, int id, int rival)
+{
+	bool uses_mpi = process_at(roster->profile, id)->mpi_state != RAW_MPI_NONE;
+	if (rival == NONE ||
+	    uses_mpi != (process_at(roster->profile, rival)->mpi_state != RAW_MPI_NONE))
+		return rival == NONE || uses_mpi;
+	return entry_at(roster, id)->cpu_s > entry_at(roster, rival)->cpu_s;
+}
+
+// A thread that nearly always sleeps, such as MPI's own or a shell's, would bury the rest under its
+// blocked time. Returns each rank's leading process.
+static int *find_workers(struct roster *roster)
+{
+	const double least_busy = 0.05;
+	struct profile *profile = roster->profile;
+	int ranks = run_of(profile)->ranks, *leaders = g_new(int, ranks);
+	g_autofree int *longest = g_new(int, ranks);
+	g_autofree double *working_s = g_new0(double, ranks);
+	for (int rank = 0; rank < ranks; rank++)
+		leaders[rank] = longest[rank] = NONE;
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		struct thread *thread = thread_at(profile, id);
+		int rank = thread_rank(profile, id);
+		double cpu_s = thread->user_s + thread->kernel_s;
+		entry_at(roster, thread->process)->cpu_s += cpu_s;
+		if (rank == NONE)
+			continue;
+		thread->working = thread->mpi_s > 0 ||
+				  cpu_s > least_busy * (thread->wall_s - thread->waiting_s);
+		working_s[rank] += thread->working ? thread->wall_s : 0;
+		if (!thread->number && (longest[rank] == NONE ||
+					thread->wall_s > thread_at(profile, longest[rank])->wall_s))
+			longest[rank] = id;
+	}
+	// A rank that mostly sleeps in all its threads still took its time.
+	for (int rank = 0; rank < ranks; rank++)
+		if (longest[rank] != NONE &&
+		    working_s[rank] < thread_at(profile, longest[rank])->wall_s / 2)
+			thread_at(profile, longest[rank])->working = true;
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		int rank = process_at(profile, id)->rank;
+		if (rank != NONE && outranks(roster, id, leaders[rank]))
+			leaders[rank] = id;
+	}
+	return leaders;
+}
+
+static void find_missing(struct roster *roster, const int *leaders)
+{
+	struct run *run = run_of(roster->profile);
+	g_autoptr(GArray) missing = g_array_new(FALSE, FALSE, sizeof(int));
+	for (int rank = 0; rank < run->ranks; rank++)
+		if (leaders[rank] == NONE)
+			g_array_append_val(missing, rank);
+		else
+			process_at(roster->profile, leaders[rank])->leads = true;
+	if (!missing->len)
+		return;
+	run->complete = false;
+	g_autofree char *list = number_list_format((int *)missing->data, missing->len);
+	profile_note(roster->profile, true,
+		     "%s %s of %d %s missing: no readable file. If a host does not share this "
+		     "directory, "
+		     "copy its files into raw/ and run sample-merge.",
+		     missing->len == 1 ? "Rank" : "Ranks", list, run->ranks,
+		     missing->len == 1 ? "is" : "are");
+}
+
+static void describe_run(struct roster *roster, const struct job *job)
+{
+	struct profile *profile = roster->profile;
+	struct run *run = run_of(profile);
+	uint64_t start = UINT64_MAX, end = 0;
+	int first_leader = NONE;
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(profile, id);
+		start = MIN(start, entry_at(roster, id)->start_ns);
+		end = MAX(end, entry_at(roster, id)->end_ns);
+		run->running |= process->ending == NOT_ENDED;
+		if (process->ending > ENDED_EXEC && !process_was_cut_off(process))
+			run->complete = false;
+		if (process->leads && (first_leader == NONE ||
+				       process->rank < process_at(profile, first_leader)->rank))
+			first_leader = id;
+	}
+	if (!job->ended && !g_strcmp0(job->host, g_get_host_name()) && job->start_ticks &&
+	    process_start_ticks(job->pid) == job->start_ticks)
+		run->running = true;
+	run->complete &= !run->running;
+	const char *program =
+		first_leader == NONE ? job->program : entry_at(roster, first_leader)->program;
+	g_autofree char *name = g_path_get_basename(program ? program : "?");
+	const char *command =
+		first_leader == NONE ? "" : process_at(profile, first_leader)->command;
+	run->program = profile_intern(profile, name);
+	run->command = profile_intern(profile, job->command ? job->command : command);
+	run->started = end ? (int64_t)(start / 1000000000) : 0;
+	run->wall_s = job->ended ? job->wall_s : end ? (double)(end - start) / 1e9 : 0;
+	run->exit_status = job->ended ? job->exit_status : NONE;
+}
+
+void roster_settle(struct roster *roster, const struct job *job)
+{
+	follow_lineage(roster);
+	count_ranks(roster);
+	g_autofree int *leaders = find_workers(roster);
+	if (profile_count(roster->profile, TABLE_PROCESSES))
+		find_missing(roster, leaders);
+	else
+		run_of(roster->profile)->complete = false;
+	describe_run(roster, job);
+}

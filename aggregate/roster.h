@@ -1,0 +1,22 @@
+// Settles what no single raw file can tell: each process's rank, which one is the rank's program,
+// which threads work, who is missing, and whether the run is whole.
+#pragma once
+
+#include "aggregate/job.h"
+#include "aggregate/profile.h"
+#include "aggregate/raw_reader.h"
+
+struct roster {
+	struct profile *profile;
+	GArray *entries; // by process
+};
+
+void roster_init(struct roster *roster, struct profile *profile);
+void roster_deinit(struct roster *roster);
+
+// Adds the row of a process whose file was last written at `modified` (seconds since 1970).
+int roster_add(struct roster *roster, const struct raw_process *raw, const struct job *job,
+	       int64_t modified);
+
+// Once all processes and their threads are in the profile.
+void roster_settle(struct roster *roster, const struct job *job);

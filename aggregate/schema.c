@@ -1,0 +1,161 @@
+#include "aggregate/schema.h"
+
+#include <string.h>
+
+// Each list is written with ITEM defined as its struct.
+#define COLUMN(name, field, type, optional, range)                                                 \
+	{                                                                                          \
+		name, type, offsetof(ITEM, field), optional, range                                 \
+	}
+#define INT(field) COLUMN(#field, field, COLUMN_INT, false, 0)
+#define OPTIONAL_INT(field) COLUMN(#field, field, COLUMN_INT, true, 0)
+#define ENUM(field, last) COLUMN(#field, field, COLUMN_INT, false, (last) + 1)
+#define INT64(field) COLUMN(#field, field, COLUMN_INT64, false, 0)
+#define REAL(field) COLUMN(#field, field, COLUMN_REAL, false, 0)
+#define TEXT(field) COLUMN(#field, field, COLUMN_TEXT, false, 0)
+#define OPTIONAL_TEXT(field) COLUMN(#field, field, COLUMN_TEXT, true, 0)
+#define BLOB(field) COLUMN(#field, field, COLUMN_BLOB, true, 0)
+#define ID(field, table) COLUMN(#field, field, COLUMN_ID, false, table)
+#define OPTIONAL_ID(field, table) COLUMN(#field, field, COLUMN_ID, true, table)
+#define KEY(field, table) COLUMN(#field, key.field, COLUMN_ID, true, table)
+#define COLUMNS(name, ...) static const struct schema_column name[] = {__VA_ARGS__, {0}}
+
+#define ITEM struct run
+COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(started), REAL(wall_s),
+	OPTIONAL_INT(exit_status), INT(complete), INT(running), ENUM(ranks, 1 << 22), INT(hosts),
+	ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason), INT(rate_hz), INT64(samples),
+	INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
+#undef ITEM
+#define ITEM struct note
+COLUMNS(notes, INT(is_warning), TEXT(text));
+#undef ITEM
+#define ITEM struct module
+COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system));
+#undef ITEM
+#define ITEM struct source_file
+COLUMNS(files, TEXT(path), BLOB(text), OPTIONAL_TEXT(problem));
+#undef ITEM
+#define ITEM struct compiler
+COLUMNS(compilers, TEXT(name), OPTIONAL_TEXT(flags));
+#undef ITEM
+#define ITEM struct class
+COLUMNS(classes, TEXT(name));
+#undef ITEM
+#define ITEM struct function
+COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_MARK), OPTIONAL_ID(module, TABLE_MODULES),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(class, TABLE_CLASSES),
+	OPTIONAL_ID(compiler, TABLE_COMPILERS));
+#undef ITEM
+#define ITEM struct loop
+COLUMNS(loops, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(parent, TABLE_LOOPS), INT(depth),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), INT(end_line), INT64(address),
+	INT64(end_address));
+#undef ITEM
+#define ITEM struct frame
+COLUMNS(frames, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(file, TABLE_FILES), INT(line));
+#undef ITEM
+#define ITEM struct location
+COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES),
+	INT(frame_count));
+#undef ITEM
+#define ITEM struct context
+COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS));
+#undef ITEM
+#define ITEM struct metric
+COLUMNS(metrics, TEXT(name));
+#undef ITEM
+#define ITEM struct process
+COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM(ending, NOT_ENDED),
+	INT(ending_code), ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s),
+	INT64(peak_kib));
+#undef ITEM
+#define ITEM struct thread
+COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
+	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
+	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
+	REAL(open_call_s));
+#undef ITEM
+#define ITEM struct thread_values
+COLUMNS(thread_values, BLOB(packed));
+#undef ITEM
+#define ITEM struct instruction
+COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), ENUM(loop_depth, 1 << 16));
+#undef ITEM
+#define ITEM struct row
+COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(parent, TABLE_ROWS),
+	KEY(function, TABLE_FUNCTIONS), KEY(caller, TABLE_FUNCTIONS),
+	COLUMN("inlined", key.inlined, COLUMN_INT, true, 0), KEY(module, TABLE_MODULES),
+	KEY(class, TABLE_CLASSES), KEY(loop, TABLE_LOOPS), KEY(location, TABLE_LOCATIONS),
+	KEY(file, TABLE_FILES), COLUMN("line", key.line, COLUMN_INT, true, 0),
+	COLUMN("self_s", time.self, COLUMN_REAL, false, 0),
+	COLUMN("total_s", time.total, COLUMN_REAL, false, 0),
+	COLUMN("samples", time.samples, COLUMN_REAL, false, 0), REAL(calls), REAL(bytes),
+	REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
+	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events));
+#undef ITEM
+
+#define TABLE(name, type)                                                                          \
+	{                                                                                          \
+#name, sizeof(struct type), name                                                   \
+	}
+const struct schema_table schema[TABLES] = {
+	[TABLE_RUN] = TABLE(run, run),
+	[TABLE_NOTES] = TABLE(notes, note),
+	[TABLE_MODULES] = TABLE(modules, module),
+	[TABLE_FILES] = TABLE(files, source_file),
+	[TABLE_COMPILERS] = TABLE(compilers, compiler),
+	[TABLE_CLASSES] = TABLE(classes, class),
+	[TABLE_FUNCTIONS] = TABLE(functions, function),
+	[TABLE_LOOPS] = TABLE(loops, loop),
+	[TABLE_FRAMES] = TABLE(frames, frame),
+	[TABLE_LOCATIONS] = TABLE(locations, location),
+	[TABLE_CONTEXTS] = TABLE(contexts, context),
+	[TABLE_METRICS] = TABLE(metrics, metric),
+	[TABLE_PROCESSES] = TABLE(processes, process),
+	[TABLE_THREADS] = TABLE(threads, thread),
+	[TABLE_VALUES] = TABLE(thread_values, thread_values),
+	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
+	[TABLE_ROWS] = TABLE(summaries, row),
+};
+
+void *schema_item(const struct profile *profile, enum table table, int id)
+{
+	return profile->tables[table]->data + (size_t)id * schema[table].item_size;
+}
+
+static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3U;
+	return hash;
+}
+
+static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column)
+{
+	const char *field = (const char *)item + column->offset;
+	if (column->type == COLUMN_TEXT) {
+		const char *text = COLUMN_OF(item, column, const char *);
+		return text ? mix(hash, text, strlen(text) + 1) : hash;
+	}
+	if (column->type == COLUMN_BLOB) {
+		GBytes *blob = COLUMN_OF(item, column, GBytes *);
+		return blob ? mix(hash, g_bytes_get_data(blob, NULL), g_bytes_get_size(blob))
+			    : hash;
+	}
+	if (column->type == COLUMN_REAL) { // SQLite does not keep the sign of a zero
+		double real = COLUMN_OF(item, column, double) + 0.0;
+		return mix(hash, &real, sizeof real);
+	}
+	return mix(hash, field, column->type == COLUMN_INT64 ? sizeof(int64_t) : sizeof(int));
+}
+
+int64_t schema_checksum(const struct profile *profile, enum table table)
+{
+	uint64_t hash = 0xcbf29ce484222325U;
+	for (int id = 0; id < profile_count(profile, table); id++)
+		for (const struct schema_column *column = schema[table].columns; column->name;
+		     column++)
+			hash = mix_column(hash, schema_item(profile, table, id), column);
+	return (int64_t)hash;
+}

@@ -1,0 +1,247 @@
+#include "aggregate/summarize.h"
+
+#include "aggregate/attribution.h"
+#include "aggregate/values.h"
+
+#include <string.h>
+
+// Sparse sums by context or by row, for one rank at a time.
+struct sums {
+	double *values;
+	GArray *touched;
+};
+
+struct summary {
+	struct profile *profile;
+	struct attribution attribution;
+	int *parents; // by context
+	int metrics;
+	struct measure *job; // by context, then metric
+	struct sums own, below, rows;
+	int *ranks_with_time; // by row
+};
+
+static struct sums sums_create(int count)
+{
+	return (struct sums){g_new0(double, count + 1), g_array_new(FALSE, FALSE, sizeof(int))};
+}
+
+static void sums_destroy(struct sums *sums)
+{
+	g_free(sums->values);
+	g_array_unref(sums->touched);
+}
+
+static inline void sums_add(struct sums *sums, int index, double value)
+{
+	if (sums->values[index] == 0 && value > 0)
+		g_array_append_val(sums->touched, index);
+	sums->values[index] += value;
+}
+
+static void sums_reset(struct sums *sums)
+{
+	for (guint i = 0; i < sums->touched->len; i++)
+		sums->values[g_array_index(sums->touched, int, i)] = 0;
+	g_array_set_size(sums->touched, 0);
+}
+
+static const struct link *links_of(const struct summary *summary, int context, guint *count)
+{
+	struct span span = summary->attribution.of_context[context];
+	*count = span.count;
+	return span.count ? &g_array_index(summary->attribution.links, struct link, span.first)
+			  : NULL;
+}
+
+static void add_thread(struct summary *summary, int thread)
+{
+	struct cursor cursor = values_begin(thread_values_at(summary->profile, thread)->packed);
+	for (struct value value; values_next(&cursor, &value);) {
+		struct measure *measure =
+			&summary->job[value.context * summary->metrics + value.metric];
+		measure->self += (double)value.amount;
+		measure->samples += (double)value.count;
+		if (value.metric == METRIC_TIME)
+			sums_add(&summary->own, (int)value.context, (double)value.amount);
+	}
+}
+
+static void add_rank_to_spreads(struct summary *summary, int rank)
+{
+	for (guint i = 0; i < summary->own.touched->len; i++) {
+		int context = g_array_index(summary->own.touched, int, i);
+		for (int above = context; above != NONE; above = summary->parents[above])
+			sums_add(&summary->below, above, summary->own.values[context]);
+	}
+	for (guint i = 0, count; i < summary->below.touched->len; i++) {
+		int context = g_array_index(summary->below.touched, int, i);
+		for (const struct link *link = links_of(summary, context, &count); count--;
+		     link++) {
+			bool of_total =
+				view_spreads_total(row_at(summary->profile, link->row)->key.view);
+			if (of_total ? link->total : link->self)
+				sums_add(
+					&summary->rows, link->row,
+					(of_total ? summary->below : summary->own).values[context]);
+		}
+	}
+	for (guint i = 0; i < summary->rows.touched->len; i++) {
+		int id = g_array_index(summary->rows.touched, int, i);
+		struct row *row = row_at(summary->profile, id);
+		double seconds = summary->rows.values[id] / 1e9;
+		if (rank == NONE) {
+			row->outside_ranks_s = seconds;
+			continue;
+		}
+		row->min_s = summary->ranks_with_time[id]++ ? MIN(row->min_s, seconds) : seconds;
+		if (seconds > row->max_s) {
+			row->max_s = seconds;
+			row->slowest_rank = rank;
+		}
+	}
+	sums_reset(&summary->below);
+	sums_reset(&summary->rows);
+}
+
+static void add_ranks(struct summary *summary, const GArray *threads)
+{
+	int ranks = 0;
+	for (guint i = 0; i < threads->len; i++) {
+		int thread = g_array_index(threads, int, i),
+		    rank = thread_rank(summary->profile, thread);
+		add_thread(summary, thread);
+		if (i + 1 < threads->len &&
+		    thread_rank(summary->profile, g_array_index(threads, int, i + 1)) == rank)
+			continue;
+		add_rank_to_spreads(summary, rank);
+		ranks += rank != NONE;
+		sums_reset(&summary->own);
+	}
+	for (int id = 0; id < profile_count(summary->profile, TABLE_ROWS); id++)
+		if (summary->ranks_with_time[id] < ranks)
+			row_at(summary->profile, id)->min_s = 0;
+}
+
+// Returns the measures by row, then metric.
+static struct measure *measure_rows(struct summary *summary)
+{
+	int metrics = summary->metrics;
+	struct measure *rows = g_new0(
+		struct measure, (size_t)profile_count(summary->profile, TABLE_ROWS) * metrics + 1);
+	// Children come after their parents.
+	for (int context = profile_count(summary->profile, TABLE_CONTEXTS) - 1; context >= 0;
+	     context--) {
+		struct measure *own = &summary->job[(size_t)context * metrics];
+		for (int metric = 0; metric < metrics; metric++) {
+			own[metric].total += own[metric].self;
+			if (summary->parents[context] != NONE)
+				summary->job[(size_t)summary->parents[context] * metrics + metric]
+					.total += own[metric].total;
+		}
+		guint count;
+		for (const struct link *link = links_of(summary, context, &count); count--;
+		     link++) {
+			struct measure *sum = &rows[(size_t)link->row * metrics];
+			for (int metric = 0; metric < metrics; metric++) {
+				sum[metric].self += link->self ? own[metric].self : 0;
+				sum[metric].samples += link->self ? own[metric].samples : 0;
+				sum[metric].total += link->total ? own[metric].total : 0;
+			}
+			int *heaviest = &row_at(summary->profile, link->row)->context;
+			if (link->self &&
+			    (*heaviest == NONE ||
+			     own->self > summary->job[(size_t)*heaviest * metrics].self))
+				*heaviest = context;
+		}
+	}
+	return rows;
+}
+
+// Fills in the rows, and drops those that the selection has left empty.
+static void finish_rows(struct profile *profile, const struct measure *measures, int metrics)
+{
+	int count = profile_count(profile, TABLE_ROWS), kept = 0;
+	g_autofree int *new_ids = g_new(int, count + 1);
+	for (int id = 0; id < count; id++, measures += metrics) {
+		struct row row = *row_at(profile, id);
+		bool has_values = measures[METRIC_CALLS].samples > 0 && row.key.view != VIEW_TREE;
+		for (int metric = 0; metric < metrics; metric++)
+			has_values |= measures[metric].total > 0;
+		new_ids[id] = has_values ? kept++ : NONE;
+		if (!has_values)
+			continue;
+		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
+		row.time = (struct measure){measures->self / 1e9, measures->total / 1e9,
+					    measures->samples};
+		// Calls and bytes are known by site, and not by the stack above it.
+		if (row.key.view != VIEW_TREE) {
+			row.calls = measures[METRIC_CALLS].samples;
+			row.bytes = measures[METRIC_CALLS].self;
+		}
+		if (metrics > METRIC_FIRST_EVENT)
+			row.events = g_bytes_new(measures + METRIC_FIRST_EVENT,
+						 (metrics - METRIC_FIRST_EVENT) * sizeof *measures);
+		*row_at(profile, new_ids[id]) = row;
+	}
+	g_array_set_size(profile->tables[TABLE_ROWS], kept);
+}
+
+void summarize(struct profile *profile, const struct selection *selection)
+{
+	int contexts = profile_count(profile, TABLE_CONTEXTS),
+	    metrics = profile_count(profile, TABLE_METRICS);
+	struct summary summary = {.profile = profile, .metrics = metrics};
+	attribution_init(&summary.attribution, profile);
+	int rows = profile_count(profile, TABLE_ROWS);
+	summary.parents = g_new(int, contexts + 1);
+	summary.ranks_with_time = g_new0(int, rows + 1);
+	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
+	for (int context = 0; context < contexts; context++)
+		summary.parents[context] = attribution_parent(profile, context);
+	summary.own = sums_create(contexts);
+	summary.below = sums_create(contexts);
+	summary.rows = sums_create(rows);
+
+	g_autoptr(GArray) threads = selection_threads(selection, profile);
+	add_ranks(&summary, threads);
+	g_autofree struct measure *measures = measure_rows(&summary);
+	finish_rows(profile, measures, metrics);
+
+	g_free(summary.parents);
+	g_free(summary.ranks_with_time);
+	g_free(summary.job);
+	sums_destroy(&summary.own);
+	sums_destroy(&summary.below);
+	sums_destroy(&summary.rows);
+	attribution_deinit(&summary.attribution);
+}
+
+static int descending(double a, double b)
+{
+	return (a < b) - (a > b);
+}
+
+// Ties go by name and line, so that the order does not depend on which rank was read first.
+static int by_cost(const void *a, const void *b, void *profile)
+{
+	const struct row *left = *(struct row *const *)a, *right = *(struct row *const *)b;
+	int order = view_spreads_total(left->key.view)
+			    ? 0
+			    : descending(left->time.self, right->time.self);
+	order = order ? order : descending(left->time.total, right->time.total);
+	if (!order && left->key.function != NONE)
+		order = strcmp(function_at(profile, left->key.function)->name,
+			       function_at(profile, right->key.function)->name);
+	return order ? order : descending(right->key.line, left->key.line);
+}
+
+GPtrArray *rows_of_view(const struct profile *profile, enum view view)
+{
+	GPtrArray *rows = g_ptr_array_new();
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
+		if (row_at(profile, id)->key.view == (int)view)
+			g_ptr_array_add(rows, row_at(profile, id));
+	g_ptr_array_sort_with_data(rows, by_cost, (void *)profile);
+	return rows;
+}

@@ -1,0 +1,232 @@
+#include "aggregate/thread_import.h"
+
+#include "aggregate/budget.h"
+#include "aggregate/values.h"
+
+#include <math.h>
+
+struct placed_node {
+	int context;      // NONE at the root
+	bool is_profiler; // its innermost frame is our own, which contexts leave out
+	bool is_cut;      // its stack did not reach the thread's start
+};
+
+struct import {
+	struct places *places;
+	const int *modules;
+	const struct raw_thread *raw;
+	struct budget budget;
+	struct placed_node *nodes;
+	struct imported_thread result;
+};
+
+static int module_id(const struct import *import, uint32_t reference)
+{
+	return reference ? import->modules[reference - 1] : NONE;
+}
+
+static int named_context(struct import *import, int parent, enum function_kind kind,
+			 const char *name)
+{
+	return places_context(import->places, parent, places_named(import->places, kind, name));
+}
+
+static int mark_context(struct import *import, enum raw_mark mark)
+{
+	return named_context(import, NONE, FUNCTION_MARK,
+			     mark == RAW_MARK_TRUNCATED ? "[truncated stack]"
+							: "[incomplete stack]");
+}
+
+static const struct raw_site *site_at(const struct import *import, uint32_t index)
+{
+	return &g_array_index(import->raw->sites, struct raw_site, index);
+}
+
+static struct placed_node place_node(struct import *import, const struct raw_node *node)
+{
+	struct placed_node placed = import->nodes[node->parent];
+	if (node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER) {
+		placed.is_profiler = true;
+	} else if (node->kind == RAW_MARK) {
+		placed = (struct placed_node){.context = mark_context(import, node->which),
+					      .is_cut = true};
+	} else if (node->kind == RAW_CALL) {
+		placed.context = named_context(import, placed.context, FUNCTION_MPI,
+					       site_at(import, node->which)->name);
+		placed.is_profiler = false;
+	} else if (node->kind == RAW_FRAME) {
+		int module = module_id(import, node->which);
+		placed.is_profiler =
+			module != NONE && places_module_source(import->places, module)->is_profiler;
+		if (!placed.is_profiler)
+			placed.context =
+				places_context(import->places, placed.context,
+					       places_code(import->places, module, node->address));
+	}
+	return placed;
+}
+
+static void add_time(GByteArray *values, int context, uint64_t samples, double ns)
+{
+	if (samples || amount_from(ns))
+		values_append(values,
+			      (struct value){context, METRIC_TIME, samples, amount_from(ns)});
+}
+
+static void add_samples(struct import *import)
+{
+	for (guint i = 1; i < import->raw->nodes->len; i++) {
+		const struct raw_node *node = raw_node_at(import->raw, i);
+		bool is_time = node->which == RAW_SAMPLED_NS || node->which == RAW_FIRST_EVENT;
+		if (node->kind != RAW_CELL || !node->count || !is_time)
+			continue;
+		const struct placed_node *placed = &import->nodes[i];
+		int context = placed->is_profiler || placed->context == NONE
+				      ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER)
+				      : placed->context;
+		// Inside a call the timer has the time, and samples only tell that stacks are
+		// whole.
+		double scale = raw_node_at(import->raw, node->parent)->kind == RAW_CALL ? 0
+			       : node->which == RAW_SAMPLED_NS ? import->budget.sample_scale
+							       : import->budget.cycle_scale;
+		add_time(import->result.values, context, node->count, (double)node->value * scale);
+		import->result.thread.compute_s +=
+			placed->is_profiler ? 0 : (double)node->value * scale / 1e9;
+		import->result.thread.samples += (int64_t)node->count;
+		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;
+	}
+}
+
+struct site_stacks {
+	double ns, heaviest_ns;
+	guint heaviest; // a node; 0 if there is none
+};
+
+// For a site whose stack was never taken.
+static int bare_call_context(struct import *import, const struct raw_site *site)
+{
+	int caller = places_code(import->places, module_id(import, site->module), site->address);
+	int context =
+		places_context(import->places, mark_context(import, RAW_MARK_INCOMPLETE), caller);
+	return named_context(import, context, FUNCTION_MPI, site->name);
+}
+
+static const struct raw_node *timed_call_of(const struct raw_thread *raw,
+					    const struct raw_node *node)
+{
+	const struct raw_node *parent = raw_node_at(raw, node->parent);
+	return node->kind == RAW_CELL && parent->kind == RAW_CALL ? parent : NULL;
+}
+
+static void add_open_call(struct import *import, int site_context)
+{
+	const struct raw_thread *raw = import->raw;
+	const struct raw_node *last = raw_node_at(raw, raw->last_node);
+	bool seen_in_it = last->kind == RAW_CALL && last->which == raw->open_site - 1;
+	import->result.thread.last_context =
+		seen_in_it ? import->nodes[raw->last_node].context : site_context;
+	import->result.thread.open_call_s = (double)MAX(raw->open_ns, 1) / 1e9;
+	add_time(import->result.values, import->result.thread.last_context, 0,
+		 (double)raw->open_ns);
+}
+
+// A site's time is exact, and is shared among its stacks as far as they were taken.
+static void add_calls(struct import *import)
+{
+	const struct raw_thread *raw = import->raw;
+	g_autofree struct site_stacks *stacks = g_new0(struct site_stacks, raw->sites->len + 1);
+	for (guint i = 1; i < raw->nodes->len; i++) {
+		const struct raw_node *node = raw_node_at(raw, i), *call = timed_call_of(raw, node);
+		if (!call)
+			continue;
+		struct site_stacks *site = &stacks[call->which];
+		double ns = node->which == RAW_CALL_NS ? (double)node->value : 0;
+		*site = !site->heaviest || ns > site->heaviest_ns
+				? (struct site_stacks){site->ns, ns, i}
+				: *site;
+		site->ns += ns;
+	}
+	for (guint i = 1; i < raw->nodes->len; i++) {
+		const struct raw_node *node = raw_node_at(raw, i), *call = timed_call_of(raw, node);
+		if (call && node->which == RAW_CALL_NS && node->value)
+			add_time(import->result.values, import->nodes[i].context, 0,
+				 (double)site_at(import, call->which)->ns * (double)node->value /
+					 stacks[call->which].ns);
+	}
+	for (guint i = 0; i < raw->sites->len; i++) {
+		const struct raw_site *site = site_at(import, i);
+		int context = stacks[i].heaviest ? import->nodes[stacks[i].heaviest].context
+						 : bare_call_context(import, site);
+		values_append(import->result.values,
+			      (struct value){context, METRIC_CALLS, site->calls, site->bytes});
+		if (stacks[i].ns == 0)
+			add_time(import->result.values, context, 0, (double)site->ns);
+		if (raw->open_site == i + 1)
+			add_open_call(import, context);
+	}
+}
+
+// Places as much of a state's time as the cells can tell about, and the rest nowhere.
+static void add_state(struct import *import, GByteArray *values, const char *state, double ns,
+		      int near_metric)
+{
+	const struct raw_thread *raw = import->raw;
+	double noticed = 0;
+	for (guint i = 1; i < raw->nodes->len; i++)
+		if (raw_node_at(raw, i)->kind == RAW_CELL &&
+		    (int)raw_node_at(raw, i)->which == near_metric)
+			noticed += (double)raw_node_at(raw, i)->value;
+	double placed = fmin(noticed, ns);
+	for (guint i = 1; placed > 0 && i < raw->nodes->len; i++)
+		if (raw_node_at(raw, i)->kind == RAW_CELL &&
+		    (int)raw_node_at(raw, i)->which == near_metric)
+			add_time(values,
+				 named_context(import, import->nodes[i].context, FUNCTION_STATE,
+					       state),
+				 0, placed * (double)raw_node_at(raw, i)->value / noticed);
+	if (amount_from(ns - placed))
+		add_time(values, named_context(import, NONE, FUNCTION_STATE, state), 0,
+			 ns - placed);
+}
+
+struct imported_thread thread_import(struct places *places, const struct raw_process *process,
+				     const int *modules, const struct raw_thread *raw)
+{
+	g_autofree struct placed_node *nodes = g_new0(struct placed_node, raw->nodes->len);
+	struct import import = {.places = places,
+				.modules = modules,
+				.raw = raw,
+				.budget = budget_of(raw, process->rate_hz),
+				.nodes = nodes};
+	nodes[0].context = NONE;
+	for (guint i = 1; i < raw->nodes->len; i++)
+		nodes[i] = place_node(&import, raw_node_at(raw, i));
+
+	const struct budget *budget = &import.budget;
+	// A call that has ended is no longer where the thread is.
+	uint32_t last = raw->last_node;
+	last = raw_node_at(raw, last)->kind == RAW_CALL ? raw_node_at(raw, last)->parent : last;
+	import.result = (struct imported_thread){
+		.thread = {.number = (int)raw->number,
+			   .lives = (int)raw->threads,
+			   .ended_process = raw->faulted,
+			   .wall_s = (double)raw->wall_ns / 1e9,
+			   .user_s = budget->user / 1e9,
+			   .kernel_s = budget->kernel / 1e9,
+			   .waiting_s = budget->waiting / 1e9,
+			   .blocked_s = budget->blocked / 1e9,
+			   .mpi_s = budget->calls / 1e9,
+			   .last_context = raw->alive ? nodes[last].context : NONE},
+		.values = g_byte_array_new(),
+		.pauses = g_byte_array_new()};
+	add_samples(&import);
+	add_calls(&import);
+	add_state(&import, import.result.values, STATE_KERNEL, budget->outside_kernel,
+		  RAW_NEAR_KERNEL_NS);
+	add_state(&import, import.result.values, STATE_UNSAMPLED, budget->unsampled, NONE);
+	add_state(&import, import.result.pauses, STATE_WAITING, budget->outside_waiting, NONE);
+	add_state(&import, import.result.pauses, STATE_BLOCKED, budget->outside_blocked,
+		  RAW_NEAR_OFF_CPU_NS);
+	return import.result;
+}

@@ -1,0 +1,113 @@
+#include "bin/cli.h"
+
+#include "report/text.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+// One line, however long: scripts search these, and a terminal wraps them itself.
+static void print_message(const struct cli *cli, const char *message)
+{
+	g_autofree char *safe = text_printable(message);
+	fprintf(stderr, "%s: %s\n", cli->name, safe);
+}
+
+void cli_usage_error(const struct cli *cli, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *problem = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	g_autofree char *message = g_strdup_printf("%s (see %s --help)", problem, cli->name);
+	print_message(cli, message);
+	exit(cli->usage_status);
+}
+
+int cli_fail(const struct cli *cli, const GError *error, int status)
+{
+	print_message(cli, error->message);
+	return status;
+}
+
+int cli_finish(const struct cli *cli)
+{
+	if (!fflush(stdout) && !ferror(stdout))
+		return EXIT_SUCCESS;
+	fprintf(stderr, "%s: cannot write the output: %s\n", cli->name, g_strerror(errno));
+	return EXIT_FAILURE;
+}
+
+int cli_next_option(const struct cli *cli, int argc, char **argv)
+{
+	g_autofree char *letters =
+		g_strconcat(cli->stops_at_command ? "+" : "", ":hV", cli->letters, NULL);
+	int option = getopt_long(argc, argv, letters, cli->options, NULL);
+	if (option == 'h')
+		fputs(cli->help, stdout);
+	if (option == 'V')
+		printf("%s %s\n", cli->name, VERSION);
+	if (option == 'h' || option == 'V')
+		exit(cli_finish(cli));
+	if (option == ':')
+		cli_usage_error(cli, "option %s needs a value", argv[optind - 1]);
+	if (option == '?' && optopt && !g_str_has_prefix(argv[optind - 1], "--"))
+		cli_usage_error(cli, "unknown option -%c", optopt);
+	if (option == '?')
+		cli_usage_error(cli, "unknown option %s", argv[optind - 1]);
+	return option;
+}
+
+int cli_number(const struct cli *cli, const char *option, int least, int most)
+{
+	gint64 number;
+	if (!g_ascii_string_to_signed(optarg, 10, least, most, &number, NULL))
+		cli_usage_error(cli, "%s takes a whole number from %d to %d, not '%s'", option,
+				least, most, optarg);
+	return (int)number;
+}
+
+void cli_number_list(const struct cli *cli, NumberList **list)
+{
+	GError *error = NULL;
+	g_clear_pointer(list, g_array_unref);
+	*list = number_list_parse(optarg, &error);
+	if (!*list)
+		cli_usage_error(cli, "%s", error->message);
+}
+
+void cli_add_directory(const struct cli *cli, char ***directories)
+{
+	if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
+		cli_usage_error(cli, "--source-dir: %s is not a directory", optarg);
+	guint count = *directories ? g_strv_length(*directories) : 0;
+	*directories = g_renew(char *, *directories, count + 2);
+	(*directories)[count] = g_strdup(optarg);
+	(*directories)[count + 1] = NULL;
+}
+
+bool opened_load(struct opened *opened, GError **error)
+{
+	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown
+	if (!opened->path && !(opened->path = profile_find_newest(error)))
+		return false;
+	g_autoptr(Profile) profile = profile_open(
+		opened->path, selection_is_partial(&opened->selection), &opened->merge, error);
+	if (profile && report_init(&opened->report, profile, &opened->selection, error))
+		return g_steal_pointer(&profile);
+	opened->report.profile = NULL;
+	return false;
+}
+
+void opened_clear(struct opened *opened)
+{
+	if (opened->report.profile) {
+		report_deinit(&opened->report);
+		profile_destroy(opened->report.profile);
+	}
+	g_clear_pointer(&opened->selection.ranks, g_array_unref);
+	g_clear_pointer(&opened->selection.threads, g_array_unref);
+	g_strfreev(opened->merge.source_directories);
+	g_free(opened->path);
+}

@@ -1,0 +1,54 @@
+// What the commands share: options, messages and exit statuses.
+#pragma once
+
+#include "aggregate/directory.h"
+#include "report/report.h"
+
+#include <getopt.h>
+
+enum {
+	EXIT_USAGE = 2,
+	EXIT_BEFORE_START = 125
+};
+
+struct cli {
+	const char *name;
+	const char *help;
+	const char *letters; // for getopt, after its leading flags; "h" and "V" are handled here
+	const struct option *options;
+	bool stops_at_command;
+	int usage_status;
+};
+
+#define CLI_STANDARD_OPTIONS                                                                       \
+	{"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'},                     \
+	{                                                                                          \
+		0                                                                                  \
+	}
+
+// The next option as getopt_long gives it, or -1. Exits for --help, --version and wrong usage.
+int cli_next_option(const struct cli *cli, int argc, char **argv);
+
+G_GNUC_NORETURN void cli_usage_error(const struct cli *cli, const char *format, ...)
+	G_GNUC_PRINTF(2, 3);
+// Prints the error and returns the status.
+int cli_fail(const struct cli *cli, const GError *error, int status);
+// 0, or 1 with a message if standard output could not be written.
+int cli_finish(const struct cli *cli);
+
+// These exit if the option's argument is wrong.
+int cli_number(const struct cli *cli, const char *option, int least, int most);
+void cli_number_list(const struct cli *cli, NumberList **list);
+void cli_add_directory(const struct cli *cli, char ***directories);
+
+// What sample-report and sample-annotate open.
+struct opened {
+	char *path; // NULL for the newest profile
+	struct selection selection;
+	struct merge_options merge;
+	struct report report;
+};
+typedef struct opened Opened;
+bool opened_load(struct opened *opened, GError **error);
+void opened_clear(struct opened *opened);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)

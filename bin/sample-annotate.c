@@ -1,0 +1,74 @@
+#include "bin/cli.h"
+#include "report/annotate.h"
+#include "report/summary.h"
+
+#include <stdlib.h>
+
+enum {
+	ASM = 256,
+	TOP,
+	RANK,
+	THREAD,
+	SOURCE_DIR
+};
+
+static const struct cli cli = {
+	"sample-annotate",
+	"Usage: sample-annotate [OPTION]... [FUNCTION | FILE]\n"
+	"Show source code with each line's share of the time in the margin; by default that of "
+	"the\n"
+	"hottest functions. A function's name matches in any letter case and by its last part.\n"
+	"\n"
+	"  -p, --profile PROFILE  a directory or its profile.db; by default the newest here\n"
+	"  --asm                  show machine code\n"
+	"  --top N                show N functions (5); 0 shows all\n"
+	"  --rank LIST            only these ranks, such as 0,4-7\n"
+	"  --thread LIST          only these threads of each rank\n"
+	"  --source-dir DIR       look there for sources that the profile lacks\n"
+	"  -h, --help             show this help\n"
+	"  -V, --version          show the version\n"
+	"\n"
+	"Examples:\n"
+	"  sample-annotate\n"
+	"  sample-annotate -p sample-app-1 flux.f90\n"
+	"  sample-annotate --asm assemble\n",
+	"p:",
+	(const struct option[]){{"profile", required_argument, NULL, 'p'},
+				{"asm", no_argument, NULL, ASM},
+				{"top", required_argument, NULL, TOP},
+				{"rank", required_argument, NULL, RANK},
+				{"thread", required_argument, NULL, THREAD},
+				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				CLI_STANDARD_OPTIONS},
+	.usage_status = EXIT_USAGE};
+
+int main(int argc, char **argv)
+{
+	g_auto(Opened) opened = {0};
+	struct annotation annotation = {.top = 5};
+	const char *path = NULL;
+	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
+		path = option == 'p' ? optarg : path;
+		annotation.machine_code |= option == ASM;
+		annotation.top =
+			option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : annotation.top;
+		if (option == RANK || option == THREAD)
+			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
+							     : &opened.selection.threads);
+		if (option == SOURCE_DIR)
+			cli_add_directory(&cli, &opened.merge.source_directories);
+	}
+	if (argc - optind > 1)
+		cli_usage_error(&cli, "give one function or file, and the profile with -p");
+	annotation.subject = argv[optind];
+	annotation.source_directories = opened.merge.source_directories;
+	opened.path = g_strdup(path);
+
+	g_autoptr(GError) error = NULL;
+	if (!opened_load(&opened, &error))
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	summary_print_notes(stderr, opened.report.profile, true);
+	if (!annotate(stdout, &opened.report, &annotation, &error))
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	return cli_finish(&cli);
+}

@@ -1,0 +1,133 @@
+#include "bin/cli.h"
+#include "report/data.h"
+#include "report/summary.h"
+
+#include <stdlib.h>
+
+enum {
+	VIEW = 256,
+	TOP,
+	SORT,
+	RANK,
+	THREAD,
+	JSON,
+	CSV,
+	SOURCE_DIR
+};
+
+static const struct cli cli = {
+	"sample-report",
+	"Usage: sample-report [PROFILE] [OPTION]...\n"
+	"Show a profile that sample-run made: a directory or its profile.db, by default the newest "
+	"here.\n"
+	"\n"
+	"  --view NAME       summary    the first screen (the default)\n"
+	"                    functions  each compiled function, with what was inlined into it\n"
+	"                    lines      source lines; inlined code counts at its own line\n"
+	"                    loops      loops; their own time leaves out inner loops and calls\n"
+	"                    tree       calls from the top down\n"
+	"                    callers    callers and callees of each function\n"
+	"                    classes    C++ classes and Fortran modules, inlined methods included\n"
+	"                    modules    the executable and its libraries\n"
+	"                    mpi        MPI calls by call site\n"
+	"                    states     time in the kernel, blocked or without a CPU, and near "
+	"what\n"
+	"                    ranks      each rank's time by what ran and by the state of its "
+	"threads\n"
+	"                    threads    the same for each thread\n"
+	"                    processes  how each process ended, and where\n"
+	"  --top N           show N rows; 0 shows all\n"
+	"  --sort COLUMN     sort by a heading or a JSON key, such as total, max or calls\n"
+	"  --rank LIST       only these ranks, such as 0,4-7\n"
+	"  --thread LIST     only these threads of each rank\n"
+	"  --json            every table, whole, as JSON\n"
+	"  --csv             the view as CSV\n"
+	"  --source-dir DIR  where the sources are now, if the profile is not merged yet\n"
+	"  -h, --help        show this help\n"
+	"  -V, --version     show the version\n"
+	"\n"
+	"Examples:\n"
+	"  sample-report\n"
+	"  sample-report sample-app-1 --view mpi --sort calls\n"
+	"  sample-report --view loops --rank 0 --csv > loops.csv\n",
+	"",
+	(const struct option[]){{"view", required_argument, NULL, VIEW},
+				{"top", required_argument, NULL, TOP},
+				{"sort", required_argument, NULL, SORT},
+				{"rank", required_argument, NULL, RANK},
+				{"thread", required_argument, NULL, THREAD},
+				{"json", no_argument, NULL, JSON},
+				{"csv", no_argument, NULL, CSV},
+				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				CLI_STANDARD_OPTIONS},
+	.usage_status = EXIT_USAGE};
+
+struct request {
+	const struct table_view *view; // NULL for the summary
+	const char *sort;
+	int top;
+	bool json, csv;
+};
+
+static const struct table_view *choose_view(const char *name)
+{
+	if (view_named(name) || !g_ascii_strcasecmp(name, "summary"))
+		return view_named(name);
+	GString *names = g_string_new("summary");
+	for (const struct table_view *view = table_views; view->name; view++)
+		g_string_append_printf(names, ", %s", view->name);
+	cli_usage_error(&cli, "no view '%s'; there are %s", name, names->str);
+}
+
+static struct request read_options(int argc, char **argv, struct opened *opened)
+{
+	struct request request = {.top = NONE};
+	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
+		request.view = option == VIEW ? choose_view(optarg) : request.view;
+		request.top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request.top;
+		request.sort = option == SORT ? optarg : request.sort;
+		request.json |= option == JSON;
+		request.csv |= option == CSV;
+		if (option == RANK || option == THREAD)
+			cli_number_list(&cli, option == RANK ? &opened->selection.ranks
+							     : &opened->selection.threads);
+		if (option == SOURCE_DIR)
+			cli_add_directory(&cli, &opened->merge.source_directories);
+	}
+	if (request.json && request.csv)
+		cli_usage_error(&cli, "give --json or --csv, not both");
+	if (argc - optind > 1)
+		cli_usage_error(&cli, "give one profile, not '%s' and '%s'", argv[optind],
+				argv[optind + 1]);
+	opened->path = g_strdup(argv[optind]);
+	if (!request.view && (request.csv || request.sort))
+		request.view = view_named("functions");
+	return request;
+}
+
+int main(int argc, char **argv)
+{
+	g_auto(Opened) opened = {0};
+	g_autoptr(GError) error = NULL;
+	struct request request = read_options(argc, argv, &opened);
+	if (!opened_load(&opened, &error))
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	const struct report *report = &opened.report;
+	g_autoptr(json_t) records = request.view ? view_records(report, request.view) : NULL;
+	if (request.sort && !view_sort(request.view, records, request.sort, &error))
+		return cli_fail(&cli, error, EXIT_USAGE);
+
+	if (request.json || request.csv)
+		summary_print_notes(stderr, report->profile, true);
+	if (request.json) {
+		json_print(stdout, report);
+	} else if (request.csv) {
+		csv_print(stdout, request.view, records, request.top);
+	} else if (request.view) {
+		summary_print_head(stdout, report);
+		view_print(stdout, report, request.view, records, request.top);
+	} else {
+		summary_print(stdout, report, request.top);
+	}
+	return cli_finish(&cli);
+}

@@ -1,0 +1,64 @@
+#include "launch/environment.h"
+
+#include "launch/installation.h"
+#include "sampler/environment.h"
+
+#include <string.h>
+
+// Open MPI forwards to other hosts whatever starts like this. Its own way to name variables
+// would abort a job that also uses -x.
+#define FORWARDED "OMPI_"
+#define USERS_AGENT FORWARDED "SAMPLE_RUN_NEXT_AGENT"
+
+static const char *const agent_variables[] = {"OMPI_MCA_orte_fork_agent",
+					      "PRTE_MCA_odls_base_exec_agent"};
+
+static void prepend(const char *variable, const char *value)
+{
+	const char *old = g_getenv(variable);
+	g_autofree char *both = old && *old ? g_strconcat(value, ":", old, NULL) : g_strdup(value);
+	if (!old || !strstr(old, value))
+		g_setenv(variable, both, TRUE);
+}
+
+static void set_preload(const char *installation)
+{
+	g_autofree char *library = g_build_filename(installation, PRELOAD_FILE, NULL);
+	prepend("LD_PRELOAD", library);
+	// AddressSanitizer refuses to start behind a preloaded library, although it works there.
+	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
+void environment_prepare(const char *installation, const struct sampling *sampling, bool with_agent)
+{
+	g_autofree char *settings =
+		g_strdup_printf("%u %d %s %s", sampling->rate_hz, sampling->source,
+				sampling->job_key, sampling->raw_directory);
+	g_setenv(ENV_SETTINGS, settings, TRUE);
+	set_preload(installation);
+	if (!with_agent)
+		return;
+	g_setenv(FORWARDED ENV_SETTINGS, settings, TRUE);
+	g_autofree char *agent = g_build_filename(installation, AGENT_FILE, NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(agent_variables); i++) {
+		const char *users = g_getenv(agent_variables[i]);
+		if (users && !g_str_has_suffix(users, "/" AGENT_FILE))
+			g_setenv(USERS_AGENT, users, TRUE);
+		g_setenv(agent_variables[i], agent, TRUE);
+	}
+}
+
+void environment_restore(const char *installation)
+{
+	const char *settings = g_getenv(FORWARDED ENV_SETTINGS);
+	if (!settings)
+		return;
+	g_setenv(ENV_SETTINGS, settings, TRUE);
+	set_preload(installation);
+}
+
+char **environment_users_agent(void)
+{
+	g_autofree char *users = g_strdup(g_getenv(USERS_AGENT) ? g_getenv(USERS_AGENT) : "");
+	return g_regex_split_simple(" +", g_strstrip(users), G_REGEX_RAW, 0);
+}

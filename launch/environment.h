@@ -1,0 +1,21 @@
+// Sets this process's environment so that the command, and every rank that it starts, is sampled.
+#pragma once
+
+#include "sampler/raw_format.h"
+
+#include <stdbool.h>
+
+struct sampling {
+	unsigned rate_hz;
+	enum raw_source source;
+	const char *job_key, *raw_directory;
+};
+
+// `with_agent` also puts the agent before the ranks of an Open MPI that the command may start.
+void environment_prepare(const char *installation, const struct sampling *sampling,
+			 bool with_agent);
+
+// In the agent, on the rank's host, which has only the variables that Open MPI forwards.
+void environment_restore(const char *installation);
+// The agent that the user had set, as words to put before the rank's command. Never NULL.
+char **environment_users_agent(void);

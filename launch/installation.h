@@ -1,0 +1,11 @@
+// Finds the preloaded library and the agent, beside this command wherever the tree has been moved.
+#pragma once
+
+#include <glib.h>
+
+#define PRELOAD_FILE "libsample-run.so"
+#define AGENT_FILE "sample-agent"
+
+// Their directory, by a path that LD_PRELOAD and launchers do not split: if need be, a link in the
+// user's cache directory, which the nodes of a cluster share.
+char *installation_directory(GError **error);

@@ -1,0 +1,110 @@
+#include "launch/output.h"
+
+#include "aggregate/directory.h"
+#include "aggregate/failure.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum claim {
+	CLAIMED,
+	TAKEN,
+	FAILED
+};
+
+static bool holds_only(const char *directory, const char *allowed)
+{
+	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		if (!allowed || strcmp(name, allowed) != 0)
+			return false;
+	return true;
+}
+
+// Where the launcher has no job ID, a second run shows by its ranks finding their places taken.
+static bool claim_rank(const char *raw, int rank)
+{
+	g_autofree char *path = g_strdup_printf("%s/rank-%d", raw, rank);
+	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+	return fd >= 0 ? !close(fd) : errno != EEXIST;
+}
+
+static enum claim claim(struct output *output, const struct job *job, const struct rank_form *form,
+			GError **error)
+{
+	g_autofree char *raw = g_build_filename(output->directory, RAW_DIRECTORY, NULL);
+	g_autofree char *job_file = g_build_filename(raw, JOB_FILE, NULL);
+	g_autofree char *database = g_build_filename(output->directory, DATABASE_FILE, NULL);
+	bool is_used =
+		g_file_test(database, G_FILE_TEST_EXISTS) || (!holds_only(raw, NULL) && !form);
+	if (is_used && !(form && g_file_test(job_file, G_FILE_TEST_EXISTS)))
+		return TAKEN;
+	output->created = !g_file_test(output->directory, G_FILE_TEST_EXISTS);
+	if (g_mkdir_with_parents(raw, 0777) || !(output->raw_directory = realpath(raw, NULL))) {
+		(void)fail_with(error, "cannot create %s: %s; choose another place with -o DIR",
+				output->created ? output->directory : raw, g_strerror(errno));
+		return FAILED;
+	}
+	if (!g_file_test(job_file, G_FILE_TEST_EXISTS) && !job_write(job, raw, false, error))
+		return FAILED;
+	g_auto(Job) owner = {0};
+	job_read(&owner, raw);
+	return !g_strcmp0(owner.key, job->key) &&
+			       (!form || form->has_job_id || claim_rank(raw, form->rank))
+		       ? CLAIMED
+		       : TAKEN;
+}
+
+static guint64 highest_number(const char *stem)
+{
+	g_autoptr(GDir) listing = g_dir_open(".", 0, NULL);
+	guint64 highest = 0, number;
+	for (const char *name; listing && (name = g_dir_read_name(listing));)
+		if (g_str_has_prefix(name, stem) &&
+		    g_ascii_string_to_unsigned(name + strlen(stem), 10, 1, INT_MAX, &number, NULL))
+			highest = MAX(highest, number);
+	return highest;
+}
+
+bool output_claim(struct output *output, const char *wanted, const struct job *job,
+		  const struct rank_form *form, GError **error)
+{
+	*output = (struct output){.directory = g_strdup(wanted)};
+	enum claim result = wanted ? claim(output, job, form, error) : TAKEN;
+	if (wanted && result == TAKEN)
+		return fail_with(error,
+				 "%s already holds a profile, which is never overwritten: remove "
+				 "it, or choose another name with -o DIR",
+				 wanted);
+	g_autofree char *name = g_path_get_basename(job->program),
+			*stem = g_strdup_printf("sample-%.100s-", name);
+	g_strdelimit(stem, " \t\n\033'\"\\$*?&;|<>()", '_');
+	// Ranks that start together must all try the same names in the same order.
+	for (guint64 number = form ? 1 : highest_number(stem) + 1; result == TAKEN; number++) {
+		output_clear(output);
+		output->directory = g_strdup_printf("%s%" G_GUINT64_FORMAT, stem, number);
+		result = claim(output, job, form, error);
+	}
+	return result == CLAIMED;
+}
+
+void output_clear(struct output *output)
+{
+	g_clear_pointer(&output->directory, g_free);
+	g_clear_pointer(&output->raw_directory, g_free);
+}
+
+bool output_remove_if_empty(const struct output *output)
+{
+	g_autofree char *job_file = g_build_filename(output->raw_directory, JOB_FILE, NULL);
+	if (!holds_only(output->raw_directory, JOB_FILE))
+		return false;
+	unlink(job_file);
+	rmdir(output->raw_directory);
+	if (output->created)
+		rmdir(output->directory);
+	return true;
+}

@@ -1,0 +1,110 @@
+#include "report/data.h"
+
+#include "report/text.h"
+
+#include <string.h>
+
+enum {
+	JSON_FORMAT = 1,
+	DIGITS = 12
+};
+
+static json_t *run_record(const struct report *report)
+{
+	static const char *const sources[] = {
+		[RAW_HARDWARE] = "hardware", [RAW_CLOCK] = "clock", [RAW_TIMER] = "timer"};
+	const struct run *run = run_of(report->profile);
+	return json_pack(
+		"{so so si si si sf so sb sb ss so ss si sI sI so sf sf sf so}", "command",
+		json_text(run->command), "program", json_text(run->program), "ranks", run->ranks,
+		"threads_per_rank", report->overview.most_threads, "hosts", run->hosts, "wall_s",
+		run->wall_s, "exit_status",
+		run->exit_status == NONE ? json_null() : json_integer(run->exit_status), "complete",
+		run->complete, "running", run->running, "source", sources[run->source],
+		"source_reason", json_text(run->source_reason), "counts", "none", "rate_hz",
+		run->rate_hz, "samples", (json_int_t)run->samples, "lost_samples",
+		(json_int_t)run->lost_samples, "complete_stacks_pct",
+		run->samples ? json_real(100 * (double)run->complete_stacks / (double)run->samples)
+			     : json_null(),
+		"time_s", report->overview.all_s, "compute_s", report->overview.compute_s, "mpi_s",
+		report->overview.mpi_s, "mpi_library", json_text(run->mpi_library));
+}
+
+void json_print(FILE *out, const struct report *report)
+{
+	json_t *warnings = json_array(), *hints = json_array();
+	for (int id = 0; id < profile_count(report->profile, TABLE_NOTES); id++) {
+		const struct note *note = note_at(report->profile, id);
+		json_array_append_new(note->is_warning ? warnings : hints, json_text(note->text));
+	}
+	g_autoptr(json_t) all = json_pack("{si so so so}", "format", JSON_FORMAT, "run",
+					  run_record(report), "warnings", warnings, "hints", hints);
+	for (const struct table_view *view = table_views; view->name; view++)
+		json_object_set_new(all, view->name, view_records(report, view));
+	json_object_set_new(all, "openmp", json_array());
+	json_object_set_new(all, "findings", json_array());
+	// As ASCII, no control character reaches a terminal.
+	json_dumpf(all, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
+	fputc('\n', out);
+}
+
+static void print_text_cell(FILE *out, const char *text)
+{
+	g_autofree char *safe = text_printable(text);
+	g_auto(GStrv) parts = g_strsplit(safe, "\"", -1);
+	g_autofree char *doubled = g_strjoinv("\"\"", parts);
+	// A spreadsheet would run a cell that starts like a formula, even behind spaces.
+	char first = safe[strspn(safe, " ")];
+	const char *guard = first && strchr("=+-@", first) ? "'" : "";
+	fprintf(out, strpbrk(safe, "\",; ") ? "\"%s%s\"" : "%s%s", guard, doubled);
+}
+
+static void print_cell(FILE *out, const json_t *value)
+{
+	if (json_is_string(value))
+		print_text_cell(out, json_string_value(value));
+	else if (!json_is_null(value))
+		json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
+}
+
+// The members of a nested object, such as the events, get columns of their own.
+static void print_line(FILE *out, json_t *record, bool heading, const char **separator)
+{
+	const char *key;
+	json_t *value;
+	json_object_foreach (record, key, value) {
+		if (json_is_object(value)) {
+			print_line(out, value, heading, separator);
+			continue;
+		}
+		fputs(*separator, out);
+		*separator = ",";
+		if (heading)
+			print_text_cell(out, key);
+		else
+			print_cell(out, value);
+	}
+}
+
+static json_t *empty_record(const struct table_view *view)
+{
+	json_t *record = json_object();
+	g_auto(GStrv) keys = g_strsplit(view->keys ? view->keys : "", " ", -1);
+	for (char **key = keys; *key; key++) {
+		*strchrnul(*key, '=') = '\0';
+		json_object_set_new(record, *key, json_null());
+	}
+	return record;
+}
+
+void csv_print(FILE *out, const struct table_view *view, const json_t *records, int top)
+{
+	size_t count = json_array_size(records);
+	g_autoptr(json_t) first =
+		count ? json_incref(json_array_get(records, 0)) : empty_record(view);
+	for (size_t line = 0; line <= count && (top <= 0 || line <= (size_t)top); line++) {
+		print_line(out, line ? json_array_get(records, line - 1) : first, !line,
+			   &(const char *){""});
+		fputc('\n', out);
+	}
+}

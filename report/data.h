@@ -1,0 +1,8 @@
+// Reports for programs to read (docs/reports.md).
+#pragma once
+
+#include "report/views.h"
+
+void json_print(FILE *out, const struct report *report);
+// At most `top` records, or all if that is not positive.
+void csv_print(FILE *out, const struct table_view *view, const json_t *records, int top);

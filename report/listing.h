@@ -1,0 +1,25 @@
+// Lines of code with their costs in the margin.
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+// What one line or instruction cost.
+struct cost {
+	double self_s, total_s;
+};
+
+void cost_add(struct cost *cost, const struct row *row, bool self, bool total);
+
+// The margin for a cost, or for NULL an empty one; and its heading. The caller frees them.
+char *margin_text(const struct report *report, const struct cost *cost);
+char *margin_heading(const struct report *report);
+
+// A source file's lines, printable and with tabs expanded; NULL if its text is not there.
+char **source_lines(const struct source_file *file);
+
+// Prints lines first to last of a file; `costs` maps line numbers to struct cost. Long stretches
+// without cost are left out unless `whole`.
+void listing_print(FILE *out, const struct report *report, int file, GHashTable *costs, int first,
+		   int last, bool whole);

@@ -1,0 +1,33 @@
+// What every part of a report works from.
+#pragma once
+
+#include "aggregate/overview.h"
+
+#include <jansson.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
+
+struct report {
+	struct profile *profile;
+	struct overview overview;
+	bool is_partial; // only some ranks or threads
+};
+
+// With a partial selection the profile's rows are computed again, and its values must be loaded.
+// Fails if the selection is empty.
+bool report_init(struct report *report, struct profile *profile, const struct selection *selection,
+		 GError **error);
+void report_deinit(struct report *report);
+
+static inline double report_percent(const struct report *report, double seconds)
+{
+	return report->overview.all_s > 0 ? 100 * seconds / report->overview.all_s : 0;
+}
+
+// "halo.f90:49", or the function's name without a line. The caller frees it.
+char *report_frame_place(const struct report *report, const struct frame *frame);
+// "halo.f90:49 <- step.f90:70": the user's own calls, from a context outwards.
+char *report_call_path(const struct report *report, int context, int most);
+
+// A JSON string of any bytes, and null for NULL.
+json_t *json_text(const char *text);

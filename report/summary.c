@@ -1,0 +1,222 @@
+#include "report/summary.h"
+
+#include "aggregate/summarize.h"
+#include "report/endings.h"
+#include "report/fields.h"
+#include "report/text.h"
+#include "report/views.h"
+
+#include <math.h>
+#include <string.h>
+
+char *compiler_summary(const struct compiler *compiler)
+{
+	g_auto(GStrv) flags = g_strsplit(compiler->flags ? compiler->flags : "", " ", -1);
+	const char *level = NULL, *machine = NULL, *fast_math = NULL;
+	for (char **flag = flags; *flag; flag++)
+		if (g_str_has_prefix(*flag, "-O"))
+			level = *flag;
+		else if (g_str_has_prefix(*flag, "-march=") && strcmp(*flag, "-march=x86-64") != 0)
+			machine = *flag;
+		else if (!strcmp(*flag, "-ffast-math"))
+			fast_math = *flag;
+	GString *summary = g_string_new(compiler->name);
+	const char *shown[] = {level, machine, fast_math};
+	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+		if (shown[i])
+			g_string_append_printf(summary, " %s", shown[i]);
+	return g_string_free(summary, FALSE);
+}
+
+static void append_size(GString *line, const struct report *report)
+{
+	const struct overview *overview = &report->overview;
+	int ranks = run_of(report->profile)->ranks, hosts = run_of(report->profile)->hosts;
+	if (overview->rank_count != ranks)
+		g_string_append_printf(line, "%d of ", overview->rank_count);
+	g_string_append_printf(line, "%d rank%s x ", ranks, ranks == 1 ? "" : "s");
+	if (overview->fewest_threads != overview->most_threads)
+		g_string_append_printf(line, "%d to ", overview->fewest_threads);
+	g_string_append_printf(line, "%d thread%s", overview->most_threads,
+			       overview->most_threads == 1 ? "" : "s");
+	if (hosts > 1 && !report->is_partial)
+		g_string_append_printf(line, " on %d hosts", hosts);
+}
+
+static void append_shares(GString *line, const struct report *report)
+{
+	const struct overview *overview = &report->overview;
+	g_string_append_printf(line, " Compute %.0f%%",
+			       report_percent(report, overview->compute_s));
+	if (overview->mpi_s > 0)
+		g_string_append_printf(line, ", MPI %.0f%%",
+				       report_percent(report, overview->mpi_s));
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct function *function = function_at(report->profile, row->key.function);
+		double percent = report_percent(report, row->time.self);
+		int length = (int)strlen(function->name);
+		if (function->kind == FUNCTION_STATE && percent >= 0.5 && length > 2)
+			g_string_append_printf(line, ", %.*s %.0f%%", length - 2,
+					       function->name + 1, percent);
+	}
+	g_string_append_c(line, '.');
+}
+
+void summary_print_notes(FILE *out, const struct profile *profile, bool warnings)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
+		if (note_at(profile, id)->is_warning == warnings)
+			text_paragraph(out, warnings ? "Warning: " : "", "%s",
+				       note_at(profile, id)->text);
+}
+
+void summary_print_head(FILE *out, const struct report *report)
+{
+	const struct run *run = run_of(report->profile);
+	g_autoptr(GString) line = g_string_new(run->program);
+	if (report->overview.compiler != NONE) {
+		g_autofree char *compiler =
+			compiler_summary(compiler_at(report->profile, report->overview.compiler));
+		g_string_append_printf(line, " (%s)", compiler);
+	}
+	append_size(g_string_append(line, ": "), report);
+	g_string_append_printf(line, ", %.*f s%s.", run->wall_s < 1 ? 2 : 1, run->wall_s,
+			       run->running ? " so far" : "");
+	if (report->overview.all_s > 0)
+		append_shares(line, report);
+	text_paragraph(out, "", "%s", line->str);
+	endings_print(out, report);
+	summary_print_notes(out, report->profile, true);
+	fputc('\n', out);
+}
+
+// An MPI call or a state has no line of its own, so it is shown with its costliest place.
+static void add_main_places(const struct report *report, json_t *functions, const char *view,
+			    const char *key)
+{
+	g_autoptr(json_t) places = view_records(report, view_named(view));
+	json_t *function, *place;
+	size_t i, j;
+	json_array_foreach (functions, i, function)
+		json_array_foreach (places, j, place) {
+			if (g_strcmp0(record_text(function, "name"), record_text(place, key)) != 0)
+				continue;
+			double seconds =
+				record_number(place, "self_s") + record_number(place, "time_s");
+			g_autofree char *line = record_place(place);
+			const char *where =
+				line ? line
+				     : record_text(place,
+						   record_has(place, "near") ? "near" : "caller");
+			double share = seconds / record_number(function, "self_s");
+			g_autofree char *text =
+				g_strconcat(share > 0.95 ? "" : "mostly ",
+					    record_has(place, "near") ? "near " : "", where, NULL);
+			if (where && share > 0.5)
+				json_object_set_new(function, "where", json_text(text));
+			break;
+		}
+}
+
+static struct label function_label(const json_t *record)
+{
+	struct label label = view_named("functions")->layout.label(record);
+	if (!label.place)
+		label.place = g_strdup(record_text(record, "where"));
+	return label;
+}
+
+// The first records of a view that hold at least the given share of the time.
+static json_t *leading_records(const struct report *report, const struct table_view *view,
+			       guint most, double least_percent)
+{
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, view->rows);
+	guint count = 0;
+	while (count < MIN(most, rows->len) &&
+	       report_percent(report, ((struct row *)rows->pdata[count])->time.self) >=
+		       least_percent)
+		count++;
+	g_ptr_array_set_size(rows, (int)count);
+	return records_of_rows(report, rows, view->keys);
+}
+
+static void print_tables(FILE *out, const struct report *report, int top)
+{
+	static const struct column columns[] = {
+		{"Self", "self_pct", format_percent, ALWAYS},
+		{"Seconds", "self_s", format_seconds, ALWAYS},
+		{"Slowest rank", "max_s", format_slowest, WITH_RANKS},
+		{0}};
+	static const struct column mpi_columns[] = {
+		{"Time", "time_pct", format_percent, ALWAYS},
+		{"Seconds", "time_s", format_seconds, ALWAYS},
+		{"Slowest rank", "max_s", format_slowest, WITH_RANKS},
+		{"Calls", "calls", format_count, ALWAYS},
+		{"Bytes", "bytes", format_bytes, ALWAYS},
+		{0}};
+	const struct table_view *loops = view_named("loops"), *mpi = view_named("mpi");
+	json_t *tables[] = {leading_records(report, view_named("functions"),
+					    top == NONE ? 10
+					    : top       ? top
+							: INT_MAX,
+					    top == NONE ? 0.3 : 0),
+			    leading_records(report, loops, 4, 1),
+			    leading_records(report, mpi, 4, 0.3)};
+	const struct layout layouts[] = {{columns, "Function", function_label},
+					 {columns, "Loop", loops->layout.label},
+					 {mpi_columns, "MPI call", mpi->layout.label}};
+	add_main_places(report, tables[0], "mpi", "call");
+	add_main_places(report, tables[0], "states", "name");
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+		if (json_array_size(tables[i])) {
+			table_print(out, report, &layouts[i], tables[i]);
+			fputc('\n', out);
+		}
+		json_decref(tables[i]);
+	}
+}
+
+static void print_method(FILE *out, const struct report *report)
+{
+	static const char *const sources[] = {[RAW_HARDWARE] = "the cycle counter",
+					      [RAW_CLOCK] = "the task clock",
+					      [RAW_TIMER] = "a POSIX timer"};
+	const struct run *run = run_of(report->profile);
+	g_autofree char *samples = text_count((double)run->samples),
+			*lost = text_count((double)run->lost_samples);
+	// Rounded down, so that 100% means all.
+	double complete =
+		run->samples > 0
+			? floor(1000 * (double)run->complete_stacks / (double)run->samples) / 10
+			: 0;
+	if (run->samples)
+		text_paragraph(
+			out, "",
+			"%s sample%s%s at %d Hz from %s, %.1f%% of stacks complete, %s lost.",
+			samples, run->samples == 1 ? "" : "s",
+			report->is_partial ? " in the whole job" : "", run->rate_hz,
+			sources[run->source], complete, run->lost_samples ? lost : "none");
+	if (run->samples < 100)
+		text_paragraph(out, "",
+			       "%s samples to trust the shares of functions: run for longer, or "
+			       "raise the rate with -r.",
+			       run->samples ? "Too few" : "No");
+	if (run->source_reason)
+		text_paragraph(out, "", "No %s: %s.",
+			       run->source == RAW_TIMER ? "perf events" : "cycles or IPC",
+			       run->source_reason);
+	if (run->source == RAW_TIMER)
+		text_paragraph(out, "",
+			       "The timer fires only on the kernel's tick, and counts kernel time "
+			       "as the calling function's.");
+	summary_print_notes(out, report->profile, false);
+}
+
+void summary_print(FILE *out, const struct report *report, int top)
+{
+	summary_print_head(out, report);
+	print_tables(out, report, top);
+	print_method(out, report);
+}

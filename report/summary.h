@@ -1,0 +1,15 @@
+// The first screen, and the lines that head and qualify every other view.
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+// `top` limits the functions, as in view_print.
+void summary_print(FILE *out, const struct report *report, int top);
+// The verdict, and what is wrong with the profile.
+void summary_print_head(FILE *out, const struct report *report);
+void summary_print_notes(FILE *out, const struct profile *profile, bool warnings);
+
+// "gfortran 12.2.0 -O2 -march=native": the flags that bear on speed. The caller frees it.
+char *compiler_summary(const struct compiler *compiler);

@@ -1,0 +1,57 @@
+// Prints records as a table of text: numbers on the left, and a label that takes the rest.
+#pragma once
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+struct column {
+	const char *heading; // NULL ends a list
+	const char *key;     // what it shows, and sorts by
+	// Not called for a null, which shows as "-". The caller frees the result.
+	char *(*format)(const json_t *record, const json_t *value);
+	enum {
+		ALWAYS,
+		WITH_RANKS
+	} shown;
+};
+
+// The name may be shortened to make room for the place. Both are freed by the table.
+struct label {
+	int indent;
+	char *name, *place;
+};
+
+struct layout {
+	const struct column *columns;
+	const char *label_heading;
+	struct label (*label)(const json_t *record);
+};
+
+// A null among the records prints as an empty line.
+void table_print(FILE *out, const struct report *report, const struct layout *layout,
+		 const json_t *records);
+
+char *format_percent(const json_t *record, const json_t *value);
+char *format_seconds(const json_t *record, const json_t *value);
+char *format_count(const json_t *record, const json_t *value);
+char *format_number(const json_t *record, const json_t *value);
+char *format_bytes(const json_t *record, const json_t *value);
+char *format_slowest(const json_t *record, const json_t *value);
+
+// NULL and 0 for a null.
+static inline const char *record_text(const json_t *record, const char *key)
+{
+	return json_string_value(json_object_get(record, key));
+}
+
+static inline double record_number(const json_t *record, const char *key)
+{
+	return json_number_value(json_object_get(record, key));
+}
+
+static inline bool record_has(const json_t *record, const char *key)
+{
+	json_t *value = json_object_get(record, key);
+	return value && !json_is_null(value) && !json_is_false(value);
+}

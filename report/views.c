@@ -1,0 +1,292 @@
+#include "report/views.h"
+
+#include "aggregate/failure.h"
+#include "aggregate/summarize.h"
+#include "report/call_views.h"
+#include "report/fields.h"
+#include "report/roll.h"
+#include "report/text.h"
+
+#include <string.h>
+
+char *record_place(const json_t *record)
+{
+	if (!record_has(record, "file"))
+		return NULL;
+	g_autofree char *name = g_path_get_basename(record_text(record, "file"));
+	double line = record_number(record, "line"), end_line = record_number(record, "end_line");
+	return end_line > line ? g_strdup_printf("%s:%.0f-%.0f", name, line, end_line)
+			       : g_strdup_printf("%s:%.0f", name, line);
+}
+
+static struct label function_label(const json_t *record)
+{
+	const char *name = record_text(record, "name"), *module = record_text(record, "module");
+	char *place = record_place(record);
+	if (!place && module && module[0] != '[' && !strstr(name, module))
+		place = g_strdup(module);
+	return (struct label){0, g_strdup(name), place};
+}
+
+static struct label line_label(const json_t *record)
+{
+	char *place = record_place(record);
+	if (!place)
+		place = g_strdup_printf("%s-%s", record_text(record, "address"),
+					record_text(record, "end_address"));
+	return (struct label){0, g_strdup(record_text(record, "function")), place};
+}
+
+static struct label name_label(const json_t *record)
+{
+	return (struct label){0, g_strdup(record_text(record, "name")), NULL};
+}
+
+static struct label mpi_label(const json_t *record)
+{
+	g_autofree char *place = record_place(record);
+	const char *caller = record_text(record, "caller");
+	return (struct label){0, g_strdup(record_text(record, "call")),
+			      place ? g_strdup_printf("%s %s", caller, place) : g_strdup(caller)};
+}
+
+static struct label state_label(const json_t *record)
+{
+	const char *near = record_text(record, "near");
+	return (struct label){0,
+			      g_strjoin(near ? " near " : "", record_text(record, "name"),
+					near ? near : "", NULL),
+			      record_place(record)};
+}
+
+static struct label rank_label(const json_t *record)
+{
+	return (struct label){0, g_strdup(record_text(record, "host")),
+			      record_has(record, "rank") ? NULL : g_strdup("(no rank)")};
+}
+
+static char *program_of(const json_t *record)
+{
+	g_auto(GStrv) words = g_strsplit(record_text(record, "command"), " ", 2);
+	return g_path_get_basename(words[0] ? words[0] : "?");
+}
+
+static struct label thread_label(const json_t *record)
+{
+	double lives = record_number(record, "lives");
+	return (struct label){0, program_of(record),
+			      lives > 1
+				      ? g_strdup_printf("(%.0f in turn)", lives)
+				      : g_strdup(record_has(record, "working") ? NULL : "(idle)")};
+}
+
+static struct label process_label(const json_t *record)
+{
+	g_autofree char *program = program_of(record);
+	return (struct label){0, g_strdup_printf("%s %s", program, record_text(record, "how")),
+			      g_strdup(record_text(record, "last_seen"))};
+}
+
+#define COLUMNS(...)                                                                               \
+	(const struct column[])                                                                    \
+	{                                                                                          \
+		__VA_ARGS__,                                                                       \
+		{                                                                                  \
+			0                                                                          \
+		}                                                                                  \
+	}
+#define SELF                                                                                       \
+	{"Self", "self_pct", format_percent, ALWAYS},                                              \
+	{                                                                                          \
+		"Seconds", "self_s", format_seconds, ALWAYS                                        \
+	}
+#define TOTAL                                                                                      \
+	{                                                                                          \
+		"Total", "total_pct", format_percent, ALWAYS                                       \
+	}
+#define SPREAD                                                                                     \
+	{"Min", "min_s", format_seconds, WITH_RANKS},                                              \
+		{"Mean", "mean_s", format_seconds, WITH_RANKS},                                    \
+	{                                                                                          \
+		"Max", "max_s", format_slowest, WITH_RANKS                                         \
+	}
+#define SECONDS(heading, key)                                                                      \
+	{                                                                                          \
+		heading, key, format_seconds, ALWAYS                                               \
+	}
+#define TIMES                                                                                      \
+	SECONDS("Wall", "wall_s"), SECONDS("Compute", "compute_s"), SECONDS("MPI", "mpi_s"),       \
+		SECONDS("User", "user_s"), SECONDS("Kernel", "kernel_s"),                          \
+		SECONDS("No CPU", "waiting_s"), SECONDS("Blocked", "blocked_s")
+
+#define SPREAD_KEYS "min_s mean_s max_s slowest_rank"
+#define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS
+#define NO_LINES "No source lines: add -g to the compiler flags."
+
+const struct table_view table_views[] = {
+	{"functions", VIEW_FUNCTIONS,
+	 "name kind module file line class " TIME_KEYS
+	 " calls instructions=unmeasured flops=unmeasured "
+	 "ipc=unmeasured gflops=unmeasured vector_pct=unmeasured events=unmeasured compiler flags",
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label}, "No samples.",
+	 .default_top = 30},
+	{"lines", VIEW_LINES, "file line function=name " TIME_KEYS,
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label}, NO_LINES,
+	 .default_top = 30},
+	{"loops", VIEW_LOOPS,
+	 "file line end_line function=name depth=loop_depth module address=loop_start "
+	 "end_address=loop_end " TIME_KEYS,
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD, {"Depth", "depth", format_number, ALWAYS}),
+		    "Function and loop", line_label},
+	 "No samples fell in a loop.", .default_top = 30},
+	{"tree",
+	 VIEW_TREE,
+	 "depth=tree_depth name kind inlined module file line " TIME_KEYS,
+	 records_of_tree,
+	 {COLUMNS(TOTAL, SECONDS("Seconds", "total_s"),
+		  {"Self", "self_pct", format_percent, ALWAYS},
+		  {"Max", "max_s", format_slowest, WITH_RANKS}),
+	  "Call tree", tree_label},
+	 "No samples.",
+	 arrange_tree,
+	 60},
+	{"callers", VIEW_CALLS,
+	 "caller callee=name time_s=total_s time_pct=total_pct calls " SPREAD_KEYS,
+	 .layout = {COLUMNS({"Total", "time_pct", format_percent, ALWAYS},
+			    SECONDS("Seconds", "time_s"), SECONDS("Self", "self_s")),
+		    "Callers (from), function, callees (to)", callers_label},
+	 "No samples.", arrange_callers, 15},
+	{"classes", VIEW_CLASSES, "name " TIME_KEYS,
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label},
+	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},
+	{"modules", VIEW_MODULES, "name path=module_path " TIME_KEYS,
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label}, "No samples.",
+	 .default_top = 30},
+	{"mpi", VIEW_MPI,
+	 "call=name caller file line address=site_address calls bytes time_s=self_s "
+	 "wait_s=unmeasured "
+	 "time_pct=self_pct " SPREAD_KEYS " path=call_path",
+	 .layout = {COLUMNS({"Time", "time_pct", format_percent, ALWAYS},
+			    SECONDS("Seconds", "time_s"), {"Calls", "calls", format_count, ALWAYS},
+			    {"Bytes", "bytes", format_bytes, ALWAYS},
+			    {"Min", "min_s", format_seconds, WITH_RANKS},
+			    {"Max", "max_s", format_slowest, WITH_RANKS}),
+		    "Call and site", mpi_label},
+	 "No MPI calls were timed.", .default_top = 30},
+	{"states", VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
+	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label},
+	 "All of the time was in functions or MPI calls.", .default_top = 30},
+	{"ranks",
+	 .make_records = records_of_ranks,
+	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
+		  {"Threads", "threads", format_number, ALWAYS}, TIMES,
+		  {"Memory", "peak_bytes", format_bytes, ALWAYS}),
+	  "Host", rank_label},
+	 "No ranks.",
+	 .default_top = 64},
+	{"threads",
+	 .make_records = records_of_threads,
+	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
+		  {"Thread", "thread", format_number, ALWAYS}, TIMES),
+	  "Program", thread_label},
+	 "No threads.",
+	 .default_top = 64},
+	{"processes",
+	 .make_records = records_of_processes,
+	 {COLUMNS({"Rank", "rank", format_number, ALWAYS}, {"PID", "pid", format_number, ALWAYS},
+		  SECONDS("Wall", "wall_s")),
+	  "Ending", process_label},
+	 "No processes.",
+	 .default_top = 64},
+	{0},
+};
+
+const struct table_view *view_named(const char *name)
+{
+	for (const struct table_view *view = table_views; view->name; view++)
+		if (!g_ascii_strcasecmp(view->name, name))
+			return view;
+	return NULL;
+}
+
+json_t *view_records(const struct report *report, const struct table_view *view)
+{
+	if (view->make_records)
+		return view->make_records(report);
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, view->rows);
+	return records_of_rows(report, rows, view->keys);
+}
+
+static const char *sort_key(const struct table_view *view, const json_t *record, const char *name)
+{
+	for (const struct column *column = view->layout.columns; column->heading; column++)
+		if (!g_ascii_strcasecmp(column->heading, name))
+			return column->key;
+	g_autofree char *with_unit = g_strconcat(name, "_s", NULL);
+	const char *key;
+	json_t *value;
+	json_object_foreach ((json_t *)record, key, value)
+		if (!g_ascii_strcasecmp(key, name) || !g_ascii_strcasecmp(key, with_unit))
+			return key;
+	return NULL;
+}
+
+static int by_key(const void *a, const void *b, void *key)
+{
+	const json_t *left = json_object_get(*(json_t *const *)a, key),
+		     *right = json_object_get(*(json_t *const *)b, key);
+	if (json_is_null(left) || json_is_null(right))
+		return json_is_null(left) - json_is_null(right);
+	if (json_is_string(left))
+		return g_strcmp0(json_string_value(left), json_string_value(right));
+	int order = (json_number_value(left) < json_number_value(right)) -
+		    (json_number_value(left) > json_number_value(right));
+	bool is_label = !strcmp(key, "rank") || !strcmp(key, "thread") || !strcmp(key, "line");
+	return is_label ? -order : order;
+}
+
+bool view_sort(const struct table_view *view, json_t *records, const char *column, GError **error)
+{
+	if (view->rows == VIEW_TREE)
+		return fail_with(error, "the tree is always in the order of total time");
+	json_t *first = json_array_get(records, 0), *value;
+	const char *key = first ? sort_key(view, first, column) : "";
+	if (!key) {
+		g_autoptr(GString) keys = g_string_new(NULL);
+		json_object_foreach (first, key, value)
+			g_string_append_printf(keys, "%s%s", keys->len ? ", " : "", key);
+		return fail_with(error, "the %s view has no column '%s'; it has %s", view->name,
+				 column, keys->str);
+	}
+	g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+	for (size_t i = 0; i < json_array_size(records); i++)
+		g_ptr_array_add(sorted, json_incref(json_array_get(records, i)));
+	g_ptr_array_sort_with_data(sorted, by_key, (void *)key);
+	for (guint i = 0; i < sorted->len; i++)
+		json_array_set_new(records, i, sorted->pdata[i]);
+	return true;
+}
+
+void view_print(FILE *out, const struct report *report, const struct table_view *view,
+		const json_t *records, int top)
+{
+	size_t count = json_array_size(records);
+	if (!count) {
+		text_paragraph(out, "", "%s", view->when_empty);
+		return;
+	}
+	top = top == NONE ? view->default_top : top ? top : INT_MAX;
+	g_autoptr(json_t) shown =
+		view->arrange ? view->arrange(report, records, top) : records_first(records, top);
+	table_print(out, report, &view->layout, shown);
+	if (!view->arrange && count > (size_t)top)
+		fprintf(out, "%zu more; --top 0 shows all.\n", count - top);
+}
+
+json_t *records_first(const json_t *records, size_t count)
+{
+	json_t *first = json_array();
+	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
+		json_array_append(first, json_array_get(records, i));
+	return first;
+}
