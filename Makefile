@@ -30,7 +30,7 @@ objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 .SECONDARY:
 all: $(COMMANDS) $(LIB)/libsample-run.so $(LIB)/sample-agent
 
-include mpi-shim/shims.mk
+include mpi-shim/shims.mk examples/example.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)

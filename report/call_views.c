@@ -70,10 +70,11 @@ struct label tree_label(const json_t *record)
 	int depth = (int)record_number(record, "depth");
 	g_autofree char *level =
 		depth > DEEPEST_INDENT ? g_strdup_printf("%d: ", depth) : g_strdup("");
-	return (struct label){MIN(depth, DEEPEST_INDENT),
-			      g_strconcat(level, record_has(record, "near") ? "near " : "",
-					  record_text(record, "name"),
-					  record_has(record, "inlined") ? " (inlined)" : "", NULL),
+	return (struct label){.indent = MIN(depth, DEEPEST_INDENT),
+			      .name = g_strconcat(level, record_has(record, "near") ? "near " : "",
+						  record_text(record, "name"),
+						  record_has(record, "inlined") ? " (inlined)" : "",
+						  NULL),
 			      record_place(record)};
 }
 
@@ -133,11 +134,12 @@ json_t *arrange_callers(const struct report *report, const json_t *records G_GNU
 struct label callers_label(const json_t *record)
 {
 	if (record_has(record, "name"))
-		return (struct label){0, g_strdup(record_text(record, "name")),
+		return (struct label){.name = g_strdup(record_text(record, "name")),
 				      record_place(record)};
 	bool is_caller = record_has(record, "from");
-	return (struct label){4,
-			      g_strconcat(is_caller ? "from " : "to ",
-					  record_text(record, is_caller ? "from" : "to"), NULL),
+	return (struct label){.indent = 4,
+			      .name = g_strconcat(is_caller ? "from " : "to ",
+						  record_text(record, is_caller ? "from" : "to"),
+						  NULL),
 			      NULL};
 }

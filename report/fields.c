@@ -82,6 +82,7 @@ static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 	FIELD(name, json_text(name_of(s)))                                                         \
 	FIELD(kind, json_string(kinds[s->function->kind]))                                         \
 	FIELD(module, json_text(module_of(s) ? module_of(s)->name : NULL))                         \
+	FIELD(system, json_boolean(module_of(s) && module_of(s)->is_system))                       \
 	FIELD(module_path, json_text(module_of(s) ? module_of(s)->path : NULL))                    \
 	FIELD(class, json_text(s->function->class == NONE                                          \
 				       ? NULL                                                      \

@@ -128,6 +128,19 @@ static struct label function_label(const json_t *record)
 	return label;
 }
 
+// Real codes make all their calls from a few lines, so the callers of those lines matter more.
+static struct label mpi_label(const json_t *record)
+{
+	struct label label = view_named("mpi")->layout.label(record);
+	g_auto(GStrv) path = g_strsplit(
+		record_has(record, "path") ? record_text(record, "path") : "", " <- ", 3);
+	if (record_has(record, "file") && path[0] && path[1]) {
+		g_free(label.remark);
+		label.remark = g_strconcat("<- ", path[1], NULL);
+	}
+	return label;
+}
+
 // The first records of a view that hold at least the given share of the time.
 static json_t *leading_records(const struct report *report, const struct table_view *view,
 			       guint most, double least_percent)
@@ -166,7 +179,7 @@ static void print_tables(FILE *out, const struct report *report, int top)
 			    leading_records(report, mpi, 4, 0.3)};
 	const struct layout layouts[] = {{columns, "Function", function_label},
 					 {columns, "Loop", loops->layout.label},
-					 {mpi_columns, "MPI call", mpi->layout.label}};
+					 {mpi_columns, "MPI call", mpi_label}};
 	add_main_places(report, tables[0], "mpi", "call");
 	add_main_places(report, tables[0], "states", "name");
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {

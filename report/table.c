@@ -67,6 +67,9 @@ static void append_label(GString *line, struct label label, int room, int name_w
 				  MAX(room - for_place, 0));
 	g_autofree char *short_place = text_shorten_name(place, room - padding);
 	g_string_append_printf(line, "%*s%s", padding, "", short_place);
+	g_autofree char *remark = label.remark ? text_printable(label.remark) : NULL;
+	if (remark && padding + text_width(short_place) + text_width(remark) < room)
+		g_string_append_printf(line, " %s", remark);
 }
 
 static void append_column(GPtrArray *lines, const struct column *column, const json_t *records)
@@ -121,5 +124,6 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 		fprintf(out, "%s\n", g_strchomp(line->str));
 		g_free(labels[i].name);
 		g_free(labels[i].place);
+		g_free(labels[i].remark);
 	}
 }

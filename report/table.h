@@ -16,10 +16,11 @@ struct column {
 	} shown;
 };
 
-// The name may be shortened to make room for the place. Both are freed by the table.
+// The name may be shortened to make room for the place, and the remark is shown only if it fits.
+// The table frees them.
 struct label {
 	int indent;
-	char *name, *place;
+	char *name, *place, *remark;
 };
 
 struct layout {

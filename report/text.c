@@ -113,10 +113,10 @@ char *text_count(double count)
 char *text_seconds(double seconds)
 {
 	return g_strdup_printf("%.*f",
-			       seconds >= 1000                  ? 0
-			       : seconds >= 100                 ? 1
-			       : seconds >= 0.1 || seconds == 0 ? 2
-								: 3,
+			       seconds >= 1000                     ? 0
+			       : seconds >= 100                    ? 1
+			       : seconds >= 0.0995 || seconds == 0 ? 2
+								   : 3,
 			       seconds);
 }
 

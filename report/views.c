@@ -22,10 +22,10 @@ char *record_place(const json_t *record)
 static struct label function_label(const json_t *record)
 {
 	const char *name = record_text(record, "name"), *module = record_text(record, "module");
-	char *place = record_place(record);
+	char *place = record_has(record, "system") ? NULL : record_place(record);
 	if (!place && module && module[0] != '[' && !strstr(name, module))
 		place = g_strdup(module);
-	return (struct label){0, g_strdup(name), place};
+	return (struct label){.name = g_strdup(name), place};
 }
 
 static struct label line_label(const json_t *record)
@@ -34,34 +34,35 @@ static struct label line_label(const json_t *record)
 	if (!place)
 		place = g_strdup_printf("%s-%s", record_text(record, "address"),
 					record_text(record, "end_address"));
-	return (struct label){0, g_strdup(record_text(record, "function")), place};
+	return (struct label){.name = g_strdup(record_text(record, "function")), place};
 }
 
 static struct label name_label(const json_t *record)
 {
-	return (struct label){0, g_strdup(record_text(record, "name")), NULL};
+	return (struct label){.name = g_strdup(record_text(record, "name")), NULL};
 }
 
 static struct label mpi_label(const json_t *record)
 {
-	g_autofree char *place = record_place(record);
+	char *place = record_place(record);
 	const char *caller = record_text(record, "caller");
 	return (struct label){0, g_strdup(record_text(record, "call")),
-			      place ? g_strdup_printf("%s %s", caller, place) : g_strdup(caller)};
+			      place ? place : g_strdup(caller),
+			      place ? g_strconcat("in ", caller, NULL)
+				    : g_strdup(record_text(record, "address"))};
 }
 
 static struct label state_label(const json_t *record)
 {
 	const char *near = record_text(record, "near");
-	return (struct label){0,
-			      g_strjoin(near ? " near " : "", record_text(record, "name"),
-					near ? near : "", NULL),
+	return (struct label){.name = g_strjoin(near ? " near " : "", record_text(record, "name"),
+						near ? near : "", NULL),
 			      record_place(record)};
 }
 
 static struct label rank_label(const json_t *record)
 {
-	return (struct label){0, g_strdup(record_text(record, "host")),
+	return (struct label){.name = g_strdup(record_text(record, "host")),
 			      record_has(record, "rank") ? NULL : g_strdup("(no rank)")};
 }
 
@@ -74,7 +75,7 @@ static char *program_of(const json_t *record)
 static struct label thread_label(const json_t *record)
 {
 	double lives = record_number(record, "lives");
-	return (struct label){0, program_of(record),
+	return (struct label){.name = program_of(record),
 			      lives > 1
 				      ? g_strdup_printf("(%.0f in turn)", lives)
 				      : g_strdup(record_has(record, "working") ? NULL : "(idle)")};
@@ -83,7 +84,7 @@ static struct label thread_label(const json_t *record)
 static struct label process_label(const json_t *record)
 {
 	g_autofree char *program = program_of(record);
-	return (struct label){0, g_strdup_printf("%s %s", program, record_text(record, "how")),
+	return (struct label){.name = g_strdup_printf("%s %s", program, record_text(record, "how")),
 			      g_strdup(record_text(record, "last_seen"))};
 }
 
@@ -125,7 +126,7 @@ static struct label process_label(const json_t *record)
 
 const struct table_view table_views[] = {
 	{"functions", VIEW_FUNCTIONS,
-	 "name kind module file line class " TIME_KEYS
+	 "name kind module system file line class " TIME_KEYS
 	 " calls instructions=unmeasured flops=unmeasured "
 	 "ipc=unmeasured gflops=unmeasured vector_pct=unmeasured events=unmeasured compiler flags",
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label}, "No samples.",

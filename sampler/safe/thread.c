@@ -44,12 +44,14 @@ void thread_begin(struct lane *lane)
 	if (current.ss_sp != lane->signal_stack.ss_sp)
 		thread_set_signal_stack(lane, &current);
 	own_lane = lane;
-	times_start(&lane->times, descriptors_to_spare());
-	sample_begin_thread(lane);
 	if (lane->signal_stack.ss_sp)
 		events_start(&lane->events);
 	else
 		process_lose(RAW_LOST_THREADS);
+	// After the events: opening a machine's first one sleeps for some 20 ms, which are not the
+	// program's.
+	times_start(&lane->times, descriptors_to_spare());
+	sample_begin_thread(lane);
 	sys_mask_signals(SIG_SETMASK, mask & ~SAMPLE_SIGNAL_BIT);
 }
 
