@@ -1,0 +1,60 @@
+// What the MPI scenarios share. Their programs write down each call that they make, with its line
+// and bytes, and the profile must hold exactly that.
+#pragma once
+
+#include "tests/support/support.h"
+
+// Debian names the commands of each MPI by these suffixes.
+#define OPEN_MPI_TEST(test) MPI_TEST(test, "openmpi")
+#define MPICH_TEST(test) MPI_TEST(test, "mpich")
+#define BOTH_MPIS_TEST(test) OPEN_MPI_TEST(test), MPICH_TEST(test)
+#define MPI_TEST(test, mpi)                                                                        \
+	((struct CMUnitTest){#test "_with_" mpi, test, scratch_enter, scratch_leave, mpi})
+
+// Sets $MPICC, $MPICXX, $MPIFC and $MPIRUN to the test's MPI, and $HERE to the programs' folder.
+static inline void use_mpi(void **state)
+{
+	static const char *const commands[][2] = {{"MPICC", "mpicc"},
+						  {"MPICXX", "mpicxx"},
+						  {"MPIFC", "mpif90"},
+						  {"MPIRUN", "mpirun"}};
+	const char *mpi = *state;
+	const char *suffix = text(".%s", mpi);
+	if (shell("command -v mpicc%s", suffix).status)
+		suffix = "";
+	skip_unless(text("sh \"$SOURCE/mpi-shim/find-mpi.sh\" mpicc%s | grep ^%s=", suffix, mpi),
+		    text("%s is not installed", mpi));
+	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+		g_setenv(commands[i][0], text("%s%s", commands[i][1], suffix), TRUE);
+	g_setenv("HERE", SOURCE_DIR "/tests/programs/mpi", TRUE);
+}
+
+// Runs a command alone, then profiled into `profile`. Returns the output, which must be the same.
+static inline const char *run_alone_and_profiled(const char *command)
+{
+	struct outcome alone = must("%s", command);
+	must("rm -rf profile expected*");
+	struct outcome profiled = must("sample-run -q -o profile %s", command);
+	assert_string_equal(profiled.out, alone.out);
+	return profiled.out;
+}
+
+// Fails, showing the rows that differ, unless mpi[] is what the program wrote down.
+static inline void assert_calls_as_expected(void)
+{
+	g_autoptr(GString) rows = g_string_new("");
+	size_t i;
+	json_t *table = json_object_get(report_json("profile"), "mpi"), *row;
+	json_array_foreach (table, i, row) {
+		g_autofree char *file = g_path_get_basename(string_of(row, "file"));
+		g_string_append_printf(rows, "%s %s %.0f %.0f %.0f\n", string_of(row, "call"), file,
+				       number_of(row, "line"), number_of(row, "calls"),
+				       number_of(row, "bytes"));
+	}
+	assert_true(rows->len > 0);
+	write_file("reported", rows->str);
+	must("add_up() { awk '{ site = $1 \" \" $2 \":\" $3; calls[site] += $4; bytes[site] += $5 }"
+	     "  END { for (s in calls) printf \"%%s %%d calls %%.0f bytes\\n\", s, calls[s], "
+	     "bytes[s] }"
+	     "' \"$@\" | sort; }; diff <(add_up expected*) <(add_up reported)");
+}
