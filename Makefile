@@ -3,19 +3,20 @@
 VERSION := 0.1.0
 PREFIX ?= /usr/local
 B ?= build
-ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+ARCH := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 PKG_CONFIG ?= pkg-config
 
 CFLAGS ?= -O2 -g
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -I. -DVERSION='"$(VERSION)"' -DARCH_HEADER='"sampler/arch/$(ARCH)/arch.h"' \
 	-Wall -Wextra -Wshadow -Wformat=2 $(WERROR)
+JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 system_includes = $(patsubst -I%,-isystem %,$(1))
 
 # Outside the target: GLib no newer than RHEL 8 has.
 HOST_PACKAGES := glib-2.0 libdw libelf sqlite3 jansson
-HOST_FLAGS := $(call system_includes,$(shell $(PKG_CONFIG) --silence-errors --cflags $(HOST_PACKAGES))) \
+HOST_FLAGS := $(call system_includes,$(shell $(PKG_CONFIG) --cflags $(HOST_PACKAGES) 2>/dev/null)) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56 $(SANITIZE)
-HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(HOST_PACKAGES)) -lZydis -liberty -lm
+HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -liberty -lm
 # Inside the target: bound at load time, as a signal handler must not enter the dynamic linker.
 TARGET_FLAGS := -fPIC -fvisibility=hidden -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
 TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
@@ -26,11 +27,11 @@ HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c) bi
 PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/*/*.c mpi-shim/stubs/*.[cS])
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 
-.PHONY: all clean test
+.PHONY: all demo install uninstall dist clean
 .SECONDARY:
 all: $(COMMANDS) $(LIB)/libsample-run.so $(LIB)/sample-agent
 
-include mpi-shim/shims.mk examples/example.mk
+include mpi-shim/shims.mk examples/example.mk tests/tests.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)
@@ -54,12 +55,30 @@ $(LIB)/libsample-run.so: $(call objects,target,$(PRELOAD_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -ldl -pthread -o $@
 
-# Each file in tests/unit and tests/scenario is one CMocka program.
-TESTS := $(patsubst %.c,$(B)/%,$(wildcard tests/unit/*.c tests/scenario/*.c))
-$(B)/obj/host/tests/%.o: HOST_FLAGS += -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
-$(B)/tests/%: $(B)/obj/host/tests/%.o $(call objects,host,tests/support/*.c) $(B)/obj/host.a
-	@mkdir -p $(@D)
-	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) -lcmocka -o $@
+# A second make sees the packages that the first has installed.
+demo:
+	@scripts/install-packages.sh build mpi
+	@echo "Building..."
+	@$(MAKE) -s --no-print-directory $(JOBS) all example
+	@scripts/demo.sh $(B)/bin/sample-run $(EXAMPLE)
+
+ROOT = $(DESTDIR)$(PREFIX)
+install: all
+	install -d "$(ROOT)/bin" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
+	install $(COMMANDS) "$(ROOT)/bin"
+	install $(LIB)/libsample-run.so $(LIB)/sample-agent $(SHIMS) "$(ROOT)/lib/sample-run"
+	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
+	install -m 644 README.md docs/*.md "$(ROOT)/share/doc/sample-run"
+
+uninstall:
+	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")
+	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
+
+DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
+	aggregate bin docs examples launch mpi-shim report sampler scripts symbolize tests
+dist:
+	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)
 
 clean:
 	$(RM) -r $(B)

@@ -35,8 +35,7 @@ static void remove_matching(const char *directory, const char *pattern)
 static void remove_raw(const char *directory, const char *raw)
 {
 	g_autofree char *merged = g_build_filename(directory, RAW_DIRECTORY ".merged", NULL);
-	if (rename(raw, merged))
-		return;
+	rename(raw, merged);
 	remove_matching(merged, "\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$");
 	if (rmdir(merged)) // it holds something of the user's
 		rename(merged, raw);
@@ -86,6 +85,8 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 				directory);
 		return NULL;
 	}
+	if (has_database && !g_file_test(raw, G_FILE_TEST_EXISTS))
+		remove_raw(directory, raw); // finishes what a killed merge began
 	if (!has_database || (always && has_raw))
 		return merge_locked(directory, options, error);
 	g_autoptr(Profile) profile = database_read(database, with_values, error);

@@ -126,7 +126,7 @@ struct thread {
 	double wall_s, user_s, kernel_s, waiting_s, blocked_s; // the last four add up to the first
 	double compute_s, mpi_s; // sampled outside MPI calls, and timed inside them
 	int64_t samples;
-	int ended_process; // it crashed or called abort
+	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
 	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
 };

@@ -37,7 +37,7 @@ static bool is_alive(const struct raw_process *raw, const struct job *job, int64
 	if (!strcmp(raw->host, g_get_host_name()))
 		return raw->start_ticks && process_start_ticks(raw->pid) == raw->start_ticks;
 	int64_t due = modified + 2 * (int64_t)(raw->next_write_ns / 1000000000) + GRACE_S;
-	return !job->ended && g_get_real_time() / G_USEC_PER_SEC < due;
+	return !job->ended && raw->next_write_ns && g_get_real_time() / G_USEC_PER_SEC < due;
 }
 
 int roster_add(struct roster *roster, const struct raw_process *raw, const struct job *job,

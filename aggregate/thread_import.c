@@ -164,6 +164,11 @@ static void add_calls(struct import *import)
 			add_time(import->result.values, context, 0, (double)site->ns);
 		if (raw->open_site == i + 1)
 			add_open_call(import, context);
+		if (g_str_equal(site->name, "MPI_Abort")) {
+			import->result.thread.ended_process = true;
+			import->result.thread.last_context =
+				context_at(import->places->profile, context)->parent;
+		}
 	}
 }
 

@@ -124,6 +124,12 @@ static void merge_and_summarize(const struct request *request, const struct outp
 	job_write(job, output->raw_directory, true, NULL);
 	g_autoptr(GError) error = NULL;
 	g_autoptr(Profile) profile = directory_merge(output->directory, &request->merge, &error);
+	// A launcher may exit before the ranks that it has killed are gone.
+	if (profile && run_of(profile)->running) {
+		g_usleep(G_USEC_PER_SEC / 2);
+		profile_destroy(profile);
+		profile = directory_merge(output->directory, &request->merge, &error);
+	}
 	struct report report;
 	if (profile && request->quiet) {
 		summary_print_notes(stderr, profile, true);

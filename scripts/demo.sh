@@ -1,0 +1,13 @@
+#!/bin/sh
+# Usage: demo.sh SAMPLE-RUN PROGRAM
+# Profiles the program on two ranks of this machine, also as root or on one core.
+set -eu
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
+if [ "$(nproc)" -lt 2 ]; then
+	export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
+fi
+echo "\$ $1 mpirun -np 2 $2"
+"$1" mpirun -np 2 "$2"
+echo "The commands are in $(dirname "$1"); \`make install PREFIX=DIR\` installs them."

@@ -1,0 +1,80 @@
+#!/bin/sh
+# Usage: install-packages.sh GROUP...
+# Installs what the groups need and this machine lacks, with apt. Things are looked for by
+# themselves and not by their packages, so a cluster's own MPI or compiler counts.
+set -eu
+
+# Group, Debian package, and how to tell that it is there.
+needs() {
+	cat <<-'END'
+		build gcc command cc
+		build libc6-dev header stdio.h
+		build pkg-config command pkg-config
+		build libglib2.0-dev module glib-2.0
+		build libdw-dev module libdw
+		build libsqlite3-dev module sqlite3
+		build libjansson-dev module jansson
+		build libunwind-dev module libunwind-generic
+		build libzydis-dev header Zydis/Zydis.h
+		build libiberty-dev header libiberty/demangle.h
+		mpi gfortran command gfortran
+		mpi libopenmpi-dev command mpif90
+		mpi openmpi-bin command mpirun
+		test g++ command g++
+		test libcmocka-dev module cmocka
+		optional clang command clang
+		optional lld command ld.lld
+		optional libomp-dev package
+		optional dwz command dwz
+		optional mpich package
+		optional libmpich-dev package
+		optional python3-mpi4py package
+		slow git command git
+		slow hpcc command hpcc
+		slow lammps command lmp
+		slow lammps-examples package
+		fuzz clang command clang
+		fuzz libclang-rt-dev package
+		lint clang-format command clang-format
+		lint clang-tidy command clang-tidy
+		lint libomp-dev package
+		lint shellcheck command shellcheck
+		lint flake8 command flake8
+		lint groff-base command groff
+	END
+}
+
+is_there() {
+	case $2 in
+	command) command -v "$3" ;;
+	header) echo "#include <$3>" | "${CC:-cc}" -E -x c - ;;
+	module) pkg-config --exists "$3" ;;
+	package) dpkg-query -W -f '${Status}' "$1" | grep 'ok installed' ;;
+	esac >/dev/null 2>&1
+}
+
+missing=$(needs | while read -r group package how what; do
+	case " $* " in
+	*" $group "*) is_there "$package" "$how" "$what" || echo "$package" ;;
+	esac
+done | sort -u | xargs)
+[ -n "$missing" ] || exit 0
+
+give_up() {
+	echo "$1 Please install these (the names are Debian's and Ubuntu's), and try again:" >&2
+	echo "  sudo apt-get install $missing" >&2
+	exit 1
+}
+
+command -v apt-get >/dev/null || give_up "Packages are missing, and this machine has no apt."
+as_root=
+if [ "$(id -u)" != 0 ]; then
+	command -v sudo >/dev/null || give_up "Packages are missing, and this machine has no sudo."
+	as_root=sudo
+fi
+echo "Installing missing packages with ${as_root:+sudo }apt-get: $missing"
+# One unreachable source fails the update, although the others may be enough.
+$as_root apt-get update -qq || true
+# shellcheck disable=SC2086 # one word a package
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+	$missing >/dev/null || give_up "That failed."

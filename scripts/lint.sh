@@ -1,0 +1,27 @@
+#!/bin/bash
+# The linters of every language in the tree. `make lint` runs this with HOST_FLAGS set.
+set -euo pipefail
+folders=(aggregate bin examples launch mpi-shim report sampler scripts symbolize tests)
+eval "flags=($HOST_FLAGS)"
+mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
+
+files() {
+	find "${folders[@]}" -type f \( "$@" \) -print0
+}
+
+# clang-tidy counts the warnings that it hides in system headers.
+tidy() {
+	xargs -0 -r -P "$(nproc)" -I {} clang-tidy --quiet {} -- "$@" 2> >(grep -v 'warnings\? generated' >&2)
+}
+
+files -name '*.[ch]' -o -name '*.cpp' | xargs -0 clang-format --dry-run --Werror
+files -name '*.sh' | xargs -0 shellcheck .ci/run
+files -name '*.py' | xargs -0 -r flake8 --max-line-length 100
+for page in docs/man/*.1; do
+	if groff -man -ww -z "$page" 2>&1 | grep .; then exit 1; fi
+done
+# The shims are checked once for each MPI, by `make lint-shims`.
+# shellcheck disable=SC2154 # flags is set by the eval
+files -name '*.c' ! -regex 'mpi-shim/[^/]*' | tidy "${flags[@]}" -fopenmp -isystem "$mpi_headers"
+files -name '*.cpp' | tidy -std=gnu++17 -fopenmp -I. -isystem "$mpi_headers"
+echo "The linters found nothing."

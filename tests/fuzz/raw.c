@@ -1,0 +1,35 @@
+// The raw reader, and all that follows it: the merge, the checks on a stored profile, the reports.
+#include "aggregate/consistency.h"
+#include "aggregate/merge.h"
+#include "aggregate/raw_reader.h"
+#include "tests/fuzz/exercise.h"
+
+#include <string.h>
+
+// Otherwise no mutation would get past a block's checksum.
+static void mend_checksums(uint8_t *bytes, size_t size)
+{
+	struct raw_block_header header;
+	for (size_t at = sizeof(struct raw_header); at + sizeof header <= size;
+	     at += sizeof header + header.size) {
+		memcpy(&header, bytes + at, sizeof header);
+		header.size = MIN(header.size, size - at - sizeof header);
+		header.checksum = raw_checksum(bytes + at + sizeof header, header.size);
+		memcpy(bytes + at, &header, sizeof header);
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	g_autoptr(RawProcess) as_it_is G_GNUC_UNUSED = raw_process_parse(data, size, NULL);
+	g_autofree uint8_t *bytes = memcpy(g_malloc(size + 1), data, size);
+	mend_checksums(bytes, size);
+	g_autoptr(RawProcess) mended = raw_process_parse(bytes, size, NULL);
+	if (!mended)
+		return 0;
+	g_free(scratch_file("fuzzed.raw", bytes, size));
+	g_autoptr(Profile) profile = merge_raw(scratch_directory, NULL, NULL);
+	g_assert(profile_is_consistent(profile, true, NULL));
+	exercise(profile);
+	return 0;
+}

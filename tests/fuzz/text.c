@@ -1,0 +1,36 @@
+// The parsers of text: the job file, lists of ranks, names, command lines and source files.
+#include "report/text.h"
+#include "aggregate/job.h"
+#include "aggregate/selection.h"
+#include "launch/command.h"
+#include "report/listing.h"
+#include "report/names.h"
+
+#include <string.h>
+
+static void check_printable(const char *text)
+{
+	g_assert(g_utf8_validate(text, -1, NULL) && !strpbrk(text, "\033\a\b\r\n"));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	g_auto(Job) job = {0};
+	job_parse(&job, (const char *)data, size);
+
+	g_autofree char *text = g_strndup((const char *)data, size);
+	g_autoptr(GArray) list = number_list_parse(text, NULL);
+	number_list_has(list, 3);
+	name_matches(text, text + strlen(text) / 2);
+	g_free(command_quote((char *[]){text, NULL}));
+
+	g_autofree char *printable = text_printable(text), *name = text_shorten_name(printable, 30);
+	check_printable(name);
+	g_assert(text_width(name) <= 30);
+
+	g_autoptr(GBytes) bytes = g_bytes_new(data, size);
+	g_auto(GStrv) lines = source_lines(&(struct source_file){.text = bytes});
+	for (char **line = lines; *line; line++)
+		check_printable(*line);
+	return 0;
+}

@@ -1,0 +1,30 @@
+// Work of a known length, by the thread's own CPU clock.
+#pragma once
+
+#include <time.h>
+
+static inline double seconds_on(clockid_t clock)
+{
+	struct timespec now;
+	clock_gettime(clock, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+// Inlined, so that the time is the caller's own. Returns how long it really took.
+static inline __attribute__((always_inline)) double spin(double seconds)
+{
+	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used;
+	do
+		for (int i = 0; i < 2000000; i++)
+			__asm__ volatile("" ::"r"(i));
+	while ((used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) < seconds);
+	return used;
+}
+
+// Its own copy of the loop, which no compiler merges with another's.
+#define SPINNER(name)                                                                              \
+	__attribute__((noinline)) double name(double seconds)                                      \
+	{                                                                                          \
+		__asm__ volatile("" ::"r"(#name));                                                 \
+		return spin(seconds);                                                              \
+	}

@@ -1,0 +1,107 @@
+#include "tests/support/synthetic.h"
+
+#include "sampler/safe/raw_writer.h"
+#include "tests/support/support.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#define N RAW_NUMBER
+#define S RAW_STRING
+
+enum {
+	MS = 1000000,
+	ADDRESS = 0x1000
+};
+
+static struct raw_writer writer;
+
+struct progress {
+	GHashTable *modules;
+	unsigned nodes, sites;
+	uint64_t ns;
+};
+
+static unsigned module_of(struct progress *progress, const char *name)
+{
+	unsigned module = GPOINTER_TO_UINT(g_hash_table_lookup(progress->modules, name));
+	if (module)
+		return module;
+	module = g_hash_table_size(progress->modules) + 1;
+	g_hash_table_insert(progress->modules, g_strdup(name), GUINT_TO_POINTER(module));
+	raw_put(&writer, RAW_MODULE, N(module - 1), S(text("/absent/%s", name)), S("00"));
+	return module;
+}
+
+static unsigned put_node(struct progress *progress, unsigned parent, enum raw_node_kind kind,
+			 unsigned which)
+{
+	raw_put(&writer, RAW_NODE, N(++progress->nodes), N(parent), N(kind), N(which), N(ADDRESS));
+	return progress->nodes;
+}
+
+static void put_stack(struct progress *progress, char *line)
+{
+	char *space = strrchr(line, ' ');
+	uint64_t ms = g_ascii_strtoull(space + 1, NULL, 10);
+	*space = '\0';
+	g_auto(GStrv) names = g_strsplit(line, ";", -1);
+	unsigned module = module_of(progress, "start"),
+		 node = put_node(progress, 0, RAW_FRAME, module);
+	bool is_call = false;
+	for (char **name = names; *name; name++) {
+		is_call = g_str_has_prefix(*name, "MPI_");
+		if (is_call)
+			raw_put(&writer, RAW_SITE, N(progress->sites), S(*name), N(module),
+				N(ADDRESS), N(1), N(ms * MS), N(8));
+		else
+			module = module_of(progress, *name);
+		node = is_call ? put_node(progress, node, RAW_CALL, progress->sites++)
+			       : put_node(progress, node, RAW_FRAME, module);
+	}
+	node = put_node(progress, node, RAW_CELL, is_call ? RAW_CALL_NS : RAW_SAMPLED_NS);
+	raw_put(&writer, RAW_VALUE, N(node), N(is_call ? 1 : ms), N(ms * MS));
+	progress->ns += ms * MS;
+}
+
+static uint64_t put_thread(GHashTable *modules, unsigned number,
+			   const struct synthetic_thread *thread)
+{
+	struct progress progress = {.modules = modules};
+	raw_put(&writer, RAW_THREAD, N(number));
+	g_auto(GStrv) lines = g_strsplit(thread->stacks, "\n", -1);
+	for (char **line = lines; *line; line++)
+		if (**line)
+			put_stack(&progress, *line);
+	uint64_t blocked = (uint64_t)thread->blocked_ms * MS;
+	raw_put(&writer, RAW_TIMES, N(RAW_CLOCK), N(1), N(progress.ns + blocked), N(progress.ns),
+		N(progress.ns), N(0), N(0), N(0), N(0), N(blocked));
+	assert_int_equal(raw_writer_end(&writer), 0);
+	return progress.ns + blocked;
+}
+
+void synthetic_write(const char *path, const struct synthetic_process *process)
+{
+	g_autofree char *directory = g_path_get_dirname(path);
+	assert_int_equal(g_mkdir_with_parents(directory, 0777), 0);
+	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
+	raw_writer_begin(&writer, fd, 0);
+	raw_put(&writer, RAW_PROCESS, S("node"), S(process->job ? process->job : "job"),
+		S("/absent/app"), S("app"), N(100 + process->rank), N(1), N(0),
+		N(1700000000ULL * 1000 * MS), N(1000));
+	raw_put(&writer, RAW_RANK, N(process->size ? process->rank + 1 : 0), N(process->size),
+		N(process->size ? RAW_MPI_FINISHED : RAW_MPI_NONE));
+	g_autoptr(GHashTable) modules =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+	uint64_t wall_ns = 0;
+	for (unsigned i = 0; i < G_N_ELEMENTS(process->threads) && process->threads[i].stacks;
+	     i++) {
+		uint64_t ns = put_thread(modules, i, &process->threads[i]);
+		wall_ns = MAX(wall_ns, ns);
+	}
+	raw_put(&writer, RAW_STATUS, N(process->ending), N(process->code), S(""), N(wall_ns), N(0),
+		N(0), N(1024), N(RAW_CLOCK));
+	assert_int_equal(raw_writer_end(&writer), 0);
+	assert_int_equal(close(fd), 0);
+}

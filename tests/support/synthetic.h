@@ -1,0 +1,23 @@
+// Writes raw files from text, through the sampler's own writer, so that merges can be tested with
+// numbers that no busy machine disturbs.
+#pragma once
+
+#include "sampler/raw_format.h"
+
+struct synthetic_thread {
+	// Lines of "main;solve;kernel MS", each a stack with that many samples of 1 ms; a last name
+	// that starts with MPI_ is one call of that length. The frame NAME is reported as "[NAME]".
+	const char *stacks;
+	int blocked_ms;
+};
+
+struct synthetic_process {
+	int rank, size; // a size of 0 means no rank
+	enum raw_ending ending;
+	int code;
+	const char *job;                    // "job" if NULL
+	struct synthetic_thread threads[4]; // up to the first without stacks
+};
+
+// Makes the directories on the way.
+void synthetic_write(const char *path, const struct synthetic_process *process);

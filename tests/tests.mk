@@ -1,0 +1,52 @@
+# Tests and lint. Each C file in tests/unit, tests/scenario and tests/slow is one CMocka program.
+
+programs_in = $(patsubst %.c,$(B)/%,$(wildcard $(1)))
+TESTS := $(call programs_in,tests/scenario/*.c tests/unit/*.c)
+SLOW_TESTS := $(call programs_in,tests/slow/*.c)
+# The code outside the target, which can run under sanitizers.
+HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/listings.c)
+TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
+SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
+SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
+
+.PHONY: test test-slow test-sanitized soak fuzz lint
+$(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
+$(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) -lcmocka -o $@
+
+test:
+	@scripts/install-packages.sh build mpi test
+	@echo "Building..."
+	+@$(SUBMAKE) all example $(TESTS)
+	@scripts/run-tests.sh $(TESTS)
+
+test-slow:
+	@scripts/install-packages.sh build mpi test slow
+	+@$(SUBMAKE) all example $(SLOW_TESTS)
+	@scripts/run-tests.sh $(SLOW_TESTS)
+
+SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZED_TESTS := $(HOST_TESTS:$(B)/%=$(B)/sanitized/%)
+test-sanitized:
+	@scripts/install-packages.sh build mpi test
+	+@$(SUBMAKE) B=$(B)/sanitized SANITIZE='$(SANITIZERS)' all $(SANITIZED_TESTS)
+	@G_SLICE=always-malloc scripts/run-tests.sh $(SANITIZED_TESTS)
+
+# Each file in tests/fuzz is one libFuzzer target.
+FUZZ_SECONDS ?= 600
+FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/fuzzers/%,$(wildcard tests/fuzz/*.c))
+$(B)/fuzzers/%: $(B)/obj/host/tests/fuzz/%.o $(B)/obj/host.a
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZERS) -fsanitize=fuzzer $^ $(HOST_LIBS) -o $@
+fuzz:
+	@scripts/install-packages.sh build fuzz
+	+@$(SUBMAKE) B=$(B)/fuzz CC=clang SANITIZE='$(SANITIZERS) -fsanitize=fuzzer-no-link' $(FUZZERS)
+	@scripts/fuzz.sh $(FUZZ_SECONDS) $(FUZZERS)
+
+lint:
+	@scripts/install-packages.sh build mpi test lint
+	@HOST_FLAGS='$(subst ','\'',$(BASE_FLAGS) $(HOST_FLAGS) $(TEST_FLAGS))' scripts/lint.sh
+	+@$(SUBMAKE) lint-shims
+	+@$(SUBMAKE) B=$(B)/lint WERROR=-Werror EXAMPLE_FLAGS='-O2 -Wall -Wextra -Werror' all example \
+		$(patsubst $(B)/%,$(B)/lint/%,$(TESTS) $(SLOW_TESTS))
