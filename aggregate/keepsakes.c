@@ -1,6 +1,5 @@
 #include "aggregate/keepsakes.h"
 
-#include "aggregate/sources.h"
 #include "aggregate/summarize.h"
 
 enum {
@@ -9,7 +8,7 @@ enum {
 	MOST_INSTRUCTIONS = 200000
 };
 
-void keep_sources(struct places *places, char *const *source_directories)
+void keep_sources(struct places *places)
 {
 	struct profile *profile = places->profile;
 	g_autoptr(GPtrArray) lines = rows_of_view(profile, VIEW_LINES);
@@ -23,11 +22,7 @@ void keep_sources(struct places *places, char *const *source_directories)
 			file->problem = "not kept, as hotter files filled the limit of 64 MiB";
 			continue;
 		}
-		// A packaged library's time says nothing about the headers that it was built from.
-		int module = function_at(profile, key->function)->module;
-		bool dated = !g_str_has_prefix(file->path, "/usr/");
-		source_load(profile, key->file, source_directories,
-			    dated ? places_module_source(places, module)->mtime_ns : 0);
+		places_source(places, key->file, function_at(profile, key->function)->module);
 		kept += file->text ? g_bytes_get_size(file->text) : 0;
 	}
 }

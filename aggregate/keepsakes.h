@@ -4,5 +4,5 @@
 #include "aggregate/places.h"
 
 // The profile's rows must have been computed.
-void keep_sources(struct places *places, char *const *source_directories);
+void keep_sources(struct places *places);
 void keep_instructions(struct places *places);

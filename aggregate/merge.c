@@ -153,7 +153,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(struct imported_thread));
 	struct merge merge = {.profile = profile, .threads = threads};
 	job_read(&merge.job, raw_directory);
-	places_init(&merge.places, profile);
+	places_init(&merge.places, profile, source_directories);
 	roster_init(&merge.roster, profile);
 
 	for (guint i = 0; i < paths->len; i++)
@@ -164,7 +164,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	roster_settle(&merge.roster, &merge.job);
 	add_values(&merge);
 	summarize(profile, &(struct selection){0});
-	keep_sources(&merge.places, source_directories);
+	keep_sources(&merge.places);
 	keep_instructions(&merge.places);
 	caveats_finish(&merge.caveats, &merge.places, &merge.job);
 

@@ -1,14 +1,17 @@
 #include "aggregate/places.h"
 
+#include "aggregate/sources.h"
+
 #include <string.h>
 
 // Keys hold interned strings by their address.
 #define TEXT(string) (intptr_t) profile_intern(places->profile, string)
 
-void places_init(struct places *places, struct profile *profile)
+void places_init(struct places *places, struct profile *profile, char *const *source_directories)
 {
 	*places =
 		(struct places){.profile = profile,
+				.source_directories = source_directories,
 				.modules = g_array_new(FALSE, TRUE, sizeof(struct module_source)),
 				.pieces = g_array_new(FALSE, TRUE, sizeof(struct function_piece))};
 	interner_init(&places->names);
@@ -211,4 +214,15 @@ int places_context(struct places *places, int parent, int location)
 	struct context context = {parent, location};
 	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
 			TABLE_CONTEXTS, &context);
+}
+
+const struct source_file *places_source(struct places *places, int id, int module)
+{
+	const struct source_file *file = source_file_at(places->profile, id);
+	// A packaged library's time says nothing about the headers that it was built from.
+	bool dated = !g_str_has_prefix(file->path, "/usr/");
+	if (!file->text && !file->problem)
+		source_load(places->profile, id, places->source_directories,
+			    dated ? places_module_source(places, module)->mtime_ns : 0);
+	return file;
 }

@@ -22,12 +22,13 @@ struct function_piece {
 
 struct places {
 	struct profile *profile;
+	char *const *source_directories;
 	GArray *modules; // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations, contexts;
 };
 
-void places_init(struct places *places, struct profile *profile);
+void places_init(struct places *places, struct profile *profile, char *const *source_directories);
 void places_deinit(struct places *places);
 
 static inline struct module_source *places_module_source(const struct places *places, int module)
@@ -43,3 +44,6 @@ int places_code(struct places *places, int module, uint64_t address);
 // The location of an MPI call, a state or a mark.
 int places_named(struct places *places, enum function_kind kind, const char *name);
 int places_context(struct places *places, int parent, int location);
+
+// A source file of the module, with its text or its problem.
+const struct source_file *places_source(struct places *places, int file, int module);

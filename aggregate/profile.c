@@ -62,6 +62,13 @@ int context_function(const struct profile *profile, int context)
 	return frame_at(profile, location->first_frame)->function;
 }
 
+static bool is_from_library(const struct profile *profile, const struct frame *frame)
+{
+	return g_str_has_prefix(function_at(profile, frame->function)->name, "MPI::") ||
+	       (frame->file != NONE &&
+		g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/include/"));
+}
+
 const struct frame *context_frame(const struct profile *profile, int context)
 {
 	const struct location *location =
@@ -70,10 +77,7 @@ const struct frame *context_frame(const struct profile *profile, int context)
 	const struct frame *frame = first + location->frame_count - 1;
 	// What a library's headers have inlined, such as MPI's C++ bindings, is not the user's
 	// line.
-	while (frame > first && frame->file != NONE &&
-	       g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/") &&
-	       first->file != NONE &&
-	       !g_str_has_prefix(source_file_at(profile, first->file)->path, "/usr/"))
+	while (frame > first && is_from_library(profile, frame) && !is_from_library(profile, first))
 		frame--;
 	return frame;
 }

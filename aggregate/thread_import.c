@@ -1,6 +1,7 @@
 #include "aggregate/thread_import.h"
 
 #include "aggregate/budget.h"
+#include "aggregate/call_lines.h"
 #include "aggregate/values.h"
 
 #include <math.h>
@@ -43,6 +44,14 @@ static const struct raw_site *site_at(const struct import *import, uint32_t inde
 	return &g_array_index(import->raw->sites, struct raw_site, index);
 }
 
+static int call_context(struct import *import, int caller, const struct raw_site *site)
+{
+	if (caller != NONE)
+		call_line_mend(import->places,
+			       context_at(import->places->profile, caller)->location, site->name);
+	return named_context(import, caller, FUNCTION_MPI, site->name);
+}
+
 static struct placed_node place_node(struct import *import, const struct raw_node *node)
 {
 	struct placed_node placed = import->nodes[node->parent];
@@ -52,8 +61,7 @@ static struct placed_node place_node(struct import *import, const struct raw_nod
 		placed = (struct placed_node){.context = mark_context(import, node->which),
 					      .is_cut = true};
 	} else if (node->kind == RAW_CALL) {
-		placed.context = named_context(import, placed.context, FUNCTION_MPI,
-					       site_at(import, node->which)->name);
+		placed.context = call_context(import, placed.context, site_at(import, node->which));
 		placed.is_profiler = false;
 	} else if (node->kind == RAW_FRAME) {
 		int module = module_id(import, node->which);
@@ -109,7 +117,7 @@ static int bare_call_context(struct import *import, const struct raw_site *site)
 	int caller = places_code(import->places, module_id(import, site->module), site->address);
 	int context =
 		places_context(import->places, mark_context(import, RAW_MARK_INCOMPLETE), caller);
-	return named_context(import, context, FUNCTION_MPI, site->name);
+	return call_context(import, context, site);
 }
 
 static const struct raw_node *timed_call_of(const struct raw_thread *raw,

@@ -1,8 +1,7 @@
 #include "report/listing.h"
 
+#include "aggregate/sources.h"
 #include "report/text.h"
-
-#include <string.h>
 
 enum {
 	TAB = 8,
@@ -53,11 +52,7 @@ char **source_lines(const struct source_file *file)
 {
 	if (!file->text)
 		return NULL;
-	size_t size;
-	const char *bytes = g_bytes_get_data(file->text, &size);
-	g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", (gssize)size);
-	const char *text = valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0);
-	char **lines = g_regex_split_simple("\r\n|\n|\r", text, G_REGEX_RAW, 0);
+	char **lines = source_split(file->text);
 	for (char **line = lines; *line; line++) {
 		g_autofree char *raw = *line;
 		*line = line[1] || *raw ? expand(raw) : NULL;

@@ -1,5 +1,6 @@
 // The parsers of text: the job file, lists of ranks, names, command lines and source files.
 #include "report/text.h"
+#include "aggregate/fortran_calls.h"
 #include "aggregate/job.h"
 #include "aggregate/selection.h"
 #include "launch/command.h"
@@ -32,5 +33,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_auto(GStrv) lines = source_lines(&(struct source_file){.text = bytes});
 	for (char **line = lines; *line; line++)
 		check_printable(*line);
+	g_array_unref(fortran_calls_find(lines, size % 2, 1, "MPI_Wait"));
 	return 0;
 }

@@ -66,6 +66,24 @@ static void a_wait_is_charged_to_the_path_that_waited(void **state)
 	assert_string_equal(must("ls p").out, "profile.db\n");
 }
 
+static void calls_that_gfortran_gives_no_line_get_theirs(void **state)
+{
+	use_mpi(state);
+	for (const char **build = (const char *[]){"f90 -O0", "f90 -O2", "f -O2", NULL}; *build;
+	     build++) {
+		const char *expected =
+			must("rm -rf p; set -- $HERE/lost_lines.%s; $MPIFC -g $@ -o lost && "
+			     "sample-run -o p $MPIRUN -np 1 ./lost more >&2 &&"
+			     "grep -n '! runs' $1 | sed 's/:.* /,/'",
+			     *build)
+				.out;
+		assert_string_equal(must("sample-report p --view mpi --csv --sort line | cut -d, "
+					 "-f4,6 | tail -n +2")
+					    .out,
+				    expected);
+	}
+}
+
 static void ranks_behind_scripts_are_told_apart(void **state)
 {
 	build(state);
@@ -224,6 +242,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		BOTH_MPIS_TEST(a_wait_is_charged_to_the_path_that_waited),
+		BOTH_MPIS_TEST(calls_that_gfortran_gives_no_line_get_theirs),
 		BOTH_MPIS_TEST(ranks_behind_scripts_are_told_apart),
 		BOTH_MPIS_TEST(each_program_of_an_mpmd_job_has_its_names),
 		BOTH_MPIS_TEST(every_rank_may_have_its_own_sample_run),
