@@ -48,6 +48,11 @@ char *report_call_path(const struct report *report, int context, int most)
 			location_at(profile, context_at(profile, context)->location)->first_frame);
 		for (const struct frame *frame = context_frame(profile, context) + 1;
 		     frame-- > first && most-- > 0;) {
+			// gfortran's `main`, which only calls the program.
+			const struct function *function = function_at(profile, frame->function);
+			if (path->len && frame->file != NONE && frame->line == function->line &&
+			    g_str_equal(function->name, "main"))
+				continue;
 			g_autofree char *place = report_frame_place(report, frame);
 			g_string_append_printf(path, "%s%s", path->len ? " <- " : "", place);
 		}

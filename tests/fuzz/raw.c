@@ -23,6 +23,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autoptr(RawProcess) as_it_is G_GNUC_UNUSED = raw_process_parse(data, size, NULL);
 	g_autofree uint8_t *bytes = memcpy(g_malloc(size + 1), data, size);
+	// Reading the C library's debug information would take nearly all the time.
+	for (uint8_t *path; (path = memmem(bytes, size, "/lib/", 5));)
+		path[1] = '_';
 	mend_checksums(bytes, size);
 	g_autoptr(RawProcess) mended = raw_process_parse(bytes, size, NULL);
 	if (!mended)

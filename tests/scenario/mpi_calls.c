@@ -80,6 +80,7 @@ static void cxx_classes_are_passed_over(void **state)
 	skip_unless("printf '#include <mpi.h>\\nMPI::Status s;' | $MPICXX -fsyntax-only -x c++ -",
 		    "this MPI has no C++ bindings");
 	check_cxx("-O0 -DCLASSES");
+	check_cxx("-O2 -DCLASSES");
 }
 
 static void threads_keep_their_bytes_apart(void **state)

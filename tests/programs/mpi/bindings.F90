@@ -10,8 +10,6 @@
 #define ONLY_IERROR ierror
 #endif
 #define AS(name, bytes) ; call expect(name, __LINE__, bytes)
-! gfortran 12 records no line for some calls with an intent(out) argument, unless in an if.
-#define CALL if (always) call
 
 program bindings
 #if defined(F08)
@@ -34,9 +32,8 @@ program bindings
    integer, volatile :: in(16), out(16)
    integer :: rank, peer, which, total
    logical :: flag
-   logical, volatile :: always = .true.
 
-   CALL MPI_Init(ONLY_IERROR) AS('Init', 0)
+   call MPI_Init(ONLY_IERROR) AS('Init', 0)
    world = MPI_COMM_WORLD
    int = MPI_INTEGER
    call MPI_Comm_rank(world, rank IERROR)
@@ -47,7 +44,7 @@ program bindings
    call no_requests()
    call collectives()
    call file_and_window()
-   CALL MPI_Finalize(ONLY_IERROR) AS('Finalize', 0)
+   call MPI_Finalize(ONLY_IERROR) AS('Finalize', 0)
    if (rank == 0) print '(a, i0, a, i0)', 'index ', which, ', total ', total
 
 contains
@@ -56,24 +53,24 @@ contains
       integer :: round
 
       do round = 1, 5
-         CALL MPI_Irecv(in, 16, int, peer, 0, world, r(1) IERROR) AS('Irecv', 4*round)
-         CALL MPI_Isend(out, round, int, peer, 0, world, r(2) IERROR) AS('Isend', 4*round)
-         CALL MPI_Waitall(2, r, MPI_STATUSES_IGNORE IERROR) AS('Waitall', 0)
+         call MPI_Irecv(in, 16, int, peer, 0, world, r(1) IERROR) AS('Irecv', 4*round)
+         call MPI_Isend(out, round, int, peer, 0, world, r(2) IERROR) AS('Isend', 4*round)
+         call MPI_Waitall(2, r, MPI_STATUSES_IGNORE IERROR) AS('Waitall', 0)
       end do
-      CALL MPI_Irecv(in, 16, int, peer, 0, world, r(2) IERROR) AS('Irecv', 12)
-      CALL MPI_Send(out, 3, int, peer, 0, world IERROR) AS('Send', 12)
-      CALL MPI_Request_get_status(r(2), flag, MPI_STATUS_IGNORE IERROR) AS('Request_get_status', 0)
-      CALL MPI_Waitany(2, r, which, MPI_STATUS_IGNORE IERROR) AS('Waitany', 0)
+      call MPI_Irecv(in, 16, int, peer, 0, world, r(2) IERROR) AS('Irecv', 12)
+      call MPI_Send(out, 3, int, peer, 0, world IERROR) AS('Send', 12)
+      call MPI_Request_get_status(r(2), flag, MPI_STATUS_IGNORE IERROR) AS('Request_get_status', 0)
+      call MPI_Waitany(2, r, which, MPI_STATUS_IGNORE IERROR) AS('Waitany', 0)
 
-      CALL MPI_Send_init(out, 7, int, peer, 0, world, r(1) IERROR) AS('Send_init', 0)
-      CALL MPI_Start(r(1) IERROR) AS('Start', 28)
-      CALL MPI_Probe(peer, 0, world, status IERROR) AS('Probe', 0)
-      CALL MPI_Iprobe(peer, 0, world, flag, status IERROR) AS('Iprobe', 0)
-      CALL MPI_Recv(in, 16, int, peer, 0, world, MPI_STATUS_IGNORE IERROR) AS('Recv', 28)
-      CALL MPI_Wait(r(1), status IERROR) AS('Wait', 0)
-      CALL MPI_Test(r(1), flag, status IERROR) AS('Test', 0)
-      CALL MPI_Testall(1, r, flag, MPI_STATUSES_IGNORE IERROR) AS('Testall', 0)
-      CALL MPI_Request_free(r(1) IERROR) AS('Request_free', 0)
+      call MPI_Send_init(out, 7, int, peer, 0, world, r(1) IERROR) AS('Send_init', 0)
+      call MPI_Start(r(1) IERROR) AS('Start', 28)
+      call MPI_Probe(peer, 0, world, status IERROR) AS('Probe', 0)
+      call MPI_Iprobe(peer, 0, world, flag, status IERROR) AS('Iprobe', 0)
+      call MPI_Recv(in, 16, int, peer, 0, world, MPI_STATUS_IGNORE IERROR) AS('Recv', 28)
+      call MPI_Wait(r(1), status IERROR) AS('Wait', 0)
+      call MPI_Test(r(1), flag, status IERROR) AS('Test', 0)
+      call MPI_Testall(1, r, flag, MPI_STATUSES_IGNORE IERROR) AS('Testall', 0)
+      call MPI_Request_free(r(1) IERROR) AS('Request_free', 0)
       total = total + sum(in(1:7))
    end subroutine
 
@@ -81,13 +78,13 @@ contains
    subroutine no_requests()
       integer :: done, indices(1)
 
-      CALL MPI_Waitall(0, r, MPI_STATUSES_IGNORE IERROR) AS('Waitall', 0)
-      CALL MPI_Waitany(0, r, done, status IERROR) AS('Waitany', 0)
-      CALL MPI_Waitsome(0, r, done, indices, MPI_STATUSES_IGNORE IERROR) AS('Waitsome', 0)
-      CALL MPI_Testall(0, r, flag, MPI_STATUSES_IGNORE IERROR) AS('Testall', 0)
-      CALL MPI_Testany(0, r, done, flag, status IERROR) AS('Testany', 0)
-      CALL MPI_Testsome(0, r, done, indices, MPI_STATUSES_IGNORE IERROR) AS('Testsome', 0)
-      CALL MPI_Startall(0, r IERROR) AS('Startall', 0)
+      call MPI_Waitall(0, r, MPI_STATUSES_IGNORE IERROR) AS('Waitall', 0)
+      call MPI_Waitany(0, r, done, status IERROR) AS('Waitany', 0)
+      call MPI_Waitsome(0, r, done, indices, MPI_STATUSES_IGNORE IERROR) AS('Waitsome', 0)
+      call MPI_Testall(0, r, flag, MPI_STATUSES_IGNORE IERROR) AS('Testall', 0)
+      call MPI_Testany(0, r, done, flag, status IERROR) AS('Testany', 0)
+      call MPI_Testsome(0, r, done, indices, MPI_STATUSES_IGNORE IERROR) AS('Testsome', 0)
+      call MPI_Startall(0, r IERROR) AS('Startall', 0)
    end subroutine
 
    subroutine collectives()
@@ -99,16 +96,16 @@ contains
       ones = 1
       starts = [0, 4]
       in = out
-      CALL MPI_Allreduce(MPI_IN_PLACE, in, 4, int, MPI_SUM, world IERROR) AS('Allreduce', 16)
-      CALL MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, 3, int, world IERROR) AS('Allgather', 12)
+      call MPI_Allreduce(MPI_IN_PLACE, in, 4, int, MPI_SUM, world IERROR) AS('Allreduce', 16)
+      call MPI_Allgather(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, in, 3, int, world IERROR) AS('Allgather', 12)
       total = total + sum(in(1:6))
-      CALL MPI_Bcast(in, 5, int, 1, world IERROR) AS('Bcast', 20)
-      CALL MPI_Alltoallw(out, ones, starts, ints, in, ones, starts, ints, world IERROR) AS('Alltoallw', 8)
-      CALL MPI_Cart_create(world, 1, [2], [.true.], .false., ring IERROR) AS('Cart_create', 0)
-      CALL MPI_Neighbor_alltoall(out, 2, int, in, 2, int, ring IERROR) AS('Neighbor_alltoall', 16)
-      CALL MPI_Ibarrier(ring, r(1) IERROR) AS('Ibarrier', 0)
-      CALL MPI_Wait(r(1), MPI_STATUS_IGNORE IERROR) AS('Wait', 0)
-      CALL MPI_Comm_free(ring IERROR) AS('Comm_free', 0)
+      call MPI_Bcast(in, 5, int, 1, world IERROR) AS('Bcast', 20)
+      call MPI_Alltoallw(out, ones, starts, ints, in, ones, starts, ints, world IERROR) AS('Alltoallw', 8)
+      call MPI_Cart_create(world, 1, [2], [.true.], .false., ring IERROR) AS('Cart_create', 0)
+      call MPI_Neighbor_alltoall(out, 2, int, in, 2, int, ring IERROR) AS('Neighbor_alltoall', 16)
+      call MPI_Ibarrier(ring, r(1) IERROR) AS('Ibarrier', 0)
+      call MPI_Wait(r(1), MPI_STATUS_IGNORE IERROR) AS('Wait', 0)
+      call MPI_Comm_free(ring IERROR) AS('Comm_free', 0)
    end subroutine
 
    subroutine file_and_window()
@@ -119,15 +116,15 @@ contains
       HANDLE(MPI_Win) :: win
 
       at = 64*rank
-      CALL MPI_File_open(world, 'data', mode, MPI_INFO_NULL, file IERROR) AS('File_open', 0)
-      CALL MPI_File_write_at_all(file, at, out, 6, int, status IERROR) AS('File_write_at_all', 24)
-      CALL MPI_File_read_at(file, at, in, 2, int, MPI_STATUS_IGNORE IERROR) AS('File_read_at', 8)
-      CALL MPI_File_close(file IERROR) AS('File_close', 0)
-      CALL MPI_Win_create(in, length, 4, MPI_INFO_NULL, world, win IERROR) AS('Win_create', 0)
-      CALL MPI_Win_fence(0, win IERROR) AS('Win_fence', 0)
-      CALL MPI_Get(out, 9, int, peer, start, 9, int, win IERROR) AS('Get', 36)
-      CALL MPI_Win_fence(0, win IERROR) AS('Win_fence', 0)
-      CALL MPI_Win_free(win IERROR) AS('Win_free', 0)
+      call MPI_File_open(world, 'data', mode, MPI_INFO_NULL, file IERROR) AS('File_open', 0)
+      call MPI_File_write_at_all(file, at, out, 6, int, status IERROR) AS('File_write_at_all', 24)
+      call MPI_File_read_at(file, at, in, 2, int, MPI_STATUS_IGNORE IERROR) AS('File_read_at', 8)
+      call MPI_File_close(file IERROR) AS('File_close', 0)
+      call MPI_Win_create(in, length, 4, MPI_INFO_NULL, world, win IERROR) AS('Win_create', 0)
+      call MPI_Win_fence(0, win IERROR) AS('Win_fence', 0)
+      call MPI_Get(out, 9, int, peer, start, 9, int, win IERROR) AS('Get', 36)
+      call MPI_Win_fence(0, win IERROR) AS('Win_fence', 0)
+      call MPI_Win_free(win IERROR) AS('Win_free', 0)
    end subroutine
 
    ! A file for each process, since Fortran cannot append to a shared one safely.
