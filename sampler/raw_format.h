@@ -125,13 +125,14 @@ enum raw_ending {
 enum raw_loss {
 	RAW_LOST_MEMORY,      // samples or calls that there was no memory for
 	RAW_LOST_CONTEXTS,    // samples past RAW_MAX_NODES
-	RAW_LOST_LATE,        // samples that waited behind a blocked signal
+	RAW_LOST_LATE,        // samples that waited behind a blocked signal, or a full queue
 	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing or held up
 	RAW_LOST_THREADS,     // threads that were not sampled at all
 	RAW_LOST_DESCRIPTORS, // threads that fell back on the timer to leave descriptors free
 	RAW_LOST_CLOSED,      // times that the program closed our events
 	RAW_LOST_SIGNAL,      // threads that gave our signal up to the program
 	RAW_LOST_SLOWED,      // times that the rate was lowered because samples took too long
+	RAW_LOST_FORKING,     // samples in new code before our start, or while a thread forked
 	RAW_LOSSES,
 };
 

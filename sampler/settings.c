@@ -98,6 +98,7 @@ bool settings_read(void)
 	    process.source > RAW_TIMER || process.directory[0] != '/' ||
 	    is_launcher(process.program))
 		return false;
+	process.page_size = getauxval(AT_PAGESZ);
 	read_events(getenv(ENV_EVENTS));
 	read_rank();
 	return true;

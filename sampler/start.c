@@ -7,17 +7,17 @@
 #include "sampler/safe/thread.h"
 #include "sampler/safe/ticks.h"
 #include "sampler/settings.h"
+#include "sampler/unwinder.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
+#include <gnu/lib-names.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 extern void *__libc_stack_end;
-
-THREAD_LOCAL bool start_loading_libunwind;
 
 static pthread_key_t thread_key;
 static struct lane *main_lane;
@@ -45,7 +45,7 @@ bool start_early(void)
 	if (settings_read() && !pthread_key_create(&thread_key, end_thread)) {
 		ticks_init();
 		process_begin(false);
-		signals_sigaction = NEXT(sigaction);
+		signals_sigaction = NEXT_NAMED("__sigaction");
 		signals_install();
 		ticks_calibrate();
 		main_lane = lane_take(); // so that it is number 0
@@ -54,30 +54,10 @@ bool start_early(void)
 	return process.pid != 0;
 }
 
-static void load_libunwind(void)
+static void find_clock(void)
 {
-#define STRING(name) #name
-#define SYMBOL(name) dlsym(library, STRING(name))
-	// Privately: in the global scope, its _Unwind_* functions would replace the C++ runtime's.
-	void *library = dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
-	if (!library) {
-		dlerror();
-		return;
-	}
-	__typeof__(unw_create_addr_space) *create_space = SYMBOL(unw_create_addr_space);
-	__typeof__(unw_set_caching_policy) *set_caching = SYMBOL(unw_set_caching_policy);
-	libunwind.init_remote = SYMBOL(unw_init_remote);
-	libunwind.step = SYMBOL(unw_step);
-	libunwind.get_reg = SYMBOL(unw_get_reg);
-	libunwind.search_table = SYMBOL(UNW_OBJ(dwarf_search_unwind_table));
-	if (dlerror())
-		return;
-	start_loading_libunwind = true;
-	unw_addr_space_t space = create_space(&rule_accessors, 0);
-	if (space)
-		set_caching(space, UNW_CACHE_NONE);
-	start_loading_libunwind = false;
-	STORE(libunwind.space, space);
+	void *libc = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
+	ticks_clock_gettime = libc ? dlsym(libc, "clock_gettime") : NULL;
 }
 
 static int add_executable(struct dl_phdr_info *info, size_t size __attribute__((unused)),
@@ -97,30 +77,22 @@ static struct stack_extent main_stack(void)
 				     top};
 }
 
-static void before_fork(void)
+static void forget_parent(void)
 {
-	frames_lock();
-}
-
-static void after_fork(void)
-{
-	if (frames_locked_here)
-		frames_unlock();
-}
-
-static void start_child(void)
-{
-	struct lane *parent = own_lane;
 	own_lane = NULL;
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		events_stop(&lanes_at(i)->events);
 	lanes_forget();
 	descriptors_after_fork();
 	helper_after_fork();
-	if (!frames_locked_here) // libunwind's own locks may be taken for good
-		libunwind.space = NULL;
-	after_fork();
 	process_begin(true);
+}
+
+static void start_child(void)
+{
+	struct lane *parent = own_lane;
+	frames_release_in_child();
+	forget_parent();
 	struct lane *lane = lane_take();
 	if (!lane)
 		return;
@@ -143,14 +115,20 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 	int program_errno = errno;
 	next_find_all();
 	if (start_early()) {
+		if (!process_is_recording()) { // an earlier constructor has forked
+			forget_parent();
+			main_lane = lane_take();
+		}
 		for (int i = 0; i < argc; i++) {
 			text_append(process.command, sizeof process.command, i ? " " : "");
 			text_append(process.command, sizeof process.command, argv[i]);
 		}
 		frames_linker_bias = _r_debug.r_ldbase;
 		dl_iterate_phdr(add_executable, NULL);
-		load_libunwind();
-		pthread_atfork(before_fork, after_fork, start_child);
+		find_clock();
+		unwinder_load();
+		frames_release();
+		pthread_atfork(frames_hold, frames_release, start_child);
 		// Registered before the dynamic linker's own, so it runs after every destructor.
 		on_exit(save_at_exit, NULL);
 		ticks_calibrate();

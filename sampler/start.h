@@ -9,6 +9,3 @@ bool start_early(void);
 
 // Records the calling thread until it ends.
 void start_thread(struct lane *lane);
-
-// Set while libunwind is being loaded by this thread.
-extern THREAD_LOCAL bool start_loading_libunwind;

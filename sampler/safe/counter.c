@@ -41,7 +41,7 @@ int counter_open(struct counter *counter, const struct event_spec *spec, uint64_
 	return 0;
 }
 
-bool counter_is_ours(const struct counter *counter)
+static bool counter_is_ours(const struct counter *counter)
 {
 	uint64_t id = 0;
 	return counter->fd && !sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_ID, &id) &&
@@ -50,8 +50,7 @@ bool counter_is_ours(const struct counter *counter)
 
 void counter_close(struct counter *counter)
 {
-	if (counter_is_ours(counter)) {
-		counter_read(counter);
+	if (counter_read(counter)) {
 		// A forked child may hold a copy, which would keep the event signalling us.
 		if (process_is_recording())
 			sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_DISABLE, 0);
@@ -66,9 +65,10 @@ void counter_close(struct counter *counter)
 bool counter_read(struct counter *counter)
 {
 	struct counter_reading reading = {0};
-	if (sys(SYS_read, counter->fd, &reading, sizeof reading) != sizeof reading)
+	if (!counter_is_ours(counter))
 		return false;
-	counter->last = reading;
+	if (sys(SYS_read, counter->fd, &reading, sizeof reading) == sizeof reading)
+		counter->last = reading;
 	return true;
 }
 

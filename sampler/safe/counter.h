@@ -26,9 +26,10 @@ struct counter {
 int counter_open(struct counter *counter, const struct event_spec *spec, uint64_t period);
 // Leaves the descriptor alone if it has become the program's.
 void counter_close(struct counter *counter);
-bool counter_is_ours(const struct counter *counter);
-
-// Callers know that the descriptor is ours, as its signal has just come or they have asked.
+// False if the descriptor is no longer ours. Even one whose signal has just come may not be, as a
+// forked child's copy keeps the event alive.
 bool counter_read(struct counter *counter);
+
+// These requests mean nothing to a file of the program's.
 void counter_grant(struct counter *counter, uint32_t overflows);
 void counter_set_period(struct counter *counter, uint64_t period);

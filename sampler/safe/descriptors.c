@@ -4,16 +4,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/resource.h>
 #include <sys/select.h>
 
 // Numbers beyond this would make the kernel's table, which every fork copies, too large.
 enum {
 	HIGHEST_START = 4096,
-	ROOM = 16384
+	ROOM = 16384,
+	LEAST_LIMIT = 256
 };
 
 static uint32_t lock;
+static int lowest = INT_MAX;     // that we have ever had
+static struct rlimit true_limit; // while it is raised
 
 static struct rlimit get_limit(void)
 {
@@ -24,7 +28,18 @@ static struct rlimit get_limit(void)
 
 bool descriptors_to_spare(void)
 {
-	return get_limit().rlim_max > FD_SETSIZE || get_limit().rlim_max > get_limit().rlim_cur;
+	struct rlimit limit = get_limit();
+	// A new descriptor is among the program's for a moment, so it must be far from running out.
+	// Numbers are given out from the bottom, so one tells how many are in use.
+	if (limit.rlim_cur < LEAST_LIMIT ||
+	    sys(SYS_fcntl, limit.rlim_cur - LEAST_LIMIT / 2, F_GETFD) >= 0)
+		return false;
+	return limit.rlim_max > FD_SETSIZE || limit.rlim_max > limit.rlim_cur;
+}
+
+bool descriptors_may_be_ours(int fd)
+{
+	return fd >= LOAD(lowest);
 }
 
 // Descriptors above the soft limit stay valid, and take none from the program.
@@ -35,12 +50,14 @@ static long copy_above_limit(int fd, struct rlimit limit)
 		raised.rlim_cur += ROOM;
 	else
 		raised.rlim_cur = raised.rlim_max;
-	if (sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, 0))
-		return -EMFILE;
+	true_limit = limit;
+	sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &raised, 0);
 	long copy = sys(SYS_fcntl, fd, F_DUPFD_CLOEXEC, limit.rlim_cur);
 	sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &limit, &meanwhile);
-	if (meanwhile.rlim_cur != raised.rlim_cur) // another thread set its own limit just now
+	if (meanwhile.rlim_max &&
+	    meanwhile.rlim_cur != raised.rlim_cur) // another thread has just set its own
 		sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &meanwhile, 0);
+	true_limit.rlim_cur = 0;
 	return copy;
 }
 
@@ -64,6 +81,8 @@ int descriptors_move_away(int fd)
 		copy = limit.rlim_cur <= HIGHEST_START && limit.rlim_max > limit.rlim_cur
 			       ? copy_above_limit(fd, limit)
 			       : copy_within_limit(fd, limit);
+		if (copy >= 0 && copy < lowest)
+			STORE(lowest, (int)copy);
 		sys_unlock(&lock);
 	}
 	sys(SYS_close, fd);
@@ -72,5 +91,7 @@ int descriptors_move_away(int fd)
 
 void descriptors_after_fork(void)
 {
-	lock = 0;
+	if (true_limit.rlim_cur)
+		sys(SYS_prlimit64, 0, RLIMIT_NOFILE, &true_limit, 0);
+	true_limit.rlim_cur = lock = 0;
 }

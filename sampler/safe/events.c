@@ -1,6 +1,8 @@
 #include "sampler/safe/events.h"
 
+#include "sampler/safe/descriptors.h"
 #include "sampler/safe/ticks.h"
+#include "sampler/safe/times.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -11,29 +13,30 @@ enum {
 	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
 	MIN_CLOCK_NS = 20 * NS_PER_US,
 	MIN_HARDWARE_PERIOD = 10007, // well above what the handler itself counts
+	TWO_SLOWEST_TICKS_NS = 20 * NS_PER_MS,
 	TIMER_COOKIE = 0x53616d70,
 };
 
 static const struct event_spec task_clock = {.type = PERF_TYPE_SOFTWARE,
 					     .config = PERF_COUNT_SW_TASK_CLOCK};
 
-// Uniform in [0, 1).
-static double next_random(struct events *events)
+// Uniform in [0, limit).
+static uint64_t random_below(struct events *events, uint64_t limit)
 {
 	events->random = events->random * 6364136223846793005U + 1442695040888963407U;
-	return (double)(events->random >> 11) * 0x1p-53;
+	return scaled(limit, events->random >> 32, 1ULL << 32);
 }
 
 // No loop of the program's can keep step with a period that keeps changing.
-static uint64_t jittered(struct events *events, double period)
+static uint64_t jittered(struct events *events, uint64_t period)
 {
-	return (uint64_t)(period * (0.875 + 0.25 * next_random(events)) + 0.5);
+	return period - period / 8 + random_below(events, period / 8 * 2 + 1);
 }
 
 // A first period of random length gives threads shorter than one their fair share of samples.
 static uint64_t first_period(struct events *events, uint64_t period, uint64_t least)
 {
-	uint64_t part = (uint64_t)(next_random(events) * (double)period);
+	uint64_t part = random_below(events, period);
 	return part > least ? part : least;
 }
 
@@ -69,10 +72,19 @@ static int open_source(struct events *events, enum raw_source source)
 	return status;
 }
 
+static bool set_timer(struct events *events, uint64_t first, uint64_t period)
+{
+	struct itimerspec times = {{period / NS_PER_S, period % NS_PER_S},
+				   {first / NS_PER_S, first % NS_PER_S}};
+	return !sys(SYS_timer_settime, events->timer, 0, &times, 0);
+}
+
 static bool start_timer(struct events *events)
 {
 	uint64_t period = events->period_ns, first = first_period(events, period, 1);
-	if (events->source != RAW_TIMER) {
+	if (events->source == RAW_TIMER) {
+		events->user_ns = times_own_user_ns();
+	} else {
 		period *= WATCHDOG_PERIODS;
 		first = period = period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
 	}
@@ -80,10 +92,8 @@ static bool start_timer(struct events *events)
 				 .sigev_signo = SAMPLE_SIGNAL,
 				 .sigev_value.sival_int = TIMER_COOKIE};
 	event._sigev_un._tid = (int)sys(SYS_gettid);
-	struct itimerspec times = {{period / NS_PER_S, period % NS_PER_S},
-				   {first / NS_PER_S, first % NS_PER_S}};
 	events->has_timer = !sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &events->timer);
-	return events->has_timer && !sys(SYS_timer_settime, events->timer, 0, &times, 0);
+	return events->has_timer && set_timer(events, first, period);
 }
 
 // A lack of descriptors may pass and concerns one thread; any other failure holds for all.
@@ -131,15 +141,15 @@ void events_stop(struct events *events)
 void events_read(struct events *events)
 {
 	for (unsigned i = 0; i < process.event_count; i++)
-		if (counter_is_ours(&events->counters[i]))
-			counter_read(&events->counters[i]);
+		counter_read(&events->counters[i]);
 }
 
 bool events_sent(const siginfo_t *info)
 {
 	if (info->si_code == SI_TIMER)
 		return info->si_value.sival_int == TIMER_COOKIE;
-	return info->si_code == POLL_IN || info->si_code == POLL_HUP;
+	return (info->si_code == POLL_IN || info->si_code == POLL_HUP) &&
+	       descriptors_may_be_ours(info->si_fd);
 }
 
 // The source has been silent although the thread ran. It may just have been in the kernel.
@@ -148,7 +158,7 @@ static void revive(struct events *events)
 	struct counter *source =
 		events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
 	struct counter_reading before = source->last;
-	if (!counter_is_ours(source) || !counter_read(source))
+	if (!counter_read(source))
 		process_lose(RAW_LOST_CLOSED);
 	else if (!source->last.count && events->source == RAW_HARDWARE)
 		note_failure(RAW_HARDWARE, source->last.running_ns ? ENODATA : EBUSY);
@@ -163,7 +173,13 @@ static struct overflow explain_timer(struct events *events, const siginfo_t *inf
 	if (events->source == RAW_TIMER) {
 		// The timer fires on the kernel's tick alone, which may be slower than our rate.
 		uint64_t ns = events->period_ns * (1 + (uint64_t)info->si_overrun);
-		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns, NULL};
+		// A long system call holds the signal back too, but does end where the time went.
+		uint64_t before = events->user_ns,
+			 usual = 2 * events->period_ns + TWO_SLOWEST_TICKS_NS;
+		events->user_ns = times_own_user_ns();
+		bool was_blocked = ns > usual && events->user_ns - before > usual;
+		return (struct overflow){was_blocked ? OVERFLOW_LATE : OVERFLOW_SAMPLE,
+					 RAW_SAMPLED_NS, ns, ns, NULL};
 	}
 	bool silent = !events->heard;
 	events->heard = false;
@@ -221,22 +237,36 @@ static uint64_t adapted_period(struct events *events, const struct counter *coun
 	double wanted_ns = (double)events->period_ns * process.rate_hz / spec->hz;
 	double period = counted / ns * wanted_ns;
 	uint64_t known = counter->period > spec->period ? counter->period : spec->period;
-	uint64_t chosen = jittered(events, period < 4.0 * known ? period : 4.0 * known);
+	uint64_t chosen =
+		jittered(events, period < 4.0 * known ? (uint64_t)(period + 0.5) : 4 * known);
 	return chosen > least_period(spec) ? chosen : least_period(spec);
 }
 
-static void slow_down_if_costly(struct events *events, uint32_t samples)
+// Returns whether it has lengthened the period.
+static bool slow_down_if_costly(struct events *events, uint64_t sampled_ns, uint64_t cost_ticks)
 {
-	if (ticks_to_ns(events->batch_cost) > samples * events->period_ns / 2) {
-		events->period_ns *= 2;
+	// One slow sample, such as one that lost its CPU, is no reason to slow down.
+	uint64_t cost_ns = ticks_to_ns(cost_ticks);
+	events->batch.cost_ns += cost_ns < sampled_ns ? cost_ns : sampled_ns;
+	events->batch.sampled_ns += sampled_ns;
+	if (++events->batch.samples < BATCH)
+		return false;
+	bool costly = events->batch.cost_ns > events->batch.sampled_ns / 2;
+	if (costly) {
+		events->period_ns = 2 * events->batch.sampled_ns / BATCH;
 		process_lose(RAW_LOST_SLOWED);
 	}
-	events->batch_cost = 0;
+	events->batch = (struct batch){0};
+	return costly;
 }
 
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
 {
 	struct counter *counter = overflow->counter;
+	bool slowed =
+		overflow->time_ns && slow_down_if_costly(events, overflow->time_ns, cost_ticks);
+	if (slowed && !counter)
+		set_timer(events, events->period_ns, events->period_ns);
 	if (!counter)
 		return;
 	const struct event_spec *spec = counter == &events->clock
@@ -248,18 +278,12 @@ void events_rearm(struct events *events, const struct overflow *overflow, uint64
 		counter_grant(counter, 1);
 		return;
 	}
-	// One slow sample, such as one that lost its CPU, is no reason to slow down.
-	uint64_t most = (uint64_t)((double)events->period_ns / ticks_length_ns);
-	if (overflow->time_ns)
-		events->batch_cost += cost_ticks < most ? cost_ticks : most;
 	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
 		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
-	if (++counter->batch_samples < BATCH && counter->credit && !overdue)
+	if (++counter->batch_samples < BATCH && counter->credit && !overdue && !slowed)
 		return;
-	if (overflow->time_ns && counter->batch_samples == BATCH)
-		slow_down_if_costly(events, BATCH);
 	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
-					     : jittered(events, (double)events->period_ns));
+					     : jittered(events, events->period_ns));
 	counter->batch_samples = 0;
 	counter->batch_start = counter->last;
 	counter_grant(counter, 2 * BATCH - counter->credit);

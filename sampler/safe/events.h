@@ -12,8 +12,12 @@ struct events {
 	// The third source. Beside the other two it fires rarely, to notice that they fell silent.
 	bool has_timer, heard;
 	int timer;
-	uint64_t period_ns;  // of the time source, on average
-	uint64_t batch_cost; // ticks spent in the handler since the period was last chosen
+	uint64_t period_ns; // of the time source, on average
+	uint64_t user_ns;   // at the timer's last signal
+	struct batch {
+		uint32_t samples;
+		uint64_t sampled_ns, cost_ns;
+	} batch; // since we last judged what samples cost
 	uint64_t random;
 	double ns_per_cycle;
 	struct counter clock;
@@ -25,6 +29,7 @@ struct overflow {
 	enum {
 		OVERFLOW_NONE,
 		OVERFLOW_SILENCE,
+		OVERFLOW_LATE, // it stands for time that went by somewhere else
 		OVERFLOW_SAMPLE
 	} kind;
 	enum raw_metric metric;

@@ -6,36 +6,63 @@
 
 enum {
 	MAX_FRAMES = 1 << 21,
-	PATIENCE_MS = 2000
+	PATIENCE_MS = 2000,
+	STACK_SIZE = 64 << 10
 };
 
 uint64_t frames_linker_bias;
 struct map frames_by_pc;
-THREAD_LOCAL bool frames_locked_here;
 
 static struct pool frames;
 static struct frame unknown = {.index = FRAME_UNKNOWN};
 static uint32_t lock;
-static uint64_t holder_mask;
+static uint32_t holds = 1;
+static THREAD_LOCAL bool unsafe_after_fork; // libunwind's own locks may be taken for good
 
-bool frames_lock(void)
+// Signals stay blocked while the lock is held, so a holder always finishes.
+static bool take_lock(uint64_t *mask)
 {
-	uint64_t mask = sys_block_signals();
-	if (!sys_lock(&lock, PATIENCE_MS)) {
-		sys_mask_signals(SIG_SETMASK, mask);
-		return false;
-	}
-	holder_mask = mask;
-	frames_locked_here = true;
-	return true;
+	*mask = sys_block_signals();
+	if (sys_lock(&lock, PATIENCE_MS))
+		return true;
+	sys_mask_signals(SIG_SETMASK, *mask);
+	return false;
 }
 
-void frames_unlock(void)
+static void drop_lock(uint64_t mask)
 {
-	uint64_t mask = holder_mask;
-	frames_locked_here = false;
 	sys_unlock(&lock);
 	sys_mask_signals(SIG_SETMASK, mask);
+}
+
+void frames_hold(void)
+{
+	uint64_t mask;
+	__atomic_add_fetch(&holds, 1, __ATOMIC_SEQ_CST);
+	unsafe_after_fork = !take_lock(&mask);
+	if (!unsafe_after_fork)
+		drop_lock(mask);
+}
+
+void frames_release(void)
+{
+	__atomic_sub_fetch(&holds, 1, __ATOMIC_SEQ_CST);
+}
+
+void frames_release_in_child(void)
+{
+	if (unsafe_after_fork)
+		libunwind.space = NULL;
+	lock = holds = 0;
+}
+
+void frames_forget_libraries(void)
+{
+	uint64_t mask;
+	if (take_lock(&mask)) {
+		modules_forget_libraries();
+		drop_lock(mask);
+	}
 }
 
 struct frame *frames_at(uint32_t index)
@@ -44,7 +71,7 @@ struct frame *frames_at(uint32_t index)
 				      : pool_at(&frames, index - 1, sizeof(struct frame));
 }
 
-static struct frame *learn(uint64_t pc)
+static void *learn(uint64_t pc)
 {
 	struct module *module = modules_find(pc);
 	if (!module)
@@ -69,13 +96,22 @@ static struct frame *learn(uint64_t pc)
 
 struct frame *frames_learn(uint64_t pc)
 {
-	if (!LOAD(libunwind.space) || !frames_lock()) {
-		process_lose(RAW_LOST_UNWINDER);
-		return NULL;
+	// libunwind needs several KiB, and a sleep or a timed call comes here on the program's
+	// stack.
+	static _Alignas(16) char stack[STACK_SIZE];
+	struct frame *frame = NULL;
+	enum raw_loss loss = RAW_LOST_UNWINDER;
+	uint64_t mask;
+	if (take_lock(&mask)) {
+		if (LOAD(holds)) {
+			loss = RAW_LOST_FORKING;
+		} else if (libunwind.space) {
+			frame = arch_call_on_stack(learn, pc, stack + sizeof stack);
+			loss = RAW_LOST_MEMORY;
+		}
+		drop_lock(mask);
 	}
-	struct frame *frame = learn(pc);
-	frames_unlock();
 	if (!frame)
-		process_lose(RAW_LOST_MEMORY);
+		process_lose(loss);
 	return frame;
 }

@@ -37,8 +37,12 @@ static inline struct frame *frames_find(uint64_t pc)
 
 struct frame *frames_at(uint32_t index);
 
-// Guards the modules, the rules and libunwind. Signals stay blocked while it is held, so a holder
-// always finishes; fork takes it too, or a child could inherit one of libunwind's locks.
-bool frames_lock(void);
-void frames_unlock(void);
-extern THREAD_LOCAL bool frames_locked_here;
+// After a dlclose.
+void frames_forget_libraries(void);
+
+// While there is a hold, nothing is learned. There is one from the start, until libunwind is
+// loaded, and one around each fork, or the child could inherit one of libunwind's locks. Samples
+// must not wait for it: fork waits for locks, such as malloc's, that a sampled thread may hold.
+void frames_hold(void);
+void frames_release(void);
+void frames_release_in_child(void);

@@ -5,6 +5,7 @@
 #include "sampler/safe/text.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/prctl.h>
@@ -74,20 +75,26 @@ static int run(void *unused __attribute__((unused)))
 	sys_wake(&helper.ready);
 	sys(SYS_prctl, PR_SET_NAME, "sample-run");
 	sys(SYS_chdir, "/");
-	for (bool alone = false; !alone && !LOAD(helper.stopping);) {
+	for (uint64_t due = 0; !LOAD(helper.stopping);) {
 		uint32_t requests = LOAD(helper.requests);
 		bool asked = requests != helper.answers;
 		struct status status = asked ? helper.asked : (struct status){0};
-		alone = !asked && is_alone();
+		bool alone = !asked && is_alone();
 		if (alone)
-			status.ending = RAW_EXITED;
-		status.next_write_ns = interval_ns();
-		if (asked || !LOAD(helper.ended))
-			raw_file_save(&status);
+			status = (struct status){RAW_EXITED, (int)snapshot_stat_field(52) >> 8,
+						 NULL, 0};
+		uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
+		if (asked || alone || now >= due) {
+			status.next_write_ns = interval_ns();
+			due = now + status.next_write_ns;
+			if (asked || !LOAD(helper.ended))
+				raw_file_save(&status);
+		}
+		if (alone) // the status of the last thread to leave is that of the process
+			return status.code;
 		STORE(helper.answers, requests);
 		sys_wake(&helper.answers);
-		if (!alone)
-			sys_wait(&helper.requests, requests, status.next_write_ns);
+		sys_wait(&helper.requests, requests, due - now < NS_PER_S ? due - now : NS_PER_S);
 	}
 	return 0;
 }
@@ -102,19 +109,24 @@ static void wait_for(uint32_t *word, uint32_t least)
 
 void helper_start(void)
 {
-	static char *stack;
+	static _Alignas(16) char stack[STACK_SIZE];
 	// It touches no thread-local variable, but the stack protector reads through the pointer.
 	static uint64_t thread_block[64] __attribute__((aligned(64)));
-	if (!stack)
-		stack = sys_map(STACK_SIZE);
-	if (!stack || LOAD(helper.tid))
+	if (LOAD(helper.tid))
 		return;
 	helper.ready = helper.stopping = false;
 	uint64_t mask = sys_block_signals();
 	int flags = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS |
 		    CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
-	if (clone(run, stack + STACK_SIZE, flags, NULL, &helper.tid, thread_block, &helper.tid) > 0)
-		wait_for(&helper.ready, 1);
+	int program_errno = errno;
+	// Without a helper, one of the program's threads may be writing just now.
+	if (sys_lock(&helper.saving, PATIENCE_S * 1000)) {
+		if (__clone(run, stack + STACK_SIZE, flags, NULL, &helper.tid, thread_block,
+			    &helper.tid) > 0)
+			wait_for(&helper.ready, 1);
+		sys_unlock(&helper.saving);
+	}
+	errno = program_errno;
 	sys_mask_signals(SIG_SETMASK, mask);
 }
 
@@ -130,11 +142,17 @@ bool helper_stop(void)
 	uint32_t tid = LOAD(helper.tid);
 	if (!tid)
 		return false;
+	// Not in the middle of a write that a thread is waiting for.
+	uint64_t mask = sys_block_signals();
+	bool locked = sys_lock(&helper.saving, PATIENCE_S * 1000);
 	STORE(helper.stopping, true);
 	request();
 	// The kernel counts it among our threads for a moment after it has cleared the word.
 	for (int i = 0; i < PATIENCE_S * 10000 && !sys(SYS_tgkill, process.pid, tid, 0); i++)
 		sys_wait(&helper.ready, 1, 100 * NS_PER_US);
+	if (locked)
+		sys_unlock(&helper.saving);
+	sys_mask_signals(SIG_SETMASK, mask);
 	return true;
 }
 
@@ -179,7 +197,10 @@ void helper_save(enum raw_ending ending, int code, const char *program, bool fin
 	if (!LOAD(helper.wanted) && sys_lock(&helper.saving, PATIENCE_S * 1000)) {
 		if (!helper.ended)
 			save((struct status){ending, code, program, 0}, final);
-		sys_unlock(&helper.saving);
+		// Alone, the process would be dead by now: no other thread may exit ahead of the
+		// signal.
+		if (ending != RAW_SIGNALLED || !final)
+			sys_unlock(&helper.saving);
 	}
 	sys_mask_signals(SIG_SETMASK, mask);
 }

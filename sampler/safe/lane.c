@@ -61,7 +61,7 @@ struct lane *lane_take(void)
 {
 	struct lane *lane = NULL;
 	if (sys_lock(&lock, 1000)) {
-		lane = lanes.count >= FRESH_LANES ? reuse() : NULL;
+		lane = lanes.count >= FRESH_LANES || sys_memory_is_limited() ? reuse() : NULL;
 		lane = lane ? lane : create();
 		if (lane)
 			lane->taken = true;

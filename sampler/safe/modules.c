@@ -1,11 +1,17 @@
 #include "sampler/safe/modules.h"
 
-#include "sampler/raw_format.h"
+#include "sampler/safe/process.h"
 #include "sampler/safe/text.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
+
+enum {
+	MAX_HEADERS = 128,
+	MAX_NOTES = 4096,
+	SMALLEST_PAGE = 4096
+};
 
 static struct pool modules;
 
@@ -37,9 +43,13 @@ static const char *keep_string(const char *string)
 	return memcpy(space + left, string, size);
 }
 
-static void read_build_id(struct module *module, uint64_t note, uint64_t size, uint64_t alignment)
+static void read_build_id(struct module *module, uint64_t address, uint64_t size,
+			  uint64_t alignment)
 {
-	if (!sys_readable(note, size))
+	static _Alignas(8) char notes[MAX_NOTES];
+	uint64_t note = (uint64_t)notes;
+	size = size < sizeof notes ? size : sizeof notes;
+	if (!sys_copy(notes, address, size))
 		return;
 	for (uint64_t end = note + size; note + sizeof(ElfW(Nhdr)) <= end;) {
 		const ElfW(Nhdr) *header = (const void *)note;
@@ -113,45 +123,72 @@ void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, un
 	remember(describe(bias, headers, count), path);
 }
 
-// Another thread may be changing the list, so no link in it is trusted.
-static const struct link_map *checked(const struct link_map *entry, unsigned *steps)
+static bool copy_string(char *to, size_t size, uint64_t address)
 {
-	return ++*steps < RAW_MAX_MODULES && sys_readable((uint64_t)entry, sizeof *entry) ? entry
-											  : NULL;
+	for (size_t done = 0, part; done < size - 1; done += part) {
+		part = SMALLEST_PAGE - (address + done) % SMALLEST_PAGE;
+		part = part < size - 1 - done ? part : size - 1 - done;
+		if (!sys_copy(to + done, address + done, part))
+			return false;
+		to[done + part] = '\0';
+		if (strlen(to + done) < part)
+			break;
+	}
+	return true;
 }
 
-static const char *path_of(const struct link_map *entry)
+// The kernel names a mapping by its exact bounds.
+static bool find_mapped_file(char *path, size_t size, uint64_t start, uint64_t length)
 {
-	static char path[PATH_MAX];
-	const char *name = entry->l_name;
-	if (!sys_readable((uint64_t)name, 1))
+	char link[80] = "/proc/self/map_files/";
+	text_append_digits(link, sizeof link, start, 16);
+	text_append(link, sizeof link, "-");
+	text_append_digits(link, sizeof link,
+			   (start + length + process.page_size - 1) & -process.page_size, 16);
+	long found = sys(SYS_readlinkat, AT_FDCWD, link, path, size - 1);
+	path[found > 0 ? found : 0] = '\0';
+	return found > 0;
+}
+
+static const char *path_of(const struct link_map *entry, const ElfW(Phdr) * headers, unsigned count)
+{
+	static char name[PATH_MAX], path[PATH_MAX];
+	if (!copy_string(name, sizeof name, (uint64_t)entry->l_name))
 		return NULL;
-	bool is_vdso = !memcmp(name, "linux-vdso", 10);
-	path[0] = '\0';
-	if (name[0] != '/' && !is_vdso && sys(SYS_getcwd, path, sizeof path) > 0)
+	if (name[0] == '/')
+		return name;
+	if (!memcmp(name, "linux-vdso", 10))
+		return "[vdso]";
+	// The program may have changed its directory since it loaded the library.
+	while (count > 1 && headers->p_type != PT_LOAD)
+		headers++, count--;
+	if (find_mapped_file(path, sizeof path, entry->l_addr, headers->p_filesz))
+		return path;
+	if (sys(SYS_getcwd, path, sizeof path) > 0)
 		text_append(path, sizeof path, "/");
-	text_append(path, sizeof path, is_vdso ? "[vdso]" : name);
+	text_append(path, sizeof path, name);
 	return path;
 }
 
+// Another thread may be changing the list and unmapping what it names, so all is read by copy.
 static struct module *discover(uint64_t pc)
 {
-	const struct link_map *nearest = NULL;
-	unsigned steps = 0;
-	for (const struct link_map *entry = checked(_r_debug.r_map, &steps); entry;
-	     entry = checked(entry->l_next, &steps))
-		if (entry->l_addr <= pc && (!nearest || entry->l_addr > nearest->l_addr))
+	static ElfW(Phdr) headers[MAX_HEADERS];
+	struct link_map nearest = {0}, entry = {.l_next = _r_debug.r_map};
+	for (int i = 0; i < RAW_MAX_MODULES && entry.l_next &&
+			sys_copy(&entry, (uint64_t)entry.l_next, sizeof entry);
+	     i++)
+		if (entry.l_addr <= pc && entry.l_addr > nearest.l_addr)
 			nearest = entry;
-	uint64_t bias = nearest ? nearest->l_addr : 0;
-	const ElfW(Ehdr) *elf = (const void *)bias;
-	if (!nearest || !sys_readable(bias, sizeof *elf) ||
-	    memcmp(elf->e_ident, ELFMAG, SELFMAG) != 0 ||
-	    !sys_readable(bias + elf->e_phoff, elf->e_phnum * sizeof(ElfW(Phdr))))
+	ElfW(Ehdr) elf = {0};
+	if (!sys_copy(&elf, nearest.l_addr, sizeof elf) ||
+	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum > MAX_HEADERS ||
+	    !sys_copy(headers, nearest.l_addr + elf.e_phoff, elf.e_phnum * sizeof *headers))
 		return NULL;
-	struct module found = describe(bias, (const void *)(bias + elf->e_phoff), elf->e_phnum);
-	if (found.dynamic != (uint64_t)nearest->l_ld || pc < found.start || pc >= found.end)
+	struct module found = describe(nearest.l_addr, headers, elf.e_phnum);
+	if (found.dynamic != (uint64_t)nearest.l_ld || pc < found.start || pc >= found.end)
 		return NULL;
-	const char *path = path_of(nearest);
+	const char *path = path_of(&nearest, headers, elf.e_phnum);
 	return path ? remember(found, path) : NULL;
 }
 

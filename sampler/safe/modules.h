@@ -1,6 +1,6 @@
 // The executable and its libraries. New ones are found from the handler, in the dynamic linker's
 // own list, because a wrapped dlopen would lose its caller's RUNPATH. Signal-safe.
-// Callers hold the lock of frames.h.
+// Callers hold the lock in frames.c.
 #pragma once
 
 #include "sampler/safe/tables.h"

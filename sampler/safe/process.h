@@ -27,6 +27,7 @@ struct process {
 	bool forked;
 	uint64_t start_ns, start_since_1970_ns, start_cpu_ns;
 
+	uint64_t page_size;
 	unsigned rate_hz;
 	char job[128];
 	char directory[PATH_MAX];

@@ -13,9 +13,7 @@ enum {
 static void write_all(struct raw_writer *writer, const void *bytes, size_t size)
 {
 	// Going past `ulimit -f` would raise SIGXFSZ.
-	struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
-	sys(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, &limit);
-	if (!writer->error && writer->offset + size > limit.rlim_cur)
+	if (!writer->error && writer->offset + size > sys_limit(RLIMIT_FSIZE))
 		writer->error = EFBIG;
 	for (size_t done = 0; !writer->error && done < size;) {
 		long written = sys(SYS_pwrite64, writer->fd, (const char *)bytes + done,

@@ -10,13 +10,18 @@ enum {
 	FIRST_LOAD = ARCH_REGISTERS,
 	MAX_LOADS = 64,
 	TAG_SHIFT = 48,
-	PAGE = 4096
+	CHUNK = 512,
+	CHUNKS = 4
 };
 
 struct lesson {
 	const struct module *module;
 	uint64_t pc;
-	uint64_t readable_page;
+	// Tables are read through copies, as another thread may be unloading them.
+	struct chunk {
+		uint64_t address;
+		uint8_t bytes[CHUNK];
+	} chunks[CHUNKS];
 	unsigned load_count;
 	uint64_t loaded_from[MAX_LOADS];
 };
@@ -32,6 +37,18 @@ static unsigned origin_of(uint64_t value)
 	return (unsigned)(value >> TAG_SHIFT) - 1;
 }
 
+static bool read_tables(struct lesson *lesson, uint64_t address, unw_word_t *value)
+{
+	if (address < CHUNK || address % CHUNK > CHUNK - sizeof *value)
+		return sys_copy(value, address, sizeof *value);
+	struct chunk *chunk = &lesson->chunks[address / CHUNK % CHUNKS];
+	if (chunk->address != (address & -CHUNK))
+		chunk->address =
+			sys_copy(chunk->bytes, address & -CHUNK, CHUNK) ? address & -CHUNK : 0;
+	memcpy(value, chunk->bytes + address % CHUNK, sizeof *value);
+	return chunk->address != 0;
+}
+
 static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t address,
 		      unw_word_t *value, int write, void *argument)
 {
@@ -45,14 +62,7 @@ static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t
 		*value = token(FIRST_LOAD + lesson->load_count++);
 		return 0;
 	}
-	uint64_t page = address & -PAGE;
-	if (page != lesson->readable_page || address % PAGE > PAGE - sizeof *value) {
-		if (!sys_readable(address, sizeof *value))
-			return -UNW_EINVAL;
-		lesson->readable_page = page;
-	}
-	memcpy(value, (const void *)address, sizeof *value);
-	return 0;
+	return read_tables(lesson, address, value) ? 0 : -UNW_EINVAL;
 }
 
 static int access_reg(unw_addr_space_t space __attribute__((unused)), unw_regnum_t number,
@@ -74,17 +84,17 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 		uint32_t frame, count;
 	};
 	const struct module *module = ((struct lesson *)argument)->module;
-	const struct table_header *header = (const void *)module->eh_frame_hdr;
-	if (!sys_readable(module->eh_frame_hdr, sizeof *header) || header->version != 1 ||
-	    (header->frame_encoding & 7) != 3 || header->count_encoding != 3 ||
-	    header->table_encoding != 0x3b || pc < module->start || pc >= module->end)
+	struct table_header header = {0};
+	if (!sys_copy(&header, module->eh_frame_hdr, sizeof header) || header.version != 1 ||
+	    (header.frame_encoding & 7) != 3 || header.count_encoding != 3 ||
+	    header.table_encoding != 0x3b || pc < module->start || pc >= module->end)
 		return -UNW_EINVAL;
 	unw_dyn_info_t table = {.start_ip = module->start,
 				.end_ip = module->end,
 				.format = UNW_INFO_FORMAT_REMOTE_TABLE,
 				.u.rti = {.segbase = module->eh_frame_hdr,
-					  .table_data = (uint64_t)(header + 1),
-					  .table_len = header->count}};
+					  .table_data = module->eh_frame_hdr + sizeof header,
+					  .table_len = header.count}};
 	int status = libunwind.search_table(space, pc, &table, info, need_unwind_info, argument);
 	// Told that there is no information, libunwind would guess.
 	return status == -UNW_ENOINFO ? -UNW_EINVAL : status;
@@ -131,18 +141,22 @@ static struct recipe explain(const struct lesson *lesson, uint64_t value, uint64
 
 static bool is_signal_return(uint64_t address)
 {
-	return sys_readable(address, sizeof arch_signal_return) &&
-	       !memcmp((const void *)address, arch_signal_return, sizeof arch_signal_return);
+	uint8_t code[sizeof arch_signal_return] = {0};
+	return sys_copy(code, address, sizeof code) &&
+	       !memcmp(code, arch_signal_return, sizeof code);
 }
 
 struct rule rule_learn(const struct module *module, uint64_t pc)
 {
-	// Off the stack, which may be a small one of the program's.
 	static struct lesson lesson;
 	static unw_cursor_t cursor;
 	if (is_signal_return(pc + 1))
 		return (struct rule){.kind = RULE_SIGNAL};
-	lesson = (struct lesson){.module = module, .pc = pc, .readable_page = 1};
+	lesson.module = module;
+	lesson.pc = pc;
+	lesson.load_count = 0;
+	for (int i = 0; i < CHUNKS; i++)
+		lesson.chunks[i].address = 0;
 	int status = libunwind.init_remote(&cursor, libunwind.space, &lesson);
 	if (status == 0)
 		status = libunwind.step(&cursor);

@@ -1,5 +1,5 @@
 // How to get from a frame to its caller, learned once for each address from libunwind.
-// Signal-safe, but libunwind takes locks: callers hold the lock of frames.h.
+// Signal-safe, but libunwind takes locks: callers hold the lock in frames.c.
 #pragma once
 
 #include "sampler/safe/modules.h"

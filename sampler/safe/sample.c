@@ -103,7 +103,7 @@ void sample_take(struct lane *lane, const siginfo_t *info, const ucontext_t *con
 	struct overflow overflow = events_explain(&lane->events, info);
 	if (overflow.kind == OVERFLOW_NONE)
 		return;
-	if (is_late(lane, &overflow, now))
+	if (overflow.kind == OVERFLOW_LATE || is_late(lane, &overflow, now))
 		process_lose(RAW_LOST_LATE);
 	else
 		record(lane, &overflow, context, now);
@@ -133,8 +133,9 @@ void sample_last_place(struct lane *lane, const ucontext_t *context)
 {
 	if (lane->busy)
 		return;
+	// After an overflow the stack pointer is no longer inside the stack, so trust no bounds.
 	struct walker walker;
-	walker_from_signal(&walker, lane->stack, context);
+	walker_from_signal(&walker, (struct stack_extent){0, 0}, context);
 	struct node *node;
 	locate(lane, &walker, &node);
 }

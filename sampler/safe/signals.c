@@ -17,7 +17,7 @@ static bool kills_by_default(int number)
 			       1U << SIGTRAP | 1U << SIGABRT | 1U << SIGBUS | 1U << SIGFPE |
 			       1U << SIGUSR1 | 1U << SIGSEGV | 1U << SIGUSR2 | 1U << SIGPIPE |
 			       1U << SIGALRM | 1U << SIGTERM | 1U << SIGXCPU | 1U << SIGXFSZ |
-			       1U << SIGSYS;
+			       1U << SIGSYS | 1U << SIGIO;
 	return number > 0 && number < 32 && fatal >> number & 1;
 }
 
@@ -38,7 +38,13 @@ static void save_death(int number, const ucontext_t *context, bool final)
 // The signal comes again as we return, so a core file shows the program's own context.
 static void on_fatal(int number, siginfo_t *info, void *context)
 {
-	save_death(number, context, true);
+	// The kernel sends this in place of a sample when the user's queue of signals is full.
+	if (number == SIGIO && info->si_code == SI_KERNEL && own_lane &&
+	    own_lane->events.source < RAW_TIMER) {
+		process_lose(RAW_LOST_LATE);
+		return;
+	}
+	save_death(number, context, process.pid != 1);
 	signals_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 	long pid = sys(SYS_getpid), tid = sys(SYS_gettid);
 	if (sys(SYS_rt_tgsigqueueinfo, pid, tid, number, info))
@@ -99,7 +105,7 @@ static void give_up(siginfo_t *info, ucontext_t *context)
 static void pass_to_program(siginfo_t *info, ucontext_t *context)
 {
 	struct sigaction action = program_actions[SAMPLE_SIGNAL];
-	if (signals_program_blocks) {
+	if (signals_program_blocks && !signals_given_up) {
 		give_up(info, context);
 	} else if (action.sa_handler == SIG_DFL) {
 		on_fatal(SAMPLE_SIGNAL, info, context);
@@ -160,6 +166,12 @@ void signals_set_sample_action(const struct sigaction *action)
 	program_actions[SAMPLE_SIGNAL] = *action;
 }
 
+bool signals_program_handles_ours(void)
+{
+	sighandler_t handler = program_actions[SAMPLE_SIGNAL].sa_handler;
+	return handler != SIG_DFL && handler != SIG_IGN;
+}
+
 void signals_install(void)
 {
 	signals_sigaction(SAMPLE_SIGNAL, NULL, &program_actions[SAMPLE_SIGNAL]);
@@ -173,8 +185,8 @@ void signals_drain(void)
 	uint64_t mask = SAMPLE_SIGNAL_BIT;
 	siginfo_t info = {0};
 	while (sys(SYS_rt_sigtimedwait, &mask, &info, &(struct timespec){0}, sizeof mask) > 0)
-		if (!events_sent(
-			    &info)) { // ours stand before the process's, so that was all of them
+		if (!events_sent(&info)) {
+			// Ours stand before the process's, so that was all of them.
 			sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), sys(SYS_gettid), SAMPLE_SIGNAL,
 			    &info);
 			return;

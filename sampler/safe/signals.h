@@ -5,7 +5,8 @@
 
 #include "sampler/safe/lane.h"
 
-// The C library's, set before anything here is used.
+// The C library's own, as a sanitizer's would put our handlers off. Set before anything here is
+// used.
 extern int (*signals_sigaction)(int, const struct sigaction *, struct sigaction *);
 
 // Whether the program believes that this thread blocks SAMPLE_SIGNAL.
@@ -20,5 +21,6 @@ void signals_adopt(int number);
 void signals_disguise(int number, struct sigaction *action);
 // The program's action for SAMPLE_SIGNAL, which the kernel never sees.
 void signals_set_sample_action(const struct sigaction *action);
+bool signals_program_handles_ours(void);
 // Drops samples that wait behind a mask: they would outlive our handler in an exec.
 void signals_drain(void);

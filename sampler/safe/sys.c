@@ -5,18 +5,51 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <time.h>
 
 enum {
-	SMALLEST_PAGE = 4096
+	SMALLEST_PAGE = 4096,
+	MEMORY_SHARE = 16
 };
+
+static uint64_t memory_limit(void)
+{
+	uint64_t space = sys_limit(RLIMIT_AS), data = sys_limit(RLIMIT_DATA);
+	return space < data ? space : data;
+}
+
+bool sys_memory_is_limited(void)
+{
+	return memory_limit() != RLIM_INFINITY;
+}
 
 void *sys_map(size_t size)
 {
-	long address = sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-	return address < 0 ? NULL : (void *)address;
+	static uint64_t mapped;
+	long address = -ENOMEM;
+	if (__atomic_add_fetch(&mapped, size, __ATOMIC_RELAXED) <= memory_limit() / MEMORY_SHARE)
+		address = sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
+			      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	if (address >= 0)
+		return (void *)address;
+	__atomic_sub_fetch(&mapped, size, __ATOMIC_RELAXED);
+	return NULL;
+}
+
+bool sys_copy(void *to, uint64_t address, size_t size)
+{
+	struct iovec local = {to, size}, remote = {(void *)address, size};
+	long copied = sys(SYS_process_vm_readv, sys(SYS_gettid), &local, 1, &remote, 1, 0);
+	if (copied >= 0)
+		return (size_t)copied == size;
+	// Some containers refuse that call.
+	if (copied == -EFAULT || !sys_readable(address, size))
+		return false;
+	memcpy(to, (const void *)address, size);
+	return true;
 }
 
 bool sys_readable(uint64_t address, size_t size)

@@ -5,6 +5,7 @@
 #include ARCH_HEADER
 
 #include <stddef.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 // sys(SYS_x, ...) returns the result, or minus the error number.
@@ -25,8 +26,26 @@ enum {
 	NS_PER_S = 1000000000
 };
 
-// Zeroed private memory, or NULL.
+// value * times / over, without overflow on the way. Floating point would raise the program's
+// flags, or its traps, wherever we run outside a handler.
+static inline uint64_t scaled(uint64_t value, uint64_t times, uint64_t over)
+{
+	return (uint64_t)((unsigned __int128)value * times / over);
+}
+
+// The soft limit of a resource.
+static inline uint64_t sys_limit(int resource)
+{
+	struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+	sys(SYS_prlimit64, 0, resource, 0, &limit);
+	return limit.rlim_cur;
+}
+
+// Zeroed private memory, or NULL: also past our small share of a limit on the process's memory.
 void *sys_map(size_t size);
+bool sys_memory_is_limited(void);
+// Copies memory that may be unmapped, even while it is being read.
+bool sys_copy(void *to, uint64_t address, size_t size);
 // Whether the bytes can be read now. Costs a system call a page.
 bool sys_readable(uint64_t address, size_t size);
 // 0 if the clock cannot be read.
@@ -37,6 +56,10 @@ void sys_read_file(const char *path, char *text, size_t size);
 // Signal masks in the kernel's form. Both return the mask from before.
 uint64_t sys_mask_signals(int how, uint64_t mask);
 uint64_t sys_block_signals(void);
+
+// The C library's clone, by the name that sanitizers leave alone: they take a clone for a fork.
+// It sets errno.
+int __clone(int (*function)(void *), void *stack_top, int flags, void *argument, ...);
 
 // Waits while *word is `seen`, for at most the given time.
 void sys_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns);

@@ -1,4 +1,4 @@
-// Bounded strings and decimal numbers, where stdio and the locale are out of reach. Signal-safe.
+// Bounded strings and numbers, where stdio and the locale are out of reach. Signal-safe.
 #pragma once
 
 #include <stdint.h>
@@ -14,13 +14,18 @@ static inline void text_append(char *text, size_t size, const char *tail)
 	text[used + length] = '\0';
 }
 
-static inline void text_append_number(char *text, size_t size, uint64_t number)
+static inline void text_append_digits(char *text, size_t size, uint64_t number, unsigned base)
 {
 	char digits[21] = {0}, *first = digits + 20;
 	do
-		*--first = (char)('0' + number % 10);
-	while (number /= 10);
+		*--first = "0123456789abcdef"[number % base];
+	while (number /= base);
 	text_append(text, size, first);
+}
+
+static inline void text_append_number(char *text, size_t size, uint64_t number)
+{
+	text_append_digits(text, size, number, 10);
 }
 
 // Reads a number and steps over the character after it.

@@ -37,6 +37,7 @@ long thread_set_signal_stack(struct lane *lane, const stack_t *wanted)
 void thread_begin(struct lane *lane)
 {
 	uint64_t mask = sys_block_signals();
+	signals_given_up = false;
 	signals_program_blocks |= (mask & SAMPLE_SIGNAL_BIT) != 0;
 	map_signal_stack(lane);
 	stack_t current = {0};

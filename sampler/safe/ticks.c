@@ -1,7 +1,8 @@
 #include "sampler/safe/ticks.h"
 
 bool ticks_from_cpu;
-double ticks_length_ns = 1;
+uint64_t ticks_length = 1ULL << 32;
+int (*ticks_clock_gettime)(clockid_t, struct timespec *);
 
 struct reading {
 	uint64_t ticks, ns;
@@ -37,5 +38,5 @@ void ticks_calibrate(void)
 		return;
 	struct reading now = read_both();
 	if (now.ticks > first.ticks && now.ns > first.ns)
-		ticks_length_ns = (double)(now.ns - first.ns) / (double)(now.ticks - first.ticks);
+		ticks_length = scaled(now.ns - first.ns, 1ULL << 32, now.ticks - first.ticks);
 }

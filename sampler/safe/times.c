@@ -16,6 +16,11 @@ static uint64_t cpu_clock_ns(int tid, enum cpu_clock which)
 	return sys_clock_ns((int)(~(unsigned)tid << 3 | 4 | which));
 }
 
+uint64_t times_own_user_ns(void)
+{
+	return cpu_clock_ns(0, USER_TICKS);
+}
+
 static uint64_t waiting_ns(int tid)
 {
 	char path[64] = "/proc/self/task/", line[96];
@@ -108,10 +113,12 @@ void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sa
 	uint64_t blocked = excess(step.wall, step.cpu + step.waiting);
 	uint64_t pauses = kernel + step.waiting + blocked;
 	uint64_t unexplained = excess(step.wall, excess(explained_ns, times->explained_ns));
-	double share = unexplained < pauses ? (double)unexplained / (double)pauses : 1;
-	times->outside_kernel += (uint64_t)(share * (double)kernel);
-	times->outside_waiting += (uint64_t)(share * (double)step.waiting);
-	times->outside_blocked += (uint64_t)(share * (double)blocked);
+	if (pauses) {
+		uint64_t outside = unexplained < pauses ? unexplained : pauses;
+		times->outside_kernel += scaled(kernel, outside, pauses);
+		times->outside_waiting += scaled(step.waiting, outside, pauses);
+		times->outside_blocked += scaled(blocked, outside, pauses);
+	}
 	total.waiting = times->total.waiting + step.waiting; // a failed reading must not undo it
 	times->total = total;
 	times->explained_ns = explained_ns;

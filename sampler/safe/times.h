@@ -25,6 +25,9 @@ struct times {
 void times_start(struct times *times, bool may_open_files);
 void times_stop(struct times *times, bool may_open_files);
 
+// The calling thread's time outside the kernel, in steps of a tick.
+uint64_t times_own_user_ns(void);
+
 // Brings `total` and the outside shares up to date, from any thread. `explained_ns` is the time
 // that samples outside calls and the calls' own timers have accounted for so far.
 void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sampled);

@@ -8,7 +8,7 @@
 static int sample_action(const struct sigaction *action, struct sigaction *old)
 {
 	struct sigaction before;
-	NEXT(sigaction)(SAMPLE_SIGNAL, NULL, &before);
+	signals_sigaction(SAMPLE_SIGNAL, NULL, &before);
 	signals_disguise(SAMPLE_SIGNAL, &before);
 	if (action && process_is_recording())
 		signals_set_sample_action(action);
@@ -52,6 +52,7 @@ static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int numb
 	}
 WRAP_SETTER(signal)
 WRAP_SETTER(bsd_signal)
+WRAP_SETTER(ssignal)
 WRAP_SETTER(sysv_signal)
 WRAP_SETTER(__sysv_signal)
 WRAP_SETTER(sigset)

@@ -39,37 +39,45 @@ EXPORT int daemon(int keep_directory, int keep_streams)
 	return NEXT(daemon)(keep_directory, keep_streams);
 }
 
-// Our signal would kill the new program, which has no handler for it yet.
-static bool before_exec(const char *program)
+struct before_exec {
+	bool recording, sampling;
+	uint64_t mask;
+};
+
+// Our signal would kill the new program, which has no handler for it yet. That program inherits
+// the mask that this one believes it has.
+static struct before_exec prepare_exec(const char *program)
 {
-	if (!process_is_recording())
-		return false;
-	uint64_t mask = sys_block_signals();
-	if (own_lane)
+	struct before_exec before = {.recording = process_is_recording()};
+	if (!before.recording)
+		return before;
+	before.mask = sys_block_signals();
+	before.sampling = own_lane && own_lane->events.running;
+	if (before.sampling)
 		events_stop(&own_lane->events);
 	signals_drain();
 	helper_save(RAW_EXECUTED, 0, program ? program : "", true);
-	sys_mask_signals(SIG_SETMASK, signals_program_blocks ? mask | SAMPLE_SIGNAL_BIT : mask);
-	return true;
+	sys_mask_signals(SIG_SETMASK,
+			 before.mask | (signals_program_blocks ? SAMPLE_SIGNAL_BIT : 0));
+	return before;
 }
 
-static void after_failed_exec(void)
+static void undo_exec(struct before_exec before)
 {
-	uint64_t mask = sys_block_signals();
+	if (!before.recording)
+		return;
+	sys_block_signals();
 	helper_resume();
-	if (own_lane && !signals_given_up) {
+	if (before.sampling)
 		events_start(&own_lane->events);
-		mask &= ~SAMPLE_SIGNAL_BIT;
-	}
-	sys_mask_signals(SIG_SETMASK, mask);
+	sys_mask_signals(SIG_SETMASK, before.mask);
 }
 
 #define EXEC(program, call)                                                                        \
 	({                                                                                         \
-		bool recording = before_exec(program);                                             \
+		struct before_exec before = prepare_exec(program);                                 \
 		int status = call;                                                                 \
-		if (recording)                                                                     \
-			after_failed_exec();                                                       \
+		undo_exec(before);                                                                 \
 		status;                                                                            \
 	})
 
@@ -86,6 +94,12 @@ EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
 	return EXEC(argv[0], NEXT(fexecve)(fd, argv, envp));
+}
+
+EXPORT int execveat(int directory, const char *path, char *const argv[], char *const envp[],
+		    int flags)
+{
+	return EXEC(*path ? path : argv[0], NEXT(execveat)(directory, path, argv, envp, flags));
 }
 
 EXPORT int execv(const char *path, char *const argv[])

@@ -1,5 +1,7 @@
 // Libraries that go away, and what libunwind would leave in the program.
-#include "sampler/start.h"
+#include "sampler/safe/frames.h"
+#include "sampler/safe/process.h"
+#include "sampler/unwinder.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
@@ -8,19 +10,17 @@
 EXPORT int dlclose(void *library)
 {
 	int status = NEXT(dlclose)(library);
-	if (process.pid && frames_lock()) {
-		modules_forget_libraries();
-		frames_unlock();
-	}
+	if (process_is_recording())
+		frames_forget_libraries();
 	return status;
 }
 
 // libunwind opens a pipe for probing addresses, which our way of calling it never needs. Were that
-// closed afterwards, a program that uses libunwind too would find its own files behind the numbers.
-// Refused, it is opened when such a program first needs it.
+// closed afterwards, a program that shares our libunwind would find its own files behind the
+// numbers. Refused, it is opened when such a program first needs it.
 EXPORT int pipe2(int ends[2], int flags)
 {
-	if (!start_loading_libunwind)
+	if (!unwinder_is_loading)
 		return NEXT(pipe2)(ends, flags);
 	errno = EMFILE;
 	return -1;

@@ -1,14 +1,17 @@
 // A thread that blocks all signals is still sampled, and one that waits for all never gets ours.
+#include "sampler/safe/quiet.h"
 #include "sampler/safe/signals.h"
+#include "sampler/unwinder.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
 
 static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how,
-		       const sigset_t *set, sigset_t *old)
+		       const sigset_t *set, sigset_t *old, const void *caller)
 {
-	// libunwind blocks signals and restores them from inside our handler.
-	if (!own_lane || frames_locked_here)
+	// A libunwind that we share with the program blocks signals to keep our handler off its
+	// locks.
+	if (!own_lane || unwinder_is_at(caller))
 		return change(how, set, old);
 	bool blocked = signals_program_blocks, named = set && sigismember(set, SAMPLE_SIGNAL);
 	sigset_t without_ours;
@@ -30,25 +33,23 @@ static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how
 
 EXPORT int sigprocmask(int how, const sigset_t *set, sigset_t *old)
 {
-	return change_mask(NEXT(sigprocmask), how, set, old);
+	return change_mask(NEXT(sigprocmask), how, set, old, __builtin_return_address(0));
 }
 
 EXPORT int pthread_sigmask(int how, const sigset_t *set, sigset_t *old)
 {
-	return change_mask(NEXT(pthread_sigmask), how, set, old);
+	return change_mask(NEXT(pthread_sigmask), how, set, old, __builtin_return_address(0));
 }
 
 EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
 	siginfo_t got;
 	int number;
-	uint64_t mask =
-		own_lane ? sys_mask_signals(SIG_BLOCK, SAMPLE_SIGNAL_BIT) : SAMPLE_SIGNAL_BIT;
+	struct quiet quiet = quiet_begin(NULL);
 	do
 		number = NEXT(sigtimedwait)(set, &got, timeout);
 	while (number == SAMPLE_SIGNAL && own_lane && events_sent(&got));
-	if (!(mask & SAMPLE_SIGNAL_BIT))
-		sys_mask_signals(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+	quiet_end(quiet);
 	if (number > 0 && info)
 		*info = got;
 	return number;

@@ -5,6 +5,7 @@
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
+#include <signal.h>
 
 typedef int any_call(long, long, long);
 
@@ -13,11 +14,15 @@ static int call_without_helper(any_call *call, long a, long b, long c)
 	static uint32_t lock;
 	if (!process_is_recording() || !sys_lock(&lock, 1000))
 		return call(a, b, c);
+	// A forked child's first sample would start one.
+	uint64_t mask = sys_mask_signals(SIG_BLOCK, SAMPLE_SIGNAL_BIT);
 	bool had_helper = helper_stop();
 	int status = call(a, b, c), error = errno;
 	if (had_helper)
 		helper_start();
 	sys_unlock(&lock);
+	if (!(mask & SAMPLE_SIGNAL_BIT))
+		sys_mask_signals(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
 	errno = error;
 	return status;
 }
@@ -31,9 +36,12 @@ static int call_without_helper(any_call *call, long a, long b, long c)
 WRAP(unshare)
 WRAP(setns)
 WRAP(setuid)
+WRAP(seteuid)
 WRAP(setreuid)
 WRAP(setresuid)
 WRAP(setgid)
+WRAP(setegid)
 WRAP(setregid)
 WRAP(setresgid)
 WRAP(setgroups)
+WRAP(initgroups)

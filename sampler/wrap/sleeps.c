@@ -1,6 +1,7 @@
-// Calls that fail with EINTR after any handler, even with SA_RESTART, run with our signal blocked.
+// Calls that fail with EINTR after any handler, even with SA_RESTART, are kept from our signal.
 // It can arrive in one when a counter's interrupt comes late, or from the timer before Linux 5.10.
 // They also tell exactly where a thread slept.
+#include "sampler/safe/quiet.h"
 #include "sampler/safe/sample.h"
 #include "sampler/safe/ticks.h"
 #include "sampler/wrap/next.h"
@@ -28,18 +29,19 @@ static long call_undisturbed(any_call *call, long *a, int timeout_ms_at, int mas
 			errno = program_errno;
 		return result;
 	}
+	const sigset_t *mask = mask_at == NONE ? NULL : (const sigset_t *)a[mask_at];
+	struct quiet quiet = quiet_begin(mask);
 	sigset_t with_ours;
-	if (mask_at != NONE && a[mask_at]) {
-		with_ours = *(const sigset_t *)a[mask_at];
+	if (mask && quiet.blocks) {
+		with_ours = *mask;
 		sigaddset(&with_ours, SAMPLE_SIGNAL);
 		a[mask_at] = (long)&with_ours;
 	}
-	uint64_t mask = sys_mask_signals(SIG_BLOCK, SAMPLE_SIGNAL_BIT), start = ticks_now();
+	uint64_t start = ticks_now();
 	result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
 	if (lane == own_lane)
 		sample_pause(lane, start);
-	if (!(mask & SAMPLE_SIGNAL_BIT))
-		sys_mask_signals(SIG_UNBLOCK, SAMPLE_SIGNAL_BIT);
+	quiet_end(quiet);
 	return result;
 }
 
@@ -59,6 +61,7 @@ WRAP(select, NONE, NONE)
 WRAP(pselect, NONE, 5)
 WRAP(epoll_wait, 3, NONE)
 WRAP(epoll_pwait, NONE, 4)
+WRAP(epoll_pwait2, NONE, 4)
 WRAP(nanosleep, NONE, NONE)
 WRAP(clock_nanosleep, NONE, NONE)
 WRAP(thrd_sleep, NONE, NONE)
@@ -67,6 +70,7 @@ WRAP(sleep, NONE, NONE)
 WRAP(pause, NONE, NONE)
 WRAP(sigsuspend, NONE, 0)
 WRAP(sem_timedwait, NONE, NONE)
+WRAP(sem_clockwait, NONE, NONE)
 WRAP(semop, NONE, NONE)
 WRAP(semtimedop, NONE, NONE)
 WRAP(msgrcv, NONE, NONE)

@@ -64,6 +64,20 @@ static inline uint64_t arch_ticks(void)
 	return __builtin_ia32_rdtsc();
 }
 
+// Calls function(argument) on another stack, whose top is 16-byte aligned. Nothing can unwind out
+// of it, so signals must be blocked.
+static inline void *arch_call_on_stack(void *(*function)(uint64_t), uint64_t argument, void *top)
+{
+	void *result;
+	__asm__ volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%3; mov %%rbx, %%rsp"
+			 : "=a"(result), "+D"(argument), "+S"(top), "+d"(function)
+			 :
+			 : "rbx", "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3",
+			   "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+			   "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+	return result;
+}
+
 static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
 {
 	register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;

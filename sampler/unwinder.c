@@ -1,0 +1,101 @@
+#include "sampler/unwinder.h"
+
+#include "sampler/safe/rule.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+
+#define STRING(name) #name
+#define SYMBOL(library, name) dlsym(library, STRING(name))
+
+THREAD_LOCAL bool unwinder_is_loading;
+
+static uint64_t shared_start, shared_end;
+
+bool unwinder_is_at(const void *pc)
+{
+	return (uint64_t)pc >= shared_start && (uint64_t)pc < shared_end;
+}
+
+// In a namespace of its own it shares no lock with the program, calls no sanitizer from our
+// handler, and does not stand in for the libunwind or liblzma that the program would have loaded.
+static void *open_apart(void)
+{
+	// Before 2.34 it would bring a second libpthread, which takes over the first one's signals.
+	Dl_info libc;
+	Lmid_t space;
+	if (strverscmp(gnu_get_libc_version(), "2.34") < 0 ||
+	    !dladdr(gnu_get_libc_version(), &libc))
+		return NULL;
+	// By its path, as a search might find one that does not fit this dynamic linker.
+	void *copy = dlmopen(LM_ID_NEWLM, libc.dli_fname, RTLD_NOW);
+	return copy && !dlinfo(copy, RTLD_DI_LMID, &space)
+		       ? dlmopen(space, ARCH_LIBUNWIND, RTLD_NOW)
+		       : NULL;
+}
+
+static int note_shared_code(struct dl_phdr_info *info, size_t size __attribute__((unused)),
+			    void *pc)
+{
+	for (int i = 0; i < info->dlpi_phnum; i++) {
+		const ElfW(Phdr) *header = &info->dlpi_phdr[i];
+		uint64_t start = info->dlpi_addr + header->p_vaddr;
+		if (header->p_type == PT_LOAD && (uint64_t)pc - start < header->p_memsz) {
+			shared_start = start;
+			shared_end = start + header->p_memsz;
+		}
+	}
+	return 0;
+}
+
+static int create_space(void *functions)
+{
+	__typeof__(unw_create_addr_space) *create = ((void **)functions)[0];
+	__typeof__(unw_set_caching_policy) *set_caching = ((void **)functions)[1];
+	libunwind.space = create(&rule_accessors, 0);
+	return libunwind.space ? set_caching(libunwind.space, UNW_CACHE_NONE) : 0;
+}
+
+// Its first call opens a pipe that we never need. A thread with descriptors of its own makes that
+// call while we wait, and takes the pipe with it.
+static bool create_space_in_thread(void *functions)
+{
+	_Alignas(16) char stack[32 << 10];
+	uint64_t mask = sys_block_signals();
+	int tid = __clone(create_space, stack + sizeof stack,
+			  CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, functions);
+	sys_mask_signals(SIG_SETMASK, mask);
+	// The program's first act may be one that needs it to be the only thread.
+	for (int i = 0; tid > 0 && i < 10000 && !sys(SYS_tgkill, sys(SYS_getpid), tid, 0); i++)
+		sys(SYS_nanosleep, &(struct timespec){.tv_nsec = 10 * NS_PER_US}, 0);
+	return tid > 0;
+}
+
+void unwinder_load(void)
+{
+	void *apart = open_apart();
+	// Not in the global scope, where its _Unwind_* functions would replace the C++ runtime's.
+	void *library = apart ? apart : dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+	void *functions[2] = {0};
+	if (library) {
+		functions[0] = SYMBOL(library, unw_create_addr_space);
+		functions[1] = SYMBOL(library, unw_set_caching_policy);
+		libunwind.init_remote = SYMBOL(library, unw_init_remote);
+		libunwind.step = SYMBOL(library, unw_step);
+		libunwind.get_reg = SYMBOL(library, unw_get_reg);
+		libunwind.search_table = SYMBOL(library, UNW_OBJ(dwarf_search_unwind_table));
+	}
+	dlerror(); // the program must not find an error of ours
+	if (!functions[0] || !functions[1] || !libunwind.init_remote || !libunwind.step ||
+	    !libunwind.get_reg || !libunwind.search_table)
+		return;
+	if (!apart)
+		dl_iterate_phdr(note_shared_code, libunwind.step);
+	unwinder_is_loading = true;
+	if (!apart || !create_space_in_thread(functions))
+		create_space(functions);
+	unwinder_is_loading = false;
+}

@@ -1,0 +1,11 @@
+// Loads libunwind for sampler/safe/rule.c, as far apart from the program as the C library allows.
+#pragma once
+
+#include "sampler/safe/sys.h"
+
+// Leaves libunwind.space NULL if it cannot.
+void unwinder_load(void);
+
+// These two concern a libunwind that the program may be using too. Signal-safe.
+bool unwinder_is_at(const void *pc);
+extern THREAD_LOCAL bool unwinder_is_loading;
