@@ -9,7 +9,7 @@ enum {
 	TOP,
 	RANK,
 	THREAD,
-	SOURCE_DIR
+	SOURCES
 };
 
 static const struct cli cli = {
@@ -38,7 +38,7 @@ static const struct cli cli = {
 				{"top", required_argument, NULL, TOP},
 				{"rank", required_argument, NULL, RANK},
 				{"thread", required_argument, NULL, THREAD},
-				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				{"source-dir", required_argument, NULL, SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -55,7 +55,7 @@ int main(int argc, char **argv)
 		if (option == RANK || option == THREAD)
 			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
 							     : &opened.selection.threads);
-		if (option == SOURCE_DIR)
+		if (option == SOURCES)
 			cli_add_directory(&cli, &opened.merge.source_directories);
 	}
 	if (argc - optind > 1)

@@ -8,7 +8,7 @@
 
 enum {
 	KEEP_RAW = 256,
-	SOURCE_DIR
+	SOURCES
 };
 
 static const struct cli cli = {
@@ -28,7 +28,7 @@ static const struct cli cli = {
 	"  sample-merge --source-dir ~/src/app --keep-raw run-17\n",
 	"",
 	(const struct option[]){{"keep-raw", no_argument, NULL, KEEP_RAW},
-				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				{"source-dir", required_argument, NULL, SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -38,7 +38,7 @@ int main(int argc, char **argv)
 	bool keep_raw = false;
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
 		keep_raw |= option == KEEP_RAW;
-		if (option == SOURCE_DIR)
+		if (option == SOURCES)
 			cli_add_directory(&cli, &source_directories);
 	}
 	if (argc - optind != 1)

@@ -12,7 +12,7 @@ enum {
 	THREAD,
 	JSON,
 	CSV,
-	SOURCE_DIR
+	SOURCES
 };
 
 static const struct cli cli = {
@@ -58,7 +58,7 @@ static const struct cli cli = {
 				{"thread", required_argument, NULL, THREAD},
 				{"json", no_argument, NULL, JSON},
 				{"csv", no_argument, NULL, CSV},
-				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				{"source-dir", required_argument, NULL, SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -91,7 +91,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		if (option == RANK || option == THREAD)
 			cli_number_list(&cli, option == RANK ? &opened->selection.ranks
 							     : &opened->selection.threads);
-		if (option == SOURCE_DIR)
+		if (option == SOURCES)
 			cli_add_directory(&cli, &opened->merge.source_directories);
 	}
 	if (request.json && request.csv)

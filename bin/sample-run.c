@@ -16,7 +16,7 @@
 enum {
 	SOURCE = 256,
 	KEEP_RAW,
-	SOURCE_DIR
+	SOURCES
 };
 
 static const struct cli cli = {
@@ -44,7 +44,7 @@ static const struct cli cli = {
 	(const struct option[]){{"output", required_argument, NULL, 'o'},
 				{"rate", required_argument, NULL, 'r'},
 				{"source", required_argument, NULL, SOURCE},
-				{"source-dir", required_argument, NULL, SOURCE_DIR},
+				{"source-dir", required_argument, NULL, SOURCES},
 				{"keep-raw", no_argument, NULL, KEEP_RAW},
 				{"quiet", no_argument, NULL, 'q'},
 				CLI_STANDARD_OPTIONS},
@@ -88,7 +88,7 @@ static void read_options(int argc, char **argv, struct request *request)
 		if (option == 'r')
 			request->sampling.rate_hz =
 				cli_number(&cli, "-r", MIN_RATE_HZ, MAX_RATE_HZ);
-		if (option == SOURCE_DIR)
+		if (option == SOURCES)
 			cli_add_directory(&cli, &request->merge.source_directories);
 	}
 	request->command = argv + optind;

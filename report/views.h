@@ -5,6 +5,7 @@
 
 struct table_view {
 	const char *name; // of the view, and of its key in JSON; NULL ends the list
+	int default_top;
 	// Either rows of the profile with these fields (see fields.h), or records made otherwise.
 	enum view rows;
 	const char *keys;
@@ -13,7 +14,6 @@ struct table_view {
 	const char *when_empty;
 	// For a view that is not just its first records: what to print of them.
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
-	int default_top;
 };
 
 extern const struct table_view table_views[];

@@ -26,6 +26,8 @@ test-slow:
 	+@$(SUBMAKE) all example $(SLOW_TESTS)
 	@scripts/run-tests.sh $(SLOW_TESTS)
 
+-include tests/pmu/pmu.mk
+
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED_TESTS := $(HOST_TESTS:$(B)/%=$(B)/sanitized/%)
 test-sanitized:

@@ -37,7 +37,8 @@ static unsigned module_of(struct progress *progress, const char *name)
 static unsigned put_node(struct progress *progress, unsigned parent, enum raw_node_kind kind,
 			 unsigned which)
 {
-	raw_put(&writer, RAW_NODE, N(++progress->nodes), N(parent), N(kind), N(which), N(ADDRESS));
+	progress->nodes++;
+	raw_put(&writer, RAW_NODE, N(progress->nodes), N(parent), N(kind), N(which), N(ADDRESS));
 	return progress->nodes;
 }
 
