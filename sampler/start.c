@@ -54,10 +54,13 @@ bool start_early(void)
 	return process.pid != 0;
 }
 
-static void find_clock(void)
+static void find_in_libc(void)
 {
 	void *libc = dlopen(LIBC_SO, RTLD_NOW | RTLD_NOLOAD);
-	ticks_clock_gettime = libc ? dlsym(libc, "clock_gettime") : NULL;
+	if (libc) {
+		ticks_clock_gettime = dlsym(libc, "clock_gettime");
+		modules_find_object = dlsym(libc, "_dl_find_object");
+	}
 }
 
 static int add_executable(struct dl_phdr_info *info, size_t size __attribute__((unused)),
@@ -125,7 +128,7 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 		}
 		frames_linker_bias = _r_debug.r_ldbase;
 		dl_iterate_phdr(add_executable, NULL);
-		find_clock();
+		find_in_libc();
 		unwinder_load();
 		frames_release();
 		pthread_atfork(frames_hold, frames_release, start_child);

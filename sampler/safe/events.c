@@ -1,6 +1,7 @@
 #include "sampler/safe/events.h"
 
 #include "sampler/safe/descriptors.h"
+#include "sampler/safe/frames.h"
 #include "sampler/safe/ticks.h"
 #include "sampler/safe/times.h"
 
@@ -19,6 +20,11 @@ enum {
 
 static const struct event_spec task_clock = {.type = PERF_TYPE_SOFTWARE,
 					     .config = PERF_COUNT_SW_TASK_CLOCK};
+
+static uint64_t wanted_period_ns(void)
+{
+	return NS_PER_S / process.rate_hz + 37; // no multiple of the kernel's tick
+}
 
 // Uniform in [0, limit).
 static uint64_t random_below(struct events *events, uint64_t limit)
@@ -109,7 +115,7 @@ static void note_failure(enum raw_source source, int error)
 void events_start(struct events *events)
 {
 	events->random += ticks_now();
-	events->period_ns = NS_PER_S / process.rate_hz + 37; // no multiple of the kernel's tick
+	events->period_ns = wanted_period_ns();
 	for (events->source = process.source; events->source < RAW_TIMER; events->source++) {
 		int status = open_source(events, events->source);
 		if (!status)
@@ -242,30 +248,35 @@ static uint64_t adapted_period(struct events *events, const struct counter *coun
 	return chosen > least_period(spec) ? chosen : least_period(spec);
 }
 
-// Returns whether it has lengthened the period.
-static bool slow_down_if_costly(struct events *events, uint64_t sampled_ns, uint64_t cost_ticks)
+// Keeps samples to less than half of the thread's time. Returns whether it has changed the period.
+static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint64_t cost_ticks)
 {
+	struct batch *batch = &events->batch;
 	// One slow sample, such as one that lost its CPU, is no reason to slow down.
-	uint64_t cost_ns = ticks_to_ns(cost_ticks);
-	events->batch.cost_ns += cost_ns < sampled_ns ? cost_ns : sampled_ns;
-	events->batch.sampled_ns += sampled_ns;
-	if (++events->batch.samples < BATCH)
+	uint64_t cost_ns = ticks_to_ns(cost_ticks), before = events->period_ns;
+	batch->cost_ns += cost_ns < sampled_ns ? cost_ns : sampled_ns;
+	batch->sampled_ns += sampled_ns;
+	if (++batch->samples < BATCH)
 		return false;
-	bool costly = events->batch.cost_ns > events->batch.sampled_ns / 2;
-	if (costly) {
-		events->period_ns = 2 * events->batch.sampled_ns / BATCH;
-		process_lose(RAW_LOST_SLOWED);
+	if (batch->cost_ns > batch->sampled_ns / 2) {
+		events->period_ns = 2 * batch->sampled_ns / BATCH;
+		// New code is costly only while it is being learned, which is not worth a warning.
+		if (batch->known_frames == frames_count())
+			process_lose(RAW_LOST_SLOWED);
+	} else if (batch->cost_ns < batch->sampled_ns / 8) {
+		events->period_ns =
+			before / 2 > wanted_period_ns() ? before / 2 : wanted_period_ns();
 	}
-	events->batch = (struct batch){0};
-	return costly;
+	*batch = (struct batch){.known_frames = frames_count()};
+	return events->period_ns != before;
 }
 
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
 {
 	struct counter *counter = overflow->counter;
-	bool slowed =
-		overflow->time_ns && slow_down_if_costly(events, overflow->time_ns, cost_ticks);
-	if (slowed && !counter)
+	bool changed =
+		overflow->time_ns && fit_period_to_cost(events, overflow->time_ns, cost_ticks);
+	if (changed && !counter)
 		set_timer(events, events->period_ns, events->period_ns);
 	if (!counter)
 		return;
@@ -280,7 +291,7 @@ void events_rearm(struct events *events, const struct overflow *overflow, uint64
 	}
 	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
 		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
-	if (++counter->batch_samples < BATCH && counter->credit && !overdue && !slowed)
+	if (++counter->batch_samples < BATCH && counter->credit && !overdue && !changed)
 		return;
 	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
 					     : jittered(events, events->period_ns));

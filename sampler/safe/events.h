@@ -15,7 +15,7 @@ struct events {
 	uint64_t period_ns; // of the time source, on average
 	uint64_t user_ns;   // at the timer's last signal
 	struct batch {
-		uint32_t samples;
+		uint32_t samples, known_frames;
 		uint64_t sampled_ns, cost_ns;
 	} batch; // since we last judged what samples cost
 	uint64_t random;

@@ -65,6 +65,11 @@ void frames_forget_libraries(void)
 	}
 }
 
+uint32_t frames_count(void)
+{
+	return LOAD(frames.count);
+}
+
 struct frame *frames_at(uint32_t index)
 {
 	return index == FRAME_UNKNOWN ? &unknown

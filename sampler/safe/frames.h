@@ -35,6 +35,7 @@ static inline struct frame *frames_find(uint64_t pc)
 	return frame_is_at(frame, pc) ? frame : frames_learn(pc);
 }
 
+uint32_t frames_count(void);
 struct frame *frames_at(uint32_t index);
 
 // After a dlclose.

@@ -13,6 +13,8 @@ enum {
 	SMALLEST_PAGE = 4096
 };
 
+int (*modules_find_object)(void *pc, void *result);
+
 static struct pool modules;
 
 uint32_t modules_count(void)
@@ -174,6 +176,9 @@ static const char *path_of(const struct link_map *entry, const ElfW(Phdr) * head
 static struct module *discover(uint64_t pc)
 {
 	static ElfW(Phdr) headers[MAX_HEADERS];
+	uint64_t unused_result[32];
+	if (modules_find_object && modules_find_object((void *)pc, unused_result))
+		return NULL;
 	struct link_map nearest = {0}, entry = {.l_next = _r_debug.r_map};
 	for (int i = 0; i < RAW_MAX_MODULES && entry.l_next &&
 			sys_copy(&entry, (uint64_t)entry.l_next, sizeof entry);

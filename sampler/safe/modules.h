@@ -18,6 +18,10 @@ struct module {
 	const char *path;
 };
 
+// The C library's _dl_find_object, or NULL before glibc 2.35. It spares each sample in generated
+// code a search of all libraries.
+extern int (*modules_find_object)(void *pc, void *result);
+
 // For the executable, whose headers the dynamic linker's list does not lead to.
 void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
 // NULL for generated code and for what is no code address at all.

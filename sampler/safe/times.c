@@ -104,7 +104,8 @@ static bool read_total(struct times *times, struct thread_clocks *total)
 void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sampled)
 {
 	struct thread_clocks total;
-	if (!read_total(times, &total) && !read_total(times, &total))
+	bool read = read_total(times, &total);
+	if (!read && !read_total(times, &total)) // it may have been starting or ending just then
 		return;
 	// The kernel cannot say which of a thread's pauses fell inside MPI. Within one interval,
 	// the time that nothing explains tells what share of them fell outside.
