@@ -1,0 +1,4 @@
+// Built without unwind tables.
+#include "cases.h"
+
+WORKER(work_without_tables)
