@@ -52,7 +52,9 @@ static void full_signal_queue_is_not_fatal(void **state G_GNUC_UNUSED)
 	WITH_EACH_SOURCE(trial, "cases full_signal_queue")
 	{
 		json_t *report = report_json("profile");
-		if (is_timer(&trial)) // it has its place in the queue already
+		// The timer, which a low limit on descriptors also leads to, has its place in the
+		// queue.
+		if (!strcmp(string_of(json_object_get(report, "run"), "source"), "timer"))
 			assert_has_its_time(report, trial.profiled, "work");
 		else
 			assert_true(run_number(report, "lost_samples") > 0);

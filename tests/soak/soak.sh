@@ -51,7 +51,7 @@ for ((run = 0; run < runs; run++)); do
 	source=${sources[run % ${#sources[@]}]}
 	i=$((run / ${#sources[@]} % ${#cases[@]}))
 	profiled=$(outcome sample-run -q -o profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")
-	if [ "$profiled" != "${alone[i]}" ] || ! sample-report --json profile | grep -q '"complete": true'; then
+	if [ "$profiled" != "${alone[i]}" ] || ! sample-report --json profile 2>>errors | grep -q '"complete": true'; then
 		failures=$((failures + 1))
 		printf 'run %d failed: %s, with the %s source\nalone:\n%s\nprofiled:\n%s\n' \
 			"$run" "${cases[i]}" "$source" "${alone[i]}" "$profiled"
