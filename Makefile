@@ -16,14 +16,14 @@ system_includes = $(patsubst -I%,-isystem %,$(1))
 HOST_PACKAGES := glib-2.0 libdw libelf sqlite3 jansson
 HOST_FLAGS := $(call system_includes,$(shell $(PKG_CONFIG) --cflags $(HOST_PACKAGES) 2>/dev/null)) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56 $(SANITIZE)
-HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -liberty -lm
+HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -lpfm -ldl -liberty -lm
 # Inside the target: bound at load time, as a signal handler must not enter the dynamic linker.
 TARGET_FLAGS := -fPIC -fvisibility=hidden -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
 TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
-HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c) bin/cli.c
+HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c launch/*/*.c) bin/cli.c
 PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/*/*.c mpi-shim/stubs/*.[cS])
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 

@@ -37,7 +37,8 @@ static double fit_pauses(const struct raw_thread *thread, struct budget *budget,
 	if (thread->sites->len) {
 		// The sampler's estimates run a little low, as each interval's is capped.
 		const double slack = 1.25;
-		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns);
+		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns * kernel /
+					     MAX((double)thread->kernel_ticks_ns, 1));
 		waiting = MIN(waiting, slack * (double)thread->outside_waiting_ns);
 		blocked = MIN(blocked, slack * (double)thread->outside_blocked_ns);
 	}
@@ -72,6 +73,14 @@ struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz)
 	// More CPU time without samples than chance explains must not be spread over what has some.
 	double visible = budget.user + (thread->source == RAW_TIMER ? budget.kernel : 0);
 	double missing = visible - all.ns - all.cycles * cycle;
+	// The kernel's split of CPU time is itself sampled, by its tick. Where the two differ by no
+	// more than that explains, the task clock's word holds.
+	if (thread->source == RAW_CLOCK && missing > 0) {
+		double doubt = MIN(missing, budget.kernel / 2);
+		budget.kernel += doubt;
+		budget.user -= doubt;
+		missing -= doubt;
+	}
 	if (missing > 0.05 * (budget.user + budget.kernel) + 4e9 / rate_hz)
 		budget.unsampled = MIN(missing, rest);
 	double left =

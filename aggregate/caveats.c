@@ -1,6 +1,7 @@
 #include "aggregate/caveats.h"
 
 #include "aggregate/summarize.h"
+#include "sampler/environment.h"
 
 #include <errno.h>
 
@@ -23,6 +24,12 @@ char *source_failure_explain(enum raw_source source, int error, int paranoid)
 	case ENFILE:
 		return g_strdup("the limit on open files leaves no descriptors for perf events; "
 				"raise `ulimit -Hn` above 1024");
+	case ERROR_HYBRID_CPU:
+		return g_strdup("this CPU has two kinds of core, and a counter counts on one kind "
+				"only; bind the job to the performance cores");
+	case ERROR_OTHER_CPU:
+		return g_strdup("the event was chosen on a host with another CPU; start sample-run "
+				"on each rank's own, as in `srun sample-run -o DIR ./app`");
 	case EBUSY:
 		return g_strdup("something else is using the hardware counters");
 	case ENODATA:
@@ -85,6 +92,7 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 			{true,
 			 "samples were lost at the limit of 2 million calling contexts a thread"},
 		[RAW_LOST_LATE] = {true, NULL},
+		[RAW_LOST_FORKING] = {true, NULL},
 		[RAW_LOST_UNWINDER] =
 			{true, "samples were lost because libunwind was missing or held up; "
 			       "is it installed on every node?"},

@@ -66,6 +66,8 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 	if (table == TABLE_PROCESSES)
 		return process_at(profile, id)->rank >= NONE &&
 		       process_at(profile, id)->rank < run_of(profile)->ranks;
+	if (table == TABLE_COUNTS)
+		return !id || count_at(profile, id - 1)->thread <= count_at(profile, id)->thread;
 	if (table == TABLE_VALUES)
 		return values_are_valid(profile, thread_values_at(profile, id)->packed);
 	return table != TABLE_ROWS || row_is_valid(profile, row_at(profile, id));
@@ -75,6 +77,7 @@ bool profile_is_consistent(const struct profile *profile, bool with_values, GErr
 {
 	if (profile_count(profile, TABLE_RUN) != 1 ||
 	    profile_count(profile, TABLE_METRICS) < METRIC_FIRST_EVENT ||
+	    profile_count(profile, TABLE_METRICS) > MOST_METRICS ||
 	    (with_values &&
 	     profile_count(profile, TABLE_VALUES) != profile_count(profile, TABLE_THREADS)))
 		return fail_with(error, "damaged: rows are missing");

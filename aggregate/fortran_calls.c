@@ -47,10 +47,14 @@ static char *read_statement(char *const *lines, bool fixed_form, int *at)
 	return g_string_free(statement, FALSE);
 }
 
-static bool is(const char *statement, const char *pattern)
-{
-	return g_regex_match_simple(pattern, statement, G_REGEX_RAW | G_REGEX_ANCHORED, 0);
-}
+// Each pattern is compiled once.
+#define is(statement, pattern)                                                                     \
+	({                                                                                         \
+		static GRegex *regex;                                                              \
+		regex = regex ? regex                                                              \
+			      : g_regex_new(pattern, G_REGEX_RAW | G_REGEX_ANCHORED, 0, NULL);     \
+		g_regex_match(regex, statement, 0, NULL);                                          \
+	})
 
 static struct block *innermost(GArray *blocks)
 {

@@ -13,6 +13,16 @@ enum {
 	MOST_FILE_NOTES = 5
 };
 
+#ifdef __x86_64__
+enum {
+	DECODES_THIS_MACHINE = true
+};
+#else
+enum {
+	DECODES_THIS_MACHINE = false
+};
+#endif
+
 struct merge {
 	struct profile *profile;
 	struct job job;
@@ -97,9 +107,11 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 			&g_array_index(raw->modules, struct binary_identity, i);
 		modules[i] = module->path ? places_module(&merge->places, module) : NONE;
 	}
+	struct imported_process known = {.raw = raw, .modules = modules};
+	counts_add_process(merge->profile, raw, known.events);
 	for (guint i = 0; i < raw->threads->len; i++) {
 		struct imported_thread imported =
-			thread_import(&merge->places, raw, modules, raw->threads->pdata[i]);
+			thread_import(&merge->places, &known, raw->threads->pdata[i]);
 		imported.thread.process = id;
 		profile_add(merge->profile, TABLE_THREADS, &imported.thread);
 		g_array_append_val(merge->threads, imported);
@@ -147,6 +159,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	struct profile *profile = profile_create();
 	profile_add(profile, TABLE_RUN,
 		    &(struct run){.complete = true,
+				  .decoded = DECODES_THIS_MACHINE,
 				  .raw_stamp = profile_intern(profile, stamp ? stamp : "")});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "time"});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "calls"});
@@ -163,6 +176,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 			     merge.bad_files - MOST_FILE_NOTES);
 	roster_settle(&merge.roster, &merge.job);
 	add_values(&merge);
+	counts_settle(profile);
 	summarize(profile, &(struct selection){0});
 	keep_sources(&merge.places);
 	keep_instructions(&merge.places);

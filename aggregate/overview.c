@@ -7,7 +7,8 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	struct thread *sums = &rank->sums;
 	if (rank->process == NONE || process->leads)
 		rank->process = thread->process;
-	rank->peak_kib = MAX(rank->peak_kib, process->peak_kib);
+	rank->thread_count++;
+	rank->peak_kib = MAX(rank->peak_kib, MIN(process->peak_kib, 1LL << 40));
 	// The scripts around a program come and go, and are not what "threads a rank" means.
 	rank->working_threads += thread->working && process->leads;
 	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
@@ -29,18 +30,22 @@ static void add_ranks(struct overview *overview, const struct profile *profile)
 			g_array_append_vals(
 				overview->ranks,
 				&(struct rank_overview){.rank = thread_rank(profile, id),
-							.process = NONE},
+							.process = NONE,
+							.first_thread = i},
 				1);
 			rank = &g_array_index(overview->ranks, struct rank_overview,
 					      overview->ranks->len - 1);
 		}
 		add_thread(rank, profile, thread_at(profile, id));
+		add_thread(&overview->job, profile, thread_at(profile, id));
 	}
+	overview->job.peak_kib = 0;
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		rank = &g_array_index(overview->ranks, struct rank_overview, i);
 		int threads = MAX(rank->working_threads, 1);
 		if (rank->rank == NONE)
 			continue;
+		overview->job.peak_kib += rank->peak_kib;
 		overview->most_threads = MAX(overview->most_threads, threads);
 		overview->fewest_threads =
 			overview->rank_count++ ? MIN(overview->fewest_threads, threads) : threads;
@@ -80,6 +85,7 @@ void overview_init(struct overview *overview, const struct profile *profile,
 	*overview =
 		(struct overview){.threads = selection_threads(selection, profile),
 				  .ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_overview)),
+				  .job.rank = NONE,
 				  .compiler = NONE};
 	add_ranks(overview, profile);
 	add_functions(overview, profile);
@@ -107,4 +113,31 @@ int *overview_telling_threads(const struct overview *overview, const struct prof
 			*best = id;
 	}
 	return telling;
+}
+
+static int first_count_of(const struct profile *profile, int thread)
+{
+	int low = 0, high = profile_count(profile, TABLE_COUNTS);
+	while (low < high) {
+		int middle = low + (high - low) / 2;
+		if (count_at(profile, middle)->thread < thread)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct tally overview_tally(const struct overview *overview, const struct profile *profile,
+			    guint first, guint count)
+{
+	struct tally tally = {.is_exact = true};
+	for (guint i = first; i < first + count; i++) {
+		int thread = g_array_index(overview->threads, int, i),
+		    end = first_count_of(profile, thread + 1);
+		for (int id = first_count_of(profile, thread); id < end; id++)
+			tally_add_count(&tally, profile, count_at(profile, id));
+		tally.time.amount = MAX(tally.time.amount, thread_at(profile, thread)->wall_s);
+	}
+	return tally;
 }

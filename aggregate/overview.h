@@ -1,21 +1,24 @@
 // Figures about the job and each rank as a whole, for a selection of threads.
 #pragma once
 
+#include "aggregate/rates.h"
 #include "aggregate/selection.h"
 
 struct rank_overview {
 	int rank;    // NONE for the processes outside the ranks
 	int process; // the leading one
 	int working_threads;
-	int64_t peak_kib; // of its largest process
+	guint first_thread, thread_count; // among the overview's
+	int64_t peak_kib;                 // of its largest process
 	// Wall time is the longest thread's; the rest are sums, with pauses of working threads
 	// alone.
 	struct thread sums;
 };
 
 struct overview {
-	GArray *threads; // the ids of those selected
-	GArray *ranks;   // struct rank_overview
+	GArray *threads;          // the ids of those selected
+	GArray *ranks;            // struct rank_overview
+	struct rank_overview job; // the sums of their times and memory
 	int rank_count, most_threads, fewest_threads;
 	double all_s; // what every share is a share of
 	double compute_s, mpi_s;
@@ -29,3 +32,7 @@ void overview_deinit(struct overview *overview);
 // For each process, the thread that tells best where it was at the end, or NONE: the one that
 // crashed, or else the one that had been longest in an MPI call. The caller frees the array.
 int *overview_telling_threads(const struct overview *overview, const struct profile *profile);
+
+// The exact counts of a run of the overview's threads.
+struct tally overview_tally(const struct overview *overview, const struct profile *profile,
+			    guint first, guint count);

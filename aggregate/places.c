@@ -201,7 +201,7 @@ int places_named(struct places *places, enum function_kind kind, const char *nam
 	if (*id != NONE)
 		return *id;
 	int module = kind == FUNCTION_MPI
-			     ? places_module(places, &(struct binary_identity){.path = "[MPI]",
+			     ? places_module(places, &(struct binary_identity){.path = MPI_MODULE,
 									       .build_id = ""})
 			     : NONE;
 	return *id = add_bare_location(

@@ -18,6 +18,7 @@ struct run {
 	double wall_s;
 	int exit_status; // NONE if unknown
 	int complete, running;
+	int decoded; // its machine code could be read, for loops and disassembly
 	int ranks, hosts;
 	int source;                // enum raw_source
 	const char *source_reason; // why not a better one
@@ -58,6 +59,7 @@ enum function_kind {
 	FUNCTION_MARK,  // "[incomplete stack]": stands for callers that are missing
 };
 
+#define MPI_MODULE "[MPI]"
 #define STATE_KERNEL "[kernel]"
 #define STATE_WAITING "[waiting for a CPU]"
 #define STATE_BLOCKED "[blocked]"
@@ -92,10 +94,33 @@ struct context {
 enum {
 	METRIC_TIME,
 	METRIC_CALLS,
-	METRIC_FIRST_EVENT
+	METRIC_FIRST_EVENT,
+	MOST_METRICS = 64
 };
+enum metric_role {
+	ROLE_REQUESTED,
+	ROLE_CYCLES,
+	ROLE_INSTRUCTIONS,
+	ROLE_FLOPS,
+	ROLE_VECTOR_FLOPS
+};
+enum metric_state {
+	METRIC_MEASURED,
+	METRIC_FAILED,
+	METRIC_NEVER_RAN,
+	METRIC_SILENT
+};
+
 struct metric {
 	const char *name;
+	int role, state, is_hardware; // of an event
+};
+
+// The exact total of one of a thread's events. Those of a thread are together.
+struct count {
+	int thread, metric;
+	double amount; // scaled up to the time that it was enabled
+	double enabled_s, running_s;
 };
 
 enum ending {
@@ -163,7 +188,7 @@ struct row_key {
 };
 
 struct measure {
-	double self, total, samples; // samples behind `self`
+	double self, total, samples, total_samples;
 };
 
 struct row {
@@ -194,6 +219,7 @@ enum table {
 	TABLE_PROCESSES,
 	TABLE_THREADS,
 	TABLE_VALUES,
+	TABLE_COUNTS,
 	TABLE_INSTRUCTIONS,
 	TABLE_ROWS,
 	TABLES,
@@ -242,6 +268,7 @@ ACCESSOR(metric, TABLE_METRICS)
 ACCESSOR(process, TABLE_PROCESSES)
 ACCESSOR(thread, TABLE_THREADS)
 ACCESSOR(thread_values, TABLE_VALUES)
+ACCESSOR(count, TABLE_COUNTS)
 ACCESSOR(instruction, TABLE_INSTRUCTIONS)
 ACCESSOR(row, TABLE_ROWS)
 #undef ACCESSOR

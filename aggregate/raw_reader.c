@@ -63,6 +63,9 @@ static void read_process(struct reader *reader)
 	process->start_ticks = number(reader);
 	process->start_since_1970_ns = below(reader, 1ULL << 63);
 	process->rate_hz = below(reader, MAX_RATE_HZ + 1);
+	number(reader); // whether it was forked
+	process->max_rate_hz = below(reader, INT_MAX);
+	process->node_notes = string(reader);
 	if (!process->rate_hz)
 		reader->fields.failed = true;
 	if (reader->fields.failed)
@@ -86,6 +89,8 @@ static void read_event(struct reader *reader)
 	event->role = below(reader, RAW_ROLE_VECTOR_FLOPS + 1);
 	event->flops = below(reader, 1024);
 	event->error = (int)below(reader, 4096);
+	event->is_software = number(reader);
+	reader->fields.failed |= !g_str_is_ascii(event->name);
 }
 
 static void read_module(struct reader *reader)

@@ -39,13 +39,15 @@ struct raw_event {
 	enum raw_event_role role;
 	unsigned flops;
 	int error;
+	bool is_software;
 };
 
 struct raw_process {
 	const char *host, *job, *program, *command;
 	int pid, parent_pid;
 	uint64_t start_ticks, start_since_1970_ns;
-	unsigned rate_hz;
+	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
+	const char *node_notes;
 
 	int rank, size; // -1 and 0 if unknown
 	enum raw_mpi_state mpi_state;

@@ -22,9 +22,9 @@
 
 #define ITEM struct run
 COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(started), REAL(wall_s),
-	OPTIONAL_INT(exit_status), INT(complete), INT(running), ENUM(ranks, 1 << 22), INT(hosts),
-	ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason), INT(rate_hz), INT64(samples),
-	INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
+	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(decoded), ENUM(ranks, 1 << 22),
+	INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason), INT(rate_hz),
+	INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text));
@@ -62,7 +62,12 @@ COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_fram
 COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS));
 #undef ITEM
 #define ITEM struct metric
-COLUMNS(metrics, TEXT(name));
+COLUMNS(metrics, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS), ENUM(state, METRIC_SILENT),
+	INT(is_hardware));
+#undef ITEM
+#define ITEM struct count
+COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amount), REAL(enabled_s),
+	REAL(running_s));
 #undef ITEM
 #define ITEM struct process
 COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM(ending, NOT_ENDED),
@@ -90,8 +95,9 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	KEY(file, TABLE_FILES), COLUMN("line", key.line, COLUMN_INT, true, 0),
 	COLUMN("self_s", time.self, COLUMN_REAL, false, 0),
 	COLUMN("total_s", time.total, COLUMN_REAL, false, 0),
-	COLUMN("samples", time.samples, COLUMN_REAL, false, 0), REAL(calls), REAL(bytes),
-	REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
+	COLUMN("samples", time.samples, COLUMN_REAL, false, 0),
+	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
+	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events));
 #undef ITEM
 
@@ -115,6 +121,7 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_PROCESSES] = TABLE(processes, process),
 	[TABLE_THREADS] = TABLE(threads, thread),
 	[TABLE_VALUES] = TABLE(thread_values, thread_values),
+	[TABLE_COUNTS] = TABLE(counts, count),
 	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
 	[TABLE_ROWS] = TABLE(summaries, row),
 };

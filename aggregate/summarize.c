@@ -132,12 +132,17 @@ static struct measure *measure_rows(struct summary *summary)
 	// Children come after their parents.
 	for (int context = profile_count(summary->profile, TABLE_CONTEXTS) - 1; context >= 0;
 	     context--) {
+		int parent = summary->parents[context];
 		struct measure *own = &summary->job[(size_t)context * metrics];
+		struct measure *above =
+			parent == NONE ? NULL : &summary->job[(size_t)parent * metrics];
 		for (int metric = 0; metric < metrics; metric++) {
 			own[metric].total += own[metric].self;
-			if (summary->parents[context] != NONE)
-				summary->job[(size_t)summary->parents[context] * metrics + metric]
-					.total += own[metric].total;
+			own[metric].total_samples += own[metric].samples;
+			if (above) {
+				above[metric].total += own[metric].total;
+				above[metric].total_samples += own[metric].total_samples;
+			}
 		}
 		guint count;
 		for (const struct link *link = links_of(summary, context, &count); count--;
@@ -147,6 +152,8 @@ static struct measure *measure_rows(struct summary *summary)
 				sum[metric].self += link->self ? own[metric].self : 0;
 				sum[metric].samples += link->self ? own[metric].samples : 0;
 				sum[metric].total += link->total ? own[metric].total : 0;
+				sum[metric].total_samples +=
+					link->total ? own[metric].total_samples : 0;
 			}
 			int *heaviest = &row_at(summary->profile, link->row)->context;
 			if (link->self &&
@@ -173,7 +180,7 @@ static void finish_rows(struct profile *profile, const struct measure *measures,
 			continue;
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
 		row.time = (struct measure){measures->self / 1e9, measures->total / 1e9,
-					    measures->samples};
+					    measures->samples, measures->total_samples};
 		// Calls and bytes are known by site, and not by the stack above it.
 		if (row.key.view != VIEW_TREE) {
 			row.calls = measures[METRIC_CALLS].samples;

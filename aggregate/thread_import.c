@@ -14,7 +14,7 @@ struct placed_node {
 
 struct import {
 	struct places *places;
-	const int *modules;
+	const struct imported_process *process;
 	const struct raw_thread *raw;
 	struct budget budget;
 	struct placed_node *nodes;
@@ -23,7 +23,7 @@ struct import {
 
 static int module_id(const struct import *import, uint32_t reference)
 {
-	return reference ? import->modules[reference - 1] : NONE;
+	return reference ? import->process->modules[reference - 1] : NONE;
 }
 
 static int named_context(struct import *import, int parent, enum function_kind kind,
@@ -82,6 +82,36 @@ static void add_time(GByteArray *values, int context, uint64_t samples, double n
 			      (struct value){context, METRIC_TIME, samples, amount_from(ns)});
 }
 
+static int sample_context(struct import *import, const struct placed_node *placed)
+{
+	return placed->is_profiler || placed->context == NONE
+		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER)
+		       : placed->context;
+}
+
+static void add_events(struct import *import)
+{
+	struct profile *profile = import->places->profile;
+	double scales[RAW_MAX_EVENTS];
+	counts_add_thread(profile, profile_count(profile, TABLE_THREADS), import->process->raw,
+			  import->raw, import->process->events, scales);
+	for (guint i = 1; i < import->raw->nodes->len; i++) {
+		const struct raw_node *node = raw_node_at(import->raw, i);
+		if (node->kind != RAW_CELL || node->which < RAW_FIRST_EVENT || !node->count)
+			continue;
+		const struct event_target *target =
+			&import->process->events[node->which - RAW_FIRST_EVENT];
+		struct value value = {
+			sample_context(import, &import->nodes[i]), target->metric, node->count,
+			amount_from((double)node->value * scales[node->which - RAW_FIRST_EVENT])};
+		if (target->metric != NONE)
+			values_append(import->result.values, value);
+		value.metric = target->second_metric;
+		if (target->second_metric != NONE)
+			values_append(import->result.values, value);
+	}
+}
+
 static void add_samples(struct import *import)
 {
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
@@ -90,9 +120,7 @@ static void add_samples(struct import *import)
 		if (node->kind != RAW_CELL || !node->count || !is_time)
 			continue;
 		const struct placed_node *placed = &import->nodes[i];
-		int context = placed->is_profiler || placed->context == NONE
-				      ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER)
-				      : placed->context;
+		int context = sample_context(import, placed);
 		// Inside a call the timer has the time, and samples only tell that stacks are
 		// whole.
 		double scale = raw_node_at(import->raw, node->parent)->kind == RAW_CALL ? 0
@@ -203,14 +231,14 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 			 ns - placed);
 }
 
-struct imported_thread thread_import(struct places *places, const struct raw_process *process,
-				     const int *modules, const struct raw_thread *raw)
+struct imported_thread thread_import(struct places *places, const struct imported_process *process,
+				     const struct raw_thread *raw)
 {
 	g_autofree struct placed_node *nodes = g_new0(struct placed_node, raw->nodes->len);
 	struct import import = {.places = places,
-				.modules = modules,
+				.process = process,
 				.raw = raw,
-				.budget = budget_of(raw, process->rate_hz),
+				.budget = budget_of(raw, process->raw->rate_hz),
 				.nodes = nodes};
 	nodes[0].context = NONE;
 	for (guint i = 1; i < raw->nodes->len; i++)
@@ -234,6 +262,7 @@ struct imported_thread thread_import(struct places *places, const struct raw_pro
 		.values = g_byte_array_new(),
 		.pauses = g_byte_array_new()};
 	add_samples(&import);
+	add_events(&import);
 	add_calls(&import);
 	add_state(&import, import.result.values, STATE_KERNEL, budget->outside_kernel,
 		  RAW_NEAR_KERNEL_NS);

@@ -1,8 +1,8 @@
 // Turns one raw thread into a row of the threads table and values on the job's contexts.
 #pragma once
 
+#include "aggregate/counts.h"
 #include "aggregate/places.h"
-#include "aggregate/raw_reader.h"
 
 struct imported_thread {
 	struct thread thread;
@@ -11,6 +11,13 @@ struct imported_thread {
 	int64_t complete_stacks;
 };
 
-// `modules` holds the id of each of the process's modules.
-struct imported_thread thread_import(struct places *places, const struct raw_process *process,
-				     const int *modules, const struct raw_thread *raw);
+// A raw process, and what its numbers are in the profile.
+struct imported_process {
+	const struct raw_process *raw;
+	int *modules;
+	struct event_target events[RAW_MAX_EVENTS];
+};
+
+// The thread is to be the next in the profile.
+struct imported_thread thread_import(struct places *places, const struct imported_process *process,
+				     const struct raw_thread *raw);

@@ -18,10 +18,12 @@ void cli_usage_error(const struct cli *cli, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	g_autofree char *problem = g_strdup_vprintf(format, arguments);
+	GString *message = g_string_new(NULL);
+	g_string_vprintf(message, format, arguments);
 	va_end(arguments);
-	g_autofree char *message = g_strdup_printf("%s (see %s --help)", problem, cli->name);
-	print_message(cli, message);
+	g_string_append_printf(message, " (see %s --help)", cli->name);
+	print_message(cli, message->str);
+	g_string_free(message, TRUE);
 	exit(cli->usage_status);
 }
 
@@ -70,7 +72,7 @@ int cli_number(const struct cli *cli, const char *option, int least, int most)
 
 void cli_number_list(const struct cli *cli, NumberList **list)
 {
-	GError *error = NULL;
+	static GError *error; // lives until the exit
 	g_clear_pointer(list, g_array_unref);
 	*list = number_list_parse(optarg, &error);
 	if (!*list)

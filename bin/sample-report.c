@@ -3,6 +3,7 @@
 #include "report/summary.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	VIEW = 256,
@@ -35,6 +36,7 @@ static const struct cli cli = {
 	"                    ranks      each rank's time by what ran and by the state of its "
 	"threads\n"
 	"                    threads    the same for each thread\n"
+	"                    counters   exact totals and rates, for the job and each rank\n"
 	"                    processes  how each process ended, and where\n"
 	"  --top N           show N rows; 0 shows all\n"
 	"  --sort COLUMN     sort by a heading or a JSON key, such as total, max or calls\n"
@@ -73,10 +75,10 @@ static const struct table_view *choose_view(const char *name)
 {
 	if (view_named(name) || !g_ascii_strcasecmp(name, "summary"))
 		return view_named(name);
-	GString *names = g_string_new("summary");
+	char names[256] = "summary";
 	for (const struct table_view *view = table_views; view->name; view++)
-		g_string_append_printf(names, ", %s", view->name);
-	cli_usage_error(&cli, "no view '%s'; there are %s", name, names->str);
+		g_snprintf(names + strlen(names), sizeof names - strlen(names), ", %s", view->name);
+	cli_usage_error(&cli, "no view '%s'; there are %s", name, names);
 }
 
 static struct request read_options(int argc, char **argv, struct opened *opened)

@@ -1,10 +1,13 @@
+#include "aggregate/failure.h"
 #include "bin/cli.h"
+#include "launch/check.h"
 #include "launch/child.h"
 #include "launch/command.h"
 #include "launch/environment.h"
+#include "launch/events/catalogue.h"
+#include "launch/events/plan.h"
 #include "launch/installation.h"
 #include "launch/output.h"
-#include "launch/probe.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "sampler/environment.h"
@@ -16,7 +19,9 @@
 enum {
 	SOURCE = 256,
 	KEEP_RAW,
-	SOURCES
+	SOURCES,
+	CHECK,
+	LIST_EVENTS
 };
 
 static const struct cli cli = {
@@ -26,10 +31,14 @@ static const struct cli cli = {
 	"\n"
 	"  -o, --output DIR   where to keep the profile (sample-PROGRAM-N)\n"
 	"  -r, --rate HZ      samples a second in each thread, from 1 to 10000 (250)\n"
+	"  -e, --events LIST  also sample these: cache, branch, or names, each with an optional "
+	"@PERIOD\n"
 	"  --source SOURCE    hardware, clock or timer; by default the first that works\n"
 	"  --source-dir DIR   where the sources are now, if they have moved since the build\n"
 	"  --keep-raw         keep each process's raw file after the merge\n"
 	"  -q, --quiet        print no summary\n"
+	"  --check            say what this machine allows, and how to get more\n"
+	"  --list-events      list the events that it has\n"
 	"  -h, --help         show this help\n"
 	"  -V, --version      show the version\n"
 	"\n"
@@ -38,11 +47,14 @@ static const struct cli cli = {
 	"\n"
 	"Examples:\n"
 	"  sample-run mpirun -np 4 ./app input.dat\n"
-	"  sample-run -o before -r 1000 ./app\n"
+	"  sample-run -o before -r 1000 -e cache,page-faults ./app\n"
 	"  srun sample-run -o run-17 ./app; sample-report run-17\n",
-	"o:r:q",
+	"o:r:e:q",
 	(const struct option[]){{"output", required_argument, NULL, 'o'},
 				{"rate", required_argument, NULL, 'r'},
+				{"events", required_argument, NULL, 'e'},
+				{"check", no_argument, NULL, CHECK},
+				{"list-events", no_argument, NULL, LIST_EVENTS},
 				{"source", required_argument, NULL, SOURCE},
 				{"source-dir", required_argument, NULL, SOURCES},
 				{"keep-raw", no_argument, NULL, KEEP_RAW},
@@ -56,12 +68,15 @@ typedef struct request {
 	struct sampling sampling;
 	bool source_is_forced, quiet;
 	struct merge_options merge;
+	GString *events;
+	int question; // CHECK, LIST_EVENTS or 0
 	char **command;
 } Request;
 
 static void request_clear(struct request *request)
 {
 	g_strfreev(request->merge.source_directories);
+	g_string_free(request->events, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -78,6 +93,7 @@ static enum raw_source choose_source(const char *name)
 static void read_options(int argc, char **argv, struct request *request)
 {
 	request->sampling.rate_hz = DEFAULT_RATE_HZ;
+	request->events = g_string_new(NULL);
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
 		request->output = option == 'o' ? optarg : request->output;
 		request->quiet |= option == 'q';
@@ -85,6 +101,11 @@ static void read_options(int argc, char **argv, struct request *request)
 		request->source_is_forced |= option == SOURCE;
 		if (option == SOURCE)
 			request->sampling.source = choose_source(optarg);
+		request->question =
+			option == CHECK || option == LIST_EVENTS ? option : request->question;
+		if (option == 'e')
+			g_string_append_printf(request->events, "%s%s",
+					       request->events->len ? "," : "", optarg);
 		if (option == 'r')
 			request->sampling.rate_hz =
 				cli_number(&cli, "-r", MIN_RATE_HZ, MAX_RATE_HZ);
@@ -92,11 +113,41 @@ static void read_options(int argc, char **argv, struct request *request)
 			cli_add_directory(&cli, &request->merge.source_directories);
 	}
 	request->command = argv + optind;
-	if (!*request->command)
+	request->sampling.events = request->events->str;
+	if (request->question && *request->command)
+		cli_usage_error(&cli, "--check and --list-events take no command");
+	if (!request->question && !*request->command)
 		cli_usage_error(&cli,
 				"give a command to run, as in: sample-run mpirun -np 4 ./app");
 	if (request->output && !*request->output)
 		cli_usage_error(&cli, "-o needs the name of a directory");
+}
+
+static int answer(int question, const char *installation)
+{
+	if (question == CHECK)
+		check_print(stdout, installation);
+	else
+		catalogue_print(stdout);
+	return cli_finish(&cli);
+}
+
+static bool choose_events(const struct request *request, GError **error)
+{
+	const struct sampling *sampling = &request->sampling;
+	g_auto(Plan) plan = {0};
+	plan_make(&plan, sampling->source, sampling->rate_hz, sampling->events);
+	if (plan.refusals->len)
+		return fail_with(error, "%s", (char *)plan.refusals->pdata[0]);
+	g_autofree char *obstacle =
+		request->source_is_forced ? plan_source_obstacle(&plan, sampling->source) : NULL;
+	if (obstacle)
+		return fail_with(error,
+				 "cannot sample with the %s source: %s. Leave out --source to get "
+				 "the best that works",
+				 sampling->source == RAW_HARDWARE ? "hardware" : "clock", obstacle);
+	plan_export(&plan);
+	return true;
 }
 
 static void print_next_steps(const struct output *output, const char *lead, const char *options)
@@ -151,6 +202,11 @@ int main(int argc, char **argv)
 	g_auto(Request) request = {0};
 	read_options(argc, argv, &request);
 	g_autoptr(GError) error = NULL;
+	g_autofree char *installation = installation_directory(&error);
+	if (!installation || !choose_events(&request, &error))
+		return cli_fail(&cli, error, EXIT_BEFORE_START);
+	if (request.question)
+		return answer(request.question, installation);
 	int status = command_check(request.command, &error);
 	if (status)
 		return cli_fail(&cli, error, status);
@@ -165,10 +221,7 @@ int main(int argc, char **argv)
 			   .pid = getpid(),
 			   .start_ticks = per_rank ? 0 : process_start_ticks(getpid())};
 	g_auto(Output) output = {0};
-	g_autofree char *installation = installation_directory(&error);
-	if (!installation ||
-	    (request.source_is_forced && !probe_source(request.sampling.source, &error)) ||
-	    !output_claim(&output, request.output, &job, per_rank ? &form : NULL, &error))
+	if (!output_claim(&output, request.output, &job, per_rank ? &form : NULL, &error))
 		return cli_fail(&cli, error, EXIT_BEFORE_START);
 	request.sampling.job_key = job.key;
 	request.sampling.raw_directory = output.raw_directory;

@@ -1,5 +1,6 @@
 #include "launch/environment.h"
 
+#include "launch/events/plan.h"
 #include "launch/installation.h"
 #include "sampler/environment.h"
 
@@ -8,6 +9,7 @@
 // Open MPI forwards to other hosts whatever starts like this. Its own way to name variables
 // would abort a job that also uses -x.
 #define FORWARDED "OMPI_"
+#define REQUESTED_EVENTS FORWARDED ENV_EVENTS
 #define USERS_AGENT FORWARDED "SAMPLE_RUN_NEXT_AGENT"
 
 static const char *const agent_variables[] = {"OMPI_MCA_orte_fork_agent",
@@ -39,6 +41,7 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 	if (!with_agent)
 		return;
 	g_setenv(FORWARDED ENV_SETTINGS, settings, TRUE);
+	g_setenv(REQUESTED_EVENTS, sampling->events, TRUE);
 	g_autofree char *agent = g_build_filename(installation, AGENT_FILE, NULL);
 	for (size_t i = 0; i < G_N_ELEMENTS(agent_variables); i++) {
 		const char *users = g_getenv(agent_variables[i]);
@@ -55,6 +58,14 @@ void environment_restore(const char *installation)
 		return;
 	g_setenv(ENV_SETTINGS, settings, TRUE);
 	set_preload(installation);
+	// The rank has its node and its binding by now.
+	char *rest;
+	unsigned rate_hz = g_ascii_strtoull(settings, &rest, 10);
+	const char *requested = g_getenv(REQUESTED_EVENTS);
+	g_auto(Plan) plan = {0};
+	plan_make(&plan, g_ascii_strtoull(rest, NULL, 10), CLAMP(rate_hz, MIN_RATE_HZ, MAX_RATE_HZ),
+		  requested ? requested : "");
+	plan_export(&plan);
 }
 
 char **environment_users_agent(void)

@@ -8,6 +8,7 @@
 struct sampling {
 	unsigned rate_hz;
 	enum raw_source source;
+	const char *events; // as -e takes them, or ""
 	const char *job_key, *raw_directory;
 };
 
@@ -15,7 +16,8 @@ struct sampling {
 void environment_prepare(const char *installation, const struct sampling *sampling,
 			 bool with_agent);
 
-// In the agent, on the rank's host, which has only the variables that Open MPI forwards.
+// In the agent, on the rank's host, which has only the variables that Open MPI forwards. Also
+// chooses the events there.
 void environment_restore(const char *installation);
 // The agent that the user had set, as words to put before the rank's command. Never NULL.
 char **environment_users_agent(void);

@@ -23,7 +23,8 @@ static void free_block(void *item)
 	g_free(item);
 }
 
-static void add_to_block(GPtrArray *blocks, struct frame place, const struct row *row, bool total)
+static void add_to_block(GPtrArray *blocks, const struct profile *profile, struct frame place,
+			 const struct row *row, bool total)
 {
 	struct block *block = NULL;
 	for (guint i = 0; i < blocks->len && !block; i++) {
@@ -45,7 +46,7 @@ static void add_to_block(GPtrArray *blocks, struct frame place, const struct row
 	if (!cost)
 		g_hash_table_insert(block->costs, GINT_TO_POINTER(place.line),
 				    cost = g_new0(struct cost, 1));
-	cost_add(cost, row, true, total);
+	cost_add(cost, profile, row, total);
 	block->first = MIN(block->first, place.line);
 	block->last = MAX(block->last, place.line);
 	block->self_s += row->time.self;
@@ -58,8 +59,9 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		if (row->key.function == function && row->key.view == VIEW_LINES)
-			add_to_block(blocks, (struct frame){function, row->key.file, row->key.line},
-				     row, true);
+			add_to_block(blocks, profile,
+				     (struct frame){function, row->key.file, row->key.line}, row,
+				     true);
 		if (row->key.function != function || row->key.view != VIEW_ADDRESSES ||
 		    row->time.self == 0)
 			continue;
@@ -67,7 +69,7 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 		const struct frame *innermost =
 			frame_at(profile, location->first_frame + location->frame_count - 1);
 		if (innermost->function != function && innermost->file != NONE)
-			add_to_block(blocks, *innermost, row, false);
+			add_to_block(blocks, profile, *innermost, row, false);
 	}
 	return blocks;
 }
@@ -218,7 +220,8 @@ static void annotate_file(FILE *out, const struct report *report, int file,
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		if (row->key.view == VIEW_LINES && row->key.file == file)
-			add_to_block(blocks, (struct frame){NONE, file, row->key.line}, row, true);
+			add_to_block(blocks, profile, (struct frame){NONE, file, row->key.line},
+				     row, true);
 	}
 	const struct block *block = blocks->pdata[0];
 	g_autofree char *rest = g_strdup_printf(

@@ -91,8 +91,9 @@ static void append_calls(json_t *shown, const struct report *report, const GPtrA
 		    (!rows->len || row->time.total >= report->overview.all_s / 1000))
 			g_ptr_array_add(rows, (void *)row);
 	}
-	g_autoptr(json_t) records = records_of_rows(
-		report, rows, callers ? "from=caller time_s=total_s" : "to=name time_s=total_s");
+	g_autoptr(json_t) records = records_of_rows(report, rows,
+						    callers ? "from=caller time_s=total_s counts"
+							    : "to=name time_s=total_s counts");
 	json_array_extend(shown, records);
 }
 

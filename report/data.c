@@ -21,8 +21,9 @@ static json_t *run_record(const struct report *report)
 		run->wall_s, "exit_status",
 		run->exit_status == NONE ? json_null() : json_integer(run->exit_status), "complete",
 		run->complete, "running", run->running, "source", sources[run->source],
-		"source_reason", json_text(run->source_reason), "counts", "none", "rate_hz",
-		run->rate_hz, "samples", (json_int_t)run->samples, "lost_samples",
+		"source_reason", json_text(run->source_reason), "counts",
+		metric_with_role(report->profile, ROLE_INSTRUCTIONS) == NONE ? "none" : "hardware",
+		"rate_hz", run->rate_hz, "samples", (json_int_t)run->samples, "lost_samples",
 		(json_int_t)run->lost_samples, "complete_stacks_pct",
 		run->samples ? json_real(100 * (double)run->complete_stacks / (double)run->samples)
 			     : json_null(),
@@ -92,7 +93,8 @@ static json_t *empty_record(const struct table_view *view)
 	g_auto(GStrv) keys = g_strsplit(view->keys ? view->keys : "", " ", -1);
 	for (char **key = keys; *key; key++) {
 		*strchrnul(*key, '=') = '\0';
-		json_object_set_new(record, *key, json_null());
+		if (strcmp(*key, "counts") != 0)
+			json_object_set_new(record, *key, json_null());
 	}
 	return record;
 }

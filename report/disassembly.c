@@ -43,7 +43,7 @@ static struct cost *costs_of(const struct profile *profile, int function, const 
 		int index =
 			find_instruction(code, location_at(profile, row->key.location)->address);
 		if (index != NONE)
-			cost_add(&costs[index], row, true, true);
+			cost_add(&costs[index], profile, row, true);
 	}
 	return costs;
 }
@@ -77,7 +77,7 @@ static void print_instruction(FILE *out, const struct report *report,
 			: NULL;
 	g_autofree char *whole =
 		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, line, place) : g_strdup(line);
-	g_autofree char *safe = text_printable(whole), *fitted = text_cut(safe, PAGE_WIDTH);
+	g_autofree char *safe = text_printable(whole), *fitted = text_cut(safe, line_width(margin));
 	if (report_percent(report, cost->self_s) >= 1)
 		text_heading(out, fitted);
 	else
@@ -91,10 +91,14 @@ void disassembly_print(FILE *out, const struct report *report, int function, boo
 	for (int id = 0; id < profile_count(profile, TABLE_INSTRUCTIONS); id++)
 		if (instruction_at(profile, id)->function == function)
 			g_ptr_array_add(code, instruction_at(profile, id));
+	if (!run_of(profile)->decoded) {
+		text_paragraph(out, "", "No machine code: disassembly needs an x86-64 program.");
+		return;
+	}
 	if (!code->len) {
 		text_paragraph(
 			out, "",
-			"No machine code: it is kept, on x86-64, for the 50 hottest functions with "
+			"No machine code: it is kept for the 50 hottest functions with "
 			"0.1%% of "
 			"the time or more of their own. Inlined code is listed with its caller.");
 		return;

@@ -1,6 +1,7 @@
 #include "report/fields.h"
 
 #include "aggregate/summarize.h"
+#include "report/events.h"
 
 #include <string.h>
 
@@ -163,6 +164,22 @@ static const struct field *field_named(const char *name)
 	return field;
 }
 
+static void add_counts(const struct profile *profile, const GPtrArray *rows, json_t *records)
+{
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct row_key *key = &row->key;
+		struct tally tally = {0};
+		tally_add_row(&tally, profile, row, view_spreads_total(key->view));
+		bool is_work = key->function != NONE
+				       ? function_at(profile, key->function)->kind == FUNCTION_CODE
+				       : key->module == NONE ||
+						 strcmp(module_at(profile, key->module)->name,
+							MPI_MODULE) != 0;
+		record_add_tally(json_array_get(records, i), profile, &tally, is_work);
+	}
+}
+
 json_t *records_of_rows(const struct report *report, const GPtrArray *rows, const char *keys)
 {
 	json_t *records = json_array();
@@ -170,6 +187,10 @@ json_t *records_of_rows(const struct report *report, const GPtrArray *rows, cons
 		json_array_append_new(records, json_object());
 	g_auto(GStrv) names = g_strsplit(keys, " ", -1);
 	for (char **key = names; *key; key++) {
+		if (!strcmp(*key, "counts")) {
+			add_counts(report->profile, rows, records);
+			continue;
+		}
 		char *alias = strchr(*key, '=');
 		if (alias)
 			*alias = '\0';

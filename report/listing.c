@@ -1,36 +1,74 @@
 #include "report/listing.h"
 
 #include "aggregate/sources.h"
+#include "report/events.h"
 #include "report/text.h"
+
+#include <string.h>
 
 enum {
 	TAB = 8,
 	CONTEXT = 3
 };
 
-void cost_add(struct cost *cost, const struct row *row, bool self, bool total)
+void cost_add(struct cost *cost, const struct profile *profile, const struct row *row,
+	      bool with_total)
 {
-	cost->self_s += self ? row->time.self : 0;
-	cost->total_s += total ? row->time.total : 0;
+	cost->self_s += row->time.self;
+	cost->total_s += with_total ? row->time.total : 0;
+	tally_add_row(&cost->own, profile, row, false);
 }
 
-static char *share(const struct report *report, double seconds)
+static void append_share(GString *margin, const struct report *report, double seconds)
 {
-	return seconds > 0 ? text_percent(report_percent(report, seconds)) : g_strdup("");
+	g_autofree char *share = text_percent(report_percent(report, seconds));
+	g_string_append_printf(margin, "%s%6s", margin->len ? " " : "", seconds > 0 ? share : "");
+}
+
+// The headings for a NULL record. Cells stay empty where they would show nothing or 0.
+static char *append_counts(GString *margin, const struct profile *profile, const json_t *record)
+{
+	enum {
+		NARROWEST = 6,
+		WIDEST = 14
+	};
+	g_autoptr(GArray) columns = event_columns(profile, false);
+	for (guint i = 0; i < columns->len; i++) {
+		const struct column *column = &g_array_index(columns, struct column, i);
+		g_autofree char *name = text_printable(column->heading),
+				*heading = text_shorten_name(name, WIDEST);
+		g_autofree char *cell = record ? column_cell(column, record) : g_strdup(heading);
+		bool is_blank = !strcmp(cell, "-") || !strcmp(cell, "0");
+		g_string_append_printf(margin, " %*s", MAX(text_width(heading), NARROWEST),
+				       is_blank ? "" : cell);
+	}
+	return g_string_free(margin, FALSE);
 }
 
 char *margin_text(const struct report *report, const struct cost *cost)
 {
-	g_autofree char *self = share(report, cost ? cost->self_s : 0);
+	GString *margin = g_string_new(NULL);
+	append_share(margin, report, cost ? cost->self_s : 0);
 	// The total is shown only where calls or inlined code make it differ.
-	g_autofree char *total =
-		share(report, cost && cost->total_s > cost->self_s * 1.0001 ? cost->total_s : 0);
-	return g_strdup_printf("%6s %6s", self, total);
+	append_share(margin, report,
+		     cost && cost->total_s > cost->self_s * 1.0001 ? cost->total_s : 0);
+	g_autoptr(json_t) record = json_object();
+	if (cost)
+		record_add_tally(record, report->profile, &cost->own, true);
+	return append_counts(margin, report->profile, record);
 }
 
-char *margin_heading(const struct report *report G_GNUC_UNUSED)
+char *margin_heading(const struct report *report)
 {
-	return g_strdup_printf("%6s %6s", "Self", "Total");
+	return append_counts(g_string_new("  Self  Total"), report->profile, NULL);
+}
+
+int line_width(const char *margin)
+{
+	enum {
+		LEAST_FOR_CODE = 45
+	};
+	return MAX(PAGE_WIDTH, text_width(margin) + LEAST_FOR_CODE);
 }
 
 static char *expand(const char *line)
@@ -80,7 +118,7 @@ static void print_line(FILE *out, const struct report *report, GHashTable *costs
 	const struct cost *cost = g_hash_table_lookup(costs, GINT_TO_POINTER(number));
 	g_autofree char *margin = margin_text(report, cost);
 	g_autofree char *line = g_strdup_printf("%s %5d | %s", margin, number, text);
-	g_autofree char *fitted = text_cut(g_strchomp(line), PAGE_WIDTH);
+	g_autofree char *fitted = text_cut(g_strchomp(line), line_width(margin));
 	if (cost && report_percent(report, cost->self_s) >= 1)
 		text_heading(out, fitted);
 	else

@@ -8,13 +8,18 @@
 // What one line or instruction cost.
 struct cost {
 	double self_s, total_s;
+	struct tally own;
 };
 
-void cost_add(struct cost *cost, const struct row *row, bool self, bool total);
+void cost_add(struct cost *cost, const struct profile *profile, const struct row *row,
+	      bool with_total);
 
 // The margin for a cost, or for NULL an empty one; and its heading. The caller frees them.
 char *margin_text(const struct report *report, const struct cost *cost);
 char *margin_heading(const struct report *report);
+
+// The page's, unless a margin of many events would leave no room for the code.
+int line_width(const char *margin);
 
 // A source file's lines, printable and with tabs expanded; NULL if its text is not there.
 char **source_lines(const struct source_file *file);

@@ -1,5 +1,7 @@
 #include "report/roll.h"
 
+#include "report/events.h"
+
 #include <signal.h>
 
 static json_t *rank_or_null(int rank)
@@ -7,7 +9,9 @@ static json_t *rank_or_null(int rank)
 	return rank == NONE ? json_null() : json_integer(rank);
 }
 
-static void add_times(json_t *record, const struct thread *times)
+// For a run of the overview's threads.
+static void add_times(json_t *record, const struct report *report, const struct thread *times,
+		      guint first, guint count)
 {
 	g_autoptr(json_t) more =
 		json_pack("{sf sf sf sf sf sf sf sI}", "wall_s", times->wall_s, "compute_s",
@@ -15,6 +19,8 @@ static void add_times(json_t *record, const struct thread *times)
 			  "kernel_s", times->kernel_s, "waiting_s", times->waiting_s, "blocked_s",
 			  times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
+	struct tally tally = overview_tally(&report->overview, report->profile, first, count);
+	record_add_tally(record, report->profile, &tally, true);
 }
 
 json_t *records_of_ranks(const struct report *report)
@@ -27,7 +33,7 @@ json_t *records_of_ranks(const struct report *report)
 			"{so so si sf}", "rank", rank_or_null(rank->rank), "host",
 			json_text(process_at(report->profile, rank->process)->host), "threads",
 			rank->working_threads, "peak_bytes", 1024 * (double)rank->peak_kib);
-		add_times(record, &rank->sums);
+		add_times(record, report, &rank->sums, rank->first_thread, rank->thread_count);
 		json_array_append_new(records, record);
 	}
 	return records;
@@ -44,7 +50,7 @@ json_t *records_of_threads(const struct report *report)
 					   rank_or_null(process->rank), "thread", thread->number,
 					   "pid", process->pid, "lives", thread->lives, "working",
 					   thread->working, "command", json_text(process->command));
-		add_times(record, thread);
+		add_times(record, report, thread, i, 1);
 		json_array_append_new(records, record);
 	}
 	return records;

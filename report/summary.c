@@ -177,9 +177,9 @@ static void print_tables(FILE *out, const struct report *report, int top)
 					    top == NONE ? 0.3 : 0),
 			    leading_records(report, loops, 4, 1),
 			    leading_records(report, mpi, 4, 0.3)};
-	const struct layout layouts[] = {{columns, "Function", function_label},
-					 {columns, "Loop", loops->layout.label},
-					 {mpi_columns, "MPI call", mpi_label}};
+	const struct layout layouts[] = {{columns, "Function", function_label, false},
+					 {columns, "Loop", loops->layout.label, false},
+					 {mpi_columns, "MPI call", mpi_label, false}};
 	add_main_places(report, tables[0], "mpi", "call");
 	add_main_places(report, tables[0], "states", "name");
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -216,15 +216,21 @@ static void print_method(FILE *out, const struct report *report)
 			       "%s samples to trust the shares of functions: run for longer, or "
 			       "raise the rate with -r.",
 			       run->samples ? "Too few" : "No");
+	summary_print_sources(out, report->profile);
+}
+
+void summary_print_sources(FILE *out, const struct profile *profile)
+{
+	const struct run *run = run_of(profile);
 	if (run->source_reason)
 		text_paragraph(out, "", "No %s: %s.",
-			       run->source == RAW_TIMER ? "perf events" : "cycles or IPC",
+			       run->source == RAW_TIMER ? "perf events" : "IPC or flop rate",
 			       run->source_reason);
 	if (run->source == RAW_TIMER)
 		text_paragraph(out, "",
 			       "The timer fires only on the kernel's tick, and counts kernel time "
 			       "as the calling function's.");
-	summary_print_notes(out, report->profile, false);
+	summary_print_notes(out, profile, false);
 }
 
 void summary_print(FILE *out, const struct report *report, int top)

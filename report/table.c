@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "report/events.h"
 #include "report/text.h"
 
 enum {
@@ -40,10 +41,11 @@ char *format_slowest(const json_t *record, const json_t *value)
 	return g_strdup_printf("%s r%.0f", seconds, record_number(record, "slowest_rank"));
 }
 
-// A key that the record lacks leaves its cell empty.
-static char *cell(const struct column *column, const json_t *record)
+char *column_cell(const struct column *column, const json_t *record)
 {
-	const json_t *value = json_object_get(record, column->key);
+	const json_t *value = json_object_get(
+		column->shown == IN_EVENTS ? json_object_get(record, "events") : record,
+		column->key);
 	return !value                ? g_strdup("")
 	       : json_is_null(value) ? g_strdup("-")
 				     : column->format(record, value);
@@ -72,19 +74,28 @@ static void append_label(GString *line, struct label label, int room, int name_w
 		g_string_append_printf(line, " %s", remark);
 }
 
-static void append_column(GPtrArray *lines, const struct column *column, const json_t *records)
+// Returns false, and adds nothing, if that would take the lines past `limit`.
+static bool append_column(GPtrArray *lines, const struct column *column, const json_t *records,
+			  int limit)
 {
+	enum {
+		WIDEST_HEADING = 40
+	};
 	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-	g_ptr_array_add(cells, text_printable(column->heading));
+	g_autofree char *heading = text_printable(column->heading);
+	g_ptr_array_add(cells, text_shorten_name(heading, WIDEST_HEADING));
 	for (size_t i = 0; i < json_array_size(records); i++)
-		g_ptr_array_add(cells, cell(column, json_array_get(records, i)));
+		g_ptr_array_add(cells, column_cell(column, json_array_get(records, i)));
 	int width = 0;
 	for (guint i = 0; i < cells->len; i++)
 		width = MAX(width, text_width(cells->pdata[i]));
+	if (text_width(((GString *)lines->pdata[0])->str) + width + GAP > limit)
+		return false;
 	for (guint i = 0; i < cells->len; i++)
 		g_string_append_printf(lines->pdata[i], "%*s%s%*s",
 				       width - text_width(cells->pdata[i]), "",
 				       (char *)cells->pdata[i], GAP, "");
+	return true;
 }
 
 static void free_line(void *line)
@@ -92,19 +103,21 @@ static void free_line(void *line)
 	g_string_free(line, TRUE);
 }
 
-void table_print(FILE *out, const struct report *report, const struct layout *layout,
-		 const json_t *records)
+static GPtrArray *start_lines(size_t records)
+{
+	GPtrArray *lines = g_ptr_array_new_with_free_func(free_line);
+	for (size_t i = 0; i <= records; i++)
+		g_ptr_array_add(lines, g_string_new(" "));
+	return lines;
+}
+
+static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *layout,
+			      const json_t *records)
 {
 	enum {
 		WIDEST_ALIGNED_NAME = 36
 	};
 	size_t count = json_array_size(records);
-	g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(free_line);
-	for (size_t i = 0; i <= count; i++)
-		g_ptr_array_add(lines, g_string_new(" "));
-	for (const struct column *column = layout->columns; column->heading; column++)
-		if (column->shown == ALWAYS || report->overview.rank_count > 1)
-			append_column(lines, column, records);
 	GString *heading = lines->pdata[0];
 	int room = MAX(PAGE_WIDTH - text_width(heading->str), SHORTEST_NAME), name_width = 0;
 	text_heading(out, g_string_append(heading, layout->label_heading)->str);
@@ -125,5 +138,45 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 		g_free(labels[i].name);
 		g_free(labels[i].place);
 		g_free(labels[i].remark);
+	}
+}
+
+static bool is_shown(const struct column *column, const struct report *report, bool with_counts)
+{
+	if (column->shown == WITH_CYCLES)
+		return metric_with_role(report->profile, ROLE_CYCLES) != NONE;
+	return column->shown == ALWAYS ||
+	       (report->overview.rank_count > 1 && !(column->shown == IF_ROOM && with_counts));
+}
+
+void table_print(FILE *out, const struct report *report, const struct layout *layout,
+		 const json_t *records)
+{
+	enum {
+		ROOM_FOR_LABELS = 34
+	};
+	g_autoptr(GArray) counts = event_columns(report->profile, layout->exact_counts);
+	for (guint i = counts->len; i--;) {
+		const struct column *column = &g_array_index(counts, struct column, i);
+		bool is_used = false;
+		for (size_t j = 0; j < json_array_size(records); j++)
+			is_used |= record_has(json_array_get(records, j),
+					      column->shown == IN_EVENTS ? "events" : column->key);
+		if (!is_used)
+			g_array_remove_index(counts, i);
+	}
+	for (guint next = 0, part = 0; !part || next < counts->len; part++) {
+		g_autoptr(GPtrArray) lines = start_lines(json_array_size(records));
+		for (const struct column *column = layout->columns;
+		     column->heading && (!part || column == layout->columns); column++)
+			if (is_shown(column, report, counts->len))
+				append_column(lines, column, records, INT_MAX);
+		for (guint first = next; next < counts->len; next++)
+			if (!append_column(
+				    lines, &g_array_index(counts, struct column, next), records,
+				    part && next == first ? INT_MAX : PAGE_WIDTH - ROOM_FOR_LABELS))
+				break;
+		fputs(part ? "\n" : "", out);
+		print_with_labels(out, lines, layout, records);
 	}
 }

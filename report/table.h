@@ -12,7 +12,10 @@ struct column {
 	char *(*format)(const json_t *record, const json_t *value);
 	enum {
 		ALWAYS,
-		WITH_RANKS
+		WITH_RANKS, // only for several
+		IF_ROOM,    // the same, and gives way to counts
+		WITH_CYCLES,
+		IN_EVENTS, // its key is in the record's "events"
 	} shown;
 };
 
@@ -27,11 +30,16 @@ struct layout {
 	const struct column *columns;
 	const char *label_heading;
 	struct label (*label)(const json_t *record);
+	bool exact_counts;
 };
 
+// Records with counts get their columns too; those that do not fit follow in further tables.
 // A null among the records prints as an empty line.
 void table_print(FILE *out, const struct report *report, const struct layout *layout,
 		 const json_t *records);
+
+// The caller frees it. A key that the record lacks leaves the cell empty.
+char *column_cell(const struct column *column, const json_t *record);
 
 char *format_percent(const json_t *record, const json_t *value);
 char *format_seconds(const json_t *record, const json_t *value);

@@ -3,6 +3,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/summarize.h"
 #include "report/call_views.h"
+#include "report/counters.h"
 #include "report/fields.h"
 #include "report/roll.h"
 #include "report/text.h"
@@ -106,8 +107,7 @@ static struct label process_label(const json_t *record)
 		"Total", "total_pct", format_percent, ALWAYS                                       \
 	}
 #define SPREAD                                                                                     \
-	{"Min", "min_s", format_seconds, WITH_RANKS},                                              \
-		{"Mean", "mean_s", format_seconds, WITH_RANKS},                                    \
+	{"Min", "min_s", format_seconds, IF_ROOM}, {"Mean", "mean_s", format_seconds, IF_ROOM},    \
 	{                                                                                          \
 		"Max", "max_s", format_slowest, WITH_RANKS                                         \
 	}
@@ -121,24 +121,22 @@ static struct label process_label(const json_t *record)
 		SECONDS("No CPU", "waiting_s"), SECONDS("Blocked", "blocked_s")
 
 #define SPREAD_KEYS "min_s mean_s max_s slowest_rank"
-#define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS
+#define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS " counts"
 #define NO_LINES "No source lines: add -g to the compiler flags."
 
 const struct table_view table_views[] = {
 	{"functions", .rows = VIEW_FUNCTIONS,
-	 "name kind module system file line class " TIME_KEYS
-	 " calls instructions=unmeasured flops=unmeasured "
-	 "ipc=unmeasured gflops=unmeasured vector_pct=unmeasured events=unmeasured compiler flags",
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label}, "No samples.",
+	 "name kind module system file line class " TIME_KEYS " calls compiler flags",
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label, false}, "No samples.",
 	 .default_top = 30},
 	{"lines", .rows = VIEW_LINES, "file line function=name " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label}, NO_LINES,
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label, false}, NO_LINES,
 	 .default_top = 30},
 	{"loops", .rows = VIEW_LOOPS,
 	 "file line end_line function=name depth=loop_depth module address=loop_start "
 	 "end_address=loop_end " TIME_KEYS,
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD, {"Depth", "depth", format_number, ALWAYS}),
-		    "Function and loop", line_label},
+		    "Function and loop", line_label, false},
 	 "No samples fell in a loop.", .default_top = 30},
 	{"tree",
 	 .rows = VIEW_TREE,
@@ -147,56 +145,59 @@ const struct table_view table_views[] = {
 	 {COLUMNS(TOTAL, SECONDS("Seconds", "total_s"),
 		  {"Self", "self_pct", format_percent, ALWAYS},
 		  {"Max", "max_s", format_slowest, WITH_RANKS}),
-	  "Call tree", tree_label},
+	  "Call tree", tree_label, false},
 	 "No samples.",
 	 arrange_tree,
 	 .default_top = 60},
 	{"callers", .rows = VIEW_CALLS,
-	 "caller callee=name time_s=total_s time_pct=total_pct calls " SPREAD_KEYS,
+	 "caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
 	 .layout = {COLUMNS({"Total", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"), SECONDS("Self", "self_s")),
-		    "Callers (from), function, callees (to)", callers_label},
+		    "Callers (from), function, callees (to)", callers_label, false},
 	 "No samples.", arrange_callers, .default_top = 15},
 	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label},
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label, false},
 	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},
 	{"modules", .rows = VIEW_MODULES, "name path=module_path " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label}, "No samples.",
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label, false}, "No samples.",
 	 .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
 	 "wait_s=unmeasured "
-	 "time_pct=self_pct " SPREAD_KEYS " path=call_path",
+	 "time_pct=self_pct " SPREAD_KEYS " path=call_path counts",
 	 .layout = {COLUMNS({"Time", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"), {"Calls", "calls", format_count, ALWAYS},
 			    {"Bytes", "bytes", format_bytes, ALWAYS},
-			    {"Min", "min_s", format_seconds, WITH_RANKS},
+			    {"Min", "min_s", format_seconds, IF_ROOM},
 			    {"Max", "max_s", format_slowest, WITH_RANKS}),
-		    "Call and site", mpi_label},
+		    "Call and site", mpi_label, false},
 	 "No MPI calls were timed.", .default_top = 30},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
-	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label},
+	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, false},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},
 	{"ranks",
 	 .make_records = records_of_ranks,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
 		  {"Threads", "threads", format_number, ALWAYS}, TIMES,
 		  {"Memory", "peak_bytes", format_bytes, ALWAYS}),
-	  "Host", rank_label},
+	  "Host", rank_label, false},
 	 "No ranks.",
 	 .default_top = 64},
 	{"threads",
 	 .make_records = records_of_threads,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
 		  {"Thread", "thread", format_number, ALWAYS}, TIMES),
-	  "Program", thread_label},
+	  "Program", thread_label, false},
 	 "No threads.",
+	 .default_top = 64},
+	{"counters", .make_records = records_of_counters,
+	 .layout.columns = (const struct column[]){{0}}, .print = counters_print,
 	 .default_top = 64},
 	{"processes",
 	 .make_records = records_of_processes,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS}, {"PID", "pid", format_number, ALWAYS},
 		  SECONDS("Wall", "wall_s")),
-	  "Ending", process_label},
+	  "Ending", process_label, false},
 	 "No processes.",
 	 .default_top = 64},
 	{0},
@@ -229,13 +230,24 @@ static const char *sort_key(const struct table_view *view, const json_t *record,
 	json_object_foreach ((json_t *)record, key, value)
 		if (!g_ascii_strcasecmp(key, name) || !g_ascii_strcasecmp(key, with_unit))
 			return key;
-	return NULL;
+	json_object_foreach (json_object_get(record, "events"), key, value)
+		if (!g_ascii_strcasecmp(key, name))
+			return key;
+	return !g_ascii_strcasecmp(name, "Gflop/s")  ? "gflops"
+	       : !g_ascii_strcasecmp(name, "Vector") ? "vector_pct"
+						     : NULL;
+}
+
+static const json_t *sort_value(const json_t *record, const char *key)
+{
+	const json_t *event = json_object_get(json_object_get(record, "events"), key);
+	return event ? event : json_object_get(record, key);
 }
 
 static int by_key(const void *a, const void *b, void *key)
 {
-	const json_t *left = json_object_get(*(json_t *const *)a, key),
-		     *right = json_object_get(*(json_t *const *)b, key);
+	const json_t *left = sort_value(*(json_t *const *)a, key),
+		     *right = sort_value(*(json_t *const *)b, key);
 	if (json_is_null(left) || json_is_null(right))
 		return json_is_null(left) - json_is_null(right);
 	if (json_is_string(left))
@@ -273,10 +285,17 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 {
 	size_t count = json_array_size(records);
 	if (!count) {
-		text_paragraph(out, "", "%s", view->when_empty);
+		bool lacks_decoder = view->rows == VIEW_LOOPS && !run_of(report->profile)->decoded;
+		text_paragraph(out, "", "%s",
+			       lacks_decoder ? "No loops: finding them needs an x86-64 program."
+					     : view->when_empty);
 		return;
 	}
 	top = top == NONE ? view->default_top : top ? top : INT_MAX;
+	if (view->print) {
+		view->print(out, report, records, top);
+		return;
+	}
 	g_autoptr(json_t) shown =
 		view->arrange ? view->arrange(report, records, top) : records_first(records, top);
 	table_print(out, report, &view->layout, shown);

@@ -14,6 +14,8 @@ struct table_view {
 	const char *when_empty;
 	// For a view that is not just its first records: what to print of them.
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
+	// For one that is more than a table.
+	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
 };
 
 extern const struct table_view table_views[];

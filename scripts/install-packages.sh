@@ -16,6 +16,7 @@ needs() {
 		build libjansson-dev module jansson
 		build libunwind-dev module libunwind-generic
 		build libzydis-dev header Zydis/Zydis.h
+		build libpfm4-dev header perfmon/pfmlib.h
 		build libiberty-dev header libiberty/demangle.h
 		mpi gfortran command gfortran
 		mpi libopenmpi-dev command mpif90
@@ -33,6 +34,9 @@ needs() {
 		slow hpcc command hpcc
 		slow lammps command lmp
 		slow lammps-examples package
+		pmu qemu-system-arm command qemu-system-aarch64
+		pmu gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
+		pmu cpio command cpio
 		fuzz clang command clang
 		fuzz libclang-rt-dev package
 		lint clang-format command clang-format

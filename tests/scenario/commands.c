@@ -7,6 +7,7 @@
 #define BUILD_SHARES "cc -O2 -g \"$PROGRAMS/profile/shares.c\" -o shares"
 #define VIEWS                                                                                      \
 	"summary functions lines loops tree callers classes modules mpi states ranks threads "     \
+	"counters "                                                                                \
 	"processes"
 
 static void assert_one_message(const char *command, int status, const char *message)
@@ -29,6 +30,17 @@ static void bad_input_gets_one_message_before_the_program_starts(void **state G_
 	assert_one_message("sample-run -r 1000000 echo started", 125, "from 1 to 10000");
 	assert_one_message("sample-run --source sundial echo started", 125,
 			   "hardware, clock or timer");
+	assert_one_message("sample-run -e page-fault echo started", 125,
+			   "did you mean 'page-faults'?");
+	assert_one_message("sample-run -e zzzzzz echo started", 125,
+			   "unknown event 'zzzzzz'; --list-events");
+	assert_one_message("sample-run -e page-faults@0 echo started", 125,
+			   "1 or more, and not '0'");
+	assert_one_message("sample-run -e instructions@5 echo started", 125, "10000 or more");
+	assert_one_message("sample-run -e context-switches echo started", 125,
+			   "happens in the kernel");
+	assert_one_message("sample-run -e $(seq -s, -f r%g 1 30) echo started", 125,
+			   "too many events");
 	assert_one_message("sample-run -o", 125, "-o needs a value");
 	assert_one_message("sample-run", 125, "give a command");
 	assert_one_message("sample-run -o plain/p echo started", 125, "cannot create plain/p");
@@ -143,8 +155,7 @@ static void a_profile_outlives_the_program_and_its_sources(void **state G_GNUC_U
 	assert_contains(must("sample-report alone.db --view loops").out, "spin.h:");
 	assert_contains(must("sample-annotate -p alone.db heavy").out, "i < 2000000");
 	skip_unless("[ $(uname -m) = x86_64 ]", "machine code needs x86-64");
-	assert_contains(must("sample-annotate -p alone.db --asm heavy").out,
-			"<clock_gettime@plt>");
+	assert_contains(must("sample-annotate -p alone.db --asm heavy").out, "<clock_gettime@plt>");
 }
 
 static void a_binary_rebuilt_before_the_merge_gives_no_wrong_names(void **state G_GNUC_UNUSED)
@@ -186,7 +197,7 @@ static void names_stay_text_on_a_terminal_and_in_a_spreadsheet(void **state G_GN
 			0, 1, RAW_EXITED,
 			.threads = {{"main;red\033[31m\a\xc2\x9b\xff 30\nmain;=1+\"2\",3 20", 0}}});
 	const char *all = must("for view in " VIEWS "; do sample-report p --view $view; "
-						    "sample-report p --view $view --csv; done 2>&1;"
+			       "sample-report p --view $view --csv; done 2>&1;"
 			       "sample-report p --json 2>&1; sample-annotate -p p 2>&1")
 				  .out;
 	assert_true(g_utf8_validate(all, -1, NULL));

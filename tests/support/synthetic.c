@@ -21,6 +21,8 @@ struct progress {
 	GHashTable *modules;
 	unsigned nodes, sites;
 	uint64_t ns;
+	const struct synthetic_event *events;
+	uint64_t counts[RAW_MAX_EVENTS];
 };
 
 static unsigned module_of(struct progress *progress, const char *name)
@@ -44,8 +46,8 @@ static unsigned put_node(struct progress *progress, unsigned parent, enum raw_no
 
 static void put_stack(struct progress *progress, char *line)
 {
-	char *space = strrchr(line, ' ');
-	uint64_t ms = g_ascii_strtoull(space + 1, NULL, 10);
+	char *space = strchr(line, ' '), *rest;
+	uint64_t ms = g_ascii_strtoull(space + 1, &rest, 10);
 	*space = '\0';
 	g_auto(GStrv) names = g_strsplit(line, ";", -1);
 	unsigned module = module_of(progress, "start"),
@@ -61,23 +63,44 @@ static void put_stack(struct progress *progress, char *line)
 		node = is_call ? put_node(progress, node, RAW_CALL, progress->sites++)
 			       : put_node(progress, node, RAW_FRAME, module);
 	}
+	for (unsigned i = 0; *rest; i++) {
+		uint64_t seen = (uint64_t)(g_ascii_strtod(rest, &rest) *
+					   progress->events[i].running_pct / 100);
+		unsigned cell = put_node(progress, node, RAW_CELL, RAW_FIRST_EVENT + i);
+		raw_put(&writer, RAW_VALUE, N(cell), N(seen ? ms : 0), N(seen));
+		progress->counts[i] += seen;
+	}
+	if (progress->events->name && !is_call) { // the cycles stand for time
+		progress->ns += ms * MS;
+		return;
+	}
 	node = put_node(progress, node, RAW_CELL, is_call ? RAW_CALL_NS : RAW_SAMPLED_NS);
 	raw_put(&writer, RAW_VALUE, N(node), N(is_call ? 1 : ms), N(ms * MS));
 	progress->ns += ms * MS;
 }
 
-static uint64_t put_thread(GHashTable *modules, unsigned number,
-			   const struct synthetic_thread *thread)
+static enum raw_source source_of(const struct synthetic_process *process)
 {
-	struct progress progress = {.modules = modules};
+	return process->events->name ? RAW_HARDWARE : RAW_CLOCK;
+}
+
+static uint64_t put_thread(GHashTable *modules, unsigned number,
+			   const struct synthetic_process *process)
+{
+	const struct synthetic_thread *thread = &process->threads[number];
+	struct progress progress = {.modules = modules, .events = process->events};
 	raw_put(&writer, RAW_THREAD, N(number));
 	g_auto(GStrv) lines = g_strsplit(thread->stacks, "\n", -1);
 	for (char **line = lines; *line; line++)
 		if (**line)
 			put_stack(&progress, *line);
 	uint64_t blocked = (uint64_t)thread->blocked_ms * MS;
-	raw_put(&writer, RAW_TIMES, N(RAW_CLOCK), N(1), N(progress.ns + blocked), N(progress.ns),
-		N(progress.ns), N(0), N(0), N(0), N(0), N(blocked));
+	for (unsigned i = 0; process->events[i].name; i++)
+		if (!process->events[i].error)
+			raw_put(&writer, RAW_COUNT, N(i), N(progress.counts[i]), N(progress.ns),
+				N(progress.ns * process->events[i].running_pct / 100));
+	raw_put(&writer, RAW_TIMES, N(source_of(process)), N(1), N(progress.ns + blocked),
+		N(progress.ns), N(progress.ns), N(0), N(0), N(0), N(0), N(blocked));
 	assert_int_equal(raw_writer_end(&writer), 0);
 	return progress.ns + blocked;
 }
@@ -90,7 +113,10 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 	raw_writer_begin(&writer, fd, 0);
 	raw_put(&writer, RAW_PROCESS, S("node"), S(process->job ? process->job : "job"),
 		S("/absent/app"), S("app"), N(100 + process->rank), N(1), N(0),
-		N(1700000000ULL * 1000 * MS), N(1000));
+		N(1700000000ULL * 1000 * MS), N(1000), N(0), N(process->max_rate_hz));
+	for (const struct synthetic_event *event = process->events; event->name; event++)
+		raw_put(&writer, RAW_EVENT, N(event - process->events), S(event->name),
+			N(event->role), N(event->flops), N(event->error));
 	raw_put(&writer, RAW_RANK, N(process->size ? process->rank + 1 : 0), N(process->size),
 		N(process->size ? RAW_MPI_FINISHED : RAW_MPI_NONE));
 	g_autoptr(GHashTable) modules =
@@ -98,11 +124,11 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 	uint64_t wall_ns = 0;
 	for (unsigned i = 0; i < G_N_ELEMENTS(process->threads) && process->threads[i].stacks;
 	     i++) {
-		uint64_t ns = put_thread(modules, i, &process->threads[i]);
+		uint64_t ns = put_thread(modules, i, process);
 		wall_ns = MAX(wall_ns, ns);
 	}
 	raw_put(&writer, RAW_STATUS, N(process->ending), N(process->code), S(""), N(wall_ns), N(0),
-		N(0), N(1024), N(RAW_CLOCK));
+		N(0), N(1024), N(source_of(process)));
 	assert_int_equal(raw_writer_end(&writer), 0);
 	assert_int_equal(close(fd), 0);
 }

@@ -7,8 +7,17 @@
 struct synthetic_thread {
 	// Lines of "main;solve;kernel MS", each a stack with that many samples of 1 ms; a last name
 	// that starts with MPI_ is one call of that length. The frame NAME is reported as "[NAME]".
+	// After MS may come each event's true count there, which gets MS samples too.
 	const char *stacks;
 	int blocked_ms;
+};
+
+struct synthetic_event {
+	const char *name;
+	enum raw_event_role role;
+	unsigned flops;
+	int running_pct; // of the time; its samples see that share of its counts
+	int error;
 };
 
 struct synthetic_process {
@@ -17,6 +26,8 @@ struct synthetic_process {
 	int code;
 	const char *job;                    // "job" if NULL
 	struct synthetic_thread threads[4]; // up to the first without stacks
+	struct synthetic_event events[8];   // if there are any, the first is the cycle counter
+	unsigned max_rate_hz;
 };
 
 // Makes the directories on the way.

@@ -88,3 +88,12 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
 			 : "rcx", "r11", "memory");
 	return result;
 }
+
+// Differs between CPUs whose raw events may: the vendor, family and model, without the stepping.
+static inline uint64_t arch_cpu_model(void)
+{
+	unsigned eax = 0, vendor = 0, ebx, ecx, edx;
+	__get_cpuid(0, &eax, &vendor, &ecx, &edx);
+	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
+	return (uint64_t)vendor << 32 | eax >> 4;
+}
