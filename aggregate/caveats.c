@@ -23,7 +23,7 @@ char *source_failure_explain(enum raw_source source, int error, int paranoid)
 	case EMFILE:
 	case ENFILE:
 		return g_strdup("the limit on open files leaves no descriptors for perf events; "
-				"raise `ulimit -Hn` above 1024");
+				"raise `ulimit -n` above 1024");
 	case ERROR_HYBRID_CPU:
 		return g_strdup("this CPU has two kinds of core, and a counter counts on one kind "
 				"only; bind the job to the performance cores");

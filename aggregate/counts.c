@@ -69,6 +69,15 @@ void counts_add_process(struct profile *profile, const struct raw_process *raw,
 		if (event->role >= RAW_ROLE_FLOPS && event->error != EMFILE)
 			metric_at(profile, targets[i].metric)->state = METRIC_FAILED;
 	}
+	bool has_flops = false;
+	for (int i = 0; i < RAW_MAX_EVENTS; i++)
+		has_flops |= raw->events[i].role >= RAW_ROLE_FLOPS;
+	if (raw->source == RAW_HARDWARE && !has_flops &&
+	    !g_str_has_prefix(raw->node_notes, "No flop rate"))
+		profile_note(
+			profile, false,
+			"No flop rate: the events were chosen on another node. Start sample-run on "
+			"each rank's own, as in `srun sample-run -o DIR ./app`.");
 	g_auto(GStrv) notes = g_strsplit(raw->node_notes, "\n", -1);
 	for (char **note = notes; *note && **note; note++)
 		profile_note(profile, !g_str_has_prefix(*note, "No flop rate"), "%s", *note);

@@ -9,12 +9,16 @@
 // PERIOD is where to start; it adapts to give HZ samples a second, or stays if HZ is 0.
 #define ENV_EVENTS "SAMPLE_RUN_EVENTS"
 
-// "CPU HYBRID MAX_RATE NOTES": the arch_cpu_model for which the events were encoded; 1 if the process
-// may run on two kinds of core; the kernel's limit on samples a second; and lines for the report.
+// "CPU HYBRID MAX_RATE NOTES": the arch_cpu_model for which the events were encoded; 1 if the
+// process may run on two kinds of core; the kernel's limit on samples a second; and lines for the
+// report.
 #define ENV_NODE "SAMPLE_RUN_NODE"
 
 // What the sampler records, in place of an errno, for an event that ENV_NODE keeps it from opening.
-enum { ERROR_HYBRID_CPU = 4001, ERROR_OTHER_CPU };
+enum {
+	ERROR_HYBRID_CPU = 4001,
+	ERROR_OTHER_CPU
+};
 
 // Where launchers put a process's rank and the job's size, the innermost launcher first.
 #define ENV_RANK_VARIABLES                                                                         \

@@ -38,11 +38,12 @@ enum {
 
 enum raw_record {
 	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
-	// ns, rate, whether forked without exec
+	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report
 	RAW_PROCESS = 1,
 	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed
 	RAW_RANK,
-	// index, name, raw_event_role, flops a count, errno if it failed to open
+	// index, name, raw_event_role, flops a count, errno if it failed to open, whether it is
+	// software
 	RAW_EVENT,
 	// index, path, build ID, size, modification time in ns
 	RAW_MODULE,

@@ -69,6 +69,23 @@ static void read_events(const char *list)
 	}
 }
 
+// A raw code means something else on another CPU, where it would give wrong numbers.
+static void read_node(const char *node)
+{
+	bool is_same_cpu = text_take_number(&node) == arch_cpu_model();
+	for (unsigned i = 1; i < process.event_count; i++)
+		process.events[i].is_foreign =
+			!is_same_cpu && process.events[i].type >= PERF_TYPE_RAW;
+	if (!is_same_cpu)
+		return;
+	if (text_take_number(&node) && process.source == RAW_HARDWARE) {
+		process.source_error[RAW_HARDWARE] = ERROR_HYBRID_CPU;
+		process.source = RAW_CLOCK;
+	}
+	process.max_rate_hz = text_take_number(&node);
+	text_append(process.node_notes, sizeof process.node_notes, node);
+}
+
 static void read_rank(void)
 {
 	static const char *const variables[][2] = ENV_RANK_VARIABLES;
@@ -100,6 +117,8 @@ bool settings_read(void)
 		return false;
 	process.page_size = getauxval(AT_PAGESZ);
 	read_events(getenv(ENV_EVENTS));
+	const char *node = getenv(ENV_NODE);
+	read_node(node ? node : "");
 	read_rank();
 	return true;
 }

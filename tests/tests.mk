@@ -35,6 +35,12 @@ test-sanitized:
 	+@$(SUBMAKE) B=$(B)/sanitized SANITIZE='$(SANITIZERS)' all $(SANITIZED_TESTS)
 	@G_SLICE=always-malloc scripts/run-tests.sh $(SANITIZED_TESTS)
 
+SOAK_RUNS ?= 500
+soak:
+	@scripts/install-packages.sh build test
+	+@$(SUBMAKE) all
+	@tests/soak/soak.sh $(B) $(SOAK_RUNS)
+
 # Each file in tests/fuzz is one libFuzzer target.
 FUZZ_SECONDS ?= 600
 FUZZERS := $(patsubst tests/fuzz/%.c,$(B)/fuzz/fuzzers/%,$(wildcard tests/fuzz/*.c))

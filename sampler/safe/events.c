@@ -1,5 +1,6 @@
 #include "sampler/safe/events.h"
 
+#include "sampler/environment.h"
 #include "sampler/safe/descriptors.h"
 #include "sampler/safe/frames.h"
 #include "sampler/safe/ticks.h"
@@ -57,7 +58,7 @@ static int open_event(struct events *events, unsigned index)
 	struct counter *counter = &events->counters[index];
 	uint64_t period =
 		spec->hz ? first_period(events, spec->period, least_period(spec)) : spec->period;
-	int status = counter_open(counter, spec, period);
+	int status = spec->is_foreign ? -ERROR_OTHER_CPU : counter_open(counter, spec, period);
 	if (status)
 		spec->error = -status;
 	else

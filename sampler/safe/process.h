@@ -20,6 +20,7 @@ struct event_spec {
 	uint32_t hz; // 0 if the period is fixed
 	uint32_t role, flops;
 	int error;
+	bool is_foreign; // encoded for another CPU
 };
 
 struct process {
@@ -38,6 +39,8 @@ struct process {
 	int source_error[RAW_TIMER];
 	struct event_spec events[RAW_MAX_EVENTS]; // the first is the cycle counter
 	unsigned event_count;
+	unsigned max_rate_hz;
+	char node_notes[1024];
 
 	int rank, size; // -1 and 0 if unknown
 	enum raw_mpi_state mpi_state;

@@ -4,6 +4,7 @@
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
 
+#include <linux/perf_event.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
@@ -29,7 +30,8 @@ static void write_process(struct raw_writer *writer)
 	sys(SYS_uname, &system);
 	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
 		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
-		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked));
+		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
+		N(process.max_rate_hz), S(process.node_notes));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }
@@ -51,7 +53,7 @@ static void write_facts(struct raw_writer *writer, bool whole)
 	for (unsigned i = 0; i < process.event_count; i++) {
 		const struct event_spec *event = &process.events[i];
 		raw_put(writer, RAW_EVENT, N(i), S(event->name), N(event->role), N(event->flops),
-			N(event->error));
+			N(event->error), N(event->type == PERF_TYPE_SOFTWARE));
 	}
 	for (int i = 0; i < RAW_LOSSES; i++)
 		if (process.lost[i])
