@@ -105,8 +105,9 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 					    "which were then opened again"},
 		[RAW_LOST_SIGNAL] = {false, "threads were no longer sampled once the program "
 					    "needed signal 61 (SIGRTMAX-3) itself"},
-		[RAW_LOST_SLOWED] = {false, "times a thread's rate was halved, because samples "
-					    "took over half of its time"},
+		[RAW_LOST_SLOWED] = {false,
+				     "times a thread's rate was lowered for a while, as samples "
+				     "took over half of its time"},
 	};
 	for (int reason = 0; reason < RAW_LOSSES; reason++) {
 		double count = caveats->lost[reason];
