@@ -2,6 +2,8 @@
 // from the stack, holds a value that tells where it came from. The results spell out the rule.
 #include "sampler/safe/rule.h"
 
+#include ARCH_TABLES_HEADER
+
 #include <string.h>
 
 struct libunwind libunwind;
@@ -17,6 +19,7 @@ enum {
 struct lesson {
 	const struct module *module;
 	uint64_t pc;
+	bool has_tables;
 	// Tables are read through copies, as another thread may be unloading them.
 	struct chunk {
 		uint64_t address;
@@ -83,7 +86,8 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 		uint8_t version, frame_encoding, count_encoding, table_encoding;
 		uint32_t frame, count;
 	};
-	const struct module *module = ((struct lesson *)argument)->module;
+	struct lesson *lesson = argument;
+	const struct module *module = lesson->module;
 	struct table_header header = {0};
 	if (!sys_copy(&header, module->eh_frame_hdr, sizeof header) || header.version != 1 ||
 	    (header.frame_encoding & 7) != 3 || header.count_encoding != 3 ||
@@ -96,6 +100,9 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 					  .table_data = module->eh_frame_hdr + sizeof header,
 					  .table_len = header.count}};
 	int status = libunwind.search_table(space, pc, &table, info, need_unwind_info, argument);
+	lesson->has_tables = status >= 0;
+	if (lesson->has_tables && need_unwind_info)
+		arch_amend_tables(info);
 	// Told that there is no information, libunwind would guess.
 	return status == -UNW_ENOINFO ? -UNW_EINVAL : status;
 }
@@ -139,7 +146,7 @@ static struct recipe explain(const struct lesson *lesson, uint64_t value, uint64
 	return recipe_for(RECIPE_SUM, value, caller_sp);
 }
 
-static bool is_signal_return(uint64_t address)
+bool rule_is_signal_return(uint64_t address)
 {
 	uint8_t code[sizeof arch_signal_return] = {0};
 	return sys_copy(code, address, sizeof code) &&
@@ -150,16 +157,19 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 {
 	static struct lesson lesson;
 	static unw_cursor_t cursor;
-	if (is_signal_return(pc + 1))
+	if (rule_is_signal_return(pc + 1))
 		return (struct rule){.kind = RULE_SIGNAL};
 	lesson.module = module;
 	lesson.pc = pc;
+	lesson.has_tables = false;
 	lesson.load_count = 0;
 	for (int i = 0; i < CHUNKS; i++)
 		lesson.chunks[i].address = 0;
 	int status = libunwind.init_remote(&cursor, libunwind.space, &lesson);
 	if (status == 0)
 		status = libunwind.step(&cursor);
+	if (!lesson.has_tables)
+		return arch_rule_without_tables(module, pc);
 	if (status == 0)
 		return (struct rule){.kind = RULE_OUTERMOST};
 	unw_word_t sp, value;

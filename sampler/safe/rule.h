@@ -45,4 +45,6 @@ struct libunwind {
 extern struct libunwind libunwind;
 extern unw_accessors_t rule_accessors;
 
+// Whether the code that a signal handler returns to starts there.
+bool rule_is_signal_return(uint64_t address);
 struct rule rule_learn(const struct module *module, uint64_t pc);

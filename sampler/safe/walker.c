@@ -10,7 +10,7 @@ static void enter_stack(struct walker *walker)
 	uint64_t sp = walker->registers.value[ARCH_SP];
 	bool own = sp > walker->extent.low + ARCH_RED_ZONE && sp < walker->extent.high;
 	// The page below the stack pointer's may not exist yet, so the red zone stops there.
-	uint64_t low = sp % PAGE < ARCH_RED_ZONE ? sp & -PAGE : sp - ARCH_RED_ZONE;
+	uint64_t low = sp - ARCH_RED_ZONE < (sp & -PAGE) ? sp & -PAGE : sp - ARCH_RED_ZONE;
 	walker->readable =
 		own ? (struct stack_extent){low, walker->extent.high} : (struct stack_extent){0, 0};
 }

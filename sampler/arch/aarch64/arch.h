@@ -1,0 +1,114 @@
+// What the sampler needs to know about AArch64. Signal-safe.
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/auxv.h>
+#include <ucontext.h>
+
+#define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
+#define ARCH_LIBUNWIND_HEADER <libunwind-aarch64.h>
+#define ARCH_TABLES_HEADER "sampler/arch/aarch64/tables.h"
+
+// DWARF's register numbers. Frames are based on the stack pointer or on the frame pointer. The
+// link register is not kept: only an interrupted function can have its return address there.
+enum {
+	ARCH_REGISTERS = 32,
+	ARCH_FP = 29,
+	ARCH_LR = 30,
+	ARCH_SP = 31,
+	ARCH_KEPT = 1,
+	ARCH_RED_ZONE = 0
+};
+static const uint8_t arch_kept[ARCH_KEPT] = {ARCH_FP};
+
+struct registers {
+	uint64_t pc;
+	uint64_t value[ARCH_REGISTERS];
+};
+
+static inline void arch_registers_from(struct registers *registers, const ucontext_t *context)
+{
+	registers->pc = context->uc_mcontext.pc;
+	for (int i = 0; i < ARCH_SP; i++)
+		registers->value[i] = context->uc_mcontext.regs[i];
+	registers->value[ARCH_SP] = context->uc_mcontext.sp;
+}
+
+// Fills in the pc, the stack pointer and the kept registers of the calling function. Claiming the
+// link register makes the compiler save it first.
+static inline __attribute__((always_inline)) void arch_registers_here(struct registers *registers)
+{
+	__asm__ volatile("mov %1, sp; str x29, %2; adr %0, ."
+			 : "=r"(registers->pc), "=&r"(registers->value[ARCH_SP]),
+			   "=m"(registers->value[ARCH_FP])
+			 :
+			 : "x30");
+}
+
+// The code that a signal handler returns to, and where its stack holds the interrupted context.
+static const uint8_t arch_signal_return[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4};
+enum {
+	ARCH_SIGNAL_CONTEXT_OFFSET = sizeof(siginfo_t)
+};
+
+// Without the signature that -mbranch-protection adds. Older CPUs take xpaclri for a nop.
+static inline uint64_t arch_code_address(uint64_t return_address)
+{
+	register uint64_t x30 __asm__("x30") = return_address;
+	__asm__("hint 7 // xpaclri" : "+r"(x30));
+	return x30;
+}
+
+// Whether arch_ticks runs at one rate in every power state, which the architecture demands.
+static inline bool arch_ticks_are_steady(void)
+{
+	return true;
+}
+
+static inline uint64_t arch_ticks(void)
+{
+	uint64_t ticks;
+	__asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+	return ticks;
+}
+
+// Differs between CPU models: the implementer and the part number, or 0 if the kernel does not
+// answer for this privileged register.
+static inline uint64_t arch_cpu_model(void)
+{
+	uint64_t midr = 0;
+	if (getauxval(AT_HWCAP) & HWCAP_CPUID)
+		__asm__ volatile("mrs %0, midr_el1" : "=r"(midr));
+	return midr & 0xff00fff0;
+}
+
+// Calls function(argument) on another stack, whose top is 16-byte aligned. Nothing can unwind out
+// of it, so signals must be blocked.
+static inline void *arch_call_on_stack(void *(*function)(uint64_t), uint64_t argument, void *top)
+{
+	register uint64_t x0 __asm__("x0") = argument;
+	register void *x1 __asm__("x1") = top, *x2 __asm__("x2") = function;
+	__asm__ volatile("mov x19, sp; mov sp, x1; blr x2; mov sp, x19"
+			 : "+r"(x0), "+r"(x1), "+r"(x2)
+			 :
+			 : "x3", "x4", "x5", "x6", "x7", "x8", "x9", "x10", "x11", "x12", "x13",
+			   "x14", "x15", "x16", "x17", "x18", "x19", "x30", "v0", "v1", "v2", "v3",
+			   "v4", "v5", "v6", "v7", "v8", "v9", "v10", "v11", "v12", "v13", "v14",
+			   "v15", "v16", "v17", "v18", "v19", "v20", "v21", "v22", "v23", "v24",
+			   "v25", "v26", "v27", "v28", "v29", "v30", "v31", "cc", "memory");
+	return (void *)x0;
+}
+
+static inline long arch_syscall(long number, long a, long b, long c, long d, long e, long f)
+{
+	register long x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c;
+	register long x3 __asm__("x3") = d, x4 __asm__("x4") = e, x5 __asm__("x5") = f;
+	register long x8 __asm__("x8") = number;
+	__asm__ volatile("svc 0"
+			 : "+r"(x0)
+			 : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x8)
+			 : "memory");
+	return x0;
+}

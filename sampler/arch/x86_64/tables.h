@@ -1,0 +1,15 @@
+// x86-64's unwind tables need no help: they cover the PLT and the vDSO too. For rule.c.
+#pragma once
+
+#include "sampler/safe/rule.h"
+
+static inline void arch_amend_tables(unw_proc_info_t *info __attribute__((unused)))
+{
+}
+
+static inline struct rule arch_rule_without_tables(const struct module *module
+						   __attribute__((unused)),
+						   uint64_t pc __attribute__((unused)))
+{
+	return (struct rule){.kind = RULE_NONE};
+}
