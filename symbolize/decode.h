@@ -1,5 +1,5 @@
 // All that depends on the instruction set. For a machine that has no decoder, code has no
-// instructions, and so no loops, disassembly or named PLT stubs.
+// instructions, and so no loops or disassembly.
 #pragma once
 
 #include "symbolize/elf_file.h"
