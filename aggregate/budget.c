@@ -49,11 +49,15 @@ static double fit_pauses(const struct raw_thread *thread, struct budget *budget,
 	return pauses * share;
 }
 
-// The time of a cycle. Samples cover all the user time unless the exact count says otherwise.
+// The time of a cycle. Samples cover all the user time, unless the exact count says otherwise or
+// the counter was closed or stopped for some of it.
 static double ns_per_cycle(const struct raw_thread *thread, double user, struct sampled all)
 {
 	double cycles = MAX(all.cycles, (double)thread->counts[0].count);
-	return cycles > 0 ? MAX(user - all.ns, 0) / cycles : 0;
+	double covered = MAX(user - all.ns, 0);
+	if (thread->counts[0].enabled_ns)
+		covered = MIN(covered, (double)thread->counts[0].enabled_ns);
+	return cycles > 0 ? covered / cycles : 0;
 }
 
 struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz)
@@ -69,6 +73,14 @@ struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz)
 	double sampled = outside.ns + outside.cycles * cycle;
 	double available = MAX((double)thread->wall_ns - budget.calls, 0);
 	double rest = MAX(available - sampled, 0);
+	// The kernel's ticks take some of a yielding rank's kernel time for user time, which makes
+	// its cycles look long. That must not crowd out the pauses that the sampler saw.
+	if (outside.cycles > 0 && thread->sites->len) {
+		double seen = (double)thread->outside_kernel_ns +
+			      (double)thread->outside_waiting_ns +
+			      (double)thread->outside_blocked_ns;
+		rest = MAX(rest, MIN(seen, available));
+	}
 
 	// More CPU time without samples than chance explains must not be spread over what has some.
 	double visible = budget.user + (thread->source == RAW_TIMER ? budget.kernel : 0);

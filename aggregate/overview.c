@@ -52,6 +52,13 @@ static void add_ranks(struct overview *overview, const struct profile *profile)
 	}
 }
 
+static bool is_openmp(const struct profile *profile, int module)
+{
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
+	       g_str_has_prefix(name, "libiomp5");
+}
+
 static void add_functions(struct overview *overview, const struct profile *profile)
 {
 	g_autofree double *by_compiler =
@@ -63,7 +70,10 @@ static void add_functions(struct overview *overview, const struct profile *profi
 			continue;
 		const struct function *function = function_at(profile, row->key.function);
 		overview->all_s += row->time.self;
-		overview->compute_s += function->kind == FUNCTION_CODE ? row->time.self : 0;
+		if (function->kind == FUNCTION_CODE)
+			*(is_openmp(profile, function->module) ? &overview->openmp_s
+							       : &overview->compute_s) +=
+				row->time.self;
 		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
 		if (!function_is_users(profile, row->key.function))
 			continue;

@@ -22,7 +22,8 @@ struct overview {
 	int rank_count, most_threads, fewest_threads;
 	double all_s; // what every share is a share of
 	double compute_s, mpi_s;
-	int compiler; // of most of the user's compute time, or NONE
+	double openmp_s; // in an OpenMP library's own code, mostly spinning; no part of compute_s
+	int compiler;    // of most of the user's compute time, or NONE
 };
 
 void overview_init(struct overview *overview, const struct profile *profile,

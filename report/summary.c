@@ -51,6 +51,9 @@ static void append_shares(GString *line, const struct report *report)
 	if (overview->mpi_s > 0)
 		g_string_append_printf(line, ", MPI %.0f%%",
 				       report_percent(report, overview->mpi_s));
+	if (report_percent(report, overview->openmp_s) >= 0.5)
+		g_string_append_printf(line, ", OpenMP library %.0f%%",
+				       report_percent(report, overview->openmp_s));
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];

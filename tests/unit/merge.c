@@ -83,6 +83,12 @@ static void idle_threads_keep_their_blocked_time_to_themselves(void **state G_GN
 	assert_near(number_of(json_object_get(report, "run"), "threads_per_rank"), 1, 0);
 }
 
+static void spinning_in_openmp_is_not_called_compute(void **state G_GNUC_UNUSED)
+{
+	write_rank("p", 0, 1, "main;solve 700\nmain;libgomp.so.1 300");
+	assert_contains(must("sample-report p").out, "Compute 70%, OpenMP library 30%.");
+}
+
 static const char *random_stacks(GRand *random, int *total_ms)
 {
 	g_autoptr(GString) stacks = g_string_new(NULL);
@@ -189,6 +195,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(spread_covers_ranks_that_lack_the_function),
 		SCRATCH_TEST(ranks_and_threads_can_be_selected),
 		SCRATCH_TEST(idle_threads_keep_their_blocked_time_to_themselves),
+		SCRATCH_TEST(spinning_in_openmp_is_not_called_compute),
 		SCRATCH_TEST(totals_are_conserved_in_every_view),
 		SCRATCH_TEST(the_order_of_ranks_does_not_matter),
 		cmocka_unit_test(kernel_time_is_no_functions_own),
