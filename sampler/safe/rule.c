@@ -180,6 +180,11 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 	struct rule rule = {.kind = RULE_STEP,
 			    .sp = explain(&lesson, sp, 0),
 			    .pc = explain(&lesson, value, sp)};
+	// A frame holds its return address. The table of glibc's lazy binder for AArch64 forgets
+	// that the PLT has pushed it.
+	if (rule.sp.kind == RECIPE_SUM && rule.pc.kind == RECIPE_LOAD &&
+	    rule.pc.base == rule.sp.base && rule.pc.offset >= rule.sp.offset)
+		rule.sp.offset = rule.pc.offset + (int32_t)sizeof value;
 	if (rule.sp.kind == RECIPE_LOAD)
 		rule.sp_addend = (int16_t)(sp - token(origin_of(sp)));
 	for (int i = 0; i < ARCH_KEPT; i++)
