@@ -275,8 +275,11 @@ static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint6
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
 {
 	struct counter *counter = overflow->counter;
-	bool changed =
-		overflow->time_ns && fit_period_to_cost(events, overflow->time_ns, cost_ticks);
+	// Cycles leave out the kernel, so between two samples there may be far fewer than the
+	// thread's time, which their period adapts to, would hold.
+	uint64_t sampled_ns =
+		events->source == RAW_HARDWARE ? events->period_ns : overflow->time_ns;
+	bool changed = overflow->time_ns && fit_period_to_cost(events, sampled_ns, cost_ticks);
 	if (changed && !counter)
 		set_timer(events, events->period_ns, events->period_ns);
 	if (!counter)
