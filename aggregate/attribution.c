@@ -70,6 +70,26 @@ static void link_mpi(struct walk *walk, int parent, int function)
 		key.location =
 			key.file == NONE ? context_at(walk->profile, parent)->location : NONE;
 	}
+	int site = link_to(walk, key, true);
+	const struct frame *frames[2];
+	int count = context_user_frames(walk->profile, parent, frames, 2);
+	// The first is the site itself, unless a library made the call.
+	int caller = count && frames[0] == context_frame(walk->profile, parent);
+	if (caller < count) {
+		key = key_at_frame(VIEW_MPI_CALLERS, function, frames[caller]);
+		key.parent = site;
+		link_to(walk, key, true);
+	}
+}
+
+static void link_library(struct walk *walk, int context, int module)
+{
+	const struct frame *frame;
+	if (!context_user_frames(walk->profile, context, &frame, 1))
+		return;
+	struct row_key key = key_at_frame(VIEW_LIBRARIES, frame->function, frame);
+	key.caller = NONE;
+	key.module = module;
 	link_to(walk, key, true);
 }
 
@@ -111,6 +131,7 @@ static bool is_start_up(const struct profile *profile, int context, bool has_cal
 	return has_callees &&
 	       function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
 	       (context_at(profile, context)->parent == NONE ||
+		function_at(profile, context_function(profile, context))->is_starter ||
 		!function_is_users(profile, context_function(profile, context)));
 }
 
@@ -130,6 +151,8 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 	key.module = function_at(profile, function)->module;
 	if (key.module != NONE)
 		link_to(walk, key, true);
+	if (kind == FUNCTION_CODE && key.module != NONE && !function_is_users(profile, function))
+		link_library(walk, id, key.module);
 	if (context.parent != NONE) {
 		key = key_for(VIEW_CALLS, function);
 		key.caller = context_function(profile, context.parent);

@@ -173,6 +173,7 @@ static void note_modules(struct places *places)
 		const char *problem = source->binary ? binary_problem(source->binary) : NULL;
 		if (times[id].total < code_s / 100)
 			continue;
+		run_of(profile)->unnamed_modules += source->error != NULL;
 		if (source->error)
 			profile_note(profile, true, "No names for %s: %s", module->name,
 				     source->error);

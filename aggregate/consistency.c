@@ -29,8 +29,11 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 	size_t events = profile_count(profile, TABLE_METRICS) - METRIC_FIRST_EVENT;
 	if (row->events && g_bytes_get_size(row->events) != events * sizeof(struct measure))
 		return false;
-	if (key->parent != NONE &&
-	    (key->view != VIEW_TREE || row_at(profile, key->parent)->key.view != VIEW_TREE))
+	int parent_view = key->view == VIEW_TREE          ? VIEW_TREE
+			  : key->view == VIEW_MPI_CALLERS ? VIEW_MPI
+							  : NONE;
+	if (key->parent == NONE ? key->view == VIEW_MPI_CALLERS
+				: row_at(profile, key->parent)->key.view != parent_view)
 		return false;
 	if (key->view == VIEW_CLASSES)
 		return key->class != NONE;
@@ -38,6 +41,7 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 		return key->module != NONE;
 	return key->function != NONE && (key->view != VIEW_LOOPS || key->loop != NONE) &&
 	       (key->view != VIEW_LINES || key->file != NONE) &&
+	       (key->view != VIEW_LIBRARIES || key->module != NONE) &&
 	       (key->view != VIEW_CALLS || key->caller != NONE) &&
 	       (key->view != VIEW_ADDRESSES || key->location != NONE);
 }

@@ -63,9 +63,18 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 		profile_destroy(profile);
 		return database_read(database, true, error);
 	}
+	// The stored profile may be from before the program was rebuilt.
+	struct profile *stored =
+		run_of(profile)->unnamed_modules ? database_read(database, true, NULL) : NULL;
+	if (stored && g_str_equal(run_of(stored)->raw_stamp, run_of(profile)->raw_stamp) &&
+	    run_of(stored)->unnamed_modules < run_of(profile)->unnamed_modules) {
+		profile_destroy(profile);
+		return stored;
+	}
+	g_clear_pointer(&stored, profile_destroy);
 	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
 	if (database_write(profile, database, error) && run_of(profile)->complete &&
-	    !options->keep_raw)
+	    !run_of(profile)->unnamed_modules && !options->keep_raw)
 		remove_raw(directory, raw);
 	return profile;
 }
@@ -96,7 +105,9 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 				cause->message, directory);
 	}
 	g_autofree char *stamp = profile && has_raw ? raw_stamp(raw) : NULL;
-	if (stamp && strcmp(stamp, run_of(profile)->raw_stamp) != 0)
+	// Names that were missing may be there by now.
+	if (stamp &&
+	    (strcmp(stamp, run_of(profile)->raw_stamp) != 0 || run_of(profile)->unnamed_modules))
 		return merge_locked(directory,
 				    &(struct merge_options){options->source_directories, true},
 				    error);

@@ -12,7 +12,8 @@ struct merge_options {
 };
 
 // Merges raw/, writes profile.db unless the job is still running, and then removes raw/ if the run
-// is whole. If only the writing fails, returns the profile and sets the error too.
+// is whole and has its names. If only the writing fails, returns the profile and sets the error
+// too.
 struct profile *directory_merge(const char *directory, const struct merge_options *options,
 				GError **error);
 

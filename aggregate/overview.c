@@ -11,6 +11,9 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	rank->peak_kib = MAX(rank->peak_kib, MIN(process->peak_kib, 1LL << 40));
 	// The scripts around a program come and go, and are not what "threads a rank" means.
 	rank->working_threads += thread->working && process->leads;
+	// A job script may have run several MPI programs in turn.
+	rank->programs_s +=
+		process->mpi_state != RAW_MPI_NONE && !thread->number ? thread->wall_s : 0;
 	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
 	sums->user_s += thread->user_s;
 	sums->kernel_s += thread->kernel_s;
@@ -45,18 +48,13 @@ static void add_ranks(struct overview *overview, const struct profile *profile)
 		int threads = MAX(rank->working_threads, 1);
 		if (rank->rank == NONE)
 			continue;
+		rank->sums.wall_s = MAX(rank->sums.wall_s, rank->programs_s);
+		overview->job.sums.wall_s = MAX(overview->job.sums.wall_s, rank->sums.wall_s);
 		overview->job.peak_kib += rank->peak_kib;
 		overview->most_threads = MAX(overview->most_threads, threads);
 		overview->fewest_threads =
 			overview->rank_count++ ? MIN(overview->fewest_threads, threads) : threads;
 	}
-}
-
-static bool is_openmp(const struct profile *profile, int module)
-{
-	const char *name = module == NONE ? "" : module_at(profile, module)->name;
-	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
-	       g_str_has_prefix(name, "libiomp5");
 }
 
 static void add_functions(struct overview *overview, const struct profile *profile)
@@ -71,15 +69,18 @@ static void add_functions(struct overview *overview, const struct profile *profi
 		const struct function *function = function_at(profile, row->key.function);
 		overview->all_s += row->time.self;
 		if (function->kind == FUNCTION_CODE)
-			*(is_openmp(profile, function->module) ? &overview->openmp_s
-							       : &overview->compute_s) +=
+			*(module_is_openmp(profile, function->module) ? &overview->openmp_s
+								      : &overview->compute_s) +=
 				row->time.self;
 		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
 		if (!function_is_users(profile, row->key.function))
 			continue;
-		users_s += row->time.self;
+		// A little for what it called, so that a program that lives in libraries has a
+		// compiler too.
+		double weight = row->time.self + row->time.total / 1000;
+		users_s += weight;
 		if (function->compiler != NONE)
-			by_compiler[function->compiler] += row->time.self;
+			by_compiler[function->compiler] += weight;
 	}
 	double most = users_s / 4;
 	for (int id = 0; id < profile_count(profile, TABLE_COMPILERS); id++)
@@ -139,15 +140,14 @@ static int first_count_of(const struct profile *profile, int thread)
 }
 
 struct tally overview_tally(const struct overview *overview, const struct profile *profile,
-			    guint first, guint count)
+			    guint first, guint count, double wall_s)
 {
-	struct tally tally = {.is_exact = true};
+	struct tally tally = {.time.amount = wall_s, .is_exact = true};
 	for (guint i = first; i < first + count; i++) {
 		int thread = g_array_index(overview->threads, int, i),
 		    end = first_count_of(profile, thread + 1);
 		for (int id = first_count_of(profile, thread); id < end; id++)
 			tally_add_count(&tally, profile, count_at(profile, id));
-		tally.time.amount = MAX(tally.time.amount, thread_at(profile, thread)->wall_s);
 	}
 	return tally;
 }

@@ -9,6 +9,7 @@ struct rank_overview {
 	int process; // the leading one
 	int working_threads;
 	guint first_thread, thread_count; // among the overview's
+	double programs_s;                // the lives of its MPI programs, added up
 	int64_t peak_kib;                 // of its largest process
 	// Wall time is the longest thread's; the rest are sums, with pauses of working threads
 	// alone.
@@ -36,4 +37,4 @@ int *overview_telling_threads(const struct overview *overview, const struct prof
 
 // The exact counts of a run of the overview's threads.
 struct tally overview_tally(const struct overview *overview, const struct profile *profile,
-			    guint first, guint count);
+			    guint first, guint count, double wall_s);

@@ -42,7 +42,8 @@ static int add_once(struct places *places, int *id, enum table table, const void
 static bool is_system_library(const char *name)
 {
 	return g_regex_match_simple(
-		"^(\\[|ld-|mca_|lib(c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|"
+		"^(\\[|ld-|mca_|python[0-9]|lib(python[0-9]|(open|c|flexi)?blas[a-z0-9]*|lapack|"
+		"mkl_[a-z0-9_]*|fftw3[a-z_]*|c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|"
 		"gfortran|quadmath|ifcore(mt)?|imf|svml|gomp|i?omp5?|mpi[a-z0-9_]*|"
 		"open-(pal|rte)|pmix|hwloc|event_[a-z]*|uc[mpst]|fabric)[-.])",
 		name, G_REGEX_RAW, 0);
@@ -108,7 +109,8 @@ static int function_id(struct places *places, enum function_kind kind, int modul
 				    places_file(places, routine->file),
 				    routine->line,
 				    class_id(places, routine->scope),
-				    NONE};
+				    NONE,
+				    false};
 	int *id = INTERNED(&places->names, TABLE_FUNCTIONS, (intptr_t)function.name, kind, module,
 			   function.file, function.line);
 	return add_once(places, id, TABLE_FUNCTIONS, &function);
@@ -151,14 +153,44 @@ static int add_bare_location(struct places *places, int function, uint64_t addre
 			   &(struct location){(int64_t)address, NONE, frame, 1});
 }
 
+// The instances of `forall<{lambda}>` for the lambdas of one routine have one name and one line.
+// They are different kernels, so each is named by the line of the lambda that was inlined into it.
+static int compiled_function_id(struct places *places, int module, const struct code_place *place)
+{
+	static const char lambda[] = "{lambda}";
+	struct routine routine = place->symbol->routine;
+	const char *arguments = strchr(routine.name, '<'),
+		   *mark = arguments ? strstr(arguments, lambda) : NULL;
+	if (!mark || mark > strrchr(routine.name, '>'))
+		return function_id(places, FUNCTION_CODE, module, &routine);
+	int *id = INTERNED(&places->names, TABLE_FUNCTIONS, (intptr_t)place->symbol);
+	if (*id == NONE) {
+		struct function copy = *function_at(
+			places->profile, function_id(places, FUNCTION_CODE, module, &routine));
+		*id = profile_add(places->profile, TABLE_FUNCTIONS, &copy);
+	}
+	struct function *function = function_at(places->profile, *id);
+	for (size_t i = 1; i < place->frame_count && !strcmp(function->name, routine.name); i++) {
+		const struct routine *inlined = &place->frames[i].routine;
+		if (!g_str_has_suffix(inlined->name, lambda) || inlined->line <= 0)
+			continue;
+		g_autofree char *name =
+			g_strdup_printf("%.*s{lambda at line %d}%s", (int)(mark - routine.name),
+					routine.name, inlined->line, mark + strlen(lambda));
+		function->name = profile_intern(places->profile, name);
+	}
+	return *id;
+}
+
 static int add_location(struct places *places, int module, struct binary *binary, uint64_t address)
 {
 	struct profile *profile = places->profile;
 	struct code_place place = binary_resolve(binary, address);
-	int function = function_id(places, FUNCTION_CODE, module, &place.symbol->routine);
+	int function = compiled_function_id(places, module, &place);
 	int *piece = INTERNED(&places->names, TABLE_INSTRUCTIONS, (intptr_t)place.symbol);
 	if (*piece == NONE) {
 		*piece = (int)places->pieces->len;
+		function_at(profile, function)->is_starter = place.symbol->is_starter;
 		g_array_append_vals(places->pieces,
 				    &(struct function_piece){function, place.symbol}, 1);
 		if (function_at(profile, function)->compiler == NONE)

@@ -107,3 +107,30 @@ bool process_was_cut_off(const struct process *process)
 	return process->ending == ENDED_SIGNAL && process->ending_code == SIGPIPE &&
 	       !process->leads;
 }
+
+int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
+			int most)
+{
+	int count = 0;
+	// The outermost frame is the program's entry point.
+	for (; count < most && context != NONE && context_at(profile, context)->parent != NONE;
+	     context = context_at(profile, context)->parent) {
+		if (!function_is_users(profile, context_function(profile, context)))
+			continue;
+		const struct frame *first = frame_at(
+			profile,
+			location_at(profile, context_at(profile, context)->location)->first_frame);
+		for (const struct frame *frame = context_frame(profile, context) + 1;
+		     frame-- > first && count < most;)
+			if (!function_at(profile, frame->function)->is_starter)
+				frames[count++] = frame;
+	}
+	return count;
+}
+
+bool module_is_openmp(const struct profile *profile, int module)
+{
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
+	       g_str_has_prefix(name, "libiomp5");
+}

@@ -18,7 +18,8 @@ struct run {
 	double wall_s;
 	int exit_status; // NONE if unknown
 	int complete, running;
-	int decoded; // its machine code could be read, for loops and disassembly
+	int unnamed_modules; // that hold time, but were gone or rebuilt at the merge
+	int decoded;         // its machine code could be read, for loops and disassembly
 	int ranks, hosts;
 	int source;                // enum raw_source
 	const char *source_reason; // why not a better one
@@ -69,6 +70,7 @@ enum function_kind {
 struct function {
 	const char *name;
 	int kind, module, file, line, class, compiler;
+	int is_starter; // the `main` that gfortran adds, which only calls the program
 };
 
 struct loop {
@@ -153,6 +155,7 @@ struct thread {
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
+	double unseen_s;    // how long before the end of its record that was
 	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
 };
 
@@ -170,16 +173,20 @@ struct instruction {
 
 // What a row of each view is about. Unnamed keys are NONE.
 enum view {
-	VIEW_FUNCTIONS, // function
-	VIEW_LINES,     // function, file, line
-	VIEW_LOOPS,     // function, loop
-	VIEW_CLASSES,   // class
-	VIEW_MODULES,   // module
-	VIEW_TREE,      // parent row, function, inlined; under a state, what it was near
-	VIEW_CALLS,     // caller, function
-	VIEW_MPI,       // function (the call), caller, file, line; without a line, location
-	VIEW_ADDRESSES, // function, location
-	VIEW_STATES,    // function (the state), caller (what it was near), file, line
+	VIEW_FUNCTIONS,   // function
+	VIEW_LINES,       // function, file, line
+	VIEW_LOOPS,       // function, loop
+	VIEW_CLASSES,     // class
+	VIEW_MODULES,     // module
+	VIEW_TREE,        // parent row, function, inlined; under a state, what it was near
+	VIEW_CALLS,       // caller, function
+	VIEW_MPI,         // function (the call), caller, file, line; without a line, location
+	VIEW_ADDRESSES,   // function, location
+	VIEW_STATES,      // function (the state), caller (what it was near), file, line
+	VIEW_MPI_CALLERS, // parent row (the site), function (the call), caller (of the site's
+			  // routine), file, line
+	VIEW_LIBRARIES,   // module (a system library), function (the user's, that called it), file,
+			  // line
 	VIEWS,
 };
 
@@ -289,3 +296,8 @@ bool function_is_users(const struct profile *profile, int id);
 
 // A filter that ends with the reader of its pipe has not died.
 bool process_was_cut_off(const struct process *process);
+
+// The frames of the user's own calls, from a context outwards. Returns how many it filled in.
+int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
+			int most);
+bool module_is_openmp(const struct profile *profile, int module);

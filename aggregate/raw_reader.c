@@ -204,6 +204,7 @@ static void read_times(struct reader *reader)
 	thread->last_node = below(reader, thread->nodes->len);
 	thread->alive = number(reader);
 	thread->faulted = number(reader);
+	thread->unseen_ns = number(reader);
 }
 
 static void read_count(struct reader *reader)

@@ -30,6 +30,7 @@ struct raw_thread {
 	uint32_t open_site; // + 1
 	uint64_t open_ns;
 	uint32_t last_node;
+	uint64_t unseen_ns; // since then
 	bool alive, faulted;
 	struct raw_count counts[RAW_MAX_EVENTS];
 };

@@ -166,10 +166,11 @@ static int *find_workers(struct roster *roster)
 		int rank = thread_rank(profile, id);
 		double cpu_s = thread->user_s + thread->kernel_s;
 		entry_at(roster, thread->process)->cpu_s += cpu_s;
+		thread->working &= rank != NONE;
 		if (rank == NONE)
 			continue;
-		thread->working = thread->mpi_s > 0 ||
-				  cpu_s > least_busy * (thread->wall_s - thread->waiting_s);
+		thread->working |= thread->mpi_s > 0 ||
+				   cpu_s > least_busy * (thread->wall_s - thread->waiting_s);
 		working_s[rank] += thread->working ? thread->wall_s : 0;
 		if (!thread->number && (longest[rank] == NONE ||
 					thread->wall_s > thread_at(profile, longest[rank])->wall_s))
@@ -207,6 +208,32 @@ static void find_missing(struct roster *roster, const int *leaders)
 		     "copy its files into raw/ and run sample-merge.",
 		     missing->len == 1 ? "Rank" : "Ranks", list, run->ranks,
 		     missing->len == 1 ? "is" : "are");
+}
+
+static void note_shared_ranks(struct roster *roster, const int *leaders)
+{
+	struct profile *profile = roster->profile;
+	bool in_turn = false, at_once = false;
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(profile, id);
+		if (process->mpi_state == RAW_MPI_NONE || process->rank == NONE || process->leads)
+			continue;
+		const struct entry *own = entry_at(roster, id),
+				   *leader = entry_at(roster, leaders[process->rank]);
+		*(own->size == 1 && leader->size == 1 && own->start_ns < leader->end_ns &&
+				  leader->start_ns < own->end_ns
+			  ? &at_once
+			  : &in_turn) = true;
+	}
+	if (at_once)
+		profile_note(
+			profile, true,
+			"Several processes ran at once, each as rank 0 of 1, and are added up "
+			"here. Is the launcher that of the MPI that the program was built with?");
+	if (in_turn)
+		profile_note(profile, false,
+			     "The command ran several MPI jobs; ranks with the same number are "
+			     "added up.");
 }
 
 static void describe_run(struct roster *roster, const struct job *job)
@@ -251,5 +278,6 @@ void roster_settle(struct roster *roster, const struct job *job)
 		find_missing(roster, leaders);
 	else
 		run_of(roster->profile)->complete = false;
+	note_shared_ranks(roster, leaders);
 	describe_run(roster, job);
 }

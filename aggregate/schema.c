@@ -22,9 +22,9 @@
 
 #define ITEM struct run
 COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(started), REAL(wall_s),
-	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(decoded), ENUM(ranks, 1 << 22),
-	INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason), INT(rate_hz),
-	INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
+	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(unnamed_modules), INT(decoded),
+	ENUM(ranks, 1 << 22), INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason),
+	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text));
@@ -44,7 +44,7 @@ COLUMNS(classes, TEXT(name));
 #define ITEM struct function
 COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_MARK), OPTIONAL_ID(module, TABLE_MODULES),
 	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(class, TABLE_CLASSES),
-	OPTIONAL_ID(compiler, TABLE_COMPILERS));
+	OPTIONAL_ID(compiler, TABLE_COMPILERS), INT(is_starter));
 #undef ITEM
 #define ITEM struct loop
 COLUMNS(loops, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(parent, TABLE_LOOPS), INT(depth),
@@ -78,7 +78,7 @@ COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(open_call_s));
+	REAL(unseen_s), REAL(open_call_s));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed));

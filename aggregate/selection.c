@@ -39,6 +39,14 @@ bool number_list_has(const NumberList *list, int number)
 	return !list;
 }
 
+bool number_list_starts_below(const NumberList *list, int limit)
+{
+	for (guint i = 0; list && i < list->len; i++)
+		if (g_array_index(list, struct range, i).first >= (guint64)limit)
+			return false;
+	return true;
+}
+
 char *number_list_format(const int *numbers, size_t count)
 {
 	enum {

@@ -165,6 +165,12 @@ static struct measure *measure_rows(struct summary *summary)
 	return rows;
 }
 
+// Calls and bytes are known by site, and not by the stack above it.
+static bool has_calls(enum view view)
+{
+	return view != VIEW_TREE && view != VIEW_MPI_CALLERS;
+}
+
 // Fills in the rows, and drops those that the selection has left empty.
 static void finish_rows(struct profile *profile, const struct measure *measures, int metrics)
 {
@@ -172,17 +178,17 @@ static void finish_rows(struct profile *profile, const struct measure *measures,
 	g_autofree int *new_ids = g_new(int, count + 1);
 	for (int id = 0; id < count; id++, measures += metrics) {
 		struct row row = *row_at(profile, id);
-		bool has_values = measures[METRIC_CALLS].samples > 0 && row.key.view != VIEW_TREE;
+		bool has_values = measures[METRIC_CALLS].samples > 0 && has_calls(row.key.view);
 		for (int metric = 0; metric < metrics; metric++)
-			has_values |= measures[metric].total > 0;
+			has_values |= metric != METRIC_CALLS &&
+				      (measures[metric].total > 0 || measures[metric].self > 0);
 		new_ids[id] = has_values ? kept++ : NONE;
 		if (!has_values)
 			continue;
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
 		row.time = (struct measure){measures->self / 1e9, measures->total / 1e9,
 					    measures->samples, measures->total_samples};
-		// Calls and bytes are known by site, and not by the stack above it.
-		if (row.key.view != VIEW_TREE) {
+		if (has_calls(row.key.view)) {
 			row.calls = measures[METRIC_CALLS].samples;
 			row.bytes = measures[METRIC_CALLS].self;
 		}
@@ -192,6 +198,16 @@ static void finish_rows(struct profile *profile, const struct measure *measures,
 		*row_at(profile, new_ids[id]) = row;
 	}
 	g_array_set_size(profile->tables[TABLE_ROWS], kept);
+}
+
+// The compiler may have copied a call, so the costliest caller need not have the costliest context.
+static void follow_heaviest_callers(struct profile *profile)
+{
+	g_autoptr(GPtrArray) callers = rows_of_view(profile, VIEW_MPI_CALLERS);
+	for (guint i = callers->len; i--;) {
+		const struct row *caller = callers->pdata[i];
+		row_at(profile, caller->key.parent)->context = caller->context;
+	}
 }
 
 void summarize(struct profile *profile, const struct selection *selection)
@@ -214,6 +230,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	add_ranks(&summary, threads);
 	g_autofree struct measure *measures = measure_rows(&summary);
 	finish_rows(profile, measures, metrics);
+	follow_heaviest_callers(profile);
 
 	g_free(summary.parents);
 	g_free(summary.ranks_with_time);

@@ -162,6 +162,7 @@ static void add_open_call(struct import *import, int site_context)
 	bool seen_in_it = last->kind == RAW_CALL && last->which == raw->open_site - 1;
 	import->result.thread.last_context =
 		seen_in_it ? import->nodes[raw->last_node].context : site_context;
+	import->result.thread.unseen_s = 0;
 	import->result.thread.open_call_s = (double)MAX(raw->open_ns, 1) / 1e9;
 	add_time(import->result.values, import->result.thread.last_context, 0,
 		 (double)raw->open_ns);
@@ -202,6 +203,7 @@ static void add_calls(struct import *import)
 			add_open_call(import, context);
 		if (g_str_equal(site->name, "MPI_Abort")) {
 			import->result.thread.ended_process = true;
+			import->result.thread.unseen_s = 0;
 			import->result.thread.last_context =
 				context_at(import->places->profile, context)->parent;
 		}
@@ -252,6 +254,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 		.thread = {.number = (int)raw->number,
 			   .lives = (int)raw->threads,
 			   .ended_process = raw->faulted,
+			   .unseen_s = (double)MIN(raw->unseen_ns, raw->wall_ns) / 1e9,
 			   .wall_s = (double)raw->wall_ns / 1e9,
 			   .user_s = budget->user / 1e9,
 			   .kernel_s = budget->kernel / 1e9,
@@ -261,6 +264,12 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .last_context = raw->alive ? nodes[last].context : NONE},
 		.values = g_byte_array_new(),
 		.pauses = g_byte_array_new()};
+	// A member of an OpenMP team that sleeps through serial code is what the user needs to see.
+	for (guint i = 1; i < raw->nodes->len && raw->number && !import.result.thread.working; i++)
+		import.result.thread.working =
+			raw_node_at(raw, i)->kind == RAW_FRAME &&
+			module_is_openmp(places->profile,
+					 module_id(&import, raw_node_at(raw, i)->which));
 	add_samples(&import);
 	add_events(&import);
 	add_calls(&import);

@@ -30,6 +30,8 @@ static const struct cli cli = {
 	"                    callers    callers and callees of each function\n"
 	"                    classes    C++ classes and Fortran modules, inlined methods included\n"
 	"                    modules    the executable and its libraries\n"
+	"                    libraries  time in system libraries, by the line of yours that called "
+	"them\n"
 	"                    mpi        MPI calls by call site\n"
 	"                    states     time in the kernel, blocked or without a CPU, and near "
 	"what\n"

@@ -248,5 +248,8 @@ int main(int argc, char **argv)
 	job.wall_s = end.wall_s;
 	job.cpu_s = end.cpu_s;
 	merge_and_summarize(&request, &output, &job);
+	// Only this tells the shell to leave the loop or script that we are in.
+	if (end.interrupted)
+		raise(SIGINT);
 	return end.status;
 }

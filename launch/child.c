@@ -75,12 +75,21 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 	struct rusage usage = {0};
 	int status = 0;
 	while (wait4(child, &status, WNOHANG, &usage) == 0) {
-		int number = sigwaitinfo(signals, NULL);
+		siginfo_t info;
+		int number = sigwaitinfo(signals, &info);
+		end->interrupted |= number == SIGINT && info.si_code == SI_KERNEL;
 		if (number > 0 && number != SIGCHLD &&
 		    (!witness_saw(witness, number) || getpgid(child) != getpgrp()))
 			kill(child, number);
 	}
 	witness_stop(witness);
+	siginfo_t late = {0};
+	sigset_t interrupt;
+	sigemptyset(&interrupt);
+	sigaddset(&interrupt, SIGINT);
+	end->interrupted |= sigtimedwait(&interrupt, &late, &(struct timespec){0}) > 0 &&
+			    late.si_code == SI_KERNEL;
+	end->interrupted &= WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
 	end->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	end->cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
 		     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;

@@ -190,7 +190,11 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 		disassembly_print(out, report, id, annotation->subject);
 		return;
 	}
-	if (!blocks->len)
+	if (!blocks->len && !function_is_users(report->profile, id))
+		text_paragraph(out, "",
+			       "No source lines: this is a system library. `sample-report --view "
+			       "libraries` shows which of your lines call it.");
+	else if (!blocks->len)
 		text_paragraph(out, "",
 			       "No source lines: add -g to the compiler flags, or see the machine "
 			       "code with --asm.");
@@ -237,6 +241,30 @@ static void add_once(GPtrArray *ids, int id)
 		g_ptr_array_add(ids, GINT_TO_POINTER(id));
 }
 
+// A function's own time, with that of the system libraries that it calls.
+static double *heat_of_functions(const struct profile *profile)
+{
+	double *heat = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		int context = row->key.view == VIEW_LIBRARIES
+				      ? context_in_user_code(profile, row->context)
+				      : NONE;
+		if (row->key.view == VIEW_FUNCTIONS || context != NONE)
+			heat[context == NONE ? row->key.function
+					     : context_function(profile, context)] +=
+				row->time.self;
+	}
+	return heat;
+}
+
+static int by_function_heat(const void *a, const void *b, void *heat)
+{
+	double left = ((double *)heat)[(*(struct row *const *)a)->key.function],
+	       right = ((double *)heat)[(*(struct row *const *)b)->key.function];
+	return (left < right) - (left > right);
+}
+
 // Compiled functions first, then those that exist only inlined; the costliest first in each.
 static void find_subjects(const struct report *report, const struct annotation *annotation,
 			  GPtrArray *functions, GPtrArray *files)
@@ -245,10 +273,15 @@ static void find_subjects(const struct report *report, const struct annotation *
 	const char *typed = annotation->subject;
 	g_autoptr(GPtrArray) compiled = rows_of_view(profile, VIEW_FUNCTIONS),
 			     lines = rows_of_view(profile, VIEW_LINES);
+	g_autofree double *heat = heat_of_functions(profile);
+	g_ptr_array_sort_with_data(compiled, by_function_heat, heat);
 	for (guint i = 0; i < compiled->len; i++) {
 		const struct row *row = compiled->pdata[i];
 		const struct function *function = function_at(profile, row->key.function);
-		bool is_hot = !functions->len || report_percent(report, row->time.self) >= 1;
+		bool is_hot =
+			function_is_users(profile, row->key.function) &&
+			heat[row->key.function] > 0 &&
+			(!functions->len || report_percent(report, heat[row->key.function]) >= 1);
 		bool in_file = typed && annotation->machine_code && row->time.self > 0 &&
 			       function->file != NONE &&
 			       path_matches(source_file_at(profile, function->file)->path, typed);
@@ -275,8 +308,14 @@ bool annotate(FILE *out, const struct report *report, const struct annotation *a
 	find_subjects(report, annotation, functions, files);
 	const GPtrArray *subjects = files->len ? files : functions;
 	if (!subjects->len && !annotation->subject)
-		return fail_with(error,
-				 "no samples fell in a function, so there is nothing to annotate");
+		return fail_with(error, "no samples fell in the program's own functions; name a "
+					"library's to see it");
+	if (!subjects->len && !g_ascii_strncasecmp(annotation->subject, "MPI_", 4))
+		return fail_with(error, "MPI calls have no source here; `sample-report --view mpi` "
+					"shows the lines that make them");
+	if (!subjects->len && g_file_test(annotation->subject, G_FILE_TEST_IS_DIR))
+		return fail_with(error, "'%s' is a directory; name a profile with -p",
+				 annotation->subject);
 	if (!subjects->len)
 		return fail_with(error,
 				 "no function or source file named '%s' has samples; "

@@ -34,7 +34,8 @@ json_t *records_of_counters(const struct report *report)
 	json_t *records = json_array();
 	json_array_append_new(records, counters_record(report->profile, &overview->job,
 						       overview_tally(overview, report->profile, 0,
-								      overview->threads->len)));
+								      overview->threads->len,
+								      overview->job.sums.wall_s)));
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(overview->ranks, struct rank_overview, i);
@@ -43,7 +44,8 @@ json_t *records_of_counters(const struct report *report)
 				records, counters_record(report->profile, rank,
 							 overview_tally(overview, report->profile,
 									rank->first_thread,
-									rank->thread_count)));
+									rank->thread_count,
+									rank->sums.wall_s)));
 	}
 	return records;
 }

@@ -68,12 +68,15 @@ static void print_cell(FILE *out, const json_t *value)
 		json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
 }
 
-// The members of a nested object, such as the events, get columns of their own.
+// The members of a nested object, such as the events, get columns of their own. Nested tables have
+// no place.
 static void print_line(FILE *out, json_t *record, bool heading, const char **separator)
 {
 	const char *key;
 	json_t *value;
 	json_object_foreach (record, key, value) {
+		if (json_is_array(value))
+			continue;
 		if (json_is_object(value)) {
 			print_line(out, value, heading, separator);
 			continue;
@@ -93,7 +96,7 @@ static json_t *empty_record(const struct table_view *view)
 	g_auto(GStrv) keys = g_strsplit(view->keys ? view->keys : "", " ", -1);
 	for (char **key = keys; *key; key++) {
 		*strchrnul(*key, '=') = '\0';
-		if (strcmp(*key, "counts") != 0)
+		if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0)
 			json_object_set_new(record, *key, json_null());
 	}
 	return record;

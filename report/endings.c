@@ -4,12 +4,27 @@
 #include "report/table.h"
 #include "report/text.h"
 
+#include <signal.h>
+
 // Processes with the same fate in the same place.
 struct group {
 	const json_t *first;
 	GArray *ranks;
-	double shortest_call_s;
+	double shortest_call_s, shortest_unseen_s;
 };
+
+static bool is_stale(const json_t *process)
+{
+	return record_number(process, "unseen_s") > 0;
+}
+
+// A launcher ends the other ranks in these ways once one has failed.
+static bool is_victim(const json_t *process)
+{
+	const char *ending = record_text(process, "ending");
+	return g_str_equal(ending, "killed") || g_str_equal(ending, "running") ||
+	       (g_str_equal(ending, "signal") && record_number(process, "code") == SIGTERM);
+}
 
 static bool belongs(const struct group *group, const json_t *process)
 {
@@ -18,6 +33,8 @@ static bool belongs(const struct group *group, const json_t *process)
 		if (!json_equal(json_object_get(group->first, keys[i]),
 				json_object_get(process, keys[i])))
 			return false;
+	if (is_stale(group->first) != is_stale(process))
+		return false;
 	return record_has(process, "leads") || json_equal(json_object_get(group->first, "command"),
 							  json_object_get(process, "command"));
 }
@@ -28,6 +45,8 @@ static int by_size(const void *a, const void *b)
 	const struct group *left = a, *right = b;
 	if (record_has(left->first, "leads") != record_has(right->first, "leads"))
 		return record_has(left->first, "leads") ? -1 : 1;
+	if (is_victim(left->first) != is_victim(right->first))
+		return is_victim(left->first) ? 1 : -1;
 	return (int)left->ranks->len - (int)right->ranks->len;
 }
 
@@ -51,11 +70,18 @@ static void print_group(FILE *out, const struct group *group)
 			       : group->ranks->len > 1 ? "are "
 						       : "is ",
 			       record_text(process, "how"));
-	if (record_has(process, "last_seen") && record_has(process, "leads") &&
-	    g_strcmp0(record_text(process, "ending"), "mpi_abort"))
-		g_string_append(line, ", last seen");
-	if (record_has(process, "last_seen") && record_has(process, "leads"))
-		g_string_append_printf(line, " in %s", record_text(process, "last_seen"));
+	const char *place = record_has(process, "leads") ? record_text(process, "last_seen") : NULL;
+	if (place && is_stale(process))
+		g_string_append_printf(
+			line,
+			" and for %.1f s had no sample: blocked outside MPI, somewhere after %s",
+			group->shortest_unseen_s, place);
+	else if (place)
+		g_string_append_printf(line, "%s in %s",
+				       g_str_equal(record_text(process, "ending"), "mpi_abort")
+					       ? ""
+					       : ", last seen",
+				       place);
 	if (group->shortest_call_s >= 0.05)
 		g_string_append_printf(line, ", %.1f s into that call", group->shortest_call_s);
 	text_paragraph(out, "! ", "%s.", line->str);
@@ -83,10 +109,12 @@ void endings_print(FILE *out, const struct report *report)
 			g_array_append_vals(groups,
 					    &(struct group){process,
 							    g_array_new(FALSE, FALSE, sizeof(int)),
-							    in_call_s},
+							    in_call_s, G_MAXDOUBLE},
 					    1);
 		struct group *group = &g_array_index(groups, struct group, at);
 		g_array_append_vals(group->ranks, &(int){(int)record_number(process, "rank")}, 1);
+		group->shortest_unseen_s =
+			MIN(group->shortest_unseen_s, record_number(process, "unseen_s"));
 		group->shortest_call_s = MIN(group->shortest_call_s, in_call_s);
 	}
 	g_array_sort(groups, by_size);

@@ -31,7 +31,8 @@ static const char *name_of(const struct subject *s)
 
 static const struct module *module_of(const struct subject *s)
 {
-	int module = s->function ? s->function->module : s->row->key.module;
+	int module = s->row->key.module != NONE || !s->function ? s->row->key.module
+								: s->function->module;
 	return module == NONE ? NULL : module_at(s->profile, module);
 }
 
@@ -74,6 +75,15 @@ static json_t *call_path(const struct subject *s)
 	return json_text(*path ? path : NULL);
 }
 
+static json_t *site_callers(const struct subject *s)
+{
+	const GPtrArray *callers = g_hash_table_lookup(s->report->site_callers, s->row);
+	return callers ? records_of_rows(s->report, callers,
+					 "function=caller file line time_s=self_s "
+					 "time_pct=self_pct min_s max_s slowest_rank")
+		       : json_array();
+}
+
 static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 				    [FUNCTION_MPI] = "mpi",
 				    [FUNCTION_STATE] = "state",
@@ -104,6 +114,7 @@ static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 		      ? json_null()                                                                \
 		      : address(location_at(s->profile, s->row->key.location)->address))           \
 	FIELD(call_path, call_path(s))                                                             \
+	FIELD(site_callers, site_callers(s))                                                       \
 	FIELD(tree_depth, tree_depth(s))                                                           \
 	FIELD(inlined, json_boolean(s->row->key.inlined > 0))                                      \
 	FIELD(self_s, json_real(s->row->time.self))                                                \

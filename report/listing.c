@@ -147,10 +147,12 @@ void listing_print(FILE *out, const struct report *report, int file, GHashTable 
 			fprintf(out, "%*s\n", text_width(heading) + 6, "...");
 		print_line(out, report, costs, printed = number, lines[number - 1]);
 	}
-	// Costs are shown even where the text is missing.
+	// Costs that matter are shown even where the text is missing.
 	GList *numbers = g_list_sort(g_hash_table_get_keys(costs), ascending);
 	for (GList *item = numbers; item; item = item->next)
-		if (GPOINTER_TO_INT(item->data) > count)
+		if (GPOINTER_TO_INT(item->data) > count &&
+		    report_percent(report, ((struct cost *)g_hash_table_lookup(costs, item->data))
+						   ->total_s) >= 0.1)
 			print_line(out, report, costs, GPOINTER_TO_INT(item->data), "");
 	g_list_free(numbers);
 }

@@ -3,6 +3,20 @@
 #include "aggregate/failure.h"
 #include "aggregate/summarize.h"
 
+static GHashTable *group_site_callers(const struct profile *profile)
+{
+	GHashTable *groups =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI_CALLERS);
+	for (guint i = 0; i < rows->len; i++) {
+		struct row *site = row_at(profile, ((struct row *)rows->pdata[i])->key.parent);
+		if (!g_hash_table_contains(groups, site))
+			g_hash_table_insert(groups, site, g_ptr_array_new());
+		g_ptr_array_add(g_hash_table_lookup(groups, site), rows->pdata[i]);
+	}
+	return groups;
+}
+
 bool report_init(struct report *report, struct profile *profile, const struct selection *selection,
 		 GError **error)
 {
@@ -11,7 +25,10 @@ bool report_init(struct report *report, struct profile *profile, const struct se
 	if (report->is_partial)
 		summarize(profile, selection);
 	overview_init(&report->overview, profile, selection);
-	if (!report->is_partial || report->overview.threads->len)
+	report->site_callers = group_site_callers(profile);
+	if (!report->is_partial ||
+	    (report->overview.threads->len &&
+	     number_list_starts_below(selection->ranks, run_of(profile)->ranks)))
 		return true;
 	report_deinit(report);
 	return fail_with(error,
@@ -23,6 +40,7 @@ bool report_init(struct report *report, struct profile *profile, const struct se
 void report_deinit(struct report *report)
 {
 	overview_deinit(&report->overview);
+	g_hash_table_unref(report->site_callers);
 }
 
 char *report_frame_place(const struct report *report, const struct frame *frame)
@@ -36,26 +54,12 @@ char *report_frame_place(const struct report *report, const struct frame *frame)
 
 char *report_call_path(const struct report *report, int context, int most)
 {
-	const struct profile *profile = report->profile;
+	g_autofree const struct frame **frames = g_new(const struct frame *, most);
 	GString *path = g_string_new(NULL);
-	// The outermost frame is the program's entry point.
-	for (; context != NONE && context_at(profile, context)->parent != NONE;
-	     context = context_at(profile, context)->parent) {
-		if (!function_is_users(profile, context_function(profile, context)))
-			continue;
-		const struct frame *first = frame_at(
-			profile,
-			location_at(profile, context_at(profile, context)->location)->first_frame);
-		for (const struct frame *frame = context_frame(profile, context) + 1;
-		     frame-- > first && most-- > 0;) {
-			// gfortran's `main`, which only calls the program.
-			const struct function *function = function_at(profile, frame->function);
-			if (path->len && frame->file != NONE && frame->line == function->line &&
-			    g_str_equal(function->name, "main"))
-				continue;
-			g_autofree char *place = report_frame_place(report, frame);
-			g_string_append_printf(path, "%s%s", path->len ? " <- " : "", place);
-		}
+	for (int i = 0, count = context_user_frames(report->profile, context, frames, most);
+	     i < count; i++) {
+		g_autofree char *place = report_frame_place(report, frames[i]);
+		g_string_append_printf(path, "%s%s", i ? " <- " : "", place);
 	}
 	return g_string_free(path, FALSE);
 }

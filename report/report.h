@@ -10,7 +10,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 struct report {
 	struct profile *profile;
 	struct overview overview;
-	bool is_partial; // only some ranks or threads
+	GHashTable *site_callers; // a row of an MPI site to an array of its callers' rows,
+				  // costliest first
+	bool is_partial;          // only some ranks or threads
 };
 
 // With a partial selection the profile's rows are computed again, and its values must be loaded.

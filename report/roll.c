@@ -19,7 +19,8 @@ static void add_times(json_t *record, const struct report *report, const struct 
 			  "kernel_s", times->kernel_s, "waiting_s", times->waiting_s, "blocked_s",
 			  times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
-	struct tally tally = overview_tally(&report->overview, report->profile, first, count);
+	struct tally tally =
+		overview_tally(&report->overview, report->profile, first, count, times->wall_s);
 	record_add_tally(record, report->profile, &tally, true);
 }
 
@@ -107,6 +108,12 @@ static char *describe_place(const struct report *report, int context)
 	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);
 }
 
+// A thread that runs is sampled many times in this long.
+static bool is_stale(const struct report *report, const struct thread *thread)
+{
+	return thread->unseen_s > MAX(0.5, 20.0 / MAX(run_of(report->profile)->rate_hz, 1));
+}
+
 static json_t *process_record(const struct report *report, const struct process *process,
 			      const struct thread *thread)
 {
@@ -123,13 +130,15 @@ static json_t *process_record(const struct report *report, const struct process 
 	g_autofree char *how = describe_ending(process);
 	g_autofree char *place = describe_place(report, has_place ? thread->last_context : NONE);
 	return json_pack(
-		"{so so si so sb sf ss so ss sb so so}", "rank", rank_or_null(process->rank),
+		"{so so si so sb sf ss so ss sb so so so}", "rank", rank_or_null(process->rank),
 		"host", json_text(process->host), "pid", process->pid, "command",
 		json_text(process->command), "leads", process->leads, "wall_s", process->wall_s,
 		"ending", endings[process->ending], "code",
 		has_code ? json_integer(process->ending_code) : json_null(), "how", how, "orderly",
 		orderly, "last_seen", json_text(place), "in_call_s",
-		place && thread->open_call_s > 0 ? json_real(thread->open_call_s) : json_null());
+		place && thread->open_call_s > 0 ? json_real(thread->open_call_s) : json_null(),
+		"unseen_s",
+		place && is_stale(report, thread) ? json_real(thread->unseen_s) : json_null());
 }
 
 json_t *records_of_processes(const struct report *report)

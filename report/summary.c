@@ -135,11 +135,13 @@ static struct label function_label(const json_t *record)
 static struct label mpi_label(const json_t *record)
 {
 	struct label label = view_named("mpi")->layout.label(record);
-	g_auto(GStrv) path = g_strsplit(
-		record_has(record, "path") ? record_text(record, "path") : "", " <- ", 3);
-	if (record_has(record, "file") && path[0] && path[1]) {
+	const json_t *caller = json_array_get(json_object_get(record, "callers"), 0);
+	g_autofree char *place = record_place(caller);
+	double share = record_number(caller, "time_s") / record_number(record, "time_s");
+	if (record_has(record, "file") && place) {
 		g_free(label.remark);
-		label.remark = g_strconcat("<- ", path[1], NULL);
+		label.remark = share < 0.95 ? g_strdup_printf("%.0f%% <- %s", 100 * share, place)
+					    : g_strconcat("<- ", place, NULL);
 	}
 	return label;
 }
@@ -172,17 +174,21 @@ static void print_tables(FILE *out, const struct report *report, int top)
 		{"Calls", "calls", format_count, ALWAYS},
 		{"Bytes", "bytes", format_bytes, ALWAYS},
 		{0}};
-	const struct table_view *loops = view_named("loops"), *mpi = view_named("mpi");
+	const struct table_view *loops = view_named("loops"), *mpi = view_named("mpi"),
+				*libraries = view_named("libraries");
 	json_t *tables[] = {leading_records(report, view_named("functions"),
 					    top == NONE ? 10
 					    : top       ? top
 							: INT_MAX,
 					    top == NONE ? 0.3 : 0),
 			    leading_records(report, loops, 4, 1),
+			    leading_records(report, libraries, 3, 3),
 			    leading_records(report, mpi, 4, 0.3)};
-	const struct layout layouts[] = {{columns, "Function", function_label, false},
-					 {columns, "Loop", loops->layout.label, false},
-					 {mpi_columns, "MPI call", mpi_label, false}};
+	const struct layout layouts[] = {
+		{columns, "Function", function_label, false},
+		{columns, "Loop", loops->layout.label, false},
+		{columns, libraries->layout.label_heading, libraries->layout.label, false},
+		{mpi_columns, "MPI call", mpi_label, false}};
 	add_main_places(report, tables[0], "mpi", "call");
 	add_main_places(report, tables[0], "states", "name");
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {

@@ -43,9 +43,42 @@ static struct label name_label(const json_t *record)
 	return (struct label){.name = g_strdup(record_text(record, "name")), NULL};
 }
 
+// Under a site that several places lead to, those that matter.
+static json_t *arrange_mpi(const struct report *report G_GNUC_UNUSED, const json_t *records,
+			   int top)
+{
+	enum {
+		MOST_CALLERS = 4
+	};
+	json_t *shown = json_array();
+	for (size_t i = 0; i < MIN(json_array_size(records), (size_t)top); i++) {
+		json_t *site = json_array_get(records, i),
+		       *callers = json_object_get(site, "callers");
+		json_array_append(shown, site);
+		for (size_t j = 0; json_array_size(callers) > 1 && j < MOST_CALLERS; j++)
+			if (record_number(json_array_get(callers, j), "time_pct") >= 0.1)
+				json_array_append(shown, json_array_get(callers, j));
+	}
+	return shown;
+}
+
+static struct label library_label(const json_t *record)
+{
+	char *place = record_place(record);
+	const char *function = record_text(record, "function");
+	return (struct label){0, g_strdup(record_text(record, "module")),
+			      place ? place : g_strdup(function),
+			      place ? g_strconcat("in ", function, NULL) : NULL};
+}
+
 static struct label mpi_label(const json_t *record)
 {
 	char *place = record_place(record);
+	if (!record_has(record, "call"))
+		return (struct label){
+			.indent = 2,
+			.name = g_strconcat("<- ", record_text(record, "function"), NULL),
+			place};
 	const char *caller = record_text(record, "caller");
 	return (struct label){0, g_strdup(record_text(record, "call")),
 			      place ? place : g_strdup(caller),
@@ -85,8 +118,12 @@ static struct label thread_label(const json_t *record)
 static struct label process_label(const json_t *record)
 {
 	g_autofree char *program = program_of(record);
-	return (struct label){.name = g_strdup_printf("%s %s", program, record_text(record, "how")),
-			      g_strdup(record_text(record, "last_seen"))};
+	return (struct label){
+		.name = g_strdup_printf("%s %s", program, record_text(record, "how")),
+		record_has(record, "last_seen")
+			? g_strconcat(record_number(record, "unseen_s") > 0 ? "after " : "in ",
+				      record_text(record, "last_seen"), NULL)
+			: NULL};
 }
 
 #define COLUMNS(...)                                                                               \
@@ -161,17 +198,22 @@ const struct table_view table_views[] = {
 	{"modules", .rows = VIEW_MODULES, "name path=module_path " TIME_KEYS,
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label, false}, "No samples.",
 	 .default_top = 30},
+	{"libraries", .rows = VIEW_LIBRARIES,
+	 "module function=name file line self_s self_pct samples " SPREAD_KEYS " counts",
+	 .layout = {COLUMNS(SELF, SPREAD), "Library, and the line that called it", library_label,
+		    false},
+	 "No samples fell in a system library.", .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
 	 "wait_s=unmeasured "
-	 "time_pct=self_pct " SPREAD_KEYS " path=call_path counts",
+	 "time_pct=self_pct " SPREAD_KEYS " path=call_path callers=site_callers counts",
 	 .layout = {COLUMNS({"Time", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"), {"Calls", "calls", format_count, ALWAYS},
 			    {"Bytes", "bytes", format_bytes, ALWAYS},
 			    {"Min", "min_s", format_seconds, IF_ROOM},
 			    {"Max", "max_s", format_slowest, WITH_RANKS}),
 		    "Call and site", mpi_label, false},
-	 "No MPI calls were timed.", .default_top = 30},
+	 "No MPI calls were timed.", arrange_mpi, .default_top = 30},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
 	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, false},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},
@@ -233,9 +275,16 @@ static const char *sort_key(const struct table_view *view, const json_t *record,
 	json_object_foreach (json_object_get(record, "events"), key, value)
 		if (!g_ascii_strcasecmp(key, name))
 			return key;
-	return !g_ascii_strcasecmp(name, "Gflop/s")  ? "gflops"
-	       : !g_ascii_strcasecmp(name, "Vector") ? "vector_pct"
-						     : NULL;
+	static const char *const headings[][2] = {{"Gflop/s", "gflops"},
+						  {"Vector", "vector_pct"},
+						  {"Function", "name"},
+						  {"Class", "name"},
+						  {"Module", "name"}};
+	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+		if (!g_ascii_strcasecmp(headings[i][0], name) &&
+		    json_object_get(record, headings[i][1]))
+			return headings[i][1];
+	return NULL;
 }
 
 static const json_t *sort_value(const json_t *record, const char *key)
@@ -299,7 +348,7 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 	g_autoptr(json_t) shown =
 		view->arrange ? view->arrange(report, records, top) : records_first(records, top);
 	table_print(out, report, &view->layout, shown);
-	if (!view->arrange && count > (size_t)top)
+	if (view->rows != VIEW_TREE && view->rows != VIEW_CALLS && count > (size_t)top)
 		fprintf(out, "%zu more; --top 0 shows all.\n", count - top);
 }
 

@@ -59,7 +59,7 @@ enum raw_record {
 	// raw_source, threads that had this number, ns of: wall, CPU, user, kernel, waiting for a
 	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
 	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
-	// whether it caused a fatal signal
+	// whether it caused a fatal signal; ns since it was last seen
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,

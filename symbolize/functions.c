@@ -209,6 +209,10 @@ static void set_compiler(struct functions *functions, struct function *function)
 		return;
 	function->symbol.compiler = keep(functions, producer_compiler(producer));
 	function->symbol.flags = producer_flags(producer);
+	function->symbol.is_starter = source->scope && !function->program &&
+				      g_strcmp0(function->symbol.routine.name, "main") == 0 &&
+				      !entry_flag(&source->scope->entry, DW_AT_main_subprogram) &&
+				      strstr(producer, "GNU Fortran");
 }
 
 static struct function *find(struct functions *functions, uint64_t address, int nesting)

@@ -31,6 +31,7 @@ struct symbol {
 	struct routine routine;
 	uint64_t start;
 	bool named;
+	bool is_starter;      // the `main` that gfortran adds, which only calls the program
 	const char *compiler; // "gfortran 12.2.0", "clang 14.0.6", or NULL
 	const char *flags;    // as the compiler recorded them, or NULL
 };

@@ -22,6 +22,7 @@ struct call_site {
 struct pace {
 	uint64_t ticks, call_ticks;            // at the last sample
 	uint64_t clock_ticks, cpu_ns, sampled; // at the last reading of the CPU clock, and since
+	long sleeps;                           // voluntary context switches at that reading
 };
 
 struct lane {
@@ -34,6 +35,7 @@ struct lane {
 	uint64_t call_ticks; // of all calls that have ended
 	uint64_t outside_ns; // sampled outside calls
 	uint32_t last_node;
+	uint64_t last_node_ticks;
 	bool faulted;
 	struct pace pace;
 	struct stack_extent stack;

@@ -3,6 +3,8 @@
 #include "sampler/safe/helper.h"
 #include "sampler/safe/ticks.h"
 
+#include <sys/resource.h>
+
 enum {
 	LONG_PAUSE_NS = NS_PER_MS,
 	LATE_NS = 10 * NS_PER_US
@@ -44,6 +46,12 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	pace->clock_ticks = now;
 	pace->cpu_ns = cpu_ns;
 	pace->sampled = 0;
+	// Losing the CPU happens to any code, so only a thread that gave it up was blocked near
+	// here.
+	struct rusage usage = {0};
+	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+	off_cpu = usage.ru_nvcsw == pace->sleeps ? 0 : off_cpu;
+	pace->sleeps = usage.ru_nvcsw;
 	double outside = in_calls < elapsed ? 1 - (double)in_calls / (double)elapsed : 0;
 	if (outside * (double)off_cpu > LATE_NS)
 		tree_charge(&lane->tree, near, RAW_NEAR_OFF_CPU_NS,
@@ -63,13 +71,17 @@ static struct node *locate(struct lane *lane, struct walker *walker, struct node
 		node = tree_child(&lane->tree, node, RAW_CALL, site->index);
 	else if (site) // an error handler has jumped or thrown out of the call
 		lane_close_call(lane, lane->pace.ticks);
-	if (node)
+	if (node) {
 		STORE(lane->last_node, node->index);
+		STORE(lane->last_node_ticks, ticks_now());
+	}
 	return node;
 }
 
-static void record(struct lane *lane, const struct overflow *overflow, const ucontext_t *context,
-		   uint64_t now)
+// Returns the ticks that the stack took. Reading the CPU clock is left out: that is where a thread
+// on a crowded core loses it, which would pass for the cost of the sample.
+static uint64_t record(struct lane *lane, const struct overflow *overflow,
+		       const ucontext_t *context, uint64_t now)
 {
 	struct node *node = NULL, *frame_node = NULL;
 	if (lane->busy) {
@@ -82,10 +94,12 @@ static void record(struct lane *lane, const struct overflow *overflow, const uco
 		if (overflow->kind == OVERFLOW_SAMPLE)
 			tree_charge(&lane->tree, node, overflow->metric, overflow->weight);
 	}
+	uint64_t cost = ticks_between(now, ticks_now());
 	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
 		charge_gap(lane, frame_node, now, overflow->time_ns);
 	if (!lane->open_site)
 		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);
+	return cost;
 }
 
 // Signals that waited behind a mask that we could not keep open arrive in a row, all at the place
@@ -103,11 +117,12 @@ void sample_take(struct lane *lane, const siginfo_t *info, const ucontext_t *con
 	struct overflow overflow = events_explain(&lane->events, info);
 	if (overflow.kind == OVERFLOW_NONE)
 		return;
+	uint64_t cost = 0;
 	if (overflow.kind == OVERFLOW_LATE || is_late(lane, &overflow, now))
 		process_lose(RAW_LOST_LATE);
 	else
-		record(lane, &overflow, context, now);
-	events_rearm(&lane->events, &overflow, ticks_between(now, ticks_now()));
+		cost = record(lane, &overflow, context, now);
+	events_rearm(&lane->events, &overflow, cost);
 	helper_start_if_wanted();
 }
 

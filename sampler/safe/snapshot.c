@@ -158,7 +158,8 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(total->cpu), N(total->user), N(total->kernel), N(total->waiting),
 		N(times->outside_kernel), N(times->outside_waiting), N(times->outside_blocked),
 		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
-		N(times->tid != 0), N(lane->faulted));
+		N(times->tid != 0), N(lane->faulted),
+		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))));
 }
 
 static uint64_t paranoid_level_plus_2(void)

@@ -122,12 +122,48 @@ static void inlined_code_has_its_line_class_and_loop(void **state G_GNUC_UNUSED)
 	assert_contains(must("sample-annotate -p p solve").out, "inlined there");
 }
 
+static void kernels_passed_as_lambdas_have_rows_of_their_own(void **state G_GNUC_UNUSED)
+{
+	must("g++ -O2 -g \"$PROGRAMS/profile/lambdas.cpp\" -o lambdas && sample-run -o p "
+	     "./lambdas");
+	json_t *report = report_json("p");
+	for (const char **kernel = (const char *[]){"// first", "// second", NULL}; *kernel;
+	     kernel++)
+		row_of(report, "functions", "name",
+		       text("forall<main::{lambda at line %d}>",
+			    line_of("profile/lambdas.cpp", *kernel)));
+}
+
+static void a_crowded_core_adds_nothing_but_the_wait(void **state G_GNUC_UNUSED)
+{
+	use_source("clock");
+	must("cc -O2 -g \"$PROGRAMS/profile/shares.c\" -o shares && cpu=$(taskset -cp $$ | grep -o "
+	     "'[0-9]*$') &&"
+	     "sample-run -o p --source clock taskset -c $cpu sh -c 'for i in 1 2 3 4; do ./shares "
+	     "0.5 & done; wait'");
+	json_t *report = report_json("p"), *run = json_object_get(report, "run");
+	assert_between(number_of(run, "samples"), 0.85 * 250 * number_of(run, "compute_s"), 1e6);
+	assert_between(
+		number_of(row_of(report, "functions", "name", "[waiting for a CPU]"), "self_s"), 3,
+		1e3);
+}
+
+static void a_thread_blocked_at_the_end_is_not_placed_in_its_last_sample(void **state G_GNUC_UNUSED)
+{
+	must("cc -O2 -g -pthread \"$PROGRAMS/profile/family.c\" -o family && mkfifo input;"
+	     "sample-run -q -o p ./family blocked < input & exec 3> input;"
+	     "until sample-report p 2>&1 | tr -s ' \\n' ' ' | grep -q 'blocked outside MPI, "
+	     "somewhere after'; do sleep 0.2; done;"
+	     "exec 3>&-; wait $!");
+}
+
 static void the_example_shows_its_kernels_and_its_wait(void **state G_GNUC_UNUSED)
 {
 	struct outcome run = must("sample-run mpirun -np 2 \"$BUILD/examples/reactor\" 100");
 	assert_contains(run.out, "correct");
 	assert_contains(run.err, "reactor (gfortran");
 	assert_contains(run.err, "2 ranks x 1 thread");
+	assert_lacks(string_of(row_of(report_json(""), "mpi", "call", "MPI_Init"), "path"), "<-");
 	json_t *report = report_json("sample-reactor-1");
 	assert_near(
 		number_of(row_of(report, "functions", "name", "detector::strongest_wave"), "min_s"),
@@ -147,6 +183,9 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(threads_and_children_are_sampled),
 		SCRATCH_TEST(wall_time_adds_up_both_ways),
 		SCRATCH_TEST(inlined_code_has_its_line_class_and_loop),
+		SCRATCH_TEST(kernels_passed_as_lambdas_have_rows_of_their_own),
+		SCRATCH_TEST(a_crowded_core_adds_nothing_but_the_wait),
+		SCRATCH_TEST(a_thread_blocked_at_the_end_is_not_placed_in_its_last_sample),
 		SCRATCH_TEST(the_example_shows_its_kernels_and_its_wait),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -6,7 +6,8 @@
 
 #define BUILD_SHARES "cc -O2 -g \"$PROGRAMS/profile/shares.c\" -o shares"
 #define VIEWS                                                                                      \
-	"summary functions lines loops tree callers classes modules mpi states ranks threads "     \
+	"summary functions lines loops tree callers classes modules libraries mpi states ranks "   \
+	"threads "                                                                                 \
 	"counters "                                                                                \
 	"processes"
 
@@ -93,6 +94,17 @@ static void a_signal_reaches_the_program_once(void **state G_GNUC_UNUSED)
 			"1\n");
 }
 
+static void ctrl_c_leaves_a_profile_and_ends_the_script(void **state G_GNUC_UNUSED)
+{
+	skip_unless("script -qc true /dev/null", "there is no terminal to be had from script(1)");
+	write_file("sweep.sh", "sample-run -o p sh -c 'touch ready; exec sleep 100'\ntouch next\n");
+	shell("{ until [ -e ready ]; do sleep 0.05; done; printf '\\003'; until [ -e p/profile.db "
+	      "]; do sleep 0.05; done; } |"
+	      "script -qc 'env --default-signal=INT bash sweep.sh' /dev/null");
+	assert_near(number_of(json_object_get(report_json("p"), "run"), "exit_status"), 130, 0);
+	must("test ! -e next");
+}
+
 static void a_profile_is_never_overwritten(void **state G_GNUC_UNUSED)
 {
 	must("sample-run -q true; sample-run -q true; sample-run -q -o mine true; cp "
@@ -164,6 +176,10 @@ static void a_binary_rebuilt_before_the_merge_gives_no_wrong_names(void **state 
 					       " && sample-run sh -c './shares; mv other shares'");
 	assert_contains(run.err, "No names for shares");
 	assert_null(find_row(report_json(""), "functions", "name", "heavy"));
+	must(BUILD_SHARES);
+	assert_non_null(find_row(report_json(""), "functions", "name", "heavy"));
+	must(BUILD_SHARES " -O0 && sample-merge sample-sh-1");
+	assert_non_null(find_row(report_json(""), "functions", "name", "heavy"));
 }
 
 static void every_view_fits_the_page_in_any_locale(void **state G_GNUC_UNUSED)
@@ -178,8 +194,7 @@ static void every_view_fits_the_page_in_any_locale(void **state G_GNUC_UNUSED)
 						  "5000000",
 						  name, name),
 					     500000}}});
-	const char *all = "for view in " VIEWS
-			  "; do sample-report p --view $view || exit; done | grep -v /absent/";
+	const char *all = "for view in " VIEWS "; do sample-report p --view $view || exit; done";
 	const char *plain = must("export LC_ALL=C; %s", all).out;
 	assert_string_equal(must("export LC_ALL=de_DE.UTF-8; %s", all).out, plain);
 	assert_lacks(plain, "\033");
@@ -248,6 +263,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(wrong_usage_of_the_other_commands_is_status_2),
 		SCRATCH_TEST(streams_and_status_are_the_programs),
 		SCRATCH_TEST(a_signal_reaches_the_program_once),
+		SCRATCH_TEST(ctrl_c_leaves_a_profile_and_ends_the_script),
 		SCRATCH_TEST(a_profile_is_never_overwritten),
 		SCRATCH_TEST(runs_started_together_get_their_own_directories),
 		SCRATCH_TEST(a_static_program_runs_and_is_explained),

@@ -32,7 +32,8 @@ static unsigned module_of(struct progress *progress, const char *name)
 		return module;
 	module = g_hash_table_size(progress->modules) + 1;
 	g_hash_table_insert(progress->modules, g_strdup(name), GUINT_TO_POINTER(module));
-	raw_put(&writer, RAW_MODULE, N(module - 1), S(text("/absent/%s", name)), S("00"));
+	// Like the vDSO's, a path in brackets is not looked for.
+	raw_put(&writer, RAW_MODULE, N(module - 1), S(text("[synthetic]/%s", name)), S("00"));
 	return module;
 }
 

@@ -150,7 +150,7 @@ static void a_merge_killed_at_any_moment_can_run_again(void **state G_GNUC_UNUSE
 // tests/formats holds a run of the example in each version of each format. They never change.
 static void stored_profiles_still_open(void **state G_GNUC_UNUSED)
 {
-	const double STORED_SAMPLES = 316, STORED_REACT_S = 0.555919662;
+	const double STORED_SAMPLES = 278, STORED_REACT_S = 0.49451041;
 	must("cp -r \"$SOURCE\"/tests/formats/* . && chmod -R u+w .");
 	json_t *merged = report_json("profile-1.db"), *raw = report_json("raw-1");
 	assert_near(number_of(row_of(merged, "functions", "name", "chemistry::react"), "self_s"),

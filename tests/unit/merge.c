@@ -3,7 +3,7 @@
 #include "tests/support/support.h"
 #include "tests/support/synthetic.h"
 
-#include <string.h>
+#include <signal.h>
 
 static const double EXACT = 1e-6;
 
@@ -87,6 +87,47 @@ static void spinning_in_openmp_is_not_called_compute(void **state G_GNUC_UNUSED)
 {
 	write_rank("p", 0, 1, "main;solve 700\nmain;libgomp.so.1 300");
 	assert_contains(must("sample-report p").out, "Compute 70%, OpenMP library 30%.");
+}
+
+static void a_funnel_for_waits_is_split_by_its_callers(void **state G_GNUC_UNUSED)
+{
+	write_rank("p", 0, 1,
+		   "main;a;left;funnel;MPI_Wait 300\nmain;b;left;funnel;MPI_Wait "
+		   "300\nmain;right;funnel;MPI_Wait 400");
+	json_t *site = row_of(report_json("p"), "mpi", "call", "MPI_Wait");
+	assert_true(g_str_has_prefix(string_of(site, "path"), "[funnel] <- [left]"));
+	assert_near(number_of(row_of(site, "callers", "function", "[left]"), "time_s"), 0.6, EXACT);
+	assert_contains(must("sample-report p --view mpi").out, "<- [right]");
+}
+
+static void library_time_is_traced_to_the_users_code(void **state G_GNUC_UNUSED)
+{
+	write_rank("p", 0, 1,
+		   "main;source;libm.so.6 600\nmain;source;libm.so.6;libc.so.6 100\nmain 300");
+	json_t *library = row_of(report_json("p"), "libraries", "module", "libm.so.6");
+	assert_string_equal(string_of(library, "function"), "[source]");
+	assert_near(number_of(library, "self_s"), 0.6, EXACT);
+	assert_contains(must("sample-report p | tr -s ' '").out, "60.0% 0.60 libm.so.6 [source]");
+}
+
+static void a_sleeping_openmp_worker_is_not_idle(void **state G_GNUC_UNUSED)
+{
+	synthetic_write("p/raw/0.raw",
+			&(struct synthetic_process){
+				0, 1, RAW_EXITED,
+				.threads = {{"main 1000", 0}, {"libgomp.so.1;work 10", 990}}});
+	assert_near(function_value(report_json("p"), "[blocked]", "self_s"), 0.99, EXACT);
+}
+
+static void the_rank_that_failed_comes_before_its_victims(void **state G_GNUC_UNUSED)
+{
+	for (int rank = 0; rank < 2; rank++)
+		synthetic_write(text("p/raw/%d.raw", rank),
+				&(struct synthetic_process){rank, 2, RAW_SIGNALLED,
+							    rank ? SIGSEGV : SIGTERM,
+							    .threads = {{"main 10", 0}}});
+	assert_contains(must("sample-report p").out,
+			"! Rank 1 died of SIGSEGV.\n! Rank 0 died of SIGTERM.\n");
 }
 
 static const char *random_stacks(GRand *random, int *total_ms)
@@ -196,6 +237,10 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(ranks_and_threads_can_be_selected),
 		SCRATCH_TEST(idle_threads_keep_their_blocked_time_to_themselves),
 		SCRATCH_TEST(spinning_in_openmp_is_not_called_compute),
+		SCRATCH_TEST(a_funnel_for_waits_is_split_by_its_callers),
+		SCRATCH_TEST(library_time_is_traced_to_the_users_code),
+		SCRATCH_TEST(a_sleeping_openmp_worker_is_not_idle),
+		SCRATCH_TEST(the_rank_that_failed_comes_before_its_victims),
 		SCRATCH_TEST(totals_are_conserved_in_every_view),
 		SCRATCH_TEST(the_order_of_ranks_does_not_matter),
 		cmocka_unit_test(kernel_time_is_no_functions_own),

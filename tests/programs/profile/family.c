@@ -45,6 +45,8 @@ int main(int argc, char **argv)
 	const char *mode = argc > 1 ? argv[1] : "";
 	if (*mode == 's')
 		return printf("in_system %f\n", in_system(0.4)) < 0;
+	if (*mode == 'b')
+		return in_thread(0.2) < 0 || getchar() != EOF;
 	if (*mode == 'p') {
 		double start = seconds_on(CLOCK_MONOTONIC);
 		in_thread(0.3);
