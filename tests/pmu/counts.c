@@ -147,7 +147,14 @@ static void events_that_share_counters_are_scaled(void **state G_GNUC_UNUSED)
 	json_t *heavy = function_of(report, "heavy"), *light = function_of(report, "light");
 	assert_between(number_of(totals, "counted_pct"), 10, 90);
 	assert_contains(text_of(report, "hints"), "scaled");
-	assert_within_pct(number_of(heavy, "self_s"), number_after(run.out, "heavy took "), 5);
+	// The program's clock also holds the kernel's work of switching so many events, which the
+	// report gives a row of its own.
+	json_t *kernel = find_row(report, "functions", "name", "[kernel]");
+	double heavy_s = number_of(heavy, "self_s"), light_s = number_of(light, "self_s");
+	double own_heavy_s = number_after(run.out, "heavy took ");
+	double own_s = own_heavy_s + number_after(run.out, "light took ");
+	assert_within_pct(heavy_s + light_s + (kernel ? number_of(kernel, "self_s") : 0), own_s, 5);
+	assert_within_pct(heavy_s / (heavy_s + light_s), own_heavy_s / own_s, 5);
 	assert_within_pct(number_of(heavy, "instructions"), 0.75 * all, 5);
 	for (const char **name = names; *name; name++) {
 		assert_within_pct(number_of(events_of(totals), *name), all, 5);
