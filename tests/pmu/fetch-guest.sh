@@ -1,6 +1,6 @@
 #!/bin/bash
 # Usage: fetch-guest.sh FOLDER
-# Unpacks this distribution's arm64 packages into FOLDER/root, to build against, and packs what
+# Unpacks Debian's arm64 packages into FOLDER/root, to build against, and packs what
 # they need at run time into FOLDER/system.cpio, to be booted with FOLDER/kernel. Needs no root.
 set -euo pipefail
 with_dependencies=(busybox-static libc6-dev libglib2.0-0 libdw-dev libsqlite3-dev libjansson-dev
@@ -25,10 +25,14 @@ apt=(-qq -c "$PWD/apt/config" -o APT::Architectures=arm64)
 echo "Fetching the AArch64 guest..."
 # One unreachable source fails the update, although the others may be enough.
 apt-get "${apt[@]}" update || true
+image=$(apt-cache "${apt[@]}" depends -o quiet=0 linux-image-cloud-arm64 |
+	sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p') || true
+if [ -z "$image" ]; then
+	echo "apt finds no linux-image-cloud-arm64: the guest needs Debian's package sources." >&2
+	exit 1
+fi
 apt-get "${apt[@]}" install --download-only -y "${with_dependencies[@]}"
 (cd apt/archives && apt-get "${apt[@]}" download "${without_dependencies[@]}")
-image=$(apt-cache "${apt[@]}" depends -o quiet=0 linux-image-cloud-arm64 |
-	sed -n 's/^ *Depends: \(linux-image-.*\)/\1/p')
 (cd apt && apt-get "${apt[@]}" download "$image")
 
 dpkg-deb --fsys-tarfile apt/linux-image-*.deb | tar -xO --wildcards '*/vmlinuz-*' >kernel
