@@ -54,17 +54,20 @@ static int write_to(long fd, uint64_t offset, const struct status *status)
 	return error ? error : (int)-closed;
 }
 
+static bool has_size(uint64_t expected)
+{
+	struct stat file = {0};
+	return !sys(SYS_newfstatat, AT_FDCWD, path, &file, 0) && (uint64_t)file.st_size == expected;
+}
+
+// With O_APPEND, a file that is cut during the write comes out short, and not with a hole.
 static int append(const struct status *status)
 {
-	long fd = sys(SYS_openat, AT_FDCWD, path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW);
-	if (fd < 0)
-		return (int)-fd;
-	struct stat file = {0};
-	if (sys(SYS_fstat, fd, &file) || (uint64_t)file.st_size != size) {
-		sys(SYS_close, fd);
-		return ESTALE;
-	}
-	return write_to(fd, size, status);
+	long fd = has_size(size) ? sys(SYS_openat, AT_FDCWD, path,
+				       O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW)
+				 : -ESTALE;
+	int error = fd < 0 ? (int)-fd : write_to(fd, size, status);
+	return error || has_size(writer.offset) ? error : ESTALE;
 }
 
 // The old file stays until the new one is whole.
