@@ -6,7 +6,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,13 +30,12 @@ __attribute__((noinline)) void copy_zeros(void)
 {
 	static char buffer[1 << 20];
 	int fd = open("/dev/zero", O_RDONLY);
-	for (double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
-	     seconds_on(CLOCK_THREAD_CPUTIME_ID) < start + 0.5;)
-		if (read(fd, buffer, sizeof buffer) < 0)
-			abort();
-	struct rusage usage;
-	getrusage(RUSAGE_SELF, &usage);
-	printf("kernel %f\n", (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec / 1e6);
+	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used = 0;
+	for (; used < 0.5; used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start)
+		for (int i = 0; i < 2000; i++)
+			if (read(fd, buffer, sizeof buffer) < 0)
+				abort();
+	printf("kernel %f\n", used); // all but a few instructions a megabyte
 }
 
 int main(int argc, char **argv)

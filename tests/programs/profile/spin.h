@@ -10,14 +10,20 @@ static inline double seconds_on(clockid_t clock)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-// Inlined, so that the time is the caller's own. Returns how long it really took.
+// Inlined, so that the time is the caller's own. Returns how long it really took. A thread that
+// keeps reading its CPU clock slips between a busy kernel's ticks, so this goes by the wall in
+// between.
 static inline __attribute__((always_inline)) double spin(double seconds)
 {
-	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used;
-	do
-		for (int i = 0; i < 2000000; i++)
-			__asm__ volatile("" ::"r"(i));
-	while ((used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start) < seconds);
+	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used = 0;
+	while (used < seconds) {
+		double until = seconds_on(CLOCK_MONOTONIC) + seconds - used;
+		do
+			for (int i = 0; i < 2000000; i++)
+				__asm__ volatile("" ::"r"(i));
+		while (seconds_on(CLOCK_MONOTONIC) < until);
+		used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+	}
 	return used;
 }
 
