@@ -35,6 +35,7 @@ needs() {
 		slow lammps command lmp
 		slow lammps-examples package
 		pmu qemu-system-arm command qemu-system-aarch64
+		pmu qemu-user command qemu-aarch64
 		pmu gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
 		pmu cpio command cpio
 		fuzz clang command clang

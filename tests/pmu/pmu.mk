@@ -5,6 +5,9 @@ GUEST := $(PMU)/guest
 GUEST_LIB := $(GUEST)/root/usr/lib/aarch64-linux-gnu
 PMU_TESTS := $(call programs_in,tests/pmu/counts.c tests/pmu/sampling.c)
 
+# Only an AArch64 libpfm4 knows Arm's events, and only QEMU's fullest CPU runs the SVE loop.
+ARM_RECIPES := $(PMU)/aarch64/tests/unit/flop_recipes
+
 # The cross compiler would look in its own C library before the guest's.
 CROSS := CC='aarch64-linux-gnu-gcc --sysroot=$(GUEST)/root -B$(GUEST_LIB)' AR=aarch64-linux-gnu-ar \
 	CPPFLAGS='-isystem $(GUEST)/root/usr/include/aarch64-linux-gnu -isystem $(GUEST)/root/usr/include' \
@@ -17,14 +20,16 @@ CROSS := CC='aarch64-linux-gnu-gcc --sysroot=$(GUEST)/root -B$(GUEST_LIB)' AR=aa
 test-pmu:
 	@scripts/install-packages.sh build mpi test pmu
 	+@$(SUBMAKE) all pmu-programs pmu-initrd $(PMU_TESTS)
-	@scripts/run-tests.sh $(PMU_TESTS)
+	@scripts/run-tests.sh $(PMU_TESTS) $(PMU)/flop_recipes
 
 $(GUEST)/system.cpio: tests/pmu/fetch-guest.sh
 	$< $(GUEST)
 
 pmu-initrd: $(GUEST)/system.cpio
-	$(MAKE) B=$(PMU)/aarch64 $(CROSS) all pmu-programs
+	$(MAKE) B=$(PMU)/aarch64 $(CROSS) all pmu-programs $(ARM_RECIPES)
 	tests/pmu/pack.sh $(PMU)/aarch64 | cat $< - >$(PMU)/initrd
+	printf '#!/bin/sh\nexec qemu-aarch64 -cpu max -L $(GUEST)/root $(ARM_RECIPES)\n' >$(PMU)/flop_recipes
+	chmod +x $(PMU)/flop_recipes
 
 $(PMU_TESTS): $(B)/obj/host/tests/pmu/machine.o
 

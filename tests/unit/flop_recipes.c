@@ -72,7 +72,7 @@ static void recipes_agree_with_libpfm4(void **state G_GNUC_UNUSED)
 		for (char **pmu = pmus; *pmu; pmu++)
 			checked += **pmu && check_encodings(recipe, *pmu);
 	}
-	assert_between(checked, 5, 100);
+	assert_between(checked, 3, 100);
 }
 
 static void the_loops_do_the_flops_that_they_claim(void **state G_GNUC_UNUSED)
