@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 struct child_end {
-	int status; // 128 + N after signal N
+	int status;       // 128 + N after signal N
 	bool interrupted; // it died of Ctrl-C
 	double wall_s, cpu_s;
 };
