@@ -145,6 +145,7 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 		link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
 	if (kind == FUNCTION_STATE) {
 		link_state(walk, context.parent, function);
+		walk->tree_rows[id] = NONE;
 		return;
 	}
 	struct row_key key = key_for(VIEW_MODULES, NONE);
