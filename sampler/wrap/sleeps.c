@@ -14,8 +14,10 @@ enum {
 	NONE = -1
 };
 
-static long call_undisturbed(any_call *call, long *a, int timeout_ms_at, int mask_at)
+static long call_undisturbed(any_call *call, const long *arguments, int timeout_ms_at, int mask_at)
 {
+	long a[] = {arguments[0], arguments[1], arguments[2],
+		    arguments[3], arguments[4], arguments[5]};
 	struct lane *lane = own_lane;
 	if (!lane)
 		return call(a[0], a[1], a[2], a[3], a[4], a[5]);
