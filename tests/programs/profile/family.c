@@ -31,10 +31,12 @@ __attribute__((noinline)) void copy_zeros(void)
 	static char buffer[1 << 20];
 	int fd = open("/dev/zero", O_RDONLY);
 	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used = 0;
-	for (; used < 0.5; used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start)
+	while (used < 0.5) {
 		for (int i = 0; i < 2000; i++)
 			if (read(fd, buffer, sizeof buffer) < 0)
 				abort();
+		used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+	}
 	printf("kernel %f\n", used); // all but a few instructions a megabyte
 }
 
