@@ -26,6 +26,8 @@ double Ring::exchange()
 	return in[0];
 }
 #else
+// The checker does not follow a request through the macros.
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker)
 double Ring::exchange()
 {
 	MPI_Request request;
@@ -35,6 +37,7 @@ double Ring::exchange()
 	MOVES(8, MPI_Allreduce(MPI_IN_PLACE, in.data(), 1, MPI_DOUBLE, MPI_SUM, WORLD));
 	return in[0];
 }
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 #endif
 
 int main(int argc, char **argv)

@@ -3,8 +3,15 @@
 
 namespace physics
 {
-template <typename Real> struct Grid {
+template <typename Real> class Grid
+{
 	Real value = 1;
+
+      public:
+	Real result() const
+	{
+		return value;
+	}
 	__attribute__((always_inline)) void relax(long steps)
 	{
 		for (long i = 0; i < steps; i++) {      // inner loop
@@ -21,7 +28,7 @@ __attribute__((noinline)) double solve(long steps)
 	{
 		physics::Grid<double> grid;
 		grid.relax(steps); // the inlined call
-		sum += grid.value;
+		sum += grid.result();
 	}
 	return sum;
 }

@@ -103,7 +103,8 @@ __attribute__((noinline)) int drive(int n)
 	spread(n);
 	Solver().relax(n);
 	double sum = grid.sweep(n); // call of sweep
-	return sum + (grid < grid) + ns::twice<long>(n) + ns::label().size();
+	auto other = grid;
+	return sum + (grid < other) + ns::twice<long>(n) + ns::label().size();
 }
 
 int main(int argc, char **)
