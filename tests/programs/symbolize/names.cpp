@@ -103,7 +103,7 @@ __attribute__((noinline)) int drive(int n)
 	spread(n);
 	Solver().relax(n);
 	double sum = grid.sweep(n); // call of sweep
-	auto other = grid;
+	const auto &other = grid;
 	return sum + (grid < other) + ns::twice<long>(n) + ns::label().size();
 }
 
