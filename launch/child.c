@@ -24,6 +24,15 @@ int child_become(const char *program, char *const *argv, GError **error)
 	return exec_failure(argv[0], errno, error);
 }
 
+// Takes one blocked signal, if it comes in time. `info` may be NULL.
+static bool take_signal(int number, siginfo_t *info, long patience_ns)
+{
+	sigset_t wanted;
+	sigemptyset(&wanted);
+	sigaddset(&wanted, number);
+	return sigtimedwait(&wanted, info, &(struct timespec){0, patience_ns}) == number;
+}
+
 // A signal for the whole process group or job has reached the command already, and one for us
 // alone has not. A second SIGTERM would make mpirun kill its ranks at once, so the two must be told
 // apart: the witness is a process beside us that says whether it got the signal too.
@@ -45,11 +54,8 @@ static struct witness witness_start(void)
 	close(ends[0]);
 	prctl(PR_SET_NAME, "signal-witness"); // so that `pkill sample-run` counts as for us alone
 	for (unsigned char number; read(ends[1], &number, 1) == 1;) {
-		sigset_t wanted;
-		sigemptyset(&wanted);
-		sigaddset(&wanted, number);
 		// A scheduler signals a job's processes one by one.
-		bool seen = sigtimedwait(&wanted, NULL, &(struct timespec){0, 100000000}) == number;
+		bool seen = take_signal(number, NULL, 100000000);
 		send(ends[1], &seen, 1, MSG_NOSIGNAL);
 	}
 	_exit(0);
@@ -84,11 +90,7 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 	}
 	witness_stop(witness);
 	siginfo_t late = {0};
-	sigset_t interrupt;
-	sigemptyset(&interrupt);
-	sigaddset(&interrupt, SIGINT);
-	end->interrupted |= sigtimedwait(&interrupt, &late, &(struct timespec){0}) > 0 &&
-			    late.si_code == SI_KERNEL;
+	end->interrupted |= take_signal(SIGINT, &late, 0) && late.si_code == SI_KERNEL;
 	end->interrupted &= WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
 	end->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	end->cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +

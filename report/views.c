@@ -329,6 +329,14 @@ bool view_sort(const struct table_view *view, json_t *records, const char *colum
 	return true;
 }
 
+static json_t *records_first(const json_t *records, size_t count)
+{
+	json_t *first = json_array();
+	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
+		json_array_append(first, json_array_get(records, i));
+	return first;
+}
+
 void view_print(FILE *out, const struct report *report, const struct table_view *view,
 		const json_t *records, int top)
 {
@@ -350,12 +358,4 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 	table_print(out, report, &view->layout, shown);
 	if (view->rows != VIEW_TREE && view->rows != VIEW_CALLS && count > (size_t)top)
 		fprintf(out, "%zu more; --top 0 shows all.\n", count - top);
-}
-
-json_t *records_first(const json_t *records, size_t count)
-{
-	json_t *first = json_array();
-	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
-		json_array_append(first, json_array_get(records, i));
-	return first;
 }

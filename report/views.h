@@ -31,4 +31,3 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 
 // "flux.f90:120-151" from a record's file, line and end_line; NULL without a file.
 char *record_place(const json_t *record);
-json_t *records_first(const json_t *records, size_t count);
