@@ -5,6 +5,9 @@
 // the absolute path of raw/.
 #define ENV_SETTINGS "SAMPLE_RUN_SETTINGS"
 
+// Set for the second run of --count, which loads libsample-count.so from beside the preloaded
+// library.
+#define ENV_COUNT "SAMPLE_RUN_COUNT"
 // Events beside the time source, each as "NAME TYPE CONFIG CONFIG1 CONFIG2 PERIOD HZ ROLE FLOPS;".
 // PERIOD is where to start; it adapts to give HZ samples a second, or stays if HZ is 0.
 #define ENV_EVENTS "SAMPLE_RUN_EVENTS"

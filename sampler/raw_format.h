@@ -34,6 +34,7 @@ enum {
 	RAW_MAX_NODES = 1 << 21, // of one thread
 	RAW_MAX_MODULES = 1 << 14,
 	RAW_MAX_EVENTS = 24,
+	RAW_MAX_CODE_BLOCKS = 1 << 21,
 };
 
 enum raw_record {
@@ -59,7 +60,8 @@ enum raw_record {
 	// raw_source, threads that had this number, ns of: wall, CPU, user, kernel, waiting for a
 	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
 	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
-	// whether it caused a fatal signal; ns since it was last seen
+	// whether it caused a fatal signal; ns since it was last seen; its CPU's mean clock rate
+	// in kHz as measured at samples (0: not measured)
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,
@@ -69,6 +71,25 @@ enum raw_record {
 	// until the next write, CPU ns of the whole process, peak memory in KiB, raw_source, errno
 	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown)
 	RAW_STATUS,
+	// The next three come only from a counted run, when the process ends. There, samples inside
+	// counted code are RAW_MARK_PROFILER's, so a frame's samples outside calls are what was
+	// missed. Times that a thread left the counted copies, why nothing was counted (or "")
+	RAW_COUNTING,
+	// As RAW_MODULE, with indices of their own
+	RAW_CODE_MODULE,
+	// Of the selected thread: index, count, code module's index, address, size, raw_block_kind.
+	// Blocks may overlap and repeat, and then add up.
+	RAW_CODE_BLOCK,
+};
+
+// What a RAW_CODE_BLOCK counts.
+enum raw_block_kind {
+	RAW_BLOCK_RUNS, // executions of each instruction in it
+	// The same, all reached by not taking the conditional branch that ends at its address.
+	// Every such branch has one, perhaps of size 0, so the branch was taken in all its other
+	// executions.
+	RAW_BLOCK_FALLS,
+	RAW_BLOCK_REPEATS, // elements moved by the one `rep movs`, `stos` or `lods` in it
 };
 
 enum raw_node_kind {
