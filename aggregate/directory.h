@@ -4,6 +4,7 @@
 #include "aggregate/profile.h"
 
 #define RAW_DIRECTORY "raw"
+#define COUNTED_DIRECTORY "counted" // the raw files of a counted run
 #define DATABASE_FILE "profile.db"
 
 struct merge_options {
