@@ -1,25 +1,22 @@
 #include "aggregate/failure.h"
 #include "bin/cli.h"
 #include "launch/check.h"
-#include "launch/child.h"
 #include "launch/command.h"
-#include "launch/environment.h"
 #include "launch/events/catalogue.h"
 #include "launch/events/plan.h"
 #include "launch/installation.h"
-#include "launch/output.h"
-#include "report/summary.h"
-#include "report/text.h"
+#include "launch/second_run.h"
 #include "sampler/environment.h"
 
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
 	SOURCE = 256,
 	KEEP_RAW,
 	SOURCES,
+	COUNT,
+	COUNT_INTO,
 	CHECK,
 	LIST_EVENTS
 };
@@ -33,6 +30,9 @@ static const struct cli cli = {
 	"  -r, --rate HZ      samples a second in each thread, from 1 to 10000 (250)\n"
 	"  -e, --events LIST  also sample these: cache, branch, or names, each with an optional "
 	"@PERIOD\n"
+	"  --count            run COMMAND twice, the second time to count instructions and flops\n"
+	"                     exactly, with no hardware counters; it writes its files twice too\n"
+	"  --count-into DIR   do only that second run, for the profile in DIR\n"
 	"  --source SOURCE    hardware, clock or timer; by default the first that works\n"
 	"  --source-dir DIR   where the sources are now, if they have moved since the build\n"
 	"  --keep-raw         keep each process's raw file after the merge\n"
@@ -48,11 +48,14 @@ static const struct cli cli = {
 	"Examples:\n"
 	"  sample-run mpirun -np 4 ./app input.dat\n"
 	"  sample-run -o before -r 1000 -e cache,page-faults ./app\n"
+	"  sample-run --count mpirun -np 4 ./app input.dat\n"
 	"  srun sample-run -o run-17 ./app; sample-report run-17\n",
 	"o:r:e:q",
 	(const struct option[]){{"output", required_argument, NULL, 'o'},
 				{"rate", required_argument, NULL, 'r'},
 				{"events", required_argument, NULL, 'e'},
+				{"count", no_argument, NULL, COUNT},
+				{"count-into", required_argument, NULL, COUNT_INTO},
 				{"check", no_argument, NULL, CHECK},
 				{"list-events", no_argument, NULL, LIST_EVENTS},
 				{"source", required_argument, NULL, SOURCE},
@@ -63,22 +66,20 @@ static const struct cli cli = {
 	true,
 	EXIT_BEFORE_START};
 
-typedef struct request {
-	const char *output;
-	struct sampling sampling;
-	bool source_is_forced, quiet;
-	struct merge_options merge;
+typedef struct options {
+	struct request request;
+	bool source_is_forced, count;
+	const char *count_into;
 	GString *events;
 	int question; // CHECK, LIST_EVENTS or 0
-	char **command;
-} Request;
+} Options;
 
-static void request_clear(struct request *request)
+static void options_clear(struct options *options)
 {
-	g_strfreev(request->merge.source_directories);
-	g_string_free(request->events, TRUE);
+	g_strfreev(options->request.merge.source_directories);
+	g_string_free(options->events, TRUE);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static enum raw_source choose_source(const char *name)
 {
@@ -90,22 +91,25 @@ static enum raw_source choose_source(const char *name)
 	cli_usage_error(&cli, "--source takes hardware, clock or timer, not '%s'", name);
 }
 
-static void read_options(int argc, char **argv, struct request *request)
+static void read_options(int argc, char **argv, struct options *options)
 {
+	struct request *request = &options->request;
 	request->sampling.rate_hz = DEFAULT_RATE_HZ;
-	request->events = g_string_new(NULL);
+	options->events = g_string_new(NULL);
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
 		request->output = option == 'o' ? optarg : request->output;
 		request->quiet |= option == 'q';
 		request->merge.keep_raw |= option == KEEP_RAW;
-		request->source_is_forced |= option == SOURCE;
+		options->source_is_forced |= option == SOURCE;
+		options->count |= option == COUNT;
+		options->count_into = option == COUNT_INTO ? optarg : options->count_into;
 		if (option == SOURCE)
 			request->sampling.source = choose_source(optarg);
-		request->question =
-			option == CHECK || option == LIST_EVENTS ? option : request->question;
+		options->question =
+			option == CHECK || option == LIST_EVENTS ? option : options->question;
 		if (option == 'e')
-			g_string_append_printf(request->events, "%s%s",
-					       request->events->len ? "," : "", optarg);
+			g_string_append_printf(options->events, "%s%s",
+					       options->events->len ? "," : "", optarg);
 		if (option == 'r')
 			request->sampling.rate_hz =
 				cli_number(&cli, "-r", MIN_RATE_HZ, MAX_RATE_HZ);
@@ -113,14 +117,19 @@ static void read_options(int argc, char **argv, struct request *request)
 			cli_add_directory(&cli, &request->merge.source_directories);
 	}
 	request->command = argv + optind;
-	request->sampling.events = request->events->str;
-	if (request->question && *request->command)
+	request->sampling.events = options->events->str;
+	if (options->question && *request->command)
 		cli_usage_error(&cli, "--check and --list-events take no command");
-	if (!request->question && !*request->command)
+	if (!options->question && !*request->command)
 		cli_usage_error(&cli,
 				"give a command to run, as in: sample-run mpirun -np 4 ./app");
 	if (request->output && !*request->output)
 		cli_usage_error(&cli, "-o needs the name of a directory");
+	if (options->count_into && !*options->count_into)
+		cli_usage_error(&cli, "--count-into needs the name of a profile");
+	if (options->count_into && (options->count || request->output || options->events->len))
+		cli_usage_error(&cli, "--count-into adds only counts to a profile that exists, so "
+				      "it takes no --count, -o or -e");
 }
 
 static int answer(int question, const char *installation)
@@ -132,15 +141,15 @@ static int answer(int question, const char *installation)
 	return cli_finish(&cli);
 }
 
-static bool choose_events(const struct request *request, GError **error)
+static bool choose_events(const struct options *options, GError **error)
 {
-	const struct sampling *sampling = &request->sampling;
+	const struct sampling *sampling = &options->request.sampling;
 	g_auto(Plan) plan = {0};
 	plan_make(&plan, sampling->source, sampling->rate_hz, sampling->events);
 	if (plan.refusals->len)
 		return fail_with(error, "%s", (char *)plan.refusals->pdata[0]);
 	g_autofree char *obstacle =
-		request->source_is_forced ? plan_source_obstacle(&plan, sampling->source) : NULL;
+		options->source_is_forced ? plan_source_obstacle(&plan, sampling->source) : NULL;
 	if (obstacle)
 		return fail_with(error,
 				 "cannot sample with the %s source: %s. Leave out --source to get "
@@ -150,106 +159,56 @@ static bool choose_events(const struct request *request, GError **error)
 	return true;
 }
 
-static void print_next_steps(const struct output *output, const char *lead, const char *options)
+static int run(const struct options *options, const struct rank_form *form,
+	       const char *counted_into)
 {
-	g_autofree char *name = command_quote((char *[]){output->directory, NULL}),
-			*safe = text_printable(name);
-	fprintf(stderr, "%ssample-report %s%s\n", lead, safe, options);
-}
-
-// Nothing that goes wrong from here on changes the exit status, which is the program's.
-static void merge_and_summarize(const struct request *request, const struct output *output,
-				const struct job *job)
-{
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-	if (output_remove_if_empty(output)) {
-		text_paragraph(stderr, "sample-run: ", "%s",
-			       job->warning ? job->warning
-					    : "no profile, as no process was sampled. The program "
-					      "did not start, was static or set-uid, "
-					      "could not write, or ran on hosts that do not share "
-					      "this directory.");
-		return;
-	}
-	job_write(job, output->raw_directory, true, NULL);
 	g_autoptr(GError) error = NULL;
-	g_autoptr(Profile) profile = directory_merge(output->directory, &request->merge, &error);
-	// A launcher may exit before the ranks that it has killed are gone.
-	if (profile && run_of(profile)->running) {
-		g_usleep(G_USEC_PER_SEC / 2);
-		profile_destroy(profile);
-		profile = directory_merge(output->directory, &request->merge, &error);
-	}
-	struct report report;
-	if (profile && request->quiet) {
-		summary_print_notes(stderr, profile, true);
-	} else if (profile && report_init(&report, profile, &(struct selection){0}, NULL)) {
-		fputc('\n', stderr);
-		summary_print(stderr, &report, NONE);
-		print_next_steps(output, "More: sample-annotate, or ",
-				 " --view loops|tree|mpi|ranks");
-		report_deinit(&report);
-	}
-	if (error)
-		text_paragraph(stderr, "sample-run: ",
-			       "%s. The raw files are kept, for sample-merge to try again.",
-			       error->message);
+	g_auto(Launch) launch = {0};
+	if (!launch_init(&launch, &options->request, form, counted_into, &error))
+		return cli_fail(&cli, error, EXIT_BEFORE_START);
+	struct second_run second = {0};
+	if (options->count)
+		second_run_announce(&second, &options->request);
+	if (!launch_run(&launch, NULL, &error))
+		return cli_fail(&cli, error, launch.end.status);
+	g_auto(Conclusion) conclusion = {0};
+	conclusion_merge(&conclusion, &launch);
+	bool interrupted = second_run_perform(&second, &launch, &conclusion);
+	conclusion_print(&conclusion, &launch);
+	// Only this tells the shell to leave the loop or script that we are in.
+	if (interrupted || launch.end.interrupted)
+		raise(SIGINT);
+	return launch.end.status;
 }
 
 int main(int argc, char **argv)
 {
-	g_auto(Request) request = {0};
-	read_options(argc, argv, &request);
+	g_auto(Options) options = {0};
+	struct request *request = &options.request;
+	read_options(argc, argv, &options);
 	g_autoptr(GError) error = NULL;
 	g_autofree char *installation = installation_directory(&error);
-	if (!installation || !choose_events(&request, &error))
+	if (!installation || !choose_events(&options, &error))
 		return cli_fail(&cli, error, EXIT_BEFORE_START);
-	if (request.question)
-		return answer(request.question, installation);
-	int status = command_check(request.command, &error);
+	request->installation = installation;
+	if (options.question)
+		return answer(options.question, installation);
+	int status = command_check(request->command, &error);
 	if (status)
 		return cli_fail(&cli, error, status);
 
 	g_auto(RankForm) form = {0};
 	bool per_rank = rank_form_detect(&form);
-	g_auto(Job) job = {.key = per_rank ? g_strdup(form.job_key) : g_uuid_string_random(),
-			   .command = command_quote(request.command),
-			   .program = g_strdup(command_program(request.command)),
-			   .warning = command_warning(request.command),
-			   .host = g_strdup(g_get_host_name()),
-			   .pid = getpid(),
-			   .start_ticks = per_rank ? 0 : process_start_ticks(getpid())};
-	g_auto(Output) output = {0};
-	if (!output_claim(&output, request.output, &job, per_rank ? &form : NULL, &error))
+	if (per_rank && options.count)
+		cli_usage_error(&cli, "a rank cannot run twice, so --count must come before the "
+				      "launcher. Or start "
+				      "the job with `sample-run -o DIR`, and then with `sample-run "
+				      "--count-into DIR`");
+	g_autofree char *profile =
+		options.count_into
+			? second_run_find_profile(request, options.count_into, per_rank, &error)
+			: NULL;
+	if (error)
 		return cli_fail(&cli, error, EXIT_BEFORE_START);
-	request.sampling.job_key = job.key;
-	request.sampling.raw_directory = output.raw_directory;
-	environment_prepare(installation, &request.sampling, !per_rank);
-
-	if (per_rank) {
-		if (form.rank == 0 && job.warning)
-			text_paragraph(stderr, "sample-run: ", "%s", job.warning);
-		else if (form.rank == 0 && !request.quiet)
-			print_next_steps(
-				&output,
-				"sample-run: to see the profile, during the job or after it, run: ",
-				"");
-		status = child_become(request.command[0], request.command, &error);
-		return cli_fail(&cli, error, status);
-	}
-	struct child_end end = {0};
-	if (!child_run(request.command, &end, &error)) {
-		output_remove_if_empty(&output);
-		return cli_fail(&cli, error, end.status);
-	}
-	job.ended = true;
-	job.exit_status = end.status;
-	job.wall_s = end.wall_s;
-	job.cpu_s = end.cpu_s;
-	merge_and_summarize(&request, &output, &job);
-	// Only this tells the shell to leave the loop or script that we are in.
-	if (end.interrupted)
-		raise(SIGINT);
-	return end.status;
+	return run(&options, per_rank ? &form : NULL, profile);
 }

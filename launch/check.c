@@ -1,6 +1,7 @@
 #include "launch/check.h"
 
 #include ARCH_HEADER
+#include "launch/count_obstacle.h"
 #include "launch/events/plan.h"
 #include "report/text.h"
 #include "sampler/environment.h"
@@ -54,6 +55,17 @@ static void print_counters(FILE *out, const struct plan *plan)
 			       most);
 }
 
+static void print_counting(FILE *out, const char *installation)
+{
+	g_autofree char *obstacle = count_obstacle(installation);
+	if (obstacle)
+		text_paragraph(out, "--count   ", "unavailable: %s.", obstacle);
+	else
+		text_paragraph(
+			out, "--count   ",
+			"works: exact instructions and flops, from a second run of the command.");
+}
+
 static void print_parts(FILE *out, const char *installation)
 {
 	void *libunwind = dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
@@ -80,5 +92,6 @@ void check_print(FILE *out, const char *installation)
 	text_paragraph(out, "", "For %s on %s:", g_get_user_name(), g_get_host_name());
 	print_sources(out, &plan);
 	print_counters(out, &plan);
+	print_counting(out, installation);
 	print_parts(out, installation);
 }

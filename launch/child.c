@@ -24,6 +24,19 @@ int child_become(const char *program, char *const *argv, GError **error)
 	return exec_failure(argv[0], errno, error);
 }
 
+static void ignore(G_GNUC_UNUSED int number)
+{
+}
+
+void child_outlive_write_errors(void)
+{
+	// Unlike SIG_IGN, a handler does not outlast exec.
+	static const int numbers[] = {SIGPIPE, SIGXFSZ};
+	for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+		if (signal(numbers[i], ignore) == SIG_IGN)
+			signal(numbers[i], SIG_IGN);
+}
+
 // Takes one blocked signal, if it comes in time. `info` may be NULL.
 static bool take_signal(int number, siginfo_t *info, long patience_ns)
 {
@@ -75,6 +88,17 @@ static void witness_stop(struct witness witness)
 		waitpid(witness.pid, NULL, 0);
 }
 
+static void note_stop(struct child_end *end, int number)
+{
+	if (number == SIGHUP || number == SIGINT || number == SIGQUIT || number == SIGTERM ||
+	    number == SIGXCPU) {
+		// Under nohup, a hangup asks nothing of us.
+		struct sigaction action;
+		if (!sigaction(number, NULL, &action) && action.sa_handler != SIG_IGN)
+			end->stop_signal = number;
+	}
+}
+
 static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_end *end)
 {
 	struct witness witness = witness_start();
@@ -84,6 +108,7 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 		siginfo_t info;
 		int number = sigwaitinfo(signals, &info);
 		end->interrupted |= number == SIGINT && info.si_code == SI_KERNEL;
+		note_stop(end, number);
 		if (number > 0 && number != SIGCHLD &&
 		    (!witness_saw(witness, number) || getpgid(child) != getpgrp()))
 			kill(child, number);
@@ -91,16 +116,24 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 	witness_stop(witness);
 	siginfo_t late = {0};
 	end->interrupted |= take_signal(SIGINT, &late, 0) && late.si_code == SI_KERNEL;
+	note_stop(end, late.si_signo);
 	end->interrupted &= WIFSIGNALED(status) && WTERMSIG(status) == SIGINT;
 	end->status = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 	end->cpu_s = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
 		     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+static bool redirect(const struct child_streams *streams)
+{
+	return (streams->input < 0 || dup2(streams->input, STDIN_FILENO) >= 0) &&
+	       (streams->output < 0 || (dup2(streams->output, STDOUT_FILENO) >= 0 &&
+					dup2(streams->output, STDERR_FILENO) >= 0));
+}
+
 // Returns the process ID, or -1 with the cause. posix_spawn cannot restore an ignored SIGCHLD, and
 // does not hand a script without a #! line to the shell.
-static pid_t start(char *const *argv, const sigset_t *mask, const struct sigaction *on_child,
-		   int *cause)
+static pid_t start(char *const *argv, const struct child_streams *streams, const sigset_t *mask,
+		   const struct sigaction *on_child, int *cause)
 {
 	int ends[2];
 	if (pipe2(ends, O_CLOEXEC)) {
@@ -111,7 +144,8 @@ static pid_t start(char *const *argv, const sigset_t *mask, const struct sigacti
 	if (child == 0) {
 		sigaction(SIGCHLD, on_child, NULL);
 		sigprocmask(SIG_SETMASK, mask, NULL);
-		execvp(argv[0], argv);
+		if (!streams || redirect(streams))
+			execvp(argv[0], argv);
 		_exit(write(ends[1], &errno, sizeof errno) < 0 ? 125 : 127);
 	}
 	*cause = errno;
@@ -124,7 +158,8 @@ static pid_t start(char *const *argv, const sigset_t *mask, const struct sigacti
 	return child;
 }
 
-bool child_run(char *const *argv, struct child_end *end, GError **error)
+bool child_run(char *const *argv, const struct child_streams *streams, struct child_end *end,
+	       GError **error)
 {
 	static const int handled[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
 				      SIGALRM, SIGTERM, SIGXCPU, SIGURG,  SIGCHLD};
@@ -140,7 +175,7 @@ bool child_run(char *const *argv, struct child_end *end, GError **error)
 
 	int64_t start_us = g_get_monotonic_time();
 	int cause;
-	pid_t child = start(argv, &mask, &on_child, &cause);
+	pid_t child = start(argv, streams, &mask, &on_child, &cause);
 	if (child < 0)
 		end->status = exec_failure(argv[0], cause, error);
 	else
@@ -148,8 +183,9 @@ bool child_run(char *const *argv, struct child_end *end, GError **error)
 	end->wall_s = (double)(g_get_monotonic_time() - start_us) / 1e6;
 
 	// What ended the job must not also end the merge, but a new signal may.
-	while (sigtimedwait(&signals, NULL, &(struct timespec){0}) > 0)
-		;
+	for (int number; (number = sigtimedwait(&signals, NULL, &(struct timespec){0})) > 0;)
+		note_stop(end, number);
+	sigaction(SIGCHLD, &on_child, NULL);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	return child > 0;
 }

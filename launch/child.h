@@ -8,11 +8,22 @@
 struct child_end {
 	int status;       // 128 + N after signal N
 	bool interrupted; // it died of Ctrl-C
+	int stop_signal;  // that asked us to end meanwhile, whatever the command made of it; or 0
 	double wall_s, cpu_s;
 };
 
-// Fails, with the status to exit with, if the command could not be started.
-bool child_run(char *const *argv, struct child_end *end, GError **error);
+// Descriptors above 2 that replace the command's standard ones, or -1 to leave those alone.
+struct child_streams {
+	int input, output; // the output takes standard error too
+};
+
+// Fails, with the status to exit with, if the command could not be started. `streams` may be NULL.
+bool child_run(char *const *argv, const struct child_streams *streams, struct child_end *end,
+	       GError **error);
+
+// From here on a closed pipe or a limit on file size fails our own writes, and does not end us.
+// Commands that start later still get these signals as we got them.
+void child_outlive_write_errors(void);
 
 // Replaces this process. Returns only the status to exit with, and the error.
 int child_become(const char *program, char *const *argv, GError **error);

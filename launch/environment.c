@@ -31,6 +31,22 @@ static void set_preload(const char *installation)
 	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
+static void set_switch(const char *variable, bool on)
+{
+	if (on)
+		g_setenv(variable, "1", TRUE);
+	else
+		g_unsetenv(variable);
+}
+
+// Hardware would count the copies' own instructions too, so a counted run has no other events.
+static void set_counted(bool counted)
+{
+	set_switch(ENV_COUNT, counted);
+	if (counted)
+		g_setenv(ENV_EVENTS, "", TRUE);
+}
+
 void environment_prepare(const char *installation, const struct sampling *sampling, bool with_agent)
 {
 	g_autofree char *settings =
@@ -38,6 +54,8 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 				sampling->job_key, sampling->raw_directory);
 	g_setenv(ENV_SETTINGS, settings, TRUE);
 	set_preload(installation);
+	set_counted(sampling->counted);
+	set_switch(FORWARDED ENV_COUNT, sampling->counted && with_agent);
 	if (!with_agent)
 		return;
 	g_setenv(FORWARDED ENV_SETTINGS, settings, TRUE);
@@ -66,6 +84,7 @@ void environment_restore(const char *installation)
 	plan_make(&plan, g_ascii_strtoull(rest, NULL, 10), CLAMP(rate_hz, MIN_RATE_HZ, MAX_RATE_HZ),
 		  requested ? requested : "");
 	plan_export(&plan);
+	set_counted(g_getenv(FORWARDED ENV_COUNT));
 }
 
 char **environment_users_agent(void)

@@ -10,6 +10,7 @@ struct sampling {
 	enum raw_source source;
 	const char *events; // as -e takes them, or ""
 	const char *job_key, *raw_directory;
+	bool counted; // then time is the only event
 };
 
 // `with_agent` also puts the agent before the ranks of an Open MPI that the command may start.

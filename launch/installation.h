@@ -4,6 +4,7 @@
 #include <glib.h>
 
 #define PRELOAD_FILE "libsample-run.so"
+#define COUNT_FILE "libsample-count.so"
 #define AGENT_FILE "sample-agent"
 
 // Their directory, by a path that LD_PRELOAD and launchers do not split: if need be, a link in the

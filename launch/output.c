@@ -2,11 +2,14 @@
 
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
+#include "aggregate/merge.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum claim {
@@ -32,6 +35,21 @@ static bool claim_rank(const char *raw, int rank)
 	return fd >= 0 ? !close(fd) : errno != EEXIST;
 }
 
+// The run whose job file is written first owns the directory.
+static enum claim claim_by_job_file(const char *raw, const struct job *job,
+				    const struct rank_form *form, GError **error)
+{
+	g_autofree char *job_file = g_build_filename(raw, JOB_FILE, NULL);
+	if (!g_file_test(job_file, G_FILE_TEST_EXISTS) && !job_write(job, raw, false, error))
+		return FAILED;
+	g_auto(Job) owner = {0};
+	job_read(&owner, raw);
+	return !g_strcmp0(owner.key, job->key) &&
+			       (!form || form->has_job_id || claim_rank(raw, form->rank))
+		       ? CLAIMED
+		       : TAKEN;
+}
+
 static enum claim claim(struct output *output, const struct job *job, const struct rank_form *form,
 			GError **error)
 {
@@ -48,14 +66,7 @@ static enum claim claim(struct output *output, const struct job *job, const stru
 				output->created ? output->directory : raw, g_strerror(errno));
 		return FAILED;
 	}
-	if (!g_file_test(job_file, G_FILE_TEST_EXISTS) && !job_write(job, raw, false, error))
-		return FAILED;
-	g_auto(Job) owner = {0};
-	job_read(&owner, raw);
-	return !g_strcmp0(owner.key, job->key) &&
-			       (!form || form->has_job_id || claim_rank(raw, form->rank))
-		       ? CLAIMED
-		       : TAKEN;
+	return claim_by_job_file(raw, job, form, error);
 }
 
 static guint64 highest_number(const char *stem)
@@ -88,6 +99,49 @@ bool output_claim(struct output *output, const char *wanted, const struct job *j
 		output->directory = g_strdup_printf("%s%" G_GUINT64_FORMAT, stem, number);
 		result = claim(output, job, form, error);
 	}
+	return result == CLAIMED;
+}
+
+static void remove_ended_run(const char *counted)
+{
+	if (holds_only(counted, NULL))
+		return;
+	g_autoptr(Profile) earlier = merge_raw(counted, NULL, NULL);
+	if (earlier && run_of(earlier)->running)
+		return;
+	g_autoptr(GDir) listing = g_dir_open(counted, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autofree char *path = g_build_filename(counted, name, NULL);
+		if (g_str_has_suffix(name, RAW_SUFFIX) || g_str_equal(name, JOB_FILE) ||
+		    g_str_has_prefix(name, "rank-"))
+			unlink(path);
+	}
+}
+
+bool output_claim_counted(struct output *output, const char *profile, const struct job *job,
+			  const struct rank_form *form, GError **error)
+{
+	*output = (struct output){.directory = g_strdup(profile)};
+	g_autofree char *counted = g_build_filename(profile, COUNTED_DIRECTORY, NULL);
+	// The lock that merges take. It keeps two of us from each removing the other's claim.
+	int lock = form ? -1 : open(profile, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (lock >= 0)
+		flock(lock, LOCK_EX);
+	if (!form)
+		remove_ended_run(counted);
+	enum claim result = FAILED;
+	if ((mkdir(counted, 0777) && errno != EEXIST) ||
+	    !(output->raw_directory = realpath(counted, NULL)))
+		(void)fail_with(error, "cannot create %s: %s", counted, g_strerror(errno));
+	else
+		result = claim_by_job_file(counted, job, form, error);
+	if (lock >= 0)
+		close(lock);
+	if (result == TAKEN)
+		return fail_with(error,
+				 "%s holds another counted run: if that has ended, remove "
+				 "that directory and try again",
+				 counted);
 	return result == CLAIMED;
 }
 

@@ -15,6 +15,10 @@ typedef struct output Output;
 // this, and then all get the same directory.
 bool output_claim(struct output *output, const char *wanted, const struct job *job,
 		  const struct rank_form *form, GError **error);
+// Claims PROFILE/counted/ in place of raw/. What an earlier counted run left there is removed, but
+// not by ranks, which cannot agree on when.
+bool output_claim_counted(struct output *output, const char *profile, const struct job *job,
+			  const struct rank_form *form, GError **error);
 void output_clear(struct output *output);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_clear)
 

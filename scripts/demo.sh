@@ -8,6 +8,12 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
 if [ "$(nproc)" -lt 2 ]; then
 	export OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none
 fi
-echo "\$ $1 mpirun -np 2 $2"
-"$1" mpirun -np 2 "$2"
+# Without hardware counters, IPC and the flop rate take a second run.
+count=
+check=$("$1" --check)
+if echo "$check" | grep -q '^hardware  *unavailable' && echo "$check" | grep -q '^--count  *works'; then
+	count=--count
+fi
+echo "\$ $1 ${count:+$count }mpirun -np 2 $2"
+"$1" ${count:+"$count"} mpirun -np 2 "$2"
 echo "The commands are in $(dirname "$1"); \`make install PREFIX=DIR\` installs them."

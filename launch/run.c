@@ -1,0 +1,80 @@
+#include "launch/run.h"
+
+#include "aggregate/job.h"
+#include "launch/command.h"
+#include "launch/conclusion.h"
+#include "report/text.h"
+#include "sampler/environment.h"
+
+#include <unistd.h>
+
+bool launch_init(struct launch *launch, const struct request *request, const struct rank_form *form,
+		 const char *counted_into, GError **error)
+{
+	*launch = (struct launch){.request = request, .form = form, .counted = counted_into};
+	launch->job = (struct job){.key = form ? g_strdup(form->job_key) : g_uuid_string_random(),
+				   .command = command_quote(request->command),
+				   .program = g_strdup(command_program(request->command)),
+				   .warning = command_warning(request->command),
+				   .host = g_strdup(g_get_host_name()),
+				   .pid = getpid(),
+				   .start_ticks = form ? 0 : process_start_ticks(getpid())};
+	struct output *output = &launch->output;
+	if (counted_into ? !output_claim_counted(output, counted_into, &launch->job, form, error)
+			 : !output_claim(output, request->output, &launch->job, form, error))
+		return false;
+	struct sampling sampling = request->sampling;
+	sampling.job_key = launch->job.key;
+	sampling.raw_directory = output->raw_directory;
+	if (counted_into) {
+		sampling.counted = true;
+		sampling.events = "";
+		// Samples bring a thread back into the counted copies.
+		sampling.rate_hz = MAX(sampling.rate_hz, DEFAULT_RATE_HZ);
+	}
+	environment_prepare(request->installation, &sampling, !form);
+	return true;
+}
+
+void launch_deinit(struct launch *launch)
+{
+	job_clear(&launch->job);
+	output_clear(&launch->output);
+}
+
+static void become_command(struct launch *launch, GError **error)
+{
+	const struct request *request = launch->request;
+	if (launch->form->rank == 0 && launch->job.warning)
+		text_paragraph(stderr, "sample-run: ", "%s", launch->job.warning);
+	else if (launch->form->rank == 0 && !request->quiet)
+		conclusion_print_command(
+			launch->counted ? "sample-run: to see the counts, after the job, run: "
+					: "sample-run: to see the profile, during the job or after "
+					  "it, run: ",
+			launch->output.directory, "");
+	launch->end.status = child_become(request->command[0], request->command, error);
+}
+
+bool launch_run(struct launch *launch, const struct child_streams *streams, GError **error)
+{
+	if (launch->form) {
+		become_command(launch, error);
+		return false;
+	}
+	struct child_end *end = &launch->end;
+	if (!child_run(launch->request->command, streams, end, error)) {
+		output_remove_if_empty(&launch->output);
+		return false;
+	}
+	child_outlive_write_errors();
+	struct job *job = &launch->job;
+	job->ended = true;
+	job->exit_status = end->status;
+	// A program may obey a signal and exit with 0, having done only a part of its work.
+	if (launch->counted && end->stop_signal && !end->status)
+		job->exit_status = 128 + end->stop_signal;
+	job->wall_s = end->wall_s;
+	job->cpu_s = end->cpu_s;
+	return true;
+}

@@ -1,0 +1,27 @@
+// One run of the user's command, plain or counted.
+#pragma once
+
+#include "launch/child.h"
+#include "launch/output.h"
+#include "launch/request.h"
+
+struct launch {
+	const struct request *request;
+	const struct rank_form *form; // NULL unless every rank has a sample-run of its own
+	struct job job;
+	struct output output;
+	struct child_end end;
+	bool counted;
+};
+typedef struct launch Launch;
+
+// Claims a directory and sets the environment. The run is a counted one if `counted_into` names a
+// profile's directory.
+bool launch_init(struct launch *launch, const struct request *request, const struct rank_form *form,
+		 const char *counted_into, GError **error);
+void launch_deinit(struct launch *launch);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_deinit)
+
+// Runs the command and records how it ended; a rank becomes the command instead. Fails if it cannot
+// be started. Either way `end` has the status to exit with.
+bool launch_run(struct launch *launch, const struct child_streams *streams, GError **error);
