@@ -27,7 +27,7 @@ static bool damaged(sqlite3 *db, GError **error)
 	return fail_with(error, "damaged: %s", sqlite3_errmsg(db));
 }
 
-static bool check_identity(sqlite3 *db, GError **error)
+static bool check_identity(sqlite3 *db, int *file_version, GError **error)
 {
 	int64_t application = 0, version = 0;
 	if (!query_number(db, "PRAGMA application_id", &application) &&
@@ -42,6 +42,7 @@ static bool check_identity(sqlite3 *db, GError **error)
 				 "written by a newer sample-run (profile format %" G_GINT64_FORMAT
 				 "; this one reads up to %d): please upgrade",
 				 version, PROFILE_VERSION);
+	*file_version = (int)MAX(version, 1);
 	return true;
 }
 
@@ -71,14 +72,25 @@ static bool is_table(sqlite3 *db, const char *name)
 	return !sqlite3_table_column_metadata(db, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL);
 }
 
-static bool read_table(sqlite3 *db, struct profile *profile, enum table table, GError **error)
+static const char *default_of(const struct schema_column *column)
+{
+	return column->optional ? "NULL" : column->type == COLUMN_TEXT ? "''" : "0";
+}
+
+static bool read_table(sqlite3 *db, int version, struct profile *profile, enum table table,
+		       GError **error)
 {
 	const struct schema_column *columns = schema[table].columns;
+	if (schema[table].since > version)
+		return true;
 	if (!is_table(db, schema[table].name) || !is_table(db, "checksums"))
 		return damaged(db, error);
 	g_autoptr(GString) sql = g_string_new("SELECT id");
 	for (int i = 0; columns[i].name; i++)
-		g_string_append_printf(sql, ", [%s]", columns[i].name);
+		if (columns[i].since > version)
+			g_string_append_printf(sql, ", %s", default_of(&columns[i]));
+		else
+			g_string_append_printf(sql, ", [%s]", columns[i].name);
 	g_string_append_printf(sql, " FROM %s ORDER BY id", schema[table].name);
 	g_autoptr(sqlite3_stmt) select = NULL;
 	if (sqlite3_prepare_v2(db, sql->str, -1, &select, NULL))
@@ -98,7 +110,8 @@ static bool read_table(sqlite3 *db, struct profile *profile, enum table table, G
 	int64_t checksum;
 	g_string_printf(sql, "SELECT checksum FROM checksums WHERE name = '%s'",
 			schema[table].name);
-	if (query_number(db, sql->str, &checksum) && checksum == schema_checksum(profile, table))
+	if (query_number(db, sql->str, &checksum) &&
+	    checksum == schema_checksum(profile, table, version))
 		return true;
 	return fail_with(error, "damaged: table %s does not match its checksum",
 			 schema[table].name);
@@ -115,11 +128,12 @@ static bool read_into(struct profile *profile, const char *path, bool with_value
 	g_autoptr(sqlite3) db = NULL;
 	if (sqlite3_open_v2(absolute, &db, SQLITE_OPEN_READONLY, "unix-none"))
 		return fail_with(error, "%s", sqlite3_errmsg(db));
-	if (!check_identity(db, error))
+	int version = 0;
+	if (!check_identity(db, &version, error))
 		return false;
 	for (int table = 0; table < TABLES; table++)
 		if ((table != TABLE_VALUES || with_values) &&
-		    !read_table(db, profile, table, error))
+		    !read_table(db, version, profile, table, error))
 			return false;
 	return profile_is_consistent(profile, with_values, error);
 }

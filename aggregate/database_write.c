@@ -54,7 +54,7 @@ static bool write_table(sqlite3 *db, const struct profile *profile, enum table t
 	}
 	g_string_append_printf(create,
 			       "); INSERT INTO checksums VALUES ('%s', %" G_GINT64_FORMAT ")", name,
-			       schema_checksum(profile, table));
+			       schema_checksum(profile, table, PROFILE_VERSION));
 	g_autoptr(sqlite3_stmt) insert = NULL;
 	if (sqlite3_exec(db, create->str, NULL, NULL, NULL) ||
 	    sqlite3_prepare_v2(db, g_string_append_c(sql, ')')->str, -1, &insert, NULL))

@@ -144,7 +144,8 @@ static void add_values(struct merge *merge)
 					    thread->pauses->len);
 		g_byte_array_unref(thread->pauses);
 		profile_add(merge->profile, TABLE_VALUES,
-			    &(struct thread_values){g_byte_array_free_to_bytes(thread->values)});
+			    &(struct thread_values){
+				    .packed = g_byte_array_free_to_bytes(thread->values)});
 	}
 }
 

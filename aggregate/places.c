@@ -72,7 +72,8 @@ int places_module(struct places *places, const struct binary_identity *identity)
 			&(struct module){profile_intern(profile, identity->path),
 					 profile_intern(profile, name),
 					 profile_intern(profile, identity->build_id),
-					 is_system_library(name)});
+					 is_system_library(name), (int64_t)identity->size,
+					 (int64_t)identity->mtime_ns});
 }
 
 int places_file(struct places *places, const char *path)
@@ -150,7 +151,7 @@ static int add_bare_location(struct places *places, int function, uint64_t addre
 {
 	int frame = profile_add(places->profile, TABLE_FRAMES, &(struct frame){function, NONE, 0});
 	return profile_add(places->profile, TABLE_LOCATIONS,
-			   &(struct location){(int64_t)address, NONE, frame, 1});
+			   &(struct location){(int64_t)address, NONE, frame, 1, NULL});
 }
 
 // The instances of `forall<{lambda}>` for the lambdas of one routine have one name and one line.
@@ -198,7 +199,8 @@ static int add_location(struct places *places, int module, struct binary *binary
 				compiler_id(places, place.symbol);
 	}
 	struct location location = {(int64_t)address, loop_id(places, function, place.loop),
-				    profile_count(profile, TABLE_FRAMES), (int)place.frame_count};
+				    profile_count(profile, TABLE_FRAMES), (int)place.frame_count,
+				    NULL};
 	for (size_t i = 0; i < place.frame_count; i++) {
 		const struct source_frame *frame = &place.frames[i];
 		int inlined =

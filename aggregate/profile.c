@@ -48,7 +48,7 @@ void profile_note(struct profile *profile, bool is_warning, const char *format, 
 	va_start(arguments, format);
 	g_autofree char *text = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	struct note note = {is_warning, profile_intern(profile, text)};
+	struct note note = {is_warning, profile_intern(profile, text), NOTE_RUN};
 	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
 		if (note_at(profile, id)->text == note.text)
 			return;

@@ -12,6 +12,13 @@ enum {
 	NONE = -1
 };
 
+enum counting {
+	NOT_COUNTED,
+	COUNTED_EXACTLY,
+	COUNTED_PARTLY,
+	COUNTED_OTHER_WORK, // so different from the plain run's that no rate can be given
+};
+
 struct run {
 	const char *command, *program, *mpi_library;
 	int64_t started; // seconds since 1970
@@ -26,16 +33,30 @@ struct run {
 	int rate_hz;
 	int64_t samples, complete_stacks, lost_samples;
 	const char *raw_stamp; // tells whether raw/ has changed since
+
+	// Of the counted run.
+	int counting;
+	int64_t counted_samples, missed_samples; // outside MPI calls: in counted code, and not
+	double counted_wall_s;
+	const char *counted_stamp; // of the last counted/ that was looked at, or NULL
+};
+
+enum note_topic {
+	NOTE_RUN,
+	NOTE_COUNTS,  // goes with the counts that the profile holds
+	NOTE_ATTEMPT, // why the last counted run was of no use
 };
 
 struct note {
 	int is_warning; // or a hint
 	const char *text;
+	int topic;
 };
 
 struct module {
 	const char *path, *name, *build_id;
-	int is_system; // the C library, a compiler's runtime and the like
+	int is_system;          // the C library, a compiler's runtime and the like
+	int64_t size, mtime_ns; // tell builds apart that have no ID; 0 if unknown
 };
 
 struct source_file {
@@ -82,6 +103,7 @@ struct loop {
 struct location {
 	int64_t address;
 	int loop, first_frame, frame_count;
+	GBytes *work; // of one execution (aggregate/work.h), or NULL
 };
 
 // The first frame of a location is the compiled function, and the others are inlined into it.
@@ -155,13 +177,16 @@ struct thread {
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
-	double unseen_s;    // how long before the end of its record that was
-	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
+	double unseen_s;     // how long before the end of its record that was
+	double open_call_s;  // how long it had been in an MPI call there; 0 if it was in none
+	int clock_khz;       // 0 if it was not measured
+	GBytes *work, *pace; // aggregate/work.h; NULL without counts
 };
 
 // Of the thread with the same id: see aggregate/values.h.
 struct thread_values {
 	GBytes *packed;
+	GBytes *counted; // aggregate/work.h; NULL if the counted run had no such thread
 };
 
 struct instruction {
@@ -206,8 +231,9 @@ struct row {
 	double min_s, max_s;
 	double outside_ranks_s; // the part of that time that belongs to no rank
 	int slowest_rank;
-	int context;    // the one with the most of its own time
-	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+	int context;         // the one with the most of its own time
+	GBytes *events;      // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+	GBytes *work, *pace; // aggregate/work.h; NULL without counts
 };
 
 enum table {

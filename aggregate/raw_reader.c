@@ -3,6 +3,7 @@
 #include "aggregate/cursor.h"
 #include "aggregate/failure.h"
 #include "aggregate/files.h"
+#include "aggregate/interner.h"
 #include "sampler/environment.h"
 
 #include <string.h>
@@ -15,6 +16,7 @@ struct reader {
 	struct raw_process *process;
 	struct raw_thread *thread;
 	GHashTable *threads_by_number;
+	struct interner block_slots;
 	struct cursor fields;
 };
 
@@ -93,9 +95,8 @@ static void read_event(struct reader *reader)
 	reader->fields.failed |= !g_str_is_ascii(event->name);
 }
 
-static void read_module(struct reader *reader)
+static void read_identity(struct reader *reader, GArray *modules)
 {
-	GArray *modules = reader->process->modules;
 	uint32_t index = below(reader, RAW_MAX_MODULES);
 	if (index >= modules->len)
 		g_array_set_size(modules, index + 1);
@@ -104,6 +105,16 @@ static void read_module(struct reader *reader)
 	module->build_id = string(reader);
 	module->size = number(reader);
 	module->mtime_ns = number(reader);
+}
+
+static void read_module(struct reader *reader)
+{
+	read_identity(reader, reader->process->modules);
+}
+
+static void read_code_module(struct reader *reader)
+{
+	read_identity(reader, reader->process->code_modules);
 }
 
 static void read_thread(struct reader *reader)
@@ -117,6 +128,7 @@ static void read_thread(struct reader *reader)
 	thread->number = thread_number;
 	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
 	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
 	g_array_set_size(thread->nodes, 1);
 	g_ptr_array_add(reader->process->threads, thread);
 	g_hash_table_insert(reader->threads_by_number, GUINT_TO_POINTER(thread_number), thread);
@@ -127,6 +139,7 @@ static void free_thread(void *item)
 	struct raw_thread *thread = item;
 	g_array_unref(thread->nodes);
 	g_array_unref(thread->sites);
+	g_array_unref(thread->blocks);
 	g_free(thread);
 }
 
@@ -205,6 +218,36 @@ static void read_times(struct reader *reader)
 	thread->alive = number(reader);
 	thread->faulted = number(reader);
 	thread->unseen_ns = number(reader);
+	thread->clock_khz = (int)below(reader, INT_MAX);
+}
+
+static void read_counting(struct reader *reader)
+{
+	reader->process->departures = duration(reader);
+	reader->process->not_counted = string(reader);
+}
+
+static void read_code_block(struct reader *reader)
+{
+	GArray *blocks = reader->thread->blocks, *modules = reader->process->code_modules;
+	uint32_t index = below(reader, RAW_MAX_CODE_BLOCKS);
+	struct raw_code_block block = {.count = below(reader, 1ULL << 62)};
+	block.module = below(reader, modules->len);
+	block.address = below(reader, 1ULL << 62);
+	block.size = below(reader, 1 << 24);
+	block.kind = below(reader, RAW_BLOCK_REPEATS + 1);
+	if (reader->fields.failed ||
+	    !g_array_index(modules, struct binary_identity, block.module).path) {
+		reader->fields.failed = true;
+		return;
+	}
+	// Indices are sparse, so an array by index would cost each thread the whole program's size.
+	int *slot = INTERNED(&reader->block_slots, reader->thread->number, index);
+	if (*slot < 0) {
+		*slot = (int)blocks->len;
+		g_array_set_size(blocks, blocks->len + 1);
+	}
+	g_array_index(blocks, struct raw_code_block, *slot) = block;
 }
 
 static void read_count(struct reader *reader)
@@ -242,12 +285,21 @@ static const struct record_type {
 	void (*read)(struct reader *);
 	bool of_thread;
 } record_types[] = {
-	[RAW_PROCESS] = {read_process, false}, [RAW_RANK] = {read_rank, false},
-	[RAW_EVENT] = {read_event, false},     [RAW_MODULE] = {read_module, false},
-	[RAW_THREAD] = {read_thread, false},   [RAW_SITE] = {read_site, true},
-	[RAW_NODE] = {read_node, true},        [RAW_VALUE] = {read_value, true},
-	[RAW_TIMES] = {read_times, true},      [RAW_COUNT] = {read_count, true},
-	[RAW_LOSS] = {read_loss, false},       [RAW_STATUS] = {read_status, false},
+	[RAW_PROCESS] = {read_process, false},
+	[RAW_RANK] = {read_rank, false},
+	[RAW_EVENT] = {read_event, false},
+	[RAW_MODULE] = {read_module, false},
+	[RAW_THREAD] = {read_thread, false},
+	[RAW_SITE] = {read_site, true},
+	[RAW_NODE] = {read_node, true},
+	[RAW_VALUE] = {read_value, true},
+	[RAW_TIMES] = {read_times, true},
+	[RAW_COUNT] = {read_count, true},
+	[RAW_LOSS] = {read_loss, false},
+	[RAW_STATUS] = {read_status, false},
+	[RAW_COUNTING] = {read_counting, false},
+	[RAW_CODE_MODULE] = {read_code_module, false},
+	[RAW_CODE_BLOCK] = {read_code_block, true},
 };
 
 // Returns what is wrong with the block, or NULL.
@@ -314,11 +366,13 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 		.executed = "",
 		.paranoid = -2,
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
 		.write_error = (int)header.write_error,
 		.strings = g_string_chunk_new(1024)};
 	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
 	struct reader reader = {.process = process, .threads_by_number = threads};
+	interner_init(&reader.block_slots);
 	while (file.at < file.end && !process->damage) {
 		size_t offset = file.at - (const uint8_t *)bytes;
 		const char *fault = read_block(&reader, &file);
@@ -326,6 +380,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 			fault ? g_strdup_printf("%s at byte %zu", fault, offset) : NULL;
 		process->damage = damage ? g_string_chunk_insert(process->strings, damage) : NULL;
 	}
+	interner_deinit(&reader.block_slots);
 	if (process->host)
 		return g_steal_pointer(&process);
 	if (process->write_error)
@@ -348,6 +403,7 @@ struct raw_process *raw_process_read(const char *path, GError **error)
 void raw_process_free(struct raw_process *process)
 {
 	g_array_unref(process->modules);
+	g_array_unref(process->code_modules);
 	g_ptr_array_unref(process->threads);
 	g_string_chunk_free(process->strings);
 	g_free(process);

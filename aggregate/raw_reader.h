@@ -21,6 +21,12 @@ struct raw_count {
 	uint64_t count, enabled_ns, running_ns;
 };
 
+struct raw_code_block {
+	uint64_t count, address;
+	uint32_t module, size;
+	enum raw_block_kind kind;
+};
+
 struct raw_thread {
 	uint32_t number;
 	GArray *nodes, *sites;
@@ -32,6 +38,8 @@ struct raw_thread {
 	uint32_t last_node;
 	uint64_t unseen_ns; // since then
 	bool alive, faulted;
+	int clock_khz;
+	GArray *blocks; // struct raw_code_block
 	struct raw_count counts[RAW_MAX_EVENTS];
 };
 
@@ -66,6 +74,10 @@ struct raw_process {
 	struct raw_event events[RAW_MAX_EVENTS];
 	GArray *modules;    // struct binary_identity; unused entries have no path
 	GPtrArray *threads; // struct raw_thread
+
+	const char *not_counted; // why nothing was counted, or ""; NULL without RAW_COUNTING
+	uint64_t departures;     // from the counted copies
+	GArray *code_modules;    // like `modules`
 
 	int write_error;    // the errno that ended its recording, or 0
 	const char *damage; // where and why reading stopped early, or NULL

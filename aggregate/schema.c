@@ -2,35 +2,42 @@
 
 #include <string.h>
 
-// Each list is written with ITEM defined as its struct.
-#define COLUMN(name, field, type, optional, range)                                                 \
+// Each list is written with ITEM defined as its struct. A column or table that version 1 lacks ends
+// in SINCE(version); an id that is added later must be optional.
+#define SINCE(version) .since = version
+#define COLUMN(title, field, kind, is_optional, limit, ...)                                        \
 	{                                                                                          \
-		name, type, offsetof(ITEM, field), optional, range                                 \
+		.name = title, .type = kind, .offset = offsetof(ITEM, field),                      \
+		.optional = is_optional, .range = limit, __VA_ARGS__                               \
 	}
-#define INT(field) COLUMN(#field, field, COLUMN_INT, false, 0)
-#define OPTIONAL_INT(field) COLUMN(#field, field, COLUMN_INT, true, 0)
-#define ENUM(field, last) COLUMN(#field, field, COLUMN_INT, false, (last) + 1)
-#define INT64(field) COLUMN(#field, field, COLUMN_INT64, false, 0)
-#define REAL(field) COLUMN(#field, field, COLUMN_REAL, false, 0)
-#define TEXT(field) COLUMN(#field, field, COLUMN_TEXT, false, 0)
-#define OPTIONAL_TEXT(field) COLUMN(#field, field, COLUMN_TEXT, true, 0)
-#define BLOB(field) COLUMN(#field, field, COLUMN_BLOB, true, 0)
+#define INT(field, ...) COLUMN(#field, field, COLUMN_INT, false, 0, __VA_ARGS__)
+#define OPTIONAL_INT(field, ...) COLUMN(#field, field, COLUMN_INT, true, 0, __VA_ARGS__)
+#define ENUM(field, last, ...) COLUMN(#field, field, COLUMN_INT, false, (last) + 1, __VA_ARGS__)
+#define INT64(field, ...) COLUMN(#field, field, COLUMN_INT64, false, 0, __VA_ARGS__)
+#define REAL(field, ...) COLUMN(#field, field, COLUMN_REAL, false, 0, __VA_ARGS__)
+#define TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, false, 0, __VA_ARGS__)
+#define OPTIONAL_TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, true, 0, __VA_ARGS__)
+#define BLOB(field, ...) COLUMN(#field, field, COLUMN_BLOB, true, 0, __VA_ARGS__)
 #define ID(field, table) COLUMN(#field, field, COLUMN_ID, false, table)
-#define OPTIONAL_ID(field, table) COLUMN(#field, field, COLUMN_ID, true, table)
-#define KEY(field, table) COLUMN(#field, key.field, COLUMN_ID, true, table)
+#define OPTIONAL_ID(field, table, ...) COLUMN(#field, field, COLUMN_ID, true, table, __VA_ARGS__)
+#define KEY(field, table, ...) COLUMN(#field, key.field, COLUMN_ID, true, table, __VA_ARGS__)
 #define COLUMNS(name, ...) static const struct schema_column name[] = {__VA_ARGS__, {0}}
 
 #define ITEM struct run
 COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(started), REAL(wall_s),
 	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(unnamed_modules), INT(decoded),
 	ENUM(ranks, 1 << 22), INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason),
-	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp));
+	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp),
+	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
+	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
+	OPTIONAL_TEXT(counted_stamp, SINCE(2)));
 #undef ITEM
 #define ITEM struct note
-COLUMNS(notes, INT(is_warning), TEXT(text));
+COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));
 #undef ITEM
 #define ITEM struct module
-COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system));
+COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system), INT64(size, SINCE(2)),
+	INT64(mtime_ns, SINCE(2)));
 #undef ITEM
 #define ITEM struct source_file
 COLUMNS(files, TEXT(path), BLOB(text), OPTIONAL_TEXT(problem));
@@ -56,7 +63,7 @@ COLUMNS(frames, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(file, TABLE_FILES), I
 #undef ITEM
 #define ITEM struct location
 COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES),
-	INT(frame_count));
+	INT(frame_count), BLOB(work, SINCE(2)));
 #undef ITEM
 #define ITEM struct context
 COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS));
@@ -78,10 +85,11 @@ COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(unseen_s), REAL(open_call_s));
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), BLOB(work, SINCE(2)),
+	BLOB(pace, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread_values
-COLUMNS(thread_values, BLOB(packed));
+COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -98,12 +106,13 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	COLUMN("samples", time.samples, COLUMN_REAL, false, 0),
 	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
-	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events));
+	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
+	BLOB(pace, SINCE(2)));
 #undef ITEM
 
-#define TABLE(name, type)                                                                          \
+#define TABLE(list, type, ...)                                                                     \
 	{                                                                                          \
-#name, sizeof(struct type), name                                                   \
+		.name = #list, .item_size = sizeof(struct type), .columns = list, __VA_ARGS__      \
 	}
 const struct schema_table schema[TABLES] = {
 	[TABLE_RUN] = TABLE(run, run),
@@ -157,12 +166,13 @@ static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_
 	return mix(hash, field, column->type == COLUMN_INT64 ? sizeof(int64_t) : sizeof(int));
 }
 
-int64_t schema_checksum(const struct profile *profile, enum table table)
+int64_t schema_checksum(const struct profile *profile, enum table table, int version)
 {
 	uint64_t hash = 0xcbf29ce484222325U;
 	for (int id = 0; id < profile_count(profile, table); id++)
 		for (const struct schema_column *column = schema[table].columns; column->name;
 		     column++)
-			hash = mix_column(hash, schema_item(profile, table, id), column);
+			if (column->since <= version)
+				hash = mix_column(hash, schema_item(profile, table, id), column);
 	return (int64_t)hash;
 }

@@ -5,7 +5,7 @@
 #include "aggregate/profile.h"
 
 enum {
-	PROFILE_VERSION = 1,
+	PROFILE_VERSION = 2,
 	PROFILE_APPLICATION_ID = 0x53524e50
 };
 
@@ -24,12 +24,15 @@ struct schema_column {
 	size_t offset;
 	bool optional;
 	int range; // for an id, its table; for an int, if not 0, one more than its highest value
+	int since; // the version that added it; older files give NONE or NULL if optional, else 0
+		   // or ""
 };
 
 struct schema_table {
 	const char *name;
 	size_t item_size;
 	const struct schema_column *columns;
+	int since; // older files give no rows
 };
 
 extern const struct schema_table schema[TABLES];
@@ -37,5 +40,6 @@ extern const struct schema_table schema[TABLES];
 #define COLUMN_OF(item, column, type) (*(type *)((char *)(item) + (column)->offset))
 void *schema_item(const struct profile *profile, enum table table, int id);
 
-// Of a table's contents. SQLite notices damage to its own structures, but not to values.
-int64_t schema_checksum(const struct profile *profile, enum table table);
+// Of the columns that a version has. SQLite notices damage to its own structures, but not to
+// values.
+int64_t schema_checksum(const struct profile *profile, enum table table, int version);
