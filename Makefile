@@ -24,12 +24,15 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
 HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c launch/*/*.c) bin/cli.c
-PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/*/*.c mpi-shim/stubs/*.[cS])
+PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-shim/stubs/*.[cS])
+COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
+	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
+LIBRARIES := $(LIB)/libsample-run.so $(if $(filter x86_64,$(ARCH)),$(LIB)/libsample-count.so)
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 
 .PHONY: all demo install uninstall dist clean
 .SECONDARY:
-all: $(COMMANDS) $(LIB)/libsample-run.so $(LIB)/sample-agent
+all: $(COMMANDS) $(LIBRARIES) $(LIB)/sample-agent
 
 include mpi-shim/shims.mk examples/example.mk tests/tests.mk
 
@@ -40,6 +43,14 @@ $(B)/obj/target/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(TARGET_FLAGS) -MMD -MP -c $< -o $@
 $(B)/obj/target/%.o: %.S
+	@mkdir -p $(@D)
+	$(CC) -I. $(CPPFLAGS) -MMD -MP -c $< -o $@
+
+# Counting interrupts the program between any two instructions, without a signal to save registers.
+$(B)/obj/count/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(CPPFLAGS) $(CFLAGS) $(TARGET_FLAGS) -mgeneral-regs-only -MMD -MP -c $< -o $@
+$(B)/obj/count/%.o: %.S
 	@mkdir -p $(@D)
 	$(CC) -I. $(CPPFLAGS) -MMD -MP -c $< -o $@
 
@@ -54,6 +65,9 @@ $(LIB)/sample-agent: $(B)/obj/host/bin/sample-agent.o $(B)/obj/host.a
 $(LIB)/libsample-run.so: $(call objects,target,$(PRELOAD_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -ldl -pthread -o $@
+$(LIB)/libsample-count.so: $(call objects,count,$(COUNT_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -lZydis -o $@
 
 # A second make sees the packages that the first has installed.
 demo:
@@ -66,7 +80,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 install: all
 	install -d "$(ROOT)/bin" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
 	install $(COMMANDS) "$(ROOT)/bin"
-	install $(LIB)/libsample-run.so $(LIB)/sample-agent $(SHIMS) "$(ROOT)/lib/sample-run"
+	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) "$(ROOT)/lib/sample-run"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
 	install -m 644 README.md docs/*.md "$(ROOT)/share/doc/sample-run"
 

@@ -1,5 +1,6 @@
 #include "sampler/calls.h"
 
+#include "sampler/safe/counted.h"
 #include "sampler/safe/helper.h"
 #include "sampler/safe/lane.h"
 #include "sampler/safe/text.h"
@@ -80,6 +81,7 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 	if (!lane || lane->busy || (lane->open_site && sp < lane->open_sp))
 		return NULL;
 	lane_set_busy(lane, true);
+	counted_pause();
 	if (lane->open_site)
 		lane_close_call(lane, lane->open_ticks);
 	struct frame *frame = frames_find(arch_code_address((uint64_t)return_address) - 1);
@@ -93,6 +95,7 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 		STORE(lane->open_site, site);
 	}
 	lane_set_busy(lane, false);
+	counted_resume(lane);
 	return site;
 }
 
@@ -125,6 +128,7 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 		}
 	}
 	lane_set_busy(lane, false);
+	counted_resume(lane);
 }
 
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
@@ -143,6 +147,11 @@ void sample_run_mpi_started(int rank, int size, const char *library)
 	text_append(process.mpi_library, sizeof process.mpi_library, library);
 	STORE(process.mpi_state, RAW_MPI_STARTED);
 	helper_nudge();
+	// MPI libraries patch the C library's munmap and the like, to hear of memory that goes
+	// away.
+	if (counting)
+		counting->start_afresh();
+	counted_resume(own_lane);
 }
 
 void sample_run_mpi_finished(void)

@@ -120,5 +120,6 @@ bool settings_read(void)
 	const char *node = getenv(ENV_NODE);
 	read_node(node ? node : "");
 	read_rank();
+	process.is_to_count = getenv(ENV_COUNT);
 	return true;
 }

@@ -1,5 +1,7 @@
 #include "sampler/start.h"
 
+#include "sampler/count_loader.h"
+#include "sampler/safe/counted.h"
 #include "sampler/safe/descriptors.h"
 #include "sampler/safe/helper.h"
 #include "sampler/safe/signals.h"
@@ -33,6 +35,7 @@ void start_thread(struct lane *lane)
 	// The key's destructor also runs after pthread_exit and cancellation.
 	pthread_setspecific(thread_key, lane);
 	thread_begin(lane);
+	counted_resume(lane);
 }
 
 bool start_early(void)
@@ -64,8 +67,9 @@ static void find_in_libc(void)
 }
 
 static int add_executable(struct dl_phdr_info *info, size_t size __attribute__((unused)),
-			  void *unused __attribute__((unused)))
+			  void *executable)
 {
+	memcpy(executable, info, offsetof(struct dl_phdr_info, dlpi_adds));
 	modules_add(process.program, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
 	return 1;
 }
@@ -88,6 +92,8 @@ static void forget_parent(void)
 	lanes_forget();
 	descriptors_after_fork();
 	helper_after_fork();
+	if (counting)
+		counting->after_fork();
 	process_begin(true);
 }
 
@@ -127,9 +133,11 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 			text_append(process.command, sizeof process.command, argv[i]);
 		}
 		frames_linker_bias = _r_debug.r_ldbase;
-		dl_iterate_phdr(add_executable, NULL);
+		struct dl_phdr_info executable = {0};
+		dl_iterate_phdr(add_executable, &executable);
 		find_in_libc();
 		unwinder_load();
+		count_loader_load(&executable);
 		frames_release();
 		pthread_atfork(frames_hold, frames_release, start_child);
 		// Registered before the dynamic linker's own, so it runs after every destructor.

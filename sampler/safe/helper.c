@@ -194,7 +194,9 @@ static void save(struct status status, bool final)
 void helper_save(enum raw_ending ending, int code, const char *program, bool final)
 {
 	uint64_t mask = sys_block_signals();
-	if (!LOAD(helper.wanted) && sys_lock(&helper.saving, PATIENCE_S * 1000)) {
+	// A forked child that has had no sample has nothing to say, unless it was counted.
+	bool has_record = !LOAD(helper.wanted) || (process.is_to_count && ending != RAW_EXECUTED);
+	if (has_record && sys_lock(&helper.saving, PATIENCE_S * 1000)) {
 		if (!helper.ended)
 			save((struct status){ending, code, program, 0}, final);
 		// Alone, the process would be dead by now: no other thread may exit ahead of the

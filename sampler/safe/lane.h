@@ -2,6 +2,7 @@
 // lane of one that ended, so that memory follows the number alive at once. Signal-safe.
 #pragma once
 
+#include "sampler/safe/clock_rate.h"
 #include "sampler/safe/events.h"
 #include "sampler/safe/times.h"
 #include "sampler/safe/tree.h"
@@ -38,6 +39,9 @@ struct lane {
 	uint64_t last_node_ticks;
 	bool faulted;
 	struct pace pace;
+	struct clock_rate clock_rate;
+	struct counters *counters; // in a counted run
+	bool is_counted;
 	struct stack_extent stack;
 
 	struct events events;

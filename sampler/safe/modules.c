@@ -71,12 +71,18 @@ static void read_build_id(struct module *module, uint64_t address, uint64_t size
 
 static struct module describe(uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
 {
-	struct module module = {.loaded = true, .bias = bias, .start = UINT64_MAX};
+	struct module module = {
+		.loaded = true, .bias = bias, .start = UINT64_MAX, .code_start = UINT64_MAX};
 	for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
 		uint64_t start = bias + header->p_vaddr, end = start + header->p_memsz;
 		if (header->p_type == PT_LOAD) {
 			module.start = start < module.start ? start : module.start;
 			module.end = end > module.end ? end : module.end;
+			if ((header->p_flags & (PF_X | PF_W)) == PF_X) {
+				module.code_start =
+					start < module.code_start ? start : module.code_start;
+				module.code_end = end > module.code_end ? end : module.code_end;
+			}
 		} else if (header->p_type == PT_DYNAMIC) {
 			module.dynamic = start;
 		} else if (header->p_type == PT_GNU_EH_FRAME) {

@@ -12,7 +12,8 @@ struct module {
 	bool loaded;
 	bool written; // belongs to the raw writer
 	uint64_t bias, start, end, dynamic;
-	uint64_t eh_frame_hdr; // 0 if it has none
+	uint64_t code_start, code_end; // of what is executable and not writable
+	uint64_t eh_frame_hdr;         // 0 if it has none
 	uint64_t size, mtime_ns;
 	char build_id[2 * 32 + 1];
 	const char *path;

@@ -26,6 +26,7 @@ struct event_spec {
 struct process {
 	int pid; // 0 while nothing is recorded
 	bool forked;
+	bool is_to_count; // this is the second run of --count
 	uint64_t start_ns, start_since_1970_ns, start_cpu_ns;
 
 	uint64_t page_size;

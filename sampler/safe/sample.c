@@ -1,4 +1,5 @@
 #include "sampler/safe/sample.h"
+#include "sampler/safe/counted.h"
 
 #include "sampler/safe/helper.h"
 #include "sampler/safe/ticks.h"
@@ -84,7 +85,7 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 		       const ucontext_t *context, uint64_t now)
 {
 	struct node *node = NULL, *frame_node = NULL;
-	if (lane->busy) {
+	if (lane->busy || (counting && counting->covers(context))) {
 		if (overflow->kind == OVERFLOW_SAMPLE)
 			cell_add(lane->profiler_cells[overflow->metric], overflow->weight);
 	} else {
@@ -111,7 +112,7 @@ static bool is_late(const struct lane *lane, const struct overflow *overflow, ui
 	       overflow->counter->credit > 1;
 }
 
-void sample_take(struct lane *lane, const siginfo_t *info, const ucontext_t *context)
+void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
 {
 	uint64_t now = ticks_now();
 	struct overflow overflow = events_explain(&lane->events, info);
@@ -124,6 +125,10 @@ void sample_take(struct lane *lane, const siginfo_t *info, const ucontext_t *con
 		cost = record(lane, &overflow, context, now);
 	events_rearm(&lane->events, &overflow, cost);
 	helper_start_if_wanted();
+	if (counting && !counting->covers(context))
+		counted_enter(lane, context);
+	else if (overflow.time_ns && !lane->open_site)
+		clock_rate_sample(&lane->clock_rate);
 }
 
 void sample_pause(struct lane *lane, uint64_t start_ticks)

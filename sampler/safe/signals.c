@@ -136,6 +136,11 @@ static bool is_ours(const struct sigaction *action)
 	       action->sa_sigaction == before_last_handler;
 }
 
+bool signals_sees_any_context(const void *handler)
+{
+	return handler == on_sample || handler == on_fatal;
+}
+
 void signals_adopt(int number)
 {
 	struct sigaction action;

@@ -22,5 +22,7 @@ void signals_disguise(int number, struct sigaction *action);
 // The program's action for SAMPLE_SIGNAL, which the kernel never sees.
 void signals_set_sample_action(const struct sigaction *action);
 bool signals_program_handles_ours(void);
+// True for those of our handlers that never run the program's.
+bool signals_sees_any_context(const void *handler);
 // Drops samples that wait behind a mask: they would outlive our handler in an exec.
 void signals_drain(void);

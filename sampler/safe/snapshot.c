@@ -1,4 +1,5 @@
 #include "sampler/safe/snapshot.h"
+#include "sampler/safe/counted.h"
 
 #include "sampler/safe/lane.h"
 #include "sampler/safe/text.h"
@@ -159,7 +160,21 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(times->outside_kernel), N(times->outside_waiting), N(times->outside_blocked),
 		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
 		N(times->tid != 0), N(lane->faulted),
-		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))));
+		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))),
+		N(clock_rate_khz(&lane->clock_rate)));
+}
+
+// Counts are of use only from a run that has ended.
+static void write_counted(struct raw_writer *writer)
+{
+	counted_write_process(writer);
+	for (uint32_t i = 0; counting && i < lanes_count(); i++) {
+		const struct lane *lane = lanes_at(i);
+		if (LOAD(lane->counters) && lane->times.threads) {
+			raw_put(writer, RAW_THREAD, N(lane->number));
+			counting->write_counters(writer, lane->counters);
+		}
+	}
 }
 
 static uint64_t paranoid_level_plus_2(void)
@@ -182,6 +197,8 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	write_facts(writer, whole);
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		write_lane(writer, lanes_at(i), whole);
+	if (status->ending != RAW_RUNNING)
+		write_counted(writer);
 	struct rusage usage = {0};
 	sys(SYS_getrusage, RUSAGE_SELF, &usage);
 	uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.start_cpu_ns;

@@ -1,4 +1,5 @@
 #include "sampler/safe/thread.h"
+#include "sampler/safe/counted.h"
 
 #include "sampler/safe/descriptors.h"
 #include "sampler/safe/sample.h"
@@ -44,6 +45,7 @@ void thread_begin(struct lane *lane)
 	sys(SYS_sigaltstack, 0, &current);
 	if (current.ss_sp != lane->signal_stack.ss_sp)
 		thread_set_signal_stack(lane, &current);
+	counted_begin_thread(lane);
 	own_lane = lane;
 	if (lane->signal_stack.ss_sp)
 		events_start(&lane->events);
@@ -59,6 +61,7 @@ void thread_begin(struct lane *lane)
 void thread_end(struct lane *lane)
 {
 	uint64_t mask = sys_block_signals();
+	counted_pause();
 	events_stop(&lane->events);
 	signals_drain();
 	times_stop(&lane->times, descriptors_to_spare());

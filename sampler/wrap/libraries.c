@@ -1,4 +1,5 @@
 // Libraries that go away, and what libunwind would leave in the program.
+#include "sampler/safe/counted.h"
 #include "sampler/safe/frames.h"
 #include "sampler/safe/process.h"
 #include "sampler/unwinder.h"
@@ -9,9 +10,16 @@
 
 EXPORT int dlclose(void *library)
 {
+	// From a copy, the unmapping itself is seen.
+	bool is_seen = counting && counted_is_due();
+	if (is_seen)
+		counted_resume(own_lane);
 	int status = NEXT(dlclose)(library);
-	if (process_is_recording())
-		frames_forget_libraries();
+	if (!process_is_recording())
+		return status;
+	frames_forget_libraries();
+	if (counting && !is_seen)
+		counting->forget_libraries();
 	return status;
 }
 

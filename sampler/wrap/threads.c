@@ -1,4 +1,5 @@
 // Every new thread starts in our code, to open its own events.
+#include "sampler/count_loader.h"
 #include "sampler/safe/signals.h"
 #include "sampler/start.h"
 #include "sampler/wrap/next.h"
@@ -18,6 +19,7 @@ static void *run_thread(void *argument)
 	lane->stack = (struct stack_extent){block_top - lane->stack_size + DESCRIPTOR_AND_GUARD,
 					    block_top > top ? block_top : top};
 	signals_program_blocks = lane->inherits_block;
+	count_loader_await();
 	start_thread(lane);
 	return lane->start(lane->argument);
 }

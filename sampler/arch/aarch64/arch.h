@@ -112,3 +112,13 @@ static inline long arch_syscall(long number, long a, long b, long c, long d, lon
 			 : "memory");
 	return x0;
 }
+
+// The clock rate serves counted instructions alone, which are x86-64's.
+enum {
+	ARCH_ROUND_CYCLES = 0,
+	ARCH_CHAINS = 0
+};
+static inline void arch_run_chain(int chain __attribute__((unused)),
+				  uint32_t rounds __attribute__((unused)))
+{
+}

@@ -65,6 +65,23 @@ static inline uint64_t arch_ticks(void)
 	return __builtin_ia32_rdtsc();
 }
 
+// A chain of operations, each waiting for the last, that takes at least ARCH_ROUND_CYCLES a round.
+// A second thread on the core delays additions more, and a few CPUs multiply more slowly.
+enum {
+	ARCH_ROUND_CYCLES = 96,
+	ARCH_CHAINS = 2
+};
+static inline void arch_run_chain(int chain, uint32_t rounds)
+{
+	uint32_t value = 3;
+	if (chain)
+		__asm__ volatile("lfence; 1: .rept 32; imul %0, %0; .endr; dec %1; jnz 1b; lfence"
+				 : "+r"(value), "+r"(rounds));
+	else
+		__asm__ volatile("lfence; 1: .rept 96; add %0, %0; .endr; dec %1; jnz 1b; lfence"
+				 : "+r"(value), "+r"(rounds));
+}
+
 // Calls function(argument) on another stack, whose top is 16-byte aligned. Nothing can unwind out
 // of it, so signals must be blocked.
 static inline void *arch_call_on_stack(void *(*function)(uint64_t), uint64_t argument, void *top)
@@ -73,9 +90,12 @@ static inline void *arch_call_on_stack(void *(*function)(uint64_t), uint64_t arg
 	__asm__ volatile("mov %%rsp, %%rbx; mov %2, %%rsp; call *%3; mov %%rbx, %%rsp"
 			 : "=a"(result), "+D"(argument), "+S"(top), "+d"(function)
 			 :
-			 : "rbx", "rcx", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2", "xmm3",
-			   "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
-			   "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
+			 : "rbx", "rcx", "r8", "r9", "r10", "r11",
+#ifdef __SSE__
+			   "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
+			   "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+#endif
+			   "cc", "memory");
 	return result;
 }
 

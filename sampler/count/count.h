@@ -1,0 +1,48 @@
+// What libsample-count.so offers the sampler: it runs a thread from counted copies of its code
+// (docs/counting.md). Signal-safe. Any call from a copy to one of these leaves the copies.
+#pragma once
+
+#include "sampler/safe/raw_writer.h"
+
+#include <link.h>
+#include <stdbool.h>
+#include <ucontext.h>
+
+#define COUNT_LIBRARY "libsample-count.so"
+#define COUNT_SYMBOL "sample_run_counting"
+
+// One thread's counters. A later thread may take them over.
+struct counters;
+
+struct count_host {
+	const char *program;
+	const struct dl_phdr_info *executable;
+	int (*find_object)(void *pc, void *result); // as in modules.h
+	// Whether the calling thread is to run a signal handler from the copies.
+	bool (*is_counting)(void);
+	// The sampler's own handlers see a context as it is.
+	bool (*is_own_handler)(const void *handler);
+};
+
+struct counting {
+	// Returns why nothing can be counted, or NULL.
+	const char *(*start)(const struct count_host *host);
+	// Gives the calling thread these counters, or new ones for NULL. NULL without memory.
+	struct counters *(*attach)(struct counters *counters);
+	// False once the program has taken the register that leads to them.
+	bool (*is_attached)(const struct counters *counters);
+	// These return into the original code and into its copy. The second needs counters.
+	void (*pause)(void);
+	void (*resume)(void);
+	// Whether the context is in a copy, or on its way to one.
+	bool (*covers)(const ucontext_t *context);
+	void (*enter)(ucontext_t *context);
+	// Code that ran uncounted may have unloaded or patched other code, or set handlers.
+	void (*forget_libraries)(void);
+	void (*start_afresh)(void);
+	// In a forked child, which needs new counters.
+	void (*after_fork)(void);
+	// Writes RAW_COUNTING, and so begins a series of the next.
+	void (*write_process)(struct raw_writer *writer);
+	void (*write_counters)(struct raw_writer *writer, const struct counters *counters);
+};

@@ -1,0 +1,145 @@
+#include "sampler/count/count.h"
+
+#include "sampler/count/copy.h"
+#include "sampler/count/gate.h"
+#include "sampler/count/handlers.h"
+#include "sampler/count/landings.h"
+#include "sampler/count/system_calls.h"
+#include "sampler/safe/process.h"
+
+#include <asm/prctl.h>
+#include <sys/auxv.h>
+
+#define N RAW_NUMBER
+#define S RAW_STRING
+
+static bool has_shadow_stack(void)
+{
+	uint64_t pointer = 0;
+	__asm__ volatile(".byte 0xf3, 0x48, 0x0f, 0x1e, 0xc8" : "+a"(pointer)); // rdssp, or a nop
+	return pointer;
+}
+
+static uint64_t gs_base(void)
+{
+	uint64_t base = 0;
+	sys(SYS_arch_prctl, ARCH_GET_GS, &base);
+	return base;
+}
+
+static const char *start(const struct count_host *host)
+{
+	if (!cache_is_allowed())
+		return "this system refuses executable memory";
+	if (has_shadow_stack())
+		return "the program runs with a shadow stack";
+	if (gs_base())
+		return "the program uses the %gs register, which counting needs";
+	// This library has a module table of its own: the sampler's is locked by code that is
+	// itself being copied.
+	process.page_size = getauxval(AT_PAGESZ);
+	modules_add(host->program, host->executable->dlpi_addr, host->executable->dlpi_phdr,
+		    host->executable->dlpi_phnum);
+	modules_find_object = host->find_object;
+	landings_init();
+	system_calls_init();
+	handlers_init(host);
+	return NULL;
+}
+
+static void *add_counters(uint64_t unused __attribute__((unused)))
+{
+	return landings_add_counters();
+}
+
+static struct counters *attach(struct counters *counters)
+{
+	counters = counters ? counters : gate_locked(add_counters, 0);
+	return counters && !sys(SYS_arch_prctl, ARCH_SET_GS, counters) ? counters : NULL;
+}
+
+static bool is_attached(const struct counters *counters)
+{
+	return gs_base() == (uint64_t)counters;
+}
+
+static bool covers(const ucontext_t *context)
+{
+	uint64_t pc = context->uc_mcontext.gregs[REG_RIP];
+	return copy_is_own_code(pc) || cache_holds(pc);
+}
+
+static void enter(ucontext_t *context)
+{
+	greg_t *pc = &context->uc_mcontext.gregs[REG_RIP];
+	*pc = (greg_t)gate_translate(*pc);
+}
+
+static void *discard_all(uint64_t unused __attribute__((unused)))
+{
+	units_discard(0, UINT64_MAX);
+	units_unload(0, UINT64_MAX);
+	return NULL;
+}
+
+static void start_afresh(void)
+{
+	gate_locked(discard_all, 0);
+	handlers_adopt_all();
+}
+
+static void *unload_all(uint64_t unused __attribute__((unused)))
+{
+	units_unload(0, UINT64_MAX);
+	return NULL;
+}
+
+static void forget_libraries(void)
+{
+	gate_locked(unload_all, 0);
+}
+
+// A copy that another thread was making is simply not there: each is published when it is whole.
+static void after_fork(void)
+{
+	gate_after_fork();
+	landings_after_fork();
+}
+
+static void write_process(struct raw_writer *writer)
+{
+	raw_put(writer, RAW_COUNTING, N(LOAD(gate_departures)), S(""));
+	for (uint32_t i = 0; i < modules_count(); i++)
+		modules_at(i)->written = false;
+}
+
+static void write_counters(struct raw_writer *writer, const struct counters *counters)
+{
+	for (uint32_t i = 0; i < LOAD(copy_blocks.count); i++) {
+		uint64_t count = LOAD(counters->counts[i]);
+		if (!count)
+			continue;
+		const struct code_block *block = pool_at(&copy_blocks, i, sizeof *block);
+		struct module *module = block->module;
+		if (!module->written)
+			raw_put(writer, RAW_CODE_MODULE, N(module->index), S(module->path),
+				S(module->build_id), N(module->size), N(module->mtime_ns));
+		module->written = true;
+		raw_put(writer, RAW_CODE_BLOCK, N(i), N(count), N(module->index),
+			N(block->pc - module->bias), N(block->size), N(block->kind));
+	}
+}
+
+__attribute__((visibility("default")))
+const struct counting sample_run_counting = {.start = start,
+					     .attach = attach,
+					     .is_attached = is_attached,
+					     .pause = gate_pause,
+					     .resume = gate_resume,
+					     .covers = covers,
+					     .enter = enter,
+					     .forget_libraries = forget_libraries,
+					     .start_afresh = start_afresh,
+					     .after_fork = after_fork,
+					     .write_process = write_process,
+					     .write_counters = write_counters};

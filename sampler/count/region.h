@@ -1,0 +1,31 @@
+// The code that direct branches lead to from one address and that has no copy yet: mostly a
+// function. It needs no unwind table, and decodes nothing that control cannot seem to reach.
+// Signal-safe, under the gate's lock.
+#pragma once
+
+#include "sampler/count/ops.h"
+#include "sampler/count/units.h"
+
+enum {
+	REGION_MOST_STEPS = 4096
+};
+
+struct step {
+	struct op op;
+	uint16_t live; // the flags that may be read from here on
+	bool starts_block;
+	bool is_join; // it can be reached otherwise than from the instruction before
+	uint8_t *code;
+};
+
+// Replaces the one region. False if not even its first instruction can be copied.
+bool region_find(const struct unit *unit, uint64_t entry);
+// NULL outside it.
+struct step *region_step(uint64_t pc);
+// The first step of the next block: in address order from the entry on, and then those below it.
+struct step *region_next_block(const struct step *block);
+
+// The flags that may be read from `pc` on, which may be outside the region.
+uint16_t region_live_at(uint64_t pc);
+// The same, with a look at the code there.
+uint16_t region_peek_live_at(uint64_t pc);

@@ -1,0 +1,68 @@
+#include "sampler/count/system_calls.h"
+
+#include "sampler/count/handlers.h"
+#include "sampler/count/units.h"
+
+#include <asm/prctl.h>
+#include <sys/mman.h>
+
+#ifndef SYS_clone3
+#define SYS_clone3 435
+#endif
+
+uint8_t system_calls_watched[1 << 16];
+
+void system_calls_init(void)
+{
+	static const uint16_t numbers[] = {SYS_clone,         SYS_clone3,      SYS_fork,
+					   SYS_vfork,         SYS_mmap,        SYS_mremap,
+					   SYS_munmap,        SYS_arch_prctl,  SYS_mprotect,
+					   SYS_pkey_mprotect, SYS_rt_sigaction};
+	for (size_t i = 0; i < LENGTH(numbers); i++)
+		system_calls_watched[numbers[i]] = 1;
+}
+
+static void *drop_copies(uint64_t argument)
+{
+	const struct gate_frame *frame = (const void *)argument;
+	uint64_t start = frame->rdi, end = start + ((frame->rsi + 4095) & -4096);
+	if (frame->rax == SYS_mprotect || frame->rax == SYS_pkey_mprotect)
+		units_protect(start, end, frame->rdx & PROT_WRITE);
+	else
+		units_unload(start, end);
+	return NULL;
+}
+
+enum system_call_way system_call_intercept(struct gate_frame *frame)
+{
+	switch (frame->rax) {
+	case SYS_clone:
+	case SYS_clone3:
+	case SYS_fork:
+	case SYS_vfork:
+		return SYSTEM_CALL_FORKING;
+	case SYS_rt_sigaction:
+		frame->rax =
+			handlers_sigaction((int)frame->rdi, frame->rsi, frame->rdx, frame->r10);
+		return SYSTEM_CALL_DONE;
+	case SYS_arch_prctl:
+		return frame->rdi == ARCH_SET_GS ? SYSTEM_CALL_LEAVE : SYSTEM_CALL_PLAIN;
+	case SYS_mmap:
+	case SYS_mremap:
+	case SYS_munmap:
+		// Before the call: after it, another thread could load other code there.
+		if ((frame->rax != SYS_mmap || frame->r10 & MAP_FIXED) &&
+		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
+			gate_locked(drop_copies, (uint64_t)frame);
+		return SYSTEM_CALL_PLAIN;
+	case SYS_mprotect:
+	case SYS_pkey_mprotect:
+		// Code that becomes writable may be in a module that has not run yet.
+		if ((frame->rdx & PROT_WRITE && frame->rdx & PROT_EXEC) ||
+		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
+			gate_locked(drop_copies, (uint64_t)frame);
+		return SYSTEM_CALL_PLAIN;
+	default:
+		return SYSTEM_CALL_PLAIN;
+	}
+}

@@ -1,0 +1,98 @@
+#include "sampler/count/units.h"
+
+#include "sampler/count/landings.h"
+
+static struct pool units; // by the module's index
+static struct pool entries;
+
+static struct unit *unit_of(struct module *module)
+{
+	while (units.count <= module->index) {
+		struct unit *unit = pool_prepare(&units, sizeof *unit);
+		if (!unit)
+			return NULL;
+		unit->module = modules_at(units.count);
+		pool_publish(&units);
+	}
+	return pool_at(&units, module->index, sizeof(struct unit));
+}
+
+struct unit *units_find(uint64_t pc)
+{
+	struct module *module = modules_find(pc);
+	return module ? unit_of(module) : NULL;
+}
+
+bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size)
+{
+	return pc >= unit->module->code_start && pc + size <= unit->module->code_end &&
+	       (pc + size <= unit->writable_start || pc >= unit->writable_end);
+}
+
+struct entry *unit_add_entry(struct unit *unit, uint64_t pc)
+{
+	struct entry *entry = map_get(&unit->entries, pc);
+	if (entry || !(entry = pool_prepare(&entries, sizeof *entry)))
+		return entry;
+	*entry = (struct entry){.pc = pc, .next = unit->first_entry};
+	pool_publish(&entries);
+	STORE(unit->first_entry, entry);
+	return map_put(&unit->entries, pc, entry) ? entry : NULL;
+}
+
+static bool has_code_in(const struct module *module, uint64_t start, uint64_t end)
+{
+	return LOAD(module->loaded) && start < module->code_end && end > module->code_start;
+}
+
+bool units_have_code_in(uint64_t start, uint64_t end)
+{
+	for (uint32_t i = 0; i < modules_count(); i++)
+		if (has_code_in(modules_at(i), start, end))
+			return true;
+	return false;
+}
+
+static void close_landings(const struct unit *unit)
+{
+	for (struct entry *entry = unit ? unit->first_entry : NULL; entry; entry = entry->next)
+		landings_close(entry);
+}
+
+void units_unload(uint64_t start, uint64_t end)
+{
+	// The executable, which is the first, could not be found again.
+	for (uint32_t i = 1; i < modules_count(); i++)
+		if (has_code_in(modules_at(i), start, end)) {
+			close_landings(unit_of(modules_at(i)));
+			STORE(modules_at(i)->loaded, false);
+		}
+}
+
+void units_discard(uint64_t start, uint64_t end)
+{
+	for (uint32_t i = 0; i < modules_count(); i++) {
+		struct unit *unit = unit_of(modules_at(i));
+		if (unit && start < unit->module->code_end && end > unit->module->code_start) {
+			close_landings(unit);
+			unit->entries = (struct map){0};
+			unit->first_entry = NULL;
+		}
+	}
+}
+
+// A unit keeps one range, so it errs towards taking code for writable.
+void units_protect(uint64_t start, uint64_t end, bool writable)
+{
+	struct unit *unit = units_find(start);
+	units_discard(start, end);
+	if (!unit)
+		return;
+	if (writable) {
+		bool extends = unit->writable_end && unit->writable_start < start;
+		unit->writable_start = extends ? unit->writable_start : start;
+		unit->writable_end = unit->writable_end > end ? unit->writable_end : end;
+	} else if (start <= unit->writable_start && end >= unit->writable_end) {
+		unit->writable_start = unit->writable_end = 0;
+	}
+}

@@ -1,0 +1,49 @@
+// The copies of each module, by original address. Copies are never freed: a thread may be in one.
+// Signal-safe, under the gate's lock.
+#pragma once
+
+#include "sampler/count/cache.h"
+#include "sampler/count/layout.h"
+#include "sampler/safe/modules.h"
+
+// How control arrives, each with its own state of the stack. The first two are landings, which
+// check that they are the one that is meant.
+enum way {
+	WAY_JUMP = LANDING_JUMP,
+	WAY_RETURN = LANDING_RETURN,
+	WAY_CALL,
+	WAY_BRANCH, // with nothing to undo
+	WAYS,
+	LANDING_KINDS = WAY_CALL,
+};
+
+struct entry {
+	uint64_t pc;
+	uint8_t *code[WAYS];
+	bool is_chained[LANDING_KINDS];
+	struct entry *next; // of the unit
+};
+
+struct unit {
+	struct module *module;
+	struct map entries;
+	struct entry *first_entry;
+	struct chunk *chunk; // the one being filled
+	// Code that the program may write to is not copied.
+	uint64_t writable_start, writable_end;
+};
+
+// NULL for generated code, and without memory.
+struct unit *units_find(uint64_t pc);
+bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size);
+// NULL without memory.
+struct entry *unit_add_entry(struct unit *unit, uint64_t pc);
+
+// The modules there are going away. Their copies serve again if they come back to the same place.
+void units_unload(uint64_t start, uint64_t end);
+// The code there may change, so its modules are copied anew.
+void units_discard(uint64_t start, uint64_t end);
+// As that, for an mprotect.
+void units_protect(uint64_t start, uint64_t end, bool writable);
+// Needs no lock.
+bool units_have_code_in(uint64_t start, uint64_t end);
