@@ -8,12 +8,13 @@
 enum {
 	RAX = 0,
 	RCX = 1,
-	CACHE_LINE = 64,
+	JRCXZ = 0xe3,
+	SHORT_JMP = 0xeb,
+	FETCH_SIZE = 32,
 	// Under a call, the stack pointer is this far below the callee's.
 	CALL_DEPTH = RED_ZONE + 8,
 	// In a landing.
-	HIT_DISTANCE_AT = 14,
-	NEXT_DISTANCE_AT = 17,
+	COMPARISON_SIZE = 13,
 	HIT_DISTANCE = 6,
 };
 
@@ -104,7 +105,7 @@ void emit_count(struct emitter *emitter, uint64_t pc, int counter, int amount, b
 static bool is_in_reach(const struct emitter *emitter, uint64_t address)
 {
 	int64_t distance = (int64_t)(address - (uint64_t)emitter_here(emitter));
-	return distance > INT32_MIN + CACHE_LINE && distance < INT32_MAX - CACHE_LINE;
+	return distance > INT32_MIN + LONGEST_OP && distance < INT32_MAX - LONGEST_OP;
 }
 
 static void emit_rebased(struct emitter *emitter, const struct op *op)
@@ -144,11 +145,17 @@ void emit_alignment(struct emitter *emitter, uint64_t pc, unsigned boundary)
 	emit_padding(emitter, -emitter->used % boundary);
 }
 
-// The rel32 stays within a cache line, so that it can be changed under a running thread.
+// Intel's Skylake family decodes afresh, each time, a branch that crosses or ends at a boundary.
+static void make_room_for_branch(struct emitter *emitter, uint32_t size)
+{
+	uint32_t left = FETCH_SIZE - emitter->used % FETCH_SIZE;
+	emit_padding(emitter, left <= size ? left : 0);
+}
+
+// That also keeps the rel32 within a cache line, so that it can be changed under a running thread.
 static uint8_t *emit_aimed(struct emitter *emitter, const uint8_t *opcode, uint32_t size)
 {
-	uint32_t left = -(emitter->used + size) % CACHE_LINE;
-	emit_padding(emitter, left < sizeof(int32_t) ? left : 0);
+	make_room_for_branch(emitter, size + sizeof(int32_t));
 	emit_bytes(emitter, opcode, size);
 	EMIT(emitter, U32(0));
 	return emitter_here(emitter) - sizeof(int32_t);
@@ -238,6 +245,7 @@ void emit_indirect(struct emitter *emitter, const struct op *op, int counter)
 		EMIT(emitter, 0x0f, 0xb7, 0x8c, 0x24, U32(RETURN_TARGET)); // movzx ecx, [rsp + ...]
 		EMIT(emitter, ON_TABLE(6, RETURN_TABLE));                  // push
 		at_borrowing(emitter, op->pc, depth + 8, RCX, SAVED_RCX + 8);
+		make_room_for_branch(emitter, 1);
 		EMIT(emitter, 0xc3); // ret
 		return;
 	}
@@ -249,7 +257,8 @@ void emit_indirect(struct emitter *emitter, const struct op *op, int counter)
 	}
 	count_through(emitter, RCX, counter, 1);
 	EMIT(emitter, 0x0f, 0xb7, 0x4c, 0x24, JUMP_TARGET - pushed); // movzx ecx, [rsp + ...]
-	EMIT(emitter, ON_TABLE(pushed ? 2 : 4, JUMP_TABLE));         // call or jmp
+	make_room_for_branch(emitter, 8);
+	EMIT(emitter, ON_TABLE(pushed ? 2 : 4, JUMP_TABLE)); // call or jmp
 }
 
 uint8_t *emit_arrival(struct emitter *emitter, uint64_t pc, enum way way)
@@ -268,8 +277,9 @@ uint8_t *emit_arrival(struct emitter *emitter, uint64_t pc, enum way way)
 		// The table has matched 16 bits. These compare the other 32, without flags.
 		EMIT(emitter, 0x8b, 0x8c, 0x24, U32(target + 2)); // mov ecx, [rsp + target + 2]
 		EMIT(emitter, 0x8d, 0x89, U32(-(pc >> 16)));      // lea ecx, [rcx - ...]
-		EMIT(emitter, 0xe3, HIT_DISTANCE);                // jrcxz
-		EMIT(emitter, 0xff, 0x25, U32(0));                // jmp [next]
+		make_room_for_branch(emitter, 2 + HIT_DISTANCE);
+		EMIT(emitter, JRCXZ, HIT_DISTANCE);
+		EMIT(emitter, 0xff, 0x25, U32(0)); // jmp [next]
 		emit_constant(emitter, 0);
 		EMIT(emitter, ON_STACK(0x8b, SAVED_RCX));
 		move_stack(emitter, LANDING_DEPTH);
@@ -277,16 +287,26 @@ uint8_t *emit_arrival(struct emitter *emitter, uint64_t pc, enum way way)
 	return start;
 }
 
+// The jrcxz follows the comparison and any padding, in which no byte looks like it.
+static uint8_t *hit_distance_of(uint8_t *landing)
+{
+	uint8_t *jrcxz = landing + COMPARISON_SIZE;
+	while (*jrcxz != JRCXZ)
+		jrcxz++;
+	return jrcxz + 1;
+}
+
 void landing_set_open(uint8_t *landing, bool is_open)
 {
-	STORE(landing[HIT_DISTANCE_AT], is_open ? HIT_DISTANCE : 0);
+	STORE(*hit_distance_of(landing), is_open ? HIT_DISTANCE : 0);
 }
 
 void landing_set_next(uint8_t *landing, uint64_t next)
 {
 	int32_t distance;
-	memcpy(&distance, landing + NEXT_DISTANCE_AT, sizeof distance);
-	STORE(*(uint64_t *)(landing + NEXT_DISTANCE_AT + sizeof distance + distance), next);
+	uint8_t *hit = hit_distance_of(landing) + 1 + HIT_DISTANCE;
+	memcpy(&distance, hit - sizeof distance, sizeof distance);
+	STORE(*(uint64_t *)(hit + distance), next);
 }
 
 void emit_far_jump(struct emitter *emitter, uint64_t pc, uint64_t address)
@@ -336,13 +356,12 @@ static void aim_short_here(const struct emitter *emitter, uint8_t *after)
 // The instruction overwrites rcx and r11, so they are free.
 void emit_system_call(struct emitter *emitter, const struct op *op)
 {
-	const uint8_t jrcxz = 0xe3, jmp = 0xeb;
 	uint64_t next = op->pc + op->size;
 	at(emitter, op->pc, 0);
 	EMIT(emitter, 0x49, 0xbb, U64((uint64_t)system_calls_watched)); // mov r11, table
 	EMIT(emitter, 0x0f, 0xb7, 0xc8);                                // movzx ecx, ax
 	EMIT(emitter, 0x41, 0x0f, 0xb6, 0x0c, 0x0b);                    // movzx ecx, [r11 + rcx]
-	uint8_t *to_plain = emit_short(emitter, jrcxz);
+	uint8_t *to_plain = emit_short(emitter, JRCXZ);
 	uint8_t *start = call_gate(emitter, op->pc, 0, (struct request){0});
 	struct request request = {REQUEST_SYSTEM_CALL, .forking = emitter_here(emitter) - start};
 
@@ -350,7 +369,7 @@ void emit_system_call(struct emitter *emitter, const struct op *op)
 	EMIT(emitter, 0x0f, 0x05);
 	at(emitter, next, 0);
 	EMIT(emitter, 0x48, 0x89, 0xc1); // mov rcx, rax
-	uint8_t *to_child = emit_short(emitter, jrcxz), *to_done = emit_short(emitter, jmp);
+	uint8_t *to_child = emit_short(emitter, JRCXZ), *to_done = emit_short(emitter, SHORT_JMP);
 	aim_short_here(emitter, to_child);
 	emit_far_jump(emitter, next, next);
 
