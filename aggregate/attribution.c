@@ -190,7 +190,28 @@ static void close_totals(struct walk *walk, struct span span)
 	}
 }
 
-void attribution_init(struct attribution *attribution, struct profile *profile)
+static struct span link_work(struct walk *walk, int location)
+{
+	guint first = walk->links->len;
+	int function = location_function(walk->profile, location);
+	link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
+	struct row_key key = key_for(VIEW_MODULES, NONE);
+	key.module = function_at(walk->profile, function)->module;
+	if (key.module != NONE)
+		link_to(walk, key, true);
+	key = key_for(VIEW_CLASSES, NONE);
+	key.class = function_at(walk->profile, function)->class;
+	if (location_at(walk->profile, location)->work) // one instruction, and no whole function
+		link_code(walk, location);
+	else if (key.class != NONE)
+		link_to(walk, key, true);
+	struct span span = {first, walk->links->len - first};
+	close_totals(walk, span);
+	return span;
+}
+
+void attribution_init(struct attribution *attribution, struct profile *profile,
+		      const bool *has_work)
 {
 	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
 	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
@@ -204,8 +225,9 @@ void attribution_init(struct attribution *attribution, struct profile *profile)
 		*list = id;
 	}
 	profile_clear(profile, TABLE_ROWS);
-	*attribution = (struct attribution){g_array_new(FALSE, FALSE, sizeof(struct link)),
-					    g_new0(struct span, count + 1)};
+	*attribution = (struct attribution){
+		g_array_new(FALSE, FALSE, sizeof(struct link)), g_new0(struct span, count + 1),
+		g_new0(struct span, profile_count(profile, TABLE_LOCATIONS) + 1)};
 	g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(bool));
 	struct walk walk = {.profile = profile,
 			    .links = attribution->links,
@@ -224,6 +246,9 @@ void attribution_init(struct attribution *attribution, struct profile *profile)
 			next = sibling[id];
 		}
 	}
+	for (int id = 0; has_work && id < profile_count(profile, TABLE_LOCATIONS); id++)
+		if (has_work[id])
+			attribution->of_location[id] = link_work(&walk, id);
 	interner_deinit(&walk.rows);
 }
 
@@ -231,4 +256,5 @@ void attribution_deinit(struct attribution *attribution)
 {
 	g_array_unref(attribution->links);
 	g_free(attribution->of_context);
+	g_free(attribution->of_location);
 }

@@ -14,12 +14,21 @@ struct attribution {
 	GArray *links;
 	struct span {
 		guint first, count;
-	} * of_context;
+	} * of_context, *of_location;
 };
 
-// Replaces the profile's rows by empty ones.
-void attribution_init(struct attribution *attribution, struct profile *profile);
+// Replaces the profile's rows by empty ones. Counts have a location and no context: `has_work`
+// tells which locations need links, and may be NULL.
+void attribution_init(struct attribution *attribution, struct profile *profile,
+		      const bool *has_work);
 void attribution_deinit(struct attribution *attribution);
+
+static inline const struct link *attribution_links(const struct attribution *attribution,
+						   struct span span, guint *count)
+{
+	*count = span.count;
+	return span.count ? &g_array_index(attribution->links, struct link, span.first) : NULL;
+}
 
 // The context that this one's values also count for: its caller, but none for a state.
 int attribution_parent(const struct profile *profile, int context);

@@ -3,6 +3,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/schema.h"
 #include "aggregate/values.h"
+#include "aggregate/work.h"
 
 #include <math.h>
 
@@ -56,6 +57,15 @@ static bool values_are_valid(const struct profile *profile, GBytes *packed)
 	return !cursor.failed;
 }
 
+static bool work_is_valid(const struct profile *profile, GBytes *packed)
+{
+	struct work_list list = work_list_begin(packed);
+	for (struct work work; work_list_next(&list, &work);)
+		if (list.location >= profile_count(profile, TABLE_LOCATIONS))
+			return false;
+	return !list.cursor.failed;
+}
+
 static bool item_is_valid(const struct profile *profile, enum table table, int id)
 {
 	for (const struct schema_column *column = schema[table].columns; column->name; column++)
@@ -73,7 +83,8 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 	if (table == TABLE_COUNTS)
 		return !id || count_at(profile, id - 1)->thread <= count_at(profile, id)->thread;
 	if (table == TABLE_VALUES)
-		return values_are_valid(profile, thread_values_at(profile, id)->packed);
+		return values_are_valid(profile, thread_values_at(profile, id)->packed) &&
+		       work_is_valid(profile, thread_values_at(profile, id)->counted);
 	return table != TABLE_ROWS || row_is_valid(profile, row_at(profile, id));
 }
 

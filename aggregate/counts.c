@@ -69,18 +69,23 @@ void counts_add_process(struct profile *profile, const struct raw_process *raw,
 		if (event->role >= RAW_ROLE_FLOPS && event->error != EMFILE)
 			metric_at(profile, targets[i].metric)->state = METRIC_FAILED;
 	}
+	const char *offer =
+		run_of(profile)->decoded ? " --count runs the command twice for it." : "";
 	bool has_flops = false;
 	for (int i = 0; i < RAW_MAX_EVENTS; i++)
 		has_flops |= raw->events[i].role >= RAW_ROLE_FLOPS;
 	if (raw->source == RAW_HARDWARE && !has_flops &&
-	    !g_str_has_prefix(raw->node_notes, "No flop rate"))
-		profile_note(
-			profile, false,
-			"No flop rate: the events were chosen on another node. Start sample-run on "
-			"each rank's own, as in `srun sample-run -o DIR ./app`.");
+	    !g_str_has_prefix(raw->node_notes, NO_FLOP_RATE))
+		profile_note(profile, false,
+			     NO_FLOP_RATE
+			     ": the events were chosen on another node. Start sample-run on "
+			     "each rank's own, as in `srun sample-run -o DIR ./app`.%s",
+			     offer);
 	g_auto(GStrv) notes = g_strsplit(raw->node_notes, "\n", -1);
-	for (char **note = notes; *note && **note; note++)
-		profile_note(profile, !g_str_has_prefix(*note, "No flop rate"), "%s", *note);
+	for (char **note = notes; *note && **note; note++) {
+		bool is_hint = g_str_has_prefix(*note, NO_FLOP_RATE);
+		profile_note(profile, !is_hint, "%s%s", *note, is_hint ? offer : "");
+	}
 }
 
 void counts_add_thread(struct profile *profile, int id, const struct raw_process *process,

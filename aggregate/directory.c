@@ -1,5 +1,6 @@
 #include "aggregate/directory.h"
 
+#include "aggregate/counted_merge.h"
 #include "aggregate/database.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
@@ -31,14 +32,20 @@ static void remove_matching(const char *directory, const char *pattern)
 	}
 }
 
-// The rename comes first, so that a half-removed raw/ is never taken for news.
-static void remove_raw(const char *directory, const char *raw)
+static void remove_merged(const char *raw)
 {
-	g_autofree char *merged = g_build_filename(directory, RAW_DIRECTORY ".merged", NULL);
-	rename(raw, merged);
+	g_autofree char *merged = g_strconcat(raw, ".merged", NULL);
 	remove_matching(merged, "\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$");
 	if (rmdir(merged)) // it holds something of the user's
 		rename(merged, raw);
+}
+
+// The rename comes first, so that a half-removed raw/ is never taken for news.
+static void remove_raw(const char *raw)
+{
+	g_autofree char *merged = g_strconcat(raw, ".merged", NULL);
+	rename(raw, merged);
+	remove_merged(raw);
 }
 
 static bool has_raw_files(const char *raw)
@@ -64,18 +71,19 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 		return database_read(database, true, error);
 	}
 	// The stored profile may be from before the program was rebuilt.
-	struct profile *stored =
-		run_of(profile)->unnamed_modules ? database_read(database, true, NULL) : NULL;
+	struct profile *stored = database_read(database, true, NULL);
 	if (stored && g_str_equal(run_of(stored)->raw_stamp, run_of(profile)->raw_stamp) &&
 	    run_of(stored)->unnamed_modules < run_of(profile)->unnamed_modules) {
 		profile_destroy(profile);
 		return stored;
 	}
+	if (stored)
+		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
 	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
 	if (database_write(profile, database, error) && run_of(profile)->complete &&
 	    !run_of(profile)->unnamed_modules && !options->keep_raw)
-		remove_raw(directory, raw);
+		remove_raw(raw);
 	return profile;
 }
 
@@ -95,7 +103,7 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 		return NULL;
 	}
 	if (has_database && !g_file_test(raw, G_FILE_TEST_EXISTS))
-		remove_raw(directory, raw); // finishes what a killed merge began
+		remove_merged(raw); // finishes what a killed merge began
 	if (!has_database || (always && has_raw))
 		return merge_locked(directory, options, error);
 	g_autoptr(Profile) profile = database_read(database, with_values, error);
@@ -114,11 +122,38 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 	return g_steal_pointer(&profile);
 }
 
+static void add_counted(struct profile *profile, const char *directory, const char *counted,
+			bool always, const struct merge_options *options, GError **error)
+{
+	// Taken first: if a file grows while it is read, the stamp must be the stale one.
+	g_autofree char *stamp = raw_stamp(counted),
+			*database = g_build_filename(directory, DATABASE_FILE, NULL);
+	if (run_of(profile)->running || !stamp ||
+	    (!always && !g_strcmp0(stamp, run_of(profile)->counted_stamp)))
+		return;
+	enum counted_outcome outcome =
+		counted_merge(profile, directory, options->source_directories);
+	if (outcome == COUNTED_RUNNING)
+		return;
+	run_of(profile)->counted_stamp = profile_intern(profile, stamp);
+	if (database_write(profile, database, error) && outcome == COUNTED_SETTLED &&
+	    !options->keep_raw)
+		remove_raw(counted);
+}
+
 static struct profile *open_with_lock(const char *directory, bool always, bool with_values,
 				      const struct merge_options *options, GError **error)
 {
 	int lock = lock_directory(directory);
-	struct profile *profile = open_directory(directory, always, with_values, options, error);
+	g_autofree char *counted = g_build_filename(directory, COUNTED_DIRECTORY, NULL);
+	bool has_counted = g_file_test(counted, G_FILE_TEST_EXISTS);
+	struct profile *profile =
+		open_directory(directory, always, with_values || has_counted, options, error);
+	if (profile && has_counted)
+		add_counted(profile, directory, counted, always, options,
+			    error && !*error ? error : NULL);
+	else if (profile) // finishes what a killed merge began
+		remove_merged(counted);
 	if (lock >= 0)
 		close(lock);
 	return profile;

@@ -13,13 +13,13 @@ struct merge_options {
 };
 
 // Merges raw/, writes profile.db unless the job is still running, and then removes raw/ if the run
-// is whole and has its names. If only the writing fails, returns the profile and sets the error
-// too.
+// is whole and has its names. Then does the same with counted/, unless that is still running. If
+// only the writing fails, returns the profile and sets the error too.
 struct profile *directory_merge(const char *directory, const struct merge_options *options,
 				GError **error);
 
-// Opens a directory or a profile.db, merging first if raw/ holds news. A merge that cannot be
-// saved leaves a note.
+// Opens a directory or a profile.db, merging first if raw/ or counted/ holds news. A merge that
+// cannot be saved leaves a note.
 struct profile *profile_open(const char *path, bool with_values,
 			     const struct merge_options *options, GError **error);
 

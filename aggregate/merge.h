@@ -8,5 +8,8 @@
 struct profile *merge_raw(const char *raw_directory, char *const *source_directories,
 			  GError **error);
 
+// The paths of the raw files, in order.
+GPtrArray *list_raw_files(const char *directory, GError **error);
+
 // Changes whenever the raw files do; NULL if there is no such directory.
 char *raw_stamp(const char *raw_directory);

@@ -148,6 +148,8 @@ struct tally overview_tally(const struct overview *overview, const struct profil
 		    end = first_count_of(profile, thread + 1);
 		for (int id = first_count_of(profile, thread); id < end; id++)
 			tally_add_count(&tally, profile, count_at(profile, id));
+		tally_add_work(&tally, thread_at(profile, thread)->work,
+			       thread_at(profile, thread)->pace);
 	}
 	return tally;
 }

@@ -1,5 +1,6 @@
 #include "aggregate/places.h"
 
+#include "aggregate/places_keys.h"
 #include "aggregate/sources.h"
 
 #include <string.h>
@@ -49,24 +50,41 @@ static bool is_system_library(const char *name)
 		name, G_REGEX_RAW, 0);
 }
 
-int places_module(struct places *places, const struct binary_identity *identity)
+bool path_is_profiler(const char *path)
+{
+	const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+	return !strcmp(name, "libsample-run.so") || !strcmp(name, "libsample-count.so") ||
+	       g_str_has_prefix(name, "libsample-mpi-");
+}
+
+struct module_source module_source_open(const struct binary_identity *identity)
+{
+	g_autoptr(GError) error = NULL;
+	struct module_source source = {.mtime_ns = identity->mtime_ns,
+				       .is_profiler = path_is_profiler(identity->path)};
+	if (identity->path[0] != '[' && !source.is_profiler)
+		source.binary = binary_open(identity, &error);
+	source.error = error ? g_strdup(error->message) : NULL;
+	return source;
+}
+
+int *places_module_slot(struct places *places, const struct binary_identity *identity)
 {
 	// Copies of one build on several hosts differ in their time.
 	bool by_time = !identity->build_id[0];
-	int *id = INTERNED(&places->names, TABLE_MODULES, TEXT(identity->path),
-			   TEXT(identity->build_id), by_time ? identity->size : 0,
-			   by_time ? identity->mtime_ns : 0);
+	return INTERNED(&places->names, TABLE_MODULES, TEXT(identity->path),
+			TEXT(identity->build_id), by_time ? identity->size : 0,
+			by_time ? identity->mtime_ns : 0);
+}
+
+int places_module(struct places *places, const struct binary_identity *identity)
+{
+	int *id = places_module_slot(places, identity);
 	if (*id != NONE)
 		return *id;
 	struct profile *profile = places->profile;
 	g_autofree char *name = g_path_get_basename(identity->path);
-	g_autoptr(GError) error = NULL;
-	struct module_source source = {.mtime_ns = identity->mtime_ns,
-				       .is_profiler = !strcmp(name, "libsample-run.so") ||
-						      g_str_has_prefix(name, "libsample-mpi-")};
-	if (identity->path[0] != '[' && !source.is_profiler)
-		source.binary = binary_open(identity, &error);
-	source.error = error ? g_strdup(error->message) : NULL;
+	struct module_source source = module_source_open(identity);
 	g_array_append_val(places->modules, source);
 	return add_once(places, id, TABLE_MODULES,
 			&(struct module){profile_intern(profile, identity->path),
@@ -84,7 +102,7 @@ int places_file(struct places *places, const char *path)
 		    : NONE;
 }
 
-static int class_id(struct places *places, const char *name)
+int places_class(struct places *places, const char *name)
 {
 	name = profile_intern(places->profile, name);
 	return name ? add_once(places, INTERNED(&places->names, TABLE_CLASSES, (intptr_t)name),
@@ -101,6 +119,12 @@ static int compiler_id(struct places *places, const struct symbol *symbol)
 	return compiler.name ? add_once(places, id, TABLE_COMPILERS, &compiler) : NONE;
 }
 
+int *places_function_slot(struct places *places, const struct function *function)
+{
+	return INTERNED(&places->names, TABLE_FUNCTIONS, TEXT(function->name), function->kind,
+			function->module, function->file, function->line);
+}
+
 static int function_id(struct places *places, enum function_kind kind, int module,
 		       const struct routine *routine)
 {
@@ -109,22 +133,28 @@ static int function_id(struct places *places, enum function_kind kind, int modul
 				    module,
 				    places_file(places, routine->file),
 				    routine->line,
-				    class_id(places, routine->scope),
+				    places_class(places, routine->scope),
 				    NONE,
 				    false};
-	int *id = INTERNED(&places->names, TABLE_FUNCTIONS, (intptr_t)function.name, kind, module,
-			   function.file, function.line);
-	return add_once(places, id, TABLE_FUNCTIONS, &function);
+	return add_once(places, places_function_slot(places, &function), TABLE_FUNCTIONS,
+			&function);
+}
+
+int *places_loop_slot(struct places *places, const struct loop *loop)
+{
+	return INTERNED(&places->names, TABLE_LOOPS, loop->function, loop->parent, loop->file,
+			loop->file == NONE ? loop->address : loop->line,
+			loop->file == NONE ? loop->end_address : 0);
 }
 
 // The copies that a compiler makes of one source loop, such as a vector body and its remainder,
 // are one loop here.
-static int loop_id(struct places *places, int function, const struct code_loop *found)
+int places_loop(struct places *places, int function, const struct code_loop *found)
 {
 	if (!found)
 		return NONE;
 	struct loop loop = {function,
-			    loop_id(places, function, found->parent),
+			    places_loop(places, function, found->parent),
 			    1,
 			    places_file(places, found->file),
 			    found->line,
@@ -137,9 +167,7 @@ static int loop_id(struct places *places, int function, const struct code_loop *
 			return loop.parent;
 		loop.depth = parent->depth + 1;
 	}
-	int *id = INTERNED(&places->names, TABLE_LOOPS, function, loop.parent, loop.file,
-			   loop.file == NONE ? loop.address : loop.line,
-			   loop.file == NONE ? loop.end_address : 0);
+	int *id = places_loop_slot(places, &loop);
 	struct loop *kept = loop_at(places->profile, add_once(places, id, TABLE_LOOPS, &loop));
 	kept->end_line = MAX(kept->end_line, loop.end_line);
 	kept->address = MIN(kept->address, loop.address);
@@ -183,10 +211,9 @@ static int compiled_function_id(struct places *places, int module, const struct 
 	return *id;
 }
 
-static int add_location(struct places *places, int module, struct binary *binary, uint64_t address)
+static int add_piece(struct places *places, int module, struct code_place place)
 {
 	struct profile *profile = places->profile;
-	struct code_place place = binary_resolve(binary, address);
 	int function = compiled_function_id(places, module, &place);
 	int *piece = INTERNED(&places->names, TABLE_INSTRUCTIONS, (intptr_t)place.symbol);
 	if (*piece == NONE) {
@@ -198,7 +225,26 @@ static int add_location(struct places *places, int module, struct binary *binary
 			function_at(profile, function)->compiler =
 				compiler_id(places, place.symbol);
 	}
-	struct location location = {(int64_t)address, loop_id(places, function, place.loop),
+	return function;
+}
+
+int places_function(struct places *places, int module, const struct symbol *symbol)
+{
+	return add_piece(places, module, (struct code_place){.symbol = symbol});
+}
+
+int places_whole(struct places *places, int function)
+{
+	int *id = INTERNED(&places->names, TABLE_LOCATIONS, function);
+	return *id = *id == NONE ? add_bare_location(places, function, 0) : *id;
+}
+
+static int add_location(struct places *places, int module, struct binary *binary, uint64_t address)
+{
+	struct profile *profile = places->profile;
+	struct code_place place = binary_resolve(binary, address);
+	int function = add_piece(places, module, place);
+	struct location location = {(int64_t)address, places_loop(places, function, place.loop),
 				    profile_count(profile, TABLE_FRAMES), (int)place.frame_count,
 				    NULL};
 	for (size_t i = 0; i < place.frame_count; i++) {

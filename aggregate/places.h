@@ -29,6 +29,9 @@ struct places {
 };
 
 void places_init(struct places *places, struct profile *profile, char *const *source_directories);
+// Makes what the profile already holds known, so that more can be added to it. Its modules stay
+// closed until they are attached.
+void places_resume(struct places *places);
 void places_deinit(struct places *places);
 
 static inline struct module_source *places_module_source(const struct places *places, int module)
@@ -36,11 +39,21 @@ static inline struct module_source *places_module_source(const struct places *pl
 	return &g_array_index(places->modules, struct module_source, module);
 }
 
+bool path_is_profiler(const char *path);
+// Opens a resumed module from a file that is known to be the same build.
+void places_attach(struct places *places, int module, const struct binary_identity *identity);
+
 // These return ids.
 int places_module(struct places *places, const struct binary_identity *identity);
 int places_file(struct places *places, const char *path);
 // The location of an address, with NONE as the module for unknown code.
 int places_code(struct places *places, int module, uint64_t address);
+int places_function(struct places *places, int module, const struct symbol *symbol);
+int places_loop(struct places *places, int function, const struct code_loop *found);
+// A location that stands for all of a function.
+int places_whole(struct places *places, int function);
+// Copies a location of another profile, which needs no binary.
+int places_copy(struct places *places, const struct profile *from, int location);
 // The location of an MPI call, a state or a mark.
 int places_named(struct places *places, enum function_kind kind, const char *name);
 int places_context(struct places *places, int parent, int location);

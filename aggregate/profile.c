@@ -55,11 +55,14 @@ void profile_note(struct profile *profile, bool is_warning, const char *format, 
 	profile_add(profile, TABLE_NOTES, &note);
 }
 
+int location_function(const struct profile *profile, int location)
+{
+	return frame_at(profile, location_at(profile, location)->first_frame)->function;
+}
+
 int context_function(const struct profile *profile, int context)
 {
-	const struct location *location =
-		location_at(profile, context_at(profile, context)->location);
-	return frame_at(profile, location->first_frame)->function;
+	return location_function(profile, context_at(profile, context)->location);
 }
 
 static bool is_from_library(const struct profile *profile, const struct frame *frame)
@@ -133,4 +136,27 @@ bool module_is_openmp(const struct profile *profile, int module)
 	const char *name = module == NONE ? "" : module_at(profile, module)->name;
 	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
 	       g_str_has_prefix(name, "libiomp5");
+}
+
+bool module_does_work(const struct profile *profile, int module)
+{
+	static const char *const prefixes[] = {
+		"[",           "libmpi.",     "libmpi_",   "libmpich", "libmpifort",
+		"libopen-pal", "libopen-rte", "libpmix",   "mca_",     "libucp.",
+		"libucs.",     "libuct.",     "libfabric."};
+	for (size_t i = 0; module != NONE && i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(module_at(profile, module)->name, prefixes[i]))
+			return false;
+	return !module_is_openmp(profile, module);
+}
+
+double profile_clock_ghz(const struct profile *profile)
+{
+	double cycles = 0, seconds = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		const struct thread *thread = thread_at(profile, id);
+		cycles += thread->clock_khz > 0 ? thread->user_s * thread->clock_khz * 1e3 : 0;
+		seconds += thread->clock_khz > 0 ? thread->user_s : 0;
+	}
+	return seconds > 0 ? cycles / seconds / 1e9 : 0;
 }

@@ -311,7 +311,8 @@ static inline struct run *run_of(const struct profile *profile)
 	return &g_array_index(profile->tables[TABLE_RUN], struct run, 0);
 }
 
-// The compiled function that a context is in.
+// The compiled function that a location or a context is in.
+int location_function(const struct profile *profile, int location);
 int context_function(const struct profile *profile, int context);
 // The innermost of its frames that the user wrote.
 const struct frame *context_frame(const struct profile *profile, int context);
@@ -327,3 +328,9 @@ bool process_was_cut_off(const struct process *process);
 int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
 			int most);
 bool module_is_openmp(const struct profile *profile, int module);
+// Whether counts and rates are about its code: not the runtimes of MPI and OpenMP, which spin for
+// as long as they wait, nor the vDSO, which has no file to decode.
+bool module_does_work(const struct profile *profile, int module);
+
+// The mean over the threads that measured it; 0 if none did.
+double profile_clock_ghz(const struct profile *profile);

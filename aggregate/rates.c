@@ -27,6 +27,41 @@ void tally_add_row(struct tally *tally, const struct profile *profile, const str
 	add(&tally->time, row->time, total);
 	for (int i = 0; events && i < event_metrics(profile); i++)
 		add(&tally->events[i], events[i], total);
+	tally_add_work(tally, row->work, row->pace);
+}
+
+void tally_add_work(struct tally *tally, GBytes *packed_work, GBytes *packed_pace)
+{
+	struct work work = work_unpack(packed_work);
+	struct pace pace = pace_unpack(packed_pace);
+	work_add(&tally->work, &work);
+	pace_add(&tally->pace, &pace, 1);
+}
+
+bool tally_is_covered(const struct tally *tally)
+{
+	const double nearly_all = 0.95;
+	return tally->pace.work_s > 0
+		       ? tally->pace.sure_s >= nearly_all * tally->pace.work_s
+		       : tally->work.of[WORK_INSTRUCTIONS] && !tally->work.of[WORK_MISSED_NS];
+}
+
+double run_covered_percent(const struct run *run)
+{
+	double samples = (double)run->counted_samples + (double)run->missed_samples;
+	return samples > 0 ? 100 * (double)run->counted_samples / samples : NAN;
+}
+
+bool cycles_are_estimated(const struct profile *profile)
+{
+	return run_of(profile)->counting && metric_with_role(profile, ROLE_CYCLES) == NONE;
+}
+
+// The counts are exact, so only the time can rest on too few samples.
+static bool has_pace(const struct tally *tally, const struct profile *profile)
+{
+	return run_of(profile)->counting != COUNTED_OTHER_WORK && tally_is_covered(tally) &&
+	       tally->pace.seconds > 0 && tally->pace.samples > FEWEST_BELOW - 0.5;
 }
 
 void tally_add_count(struct tally *tally, const struct profile *profile, const struct count *count)
@@ -76,19 +111,61 @@ double tally_count(const struct tally *tally, const struct profile *profile, int
 	return entry_of(tally, profile, metric).amount;
 }
 
+double tally_cycles(const struct tally *tally, const struct profile *profile)
+{
+	if (!cycles_are_estimated(profile))
+		return with_role(tally, profile, ROLE_CYCLES).amount;
+	return has_pace(tally, profile) && tally->pace.cycles > 0 ? tally->pace.cycles : NAN;
+}
+
+double tally_vector_bits(const struct tally *tally)
+{
+	const int64_t *of = tally->work.of;
+	double bits = 128 * (double)of[WORK_FLOPS_128] + 256 * (double)of[WORK_FLOPS_256] +
+		      512 * (double)of[WORK_FLOPS_512];
+	return tally_is_covered(tally) && bits > 0 ? bits / work_vector_flops(&tally->work) : NAN;
+}
+
+double tally_flops_per_byte(const struct tally *tally)
+{
+	double bytes = (double)tally->work.of[WORK_LOADED] + (double)tally->work.of[WORK_STORED];
+	return tally_is_covered(tally) && bytes > 0 ? (double)tally->work.of[WORK_FLOPS] / bytes
+						    : NAN;
+}
+
+double tally_trips(const struct tally *tally)
+{
+	const int64_t *of = tally->work.of;
+	return tally_is_covered(tally) && of[WORK_LOOP_ENTRIES]
+		       ? (double)of[WORK_LOOP_TRIPS] / (double)of[WORK_LOOP_ENTRIES]
+		       : NAN;
+}
+
 double tally_ipc(const struct tally *tally, const struct profile *profile)
 {
+	if (has_pace(tally, profile) && tally->pace.cycles > 0)
+		return tally->pace.instructions / tally->pace.cycles;
 	return ratio(tally, with_role(tally, profile, ROLE_INSTRUCTIONS),
 		     with_role(tally, profile, ROLE_CYCLES));
 }
 
 double tally_gflops(const struct tally *tally, const struct profile *profile)
 {
+	if (has_pace(tally, profile)) // threads and ranks go by their wall time
+		return tally->pace.flops /
+		       (tally->is_exact ? tally->time.amount : tally->pace.seconds) / 1e9;
 	return ratio(tally, with_role(tally, profile, ROLE_FLOPS), tally->time) / 1e9;
 }
 
 double tally_vector_percent(const struct tally *tally, const struct profile *profile)
 {
+	if (tally_is_covered(tally) && tally->work.of[WORK_INSTRUCTIONS])
+		return tally->work.of[WORK_FLOPS] ? 100 * work_vector_flops(&tally->work) /
+							    (double)tally->work.of[WORK_FLOPS]
+						  : NAN;
+	if (has_pace(tally, profile))
+		return tally->pace.flops > 0 ? 100 * tally->pace.vector_flops / tally->pace.flops
+					     : NAN;
 	// A part of the flops, so it is their samples that matter: none of them in vectors is an
 	// answer.
 	struct tally_entry flops = with_role(tally, profile, ROLE_FLOPS),

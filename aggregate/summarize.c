@@ -1,15 +1,11 @@
 #include "aggregate/summarize.h"
 
 #include "aggregate/attribution.h"
+#include "aggregate/sums.h"
 #include "aggregate/values.h"
+#include "aggregate/work_rows.h"
 
 #include <string.h>
-
-// Sparse sums by context or by row, for one rank at a time.
-struct sums {
-	double *values;
-	GArray *touched;
-};
 
 struct summary {
 	struct profile *profile;
@@ -21,37 +17,10 @@ struct summary {
 	int *ranks_with_time; // by row
 };
 
-static struct sums sums_create(int count)
-{
-	return (struct sums){g_new0(double, count + 1), g_array_new(FALSE, FALSE, sizeof(int))};
-}
-
-static void sums_destroy(struct sums *sums)
-{
-	g_free(sums->values);
-	g_array_unref(sums->touched);
-}
-
-static inline void sums_add(struct sums *sums, int index, double value)
-{
-	if (sums->values[index] == 0 && value > 0)
-		g_array_append_val(sums->touched, index);
-	sums->values[index] += value;
-}
-
-static void sums_reset(struct sums *sums)
-{
-	for (guint i = 0; i < sums->touched->len; i++)
-		sums->values[g_array_index(sums->touched, int, i)] = 0;
-	g_array_set_size(sums->touched, 0);
-}
-
 static const struct link *links_of(const struct summary *summary, int context, guint *count)
 {
-	struct span span = summary->attribution.of_context[context];
-	*count = span.count;
-	return span.count ? &g_array_index(summary->attribution.links, struct link, span.first)
-			  : NULL;
+	return attribution_links(&summary->attribution, summary->attribution.of_context[context],
+				 count);
 }
 
 static void add_thread(struct summary *summary, int thread)
@@ -182,9 +151,13 @@ static void finish_rows(struct profile *profile, const struct measure *measures,
 		for (int metric = 0; metric < metrics; metric++)
 			has_values |= metric != METRIC_CALLS &&
 				      (measures[metric].total > 0 || measures[metric].self > 0);
+		has_values |= work_unpack(row.work).of[WORK_INSTRUCTIONS] > 0;
 		new_ids[id] = has_values ? kept++ : NONE;
-		if (!has_values)
+		if (!has_values) {
+			g_bytes_unref(row.work);
+			g_bytes_unref(row.pace);
 			continue;
+		}
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
 		row.time = (struct measure){measures->self / 1e9, measures->total / 1e9,
 					    measures->samples, measures->total_samples};
@@ -215,7 +188,11 @@ void summarize(struct profile *profile, const struct selection *selection)
 	int contexts = profile_count(profile, TABLE_CONTEXTS),
 	    metrics = profile_count(profile, TABLE_METRICS);
 	struct summary summary = {.profile = profile, .metrics = metrics};
-	attribution_init(&summary.attribution, profile);
+	g_autoptr(GArray) threads = selection_threads(selection, profile);
+	struct work_sums work = {0};
+	if (run_of(profile)->counting)
+		work_sums_init(&work, profile, threads);
+	attribution_init(&summary.attribution, profile, work.has_work);
 	int rows = profile_count(profile, TABLE_ROWS);
 	summary.parents = g_new(int, contexts + 1);
 	summary.ranks_with_time = g_new0(int, rows + 1);
@@ -226,8 +203,11 @@ void summarize(struct profile *profile, const struct selection *selection)
 	summary.below = sums_create(contexts);
 	summary.rows = sums_create(rows);
 
-	g_autoptr(GArray) threads = selection_threads(selection, profile);
 	add_ranks(&summary, threads);
+	if (work.profile)
+		work_fill_rows(&work, &summary.attribution);
+	if (work.profile && !selection_is_partial(selection))
+		work_fill_threads(&work);
 	g_autofree struct measure *measures = measure_rows(&summary);
 	finish_rows(profile, measures, metrics);
 	follow_heaviest_callers(profile);
@@ -238,6 +218,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	sums_destroy(&summary.own);
 	sums_destroy(&summary.below);
 	sums_destroy(&summary.rows);
+	work_sums_deinit(&work);
 	attribution_deinit(&summary.attribution);
 }
 
@@ -254,6 +235,9 @@ static int by_cost(const void *a, const void *b, void *profile)
 			    ? 0
 			    : descending(left->time.self, right->time.self);
 	order = order ? order : descending(left->time.total, right->time.total);
+	if (!order && left->time.total == 0)
+		order = descending((double)work_unpack(left->work).of[WORK_INSTRUCTIONS],
+				   (double)work_unpack(right->work).of[WORK_INSTRUCTIONS]);
 	if (!order && left->key.function != NONE)
 		order = strcmp(function_at(profile, left->key.function)->name,
 			       function_at(profile, right->key.function)->name);

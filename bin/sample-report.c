@@ -24,6 +24,7 @@ static const struct cli cli = {
 	"\n"
 	"  --view NAME       summary    the first screen (the default)\n"
 	"                    functions  each compiled function, with what was inlined into it\n"
+	"                    work       their calls, instructions, flops and bytes, after --count\n"
 	"                    lines      source lines; inlined code counts at its own line\n"
 	"                    loops      loops; their own time leaves out inner loops and calls\n"
 	"                    tree       calls from the top down\n"

@@ -4,6 +4,8 @@
 #include "aggregate/sources.h"
 #include "aggregate/summarize.h"
 #include "report/disassembly.h"
+#include "report/events.h"
+#include "report/fields.h"
 #include "report/listing.h"
 #include "report/names.h"
 #include "report/summary.h"
@@ -63,7 +65,7 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 				     (struct frame){function, row->key.file, row->key.line}, row,
 				     true);
 		if (row->key.function != function || row->key.view != VIEW_ADDRESSES ||
-		    row->time.self == 0)
+		    (row->time.self == 0 && !row->work))
 			continue;
 		const struct location *location = location_at(profile, row->key.location);
 		const struct frame *innermost =
@@ -129,18 +131,42 @@ static void print_title(FILE *out, const char *name, const char *rest)
 	text_heading(out, fitted);
 }
 
+static void print_work(FILE *out, const struct report *report, const struct row *row)
+{
+	const struct column parts[] = {{"calls", "calls", format_work, ALWAYS},
+				       {"instructions", "instructions", format_work, ALWAYS},
+				       {"flops", "flops", format_work, ALWAYS},
+				       {cycles_are_estimated(report->profile) ? "~IPC" : "IPC",
+					"ipc", format_rate, ALWAYS},
+				       {"Gflop/s", "gflops", format_rate, ALWAYS},
+				       {"flops a byte", "flops_per_byte", format_rate, ALWAYS}};
+	g_autoptr(json_t) records =
+		records_of_rows(report, &(GPtrArray){(void **)&row, 1}, "calls counts");
+	g_autoptr(GString) line = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		g_autofree char *cell = column_cell(&parts[i], json_array_get(records, 0));
+		if (record_has(json_array_get(records, 0), parts[i].key))
+			g_string_append_printf(line, "%s%s %s", line->len ? ", " : "",
+					       parts[i].heading, cell);
+	}
+	if (line->len)
+		text_paragraph(out, "Counted: ", "%s", line->str);
+}
+
 static void print_function_title(FILE *out, const struct report *report, int id)
 {
 	const struct profile *profile = report->profile;
 	const struct function *function = function_at(profile, id);
 	g_autoptr(GString) rest = g_string_new(": inlined into its callers");
-	for (int row_id = 0; row_id < profile_count(profile, TABLE_ROWS); row_id++) {
-		const struct row *row = row_at(profile, row_id);
-		if (row->key.view == VIEW_FUNCTIONS && row->key.function == id)
-			g_string_printf(rest, ": %.1f%% self (%.2f s), %.1f%% total",
-					report_percent(report, row->time.self), row->time.self,
-					report_percent(report, row->time.total));
-	}
+	const struct row *row = NULL;
+	for (int row_id = 0; row_id < profile_count(profile, TABLE_ROWS); row_id++)
+		if (row_at(profile, row_id)->key.view == VIEW_FUNCTIONS &&
+		    row_at(profile, row_id)->key.function == id)
+			row = row_at(profile, row_id);
+	if (row)
+		g_string_printf(rest, ": %.1f%% self (%.2f s), %.1f%% total",
+				report_percent(report, row->time.self), row->time.self,
+				report_percent(report, row->time.total));
 	print_title(out, function->name, rest->str);
 	g_autofree char *compiler =
 		function->compiler == NONE
@@ -149,6 +175,8 @@ static void print_function_title(FILE *out, const struct report *report, int id)
 	if (function->file != NONE)
 		text_paragraph(out, "", "%s:%d%s%s", source_file_at(profile, function->file)->path,
 			       function->line, compiler ? ", " : "", compiler ? compiler : "");
+	if (row && row->work)
+		print_work(out, report, row);
 }
 
 static void print_block(FILE *out, const struct report *report, const struct block *block,
@@ -194,6 +222,11 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 		text_paragraph(out, "",
 			       "No source lines: this is a system library. `sample-report --view "
 			       "libraries` shows which of your lines call it.");
+	else if (!blocks->len && function_at(report->profile, id)->file != NONE &&
+		 run_of(report->profile)->counting)
+		text_paragraph(out, "",
+			       "No source lines: they are kept for functions with samples or a "
+			       "share of the counts.");
 	else if (!blocks->len)
 		text_paragraph(out, "",
 			       "No source lines: add -g to the compiler flags, or see the machine "

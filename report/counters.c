@@ -8,7 +8,8 @@ static json_t *counters_record(const struct profile *profile, const struct rank_
 			       struct tally tally)
 {
 	const struct thread *sums = &rank->sums;
-	double cycles = tally_count(&tally, profile, metric_with_role(profile, ROLE_CYCLES));
+	double cycles = tally_cycles(&tally, profile),
+	       seconds = cycles_are_estimated(profile) ? tally.pace.seconds : sums->user_s;
 	json_t *record =
 		json_pack("{so sf sf sf so sf}", "rank",
 			  rank->rank == NONE ? json_null() : json_integer(rank->rank), "wall_s",
@@ -16,7 +17,7 @@ static json_t *counters_record(const struct profile *profile, const struct rank_
 			  json_measured((sums->user_s + sums->kernel_s) / sums->wall_s),
 			  "peak_bytes", 1024 * (double)rank->peak_kib);
 	record_add_tally(record, profile, &tally, true);
-	json_object_set_new(record, "ghz", json_measured(cycles / sums->user_s / 1e9));
+	json_object_set_new(record, "ghz", json_measured(cycles / seconds / 1e9));
 	json_object_set_new(
 		record, "cache_miss_pct",
 		json_measured(tally_percent(&tally, profile, "cache-misses", "cache-references")));
@@ -50,11 +51,20 @@ json_t *records_of_counters(const struct report *report)
 	return records;
 }
 
-static void print_total(FILE *out, const json_t *job, struct column column)
+static void print_total(FILE *out, const struct profile *profile, const json_t *job,
+			struct column column)
 {
 	g_autofree char *value = column_cell(&column, job), *name = text_printable(column.heading);
+	bool is_cycles = g_str_equal(column.key, "cycles") || g_str_equal(column.key, "ipc");
+	g_autofree char *marked =
+		g_strconcat(is_cycles && cycles_are_estimated(profile) ? "~" : "", value, NULL);
+	const char *remark =
+		!g_str_equal(column.key, "ipc") ? ""
+		: record_has(job, "covered") && run_of(profile)->counting != COUNTED_OTHER_WORK
+			? ", outside MPI and OpenMP runtimes"
+			: ", spinning in MPI included";
 	if (column.shown == IN_EVENTS || record_has(job, column.key))
-		fprintf(out, "%22s  %s\n", value, name);
+		fprintf(out, "%22s  %s%s\n", marked, name, remark);
 }
 
 static struct label rank_label(const json_t *record)
@@ -73,10 +83,18 @@ void counters_print(FILE *out, const struct report *report, const json_t *record
 		{"cycles", "cycles", format_count, ALWAYS},
 		{"GHz", "ghz", format_rate, ALWAYS},
 		{"instructions", "instructions", format_count, ALWAYS},
-		{"instructions a cycle, spinning in MPI included", "ipc", format_rate, ALWAYS},
+		{"instructions a cycle", "ipc", format_rate, ALWAYS},
 		{"flops", "flops", format_count, ALWAYS},
 		{"Gflop/s of wall time", "gflops", format_rate, ALWAYS},
 		{"of the flops in vector instructions", "vector_pct", format_percent, ALWAYS},
+		{"bits in those vectors, on average", "vector_bits", format_number, ALWAYS},
+		{"flops in double precision", "double_flops", format_count, ALWAYS},
+		{"flops in single precision", "single_flops", format_count, ALWAYS},
+		{"divides", "divides", format_count, ALWAYS},
+		{"square roots", "square_roots", format_count, ALWAYS},
+		{"bytes loaded", "loaded_bytes", format_count, ALWAYS},
+		{"bytes stored", "stored_bytes", format_count, ALWAYS},
+		{"flops a byte", "flops_per_byte", format_rate, ALWAYS},
 		{"of cache references missed", "cache_miss_pct", format_percent, ALWAYS},
 		{"of branches mispredicted", "branch_miss_pct", format_percent, ALWAYS},
 	};
@@ -96,15 +114,16 @@ void counters_print(FILE *out, const struct report *report, const json_t *record
 		else if (json_array_size(ranks) < (size_t)top)
 			json_array_append(ranks, json_array_get(records, i));
 	for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
-		print_total(out, job, totals[i]);
+		print_total(out, report->profile, job, totals[i]);
 	g_autoptr(GArray) events = event_columns(report->profile, true);
 	for (guint i = 0; i < events->len; i++)
 		if (g_array_index(events, struct column, i).shown == IN_EVENTS)
-			print_total(out, job, g_array_index(events, struct column, i));
+			print_total(out, report->profile, job,
+				    g_array_index(events, struct column, i));
 	if (report->overview.rank_count > 1) {
 		fputc('\n', out);
-		table_print(out, report, &(struct layout){by_rank, "Rank", rank_label, true},
-			    ranks);
+		table_print(out, report,
+			    &(struct layout){by_rank, "Rank", rank_label, EXACT_COUNTS}, ranks);
 	}
 	fputc('\n', out);
 	summary_print_sources(out, report->profile);

@@ -1,7 +1,9 @@
 #include "report/data.h"
 
+#include "report/events.h"
 #include "report/text.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -9,12 +11,26 @@ enum {
 	DIGITS = 12
 };
 
+static void add_counting(json_t *record, const struct profile *profile)
+{
+	const struct run *run = run_of(profile);
+	double ghz = profile_clock_ghz(profile);
+	json_object_set_new(record, "clock_ghz", json_measured(ghz > 0 ? ghz : NAN));
+	json_object_set_new(record, "ipc_estimated", json_boolean(cycles_are_estimated(profile)));
+	json_object_set_new(record, "counts_exact",
+			    run->counting ? json_boolean(run->counting == COUNTED_EXACTLY)
+					  : json_null());
+	json_object_set_new(record, "covered_pct", json_measured(run_covered_percent(run)));
+	json_object_set_new(record, "counted_wall_s",
+			    json_measured(run->counting ? run->counted_wall_s : NAN));
+}
+
 static json_t *run_record(const struct report *report)
 {
 	static const char *const sources[] = {
 		[RAW_HARDWARE] = "hardware", [RAW_CLOCK] = "clock", [RAW_TIMER] = "timer"};
 	const struct run *run = run_of(report->profile);
-	return json_pack(
+	json_t *record = json_pack(
 		"{so so si si si sf so sb sb ss so ss si sI sI so sf sf sf so}", "command",
 		json_text(run->command), "program", json_text(run->program), "ranks", run->ranks,
 		"threads_per_rank", report->overview.most_threads, "hosts", run->hosts, "wall_s",
@@ -22,13 +38,17 @@ static json_t *run_record(const struct report *report)
 		run->exit_status == NONE ? json_null() : json_integer(run->exit_status), "complete",
 		run->complete, "running", run->running, "source", sources[run->source],
 		"source_reason", json_text(run->source_reason), "counts",
-		metric_with_role(report->profile, ROLE_INSTRUCTIONS) == NONE ? "none" : "hardware",
+		run->counting                                                  ? "counted"
+		: metric_with_role(report->profile, ROLE_INSTRUCTIONS) == NONE ? "none"
+									       : "hardware",
 		"rate_hz", run->rate_hz, "samples", (json_int_t)run->samples, "lost_samples",
 		(json_int_t)run->lost_samples, "complete_stacks_pct",
 		run->samples ? json_real(100 * (double)run->complete_stacks / (double)run->samples)
 			     : json_null(),
 		"time_s", report->overview.all_s, "compute_s", report->overview.compute_s, "mpi_s",
 		report->overview.mpi_s, "mpi_library", json_text(run->mpi_library));
+	add_counting(record, report->profile);
+	return record;
 }
 
 void json_print(FILE *out, const struct report *report)
@@ -41,7 +61,8 @@ void json_print(FILE *out, const struct report *report)
 	g_autoptr(json_t) all = json_pack("{si so so so}", "format", JSON_FORMAT, "run",
 					  run_record(report), "warnings", warnings, "hints", hints);
 	for (const struct table_view *view = table_views; view->name; view++)
-		json_object_set_new(all, view->name, view_records(report, view));
+		if (!view->is_extract)
+			json_object_set_new(all, view->name, view_records(report, view));
 	json_object_set_new(all, "openmp", json_array());
 	json_object_set_new(all, "findings", json_array());
 	// As ASCII, no control character reaches a terminal.

@@ -12,22 +12,54 @@ static json_t *json_count(double value)
 	return value >= 0 && value < 0x1p62 ? json_integer(llround(value)) : json_measured(value);
 }
 
+static json_t *json_work(const struct tally *tally, enum work_kind kind)
+{
+	return tally->work.of[WORK_INSTRUCTIONS] ? json_integer(tally->work.of[kind]) : json_null();
+}
+
+// The counted run's, or else the hardware's.
+static json_t *json_amount(const struct profile *profile, const struct tally *tally,
+			   enum work_kind kind, enum metric_role role)
+{
+	int metric = metric_with_role(profile, role);
+	return metric == NONE || (tally->work.of[WORK_INSTRUCTIONS] && tally_is_covered(tally))
+		       ? json_work(tally, kind)
+		       : json_count(tally_count(tally, profile, metric));
+}
+
+static void add_work(json_t *record, const struct tally *tally)
+{
+	static const struct {
+		const char *key;
+		enum work_kind kind;
+	} amounts[] = {{"double_flops", WORK_DOUBLE_FLOPS}, {"single_flops", WORK_SINGLE_FLOPS},
+		       {"divides", WORK_DIVIDES},           {"square_roots", WORK_ROOTS},
+		       {"loaded_bytes", WORK_LOADED},       {"stored_bytes", WORK_STORED}};
+	for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
+		json_object_set_new(record, amounts[i].key, json_work(tally, amounts[i].kind));
+	json_object_set_new(record, "vector_bits", json_measured(tally_vector_bits(tally)));
+	json_object_set_new(record, "flops_per_byte", json_measured(tally_flops_per_byte(tally)));
+	json_object_set_new(record, "covered",
+			    tally->work.of[WORK_INSTRUCTIONS]
+				    ? json_boolean(tally_is_covered(tally))
+				    : json_null());
+}
+
 void record_add_tally(json_t *record, const struct profile *profile, const struct tally *tally,
 		      bool with_rates)
 {
-	static const char *const keys[] = {[ROLE_CYCLES] = "cycles",
-					   [ROLE_INSTRUCTIONS] = "instructions",
-					   [ROLE_FLOPS] = "flops"};
-	for (int role = ROLE_CYCLES; role <= ROLE_FLOPS; role++)
-		json_object_set_new(
-			record, keys[role],
-			json_count(tally_count(tally, profile, metric_with_role(profile, role))));
+	json_object_set_new(record, "cycles", json_count(tally_cycles(tally, profile)));
+	json_object_set_new(record, "instructions",
+			    json_amount(profile, tally, WORK_INSTRUCTIONS, ROLE_INSTRUCTIONS));
+	json_object_set_new(record, "flops", json_amount(profile, tally, WORK_FLOPS, ROLE_FLOPS));
 	json_object_set_new(record, "ipc",
 			    json_measured(with_rates ? tally_ipc(tally, profile) : NAN));
 	json_object_set_new(record, "gflops",
 			    json_measured(with_rates ? tally_gflops(tally, profile) : NAN));
 	json_object_set_new(record, "vector_pct",
 			    json_measured(with_rates ? tally_vector_percent(tally, profile) : NAN));
+	if (run_of(profile)->counting)
+		add_work(record, tally);
 	json_t *events = json_object();
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++)
 		if (metric_at(profile, id)->role == ROLE_REQUESTED)
@@ -42,13 +74,13 @@ char *format_rate(const json_t *record G_GNUC_UNUSED, const json_t *value)
 	return g_strdup_printf("%.*f", rate >= 100 ? 0 : rate >= 10 ? 1 : 2, rate);
 }
 
-static char *format_whole_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
+char *format_whole_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
 {
 	return g_strdup_printf("%.0f%%", json_number_value(value));
 }
 
 // Three digits are as many as samples can vouch for.
-static char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *value)
+char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *value)
 {
 	double count = json_number_value(value);
 	const char *unit = " kMGTPE";
@@ -59,6 +91,31 @@ static char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *v
 	return g_strdup_printf("%.*f%c", count >= 99.95 ? 0 : count >= 9.995 ? 1 : 2, count, *unit);
 }
 
+// Takes over the text.
+static char *mark_if_low(const json_t *record, char *count)
+{
+	char *marked = g_strconcat(json_is_false(json_object_get(record, "covered")) ? ">" : "",
+				   count, NULL);
+	g_free(count);
+	return marked;
+}
+
+char *format_work(const json_t *record, const json_t *value)
+{
+	return mark_if_low(record, format_estimate(record, value));
+}
+
+char *format_work_bytes(const json_t *record, const json_t *value)
+{
+	return mark_if_low(record, format_bytes(record, value));
+}
+
+char *format_trips(const json_t *record, const json_t *value)
+{
+	double trips = json_number_value(value);
+	return trips >= 99.95 ? format_count(record, value) : g_strdup_printf("%.1f", trips);
+}
+
 GArray *event_columns(const struct profile *profile, bool exact)
 {
 	static const struct column rates[] = {
@@ -67,8 +124,10 @@ GArray *event_columns(const struct profile *profile, bool exact)
 		[ROLE_VECTOR_FLOPS] = {"Vector", "vector_pct", format_whole_percent, ALWAYS}};
 	GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct column));
 	for (int role = ROLE_INSTRUCTIONS; role <= ROLE_VECTOR_FLOPS; role++)
-		if (metric_with_role(profile, role) != NONE)
+		if (metric_with_role(profile, role) != NONE || run_of(profile)->counting)
 			g_array_append_val(columns, rates[role]);
+	if (cycles_are_estimated(profile))
+		g_array_index(columns, struct column, 0).heading = "~IPC";
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++) {
 		const struct metric *metric = metric_at(profile, id);
 		struct column column = {metric->name, metric->name,

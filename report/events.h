@@ -4,8 +4,9 @@
 #include "aggregate/rates.h"
 #include "report/table.h"
 
-// Adds cycles, instructions, flops, ipc, gflops, vector_pct and events. Without `with_rates` the
-// rates are null: those of a wait describe its spinning, and no work.
+// Adds cycles, instructions, flops, ipc, gflops, vector_pct and events, and after a counted run the
+// rest of its counts. Without `with_rates` the rates are null: those of a wait describe its
+// spinning, and no work.
 void record_add_tally(json_t *record, const struct profile *profile, const struct tally *tally,
 		      bool with_rates);
 
@@ -17,3 +18,9 @@ GArray *event_columns(const struct profile *profile, bool exact);
 json_t *json_measured(double value);
 
 char *format_rate(const json_t *record, const json_t *value);
+char *format_whole_percent(const json_t *record, const json_t *value);
+// "1.25G"; `format_work` marks the counts of a record that was not covered as too low.
+char *format_estimate(const json_t *record, const json_t *value);
+char *format_work(const json_t *record, const json_t *value);
+char *format_work_bytes(const json_t *record, const json_t *value);
+char *format_trips(const json_t *record, const json_t *value);

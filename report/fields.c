@@ -84,6 +84,20 @@ static json_t *site_callers(const struct subject *s)
 		       : json_array();
 }
 
+// Nothing tells a count of 0 from one that is not known: both are null.
+static json_t *work_of(const struct subject *s, enum work_kind kind)
+{
+	int64_t amount = work_unpack(s->row->work).of[kind];
+	return amount ? json_integer(amount) : json_null();
+}
+
+static json_t *trips(const struct subject *s)
+{
+	struct tally tally = {0};
+	tally_add_work(&tally, s->row->work, s->row->pace);
+	return json_measured(tally_trips(&tally));
+}
+
 static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 				    [FUNCTION_MPI] = "mpi",
 				    [FUNCTION_STATE] = "state",
@@ -127,7 +141,12 @@ static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 	FIELD(max_s, json_real(s->row->max_s))                                                     \
 	FIELD(slowest_rank,                                                                        \
 	      s->row->slowest_rank == NONE ? json_null() : json_integer(s->row->slowest_rank))     \
-	FIELD(calls, s->function->kind == FUNCTION_MPI ? whole(s->row->calls) : json_null())       \
+	FIELD(calls,                                                                               \
+	      s->function->kind == FUNCTION_MPI ? whole(s->row->calls) : work_of(s, WORK_CALLS))   \
+	FIELD(executions, work_of(s, WORK_EXECUTIONS))                                             \
+	FIELD(loop_entries, work_of(s, WORK_LOOP_ENTRIES))                                         \
+	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
+	FIELD(trips, trips(s))                                                                     \
 	FIELD(bytes, s->function->kind == FUNCTION_MPI ? whole(s->row->bytes) : json_null())       \
 	FIELD(unmeasured, ((void)s, json_null()))
 

@@ -32,13 +32,17 @@ static char *append_counts(GString *margin, const struct profile *profile, const
 		NARROWEST = 6,
 		WIDEST = 14
 	};
+	static const struct column work[] = {{"Runs", "executions", format_work, ALWAYS},
+					     {"Flops", "flops", format_work, ALWAYS}};
 	g_autoptr(GArray) columns = event_columns(profile, false);
+	if (run_of(profile)->counting)
+		g_array_prepend_vals(columns, work, G_N_ELEMENTS(work));
 	for (guint i = 0; i < columns->len; i++) {
 		const struct column *column = &g_array_index(columns, struct column, i);
 		g_autofree char *name = text_printable(column->heading),
 				*heading = text_shorten_name(name, WIDEST);
 		g_autofree char *cell = record ? column_cell(column, record) : g_strdup(heading);
-		bool is_blank = !strcmp(cell, "-") || !strcmp(cell, "0");
+		bool is_blank = !strcmp(cell, "-") || !strcmp(cell, "0") || !strcmp(cell, ">0");
 		g_string_append_printf(margin, " %*s", MAX(text_width(heading), NARROWEST),
 				       is_blank ? "" : cell);
 	}
@@ -55,6 +59,9 @@ char *margin_text(const struct report *report, const struct cost *cost)
 	g_autoptr(json_t) record = json_object();
 	if (cost)
 		record_add_tally(record, report->profile, &cost->own, true);
+	if (cost && cost->own.work.of[WORK_EXECUTIONS])
+		json_object_set_new(record, "executions",
+				    json_integer(cost->own.work.of[WORK_EXECUTIONS]));
 	return append_counts(margin, report->profile, record);
 }
 
@@ -100,9 +107,12 @@ char **source_lines(const struct source_file *file)
 
 static bool is_near_cost(GHashTable *costs, int line)
 {
-	for (int other = MAX(line - CONTEXT, 1); other - CONTEXT <= line; other++)
-		if (g_hash_table_contains(costs, GINT_TO_POINTER(other)))
+	for (int other = MAX(line - CONTEXT, 1); other - CONTEXT <= line; other++) {
+		const struct cost *cost = g_hash_table_lookup(costs, GINT_TO_POINTER(other));
+		if (cost && (cost->total_s > 0 || cost->self_s > 0 ||
+			     !cost->own.work.of[WORK_INSTRUCTIONS]))
 			return true;
+	}
 	return false;
 }
 

@@ -185,10 +185,10 @@ static void print_tables(FILE *out, const struct report *report, int top)
 			    leading_records(report, libraries, 3, 3),
 			    leading_records(report, mpi, 4, 0.3)};
 	const struct layout layouts[] = {
-		{columns, "Function", function_label, false},
-		{columns, "Loop", loops->layout.label, false},
-		{columns, libraries->layout.label_heading, libraries->layout.label, false},
-		{mpi_columns, "MPI call", mpi_label, false}};
+		{columns, "Function", function_label, ROUNDED_COUNTS},
+		{columns, "Loop", loops->layout.label, ROUNDED_COUNTS},
+		{columns, libraries->layout.label_heading, libraries->layout.label, ROUNDED_COUNTS},
+		{mpi_columns, "MPI call", mpi_label, ROUNDED_COUNTS}};
 	add_main_places(report, tables[0], "mpi", "call");
 	add_main_places(report, tables[0], "states", "name");
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
@@ -228,18 +228,77 @@ static void print_method(FILE *out, const struct report *report)
 	summary_print_sources(out, report->profile);
 }
 
+static void print_counting(FILE *out, const struct profile *profile)
+{
+	const struct run *run = run_of(profile);
+	double covered = floor(10 * run_covered_percent(run)) / 10,
+	       ghz = profile_clock_ghz(profile);
+	if (run->counting == COUNTED_EXACTLY)
+		text_paragraph(
+			out, "",
+			"Counts are exact: they cover all of a second run, which took %.*f s.",
+			run->counted_wall_s < 1 ? 2 : 1, run->counted_wall_s);
+	else if (isfinite(covered))
+		text_paragraph(out, "", "Counts cover %s%.1f%% of a second run, which took %.*f s.",
+			       covered < 100 ? "" : "about ", covered,
+			       run->counted_wall_s < 1 ? 2 : 1, run->counted_wall_s);
+	else
+		text_paragraph(out, "",
+			       "Counts are from a second run, too short to tell how much of it "
+			       "they cover.");
+	if (!cycles_are_estimated(profile) || run->counting == COUNTED_OTHER_WORK)
+		return;
+	bool has_reason = run->source_reason && run->source != RAW_TIMER;
+	if (ghz > 0)
+		text_paragraph(out, "", "~ from counted instructions at a measured %.1f GHz%s%s.",
+			       ghz, has_reason ? ": " : "", has_reason ? run->source_reason : "");
+	else
+		text_paragraph(out, "", "No IPC: the plain run did not measure the clock rate.");
+}
+
+static bool has_failed_count(const struct profile *profile)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
+		if (note_at(profile, id)->topic == NOTE_ATTEMPT)
+			return true;
+	return false;
+}
+
+// The offer is one line, with the reason if there is room for it.
+static void print_lack_of_counters(FILE *out, const struct profile *profile)
+{
+	const struct run *run = run_of(profile);
+	const char *reason = run->source == RAW_TIMER ? NULL : run->source_reason;
+	bool offers = run->decoded && !has_failed_count(profile);
+	g_autofree char *both =
+		g_strdup_printf("No IPC or flop rate: %s. --count runs the command twice for them.",
+				reason ? reason : "");
+	if (reason && offers && strlen(both) <= PAGE_WIDTH) {
+		text_paragraph(out, "", "%s", both);
+		return;
+	}
+	if (reason)
+		text_paragraph(out, "", "No IPC or flop rate: %s.", reason);
+	if (offers)
+		text_paragraph(out, "",
+			       "For IPC and flop rate without hardware counters, --count runs the "
+			       "command twice.");
+}
+
 void summary_print_sources(FILE *out, const struct profile *profile)
 {
 	const struct run *run = run_of(profile);
-	if (run->source_reason)
-		text_paragraph(out, "", "No %s: %s.",
-			       run->source == RAW_TIMER ? "perf events" : "IPC or flop rate",
-			       run->source_reason);
+	if (run->source == RAW_TIMER && run->source_reason)
+		text_paragraph(out, "", "No perf events: %s.", run->source_reason);
 	if (run->source == RAW_TIMER)
 		text_paragraph(out, "",
 			       "The timer fires only on the kernel's tick, and counts kernel time "
 			       "as the calling function's.");
 	summary_print_notes(out, profile, false);
+	if (run->counting)
+		print_counting(out, profile);
+	else if (run->source != RAW_HARDWARE)
+		print_lack_of_counters(out, profile);
 }
 
 void summary_print(FILE *out, const struct report *report, int top)

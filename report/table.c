@@ -145,6 +145,8 @@ static bool is_shown(const struct column *column, const struct report *report, b
 {
 	if (column->shown == WITH_CYCLES)
 		return metric_with_role(report->profile, ROLE_CYCLES) != NONE;
+	if (column->shown == WITH_COUNTING)
+		return run_of(report->profile)->counting;
 	return column->shown == ALWAYS ||
 	       (report->overview.rank_count > 1 && !(column->shown == IF_ROOM && with_counts));
 }
@@ -155,14 +157,14 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 	enum {
 		ROOM_FOR_LABELS = 34
 	};
-	g_autoptr(GArray) counts = event_columns(report->profile, layout->exact_counts);
+	g_autoptr(GArray) counts = event_columns(report->profile, layout->counts == EXACT_COUNTS);
 	for (guint i = counts->len; i--;) {
 		const struct column *column = &g_array_index(counts, struct column, i);
 		bool is_used = false;
 		for (size_t j = 0; j < json_array_size(records); j++)
 			is_used |= record_has(json_array_get(records, j),
 					      column->shown == IN_EVENTS ? "events" : column->key);
-		if (!is_used)
+		if (!is_used || layout->counts == NO_COUNTS)
 			g_array_remove_index(counts, i);
 	}
 	for (guint next = 0, part = 0; !part || next < counts->len; part++) {

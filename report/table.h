@@ -15,6 +15,7 @@ struct column {
 		WITH_RANKS, // only for several
 		IF_ROOM,    // the same, and gives way to counts
 		WITH_CYCLES,
+		WITH_COUNTING,
 		IN_EVENTS, // its key is in the record's "events"
 	} shown;
 };
@@ -30,7 +31,11 @@ struct layout {
 	const struct column *columns;
 	const char *label_heading;
 	struct label (*label)(const json_t *record);
-	bool exact_counts;
+	enum {
+		ROUNDED_COUNTS,
+		EXACT_COUNTS,
+		NO_COUNTS, // but for those among its columns
+	} counts;
 };
 
 // Records with counts get their columns too; those that do not fit follow in further tables.

@@ -4,6 +4,7 @@
 #include "aggregate/summarize.h"
 #include "report/call_views.h"
 #include "report/counters.h"
+#include "report/events.h"
 #include "report/fields.h"
 #include "report/roll.h"
 #include "report/text.h"
@@ -161,19 +162,76 @@ static struct label process_label(const json_t *record)
 #define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS " counts"
 #define NO_LINES "No source lines: add -g to the compiler flags."
 
+#define WORK(heading, key)                                                                         \
+	{                                                                                          \
+		heading, key, format_work, ALWAYS                                                  \
+	}
+
+// The functions that were counted.
+static json_t *records_of_work(const struct report *report)
+{
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS),
+			     counted = g_ptr_array_new();
+	for (guint i = 0; i < rows->len; i++)
+		if (work_unpack(((struct row *)rows->pdata[i])->work).of[WORK_INSTRUCTIONS])
+			g_ptr_array_add(counted, rows->pdata[i]);
+	return records_of_rows(report, counted, view_named("work")->keys);
+}
+
+static json_t *records_first(const json_t *records, size_t count)
+{
+	json_t *first = json_array();
+	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
+		json_array_append(first, json_array_get(records, i));
+	return first;
+}
+
+// In two tables, as one would leave no room for the names.
+static void print_work(FILE *out, const struct report *report, const json_t *records, int top)
+{
+	const struct layout second = {
+		COLUMNS({"Self", "self_pct", format_percent, ALWAYS},
+			WORK("Double", "double_flops"), WORK("Single", "single_flops"),
+			WORK("Divides", "divides"), WORK("Roots", "square_roots"),
+			{"Loaded", "loaded_bytes", format_work_bytes, ALWAYS},
+			{"Stored", "stored_bytes", format_work_bytes, ALWAYS}),
+		"Function", function_label, NO_COUNTS};
+	g_autoptr(json_t) shown = records_first(records, top);
+	table_print(out, report, &view_named("work")->layout, shown);
+	fputc('\n', out);
+	table_print(out, report, &second, shown);
+	if (json_array_size(records) > (size_t)top)
+		fprintf(out, "%zu more; --top 0 shows all.\n", json_array_size(records) - top);
+}
+
 const struct table_view table_views[] = {
 	{"functions", .rows = VIEW_FUNCTIONS,
 	 "name kind module system file line class " TIME_KEYS " calls compiler flags",
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label, false}, "No samples.",
-	 .default_top = 30},
-	{"lines", .rows = VIEW_LINES, "file line function=name " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label, false}, NO_LINES,
-	 .default_top = 30},
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function", function_label, ROUNDED_COUNTS},
+	 "No samples.", .default_top = 30},
+	{"work",
+	 .rows = VIEW_FUNCTIONS,
+	 "name module system file line self_s self_pct calls counts",
+	 records_of_work,
+	 {COLUMNS({"Self", "self_pct", format_percent, ALWAYS}, WORK("Calls", "calls"),
+		  WORK("Instr.", "instructions"), WORK("Flops", "flops"),
+		  {"Vector", "vector_pct", format_whole_percent, ALWAYS},
+		  {"Bits", "vector_bits", format_number, ALWAYS},
+		  {"Flop/B", "flops_per_byte", format_rate, ALWAYS}),
+	  "Function", function_label, NO_COUNTS},
+	 "No counts: `sample-run --count` runs the command twice to get them.",
+	 .print = print_work,
+	 .is_extract = true,
+	 .default_top = 15},
+	{"lines", .rows = VIEW_LINES, "file line function=name " TIME_KEYS " executions",
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label, ROUNDED_COUNTS},
+	 NO_LINES, .default_top = 30},
 	{"loops", .rows = VIEW_LOOPS,
 	 "file line end_line function=name depth=loop_depth module address=loop_start "
-	 "end_address=loop_end " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD, {"Depth", "depth", format_number, ALWAYS}),
-		    "Function and loop", line_label, false},
+	 "end_address=loop_end " TIME_KEYS " entries=loop_entries executions=loop_executions trips",
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD, {"Depth", "depth", format_number, ALWAYS},
+			    {"Trips", "trips", format_trips, WITH_COUNTING}),
+		    "Function and loop", line_label, ROUNDED_COUNTS},
 	 "No samples fell in a loop.", .default_top = 30},
 	{"tree",
 	 .rows = VIEW_TREE,
@@ -182,7 +240,7 @@ const struct table_view table_views[] = {
 	 {COLUMNS(TOTAL, SECONDS("Seconds", "total_s"),
 		  {"Self", "self_pct", format_percent, ALWAYS},
 		  {"Max", "max_s", format_slowest, WITH_RANKS}),
-	  "Call tree", tree_label, false},
+	  "Call tree", tree_label, ROUNDED_COUNTS},
 	 "No samples.",
 	 arrange_tree,
 	 .default_top = 60},
@@ -190,18 +248,18 @@ const struct table_view table_views[] = {
 	 "caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
 	 .layout = {COLUMNS({"Total", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"), SECONDS("Self", "self_s")),
-		    "Callers (from), function, callees (to)", callers_label, false},
+		    "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
 	 "No samples.", arrange_callers, .default_top = 15},
 	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label, false},
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label, ROUNDED_COUNTS},
 	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},
 	{"modules", .rows = VIEW_MODULES, "name path=module_path " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label, false}, "No samples.",
-	 .default_top = 30},
+	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label, ROUNDED_COUNTS},
+	 "No samples.", .default_top = 30},
 	{"libraries", .rows = VIEW_LIBRARIES,
 	 "module function=name file line self_s self_pct samples " SPREAD_KEYS " counts",
 	 .layout = {COLUMNS(SELF, SPREAD), "Library, and the line that called it", library_label,
-		    false},
+		    ROUNDED_COUNTS},
 	 "No samples fell in a system library.", .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
@@ -212,24 +270,24 @@ const struct table_view table_views[] = {
 			    {"Bytes", "bytes", format_bytes, ALWAYS},
 			    {"Min", "min_s", format_seconds, IF_ROOM},
 			    {"Max", "max_s", format_slowest, WITH_RANKS}),
-		    "Call and site", mpi_label, false},
+		    "Call and site", mpi_label, ROUNDED_COUNTS},
 	 "No MPI calls were timed.", arrange_mpi, .default_top = 30},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
-	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, false},
+	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, ROUNDED_COUNTS},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},
 	{"ranks",
 	 .make_records = records_of_ranks,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
 		  {"Threads", "threads", format_number, ALWAYS}, TIMES,
 		  {"Memory", "peak_bytes", format_bytes, ALWAYS}),
-	  "Host", rank_label, false},
+	  "Host", rank_label, ROUNDED_COUNTS},
 	 "No ranks.",
 	 .default_top = 64},
 	{"threads",
 	 .make_records = records_of_threads,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS},
 		  {"Thread", "thread", format_number, ALWAYS}, TIMES),
-	  "Program", thread_label, false},
+	  "Program", thread_label, ROUNDED_COUNTS},
 	 "No threads.",
 	 .default_top = 64},
 	{"counters", .make_records = records_of_counters,
@@ -239,7 +297,7 @@ const struct table_view table_views[] = {
 	 .make_records = records_of_processes,
 	 {COLUMNS({"Rank", "rank", format_number, ALWAYS}, {"PID", "pid", format_number, ALWAYS},
 		  SECONDS("Wall", "wall_s")),
-	  "Ending", process_label, false},
+	  "Ending", process_label, ROUNDED_COUNTS},
 	 "No processes.",
 	 .default_top = 64},
 	{0},
@@ -275,11 +333,11 @@ static const char *sort_key(const struct table_view *view, const json_t *record,
 	json_object_foreach (json_object_get(record, "events"), key, value)
 		if (!g_ascii_strcasecmp(key, name))
 			return key;
-	static const char *const headings[][2] = {{"Gflop/s", "gflops"},
-						  {"Vector", "vector_pct"},
-						  {"Function", "name"},
-						  {"Class", "name"},
-						  {"Module", "name"}};
+	static const char *const headings[][2] = {
+		{"Gflop/s", "gflops"},      {"Vector", "vector_pct"},   {"~IPC", "ipc"},
+		{"Double", "double_flops"}, {"Single", "single_flops"}, {"Roots", "square_roots"},
+		{"Loaded", "loaded_bytes"}, {"Stored", "stored_bytes"}, {"Function", "name"},
+		{"Class", "name"},          {"Module", "name"}};
 	for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
 		if (!g_ascii_strcasecmp(headings[i][0], name) &&
 		    json_object_get(record, headings[i][1]))
@@ -327,14 +385,6 @@ bool view_sort(const struct table_view *view, json_t *records, const char *colum
 	for (guint i = 0; i < sorted->len; i++)
 		json_array_set_new(records, i, sorted->pdata[i]);
 	return true;
-}
-
-static json_t *records_first(const json_t *records, size_t count)
-{
-	json_t *first = json_array();
-	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
-		json_array_append(first, json_array_get(records, i));
-	return first;
 }
 
 void view_print(FILE *out, const struct report *report, const struct table_view *view,

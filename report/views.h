@@ -16,6 +16,7 @@ struct table_view {
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
 	// For one that is more than a table.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
+	bool is_extract; // of another view, and so no table of its own in JSON
 };
 
 extern const struct table_view table_views[];

@@ -91,13 +91,42 @@ const char *binary_problem(const struct binary *binary)
 	return binary->debug_files.problem;
 }
 
-static const struct code_loop *loop_at(struct binary *binary, struct function *function,
-				       uint64_t elf_pc)
+static const struct loops *loops_of(struct binary *binary, struct function *function)
 {
 	if (!function->loops)
 		function->loops =
 			loops_create(&binary->noreturn, &function->piece, &function->source);
-	return loops_find(function->loops, elf_pc);
+	return function->loops;
+}
+
+static const struct code_loop *loop_at(struct binary *binary, struct function *function,
+				       uint64_t elf_pc)
+{
+	return loops_find(loops_of(binary, function), elf_pc);
+}
+
+const GArray *binary_loop_edges(struct binary *binary, const struct symbol *symbol)
+{
+	return loops_of(binary, functions_find(&binary->functions, symbol->start))->edges;
+}
+
+const struct symbol *binary_symbol(struct binary *binary, uint64_t elf_pc)
+{
+	return &functions_find(&binary->functions, elf_pc)->symbol;
+}
+
+bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation)
+{
+	enum {
+		LONGEST = 15
+	};
+	const struct range *section = range_map_find(binary->file->code, elf_pc);
+	// A file may have no section headers.
+	section = section ? section : range_map_find(binary->file->segments, elf_pc);
+	size_t size = section ? MIN(section->end - elf_pc, LONGEST) : 0;
+	const uint8_t *bytes = size ? elf_file_bytes(binary->file, elf_pc, size) : NULL;
+	return bytes && binary->file->machine == EM_X86_64 &&
+	       operation_decode(bytes, size, elf_pc, operation);
 }
 
 struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)

@@ -215,6 +215,13 @@ static void set_compiler(struct functions *functions, struct function *function)
 				      strstr(producer, "GNU Fortran");
 }
 
+static enum symbol_entry entry_of(const char *linker_name)
+{
+	if (linker_name && (name_is_outlined(linker_name) || strstr(linker_name, ".cold")))
+		return ENTRY_INNER;
+	return linker_name && strstr(linker_name, ".part.") ? ENTRY_PART : ENTRY_CALL;
+}
+
 static struct function *find(struct functions *functions, uint64_t address, int nesting)
 {
 	struct piece piece = symbol_table_find(functions->routines->symbols, address);
@@ -226,6 +233,7 @@ static struct function *find(struct functions *functions, uint64_t address, int 
 	g_hash_table_insert(functions->by_start, key, function);
 	function->piece = piece;
 	function->symbol.start = piece.start;
+	function->symbol.entry = entry_of(piece.linker_name);
 
 	struct units *units = functions->routines->lines->units;
 	struct unit *unit = piece.stub ? NULL : units_find(units, piece.start);

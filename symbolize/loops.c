@@ -1,5 +1,6 @@
 #include "symbolize/loops.h"
 
+#include "symbolize/loop_edges.h"
 #include "symbolize/loop_lines.h"
 
 enum {
@@ -25,7 +26,8 @@ static bool repeats_parent(const struct machine_loop *loop)
 					      : parent->is_statement;
 }
 
-static void publish(struct loops *loops, const struct loop_forest *forest)
+static void publish(struct loops *loops, const struct loop_forest *forest,
+		    const struct elf_file *file)
 {
 	g_autoptr(GHashTable) published = g_hash_table_new(NULL, NULL);
 	for (size_t i = 0; i < forest->loops->len; i++) {
@@ -51,15 +53,18 @@ static void publish(struct loops *loops, const struct loop_forest *forest)
 				      g_hash_table_lookup(published, forest->innermost[i]));
 	}
 	range_map_seal(loops->by_address);
+	loops->edges = loop_edges_find(forest, published, file);
 }
 
 struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
 			   const struct code_source *source)
 {
 	struct loops *loops = g_new(struct loops, 1);
-	*loops = (struct loops){g_ptr_array_new_with_free_func(g_free), range_map_create()};
-	if (piece->stub || piece->end - piece->start > MAX_PIECE_SIZE)
+	*loops = (struct loops){g_ptr_array_new_with_free_func(g_free), range_map_create(), NULL};
+	if (piece->stub || piece->end - piece->start > MAX_PIECE_SIZE) {
+		loops->edges = g_array_new(FALSE, FALSE, sizeof(struct loop_edge));
 		return loops;
+	}
 
 	struct flow_graph graph;
 	flow_graph_init(&graph, noreturn, piece->start, piece->end);
@@ -67,7 +72,7 @@ struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
 	loop_forest_init(&forest, &graph);
 	if (forest.loops->len && source->unit)
 		loop_lines_assign(&forest, source);
-	publish(loops, &forest);
+	publish(loops, &forest, noreturn->symbols->file);
 	loop_forest_deinit(&forest);
 	flow_graph_deinit(&graph);
 	return loops;
@@ -79,6 +84,7 @@ void loops_destroy(struct loops *loops)
 		return;
 	g_ptr_array_unref(loops->all);
 	g_array_unref(loops->by_address);
+	g_array_unref(loops->edges);
 	g_free(loops);
 }
 

@@ -8,6 +8,7 @@
 struct loops {
 	GPtrArray *all;     // struct code_loop
 	GArray *by_address; // range map of the innermost loop
+	GArray *edges;      // struct loop_edge
 };
 
 // Where the lines of a piece of code come from. `unit` and `scope` may be NULL.

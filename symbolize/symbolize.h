@@ -4,6 +4,8 @@
 // and so not always UTF-8. Different binaries may be used from different threads at once.
 #pragma once
 
+#include "symbolize/operation.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -26,10 +28,17 @@ struct routine {
 	int line;          // where it starts; 0 if unknown
 };
 
+enum symbol_entry {
+	ENTRY_CALL,  // to arrive at its start is to call its routine
+	ENTRY_PART,  // the same, unless from the head of the routine, from which it was split off
+	ENTRY_INNER, // a cold part or an OpenMP body
+};
+
 // One piece of compiled code. Without a symbol its name is like "libm.so.6+0x2f1c0".
 struct symbol {
 	struct routine routine;
 	uint64_t start;
+	enum symbol_entry entry;
 	bool named;
 	bool is_starter;      // the `main` that gfortran adds, which only calls the program
 	const char *compiler; // "gfortran 12.2.0", "clang 14.0.6", or NULL
@@ -48,6 +57,24 @@ struct code_loop {
 	uint64_t start, end; // its lowest address, and one past its highest
 	const char *file;    // NULL without line information
 	int line, end_line;
+};
+
+// A loop's trips are its entries and repeats, less the times that it failed its test.
+struct loop_edge {
+	const struct code_loop *loop;
+	uint64_t address; // of the instruction that the edge leaves
+	enum edge_way {
+		EDGE_ALWAYS,
+		EDGE_TAKEN,
+		EDGE_NOT_TAKEN,
+		EDGE_INDIRECT,    // one of several targets of a jump
+		EDGE_FROM_CALLER, // the loop starts its symbol, whose start is the address
+	} way;
+	enum edge_role {
+		EDGE_ENTERS,
+		EDGE_REPEATS,
+		EDGE_FAILS_TEST, // leaves from a head that does nothing else
+	} role;
 };
 
 struct code_place {
@@ -74,6 +101,13 @@ void binary_close(struct binary *binary);
 const char *binary_problem(const struct binary *binary);
 
 struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc);
+// Much quicker, as it looks for no lines or loops.
+const struct symbol *binary_symbol(struct binary *binary, uint64_t elf_pc);
+
+// False if there is no instruction, or no decoder for its machine.
+bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation);
+// Of all the symbol's loops, as struct loop_edge.
+const GArray *binary_loop_edges(struct binary *binary, const struct symbol *symbol);
 
 // The symbol's instructions in address order, as struct code_instruction. The caller frees the
 // array.

@@ -1,0 +1,263 @@
+#include "aggregate/counted_check.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_same_build(const struct profile *profile, int id,
+			  const struct binary_identity *identity)
+{
+	const struct module *module = module_at(profile, id);
+	if (module->build_id[0] || identity->build_id[0])
+		return !strcmp(module->build_id, identity->build_id);
+	// Version 1 did not keep size and time.
+	return !strcmp(module->path, identity->path) &&
+	       (module->size
+			? (uint64_t)module->size == identity->size &&
+				  (uint64_t)module->mtime_ns == identity->mtime_ns
+			: (int64_t)(identity->mtime_ns / 1000000000) < run_of(profile)->started);
+}
+
+int module_of_build(const struct profile *profile, const struct binary_identity *identity)
+{
+	int found = NONE;
+	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++)
+		if (is_same_build(profile, id, identity) &&
+		    (found == NONE || !strcmp(module_at(profile, id)->path, identity->path)))
+			found = id;
+	return found;
+}
+
+static bool was_loaded(const struct counted_run *run, const struct profile *plain, int module)
+{
+	for (guint i = 0; i < run->modules->len; i++)
+		if (is_same_build(plain, module,
+				  &g_array_index(run->modules, struct binary_identity, i)))
+			return true;
+	return false;
+}
+
+// 0 for a module that only earlier counts know of.
+static double share_of_time(const struct profile *profile, int module)
+{
+	double all = 0, own = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		all += row->key.view == VIEW_MODULES ? row->time.self : 0;
+		own += row->key.view == VIEW_MODULES && row->key.module == module
+			       ? row->time.self + row->time.total / 1e6
+			       : 0;
+	}
+	return all > 0 ? own / all : 0;
+}
+
+int module_replaced_by(const struct counted_run *run, const struct profile *plain,
+		       const struct binary_identity *identity)
+{
+	g_autofree char *name = g_path_get_basename(identity->path);
+	if (module_of_build(plain, identity) != NONE)
+		return NONE;
+	for (int id = 0; id < profile_count(plain, TABLE_MODULES); id++)
+		if (!strcmp(module_at(plain, id)->name, name) && !was_loaded(run, plain, id))
+			return id;
+	return NONE;
+}
+
+static bool matters(const struct profile *plain, int module)
+{
+	return module != NONE && module_does_work(plain, module) &&
+	       share_of_time(plain, module) > (module_at(plain, module)->is_system ? 0.01 : 0);
+}
+
+// A short script's busiest process may be another each time.
+static bool ran_the_program(const struct counted_run *run, const struct profile *plain)
+{
+	for (int id = 0; id < profile_count(plain, TABLE_MODULES); id++)
+		if (!strcmp(module_at(plain, id)->name, run_of(plain)->program))
+			return was_loaded(run, plain, id);
+	return false;
+}
+
+static char *check_builds(const struct counted_run *run, const struct profile *plain,
+			  bool *may_mend)
+{
+	for (guint i = 0; i < run->modules->len; i++) {
+		const struct binary_identity *identity =
+			&g_array_index(run->modules, struct binary_identity, i);
+		int replaced = module_replaced_by(run, plain, identity);
+		if (matters(plain, replaced))
+			return g_strdup_printf("it ran another build of %s",
+					       module_at(plain, replaced)->name);
+		g_autoptr(GError) error = NULL;
+		if (matters(plain, module_of_build(plain, identity)))
+			binary_close(binary_open(identity, &error));
+		*may_mend = error;
+		if (error)
+			return g_strdup(error->message);
+	}
+	return NULL;
+}
+
+static char *check_endings(const struct counted_run *run, const struct profile *plain)
+{
+	g_autofree int *matches = counted_run_match(run, plain);
+	for (int id = 0; id < (int)run->paths->len; id++) {
+		const struct process *process = process_at(run->roster, id),
+				     *partner = matches[id] == NONE
+							? NULL
+							: process_at(plain, matches[id]);
+		bool as_before = partner && partner->ending == process->ending &&
+				 partner->ending_code == process->ending_code;
+		if (!process->leads || process->ending == ENDED_EXEC ||
+		    (as_before && process->ending < ENDED_UNSEEN))
+			continue;
+		if (process->ending == ENDED_SIGNAL)
+			return g_strdup_printf("rank %d died of signal %d", process->rank,
+					       process->ending_code);
+		if (process->ending != ENDED_EXIT)
+			return g_strdup_printf("rank %d %s", process->rank,
+					       process->ending == ENDED_ABORT
+						       ? "called MPI_Abort"
+						       : "died without notice");
+		if (process->ending_code && (!partner || !partner->ending_code))
+			return g_strdup_printf("rank %d exited with status %d", process->rank,
+					       process->ending_code);
+	}
+	return NULL;
+}
+
+static char *check_ranks(const struct counted_run *run, const struct profile *plain, bool *may_mend)
+{
+	int ranks = run_of(run->roster)->ranks, present = 0;
+	for (int id = 0; id < (int)run->paths->len; id++)
+		present += process_at(run->roster, id)->leads;
+	if (ranks != run_of(plain)->ranks)
+		return g_strdup_printf("it had %d rank%s, and the plain run %d", ranks,
+				       ranks == 1 ? "" : "s", run_of(plain)->ranks);
+	*may_mend = present < ranks;
+	return present < ranks
+		       ? g_strdup_printf("%d of its %d ranks left no file", ranks - present, ranks)
+		       : NULL;
+}
+
+char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_mend)
+{
+	const struct run *counted = run_of(run->roster);
+	*may_mend = false;
+	char *refusal = run->fault ? NULL : check_endings(run, plain);
+	if (refusal)
+		return refusal;
+	if (counted->exit_status > 0 && run_of(plain)->exit_status <= 0)
+		return g_strdup_printf("it exited with status %d", counted->exit_status);
+	if (run->fault)
+		return g_strdup(run->fault);
+	if (!run->counted)
+		return g_strdup(run->reason        ? run->reason
+				: run->job.warning ? run->job.warning
+						   : "no process was counted");
+	if (strcmp(counted->program, run_of(plain)->program) != 0 && !ran_the_program(run, plain))
+		return g_strdup_printf("it ran %s, and the plain run %s", counted->program,
+				       run_of(plain)->program);
+	refusal = check_ranks(run, plain, may_mend);
+	return refusal ? refusal : check_builds(run, plain, may_mend);
+}
+
+// How often these are called depends on how long the wait was.
+static bool is_polling(const char *call)
+{
+	return g_regex_match_simple(
+		"^MPI_(Test|Iprobe|Improbe|Waitsome|Win_test|Request_get_status|Parrived|Wtime)",
+		call, G_REGEX_RAW, 0);
+}
+
+static double difference(double a, double b)
+{
+	return a == b ? 0 : fabs(a - b) / MAX(a, b);
+}
+
+static bool note_traffic(const struct counted_run *run, struct profile *profile)
+{
+	const double most_for_rates = 0.05;
+	g_autoptr(GHashTable) plain = traffic_create();
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_FUNCTIONS &&
+		    function_at(profile, row->key.function)->kind == FUNCTION_MPI)
+			traffic_add(plain, function_at(profile, row->key.function)->name,
+				    row->calls, row->bytes);
+	}
+	GHashTableIter all;
+	void *call, *value;
+	for (g_hash_table_iter_init(&all, run->traffic); g_hash_table_iter_next(&all, &call, NULL);)
+		traffic_add(plain, call, 0, 0);
+	struct traffic first = {0}, second = {0};
+	g_autofree char *example = NULL;
+	double largest = 0;
+	for (g_hash_table_iter_init(&all, plain); g_hash_table_iter_next(&all, &call, &value);) {
+		const struct traffic none = {0}, *was = value,
+				     *is = g_hash_table_lookup(run->traffic, call);
+		is = is ? is : &none;
+		if (is_polling(call))
+			continue;
+		first = (struct traffic){first.calls + was->calls, first.bytes + was->bytes};
+		second = (struct traffic){second.calls + is->calls, second.bytes + is->bytes};
+		double gap =
+			MAX(difference(was->calls, is->calls), difference(was->bytes, is->bytes));
+		if (gap <= largest)
+			continue;
+		largest = gap;
+		g_free(example);
+		example =
+			was->calls != is->calls
+				? g_strdup_printf("it called %s %.0f times, and the plain run %.0f",
+						  (char *)call, is->calls, was->calls)
+				: g_strdup_printf(
+					  "its %s moved %.0f bytes, and the plain run's %.0f",
+					  (char *)call, is->bytes, was->bytes);
+	}
+	bool spoils = MAX(difference(first.calls, second.calls),
+			  difference(first.bytes, second.bytes)) > most_for_rates;
+	if (example)
+		profile_note(profile, true, "The counted run did different work: %s.%s", example,
+			     spoils ? " Its counts give no rates." : "");
+	return spoils;
+}
+
+static const char *first_command(const struct profile *profile)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++)
+		if (process_at(profile, id)->leads && !process_at(profile, id)->rank)
+			return process_at(profile, id)->command;
+	return "";
+}
+
+static const char *arguments_of(const char *command)
+{
+	return command + strcspn(command, " ");
+}
+
+bool counted_note_differences(const struct counted_run *run, struct profile *plain)
+{
+	int status = run_of(run->roster)->exit_status, plain_status = run_of(plain)->exit_status;
+	bool ended_otherwise = status != NONE && plain_status != NONE && status != plain_status;
+	if (ended_otherwise)
+		profile_note(plain, true,
+			     "The counted run did different work: it exited with status %d, and "
+			     "the plain run with %d. Its counts give no rates.",
+			     status, plain_status);
+	if (strcmp(arguments_of(first_command(run->roster)), arguments_of(first_command(plain))) !=
+	    0)
+		profile_note(plain, true,
+			     "The counted run may have done different work: it was `%s`, and the "
+			     "plain run `%s`.",
+			     first_command(run->roster), first_command(plain));
+	for (guint i = 0; i < run->modules->len; i++) {
+		int replaced = module_replaced_by(
+			run, plain, &g_array_index(run->modules, struct binary_identity, i));
+		if (replaced != NONE)
+			profile_note(
+				plain, true,
+				"The counted run had another build of %s, which has no counts.",
+				module_at(plain, replaced)->name);
+	}
+	return note_traffic(run, plain) || ended_otherwise;
+}

@@ -1,0 +1,153 @@
+#include "aggregate/counted_run.h"
+
+#include "aggregate/directory.h"
+#include "aggregate/merge.h"
+#include "aggregate/places.h"
+#include "aggregate/roster.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+GHashTable *traffic_create(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes)
+{
+	struct traffic *sum = g_hash_table_lookup(traffic, call);
+	if (!sum)
+		g_hash_table_insert(traffic, g_strdup(call), sum = g_new0(struct traffic, 1));
+	sum->calls += calls;
+	sum->bytes += bytes;
+}
+
+static void add_modules(struct counted_run *run, struct interner *seen,
+			const struct raw_process *raw)
+{
+	for (guint i = 0; i < raw->code_modules->len; i++) {
+		struct binary_identity module =
+			g_array_index(raw->code_modules, struct binary_identity, i);
+		if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
+			continue;
+		module.path = profile_intern(run->roster, module.path);
+		module.build_id = profile_intern(run->roster, module.build_id);
+		int *slot = INTERNED(seen, (intptr_t)module.path, (intptr_t)module.build_id,
+				     module.build_id[0] ? 0 : module.mtime_ns);
+		if (*slot == NONE)
+			g_array_append_val(run->modules, module);
+		*slot = 0;
+	}
+}
+
+static void add_threads(struct counted_run *run, int process, const struct raw_process *raw)
+{
+	bool has_blocks = false;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		profile_add(run->roster, TABLE_THREADS,
+			    &(struct thread){.process = process,
+					     .number = (int)thread->number,
+					     .wall_s = (double)thread->wall_ns / 1e9,
+					     .user_s = (double)thread->cpu_ns / 1e9});
+		has_blocks |= thread->blocks->len > 0;
+		for (guint j = 0; j < thread->sites->len; j++) {
+			const struct raw_site *site =
+				&g_array_index(thread->sites, struct raw_site, j);
+			traffic_add(run->traffic, site->name, (double)site->calls,
+				    (double)site->bytes);
+		}
+	}
+	run->counted += has_blocks;
+	run->uncounted += !raw->not_counted || raw->not_counted[0];
+	run->departures += (double)raw->departures;
+	if (raw->not_counted && raw->not_counted[0])
+		run->reason = profile_intern(run->roster, raw->not_counted);
+}
+
+static void note_fault(struct counted_run *run, const char *path, const char *fault)
+{
+	g_autofree char *text =
+		g_strdup_printf(COUNTED_DIRECTORY "%s: %s", strrchr(path, '/'), fault);
+	run->fault = run->fault ? run->fault : profile_intern(run->roster, text);
+}
+
+static void add_file(struct counted_run *run, struct roster *roster, struct interner *modules,
+		     const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
+	if (raw && !run->job.key)
+		run->job.key = g_strdup(raw->job);
+	if (!raw || strcmp(raw->job, run->job.key) != 0) {
+		note_fault(run, path, raw ? "belongs to another run" : error->message);
+		return;
+	}
+	if (raw->write_error || raw->damage)
+		note_fault(run, path,
+			   raw->write_error ? g_strerror(raw->write_error) : raw->damage);
+	struct stat file = {0};
+	stat(path, &file);
+	add_threads(run, roster_add(roster, raw, &run->job, file.st_mtime), raw);
+	add_modules(run, modules, raw);
+	g_ptr_array_add(run->paths, g_strdup(path));
+}
+
+void counted_run_init(struct counted_run *run, const char *directory)
+{
+	*run = (struct counted_run){
+		.roster = profile_create(),
+		.paths = g_ptr_array_new_with_free_func(g_free),
+		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
+		.traffic = traffic_create()};
+	profile_add(run->roster, TABLE_RUN, &(struct run){.complete = true});
+	job_read(&run->job, directory);
+	struct roster roster;
+	struct interner modules;
+	roster_init(&roster, run->roster);
+	interner_init(&modules);
+	g_autoptr(GPtrArray) paths = list_raw_files(directory, NULL);
+	for (guint i = 0; paths && i < paths->len; i++)
+		add_file(run, &roster, &modules, paths->pdata[i]);
+	roster_settle(&roster, &run->job);
+	// In the per-rank form the job file comes before the ranks' files.
+	run_of(run->roster)->running |=
+		!run->job.host && !run->job.ended && (!paths || !paths->len);
+	interner_deinit(&modules);
+	roster_deinit(&roster);
+}
+
+void counted_run_deinit(struct counted_run *run)
+{
+	profile_destroy(run->roster);
+	job_clear(&run->job);
+	g_ptr_array_unref(run->paths);
+	g_array_unref(run->modules);
+	g_hash_table_unref(run->traffic);
+}
+
+// A rank's program, or else the how-manieth process of its name in the rank.
+static int *role_slot(struct interner *roles, struct interner *turns, const struct process *process)
+{
+	g_autofree char *name = g_strndup(process->command, strcspn(process->command, " "));
+	guint hash = process->leads ? 0 : g_str_hash(name);
+	int turn = ++*INTERNED(turns, process->rank, process->leads, hash);
+	return INTERNED(roles, process->rank, process->leads, hash, turn);
+}
+
+int *counted_run_match(const struct counted_run *run, const struct profile *plain)
+{
+	struct interner roles, plain_turns, counted_turns;
+	interner_init(&roles);
+	interner_init(&plain_turns);
+	interner_init(&counted_turns);
+	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++)
+		*role_slot(&roles, &plain_turns, process_at(plain, id)) = id;
+	int *matches = g_new0(int, run->paths->len + 1);
+	for (int id = 0; id < (int)run->paths->len; id++)
+		matches[id] = *role_slot(&roles, &counted_turns, process_at(run->roster, id));
+	interner_deinit(&roles);
+	interner_deinit(&plain_turns);
+	interner_deinit(&counted_turns);
+	return matches;
+}

@@ -1,0 +1,34 @@
+// A first look at the files of a counted run: who ran, how they ended and what they loaded.
+#pragma once
+
+#include "aggregate/job.h"
+#include "aggregate/profile.h"
+#include "aggregate/raw_reader.h"
+
+struct traffic {
+	double calls, bytes;
+};
+
+struct counted_run {
+	struct profile *roster; // its run, processes and threads alone
+	struct job job;
+	GPtrArray *paths;       // by process
+	GArray *modules;        // struct binary_identity: each that holds counted code, once
+	GHashTable *traffic;    // an MPI call's name to its struct traffic
+	const char *fault;      // of the first file that cannot be read, or NULL
+	const char *reason;     // why some process was not counted, or NULL
+	int counted, uncounted; // processes
+	double departures;      // from the counted copies
+};
+typedef struct counted_run CountedRun;
+
+void counted_run_init(struct counted_run *run, const char *directory);
+void counted_run_deinit(struct counted_run *run);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CountedRun, counted_run_deinit)
+
+// Adds to a table like `traffic`.
+GHashTable *traffic_create(void);
+void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes);
+
+// For each of its processes, the plain run's that stands for it, or NONE. The caller frees it.
+int *counted_run_match(const struct counted_run *run, const struct profile *plain);
