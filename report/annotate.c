@@ -362,5 +362,9 @@ bool annotate(FILE *out, const struct report *report, const struct annotation *a
 	}
 	if (count < subjects->len)
 		fprintf(out, "\n%u more; --top 0 shows all.\n", subjects->len - count);
+	if (run_of(report->profile)->counting) {
+		fputc('\n', out);
+		summary_print_about_rates(out, report->profile, LINE_RATES);
+	}
 	return true;
 }

@@ -43,8 +43,10 @@ static char *append_counts(GString *margin, const struct profile *profile, const
 				*heading = text_shorten_name(name, WIDEST);
 		g_autofree char *cell = record ? column_cell(column, record) : g_strdup(heading);
 		bool is_blank = !strcmp(cell, "-") || !strcmp(cell, "0") || !strcmp(cell, ">0");
-		g_string_append_printf(margin, " %*s", MAX(text_width(heading), NARROWEST),
-				       is_blank ? "" : cell);
+		g_string_append_printf(
+			margin, " %*s",
+			MAX(text_width(heading), g_str_equal(heading, "~IPC") ? 0 : NARROWEST),
+			is_blank ? "" : cell);
 	}
 	return g_string_free(margin, FALSE);
 }

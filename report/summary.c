@@ -228,11 +228,26 @@ static void print_method(FILE *out, const struct report *report)
 	summary_print_sources(out, report->profile);
 }
 
+void summary_print_about_rates(FILE *out, const struct profile *profile, const char *remark)
+{
+	const struct run *run = run_of(profile);
+	double ghz = profile_clock_ghz(profile);
+	if (remark)
+		text_paragraph(out, "", "%s", remark);
+	if (!cycles_are_estimated(profile) || run->counting == COUNTED_OTHER_WORK)
+		return;
+	bool has_reason = run->source_reason && run->source != RAW_TIMER;
+	if (ghz > 0)
+		text_paragraph(out, "", "~ from counted instructions at a measured %.1f GHz%s%s.",
+			       ghz, has_reason ? ": " : "", has_reason ? run->source_reason : "");
+	else
+		text_paragraph(out, "", "No IPC: the plain run did not measure the clock rate.");
+}
+
 static void print_counting(FILE *out, const struct profile *profile)
 {
 	const struct run *run = run_of(profile);
-	double covered = floor(10 * run_covered_percent(run)) / 10,
-	       ghz = profile_clock_ghz(profile);
+	double covered = floor(10 * run_covered_percent(run)) / 10;
 	if (run->counting == COUNTED_EXACTLY)
 		text_paragraph(
 			out, "",
@@ -246,14 +261,7 @@ static void print_counting(FILE *out, const struct profile *profile)
 		text_paragraph(out, "",
 			       "Counts are from a second run, too short to tell how much of it "
 			       "they cover.");
-	if (!cycles_are_estimated(profile) || run->counting == COUNTED_OTHER_WORK)
-		return;
-	bool has_reason = run->source_reason && run->source != RAW_TIMER;
-	if (ghz > 0)
-		text_paragraph(out, "", "~ from counted instructions at a measured %.1f GHz%s%s.",
-			       ghz, has_reason ? ": " : "", has_reason ? run->source_reason : "");
-	else
-		text_paragraph(out, "", "No IPC: the plain run did not measure the clock rate.");
+	summary_print_about_rates(out, profile, NULL);
 }
 
 static bool has_failed_count(const struct profile *profile)

@@ -15,3 +15,9 @@ void summary_print_notes(FILE *out, const struct profile *profile, bool warnings
 
 // "gfortran 12.2.0 -O2 -march=native": the flags that bear on speed. The caller frees it.
 char *compiler_summary(const struct compiler *compiler);
+
+#define LINE_RATES                                                                                 \
+	"A line's IPC and Gflop/s are those of its loop: samples cannot tell neighbouring lines "  \
+	"apart."
+// What follows a table with rates from a counted run. `remark` may be NULL.
+void summary_print_about_rates(FILE *out, const struct profile *profile, const char *remark);

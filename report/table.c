@@ -145,8 +145,8 @@ static bool is_shown(const struct column *column, const struct report *report, b
 {
 	if (column->shown == WITH_CYCLES)
 		return metric_with_role(report->profile, ROLE_CYCLES) != NONE;
-	if (column->shown == WITH_COUNTING)
-		return run_of(report->profile)->counting;
+	if (column->shown == WITH_COUNTING || column->shown == WITHOUT_COUNTING)
+		return !run_of(report->profile)->counting == (column->shown == WITHOUT_COUNTING);
 	return column->shown == ALWAYS ||
 	       (report->overview.rank_count > 1 && !(column->shown == IF_ROOM && with_counts));
 }

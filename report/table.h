@@ -16,7 +16,8 @@ struct column {
 		IF_ROOM,    // the same, and gives way to counts
 		WITH_CYCLES,
 		WITH_COUNTING,
-		IN_EVENTS, // its key is in the record's "events"
+		WITHOUT_COUNTING, // gives way to its columns
+		IN_EVENTS,        // its key is in the record's "events"
 	} shown;
 };
 

@@ -7,7 +7,9 @@
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/roll.h"
+#include "report/summary.h"
 #include "report/text.h"
+#include "report/work_view.h"
 
 #include <string.h>
 
@@ -160,49 +162,10 @@ static struct label process_label(const json_t *record)
 
 #define SPREAD_KEYS "min_s mean_s max_s slowest_rank"
 #define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS " counts"
+#define PATH_RATES                                                                                 \
+	"Counts are by function, so a call path has rates only if it holds nearly all its "        \
+	"functions' time."
 #define NO_LINES "No source lines: add -g to the compiler flags."
-
-#define WORK(heading, key)                                                                         \
-	{                                                                                          \
-		heading, key, format_work, ALWAYS                                                  \
-	}
-
-// The functions that were counted.
-static json_t *records_of_work(const struct report *report)
-{
-	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS),
-			     counted = g_ptr_array_new();
-	for (guint i = 0; i < rows->len; i++)
-		if (work_unpack(((struct row *)rows->pdata[i])->work).of[WORK_INSTRUCTIONS])
-			g_ptr_array_add(counted, rows->pdata[i]);
-	return records_of_rows(report, counted, view_named("work")->keys);
-}
-
-static json_t *records_first(const json_t *records, size_t count)
-{
-	json_t *first = json_array();
-	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
-		json_array_append(first, json_array_get(records, i));
-	return first;
-}
-
-// In two tables, as one would leave no room for the names.
-static void print_work(FILE *out, const struct report *report, const json_t *records, int top)
-{
-	const struct layout second = {
-		COLUMNS({"Self", "self_pct", format_percent, ALWAYS},
-			WORK("Double", "double_flops"), WORK("Single", "single_flops"),
-			WORK("Divides", "divides"), WORK("Roots", "square_roots"),
-			{"Loaded", "loaded_bytes", format_work_bytes, ALWAYS},
-			{"Stored", "stored_bytes", format_work_bytes, ALWAYS}),
-		"Function", function_label, NO_COUNTS};
-	g_autoptr(json_t) shown = records_first(records, top);
-	table_print(out, report, &view_named("work")->layout, shown);
-	fputc('\n', out);
-	table_print(out, report, &second, shown);
-	if (json_array_size(records) > (size_t)top)
-		fprintf(out, "%zu more; --top 0 shows all.\n", json_array_size(records) - top);
-}
 
 const struct table_view table_views[] = {
 	{"functions", .rows = VIEW_FUNCTIONS,
@@ -213,26 +176,26 @@ const struct table_view table_views[] = {
 	 .rows = VIEW_FUNCTIONS,
 	 "name module system file line self_s self_pct calls counts",
 	 records_of_work,
-	 {COLUMNS({"Self", "self_pct", format_percent, ALWAYS}, WORK("Calls", "calls"),
-		  WORK("Instr.", "instructions"), WORK("Flops", "flops"),
-		  {"Vector", "vector_pct", format_whole_percent, ALWAYS},
-		  {"Bits", "vector_bits", format_number, ALWAYS},
-		  {"Flop/B", "flops_per_byte", format_rate, ALWAYS}),
-	  "Function", function_label, NO_COUNTS},
+	 {work_columns, "Function", function_label, NO_COUNTS},
 	 "No counts: `sample-run --count` runs the command twice to get them.",
-	 .print = print_work,
+	 .print = work_print,
 	 .is_extract = true,
 	 .default_top = 15},
 	{"lines", .rows = VIEW_LINES, "file line function=name " TIME_KEYS " executions",
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Function and line", line_label, ROUNDED_COUNTS},
-	 NO_LINES, .default_top = 30},
+	 NO_LINES, .about_counts = LINE_RATES, .default_top = 30},
 	{"loops", .rows = VIEW_LOOPS,
 	 "file line end_line function=name depth=loop_depth module address=loop_start "
 	 "end_address=loop_end " TIME_KEYS " entries=loop_entries executions=loop_executions trips",
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD, {"Depth", "depth", format_number, ALWAYS},
+	 .layout = {COLUMNS({"Self", "self_pct", format_percent, ALWAYS},
+			    {"Seconds", "self_s", format_seconds, WITHOUT_COUNTING}, TOTAL, SPREAD,
+			    {"Depth", "depth", format_number, WITHOUT_COUNTING},
 			    {"Trips", "trips", format_trips, WITH_COUNTING}),
 		    "Function and loop", line_label, ROUNDED_COUNTS},
-	 "No samples fell in a loop.", .default_top = 30},
+	 "No samples fell in a loop.",
+	 .about_counts = "Trips are a mean, of the machine loop: in a vectorised or unrolled one, "
+			 "a trip does several steps.",
+	 .default_top = 30},
 	{"tree",
 	 .rows = VIEW_TREE,
 	 "depth=tree_depth name kind inlined module file line " TIME_KEYS,
@@ -243,13 +206,14 @@ const struct table_view table_views[] = {
 	  "Call tree", tree_label, ROUNDED_COUNTS},
 	 "No samples.",
 	 arrange_tree,
+	 .about_counts = PATH_RATES,
 	 .default_top = 60},
 	{"callers", .rows = VIEW_CALLS,
 	 "caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
 	 .layout = {COLUMNS({"Total", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"), SECONDS("Self", "self_s")),
 		    "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
-	 "No samples.", arrange_callers, .default_top = 15},
+	 "No samples.", arrange_callers, .about_counts = PATH_RATES, .default_top = 15},
 	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS,
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label, ROUNDED_COUNTS},
 	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},
@@ -260,7 +224,7 @@ const struct table_view table_views[] = {
 	 "module function=name file line self_s self_pct samples " SPREAD_KEYS " counts",
 	 .layout = {COLUMNS(SELF, SPREAD), "Library, and the line that called it", library_label,
 		    ROUNDED_COUNTS},
-	 "No samples fell in a system library.", .default_top = 30},
+	 "No samples fell in a system library.", .about_counts = PATH_RATES, .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
 	 "wait_s=unmeasured "
@@ -387,6 +351,14 @@ bool view_sort(const struct table_view *view, json_t *records, const char *colum
 	return true;
 }
 
+json_t *records_first(const json_t *records, size_t count)
+{
+	json_t *first = json_array();
+	for (size_t i = 0; i < MIN(count, json_array_size(records)); i++)
+		json_array_append(first, json_array_get(records, i));
+	return first;
+}
+
 void view_print(FILE *out, const struct report *report, const struct table_view *view,
 		const json_t *records, int top)
 {
@@ -408,4 +380,7 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 	table_print(out, report, &view->layout, shown);
 	if (view->rows != VIEW_TREE && view->rows != VIEW_CALLS && count > (size_t)top)
 		fprintf(out, "%zu more; --top 0 shows all.\n", count - top);
+	if (run_of(report->profile)->counting && view->rows != VIEW_MPI &&
+	    view->rows != VIEW_STATES && view->make_records != records_of_processes)
+		summary_print_about_rates(out, report->profile, view->about_counts);
 }

@@ -16,7 +16,8 @@ struct table_view {
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
 	// For one that is more than a table.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
-	bool is_extract; // of another view, and so no table of its own in JSON
+	const char *about_counts; // follows the table after a counted run
+	bool is_extract;          // of another view, and so no table of its own in JSON
 };
 
 extern const struct table_view table_views[];
@@ -29,6 +30,8 @@ bool view_sort(const struct table_view *view, json_t *records, const char *colum
 // At most `top` records; all of them if it is 0, and the view's default if it is NONE.
 void view_print(FILE *out, const struct report *report, const struct table_view *view,
 		const json_t *records, int top);
+
+json_t *records_first(const json_t *records, size_t count);
 
 // "flux.f90:120-151" from a record's file, line and end_line; NULL without a file.
 char *record_place(const json_t *record);

@@ -1,6 +1,7 @@
 #include "tests/support/synthetic.h"
 
 #include "sampler/safe/raw_writer.h"
+#include "symbolize/elf_file.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>
@@ -20,10 +21,25 @@ static struct raw_writer writer;
 struct progress {
 	GHashTable *modules;
 	unsigned nodes, sites;
-	uint64_t ns;
+	uint64_t ns, address; // the latter of the next frame, if it is real code
 	const struct synthetic_event *events;
 	uint64_t counts[RAW_MAX_EVENTS];
 };
+
+static void put_real_module(enum raw_record type, unsigned index, const char *path)
+{
+	struct elf_file *file = elf_file_open(path, NULL);
+	assert_non_null(file);
+	raw_put(&writer, type, N(index), S(file->path), S(file->build_id), N(file->size),
+		N(file->mtime_ns));
+	elf_file_close(file);
+}
+
+static uint64_t address_of(const char *path, const char *symbol)
+{
+	const char *line = must("nm %s | grep ' %s$'", path, symbol).out;
+	return g_ascii_strtoull(line, NULL, 16);
+}
 
 static unsigned module_of(struct progress *progress, const char *name)
 {
@@ -32,8 +48,11 @@ static unsigned module_of(struct progress *progress, const char *name)
 		return module;
 	module = g_hash_table_size(progress->modules) + 1;
 	g_hash_table_insert(progress->modules, g_strdup(name), GUINT_TO_POINTER(module));
-	// Like the vDSO's, a path in brackets is not looked for.
-	raw_put(&writer, RAW_MODULE, N(module - 1), S(text("[synthetic]/%s", name)), S("00"));
+	if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
+		put_real_module(RAW_MODULE, module - 1, name);
+	else // like the vDSO's, a path in brackets is not looked for
+		raw_put(&writer, RAW_MODULE, N(module - 1), S(text("[synthetic]/%s", name)),
+			S("00"));
 	return module;
 }
 
@@ -41,7 +60,9 @@ static unsigned put_node(struct progress *progress, unsigned parent, enum raw_no
 			 unsigned which)
 {
 	progress->nodes++;
-	raw_put(&writer, RAW_NODE, N(progress->nodes), N(parent), N(kind), N(which), N(ADDRESS));
+	raw_put(&writer, RAW_NODE, N(progress->nodes), N(parent), N(kind), N(which),
+		N(progress->address ? progress->address : ADDRESS));
+	progress->address = 0;
 	return progress->nodes;
 }
 
@@ -56,6 +77,15 @@ static void put_stack(struct progress *progress, char *line)
 	bool is_call = false;
 	for (char **name = names; *name; name++) {
 		is_call = g_str_has_prefix(*name, "MPI_");
+		char *symbol = strchr(*name, '@');
+		if (symbol) {
+			*symbol = '\0';
+			progress->address = address_of(*name, symbol + 1);
+		}
+		if (g_str_equal(*name, "copies")) {
+			node = put_node(progress, 0, RAW_MARK, RAW_MARK_PROFILER);
+			continue;
+		}
 		if (is_call)
 			raw_put(&writer, RAW_SITE, N(progress->sites), S(*name), N(module),
 				N(ADDRESS), N(1), N(ms * MS), N(8));
@@ -80,6 +110,19 @@ static void put_stack(struct progress *progress, char *line)
 	progress->ns += ms * MS;
 }
 
+// Each block has a module of its own.
+static void put_block(unsigned index, const char *line)
+{
+	g_auto(GStrv) words = g_strsplit_set(line, "@ ", -1);
+	uint64_t from = address_of(words[0], words[1]);
+	enum raw_block_kind kind = !words[4]                        ? RAW_BLOCK_RUNS
+				   : g_str_equal(words[4], "falls") ? RAW_BLOCK_FALLS
+								    : RAW_BLOCK_REPEATS;
+	put_real_module(RAW_CODE_MODULE, index, words[0]);
+	raw_put(&writer, RAW_CODE_BLOCK, N(index), N(g_ascii_strtoull(words[3], NULL, 10)),
+		N(index), N(from), N(address_of(words[0], words[2]) - from), N(kind));
+}
+
 static enum raw_source source_of(const struct synthetic_process *process)
 {
 	return process->events->name ? RAW_HARDWARE : RAW_CLOCK;
@@ -95,13 +138,17 @@ static uint64_t put_thread(GHashTable *modules, unsigned number,
 	for (char **line = lines; *line; line++)
 		if (**line)
 			put_stack(&progress, *line);
+	g_auto(GStrv) blocks = g_strsplit(thread->blocks ? thread->blocks : "", "\n", -1);
+	for (unsigned i = 0; blocks[i] && *blocks[i]; i++)
+		put_block(100 * number + i, blocks[i]);
 	uint64_t blocked = (uint64_t)thread->blocked_ms * MS;
 	for (unsigned i = 0; process->events[i].name; i++)
 		if (!process->events[i].error)
 			raw_put(&writer, RAW_COUNT, N(i), N(progress.counts[i]), N(progress.ns),
 				N(progress.ns * process->events[i].running_pct / 100));
 	raw_put(&writer, RAW_TIMES, N(source_of(process)), N(1), N(progress.ns + blocked),
-		N(progress.ns), N(progress.ns), N(0), N(0), N(0), N(0), N(blocked));
+		N(progress.ns), N(progress.ns), N(0), N(0), N(0), N(0), N(blocked), N(0), N(0),
+		N(0), N(0), N(0), N(0), N(process->clock_khz));
 	assert_int_equal(raw_writer_end(&writer), 0);
 	return progress.ns + blocked;
 }
@@ -113,8 +160,9 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 	int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
 	raw_writer_begin(&writer, fd, 0);
 	raw_put(&writer, RAW_PROCESS, S("node"), S(process->job ? process->job : "job"),
-		S("/absent/app"), S("app"), N(100 + process->rank), N(1), N(0),
-		N(1700000000ULL * 1000 * MS), N(1000), N(0), N(process->max_rate_hz));
+		S(process->program ? process->program : "/absent/app"), S("app"),
+		N(100 + process->rank), N(1), N(0), N(1700000000ULL * 1000 * MS), N(1000), N(0),
+		N(process->max_rate_hz));
 	for (const struct synthetic_event *event = process->events; event->name; event++)
 		raw_put(&writer, RAW_EVENT, N(event - process->events), S(event->name),
 			N(event->role), N(event->flops), N(event->error));
@@ -128,6 +176,8 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 		uint64_t ns = put_thread(modules, i, process);
 		wall_ns = MAX(wall_ns, ns);
 	}
+	if (process->not_counted)
+		raw_put(&writer, RAW_COUNTING, N(process->departures), S(process->not_counted));
 	raw_put(&writer, RAW_STATUS, N(process->ending), N(process->code), S(""), N(wall_ns), N(0),
 		N(0), N(1024), N(source_of(process)));
 	assert_int_equal(raw_writer_end(&writer), 0);

@@ -10,6 +10,10 @@ struct synthetic_thread {
 	// After MS may come each event's true count there, which gets MS samples too.
 	const char *stacks;
 	int blocked_ms;
+	// In a counted run, lines of "FILE@FROM TO COUNT", a block between two symbols, with "
+	// falls" or " repeats" for those kinds. In `stacks`, the frame FILE@SYMBOL is real code
+	// too, and the stack "copies" is the counted code.
+	const char *blocks;
 };
 
 struct synthetic_event {
@@ -27,7 +31,10 @@ struct synthetic_process {
 	const char *job;                    // "job" if NULL
 	struct synthetic_thread threads[4]; // up to the first without stacks
 	struct synthetic_event events[8];   // if there are any, the first is the cycle counter
-	unsigned max_rate_hz;
+	unsigned max_rate_hz, clock_khz;
+	const char *not_counted; // in a counted run, why not, or ""
+	unsigned departures;
+	const char *program; // "/absent/app" if NULL
 };
 
 // Makes the directories on the way.

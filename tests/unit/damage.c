@@ -10,10 +10,11 @@ static void write_job(void)
 {
 	must("rm -rf p");
 	for (int rank = 0; rank < 3; rank++)
-		synthetic_write(text("p/raw/%d.raw", rank),
-				&(struct synthetic_process){
-					rank, 3, RAW_EXITED,
-					.threads = {{"main;work 1000\nmain;MPI_Wait 10", 0}}});
+		synthetic_write(
+			text("p/raw/%d.raw", rank),
+			&(struct synthetic_process){
+				rank, 3, RAW_EXITED,
+				.threads = {{.stacks = "main;work 1000\nmain;MPI_Wait 10"}}});
 }
 
 static void assert_rank_1_is_lost(const char *damage, const char *warning)
@@ -56,7 +57,7 @@ static void a_file_of_another_run_is_not_mixed_in(void **state G_GNUC_UNUSED)
 	write_job();
 	synthetic_write("p/raw/9.raw",
 			&(struct synthetic_process){0, 1, RAW_EXITED, .job = "other",
-						    .threads = {{"main;stranger 5", 0}}});
+						    .threads = {{.stacks = "main;stranger 5"}}});
 	assert_null(find_row(report_json("p"), "functions", "name", "[stranger]"));
 	assert_contains(must("sample-report p").out, "belongs to another run");
 }
@@ -133,9 +134,10 @@ static void a_merge_that_cannot_write_loses_nothing(void **state G_GNUC_UNUSED)
 static void a_merge_killed_at_any_moment_can_run_again(void **state G_GNUC_UNUSED)
 {
 	for (int rank = 0; rank < 300; rank++)
-		synthetic_write(text("whole/raw/%d.raw", rank),
-				&(struct synthetic_process){rank, 300, RAW_EXITED,
-							    .threads = {{"main;work 1000", 0}}});
+		synthetic_write(
+			text("whole/raw/%d.raw", rank),
+			&(struct synthetic_process){rank, 300, RAW_EXITED,
+						    .threads = {{.stacks = "main;work 1000"}}});
 	for (int ms = 1; ms < 400; ms += 1 + ms / 4) {
 		must("rm -rf p; cp -r whole p; timeout -s KILL %d.%03d sample-merge p; "
 		     "sample-merge p",

@@ -113,9 +113,9 @@ static void library_time_is_traced_to_the_users_code(void **state G_GNUC_UNUSED)
 static void a_sleeping_openmp_worker_is_not_idle(void **state G_GNUC_UNUSED)
 {
 	synthetic_write("p/raw/0.raw",
-			&(struct synthetic_process){
-				0, 1, RAW_EXITED,
-				.threads = {{"main 1000", 0}, {"libgomp.so.1;work 10", 990}}});
+			&(struct synthetic_process){0, 1, RAW_EXITED,
+						    .threads = {{.stacks = "main 1000"},
+								{"libgomp.so.1;work 10", 990}}});
 	assert_near(function_value(report_json("p"), "[blocked]", "self_s"), 0.99, EXACT);
 }
 
@@ -125,7 +125,7 @@ static void the_rank_that_failed_comes_before_its_victims(void **state G_GNUC_UN
 		synthetic_write(text("p/raw/%d.raw", rank),
 				&(struct synthetic_process){rank, 2, RAW_SIGNALLED,
 							    rank ? SIGSEGV : SIGTERM,
-							    .threads = {{"main 10", 0}}});
+							    .threads = {{.stacks = "main 10"}}});
 	assert_contains(must("sample-report p").out,
 			"! Rank 1 died of SIGSEGV.\n! Rank 0 died of SIGTERM.\n");
 }
