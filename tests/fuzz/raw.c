@@ -1,5 +1,7 @@
-// The raw reader, and all that follows it: the merge, the checks on a stored profile, the reports.
+// The raw reader, and all that follows it: the merges, the checks on a stored profile, the reports.
 #include "aggregate/consistency.h"
+#include "aggregate/counted_merge.h"
+#include "aggregate/directory.h"
 #include "aggregate/merge.h"
 #include "aggregate/raw_reader.h"
 #include "tests/fuzz/exercise.h"
@@ -34,5 +36,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(Profile) profile = merge_raw(scratch_directory, NULL, NULL);
 	g_assert(profile_is_consistent(profile, true, NULL));
 	exercise(profile);
+	if (!mended->not_counted)
+		return 0;
+
+	// The same file as its own counted run.
+	g_autofree char *counted = g_build_filename(scratch_directory, COUNTED_DIRECTORY, NULL);
+	g_mkdir_with_parents(counted, 0700);
+	g_free(scratch_file(COUNTED_DIRECTORY "/fuzzed.raw", bytes, size));
+	counted_merge(profile, scratch_directory, NULL);
+	g_assert(profile_is_consistent(profile, true, NULL));
+	exercise(profile);
+	g_autoptr(Profile) again = merge_raw(scratch_directory, NULL, NULL);
+	counted_carry_over(again, profile);
+	g_assert(profile_is_consistent(again, true, NULL));
 	return 0;
 }
