@@ -13,6 +13,9 @@
 #define N RAW_NUMBER
 #define S RAW_STRING
 
+// Not for the module table: it does not know a library yet when that one's ifunc resolvers run.
+static int (*find_object)(void *pc, void *result);
+
 static bool has_shadow_stack(void)
 {
 	uint64_t pointer = 0;
@@ -40,7 +43,7 @@ static const char *start(const struct count_host *host)
 	process.page_size = getauxval(AT_PAGESZ);
 	modules_add(host->program, host->executable->dlpi_addr, host->executable->dlpi_phdr,
 		    host->executable->dlpi_phnum);
-	modules_find_object = host->find_object;
+	find_object = host->find_object;
 	landings_init();
 	system_calls_init();
 	handlers_init(host);
@@ -72,7 +75,10 @@ static bool covers(const ucontext_t *context)
 static void enter(ucontext_t *context)
 {
 	greg_t *pc = &context->uc_mcontext.gregs[REG_RIP];
-	*pc = (greg_t)gate_translate(*pc);
+	// In generated code, each sample would search all libraries.
+	uint64_t unused_result[32];
+	if (!find_object || !find_object((void *)*pc, unused_result))
+		*pc = (greg_t)gate_translate(*pc);
 }
 
 static void *discard_all(uint64_t unused __attribute__((unused)))

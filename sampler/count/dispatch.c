@@ -9,6 +9,7 @@
 enum {
 	PATIENCE_MS = 10000,
 	STACK_SIZE = 128 << 10,
+	SYSTEM_CALL_SIZE = 2,
 	X87_TO_AVX512 = 0xe7
 };
 
@@ -29,11 +30,10 @@ static bool has_xsave(void)
 	return answer > 0;
 }
 
-void *gate_locked(void *(*work)(uint64_t), uint64_t argument)
+void *gate_locked_blocked(void *(*work)(uint64_t), uint64_t argument)
 {
 	static _Alignas(64) char stack[STACK_SIZE], vectors[4096];
 	void *result = NULL;
-	uint64_t mask = sys_block_signals();
 	if (sys_lock(&lock, PATIENCE_MS)) {
 		if (has_xsave())
 			__asm__ volatile("xsave64 %0" : "+m"(vectors) : "a"(X87_TO_AVX512), "d"(0));
@@ -48,6 +48,13 @@ void *gate_locked(void *(*work)(uint64_t), uint64_t argument)
 			__asm__ volatile("fxrstor64 %0" : : "m"(vectors));
 		sys_unlock(&lock);
 	}
+	return result;
+}
+
+void *gate_locked(void *(*work)(uint64_t), uint64_t argument)
+{
+	uint64_t mask = sys_block_signals();
+	void *result = gate_locked_blocked(work, argument);
 	sys_mask_signals(SIG_SETMASK, mask);
 	return result;
 }
@@ -93,13 +100,14 @@ uint64_t gate_dispatch(struct gate_frame *frame)
 {
 	const struct request *request = (const void *)frame->request;
 	if (frame->request <= LANDING_RETURN || request->kind != REQUEST_SYSTEM_CALL)
-		return or_depart(gate_locked(resolve, (uint64_t)frame), frame->pc);
+		return or_depart(gate_locked_blocked(resolve, (uint64_t)frame), frame->pc);
 	switch (system_call_intercept(frame)) {
 	case SYSTEM_CALL_PLAIN:
 		return frame->request + request->plain;
 	case SYSTEM_CALL_FORKING:
 		return frame->request + request->forking;
 	case SYSTEM_CALL_DONE:
+		frame->pc += SYSTEM_CALL_SIZE; // for gate_recover
 		return frame->request + request->done;
 	default:
 		return or_depart(NULL, frame->pc);

@@ -2,6 +2,11 @@
 // handler's would.
 #include "sampler/count/layout.h"
 
+#include <sys/syscall.h>
+
+#define SET_MASK 2
+#define BELOW_FLAGS (11 * 8)
+
 .macro function name
 	.globl \name
 	.hidden \name
@@ -9,18 +14,37 @@
 \name:
 .endm
 
-.macro save registers:vararg
-	.irp register, \registers
-	push \register
-	.cfi_adjust_cfa_offset 8
+// Marks a stage for gate_recover.
+.macro stage name
+	.globl \name
+	.hidden \name
+\name:
+.endm
+
+// As in struct gate_frame.
+.macro each_register move
+	.set offset, 8
+	.irp register, %rbx, %r11, %rcx, %r9, %r8, %r10, %rdx, %rsi, %rdi, %rax
+	\move \register
+	.set offset, offset + 8
 	.endr
 .endm
 
-.macro restore registers:vararg
-	.irp register, \registers
-	pop \register
-	.cfi_adjust_cfa_offset -8
-	.endr
+.macro save register
+	mov \register, offset(%rsp)
+.endm
+
+.macro restore register
+	mov offset(%rsp), \register
+.endm
+
+.macro swap_signal_mask
+	mov $SYS_rt_sigprocmask, %eax
+	mov $SET_MASK, %edi
+	mov %rsp, %rsi
+	mov %rsp, %rdx
+	mov $8, %r10d
+	syscall
 .endm
 
 	.text
@@ -39,9 +63,16 @@ function gate_jump_miss
 function gate
 	pushfq
 	.cfi_adjust_cfa_offset 8
-	// As in struct gate_frame.
-	save %rax, %rdi, %rsi, %rdx, %r10, %r8, %r9, %rcx, %r11, %rbx
-	.cfi_rel_offset %rbx, 0
+stage gate_with_flags
+	lea -BELOW_FLAGS(%rsp), %rsp
+	.cfi_adjust_cfa_offset BELOW_FLAGS
+stage gate_saving
+	each_register save
+	.cfi_rel_offset %rbx, 8
+stage gate_saved
+	// Only here can a handler be shown the program's registers, and not within the C code.
+	movq $-1, (%rsp)
+	swap_signal_mask
 	mov %rsp, %rbx
 	.cfi_def_cfa_register %rbx
 	mov %rsp, %rdi
@@ -50,12 +81,16 @@ function gate
 	call gate_dispatch
 	mov %rbx, %rsp
 	.cfi_def_cfa_register %rsp
-	mov %rax, 11 * 8 + GATE_REQUEST(%rsp)
-	restore %rbx
+	mov %rax, BELOW_FLAGS + 8 + GATE_REQUEST(%rsp)
+	swap_signal_mask
+	each_register restore
 	.cfi_restore %rbx
-	restore %r11, %rcx, %r9, %r8, %r10, %rdx, %rsi, %rdi, %rax
+	lea BELOW_FLAGS(%rsp), %rsp
+	.cfi_adjust_cfa_offset -BELOW_FLAGS
+stage gate_restored
 	popfq
 	.cfi_adjust_cfa_offset -8
+stage gate_leaving
 	ret $LANDING_DEPTH - 8
 	.cfi_endproc
 

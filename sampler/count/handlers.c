@@ -68,7 +68,7 @@ void handlers_run(int number, siginfo_t *info, ucontext_t *context, unsigned thu
 		  const uint64_t *sp)
 {
 	enum {
-		REGISTERS = REG_RIP + 1
+		REGISTERS = REG_EFL + 1
 	};
 	void (*handler)(int, siginfo_t *, void *) = (void *)handlers[thunk];
 	// The kernel passes a context even to a handler that asks for none. A handler that chains
@@ -77,7 +77,7 @@ void handlers_run(int number, siginfo_t *info, ucontext_t *context, unsigned thu
 	greg_t *registers = context->uc_mcontext.gregs, real[REGISTERS], shown[REGISTERS];
 	if (is_from_kernel)
 		memcpy(real, registers, sizeof real);
-	bool was_in_copy = is_from_kernel && cache_recover(registers);
+	bool was_in_copy = is_from_kernel && (cache_recover(registers) || gate_recover(registers));
 	if (was_in_copy) {
 		memcpy(shown, registers, sizeof shown);
 		if ((number == SIGILL || number == SIGFPE || number == SIGTRAP) &&

@@ -1,5 +1,6 @@
 #include "sampler/count/ops.h"
 
+#include "sampler/count/layout.h"
 #include "sampler/safe/sys.h"
 
 #include <Zydis/Zydis.h>
@@ -7,6 +8,7 @@
 
 enum {
 	RM_RSP = 4,
+	SIB_RSP = 0x24,
 	RM_RIP = 5,
 	MOD_DISPLACED = 2,
 	MOD_REGISTER = 3
@@ -104,6 +106,16 @@ static bool find_indirect_operand(struct op *op, const ZydisDecodedInstruction *
 	       op->displacement < INT32_MAX - 256;
 }
 
+// The return address must stay within the red zone that the jump leaves alone.
+static bool return_as_jump(struct op *op, const ZydisDecodedInstruction *code)
+{
+	op->kind = OP_JUMP_INDIRECT;
+	op->modrm = RM_RSP;
+	op->sib = SIB_RSP;
+	op->pops = code->raw.imm[0].value.u + 8;
+	return code->raw.imm[0].value.u + 8 <= RED_ZONE;
+}
+
 bool op_decode(struct op *op, uint64_t pc, uint64_t available)
 {
 	ZydisDecodedInstruction code;
@@ -130,7 +142,7 @@ bool op_decode(struct op *op, uint64_t pc, uint64_t available)
 	}
 	if (op->kind == OP_JUMP_INDIRECT || op->kind == OP_CALL_INDIRECT)
 		return find_indirect_operand(op, &code);
-	return op->kind != OP_RETURN || !code.raw.imm[0].size;
+	return op->kind != OP_RETURN || !code.raw.imm[0].value.u || return_as_jump(op, &code);
 }
 
 static int times_used(const ZydisDecodedOperand *operands, int count, ZydisRegister wanted)

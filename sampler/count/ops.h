@@ -36,6 +36,7 @@ struct op {
 	uint8_t modrm, sib, rex;
 	bool has_fs;
 	int32_t displacement;
+	uint8_t pops; // bytes, for a return with an operand, which is taken for a jump
 };
 
 // False for what cannot run in a copy. At most `available` bytes are read.

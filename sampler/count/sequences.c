@@ -108,12 +108,32 @@ static bool is_in_reach(const struct emitter *emitter, uint64_t address)
 	return distance > INT32_MIN + LONGEST_OP && distance < INT32_MAX - LONGEST_OP;
 }
 
+// A push or pop of a far operand, as in the lazy binder's PLT entry. False if it is neither.
+static bool emit_far_stack_op(struct emitter *emitter, const struct op *op)
+{
+	bool pushes = !memcmp((const void *)op->pc, "\xff\x35", 2);
+	if (!pushes && memcmp((const void *)op->pc, "\x8f\x05", 2) != 0)
+		return false;
+	borrow(emitter, op->pc, 0, RAX);
+	if (pushes) {
+		EMIT(emitter, 0x48, 0xa1, U64(op->target));           // mov rax, [target]
+		EMIT(emitter, 0x48, 0x89, 0x84, 0x24, U32(RED_ZONE)); // mov [rsp + ...], rax
+	} else {
+		EMIT(emitter, 0x48, 0x8b, 0x84, 0x24, U32(RED_ZONE + 8)); // mov rax, [rsp + ...]
+		EMIT(emitter, 0x48, 0xa3, U64(op->target));               // mov [target], rax
+	}
+	give_back(emitter, op->pc, RED_ZONE, RAX);
+	move_stack(emitter, RED_ZONE + (pushes ? -8 : 8));
+	return true;
+}
+
 static void emit_rebased(struct emitter *emitter, const struct op *op)
 {
 	uint8_t rewritten[LONGEST_OP];
 	int reg = op_rebase(op, rewritten);
-	if (reg < 0) { // it uses the stack, as only the lazy binder's PLT entry is known to
-		emit_far_jump(emitter, op->pc, op->pc);
+	if (reg < 0) { // it uses the stack
+		if (!emit_far_stack_op(emitter, op))
+			emit_far_jump(emitter, op->pc, op->pc);
 		return;
 	}
 	borrow(emitter, op->pc, 0, reg);
@@ -233,7 +253,7 @@ static void load_operand(struct emitter *emitter, const struct op *op, int depth
 void emit_indirect(struct emitter *emitter, const struct op *op, int counter)
 {
 	// A return will pop 8 bytes; a call pushes 8 for the program, and 8 for itself.
-	int depth = LANDING_DEPTH - (op->kind == OP_RETURN ? 8 : 0);
+	int depth = LANDING_DEPTH - (op->kind == OP_RETURN ? 8 : op->pops);
 	int pushed = op->kind == OP_CALL_INDIRECT ? 8 : 0;
 	at(emitter, op->pc, 0);
 	move_stack(emitter, -depth);
@@ -254,6 +274,12 @@ void emit_indirect(struct emitter *emitter, const struct op *op, int counter)
 	if (pushed) {
 		EMIT(emitter, 0x48, 0xb9, U64(op->pc + op->size));     // mov rcx, return address
 		EMIT(emitter, 0x48, 0x89, 0x8c, 0x24, U32(depth - 8)); // mov [rsp + ...], rcx
+		// That may have overwritten the operand, so the call cannot be begun again.
+		emit_point(emitter, (struct point){.pc = JUMP_TARGET - pushed,
+						   .kind = POINT_TARGET,
+						   .depth = (int16_t)(depth - pushed),
+						   .borrowed = RCX,
+						   .saved_at = (int8_t)(SAVED_RCX - pushed)});
 	}
 	count_through(emitter, RCX, counter, 1);
 	EMIT(emitter, 0x0f, 0xb7, 0x4c, 0x24, JUMP_TARGET - pushed); // movzx ecx, [rsp + ...]

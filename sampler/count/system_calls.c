@@ -53,14 +53,14 @@ enum system_call_way system_call_intercept(struct gate_frame *frame)
 		// Before the call: after it, another thread could load other code there.
 		if ((frame->rax != SYS_mmap || frame->r10 & MAP_FIXED) &&
 		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
-			gate_locked(drop_copies, (uint64_t)frame);
+			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	case SYS_mprotect:
 	case SYS_pkey_mprotect:
 		// Code that becomes writable may be in a module that has not run yet.
 		if ((frame->rdx & PROT_WRITE && frame->rdx & PROT_EXEC) ||
 		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
-			gate_locked(drop_copies, (uint64_t)frame);
+			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	default:
 		return SYSTEM_CALL_PLAIN;
