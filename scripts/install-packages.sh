@@ -34,6 +34,10 @@ needs() {
 		slow hpcc command hpcc
 		slow lammps command lmp
 		slow lammps-examples package
+		slow python3 command python3
+		slow sqlite3 command sqlite3
+		slow valgrind command valgrind
+		slow xz-utils command xz
 		pmu qemu-system-arm command qemu-system-aarch64
 		pmu qemu-user command qemu-aarch64
 		pmu gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc

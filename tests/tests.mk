@@ -2,15 +2,20 @@
 
 programs_in = $(patsubst %.c,$(B)/%,$(wildcard $(1)))
 TESTS := $(call programs_in,tests/scenario/*.c tests/unit/*.c)
-SLOW_TESTS := $(call programs_in,tests/slow/*.c)
+# These run again with a counted run after each profiled one.
+COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard tests/scenario/harm_*.c tests/scenario/mpi_*.c))
+SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
 # The code outside the target, which can run under sanitizers.
 HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/listings.c)
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
-.PHONY: test test-slow test-sanitized soak fuzz lint
+.PHONY: test test-slow test-sanitized soak fuzz bench lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
+$(B)/obj/host/tests/counted/%.o: tests/scenario/%.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -DALSO_COUNTED=true -MMD -MP -c $< -o $@
 $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) -lcmocka -o $@
@@ -40,6 +45,13 @@ soak:
 	@scripts/install-packages.sh build test
 	+@$(SUBMAKE) all
 	@tests/soak/soak.sh $(B) $(SOAK_RUNS)
+
+# Each tests/bench/bench_NAME.py is one benchmark; BENCH=NAME picks some.
+BENCH_ROUNDS ?= 5
+bench:
+	@scripts/install-packages.sh build mpi slow
+	+@$(SUBMAKE) all example
+	@python3 -B tests/bench/run.py $(B) $(BENCH_ROUNDS) $(BENCH)
 
 # Each file in tests/fuzz is one libFuzzer target.
 FUZZ_SECONDS ?= 600

@@ -2,7 +2,7 @@
 // source that works here, and the output and the exit status must be the same.
 #pragma once
 
-#include "tests/support/support.h"
+#include "tests/scenario/count_support.h"
 
 #include <string.h>
 
@@ -52,8 +52,7 @@ static inline struct outcome trial_run(const struct trial *trial, const char *pr
 {
 	const char *limited =
 		trial->limits ? text("bash -c 'ulimit %s && exec \"$@\"' -", trial->limits) : "";
-	return shell("ulimit -c 0; chmod -fR u+w profile; rm -rf profile; PATH=$HARM:$PATH; exec "
-		     "%s %s %s %s",
+	return shell("ulimit -c 0; PATH=$HARM:$PATH; exec %s %s %s %s",
 		     trial->wrapper ? trial->wrapper : "", profiler, limited, trial->command);
 }
 
@@ -64,9 +63,36 @@ static inline void assert_status(struct outcome outcome, int status)
 			 outcome.err);
 }
 
+static inline struct outcome trial_profile(const struct trial *trial, const char *option)
+{
+	struct outcome outcome =
+		trial_run(trial, text("sample-run -q %s profile -r %d --source %s", option,
+				      trial->rate_hz ? trial->rate_hz : 1000, trial->source));
+	assert_status(outcome, trial->status);
+	assert_string_equal(outcome.out, trial->alone.out);
+	return outcome;
+}
+
+static inline bool run_is_complete(json_t *report)
+{
+	return json_is_true(json_object_get(json_object_get(report, "run"), "complete"));
+}
+
+// Unlike --count, this follows a failure too, and shows the counted run's own status.
+static inline void trial_count(const struct trial *trial)
+{
+	struct outcome counted = trial_profile(trial, "--count-into");
+	json_t *report = report_json("profile");
+	// A limit may leave no room for the counters.
+	if (run_is_complete(report) && !trial->limits && strcmp(counts_of(report), "counted") != 0)
+		fail_msg("nothing was counted:\n%s", counted.err);
+}
+
 static inline bool trial_next(struct trial *trial)
 {
 	if (!trial->next) {
+		if (ALSO_COUNTED)
+			skip_unless_counting_works();
 		trial->alone = trial_run(trial, "");
 		assert_status(trial->alone, trial->status);
 	}
@@ -75,11 +101,10 @@ static inline bool trial_next(struct trial *trial)
 	if (trial->next == G_N_ELEMENTS(harm_sources))
 		return false;
 	trial->source = harm_sources[trial->next++];
-	trial->profiled =
-		trial_run(trial, text("sample-run -q -o profile -r %d --source %s",
-				      trial->rate_hz ? trial->rate_hz : 1000, trial->source));
-	assert_status(trial->profiled, trial->status);
-	assert_string_equal(trial->profiled.out, trial->alone.out);
+	must("chmod -fR u+w profile; rm -rf profile");
+	trial->profiled = trial_profile(trial, "-o");
+	if (ALSO_COUNTED)
+		trial_count(trial);
 	return true;
 }
 
@@ -95,11 +120,6 @@ static inline bool is_timer(const struct trial *trial)
 static inline double run_number(json_t *report, const char *key)
 {
 	return number_of(json_object_get(report, "run"), key);
-}
-
-static inline bool run_is_complete(json_t *report)
-{
-	return json_is_true(json_object_get(json_object_get(report, "run"), "complete"));
 }
 
 static inline const char *warnings_of(json_t *report)

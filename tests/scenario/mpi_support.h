@@ -2,7 +2,7 @@
 // and bytes, and the profile must hold exactly that.
 #pragma once
 
-#include "tests/support/support.h"
+#include "tests/scenario/count_support.h"
 
 // Debian names the commands of each MPI by these suffixes.
 #define OPEN_MPI_TEST(test) MPI_TEST(test, "openmpi")
@@ -36,6 +36,15 @@ static inline const char *run_alone_and_profiled(const char *command)
 	must("rm -rf profile expected*");
 	struct outcome profiled = must("sample-run -q -o profile %s", command);
 	assert_string_equal(profiled.out, alone.out);
+	if (ALSO_COUNTED) {
+		skip_unless_counting_works();
+		// Polling differs from run to run, and the profile holds the first run's calls.
+		must("mkdir plain && find . -maxdepth 1 -name 'expected*' -exec mv {} plain \\;");
+		assert_string_equal(must("sample-run -q --count-into profile %s", command).out,
+				    alone.out);
+		assert_string_equal(counts_of(report_json("profile")), "counted");
+		must("rm -f expected* && cp -r plain/. . && rm -r plain");
+	}
 	return profiled.out;
 }
 

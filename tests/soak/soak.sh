@@ -1,6 +1,7 @@
 #!/bin/bash
 # Usage: soak.sh BUILD_DIRECTORY [RUNS]
-# Runs the cases that make profilers hang or crash, in turn, at 5,000 Hz with each software source.
+# Runs the cases that make profilers hang or crash, in turn, at 5,000 Hz with each software source,
+# and then counted, where that works.
 # Fails if any run hangs, differs from the program alone in output or status, or leaves no profile.
 set -u
 if [ $# -lt 1 ] || [[ ! ${2:-500} =~ ^[1-9][0-9]*$ ]]; then
@@ -31,9 +32,15 @@ else
 	echo "skipped: the clock source"
 fi
 
+counts=true
+if ! sample-run --check | grep -q '^--count  *works'; then
+	counts=false
+	echo "skipped: counted runs"
+fi
+
 # Prints the output and then the status, which is 137 after a hang.
 outcome() {
-	timeout -s KILL 60 "$@" 2>errors </dev/null
+	timeout -s KILL 60 "$@" 2>>errors </dev/null
 	echo "status $?"
 }
 
@@ -50,11 +57,18 @@ failures=0
 for ((run = 0; run < runs; run++)); do
 	source=${sources[run % ${#sources[@]}]}
 	i=$((run / ${#sources[@]} % ${#cases[@]}))
+	: >errors
 	profiled=$(outcome sample-run -q -o profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")
-	if [ "$profiled" != "${alone[i]}" ] || ! sample-report --json profile 2>>errors | grep -q '"complete": true'; then
+	counted=${alone[i]}
+	if $counts; then
+		counted=$(outcome sample-run -q --count-into profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")
+	fi
+	report=$(sample-report --json profile 2>>errors)
+	if [ "$profiled" != "${alone[i]}" ] || [ "$counted" != "${alone[i]}" ] ||
+		[[ $report != *'"complete": true'* ]] || { $counts && [[ $report != *'"counts": "counted"'* ]]; }; then
 		failures=$((failures + 1))
-		printf 'run %d failed: %s, with the %s source\nalone:\n%s\nprofiled:\n%s\n' \
-			"$run" "${cases[i]}" "$source" "${alone[i]}" "$profiled"
+		printf 'run %d failed: %s, with the %s source\nalone:\n%s\nprofiled:\n%s\ncounted:\n%s\n' \
+			"$run" "${cases[i]}" "$source" "${alone[i]}" "$profiled" "$counted"
 		cat errors
 	fi
 	rm -rf profile

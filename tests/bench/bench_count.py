@@ -1,0 +1,30 @@
+"""How much longer the counted run takes than the plain one, and how much of it is covered."""
+import json
+from pathlib import Path
+
+import workloads
+from measuring import Figure, shell
+
+TARGETS = [("LAMMPS", workloads.lammps, 1.3), ("hpcc", workloads.hpcc, 1.3),
+           ("example", workloads.example, 1.3), ("Fibonacci", workloads.fibonacci, 2)]
+
+
+def wall_s(job_file):
+    """From the command's start to its end, and so without the merge."""
+    lines = Path(job_file).read_text().splitlines()
+    return next(float(line.split("=")[1]) for line in lines if line.startswith("wall_s="))
+
+
+def measure(rounds):
+    for name, prepare, target in TARGETS:
+        command = prepare()
+        plain, ratios, coverage = [], [], []
+        for _ in range(rounds):
+            shell(f"rm -rf profile; sample-run -q --count --keep-raw -o profile {command}")
+            plain.append(wall_s("profile/raw/job"))
+            ratios.append(wall_s("profile/counted/job") / plain[-1])
+            run = json.loads(shell("sample-report --json profile"))["run"]
+            coverage.append(run["covered_pct"] or 0)
+        yield Figure(f"{name}: plain run", plain, "s")
+        yield Figure(f"{name}: counted run / plain run", ratios, "x", at_most=target)
+        yield Figure(f"{name}: covered", coverage, "%", at_least=99)

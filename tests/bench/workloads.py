@@ -1,0 +1,22 @@
+"""The programs that are measured. Each function prepares one here and returns its command."""
+from measuring import shell
+
+
+def lammps():
+    shell("sed 's/^run.*/run 4000/' /usr/share/lammps/examples/melt/in.melt > in.melt")
+    return "mpirun -np 2 lmp -in in.melt"
+
+
+def hpcc():
+    shell("sed 's/^2 *Ps/1 Ps/; s/^1000 *Ns/1500 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt"
+          " > hpccinf.txt")
+    return "mpirun -np 2 hpcc"
+
+
+def example():
+    return 'mpirun -np 2 "$BUILD/examples/reactor"'
+
+
+def fibonacci():
+    shell('cc -O2 -g -fno-inline -fno-optimize-sibling-calls "$BENCH/fibonacci.c" -o fibonacci')
+    return "./fibonacci 43"

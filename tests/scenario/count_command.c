@@ -1,0 +1,290 @@
+// --count and --count-into: when the command runs twice, what each run gets, and what is left.
+#include "tests/scenario/count_support.h"
+#include "tests/scenario/mpi_support.h"
+
+#include <errno.h>
+
+// Tells each run in `runs`, and does $FIRST or $SECOND.
+#define APP                                                                                        \
+	"bash -c 'echo run >> runs; if [ $(wc -l < runs) = 1 ]; then eval \"$FIRST\"; else eval "  \
+	"\"$SECOND\"; fi'"
+#define AWAIT_READY "until [ -e ready ]; do sleep 0.02; done;"
+#define LINGER "touch ready; until [ -e go ]; do sleep 0.02; done"
+
+static void assert_runs(int count)
+{
+	assert_int_equal(number_after(must("cat runs | wc -l").out, ""), count);
+}
+
+static const char *unwrapped(const char *message)
+{
+	write_file("message", message);
+	return must("tr -s ' \\n' ' ' < message").out;
+}
+
+static void assert_plain_profile(const char *profile)
+{
+	json_t *report = report_json(profile);
+	assert_string_not_equal(counts_of(report), "counted");
+	assert_true(json_is_true(json_object_get(json_object_get(report, "run"), "complete")));
+}
+
+static void the_command_runs_twice_and_says_so_first(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	assert_contains(must("sample-run --help").out, "run COMMAND twice");
+	assert_contains(must("sample-run --check").out, "--count   works");
+	struct outcome run = must("FIRST='echo one; echo eins >&2' SECOND='echo two; echo zwei "
+				  ">&2' sample-run --count -o p " APP);
+	assert_runs(2);
+	assert_true(g_str_has_prefix(run.err, "sample-run: the command runs twice"));
+	assert_contains(
+		run.err,
+		"eins\nsample-run: second run, for the counts; its output goes to p/counted.log\n");
+	assert_string_equal(run.out, "one\n");
+	assert_string_equal(must("cat p/counted.log; ls p").out,
+			    "two\nzwei\ncounted.log\nprofile.db\n");
+	write_file("err", run.err);
+	assert_string_equal(must("grep -c ^More: err").out, "1\n");
+	assert_string_equal(counts_of(report_json("p")), "counted");
+}
+
+static void only_the_second_run_loads_the_counting_code(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	assert_lacks(must("SAMPLE_RUN_COUNT=1 sample-run --count -o p cat /proc/self/maps").out,
+		     "libsample-count");
+	must("grep libsample-count p/counted.log");
+}
+
+static void both_runs_inherit_the_same_signals_and_descriptors(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	write_file("show", "trap; ls /proc/$$/fd | awk '$1 < 10'\n");
+	for (const char **setup = (const char *[]){":", "trap '' PIPE CHLD", "exec <&-", NULL};
+	     *setup; setup++) {
+		const char *first =
+			must("rm -rf p; %s; exec sample-run --count -o p bash show", *setup).out;
+		assert_string_equal(must("cat p/counted.log").out, first);
+	}
+}
+
+static void a_file_reaches_both_runs_and_a_pipe_the_first(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	write_file("input", "a\nb\nc\n");
+	assert_string_equal(
+		must("{ read; FIRST='read; echo $REPLY' SECOND=cat sample-run --count -o p " APP
+		     "; cat; } < input")
+			.out,
+		"b\nc\n");
+	assert_string_equal(must("cat p/counted.log").out, "b\nc\n");
+
+	struct outcome piped = must(
+		"cat input | { sample-run --count -o q bash -c 'read; echo \"<$REPLY>\"'; cat; }");
+	assert_string_equal(piped.out, "<a>\nb\nc\n");
+	assert_contains(unwrapped(piped.err), "gets no input");
+	assert_string_equal(must("cat q/counted.log").out, "<>\n");
+}
+
+static void a_terminal_is_read_by_the_first_run_only(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	skip_unless("script -qec true /dev/null", "no terminal can be made here");
+	assert_contains(
+		must("script -qec 'sample-run --count -o p readlink /proc/self/fd/0' /dev/null")
+			.out,
+		"/dev/pts/");
+	assert_string_equal(must("cat p/counted.log").out, "/dev/null\n");
+}
+
+static void a_failed_or_interrupted_first_run_is_the_last(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	struct outcome run = shell("FIRST='exit 3' sample-run --count -o p " APP);
+	assert_int_equal(run.status, 3);
+	assert_contains(run.err, "no second run, and so no counts, as the first failed");
+	assert_runs(1);
+
+	run = must("rm runs; FIRST='trap \"exit 0\" TERM; " LINGER "' sample-run --count -o q " APP
+		   " & " AWAIT_READY "kill $!; wait $!");
+	assert_contains(run.err, "as the first was interrupted");
+	assert_runs(1);
+}
+
+static void a_failed_second_run_leaves_the_plain_profile(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	struct outcome run = must("SECOND='kill -KILL $$' sample-run --count -o p " APP);
+	assert_contains(unwrapped(run.err), "counted run");
+	assert_contains(run.err, "More: ");
+	assert_plain_profile("p");
+
+	run = must("printf '#!/bin/sh\\nrm $0\\n' > once; chmod +x once; sample-run --count -o q "
+		   "./once");
+	assert_contains(run.err, "no counts: cannot run ./once");
+	assert_contains(run.err, "More: ");
+	assert_plain_profile("q");
+}
+
+static void a_signal_in_the_second_run_leaves_the_plain_profile(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	static const char *const ways[][2] = {
+		{":", "-TERM $!"}, {"trap \"exit 0\" TERM", "-TERM $!"}, {":", "-INT -- -$!"}};
+	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
+		struct outcome run =
+			must("rm -rf p runs ready; set -m; SECOND='%s; " LINGER
+			     "' sample-run --count -o p " APP " & " AWAIT_READY "kill %s; wait $!",
+			     ways[i][0], ways[i][1]);
+		assert_contains(run.err, "More: ");
+		assert_plain_profile("p");
+	}
+}
+
+static void assert_refused(const char *arguments, const char *message)
+{
+	struct outcome run = shell("%s echo started", arguments);
+	assert_int_equal(run.status, 125);
+	assert_string_equal(run.out, "");
+	assert_contains(unwrapped(run.err), message);
+}
+
+static void count_into_keeps_the_commands_streams_and_status(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("sample-run -o p sh -c 'cat; exit 4' < /dev/null || [ $? = 4 ]");
+	struct outcome run =
+		shell("echo in | sample-run --count-into p/profile.db sh -c 'cat; exit 4'");
+	assert_int_equal(run.status, 4);
+	assert_string_equal(run.out, "in\n");
+	assert_contains(run.err, "More: ");
+}
+
+static void count_into_starts_nothing_without_a_finished_profile(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("mkdir empty damaged; echo text > damaged/profile.db; sample-run -o p true");
+	assert_refused("sample-run --count-into absent",
+		       "absent is not the directory of a profile");
+	assert_refused("sample-run --count-into empty", "empty is not the directory of a profile");
+	assert_refused("sample-run --count-into damaged", "damaged/profile.db");
+	assert_refused("sample-run --count-into ''", "needs the name of a profile");
+	assert_refused("sample-run --count-into p --count", "takes no --count, -o or -e");
+	assert_refused("sample-run --count-into p -o q", "takes no --count, -o or -e");
+	assert_refused("sample-run --count-into p -e page-faults", "takes no --count, -o or -e");
+	assert_refused("sample-run -q -o live sh -c '" LINGER "' & " AWAIT_READY
+		       "trap 'touch go; wait' EXIT; sample-run --count-into live",
+		       "still being recorded");
+	assert_string_equal(must("ls empty damaged live p | xargs").out,
+			    "damaged: profile.db empty: live: profile.db p: profile.db\n");
+}
+
+static void counted_runs_are_never_mixed(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("cc -O1 -no-pie -fno-pie -mcmodel=medium \"$PROGRAMS/count/large.c\" -o app && "
+	     "sample-run -o p ./app");
+	assert_refused("sample-run -q --count-into p sh -c '" LINGER "' & " AWAIT_READY
+		       "trap 'touch go; wait' EXIT; sample-run --count-into p",
+		       "holds another counted run");
+	// One run is killed before its merge, and the next two leave their files.
+	shell("sample-run --count-into p sh -c './app; kill -KILL $PPID'");
+	for (int i = 0; i < 2; i++) {
+		struct outcome run =
+			must("test -d p/counted && sample-run --keep-raw --count-into p ./app");
+		assert_instructions(report_json("p"), "add_up",
+				    number_after(run.err, "expect add_up "));
+	}
+}
+
+static void without_the_library_there_is_one_plain_run(void **state G_GNUC_UNUSED)
+{
+	must("cp -r \"$BUILD\"/{bin,lib} . && rm -f lib/sample-run/libsample-count.so");
+	assert_contains(must("bin/sample-run --count -o p " APP).err, "sample-run: no counts: ");
+	assert_runs(1);
+	assert_plain_profile("p");
+	assert_refused("bin/sample-run --count-into p", "no counts: ");
+	assert_contains(must("bin/sample-run --check").out, "--count   unavailable");
+}
+
+static void refused_executable_memory_leaves_the_plain_profile(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("cc \"$PROGRAMS/harm/refuse.c\" -o refuse");
+	skip_unless("./refuse executable_memory 1 true", "seccomp filters are refused here");
+	const char *refuse = text("./refuse executable_memory %d", EACCES);
+	assert_contains(unwrapped(must("%s sample-run --count -o p " APP, refuse).err),
+			"executable memory, which is refused here (Permission denied)");
+	assert_runs(1);
+	assert_plain_profile("p");
+
+	// As when only the ranks' nodes refuse it.
+	must("cc \"$SOURCE/tests/bench/fibonacci.c\" -o app");
+	struct outcome run = must("sample-run --count -o q %s ./app 36", refuse);
+	assert_string_equal(must("cat q/counted.log").out, run.out);
+	assert_contains(unwrapped(run.err), "executable memory");
+	assert_true(json_is_null(json_object_get(
+		row_of(report_json("q"), "functions", "name", "fibonacci"), "ipc")));
+}
+
+static void build_ranks(void **state)
+{
+	skip_unless_counting_works();
+	use_mpi(state);
+	must("$MPICC -O2 -g \"$PROGRAMS/count/ranks.c\" -o ranks");
+}
+
+static void assert_ranks_are_counted(void)
+{
+	assert_instructions(report_json("p --rank 0"), "between_calls", 100 * 2001);
+	assert_instructions(report_json("p --rank 1"), "between_calls", 100 * 4001);
+}
+
+static void ranks_count_into_a_profile_but_do_not_run_twice(void **state)
+{
+	build_ranks(state);
+	assert_refused("PMI_RANK=0 PMI_SIZE=2 sample-run --count -o p", "--count-into DIR");
+	must("test ! -e p && $MPIRUN -np 2 sample-run -o p ./ranks");
+	struct outcome run = must("$MPIRUN -np 2 sample-run --count-into p ./ranks");
+	assert_string_equal(run.out, "sum 1\n");
+	assert_string_equal(run.err,
+			    "sample-run: to see the counts, after the job, run: sample-report p\n");
+	assert_contains(unwrapped(shell("$MPIRUN -np 1 sample-run --count-into p ./ranks").err),
+			"holds another counted run");
+	assert_ranks_are_counted();
+}
+
+// The stand-in for ssh runs its command here, in a clean environment as on another host.
+static void remote_ranks_are_counted(void **state)
+{
+	build_ranks(state);
+	skip_unless("$MPIRUN --version | grep -q ') 4'", "written for the launcher of Open MPI 4");
+	write_file("remote", "#!/bin/sh\nshift\ntouch used\nexec env -i PATH=/usr/bin:/bin "
+			     "HOME=\"$PWD\" sh -c \"$*\"\n");
+	must("chmod +x remote; sample-run --count -o p $MPIRUN --mca plm_rsh_agent $PWD/remote "
+	     "--host 127.0.0.2:2 -np 2 ./ranks && test -e used");
+	assert_ranks_are_counted();
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(the_command_runs_twice_and_says_so_first),
+		SCRATCH_TEST(only_the_second_run_loads_the_counting_code),
+		SCRATCH_TEST(both_runs_inherit_the_same_signals_and_descriptors),
+		SCRATCH_TEST(a_file_reaches_both_runs_and_a_pipe_the_first),
+		SCRATCH_TEST(a_terminal_is_read_by_the_first_run_only),
+		SCRATCH_TEST(a_failed_or_interrupted_first_run_is_the_last),
+		SCRATCH_TEST(a_failed_second_run_leaves_the_plain_profile),
+		SCRATCH_TEST(a_signal_in_the_second_run_leaves_the_plain_profile),
+		SCRATCH_TEST(count_into_keeps_the_commands_streams_and_status),
+		SCRATCH_TEST(count_into_starts_nothing_without_a_finished_profile),
+		SCRATCH_TEST(counted_runs_are_never_mixed),
+		SCRATCH_TEST(without_the_library_there_is_one_plain_run),
+		SCRATCH_TEST(refused_executable_memory_leaves_the_plain_profile),
+		BOTH_MPIS_TEST(ranks_count_into_a_profile_but_do_not_run_twice),
+		OPEN_MPI_TEST(remote_ranks_are_counted),
+	};
+	return RUN_TESTS(tests, argc, argv);
+}
