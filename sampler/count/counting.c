@@ -77,8 +77,10 @@ static void enter(ucontext_t *context)
 	greg_t *pc = &context->uc_mcontext.gregs[REG_RIP];
 	// In generated code, each sample would search all libraries.
 	uint64_t unused_result[32];
-	if (!find_object || !find_object((void *)*pc, unused_result))
-		*pc = (greg_t)gate_translate(*pc);
+	if (find_object && find_object((void *)*pc, unused_result))
+		return;
+	handlers_adopt_all();
+	*pc = (greg_t)gate_translate(*pc);
 }
 
 static void *discard_all(uint64_t unused __attribute__((unused)))

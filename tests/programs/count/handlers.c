@@ -13,9 +13,9 @@ KERNEL(resumed);
 
 static volatile sig_atomic_t handled;
 
-static void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags)
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
 {
-	struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | flags}, back;
+	struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO}, back;
 	REQUIRE(!sigaction(number, &action, NULL) && !sigaction(number, NULL, &back));
 	REQUIRE(back.sa_sigaction == handler);
 }
@@ -28,7 +28,7 @@ static greg_t *registers_of(void *context)
 static void count_signal(int number)
 {
 	(void)number;
-	in_handler(TRIPS);
+	in_handler(TRIPS); // NOLINT(bugprone-signal-handler): it only counts down
 	handled++;
 }
 
@@ -130,10 +130,24 @@ CASE(handler_changes_context)
 		fault_pc = faults[i].pc;
 		resume_pc = faults[i].next;
 		fault_address = (void *)faults[i].address;
-		handle(faults[i].number, step_over, 0);
+		handle(faults[i].number, step_over);
 		REQUIRE(faults[i].function(page) == 101);
 		RUN(resumed);
 	}
+}
+
+CASE(handler_set_after_generated_code)
+{
+	fault_address = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	fault_pc = loads_at;
+	resume_pc = loads_next;
+	unsigned char *code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	*code = 0xc3; // ret
+	((void (*)(void))code)();
+	handle(SIGSEGV, step_over);
+	spin(0.05); // until a sample has led back into the copies
+	REQUIRE(loads(fault_address) == 101);
 }
 
 static void unprotect(int number, siginfo_t *info, void *context)
@@ -148,7 +162,7 @@ CASE(handler_retries)
 {
 	fault_address = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	fault_pc = loads_at;
-	handle(SIGSEGV, unprotect, 0);
+	handle(SIGSEGV, unprotect);
 	for (int i = 0; i < 100; i++) {
 		mprotect(fault_address, 1, PROT_NONE);
 		REQUIRE(loads(fault_address) == 42);
