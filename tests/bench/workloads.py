@@ -19,4 +19,4 @@ def example():
 
 def fibonacci():
     shell('cc -O2 -g -fno-inline -fno-optimize-sibling-calls "$BENCH/fibonacci.c" -o fibonacci')
-    return "./fibonacci 43"
+    return "./fibonacci 41"

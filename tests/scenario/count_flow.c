@@ -79,6 +79,7 @@ int main(int argc, char **argv)
 		EXACT("fibres"),
 		EXACT("fork"),
 		EXACT("spawn"),
+		EXACT("sleeps"),
 		EXACT("at_exit"),
 		EXACT("jump_table"),
 		EXACT("colliding_targets"),
@@ -97,6 +98,7 @@ int main(int argc, char **argv)
 			  "low"),
 		UNHARMED("patched_code"),
 		UNHARMED("writable_code"),
+		UNHARMED("handler_set_after_generated_code"),
 		UNHARMED("own_segment_register"),
 		SCRATCH_TEST(generated_code_is_reported_as_not_covered),
 	};

@@ -5,7 +5,7 @@ from=$(dirname "$0")
 compile() { "${CC:-cc}" -O1 -g -D_GNU_SOURCE -pthread "$@"; }
 
 "${CXX:-c++}" -O1 -g -shared -fPIC "$from/catcher.cpp" -o libcatcher.so
-compile -shared -fPIC -DNAME=first_kernel -DANSWER=1 "$from/plugin.c" -o libfirst.so
+compile -shared -fPIC "$from/plugin.c" -o libfirst.so
 compile -shared -fPIC -DNAME=later_kernel -DANSWER=2 "$from/plugin.c" -o libsecond.so
 compile -no-pie -fno-pie -mcmodel=medium "$from/large.c" -o large
 compile -no-pie -fno-pie -mcmodel=medium -Wl,-z,lazy,-Ttext-segment=0x10000 "$from/large.c" -o low

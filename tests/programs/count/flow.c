@@ -129,6 +129,13 @@ CASE(spawn)
 	execl("/proc/self/exe", "cases", "at_exit", NULL);
 }
 
+// The sampler takes a stack after a long sleep, and asks libunwind about each new place.
+#define FOUR_TIMES(work) (work, work, work, work)
+CASE(sleeps)
+{
+	FOUR_TIMES(FOUR_TIMES((usleep(5000), RUN(after))));
+}
+
 static void run_after(void)
 {
 	RUN(after);

@@ -1,6 +1,11 @@
 // Built twice, with other names and another ANSWER at the same offsets.
 #include "kernel.h"
 
+#ifndef NAME
+#define NAME first_kernel
+#define ANSWER 1
+#endif
+
 #define EXPANDED_KERNEL(name) KERNEL(name)
 EXPANDED_KERNEL(NAME);
 
