@@ -11,7 +11,7 @@
 struct watch {
 	struct call_site *site;
 	int count;
-	struct note *notes; // NULL unless a receive is among the requests
+	struct note *notes; // NULL unless a request is under way
 	MPI_Status *statuses;
 	void *heap;
 	struct note few_notes[FEW];
@@ -55,16 +55,19 @@ static bool watch_has_results(const struct watch *watch, int rc)
 // The request at `index` has its status at `position`. A receive that failed has no bytes.
 static void watch_credit(const struct watch *watch, int rc, int index, int position)
 {
-	if (index < 0 || index >= watch->count || !watch->notes[index].site)
+	if (index < 0 || index >= watch->count || !watch->notes[index].is_under_way)
 		return;
 	const MPI_Status *status = &watch->statuses[position];
 	int error = rc == MPI_SUCCESS ? rc : status->MPI_ERROR;
 	if (error != MPI_ERR_PENDING)
-		request_complete(&watch->notes[index], error ? 0 : status_bytes(status));
+		request_complete(&watch->notes[index], error ? NULL : status);
 }
 
-static int watch_end(struct watch *watch, int rc)
+// `found` tells whether a test has found anything, and is NULL for a wait.
+static int watch_end(struct watch *watch, int rc, const int *found)
 {
+	if (watch->site && rc == MPI_SUCCESS && found && !*found)
+		sample_run_call_found_nothing();
 	if (watch->heap) {
 		int app_errno = errno;
 		free(watch->heap);
@@ -74,20 +77,19 @@ static int watch_end(struct watch *watch, int rc)
 	return rc;
 }
 
-// `flag` is NULL for a wait.
 static int watch_end_all(struct watch *watch, int rc, const int *flag)
 {
 	if (watch_has_results(watch, rc) && (!flag || *flag || rc != MPI_SUCCESS))
 		for (int i = 0; i < watch->count; i++)
 			watch_credit(watch, rc, i, i);
-	return watch_end(watch, rc);
+	return watch_end(watch, rc, flag);
 }
 
-static int watch_end_any(struct watch *watch, int rc, const int *index)
+static int watch_end_any(struct watch *watch, int rc, const int *index, const int *flag)
 {
 	if (watch_has_results(watch, rc))
 		watch_credit(watch, rc, *index, 0);
-	return watch_end(watch, rc);
+	return watch_end(watch, rc, flag);
 }
 
 static int watch_end_some(struct watch *watch, int rc, const int *count, const int *indices)
@@ -95,7 +97,7 @@ static int watch_end_some(struct watch *watch, int rc, const int *count, const i
 	if (watch_has_results(watch, rc))
 		for (int i = 0; i < *count; i++)
 			watch_credit(watch, rc, indices[i], i);
-	return watch_end(watch, rc);
+	return watch_end(watch, rc, count);
 }
 
 WRAPPER(Wait, (request, status))
@@ -137,14 +139,14 @@ WRAPPER(Waitany, (count, requests, index, status))
 {
 	struct watch watch;
 	status = watch_begin(&watch, call_begin(name_Waitany), count, requests, status);
-	return watch_end_any(&watch, next(count, requests, index, status), index);
+	return watch_end_any(&watch, next(count, requests, index, status), index, NULL);
 }
 
 WRAPPER(Testany, (count, requests, index, flag, status))
 {
 	struct watch watch;
 	status = watch_begin(&watch, call_begin(name_Testany), count, requests, status);
-	return watch_end_any(&watch, next(count, requests, index, flag, status), index);
+	return watch_end_any(&watch, next(count, requests, index, flag, status), index, flag);
 }
 
 WRAPPER(Waitsome, (count, requests, count_out, indices, statuses))

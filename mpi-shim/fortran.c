@@ -27,6 +27,6 @@ static bool reaches_c(const char *name, const MPI_Fint *count)
 	FORTRAN_WRAPPER(pmpi_##lower##_, name_##name)                                              \
 	FORTRAN_WRAPPER(ompi_##lower##_f, name_##name)
 #define CALL(name, parameters, bytes)
-#define RECEIVE(name, parameters)
+#define RECEIVE(name, parameters, bytes)
 #define BY_HAND(name)
 #include "mpi-shim/calls.def"

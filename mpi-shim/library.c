@@ -24,6 +24,7 @@ const char *library_attach(void *(*find)(const char *symbol))
 #define FIND(name) mpi.name = need(find, "PMPI_" #name, &missing);
 	LIBRARY_FUNCTIONS(FIND)
 	mpi.world = MPI_COMM_WORLD;
+	mpi.no_comm = MPI_COMM_NULL;
 	mpi.no_type = MPI_DATATYPE_NULL;
 	return missing;
 }

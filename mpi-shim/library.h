@@ -11,13 +11,14 @@
 	each(Cart_shift) each(Cartdim_get) each(Comm_rank) each(Comm_remote_size) each(Comm_size)  \
 		each(Comm_test_inter) each(Dist_graph_neighbors_count) each(Get_library_version)   \
 			each(Graph_neighbors_count) each(Query_thread) each(Topo_test)             \
-				each(Type_size_x)
+				each(Type_size_x) each(Comm_group) each(Comm_remote_group)         \
+					each(Group_free) each(Group_translate_ranks)
 
 struct library {
 #define DECLARE(name) __typeof__(PMPI_##name) *name;
 	LIBRARY_FUNCTIONS(DECLARE)
 #undef DECLARE
-	MPI_Comm world;
+	MPI_Comm world, no_comm;
 	MPI_Datatype no_type;
 };
 extern struct library mpi __attribute__((visibility("hidden")));
@@ -28,6 +29,11 @@ const char *library_attach(void *(*find)(const char *symbol));
 // A status is read directly: its layout is part of the ABI, and MPI_Get_count would need the
 // datatype, which the program may have freed by the time that a receive completes.
 #if defined(OPEN_MPI)
+
+static inline bool status_is_cancelled(const MPI_Status *status)
+{
+	return status->_cancelled;
+}
 
 static inline uint64_t status_bytes(const MPI_Status *status)
 {
@@ -40,6 +46,11 @@ static inline bool error_is_in_statuses(int code)
 }
 
 #elif defined(MPICH)
+
+static inline bool status_is_cancelled(const MPI_Status *status)
+{
+	return status->count_hi_and_cancelled & 1;
+}
 
 static inline uint64_t status_bytes(const MPI_Status *status)
 {

@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <string.h>
 
+static const struct group *world; // for MPI_Finalize, after which nothing can be asked
+
 // False in the inner of our two wrappers, which another tool between them calls.
 static bool is_outermost(void)
 {
@@ -16,14 +18,17 @@ static void announce_start(void)
 	static char version[MPI_MAX_LIBRARY_VERSION_STRING];
 	int app_errno = errno, rank = 0, size = 1, length, threads = MPI_THREAD_MULTIPLE;
 	mpi.Query_thread(&threads);
-	if (threads != MPI_THREAD_MULTIPLE)
+	if (threads != MPI_THREAD_MULTIPLE) {
 		requests_are_serialized();
+		sample_run_calls_are_serialized();
+	}
 	mpi.Comm_rank(mpi.world, &rank);
 	mpi.Comm_size(mpi.world, &size);
 	mpi.Get_library_version(version, &length);
 	version[strcspn(version, "\n")] = '\0';
 	for (char *tab = strchr(version, '\t'); tab; tab = strchr(tab, '\t'))
 		*tab = ' ';
+	world = group_of_comm(mpi.world);
 	sample_run_mpi_started(rank, size, version);
 	errno = app_errno;
 }
@@ -52,6 +57,8 @@ ALWAYS_INLINE int finalize(__typeof__(PMPI_Finalize) *next)
 {
 	struct call_site *site = call_begin(name_Finalize);
 	int rc = next();
+	if (site && rc == MPI_SUCCESS && world)
+		end_contact(post_collective(world, RAW_MEETS, 0));
 	call_end(site, 0);
 	if (rc == MPI_SUCCESS && is_outermost())
 		sample_run_mpi_finished();

@@ -105,16 +105,26 @@ static void erase(struct shard *shard, struct note *note)
 	__atomic_store_n(&shard->used, shard->used - 1, __ATOMIC_RELAXED);
 }
 
-static bool keep(MPI_Request request, enum note_kind kind, struct call_site *site, uint64_t bytes)
+// A send that is complete at once gets a handle that all such share, and one may be freed without a
+// wait. Its partner still needs to know when it was made.
+static void drop_contact(const struct note *note)
 {
-	struct shard *shard = shard_lock(request);
-	struct note *note = note_of(shard, request);
+	if (note && note->is_under_way && note->contact.role == RAW_SENDS)
+		sample_run_contact_end(&note->contact);
+}
+
+static bool keep(struct note fresh)
+{
+	struct shard *shard = shard_lock(fresh.request);
+	struct note *note = note_of(shard, fresh.request);
+	drop_contact(note);
 	if (!note && (shard->used < shard->size / 4 * 3 || grow(shard))) {
-		note = slot_of(shard, request);
+		note = slot_of(shard, fresh.request);
 		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
 	}
+	fresh.serial = ++shard->serial;
 	if (note)
-		*note = (struct note){request, kind, ++shard->serial, site, bytes};
+		*note = fresh;
 	shard_unlock(shard);
 	return note;
 }
@@ -125,26 +135,44 @@ void request_forget(MPI_Request request)
 		return;
 	struct shard *shard = shard_lock(request);
 	struct note *note = note_of(shard, request);
+	drop_contact(note);
 	if (note)
 		erase(shard, note);
 	shard_unlock(shard);
 }
 
-bool request_expect(MPI_Request request, struct call_site *site)
+void request_follow(MPI_Request request, struct contact contact)
 {
-	return keep(request, NOTE_RECEIVE, site, 0);
+	keep((struct note){request, NOTE_FOLLOWED, true, .contact = contact});
 }
 
-uint64_t request_keep_send(MPI_Request request, uint64_t bytes)
+bool request_expect(MPI_Request request, struct call_site *site, struct address address)
 {
-	keep(request, NOTE_PERSISTENT_SEND, NULL, bytes);
+	return keep((struct note){request, NOTE_RECEIVE, true, .site = site, address,
+				  post_message(address, RAW_RECEIVES, 0)});
+}
+
+uint64_t request_keep_send(MPI_Request request, struct address address, uint64_t bytes)
+{
+	keep((struct note){request, NOTE_PERSISTENT_SEND, .bytes = bytes, address});
 	return 0;
 }
 
-uint64_t request_keep_receive(MPI_Request request)
+uint64_t request_keep_receive(MPI_Request request, struct address address)
 {
-	keep(request, NOTE_PERSISTENT_RECEIVE, NULL, 0);
+	keep((struct note){request, NOTE_PERSISTENT_RECEIVE, .address = address});
 	return 0;
+}
+
+static uint64_t start(struct note *note, struct call_site *site)
+{
+	bool sends = note->kind == NOTE_PERSISTENT_SEND;
+	uint64_t bytes = sends ? note->bytes : 0;
+	note->contact = post_message(note->address, sends ? RAW_SENDS : RAW_RECEIVES, bytes);
+	note->is_under_way = true;
+	if (!sends)
+		note->site = site;
+	return bytes;
 }
 
 uint64_t requests_start(int count, const MPI_Request *requests, struct call_site *site)
@@ -153,10 +181,8 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 	for (int i = 0; i < count; i++) {
 		struct shard *shard = shard_lock(requests[i]);
 		struct note *note = note_of(shard, requests[i]);
-		if (note && note->kind == NOTE_PERSISTENT_RECEIVE)
-			note->site = site;
-		else if (note)
-			bytes += note->bytes;
+		if (note && note->kind >= NOTE_PERSISTENT_RECEIVE)
+			bytes += start(note, site);
 		shard_unlock(shard);
 	}
 	return bytes;
@@ -166,12 +192,12 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 {
 	bool any = false;
 	for (int i = 0; i < count; i++) {
-		notes[i].site = NULL;
+		notes[i].is_under_way = false;
 		if (!may_have_note(requests[i]))
 			continue;
 		struct shard *shard = shard_lock(requests[i]);
 		const struct note *note = note_of(shard, requests[i]);
-		if (note && note->site) {
+		if (note && note->is_under_way) {
 			notes[i] = *note;
 			any = true;
 		}
@@ -180,17 +206,36 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 	return any;
 }
 
-void request_complete(const struct note *note, uint64_t bytes)
+static void end_receive(const struct note *note, const MPI_Status *status)
+{
+	struct contact contact = note->contact;
+	if (status_is_cancelled(status)) {
+		sample_run_contact_withdraw(&contact);
+		return;
+	}
+	if (address_is_wildcard(note->address)) {
+		contact = post_message(
+			(struct address){note->address.group, status->MPI_SOURCE, status->MPI_TAG},
+			RAW_RECEIVES, 0);
+		contact.posted = note->contact.posted;
+	}
+	sample_run_contact_end(&contact);
+	if (status_bytes(status))
+		sample_run_call_add_bytes(note->site, status_bytes(status));
+}
+
+void request_complete(const struct note *note, const MPI_Status *status)
 {
 	struct shard *shard = shard_lock(note->request);
 	struct note *kept = note_of(shard, note->request);
-	if (kept && kept->serial == note->serial) {
-		if (kept->kind == NOTE_RECEIVE)
-			erase(shard, kept);
-		else
-			kept->site = NULL;
-	}
+	bool is_current = kept && kept->serial == note->serial;
+	if (is_current && kept->kind >= NOTE_PERSISTENT_RECEIVE)
+		kept->is_under_way = false;
+	else if (is_current)
+		erase(shard, kept);
 	shard_unlock(shard);
-	if (bytes)
-		sample_run_call_add_bytes(note->site, bytes);
+	if (status && (note->kind == NOTE_RECEIVE || note->kind == NOTE_PERSISTENT_RECEIVE))
+		end_receive(note, status);
+	else if (status && is_current) // a shared handle may be in the list several times
+		sample_run_contact_end(&note->contact);
 }

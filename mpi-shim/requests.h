@@ -1,12 +1,12 @@
-// Notes on the requests whose bytes are counted by a later call than the one that made them.
-// Thread-safe, and bounded: about 390,000 notes at once, in 16 MB.
+// Notes on requests, whose bytes and waits belong to later calls than the one that made them.
+// Thread-safe, and bounded: about 390,000 notes at once, in 46 MB.
 #pragma once
 
-#include "mpi-shim/library.h"
-#include "sampler/calls.h"
+#include "mpi-shim/contacts.h"
 
 enum note_kind {
 	NOTE_NONE,
+	NOTE_FOLLOWED, // a send or a collective
 	NOTE_RECEIVE,
 	NOTE_PERSISTENT_RECEIVE,
 	NOTE_PERSISTENT_SEND,
@@ -14,11 +14,16 @@ enum note_kind {
 
 struct note {
 	MPI_Request request;
-	enum note_kind kind;
+	uint8_t kind;
+	bool is_under_way;
 	// MPI may hand a completed request's handle to another thread before its note is gone.
 	uint32_t serial;
-	struct call_site *site; // that gets what arrives; NULL unless a receive is under way
-	uint64_t bytes;         // that each start sends
+	union {
+		struct call_site *site; // that gets what arrives
+		uint64_t bytes;         // that each start sends
+	};
+	struct address address;
+	struct contact contact;
 };
 
 // Says that MPI calls will not overlap, which spares the locks.
@@ -26,16 +31,18 @@ void requests_are_serialized(void);
 
 // Each is for a request that was just made, and replaces any note that its handle had.
 void request_forget(MPI_Request request);
-bool request_expect(MPI_Request request, struct call_site *site); // false without room
+void request_follow(MPI_Request request, struct contact contact);
+// False without room.
+bool request_expect(MPI_Request request, struct call_site *site, struct address address);
 // These two return the bytes of the call that made the request, which are none.
-uint64_t request_keep_send(MPI_Request request, uint64_t bytes);
-uint64_t request_keep_receive(MPI_Request request);
+uint64_t request_keep_send(MPI_Request request, struct address address, uint64_t bytes);
+uint64_t request_keep_receive(MPI_Request request, struct address address);
 
 // Returns the bytes that are sent now. What is received is credited to `site` on completion.
 uint64_t requests_start(int count, const MPI_Request *requests, struct call_site *site);
 
 // Copies the notes of requests that are about to be waited for, while the handles are still the
-// caller's. Returns whether any is of a receive under way; the others have a NULL site.
+// caller's. Returns whether any is under way.
 bool requests_look_up(int count, const MPI_Request *requests, struct note *notes);
-// Credits what arrived for such a copy, and ends the receive.
-void request_complete(const struct note *note, uint64_t bytes);
+// Ends the request of such a copy, and credits what arrived. The status is NULL after a failure.
+void request_complete(const struct note *note, const MPI_Status *status);

@@ -3,7 +3,7 @@
 
 #define BY_HAND(name) const char name_##name[] = "MPI_" #name;
 #define CALL(name, parameters, bytes) BY_HAND(name)
-#define RECEIVE(name, parameters) BY_HAND(name)
+#define RECEIVE(name, parameters, bytes) BY_HAND(name)
 #define FORTRAN(name, lower)
 #include "mpi-shim/calls.def"
 

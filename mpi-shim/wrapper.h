@@ -19,7 +19,7 @@ typedef void fortran_call(const MPI_Fint *first, void *, void *, void *, void *,
 	extern const char name_##name[];                                                           \
 	__typeof__(PMPI_##name) timed_MPI_##name, timed_PMPI_##name;
 #define CALL(name, parameters, bytes) BY_HAND(name)
-#define RECEIVE(name, parameters) BY_HAND(name)
+#define RECEIVE(name, parameters, bytes) BY_HAND(name)
 #define FORTRAN(name, lower)                                                                       \
 	fortran_call timed_mpi_##lower##_, timed_pmpi_##lower##_, timed_ompi_##lower##_f;
 #include "mpi-shim/calls.def"

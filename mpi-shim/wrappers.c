@@ -1,4 +1,5 @@
-// The one body of all calls that are plain rows of calls.def.
+// The one body of all calls that are plain rows of calls.def, and the words that those rows use.
+// Each word comes to the call's bytes.
 #include "mpi-shim/bytes.h"
 #include "mpi-shim/requests.h"
 #include "mpi-shim/wrapper.h"
@@ -7,7 +8,44 @@
 #define POSTED(bytes) (request_forget(*request), (bytes))
 // One that learns them when the request completes. Without room to note it, the most that can
 // arrive stands in for them.
-#define EXPECTED(at_most) (request_expect(*request, site) ? 0 : (at_most))
+#define EXPECTED(address, at_most) (request_expect(*request, site, address) ? 0 : (at_most))
+#define NOWHERE ((struct address){0})
+#define ADDRESS address_of(comm, peer, tag)
+#define SIZE bytes_to(peer, count, type)
+
+static uint64_t sent(struct address address, uint64_t bytes)
+{
+	end_contact(post_message(address, RAW_SENDS, bytes));
+	return bytes;
+}
+
+static uint64_t sending(MPI_Request request, struct address address, uint64_t bytes)
+{
+	request_follow(request, post_message(address, RAW_SENDS, bytes));
+	return bytes;
+}
+
+static uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
+{
+	end_contact(post_collective(group, role, bytes));
+	return bytes;
+}
+
+static uint64_t meeting(MPI_Request request, MPI_Comm comm, enum raw_role role, uint64_t bytes)
+{
+	request_follow(request, post_collective(group_of_comm(comm), role, bytes));
+	return bytes;
+}
+
+#define ARRIVED(role, bytes) (end_arrival(comm, status, role), (bytes))
+#define POLLED(bytes) (*flag ? (bytes) : (sample_run_call_found_nothing(), 0))
+#define FROM_ROOT role_beside(root, comm, RAW_SPREADS)
+#define TO_ROOT role_beside(root, comm, RAW_GATHERS)
+// All members of the communicator, window or file make the call.
+#define ON_COMM(bytes) met(group_of_comm(comm), RAW_MEETS, bytes)
+#define ON(object, bytes) met(group_of_object((uintptr_t)(object)), RAW_MEETS, bytes)
+#define MADE_COMM (group_comm_made(*comm_out), 0)
+#define MADE(object) (group_object_made((uintptr_t)(object), comm), ON_COMM(0))
 
 #define TIMED(name, parameters, prepare, bytes)                                                    \
 	WRAPPER(name, parameters)                                                                  \
@@ -26,10 +64,15 @@
 	status = &own_status
 
 #define CALL(name, parameters, bytes) TIMED(name, parameters, , bytes)
-#define RECEIVE(name, parameters) TIMED(name, parameters, NEED_STATUS, status_bytes(status))
+#define RECEIVE(name, parameters, bytes) TIMED(name, parameters, NEED_STATUS, bytes)
 #define BY_HAND(name)
 #define FORTRAN(name, lower)
 // A call that moves no data has 0 bytes after success and failure alike.
 // NOLINTBEGIN(bugprone-branch-clone)
 #include "mpi-shim/calls.def"
 // NOLINTEND(bugprone-branch-clone)
+
+// Forgotten first, as another thread may get the handle at once.
+#define FREES_COMM(name) TIMED(name, (comm_out), if (comm_out) group_comm_freed(*comm_out), 0)
+FREES_COMM(Comm_free)       // NOLINT(bugprone-branch-clone)
+FREES_COMM(Comm_disconnect) // NOLINT(bugprone-branch-clone)

@@ -11,7 +11,7 @@
 // Real codes funnel their calls through a few lines, so time is also charged to whole stacks: that
 // of a long call at once, and that of short ones each time enough has gathered at a site.
 enum {
-	LONG_CALL_NS = 100 * NS_PER_US,
+	LONGEST_POLLING_GAP_NS = 2 * NS_PER_US,
 	GATHERED_NS = NS_PER_MS,
 	MAX_FRAMES_BETWEEN = 32
 };
@@ -67,7 +67,9 @@ static struct call_site *find_site(struct lane *lane, const char *name, const st
 		process_lose(RAW_LOST_MEMORY);
 		return NULL;
 	}
-	*site = (struct call_site){.name = name, .frame = frame, .index = lane->sites.count};
+	site->name = name;
+	site->frame = frame;
+	site->index = lane->sites.count;
 	pool_publish(&lane->sites);
 	return site;
 }
@@ -99,16 +101,64 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 	return site;
 }
 
-static __attribute__((noinline)) void charge_stack(struct lane *lane, struct call_site *site,
-						   uint64_t ticks)
+// Returns the call's node, or NULL.
+static __attribute__((noinline)) struct node *charge_stack(struct lane *lane,
+							   struct call_site *site, uint64_t ticks)
 {
 	struct walker walker;
 	walker_from_here(&walker, lane->stack);
 	const struct frame *from = site->frame;
 	struct node *node = tree_add_stack(&lane->tree, &walker, &from);
-	if (from)
-		tree_charge(&lane->tree, tree_child(&lane->tree, node, RAW_CALL, site->index),
-			    RAW_CALL_NS, ticks_to_ns(ticks));
+	node = from ? tree_child(&lane->tree, node, RAW_CALL, site->index) : NULL;
+	tree_charge(&lane->tree, node, RAW_CALL_NS, ticks_to_ns(ticks));
+	return node;
+}
+
+// Returns when the wait began that this call may end.
+static uint64_t follow_polling(struct polling *polling, struct call_site *site, uint64_t start,
+			       uint64_t end)
+{
+	uint64_t gap = ticks_between(polling->last_end, start);
+	bool goes_on = polling->start &&
+		       ticks_to_ns(gap) < (polling->slept ? 10 : 1) * LONGEST_POLLING_GAP_NS &&
+		       (polling->has_failed || site->failed_polls);
+	if (goes_on)
+		STORE(site->between_polls_ticks, site->between_polls_ticks + gap + polling->slept);
+	uint64_t began = goes_on ? polling->start : start;
+	if (polling->has_failed) {
+		STORE(site->failed_polls, site->failed_polls + 1);
+		STORE(site->failed_ticks, site->failed_ticks + ticks_between(start, end));
+	}
+	*polling = (struct polling){.start = polling->has_failed ? began : 0, .last_end = end};
+	return began;
+}
+
+static void finish_call(struct lane *lane, struct call_site *site)
+{
+	uint64_t start = lane->open_ticks, end = ticks_now();
+	uint64_t ticks = lane_close_call(lane, end), ns = ticks_to_ns(ticks);
+	bool has_failed = lane->polling.has_failed;
+	unsigned class = has_failed ? 0 : site_tally(site, RAW_BY_DURATION, ns);
+	uint64_t began = has_failed || lane->polling.start
+				 ? follow_polling(&lane->polling, site, start, end)
+				 : start;
+	struct node *node = NULL;
+	if (site->calls == 1 || class >= RAW_FIRST_LONG_CLASS) {
+		node = charge_stack(lane, site, ticks);
+	} else if (ticks_to_ns(site->unplaced_ticks += ticks) > GATHERED_NS) {
+		charge_stack(lane, site, site->unplaced_ticks);
+		site->unplaced_ticks = 0;
+	}
+	node = class >= RAW_FIRST_LONG_CLASS ? node : NULL;
+	if (node) {
+		tree_charge(&lane->tree, node, RAW_FIRST_CLASS_NS + class, ns);
+		lane_remember(lane, (struct episode){start, end, ns, node->index, RAW_RAN});
+	}
+	if (lane->contacts && lane->contacts->count) {
+		STORE(site->with_contacts, site->with_contacts + 1);
+		contacts_close_call(lane->contacts, site->index, node ? node->index : 0, began,
+				    end);
+	}
 }
 
 void sample_run_call_leave(struct call_site *site, uint64_t bytes)
@@ -118,15 +168,9 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 		return;
 	lane_set_busy(lane, true);
 	STORE(site->bytes, site->bytes + bytes);
-	if (lane->open_site == site) {
-		uint64_t ticks = lane_close_call(lane, ticks_now());
-		if (site->calls == 1 || ticks_to_ns(ticks) > LONG_CALL_NS) {
-			charge_stack(lane, site, ticks);
-		} else if (ticks_to_ns(site->unplaced_ticks += ticks) > GATHERED_NS) {
-			charge_stack(lane, site, site->unplaced_ticks);
-			site->unplaced_ticks = 0;
-		}
-	}
+	if (lane->open_site == site)
+		finish_call(lane, site);
+	lane->polling.has_failed = false;
 	lane_set_busy(lane, false);
 	counted_resume(lane);
 }
@@ -146,6 +190,11 @@ void sample_run_mpi_started(int rank, int size, const char *library)
 	process.mpi_library[0] = '\0';
 	text_append(process.mpi_library, sizeof process.mpi_library, library);
 	STORE(process.mpi_state, RAW_MPI_STARTED);
+	// Now, so that its history holds what leads up to the first message.
+	if (own_lane && !own_lane->contacts)
+		STORE(own_lane->contacts, contacts_create());
+	if (own_lane)
+		own_lane->first_ticks = ticks_now();
 	helper_nudge();
 	// MPI libraries patch the C library's munmap and the like, to hear of memory that goes
 	// away.
@@ -156,6 +205,12 @@ void sample_run_mpi_started(int rank, int size, const char *library)
 
 void sample_run_mpi_finished(void)
 {
+	struct lane *lane = own_lane;
+	if (lane && lane->contacts) {
+		lane_set_busy(lane, true);
+		history_take_trail(&lane->contacts->history);
+		lane_set_busy(lane, false);
+	}
 	STORE(process.mpi_state, RAW_MPI_FINISHED);
 	if (process_is_recording())
 		helper_nudge();

@@ -2,6 +2,8 @@
 // The preloaded library exports these. All are thread-safe and keep errno; none is signal-safe.
 #pragma once
 
+#include "sampler/raw_format.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -17,6 +19,25 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes);
 
 // Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
+
+// The open call was a test or probe, and nothing was there.
+void sample_run_call_found_nothing(void);
+
+// A rank's part in one message or collective.
+struct contact {
+	struct channel *channel; // NULL if it cannot be matched
+	uint64_t sequence, posted,
+		before; // the last two in ticks: this one's post, and the last one's
+	enum raw_role role;
+};
+
+// These three are for the open call. `communicator` is a name that all its members share, and
+// `peer` a world rank, or negative if that is not known.
+struct contact sample_run_contact_post(uint64_t communicator, int peer, int tag, enum raw_role role,
+				       uint64_t bytes);
+void sample_run_contact_end(const struct contact *contact);
+void sample_run_contact_withdraw(const struct contact *contact); // a cancelled receive
+void sample_run_calls_are_serialized(void);
 
 // Language bindings and other tools stand between the program and the shim. The call site is the
 // first caller for which `is_between` is false. It is asked about once for each return address.

@@ -35,6 +35,12 @@ enum {
 	RAW_MAX_MODULES = 1 << 14,
 	RAW_MAX_EVENTS = 24,
 	RAW_MAX_CODE_BLOCKS = 1 << 21,
+	RAW_MAX_LOG = 1 << 16,   // entries
+	RAW_KEEPS_NOTHING = 255, // as a log's threshold
+	// Amounts of at least half of 2 to the power of the class, and less than all of it; 0 for
+	// 0.
+	RAW_CLASSES = 44,
+	RAW_FIRST_LONG_CLASS = 18, // calls of 131 us or more take their stack
 };
 
 enum raw_record {
@@ -50,7 +56,9 @@ enum raw_record {
 	RAW_MODULE,
 	// Selects the thread that the next four kinds belong to: its number
 	RAW_THREAD,
-	// index, name of the call, module + 1, address, calls, ns, bytes
+	// index, name of the call, module + 1, address, calls, ns, bytes; how many of the calls
+	// were polls that found nothing, their ns, and the idle ns between polls; how many
+	// completed a contact
 	RAW_SITE,
 	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
 	// address; for the others: site index, raw_mark or raw_metric. Index 0 is the root.
@@ -80,6 +88,52 @@ enum raw_record {
 	// Of the selected thread: index, count, code module's index, address, size, raw_block_kind.
 	// Blocks may overlap and repeat, and then add up.
 	RAW_CODE_BLOCK,
+	// A moment in ticks and in ns since 1970, and the length of a tick in 2^-32 ns. The
+	// processes of a host have the same ticks.
+	RAW_CLOCK_RATE,
+	// What the process sent to a rank; a rank may have several: index, world rank, messages,
+	// bytes
+	RAW_CHANNEL,
+	// The next four are of the selected thread. Site index, raw_tally, class, count, ns or
+	// bytes
+	RAW_SITE_CLASS,
+	// The thresholds of the two logs below: entries of a lower priority are void
+	RAW_LOGS,
+	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
+	// all parties share, raw_role, level, peer's world rank + 1, site index, the call's node or
+	// 0, its trail or 0, how many contacts it had, its end in ticks; and how many ticks earlier
+	// it started, the contact was posted, and the last one with that peer ended (0: none)
+	RAW_CONTACT,
+	// What came before logged calls: slot, priority, trail, raw_activity, node, end in ticks,
+	// length in ticks, ns that it stands for
+	RAW_TRAIL,
+};
+
+enum raw_tally {
+	RAW_BY_DURATION, // calls, but for polls that found nothing
+	RAW_BY_SIZE,     // messages sent, and collectives
+	RAW_TALLIES,
+};
+
+// A rank's part in a contact.
+enum raw_role {
+	RAW_SENDS,
+	RAW_RECEIVES,
+	RAW_PROBES,  // sees a message and leaves it
+	RAW_MEETS,   // a collective without a root
+	RAW_SPREADS, // the root of a broadcast or scatter
+	RAW_IS_SPREAD_TO,
+	RAW_GATHERS, // the root of a reduction or gather
+	RAW_IS_GATHERED_FROM,
+	RAW_ROLES,
+};
+
+enum raw_activity {
+	RAW_RAN,       // at the node, which may be a call
+	RAW_IN_KERNEL, // these are near it
+	RAW_WITHOUT_CPU,
+	RAW_BLOCKED,
+	RAW_ACTIVITIES,
 };
 
 // What a RAW_CODE_BLOCK counts.
@@ -112,6 +166,7 @@ enum raw_metric {
 	RAW_NEAR_OFF_CPU_NS,
 	RAW_FIRST_EVENT,
 	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
+	RAW_FIRST_CLASS_NS = 64, // plus a class: a call's long calls of that duration
 };
 
 enum raw_source {
@@ -155,8 +210,17 @@ enum raw_loss {
 	RAW_LOST_SIGNAL,      // threads that gave our signal up to the program
 	RAW_LOST_SLOWED,      // times that the rate was lowered because samples took too long
 	RAW_LOST_FORKING,     // samples in new code before our start, or while a thread forked
+	RAW_LOST_CHANNELS,    // messages past the limit of channels
 	RAW_LOSSES,
 };
+
+// Scatters the bits of a number, for names that ranks work out alike. Signal-safe.
+static inline uint64_t raw_mix(uint64_t number)
+{
+	number = (number ^ number >> 31) * 0x9e3779b97f4a7c15U;
+	number = (number ^ number >> 29) * 0xd1342543de82ef95U;
+	return number ^ number >> 32;
+}
 
 // FNV-1a. Signal-safe.
 static inline uint32_t raw_checksum(const uint8_t *bytes, size_t size)

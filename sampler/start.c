@@ -90,6 +90,7 @@ static void forget_parent(void)
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		events_stop(&lanes_at(i)->events);
 	lanes_forget();
+	channels_forget();
 	descriptors_after_fork();
 	helper_after_fork();
 	if (counting)

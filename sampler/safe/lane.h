@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sampler/safe/clock_rate.h"
+#include "sampler/safe/contacts.h"
 #include "sampler/safe/events.h"
 #include "sampler/safe/times.h"
 #include "sampler/safe/tree.h"
@@ -17,6 +18,27 @@ struct call_site {
 	uint64_t late_bytes;     // added by any thread
 	uint64_t unplaced_ticks; // not yet charged to a stack
 	uint64_t written;        // belongs to the raw writer
+	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_contacts;
+	struct site_class {
+		uint64_t count, amount, written;
+	} classes[RAW_TALLIES][RAW_CLASSES];
+};
+
+static inline unsigned site_tally(struct call_site *site, enum raw_tally by, uint64_t amount)
+{
+	unsigned class = class_of(amount) < RAW_CLASSES ? class_of(amount) : RAW_CLASSES - 1;
+	struct site_class *tally = &site->classes[by][class];
+	STORE(tally->amount, tally->amount + amount);
+	STORE(tally->count, tally->count + 1);
+	return class;
+}
+
+// A loop of tests or probes that find nothing, with no work between them, is one wait.
+struct polling {
+	bool has_failed;   // the open call has
+	uint64_t start;    // of the loop; 0 if there is none
+	uint64_t last_end; // of its last poll, or of a sleep after that
+	uint64_t slept;    // since that poll
 };
 
 // What earlier samples have explained of the thread's time.
@@ -39,6 +61,9 @@ struct lane {
 	uint64_t last_node_ticks;
 	bool faulted;
 	struct pace pace;
+	uint64_t first_ticks; // when the thread began, or started MPI
+	struct polling polling;
+	struct contacts *contacts; // from its first on
 	struct clock_rate clock_rate;
 	struct counters *counters; // in a counted run
 	bool is_counted;
@@ -76,6 +101,12 @@ static inline void lane_set_busy(struct lane *lane, bool busy)
 	SIGNAL_FENCE();
 	lane->busy = busy;
 	SIGNAL_FENCE();
+}
+
+static inline void lane_remember(struct lane *lane, struct episode episode)
+{
+	if (lane->contacts)
+		history_add(&lane->contacts->history, episode);
 }
 
 // Time in calls so far, the open one included. Any thread may ask.

@@ -14,6 +14,7 @@ enum {
 void sample_begin_thread(struct lane *lane)
 {
 	uint64_t now = ticks_now();
+	lane->first_ticks = now;
 	lane->pace = (struct pace){.ticks = now,
 				   .call_ticks = lane->call_ticks,
 				   .clock_ticks = now,
@@ -25,12 +26,25 @@ static uint64_t clamp(int64_t value, uint64_t most)
 	return value < 0 ? 0 : (uint64_t)value < most ? (uint64_t)value : most;
 }
 
+static void charge_pause(struct lane *lane, struct node *near, struct episode episode)
+{
+	if (!near || episode.ns <= LATE_NS)
+		return;
+	episode.node = near->index;
+	lane_remember(lane, episode);
+	if (episode.activity != RAW_WITHOUT_CPU)
+		tree_charge(&lane->tree, near,
+			    episode.activity == RAW_BLOCKED ? RAW_NEAR_OFF_CPU_NS
+							    : RAW_NEAR_KERNEL_NS,
+			    episode.ns);
+}
+
 // If more time has passed than the sample stands for, the thread was in the kernel or off its
 // CPU somewhere near. Only then is the CPU clock, a system call, worth reading.
 static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint64_t sampled_ns)
 {
 	struct pace *pace = &lane->pace;
-	uint64_t call_ticks = lane_call_ticks(lane, now);
+	uint64_t call_ticks = lane_call_ticks(lane, now), start = pace->ticks;
 	uint64_t elapsed = ticks_to_ns(ticks_between(pace->ticks, now));
 	uint64_t in_calls = ticks_to_ns(ticks_between(pace->call_ticks, call_ticks));
 	pace->ticks = now;
@@ -51,15 +65,28 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	// here.
 	struct rusage usage = {0};
 	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
-	off_cpu = usage.ru_nvcsw == pace->sleeps ? 0 : off_cpu;
+	bool slept = usage.ru_nvcsw != pace->sleeps;
 	pace->sleeps = usage.ru_nvcsw;
-	double outside = in_calls < elapsed ? 1 - (double)in_calls / (double)elapsed : 0;
-	if (outside * (double)off_cpu > LATE_NS)
-		tree_charge(&lane->tree, near, RAW_NEAR_OFF_CPU_NS,
-			    (uint64_t)(outside * (double)off_cpu));
-	if (outside * (double)kernel > LATE_NS)
-		tree_charge(&lane->tree, near, RAW_NEAR_KERNEL_NS,
-			    (uint64_t)(outside * (double)kernel));
+
+	uint64_t outside = in_calls < elapsed ? elapsed - in_calls : 0;
+	charge_pause(lane, near,
+		     slept ? (struct episode){start, now, scaled(off_cpu, outside, elapsed), 0,
+					      RAW_BLOCKED}
+			   : (struct episode){start, now, off_cpu, 0, RAW_WITHOUT_CPU});
+	charge_pause(
+		lane, near,
+		(struct episode){start, now, scaled(kernel, outside, elapsed), 0, RAW_IN_KERNEL});
+}
+
+// A long call enters the history by its own timer.
+static void remember_sample(struct lane *lane, const struct node *node, uint64_t now, uint64_t ns)
+{
+	bool is_in_long_call =
+		lane->open_site &&
+		class_of(ticks_to_ns(ticks_between(lane->open_ticks, now))) >= RAW_FIRST_LONG_CLASS;
+	if (!is_in_long_call)
+		lane_remember(lane, (struct episode){now, now, ns, node->index, RAW_RAN});
+	history_take_trail(&lane->contacts->history);
 }
 
 // Returns the node that a sample here belongs to, and in *frame_node that of its innermost frame.
@@ -98,6 +125,8 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 	uint64_t cost = ticks_between(now, ticks_now());
 	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
 		charge_gap(lane, frame_node, now, overflow->time_ns);
+	if (node && lane->contacts && overflow->time_ns)
+		remember_sample(lane, node, now, overflow->time_ns);
 	if (!lane->open_site)
 		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);
 	return cost;
@@ -134,14 +163,19 @@ void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
 void sample_pause(struct lane *lane, uint64_t start_ticks)
 {
 	uint64_t now = ticks_now(), ticks = ticks_between(start_ticks, now);
-	if (lane->busy || lane->open_site || ticks_to_ns(ticks) < LONG_PAUSE_NS)
+	if (lane->busy || lane->open_site)
+		return;
+	lane->polling.last_end += ticks;
+	lane->polling.slept += ticks;
+	if (ticks_to_ns(ticks) < LONG_PAUSE_NS)
 		return;
 	lane_set_busy(lane, true);
 	struct walker walker;
 	walker_from_here(&walker, lane->stack);
 	struct node *node;
 	locate(lane, &walker, &node);
-	tree_charge(&lane->tree, node, RAW_NEAR_OFF_CPU_NS, ticks_to_ns(ticks));
+	charge_pause(lane, node,
+		     (struct episode){start_ticks, now, ticks_to_ns(ticks), 0, RAW_BLOCKED});
 	if (lane->pace.ticks < start_ticks) { // so that the next sample does not claim it again
 		lane->pace.ticks += ticks;
 		lane->pace.clock_ticks += ticks;

@@ -2,6 +2,7 @@
 #include "sampler/safe/counted.h"
 
 #include "sampler/safe/lane.h"
+#include "sampler/safe/snapshot_calls.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
 
@@ -89,7 +90,11 @@ static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole
 		site->written = 1 + calls + ticks + bytes;
 		uint32_t module = write_module(writer, site->frame);
 		raw_put(writer, RAW_SITE, N(i), S(site->name), N(module), N(elf_pc(site->frame)),
-			N(calls), N(ticks_to_ns(ticks)), N(bytes));
+			N(calls), N(ticks_to_ns(ticks)), N(bytes), N(LOAD(site->failed_polls)),
+			N(ticks_to_ns(LOAD(site->failed_ticks))),
+			N(ticks_to_ns(LOAD(site->between_polls_ticks))),
+			N(LOAD(site->with_contacts)));
+		snapshot_write_tallies(writer, site, whole);
 	}
 }
 
@@ -144,6 +149,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	times->written_wall = times->total.wall;
 
 	// Read in this order, a record names only nodes and sites that are written before it.
+	struct log_marks marks = snapshot_mark_logs(lane);
 	uint32_t last_node = LOAD(lane->last_node), nodes = LOAD(lane->tree.nodes.count);
 	uint64_t ended_calls = LOAD(lane->call_ticks);
 	const struct call_site *open = LOAD(lane->open_site);
@@ -154,6 +160,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		open_ticks = 0; // it has ended, and its site may hold it already
 	write_tree(writer, &lane->tree, nodes, whole);
 	write_counts(writer, &lane->events);
+	snapshot_write_logs(writer, lane, marks, whole);
 	const struct thread_clocks *total = &times->total;
 	raw_put(writer, RAW_TIMES, N(lane->events.source), N(times->threads), N(total->wall),
 		N(total->cpu), N(total->user), N(total->kernel), N(total->waiting),
@@ -195,6 +202,9 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	if (whole)
 		write_process(writer);
 	write_facts(writer, whole);
+	raw_put(writer, RAW_CLOCK_RATE, N(ticks_now()), N(sys_clock_ns(CLOCK_REALTIME)),
+		N(ticks_length));
+	snapshot_write_channels(writer, whole);
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		write_lane(writer, lanes_at(i), whole);
 	if (status->ending != RAW_RUNNING)
