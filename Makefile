@@ -23,7 +23,7 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
-HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c report/*.c launch/*.c launch/*/*.c) bin/cli.c
+HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c report/*.c launch/*.c launch/*/*.c) bin/cli.c
 PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-shim/stubs/*.[cS])
 COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
 	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)

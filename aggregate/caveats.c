@@ -73,6 +73,7 @@ void caveats_add_process(struct caveats *caveats, struct profile *profile,
 	}
 	struct run *run = run_of(profile);
 	run->rate_hz = (int)raw->rate_hz;
+	run->has_waits |= raw->clock.ns_per_tick > 0;
 	if (raw->mpi_library[0])
 		run->mpi_library = profile_intern(profile, raw->mpi_library);
 	if (raw->mpi_untimed[0])
@@ -105,6 +106,9 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 					    "which were then opened again"},
 		[RAW_LOST_SIGNAL] = {false, "threads were no longer sampled once the program "
 					    "needed signal 61 (SIGRTMAX-3) itself"},
+		[RAW_LOST_CHANNELS] = {false,
+				       "messages are missing from the waits and the traffic, past "
+				       "the limit of 262,144 kinds of message a process"},
 		[RAW_LOST_SLOWED] = {false,
 				     "times a thread's rate was lowered for a while, as samples "
 				     "took over half of its time"},

@@ -3,6 +3,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/schema.h"
 #include "aggregate/values.h"
+#include "aggregate/waits/mpi_values.h"
 #include "aggregate/work.h"
 
 #include <math.h>
@@ -82,8 +83,13 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 		       process_at(profile, id)->rank < run_of(profile)->ranks;
 	if (table == TABLE_COUNTS)
 		return !id || count_at(profile, id - 1)->thread <= count_at(profile, id)->thread;
+	if (table == TABLE_WAITS || table == TABLE_TALLIES)
+		return row_at(profile, table == TABLE_WAITS ? waiting_at(profile, id)->site
+							    : call_tally_at(profile, id)->site)
+			       ->key.view == VIEW_MPI;
 	if (table == TABLE_VALUES)
-		return values_are_valid(profile, thread_values_at(profile, id)->packed) &&
+		return mpi_values_are_valid(profile, thread_values_at(profile, id)->mpi) &&
+		       values_are_valid(profile, thread_values_at(profile, id)->packed) &&
 		       work_is_valid(profile, thread_values_at(profile, id)->counted);
 	return table != TABLE_ROWS || row_is_valid(profile, row_at(profile, id));
 }

@@ -189,17 +189,17 @@ static bool note_traffic(const struct counted_run *run, struct profile *profile)
 	void *call, *value;
 	for (g_hash_table_iter_init(&all, run->traffic); g_hash_table_iter_next(&all, &call, NULL);)
 		traffic_add(plain, call, 0, 0);
-	struct traffic first = {0}, second = {0};
+	struct mpi_totals first = {0}, second = {0};
 	g_autofree char *example = NULL;
 	double largest = 0;
 	for (g_hash_table_iter_init(&all, plain); g_hash_table_iter_next(&all, &call, &value);) {
-		const struct traffic none = {0}, *was = value,
+		const struct mpi_totals none = {0}, *was = value,
 				     *is = g_hash_table_lookup(run->traffic, call);
 		is = is ? is : &none;
 		if (is_polling(call))
 			continue;
-		first = (struct traffic){first.calls + was->calls, first.bytes + was->bytes};
-		second = (struct traffic){second.calls + is->calls, second.bytes + is->bytes};
+		first = (struct mpi_totals){first.calls + was->calls, first.bytes + was->bytes};
+		second = (struct mpi_totals){second.calls + is->calls, second.bytes + is->bytes};
 		double gap =
 			MAX(difference(was->calls, is->calls), difference(was->bytes, is->bytes));
 		if (gap <= largest)

@@ -15,9 +15,9 @@ GHashTable *traffic_create(void)
 
 void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes)
 {
-	struct traffic *sum = g_hash_table_lookup(traffic, call);
+	struct mpi_totals *sum = g_hash_table_lookup(traffic, call);
 	if (!sum)
-		g_hash_table_insert(traffic, g_strdup(call), sum = g_new0(struct traffic, 1));
+		g_hash_table_insert(traffic, g_strdup(call), sum = g_new0(struct mpi_totals, 1));
 	sum->calls += calls;
 	sum->bytes += bytes;
 }

@@ -5,7 +5,7 @@
 #include "aggregate/profile.h"
 #include "aggregate/raw_reader.h"
 
-struct traffic {
+struct mpi_totals {
 	double calls, bytes;
 };
 
@@ -14,7 +14,7 @@ struct counted_run {
 	struct job job;
 	GPtrArray *paths;       // by process
 	GArray *modules;        // struct binary_identity: each that holds counted code, once
-	GHashTable *traffic;    // an MPI call's name to its struct traffic
+	GHashTable *traffic;    // an MPI call's name to its struct mpi_totals
 	const char *fault;      // of the first file that cannot be read, or NULL
 	const char *reason;     // why some process was not counted, or NULL
 	int counted, uncounted; // processes

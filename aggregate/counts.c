@@ -95,7 +95,7 @@ void counts_add_thread(struct profile *profile, int id, const struct raw_process
 	double sampled[RAW_MAX_EVENTS] = {0}, samples[RAW_MAX_EVENTS] = {0};
 	for (guint i = 1; i < raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(raw, i);
-		if (node->kind == RAW_CELL && node->which >= RAW_FIRST_EVENT) {
+		if (raw_node_is_event(node)) {
 			sampled[node->which - RAW_FIRST_EVENT] += (double)node->value;
 			samples[node->which - RAW_FIRST_EVENT] += (double)node->count;
 		}

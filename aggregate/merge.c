@@ -5,6 +5,7 @@
 #include "aggregate/roster.h"
 #include "aggregate/summarize.h"
 #include "aggregate/thread_import.h"
+#include "aggregate/waits/ledger.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -29,6 +30,7 @@ struct merge {
 	struct places places;
 	struct roster roster;
 	struct caveats caveats;
+	struct ledger ledger;
 	GArray *threads; // struct imported_thread
 	int bad_files;
 };
@@ -114,6 +116,10 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 			thread_import(&merge->places, &known, raw->threads->pdata[i]);
 		imported.thread.process = id;
 		profile_add(merge->profile, TABLE_THREADS, &imported.thread);
+		ledger_add_thread(&merge->ledger, raw, raw->threads->pdata[i],
+				  imported.node_contexts, imported.site_contexts);
+		g_clear_pointer(&imported.node_contexts, g_free);
+		g_clear_pointer(&imported.site_contexts, g_free);
 		g_array_append_val(merge->threads, imported);
 		run_of(merge->profile)->samples += imported.thread.samples;
 		run_of(merge->profile)->complete_stacks += imported.complete_stacks;
@@ -169,6 +175,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	job_read(&merge.job, raw_directory);
 	places_init(&merge.places, profile, source_directories);
 	roster_init(&merge.roster, profile);
+	ledger_init(&merge.ledger, profile);
 
 	for (guint i = 0; i < paths->len; i++)
 		add_file(&merge, paths->pdata[i]);
@@ -177,6 +184,8 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 			     merge.bad_files - MOST_FILE_NOTES);
 	roster_settle(&merge.roster, &merge.job);
 	add_values(&merge);
+	ledger_settle(&merge.ledger);
+	ledger_deinit(&merge.ledger);
 	counts_settle(profile);
 	summarize(profile, &(struct selection){0});
 	keep_sources(&merge.places);

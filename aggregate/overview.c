@@ -21,6 +21,8 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->blocked_s += thread->working ? thread->blocked_s : 0;
 	sums->compute_s += thread->compute_s;
 	sums->mpi_s += thread->mpi_s;
+	sums->wait_s += thread->wait_s;
+	sums->setup_s += thread->setup_s;
 	sums->samples += CLAMP(thread->samples, 0, INT32_MAX);
 }
 

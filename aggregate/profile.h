@@ -34,6 +34,8 @@ struct run {
 	int64_t samples, complete_stacks, lost_samples;
 	const char *raw_stamp; // tells whether raw/ has changed since
 
+	int has_waits; // it was recorded by a version that follows them
+
 	// Of the counted run.
 	int counting;
 	int64_t counted_samples, missed_samples; // outside MPI calls: in counted code, and not
@@ -179,6 +181,8 @@ struct thread {
 	int last_context;
 	double unseen_s;     // how long before the end of its record that was
 	double open_call_s;  // how long it had been in an MPI call there; 0 if it was in none
+	double wait_s;       // the part of mpi_s that went in waiting
+	double setup_s;      // and the part in MPI_Init and MPI_Finalize that did not
 	int clock_khz;       // 0 if it was not measured
 	GBytes *work, *pace; // aggregate/work.h; NULL without counts
 };
@@ -186,6 +190,7 @@ struct thread {
 // Of the thread with the same id: see aggregate/values.h.
 struct thread_values {
 	GBytes *packed;
+	GBytes *mpi;     // aggregate/waits/mpi_values.h, or NULL
 	GBytes *counted; // aggregate/work.h; NULL if the counted run had no such thread
 };
 
@@ -229,11 +234,56 @@ struct row {
 	double calls, bytes;
 	// Over the ranks: of the total in the tree and the calls, otherwise of the own time.
 	double min_s, max_s;
-	double outside_ranks_s; // the part of that time that belongs to no rank
-	int slowest_rank;
+	double outside_ranks_s;  // the part of that time that belongs to no rank
+	int slowest_rank, ranks; // the second: how many have any
+	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
+	double wait_s, estimated_wait_s, unexplained_s;
 	int context;         // the one with the most of its own time
 	GBytes *events;      // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
 	GBytes *work, *pace; // aggregate/work.h; NULL without counts
+};
+
+enum wait_kind {
+	WAIT_LATE_SENDER,
+	WAIT_LATE_RECEIVER,
+	WAIT_COLLECTIVE,
+	WAIT_LATE_BROADCAST,
+	WAIT_EARLY_REDUCE,
+	WAIT_KINDS,
+};
+
+// Where a chain of waits began. What is not known is NONE.
+struct cause {
+	int rank;
+	int via_rank;       // the partner that was late, if that is another
+	int activity;       // enum raw_activity
+	int context, frame; // the frame is one of the context's
+	int is_shared;      // the waiting rank runs that function too
+};
+#define NO_CAUSE ((struct cause){NONE, NONE, NONE, NONE, NONE, false})
+
+// These three, like the rows, are sums over the selected threads.
+// Waits on one call path, of one kind, with one cause on whichever rank.
+struct waiting {
+	int site; // a row of VIEW_MPI
+	int context, kind, is_sporadic;
+	double seconds, estimated_s, calls;
+	double between_polls_s; // in a loop of polls, but outside the calls
+	int ranks, rank;        // how many waited, and which most
+	double rank_s;
+	struct cause cause; // on the rank that caused most
+	int cause_ranks;
+	double cause_rank_s;
+};
+
+struct call_tally {
+	int site, by, class; // as in RAW_SITE_CLASS
+	double count, amount;
+};
+
+struct traffic {
+	int from, to;
+	double messages, bytes;
 };
 
 enum table {
@@ -255,6 +305,9 @@ enum table {
 	TABLE_COUNTS,
 	TABLE_INSTRUCTIONS,
 	TABLE_ROWS,
+	TABLE_WAITS,
+	TABLE_TALLIES,
+	TABLE_TRAFFIC,
 	TABLES,
 };
 
@@ -304,6 +357,9 @@ ACCESSOR(thread_values, TABLE_VALUES)
 ACCESSOR(count, TABLE_COUNTS)
 ACCESSOR(instruction, TABLE_INSTRUCTIONS)
 ACCESSOR(row, TABLE_ROWS)
+ACCESSOR(waiting, TABLE_WAITS)
+ACCESSOR(call_tally, TABLE_TALLIES)
+ACCESSOR(traffic, TABLE_TRAFFIC)
 #undef ACCESSOR
 
 static inline struct run *run_of(const struct profile *profile)

@@ -1,41 +1,13 @@
 #include "aggregate/raw_reader.h"
 
-#include "aggregate/cursor.h"
 #include "aggregate/failure.h"
 #include "aggregate/files.h"
-#include "aggregate/interner.h"
+#include "aggregate/raw_records.h"
 #include "sampler/environment.h"
 
 #include <string.h>
 
-// Nine years. Anything beyond is damage, and could overflow a sum.
-static const uint64_t LONGEST_NS = 1ULL << 58;
 static const size_t LARGEST_FILE = 2ULL << 30;
-
-struct reader {
-	struct raw_process *process;
-	struct raw_thread *thread;
-	GHashTable *threads_by_number;
-	struct interner block_slots;
-	struct cursor fields;
-};
-
-static uint64_t number(struct reader *reader)
-{
-	return cursor_number(&reader->fields);
-}
-
-static uint64_t below(struct reader *reader, uint64_t limit)
-{
-	uint64_t value = number(reader);
-	reader->fields.failed |= value >= limit;
-	return value < limit ? value : 0;
-}
-
-static uint64_t duration(struct reader *reader)
-{
-	return below(reader, LONGEST_NS);
-}
 
 static const char *string(struct reader *reader)
 {
@@ -128,6 +100,8 @@ static void read_thread(struct reader *reader)
 	thread->number = thread_number;
 	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
 	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	thread->contacts = g_array_new(FALSE, TRUE, sizeof(struct raw_contact));
+	thread->episodes = g_array_new(FALSE, TRUE, sizeof(struct raw_episode));
 	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
 	g_array_set_size(thread->nodes, 1);
 	g_ptr_array_add(reader->process->threads, thread);
@@ -140,6 +114,8 @@ static void free_thread(void *item)
 	g_array_unref(thread->nodes);
 	g_array_unref(thread->sites);
 	g_array_unref(thread->blocks);
+	g_array_unref(thread->contacts);
+	g_array_unref(thread->episodes);
 	g_free(thread);
 }
 
@@ -147,12 +123,19 @@ static void read_site(struct reader *reader)
 {
 	GArray *sites = reader->thread->sites;
 	uint32_t index = below(reader, sites->len + 1);
-	struct raw_site site = {.name = string(reader)};
+	// Its classes are written only as they change.
+	struct raw_site site = index < sites->len ? g_array_index(sites, struct raw_site, index)
+						  : (struct raw_site){0};
+	site.name = string(reader);
 	site.module = module_reference(reader);
 	site.address = number(reader);
 	site.calls = duration(reader);
 	site.ns = duration(reader);
 	site.bytes = below(reader, 1ULL << 62);
+	site.failed_polls = duration(reader);
+	site.failed_ns = duration(reader);
+	site.between_polls_ns = duration(reader);
+	site.with_contacts = duration(reader);
 	if (reader->fields.failed)
 		return;
 	if (index == sites->len)
@@ -172,9 +155,12 @@ static void read_node(struct reader *reader)
 		node.which = module_reference(reader);
 		node.address = number(reader);
 	} else {
-		node.which = below(reader, node.kind == RAW_CALL   ? thread->sites->len
-					   : node.kind == RAW_MARK ? RAW_MARK_PROFILER + 1
-								   : RAW_METRICS);
+		node.which =
+			below(reader, node.kind == RAW_CALL   ? thread->sites->len
+				      : node.kind == RAW_MARK ? RAW_MARK_PROFILER + 1
+							      : RAW_FIRST_CLASS_NS + RAW_CLASSES);
+		reader->fields.failed |= node.kind == RAW_CELL && node.which >= RAW_METRICS &&
+					 node.which < RAW_FIRST_CLASS_NS;
 	}
 	// A mark, the frames, a call and a cell, in that order.
 	bool fits = parent->kind != RAW_CELL &&
@@ -300,6 +286,12 @@ static const struct record_type {
 	[RAW_COUNTING] = {read_counting, false},
 	[RAW_CODE_MODULE] = {read_code_module, false},
 	[RAW_CODE_BLOCK] = {read_code_block, true},
+	[RAW_CLOCK_RATE] = {read_clock_rate, false},
+	[RAW_CHANNEL] = {read_channel, false},
+	[RAW_SITE_CLASS] = {read_site_class, true},
+	[RAW_LOGS] = {read_logs, true},
+	[RAW_CONTACT] = {read_contact, true},
+	[RAW_TRAIL] = {read_trail, true},
 };
 
 // Returns what is wrong with the block, or NULL.
@@ -366,6 +358,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 		.executed = "",
 		.paranoid = -2,
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
 		.write_error = (int)header.write_error,
@@ -404,6 +397,7 @@ void raw_process_free(struct raw_process *process)
 {
 	g_array_unref(process->modules);
 	g_array_unref(process->code_modules);
+	g_array_unref(process->channels);
 	g_ptr_array_unref(process->threads);
 	g_string_chunk_free(process->strings);
 	g_free(process);

@@ -15,6 +15,34 @@ struct raw_site {
 	const char *name;
 	uint32_t module; // + 1
 	uint64_t address, calls, ns, bytes;
+	uint64_t failed_polls, failed_ns, between_polls_ns, with_contacts;
+	struct raw_class {
+		uint64_t count, amount;
+	} classes[RAW_TALLIES][RAW_CLASSES];
+};
+
+// In these two, times are ticks, and a slot that was never written is all 0.
+struct raw_contact {
+	uint64_t id, since, posted, start, end;
+	int peer;
+	uint32_t site, node, trail, of_call;
+	uint8_t role, priority;
+};
+
+struct raw_episode {
+	uint64_t start, end, ns;
+	uint32_t trail, node;
+	uint8_t activity, priority;
+};
+
+struct raw_channel {
+	int peer;
+	uint64_t messages, bytes;
+};
+
+struct raw_clock {
+	uint64_t ticks, since_1970_ns;
+	double ns_per_tick; // 0 if the file has none
 };
 
 struct raw_count {
@@ -40,6 +68,8 @@ struct raw_thread {
 	bool alive, faulted;
 	int clock_khz;
 	GArray *blocks; // struct raw_code_block
+	GArray *contacts, *episodes;
+	unsigned contacts_threshold, trails_threshold;
 	struct raw_count counts[RAW_MAX_EVENTS];
 };
 
@@ -79,6 +109,9 @@ struct raw_process {
 	uint64_t departures;     // from the counted copies
 	GArray *code_modules;    // like `modules`
 
+	struct raw_clock clock;
+	GArray *channels;
+
 	int write_error;    // the errno that ended its recording, or 0
 	const char *damage; // where and why reading stopped early, or NULL
 	GStringChunk *strings;
@@ -98,4 +131,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
 static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
 {
 	return &g_array_index(thread->nodes, struct raw_node, index);
+}
+
+// Whether the node holds samples of one of the process's events.
+static inline bool raw_node_is_event(const struct raw_node *node)
+{
+	return node->kind == RAW_CELL && node->which >= RAW_FIRST_EVENT &&
+	       node->which < RAW_METRICS;
 }

@@ -30,7 +30,7 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp),
 	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
 	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
-	OPTIONAL_TEXT(counted_stamp, SINCE(2)));
+	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));
@@ -85,11 +85,11 @@ COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), BLOB(work, SINCE(2)),
-	BLOB(pace, SINCE(2)));
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), REAL(wait_s, SINCE(2)),
+	REAL(setup_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread_values
-COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)));
+COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -107,7 +107,26 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
-	BLOB(pace, SINCE(2)));
+	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(wait_s, SINCE(2)),
+	REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)));
+#undef ITEM
+#define ITEM struct waiting
+COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
+	INT(is_sporadic), REAL(seconds), REAL(estimated_s), REAL(calls), REAL(between_polls_s),
+	INT(ranks), INT(rank), REAL(rank_s), COLUMN("cause_rank", cause.rank, COLUMN_INT, true, 0),
+	COLUMN("via_rank", cause.via_rank, COLUMN_INT, true, 0),
+	COLUMN("activity", cause.activity, COLUMN_INT, true, RAW_ACTIVITIES),
+	COLUMN("cause_context", cause.context, COLUMN_ID, true, TABLE_CONTEXTS),
+	COLUMN("cause_frame", cause.frame, COLUMN_ID, true, TABLE_FRAMES),
+	COLUMN("is_shared", cause.is_shared, COLUMN_INT, false, 0), INT(cause_ranks),
+	REAL(cause_rank_s));
+#undef ITEM
+#define ITEM struct call_tally
+COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_TALLIES - 1), ENUM(class, RAW_CLASSES - 1),
+	REAL(count), REAL(amount));
+#undef ITEM
+#define ITEM struct traffic
+COLUMNS(traffic, INT(from), INT(to), REAL(messages), REAL(bytes));
 #undef ITEM
 
 #define TABLE(list, type, ...)                                                                     \
@@ -133,6 +152,9 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_COUNTS] = TABLE(counts, count),
 	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
 	[TABLE_ROWS] = TABLE(summaries, row),
+	[TABLE_WAITS] = TABLE(waits, waiting, SINCE(2)),
+	[TABLE_TALLIES] = TABLE(tallies, call_tally, SINCE(2)),
+	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
 };
 
 void *schema_item(const struct profile *profile, enum table table, int id)

@@ -3,6 +3,7 @@
 #include "aggregate/attribution.h"
 #include "aggregate/sums.h"
 #include "aggregate/values.h"
+#include "aggregate/waits/rows.h"
 #include "aggregate/work_rows.h"
 
 #include <string.h>
@@ -14,7 +15,6 @@ struct summary {
 	int metrics;
 	struct measure *job; // by context, then metric
 	struct sums own, below, rows;
-	int *ranks_with_time; // by row
 };
 
 static const struct link *links_of(const struct summary *summary, int context, guint *count)
@@ -63,7 +63,7 @@ static void add_rank_to_spreads(struct summary *summary, int rank)
 			row->outside_ranks_s = seconds;
 			continue;
 		}
-		row->min_s = summary->ranks_with_time[id]++ ? MIN(row->min_s, seconds) : seconds;
+		row->min_s = row->ranks++ ? MIN(row->min_s, seconds) : seconds;
 		if (seconds > row->max_s) {
 			row->max_s = seconds;
 			row->slowest_rank = rank;
@@ -88,7 +88,7 @@ static void add_ranks(struct summary *summary, const GArray *threads)
 		sums_reset(&summary->own);
 	}
 	for (int id = 0; id < profile_count(summary->profile, TABLE_ROWS); id++)
-		if (summary->ranks_with_time[id] < ranks)
+		if (row_at(summary->profile, id)->ranks < ranks)
 			row_at(summary->profile, id)->min_s = 0;
 }
 
@@ -140,11 +140,11 @@ static bool has_calls(enum view view)
 	return view != VIEW_TREE && view != VIEW_MPI_CALLERS;
 }
 
-// Fills in the rows, and drops those that the selection has left empty.
-static void finish_rows(struct profile *profile, const struct measure *measures, int metrics)
+// Fills in the rows, and drops those that the selection has left empty. Returns their new ids.
+static int *finish_rows(struct profile *profile, const struct measure *measures, int metrics)
 {
 	int count = profile_count(profile, TABLE_ROWS), kept = 0;
-	g_autofree int *new_ids = g_new(int, count + 1);
+	int *new_ids = g_new(int, count + 1);
 	for (int id = 0; id < count; id++, measures += metrics) {
 		struct row row = *row_at(profile, id);
 		bool has_values = measures[METRIC_CALLS].samples > 0 && has_calls(row.key.view);
@@ -171,6 +171,7 @@ static void finish_rows(struct profile *profile, const struct measure *measures,
 		*row_at(profile, new_ids[id]) = row;
 	}
 	g_array_set_size(profile->tables[TABLE_ROWS], kept);
+	return new_ids;
 }
 
 // The compiler may have copied a call, so the costliest caller need not have the costliest context.
@@ -195,7 +196,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	attribution_init(&summary.attribution, profile, work.has_work);
 	int rows = profile_count(profile, TABLE_ROWS);
 	summary.parents = g_new(int, contexts + 1);
-	summary.ranks_with_time = g_new0(int, rows + 1);
+
 	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
 	for (int context = 0; context < contexts; context++)
 		summary.parents[context] = attribution_parent(profile, context);
@@ -209,11 +210,12 @@ void summarize(struct profile *profile, const struct selection *selection)
 	if (work.profile && !selection_is_partial(selection))
 		work_fill_threads(&work);
 	g_autofree struct measure *measures = measure_rows(&summary);
-	finish_rows(profile, measures, metrics);
+	g_autofree int *row_ids = finish_rows(profile, measures, metrics);
+	mpi_summarize(profile, threads, &summary.attribution, row_ids);
 	follow_heaviest_callers(profile);
 
 	g_free(summary.parents);
-	g_free(summary.ranks_with_time);
+
 	g_free(summary.job);
 	sums_destroy(&summary.own);
 	sums_destroy(&summary.below);

@@ -97,7 +97,7 @@ static void add_events(struct import *import)
 			  import->raw, import->process->events, scales);
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(import->raw, i);
-		if (node->kind != RAW_CELL || node->which < RAW_FIRST_EVENT || !node->count)
+		if (!raw_node_is_event(node) || !node->count)
 			continue;
 		const struct event_target *target =
 			&import->process->events[node->which - RAW_FIRST_EVENT];
@@ -197,6 +197,10 @@ static void add_calls(struct import *import)
 						 : bare_call_context(import, site);
 		values_append(import->result.values,
 			      (struct value){context, METRIC_CALLS, site->calls, site->bytes});
+		import->result.site_contexts[i] = context;
+		if (g_str_has_prefix(site->name, "MPI_Init") ||
+		    g_str_equal(site->name, "MPI_Finalize"))
+			import->result.thread.setup_s += (double)site->ns / 1e9;
 		if (stacks[i].ns == 0)
 			add_time(import->result.values, context, 0, (double)site->ns);
 		if (raw->open_site == i + 1)
@@ -264,7 +268,11 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .mpi_s = budget->calls / 1e9,
 			   .last_context = raw->alive ? nodes[last].context : NONE},
 		.values = g_byte_array_new(),
-		.pauses = g_byte_array_new()};
+		.pauses = g_byte_array_new(),
+		.node_contexts = g_new(int, raw->nodes->len),
+		.site_contexts = g_new(int, raw->sites->len + 1)};
+	for (guint i = 0; i < raw->nodes->len; i++)
+		import.result.node_contexts[i] = nodes[i].context;
 	// A member of an OpenMP team that sleeps through serial code is what the user needs to see.
 	for (guint i = 1; i < raw->nodes->len && raw->number && !import.result.thread.working; i++)
 		import.result.thread.working =

@@ -3,6 +3,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/sources.h"
 #include "aggregate/summarize.h"
+#include "aggregate/wording.h"
 #include "report/disassembly.h"
 #include "report/events.h"
 #include "report/fields.h"
@@ -113,7 +114,7 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 	g_autoptr(GString) text = g_string_new(NULL);
 	for (guint i = 0; i < MIN(lines->len, MOST); i++) {
 		const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
-		g_autofree char *place = report_frame_place(report, &line->place);
+		g_autofree char *place = frame_place(report->profile, &line->place);
 		g_string_append_printf(text, "%s%s %.1f%%", i ? ", " : "", place,
 				       report_percent(report, line->self_s));
 	}

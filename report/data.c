@@ -64,7 +64,7 @@ void json_print(FILE *out, const struct report *report)
 		if (!view->is_extract)
 			json_object_set_new(all, view->name, view_records(report, view));
 	json_object_set_new(all, "openmp", json_array());
-	json_object_set_new(all, "findings", json_array());
+
 	// As ASCII, no control character reaches a terminal.
 	json_dumpf(all, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
 	fputc('\n', out);

@@ -1,5 +1,6 @@
 #include "report/disassembly.h"
 
+#include "aggregate/wording.h"
 #include "report/listing.h"
 #include "report/text.h"
 
@@ -71,9 +72,9 @@ static void print_instruction(FILE *out, const struct report *report,
 						instruction->address, bars, instruction->text);
 	g_autofree char *place =
 		new_line && instruction->file != NONE
-			? report_frame_place(report,
-					     &(struct frame){instruction->function,
-							     instruction->file, instruction->line})
+			? frame_place(report->profile,
+				      &(struct frame){instruction->function, instruction->file,
+						      instruction->line})
 			: NULL;
 	g_autofree char *whole =
 		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, line, place) : g_strdup(line);

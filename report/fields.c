@@ -1,6 +1,7 @@
 #include "report/fields.h"
 
 #include "aggregate/summarize.h"
+#include "aggregate/wording.h"
 #include "report/events.h"
 
 #include <string.h>
@@ -71,16 +72,17 @@ static json_t *tree_depth(const struct subject *s)
 
 static json_t *call_path(const struct subject *s)
 {
-	g_autofree char *path = report_call_path(s->report, s->row->context, 8);
+	g_autofree char *path = context_call_path(s->report->profile, s->row->context, 8);
 	return json_text(*path ? path : NULL);
 }
 
 static json_t *site_callers(const struct subject *s)
 {
 	const GPtrArray *callers = g_hash_table_lookup(s->report->site_callers, s->row);
-	return callers ? records_of_rows(s->report, callers,
-					 "function=caller file line time_s=self_s "
-					 "time_pct=self_pct min_s max_s slowest_rank")
+	return callers ? records_of_rows(
+				 s->report, callers,
+				 "function=caller file line time_s=self_s "
+				 "time_pct=self_pct wait_s wait_estimated min_s max_s slowest_rank")
 		       : json_array();
 }
 
@@ -96,6 +98,16 @@ static json_t *trips(const struct subject *s)
 	struct tally tally = {0};
 	tally_add_work(&tally, s->row->work, s->row->pace);
 	return json_measured(tally_trips(&tally));
+}
+
+static bool has_wait(const struct subject *s)
+{
+	return run_of(s->profile)->has_waits && s->row->unexplained_s <= s->row->time.self / 2;
+}
+
+static double wait_of(const struct subject *s)
+{
+	return MIN(s->row->wait_s, s->row->time.self);
 }
 
 static const char *const kinds[] = {[FUNCTION_CODE] = "code",
@@ -148,7 +160,12 @@ static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
 	FIELD(trips, trips(s))                                                                     \
 	FIELD(bytes, s->function->kind == FUNCTION_MPI ? whole(s->row->bytes) : json_null())       \
-	FIELD(unmeasured, ((void)s, json_null()))
+	FIELD(wait_s, has_wait(s) ? json_real(wait_of(s)) : json_null())                           \
+	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s)) : json_null())   \
+	FIELD(wait_estimated,                                                                      \
+	      has_wait(s) ? json_boolean(s->row->estimated_wait_s + s->row->unexplained_s >        \
+					 wait_of(s) / 10)                                          \
+			  : json_null())
 
 #define DEFINE(name, value)                                                                        \
 	static json_t *field_##name(const struct subject *s)                                       \

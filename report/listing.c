@@ -1,6 +1,7 @@
 #include "report/listing.h"
 
 #include "aggregate/sources.h"
+#include "aggregate/wording.h"
 #include "report/events.h"
 #include "report/text.h"
 

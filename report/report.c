@@ -43,27 +43,6 @@ void report_deinit(struct report *report)
 	g_hash_table_unref(report->site_callers);
 }
 
-char *report_frame_place(const struct report *report, const struct frame *frame)
-{
-	if (frame->file == NONE)
-		return g_strdup(function_at(report->profile, frame->function)->name);
-	g_autofree char *name =
-		g_path_get_basename(source_file_at(report->profile, frame->file)->path);
-	return g_strdup_printf("%s:%d", name, frame->line);
-}
-
-char *report_call_path(const struct report *report, int context, int most)
-{
-	g_autofree const struct frame **frames = g_new(const struct frame *, most);
-	GString *path = g_string_new(NULL);
-	for (int i = 0, count = context_user_frames(report->profile, context, frames, most);
-	     i < count; i++) {
-		g_autofree char *place = report_frame_place(report, frames[i]);
-		g_string_append_printf(path, "%s%s", i ? " <- " : "", place);
-	}
-	return g_string_free(path, FALSE);
-}
-
 json_t *json_text(const char *text)
 {
 	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;

@@ -26,10 +26,5 @@ static inline double report_percent(const struct report *report, double seconds)
 	return report->overview.all_s > 0 ? 100 * seconds / report->overview.all_s : 0;
 }
 
-// "halo.f90:49", or the function's name without a line. The caller frees it.
-char *report_frame_place(const struct report *report, const struct frame *frame);
-// "halo.f90:49 <- step.f90:70": the user's own calls, from a context outwards.
-char *report_call_path(const struct report *report, int context, int most);
-
 // A JSON string of any bytes, and null for NULL.
 json_t *json_text(const char *text);

@@ -1,5 +1,6 @@
 #include "report/roll.h"
 
+#include "aggregate/wording.h"
 #include "report/events.h"
 
 #include <signal.h>
@@ -104,7 +105,7 @@ static char *describe_place(const struct report *report, int context)
 	int users = context_in_user_code(profile, context);
 	if (function->kind != FUNCTION_MPI && users != NONE)
 		function = function_at(profile, context_frame(profile, users)->function);
-	g_autofree char *path = report_call_path(report, context, 3);
+	g_autofree char *path = context_call_path(report->profile, context, 3);
 	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);
 }
 

@@ -1,13 +1,20 @@
 #include "report/summary.h"
 
 #include "aggregate/summarize.h"
+#include "aggregate/wording.h"
 #include "report/endings.h"
 #include "report/fields.h"
+#include "report/findings_view.h"
 #include "report/text.h"
 #include "report/views.h"
+#include "report/wait_views.h"
 
 #include <math.h>
 #include <string.h>
+
+enum {
+	MOST_FINDINGS = 4
+};
 
 char *compiler_summary(const struct compiler *compiler)
 {
@@ -167,13 +174,12 @@ static void print_tables(FILE *out, const struct report *report, int top)
 		{"Seconds", "self_s", format_seconds, ALWAYS},
 		{"Slowest rank", "max_s", format_slowest, WITH_RANKS},
 		{0}};
-	static const struct column mpi_columns[] = {
-		{"Time", "time_pct", format_percent, ALWAYS},
-		{"Seconds", "time_s", format_seconds, ALWAYS},
-		{"Slowest rank", "max_s", format_slowest, WITH_RANKS},
-		{"Calls", "calls", format_count, ALWAYS},
-		{"Bytes", "bytes", format_bytes, ALWAYS},
-		{0}};
+	static const struct column mpi_columns[] = {{"Time", "time_pct", format_percent, ALWAYS},
+						    {"Seconds", "time_s", format_seconds, ALWAYS},
+						    {"Waiting", "wait_s", format_wait, WITH_RANKS},
+						    {"Calls", "calls", format_count, ALWAYS},
+						    {"Bytes", "bytes", format_bytes, ALWAYS},
+						    {0}};
 	const struct table_view *loops = view_named("loops"), *mpi = view_named("mpi"),
 				*libraries = view_named("libraries");
 	json_t *tables[] = {leading_records(report, view_named("functions"),
@@ -312,6 +318,9 @@ void summary_print_sources(FILE *out, const struct profile *profile)
 void summary_print(FILE *out, const struct report *report, int top)
 {
 	summary_print_head(out, report);
+	g_autoptr(json_t) findings = records_of_findings(report);
+	findings_print(out, report, findings, MOST_FINDINGS);
+	fputs(json_array_size(findings) ? "\n" : "", out);
 	print_tables(out, report, top);
 	print_method(out, report);
 }

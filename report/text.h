@@ -24,8 +24,3 @@ char *text_shorten_name(const char *printable, int width);
 void text_paragraph(FILE *out, const char *prefix, const char *format, ...) G_GNUC_PRINTF(3, 4);
 // Prints a printable line, in bold on a terminal.
 void text_heading(FILE *out, const char *printable);
-
-char *text_count(double count);     // "6,190"
-char *text_seconds(double seconds); // "7.69", "0.004", "1234"
-char *text_bytes(double bytes);     // "1.2 MB"
-char *text_percent(double percent); // "31.0%"

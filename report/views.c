@@ -6,9 +6,11 @@
 #include "report/counters.h"
 #include "report/events.h"
 #include "report/fields.h"
+#include "report/findings_view.h"
 #include "report/roll.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "report/wait_views.h"
 #include "report/work_view.h"
 
 #include <string.h>
@@ -227,15 +229,31 @@ const struct table_view table_views[] = {
 	 "No samples fell in a system library.", .about_counts = PATH_RATES, .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
-	 "wait_s=unmeasured "
+	 "wait_s transfer_s wait_estimated "
 	 "time_pct=self_pct " SPREAD_KEYS " path=call_path callers=site_callers counts",
 	 .layout = {COLUMNS({"Time", "time_pct", format_percent, ALWAYS},
-			    SECONDS("Seconds", "time_s"), {"Calls", "calls", format_count, ALWAYS},
+			    SECONDS("Seconds", "time_s"),
+			    {"Waiting", "wait_s", format_wait, WITH_RANKS},
+			    {"Calls", "calls", format_count, ALWAYS},
 			    {"Bytes", "bytes", format_bytes, ALWAYS},
-			    {"Min", "min_s", format_seconds, IF_ROOM},
 			    {"Max", "max_s", format_slowest, WITH_RANKS}),
 		    "Call and site", mpi_label, ROUNDED_COUNTS},
 	 "No MPI calls were timed.", arrange_mpi, .default_top = 30},
+	{"waits", .make_records = records_of_waits, .layout.columns = wait_columns,
+	 .when_empty = "No rank waited for another.", .print = waits_print, .default_top = 15},
+	{"durations", .make_records = records_of_durations, .layout.columns = duration_columns,
+	 .when_empty = "No MPI calls were timed.", .print = durations_print, .default_top = 4},
+	{"sizes", .make_records = records_of_sizes, .layout.columns = size_columns,
+	 .when_empty = "No messages were sent.", .print = sizes_print, .default_top = 10},
+	{"traffic",
+	 .make_records = records_of_traffic,
+	 {traffic_columns, "From and to, in world ranks", traffic_label, NO_COUNTS},
+	 "No point-to-point messages were sent.",
+	 .default_top = 30},
+	{"findings", .make_records = records_of_findings,
+	 .layout.columns = (const struct column[]){{0}},
+	 .when_empty = "Nothing was found that could win back 2% of the time.",
+	 .print = findings_print, .default_top = 20},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
 	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, ROUNDED_COUNTS},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},
@@ -359,6 +377,12 @@ json_t *records_first(const json_t *records, size_t count)
 	return first;
 }
 
+void print_how_many_more(FILE *out, size_t count)
+{
+	if (count)
+		fprintf(out, "%zu more; --top 0 shows all.\n", count);
+}
+
 void view_print(FILE *out, const struct report *report, const struct table_view *view,
 		const json_t *records, int top)
 {
@@ -379,8 +403,9 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 		view->arrange ? view->arrange(report, records, top) : records_first(records, top);
 	table_print(out, report, &view->layout, shown);
 	if (view->rows != VIEW_TREE && view->rows != VIEW_CALLS && count > (size_t)top)
-		fprintf(out, "%zu more; --top 0 shows all.\n", count - top);
+		print_how_many_more(out, count - top);
 	if (run_of(report->profile)->counting && view->rows != VIEW_MPI &&
-	    view->rows != VIEW_STATES && view->make_records != records_of_processes)
+	    view->rows != VIEW_STATES && view->make_records != records_of_processes &&
+	    view->layout.counts != NO_COUNTS)
 		summary_print_about_rates(out, report->profile, view->about_counts);
 }

@@ -35,3 +35,6 @@ json_t *records_first(const json_t *records, size_t count);
 
 // "flux.f90:120-151" from a record's file, line and end_line; NULL without a file.
 char *record_place(const json_t *record);
+
+// Prints nothing for 0.
+void print_how_many_more(FILE *out, size_t count);

@@ -35,6 +35,7 @@ enum {
 	RAW_MAX_MODULES = 1 << 14,
 	RAW_MAX_EVENTS = 24,
 	RAW_MAX_CODE_BLOCKS = 1 << 21,
+	RAW_MAX_CHANNELS = 1 << 18,
 	RAW_MAX_LOG = 1 << 16,   // entries
 	RAW_KEEPS_NOTHING = 255, // as a log's threshold
 	// Amounts of at least half of 2 to the power of the class, and less than all of it; 0 for
@@ -100,7 +101,7 @@ enum raw_record {
 	// The thresholds of the two logs below: entries of a lower priority are void
 	RAW_LOGS,
 	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
-	// all parties share, raw_role, level, peer's world rank + 1, site index, the call's node or
+	// all parties share, raw_role, peer's world rank + 1, site index, the call's node or
 	// 0, its trail or 0, how many contacts it had, its end in ticks; and how many ticks earlier
 	// it started, the contact was posted, and the last one with that peer ended (0: none)
 	RAW_CONTACT,

@@ -6,7 +6,6 @@
 enum {
 	// Tags may count steps, without end. Messages of one class mostly arrive in order too.
 	TAG_CLASSES = 13,
-	MOST_CHANNELS = 1 << 18,
 	HIGHEST_LEVEL = 40,
 	// A large job has many ranks to learn from, and its merge must hold all their logs.
 	ENTRIES_OF_JOB = 1 << 20,
@@ -30,7 +29,7 @@ static __attribute__((noinline)) struct channel *add_channel(uint64_t key, struc
 	if (!sys_lock(&lock, 1000))
 		return NULL;
 	struct channel *channel = map_get(&channels_by_key, key);
-	if (!channel && channels.count < MOST_CHANNELS &&
+	if (!channel && channels.count < RAW_MAX_CHANNELS &&
 	    (channel = pool_prepare(&channels, sizeof *channel))) {
 		*channel = model;
 		if (map_put(&channels_by_key, key, channel))
@@ -110,8 +109,7 @@ void contacts_close_call(struct contacts *contacts, uint32_t site, uint32_t node
 						      node,
 						      trail,
 						      contacts->count,
-						      contact->role,
-						      level_of(contact->sequence)};
+						      contact->role};
 			log_add(&contacts->log, &entry.header);
 		}
 	}

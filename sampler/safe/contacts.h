@@ -27,7 +27,7 @@ struct contact_entry {
 	uint64_t since, posted, start, end; // ticks
 	int peer;
 	uint32_t site, node, trail, of_call;
-	uint8_t role, level;
+	enum raw_role role;
 };
 
 enum {

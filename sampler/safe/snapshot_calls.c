@@ -46,9 +46,9 @@ static void write_contacts(struct raw_writer *writer, struct log *log, uint32_t 
 	     (whole || log->written != mark) && slot < log->capacity && slot < mark; slot++)
 		if (log_read(log, slot, whole ? 0 : log->written, mark, &e.header))
 			raw_put(writer, RAW_CONTACT, N(slot), N(e.header.priority), N(e.id),
-				N(e.role), N(e.level), N(e.peer + 1), N(e.site), N(e.node),
-				N(e.trail), N(e.of_call), N(e.end),
-				N(ticks_between(e.start, e.end)), N(ticks_between(e.posted, e.end)),
+				N(e.role), N(e.peer + 1), N(e.site), N(e.node), N(e.trail),
+				N(e.of_call), N(e.end), N(ticks_between(e.start, e.end)),
+				N(ticks_between(e.posted, e.end)),
 				N(e.since ? ticks_between(e.since, e.end) : 0));
 	log->written = mark;
 }

@@ -1,0 +1,56 @@
+#include "aggregate/findings/findings.h"
+
+#include "aggregate/findings/properties.h"
+
+static const struct property properties[] = {
+	{"late_sender", find_late_senders,
+	 "Send earlier, or give the receiver work to do meanwhile."},
+	{"late_receiver", find_late_receivers, "Post the receive earlier, or send with MPI_Isend."},
+	{"wait_at_collective", find_waits_at_collectives,
+	 "Even out the work before it, or use its nonblocking form."},
+	{"load_imbalance", find_load_imbalance, "Deal that work out more evenly."},
+	{"small_messages", find_small_messages, "Pack them into fewer, larger ones."},
+};
+
+bool inquiry_is_worth(const struct inquiry *inquiry, double seconds)
+{
+	const double least_share = 0.02, least_s = 0.02;
+	return seconds >= MAX(least_share * inquiry->overview->all_s, least_s);
+}
+
+struct finding *inquiry_add(struct inquiry *inquiry, double seconds, double confidence)
+{
+	struct finding finding = {inquiry->property,   MIN(seconds, inquiry->overview->all_s),
+				  confidence,          .function = NONE,
+				  .file = NONE,        .context = NONE,
+				  .is_sporadic = NONE, .cause_rank = NONE,
+				  .cause_frame = NONE};
+	g_array_append_val(inquiry->findings, finding);
+	return &g_array_index(inquiry->findings, struct finding, inquiry->findings->len - 1);
+}
+
+static void finding_clear(void *item)
+{
+	g_free(((struct finding *)item)->what);
+	g_free(((struct finding *)item)->why);
+}
+
+static int by_severity(const void *a, const void *b)
+{
+	double left = ((const struct finding *)a)->seconds,
+	       right = ((const struct finding *)b)->seconds;
+	return (left < right) - (left > right);
+}
+
+GArray *findings_find(const struct profile *profile, const struct overview *overview)
+{
+	struct inquiry inquiry = {profile, overview, NULL,
+				  g_array_new(FALSE, TRUE, sizeof(struct finding))};
+	g_array_set_clear_func(inquiry.findings, finding_clear);
+	for (size_t i = 0; overview->all_s > 0 && i < G_N_ELEMENTS(properties); i++) {
+		inquiry.property = &properties[i];
+		properties[i].find(&inquiry);
+	}
+	g_array_sort(inquiry.findings, by_severity);
+	return inquiry.findings;
+}

@@ -1,0 +1,259 @@
+#include "aggregate/waits/blame.h"
+
+#include "aggregate/values.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+	// Waits of this many sample periods in all are enough to go by the trails before them.
+	FEWEST_PERIODS = 10,
+	WHOLE = 1 << 20, // a fraction of 1, in a pointer
+};
+
+void inquest_init(struct inquest *inquest, const struct ledger *ledger)
+{
+	int threads = (int)ledger->books->len;
+	*inquest = (struct inquest){ledger, .lateness = sums_create(threads),
+				    .waiting_fractions = g_new0(GHashTable *, threads + 1)};
+	evidence_init(&inquest->evidence, ledger->profile);
+}
+
+void inquest_deinit(struct inquest *inquest)
+{
+	for (guint id = 0; id < inquest->ledger->books->len; id++)
+		g_clear_pointer(&inquest->waiting_fractions[id], g_hash_table_unref);
+	g_free(inquest->waiting_fractions);
+	sums_destroy(&inquest->lateness);
+	evidence_deinit(&inquest->evidence);
+}
+
+static GHashTable *find_waiting_fractions(const struct book *book, struct sums *time,
+					  struct sums *waited)
+{
+	for (guint i = 0; i < book->strata->len; i++) {
+		const struct stratum *stratum = stratum_at(book, i);
+		guint count;
+		struct share whole;
+		for (const struct share *share = stratum_shares(book, stratum, &whole, &count);
+		     count--; share++) {
+			sums_add(time, share->context, share->part * stratum->ns);
+			sums_add(waited, share->context, share->part * stratum_wait(stratum));
+		}
+	}
+	GHashTable *fractions = g_hash_table_new(NULL, NULL);
+	for (guint i = 0; i < waited->touched->len; i++) {
+		int context = g_array_index(waited->touched, int, i);
+		g_hash_table_insert(fractions, GINT_TO_POINTER(context),
+				    GINT_TO_POINTER((int)(WHOLE * MIN(waited->values[context] /
+									      time->values[context],
+								      1))));
+	}
+	sums_reset(time);
+	sums_reset(waited);
+	return fractions;
+}
+
+static double waiting_fraction(const struct inquest *inquest, int thread, int context)
+{
+	GHashTable *fractions = inquest->waiting_fractions[thread];
+	return (double)GPOINTER_TO_INT(g_hash_table_lookup(fractions, GINT_TO_POINTER(context))) /
+	       WHOLE;
+}
+
+static const struct episode *trail_of(const struct book *book, uint32_t trail, guint *count)
+{
+	const struct episode *all = (const struct episode *)book->episodes->data;
+	guint low = 0, high = book->episodes->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (all[middle].trail < trail)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (*count = 0; low + *count < book->episodes->len && all[low + *count].trail == trail;)
+		++*count;
+	return *count ? all + low : NULL;
+}
+
+static double part_within(const struct episode *episode, int64_t from, int64_t to)
+{
+	if (episode->start >= episode->end)
+		return episode->end > from && episode->end <= to;
+	return (double)MAX(MIN(episode->end, to) - MAX(episode->start, from), 0) /
+	       (double)(episode->end - episode->start);
+}
+
+// The time without a CPU that may have fallen into a call. It is known only to a sample period.
+static double lost_around(const struct episode *trail, guint count, const struct episode *call)
+{
+	double ns = 0;
+	for (guint i = 0; i < count; i++)
+		if (trail[i].activity == RAW_WITHOUT_CPU && trail[i].start < call->end &&
+		    trail[i].end > call->start)
+			ns += trail[i].ns;
+	return ns;
+}
+
+static void add_trail(struct inquest *inquest, enum side side, const struct party *party,
+		      int64_t from, int64_t to, double weight)
+{
+	guint count;
+	const struct episode *trail =
+		trail_of(book_at(inquest->ledger, party->thread), party->trail, &count);
+	for (const struct episode *episode = trail; episode && episode < trail + count; episode++) {
+		double part = weight * part_within(episode, from, to), waited = 0, lost = 0;
+		if (episode->activity == RAW_RAN) {
+			waited = episode->ns *
+				 waiting_fraction(inquest, party->thread, episode->context);
+			lost = MIN(episode->ns - waited, lost_around(trail, count, episode));
+		}
+		evidence_add(&inquest->evidence, side, WAITED, episode->context, part * waited);
+		evidence_add(&inquest->evidence, side, RAW_WITHOUT_CPU, episode->context,
+			     part * lost);
+		evidence_add(&inquest->evidence, side, (int)episode->activity, episode->context,
+			     part * (episode->ns - waited - lost));
+	}
+}
+
+// Compares the two from when they last met. Returns the ns of waiting that this has seen.
+static double add_trails(struct inquest *inquest, const GArray *witnesses)
+{
+	double seen = 0;
+	for (guint i = 0; i < witnesses->len; i++) {
+		const struct witness *witness = &g_array_index(witnesses, struct witness, i);
+		const struct instance *instance = witness->instance;
+		if (!instance->own->trail || !instance->late->trail)
+			continue;
+		int64_t from = instance->own->since;
+		add_trail(inquest, LATE, instance->late, from, instance->arrival, witness->weight);
+		add_trail(inquest, WAITING, instance->own, from, instance->own->start,
+			  witness->weight);
+		seen += instance_wait(instance);
+	}
+	return seen;
+}
+
+static int doing_of_state(const char *name)
+{
+	return !strcmp(name, STATE_KERNEL)    ? RAW_IN_KERNEL
+	       : !strcmp(name, STATE_WAITING) ? RAW_WITHOUT_CPU
+	       : !strcmp(name, STATE_BLOCKED) ? RAW_BLOCKED
+					      : NONE;
+}
+
+static void add_whole_run(struct inquest *inquest, enum side side, int thread)
+{
+	const struct profile *profile = inquest->ledger->profile;
+	struct cursor cursor = values_begin(thread_values_at(profile, thread)->packed);
+	for (struct value value; values_next(&cursor, &value);) {
+		int context = (int)value.context;
+		const struct function *function =
+			function_at(profile, context_function(profile, context));
+		int doing = function->kind == FUNCTION_CODE  ? RAW_RAN
+			    : function->kind == FUNCTION_MPI ? WAITED
+							     : doing_of_state(function->name);
+		double ns = (double)value.amount *
+			    (doing == WAITED ? waiting_fraction(inquest, thread, context) : 1);
+		if (value.metric == METRIC_TIME && doing != NONE &&
+		    (doing != WAITED || side == LATE))
+			evidence_add(&inquest->evidence, side, doing, context, ns);
+	}
+}
+
+static double weigh(const struct evidence *evidence, double parts[DOINGS])
+{
+	double sum = 0;
+	for (int doing = 0; doing < DOINGS; doing++)
+		parts[doing] = evidence_excess(evidence, doing);
+	// A rank that waits gives its CPU away if the node is full, which is then no cause.
+	parts[RAW_WITHOUT_CPU] = MAX(parts[RAW_WITHOUT_CPU] - parts[WAITED], 0);
+	for (int doing = 0; doing < DOINGS; doing++)
+		sum += parts[doing];
+	return sum;
+}
+
+// Over the whole run, the late rank's own waits count only for what its work leaves unexplained.
+static double weigh_whole_run(const struct evidence *evidence, double waited, double parts[DOINGS])
+{
+	double sum = 0;
+	for (int doing = 0; doing < WAITED; doing++)
+		sum += parts[doing] = evidence_excess(evidence, doing);
+	parts[WAITED] = CLAMP(waited - sum, 0, evidence_excess(evidence, WAITED));
+	return sum + parts[WAITED];
+}
+
+// Samples scatter, so a small part is no evidence.
+static void keep_large_parts(double parts[DOINGS], double sum)
+{
+	double kept = 0;
+	for (int doing = 0; doing < DOINGS; doing++)
+		kept += parts[doing] = parts[doing] >= sum / 5 ? parts[doing] : 0;
+	for (int doing = 0; kept > 0 && doing < DOINGS; doing++)
+		parts[doing] /= kept;
+}
+
+static void prepare_thread(struct inquest *inquest, int thread)
+{
+	struct sums *scratch = inquest->evidence.ns[LATE];
+	if (!inquest->waiting_fractions[thread])
+		inquest->waiting_fractions[thread] = find_waiting_fractions(
+			book_at(inquest->ledger, thread), &scratch[0], &scratch[1]);
+}
+
+// Returns all the waiting, and in *share the late thread's part of it.
+static double find_late_thread(struct inquest *inquest, const GArray *witnesses, int *late,
+			       double *share)
+{
+	double waited = 0, *lateness = inquest->lateness.values;
+	for (guint i = 0; i < witnesses->len; i++) {
+		const struct witness *witness = &g_array_index(witnesses, struct witness, i);
+		int thread = witness->instance->late->thread;
+		double ns = witness->weight * instance_wait(witness->instance);
+		sums_add(&inquest->lateness, thread, ns);
+		waited += ns;
+		*late = *late == NONE || lateness[thread] > lateness[*late] ? thread : *late;
+	}
+	*share = waited > 0 ? lateness[*late] / waited : 0;
+	sums_reset(&inquest->lateness);
+	return waited;
+}
+
+struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth)
+{
+	struct blame blame = {.thread = NONE};
+	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
+	if (blame.thread == NONE || !in_depth)
+		return blame;
+	int waiting = g_array_index(witnesses, struct witness, 0).instance->own->thread;
+	prepare_thread(inquest, waiting);
+	for (guint i = 0; i < witnesses->len; i++)
+		prepare_thread(inquest,
+			       g_array_index(witnesses, struct witness, i).instance->late->thread);
+
+	struct evidence *evidence = &inquest->evidence;
+	double period = 1e9 / MAX(run_of(inquest->ledger->profile)->rate_hz, 1), sum = 0;
+	double seen = add_trails(inquest, witnesses);
+	if (seen >= FEWEST_PERIODS * period)
+		sum = weigh(evidence, blame.parts);
+	if (sum < waited / 4) {
+		evidence_reset(evidence);
+		add_whole_run(inquest, LATE, blame.thread);
+		add_whole_run(inquest, WAITING, waiting);
+		sum = weigh_whole_run(evidence, waited, blame.parts);
+	}
+	keep_large_parts(blame.parts, sum < MAX(share * waited / 4, 2 * period) ? INFINITY : sum);
+	for (int doing = 0; doing < DOINGS; doing++) {
+		struct cause *cause = &blame.causes[doing];
+		*cause = NO_CAUSE;
+		cause->rank = book_at(inquest->ledger, blame.thread)->rank;
+		cause->activity = doing == WAITED ? NONE : doing;
+		if (doing == WAITED)
+			cause->context = evidence_heaviest(evidence, WAITED);
+		else if (blame.parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
+			evidence_locate(evidence, doing, cause);
+	}
+	evidence_reset(evidence);
+	return blame;
+}

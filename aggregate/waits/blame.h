@@ -1,0 +1,29 @@
+// Why the partner of some waiting calls was late, as far as that partner alone can tell.
+#pragma once
+
+#include "aggregate/waits/evidence.h"
+
+// A logged call, and how many like it it stands for.
+struct witness {
+	const struct instance *instance;
+	double weight;
+};
+
+struct blame {
+	int thread;                  // that was late for most of the waiting, or NONE
+	double parts[DOINGS];        // add up to 1, or all are 0
+	struct cause causes[DOINGS]; // for WAITED, the context is that of the late thread's call
+};
+
+struct inquest {
+	const struct ledger *ledger;
+	struct evidence evidence;
+	struct sums lateness;           // by thread
+	GHashTable **waiting_fractions; // by thread: from a call's context to its share of waiting
+};
+
+void inquest_init(struct inquest *inquest, const struct ledger *ledger);
+void inquest_deinit(struct inquest *inquest);
+
+// The witnesses are of one thread. Without `in_depth`, only the late thread is found.
+struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth);

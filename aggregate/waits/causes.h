@@ -1,0 +1,7 @@
+// Gathers each thread's waits by call path and kind, and follows each to the rank that began it.
+#pragma once
+
+#include "aggregate/waits/ledger.h"
+
+// Appends to the books' values, and sets the threads' waiting time.
+void record_waits_with_causes(struct ledger *ledger);

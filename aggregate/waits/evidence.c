@@ -1,0 +1,221 @@
+#include "aggregate/waits/evidence.h"
+
+enum {
+	NOT_YET = -2
+};
+
+struct path {
+	int parent, function;
+	bool is_inlined;
+	double ns[SIDES];
+};
+
+static struct path *path_at(const struct evidence *evidence, int id)
+{
+	return &g_array_index(evidence->paths, struct path, id);
+}
+
+void evidence_init(struct evidence *evidence, const struct profile *profile)
+{
+	int contexts = profile_count(profile, TABLE_CONTEXTS);
+	*evidence =
+		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
+				  .path_of_context = g_new(int, contexts + 1)};
+	interner_init(&evidence->path_ids);
+	for (int context = 0; context < contexts; context++)
+		evidence->path_of_context[context] = NOT_YET;
+	for (int side = 0; side < SIDES; side++)
+		for (int doing = 0; doing < DOINGS; doing++)
+			evidence->ns[side][doing] = sums_create(contexts);
+}
+
+void evidence_deinit(struct evidence *evidence)
+{
+	for (int side = 0; side < SIDES; side++)
+		for (int doing = 0; doing < DOINGS; doing++)
+			sums_destroy(&evidence->ns[side][doing]);
+	interner_deinit(&evidence->path_ids);
+	g_array_unref(evidence->paths);
+	g_free(evidence->path_of_context);
+}
+
+void evidence_reset(struct evidence *evidence)
+{
+	for (int side = 0; side < SIDES; side++)
+		for (int doing = 0; doing < DOINGS; doing++)
+			sums_reset(&evidence->ns[side][doing]);
+}
+
+static int touched_at(const struct sums *sums, guint i)
+{
+	return g_array_index(sums->touched, int, i);
+}
+
+static double total_of(const struct sums *sums)
+{
+	double total = 0;
+	for (guint i = 0; i < sums->touched->len; i++)
+		total += sums->values[touched_at(sums, i)];
+	return total;
+}
+
+double evidence_excess(const struct evidence *evidence, int doing)
+{
+	return MAX(total_of(&evidence->ns[LATE][doing]) - total_of(&evidence->ns[WAITING][doing]),
+		   0);
+}
+
+int evidence_heaviest(const struct evidence *evidence, int doing)
+{
+	const struct sums *late = &evidence->ns[LATE][doing];
+	int heaviest = NONE;
+	for (guint i = 0; i < late->touched->len; i++)
+		if (heaviest == NONE || late->values[touched_at(late, i)] > late->values[heaviest])
+			heaviest = touched_at(late, i);
+	return heaviest;
+}
+
+// The frames of a context that belong in a path, outermost first. Returns how many.
+static int frames_in_path(const struct profile *profile, int context, int *first)
+{
+	int function = context_function(profile, context);
+	*first = location_at(profile, context_at(profile, context)->location)->first_frame;
+	if (function_at(profile, function)->kind == FUNCTION_MPI)
+		return 1;
+	return function_is_users(profile, function)
+		       ? (int)(context_frame(profile, context) - frame_at(profile, *first)) + 1
+		       : 0;
+}
+
+static int path_of(struct evidence *evidence, int context)
+{
+	if (context == NONE || evidence->path_of_context[context] != NOT_YET)
+		return context == NONE ? NONE : evidence->path_of_context[context];
+	const struct profile *profile = evidence->profile;
+	int path = path_of(evidence, context_at(profile, context)->parent), first;
+	for (int i = 0, count = frames_in_path(profile, context, &first); i < count; i++) {
+		struct path step = {path, frame_at(profile, first + i)->function,
+				    .is_inlined = i > 0};
+		int *id = INTERNED(&evidence->path_ids, step.parent, step.function);
+		if (*id == NONE)
+			*id = (int)g_array_append_val(evidence->paths, step)->len - 1;
+		path = *id;
+	}
+	return evidence->path_of_context[context] = path;
+}
+
+// Returns the paths that got something.
+static GArray *spread_over_paths(struct evidence *evidence, int doing)
+{
+	GArray *touched = g_array_new(FALSE, FALSE, sizeof(int));
+	for (int side = 0; side < SIDES; side++) {
+		const struct sums *sums = &evidence->ns[side][doing];
+		for (guint i = 0; i < sums->touched->len; i++)
+			for (int id = path_of(evidence, touched_at(sums, i)); id != NONE;
+			     id = path_at(evidence, id)->parent) {
+				struct path *path = path_at(evidence, id);
+				if (path->ns[LATE] == 0 && path->ns[WAITING] == 0)
+					g_array_append_val(touched, id);
+				path->ns[side] += sums->values[touched_at(sums, i)];
+			}
+	}
+	return touched;
+}
+
+static double excess_of(const struct path *path)
+{
+	return path->ns[LATE] - path->ns[WAITING];
+}
+
+// The deepest path that still holds most of the excess.
+static int deepest_with_most(const struct evidence *evidence, const GArray *touched)
+{
+	double most = 0;
+	for (int id = NONE;;) {
+		int best = NONE;
+		for (guint i = 0; i < touched->len; i++) {
+			int child = g_array_index(touched, int, i);
+			if (path_at(evidence, child)->parent == id &&
+			    (best == NONE || excess_of(path_at(evidence, child)) >
+						     excess_of(path_at(evidence, best))))
+				best = child;
+		}
+		double excess = best == NONE ? 0 : excess_of(path_at(evidence, best));
+		most = id == NONE ? excess : most;
+		if (excess <= 0 || excess <= most / 2)
+			return id;
+		id = best;
+	}
+}
+
+// Whether the waiting side spends time in that function too, by whatever path.
+static bool is_shared(const struct evidence *evidence, const GArray *touched, int id)
+{
+	double waiting = 0;
+	for (guint i = 0; i < touched->len; i++) {
+		const struct path *path = path_at(evidence, g_array_index(touched, int, i));
+		waiting +=
+			path->function == path_at(evidence, id)->function ? path->ns[WAITING] : 0;
+	}
+	return waiting > path_at(evidence, id)->ns[LATE] / 10;
+}
+
+// A helper that all ranks call says less than the routine above it that only the late one does, and
+// an inlined one less than a compiled one.
+static int most_telling(const struct evidence *evidence, const GArray *touched, int deepest)
+{
+	int own_inlined = NONE, compiled = NONE;
+	for (int id = deepest; id != NONE; id = path_at(evidence, id)->parent) {
+		bool is_inlined = path_at(evidence, id)->is_inlined,
+		     is_own = !is_shared(evidence, touched, id);
+		if (is_own && !is_inlined)
+			return id;
+		own_inlined = is_own ? id : own_inlined;
+		compiled = compiled == NONE && !is_inlined ? id : compiled;
+	}
+	return own_inlined != NONE ? own_inlined : compiled;
+}
+
+static bool leads_through(const struct evidence *evidence, int path, int through)
+{
+	while (path > through)
+		path = path_at(evidence, path)->parent;
+	return path == through;
+}
+
+static void find_frame(struct evidence *evidence, int doing, int deepest, int function,
+		       struct cause *cause)
+{
+	const struct profile *profile = evidence->profile;
+	const struct sums *late = &evidence->ns[LATE][doing];
+	int heaviest = NONE;
+	for (guint i = 0; i < late->touched->len; i++) {
+		int context = touched_at(late, i);
+		if (leads_through(evidence, path_of(evidence, context), deepest) &&
+		    (heaviest == NONE || late->values[context] > late->values[heaviest]))
+			heaviest = context;
+	}
+	for (int context = heaviest, first; context != NONE;
+	     context = context_at(profile, context)->parent)
+		for (int i = frames_in_path(profile, context, &first); i--;)
+			if (frame_at(profile, first + i)->function == function) {
+				cause->context = context;
+				cause->frame = first + i;
+				return;
+			}
+}
+
+void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
+{
+	g_autoptr(GArray) touched = spread_over_paths(evidence, doing);
+	int deepest = deepest_with_most(evidence, touched);
+	int chosen = most_telling(evidence, touched, deepest);
+	if (chosen != NONE) {
+		cause->is_shared = is_shared(evidence, touched, chosen);
+		find_frame(evidence, doing, deepest, path_at(evidence, chosen)->function, cause);
+	}
+	for (guint i = 0; i < touched->len; i++) {
+		struct path *path = path_at(evidence, g_array_index(touched, int, i));
+		path->ns[LATE] = path->ns[WAITING] = 0;
+	}
+}

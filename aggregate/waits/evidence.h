@@ -1,0 +1,43 @@
+// What a late rank did that a waiting rank did not, and where in the program that was.
+#pragma once
+
+#include "aggregate/interner.h"
+#include "aggregate/sums.h"
+#include "aggregate/waits/ledger.h"
+
+enum side {
+	LATE,
+	WAITING,
+	SIDES
+};
+
+enum {
+	WAITED = RAW_ACTIVITIES, // itself, in an MPI call
+	DOINGS
+};
+
+struct evidence {
+	const struct profile *profile;
+	struct sums ns[SIDES][DOINGS]; // by context
+	// Call paths of the user's functions, inlined ones included, with an MPI call as a leaf.
+	GArray *paths;
+	struct interner path_ids;
+	int *path_of_context;
+};
+
+void evidence_init(struct evidence *evidence, const struct profile *profile);
+void evidence_deinit(struct evidence *evidence);
+void evidence_reset(struct evidence *evidence);
+
+static inline void evidence_add(struct evidence *evidence, enum side side, int doing, int context,
+				double ns)
+{
+	sums_add(&evidence->ns[side][doing], context, ns);
+}
+
+// How much more of it the late side has; not below 0.
+double evidence_excess(const struct evidence *evidence, int doing);
+// The late side's context that has the most.
+int evidence_heaviest(const struct evidence *evidence, int doing);
+// Sets the cause's context, frame and is_shared.
+void evidence_locate(struct evidence *evidence, int doing, struct cause *cause);
