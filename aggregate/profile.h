@@ -162,6 +162,7 @@ enum ending {
 struct process {
 	int rank; // NONE for a process outside the ranks, such as the script that starts them
 	const char *host, *command;
+	const char *host_cpus; // as in "0-7,16-23", or NULL
 	int pid;
 	int ending, ending_code;
 	int mpi_state; // enum raw_mpi_state
@@ -183,6 +184,7 @@ struct thread {
 	double open_call_s;  // how long it had been in an MPI call there; 0 if it was in none
 	double wait_s;       // the part of mpi_s that went in waiting
 	double setup_s;      // and the part in MPI_Init and MPI_Finalize that did not
+	const char *cpus;    // where it may run: hex digits of four CPUs each from 0 up, or NULL
 	int clock_khz;       // 0 if it was not measured
 	GBytes *work, *pace; // aggregate/work.h; NULL without counts
 };

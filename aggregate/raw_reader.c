@@ -40,6 +40,7 @@ static void read_process(struct reader *reader)
 	number(reader); // whether it was forked
 	process->max_rate_hz = below(reader, INT_MAX);
 	process->node_notes = string(reader);
+	process->host_cpus = string(reader);
 	if (!process->rate_hz)
 		reader->fields.failed = true;
 	if (reader->fields.failed)
@@ -205,6 +206,7 @@ static void read_times(struct reader *reader)
 	thread->faulted = number(reader);
 	thread->unseen_ns = number(reader);
 	thread->clock_khz = (int)below(reader, INT_MAX);
+	thread->cpus = string(reader);
 }
 
 static void read_counting(struct reader *reader)

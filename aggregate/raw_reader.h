@@ -67,7 +67,8 @@ struct raw_thread {
 	uint64_t unseen_ns; // since then
 	bool alive, faulted;
 	int clock_khz;
-	GArray *blocks; // struct raw_code_block
+	const char *cpus; // or NULL
+	GArray *blocks;   // struct raw_code_block
 	GArray *contacts, *episodes;
 	unsigned contacts_threshold, trails_threshold;
 	struct raw_count counts[RAW_MAX_EVENTS];
@@ -86,7 +87,7 @@ struct raw_process {
 	int pid, parent_pid;
 	uint64_t start_ticks, start_since_1970_ns;
 	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
-	const char *node_notes;
+	const char *node_notes, *host_cpus;
 
 	int rank, size; // -1 and 0 if unknown
 	enum raw_mpi_state mpi_state;

@@ -57,16 +57,19 @@ int roster_add(struct roster *roster, const struct raw_process *raw, const struc
 			      .end_ns = raw->start_since_1970_ns + raw->wall_ns};
 	g_array_append_val(roster->entries, entry);
 	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, job, modified);
-	return profile_add(profile, TABLE_PROCESSES,
-			   &(struct process){.rank = raw->rank,
-					     .host = profile_intern(profile, raw->host),
-					     .command = profile_intern(profile, raw->command),
-					     .pid = raw->pid,
-					     .ending = alive ? NOT_ENDED : endings[raw->ending],
-					     .ending_code = raw->ending_code,
-					     .mpi_state = raw->mpi_state,
-					     .wall_s = (double)raw->wall_ns / 1e9,
-					     .peak_kib = (int64_t)raw->peak_kib});
+	return profile_add(
+		profile, TABLE_PROCESSES,
+		&(struct process){.rank = raw->rank,
+				  .host = profile_intern(profile, raw->host),
+				  .command = profile_intern(profile, raw->command),
+				  .host_cpus = profile_intern(
+					  profile, *raw->host_cpus ? raw->host_cpus : NULL),
+				  .pid = raw->pid,
+				  .ending = alive ? NOT_ENDED : endings[raw->ending],
+				  .ending_code = raw->ending_code,
+				  .mpi_state = raw->mpi_state,
+				  .wall_s = (double)raw->wall_ns / 1e9,
+				  .peak_kib = (int64_t)raw->peak_kib});
 }
 
 static int by_start(const void *a, const void *b, void *roster)

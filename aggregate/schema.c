@@ -79,14 +79,15 @@ COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amoun
 #define ITEM struct process
 COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM(ending, NOT_ENDED),
 	INT(ending_code), ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s),
-	INT64(peak_kib));
+	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), REAL(wait_s, SINCE(2)),
-	REAL(setup_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
+	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), BLOB(work, SINCE(2)),
+	BLOB(pace, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)));

@@ -259,6 +259,8 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .lives = (int)raw->threads,
 			   .ended_process = raw->faulted,
 			   .clock_khz = raw->clock_khz,
+			   .cpus = profile_intern(places->profile,
+						  raw->cpus && *raw->cpus ? raw->cpus : NULL),
 			   .unseen_s = (double)MIN(raw->unseen_ns, raw->wall_ns) / 1e9,
 			   .wall_s = (double)raw->wall_ns / 1e9,
 			   .user_s = budget->user / 1e9,

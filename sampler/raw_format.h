@@ -46,7 +46,8 @@ enum {
 
 enum raw_record {
 	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
-	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report
+	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
+	// the host's CPUs as in "0-7,16-23"
 	RAW_PROCESS = 1,
 	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed
 	RAW_RANK,
@@ -70,7 +71,8 @@ enum raw_record {
 	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
 	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
 	// whether it caused a fatal signal; ns since it was last seen; its CPU's mean clock rate
-	// in kHz as measured at samples (0: not measured)
+	// in kHz as measured at samples (0: not measured); the CPUs that it may run on, as hex
+	// digits of four CPUs each from CPU 0 up
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,

@@ -29,11 +29,14 @@ uint64_t snapshot_stat_field(int number)
 static void write_process(struct raw_writer *writer)
 {
 	static struct utsname system;
+	static char cpus[256];
 	sys(SYS_uname, &system);
+	sys_read_file("/sys/devices/system/cpu/online", cpus, sizeof cpus);
+	cpus[strlen(cpus) - (cpus[0] != 0)] = 0; // the newline
 	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
 		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
 		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
-		N(process.max_rate_hz), S(process.node_notes));
+		N(process.max_rate_hz), S(process.node_notes), S(cpus));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }
@@ -168,7 +171,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
 		N(times->tid != 0), N(lane->faulted),
 		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))),
-		N(clock_rate_khz(&lane->clock_rate)));
+		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus));
 }
 
 // Counts are of use only from a run that has ended.

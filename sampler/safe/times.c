@@ -101,8 +101,24 @@ static bool read_total(struct times *times, struct thread_clocks *total)
 	return sequence % 2 == 0 && sequence == LOAD(times->sequence);
 }
 
+// Left as it was once the thread has ended.
+static void read_affinity(struct times *times)
+{
+	uint8_t mask[sizeof times->cpus / 2] = {0};
+	int tid = LOAD(times->tid);
+	if (!tid || sys(SYS_sched_getaffinity, tid, sizeof mask, mask) < 0)
+		return;
+	size_t length = 0;
+	for (size_t i = 0; i < 2 * sizeof mask; i++) {
+		times->cpus[i] = "0123456789abcdef"[mask[i / 2] >> i % 2 * 4 & 15];
+		length = times->cpus[i] == '0' ? length : i + 1;
+	}
+	times->cpus[length] = '\0';
+}
+
 void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sampled)
 {
+	read_affinity(times);
 	struct thread_clocks total;
 	bool read = read_total(times, &total);
 	if (!read && !read_total(times, &total)) // it may have been starting or ending just then

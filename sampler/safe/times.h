@@ -19,6 +19,7 @@ struct times {
 	struct thread_clocks total;
 	uint64_t explained_ns, written_wall;
 	uint64_t outside_kernel, outside_waiting, outside_blocked;
+	char cpus[1024 / 4 + 1]; // as in RAW_TIMES
 };
 
 // Called by the thread itself. Reading its time without a CPU takes a descriptor for a moment.
