@@ -28,11 +28,12 @@ PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-
 COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
 	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
 LIBRARIES := $(LIB)/libsample-run.so $(if $(filter x86_64,$(ARCH)),$(LIB)/libsample-count.so)
+HEADERS := $(patsubst %,$(B)/%,$(wildcard include/*))
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 
 .PHONY: all demo install uninstall dist clean
 .SECONDARY:
-all: $(COMMANDS) $(LIBRARIES) $(LIB)/sample-agent
+all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
 include mpi-shim/shims.mk examples/example.mk tests/tests.mk
 
@@ -54,6 +55,8 @@ $(B)/obj/count/%.o: %.S
 	@mkdir -p $(@D)
 	$(CC) -I. $(CPPFLAGS) -MMD -MP -c $< -o $@
 
+$(B)/include/%: include/%
+	install -D -m 644 $< $@
 $(B)/obj/host.a: $(call objects,host,$(HOST_SOURCES))
 	$(RM) $@ && $(AR) rcs $@ $^
 $(B)/bin/%: $(B)/obj/host/bin/%.o $(B)/obj/host.a
@@ -78,18 +81,20 @@ demo:
 
 ROOT = $(DESTDIR)$(PREFIX)
 install: all
-	install -d "$(ROOT)/bin" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
+	install -d "$(ROOT)/bin" "$(ROOT)/include" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
 	install $(COMMANDS) "$(ROOT)/bin"
 	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) "$(ROOT)/lib/sample-run"
+	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
 	install -m 644 README.md docs/*.md "$(ROOT)/share/doc/sample-run"
 
 uninstall:
 	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")
+	$(RM) $(foreach name,$(notdir $(HEADERS)),"$(ROOT)/include/$(name)")
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
 DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
-	aggregate bin docs examples launch mpi-shim report sampler scripts symbolize tests
+	aggregate bin docs examples include launch mpi-shim report sampler scripts symbolize tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)

@@ -109,6 +109,10 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 		[RAW_LOST_CHANNELS] = {false,
 				       "messages are missing from the waits and the traffic, past "
 				       "the limit of 262,144 kinds of message a process"},
+		[RAW_LOST_REGIONS] = {false, "times a region was not begun, past the limits of "
+					     "1,000 names and 32 levels"},
+		[RAW_LOST_REGION_ENDS] = {false,
+					  "times a thread ended a region that it had not begun"},
 		[RAW_LOST_SLOWED] = {false,
 				     "times a thread's rate was lowered for a while, as samples "
 				     "took over half of its time"},

@@ -2,6 +2,7 @@
 
 #include "aggregate/caveats.h"
 #include "aggregate/keepsakes.h"
+#include "aggregate/regions.h"
 #include "aggregate/roster.h"
 #include "aggregate/summarize.h"
 #include "aggregate/thread_import.h"
@@ -109,7 +110,8 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 			&g_array_index(raw->modules, struct binary_identity, i);
 		modules[i] = module->path ? places_module(&merge->places, module) : NONE;
 	}
-	struct imported_process known = {.raw = raw, .modules = modules};
+	g_autofree int *regions = regions_import(merge->profile, &merge->places.names, raw);
+	struct imported_process known = {.raw = raw, .modules = modules, .regions = regions};
 	counts_add_process(merge->profile, raw, known.events);
 	for (guint i = 0; i < raw->threads->len; i++) {
 		struct imported_thread imported =

@@ -289,9 +289,11 @@ int places_named(struct places *places, enum function_kind kind, const char *nam
 		       0);
 }
 
-int places_context(struct places *places, int parent, int location)
+int places_context(struct places *places, int parent, int location, int region)
 {
-	struct context context = {parent, location};
+	struct context context = {parent, location,
+				  parent == NONE ? region
+						 : context_at(places->profile, parent)->region};
 	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
 			TABLE_CONTEXTS, &context);
 }

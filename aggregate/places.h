@@ -56,7 +56,8 @@ int places_whole(struct places *places, int function);
 int places_copy(struct places *places, const struct profile *from, int location);
 // The location of an MPI call, a state or a mark.
 int places_named(struct places *places, enum function_kind kind, const char *name);
-int places_context(struct places *places, int parent, int location);
+// The region matters only without a parent.
+int places_context(struct places *places, int parent, int location, int region);
 
 // A source file of the module, with its text or its problem.
 const struct source_file *places_source(struct places *places, int file, int module);

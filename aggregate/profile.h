@@ -113,8 +113,18 @@ struct frame {
 	int function, file, line;
 };
 
+// A phase that the program named. The times from self_s on are of the selected threads.
+struct region {
+	const char *name;
+	int parent;
+	double entries, wall_s; // the second by its own timer, on the slowest rank
+	int slowest_rank;
+	double self_s, total_s, mpi_s, wait_s;
+};
+
 struct context {
 	int parent, location;
+	int region; // the same as its parent's
 };
 
 enum {
@@ -310,6 +320,7 @@ enum table {
 	TABLE_WAITS,
 	TABLE_TALLIES,
 	TABLE_TRAFFIC,
+	TABLE_REGIONS,
 	TABLES,
 };
 
@@ -362,6 +373,7 @@ ACCESSOR(row, TABLE_ROWS)
 ACCESSOR(waiting, TABLE_WAITS)
 ACCESSOR(call_tally, TABLE_TALLIES)
 ACCESSOR(traffic, TABLE_TRAFFIC)
+ACCESSOR(region, TABLE_REGIONS)
 #undef ACCESSOR
 
 static inline struct run *run_of(const struct profile *profile)

@@ -137,6 +137,7 @@ static void read_site(struct reader *reader)
 	site.failed_ns = duration(reader);
 	site.between_polls_ns = duration(reader);
 	site.with_contacts = duration(reader);
+	site.region = below(reader, RAW_MAX_REGIONS + 1);
 	if (reader->fields.failed)
 		return;
 	if (index == sites->len)
@@ -156,17 +157,19 @@ static void read_node(struct reader *reader)
 		node.which = module_reference(reader);
 		node.address = number(reader);
 	} else {
-		node.which =
-			below(reader, node.kind == RAW_CALL   ? thread->sites->len
-				      : node.kind == RAW_MARK ? RAW_MARK_PROFILER + 1
-							      : RAW_FIRST_CLASS_NS + RAW_CLASSES);
+		node.which = below(reader, node.kind == RAW_CALL ? thread->sites->len
+					   : node.kind == RAW_MARK
+						   ? RAW_FIRST_REGION_MARK + RAW_MAX_REGIONS + 1
+						   : RAW_FIRST_CLASS_NS + RAW_CLASSES);
 		reader->fields.failed |= node.kind == RAW_CELL && node.which >= RAW_METRICS &&
-					 node.which < RAW_FIRST_CLASS_NS;
+					 node.which < RAW_NEAR_WAITING_NS;
 	}
-	// A mark, the frames, a call and a cell, in that order.
+	// A region, a mark, the frames, a call and a cell, in that order.
 	bool fits = parent->kind != RAW_CELL &&
 		    (parent->kind != RAW_CALL || node.kind == RAW_CELL) &&
-		    (node.kind != RAW_MARK || !node.parent) && node.depth <= RAW_MAX_DEPTH + 3;
+		    (node.kind != RAW_MARK || !node.parent ||
+		     (parent->kind == RAW_MARK && parent->which > RAW_FIRST_REGION_MARK)) &&
+		    node.depth <= RAW_MAX_DEPTH + 4;
 	reader->fields.failed |= !in_order || !fits;
 	if (!reader->fields.failed)
 		g_array_append_val(thread->nodes, node);
@@ -246,6 +249,20 @@ static void read_count(struct reader *reader)
 	count->running_ns = duration(reader);
 }
 
+static void read_region(struct reader *reader)
+{
+	GArray *regions = reader->process->regions;
+	guint number = below(reader, MIN(regions->len + 1, RAW_MAX_REGIONS) + 1);
+	struct raw_region region = {.parent = below(reader, number)};
+	region.name = string(reader);
+	region.entries = duration(reader);
+	region.ns = duration(reader);
+	if (reader->fields.failed)
+		return;
+	g_array_set_size(regions, MAX(regions->len, number));
+	g_array_index(regions, struct raw_region, number - 1) = region;
+}
+
 static void read_loss(struct reader *reader)
 {
 	uint64_t reason = number(reader), count = duration(reader);
@@ -294,6 +311,7 @@ static const struct record_type {
 	[RAW_LOGS] = {read_logs, true},
 	[RAW_CONTACT] = {read_contact, true},
 	[RAW_TRAIL] = {read_trail, true},
+	[RAW_REGION] = {read_region, false},
 };
 
 // Returns what is wrong with the block, or NULL.
@@ -360,6 +378,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 		.executed = "",
 		.paranoid = -2,
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region)),
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
@@ -400,6 +419,7 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->modules);
 	g_array_unref(process->code_modules);
 	g_array_unref(process->channels);
+	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);
 	g_string_chunk_free(process->strings);
 	g_free(process);

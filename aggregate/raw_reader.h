@@ -16,6 +16,7 @@ struct raw_site {
 	uint32_t module; // + 1
 	uint64_t address, calls, ns, bytes;
 	uint64_t failed_polls, failed_ns, between_polls_ns, with_contacts;
+	uint32_t region;
 	struct raw_class {
 		uint64_t count, amount;
 	} classes[RAW_TALLIES][RAW_CLASSES];
@@ -38,6 +39,12 @@ struct raw_episode {
 struct raw_channel {
 	int peer;
 	uint64_t messages, bytes;
+};
+
+struct raw_region {
+	const char *name;
+	uint32_t parent;
+	uint64_t entries, ns;
 };
 
 struct raw_clock {
@@ -112,6 +119,7 @@ struct raw_process {
 
 	struct raw_clock clock;
 	GArray *channels;
+	GArray *regions; // by number - 1. Nodes and sites may name more, if the file was cut
 
 	int write_error;    // the errno that ended its recording, or 0
 	const char *damage; // where and why reading stopped early, or NULL

@@ -66,7 +66,12 @@ COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_fram
 	INT(frame_count), BLOB(work, SINCE(2)));
 #undef ITEM
 #define ITEM struct context
-COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS));
+COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS),
+	OPTIONAL_ID(region, TABLE_REGIONS, SINCE(2)));
+#undef ITEM
+#define ITEM struct region
+COLUMNS(regions, TEXT(name), OPTIONAL_ID(parent, TABLE_REGIONS), REAL(entries), REAL(wall_s),
+	OPTIONAL_INT(slowest_rank), REAL(self_s), REAL(total_s), REAL(mpi_s), REAL(wait_s));
 #undef ITEM
 #define ITEM struct metric
 COLUMNS(metrics, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS), ENUM(state, METRIC_SILENT),
@@ -155,6 +160,7 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_ROWS] = TABLE(summaries, row),
 	[TABLE_WAITS] = TABLE(waits, waiting, SINCE(2)),
 	[TABLE_TALLIES] = TABLE(tallies, call_tally, SINCE(2)),
+	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
 	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
 };
 

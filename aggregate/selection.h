@@ -14,11 +14,12 @@ char *number_list_format(const int *numbers, size_t count);
 
 struct selection {
 	NumberList *ranks, *threads;
+	char **regions; // names, or NULL
 };
 
 static inline bool selection_is_partial(const struct selection *selection)
 {
-	return selection->ranks || selection->threads;
+	return selection->ranks || selection->threads || selection->regions;
 }
 
 // The ids of the selected threads, by rank, process and number.

@@ -1,6 +1,7 @@
 #include "aggregate/summarize.h"
 
 #include "aggregate/attribution.h"
+#include "aggregate/regions.h"
 #include "aggregate/sums.h"
 #include "aggregate/values.h"
 #include "aggregate/waits/rows.h"
@@ -213,6 +214,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	g_autofree int *row_ids = finish_rows(profile, measures, metrics);
 	mpi_summarize(profile, threads, &summary.attribution, row_ids);
 	follow_heaviest_callers(profile);
+	regions_summarize(profile, threads);
 
 	g_free(summary.parents);
 

@@ -7,7 +7,8 @@
 #include <math.h>
 
 struct placed_node {
-	int context;      // NONE at the root
+	int context; // NONE at the root
+	int region;
 	bool is_profiler; // its innermost frame is our own, which contexts leave out
 	bool is_cut;      // its stack did not reach the thread's start
 };
@@ -26,17 +27,24 @@ static int module_id(const struct import *import, uint32_t reference)
 	return reference ? import->process->modules[reference - 1] : NONE;
 }
 
-static int named_context(struct import *import, int parent, enum function_kind kind,
-			 const char *name)
+static int region_id(const struct import *import, uint32_t number)
 {
-	return places_context(import->places, parent, places_named(import->places, kind, name));
+	return number <= import->process->raw->regions->len ? import->process->regions[number]
+							    : NONE;
 }
 
-static int mark_context(struct import *import, enum raw_mark mark)
+static int named_context(struct import *import, int parent, enum function_kind kind,
+			 const char *name, int region)
 {
-	return named_context(import, NONE, FUNCTION_MARK,
-			     mark == RAW_MARK_TRUNCATED ? "[truncated stack]"
-							: "[incomplete stack]");
+	return places_context(import->places, parent, places_named(import->places, kind, name),
+			      region);
+}
+
+static int mark_context(struct import *import, enum raw_mark mark, int region)
+{
+	return named_context(
+		import, NONE, FUNCTION_MARK,
+		mark == RAW_MARK_TRUNCATED ? "[truncated stack]" : "[incomplete stack]", region);
 }
 
 static const struct raw_site *site_at(const struct import *import, uint32_t index)
@@ -49,7 +57,8 @@ static int call_context(struct import *import, int caller, const struct raw_site
 	if (caller != NONE)
 		call_line_mend(import->places,
 			       context_at(import->places->profile, caller)->location, site->name);
-	return named_context(import, caller, FUNCTION_MPI, site->name);
+	return named_context(import, caller, FUNCTION_MPI, site->name,
+			     region_id(import, site->region));
 }
 
 static struct placed_node place_node(struct import *import, const struct raw_node *node)
@@ -57,9 +66,11 @@ static struct placed_node place_node(struct import *import, const struct raw_nod
 	struct placed_node placed = import->nodes[node->parent];
 	if (node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER) {
 		placed.is_profiler = true;
+	} else if (node->kind == RAW_MARK && node->which >= RAW_FIRST_REGION_MARK) {
+		placed.region = region_id(import, node->which - RAW_FIRST_REGION_MARK);
 	} else if (node->kind == RAW_MARK) {
-		placed = (struct placed_node){.context = mark_context(import, node->which),
-					      .is_cut = true};
+		placed = (struct placed_node){mark_context(import, node->which, placed.region),
+					      placed.region, .is_cut = true};
 	} else if (node->kind == RAW_CALL) {
 		placed.context = call_context(import, placed.context, site_at(import, node->which));
 		placed.is_profiler = false;
@@ -68,9 +79,9 @@ static struct placed_node place_node(struct import *import, const struct raw_nod
 		placed.is_profiler =
 			module != NONE && places_module_source(import->places, module)->is_profiler;
 		if (!placed.is_profiler)
-			placed.context =
-				places_context(import->places, placed.context,
-					       places_code(import->places, module, node->address));
+			placed.context = places_context(
+				import->places, placed.context,
+				places_code(import->places, module, node->address), placed.region);
 	}
 	return placed;
 }
@@ -85,7 +96,7 @@ static void add_time(GByteArray *values, int context, uint64_t samples, double n
 static int sample_context(struct import *import, const struct placed_node *placed)
 {
 	return placed->is_profiler || placed->context == NONE
-		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER)
+		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER, placed->region)
 		       : placed->context;
 }
 
@@ -143,8 +154,10 @@ struct site_stacks {
 static int bare_call_context(struct import *import, const struct raw_site *site)
 {
 	int caller = places_code(import->places, module_id(import, site->module), site->address);
-	int context =
-		places_context(import->places, mark_context(import, RAW_MARK_INCOMPLETE), caller);
+	int context = places_context(
+		import->places,
+		mark_context(import, RAW_MARK_INCOMPLETE, region_id(import, site->region)), caller,
+		NONE);
 	return call_context(import, context, site);
 }
 
@@ -224,16 +237,18 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 		if (raw_node_at(raw, i)->kind == RAW_CELL &&
 		    (int)raw_node_at(raw, i)->which == near_metric)
 			noticed += (double)raw_node_at(raw, i)->value;
-	double placed = fmin(noticed, ns);
+	// Losing the CPU happens to any code, so it is placed by region alone.
+	bool has_place = near_metric != RAW_NEAR_WAITING_NS;
+	double placed = has_place || noticed == 0 ? fmin(noticed, ns) : ns;
 	for (guint i = 1; placed > 0 && i < raw->nodes->len; i++)
 		if (raw_node_at(raw, i)->kind == RAW_CELL &&
 		    (int)raw_node_at(raw, i)->which == near_metric)
 			add_time(values,
-				 named_context(import, import->nodes[i].context, FUNCTION_STATE,
-					       state),
+				 named_context(import, has_place ? import->nodes[i].context : NONE,
+					       FUNCTION_STATE, state, import->nodes[i].region),
 				 0, placed * (double)raw_node_at(raw, i)->value / noticed);
 	if (amount_from(ns - placed))
-		add_time(values, named_context(import, NONE, FUNCTION_STATE, state), 0,
+		add_time(values, named_context(import, NONE, FUNCTION_STATE, state, NONE), 0,
 			 ns - placed);
 }
 
@@ -246,7 +261,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 				.raw = raw,
 				.budget = budget_of(raw, process->raw->rate_hz),
 				.nodes = nodes};
-	nodes[0].context = NONE;
+	nodes[0].context = nodes[0].region = NONE;
 	for (guint i = 1; i < raw->nodes->len; i++)
 		nodes[i] = place_node(&import, raw_node_at(raw, i));
 
@@ -287,7 +302,8 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	add_state(&import, import.result.values, STATE_KERNEL, budget->outside_kernel,
 		  RAW_NEAR_KERNEL_NS);
 	add_state(&import, import.result.values, STATE_UNSAMPLED, budget->unsampled, NONE);
-	add_state(&import, import.result.pauses, STATE_WAITING, budget->outside_waiting, NONE);
+	add_state(&import, import.result.pauses, STATE_WAITING, budget->outside_waiting,
+		  RAW_NEAR_WAITING_NS);
 	add_state(&import, import.result.pauses, STATE_BLOCKED, budget->outside_blocked,
 		  RAW_NEAR_OFF_CPU_NS);
 	return import.result;

@@ -15,7 +15,7 @@ struct imported_thread {
 // A raw process, and what its numbers are in the profile.
 struct imported_process {
 	const struct raw_process *raw;
-	int *modules;
+	int *modules, *regions;
 	struct event_target events[RAW_MAX_EVENTS];
 };
 

@@ -79,14 +79,19 @@ void cli_number_list(const struct cli *cli, NumberList **list)
 		cli_usage_error(cli, "%s", error->message);
 }
 
+void cli_add_word(char ***words)
+{
+	guint count = *words ? g_strv_length(*words) : 0;
+	*words = g_renew(char *, *words, count + 2);
+	(*words)[count] = g_strdup(optarg);
+	(*words)[count + 1] = NULL;
+}
+
 void cli_add_directory(const struct cli *cli, char ***directories)
 {
 	if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
 		cli_usage_error(cli, "--source-dir: %s is not a directory", optarg);
-	guint count = *directories ? g_strv_length(*directories) : 0;
-	*directories = g_renew(char *, *directories, count + 2);
-	(*directories)[count] = g_strdup(optarg);
-	(*directories)[count + 1] = NULL;
+	cli_add_word(directories);
 }
 
 bool opened_load(struct opened *opened, GError **error)
@@ -110,6 +115,7 @@ void opened_clear(struct opened *opened)
 	}
 	g_clear_pointer(&opened->selection.ranks, g_array_unref);
 	g_clear_pointer(&opened->selection.threads, g_array_unref);
+	g_strfreev(opened->selection.regions);
 	g_strfreev(opened->merge.source_directories);
 	g_free(opened->path);
 }

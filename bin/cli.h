@@ -39,6 +39,7 @@ int cli_finish(const struct cli *cli);
 // These exit if the option's argument is wrong.
 int cli_number(const struct cli *cli, const char *option, int least, int most);
 void cli_number_list(const struct cli *cli, NumberList **list);
+void cli_add_word(char ***words);
 void cli_add_directory(const struct cli *cli, char ***directories);
 
 // What sample-report and sample-annotate open.

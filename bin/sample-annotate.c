@@ -9,6 +9,7 @@ enum {
 	TOP,
 	RANK,
 	THREAD,
+	REGION,
 	SOURCES
 };
 
@@ -24,6 +25,7 @@ static const struct cli cli = {
 	"  --top N                show N functions (5); 0 shows all\n"
 	"  --rank LIST            only these ranks, such as 0,4-7\n"
 	"  --thread LIST          only these threads of each rank\n"
+	"  --region NAME          only this named region; may be repeated\n"
 	"  --source-dir DIR       look there for sources that the profile lacks\n"
 	"  -h, --help             show this help\n"
 	"  -V, --version          show the version\n"
@@ -38,6 +40,7 @@ static const struct cli cli = {
 				{"top", required_argument, NULL, TOP},
 				{"rank", required_argument, NULL, RANK},
 				{"thread", required_argument, NULL, THREAD},
+				{"region", required_argument, NULL, REGION},
 				{"source-dir", required_argument, NULL, SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
@@ -55,6 +58,8 @@ int main(int argc, char **argv)
 		if (option == RANK || option == THREAD)
 			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
 							     : &opened.selection.threads);
+		if (option == REGION)
+			cli_add_word(&opened.selection.regions);
 		if (option == SOURCES)
 			cli_add_directory(&cli, &opened.merge.source_directories);
 	}

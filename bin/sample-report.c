@@ -11,6 +11,7 @@ enum {
 	SORT,
 	RANK,
 	THREAD,
+	REGION,
 	JSON,
 	CSV,
 	SOURCES
@@ -39,6 +40,7 @@ static const struct cli cli = {
 	"                    durations  how long the calls at each site took\n"
 	"                    sizes      the sizes of messages and collectives\n"
 	"                    traffic    who sent how much to whom\n"
+	"                    regions    the phases that the program named\n"
 	"                    states     time in the kernel, blocked or without a CPU, and near "
 	"what\n"
 	"                    ranks      each rank's time by what ran and by the state of its "
@@ -50,6 +52,7 @@ static const struct cli cli = {
 	"  --sort COLUMN     sort by a heading or a JSON key, such as total, max or calls\n"
 	"  --rank LIST       only these ranks, such as 0,4-7\n"
 	"  --thread LIST     only these threads of each rank\n"
+	"  --region NAME     only this named region; may be repeated\n"
 	"  --json            every table, whole, as JSON\n"
 	"  --csv             the view as CSV\n"
 	"  --source-dir DIR  where the sources are now, if the profile is not merged yet\n"
@@ -66,6 +69,7 @@ static const struct cli cli = {
 				{"sort", required_argument, NULL, SORT},
 				{"rank", required_argument, NULL, RANK},
 				{"thread", required_argument, NULL, THREAD},
+				{"region", required_argument, NULL, REGION},
 				{"json", no_argument, NULL, JSON},
 				{"csv", no_argument, NULL, CSV},
 				{"source-dir", required_argument, NULL, SOURCES},
@@ -101,6 +105,8 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		if (option == RANK || option == THREAD)
 			cli_number_list(&cli, option == RANK ? &opened->selection.ranks
 							     : &opened->selection.threads);
+		if (option == REGION)
+			cli_add_word(&opened->selection.regions);
 		if (option == SOURCES)
 			cli_add_directory(&cli, &opened->merge.source_directories);
 	}

@@ -29,4 +29,5 @@ static bool reaches_c(const char *name, const MPI_Fint *count)
 #define CALL(name, parameters, bytes)
 #define RECEIVE(name, parameters, bytes)
 #define BY_HAND(name)
+#define ONLY_COMPLETIONS
 #include "mpi-shim/calls.def"

@@ -1,6 +1,7 @@
 #include "report/report.h"
 
 #include "aggregate/failure.h"
+#include "aggregate/regions.h"
 #include "aggregate/summarize.h"
 
 static GHashTable *group_site_callers(const struct profile *profile)
@@ -20,8 +21,11 @@ static GHashTable *group_site_callers(const struct profile *profile)
 bool report_init(struct report *report, struct profile *profile, const struct selection *selection,
 		 GError **error)
 {
-	*report =
-		(struct report){.profile = profile, .is_partial = selection_is_partial(selection)};
+	*report = (struct report){.profile = profile,
+				  .is_partial = selection_is_partial(selection),
+				  .regions = selection->regions};
+	if (selection->regions && !regions_narrow(profile, selection->regions, error))
+		return false;
 	if (report->is_partial)
 		summarize(profile, selection);
 	overview_init(&report->overview, profile, selection);

@@ -12,7 +12,8 @@ struct report {
 	struct overview overview;
 	GHashTable *site_callers; // a row of an MPI site to an array of its callers' rows,
 				  // costliest first
-	bool is_partial;          // only some ranks or threads
+	bool is_partial;          // only some ranks, threads or regions
+	char *const *regions;     // their names, or NULL
 };
 
 // With a partial selection the profile's rows are computed again, and its values must be loaded.

@@ -94,6 +94,11 @@ void summary_print_head(FILE *out, const struct report *report)
 	append_size(g_string_append(line, ": "), report);
 	g_string_append_printf(line, ", %.*f s%s.", run->wall_s < 1 ? 2 : 1, run->wall_s,
 			       run->running ? " so far" : "");
+	if (report->regions) {
+		g_autofree char *names = g_strjoinv(" and ", (char **)report->regions);
+		g_string_append_printf(line, " In %s, %.2f s:", names,
+				       report->overview.job.sums.wall_s);
+	}
 	if (report->overview.all_s > 0)
 		append_shares(line, report);
 	text_paragraph(out, "", "%s", line->str);

@@ -7,6 +7,7 @@
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/findings_view.h"
+#include "report/regions_view.h"
 #include "report/roll.h"
 #include "report/summary.h"
 #include "report/text.h"
@@ -249,11 +250,17 @@ const struct table_view table_views[] = {
 	 .make_records = records_of_traffic,
 	 {traffic_columns, "From and to, in world ranks", traffic_label, NO_COUNTS},
 	 "No point-to-point messages were sent.",
-	 .default_top = 30},
+	 .default_top = 30,
+	 .ignores_regions = true},
 	{"findings", .make_records = records_of_findings,
 	 .layout.columns = (const struct column[]){{0}},
 	 .when_empty = "Nothing was found that could win back 2% of the time.",
 	 .print = findings_print, .default_top = 20},
+	{"regions",
+	 .make_records = records_of_regions,
+	 {region_columns, "Region", region_label, NO_COUNTS},
+	 "The program named no regions. MPI_Pcontrol or sample_run.h does that: see regions.md.",
+	 .default_top = 60},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
 	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, ROUNDED_COUNTS},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},
@@ -394,6 +401,9 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 					     : view->when_empty);
 		return;
 	}
+	if (view->ignores_regions && report->regions)
+		text_paragraph(out, "",
+			       "This view is of the whole run: --region does not apply to it.");
 	top = top == NONE ? view->default_top : top ? top : INT_MAX;
 	if (view->print) {
 		view->print(out, report, records, top);

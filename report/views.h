@@ -17,7 +17,8 @@ struct table_view {
 	// For one that is more than a table.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
 	const char *about_counts; // follows the table after a counted run
-	bool is_extract;          // of another view, and so no table of its own in JSON
+	bool ignores_regions;
+	bool is_extract; // of another view, and so no table of its own in JSON
 };
 
 extern const struct table_view table_views[];

@@ -260,6 +260,10 @@ void waits_print(FILE *out, const struct report *report, const json_t *records, 
 	g_autoptr(json_t) shown = json_array();
 	size_t count = MIN(json_array_size(records), (size_t)top);
 	bool has_estimates = false;
+	// The rest is jitter, unless the user has asked for all.
+	while (count > 1 && top != INT_MAX &&
+	       record_number(json_array_get(records, count - 1), "wait_pct") < 0.1)
+		count--;
 	for (size_t i = 0; i < count; i++) {
 		json_t *record = json_array_get(records, i);
 		json_array_append(shown, record);

@@ -58,7 +58,9 @@ static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
 
 static struct call_site *find_site(struct lane *lane, const char *name, const struct frame *frame)
 {
-	uint64_t key = (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
+	uint64_t region = regions_current(&lane->regions);
+	uint64_t key =
+		region << 54 | (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
 	struct call_site *site = map_get(&lane->sites_by_place, key);
 	if (site)
 		return site;
@@ -69,6 +71,7 @@ static struct call_site *find_site(struct lane *lane, const char *name, const st
 	}
 	site->name = name;
 	site->frame = frame;
+	site->region = region;
 	site->index = lane->sites.count;
 	pool_publish(&lane->sites);
 	return site;

@@ -43,6 +43,9 @@ void sample_run_calls_are_serialized(void);
 // first caller for which `is_between` is false. It is asked about once for each return address.
 void sample_run_call_skip(bool (*is_between)(const char *module_path, const void *pc));
 
+// `name` may be any address, and is read up to a NUL or `length`.
+void sample_run_pcontrol(int level, const char *name, uint64_t length);
+
 // MPI has started, or is finished. Call these after leaving MPI_Init and MPI_Finalize.
 void sample_run_mpi_started(int rank, int size, const char *library);
 void sample_run_mpi_finished(void);

@@ -35,6 +35,7 @@ enum {
 	RAW_MAX_MODULES = 1 << 14,
 	RAW_MAX_EVENTS = 24,
 	RAW_MAX_CODE_BLOCKS = 1 << 21,
+	RAW_MAX_REGIONS = 1000,
 	RAW_MAX_CHANNELS = 1 << 18,
 	RAW_MAX_LOG = 1 << 16,   // entries
 	RAW_KEEPS_NOTHING = 255, // as a log's threshold
@@ -60,7 +61,7 @@ enum raw_record {
 	RAW_THREAD,
 	// index, name of the call, module + 1, address, calls, ns, bytes; how many of the calls
 	// were polls that found nothing, their ns, and the idle ns between polls; how many
-	// completed a contact
+	// completed a contact; its region's number
 	RAW_SITE,
 	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
 	// address; for the others: site index, raw_mark or raw_metric. Index 0 is the root.
@@ -110,6 +111,9 @@ enum raw_record {
 	// What came before logged calls: slot, priority, trail, raw_activity, node, end in ticks,
 	// length in ticks, ns that it stands for
 	RAW_TRAIL,
+	// A named region: number (from 1), its parent's or 0, name, entries, ns of the thread that
+	// was longest in it
+	RAW_REGION,
 };
 
 enum raw_tally {
@@ -157,9 +161,10 @@ enum raw_node_kind {
 };
 
 enum raw_mark {
-	RAW_MARK_INCOMPLETE, // the callers below could not be found
-	RAW_MARK_TRUNCATED,  // the callers below were left out at a limit
-	RAW_MARK_PROFILER,   // samples of our own work
+	RAW_MARK_INCOMPLETE,        // the callers below could not be found
+	RAW_MARK_TRUNCATED,         // the callers below were left out at a limit
+	RAW_MARK_PROFILER,          // samples of our own work
+	RAW_FIRST_REGION_MARK = 16, // plus a region's number: all below happened in it
 };
 
 enum raw_metric {
@@ -169,7 +174,8 @@ enum raw_metric {
 	RAW_NEAR_OFF_CPU_NS,
 	RAW_FIRST_EVENT,
 	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
-	RAW_FIRST_CLASS_NS = 64, // plus a class: a call's long calls of that duration
+	RAW_NEAR_WAITING_NS = 63, // without a CPU; only its region tells anything
+	RAW_FIRST_CLASS_NS = 64,  // plus a class: a call's long calls of that duration
 };
 
 enum raw_source {
@@ -214,6 +220,8 @@ enum raw_loss {
 	RAW_LOST_SLOWED,      // times that the rate was lowered because samples took too long
 	RAW_LOST_FORKING,     // samples in new code before our start, or while a thread forked
 	RAW_LOST_CHANNELS,    // messages past the limit of channels
+	RAW_LOST_REGIONS,     // begun past a limit
+	RAW_LOST_REGION_ENDS, // of regions that the thread had not begun
 	RAW_LOSSES,
 };
 

@@ -91,6 +91,7 @@ static void forget_parent(void)
 		events_stop(&lanes_at(i)->events);
 	lanes_forget();
 	channels_forget();
+	regions_after_fork();
 	descriptors_after_fork();
 	helper_after_fork();
 	if (counting)

@@ -7,6 +7,8 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
 
 #define STRING(name) #name
 #define SYMBOL(library, name) dlsym(library, STRING(name))
@@ -35,6 +37,32 @@ static void *open_apart(void)
 	return copy && !dlinfo(copy, RTLD_DI_LMID, &space)
 		       ? dlmopen(space, ARCH_LIBUNWIND, RTLD_NOW)
 		       : NULL;
+}
+
+static int leave_mask_alone(void)
+{
+	return 0;
+}
+
+// We call it with all signals blocked. Its own blocking would let through the signal that cancels a
+// thread, which the C library takes out of every mask.
+static void take_over_masking(const struct link_map *map)
+{
+	uint64_t values[DT_NUM] = {0};
+	for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
+		if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
+			values[entry->d_tag] = entry->d_un.d_val;
+	const ElfW(Rela) *first = (const void *)values[DT_JMPREL];
+	const ElfW(Sym) *symbols = (const void *)values[DT_SYMTAB];
+	uint64_t page_size = getauxval(AT_PAGESZ);
+	for (size_t i = 0; first && i < values[DT_PLTRELSZ] / sizeof *first; i++) {
+		const char *name = (const char *)values[DT_STRTAB] +
+				   symbols[ELF64_R_SYM(first[i].r_info)].st_name;
+		uint64_t slot = map->l_addr + first[i].r_offset;
+		if (!strcmp(name, "sigprocmask") &&
+		    !sys(SYS_mprotect, slot & -page_size, page_size, PROT_READ | PROT_WRITE))
+			*(int (**)(void))slot = leave_mask_alone;
+	}
 }
 
 static int note_shared_code(struct dl_phdr_info *info, size_t size __attribute__((unused)),
@@ -92,8 +120,14 @@ void unwinder_load(void)
 	if (!functions[0] || !functions[1] || !libunwind.init_remote || !libunwind.step ||
 	    !libunwind.get_reg || !libunwind.search_table)
 		return;
+	struct link_map *map = NULL;
 	if (!apart)
 		dl_iterate_phdr(note_shared_code, libunwind.step);
+	else
+		dlinfo(apart, RTLD_DI_LINKMAP, &map);
+	for (; map; map = map->l_next)
+		if (strstr(map->l_name, "libunwind"))
+			take_over_masking(map);
 	unwinder_is_loading = true;
 	if (!apart || !create_space_in_thread(functions))
 		create_space(functions);

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum {
-	// Waits of this many sample periods in all are enough to go by the trails before them.
-	FEWEST_PERIODS = 10,
+	// Waits of fewer sample periods in all leave too few samples to tell their cause.
+	FEWEST_PERIODS = 6,
 	WHOLE = 1 << 20, // a fraction of 1, in a pointer
 };
 
@@ -224,7 +224,8 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 {
 	struct blame blame = {.thread = NONE};
 	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
-	if (blame.thread == NONE || !in_depth)
+	double period = 1e9 / MAX(run_of(inquest->ledger->profile)->rate_hz, 1), sum = 0;
+	if (blame.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
 		return blame;
 	int waiting = g_array_index(witnesses, struct witness, 0).instance->own->thread;
 	prepare_thread(inquest, waiting);
@@ -233,17 +234,18 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 			       g_array_index(witnesses, struct witness, i).instance->late->thread);
 
 	struct evidence *evidence = &inquest->evidence;
-	double period = 1e9 / MAX(run_of(inquest->ledger->profile)->rate_hz, 1), sum = 0;
 	double seen = add_trails(inquest, witnesses);
 	if (seen >= FEWEST_PERIODS * period)
 		sum = weigh(evidence, blame.parts);
-	if (sum < waited / 4) {
+	// The whole run can speak only for a good part of the thread's waiting.
+	if (sum < waited / 4 &&
+	    waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10) {
 		evidence_reset(evidence);
 		add_whole_run(inquest, LATE, blame.thread);
 		add_whole_run(inquest, WAITING, waiting);
 		sum = weigh_whole_run(evidence, waited, blame.parts);
 	}
-	keep_large_parts(blame.parts, sum < MAX(share * waited / 4, 2 * period) ? INFINITY : sum);
+	keep_large_parts(blame.parts, sum < share * waited / 4 ? INFINITY : sum);
 	for (int doing = 0; doing < DOINGS; doing++) {
 		struct cause *cause = &blame.causes[doing];
 		*cause = NO_CAUSE;

@@ -224,7 +224,6 @@ static void record_part(const struct grouping *grouping, const struct group *gro
 
 static void record_group(const struct grouping *grouping, const struct group *group)
 {
-	const struct profile *profile = grouping->ledger->profile;
 	bool has_parts = false;
 	for (int doing = 0; doing < DOINGS; doing++)
 		if (group->blame.parts[doing] > 0) {
@@ -233,6 +232,10 @@ static void record_group(const struct grouping *grouping, const struct group *gr
 		}
 	if (!has_parts)
 		record_part(grouping, group, NONE, 1);
+}
+
+static void add_to_thread(const struct profile *profile, const struct group *group)
+{
 	struct thread *thread = thread_at(profile, group->thread);
 	thread->wait_s += group->ns / 1e9;
 	if (!strcmp(function_at(profile, context_function(profile, group->context))->name,
@@ -252,6 +255,8 @@ void record_waits_with_causes(struct ledger *ledger)
 			add_book(&grouping, thread);
 		first_group[thread + 1] = groups->len;
 	}
+	for (guint i = 0; i < groups->len; i++)
+		add_to_thread(ledger->profile, group_at(&grouping, i));
 	struct inquest inquest;
 	inquest_init(&inquest, ledger);
 	for (guint i = 0; i < groups->len; i++) {

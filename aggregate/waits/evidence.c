@@ -15,30 +15,6 @@ static struct path *path_at(const struct evidence *evidence, int id)
 	return &g_array_index(evidence->paths, struct path, id);
 }
 
-void evidence_init(struct evidence *evidence, const struct profile *profile)
-{
-	int contexts = profile_count(profile, TABLE_CONTEXTS);
-	*evidence =
-		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
-				  .path_of_context = g_new(int, contexts + 1)};
-	interner_init(&evidence->path_ids);
-	for (int context = 0; context < contexts; context++)
-		evidence->path_of_context[context] = NOT_YET;
-	for (int side = 0; side < SIDES; side++)
-		for (int doing = 0; doing < DOINGS; doing++)
-			evidence->ns[side][doing] = sums_create(contexts);
-}
-
-void evidence_deinit(struct evidence *evidence)
-{
-	for (int side = 0; side < SIDES; side++)
-		for (int doing = 0; doing < DOINGS; doing++)
-			sums_destroy(&evidence->ns[side][doing]);
-	interner_deinit(&evidence->path_ids);
-	g_array_unref(evidence->paths);
-	g_free(evidence->path_of_context);
-}
-
 void evidence_reset(struct evidence *evidence)
 {
 	for (int side = 0; side < SIDES; side++)
@@ -104,6 +80,51 @@ static int path_of(struct evidence *evidence, int context)
 	return evidence->path_of_context[context] = path;
 }
 
+static void find_callers(struct evidence *evidence)
+{
+	int functions = profile_count(evidence->profile, TABLE_FUNCTIONS);
+	for (int context = 0; context < profile_count(evidence->profile, TABLE_CONTEXTS); context++)
+		path_of(evidence, context);
+	g_autofree int *callers = g_new0(int, functions + 1); // + 1
+	evidence->has_several_callers = g_new0(bool, functions + 1);
+	for (guint id = 0; id < evidence->paths->len; id++) {
+		const struct path *path = path_at(evidence, (int)id);
+		int caller = path->parent == NONE ? path->function
+						  : path_at(evidence, path->parent)->function;
+		if (caller == path->function)
+			continue;
+		evidence->has_several_callers[path->function] |=
+			callers[path->function] && callers[path->function] != caller + 1;
+		callers[path->function] = caller + 1;
+	}
+}
+
+void evidence_init(struct evidence *evidence, const struct profile *profile)
+{
+	int contexts = profile_count(profile, TABLE_CONTEXTS);
+	*evidence =
+		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
+				  .path_of_context = g_new(int, contexts + 1)};
+	interner_init(&evidence->path_ids);
+	for (int context = 0; context < contexts; context++)
+		evidence->path_of_context[context] = NOT_YET;
+	for (int side = 0; side < SIDES; side++)
+		for (int doing = 0; doing < DOINGS; doing++)
+			evidence->ns[side][doing] = sums_create(contexts);
+	find_callers(evidence);
+}
+
+void evidence_deinit(struct evidence *evidence)
+{
+	for (int side = 0; side < SIDES; side++)
+		for (int doing = 0; doing < DOINGS; doing++)
+			sums_destroy(&evidence->ns[side][doing]);
+	interner_deinit(&evidence->path_ids);
+	g_array_unref(evidence->paths);
+	g_free(evidence->path_of_context);
+	g_free(evidence->has_several_callers);
+}
+
 // Returns the paths that got something.
 static GArray *spread_over_paths(struct evidence *evidence, int doing)
 {
@@ -160,20 +181,20 @@ static bool is_shared(const struct evidence *evidence, const GArray *touched, in
 	return waiting > path_at(evidence, id)->ns[LATE] / 10;
 }
 
-// A helper that all ranks call says less than the routine above it that only the late one does, and
-// an inlined one less than a compiled one.
+// A helper that many routines call says less than the routine above it that only the late rank
+// runs, and an inlined one less than a compiled one.
 static int most_telling(const struct evidence *evidence, const GArray *touched, int deepest)
 {
-	int own_inlined = NONE, compiled = NONE;
+	int own = NONE, compiled = NONE;
 	for (int id = deepest; id != NONE; id = path_at(evidence, id)->parent) {
-		bool is_inlined = path_at(evidence, id)->is_inlined,
-		     is_own = !is_shared(evidence, touched, id);
-		if (is_own && !is_inlined)
+		const struct path *path = path_at(evidence, id);
+		bool is_own = !is_shared(evidence, touched, id);
+		if (is_own && !path->is_inlined && !evidence->has_several_callers[path->function])
 			return id;
-		own_inlined = is_own ? id : own_inlined;
-		compiled = compiled == NONE && !is_inlined ? id : compiled;
+		own = is_own ? id : own;
+		compiled = compiled == NONE && !path->is_inlined ? id : compiled;
 	}
-	return own_inlined != NONE ? own_inlined : compiled;
+	return own != NONE ? own : compiled;
 }
 
 static bool leads_through(const struct evidence *evidence, int path, int through)

@@ -23,6 +23,7 @@ struct evidence {
 	GArray *paths;
 	struct interner path_ids;
 	int *path_of_context;
+	bool *has_several_callers; // by function
 };
 
 void evidence_init(struct evidence *evidence, const struct profile *profile);

@@ -44,6 +44,7 @@ static struct lane *create(void)
 	if (!lane)
 		return NULL;
 	lane->number = lanes.count;
+	lane->tree.regions = &lane->regions;
 	// Made ahead, as samples of our own work arrive when the tree cannot be changed.
 	struct node *mark =
 		tree_child(&lane->tree, tree_root(&lane->tree), RAW_MARK, RAW_MARK_PROFILER);

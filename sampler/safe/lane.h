@@ -13,7 +13,7 @@
 struct call_site {
 	const char *name;
 	const struct frame *frame;
-	uint32_t index;
+	uint32_t index, region;
 	uint64_t calls, ticks, bytes;
 	uint64_t late_bytes;     // added by any thread
 	uint64_t unplaced_ticks; // not yet charged to a stack
@@ -63,6 +63,7 @@ struct lane {
 	struct pace pace;
 	uint64_t first_ticks; // when the thread began, or started MPI
 	struct polling polling;
+	struct thread_regions regions;
 	struct contacts *contacts; // from its first on
 	struct clock_rate clock_rate;
 	struct counters *counters; // in a counted run

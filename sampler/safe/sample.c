@@ -69,6 +69,9 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	pace->sleeps = usage.ru_nvcsw;
 
 	uint64_t outside = in_calls < elapsed ? elapsed - in_calls : 0;
+	if (!slept && LOAD(regions.count) && off_cpu > LATE_NS)
+		tree_charge(&lane->tree, near, RAW_NEAR_WAITING_NS,
+			    scaled(off_cpu, outside, elapsed));
 	charge_pause(lane, near,
 		     slept ? (struct episode){start, now, scaled(off_cpu, outside, elapsed), 0,
 					      RAW_BLOCKED}
@@ -170,6 +173,7 @@ void sample_pause(struct lane *lane, uint64_t start_ticks)
 	if (ticks_to_ns(ticks) < LONG_PAUSE_NS)
 		return;
 	lane_set_busy(lane, true);
+	counted_pause(); // libunwind cannot be copied, and would leave the thread outside
 	struct walker walker;
 	walker_from_here(&walker, lane->stack);
 	struct node *node;
@@ -181,6 +185,7 @@ void sample_pause(struct lane *lane, uint64_t start_ticks)
 		lane->pace.clock_ticks += ticks;
 	}
 	lane_set_busy(lane, false);
+	counted_resume(lane);
 }
 
 void sample_last_place(struct lane *lane, const ucontext_t *context)

@@ -96,7 +96,7 @@ static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole
 			N(calls), N(ticks_to_ns(ticks)), N(bytes), N(LOAD(site->failed_polls)),
 			N(ticks_to_ns(LOAD(site->failed_ticks))),
 			N(ticks_to_ns(LOAD(site->between_polls_ticks))),
-			N(LOAD(site->with_contacts)));
+			N(LOAD(site->with_contacts)), N(site->region));
 		snapshot_write_tallies(writer, site, whole);
 	}
 }
@@ -174,6 +174,23 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus));
 }
 
+static void write_regions(struct raw_writer *writer, bool whole)
+{
+	uint64_t now = ticks_now();
+	for (uint32_t number = 1, count = LOAD(regions.count); number <= count; number++) {
+		struct region *region = region_at(number);
+		uint64_t entries = LOAD(region->entries), longest = 0;
+		for (uint32_t i = 0; i < lanes_count(); i++) {
+			uint64_t ticks = regions_ticks(&lanes_at(i)->regions, number, now);
+			longest = ticks > longest ? ticks : longest;
+		}
+		if (whole || region->written != 1 + entries + longest)
+			raw_put(writer, RAW_REGION, N(number), N(region->parent), S(region->name),
+				N(entries), N(ticks_to_ns(longest)));
+		region->written = 1 + entries + longest;
+	}
+}
+
 // Counts are of use only from a run that has ended.
 static void write_counted(struct raw_writer *writer)
 {
@@ -210,6 +227,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	snapshot_write_channels(writer, whole);
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		write_lane(writer, lanes_at(i), whole);
+	write_regions(writer, whole); // after the nodes that name them, so that none is missing
 	if (status->ending != RAW_RUNNING)
 		write_counted(writer);
 	struct rusage usage = {0};

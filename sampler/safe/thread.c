@@ -66,6 +66,7 @@ void thread_end(struct lane *lane)
 	signals_drain();
 	times_stop(&lane->times, descriptors_to_spare());
 	STORE(lane->open_site, NULL);
+	regions_end_all(&lane->regions);
 	own_lane = NULL;
 	// The next thread of this lane gets the alternate stack, unless this one is leaving on it.
 	if (sys(SYS_sigaltstack, &lane->program_signal_stack, 0))

@@ -81,6 +81,10 @@ struct node *tree_add_stack(struct tree *tree, struct walker *walker, const stru
 
 	struct node *node = tree_root(tree);
 	uint32_t level = 0;
+	uint32_t region = regions_current(tree->regions);
+	if (region)
+		node = descend(tree, node, level++,
+			       (RAW_FIRST_REGION_MARK + region) << 2 | RAW_MARK);
 	if (walk != WALK_COMPLETE) {
 		enum raw_mark mark = walk == WALK_ON ? RAW_MARK_TRUNCATED : RAW_MARK_INCOMPLETE;
 		node = descend(tree, node, level++, mark << 2 | RAW_MARK);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sampler/raw_format.h"
+#include "sampler/safe/regions.h"
 #include "sampler/safe/walker.h"
 
 struct node {
@@ -16,6 +17,7 @@ struct tree {
 	struct pool nodes;
 	struct map children;
 	uint32_t written_nodes;
+	const struct thread_regions *regions; // each has a tree of its own below the root
 	// The stack being recorded, innermost first, and the one before it, outermost first.
 	// Most of a stack is the same as the last, and then needs no look-up.
 	uint32_t stack[RAW_MAX_DEPTH];
@@ -23,7 +25,7 @@ struct tree {
 	struct {
 		uint32_t key;
 		struct node *node;
-	} last[RAW_MAX_DEPTH + 1];
+	} last[RAW_MAX_DEPTH + 2];
 };
 
 static inline struct node *tree_node(const struct tree *tree, uint32_t index)

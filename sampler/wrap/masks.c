@@ -10,9 +10,11 @@ static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how
 		       const sigset_t *set, sigset_t *old, const void *caller)
 {
 	// A libunwind that we share with the program blocks signals to keep our handler off its
-	// locks. It may also be inside that handler, where a sanitizer's wrapper must not run.
+	// locks. It may also be inside that handler, where a sanitizer's wrapper must not run, and
+	// where its full mask would unblock the signal that cancels a thread.
 	if (unwinder_is_at(caller))
-		return (int)-sys(SYS_rt_sigprocmask, how, set, old, sizeof(uint64_t));
+		return (int)-sys(SYS_rt_sigprocmask, how == SIG_SETMASK && old ? SIG_BLOCK : how,
+				 set, old, sizeof(uint64_t));
 	if (!own_lane)
 		return change(how, set, old);
 	bool blocked = signals_program_blocks, named = set && sigismember(set, SAMPLE_SIGNAL);

@@ -21,10 +21,7 @@ static int remove_build(void **state G_GNUC_UNUSED)
 
 static json_t *count(const char *command, struct outcome *counted)
 {
-	// libunwind unblocks the signal for cancelling inside the sampler's handler, so one that is
-	// asynchronous must not meet a sample of the plain run. A counted run keeps its own rate.
-	const char *options = strstr(command, "asynchronous") ? "-r 1" : "";
-	*counted = run_plain_and_counted(options, text("\"$CASES\"/%s", command));
+	*counted = run_plain_and_counted("", text("\"$CASES\"/%s", command));
 	return report_json("profile");
 }
 
