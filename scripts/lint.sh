@@ -1,7 +1,7 @@
 #!/bin/bash
 # The linters of every language in the tree. `make lint` runs this with HOST_FLAGS set.
 set -euo pipefail
-folders=(aggregate bin examples launch mpi-shim report sampler scripts symbolize tests)
+folders=(aggregate bin examples include launch mpi-shim report sampler scripts symbolize tests)
 eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 
@@ -22,6 +22,6 @@ for page in docs/man/*.1; do
 done
 # The shims are checked once for each MPI, by `make lint-shims`.
 # shellcheck disable=SC2154 # flags is set by the eval
-files -name '*.c' ! -regex 'mpi-shim/[^/]*' | tidy "${flags[@]}" -fopenmp -isystem "$mpi_headers"
+files -name '*.c' ! -regex 'mpi-shim/[^/]*' | tidy "${flags[@]}" -Iinclude -fopenmp -isystem "$mpi_headers"
 files -name '*.cpp' | tidy -std=gnu++17 -fopenmp -I. -isystem "$mpi_headers"
 echo "The linters found nothing."

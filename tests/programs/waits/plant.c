@@ -92,6 +92,7 @@ static void started(void)
 	MPI_Startall(2, persistent);
 	// NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it knows no persistent requests
 	MPI_Waitall(2, persistent, MPI_STATUSES_IGNORE); // WAIT started
+	__asm__ volatile("nop");
 }
 
 static void polls(void)
@@ -129,8 +130,9 @@ static void reduce(void)
 static void chatter(void)
 {
 	for (int i = 0; i < 2000; i++)
-		MPI_Sendrecv(out, 8, MPI_CHAR, right, 0, in, 8, MPI_CHAR, left, 0, MPI_COMM_WORLD,
-			     MPI_STATUS_IGNORE); // WAIT chatter
+		MPI_Sendrecv( // WAIT chatter
+			out, 8, MPI_CHAR, right, 0, in, 8, MPI_CHAR, left, 0, MPI_COMM_WORLD,
+			MPI_STATUS_IGNORE);
 }
 
 static void (*pattern_named(const char *name))(void)

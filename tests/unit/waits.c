@@ -1,0 +1,295 @@
+// The logic of waits, on raw files whose every moment is known. Times are in ms.
+#include "sampler/safe/raw_writer.h"
+#include "tests/support/support.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+#define N RAW_NUMBER
+#define S RAW_STRING
+
+enum {
+	MS = 1000000,
+	EPOCH_MS = 1000,
+	MOST_RANKS = 4
+};
+
+// The nodes of every rank: main, two routines and the call below it, and a cell for each.
+enum {
+	START = 1,
+	MAIN,
+	WORK,
+	EXTRA,
+	CALL,
+	WORK_CELL,
+	EXTRA_CELL,
+	CALL_CELL,
+};
+
+static struct rank {
+	struct raw_writer writer;
+	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
+	unsigned nodes, contacts, episodes;
+	const char *name;
+	struct {
+		unsigned calls, ms;
+	} classes[RAW_CLASSES];
+} ranks[MOST_RANKS];
+static int size;
+
+static uint64_t ticks_at(int rank, int ms)
+{
+	return (uint64_t)(EPOCH_MS + ms + ranks[rank].ahead) * MS;
+}
+
+static void begin_rank(int rank, const char *call, const char *host)
+{
+	static const char *const frames[] = {"start", "main", "work", "extra"};
+	struct raw_writer *writer = &ranks[rank].writer;
+	ranks[rank] = (struct rank){.nodes = CALL_CELL, .name = call};
+	g_mkdir_with_parents("p/raw", 0777);
+	raw_writer_begin(writer, open(text("p/raw/%d.raw", rank), O_WRONLY | O_CREAT, 0666), 0);
+	raw_put(writer, RAW_PROCESS, S(host), S("job"), S("/absent/app"), S("app"), N(100 + rank),
+		N(1), N(0), N(0), N(1000));
+	raw_put(writer, RAW_RANK, N(rank + 1), N(size), N(RAW_MPI_FINISHED));
+	raw_put(writer, RAW_CLOCK_RATE, N(0), N(0), N(1ULL << 32));
+	raw_put(writer, RAW_THREAD, N(0));
+	for (unsigned i = 0; i < G_N_ELEMENTS(frames); i++) {
+		raw_put(writer, RAW_MODULE, N(i), S(text("[synthetic]/%s", frames[i])), S("00"));
+		raw_put(writer, RAW_NODE, N(START + i), N(MIN(i, MAIN)), N(RAW_FRAME), N(i + 1),
+			N(1));
+	}
+	raw_put(writer, RAW_SITE, N(0), S(call), N(MAIN), N(1));
+	raw_put(writer, RAW_NODE, N(CALL), N(MAIN), N(RAW_CALL), N(0));
+	for (unsigned i = 0; i < 3; i++)
+		raw_put(writer, RAW_NODE, N(WORK_CELL + i), N(WORK + i), N(RAW_CELL),
+			N(WORK + i == CALL ? RAW_CALL_NS : RAW_SAMPLED_NS));
+}
+
+static void begin_job(int count, const char *call)
+{
+	size = count;
+	for (int rank = 0; rank < size; rank++)
+		begin_rank(rank, call, "node");
+}
+
+static void remember(int id, enum raw_activity activity, unsigned node, int from, int trail)
+{
+	struct rank *rank = &ranks[id];
+	uint64_t ns = (uint64_t)(rank->now - from) * MS;
+	raw_put(&rank->writer, RAW_TRAIL, N(rank->episodes++), N(50), N(trail), N(activity),
+		N(node), N(ticks_at(id, rank->now)), N(ns), N(ns));
+}
+
+static void spend(int id, enum raw_activity activity, unsigned node, int ms)
+{
+	struct rank *rank = &ranks[id];
+	rank->now += ms;
+	*(activity == RAW_RAN ? &rank->ran_ms[node - WORK] : &rank->lost_ms) += ms;
+	remember(id, activity, node, rank->now - ms, rank->calls + 1);
+}
+
+struct part {
+	uint64_t id; // 0 ends a list, and leaves the call out of the log
+	enum raw_role role;
+	int peer;
+};
+#define PARTS(...) ((const struct part[]){__VA_ARGS__, {0}})
+
+static void call_until(int id, int end, const struct part *parts)
+{
+	struct rank *rank = &ranks[id];
+	int start = rank->now, count = 0, ms = end - start;
+	rank->now = end;
+	rank->calls++;
+	rank->call_ms += ms;
+	int class = ms ? ilogb((double)ms * MS) + 1 : 0;
+	rank->classes[class].calls++;
+	rank->classes[class].ms += ms;
+	while (parts[count].id)
+		count++;
+	for (int i = 0; i < count; i++)
+		raw_put(&rank->writer, RAW_CONTACT, N(rank->contacts++), N(50), N(parts[i].id),
+			N(parts[i].role), N(parts[i].peer + 1), N(0), N(ms ? CALL : 0),
+			N(rank->calls), N(count), N(ticks_at(id, end)), N((uint64_t)ms * MS),
+			N((uint64_t)ms * MS), N((uint64_t)(end - rank->since) * MS));
+	remember(id, RAW_RAN, CALL, start, rank->calls + 1);
+	rank->since = end;
+}
+
+static void end_rank(struct rank *rank)
+{
+	struct raw_writer *writer = &rank->writer;
+	uint64_t wall = (uint64_t)rank->now * MS, lost = (uint64_t)rank->lost_ms * MS;
+	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls),
+		N((uint64_t)rank->call_ms * MS), N(0), N(0), N(0), N(0), N(rank->calls));
+	for (int class = 0; class < RAW_CLASSES; class ++) {
+		uint64_t calls = rank->classes[class].calls,
+			 ns = (uint64_t)rank->classes[class].ms * MS;
+		raw_put(writer, RAW_SITE_CLASS, N(0), N(RAW_BY_DURATION), N(class), N(calls),
+			N(ns));
+		if (!ns)
+			continue;
+		raw_put(writer, RAW_NODE, N(++rank->nodes), N(CALL), N(RAW_CELL),
+			N(RAW_FIRST_CLASS_NS + class));
+		raw_put(writer, RAW_VALUE, N(rank->nodes), N(calls), N(ns));
+	}
+	for (int i = 0; i < 2; i++)
+		raw_put(writer, RAW_VALUE, N(WORK_CELL + i), N(rank->ran_ms[i]),
+			N((uint64_t)rank->ran_ms[i] * MS));
+	raw_put(writer, RAW_VALUE, N(CALL_CELL), N(1), N((uint64_t)rank->call_ms * MS));
+	raw_put(writer, RAW_TIMES, N(RAW_CLOCK), N(1), N(wall), N(wall - lost), N(wall - lost),
+		N(0), N(lost), N(0), N(lost));
+	raw_put(writer, RAW_STATUS, N(RAW_EXITED), N(0), S(""), N(wall));
+	assert_int_equal(raw_writer_end(writer), 0);
+	close(writer->fd);
+}
+
+static json_t *end_job(void)
+{
+	for (int rank = 0; rank < size; rank++)
+		end_rank(&ranks[rank]);
+	return report_json("p");
+}
+
+static json_t *first_of(json_t *report, const char *table)
+{
+	json_t *first = json_array_get(json_object_get(report, table), 0);
+	assert_non_null(first);
+	return first;
+}
+
+static void waitall_waits_for_its_latest_message_and_not_their_sum(void **state G_GNUC_UNUSED)
+{
+	begin_job(3, "MPI_Waitall");
+	spend(1, RAW_RAN, WORK, 300);
+	call_until(1, 300, PARTS({1, RAW_SENDS, 0}));
+	spend(2, RAW_RAN, EXTRA, 500);
+	call_until(2, 500, PARTS({2, RAW_SENDS, 0}));
+	spend(0, RAW_RAN, WORK, 100);
+	call_until(0, 520, PARTS({1, RAW_RECEIVES, 1}, {2, RAW_RECEIVES, 2}));
+	json_t *report = end_job(), *site = first_of(report, "mpi"),
+	       *finding = first_of(report, "findings");
+	assert_near(number_of(site, "wait_s"), 0.400, 1e-6);
+	assert_near(number_of(site, "transfer_s"), 0.020, 1e-6);
+	assert_true(json_is_false(json_object_get(site, "wait_estimated")));
+	assert_string_equal(string_of(finding, "property"), "late_sender");
+	assert_near(number_of(finding, "severity_pct"), 100 * 0.4 / 1.32, 1e-3);
+	assert_near(number_of(finding, "cause_rank"), 2, 0);
+	assert_string_equal(string_of(finding, "cause_function"), "[extra]");
+}
+
+static void a_partner_that_came_after_the_call_was_not_waited_for(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Send");
+	call_until(0, 200, PARTS({1, RAW_SENDS, 1}));
+	spend(1, RAW_RAN, WORK, 300);
+	call_until(1, 400, PARTS({1, RAW_RECEIVES, 0}));
+	json_t *report = end_job();
+	assert_near(number_of(first_of(report, "mpi"), "wait_s"), 0, 0);
+	assert_null(find_row(report, "findings", "property", "late_receiver"));
+}
+
+static void a_wait_for_a_rank_without_a_file_is_not_known(void **state G_GNUC_UNUSED)
+{
+	size = 2;
+	begin_rank(0, "MPI_Recv", "node");
+	call_until(0, 200, PARTS({1, RAW_RECEIVES, 1}));
+	end_rank(&ranks[0]);
+	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
+}
+
+// Rank 1 is held up on every 20th of 400 steps, and every `logged`th call is in the logs.
+static json_t *meet_in_steps(enum raw_activity activity, int logged)
+{
+	for (int step = 1; step <= 400; step++) {
+		spend(0, RAW_RAN, WORK, 5);
+		if (step % 20 == 0)
+			spend(1, activity, EXTRA, 40);
+		spend(1, RAW_RAN, WORK, 5);
+		for (int rank = 0, end = ranks[1].now + 1; rank < 2; rank++)
+			call_until(rank, end, PARTS({step % logged ? 0 : step, RAW_MEETS, -1}));
+	}
+	return end_job();
+}
+
+static void a_few_long_waits_are_sporadic(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	json_t *finding = first_of(meet_in_steps(RAW_RAN, 1), "findings");
+	assert_string_equal(string_of(finding, "property"), "wait_at_collective");
+	assert_near(number_of(finding, "severity_s"), 0.8, 1e-6);
+	assert_true(json_is_false(json_object_get(finding, "estimated")));
+	assert_true(json_is_true(json_object_get(finding, "sporadic")));
+	assert_contains(
+		string_of(finding, "message"),
+		"Rank 0 waits in MPI_Barrier ([main]), in 20 of 400 calls. Rank 1 was in [extra].");
+	assert_contains(must("sample-report p --view durations").out,
+			"34 ms   67 ms     20     0.82");
+}
+
+static void logged_calls_stand_for_the_rest(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	json_t *finding = first_of(meet_in_steps(RAW_RAN, 7), "findings");
+	assert_near(number_of(finding, "severity_s"), 0.8, 1e-6);
+	assert_true(json_is_true(json_object_get(finding, "estimated")));
+	assert_string_equal(string_of(finding, "cause_function"), "[extra]");
+}
+
+static void a_rank_without_its_cpu_is_not_blamed_for_its_code(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	json_t *report = meet_in_steps(RAW_WITHOUT_CPU, 1), *finding = first_of(report, "findings");
+	assert_string_equal(string_of(first_of(report, "waits"), "why"),
+			    "Rank 1 had lost its CPU.");
+	assert_string_equal(string_of(finding, "property"), "lost_cpu");
+	assert_near(number_of(finding, "severity_s"), 1.6, 0.01);
+	assert_null(find_row(report, "findings", "property", "wait_at_collective"));
+}
+
+static void clocks_that_are_seconds_apart_blame_the_right_rank(void **state G_GNUC_UNUSED)
+{
+	size = 2;
+	begin_rank(0, "MPI_Allreduce", "one");
+	begin_rank(1, "MPI_Allreduce", "two");
+	ranks[0].ahead = 7000;
+	json_t *finding = first_of(meet_in_steps(RAW_RAN, 1), "findings");
+	assert_near(number_of(finding, "severity_s"), 0.8, 1e-3);
+	assert_near(number_of(finding, "cause_rank"), 1, 0);
+	assert_true(json_is_true(json_object_get(finding, "estimated")));
+}
+
+static void a_chain_of_waits_is_one_finding_with_its_first_cause(void **state G_GNUC_UNUSED)
+{
+	begin_job(MOST_RANKS, "MPI_Sendrecv");
+	spend(3, RAW_RAN, EXTRA, 600);
+	call_until(3, 600, PARTS({3, RAW_SENDS, 2}));
+	for (int rank = 2; rank >= 0; rank--) {
+		call_until(rank, 603 - rank, PARTS({rank + 1, RAW_RECEIVES, rank + 1}));
+		spend(rank, RAW_RAN, WORK, 0);
+		call_until(rank, 603 - rank, PARTS({rank, RAW_SENDS, rank - 1}));
+	}
+	json_t *report = end_job(), *finding = first_of(report, "findings");
+	assert_int_equal(json_array_size(json_object_get(report, "findings")), 1);
+	assert_near(number_of(finding, "severity_s"), 1.803, 1e-6);
+	assert_string_equal(string_of(first_of(report_json("p --rank 0"), "waits"), "why"),
+			    "Rank 3 was in [extra], and held up rank 1.");
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(waitall_waits_for_its_latest_message_and_not_their_sum),
+		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
+		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
+		SCRATCH_TEST(a_few_long_waits_are_sporadic),
+		SCRATCH_TEST(logged_calls_stand_for_the_rest),
+		SCRATCH_TEST(a_rank_without_its_cpu_is_not_blamed_for_its_code),
+		SCRATCH_TEST(clocks_that_are_seconds_apart_blame_the_right_rank),
+		SCRATCH_TEST(a_chain_of_waits_is_one_finding_with_its_first_cause),
+	};
+	return RUN_TESTS(tests, argc, argv);
+}
