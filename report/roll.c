@@ -20,6 +20,9 @@ static void add_times(json_t *record, const struct report *report, const struct 
 			  "kernel_s", times->kernel_s, "waiting_s", times->waiting_s, "blocked_s",
 			  times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
+	json_object_set_new(record, "mpi_wait_s",
+			    run_of(report->profile)->has_waits ? json_real(times->wait_s)
+							       : json_null());
 	struct tally tally =
 		overview_tally(&report->overview, report->profile, first, count, times->wall_s);
 	record_add_tally(record, report->profile, &tally, true);
