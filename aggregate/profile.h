@@ -34,7 +34,8 @@ struct run {
 	int64_t samples, complete_stacks, lost_samples;
 	const char *raw_stamp; // tells whether raw/ has changed since
 
-	int has_waits; // it was recorded by a version that follows them
+	const char *cpu_model; // of rank 0, or NULL
+	int has_waits;         // it was recorded by a version that follows them
 
 	// Of the counted run.
 	int counting;

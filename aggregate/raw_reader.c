@@ -41,6 +41,7 @@ static void read_process(struct reader *reader)
 	process->max_rate_hz = below(reader, INT_MAX);
 	process->node_notes = string(reader);
 	process->host_cpus = string(reader);
+	process->cpu_model = string(reader);
 	if (!process->rate_hz)
 		reader->fields.failed = true;
 	if (reader->fields.failed)

@@ -94,7 +94,7 @@ struct raw_process {
 	int pid, parent_pid;
 	uint64_t start_ticks, start_since_1970_ns;
 	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
-	const char *node_notes, *host_cpus;
+	const char *node_notes, *host_cpus, *cpu_model;
 
 	int rank, size; // -1 and 0 if unknown
 	enum raw_mpi_state mpi_state;

@@ -30,7 +30,8 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp),
 	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
 	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
-	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)));
+	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)),
+	OPTIONAL_TEXT(cpu_model, SINCE(2)));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));

@@ -47,6 +47,7 @@ static json_t *run_record(const struct report *report)
 			     : json_null(),
 		"time_s", report->overview.all_s, "compute_s", report->overview.compute_s, "mpi_s",
 		report->overview.mpi_s, "mpi_library", json_text(run->mpi_library));
+	json_object_set_new(record, "cpu", json_text(run->cpu_model));
 	add_counting(record, report->profile);
 	return record;
 }

@@ -48,7 +48,7 @@ enum {
 enum raw_record {
 	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
 	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
-	// the host's CPUs as in "0-7,16-23"
+	// the host's CPUs as in "0-7,16-23", their model
 	RAW_PROCESS = 1,
 	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed
 	RAW_RANK,

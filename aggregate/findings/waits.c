@@ -163,6 +163,8 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	finding->what = describe_wait(inquiry, bundle, finding->context);
 	finding->why = cause_in_words(profile, main);
 	finding->advice = advice_for(&main->cause, profile);
+	if (!finding->advice && main->between_polls_s > 0)
+		finding->advice = "Do more work between polls.";
 	finding->function = site->function;
 	finding->file = site->file;
 	finding->line = site->line;

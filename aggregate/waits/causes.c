@@ -213,13 +213,15 @@ static struct cause cause_of_part(const struct grouping *grouping, const struct 
 static void record_part(const struct grouping *grouping, const struct group *group, int doing,
 			double part)
 {
-	mpi_values_append(
-		book_at(grouping->ledger, group->thread)->values,
-		(struct mpi_value){MPI_WAIT, group->context, group->kind,
-				   amount_from(part * group->calls), amount_from(part * group->ns),
-				   amount_from(part * group->estimated_ns),
-				   amount_from(part * group->between_polls_ns), group->is_sporadic,
-				   cause_of_part(grouping, group, doing)});
+	// Steady imbalance is also there in the calls that something else made long.
+	struct cause cause = cause_of_part(grouping, group, doing);
+	bool is_sporadic = group->is_sporadic && (part > 0.5 || !cause.is_shared);
+	mpi_values_append(book_at(grouping->ledger, group->thread)->values,
+			  (struct mpi_value){
+				  MPI_WAIT, group->context, group->kind,
+				  amount_from(part * group->calls), amount_from(part * group->ns),
+				  amount_from(part * group->estimated_ns),
+				  amount_from(part * group->between_polls_ns), is_sporadic, cause});
 }
 
 static void record_group(const struct grouping *grouping, const struct group *group)

@@ -26,6 +26,24 @@ uint64_t snapshot_stat_field(int number)
 	return number == 3 ? (uint64_t)*field : text_take_number(&field);
 }
 
+// "" where the kernel names none.
+static const char *cpu_model(void)
+{
+	static const char label[] = "model name\t: ";
+	static char text[512];
+	sys_read_file("/proc/cpuinfo", text, sizeof text);
+	const char *model = "";
+	for (char *line = text, *end = text; *end; end++) {
+		if (*end != '\n')
+			continue;
+		*end = '\0';
+		if (strlen(line) >= sizeof label && !memcmp(line, label, sizeof label - 1))
+			model = line + sizeof label - 1;
+		line = end + 1;
+	}
+	return model;
+}
+
 static void write_process(struct raw_writer *writer)
 {
 	static struct utsname system;
@@ -36,7 +54,7 @@ static void write_process(struct raw_writer *writer)
 	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
 		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
 		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
-		N(process.max_rate_hz), S(process.node_notes), S(cpus));
+		N(process.max_rate_hz), S(process.node_notes), S(cpus), S(cpu_model()));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }
