@@ -48,22 +48,43 @@ json_t *records_of_findings(const struct report *report)
 	return records;
 }
 
+static char *share_of(const json_t *record)
+{
+	return g_strdup_printf("%s%.0f%%", record_has(record, "estimated") ? "~" : "",
+			       record_number(record, "severity_pct"));
+}
+
+// What does not fit one line breaks before the cause, or else before the advice.
+static void print_finding(FILE *out, const char *prefix, const json_t *record)
+{
+	g_autofree char *indent = g_strnfill(strlen(prefix), ' '),
+			*message = text_printable(record_text(record, "message")),
+			*what = text_printable(record_text(record, "what"));
+	int room = PAGE_WIDTH - (int)strlen(prefix);
+	bool has_why = record_has(record, "why");
+	if (!has_why && (text_width(message) <= room || text_width(what) > room)) {
+		text_paragraph(out, prefix, "%s", message);
+		return;
+	}
+	text_paragraph(out, prefix, "%s", what);
+	text_paragraph(out, indent, "%s%s%s", has_why ? record_text(record, "why") : "",
+		       has_why ? " " : "", record_text(record, "advice"));
+}
+
 void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED, const json_t *records,
 		    int top)
 {
-	for (size_t i = 0; i < MIN(json_array_size(records), (size_t)top); i++) {
-		const json_t *record = json_array_get(records, i);
-		g_autofree char *share =
-			g_strdup_printf("%s%.0f%%", record_has(record, "estimated") ? "~" : "",
-					record_number(record, "severity_pct"));
-		g_autofree char *prefix = g_strdup_printf("%zu. %3s  ", i + 1, share),
-				*indent = g_strnfill(strlen(prefix), ' ');
-		// The cause starts a line of its own.
-		text_paragraph(out, prefix, "%s",
-			       record_text(record, record_has(record, "why") ? "what" : "message"));
-		if (record_has(record, "why"))
-			text_paragraph(out, indent, "%s %s", record_text(record, "why"),
-				       record_text(record, "advice"));
+	size_t count = MIN(json_array_size(records), (size_t)top);
+	int width = 3;
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *share = share_of(json_array_get(records, i));
+		width = MAX(width, (int)strlen(share));
+	}
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *share = share_of(json_array_get(records, i));
+		g_autofree char *prefix =
+			g_strdup_printf("%*zu. %*s  ", count > 9 ? 2 : 1, i + 1, width, share);
+		print_finding(out, prefix, json_array_get(records, i));
 	}
 	if (json_array_size(records) > (size_t)top)
 		fprintf(out, "%zu more; --view findings --top 0 shows all.\n",

@@ -10,6 +10,15 @@ static const struct property properties[] = {
 	 "Even out the work before it, or use its nonblocking form."},
 	{"load_imbalance", find_load_imbalance, "Deal that work out more evenly."},
 	{"small_messages", find_small_messages, "Pack them into fewer, larger ones."},
+	{"lost_cpu", find_lost_cpu, "Look for other processes there, or a CPU quota."},
+	{"bad_pinning", find_bad_pinning, "Give each thread a CPU of its own."},
+	{"oversubscribed", find_oversubscription, "Run no more threads than there are CPUs."},
+	{"kernel_time", find_kernel_time,
+	 "Look for many small reads or writes, or memory that is freed and allocated again."},
+	{"blocked", find_blocked_time, "Look for a sleep or slow I/O, and overlap it with work."},
+	{"unoptimized", find_unoptimized_code, "Build with -O2 or -O3, and profile again."},
+	{"not_vectorized", find_scalar_code, "Try -O3 -march=native."},
+	{"low_ipc", find_low_ipc, "sample-annotate --asm shows at which instructions."},
 };
 
 bool inquiry_is_worth(const struct inquiry *inquiry, double seconds)
@@ -27,6 +36,15 @@ struct finding *inquiry_add(struct inquiry *inquiry, double seconds, double conf
 				  .cause_frame = NONE};
 	g_array_append_val(inquiry->findings, finding);
 	return &g_array_index(inquiry->findings, struct finding, inquiry->findings->len - 1);
+}
+
+const char *advice_printf(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *advice = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_intern_string(advice);
 }
 
 static void finding_clear(void *item)

@@ -38,3 +38,5 @@ GArray *findings_find(const struct profile *profile, const struct overview *over
 bool inquiry_is_worth(const struct inquiry *inquiry, double seconds);
 // Returns a finding that is nowhere yet. It is valid until the next is added.
 struct finding *inquiry_add(struct inquiry *inquiry, double seconds, double confidence);
+// Advice that depends on the case. Like any other, it is never freed.
+const char *advice_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

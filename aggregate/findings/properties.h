@@ -13,3 +13,16 @@ void find_small_messages(struct inquiry *inquiry);
 // Where both hold, a wait is the cost of small messages, and no finding of its own.
 bool has_many_small_messages(const struct inquiry *inquiry);
 bool wait_is_latency(const struct profile *profile, const struct waiting *wait);
+// lost_cpu.c
+void find_lost_cpu(struct inquiry *inquiry);
+// placement.c
+void find_bad_pinning(struct inquiry *inquiry);
+void find_oversubscription(struct inquiry *inquiry);
+// states.c
+void find_kernel_time(struct inquiry *inquiry);
+void find_blocked_time(struct inquiry *inquiry);
+// unoptimized.c
+void find_unoptimized_code(struct inquiry *inquiry);
+// slow_code.c
+void find_scalar_code(struct inquiry *inquiry);
+void find_low_ipc(struct inquiry *inquiry);
