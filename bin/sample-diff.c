@@ -1,0 +1,227 @@
+#include "aggregate/diff/significance.h"
+#include "aggregate/failure.h"
+#include "bin/cli.h"
+#include "report/data.h"
+#include "report/diff/pair.h"
+#include "report/diff/records.h"
+#include "report/diff/series.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+	VS = 256,
+	SCALING,
+	ANNOTATE,
+	FAIL_ABOVE,
+	FAIL_ON,
+	REGION,
+	TOP,
+	JSON,
+	PROFILE = 1, // what getopt calls a word that is no option
+	EXIT_REGRESSION = 3,
+	MOST_SIDES = 26,
+};
+
+static const struct cli cli = {
+	"sample-diff",
+	"Usage: sample-diff [OPTION]... A B             two builds\n"
+	"       sample-diff [OPTION]... A... --vs B...  repeated runs of two builds\n"
+	"       sample-diff [OPTION]... A B C...        several builds or machines, a column each\n"
+	"       sample-diff --scaling strong|weak A B...  one build at several sizes\n"
+	"Compare profiles: what changed, by how much, and why.\n"
+	"\n"
+	"  --vs                 ends A's profiles and begins B's\n"
+	"  --scaling KIND       strong: the same problem at each size; weak: the same for each thread\n"
+	"  --annotate FUNCTION  show its source with the costs of both\n"
+	"  --fail-above PCT     exit with 3 if B takes over PCT percent more than A\n"
+	"  --fail-on WHAT       of what: time (the default) or instructions\n"
+	"  --region NAME        only this named region; may be repeated\n"
+	"  --top N              show N rows; 0 shows all\n"
+	"  --json               every table, whole, as JSON\n"
+	"  -h, --help           show this help\n"
+	"  -V, --version        show the version\n"
+	"\n"
+	"Examples:\n"
+	"  sample-diff o2 o3\n"
+	"  sample-diff old-1 old-2 old-3 --vs new-1 new-2 new-3\n"
+	"  sample-diff --fail-above 2 --fail-on instructions main branch\n"
+	"  sample-diff --scaling strong np1 np2 np4 np8\n",
+	"",
+	(const struct option[]){{"vs", no_argument, NULL, VS},
+				{"scaling", required_argument, NULL, SCALING},
+				{"annotate", required_argument, NULL, ANNOTATE},
+				{"fail-above", required_argument, NULL, FAIL_ABOVE},
+				{"fail-on", required_argument, NULL, FAIL_ON},
+				{"region", required_argument, NULL, REGION},
+				{"top", required_argument, NULL, TOP},
+				{"json", no_argument, NULL, JSON},
+				CLI_STANDARD_OPTIONS},
+	.keeps_order = true,
+	.usage_status = EXIT_USAGE};
+
+typedef struct request {
+	GPtrArray *profiles; // struct opened
+	int first_of_b;      // NONE without --vs
+	int scaling, top;    // or NONE
+	double limit_pct;    // or NAN
+	bool json, on_instructions;
+	const char *function;
+	char **regions;
+} Request;
+
+static void opened_free(void *opened)
+{
+	opened_clear(opened);
+	g_free(opened);
+}
+
+static void request_clear(struct request *request)
+{
+	g_ptr_array_unref(request->profiles);
+	g_strfreev(request->regions);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
+
+static void add_profile(struct request *request, const char *path)
+{
+	struct opened *opened = g_new0(struct opened, 1);
+	opened->path = g_strdup(path);
+	g_ptr_array_add(request->profiles, opened);
+}
+
+// Whether the option's argument is the second word.
+static bool is_second(const char *option, const char *first, const char *second)
+{
+	if (strcmp(optarg, first) != 0 && strcmp(optarg, second) != 0)
+		cli_usage_error(&cli, "%s takes %s or %s, not '%s'", option, first, second, optarg);
+	return !strcmp(optarg, second);
+}
+
+static double read_percent(void)
+{
+	char *end;
+	double percent = g_ascii_strtod(optarg, &end);
+	if (end == optarg || (*end && strcmp(end, "%") != 0) || !(percent >= 0) || isinf(percent))
+		cli_usage_error(&cli, "--fail-above takes a percentage such as 5 or 0.5, not '%s'", optarg);
+	return percent;
+}
+
+static void read_option(struct request *request, int option)
+{
+	if (option == VS && request->first_of_b != NONE)
+		cli_usage_error(&cli, "give --vs once");
+	request->first_of_b = option == VS ? (int)request->profiles->len : request->first_of_b;
+	request->scaling = option == SCALING ? is_second("--scaling", "strong", "weak") : request->scaling;
+	request->on_instructions = option == FAIL_ON ? is_second("--fail-on", "time", "instructions") : request->on_instructions;
+	request->limit_pct = option == FAIL_ABOVE ? read_percent() : request->limit_pct;
+	request->top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request->top;
+	request->function = option == ANNOTATE ? optarg : request->function;
+	request->json |= option == JSON;
+	if (option == REGION)
+		cli_add_word(&request->regions);
+	if (option == PROFILE)
+		add_profile(request, optarg);
+}
+
+static void read_options(int argc, char **argv, struct request *request)
+{
+	*request = (struct request){g_ptr_array_new_with_free_func(opened_free), NONE, NONE, NONE, .limit_pct = NAN};
+	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;)
+		read_option(request, option);
+	for (; optind < argc; optind++)
+		add_profile(request, argv[optind]);
+	int count = (int)request->profiles->len;
+	bool is_pair = request->scaling == NONE && (request->first_of_b != NONE || count == 2);
+	if (count < 2 || !request->first_of_b || request->first_of_b == count)
+		cli_usage_error(&cli, "give a profile for each side, as in: sample-diff before after");
+	if (request->first_of_b != NONE && request->scaling != NONE)
+		cli_usage_error(&cli, "give --vs or --scaling, not both");
+	if (!is_pair && (request->function || !isnan(request->limit_pct)))
+		cli_usage_error(&cli, "--annotate and --fail-above compare two sides");
+	if (request->function && request->json)
+		cli_usage_error(&cli, "give --annotate or --json, not both");
+	if (request->on_instructions && isnan(request->limit_pct))
+		cli_usage_error(&cli, "--fail-on needs --fail-above PCT");
+}
+
+static int workers_of(const struct opened *opened)
+{
+	return overview_workers(&opened->report.overview);
+}
+
+static int by_size(const void *a, const void *b)
+{
+	return workers_of(*(struct opened *const *)a) - workers_of(*(struct opened *const *)b);
+}
+
+// Under --scaling, runs of one size are repeats.
+static bool compare(const struct request *request, struct comparison *comparison, GError **error)
+{
+	struct opened **profiles = (struct opened **)request->profiles->pdata;
+	int count = (int)request->profiles->len;
+	for (int i = 0; i < count; i++) {
+		profiles[i]->selection.regions = g_strdupv(request->regions);
+		if (!opened_load(profiles[i], error))
+			return false;
+	}
+	comparison->is_scaling = request->scaling != NONE;
+	if (comparison->is_scaling)
+		g_ptr_array_sort(request->profiles, by_size);
+	for (int i = 0, side = 0; i < count; i++) {
+		const struct report *report = &profiles[i]->report;
+		side += i && (comparison->is_scaling ? by_size(&profiles[i], &profiles[i - 1]) != 0 : request->first_of_b == NONE || request->first_of_b == i);
+		comparison_add_run(comparison, (struct compared_run){profiles[i]->path, report->profile, &report->overview, side,
+				request->regions ? report->overview.job.sums.wall_s : run_of(report->profile)->wall_s});
+	}
+	if (comparison->sides == 1)
+		return fail_with(error, "these runs all have %d threads; --scaling needs two sizes", workers_of(profiles[0]));
+	if (comparison->sides > MOST_SIDES)
+		return fail_with(error, "at most %d can stand side by side; repeats go around --vs", MOST_SIDES);
+	comparison_settle(comparison);
+	if (comparison->is_scaling)
+		scaling_settle(comparison, request->scaling);
+	return true;
+}
+
+// A run that broke off is quick, and must not pass for that.
+static int apply_gate(const struct request *request, const struct comparison *comparison)
+{
+	g_autoptr(GError) error = NULL;
+	struct unit_cost a = unit_mean(comparison, &comparison->whole, 0), b = unit_mean(comparison, &comparison->whole, 1);
+	double percent = 100 * (request->on_instructions ? b.instructions / a.instructions : b.seconds / a.seconds) - 100;
+	for (guint i = 0; i < comparison->runs->len && !error; i++) {
+		const struct run *run = run_of(comparison_run(comparison, i)->profile);
+		if (!run->complete || run->exit_status > 0)
+			(void)fail_with(&error, "cannot apply --fail-above: %s did not run to its end", comparison_run(comparison, i)->name);
+	}
+	if (!error && !isfinite(percent))
+		(void)fail_with(&error, "cannot apply --fail-above: both sides need %s", request->on_instructions ? "counts, from sample-run --count" : "a time");
+	if (error)
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	bool is_noise = !request->on_instructions && comparison_has_repeats(comparison) && b.seconds - a.seconds < 2 * comparison->whole.change.error_s;
+	if (percent <= request->limit_pct || is_noise)
+		return EXIT_SUCCESS;
+	(void)fail_with(&error, "B takes %.2f%% more %s than A, and the limit is %g%%", percent, request->on_instructions ? "instructions" : "time", request->limit_pct);
+	return cli_fail(&cli, error, EXIT_REGRESSION);
+}
+
+int main(int argc, char **argv)
+{
+	g_auto(Request) request = {0};
+	read_options(argc, argv, &request);
+	g_auto(Comparison) comparison = {0};
+	g_autoptr(GError) error = NULL;
+	comparison_init(&comparison);
+	if (!compare(&request, &comparison, &error) ||
+	    (request.function && !pair_annotate(stdout, &comparison, request.function, &error)))
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	g_autoptr(json_t) record = comparison.is_scaling ? scaling_record(&comparison, request.scaling) : comparison_record(&comparison);
+	const struct report *report = &((struct opened *)request.profiles->pdata[0])->report;
+	if (request.json)
+		json_print_record(stdout, record);
+	else if (!request.function)
+		(comparison.is_scaling ? scaling_print : comparison.sides == 2 ? pair_print : series_print)(stdout, report, record, request.top);
+	int status = cli_finish(&cli);
+	return status || isnan(request.limit_pct) ? status : apply_gate(&request, &comparison);
+}

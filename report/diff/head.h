@@ -1,0 +1,10 @@
+// What every comparison opens with: its sides, what differs between them, and its warnings.
+#pragma once
+
+#include "report/table.h"
+
+void diff_print_sides(FILE *out, const json_t *comparison);
+void diff_print_warnings(FILE *out, const json_t *comparison);
+
+// Of a unit's record.
+struct label diff_unit_label(const json_t *record);
