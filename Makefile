@@ -23,7 +23,7 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
-HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c report/*.c launch/*.c launch/*/*.c) bin/cli.c
+HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c report/*.c report/*/*.c launch/*.c launch/*/*.c) bin/cli.c
 PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-shim/stubs/*.[cS])
 COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
 	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
@@ -31,7 +31,7 @@ LIBRARIES := $(LIB)/libsample-run.so $(if $(filter x86_64,$(ARCH)),$(LIB)/libsam
 HEADERS := $(patsubst %,$(B)/%,$(wildcard include/*))
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 
-.PHONY: all demo install uninstall dist clean
+.PHONY: all demo demo-diff install uninstall dist clean
 .SECONDARY:
 all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
@@ -78,6 +78,14 @@ demo:
 	@echo "Building..."
 	@$(MAKE) -s --no-print-directory $(JOBS) all example
 	@scripts/demo.sh $(B)/bin/sample-run $(EXAMPLE)
+
+demo-diff:
+	@scripts/install-packages.sh build mpi
+	@echo "Building..."
+	@$(MAKE) -s --no-print-directory $(JOBS) all
+	@for level in O2 O3; do $(MAKE) -s --no-print-directory example \
+		EXAMPLE_FLAGS="-$$level -g" EXAMPLE=$(EXAMPLE)-$$level || exit; done
+	@scripts/demo.sh $(B)/bin/sample-run $(EXAMPLE)-O2 $(EXAMPLE)-O3
 
 ROOT = $(DESTDIR)$(PREFIX)
 install: all

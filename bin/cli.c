@@ -43,8 +43,10 @@ int cli_finish(const struct cli *cli)
 
 int cli_next_option(const struct cli *cli, int argc, char **argv)
 {
-	g_autofree char *letters =
-		g_strconcat(cli->stops_at_command ? "+" : "", ":hV", cli->letters, NULL);
+	g_autofree char *letters = g_strconcat(cli->stops_at_command ? "+"
+					       : cli->keeps_order    ? "-"
+								     : "",
+					       ":hV", cli->letters, NULL);
 	int option = getopt_long(argc, argv, letters, cli->options, NULL);
 	if (option == 'h')
 		fputs(cli->help, stdout);

@@ -18,6 +18,7 @@ struct cli {
 	const struct option *options;
 	bool stops_at_command;
 	int usage_status;
+	bool keeps_order; // other words come between the options, as option 1
 };
 
 #define CLI_STANDARD_OPTIONS                                                                       \

@@ -1,3 +1,4 @@
+#include "aggregate/diff/doubts.h"
 #include "aggregate/diff/significance.h"
 #include "aggregate/failure.h"
 #include "bin/cli.h"
@@ -20,7 +21,6 @@ enum {
 	JSON,
 	PROFILE = 1, // what getopt calls a word that is no option
 	EXIT_REGRESSION = 3,
-	MOST_SIDES = 26,
 };
 
 static const struct cli cli = {
@@ -32,7 +32,8 @@ static const struct cli cli = {
 	"Compare profiles: what changed, by how much, and why.\n"
 	"\n"
 	"  --vs                 ends A's profiles and begins B's\n"
-	"  --scaling KIND       strong: the same problem at each size; weak: the same for each thread\n"
+	"  --scaling KIND       strong: the same problem at each size; weak: the same for each "
+	"thread\n"
 	"  --annotate FUNCTION  show its source with the costs of both\n"
 	"  --fail-above PCT     exit with 3 if B takes over PCT percent more than A\n"
 	"  --fail-on WHAT       of what: time (the default) or instructions\n"
@@ -103,7 +104,8 @@ static double read_percent(void)
 	char *end;
 	double percent = g_ascii_strtod(optarg, &end);
 	if (end == optarg || (*end && strcmp(end, "%") != 0) || !(percent >= 0) || isinf(percent))
-		cli_usage_error(&cli, "--fail-above takes a percentage such as 5 or 0.5, not '%s'", optarg);
+		cli_usage_error(&cli, "--fail-above takes a percentage such as 5 or 0.5, not '%s'",
+				optarg);
 	return percent;
 }
 
@@ -112,8 +114,11 @@ static void read_option(struct request *request, int option)
 	if (option == VS && request->first_of_b != NONE)
 		cli_usage_error(&cli, "give --vs once");
 	request->first_of_b = option == VS ? (int)request->profiles->len : request->first_of_b;
-	request->scaling = option == SCALING ? is_second("--scaling", "strong", "weak") : request->scaling;
-	request->on_instructions = option == FAIL_ON ? is_second("--fail-on", "time", "instructions") : request->on_instructions;
+	request->scaling =
+		option == SCALING ? is_second("--scaling", "strong", "weak") : request->scaling;
+	request->on_instructions = option == FAIL_ON
+					   ? is_second("--fail-on", "time", "instructions")
+					   : request->on_instructions;
 	request->limit_pct = option == FAIL_ABOVE ? read_percent() : request->limit_pct;
 	request->top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request->top;
 	request->function = option == ANNOTATE ? optarg : request->function;
@@ -126,7 +131,8 @@ static void read_option(struct request *request, int option)
 
 static void read_options(int argc, char **argv, struct request *request)
 {
-	*request = (struct request){g_ptr_array_new_with_free_func(opened_free), NONE, NONE, NONE, .limit_pct = NAN};
+	*request = (struct request){g_ptr_array_new_with_free_func(opened_free), NONE, NONE, NONE,
+				    .limit_pct = NAN};
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;)
 		read_option(request, option);
 	for (; optind < argc; optind++)
@@ -134,7 +140,8 @@ static void read_options(int argc, char **argv, struct request *request)
 	int count = (int)request->profiles->len;
 	bool is_pair = request->scaling == NONE && (request->first_of_b != NONE || count == 2);
 	if (count < 2 || !request->first_of_b || request->first_of_b == count)
-		cli_usage_error(&cli, "give a profile for each side, as in: sample-diff before after");
+		cli_usage_error(&cli,
+				"give a profile for each side, as in: sample-diff before after");
 	if (request->first_of_b != NONE && request->scaling != NONE)
 		cli_usage_error(&cli, "give --vs or --scaling, not both");
 	if (!is_pair && (request->function || !isnan(request->limit_pct)))
@@ -170,14 +177,22 @@ static bool compare(const struct request *request, struct comparison *comparison
 		g_ptr_array_sort(request->profiles, by_size);
 	for (int i = 0, side = 0; i < count; i++) {
 		const struct report *report = &profiles[i]->report;
-		side += i && (comparison->is_scaling ? by_size(&profiles[i], &profiles[i - 1]) != 0 : request->first_of_b == NONE || request->first_of_b == i);
-		comparison_add_run(comparison, (struct compared_run){profiles[i]->path, report->profile, &report->overview, side,
-				request->regions ? report->overview.job.sums.wall_s : run_of(report->profile)->wall_s});
+		side += i && (comparison->is_scaling
+				      ? by_size(&profiles[i], &profiles[i - 1]) != 0
+				      : request->first_of_b == NONE || request->first_of_b == i);
+		comparison_add_run(
+			comparison,
+			(struct compared_run){profiles[i]->path, report->profile, &report->overview,
+					      side,
+					      request->regions ? report->overview.job.sums.wall_s
+							       : run_of(report->profile)->wall_s});
 	}
 	if (comparison->sides == 1)
-		return fail_with(error, "these runs all have %d threads; --scaling needs two sizes", workers_of(profiles[0]));
+		return fail_with(error, "these runs all have %d threads; --scaling needs two sizes",
+				 workers_of(profiles[0]));
 	if (comparison->sides > MOST_SIDES)
-		return fail_with(error, "at most %d can stand side by side; repeats go around --vs", MOST_SIDES);
+		return fail_with(error, "at most %d can stand side by side; repeats go around --vs",
+				 MOST_SIDES);
 	comparison_settle(comparison);
 	if (comparison->is_scaling)
 		scaling_settle(comparison, request->scaling);
@@ -188,21 +203,30 @@ static bool compare(const struct request *request, struct comparison *comparison
 static int apply_gate(const struct request *request, const struct comparison *comparison)
 {
 	g_autoptr(GError) error = NULL;
-	struct unit_cost a = unit_mean(comparison, &comparison->whole, 0), b = unit_mean(comparison, &comparison->whole, 1);
-	double percent = 100 * (request->on_instructions ? b.instructions / a.instructions : b.seconds / a.seconds) - 100;
+	struct unit_cost a = unit_mean(comparison, &comparison->whole, 0),
+			 b = unit_mean(comparison, &comparison->whole, 1);
+	double percent = 100 * (request->on_instructions ? b.instructions / a.instructions
+							 : b.seconds / a.seconds) -
+			 100;
 	for (guint i = 0; i < comparison->runs->len && !error; i++) {
 		const struct run *run = run_of(comparison_run(comparison, i)->profile);
 		if (!run->complete || run->exit_status > 0)
-			(void)fail_with(&error, "cannot apply --fail-above: %s did not run to its end", comparison_run(comparison, i)->name);
+			(void)fail_with(&error,
+					"cannot apply --fail-above: %s did not run to its end",
+					comparison_run(comparison, i)->name);
 	}
 	if (!error && !isfinite(percent))
-		(void)fail_with(&error, "cannot apply --fail-above: both sides need %s", request->on_instructions ? "counts, from sample-run --count" : "a time");
+		(void)fail_with(&error, "cannot apply --fail-above: both sides need %s",
+				request->on_instructions ? "counts, from sample-run --count"
+							 : "a time");
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
-	bool is_noise = !request->on_instructions && comparison_has_repeats(comparison) && b.seconds - a.seconds < 2 * comparison->whole.change.error_s;
+	bool is_noise = !request->on_instructions && comparison_has_repeats(comparison) &&
+			b.seconds - a.seconds < 2 * comparison->whole.change.error_s;
 	if (percent <= request->limit_pct || is_noise)
 		return EXIT_SUCCESS;
-	(void)fail_with(&error, "B takes %.2f%% more %s than A, and the limit is %g%%", percent, request->on_instructions ? "instructions" : "time", request->limit_pct);
+	(void)fail_with(&error, "B takes %.2f%% more %s than A, and the limit is %g%%", percent,
+			request->on_instructions ? "instructions" : "time", request->limit_pct);
 	return cli_fail(&cli, error, EXIT_REGRESSION);
 }
 
@@ -216,12 +240,16 @@ int main(int argc, char **argv)
 	if (!compare(&request, &comparison, &error) ||
 	    (request.function && !pair_annotate(stdout, &comparison, request.function, &error)))
 		return cli_fail(&cli, error, EXIT_FAILURE);
-	g_autoptr(json_t) record = comparison.is_scaling ? scaling_record(&comparison, request.scaling) : comparison_record(&comparison);
+	g_autoptr(json_t) record = comparison.is_scaling
+					   ? scaling_record(&comparison, request.scaling)
+					   : comparison_record(&comparison);
 	const struct report *report = &((struct opened *)request.profiles->pdata[0])->report;
 	if (request.json)
 		json_print_record(stdout, record);
 	else if (!request.function)
-		(comparison.is_scaling ? scaling_print : comparison.sides == 2 ? pair_print : series_print)(stdout, report, record, request.top);
+		(comparison.is_scaling   ? scaling_print
+		 : comparison.sides == 2 ? pair_print
+					 : series_print)(stdout, report, record, request.top);
 	int status = cli_finish(&cli);
 	return status || isnan(request.limit_pct) ? status : apply_gate(&request, &comparison);
 }

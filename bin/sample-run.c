@@ -63,8 +63,8 @@ static const struct cli cli = {
 				{"keep-raw", no_argument, NULL, KEEP_RAW},
 				{"quiet", no_argument, NULL, 'q'},
 				CLI_STANDARD_OPTIONS},
-	true,
-	EXIT_BEFORE_START};
+	.stops_at_command = true,
+	.usage_status = EXIT_BEFORE_START};
 
 typedef struct options {
 	struct request request;

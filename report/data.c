@@ -52,6 +52,13 @@ static json_t *run_record(const struct report *report)
 	return record;
 }
 
+void json_print_record(FILE *out, const json_t *record)
+{
+	// As ASCII, no control character reaches a terminal.
+	json_dumpf(record, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
+	fputc('\n', out);
+}
+
 void json_print(FILE *out, const struct report *report)
 {
 	json_t *warnings = json_array(), *hints = json_array();
@@ -66,9 +73,7 @@ void json_print(FILE *out, const struct report *report)
 			json_object_set_new(all, view->name, view_records(report, view));
 	json_object_set_new(all, "openmp", json_array());
 
-	// As ASCII, no control character reaches a terminal.
-	json_dumpf(all, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
-	fputc('\n', out);
+	json_print_record(out, all);
 }
 
 static void print_text_cell(FILE *out, const char *text)

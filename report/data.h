@@ -3,6 +3,7 @@
 
 #include "report/views.h"
 
+void json_print_record(FILE *out, const json_t *record);
 void json_print(FILE *out, const struct report *report);
 // At most `top` records, or all if that is not positive.
 void csv_print(FILE *out, const struct table_view *view, const json_t *records, int top);

@@ -110,14 +110,18 @@ static double wait_of(const struct subject *s)
 	return MIN(s->row->wait_s, s->row->time.self);
 }
 
-static const char *const kinds[] = {[FUNCTION_CODE] = "code",
-				    [FUNCTION_MPI] = "mpi",
-				    [FUNCTION_STATE] = "state",
-				    [FUNCTION_MARK] = "mark"};
+const char *function_kind_name(enum function_kind kind)
+{
+	static const char *const kinds[] = {[FUNCTION_CODE] = "code",
+					    [FUNCTION_MPI] = "mpi",
+					    [FUNCTION_STATE] = "state",
+					    [FUNCTION_MARK] = "mark"};
+	return kinds[kind];
+}
 
 #define FIELDS(FIELD)                                                                              \
 	FIELD(name, json_text(name_of(s)))                                                         \
-	FIELD(kind, json_string(kinds[s->function->kind]))                                         \
+	FIELD(kind, json_string(function_kind_name(s->function->kind)))                            \
 	FIELD(module, json_text(module_of(s) ? module_of(s)->name : NULL))                         \
 	FIELD(system, json_boolean(module_of(s) && module_of(s)->is_system))                       \
 	FIELD(module_path, json_text(module_of(s) ? module_of(s)->path : NULL))                    \

@@ -81,7 +81,7 @@ int line_width(const char *margin)
 	return MAX(PAGE_WIDTH, text_width(margin) + LEAST_FOR_CODE);
 }
 
-static char *expand(const char *line)
+char *source_line_printable(const char *line)
 {
 	g_auto(GStrv) parts = g_strsplit(line, "\t", -1);
 	GString *expanded = g_string_new(NULL);
@@ -103,7 +103,7 @@ char **source_lines(const struct source_file *file)
 	char **lines = source_split(file->text);
 	for (char **line = lines; *line; line++) {
 		g_autofree char *raw = *line;
-		*line = line[1] || *raw ? expand(raw) : NULL;
+		*line = line[1] || *raw ? source_line_printable(raw) : NULL;
 	}
 	return lines;
 }

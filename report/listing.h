@@ -21,6 +21,8 @@ char *margin_heading(const struct report *report);
 // The page's, unless a margin of many events would leave no room for the code.
 int line_width(const char *margin);
 
+// With its tabs expanded.
+char *source_line_printable(const char *line);
 // A source file's lines, printable and with tabs expanded; NULL if its text is not there.
 char **source_lines(const struct source_file *file);
 

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Usage: demo.sh SAMPLE-RUN PROGRAM
-# Profiles the program on two ranks of this machine, also as root or on one core.
+# Usage: demo.sh SAMPLE-RUN PROGRAM [OTHER-BUILD]
+# Profiles the program on two ranks of this machine, also as root or on one core; or compares two
+# builds of it, whose profiles go beside them.
 set -eu
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 export OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
@@ -14,6 +15,17 @@ check=$("$1" --check)
 if echo "$check" | grep -q '^hardware  *unavailable' && echo "$check" | grep -q '^--count  *works'; then
 	count=--count
 fi
-echo "\$ $1 ${count:+$count }mpirun -np 2 $2"
-"$1" ${count:+"$count"} mpirun -np 2 "$2"
+show() {
+	echo "\$ $*"
+	"$@"
+}
+if [ $# = 2 ]; then
+	show "$1" ${count:+"$count"} mpirun -np 2 "$2"
+else
+	for program in "$2" "$3"; do
+		rm -rf "$program.profile"
+		show "$1" -q ${count:+"$count"} -o "$program.profile" mpirun -np 2 "$program"
+	done
+	show "$(dirname "$1")/sample-diff" "$2.profile" "$3.profile"
+fi
 echo "The commands are in $(dirname "$1"); \`make install PREFIX=DIR\` installs them."

@@ -69,7 +69,8 @@ struct unit_cost unit_mean(const struct comparison *comparison, const struct uni
 	} sums = {0}, counts = {0};
 	for (guint i = 0; i < comparison->runs->len; i++) {
 		union fields own = {unit->costs[i]};
-		for (int field = 0; comparison_run(comparison, i)->side == side && field < FIELDS; field++) {
+		for (int field = 0; comparison_run(comparison, i)->side == side && field < FIELDS;
+		     field++) {
 			sums.of[field] += isnan(own.of[field]) ? 0 : own.of[field];
 			counts.of[field] += !isnan(own.of[field]);
 		}
@@ -88,13 +89,17 @@ static bool has_enough_samples(const struct comparison *comparison, struct unit_
 double unit_ipc(const struct comparison *comparison, const struct unit *unit, int side)
 {
 	struct unit_cost mean = unit_mean(comparison, unit, side);
-	return has_enough_samples(comparison, mean, side) && mean.cycles > 0 ? mean.instructions / mean.cycles : NAN;
+	return has_enough_samples(comparison, mean, side) && mean.cycles > 0
+		       ? mean.instructions / mean.cycles
+		       : NAN;
 }
 
 double unit_gflops(const struct comparison *comparison, const struct unit *unit, int side)
 {
 	struct unit_cost mean = unit_mean(comparison, unit, side);
-	return has_enough_samples(comparison, mean, side) && mean.seconds > 0 ? mean.flops / mean.seconds / 1e9 : NAN;
+	return has_enough_samples(comparison, mean, side) && mean.seconds > 0
+		       ? mean.flops / mean.seconds / 1e9
+		       : NAN;
 }
 
 bool unit_is_inlined(const struct comparison *comparison, const struct unit *unit, int side)
@@ -130,7 +135,8 @@ static int by_weight(const void *a, const void *b, void *comparison)
 {
 	const struct unit *left = *(struct unit *const *)a, *right = *(struct unit *const *)b;
 	double first = weight_of(comparison, left), second = weight_of(comparison, right);
-	return first != second ? (first < second) - (first > second) : g_strcmp0(left->name, right->name);
+	return first != second ? (first < second) - (first > second)
+			       : g_strcmp0(left->name, right->name);
 }
 
 void comparison_settle(struct comparison *comparison)

@@ -38,7 +38,7 @@ enum change_cause {
 
 // From the first side to the second.
 struct change {
-	double seconds, error_s; // the second is one standard error
+	double seconds, error_s;                // the second is one standard error
 	double from_instructions_s, from_ipc_s; // they add up to the first; NAN without counts
 	bool is_significant;
 	enum change_cause cause;
@@ -61,8 +61,8 @@ struct comparison {
 	int sides;
 	bool is_scaling; // its sides are sizes of one build
 	GPtrArray *units[UNIT_KINDS];
-	struct unit whole;    // the sum of the functions, with the wall time as its seconds
-	GPtrArray *warnings;  // sentences
+	struct unit whole;   // the sum of the functions, with the wall time as its seconds
+	GPtrArray *warnings; // sentences
 	GStringChunk *strings;
 	struct identities *identities;
 };

@@ -14,7 +14,8 @@ static bool has_count(const struct profile *profile, enum metric_role role)
 	return is_counted(profile) || metric_with_role(profile, role) != NONE;
 }
 
-static double event_count(const struct profile *profile, const struct tally *tally, enum metric_role role)
+static double event_count(const struct profile *profile, const struct tally *tally,
+			  enum metric_role role)
 {
 	int metric = metric_with_role(profile, role);
 	return metric == NONE ? 0 : tally_count(tally, profile, metric);
@@ -24,9 +25,12 @@ struct unit_cost cost_of_row(const struct profile *profile, const struct row *ro
 {
 	struct tally tally = {0};
 	tally_add_row(&tally, profile, row, false);
-	struct unit_cost cost = {row->time.self, row->time.samples,
-				 event_count(profile, &tally, ROLE_INSTRUCTIONS), event_count(profile, &tally, ROLE_CYCLES),
-				 event_count(profile, &tally, ROLE_FLOPS), .vector_flops = event_count(profile, &tally, ROLE_VECTOR_FLOPS)};
+	struct unit_cost cost = {row->time.self,
+				 row->time.samples,
+				 event_count(profile, &tally, ROLE_INSTRUCTIONS),
+				 event_count(profile, &tally, ROLE_CYCLES),
+				 event_count(profile, &tally, ROLE_FLOPS),
+				 .vector_flops = event_count(profile, &tally, ROLE_VECTOR_FLOPS)};
 	if (is_counted(profile)) {
 		cost.instructions = (double)tally.work.of[WORK_INSTRUCTIONS];
 		cost.flops = (double)tally.work.of[WORK_FLOPS];
@@ -66,7 +70,8 @@ static bool *find_covered(const struct profile *profile)
 	return is_covered;
 }
 
-static void add_address(struct comparison *comparison, guint run, const struct row *row, double ghz, bool is_covered)
+static void add_address(struct comparison *comparison, guint run, const struct row *row, double ghz,
+			bool is_covered)
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	struct unit_cost cost = cost_of_row(profile, row);
@@ -83,13 +88,15 @@ static void add_address(struct comparison *comparison, guint run, const struct r
 	add_cost(identify_loop(comparison, run, row->key.location), run, cost);
 	// Flags are set for the file that is compiled, whatever was inlined into it.
 	add_cost(identify_file(comparison, run, row->key.function), run, cost);
-	if (!isnan(cost.instructions) && module_does_work(profile, function_at(profile, row->key.function)->module))
+	if (!isnan(cost.instructions) &&
+	    module_does_work(profile, function_at(profile, row->key.function)->module))
 		add_cost(&comparison->whole, run, cost);
 }
 
 static struct unit_cost cost_of_timed(const struct row *row)
 {
-	return (struct unit_cost){row->time.self, 0, NAN, NAN, NAN, NAN, .wait_s = MIN(row->wait_s, row->time.self)};
+	return (struct unit_cost){
+		row->time.self, 0, NAN, NAN, NAN, NAN, .wait_s = MIN(row->wait_s, row->time.self)};
 }
 
 static void add_causes(struct comparison *comparison, guint run)
@@ -99,8 +106,12 @@ static void add_causes(struct comparison *comparison, guint run)
 		const struct waiting *wait = waiting_at(profile, id);
 		if (wait->cause.frame == NONE)
 			continue;
-		identify_function(comparison, run, frame_at(profile, wait->cause.frame)->function)->costs[run].caused_s += wait->seconds;
-		identify_function(comparison, run, row_at(profile, wait->site)->key.function)->costs[run].caused_s -= wait->seconds;
+		identify_function(comparison, run, frame_at(profile, wait->cause.frame)->function)
+			->costs[run]
+			.caused_s += wait->seconds;
+		identify_function(comparison, run, row_at(profile, wait->site)->key.function)
+			->costs[run]
+			.caused_s -= wait->seconds;
 	}
 }
 
@@ -115,8 +126,10 @@ static void add_run(struct comparison *comparison, guint run)
 			add_address(comparison, run, row, ghz, is_covered[row->key.function]);
 		else if (row->key.view == VIEW_MPI)
 			add_cost(identify_site(comparison, run, row), run, cost_of_timed(row));
-		else if (row->key.view == VIEW_FUNCTIONS && function_at(profile, row->key.function)->kind != FUNCTION_CODE)
-			add_cost(identify_function(comparison, run, row->key.function), run, cost_of_timed(row));
+		else if (row->key.view == VIEW_FUNCTIONS &&
+			 function_at(profile, row->key.function)->kind != FUNCTION_CODE)
+			add_cost(identify_function(comparison, run, row->key.function), run,
+				 cost_of_timed(row));
 	}
 	add_causes(comparison, run);
 	comparison->whole.costs[run].seconds = comparison_run(comparison, run)->wall_s;
@@ -126,10 +139,12 @@ static void mark_unknown(struct unit *unit, guint run, const struct profile *pro
 {
 	struct unit_cost *cost = &unit->costs[run];
 	bool is_code = unit->function_kind == FUNCTION_CODE;
-	cost->instructions = is_code && has_count(profile, ROLE_INSTRUCTIONS) ? cost->instructions : NAN;
+	cost->instructions =
+		is_code && has_count(profile, ROLE_INSTRUCTIONS) ? cost->instructions : NAN;
 	cost->cycles = isnan(cost->instructions) ? NAN : cost->cycles;
 	cost->flops = is_code && has_count(profile, ROLE_FLOPS) ? cost->flops : NAN;
-	cost->vector_flops = is_code && has_count(profile, ROLE_VECTOR_FLOPS) ? cost->vector_flops : NAN;
+	cost->vector_flops =
+		is_code && has_count(profile, ROLE_VECTOR_FLOPS) ? cost->vector_flops : NAN;
 }
 
 static bool is_absent(const struct comparison *comparison, const struct unit *unit, int side)
@@ -140,18 +155,22 @@ static bool is_absent(const struct comparison *comparison, const struct unit *un
 
 // Without debug information, an inlined function shows only by being gone while its caller has
 // grown. It then counts with that caller on both sides.
-static void fold_call(struct comparison *comparison, guint run, const struct row *call, GHashTable *folded)
+static void fold_call(struct comparison *comparison, guint run, const struct row *call,
+		      GHashTable *folded)
 {
 	const double fewest_samples = 10;
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	int side = comparison_run(comparison, run)->side;
-	if (!function_is_users(profile, call->key.function) || !function_is_users(profile, call->key.caller) ||
+	if (!function_is_users(profile, call->key.function) ||
+	    !function_is_users(profile, call->key.caller) ||
 	    function_at(profile, call->key.caller)->file != NONE)
 		return;
 	struct unit *callee = identify_function(comparison, run, call->key.function),
 		    *caller = identify_function(comparison, run, call->key.caller);
-	double growth = unit_mean(comparison, caller, !side).seconds - unit_mean(comparison, caller, side).seconds;
-	if (callee->costs[run].samples >= fewest_samples && call->time.self > callee->costs[run].seconds / 2 &&
+	double growth = unit_mean(comparison, caller, !side).seconds -
+			unit_mean(comparison, caller, side).seconds;
+	if (callee->costs[run].samples >= fewest_samples &&
+	    call->time.self > callee->costs[run].seconds / 2 &&
 	    is_absent(comparison, callee, !side) &&
 	    (is_absent(comparison, caller, !side) || growth > call->time.self / 4))
 		g_hash_table_insert(folded, callee, caller);
@@ -168,10 +187,13 @@ static void fold_vanished(struct comparison *comparison)
 	}
 	GHashTableIter all;
 	void *callee, *caller;
-	for (g_hash_table_iter_init(&all, folded); g_hash_table_iter_next(&all, &callee, &caller);) {
-		for (guint steps = g_hash_table_size(folded); steps && g_hash_table_contains(folded, caller); steps--)
+	for (g_hash_table_iter_init(&all, folded);
+	     g_hash_table_iter_next(&all, &callee, &caller);) {
+		for (guint steps = g_hash_table_size(folded);
+		     steps && g_hash_table_contains(folded, caller); steps--)
 			caller = g_hash_table_lookup(folded, caller);
-		if (g_hash_table_contains(folded, caller) || is_absent(comparison, caller, 0) || is_absent(comparison, caller, 1))
+		if (g_hash_table_contains(folded, caller) || is_absent(comparison, caller, 0) ||
+		    is_absent(comparison, caller, 1))
 			continue;
 		((struct unit *)callee)->folded_into = ((struct unit *)caller)->name;
 		for (guint run = 0; run < comparison->runs->len; run++)

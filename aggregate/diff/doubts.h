@@ -6,5 +6,8 @@
 // Adds the comparison's warnings.
 void doubts_note(struct comparison *comparison);
 
-// "A" for the first of two sides, else the name of its first profile.
-const char *side_label(const struct comparison *comparison, int side);
+enum {
+	MOST_SIDES = 26
+};
+// "A" for the first.
+const char *side_label(int side);

@@ -20,17 +20,23 @@ struct stretch {
 	} costs[MOST_LINES];
 };
 
-static void add_run(struct comparison *comparison, guint run, const struct unit *unit, struct stretch *stretch)
+static void add_run(struct comparison *comparison, guint run, const struct unit *unit,
+		    struct stretch *stretch)
 {
 	const struct compared_run *compared = comparison_run(comparison, run);
 	const struct profile *profile = compared->profile;
 	int runs = comparison_run_count(comparison, compared->side), counted = 0;
 	for (guint other = 0; other < comparison->runs->len; other++)
-		counted += comparison_run(comparison, other)->side == compared->side && unit->costs[other].instructions >= 0;
+		counted += comparison_run(comparison, other)->side == compared->side &&
+			   unit->costs[other].instructions >= 0;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		const struct frame *frame = row->key.view == VIEW_ADDRESSES ? identify_frame(comparison, run, row->key.location) : NULL;
-		if (!frame || frame->file == NONE || identify_function(comparison, run, frame->function) != unit)
+		const struct frame *frame =
+			row->key.view == VIEW_ADDRESSES
+				? identify_frame(comparison, run, row->key.location)
+				: NULL;
+		if (!frame || frame->file == NONE ||
+		    identify_function(comparison, run, frame->function) != unit)
 			continue;
 		const struct function *function = function_at(profile, frame->function);
 		if (!stretch->first && function->file != NONE && function->line > 0) {
@@ -39,11 +45,13 @@ static void add_run(struct comparison *comparison, guint run, const struct unit 
 			stretch->source = text ? source_split(text) : NULL;
 		}
 		int64_t index = (int64_t)frame->line - stretch->first;
-		if (frame->file != function->file || !stretch->first || index < 0 || index >= MOST_LINES - CONTEXT)
+		if (frame->file != function->file || !stretch->first || index < 0 ||
+		    index >= MOST_LINES - CONTEXT)
 			continue;
 		struct unit_cost cost = cost_of_row(profile, row);
 		stretch->costs[index].seconds += cost.seconds / runs;
-		stretch->costs[index].instructions += unit->costs[run].instructions >= 0 ? cost.instructions / counted : 0;
+		stretch->costs[index].instructions +=
+			unit->costs[run].instructions >= 0 ? cost.instructions / counted : 0;
 		stretch->count = MAX(stretch->count, (int)index + 1 + CONTEXT);
 	}
 }
@@ -64,7 +72,9 @@ static const char *text_at(const struct stretch *stretch, int index)
 
 static bool is_same(const struct stretch *sides, int a, int b)
 {
-	return sides[0].source && sides[1].source ? !strcmp(text_at(&sides[0], a), text_at(&sides[1], b)) : a == b;
+	return sides[0].source && sides[1].source
+		       ? !strcmp(text_at(&sides[0], a), text_at(&sides[1], b))
+		       : a == b;
 }
 
 static void append_line(GArray *lines, const struct stretch *sides, int a, int b)
@@ -89,7 +99,9 @@ static void align(GArray *lines, const struct stretch *sides)
 #define COMMON(a, b) common[(size_t)(a) * (columns + 1) + (b)]
 	for (int a = rows; a--;)
 		for (int b = columns; b--;)
-			COMMON(a, b) = is_same(sides, a, b) ? COMMON(a + 1, b + 1) + 1 : MAX(COMMON(a + 1, b), COMMON(a, b + 1));
+			COMMON(a, b) = is_same(sides, a, b)
+					       ? COMMON(a + 1, b + 1) + 1
+					       : MAX(COMMON(a + 1, b), COMMON(a, b + 1));
 	for (int a = 0, b = 0; a < rows || b < columns;)
 		if (a < rows && b < columns && is_same(sides, a, b))
 			append_line(lines, sides, a++, b++);
@@ -114,15 +126,21 @@ GArray *compare_lines(struct comparison *comparison, const struct unit *function
 	int longest = MAX(sides[0].count, sides[1].count);
 	for (int side = 0; side < 2; side++) {
 		keep_within_source(&sides[side]);
-		int room = sides[side].source ? (int)g_strv_length(sides[side].source) - sides[side].first + 1 : longest;
+		int room = sides[side].source
+				   ? (int)g_strv_length(sides[side].source) - sides[side].first + 1
+				   : longest;
 		sides[side].count = sides[side].first ? MIN(longest, room) : 0;
 	}
 	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct compared_line));
 	g_array_set_clear_func(lines, line_clear);
 	align(lines, sides);
 	for (guint last = lines->len; last--;) {
-		const struct compared_line *line = &g_array_index(lines, struct compared_line, last);
-		if ((line->numbers[0] && line->numbers[1]) || line->seconds[0] + line->seconds[1] + line->instructions[0] + line->instructions[1] > 0)
+		const struct compared_line *line =
+			&g_array_index(lines, struct compared_line, last);
+		if ((line->numbers[0] && line->numbers[1]) ||
+		    line->seconds[0] + line->seconds[1] + line->instructions[0] +
+				    line->instructions[1] >
+			    0)
 			break;
 		g_array_set_size(lines, last);
 	}

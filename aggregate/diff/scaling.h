@@ -17,9 +17,11 @@ struct scaling_point {
 	double wall_s, speedup, efficiency_pct;
 };
 
-struct scaling_point scaling_point(const struct comparison *comparison, enum scaling scaling, int side);
+struct scaling_point scaling_point(const struct comparison *comparison, enum scaling scaling,
+				   int side);
 // The time that a unit takes at that size beyond what perfect scaling would give it, as a share of
 // all threads' time there. Waiting counts for the function that caused it, where that is known.
-double scaling_loss_pct(const struct comparison *comparison, enum scaling scaling, const struct unit *unit, int side);
+double scaling_loss_pct(const struct comparison *comparison, enum scaling scaling,
+			const struct unit *unit, int side);
 // Puts the units with the largest loss at the last size first, and adds warnings.
 void scaling_settle(struct comparison *comparison, enum scaling scaling);

@@ -26,8 +26,11 @@ double comparison_lost_cpu_change(const struct comparison *comparison)
 		const struct compared_run *run = comparison_run(comparison, i);
 		double most = 0;
 		for (guint rank = 0; rank < run->overview->ranks->len; rank++) {
-			const struct rank_overview *own = &g_array_index(run->overview->ranks, struct rank_overview, rank);
-			most = own->rank == NONE ? most : MAX(most, own->sums.waiting_s / MAX(own->working_threads, 1));
+			const struct rank_overview *own =
+				&g_array_index(run->overview->ranks, struct rank_overview, rank);
+			most = own->rank == NONE ? most
+						 : MAX(most, own->sums.waiting_s /
+								     MAX(own->working_threads, 1));
 		}
 		change += (run->side ? most : -most) / comparison_run_count(comparison, run->side);
 	}
@@ -45,8 +48,10 @@ struct trial {
 static void split(struct change *change, struct unit_cost a, struct unit_cost b)
 {
 	change->seconds = b.seconds - a.seconds;
-	change->from_instructions_s = (b.instructions - a.instructions) * (a.seconds / a.instructions + b.seconds / b.instructions) / 2;
-	if ((a.instructions == 0 && b.instructions > 0) || (b.instructions == 0 && a.instructions > 0))
+	change->from_instructions_s = (b.instructions - a.instructions) *
+				      (a.seconds / a.instructions + b.seconds / b.instructions) / 2;
+	if ((a.instructions == 0 && b.instructions > 0) ||
+	    (b.instructions == 0 && a.instructions > 0))
 		change->from_instructions_s = change->seconds;
 	change->from_ipc_s = change->seconds - change->from_instructions_s;
 }
@@ -57,18 +62,23 @@ static double sampling_variance(struct unit_cost cost)
 }
 
 // Counts have no noise: if they moved as the time did, the change is the program's.
-static bool counts_confirm(const struct change *change, struct unit_cost a, struct unit_cost b, double least)
+static bool counts_confirm(const struct change *change, struct unit_cost a, struct unit_cost b,
+			   double least)
 {
-	return fabs(b.instructions - a.instructions) > least * MAX(a.instructions, b.instructions) &&
-	       change->from_instructions_s / change->seconds > 0.5 && fabs(change->seconds) > 2 * change->error_s;
+	return fabs(b.instructions - a.instructions) >
+		       least * MAX(a.instructions, b.instructions) &&
+	       change->from_instructions_s / change->seconds > 0.5 &&
+	       fabs(change->seconds) > 2 * change->error_s;
 }
 
-static bool beats_known_noise(const struct trial *trial, const struct unit *unit, struct unit_cost a, struct unit_cost b)
+static bool beats_known_noise(const struct trial *trial, const struct unit *unit,
+			      struct unit_cost a, struct unit_cost b)
 {
 	// Waiting takes up the noise of all the code that it waits for.
 	double floor = unit->function_kind == FUNCTION_CODE ? 2 * LEAST_TESTED : RUN_NOISE;
 	double size = fabs(unit->change.seconds);
-	return size > floor * trial->all_s && size > ROUTINE_NOISE * MAX(a.seconds, b.seconds) + 2 * unit->change.error_s;
+	return size > floor * trial->all_s &&
+	       size > ROUTINE_NOISE * MAX(a.seconds, b.seconds) + 2 * unit->change.error_s;
 }
 
 // A change by a factor is what matters, but a unit may be missing from a run.
@@ -79,7 +89,8 @@ static double log_seconds(const struct trial *trial, const struct unit *unit, in
 
 static int ascending(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	return (*(const double *)a > *(const double *)b) -
+	       (*(const double *)a < *(const double *)b);
 }
 
 // How slow the machine was in each run, by the median of the other hot code. False if that cannot
@@ -109,27 +120,34 @@ static bool find_slowness(const struct trial *trial, const struct unit *subject,
 	return difference_of(slowness, trial->first_count, trial->count, 0).p > chance;
 }
 
-static bool beats_spread(const struct trial *trial, struct unit *unit, struct unit_cost a, struct unit_cost b)
+static bool beats_spread(const struct trial *trial, struct unit *unit, struct unit_cost a,
+			 struct unit_cost b)
 {
-	g_autofree double *logs = g_new(double, trial->count), *slowness = g_new(double, trial->count);
+	g_autofree double *logs = g_new(double, trial->count),
+			  *slowness = g_new(double, trial->count);
 	for (int run = 0; run < trial->count; run++)
 		logs[run] = log_seconds(trial, unit, run);
 	double sampling = a.samples + b.samples > 0 ? sqrt(2 / (a.samples + b.samples)) : 0.01;
 	// Samples scatter less than chance would have them, as they come at a steady rate.
-	struct difference plain = difference_of(logs, trial->first_count, trial->count, sampling / 2);
+	struct difference plain =
+		difference_of(logs, trial->first_count, trial->count, sampling / 2);
 	unit->change.error_s = plain.error * (a.seconds + b.seconds) / 2;
 	double level = FALSE_CLAIMS / trial->tested->len;
-	if (fabs(plain.mean) < LEAST_OF_ROUTINE || fabs(unit->change.seconds) < LEAST_TESTED * trial->all_s)
+	if (fabs(plain.mean) < LEAST_OF_ROUTINE ||
+	    fabs(unit->change.seconds) < LEAST_TESTED * trial->all_s)
 		return false;
 	if (plain.p < level)
 		return true;
 	// Much of the spread is the whole machine's, and the other routines show it.
-	if (unit->function_kind != FUNCTION_CODE || unit->kind == UNIT_FILE || !find_slowness(trial, unit, slowness))
+	if (unit->function_kind != FUNCTION_CODE || unit->kind == UNIT_FILE ||
+	    !find_slowness(trial, unit, slowness))
 		return false;
 	for (int run = 0; run < trial->count; run++)
 		logs[run] -= slowness[run];
-	struct difference adjusted = difference_of(logs, trial->first_count, trial->count, sampling / 2);
-	return adjusted.p < level && plain.mean / adjusted.mean > 0.5 && fabs(adjusted.mean) >= LEAST_OF_ROUTINE;
+	struct difference adjusted =
+		difference_of(logs, trial->first_count, trial->count, sampling / 2);
+	return adjusted.p < level && plain.mean / adjusted.mean > 0.5 &&
+	       fabs(adjusted.mean) >= LEAST_OF_ROUTINE;
 }
 
 static void judge_unit(const struct trial *trial, struct unit *unit, bool is_tested)
@@ -142,14 +160,20 @@ static void judge_unit(const struct trial *trial, struct unit *unit, bool is_tes
 		return;
 	}
 	split(change, a, b);
-	change->error_s = sqrt(sampling_variance(a) / trial->first_count + sampling_variance(b) / (trial->count - trial->first_count));
+	change->error_s = sqrt(sampling_variance(a) / trial->first_count +
+			       sampling_variance(b) / (trial->count - trial->first_count));
 	if (is_tested) {
-		bool is_confirmed = counts_confirm(change, a, b, 0.1) && fabs(change->seconds) > LEAST_TESTED * trial->all_s;
-		change->is_significant = (comparison_has_repeats(comparison) ? beats_spread(trial, unit, a, b)
-									     : beats_known_noise(trial, unit, a, b)) || is_confirmed;
+		bool is_confirmed = counts_confirm(change, a, b, 0.1) &&
+				    fabs(change->seconds) > LEAST_TESTED * trial->all_s;
+		change->is_significant = (comparison_has_repeats(comparison)
+						  ? beats_spread(trial, unit, a, b)
+						  : beats_known_noise(trial, unit, a, b)) ||
+					 is_confirmed;
 	}
 	if (change->is_significant && !isnan(change->from_ipc_s))
-		change->cause = change->from_instructions_s / change->seconds >= 0.5 ? CAUSE_INSTRUCTIONS : CAUSE_IPC;
+		change->cause = change->from_instructions_s / change->seconds >= 0.5
+					? CAUSE_INSTRUCTIONS
+					: CAUSE_IPC;
 	else if (unit->kind == UNIT_FUNCTION && a.seconds > 0 && b.seconds > 0 &&
 		 unit_is_inlined(comparison, unit, 0) != unit_is_inlined(comparison, unit, 1))
 		change->cause = CAUSE_INLINING;
@@ -166,26 +190,30 @@ static void judge_whole(const struct trial *trial, struct unit *whole)
 		g_autofree double *walls = g_new(double, trial->count);
 		for (int run = 0; run < trial->count; run++)
 			walls[run] = whole->costs[run].seconds;
-		struct difference difference = difference_of(walls, trial->first_count, trial->count, longer / 1000);
+		struct difference difference =
+			difference_of(walls, trial->first_count, trial->count, longer / 1000);
 		change->error_s = difference.error;
-		change->is_significant = difference.p < FALSE_CLAIMS && size > LEAST_OF_RUN * longer;
+		change->is_significant =
+			difference.p < FALSE_CLAIMS && size > LEAST_OF_RUN * longer;
 	} else {
 		change->is_significant = size > RUN_NOISE * longer + START_UP_NOISE_S ||
-					 (size > RUN_NOISE / 2 * longer + START_UP_NOISE_S && counts_confirm(change, a, b, RUN_NOISE / 2));
+					 (size > RUN_NOISE / 2 * longer + START_UP_NOISE_S &&
+					  counts_confirm(change, a, b, RUN_NOISE / 2));
 	}
 	change->is_significant &= !(comparison_lost_cpu_change(comparison) / change->seconds > 0.5);
 }
 
 static bool is_worth_testing(const struct trial *trial, const struct unit *unit)
 {
-	return MAX(unit_mean(trial->comparison, unit, 0).seconds, unit_mean(trial->comparison, unit, 1).seconds) >=
-	       LEAST_TESTED * trial->all_s;
+	return MAX(unit_mean(trial->comparison, unit, 0).seconds,
+		   unit_mean(trial->comparison, unit, 1).seconds) >= LEAST_TESTED * trial->all_s;
 }
 
 void judge_changes(struct comparison *comparison)
 {
 	g_autoptr(GPtrArray) tested = g_ptr_array_new();
-	struct trial trial = {comparison, tested, (int)comparison->runs->len, comparison_run_count(comparison, 0), 0};
+	struct trial trial = {comparison, tested, (int)comparison->runs->len,
+			      comparison_run_count(comparison, 0), 0};
 	for (guint run = 0; run < comparison->runs->len; run++)
 		trial.all_s += comparison_run(comparison, run)->overview->all_s / trial.count;
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {
@@ -195,7 +223,8 @@ void judge_changes(struct comparison *comparison)
 			if (is_worth_testing(&trial, units->pdata[i]))
 				g_ptr_array_add(tested, units->pdata[i]);
 		for (guint i = 0; i < units->len; i++)
-			judge_unit(&trial, units->pdata[i], trial.all_s > 0 && is_worth_testing(&trial, units->pdata[i]));
+			judge_unit(&trial, units->pdata[i],
+				   trial.all_s > 0 && is_worth_testing(&trial, units->pdata[i]));
 	}
 	judge_whole(&trial, &comparison->whole);
 }

@@ -8,4 +8,5 @@ struct difference {
 
 // Student's test. The first `first_count` values are one set, and each has two or more. Their
 // standard deviation is taken to be at least `least_deviation`.
-struct difference difference_of(const double *values, int first_count, int count, double least_deviation);
+struct difference difference_of(const double *values, int first_count, int count,
+				double least_deviation);

@@ -8,7 +8,8 @@
 static bool is_alike(const json_t *sides, const char *key)
 {
 	for (size_t i = 1; i < json_array_size(sides); i++)
-		if (!json_equal(json_object_get(json_array_get(sides, 0), key), json_object_get(json_array_get(sides, i), key)))
+		if (!json_equal(json_object_get(json_array_get(sides, 0), key),
+				json_object_get(json_array_get(sides, i), key)))
 			return false;
 	return true;
 }
@@ -30,13 +31,17 @@ static void append_own_flags(GString *line, const json_t *sides, const json_t *s
 	enum {
 		MOST = 6
 	};
-	g_auto(GStrv) flags = g_strsplit(record_has(side, "flags") ? record_text(side, "flags") : "", " ", -1);
+	g_auto(GStrv) flags =
+		g_strsplit(record_has(side, "flags") ? record_text(side, "flags") : "", " ", -1);
 	bool has_machine = strstr(record_text(side, "compiler"), "-march=");
 	int count = 0;
 	for (char **flag = flags; *flag; flag++) {
-		bool is_implied = g_str_has_prefix(*flag, "-mtune=") || g_str_has_prefix(*flag, "-march=") ||
-				  (has_machine && (g_str_has_prefix(*flag, "-m") || g_str_has_prefix(*flag, "--param")));
-		if (**flag == '-' && !is_implied && !strstr(record_text(side, "compiler"), *flag) && !all_have_flag(sides, *flag) && count++ <= MOST)
+		bool is_implied =
+			g_str_has_prefix(*flag, "-mtune=") || g_str_has_prefix(*flag, "-march=") ||
+			(has_machine &&
+			 (g_str_has_prefix(*flag, "-m") || g_str_has_prefix(*flag, "--param")));
+		if (**flag == '-' && !is_implied && !strstr(record_text(side, "compiler"), *flag) &&
+		    !all_have_flag(sides, *flag) && count++ <= MOST)
 			g_string_append_printf(line, " %s", count > MOST ? "..." : *flag);
 	}
 }
@@ -53,20 +58,26 @@ static char *describe_side(const json_t *sides, const json_t *side)
 		append_own_flags(line, sides, side);
 		g_string_append_c(line, ')');
 	}
-	double ranks = record_number(side, "ranks"), threads = record_number(side, "threads_per_rank");
-	g_string_append_printf(line, ", %.0f rank%s x %.0f thread%s", ranks, ranks == 1 ? "" : "s", threads, threads == 1 ? "" : "s");
+	double ranks = record_number(side, "ranks"),
+	       threads = record_number(side, "threads_per_rank");
+	g_string_append_printf(line, ", %.0f rank%s x %.0f thread%s", ranks, ranks == 1 ? "" : "s",
+			       threads, threads == 1 ? "" : "s");
 	if (!is_alike(sides, "hosts"))
-		g_string_append_printf(line, " on %.0f host%s", record_number(side, "hosts"), record_number(side, "hosts") == 1 ? "" : "s");
+		g_string_append_printf(line, " on %.0f host%s", record_number(side, "hosts"),
+				       record_number(side, "hosts") == 1 ? "" : "s");
 	for (const char *const *key = (const char *[]){"cpu", "mpi_library", NULL}; *key; key++)
 		if (!is_alike(sides, *key) && record_has(side, *key))
-			g_string_append_printf(line, ", %.*s", (int)strcspn(record_text(side, *key), ","), record_text(side, *key));
+			g_string_append_printf(line, ", %.*s",
+					       (int)strcspn(record_text(side, *key), ","),
+					       record_text(side, *key));
 	return g_string_free(line, FALSE);
 }
 
 // What follows the program's name, which may itself differ.
 static const char *arguments_of(const json_t *side)
 {
-	const char *program = record_text(side, "program"), *found = g_strrstr(record_text(side, "command"), program);
+	const char *program = record_text(side, "program"),
+		   *found = g_strrstr(record_text(side, "command"), program);
 	return found ? found + strlen(program) : "";
 }
 
@@ -75,11 +86,15 @@ void diff_print_sides(FILE *out, const json_t *comparison)
 	const json_t *sides = json_object_get(comparison, "sides");
 	bool has_own_arguments = false;
 	for (size_t i = 1; i < json_array_size(sides); i++)
-		has_own_arguments |= strcmp(arguments_of(json_array_get(sides, 0)), arguments_of(json_array_get(sides, i))) != 0;
+		has_own_arguments |= strcmp(arguments_of(json_array_get(sides, 0)),
+					    arguments_of(json_array_get(sides, i))) != 0;
 	for (size_t i = 0; i < json_array_size(sides); i++) {
 		const json_t *side = json_array_get(sides, i);
-		g_autofree char *line = describe_side(sides, side), *prefix = g_strdup_printf("%c  ", (int)('A' + i));
-		text_paragraph(out, prefix, "%s%s%s", line, has_own_arguments && *arguments_of(side) ? ", with" : "", has_own_arguments ? arguments_of(side) : "");
+		g_autofree char *line = describe_side(sides, side),
+				*prefix = g_strconcat(record_text(side, "label"), "  ", NULL);
+		text_paragraph(out, prefix, "%s%s%s", line,
+			       has_own_arguments && *arguments_of(side) ? ", with" : "",
+			       has_own_arguments ? arguments_of(side) : "");
 	}
 }
 
@@ -96,12 +111,18 @@ struct label diff_unit_label(const json_t *record)
 	char *place = json_object_get(record, "line") ? record_place(record) : NULL;
 	const json_t *inlined = json_object_get(record, "inlined");
 	const char *name = record_text(record, "name");
-	if (json_array_size(inlined) == 2 && !json_equal(json_array_get(inlined, 0), json_array_get(inlined, 1)) &&
-	    (record_has(record, "inlined_into") || !g_strcmp0(record_text(record, "cause"), "inlining") || record_has(record, "significant"))) {
+	if (json_array_size(inlined) == 2 &&
+	    !json_equal(json_array_get(inlined, 0), json_array_get(inlined, 1)) &&
+	    (record_has(record, "inlined_into") ||
+	     !g_strcmp0(record_text(record, "cause"), "inlining") ||
+	     record_has(record, "significant"))) {
 		g_free(place);
 		const char *side = json_is_true(json_array_get(inlined, 0)) ? "A" : "B";
-		place = record_has(record, "inlined_into") ? g_strdup_printf("(%s: in %s)", side, record_text(record, "inlined_into"))
-							   : g_strdup_printf("(inlined in %s)", side);
+		place = record_has(record, "inlined_into")
+				? g_strdup_printf("(%s: in %s)", side,
+						  record_text(record, "inlined_into"))
+				: g_strdup_printf("(inlined in %s)", side);
 	}
-	return (struct label){.name = g_strdup(name), place ? place : g_strdup(record_text(record, "caller"))};
+	return (struct label){.name = g_strdup(name),
+			      place ? place : g_strdup(record_text(record, "caller"))};
 }

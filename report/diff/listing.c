@@ -11,7 +11,8 @@
 
 #include <math.h>
 
-static void append_cell(GString *line, double value, char *(*format)(const json_t *, const json_t *))
+static void append_cell(GString *line, double value,
+			char *(*format)(const json_t *, const json_t *))
 {
 	g_autoptr(json_t) number = json_real(value);
 	g_autofree char *cell = value > 0 ? format(NULL, number) : NULL;
@@ -27,7 +28,10 @@ static void print_line(FILE *out, const struct compared_line *line, bool has_cou
 		append_cell(text, line->instructions[side], format_estimate);
 	g_autofree char *code = source_line_printable(line->text ? line->text : "");
 	g_string_append_printf(text, "%5d %c %s", line->numbers[line->numbers[1] != 0],
-			       !is_edited || (line->numbers[0] && line->numbers[1]) ? '|' : line->numbers[0] ? 'A' : 'B', code);
+			       !is_edited || (line->numbers[0] && line->numbers[1]) ? '|'
+			       : line->numbers[0]                                   ? 'A'
+										    : 'B',
+			       code);
 	g_autofree char *fitted = text_cut(g_strchomp(text->str), PAGE_WIDTH);
 	fprintf(out, "%s\n", fitted);
 }
@@ -42,10 +46,12 @@ static void print_function(FILE *out, struct comparison *comparison, const struc
 		text_paragraph(out, "", "No source lines: add -g to the compiler flags.");
 		return;
 	}
-	bool has_counts = !isnan(a.instructions) || !isnan(b.instructions), has_side[2] = {0}, is_edited = false;
+	bool has_counts = !isnan(a.instructions) || !isnan(b.instructions), has_side[2] = {0},
+	     is_edited = false;
 	for (guint i = 0; i < lines->len; i++)
 		for (int side = 0; side < 2; side++)
-			has_side[side] |= g_array_index(lines, struct compared_line, i).numbers[side] != 0;
+			has_side[side] |=
+				g_array_index(lines, struct compared_line, i).numbers[side] != 0;
 	text_paragraph(out, "", "%s", unit->file);
 	fprintf(out, " Sec. A  Sec. B %s Line\n", has_counts ? "Instr.A Instr.B " : "");
 	for (guint i = 0; i < lines->len; i++) {
@@ -54,7 +60,9 @@ static void print_function(FILE *out, struct comparison *comparison, const struc
 		print_line(out, line, has_counts, has_side[0] && has_side[1]);
 	}
 	if (is_edited)
-		text_paragraph(out, "", "The source was edited in between: A and B mark the lines that only one has.");
+		text_paragraph(out, "",
+			       "The source was edited in between: A and B mark the lines that only "
+			       "one has.");
 }
 
 bool pair_annotate(FILE *out, struct comparison *comparison, const char *name, GError **error)
@@ -70,5 +78,7 @@ bool pair_annotate(FILE *out, struct comparison *comparison, const char *name, G
 		fputs(count++ ? "\n" : "", out);
 		print_function(out, comparison, unit);
 	}
-	return count || fail_with(error, "neither side has a function named '%s'; --top 0 lists them all", name);
+	return count ||
+	       fail_with(error, "neither side has a function named '%s'; --top 0 lists them all",
+			 name);
 }

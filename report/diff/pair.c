@@ -16,27 +16,34 @@ static char *more_or_less(double a, double b, const char *more, const char *less
 	if (b >= 2 * a && a > 0)
 		return g_strdup_printf("%.1f times the", b / a);
 	double percent = 100 * fabs(b - a) / a;
-	return g_strdup_printf("%.*f%% %s", percent < 0.95, percent, b > a ? more : less);
+	return g_strdup_printf("%.*f%% %s", percent<0.95, percent, b> a ? more : less);
 }
 
 static size_t runs_on(const json_t *comparison, size_t side)
 {
-	return json_array_size(json_object_get(json_array_get(json_object_get(comparison, "sides"), side), "profiles"));
+	return json_array_size(json_object_get(
+		json_array_get(json_object_get(comparison, "sides"), side), "profiles"));
 }
 
 static void print_verdict(FILE *out, const json_t *comparison)
 {
-	double a = record_on_side(comparison, "wall_s", 0), b = record_on_side(comparison, "wall_s", 1);
+	double a = record_on_side(comparison, "wall_s", 0),
+	       b = record_on_side(comparison, "wall_s", 1);
 	g_autoptr(GString) line = g_string_new(NULL);
 	g_autofree char *first = text_seconds(a), *second = text_seconds(b);
 	if (record_has(comparison, "wall_significant") && MAX(a, b) >= 2 * MIN(a, b))
-		g_string_printf(line, "B is %.1f times as %s as A: %s s against %s s", MAX(a, b) / MIN(a, b), b > a ? "slow" : "fast", second, first);
+		g_string_printf(line, "B is %.1f times as %s as A: %s s against %s s",
+				MAX(a, b) / MIN(a, b), b > a ? "slow" : "fast", second, first);
 	else if (record_has(comparison, "wall_significant"))
-		g_string_printf(line, "B is %s: it takes %.0f%% %s time than A, %s s against %s s", b > a ? "slower" : "faster", 100 * fabs(b - a) / a, b > a ? "more" : "less", second, first);
+		g_string_printf(line, "B is %s: it takes %.0f%% %s time than A, %s s against %s s",
+				b > a ? "slower" : "faster", 100 * fabs(b - a) / a,
+				b > a ? "more" : "less", second, first);
 	else
-		g_string_printf(line, "No clear difference in the whole: B takes %s s and A %s s", second, first);
+		g_string_printf(line, "No clear difference in the whole: B takes %s s and A %s s",
+				second, first);
 	if (record_has(comparison, "wall_error_s"))
-		g_string_append_printf(line, " (%+.2f +- %.2f s)", b - a, record_number(comparison, "wall_error_s"));
+		g_string_append_printf(line, " (%+.2f +- %.2f s)", b - a,
+				       record_number(comparison, "wall_error_s"));
 	g_string_append_c(line, '.');
 	a = record_on_side(comparison, "instructions", 0);
 	b = record_on_side(comparison, "instructions", 1);
@@ -50,20 +57,33 @@ static void print_verdict(FILE *out, const json_t *comparison)
 
 static char *explain(const json_t *function, bool is_estimate)
 {
-	double a = record_on_side(function, "instructions", 0), b = record_on_side(function, "instructions", 1);
+	double a = record_on_side(function, "instructions", 0),
+	       b = record_on_side(function, "instructions", 1);
 	double ipc[] = {record_on_side(function, "ipc", 0), record_on_side(function, "ipc", 1)};
 	const char *cause = record_text(function, "cause"), *mark = is_estimate ? "~" : "";
-	if (record_on_side(function, "self_s", 0) == 0 || record_on_side(function, "self_s", 1) == 0)
-		return g_strdup_printf(": it has no time in %s.", record_on_side(function, "self_s", 0) == 0 ? "A" : "B");
+	if (record_on_side(function, "self_s", 0) == 0 ||
+	    record_on_side(function, "self_s", 1) == 0)
+		return g_strdup_printf(": it has no time in %s.",
+				       record_on_side(function, "self_s", 0) == 0 ? "A" : "B");
 	if (!record_has(function, "from_ipc_s") || !cause || !(a > 0))
 		return g_strdup(".");
 	g_autofree char *amount = more_or_less(a, b, "more", "fewer");
-	g_autofree char *counts = fabs(b - a) < a / 200 ? g_strdup("the same instructions")
-		: g_strdup_printf("%s instructions (%+.2f s)", amount, record_number(function, "from_instructions_s"));
-	g_autofree char *values = isnan(ipc[0] + ipc[1]) ? g_strdup("") : g_strdup_printf("%s%.2f to %s%.2f, ", mark, ipc[0], mark, ipc[1]);
-	g_autofree char *rate = g_strdup_printf("%s IPC (%s%+.2f s)", record_number(function, "from_ipc_s") > 0 ? "lower" : "higher", values, record_number(function, "from_ipc_s"));
+	g_autofree char *counts =
+		fabs(b - a) < a / 200
+			? g_strdup("the same instructions")
+			: g_strdup_printf("%s instructions (%+.2f s)", amount,
+					  record_number(function, "from_instructions_s"));
+	g_autofree char *values =
+		isnan(ipc[0] + ipc[1])
+			? g_strdup("")
+			: g_strdup_printf("%s%.2f to %s%.2f, ", mark, ipc[0], mark, ipc[1]);
+	g_autofree char *rate =
+		g_strdup_printf("%s IPC (%s%+.2f s)",
+				record_number(function, "from_ipc_s") > 0 ? "lower" : "higher",
+				values, record_number(function, "from_ipc_s"));
 	bool is_ipc = !strcmp(cause, "ipc");
-	return g_strdup_printf(" from %s, with %s.", is_ipc ? rate : counts, is_ipc ? counts : rate);
+	return g_strdup_printf(" from %s, with %s.", is_ipc ? rate : counts,
+			       is_ipc ? counts : rate);
 }
 
 static void print_reasons(FILE *out, const json_t *comparison)
@@ -74,11 +94,14 @@ static void print_reasons(FILE *out, const json_t *comparison)
 	size_t i, count = 0;
 	json_t *function;
 	json_array_foreach (json_object_get(comparison, "functions"), i, function) {
-		if (!record_has(function, "significant") || strcmp(record_text(function, "kind"), "code") != 0 || count == MOST)
+		if (!record_has(function, "significant") ||
+		    strcmp(record_text(function, "kind"), "code") != 0 || count == MOST)
 			continue;
 		double change = record_number(function, "change_s");
-		g_autofree char *prefix = g_strdup_printf("%zu. %+6.2f s  ", ++count, change), *why = explain(function, record_has(comparison, "ipc_estimated"));
-		text_paragraph(out, prefix, "%s is %s%s", record_text(function, "name"), change > 0 ? "slower" : "faster", why);
+		g_autofree char *prefix = g_strdup_printf("%zu. %+6.2f s  ", ++count, change),
+				*why = explain(function, record_has(comparison, "ipc_estimated"));
+		text_paragraph(out, prefix, "%s is %s%s", record_text(function, "name"),
+			       change > 0 ? "slower" : "faster", why);
 	}
 	fputs(count ? "\n" : "", out);
 }
@@ -93,16 +116,22 @@ static void print_mixed_files(FILE *out, const json_t *comparison)
 	json_array_foreach (json_object_get(comparison, "files"), i, file) {
 		GString *list = record_number(file, "change_s") > 0 ? better_in_a : better_in_b;
 		if (record_has(file, "significant"))
-			g_string_append_printf(list, "%s%s (%.2f s)", list->len ? ", " : "", record_text(file, "name"), fabs(record_number(file, "change_s")));
+			g_string_append_printf(list, "%s%s (%.2f s)", list->len ? ", " : "",
+					       record_text(file, "name"),
+					       fabs(record_number(file, "change_s")));
 	}
 	bool differ = false;
 	for (const char *const *key = (const char *[]){"flags", "compiler", NULL}; *key; key++)
-		differ |= !json_equal(json_object_get(json_array_get(sides, 0), *key), json_object_get(json_array_get(sides, 1), *key));
+		differ |= !json_equal(json_object_get(json_array_get(sides, 0), *key),
+				      json_object_get(json_array_get(sides, 1), *key));
 	if (!better_in_a->len || !better_in_b->len || !differ)
 		return;
-	bool b_wins = record_on_side(comparison, "wall_s", 1) < record_on_side(comparison, "wall_s", 0);
-	text_paragraph(out, "", "Neither build wins everywhere. Build as %s, but these files with %s's flags: %s.",
-		       b_wins ? "B" : "A", b_wins ? "A" : "B", (b_wins ? better_in_a : better_in_b)->str);
+	bool b_wins =
+		record_on_side(comparison, "wall_s", 1) < record_on_side(comparison, "wall_s", 0);
+	text_paragraph(
+		out, "",
+		"Neither build wins everywhere. Build as %s, but these files with %s's flags: %s.",
+		b_wins ? "B" : "A", b_wins ? "A" : "B", (b_wins ? better_in_a : better_in_b)->str);
 	fputc('\n', out);
 }
 
@@ -111,7 +140,8 @@ static char *format_change(const json_t *record, const json_t *value)
 	if (record_has(record, "inlined_into"))
 		return g_strdup("");
 	g_autofree char *size = text_seconds(fabs(json_number_value(value)));
-	return g_strconcat(json_number_value(value) < 0 ? "-" : "+", size, record_has(record, "significant") ? "*" : " ", NULL);
+	return g_strconcat(json_number_value(value) < 0 ? "-" : "+", size,
+			   record_has(record, "significant") ? "*" : " ", NULL);
 }
 
 static char *format_error(const json_t *record, const json_t *value)
@@ -119,12 +149,14 @@ static char *format_error(const json_t *record, const json_t *value)
 	return json_number_value(value) > 0 ? format_seconds(record, value) : g_strdup("");
 }
 
-static char *format_both(const json_t *record, const json_t *pair, char *(*format)(const json_t *, const json_t *), int width)
+static char *format_both(const json_t *record, const json_t *pair,
+			 char *(*format)(const json_t *, const json_t *), int width)
 {
 	const json_t *a = json_array_get(pair, 0), *b = json_array_get(pair, 1);
 	if (json_is_null(a) && json_is_null(b))
 		return g_strdup("");
-	g_autofree char *first = json_is_null(a) ? g_strdup("-") : format(record, a), *second = json_is_null(b) ? g_strdup("-") : format(record, b);
+	g_autofree char *first = json_is_null(a) ? g_strdup("-") : format(record, a),
+			*second = json_is_null(b) ? g_strdup("-") : format(record, b);
 	return g_strdup_printf("%s %*s", first, width, second);
 }
 
@@ -146,15 +178,18 @@ BOTH(both_shares, format_whole_percent, 4)
 static bool any_has(const json_t *records, const char *key)
 {
 	for (size_t i = 0; i < json_array_size(records); i++)
-		if (!isnan(record_on_side(json_array_get(records, i), key, 0)) || !isnan(record_on_side(json_array_get(records, i), key, 1)))
+		if (!isnan(record_on_side(json_array_get(records, i), key, 0)) ||
+		    !isnan(record_on_side(json_array_get(records, i), key, 1)))
 			return true;
 	return false;
 }
 
-static void print_table(FILE *out, const struct report *report, const json_t *comparison, const char *table, const char *heading, size_t most, double least_s)
+static void print_table(FILE *out, const struct report *report, const json_t *comparison,
+			const char *table, const char *heading, size_t most, double least_s)
 {
 	const struct column optional[] = {{"Instr. A, B", "instructions", both_counts, ALWAYS},
-					  {record_has(comparison, "ipc_estimated") ? "~IPC" : "IPC", "ipc", both_rates, ALWAYS},
+					  {record_has(comparison, "ipc_estimated") ? "~IPC" : "IPC",
+					   "ipc", both_rates, ALWAYS},
 					  {"Gflop/s", "gflops", both_rates, ALWAYS},
 					  {"Vector", "vector_pct", both_shares, ALWAYS},
 					  {"Waiting A, B", "wait_s", both_seconds, ALWAYS}};
@@ -162,31 +197,46 @@ static void print_table(FILE *out, const struct report *report, const json_t *co
 	size_t i, count = 0;
 	json_t *record;
 	json_array_foreach (json_object_get(comparison, table), i, record) {
-		double seconds = fmax(record_on_side(record, "self_s", 0), record_on_side(record, "self_s", 1));
-		if (seconds >= least_s && (json_array_size(shown) < most || (record_has(record, "inlined_into") && seconds > 5 * least_s)))
+		double seconds = fmax(record_on_side(record, "self_s", 0),
+				      record_on_side(record, "self_s", 1));
+		if (seconds >= least_s &&
+		    (json_array_size(shown) < most ||
+		     (record_has(record, "inlined_into") && seconds > 5 * least_s)))
 			json_array_append(shown, record);
 	}
 	if (!json_array_size(shown))
 		return;
-	struct column columns[3 + G_N_ELEMENTS(optional) + 1] = {{"Change", "change_s", format_change, ALWAYS}};
+	struct column columns[3 + G_N_ELEMENTS(optional) + 1] = {
+		{"Change", "change_s", format_change, ALWAYS}};
 	if (strcmp(table, "mpi") != 0 || record_has(comparison, "wall_error_s"))
 		columns[++count] = (struct column){"+-", "error_s", format_error, ALWAYS};
 	columns[++count] = (struct column){"Sec. A, B", "self_s", both_seconds, ALWAYS};
 	for (i = 0; i < G_N_ELEMENTS(optional); i++)
 		if (any_has(shown, optional[i].key))
 			columns[++count] = optional[i];
-	table_print(out, report, &(struct layout){columns, heading, diff_unit_label, NO_COUNTS}, shown);
+	table_print(out, report, &(struct layout){columns, heading, diff_unit_label, NO_COUNTS},
+		    shown);
 	fputc('\n', out);
 }
 
 static void print_method(FILE *out, const json_t *comparison)
 {
 	if (record_has(comparison, "wall_error_s"))
-		text_paragraph(out, "", "* is beyond the spread of %zu and %zu runs, allowing for the number of rows. +- is one standard error.", runs_on(comparison, 0), runs_on(comparison, 1));
+		text_paragraph(out, "",
+			       "* is beyond the spread of %zu and %zu runs, allowing for the "
+			       "number of rows. +- is one standard error.",
+			       runs_on(comparison, 0), runs_on(comparison, 1));
 	else
-		text_paragraph(out, "", "+- is the sampling error alone. Identical runs can differ by 15%%, and by 25%% in one routine; * is beyond that, or borne out by the counts. For smaller changes, repeat: sample-diff A1 A2 A3 --vs B1 B2 B3");
-	if (isnan(record_on_side(comparison, "instructions", 0)) && isnan(record_on_side(comparison, "instructions", 1)))
-		text_paragraph(out, "", "No counts to tell more instructions from lower IPC: `sample-run --count` runs the command twice for them.");
+		text_paragraph(
+			out, "",
+			"+- is the sampling error alone. Identical runs can differ by 15%%, and by "
+			"25%% in one routine; * is beyond that, or borne out by the counts. For "
+			"smaller changes, repeat: sample-diff A1 A2 A3 --vs B1 B2 B3");
+	if (isnan(record_on_side(comparison, "instructions", 0)) &&
+	    isnan(record_on_side(comparison, "instructions", 1)))
+		text_paragraph(out, "",
+			       "No counts to tell more instructions from lower IPC: `sample-run "
+			       "--count` runs the command twice for them.");
 }
 
 void pair_print(FILE *out, const struct report *report, const json_t *comparison, int top)

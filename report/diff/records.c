@@ -3,6 +3,7 @@
 #include "aggregate/diff/doubts.h"
 #include "aggregate/diff/significance.h"
 #include "report/events.h"
+#include "report/fields.h"
 #include "report/summary.h"
 
 #include <math.h>
@@ -27,13 +28,19 @@ static json_t *json_whole(double count)
 	return count >= 0 && count < 0x1p62 ? json_integer(llround(count)) : json_measured(count);
 }
 
-static void add_side(json_t *record, const struct comparison *comparison, const struct unit *unit, int side)
+static void add_side(json_t *record, const struct comparison *comparison, const struct unit *unit,
+		     int side)
 {
 	struct unit_cost mean = unit_mean(comparison, unit, side);
-	bool is_inlined = unit_is_inlined(comparison, unit, side), is_hidden = unit->folded_into && is_inlined;
+	bool is_inlined = unit_is_inlined(comparison, unit, side),
+	     is_hidden = unit->folded_into && is_inlined;
 	append_to(record, "self_s", json_measured(is_hidden ? NAN : mean.seconds));
 	if (unit->kind == UNIT_MPI_SITE) {
-		append_to(record, "wait_s", json_measured(run_of(comparison_first_run(comparison, side)->profile)->has_waits ? mean.wait_s : NAN));
+		append_to(record, "wait_s",
+			  json_measured(
+				  run_of(comparison_first_run(comparison, side)->profile)->has_waits
+					  ? mean.wait_s
+					  : NAN));
 		return;
 	}
 	append_to(record, "instructions", json_whole(is_hidden ? NAN : mean.instructions));
@@ -47,23 +54,29 @@ static void add_side(json_t *record, const struct comparison *comparison, const 
 static void add_change(json_t *record, const struct change *change)
 {
 	static const char *const causes[] = {NULL, "instructions", "ipc", "inlining"};
-	g_autoptr(json_t) more = json_pack("{so so so so sb so}", "change_s", json_measured(change->seconds), "error_s", json_measured(change->error_s),
-		"from_instructions_s", json_measured(change->from_instructions_s), "from_ipc_s", json_measured(change->from_ipc_s),
-		"significant", change->is_significant, "cause", json_text(causes[change->cause]));
+	g_autoptr(json_t) more =
+		json_pack("{so so so so sb so}", "change_s", json_measured(change->seconds),
+			  "error_s", json_measured(change->error_s), "from_instructions_s",
+			  json_measured(change->from_instructions_s), "from_ipc_s",
+			  json_measured(change->from_ipc_s), "significant", change->is_significant,
+			  "cause", json_text(causes[change->cause]));
 	json_object_update(record, more);
 }
 
 static json_t *unit_record(const struct comparison *comparison, const struct unit *unit)
 {
-	json_t *record = json_pack("{so so}", "name", json_text(unit->name), "file", json_text(unit->file));
+	json_t *record =
+		json_pack("{so so}", "name", json_text(unit->name), "file", json_text(unit->file));
 	if (unit->kind != UNIT_FILE)
-		json_object_set_new(record, "line", unit->file ? json_integer(unit->line) : json_null());
+		json_object_set_new(record, "line",
+				    unit->file ? json_integer(unit->line) : json_null());
 	if (unit->kind == UNIT_LOOP)
 		json_object_set_new(record, "end_line", json_integer(unit->end_line));
 	if (unit->kind == UNIT_MPI_SITE)
 		json_object_set_new(record, "caller", json_text(unit->caller));
 	if (unit->kind == UNIT_FUNCTION) {
-		json_object_set_new(record, "kind", json_string(function_kind_name(unit->function_kind)));
+		json_object_set_new(record, "kind",
+				    json_string(function_kind_name(unit->function_kind)));
 		json_object_set_new(record, "inlined_into", json_text(unit->folded_into));
 	}
 	for (int side = 0; side < comparison->sides; side++)
@@ -75,12 +88,19 @@ static json_t *side_record(const struct comparison *comparison, int side)
 {
 	const struct compared_run *first = comparison_first_run(comparison, side);
 	const struct run *run = run_of(first->profile);
-	g_autofree char *compiler = first->overview->compiler == NONE ? NULL : compiler_summary(compiler_at(first->profile, first->overview->compiler));
-	const char *flags = first->overview->compiler == NONE ? NULL : compiler_at(first->profile, first->overview->compiler)->flags;
-	json_t *record = json_pack("{so so so so so si si si so so}", "label", json_text(side_label(comparison, side)),
-		"program", json_text(run->program), "command", json_text(run->command), "compiler", json_text(compiler), "flags", json_text(flags),
-		"ranks", run->ranks, "threads_per_rank", first->overview->most_threads, "hosts", run->hosts,
-		"cpu", json_text(run->cpu_model), "mpi_library", json_text(run->mpi_library));
+	g_autofree char *compiler =
+		first->overview->compiler == NONE
+			? NULL
+			: compiler_summary(compiler_at(first->profile, first->overview->compiler));
+	const char *flags = first->overview->compiler == NONE
+				    ? NULL
+				    : compiler_at(first->profile, first->overview->compiler)->flags;
+	json_t *record = json_pack(
+		"{so so so so so si si si so so}", "label", json_text(side_label(side)), "program",
+		json_text(run->program), "command", json_text(run->command), "compiler",
+		json_text(compiler), "flags", json_text(flags), "ranks", run->ranks,
+		"threads_per_rank", first->overview->most_threads, "hosts", run->hosts, "cpu",
+		json_text(run->cpu_model), "mpi_library", json_text(run->mpi_library));
 	for (int i = 0; i < comparison_run_count(comparison, side); i++) {
 		append_to(record, "profiles", json_text(first[i].name));
 		append_to(record, "wall_s", json_real(first[i].wall_s));
@@ -98,7 +118,8 @@ static json_t *head_record(const struct comparison *comparison)
 		append_to(record, "sides", side_record(comparison, side));
 		append_to(record, "wall_s", json_real(whole.seconds));
 		append_to(record, "instructions", json_whole(whole.instructions));
-		append_to(record, "ipc", json_measured(unit_ipc(comparison, &comparison->whole, side)));
+		append_to(record, "ipc",
+			  json_measured(unit_ipc(comparison, &comparison->whole, side)));
 	}
 	bool is_estimate = false;
 	for (guint run = 0; run < comparison->runs->len; run++)
@@ -111,9 +132,16 @@ json_t *comparison_record(const struct comparison *comparison)
 {
 	json_t *record = head_record(comparison);
 	bool is_pair = comparison->sides == 2;
-	json_object_set_new(record, "significant", is_pair ? json_boolean(comparison_is_significant(comparison)) : json_null());
-	json_object_set_new(record, "wall_significant", is_pair ? json_boolean(comparison->whole.change.is_significant) : json_null());
-	json_object_set_new(record, "wall_error_s", json_measured(is_pair && comparison_has_repeats(comparison) ? comparison->whole.change.error_s : NAN));
+	json_object_set_new(record, "significant",
+			    is_pair ? json_boolean(comparison_is_significant(comparison))
+				    : json_null());
+	json_object_set_new(record, "wall_significant",
+			    is_pair ? json_boolean(comparison->whole.change.is_significant)
+				    : json_null());
+	json_object_set_new(record, "wall_error_s",
+			    json_measured(is_pair && comparison_has_repeats(comparison)
+						  ? comparison->whole.change.error_s
+						  : NAN));
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {
 		json_object_set_new(record, tables[kind], json_array());
 		for (guint i = 0; i < comparison->units[kind]->len; i++) {
@@ -130,22 +158,31 @@ json_t *comparison_record(const struct comparison *comparison)
 json_t *scaling_record(const struct comparison *comparison, enum scaling scaling)
 {
 	json_t *record = head_record(comparison);
-	json_object_set_new(record, "scaling", json_string(scaling == SCALING_WEAK ? "weak" : "strong"));
+	json_object_set_new(record, "scaling",
+			    json_string(scaling == SCALING_WEAK ? "weak" : "strong"));
 	for (int side = 0; side < comparison->sides; side++) {
 		struct scaling_point point = scaling_point(comparison, scaling, side);
 		append_to(record, "workers", json_integer(point.workers));
 		append_to(record, "speedup", json_measured(point.speedup));
 		append_to(record, "efficiency_pct", json_measured(point.efficiency_pct));
 	}
-	for (const int *kind = (const int[]){UNIT_FUNCTION, UNIT_MPI_SITE, NONE}; *kind != NONE; kind++) {
+	for (const int *kind = (const int[]){UNIT_FUNCTION, UNIT_MPI_SITE, NONE}; *kind != NONE;
+	     kind++) {
 		json_object_set_new(record, tables[*kind], json_array());
 		for (guint i = 0; i < comparison->units[*kind]->len; i++) {
 			const struct unit *unit = comparison->units[*kind]->pdata[i];
 			json_t *own = unit_record(comparison, unit);
-			json_object_set_new(own, "loss_pct", json_measured(scaling_loss_pct(comparison, scaling, unit, comparison->sides - 1)));
+			json_object_set_new(
+				own, "loss_pct",
+				json_measured(scaling_loss_pct(comparison, scaling, unit,
+							       comparison->sides - 1)));
 			for (int side = 0; side < comparison->sides; side++) {
-				append_to(own, "losses_pct", json_measured(scaling_loss_pct(comparison, scaling, unit, side)));
-				append_to(own, "caused_wait_s", json_measured(MAX(unit_mean(comparison, unit, side).caused_s, 0)));
+				append_to(own, "losses_pct",
+					  json_measured(scaling_loss_pct(comparison, scaling, unit,
+									 side)));
+				append_to(own, "caused_wait_s",
+					  json_measured(MAX(
+						  unit_mean(comparison, unit, side).caused_s, 0)));
 			}
 			append_to(record, tables[*kind], own);
 		}

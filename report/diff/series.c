@@ -1,5 +1,6 @@
 #include "report/diff/series.h"
 
+#include "aggregate/diff/doubts.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
 #include "report/events.h"
@@ -11,32 +12,27 @@ enum {
 	SIDES_A_TABLE = 7
 };
 
-static const char *letter_of(size_t side)
-{
-	static const char letters[][2] = {"A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M",
-					  "N", "O", "P", "Q", "R", "S", "T", "U", "V", "W", "X", "Y", "Z"};
-	return letters[side];
-}
-
 // A copy of the record in which each side's value of `key` is under its letter.
 static json_t *spread_out(const json_t *record, const char *key)
 {
 	json_t *copy = json_copy((json_t *)record), *value;
 	size_t side;
 	json_array_foreach (json_object_get(record, key), side, value)
-		json_object_set(copy, letter_of(side), value);
+		json_object_set(copy, side_label((int)side), value);
 	return copy;
 }
 
 // Sides that do not fit follow in further tables. `lead` may be NULL.
-static void print_by_side(FILE *out, const struct report *report, const json_t *records, size_t sides, const struct column *lead, struct layout layout)
+static void print_by_side(FILE *out, const struct report *report, const json_t *records,
+			  size_t sides, const struct column *lead, struct layout layout)
 {
 	for (size_t first = 0; json_array_size(records) && first < sides; first += SIDES_A_TABLE) {
 		struct column columns[SIDES_A_TABLE + 2] = {0}, *column = columns;
 		if (lead)
 			*column++ = *lead;
 		for (size_t side = first; side < MIN(sides, first + SIDES_A_TABLE); side++)
-			*column++ = (struct column){letter_of(side), letter_of(side), format_seconds, ALWAYS};
+			*column++ = (struct column){side_label((int)side), side_label((int)side),
+						    format_seconds, ALWAYS};
 		layout.columns = columns;
 		table_print(out, report, &layout, records);
 		fputc('\n', out);
@@ -66,18 +62,28 @@ void series_print(FILE *out, const struct report *report, const json_t *comparis
 {
 	size_t sides = json_array_size(json_object_get(comparison, "sides")), best = 0;
 	for (size_t side = 0; side < sides; side++)
-		best = record_on_side(comparison, "wall_s", side) < record_on_side(comparison, "wall_s", best) ? side : best;
-	text_paragraph(out, "", "%s took the least time, %.2f s.", letter_of(best), record_on_side(comparison, "wall_s", best));
+		best = record_on_side(comparison, "wall_s", side) <
+				       record_on_side(comparison, "wall_s", best)
+			       ? side
+			       : best;
+	text_paragraph(out, "", "%s took the least time, %.2f s.", side_label((int)best),
+		       record_on_side(comparison, "wall_s", best));
 	diff_print_sides(out, comparison);
 	diff_print_warnings(out, comparison);
 	fputc('\n', out);
-	g_autoptr(json_t) wall = json_pack("{ss sO}", "name", "[wall time]", "self_s", json_object_get(comparison, "wall_s"));
-	g_autoptr(json_t) functions = json_pack("[o]", spread_out(wall, "self_s")), sites = json_array();
+	g_autoptr(json_t) wall = json_pack("{ss sO}", "name", "[wall time]", "self_s",
+					   json_object_get(comparison, "wall_s"));
+	g_autoptr(json_t) functions = json_pack("[o]", spread_out(wall, "self_s")),
+			  sites = json_array();
 	append_first(functions, json_object_get(comparison, "functions"), rows_for(top, 15));
 	append_first(sites, json_object_get(comparison, "mpi"), rows_for(top, 4));
-	print_by_side(out, report, functions, sides, NULL, (struct layout){NULL, "Seconds by function", diff_unit_label, NO_COUNTS});
-	print_by_side(out, report, sites, sides, NULL, (struct layout){NULL, "Seconds by MPI call", diff_unit_label, NO_COUNTS});
-	text_paragraph(out, "", "These are single runs, which can differ by 15%% for no reason. Compare two to see what is noise, and why they differ.");
+	print_by_side(out, report, functions, sides, NULL,
+		      (struct layout){NULL, "Seconds by function", diff_unit_label, NO_COUNTS});
+	print_by_side(out, report, sites, sides, NULL,
+		      (struct layout){NULL, "Seconds by MPI call", diff_unit_label, NO_COUNTS});
+	text_paragraph(out, "",
+		       "These are single runs, which can differ by 15%% for no reason. Compare two "
+		       "to see what is noise, and why they differ.");
 }
 
 static struct label size_label(const json_t *record)
@@ -88,15 +94,18 @@ static struct label size_label(const json_t *record)
 static struct label loss_label(const json_t *record)
 {
 	struct label label = diff_unit_label(record);
-	double caused_s = record_on_side(record, "caused_wait_s", json_array_size(json_object_get(record, "self_s")) - 1);
+	double caused_s = record_on_side(record, "caused_wait_s",
+					 json_array_size(json_object_get(record, "self_s")) - 1);
 	if (caused_s >= 0.005) {
 		g_autofree char *place = label.place;
-		label.place = g_strdup_printf("%s%s(others wait %.2f s)", place ? place : "", place ? " " : "", caused_s);
+		label.place = g_strdup_printf("%s%s(others wait %.2f s)", place ? place : "",
+					      place ? " " : "", caused_s);
 	}
 	return label;
 }
 
-static void print_losses(FILE *out, const struct report *report, const json_t *comparison, const char *table, const char *heading, size_t most)
+static void print_losses(FILE *out, const struct report *report, const json_t *comparison,
+			 const char *table, const char *heading, size_t most)
 {
 	g_autoptr(json_t) shown = json_array();
 	size_t i;
@@ -105,34 +114,50 @@ static void print_losses(FILE *out, const struct report *report, const json_t *c
 		if (i < most && (record_number(record, "loss_pct") >= 0.5 || most == SIZE_MAX))
 			json_array_append_new(shown, spread_out(record, "self_s"));
 	print_by_side(out, report, shown, json_array_size(json_object_get(comparison, "sides")),
-		      &(struct column){"Loss", "loss_pct", format_percent, ALWAYS}, (struct layout){NULL, heading, loss_label, NO_COUNTS});
+		      &(struct column){"Loss", "loss_pct", format_percent, ALWAYS},
+		      (struct layout){NULL, heading, loss_label, NO_COUNTS});
 }
 
 void scaling_print(FILE *out, const struct report *report, const json_t *comparison, int top)
 {
-	static const struct column columns[] = {{"Threads", "workers", format_count, ALWAYS},
-						{"Wall", "wall_s", format_seconds, ALWAYS},
-						{"Speed-up", "speedup", format_rate, ALWAYS},
-						{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
-						{0}};
+	static const struct column columns[] = {
+		{"Threads", "workers", format_count, ALWAYS},
+		{"Wall", "wall_s", format_seconds, ALWAYS},
+		{"Speed-up", "speedup", format_rate, ALWAYS},
+		{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
+		{0}};
 	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
 	const json_t *worst = json_array_get(json_object_get(comparison, "functions"), 0);
-	g_autofree char *blame = record_number(worst, "loss_pct") >= 2 ? g_strdup_printf(" %s loses the most, %.0f%% of the time.", record_text(worst, "name"), record_number(worst, "loss_pct")) : g_strdup("");
-	text_paragraph(out, "", "From %.0f to %.0f threads in all, %s scaling is %.0f%% efficient.%s", record_on_side(comparison, "workers", 0),
-		       record_on_side(comparison, "workers", last), record_text(comparison, "scaling"), record_on_side(comparison, "efficiency_pct", last), blame);
+	g_autofree char *blame =
+		record_number(worst, "loss_pct") >= 2
+			? g_strdup_printf(" %s loses the most, %.0f%% of the time.",
+					  record_text(worst, "name"),
+					  record_number(worst, "loss_pct"))
+			: g_strdup("");
+	text_paragraph(
+		out, "", "From %.0f to %.0f threads in all, %s scaling is %.0f%% efficient.%s",
+		record_on_side(comparison, "workers", 0),
+		record_on_side(comparison, "workers", last), record_text(comparison, "scaling"),
+		record_on_side(comparison, "efficiency_pct", last), blame);
 	diff_print_sides(out, comparison);
 	diff_print_warnings(out, comparison);
 	fputc('\n', out);
 	g_autoptr(json_t) sizes = json_array();
 	for (size_t side = 0; side <= last; side++) {
-		json_t *size = json_pack("{ss}", "letter", letter_of(side));
+		json_t *size = json_pack("{ss}", "letter", side_label((int)side));
 		for (const struct column *column = columns; column->heading; column++)
-			json_object_set(size, column->key, json_array_get(json_object_get(comparison, column->key), side));
+			json_object_set(
+				size, column->key,
+				json_array_get(json_object_get(comparison, column->key), side));
 		json_array_append_new(sizes, size);
 	}
 	table_print(out, report, &(struct layout){columns, "Run", size_label, NO_COUNTS}, sizes);
 	fputc('\n', out);
-	print_losses(out, report, comparison, "functions", "Seconds by function", rows_for(top, 10));
+	print_losses(out, report, comparison, "functions", "Seconds by function",
+		     rows_for(top, 10));
 	print_losses(out, report, comparison, "mpi", "Seconds by MPI call", rows_for(top, 4));
-	text_paragraph(out, "", "Loss is the share of %s's time that perfect scaling would save. Among the functions, waiting counts for the one that caused it.", letter_of(last));
+	text_paragraph(out, "",
+		       "Loss is the share of %s's time that perfect scaling would save. Among the "
+		       "functions, waiting counts for the one that caused it.",
+		       side_label((int)last));
 }

@@ -131,14 +131,19 @@ double number_after(const char *output, const char *label)
 	return g_ascii_strtod(strstr(output, label) + strlen(label), NULL);
 }
 
-json_t *report_json(const char *arguments)
+json_t *command_json(const char *command)
 {
 	json_error_t error;
-	json_t *report = json_loads(must("sample-report --json %s", arguments).out, 0, &error);
+	json_t *report = json_loads(must("%s", command).out, 0, &error);
 	if (!report)
 		fail_msg("not JSON: line %d: %s", error.line, error.text);
 	reports = g_slist_prepend(reports, report);
 	return report;
+}
+
+json_t *report_json(const char *arguments)
+{
+	return command_json(text("sample-report --json %s", arguments));
 }
 
 json_t *find_row(json_t *report, const char *table, const char *key, const char *value)

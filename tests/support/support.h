@@ -42,7 +42,8 @@ int line_of(const char *program, const char *marker);
 // The number that follows `label` in a program's output.
 double number_after(const char *output, const char *label);
 
-// What `sample-report --json ARGUMENTS` prints.
+// What a command prints, or `sample-report --json ARGUMENTS`.
+json_t *command_json(const char *command);
 json_t *report_json(const char *arguments);
 // The first row of a table whose `key` is the string `value`: find_row may return NULL.
 json_t *find_row(json_t *report, const char *table, const char *key, const char *value);
