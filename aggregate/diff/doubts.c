@@ -105,12 +105,10 @@ static void doubt_counts(struct comparison *comparison)
 static void doubt_machine(struct comparison *comparison)
 {
 	double lost = comparison_lost_cpu_change(comparison);
-	double longer = MAX(unit_mean(comparison, &comparison->whole, 0).seconds,
-			    unit_mean(comparison, &comparison->whole, 1).seconds);
-	if (fabs(lost) > 0.05 * longer + 0.02)
+	if (comparison_is_disturbed(comparison))
 		WARN(comparison,
-		     "%s went without a CPU for %.2f s longer than %s, so the wall times do not "
-		     "compare: other work had its cores. Functions' own times leave that out.",
+		     "%s went without a CPU for %.2f s longer than %s: other work had its cores. "
+		     "Functions' own times leave that out.",
 		     side_label(lost > 0), fabs(lost), side_label(lost < 0));
 }
 

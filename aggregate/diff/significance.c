@@ -37,11 +37,20 @@ double comparison_lost_cpu_change(const struct comparison *comparison)
 	return change;
 }
 
+bool comparison_is_disturbed(const struct comparison *comparison)
+{
+	double longer = MAX(unit_mean(comparison, &comparison->whole, 0).seconds,
+			    unit_mean(comparison, &comparison->whole, 1).seconds);
+	return fabs(comparison_lost_cpu_change(comparison)) >
+	       LEAST_OF_RUN * longer + START_UP_NOISE_S;
+}
+
 struct trial {
 	const struct comparison *comparison;
 	const GPtrArray *tested;
 	int count, first_count;
 	double all_s; // the mean over the runs
+	double routine_noise;
 };
 
 // At the mean of both sides' seconds an instruction, so that the two parts add up.
@@ -78,7 +87,7 @@ static bool beats_known_noise(const struct trial *trial, const struct unit *unit
 	double floor = unit->function_kind == FUNCTION_CODE ? 2 * LEAST_TESTED : RUN_NOISE;
 	double size = fabs(unit->change.seconds);
 	return size > floor * trial->all_s &&
-	       size > ROUTINE_NOISE * MAX(a.seconds, b.seconds) + 2 * unit->change.error_s;
+	       size > trial->routine_noise * MAX(a.seconds, b.seconds) + 2 * unit->change.error_s;
 }
 
 // A change by a factor is what matters, but a unit may be missing from a run.
@@ -212,8 +221,14 @@ static bool is_worth_testing(const struct trial *trial, const struct unit *unit)
 void judge_changes(struct comparison *comparison)
 {
 	g_autoptr(GPtrArray) tested = g_ptr_array_new();
-	struct trial trial = {comparison, tested, (int)comparison->runs->len,
-			      comparison_run_count(comparison, 0), 0};
+	struct trial trial = {comparison,
+			      tested,
+			      (int)comparison->runs->len,
+			      comparison_run_count(comparison, 0),
+			      0,
+			      ROUTINE_NOISE};
+	// What takes a core away also takes its caches.
+	trial.routine_noise *= comparison_is_disturbed(comparison) ? 2 : 1;
 	for (guint run = 0; run < comparison->runs->len; run++)
 		trial.all_s += comparison_run(comparison, run)->overview->all_s / trial.count;
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {

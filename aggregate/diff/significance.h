@@ -9,3 +9,5 @@ void judge_changes(struct comparison *comparison);
 bool comparison_has_repeats(const struct comparison *comparison);
 // The change in wall time that time without a CPU accounts for.
 double comparison_lost_cpu_change(const struct comparison *comparison);
+// Whether that is enough to matter.
+bool comparison_is_disturbed(const struct comparison *comparison);

@@ -39,7 +39,10 @@ static void print_verdict(FILE *out, const json_t *comparison)
 				b > a ? "slower" : "faster", 100 * fabs(b - a) / a,
 				b > a ? "more" : "less", second, first);
 	else
-		g_string_printf(line, "No clear difference in the whole: B takes %s s and A %s s",
+		g_string_printf(line, "%s: B takes %s s and A %s s",
+				record_has(comparison, "disturbed")
+					? "The wall times do not compare"
+					: "No clear difference in the whole",
 				second, first);
 	if (record_has(comparison, "wall_error_s"))
 		g_string_append_printf(line, " (%+.2f +- %.2f s)", b - a,
@@ -175,6 +178,17 @@ BOTH(both_counts, format_estimate, 5)
 BOTH(both_rates, format_short_rate, 3)
 BOTH(both_shares, format_whole_percent, 4)
 
+// Beside all the counts there is room for a function's name or a loop's place, not for both.
+static struct label short_label(const json_t *record)
+{
+	struct label label = diff_unit_label(record);
+	if (record_has(record, "end_line"))
+		return (struct label){.name = label.place, label.name};
+	if (label.place && label.place[0] != '(')
+		g_clear_pointer(&label.place, g_free);
+	return label;
+}
+
 static bool any_has(const json_t *records, const char *key)
 {
 	for (size_t i = 0; i < json_array_size(records); i++)
@@ -214,7 +228,10 @@ static void print_table(FILE *out, const struct report *report, const json_t *co
 	for (i = 0; i < G_N_ELEMENTS(optional); i++)
 		if (any_has(shown, optional[i].key))
 			columns[++count] = optional[i];
-	table_print(out, report, &(struct layout){columns, heading, diff_unit_label, NO_COUNTS},
+	table_print(out, report,
+		    &(struct layout){columns, heading,
+				     any_has(shown, "instructions") ? short_label : diff_unit_label,
+				     NO_COUNTS},
 		    shown);
 	fputc('\n', out);
 }
@@ -227,11 +244,10 @@ static void print_method(FILE *out, const json_t *comparison)
 			       "number of rows. +- is one standard error.",
 			       runs_on(comparison, 0), runs_on(comparison, 1));
 	else
-		text_paragraph(
-			out, "",
-			"+- is the sampling error alone. Identical runs can differ by 15%%, and by "
-			"25%% in one routine; * is beyond that, or borne out by the counts. For "
-			"smaller changes, repeat: sample-diff A1 A2 A3 --vs B1 B2 B3");
+		text_paragraph(out, "",
+			       "+- is the sampling error alone. Identical runs can differ by 15%%, "
+			       "and by 25%% in one routine: * is beyond that, or borne out by the "
+			       "counts. Repeated runs and --vs resolve smaller changes.");
 	if (isnan(record_on_side(comparison, "instructions", 0)) &&
 	    isnan(record_on_side(comparison, "instructions", 1)))
 		text_paragraph(out, "",

@@ -138,6 +138,9 @@ json_t *comparison_record(const struct comparison *comparison)
 	json_object_set_new(record, "wall_significant",
 			    is_pair ? json_boolean(comparison->whole.change.is_significant)
 				    : json_null());
+	json_object_set_new(record, "disturbed",
+			    is_pair ? json_boolean(comparison_is_disturbed(comparison))
+				    : json_null());
 	json_object_set_new(record, "wall_error_s",
 			    json_measured(is_pair && comparison_has_repeats(comparison)
 						  ? comparison->whole.change.error_s
