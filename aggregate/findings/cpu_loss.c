@@ -5,7 +5,7 @@
 #include <string.h>
 
 struct crowd_sums {
-	double wall_s, useful_s;
+	double wall_s, setup_s, useful_s;
 	double stalled_s; // waiting for, or spinning in the way of, a thread without a CPU
 	double others_s;  // the same, of ranks outside any crowd
 };
@@ -112,7 +112,8 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s)
 		thread->compute_s * part_of(overview->compute_s, overview->job.sums.compute_s);
 	double openmp_s = overview->openmp_s * part_of(thread->wall_s, overview->all_s);
 	reckoning->loss->of_crowd[crowd].crowded_s += crowded_s;
-	sums->wall_s += thread->wall_s - thread->setup_s;
+	sums->wall_s += thread->wall_s;
+	sums->setup_s += thread->setup_s;
 	sums->useful_s += useful_s;
 	// A thread that spins in OpenMP also queues for the CPU to spin on.
 	sums->stalled_s += crowded * transfer_s + openmp_s * part_of(crowded_s, cpu_s) +
@@ -151,7 +152,8 @@ static double gain_of(const struct crowd *crowd, const struct crowd_sums *sums, 
 	double contended_s = crowded_s / (1 - crowd->cpus / crowd->size);
 	double spread_s = contended_s * (1 - crowd->cpus / crowd->room);
 	double foreign_s = crowded_s * (crowd->waiting_s / MAX(crowd->crowded_s, 1e-9) - 1);
-	double slack_s = sums->wall_s - foreign_s - sums->useful_s * crowd->size / crowd->room;
+	double own_s = (sums->wall_s - sums->setup_s) * (1 - part_of(foreign_s, sums->wall_s));
+	double slack_s = own_s - sums->useful_s * crowd->size / crowd->room;
 	return CLAMP(slack_s, 0, MIN(spread_s + sums->stalled_s, contended_s)) + sums->others_s;
 }
 

@@ -138,7 +138,8 @@ static void more_spinning_ranks_than_cpus_are_found(void **state G_GNUC_UNUSED)
 	assert_contains(
 		string_of(row_of(report, "findings", "property", "oversubscribed"), "message"),
 		text("%d ranks share the %d CPUs", 2 * cpus, cpus));
-	assert_between(severity("oversubscribed"), 2, 100);
+	// Of the time that strangers leave them, they spin most away.
+	assert_between(severity("oversubscribed"), (100 - severity("lost_cpu")) / 10, 100);
 }
 
 static void kernel_time_is_found_at_its_call(void **state G_GNUC_UNUSED)
