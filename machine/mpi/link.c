@@ -1,0 +1,100 @@
+#include "machine/link.h"
+
+#include <mpi.h>
+#include <time.h>
+
+static MPI_Comm groups[GROUPS];
+static int partner;
+
+static MPI_Comm group_where(bool is_member, int rank)
+{
+	MPI_Comm group;
+	MPI_Comm_split(MPI_COMM_WORLD, is_member ? 0 : MPI_UNDEFINED, rank, &group);
+	return group;
+}
+
+static void start(struct link_place *place)
+{
+	static char library[MPI_MAX_LIBRARY_VERSION_STRING];
+	int rank, size, first_on_host, far;
+	MPI_Comm host;
+	MPI_Init(NULL, NULL);
+	MPI_Get_library_version(library, &(int){0});
+	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	MPI_Comm_size(MPI_COMM_WORLD, &size);
+	*place = (struct link_place){.rank = rank, .library = library};
+	MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, rank, MPI_INFO_NULL, &host);
+	MPI_Allreduce(&rank, &first_on_host, 1, MPI_INT, MPI_MIN, host);
+	MPI_Comm_free(&host);
+	MPI_Allreduce(&(int){rank == first_on_host}, &place->hosts, 1, MPI_INT, MPI_SUM,
+		      MPI_COMM_WORLD);
+	MPI_Allreduce(&(int){first_on_host ? rank : 0}, &far, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+	groups[GROUP_WORLD] = MPI_COMM_WORLD;
+	groups[GROUP_HOST] = group_where(!first_on_host, rank);
+	groups[GROUP_PAIR] = group_where(!rank || rank == (far ? far : size - 1), rank);
+	partner = !rank;
+	for (enum group group = 0; group < GROUPS; group++)
+		if (groups[group] != MPI_COMM_NULL)
+			MPI_Comm_size(groups[group], &place->sizes[group]);
+}
+
+static void stop(void)
+{
+	MPI_Finalize();
+}
+
+static void most(enum group group, double values[], int count)
+{
+	MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, groups[group]);
+}
+
+static void rest(void)
+{
+	MPI_Request request;
+	MPI_Ibarrier(MPI_COMM_WORLD, &request);
+	for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
+		nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+}
+
+static void round_trip(char *buffer, int bytes)
+{
+	if (partner)
+		MPI_Send(buffer, bytes, MPI_BYTE, partner, 0, groups[GROUP_PAIR]);
+	MPI_Recv(buffer, bytes, MPI_BYTE, partner, 0, groups[GROUP_PAIR], MPI_STATUS_IGNORE);
+	if (!partner)
+		MPI_Send(buffer, bytes, MPI_BYTE, partner, 0, groups[GROUP_PAIR]);
+}
+
+static void exchange(const char *from, char *to, int bytes, double *send_s)
+{
+	MPI_Request requests[2];
+	MPI_Status statuses[2];
+	MPI_Irecv(to, bytes, MPI_BYTE, partner, 0, groups[GROUP_PAIR], &requests[0]);
+	double before = send_s ? MPI_Wtime() : 0;
+	MPI_Isend(from, bytes, MPI_BYTE, partner, 0, groups[GROUP_PAIR], &requests[1]);
+	if (send_s)
+		*send_s += MPI_Wtime() - before;
+	MPI_Waitall(2, requests, statuses);
+}
+
+static void poll_in_vain(long times)
+{
+	enum {
+		UNUSED_TAG = 1
+	};
+	while (times--)
+		MPI_Iprobe(partner, UNUSED_TAG, groups[GROUP_PAIR], &(int){0}, MPI_STATUS_IGNORE);
+}
+
+static void barrier(void)
+{
+	MPI_Barrier(MPI_COMM_WORLD);
+}
+
+static void allreduce(const char *from, char *to, int bytes)
+{
+	MPI_Allreduce(from, to, bytes / (int)sizeof(double), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+}
+
+const struct link link_table __asm__(LINK_SYMBOL) __attribute__((visibility("default"))) = {
+	start, stop, most, rest, round_trip, exchange, poll_in_vain, barrier, allreduce};

@@ -1,0 +1,85 @@
+#include "machine/ranks.h"
+
+#include "aggregate/failure.h"
+#include "launch/rank_form.h"
+#include "sampler/environment.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+static bool is_only_rank(void)
+{
+	static const char *const variables[][2] = ENV_RANK_VARIABLES;
+	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
+		if (g_getenv(variables[i][0]))
+			return !g_strcmp0(g_getenv(variables[i][1]), "1");
+	return true;
+}
+
+static char *library_path(const char *family)
+{
+	g_autofree char *command = g_file_read_link("/proc/self/exe", NULL),
+			*bin = g_path_get_dirname(command ? command : "."),
+			*prefix = g_path_get_dirname(bin);
+	return g_strdup_printf("%s/lib/sample-run/libsample-machine-%s.so", prefix, family);
+}
+
+// srun starts either, and is taken to speak PMI to MPICH and PMIx to Open MPI.
+static const char *launchers_family(void)
+{
+	if (g_getenv("OMPI_COMM_WORLD_RANK"))
+		return "openmpi";
+	g_autofree char *open_mpi = library_path("openmpi");
+	return g_getenv("PMI_RANK") || g_getenv("PALS_RANKID") ||
+			       !g_file_test(open_mpi, G_FILE_TEST_EXISTS)
+		       ? "mpich"
+		       : "openmpi";
+}
+
+bool ranks_init(struct ranks *ranks, const char *family, GError **error)
+{
+	*ranks = (struct ranks){0};
+	g_auto(RankForm) form = {0};
+	if (!rank_form_detect(&form) || is_only_rank())
+		return true;
+	family = family ? family : launchers_family();
+	g_autofree char *path = library_path(family);
+	// Open MPI's components look for its symbols in the global scope.
+	void *library = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+	ranks->link = library ? dlsym(library, LINK_SYMBOL) : NULL;
+	if (!ranks->link)
+		return fail_with(
+			error,
+			"cannot use %s (%s); rebuild sample-run with MPICC set to its mpicc, "
+			"or run without a launcher to measure all but MPI",
+			family, dlerror());
+	ranks->link->start(&ranks->place);
+	if (ranks->place.sizes[GROUP_WORLD] > 1)
+		return true;
+	ranks_deinit(ranks);
+	return fail_with(error,
+			 "with %s each process is a job of its own, so the launcher belongs to "
+			 "another MPI; name that with --mpi",
+			 family);
+}
+
+void ranks_deinit(struct ranks *ranks)
+{
+	if (ranks->link)
+		ranks->link->stop();
+	ranks->link = NULL;
+}
+
+static void most_of_group(const struct crew *crew, double values[], int count)
+{
+	const struct ranks *ranks = crew->data;
+	ranks->link->most(crew->group, values, count);
+}
+
+struct crew ranks_crew(const struct ranks *ranks, enum group group)
+{
+	if (!ranks->link)
+		return (struct crew){.size = 1};
+	return (struct crew){ranks->place.sizes[group], group == GROUP_HOST, most_of_group,
+			     (void *)ranks, group};
+}

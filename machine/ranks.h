@@ -1,0 +1,18 @@
+// The ranks that a launcher started, each a sample-machine.
+#pragma once
+
+#include "machine/link.h"
+#include "machine/trials.h"
+
+struct ranks {
+	const struct link *link; // NULL for a process on its own
+	struct link_place place;
+};
+
+// Starts MPI if a launcher started several processes. `family` is "openmpi", "mpich", or NULL for
+// the launcher's.
+bool ranks_init(struct ranks *ranks, const char *family, GError **error);
+void ranks_deinit(struct ranks *ranks);
+
+// Of size 0 if this rank is not in it.
+struct crew ranks_crew(const struct ranks *ranks, enum group group);

@@ -1,0 +1,69 @@
+#include "machine/survey.h"
+
+#include "machine/cores.h"
+#include "machine/network.h"
+#include "machine/threads.h"
+
+#include <time.h>
+
+static void name_cpu(struct machine *machine)
+{
+	g_autofree char *text = NULL;
+	if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
+		return;
+	g_auto(GStrv) parts = g_regex_split_simple("^model name\t: (.*)$", text,
+						   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+	if (parts[0] && parts[1])
+		machine_set_text(machine->cpu, parts[1]);
+}
+
+static double cpu_seconds(void)
+{
+	struct timespec used;
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+// For a stage in which this thread never sleeps.
+static void note_loss(struct survey *survey, double start, double used)
+{
+	double lost_pct = 100 * (1 - (cpu_seconds() - used) / (seconds_now() - start));
+	survey->lost_pct = MAX(survey->lost_pct, lost_pct);
+}
+
+static bool measure_cores(struct survey *survey, const struct crew *crew, double seconds,
+			  GError **error)
+{
+	double start = seconds_now(), used = cpu_seconds();
+	bool ok = cores_measure(&survey->machine, crew, seconds, error);
+	note_loss(survey, start, used);
+	return ok;
+}
+
+// Returns whether all ranks have done well.
+static bool rejoin(const struct ranks *ranks, bool ok)
+{
+	struct crew world = ranks_crew(ranks, GROUP_WORLD);
+	if (ranks->link)
+		ranks->link->rest();
+	return !crew_any(&world, !ok);
+}
+
+bool survey_take(struct survey *survey, const struct ranks *ranks, bool quick, GError **error)
+{
+	double seconds = quick ? 0 : 8; // of each stage
+	*survey = (struct survey){0};
+	name_cpu(&survey->machine);
+	if (!rejoin(ranks, ranks->place.rank || measure_cores(survey, &(struct crew){.size = 1},
+							      seconds, error)))
+		return false;
+	if (!ranks->link)
+		return threads_measure(&survey->machine, seconds, error);
+	struct crew host = ranks_crew(ranks, GROUP_HOST);
+	if (!rejoin(ranks, host.size < 2 || measure_cores(survey, &host, seconds, error)))
+		return false;
+	double start = seconds_now(), used = cpu_seconds();
+	network_measure(&survey->machine, ranks, seconds, quick ? 16 : 2);
+	note_loss(survey, start, used);
+	return true;
+}

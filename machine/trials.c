@@ -1,0 +1,61 @@
+#include "machine/trials.h"
+
+#include <math.h>
+#include <time.h>
+
+// Well within a time slice, yet a thousand times as long as reading the clock.
+static const double TRIAL_S = 0.001;
+
+enum {
+	TRIALS_A_TURN = 3, // the first warms the caches, and lets the clock rate settle
+	FEWEST_TURNS = 2,
+	MOST_GROWTH = 16
+};
+
+double seconds_now(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+bool crew_any(const struct crew *crew, bool value)
+{
+	double most = value;
+	if (crew->most)
+		crew->most(crew, &most, 1);
+	return most > 0;
+}
+
+// False if it was too short to count.
+static bool run_trial(const struct crew *crew, struct probe *probe)
+{
+	probe->repeats = MAX(probe->repeats, 1);
+	crew_any(crew, false); // so that all start together
+	double start = seconds_now();
+	probe->run(probe, probe->repeats);
+	double end = seconds_now(),
+	       most[MOST_CREW_VALUES] = {end - start, end, -start, probe->part_s};
+	if (crew->most)
+		crew->most(crew, most, MOST_CREW_VALUES);
+	// From the first start to the last end, or members that took turns would seem to share
+	// nothing.
+	double seconds = crew->shares_clock ? most[1] + most[2] : most[0];
+	if (most[0] < TRIAL_S / 2) {
+		probe->repeats =
+			lround((double)probe->repeats * fmin(TRIAL_S / most[0], MOST_GROWTH));
+		return false;
+	}
+	double each_s = (most[3] > 0 ? most[3] : seconds) / (double)probe->repeats;
+	probe->best_s = probe->best_s > 0 ? fmin(probe->best_s, each_s) : each_s;
+	return true;
+}
+
+void trials_run(const struct crew *crew, const GPtrArray *probes, double seconds)
+{
+	double deadline = seconds_now() + seconds;
+	for (guint turn = 0;
+	     turn < FEWEST_TURNS * probes->len || !crew_any(crew, seconds_now() > deadline); turn++)
+		for (int trials = 0; trials < TRIALS_A_TURN;)
+			trials += run_trial(crew, probes->pdata[turn % probes->len]);
+}
