@@ -23,7 +23,7 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
-HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c report/*.c report/*/*.c launch/*.c launch/*/*.c) bin/cli.c
+HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c machine/*.c report/*.c report/*/*.c launch/*.c launch/*/*.c) bin/cli.c bin/machine_options.c
 PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-shim/stubs/*.[cS])
 COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
 	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
@@ -35,7 +35,7 @@ objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 .SECONDARY:
 all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
-include mpi-shim/shims.mk examples/example.mk tests/tests.mk
+include mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)
@@ -91,7 +91,7 @@ ROOT = $(DESTDIR)$(PREFIX)
 install: all
 	install -d "$(ROOT)/bin" "$(ROOT)/include" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
 	install $(COMMANDS) "$(ROOT)/bin"
-	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) "$(ROOT)/lib/sample-run"
+	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) $(MACHINE_LINKS) "$(ROOT)/lib/sample-run"
 	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
 	install -m 644 README.md docs/*.md "$(ROOT)/share/doc/sample-run"
@@ -102,7 +102,7 @@ uninstall:
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
 DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
-	aggregate bin docs examples include launch mpi-shim report sampler scripts symbolize tests
+	aggregate bin docs examples include launch machine mpi-shim report sampler scripts symbolize tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)

@@ -1,4 +1,5 @@
 #include "bin/cli.h"
+#include "bin/machine_options.h"
 #include "report/data.h"
 #include "report/summary.h"
 
@@ -12,6 +13,8 @@ enum {
 	RANK,
 	THREAD,
 	REGION,
+	MACHINE,
+	PREDICT,
 	JSON,
 	CSV,
 	SOURCES
@@ -48,11 +51,16 @@ static const struct cli cli = {
 	"                    threads    the same for each thread\n"
 	"                    counters   exact totals and rates, for the job and each rank\n"
 	"                    processes  how each process ended, and where\n"
+	"                    roofline   hot loops under the ceilings of --machine, after --count\n"
+	"                    prediction each function's and MPI site's time on the --predict "
+	"machine\n"
 	"  --top N           show N rows; 0 shows all\n"
 	"  --sort COLUMN     sort by a heading or a JSON key, such as total, max or calls\n"
 	"  --rank LIST       only these ranks, such as 0,4-7\n"
 	"  --thread LIST     only these threads of each rank\n"
 	"  --region NAME     only this named region; may be repeated\n"
+	"  --machine FILE    what sample-machine measured where the program ran\n"
+	"  --predict FILE    estimate the times on that other machine; needs --machine\n"
 	"  --json            every table, whole, as JSON\n"
 	"  --csv             the view as CSV\n"
 	"  --source-dir DIR  where the sources are now, if the profile is not merged yet\n"
@@ -70,6 +78,8 @@ static const struct cli cli = {
 				{"rank", required_argument, NULL, RANK},
 				{"thread", required_argument, NULL, THREAD},
 				{"region", required_argument, NULL, REGION},
+				{"machine", required_argument, NULL, MACHINE},
+				{"predict", required_argument, NULL, PREDICT},
 				{"json", no_argument, NULL, JSON},
 				{"csv", no_argument, NULL, CSV},
 				{"source-dir", required_argument, NULL, SOURCES},
@@ -79,6 +89,7 @@ static const struct cli cli = {
 struct request {
 	const struct table_view *view; // NULL for the summary
 	const char *sort;
+	struct machine_options machines;
 	int top;
 	bool json, csv;
 };
@@ -100,6 +111,8 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		request.view = option == VIEW ? choose_view(optarg) : request.view;
 		request.top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request.top;
 		request.sort = option == SORT ? optarg : request.sort;
+		request.machines.here = option == MACHINE ? optarg : request.machines.here;
+		request.machines.there = option == PREDICT ? optarg : request.machines.there;
 		request.json |= option == JSON;
 		request.csv |= option == CSV;
 		if (option == RANK || option == THREAD)
@@ -116,6 +129,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		cli_usage_error(&cli, "give one profile, not '%s' and '%s'", argv[optind],
 				argv[optind + 1]);
 	opened->path = g_strdup(argv[optind]);
+	request.view = machine_options_view(&cli, &request.machines, request.view);
 	if (!request.view && (request.csv || request.sort))
 		request.view = view_named("functions");
 	return request;
@@ -126,7 +140,8 @@ int main(int argc, char **argv)
 	g_auto(Opened) opened = {0};
 	g_autoptr(GError) error = NULL;
 	struct request request = read_options(argc, argv, &opened);
-	if (!opened_load(&opened, &error))
+	if (!opened_load(&opened, &error) ||
+	    !machine_options_load(&request.machines, &opened.report, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct report *report = &opened.report;
 	g_autoptr(json_t) records = request.view ? view_records(report, request.view) : NULL;

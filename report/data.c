@@ -1,6 +1,7 @@
 #include "report/data.h"
 
 #include "report/events.h"
+#include "report/machine_view.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -71,6 +72,7 @@ void json_print(FILE *out, const struct report *report)
 	for (const struct table_view *view = table_views; view->name; view++)
 		if (!view->is_extract)
 			json_object_set_new(all, view->name, view_records(report, view));
+	record_add_machines(all, report);
 	json_object_set_new(all, "openmp", json_array());
 
 	json_print_record(out, all);

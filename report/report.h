@@ -14,6 +14,8 @@ struct report {
 				  // costliest first
 	bool is_partial;          // only some ranks, threads or regions
 	char *const *regions;     // their names, or NULL
+	// Where the program ran, and where its times are to be predicted; or NULL.
+	const struct machine *machine, *other_machine;
 };
 
 // With a partial selection the profile's rows are computed again, and its values must be loaded.

@@ -7,8 +7,10 @@
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/findings_view.h"
+#include "report/prediction_view.h"
 #include "report/regions_view.h"
 #include "report/roll.h"
+#include "report/roofline_view.h"
 #include "report/summary.h"
 #include "report/text.h"
 #include "report/wait_views.h"
@@ -261,6 +263,12 @@ const struct table_view table_views[] = {
 	 {region_columns, "Region", region_label, NO_COUNTS},
 	 "The program named no regions. MPI_Pcontrol or sample_run.h does that: see regions.md.",
 	 .default_top = 60},
+	{"roofline", .make_records = records_of_roofline, .layout.columns = roofline_columns,
+	 .when_empty = "No loop has both counts and 50 samples. `sample-run --count` gives counts, "
+		       "and a longer run or a higher -r more samples.",
+	 .print = roofline_print, .default_top = 20},
+	{"prediction", .make_records = records_of_prediction, .layout.columns = prediction_columns,
+	 .when_empty = "No samples.", .print = prediction_print, .default_top = 20},
 	{"states", .rows = VIEW_STATES, "name near=caller file line self_s self_pct " SPREAD_KEYS,
 	 .layout = {COLUMNS(SELF, SPREAD), "State", state_label, ROUNDED_COUNTS},
 	 "All of the time was in functions or MPI calls.", .default_top = 30},

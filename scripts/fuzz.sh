@@ -9,6 +9,7 @@ seed() {
 	raw) cp tests/formats/raw-*/raw/*.raw "$2" ;;
 	database) cp tests/formats/*.db "$2" && echo 'a few changes' >"$2/changes" ;;
 	text) cp tests/formats/raw-1/raw/job tests/programs/mpi/lost_lines.* "$2" ;;
+	machine) cp tests/formats/*.machine "$2" ;;
 	names) printf %s _ZNK2ns4GridIdE5sweepEi >"$2/c++" && printf %s __mesh_MOD_remesh._omp_fn.0 >"$2/fortran" ;;
 	esac
 }

@@ -1,7 +1,7 @@
 #!/bin/bash
 # The linters of every language in the tree. `make lint` runs this with HOST_FLAGS set.
 set -euo pipefail
-folders=(aggregate bin examples include launch mpi-shim report sampler scripts symbolize tests)
+folders=(aggregate bin examples include launch machine mpi-shim report sampler scripts symbolize tests)
 eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 

@@ -13,7 +13,7 @@ CROSS := CC='aarch64-linux-gnu-gcc --sysroot=$(GUEST)/root -B$(GUEST_LIB)' AR=aa
 	CPPFLAGS='-isystem $(GUEST)/root/usr/include/aarch64-linux-gnu -isystem $(GUEST)/root/usr/include' \
 	LDFLAGS='-L$(GUEST_LIB) -Wl,-rpath-link,$(GUEST_LIB):$(GUEST)/root/lib/aarch64-linux-gnu' \
 	PKG_CONFIG='PKG_CONFIG_SYSROOT_DIR=$(GUEST)/root PKG_CONFIG_LIBDIR=$(GUEST_LIB)/pkgconfig pkg-config' \
-	MPI_FOUND=openmpi=$(GUEST_LIB)/openmpi/include MPI_ABSENT= WERROR=-Werror \
+	MPI_FOUND=openmpi=$(GUEST_LIB)/openmpi/include MPI_ABSENT= MACHINE_LINKS= WERROR=-Werror \
 	PROGRAM_MPICC='$$(CC) -isystem $(GUEST_LIB)/openmpi/include' PROGRAM_MPI_LIBS=-l:libmpi.so.40
 
 .PHONY: test-pmu pmu-programs pmu-initrd
