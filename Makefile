@@ -24,7 +24,8 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
 HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c machine/*.c report/*.c report/*/*.c launch/*.c launch/*/*.c) bin/cli.c bin/machine_options.c
-PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c mpi-shim/stubs/*.[cS])
+PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c sampler/openmp/*.[cS] \
+	mpi-shim/stubs/*.[cS])
 COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
 	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
 LIBRARIES := $(LIB)/libsample-run.so $(if $(filter x86_64,$(ARCH)),$(LIB)/libsample-count.so)

@@ -14,7 +14,7 @@ static void sum_samples(const struct raw_thread *thread, struct sampled *all,
 		double ns = node->which == RAW_SAMPLED_NS ? (double)node->value : 0;
 		double cycles = node->which == RAW_FIRST_EVENT ? (double)node->value : 0;
 		*all = (struct sampled){all->ns + ns, all->cycles + cycles};
-		if (raw_node_at(thread, node->parent)->kind != RAW_CALL)
+		if (!raw_node_is_timed(raw_node_at(thread, node->parent)))
 			*outside = (struct sampled){outside->ns + ns, outside->cycles + cycles};
 	}
 }
@@ -34,7 +34,7 @@ static double fit_pauses(const struct raw_thread *thread, struct budget *budget,
 {
 	double kernel = thread->source == RAW_TIMER ? 0 : budget->kernel;
 	double waiting = budget->waiting, blocked = budget->blocked;
-	if (thread->sites->len) {
+	if (thread->sites->len || budget->openmp > 0) {
 		// The sampler's estimates run a little low, as each interval's is capped.
 		const double slack = 1.25;
 		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns * kernel /
@@ -67,15 +67,18 @@ struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz)
 	for (guint i = 0; i < thread->sites->len; i++)
 		budget.calls += (double)g_array_index(thread->sites, struct raw_site, i).ns;
 
+	for (guint i = 0; thread->constructs && i < thread->constructs->len; i++)
+		budget.openmp += raw_construct_lost_ns(raw_construct_at(thread, i));
+
 	struct sampled all = {0}, outside = {0};
 	sum_samples(thread, &all, &outside);
 	double cycle = ns_per_cycle(thread, budget.user, all);
 	double sampled = outside.ns + outside.cycles * cycle;
-	double available = MAX((double)thread->wall_ns - budget.calls, 0);
+	double available = MAX((double)thread->wall_ns - budget.calls - budget.openmp, 0);
 	double rest = MAX(available - sampled, 0);
 	// The kernel's ticks take some of a yielding rank's kernel time for user time, which makes
 	// its cycles look long. That must not crowd out the pauses that the sampler saw.
-	if (outside.cycles > 0 && thread->sites->len) {
+	if (outside.cycles > 0 && (thread->sites->len || budget.openmp > 0)) {
 		double seen = (double)thread->outside_kernel_ns +
 			      (double)thread->outside_waiting_ns +
 			      (double)thread->outside_blocked_ns;

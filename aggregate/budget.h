@@ -9,7 +9,7 @@ struct budget {
 	double user, kernel, waiting, blocked;
 
 	// By what ran: the timed calls, the samples outside them, and what the samples cannot see.
-	double calls;
+	double calls, openmp;
 	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
 	double cycle_scale;  // the same for a value of event 0
 	double outside_kernel, outside_waiting, outside_blocked, unsampled;

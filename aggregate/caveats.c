@@ -115,6 +115,8 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 					     "1,000 names and 32 levels"},
 		[RAW_LOST_REGION_ENDS] = {false,
 					  "times a thread ended a region that it had not begun"},
+		[RAW_LOST_CONSTRUCTS] = {false, "OpenMP constructs were not timed, past the limits "
+						"of 8 nested regions and 512 kinds of task"},
 		[RAW_LOST_SLOWED] = {false,
 				     "times a thread's rate was lowered for a while, as samples "
 				     "took over half of its time"},

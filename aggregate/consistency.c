@@ -1,6 +1,7 @@
 #include "aggregate/consistency.h"
 
 #include "aggregate/failure.h"
+#include "aggregate/openmp/constructs.h"
 #include "aggregate/schema.h"
 #include "aggregate/values.h"
 #include "aggregate/waits/mpi_values.h"
@@ -88,7 +89,8 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 							    : call_tally_at(profile, id)->site)
 			       ->key.view == VIEW_MPI;
 	if (table == TABLE_VALUES)
-		return mpi_values_are_valid(profile, thread_values_at(profile, id)->mpi) &&
+		return construct_values_are_valid(profile, thread_values_at(profile, id)->openmp) &&
+		       mpi_values_are_valid(profile, thread_values_at(profile, id)->mpi) &&
 		       values_are_valid(profile, thread_values_at(profile, id)->packed) &&
 		       work_is_valid(profile, thread_values_at(profile, id)->counted);
 	return table != TABLE_ROWS || row_is_valid(profile, row_at(profile, id));

@@ -2,6 +2,7 @@
 
 #include "aggregate/caveats.h"
 #include "aggregate/keepsakes.h"
+#include "aggregate/openmp/import.h"
 #include "aggregate/regions.h"
 #include "aggregate/roster.h"
 #include "aggregate/summarize.h"
@@ -126,6 +127,10 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 		run_of(merge->profile)->samples += imported.thread.samples;
 		run_of(merge->profile)->complete_stacks += imported.complete_stacks;
 	}
+	if (raw->threads->len)
+		openmp_charge_idle(&merge->places, raw,
+				   &g_array_index(merge->threads, struct imported_thread,
+						  merge->threads->len - raw->threads->len));
 }
 
 static void add_file(struct merge *merge, const char *path)
@@ -153,7 +158,8 @@ static void add_values(struct merge *merge)
 		g_byte_array_unref(thread->pauses);
 		profile_add(merge->profile, TABLE_VALUES,
 			    &(struct thread_values){
-				    .packed = g_byte_array_free_to_bytes(thread->values)});
+				    .packed = g_byte_array_free_to_bytes(thread->values),
+				    .openmp = thread->constructs});
 	}
 }
 

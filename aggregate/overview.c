@@ -21,6 +21,8 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->blocked_s += thread->working ? thread->blocked_s : 0;
 	sums->compute_s += thread->compute_s;
 	sums->mpi_s += thread->mpi_s;
+	sums->openmp_s += thread->openmp_s;
+	sums->in_teams |= thread->in_teams;
 	sums->wait_s += thread->wait_s;
 	sums->setup_s += thread->setup_s;
 	sums->samples += CLAMP(thread->samples, 0, INT32_MAX);
@@ -75,6 +77,7 @@ static void add_functions(struct overview *overview, const struct profile *profi
 								      : &overview->compute_s) +=
 				row->time.self;
 		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
+		overview->openmp_s += function->kind == FUNCTION_OPENMP ? row->time.self : 0;
 		if (!function_is_users(profile, row->key.function))
 			continue;
 		// A little for what it called, so that a program that lives in libraries has a

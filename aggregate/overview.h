@@ -23,7 +23,7 @@ struct overview {
 	int rank_count, most_threads, fewest_threads;
 	double all_s; // what every share is a share of
 	double compute_s, mpi_s;
-	double openmp_s; // in an OpenMP library's own code, mostly spinning; no part of compute_s
+	double openmp_s; // lost in OpenMP's constructs, or else sampled in its library
 	int compiler;    // of most of the user's compute time, or NONE
 };
 

@@ -280,10 +280,12 @@ int places_named(struct places *places, enum function_kind kind, const char *nam
 	int *id = INTERNED(&places->names, TABLE_LOCATIONS, kind, TEXT(name));
 	if (*id != NONE)
 		return *id;
-	int module = kind == FUNCTION_MPI
-			     ? places_module(places, &(struct binary_identity){.path = MPI_MODULE,
-									       .build_id = ""})
-			     : NONE;
+	const char *path = kind == FUNCTION_MPI      ? MPI_MODULE
+			   : kind == FUNCTION_OPENMP ? OPENMP_MODULE
+						     : NULL;
+	int module = path ? places_module(places,
+					  &(struct binary_identity){.path = path, .build_id = ""})
+			  : NONE;
 	return *id = add_bare_location(
 		       places, function_id(places, kind, module, &(struct routine){.name = name}),
 		       0);

@@ -54,7 +54,7 @@ int places_loop(struct places *places, int function, const struct code_loop *fou
 int places_whole(struct places *places, int function);
 // Copies a location of another profile, which needs no binary.
 int places_copy(struct places *places, const struct profile *from, int location);
-// The location of an MPI call, a state or a mark.
+// The location of an MPI call, an OpenMP construct, a state or a mark.
 int places_named(struct places *places, enum function_kind kind, const char *name);
 // The region matters only without a parent.
 int places_context(struct places *places, int parent, int location, int region);

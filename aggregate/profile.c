@@ -131,11 +131,18 @@ int context_user_frames(const struct profile *profile, int context, const struct
 	return count;
 }
 
+bool module_is_c_library(const struct profile *profile, int module)
+{
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	return g_str_has_prefix(name, "libc.") || g_str_has_prefix(name, "libc-") ||
+	       g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "[vdso");
+}
+
 bool module_is_openmp(const struct profile *profile, int module)
 {
 	const char *name = module == NONE ? "" : module_at(profile, module)->name;
 	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
-	       g_str_has_prefix(name, "libiomp5");
+	       g_str_has_prefix(name, "libomp-") || g_str_has_prefix(name, "libiomp5");
 }
 
 bool module_does_work(const struct profile *profile, int module)

@@ -80,11 +80,14 @@ struct class
 enum function_kind {
 	FUNCTION_CODE,
 	FUNCTION_MPI,
-	FUNCTION_STATE, // "[kernel]": time that is near the stack above it, and no part of it
-	FUNCTION_MARK,  // "[incomplete stack]": stands for callers that are missing
+	FUNCTION_STATE,  // "[kernel]": time that is near the stack above it, and no part of it
+	FUNCTION_MARK,   // "[incomplete stack]": stands for callers that are missing
+	FUNCTION_OPENMP, // "omp barrier": its own time is what threads lost there
 };
 
 #define MPI_MODULE "[MPI]"
+#define OPENMP_MODULE "[OpenMP]"
+#define MARK_INCOMPLETE "[incomplete stack]"
 #define STATE_KERNEL "[kernel]"
 #define STATE_WAITING "[waiting for a CPU]"
 #define STATE_BLOCKED "[blocked]"
@@ -191,10 +194,14 @@ struct thread {
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
-	double unseen_s;     // how long before the end of its record that was
-	double open_call_s;  // how long it had been in an MPI call there; 0 if it was in none
-	double wait_s;       // the part of mpi_s that went in waiting
-	double setup_s;      // and the part in MPI_Init and MPI_Finalize that did not
+	double unseen_s;    // how long before the end of its record that was
+	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
+	double wait_s;      // the part of mpi_s that went in waiting
+	double setup_s;     // and the part in MPI_Init and MPI_Finalize that did not
+	int in_teams;       // its OpenMP constructs were timed
+	// What it lost in OpenMP; and of that, to imbalance, to serial code, and to its master's
+	// MPI calls.
+	double openmp_s, imbalance_s, limited_s, idle_in_mpi_s;
 	const char *cpus;    // where it may run: hex digits of four CPUs each from 0 up, or NULL
 	int clock_khz;       // 0 if it was not measured
 	GBytes *work, *pace; // aggregate/work.h; NULL without counts
@@ -204,6 +211,7 @@ struct thread {
 struct thread_values {
 	GBytes *packed;
 	GBytes *mpi;     // aggregate/waits/mpi_values.h, or NULL
+	GBytes *openmp;  // aggregate/openmp/constructs.h, or NULL
 	GBytes *counted; // aggregate/work.h; NULL if the counted run had no such thread
 };
 
@@ -251,9 +259,10 @@ struct row {
 	int slowest_rank, ranks; // the second: how many have any
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
 	double wait_s, estimated_wait_s, unexplained_s;
-	int context;         // the one with the most of its own time
-	GBytes *events;      // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
-	GBytes *work, *pace; // aggregate/work.h; NULL without counts
+	double mpi_s, openmp_s; // of a class: in the calls that it is the innermost class above
+	int context;            // the one with the most of its own time
+	GBytes *events;         // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+	GBytes *work, *pace;    // aggregate/work.h; NULL without counts
 };
 
 enum wait_kind {
@@ -299,6 +308,27 @@ struct traffic {
 	double messages, bytes;
 };
 
+// An OpenMP construct at one line, summed over the selected threads. Idle time and the runtime's
+// own have a row for each function above them, at its costliest line.
+struct construct_row {
+	int kind; // enum raw_construct_kind
+	int function, file, line;
+	int location; // only without a line
+	int context;  // with most of what was lost
+	int holder;   // the frame that took the lock for most of the waiting
+	int threads;  // the most in one process
+	double count, time_s, work_s;
+	double imbalance_s, synchronisation_s, limited_s, management_s;
+	double lost_cpu_s; // the part of the first three that threads without a CPU explain
+	double caused_s;   // waiting anywhere while its lock was held from here
+};
+
+// The threads with one number, of all ranks.
+struct construct_thread {
+	int construct, number;
+	double work_s, wait_s;
+};
+
 enum table {
 	TABLE_RUN,
 	TABLE_NOTES,
@@ -322,6 +352,8 @@ enum table {
 	TABLE_TALLIES,
 	TABLE_TRAFFIC,
 	TABLE_REGIONS,
+	TABLE_CONSTRUCTS,
+	TABLE_CONSTRUCT_THREADS,
 	TABLES,
 };
 
@@ -375,6 +407,8 @@ ACCESSOR(waiting, TABLE_WAITS)
 ACCESSOR(call_tally, TABLE_TALLIES)
 ACCESSOR(traffic, TABLE_TRAFFIC)
 ACCESSOR(region, TABLE_REGIONS)
+ACCESSOR(construct_row, TABLE_CONSTRUCTS)
+ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
 #undef ACCESSOR
 
 static inline struct run *run_of(const struct profile *profile)
@@ -398,6 +432,7 @@ bool process_was_cut_off(const struct process *process);
 // The frames of the user's own calls, from a context outwards. Returns how many it filled in.
 int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
 			int most);
+bool module_is_c_library(const struct profile *profile, int module);
 bool module_is_openmp(const struct profile *profile, int module);
 // Whether counts and rates are about its code: not the runtimes of MPI and OpenMP, which spin for
 // as long as they wait, nor the vDSO, which has no file to decode.

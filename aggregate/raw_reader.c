@@ -101,6 +101,7 @@ static void read_thread(struct reader *reader)
 	struct raw_thread *thread = reader->thread = g_new0(struct raw_thread, 1);
 	thread->number = thread_number;
 	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
+	thread->constructs = g_array_new(FALSE, TRUE, sizeof(struct raw_construct));
 	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	thread->contacts = g_array_new(FALSE, TRUE, sizeof(struct raw_contact));
 	thread->episodes = g_array_new(FALSE, TRUE, sizeof(struct raw_episode));
@@ -115,6 +116,7 @@ static void free_thread(void *item)
 	struct raw_thread *thread = item;
 	g_array_unref(thread->nodes);
 	g_array_unref(thread->sites);
+	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
 	g_array_unref(thread->contacts);
 	g_array_unref(thread->episodes);
@@ -146,17 +148,41 @@ static void read_site(struct reader *reader)
 	g_array_index(sites, struct raw_site, index) = site;
 }
 
+static void read_construct(struct reader *reader)
+{
+	GArray *constructs = reader->thread->constructs;
+	uint32_t index = below(reader, MIN(constructs->len + 1, RAW_MAX_CONSTRUCTS));
+	struct raw_construct construct = {.kind = below(reader, RAW_OMP_IDLE + 1)};
+	construct.module = module_reference(reader);
+	construct.address = number(reader);
+	construct.region = below(reader, RAW_MAX_REGIONS + 1);
+	construct.holder_module = module_reference(reader);
+	construct.holder_address = number(reader);
+	construct.master = below(reader, RAW_MAX_THREADS);
+	for (int i = 0; i < RAW_TOTALS; i++)
+		construct.totals[i] = duration(reader);
+	for (int i = 0; i < RAW_OVERHEADS; i++)
+		construct.lost_ns[i] = duration(reader);
+	construct.is_open = number(reader);
+	if (reader->fields.failed)
+		return;
+	g_array_set_size(constructs, MAX(constructs->len, index + 1));
+	*raw_construct_at(reader->thread, index) = construct;
+}
+
 static void read_node(struct reader *reader)
 {
 	struct raw_thread *thread = reader->thread;
 	bool in_order = below(reader, RAW_MAX_NODES) == thread->nodes->len;
 	struct raw_node node = {.parent = below(reader, thread->nodes->len)};
-	node.kind = below(reader, RAW_CELL + 1);
+	node.kind = below(reader, RAW_OPENMP_ALONE + 1);
 	const struct raw_node *parent = raw_node_at(thread, node.parent);
 	node.depth = parent->depth + 1;
 	if (node.kind == RAW_FRAME) {
 		node.which = module_reference(reader);
 		node.address = number(reader);
+	} else if (node.kind >= RAW_OPENMP) {
+		node.which = below(reader, thread->constructs->len);
 	} else {
 		node.which = below(reader, node.kind == RAW_CALL ? thread->sites->len
 					   : node.kind == RAW_MARK
@@ -165,12 +191,14 @@ static void read_node(struct reader *reader)
 		reader->fields.failed |= node.kind == RAW_CELL && node.which >= RAW_METRICS &&
 					 node.which < RAW_NEAR_WAITING_NS;
 	}
-	// A region, a mark, the frames, a call and a cell, in that order.
+	// A region, a mark, the frames, a call and a cell, in that order. A parallel region among
+	// the
+	// frames may be followed by a mark again.
 	bool fits = parent->kind != RAW_CELL &&
-		    (parent->kind != RAW_CALL || node.kind == RAW_CELL) &&
-		    (node.kind != RAW_MARK || !node.parent ||
+		    (!raw_node_is_timed(parent) || node.kind == RAW_CELL) &&
+		    (node.kind != RAW_MARK || !node.parent || parent->kind >= RAW_OPENMP ||
 		     (parent->kind == RAW_MARK && parent->which > RAW_FIRST_REGION_MARK)) &&
-		    node.depth <= RAW_MAX_DEPTH + 4;
+		    node.depth <= RAW_MAX_DEPTH + 8;
 	reader->fields.failed |= !in_order || !fits;
 	if (!reader->fields.failed)
 		g_array_append_val(thread->nodes, node);
@@ -313,6 +341,7 @@ static const struct record_type {
 	[RAW_CONTACT] = {read_contact, true},
 	[RAW_TRAIL] = {read_trail, true},
 	[RAW_REGION] = {read_region, false},
+	[RAW_CONSTRUCT] = {read_construct, true},
 };
 
 // Returns what is wrong with the block, or NULL.

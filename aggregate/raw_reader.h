@@ -22,6 +22,15 @@ struct raw_site {
 	} classes[RAW_TALLIES][RAW_CLASSES];
 };
 
+struct raw_construct {
+	enum raw_construct_kind kind;
+	uint32_t module, holder_module; // + 1
+	uint64_t address, holder_address;
+	uint32_t region, master;
+	uint64_t totals[RAW_TOTALS], lost_ns[RAW_OVERHEADS];
+	bool is_open;
+};
+
 // In these two, times are ticks, and a slot that was never written is all 0.
 struct raw_contact {
 	uint64_t id, since, posted, start, end;
@@ -64,7 +73,7 @@ struct raw_code_block {
 
 struct raw_thread {
 	uint32_t number;
-	GArray *nodes, *sites;
+	GArray *nodes, *sites, *constructs;
 	enum raw_source source;
 	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, waiting_ns;
 	uint64_t outside_kernel_ns, outside_waiting_ns, outside_blocked_ns;
@@ -140,6 +149,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
 static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
 {
 	return &g_array_index(thread->nodes, struct raw_node, index);
+}
+
+static inline struct raw_construct *raw_construct_at(const struct raw_thread *thread,
+						     uint32_t index)
+{
+	return &g_array_index(thread->constructs, struct raw_construct, index);
+}
+
+static inline double raw_construct_lost_ns(const struct raw_construct *construct)
+{
+	double ns = 0;
+	for (int i = 0; i < RAW_OVERHEADS; i++)
+		ns += (double)construct->lost_ns[i];
+	return ns;
+}
+
+// Whether a timer has the time of the samples in this node's cells.
+static inline bool raw_node_is_timed(const struct raw_node *node)
+{
+	return node->kind == RAW_CALL || (node->kind >= RAW_OPENMP && !node->parent);
 }
 
 // Whether the node holds samples of one of the process's events.

@@ -1,6 +1,7 @@
 #include "aggregate/regions.h"
 
 #include "aggregate/failure.h"
+#include "aggregate/openmp/constructs.h"
 #include "aggregate/values.h"
 #include "aggregate/waits/mpi_values.h"
 #include "aggregate/work.h"
@@ -193,6 +194,17 @@ static void narrow_mpi_values(const struct narrowing *narrowing, int id)
 	replace(&thread_values_at(profile, id)->mpi, kept);
 }
 
+static void narrow_constructs(const struct narrowing *narrowing, int id)
+{
+	GBytes **packed = &thread_values_at(narrowing->profile, id)->openmp;
+	GByteArray *kept = g_byte_array_new();
+	struct cursor cursor = values_begin(*packed);
+	for (struct construct_value value; construct_values_next(&cursor, &value);)
+		if (narrowing->chosen[value.region + 1])
+			construct_values_append(kept, &value);
+	replace(packed, kept);
+}
+
 // Counts know no regions, so they stay only for functions that run nowhere else.
 static void narrow_counts(const struct narrowing *narrowing, int id)
 {
@@ -224,6 +236,7 @@ bool regions_narrow(struct profile *profile, char *const *names, GError **error)
 	for (int id = 0; id < threads; id++) {
 		narrow_values(&narrowing, id);
 		narrow_mpi_values(&narrowing, id);
+		narrow_constructs(&narrowing, id);
 	}
 	for (int id = 0; id < threads; id++)
 		narrow_counts(&narrowing, id);

@@ -50,7 +50,7 @@ COLUMNS(compilers, TEXT(name), OPTIONAL_TEXT(flags));
 COLUMNS(classes, TEXT(name));
 #undef ITEM
 #define ITEM struct function
-COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_MARK), OPTIONAL_ID(module, TABLE_MODULES),
+COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_OPENMP), OPTIONAL_ID(module, TABLE_MODULES),
 	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(class, TABLE_CLASSES),
 	OPTIONAL_ID(compiler, TABLE_COMPILERS), INT(is_starter));
 #undef ITEM
@@ -92,11 +92,13 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
 	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
-	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), BLOB(work, SINCE(2)),
-	BLOB(pace, SINCE(2)));
+	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
+	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
+	REAL(idle_in_mpi_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread_values
-COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)));
+COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
+	BLOB(openmp, SINCE(2)));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -115,7 +117,8 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
 	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(wait_s, SINCE(2)),
-	REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)));
+	REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)), REAL(mpi_s, SINCE(2)),
+	REAL(openmp_s, SINCE(2)));
 #undef ITEM
 #define ITEM struct waiting
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
@@ -131,6 +134,17 @@ COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAI
 #define ITEM struct call_tally
 COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_TALLIES - 1), ENUM(class, RAW_CLASSES - 1),
 	REAL(count), REAL(amount));
+#undef ITEM
+#define ITEM struct construct_row
+COLUMNS(constructs, ENUM(kind, RAW_OMP_KINDS - 1), OPTIONAL_ID(function, TABLE_FUNCTIONS),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(location, TABLE_LOCATIONS),
+	OPTIONAL_ID(context, TABLE_CONTEXTS), OPTIONAL_ID(holder, TABLE_FRAMES), INT(threads),
+	REAL(count), REAL(time_s), REAL(work_s), REAL(imbalance_s), REAL(synchronisation_s),
+	REAL(limited_s), REAL(management_s), REAL(lost_cpu_s), REAL(caused_s));
+#undef ITEM
+#define ITEM struct construct_thread
+COLUMNS(construct_threads, ID(construct, TABLE_CONSTRUCTS), INT(number), REAL(work_s),
+	REAL(wait_s));
 #undef ITEM
 #define ITEM struct traffic
 COLUMNS(traffic, INT(from), INT(to), REAL(messages), REAL(bytes));
@@ -162,6 +176,8 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_WAITS] = TABLE(waits, waiting, SINCE(2)),
 	[TABLE_TALLIES] = TABLE(tallies, call_tally, SINCE(2)),
 	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
+	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row, SINCE(2)),
+	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread, SINCE(2)),
 	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
 };
 

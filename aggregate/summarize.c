@@ -1,6 +1,7 @@
 #include "aggregate/summarize.h"
 
 #include "aggregate/attribution.h"
+#include "aggregate/openmp/rows.h"
 #include "aggregate/regions.h"
 #include "aggregate/sums.h"
 #include "aggregate/values.h"
@@ -135,6 +136,28 @@ static struct measure *measure_rows(struct summary *summary)
 	return rows;
 }
 
+// A class's own time in MPI and OpenMP is that of the calls with no other class between.
+static void add_calls_to_classes(struct summary *summary)
+{
+	struct profile *profile = summary->profile;
+	int contexts = profile_count(profile, TABLE_CONTEXTS);
+	g_autofree int *class_rows = g_new(int, contexts + 1);
+	for (int context = 0; context < contexts; context++) {
+		int parent = summary->parents[context], *id = &class_rows[context];
+		*id = parent == NONE ? NONE : class_rows[parent];
+		guint count;
+		for (const struct link *link = links_of(summary, context, &count); count--; link++)
+			if (link->self && row_at(profile, link->row)->key.view == VIEW_CLASSES)
+				*id = link->row;
+		enum function_kind kind =
+			function_at(profile, context_function(profile, context))->kind;
+		if (*id != NONE && (kind == FUNCTION_MPI || kind == FUNCTION_OPENMP))
+			*(kind == FUNCTION_MPI ? &row_at(profile, *id)->mpi_s
+					       : &row_at(profile, *id)->openmp_s) +=
+				summary->job[(size_t)context * summary->metrics].self / 1e9;
+	}
+}
+
 // Calls and bytes are known by site, and not by the stack above it.
 static bool has_calls(enum view view)
 {
@@ -211,10 +234,12 @@ void summarize(struct profile *profile, const struct selection *selection)
 	if (work.profile && !selection_is_partial(selection))
 		work_fill_threads(&work);
 	g_autofree struct measure *measures = measure_rows(&summary);
+	add_calls_to_classes(&summary);
 	g_autofree int *row_ids = finish_rows(profile, measures, metrics);
 	mpi_summarize(profile, threads, &summary.attribution, row_ids);
 	follow_heaviest_callers(profile);
 	regions_summarize(profile, threads);
+	openmp_summarize(profile, threads);
 
 	g_free(summary.parents);
 

@@ -2,6 +2,8 @@
 
 #include "aggregate/budget.h"
 #include "aggregate/call_lines.h"
+#include "aggregate/openmp/constructs.h"
+#include "aggregate/openmp/import.h"
 #include "aggregate/values.h"
 
 #include <math.h>
@@ -11,6 +13,11 @@ struct placed_node {
 	int region;
 	bool is_profiler; // its innermost frame is our own, which contexts leave out
 	bool is_cut;      // its stack did not reach the thread's start
+	bool is_runtime;  // its innermost frames are the OpenMP runtime's, which contexts leave out
+			  // too
+	bool is_starting; // it has only system code below a parallel region, as a worker's start
+			  // has
+	int opened;       // that region's context
 };
 
 struct import {
@@ -40,11 +47,11 @@ static int named_context(struct import *import, int parent, enum function_kind k
 			      region);
 }
 
-static int mark_context(struct import *import, enum raw_mark mark, int region)
+static int mark_context(struct import *import, int parent, enum raw_mark mark, int region)
 {
-	return named_context(
-		import, NONE, FUNCTION_MARK,
-		mark == RAW_MARK_TRUNCATED ? "[truncated stack]" : "[incomplete stack]", region);
+	return named_context(import, parent, FUNCTION_MARK,
+			     mark == RAW_MARK_TRUNCATED ? "[truncated stack]" : MARK_INCOMPLETE,
+			     region);
 }
 
 static const struct raw_site *site_at(const struct import *import, uint32_t index)
@@ -61,6 +68,40 @@ static int call_context(struct import *import, int caller, const struct raw_site
 			     region_id(import, site->region));
 }
 
+static void place_construct(struct import *import, const struct raw_node *node,
+			    struct placed_node *placed)
+{
+	const char *name =
+		node->kind == RAW_OPENMP_ALONE
+			? OPENMP_ALONE
+			: construct_function_name(raw_construct_at(import->raw, node->which)->kind);
+	placed->opened = placed->context =
+		named_context(import, placed->context, FUNCTION_OPENMP, name, placed->region);
+	placed->is_profiler = placed->is_runtime = false;
+	placed->is_starting = true;
+}
+
+static void place_frame(struct import *import, const struct raw_node *node,
+			struct placed_node *placed)
+{
+	const struct profile *profile = import->places->profile;
+	int module = module_id(import, node->which);
+	bool is_system = module != NONE && module_at(profile, module)->is_system;
+	bool was_runtime = placed->is_runtime;
+	placed->is_profiler =
+		module != NONE && places_module_source(import->places, module)->is_profiler;
+	placed->is_runtime = import->raw->constructs->len &&
+			     (module_is_openmp(profile, module) ||
+			      (was_runtime && module_is_c_library(profile, module)));
+	if (placed->is_runtime && placed->is_starting)
+		placed->context = placed->opened;
+	placed->is_starting &= placed->is_profiler || (is_system && !placed->is_runtime);
+	if (!placed->is_profiler && !placed->is_runtime)
+		placed->context = places_context(import->places, placed->context,
+						 places_code(import->places, module, node->address),
+						 placed->region);
+}
+
 static struct placed_node place_node(struct import *import, const struct raw_node *node)
 {
 	struct placed_node placed = import->nodes[node->parent];
@@ -69,19 +110,16 @@ static struct placed_node place_node(struct import *import, const struct raw_nod
 	} else if (node->kind == RAW_MARK && node->which >= RAW_FIRST_REGION_MARK) {
 		placed.region = region_id(import, node->which - RAW_FIRST_REGION_MARK);
 	} else if (node->kind == RAW_MARK) {
-		placed = (struct placed_node){mark_context(import, node->which, placed.region),
-					      placed.region, .is_cut = true};
+		placed = (struct placed_node){
+			mark_context(import, placed.context, node->which, placed.region),
+			placed.region, .is_cut = true};
 	} else if (node->kind == RAW_CALL) {
 		placed.context = call_context(import, placed.context, site_at(import, node->which));
-		placed.is_profiler = false;
+		placed.is_profiler = placed.is_runtime = false;
 	} else if (node->kind == RAW_FRAME) {
-		int module = module_id(import, node->which);
-		placed.is_profiler =
-			module != NONE && places_module_source(import->places, module)->is_profiler;
-		if (!placed.is_profiler)
-			placed.context = places_context(
-				import->places, placed.context,
-				places_code(import->places, module, node->address), placed.region);
+		place_frame(import, node, &placed);
+	} else if (node->kind >= RAW_OPENMP && node->parent) {
+		place_construct(import, node, &placed);
 	}
 	return placed;
 }
@@ -95,6 +133,9 @@ static void add_time(GByteArray *values, int context, uint64_t samples, double n
 
 static int sample_context(struct import *import, const struct placed_node *placed)
 {
+	if (placed->is_runtime)
+		return openmp_context(import->places, placed->context, RAW_OMP_RUNTIME,
+				      placed->region);
 	return placed->is_profiler || placed->context == NONE
 		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER, placed->region)
 		       : placed->context;
@@ -134,12 +175,13 @@ static void add_samples(struct import *import)
 		int context = sample_context(import, placed);
 		// Inside a call the timer has the time, and samples only tell that stacks are
 		// whole.
-		double scale = raw_node_at(import->raw, node->parent)->kind == RAW_CALL ? 0
+		double scale = raw_node_is_timed(raw_node_at(import->raw, node->parent)) ? 0
 			       : node->which == RAW_SAMPLED_NS ? import->budget.sample_scale
 							       : import->budget.cycle_scale;
 		add_time(import->result.values, context, node->count, (double)node->value * scale);
-		import->result.thread.compute_s +=
-			placed->is_profiler ? 0 : (double)node->value * scale / 1e9;
+		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
+							   ? 0
+							   : (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
 		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;
 	}
@@ -156,8 +198,8 @@ static int bare_call_context(struct import *import, const struct raw_site *site)
 	int caller = places_code(import->places, module_id(import, site->module), site->address);
 	int context = places_context(
 		import->places,
-		mark_context(import, RAW_MARK_INCOMPLETE, region_id(import, site->region)), caller,
-		NONE);
+		mark_context(import, NONE, RAW_MARK_INCOMPLETE, region_id(import, site->region)),
+		caller, NONE);
 	return call_context(import, context, site);
 }
 
@@ -283,6 +325,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .waiting_s = budget->waiting / 1e9,
 			   .blocked_s = budget->blocked / 1e9,
 			   .mpi_s = budget->calls / 1e9,
+			   .in_teams = raw->constructs->len > 0,
 			   .last_context = raw->alive ? nodes[last].context : NONE},
 		.values = g_byte_array_new(),
 		.pauses = g_byte_array_new(),
@@ -290,6 +333,9 @@ struct imported_thread thread_import(struct places *places, const struct importe
 		.site_contexts = g_new(int, raw->sites->len + 1)};
 	for (guint i = 0; i < raw->nodes->len; i++)
 		import.result.node_contexts[i] = nodes[i].context;
+	openmp_import(places, process, raw, &import.result);
+	for (guint i = 0; i < raw->nodes->len; i++)
+		nodes[i].context = import.result.node_contexts[i];
 	// A member of an OpenMP team that sleeps through serial code is what the user needs to see.
 	for (guint i = 1; i < raw->nodes->len && raw->number && !import.result.thread.working; i++)
 		import.result.thread.working =

@@ -49,6 +49,7 @@ static json_t *run_record(const struct report *report)
 		"time_s", report->overview.all_s, "compute_s", report->overview.compute_s, "mpi_s",
 		report->overview.mpi_s, "mpi_library", json_text(run->mpi_library));
 	json_object_set_new(record, "cpu", json_text(run->cpu_model));
+	json_object_set_new(record, "openmp_s", json_real(report->overview.openmp_s));
 	add_counting(record, report->profile);
 	return record;
 }
@@ -73,7 +74,6 @@ void json_print(FILE *out, const struct report *report)
 		if (!view->is_extract)
 			json_object_set_new(all, view->name, view_records(report, view));
 	record_add_machines(all, report);
-	json_object_set_new(all, "openmp", json_array());
 
 	json_print_record(out, all);
 }

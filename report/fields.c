@@ -115,7 +115,7 @@ const char *function_kind_name(enum function_kind kind)
 	static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 					    [FUNCTION_MPI] = "mpi",
 					    [FUNCTION_STATE] = "state",
-					    [FUNCTION_MARK] = "mark"};
+					    [FUNCTION_MARK] = "mark", [FUNCTION_OPENMP] = "openmp"};
 	return kinds[kind];
 }
 
@@ -163,6 +163,9 @@ const char *function_kind_name(enum function_kind kind)
 	FIELD(loop_entries, work_of(s, WORK_LOOP_ENTRIES))                                         \
 	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
 	FIELD(trips, trips(s))                                                                     \
+	FIELD(mpi_s, run_of(s->profile)->has_waits ? json_real(s->row->mpi_s) : json_null())       \
+	FIELD(openmp_s,                                                                            \
+	      s->report->overview.job.sums.in_teams ? json_real(s->row->openmp_s) : json_null())   \
 	FIELD(bytes, s->function->kind == FUNCTION_MPI ? whole(s->row->bytes) : json_null())       \
 	FIELD(wait_s, has_wait(s) ? json_real(wait_of(s)) : json_null())                           \
 	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s)) : json_null())   \
@@ -225,8 +228,10 @@ static void add_counts(const struct profile *profile, const GPtrArray *rows, jso
 		bool is_work = key->function != NONE
 				       ? function_at(profile, key->function)->kind == FUNCTION_CODE
 				       : key->module == NONE ||
-						 strcmp(module_at(profile, key->module)->name,
-							MPI_MODULE) != 0;
+						 (strcmp(module_at(profile, key->module)->name,
+							 MPI_MODULE) != 0 &&
+						  strcmp(module_at(profile, key->module)->name,
+							 OPENMP_MODULE) != 0);
 		record_add_tally(json_array_get(records, i), profile, &tally, is_work);
 	}
 }

@@ -23,6 +23,8 @@ static void add_times(json_t *record, const struct report *report, const struct 
 	json_object_set_new(record, "mpi_wait_s",
 			    run_of(report->profile)->has_waits ? json_real(times->wait_s)
 							       : json_null());
+	json_object_set_new(record, "openmp_s",
+			    times->in_teams ? json_real(times->openmp_s) : json_null());
 	struct tally tally =
 		overview_tally(&report->overview, report->profile, first, count, times->wall_s);
 	record_add_tally(record, report->profile, &tally, true);
@@ -106,7 +108,7 @@ static char *describe_place(const struct report *report, int context)
 	const struct profile *profile = report->profile;
 	const struct function *function = function_at(profile, context_function(profile, context));
 	int users = context_in_user_code(profile, context);
-	if (function->kind != FUNCTION_MPI && users != NONE)
+	if (function->kind != FUNCTION_MPI && function->kind != FUNCTION_OPENMP && users != NONE)
 		function = function_at(profile, context_frame(profile, users)->function);
 	g_autofree char *path = context_call_path(report->profile, context, 3);
 	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);

@@ -2,9 +2,11 @@
 
 #include "aggregate/summarize.h"
 #include "aggregate/wording.h"
+#include "report/efficiency_view.h"
 #include "report/endings.h"
 #include "report/fields.h"
 #include "report/findings_view.h"
+#include "report/openmp_view.h"
 #include "report/text.h"
 #include "report/views.h"
 #include "report/wait_views.h"
@@ -59,7 +61,8 @@ static void append_shares(GString *line, const struct report *report)
 		g_string_append_printf(line, ", MPI %.0f%%",
 				       report_percent(report, overview->mpi_s));
 	if (report_percent(report, overview->openmp_s) >= 0.5)
-		g_string_append_printf(line, ", OpenMP library %.0f%%",
+		g_string_append_printf(line, ", OpenMP%s %.0f%%",
+				       overview->job.sums.in_teams ? "" : " library",
 				       report_percent(report, overview->openmp_s));
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS);
 	for (guint i = 0; i < rows->len; i++) {
@@ -327,5 +330,7 @@ void summary_print(FILE *out, const struct report *report, int top)
 	findings_print(out, report, findings, MOST_FINDINGS);
 	fputs(json_array_size(findings) ? "\n" : "", out);
 	print_tables(out, report, top);
+	openmp_print_leading(out, report);
+	efficiency_print_line(out, report);
 	print_method(out, report);
 }

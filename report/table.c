@@ -144,6 +144,10 @@ static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *
 
 static bool is_shown(const struct column *column, const struct report *report, bool with_counts)
 {
+	if (column->shown == WITH_MPI)
+		return report->overview.mpi_s > 0;
+	if (column->shown == WITH_OPENMP)
+		return report->overview.job.sums.in_teams;
 	if (column->shown == WITH_CYCLES)
 		return metric_with_role(report->profile, ROLE_CYCLES) != NONE;
 	if (column->shown == WITH_COUNTING || column->shown == WITHOUT_COUNTING)

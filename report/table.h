@@ -14,6 +14,8 @@ struct column {
 		ALWAYS,
 		WITH_RANKS, // only for several
 		IF_ROOM,    // the same, and gives way to counts
+		WITH_MPI,
+		WITH_OPENMP,
 		WITH_CYCLES,
 		WITH_COUNTING,
 		WITHOUT_COUNTING, // gives way to its columns

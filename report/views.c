@@ -4,9 +4,11 @@
 #include "aggregate/summarize.h"
 #include "report/call_views.h"
 #include "report/counters.h"
+#include "report/efficiency_view.h"
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/findings_view.h"
+#include "report/openmp_view.h"
 #include "report/prediction_view.h"
 #include "report/regions_view.h"
 #include "report/roll.h"
@@ -162,8 +164,9 @@ static struct label process_label(const json_t *record)
 	}
 #define TIMES                                                                                      \
 	SECONDS("Wall", "wall_s"), SECONDS("Compute", "compute_s"), SECONDS("MPI", "mpi_s"),       \
-		SECONDS("User", "user_s"), SECONDS("Kernel", "kernel_s"),                          \
-		SECONDS("No CPU", "waiting_s"), SECONDS("Blocked", "blocked_s")
+		{"OpenMP", "openmp_s", format_seconds, WITH_OPENMP}, SECONDS("User", "user_s"),    \
+		SECONDS("Kernel", "kernel_s"), SECONDS("No CPU", "waiting_s"),                     \
+		SECONDS("Blocked", "blocked_s")
 
 #define SPREAD_KEYS "min_s mean_s max_s slowest_rank"
 #define TIME_KEYS "self_s total_s self_pct total_pct samples " SPREAD_KEYS " counts"
@@ -219,8 +222,10 @@ const struct table_view table_views[] = {
 			    SECONDS("Seconds", "time_s"), SECONDS("Self", "self_s")),
 		    "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
 	 "No samples.", arrange_callers, .about_counts = PATH_RATES, .default_top = 15},
-	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS,
-	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Class or module", name_label, ROUNDED_COUNTS},
+	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS " mpi_s openmp_s",
+	 .layout = {COLUMNS(SELF, TOTAL, {"MPI", "mpi_s", format_seconds, WITH_MPI},
+			    {"OpenMP", "openmp_s", format_seconds, WITH_OPENMP}, SPREAD),
+		    "Class or module", name_label, ROUNDED_COUNTS},
 	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},
 	{"modules", .rows = VIEW_MODULES, "name path=module_path " TIME_KEYS,
 	 .layout = {COLUMNS(SELF, TOTAL, SPREAD), "Module", name_label, ROUNDED_COUNTS},
@@ -254,6 +259,11 @@ const struct table_view table_views[] = {
 	 "No point-to-point messages were sent.",
 	 .default_top = 30,
 	 .ignores_regions = true},
+	{"openmp", .make_records = records_of_openmp, .layout.columns = openmp_columns,
+	 .when_empty = "No OpenMP constructs were timed.", .print = openmp_print,
+	 .default_top = 20},
+	{"efficiency", .make_records = records_of_efficiency, .layout.columns = efficiency_columns,
+	 .print = efficiency_print, .default_top = 20},
 	{"findings", .make_records = records_of_findings,
 	 .layout.columns = (const struct column[]){{0}},
 	 .when_empty = "Nothing was found that could win back 2% of the time.",

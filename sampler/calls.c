@@ -3,6 +3,7 @@
 #include "sampler/safe/counted.h"
 #include "sampler/safe/helper.h"
 #include "sampler/safe/lane.h"
+#include "sampler/safe/omp_teams.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
 
@@ -87,6 +88,7 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 		return NULL;
 	lane_set_busy(lane, true);
 	counted_pause();
+	omp_abandon_wait(lane);
 	if (lane->open_site)
 		lane_close_call(lane, lane->open_ticks);
 	struct frame *frame = frames_find(arch_code_address((uint64_t)return_address) - 1);
@@ -111,7 +113,7 @@ static __attribute__((noinline)) struct node *charge_stack(struct lane *lane,
 	struct walker walker;
 	walker_from_here(&walker, lane->stack);
 	const struct frame *from = site->frame;
-	struct node *node = tree_add_stack(&lane->tree, &walker, &from);
+	struct node *node = lane_add_stack(lane, &walker, &from);
 	node = from ? tree_child(&lane->tree, node, RAW_CALL, site->index) : NULL;
 	tree_charge(&lane->tree, node, RAW_CALL_NS, ticks_to_ns(ticks));
 	return node;

@@ -36,6 +36,7 @@ enum {
 	RAW_MAX_EVENTS = 24,
 	RAW_MAX_CODE_BLOCKS = 1 << 21,
 	RAW_MAX_REGIONS = 1000,
+	RAW_MAX_CONSTRUCTS = 1 << 18, // of one thread
 	RAW_MAX_CHANNELS = 1 << 18,
 	RAW_MAX_LOG = 1 << 16,   // entries
 	RAW_KEEPS_NOTHING = 255, // as a log's threshold
@@ -64,7 +65,8 @@ enum raw_record {
 	// completed a contact; its region's number
 	RAW_SITE,
 	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
-	// address; for the others: site index, raw_mark or raw_metric. Index 0 is the root.
+	// address; for the others: site index, raw_mark, raw_metric or construct index. Index 0 is
+	// the root.
 	RAW_NODE,
 	// index of a cell node, count, value
 	RAW_VALUE,
@@ -114,6 +116,45 @@ enum raw_record {
 	// A named region: number (from 1), its parent's or 0, name, entries, ns of the thread that
 	// was longest in it
 	RAW_REGION,
+	// Of the selected thread, an OpenMP construct (docs/openmp.md): index, raw_construct_kind,
+	// module + 1, address, its named region's number; module + 1 and address of the place that
+	// held the lock; the thread that an idle one waits for; each raw_construct_total; ns of
+	// each raw_overhead; whether the thread is waiting there now
+	RAW_CONSTRUCT,
+};
+
+enum raw_construct_kind {
+	RAW_OMP_PARALLEL, // its address, and a task's, is the body's if that is known
+	RAW_OMP_BARRIER,
+	RAW_OMP_SINGLE,
+	RAW_OMP_CRITICAL,
+	RAW_OMP_LOCK,
+	RAW_OMP_ATOMIC,
+	RAW_OMP_ORDERED,
+	RAW_OMP_TASK,
+	RAW_OMP_TASKWAIT,
+	RAW_OMP_TASKGROUP,
+	RAW_OMP_TASKLOOP,
+	RAW_OMP_IDLE,    // a worker between regions; no address
+	RAW_OMP_RUNTIME, // samples in the runtime outside its timed calls; only in profiles
+	RAW_OMP_KINDS,
+};
+
+enum raw_construct_total {
+	RAW_INSTANCES, // what a team does together counts only in its master
+	RAW_INSIDE_NS, // from entry to exit, less its own overheads
+	RAW_WORK_NS,   // the same, less those of the constructs inside it too
+	RAW_LEAD_NS,   // from the barrier before it until the thread came to its barrier
+	RAW_UNBORN_NS, // idle before the thread was made, and so no part of its RAW_TIMES
+	RAW_TOTALS,
+};
+
+enum raw_overhead {
+	RAW_IMBALANCE,
+	RAW_SYNCHRONISATION,
+	RAW_LIMITED,
+	RAW_MANAGEMENT,
+	RAW_OVERHEADS,
 };
 
 enum raw_tally {
@@ -158,6 +199,10 @@ enum raw_node_kind {
 	RAW_CALL,
 	RAW_MARK,
 	RAW_CELL, // holds one metric of its parent
+	// An OpenMP construct. Its own cells are of the thread's waiting there. Below a parallel
+	// region come the frames of its body, and in a worker the runtime's that lead to that.
+	RAW_OPENMP,
+	RAW_OPENMP_ALONE, // a parallel region with one thread
 };
 
 enum raw_mark {
@@ -222,6 +267,7 @@ enum raw_loss {
 	RAW_LOST_CHANNELS,    // messages past the limit of channels
 	RAW_LOST_REGIONS,     // begun past a limit
 	RAW_LOST_REGION_ENDS, // of regions that the thread had not begun
+	RAW_LOST_CONSTRUCTS,  // OpenMP constructs past a limit
 	RAW_LOSSES,
 };
 

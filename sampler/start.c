@@ -1,6 +1,7 @@
 #include "sampler/start.h"
 
 #include "sampler/count_loader.h"
+#include "sampler/openmp/hooks.h"
 #include "sampler/safe/counted.h"
 #include "sampler/safe/descriptors.h"
 #include "sampler/safe/helper.h"
@@ -140,6 +141,7 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 		find_in_libc();
 		unwinder_load();
 		count_loader_load(&executable);
+		openmp_start();
 		frames_release();
 		pthread_atfork(frames_hold, frames_release, start_child);
 		// Registered before the dynamic linker's own, so it runs after every destructor.

@@ -174,8 +174,13 @@ GArray *binary_disassemble(struct binary *binary, const struct symbol *symbol)
 			lines_find(&binary->lines, function->source.unit, at->address);
 		const struct code_loop *loop = loop_at(binary, function, at->address);
 		struct code_instruction instruction = {
-			at->address, g_string_chunk_insert_const(binary->strings, text->str),
-			row.file, row.line, loop ? loop->depth : 0};
+			at->address,
+			g_string_chunk_insert_const(binary->strings, text->str),
+			row.file,
+			row.line,
+			loop ? loop->depth : 0,
+			at->flow == FLOW_CALL ? 0 : at->target,
+			at->flow == FLOW_NEXT || at->flow == FLOW_CALL || at->flow == FLOW_BRANCH};
 		g_array_append_val(listing, instruction);
 	}
 	return listing;

@@ -90,6 +90,8 @@ struct code_instruction {
 	const char *file; // the innermost source line; NULL and 0 if unknown
 	int line;
 	int loop_depth;
+	uint64_t jumps_to; // of a direct branch or jump; else 0
+	bool goes_on;      // the next one may run after it
 };
 
 // Fails, naming the cause, if the file is gone, is no ELF file, or is not the one that ran.

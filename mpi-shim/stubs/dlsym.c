@@ -4,6 +4,8 @@
 // with RTLD_NEXT and a name that is not ours, nothing in the C library is called.
 #include "mpi-shim/stubs/stubs.h"
 
+#include "sampler/openmp/hooks.h"
+
 #include <dlfcn.h>
 
 typedef void *dlsym_function(void *handle, const char *symbol);
@@ -46,6 +48,8 @@ void *stub_route_dlsym(void *handle, const char *symbol)
 {
 	bool can_see_stubs =
 		handle == RTLD_DEFAULT || handle == RTLD_NEXT || handle == _r_debug.r_map;
+	if (handle != RTLD_NEXT)
+		openmp_hook_new_modules();
 	// A plug-in's handle: our first chance since its dlopen, and the last before it is called.
 	if (!can_see_stubs)
 		stub_clear_weak_references();

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mpi-shim/shim.h"
-#include "mpi-shim/stubs/dso.h"
+#include "sampler/dso.h"
 
 #pragma GCC visibility push(hidden)
 

@@ -1,5 +1,6 @@
 #include "sampler/safe/lane.h"
 
+#include "sampler/safe/omp_stacks.h"
 #include "sampler/safe/process.h"
 #include "sampler/safe/ticks.h"
 
@@ -44,7 +45,7 @@ static struct lane *create(void)
 	if (!lane)
 		return NULL;
 	lane->number = lanes.count;
-	lane->tree.regions = &lane->regions;
+
 	// Made ahead, as samples of our own work arrive when the tree cannot be changed.
 	struct node *mark =
 		tree_child(&lane->tree, tree_root(&lane->tree), RAW_MARK, RAW_MARK_PROFILER);
@@ -81,7 +82,7 @@ void lane_release(struct lane *lane)
 uint64_t lane_call_ticks(const struct lane *lane, uint64_t now)
 {
 	// In this order a call that ends meanwhile is missed this once, and never counted twice.
-	uint64_t ended = LOAD(lane->call_ticks);
+	uint64_t ended = LOAD(lane->call_ticks) + omp_waited_ticks(LOAD(lane->omp), now);
 	return ended + (LOAD(lane->open_site) ? ticks_between(LOAD(lane->open_ticks), now) : 0);
 }
 
@@ -93,4 +94,15 @@ uint64_t lane_close_call(struct lane *lane, uint64_t now)
 	STORE(site->ticks, site->ticks + ticks);
 	STORE(lane->call_ticks, lane->call_ticks + ticks);
 	return ticks;
+}
+
+struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from)
+{
+	if (!walker->frame)
+		return NULL;
+	const struct member *member = omp_member(lane->omp);
+	tree_push_frames(&lane->tree, walker, member ? member->opener_sp : 0, from);
+	if (member)
+		omp_push_opener(lane, member);
+	return tree_add_pushed(&lane->tree, regions_current(&lane->regions));
 }

@@ -5,6 +5,8 @@
 #include "sampler/safe/clock_rate.h"
 #include "sampler/safe/contacts.h"
 #include "sampler/safe/events.h"
+#include "sampler/safe/omp_thread.h"
+#include "sampler/safe/regions.h"
 #include "sampler/safe/times.h"
 #include "sampler/safe/tree.h"
 
@@ -65,6 +67,7 @@ struct lane {
 	struct polling polling;
 	struct thread_regions regions;
 	struct contacts *contacts; // from its first on
+	struct omp_thread *omp;    // from its first team on
 	struct clock_rate clock_rate;
 	struct counters *counters; // in a counted run
 	bool is_counted;
@@ -110,7 +113,17 @@ static inline void lane_remember(struct lane *lane, struct episode episode)
 		history_add(&lane->contacts->history, episode);
 }
 
-// Time in calls so far, the open one included. Any thread may ask.
+// Adds the thread's stack to its tree, under the code that opened its parallel region, and returns
+// the innermost node or NULL. `from` is as for tree_push_frames.
+struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from);
+
+// Whether a timer has the thread's time, and not its samples.
+static inline bool lane_is_in_call(const struct lane *lane)
+{
+	return lane->open_site || (lane->omp && lane->omp->waiting);
+}
+
+// Time in MPI and OpenMP calls so far, the open one included. Any thread may ask.
 uint64_t lane_call_ticks(const struct lane *lane, uint64_t now);
 // Ends the open call and returns its length.
 uint64_t lane_close_call(struct lane *lane, uint64_t now);

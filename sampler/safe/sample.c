@@ -2,6 +2,7 @@
 #include "sampler/safe/counted.h"
 
 #include "sampler/safe/helper.h"
+#include "sampler/safe/omp_teams.h"
 #include "sampler/safe/ticks.h"
 
 #include <sys/resource.h>
@@ -95,9 +96,12 @@ static void remember_sample(struct lane *lane, const struct node *node, uint64_t
 // Returns the node that a sample here belongs to, and in *frame_node that of its innermost frame.
 static struct node *locate(struct lane *lane, struct walker *walker, struct node **frame_node)
 {
+	struct node *wait = *frame_node = omp_locate_wait(lane, walker->frame);
+	if (wait)
+		return wait;
 	struct call_site *site = lane->open_site;
 	const struct frame *from = site ? site->frame : NULL;
-	struct node *node = *frame_node = tree_add_stack(&lane->tree, walker, &from);
+	struct node *node = *frame_node = lane_add_stack(lane, walker, &from);
 	if (site && from)
 		node = tree_child(&lane->tree, node, RAW_CALL, site->index);
 	else if (site) // an error handler has jumped or thrown out of the call
@@ -130,7 +134,7 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 		charge_gap(lane, frame_node, now, overflow->time_ns);
 	if (node && lane->contacts && overflow->time_ns)
 		remember_sample(lane, node, now, overflow->time_ns);
-	if (!lane->open_site)
+	if (!lane_is_in_call(lane))
 		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);
 	return cost;
 }
@@ -159,14 +163,14 @@ void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
 	helper_start_if_wanted();
 	if (counting && !counting->covers(context))
 		counted_enter(lane, context);
-	else if (overflow.time_ns && !lane->open_site)
+	else if (overflow.time_ns && !lane_is_in_call(lane))
 		clock_rate_sample(&lane->clock_rate);
 }
 
 void sample_pause(struct lane *lane, uint64_t start_ticks)
 {
 	uint64_t now = ticks_now(), ticks = ticks_between(start_ticks, now);
-	if (lane->busy || lane->open_site)
+	if (lane->busy || lane_is_in_call(lane))
 		return;
 	lane->polling.last_end += ticks;
 	lane->polling.slept += ticks;

@@ -2,6 +2,7 @@
 #include "sampler/safe/counted.h"
 
 #include "sampler/safe/lane.h"
+#include "sampler/safe/omp_teams.h"
 #include "sampler/safe/snapshot_calls.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
@@ -119,10 +120,38 @@ static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole
 	}
 }
 
+static void write_constructs(struct raw_writer *writer, const struct omp_thread *omp, bool whole)
+{
+	for (uint32_t i = 0, count = omp ? LOAD(omp->constructs.count) : 0; i < count; i++) {
+		struct construct *construct = omp_construct_at(omp, i);
+		struct construct_sums sums = omp_sums_now(omp, construct);
+		bool is_open = LOAD(omp->waiting) == construct;
+		uint64_t stamp = 1 + is_open;
+		for (int total = 0; total < RAW_TOTALS; total++)
+			stamp += sums.totals[total];
+		for (int overhead = 0; overhead < RAW_OVERHEADS; overhead++)
+			stamp += sums.lost[overhead];
+		if (!whole && construct->written == stamp)
+			continue;
+		construct->written = stamp;
+		uint32_t module = write_module(writer, construct->frame);
+		uint32_t holder = write_module(writer, construct->holder);
+#define NS(ticks) N(ticks_to_ns(ticks))
+		raw_put(writer, RAW_CONSTRUCT, N(i), N(construct->kind), N(module),
+			N(elf_pc(construct->frame)), N(construct->region), N(holder),
+			N(elf_pc(construct->holder)), N(construct->master),
+			N(sums.totals[RAW_INSTANCES]), NS(sums.totals[RAW_INSIDE_NS]),
+			NS(sums.totals[RAW_WORK_NS]), NS(sums.totals[RAW_LEAD_NS]),
+			N(sums.totals[RAW_UNBORN_NS]), NS(sums.lost[RAW_IMBALANCE]),
+			NS(sums.lost[RAW_SYNCHRONISATION]), NS(sums.lost[RAW_LIMITED]),
+			NS(sums.lost[RAW_MANAGEMENT]), N(is_open));
+	}
+}
+
 static void write_node(struct raw_writer *writer, const struct node *node)
 {
-	enum raw_node_kind kind = node->key & 3;
-	uint32_t which = node->key >> 2;
+	enum raw_node_kind kind = node_kind(node);
+	uint32_t which = node_which(node);
 	if (kind != RAW_FRAME) {
 		raw_put(writer, RAW_NODE, N(node->index), N(node->parent), N(kind), N(which));
 		return;
@@ -179,6 +208,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	write_sites(writer, lane, whole);
 	if (LOAD(lane->open_site) != open || LOAD(lane->call_ticks) != ended_calls)
 		open_ticks = 0; // it has ended, and its site may hold it already
+	write_constructs(writer, LOAD(lane->omp), whole);
 	write_tree(writer, &lane->tree, nodes, whole);
 	write_counts(writer, &lane->events);
 	snapshot_write_logs(writer, lane, marks, whole);

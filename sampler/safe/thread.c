@@ -2,6 +2,7 @@
 #include "sampler/safe/counted.h"
 
 #include "sampler/safe/descriptors.h"
+#include "sampler/safe/omp_teams.h"
 #include "sampler/safe/sample.h"
 #include "sampler/safe/signals.h"
 
@@ -64,6 +65,7 @@ void thread_end(struct lane *lane)
 	counted_pause();
 	events_stop(&lane->events);
 	signals_drain();
+	omp_end_thread(lane);
 	times_stop(&lane->times, descriptors_to_spare());
 	STORE(lane->open_site, NULL);
 	regions_end_all(&lane->regions);

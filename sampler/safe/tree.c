@@ -40,7 +40,7 @@ static struct node *child(struct tree *tree, struct node *parent, uint32_t key)
 struct node *tree_child(struct tree *tree, struct node *parent, enum raw_node_kind kind,
 			uint32_t which)
 {
-	return child(tree, parent, which << 2 | kind);
+	return child(tree, parent, node_key(kind, which));
 }
 
 static struct node *descend(struct tree *tree, struct node *parent, uint32_t level, uint32_t key)
@@ -54,42 +54,55 @@ static struct node *descend(struct tree *tree, struct node *parent, uint32_t lev
 	return node;
 }
 
-struct node *tree_add_stack(struct tree *tree, struct walker *walker, const struct frame **from)
+void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which)
 {
-	if (!walker->frame)
-		return NULL;
-	uint32_t depth = 0, first = 0;
+	if (tree->depth < RAW_MAX_DEPTH)
+		tree->stack[tree->depth++] = node_key(kind, which);
+	else if (tree->depth == RAW_MAX_DEPTH)
+		tree->stack[tree->depth++] = node_key(RAW_MARK, RAW_MARK_TRUNCATED);
+}
+
+void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_sp,
+		      const struct frame **from)
+{
 	bool found = !from || !*from;
 	enum walk walk = WALK_ON;
-	for (; walk == WALK_ON && depth < RAW_MAX_DEPTH; walk = walker_step(walker)) {
+	while (walk == WALK_ON && tree->depth <= RAW_MAX_DEPTH) {
+		if (walker->registers.value[ARCH_SP] == until_sp) {
+			walk = WALK_COMPLETE;
+			break;
+		}
 		if (!found && walker->frame == *from) {
 			found = true;
-			first = depth;
+			tree->depth = 0;
 		}
-		tree->stack[depth++] = walker->frame->index;
+		tree_push(tree, RAW_FRAME, walker->frame->index);
+		walk = walker_step(walker);
 	}
+	bool is_cut = tree->depth > RAW_MAX_DEPTH;
 	if (!found && walk == WALK_COMPLETE) {
 		*from = NULL;
 	} else if (!found) {
-		tree->stack[0] = (*from)->index;
-		depth = 1;
+		tree->depth = 0;
+		tree_push(tree, RAW_FRAME, (*from)->index);
 	}
-	if (tree->nodes.count > MAX_NODES_WITH_CALLERS) {
-		depth = first + 1;
-		walk = WALK_ON;
-	}
+	if (walk != WALK_COMPLETE)
+		tree_push(tree, RAW_MARK, is_cut ? RAW_MARK_TRUNCATED : RAW_MARK_INCOMPLETE);
+}
 
+struct node *tree_add_pushed(struct tree *tree, uint32_t region)
+{
+	if (tree->nodes.count > MAX_NODES_WITH_CALLERS && tree->depth) {
+		tree->depth = 1;
+		tree_push(tree, RAW_MARK, RAW_MARK_TRUNCATED);
+	}
 	struct node *node = tree_root(tree);
 	uint32_t level = 0;
-	uint32_t region = regions_current(tree->regions);
 	if (region)
 		node = descend(tree, node, level++,
-			       (RAW_FIRST_REGION_MARK + region) << 2 | RAW_MARK);
-	if (walk != WALK_COMPLETE) {
-		enum raw_mark mark = walk == WALK_ON ? RAW_MARK_TRUNCATED : RAW_MARK_INCOMPLETE;
-		node = descend(tree, node, level++, mark << 2 | RAW_MARK);
-	}
-	while (node && depth > first)
-		node = descend(tree, node, level++, tree->stack[--depth] << 2 | RAW_FRAME);
+			       node_key(RAW_MARK, RAW_FIRST_REGION_MARK + region));
+	while (node && tree->depth)
+		node = descend(tree, node, level++, tree->stack[--tree->depth]);
+	tree->depth = 0;
 	return node;
 }

@@ -3,25 +3,40 @@
 #pragma once
 
 #include "sampler/raw_format.h"
-#include "sampler/safe/regions.h"
+
 #include "sampler/safe/walker.h"
 
 struct node {
 	uint32_t index, parent;
-	uint32_t key; // a raw_node_kind in the low two bits, then which frame, site, mark or metric
+	uint32_t key; // its kind, and which frame, site, mark, metric or construct
 	uint32_t count, written_count;
 	uint64_t value;
 };
+
+static inline uint32_t node_key(enum raw_node_kind kind, uint32_t which)
+{
+	return which << 3 | kind;
+}
+
+static inline enum raw_node_kind node_kind(const struct node *node)
+{
+	return node->key & 7;
+}
+
+static inline uint32_t node_which(const struct node *node)
+{
+	return node->key >> 3;
+}
 
 struct tree {
 	struct pool nodes;
 	struct map children;
 	uint32_t written_nodes;
-	const struct thread_regions *regions; // each has a tree of its own below the root
+
 	// The stack being recorded, innermost first, and the one before it, outermost first.
 	// Most of a stack is the same as the last, and then needs no look-up.
-	uint32_t stack[RAW_MAX_DEPTH];
-	uint32_t last_depth;
+	uint32_t stack[RAW_MAX_DEPTH + 1];
+	uint32_t depth, last_depth;
 	struct {
 		uint32_t key;
 		struct node *node;
@@ -38,9 +53,15 @@ struct node *tree_root(struct tree *tree);
 struct node *tree_child(struct tree *tree, struct node *parent, enum raw_node_kind kind,
 			uint32_t which);
 
-// Walks to the end and returns the node of the innermost frame. With `from`, frames inside that one
-// are left out; if a whole stack lacks it, *from is cleared and all of the stack is kept.
-struct node *tree_add_stack(struct tree *tree, struct walker *walker, const struct frame **from);
+// A stack is pushed from the inside out, and then added. Past RAW_MAX_DEPTH it is marked as cut.
+void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which);
+// Walks to the end, or up to the frame with that stack pointer. With `from`, which only the first
+// push may have, frames inside that one are left out; if a whole walk lacks it, *from is cleared
+// and all frames are kept.
+void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_sp,
+		      const struct frame **from);
+// Returns the innermost node. Each named region has a tree of its own below the root.
+struct node *tree_add_pushed(struct tree *tree, uint32_t region);
 
 static inline void cell_add(struct node *cell, uint64_t value)
 {

@@ -9,6 +9,7 @@
 
 #define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
 #define ARCH_LIBUNWIND_HEADER <libunwind-aarch64.h>
+#define ARCH_GOT_RELOCATION R_AARCH64_GLOB_DAT
 #define ARCH_TABLES_HEADER "sampler/arch/aarch64/tables.h"
 
 // DWARF's register numbers. Frames are based on the stack pointer or on the frame pointer. The

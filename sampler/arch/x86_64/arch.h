@@ -8,6 +8,7 @@
 
 #define ARCH_LIBUNWIND "libunwind-x86_64.so.8"
 #define ARCH_LIBUNWIND_HEADER <libunwind-x86_64.h>
+#define ARCH_GOT_RELOCATION R_X86_64_GLOB_DAT
 #define ARCH_TABLES_HEADER "sampler/arch/x86_64/tables.h"
 
 // DWARF's register numbers. Frames are based on the stack pointer or on one of the kept registers.

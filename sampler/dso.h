@@ -19,6 +19,9 @@ struct dso {
 	const char *strings;
 	const uint32_t *gnu_hash, *sysv_hash;
 	const ElfW(Half) * versions;
+	const ElfW(Verneed) * needs;
+	const ElfW(Rela) * call_relocations; // those of the PLT
+	size_t call_count;
 	const ElfW(Rela) * relocations;
 	size_t first_symbolic, relocation_count; // those before the first name no symbol
 };

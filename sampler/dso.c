@@ -1,4 +1,4 @@
-#include "mpi-shim/stubs/dso.h"
+#include "sampler/dso.h"
 
 #define VERSION_HIDDEN 0x8000
 
@@ -19,8 +19,9 @@ void dso_init(struct dso *dso, const char *path, uintptr_t base, const ElfW(Dyn)
 	dso->strings = NULL;
 	dso->gnu_hash = dso->sysv_hash = NULL;
 	dso->versions = NULL;
-	dso->relocations = NULL;
-	dso->first_symbolic = dso->relocation_count = 0;
+	dso->needs = NULL;
+	dso->relocations = dso->call_relocations = NULL;
+	dso->first_symbolic = dso->relocation_count = dso->call_count = 0;
 	for (const ElfW(Dyn) *entry = dynamic; entry && entry->d_tag != DT_NULL; entry++) {
 		if (entry->d_tag == DT_SYMTAB)
 			dso->symbols = table_address(dso, entry);
@@ -32,6 +33,12 @@ void dso_init(struct dso *dso, const char *path, uintptr_t base, const ElfW(Dyn)
 			dso->sysv_hash = table_address(dso, entry);
 		else if (entry->d_tag == DT_VERSYM)
 			dso->versions = table_address(dso, entry);
+		else if (entry->d_tag == DT_VERNEED)
+			dso->needs = table_address(dso, entry);
+		else if (entry->d_tag == DT_JMPREL)
+			dso->call_relocations = table_address(dso, entry);
+		else if (entry->d_tag == DT_PLTRELSZ)
+			dso->call_count = entry->d_un.d_val / sizeof(ElfW(Rela));
 		else if (entry->d_tag == DT_RELA)
 			dso->relocations = table_address(dso, entry);
 		else if (entry->d_tag == DT_RELASZ)

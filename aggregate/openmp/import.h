@@ -1,0 +1,16 @@
+// OpenMP's part in turning raw threads into values.
+#pragma once
+
+#include "aggregate/thread_import.h"
+
+int openmp_context(struct places *places, int parent, enum raw_construct_kind kind, int region);
+
+// Adds the thread's waits to its values, and packs its constructs. Samples during a wait have no
+// stack, so their nodes in `result` get the context of most of that construct's waiting.
+void openmp_import(struct places *places, const struct imported_process *process,
+		   const struct raw_thread *raw, struct imported_thread *result);
+
+// Charges the time that workers were idle to what their masters did meanwhile. `threads` are those
+// of the process, in its order.
+void openmp_charge_idle(struct places *places, const struct raw_process *raw,
+			struct imported_thread *threads);

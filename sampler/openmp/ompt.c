@@ -1,0 +1,232 @@
+// The tool that LLVM's and Intel's runtimes look for.
+#include "sampler/openmp/guard.h"
+#include "sampler/openmp/hooks.h"
+#include "sampler/openmp/ompt_types.h"
+#include "sampler/safe/process.h"
+#include "sampler/start.h"
+#include "sampler/wrap/next.h"
+
+#include <stdlib.h>
+
+#define UNUSED __attribute__((unused))
+
+// For fork_call.S.
+THREAD_LOCAL const void *ompt_next_body;
+const void *next___kmpc_fork_call;
+void hook___kmpc_fork_call(void);
+LIST_HOOK(__kmpc_fork_call);
+
+static const struct member *hooked_member(const struct lane *lane)
+{
+	const struct member *member = omp_member(lane->omp);
+	return member && member->is_hooked && !lane->omp->untimed ? member : NULL;
+}
+
+static void begin_parallel(union ompt_data *task UNUSED, const void *frame UNUSED,
+			   union ompt_data *parallel, unsigned threads UNUSED, int flags,
+			   const void *caller)
+{
+	const void *body = ompt_next_body;
+	ompt_next_body = parallel->pointer = NULL;
+	ENTERED lane = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : lane_enter();
+	if (lane && !(hooked_member(lane) && !hooked_member(lane)->size))
+		parallel->pointer = omp_begin_team(lane, caller, body, false);
+}
+
+static void end_parallel(union ompt_data *parallel UNUSED, union ompt_data *task UNUSED, int flags,
+			 const void *caller UNUSED)
+{
+	ENTERED lane = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : lane_enter();
+	if (lane && !hooked_member(lane))
+		omp_end_team(lane);
+}
+
+static void implicit_task(int endpoint, union ompt_data *parallel, union ompt_data *task,
+			  unsigned size, unsigned index, int flags)
+{
+	ENTERED lane =
+		endpoint == OMPT_SCOPE_BEGIN && flags & OMPT_TASK_IS_IMPLICIT ? lane_enter() : NULL;
+	if (!lane)
+		return;
+	task->value = 0;
+	// A master goes by its own record: the data of a serialised region is not always its own.
+	const struct member *own = omp_member(lane->omp);
+	struct team *team = index                                  ? parallel->pointer
+			    : own && !own->size && !own->is_hooked ? own->team
+								   : NULL;
+	if (team)
+		omp_enter_team(lane, team, size);
+}
+
+// Older runtimes have one kind for all implicit barriers. At the end of a region they give the
+// master the region's address, and a worker none.
+static bool is_end_of_region(const struct member *member, int kind, const void *caller)
+{
+	return kind == OMPT_SYNC_END_OF_PARALLEL ||
+	       (member->opener_sp ? caller == member->team->return_address : !caller);
+}
+
+static void begin_barrier(int kind, const void *caller)
+{
+	ENTERED lane = lane_enter_working(BY_OMPT);
+	if (!lane)
+		return;
+	uint64_t now = ticks_now();
+	omp_begin_barrier(lane,
+			  is_end_of_region(omp_member(lane->omp), kind, caller)
+				  ? NULL
+				  : omp_call_site(lane, caller),
+			  now);
+}
+
+static void end_barrier(void)
+{
+	ENTERED lane = lane_enter_team(BY_OMPT);
+	if (lane)
+		omp_end_barrier(lane);
+}
+
+static void wait_in_sync_region(int kind, int endpoint, union ompt_data *parallel,
+				union ompt_data *task UNUSED, const void *caller)
+{
+	bool is_for_tasks = kind == OMPT_SYNC_TASKWAIT || kind == OMPT_SYNC_TASKGROUP;
+	if (kind == OMPT_SYNC_REDUCTION || kind == OMPT_SYNC_END_OF_TEAMS)
+		return;
+	if (is_for_tasks && endpoint == OMPT_SCOPE_BEGIN)
+		record_begin_wait(BY_OMPT,
+				  kind == OMPT_SYNC_TASKWAIT ? RAW_OMP_TASKWAIT : RAW_OMP_TASKGROUP,
+				  caller);
+	else if (is_for_tasks)
+		record_end_wait(BY_OMPT);
+	else if (endpoint == OMPT_SCOPE_BEGIN)
+		begin_barrier(kind, caller);
+	// A worker hears of the end of a region's last barrier only when it is woken for the next.
+	else if (parallel && kind != OMPT_SYNC_END_OF_PARALLEL)
+		end_barrier();
+}
+
+static void work(int kind, int endpoint, union ompt_data *parallel UNUSED,
+		 union ompt_data *task UNUSED, uint64_t count UNUSED, const void *caller)
+{
+	bool is_single = kind == OMPT_WORK_SINGLE_EXECUTOR || kind == OMPT_WORK_SINGLE_OTHER;
+	ENTERED lane =
+		is_single && endpoint == OMPT_SCOPE_BEGIN ? lane_enter_working(BY_OMPT) : NULL;
+	if (lane)
+		omp_note_single(lane, omp_call_site(lane, caller),
+				kind == OMPT_WORK_SINGLE_EXECUTOR);
+}
+
+// Locks have hooks instead.
+static bool is_section(int kind)
+{
+	return kind >= OMPT_MUTEX_CRITICAL && kind <= OMPT_MUTEX_ORDERED;
+}
+
+static void acquire_mutex(int kind, unsigned hint UNUSED, unsigned implementation UNUSED,
+			  uint64_t id UNUSED, const void *caller)
+{
+	if (is_section(kind))
+		record_begin_wait(BY_OMPT,
+				  kind == OMPT_MUTEX_CRITICAL ? RAW_OMP_CRITICAL
+				  : kind == OMPT_MUTEX_ATOMIC ? RAW_OMP_ATOMIC
+							      : RAW_OMP_ORDERED,
+				  caller);
+}
+
+// The runtime tells of a release only once the next holder may have looked, so the blame is laid
+// beforehand.
+static void mutex_acquired(int kind, uint64_t id, const void *caller UNUSED)
+{
+	ENTERED lane = is_section(kind) ? lane_enter_team(BY_OMPT) : NULL;
+	if (!lane)
+		return;
+	const struct construct *construct = lane->omp->waiting;
+	omp_take_lock(lane, (const void *)id);
+	if (construct)
+		omp_blame_holder((const void *)id, construct->frame);
+}
+
+static void mutex_released(int kind, uint64_t id, const void *caller UNUSED)
+{
+	ENTERED lane = is_section(kind) ? lane_enter_team(BY_OMPT) : NULL;
+	if (lane)
+		omp_release_lock(lane, (const void *)id);
+}
+
+static void create_task(union ompt_data *parent UNUSED, const void *frame UNUSED,
+			union ompt_data *task, int flags, int has_dependences UNUSED,
+			const void *caller)
+{
+	ENTERED lane = flags & OMPT_TASK_IS_EXPLICIT ? lane_enter_team(BY_OMPT) : NULL;
+	task->value = lane ? omp_new_task(omp_call_site(lane, caller)) : 0;
+}
+
+static void schedule_task(union ompt_data *prior, int status UNUSED, union ompt_data *next)
+{
+	ENTERED lane = prior && next ? lane_enter_team(BY_OMPT) : NULL;
+	if (lane)
+		prior->value = omp_switch_task(lane, next->value);
+}
+
+static int initialize(ompt_lookup *lookup, int device UNUSED, union ompt_data *data UNUSED)
+{
+	// A wait whose end went unreported would swallow the work after it.
+	static const struct {
+		enum ompt_event event;
+		ompt_function *callback;
+	} callbacks[] = {
+		{OMPT_PARALLEL_BEGIN, (ompt_function *)begin_parallel},
+		{OMPT_PARALLEL_END, (ompt_function *)end_parallel},
+		{OMPT_IMPLICIT_TASK, (ompt_function *)implicit_task},
+		{OMPT_SYNC_REGION_WAIT, (ompt_function *)wait_in_sync_region},
+		{OMPT_WORK, (ompt_function *)work},
+		{OMPT_MUTEX_ACQUIRE, (ompt_function *)acquire_mutex},
+		{OMPT_MUTEX_ACQUIRED, (ompt_function *)mutex_acquired},
+		{OMPT_MUTEX_RELEASED, (ompt_function *)mutex_released},
+		{OMPT_TASK_CREATE, (ompt_function *)create_task},
+		{OMPT_TASK_SCHEDULE, (ompt_function *)schedule_task},
+	};
+	ompt_set_callback *set = (ompt_set_callback *)lookup("ompt_set_callback");
+	struct dso runtime;
+	if (!set || !dso_at((const void *)lookup, &runtime))
+		return false;
+	for (size_t i = 0; i < LENGTH(callbacks); i++)
+		if (set(callbacks[i].event, callbacks[i].callback) != OMPT_SET_ALWAYS)
+			return false;
+	openmp_note_runtime(&runtime);
+	return true;
+}
+
+static void finalize(union ompt_data *data UNUSED)
+{
+}
+
+// A runtime has a definition too, which only looks for the next.
+static bool is_tool(const struct dso *dso, void *unused UNUSED)
+{
+	return !dso->is_ours && dso_symbol(dso, "ompt_start_tool") &&
+	       !dso_symbol(dso, "__kmpc_fork_call");
+}
+
+static bool is_sanitizer(const struct dso *dso, void *unused UNUSED)
+{
+	return dso_symbol(dso, "__tsan_init");
+}
+
+// LLVM's runtime loads a tool by itself for ThreadSanitizer.
+bool ompt_has_other_tool(void)
+{
+	const char *libraries = getenv("OMP_TOOL_LIBRARIES");
+	return (libraries && *libraries) || dso_find(is_tool, NULL, NULL) ||
+	       dso_find(is_sanitizer, NULL, NULL);
+}
+
+EXPORT ompt_start ompt_start_tool;
+struct ompt_tool *ompt_start_tool(unsigned version, const char *runtime)
+{
+	static struct ompt_tool ours = {initialize, finalize, {0}};
+	struct dso tool;
+	if (dso_find(is_tool, NULL, &tool))
+		return ((ompt_start *)dso_symbol(&tool, "ompt_start_tool"))(version, runtime);
+	return start_early() && !process.is_to_count && !ompt_has_other_tool() ? &ours : NULL;
+}

@@ -1,0 +1,459 @@
+#include "sampler/safe/omp_teams.h"
+
+#include "sampler/safe/omp_leads.h"
+#include "sampler/safe/omp_stacks.h"
+#include "sampler/safe/process.h"
+
+// A thread that comes to a barrier this soon after a single has done nothing in between.
+enum {
+	SOON_NS = 50 * NS_PER_US
+};
+
+static struct omp_thread *record_of(struct lane *lane)
+{
+	if (!lane->omp)
+		STORE(lane->omp, sys_map(sizeof *lane->omp));
+	if (!lane->omp)
+		process_lose(RAW_LOST_MEMORY);
+	return lane->omp;
+}
+
+// Around each change that the raw writer must not see half done.
+static void note_change(struct omp_thread *omp)
+{
+	STORE(omp->changes, omp->changes + 1);
+	__atomic_thread_fence(__ATOMIC_RELEASE);
+}
+
+static uint64_t all_lost(const struct construct_sums *sums)
+{
+	uint64_t ticks = 0;
+	for (int i = 0; i < RAW_OVERHEADS; i++)
+		ticks += sums->lost[i];
+	return ticks;
+}
+
+// Leads say nothing where threads run tasks inside the barrier.
+static uint64_t longest_of(const struct member *member)
+{
+	return member->size == 1               ? 0
+	       : LOAD(member->team->has_tasks) ? OMP_LEAD_UNKNOWN
+					       : omp_longest_lead(member);
+}
+
+static bool read_ending(const struct member *member, struct ending *ending)
+{
+	const struct ending *shared = &member->team->endings[member->size % OMP_ENDINGS];
+	if (member->opener_sp || LOAD(shared->serial) != member->serial)
+		return false;
+	*ending = *shared;
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return LOAD(shared->serial) == member->serial;
+}
+
+// When a worker's open wait ended, or `now` if it has not.
+static struct ending ending_of(const struct omp_thread *omp, const struct member *member,
+			       uint64_t now)
+{
+	struct ending ending;
+	if (read_ending(member, &ending)) {
+		ending.ticks = ending.ticks < omp->since ? omp->since : ending.ticks;
+		ending.ticks = ending.ticks > now ? now : ending.ticks;
+		return ending;
+	}
+	// Its ending is overwritten only after other teams have run without this worker.
+	bool is_lost = !member->opener_sp && LOAD(member->team->serial) != member->serial &&
+		       !read_ending(member, &ending);
+	return (struct ending){.ticks = is_lost ? omp->since : now, .longest = OMP_LEAD_UNKNOWN};
+}
+
+// `waited` and `own` are the thread's waits up to `end`: all, and those charged to the region.
+static void add_stay(struct construct_sums *sums, const struct member *member, uint64_t end,
+		     uint64_t waited, uint64_t own)
+{
+	uint64_t stay = ticks_between(member->began, end);
+	sums->totals[RAW_INSIDE_NS] += ticks_between(own - member->own_before, stay);
+	sums->totals[RAW_WORK_NS] += ticks_between(waited - member->waited_before, stay);
+}
+
+// A region that is entered again from inside itself counts once.
+static bool is_outermost(const struct omp_thread *omp, const struct member *member)
+{
+	for (const struct member *outer = omp->members; outer < member; outer++)
+		if (outer->region == member->region)
+			return false;
+	return true;
+}
+
+static void leave(struct omp_thread *omp, uint64_t end)
+{
+	struct member *member = omp_member(omp);
+	if (member->size && is_outermost(omp, member))
+		add_stay(&member->region->sums, member, end, omp->waited,
+			 all_lost(&member->region->sums));
+	STORE(omp->depth, omp->depth - 1);
+}
+
+static void charge_start(struct omp_thread *omp, struct construct *region, uint64_t now)
+{
+	region->sums.lost[RAW_MANAGEMENT] += omp_close_wait(omp, now);
+}
+
+uint64_t omp_charge_wait(struct omp_thread *omp, uint64_t now)
+{
+	struct construct *construct = omp->waiting;
+	note_change(omp);
+	uint64_t ticks = omp_close_wait(omp, now);
+	omp_class_wait(construct, ticks, construct->sums.lost, NULL, 0);
+	note_change(omp);
+	return ticks;
+}
+
+// A worker's last wait, and its idle time from then until `now`.
+static void settle_worker(struct lane *lane, uint64_t now)
+{
+	struct omp_thread *omp = lane->omp;
+	struct member *member = omp_member(omp);
+	struct construct *construct = omp->waiting;
+	struct ending ending =
+		construct ? ending_of(omp, member, now) : (struct ending){.ticks = now};
+	uint64_t ticks = construct ? omp_close_wait(omp, ending.ticks) : 0;
+	if (construct)
+		omp_class_wait(construct, ticks, construct->sums.lost, member, ending.longest);
+	leave(omp, ending.ticks);
+	uint64_t idle = ticks_between(ending.ticks, now);
+	omp->idle->sums.lost[RAW_LIMITED] += idle;
+	STORE(omp->waited, omp->waited + idle);
+	if (construct)
+		omp_place_afterwards(lane, member, construct, ending.node, ticks);
+}
+
+void omp_abandon_wait(struct lane *lane)
+{
+	struct omp_thread *omp = lane->omp;
+	if (!omp || !omp->waiting)
+		return;
+	const struct member *member = omp_member(omp);
+	struct ending ending;
+	if (member && !member->opener_sp &&
+	    (read_ending(member, &ending) || LOAD(member->team->serial) != member->serial)) {
+		note_change(omp);
+		settle_worker(lane, ticks_now());
+		note_change(omp);
+	} else {
+		omp_charge_wait(omp, ticks_now());
+	}
+}
+
+static void settle_all(struct lane *lane, uint64_t now)
+{
+	struct omp_thread *omp = lane->omp;
+	while (omp->depth)
+		if (omp_member(omp)->opener_sp)
+			leave(omp, now);
+		else
+			settle_worker(lane, now);
+	STORE(omp->waiting, NULL);
+	omp->task = NULL;
+	omp->untimed = 0;
+}
+
+void omp_end_thread(struct lane *lane)
+{
+	if (!lane->omp)
+		return;
+	note_change(lane->omp);
+	settle_all(lane, ticks_now());
+	lane->omp->held_count = 0;
+	note_change(lane->omp);
+}
+
+struct node *omp_locate_wait(struct lane *lane, const struct frame *frame)
+{
+	struct omp_thread *omp = lane->omp;
+	if (!omp || !omp->waiting)
+		return NULL;
+	// A region or task that we have no hook for has got this thread, or a signal handler has.
+	if (frame && !omp_runtime_is_embedded && omp_code_owner(frame->pc) == CODE_OF_PROGRAM) {
+		omp_abandon_wait(lane);
+		return NULL;
+	}
+	struct ending ending;
+	const struct construct *construct =
+		omp->depth && read_ending(omp_member(omp), &ending) ? omp->idle : omp->waiting;
+	return tree_child(&lane->tree, tree_root(&lane->tree), RAW_OPENMP, construct->index);
+}
+
+static struct member *push_member(struct omp_thread *omp, struct team *team,
+				  struct construct *region, uint64_t opener_sp, uint64_t began)
+{
+	struct member *member = &omp->members[omp->depth];
+	member->team = team;
+	member->region = region;
+	member->serial = team->serial;
+	member->size = 0;
+	member->opener_sp = opener_sp;
+	member->began = began;
+	member->waited_before = omp->waited;
+	member->own_before = all_lost(&region->sums);
+	member->is_hooked = team->is_hooked;
+	member->single = NULL;
+	member->phase = 1;
+	STORE(omp->depth, omp->depth + 1);
+	return member;
+}
+
+static void begin_phase(const struct omp_thread *omp, struct member *member, uint64_t now)
+{
+	member->phase_began = now;
+	member->locked_before = omp->locked;
+}
+
+static __attribute__((noinline)) bool find_opener(struct lane *lane, struct team *team,
+						  const void *return_address)
+{
+	const struct member *outer = omp_member(lane->omp);
+	walker_from_here(&team->opener, lane->stack);
+	omp_find_caller(&team->opener, return_address, outer ? outer->opener_sp : 0);
+	return team->opener.frame;
+}
+
+struct team *omp_begin_team(struct lane *lane, const void *return_address, const void *body,
+			    bool is_hooked)
+{
+	struct omp_thread *omp = record_of(lane);
+	if (!omp)
+		return NULL;
+	omp_abandon_wait(lane);
+	struct team *team = &omp->teams[omp->depth];
+	bool has_room = !omp->untimed && omp->depth < OMP_MOST_DEPTH && !lane->open_site;
+	struct construct *region =
+		has_room && find_opener(lane, team, return_address)
+			? omp_construct(lane, RAW_OMP_PARALLEL,
+					body ? frames_find((uint64_t)body) : team->opener.frame, 0)
+			: NULL;
+	if (!region) {
+		omp->untimed++;
+		if (!lane->open_site)
+			process_lose(RAW_LOST_CONSTRUCTS);
+		return NULL;
+	}
+	if (!team->master) // written once, so that workers keep their copy of the line
+		team->master = lane;
+	team->outer = omp_member(omp);
+	team->return_address = return_address;
+	uint64_t now = ticks_now();
+	team->frame = region->frame;
+	team->began = now;
+	team->longest[0] = team->longest[1] = 0;
+	team->single_phase = 0;
+	team->has_tasks = false;
+	team->is_hooked = is_hooked;
+	STORE(team->serial, team->serial + 1 ? team->serial + 1 : 1);
+	region->sums.totals[RAW_INSTANCES]++;
+	push_member(omp, team, region, team->opener.registers.value[ARCH_SP], now);
+	omp_open_wait(omp, region, now);
+	return team;
+}
+
+// The cores of the program's first team were there for it from the start.
+static void note_unborn(struct lane *lane, const struct team *team)
+{
+	uint32_t first = LOAD(team->first_serial);
+	if (!team->master->number && !team->outer && lane->times.threads == 1 &&
+	    (!first || first == team->serial))
+		lane->omp->idle->sums.totals[RAW_UNBORN_NS] =
+			ticks_between(team->master->times.at_start.wall, lane->times.at_start.wall);
+}
+
+static struct member *enter_as_worker(struct lane *lane, struct team *team, uint64_t now)
+{
+	struct omp_thread *omp = lane->omp;
+	uint64_t began = team->began, earliest = omp->waiting ? omp->since : lane->first_ticks;
+	began = began < earliest ? earliest : began > now ? now : began;
+	settle_all(lane, began);
+	if (!omp->idle || omp->idle->master != team->master->number) {
+		bool is_first = !omp->idle;
+		struct construct *idle = omp_construct(lane, RAW_OMP_IDLE, frames_at(FRAME_UNKNOWN),
+						       team->master->number);
+		if (!idle)
+			return NULL;
+		STORE(omp->idle, idle);
+		if (is_first)
+			note_unborn(lane, team);
+	}
+	struct construct *region = omp_construct(lane, RAW_OMP_PARALLEL, team->frame, 0);
+	if (!region)
+		return NULL;
+	omp_open_wait(omp, region, began);
+	return push_member(omp, team, region, 0, began);
+}
+
+void omp_enter_team(struct lane *lane, struct team *team, unsigned size)
+{
+	struct omp_thread *omp = record_of(lane);
+	if (!omp)
+		return;
+	uint64_t now = ticks_now();
+	note_change(omp);
+	struct member *member =
+		team->master == lane ? omp_member(omp) : enter_as_worker(lane, team, now);
+	if (member) {
+		member->size = size;
+		if (omp->waiting)
+			charge_start(omp, member->region, now);
+		begin_phase(omp, member, now);
+	}
+	note_change(omp);
+	if (member && !member->region->node)
+		omp_place_here(lane, member->region, 0);
+}
+
+void omp_note_single(struct lane *lane, const struct frame *site, bool runs_it)
+{
+	struct member *member = omp_member(lane->omp);
+	struct construct *single = member->single = omp_construct(lane, RAW_OMP_SINGLE, site, 0);
+	if (!single)
+		return;
+	single->sums.totals[RAW_INSTANCES] += runs_it;
+	if (!single->node)
+		omp_place_here(lane, single, 0);
+	member->runs_single = runs_it;
+	member->single_waited_before = lane->omp->waited;
+	member->single_began = ticks_now();
+}
+
+// libgomp does not say where a single ends. One that others went straight on from to a barrier has
+// no nowait. Returns whether this barrier is its own.
+static bool ends_single(const struct omp_thread *omp, struct member *member, uint64_t now)
+{
+	uint64_t ticks = ticks_between(member->single_began, now);
+	bool is_soon = ticks_to_ns(ticks) < SOON_NS;
+	if (!member->runs_single) {
+		if (is_soon && LOAD(member->team->single_phase) != member->phase)
+			STORE(member->team->single_phase, member->phase);
+		return is_soon;
+	}
+	if (!is_soon && LOAD(member->team->single_phase) != member->phase)
+		return false;
+	member->single->sums.totals[RAW_INSIDE_NS] += ticks;
+	member->single->sums.totals[RAW_WORK_NS] +=
+		ticks_between(omp->waited - member->single_waited_before, ticks);
+	return true;
+}
+
+void omp_begin_barrier(struct lane *lane, const struct frame *site, uint64_t now)
+{
+	struct omp_thread *omp = lane->omp;
+	struct member *member = omp_member(omp);
+	struct construct *construct = omp_construct(lane, RAW_OMP_BARRIER, site, 0);
+	if (construct)
+		construct->sums.totals[RAW_INSTANCES] += member->opener_sp != 0;
+	if (construct && !construct->node)
+		omp_place_here(lane, construct, 0);
+	construct = construct ? construct : member->region;
+	member->lead = ticks_between(member->phase_began, now);
+	member->lead_locked = omp->locked - member->locked_before;
+	if (member->single && ends_single(omp, member, now))
+		construct = member->single;
+	construct->sums.totals[RAW_LEAD_NS] += member->lead;
+	member->single = NULL;
+	omp_offer_lead(member);
+	omp_open_wait(omp, construct, now);
+}
+
+static void close_barrier(struct lane *lane, struct member *member, uint64_t now)
+{
+	struct omp_thread *omp = lane->omp;
+	struct construct *construct = omp->waiting;
+	note_change(omp);
+	uint64_t ticks = omp_close_wait(omp, now);
+	// The shared line is not worth fetching for a wait that cannot be mostly imbalance.
+	omp_class_wait(construct, ticks, construct->sums.lost, member,
+		       ticks_to_ns(ticks) > NS_PER_US ? longest_of(member) : 0);
+	note_change(omp);
+	omp_place_here(lane, construct, ticks);
+}
+
+void omp_end_barrier(struct lane *lane)
+{
+	struct member *member = omp_member(lane->omp);
+	uint64_t now = ticks_now();
+	if (lane->omp->waiting)
+		close_barrier(lane, member, now);
+	member->phase++;
+	begin_phase(lane->omp, member, now);
+}
+
+void omp_end_team(struct lane *lane)
+{
+	struct omp_thread *omp = lane->omp;
+	struct member *member = omp_member(omp);
+	if (omp && omp->untimed) {
+		omp->untimed--;
+		return;
+	}
+	if (!member || !member->opener_sp) // in a child that was forked inside the region
+		return;
+	uint64_t now = ticks_now();
+	struct team *team = member->team;
+	struct construct *region = member->region;
+	if (omp->waiting)
+		close_barrier(lane, member, now);
+	if (member->size > 1) {
+		if (omp_ticks_due(&region->unseen, ticks_between(member->began, now)))
+			region->node = omp_region_node(lane, member);
+		if (!team->first_serial)
+			STORE(team->first_serial, member->serial);
+		struct ending *ending = &team->endings[member->size % OMP_ENDINGS];
+		STORE(ending->serial, 0);
+		__atomic_thread_fence(__ATOMIC_RELEASE);
+		*ending = (struct ending){0, now, longest_of(member), region->node};
+		STORE(ending->serial, member->serial);
+	}
+	note_change(omp);
+	leave(omp, now);
+	note_change(omp);
+}
+
+static void add_open(const struct omp_thread *omp, const struct construct *construct,
+		     struct construct_sums *sums)
+{
+	uint32_t depth = LOAD(omp->depth);
+	const struct construct *waiting = LOAD(omp->waiting);
+	if (!depth)
+		return;
+	const struct member *member = &omp->members[depth - 1];
+	uint64_t now = ticks_now();
+	struct ending ending =
+		waiting ? ending_of(omp, member, now) : (struct ending){.ticks = now};
+	uint64_t ticks = waiting ? ticks_between(LOAD(omp->since), ending.ticks) : 0;
+	if (construct == waiting && !member->size)
+		sums->lost[RAW_MANAGEMENT] += ticks;
+	else if (construct == waiting)
+		omp_class_wait(construct, ticks, sums->lost, member, ending.longest);
+	if (construct == LOAD(omp->idle))
+		sums->lost[RAW_LIMITED] += ticks_between(ending.ticks, now);
+	for (member = omp->members; member < omp->members + depth; member++)
+		if (member->region == construct) {
+			add_stay(sums, member, ending.ticks, LOAD(omp->waited) + ticks,
+				 all_lost(sums));
+			return;
+		}
+}
+
+struct construct_sums omp_sums_now(const struct omp_thread *omp, const struct construct *construct)
+{
+	// A thread that keeps changing has nothing long open, and one that is stopped never ends.
+	for (int tries = 0; tries < 4; tries++) {
+		uint32_t changes = LOAD(omp->changes);
+		struct construct_sums sums = construct->sums;
+		if (changes % 2)
+			continue;
+		add_open(omp, construct, &sums);
+		__atomic_thread_fence(__ATOMIC_ACQUIRE);
+		if (changes == LOAD(omp->changes))
+			return sums;
+	}
+	return construct->sums;
+}

@@ -1,0 +1,32 @@
+// Parallel regions and their barriers, as either runtime reports them. Signal-safe. The calling
+// thread's lane must be busy.
+#pragma once
+
+#include "sampler/safe/lane.h"
+
+// The master, before the runtime starts the team. `body` may be NULL. Returns NULL if the region is
+// not timed; either way it must be ended.
+struct team *omp_begin_team(struct lane *lane, const void *return_address, const void *body,
+			    bool is_hooked);
+void omp_end_team(struct lane *lane);
+// Each member, before it runs the body. A worker is told nothing when its last barrier ends, so it
+// works that out here, at the next region.
+void omp_enter_team(struct lane *lane, struct team *team, unsigned size);
+
+// These need a member. A NULL site stands for the barrier that ends the region.
+void omp_begin_barrier(struct lane *lane, const struct frame *site, uint64_t now);
+void omp_end_barrier(struct lane *lane);
+void omp_note_single(struct lane *lane, const struct frame *site, bool runs_it);
+
+// Ends the open wait and charges it, as far as that can be done before its barrier ends.
+// Returns its length.
+uint64_t omp_charge_wait(struct omp_thread *omp, uint64_t now);
+
+// These three are for any lane. The first is for a thread that turns up in the program's code.
+void omp_abandon_wait(struct lane *lane);
+void omp_end_thread(struct lane *lane);
+// The node for a sample in that frame if the thread is waiting, or else NULL.
+struct node *omp_locate_wait(struct lane *lane, const struct frame *frame);
+
+// With what is still open. Any thread may ask.
+struct construct_sums omp_sums_now(const struct omp_thread *omp, const struct construct *construct);

@@ -1,0 +1,233 @@
+// One bottleneck, chosen by the first argument, or with "clean" as the second its twin without it.
+// Prints the seconds of its two threads that it saw go in that.
+#include "tests/programs/profile/spin.h"
+
+#include <omp.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
+
+enum {
+	THREADS = 2,
+	STEPS = 10
+};
+static const double UNIT = 0.012;
+static bool is_clean;
+static double lost;
+
+static double now(void)
+{
+	return seconds_on(CLOCK_MONOTONIC);
+}
+
+// By the wall, so that a thread that loses its CPU for a moment still ends on time.
+static inline __attribute__((always_inline)) void work_for(double seconds)
+{
+	for (double until = now() + seconds; now() < until;)
+		for (int i = 0; i < 20000; i++)
+			__asm__ volatile("" ::"r"(i));
+}
+
+static __attribute__((noinline)) void work(double seconds)
+{
+	work_for(seconds);
+}
+
+static void lose(double seconds)
+{
+#pragma omp atomic
+	lost += seconds;
+}
+
+static __attribute__((noinline)) void uneven_region(void)
+{
+	double ends[THREADS];
+#pragma omp parallel for schedule(static) // the uneven region
+	for (int i = 0; i < THREADS; i++) {
+		work(is_clean ? 2 * UNIT : i ? 3 * UNIT : UNIT);
+		ends[i] = now();
+	}
+	lose(ends[1] > ends[0] ? ends[1] - ends[0] : ends[0] - ends[1]);
+}
+
+static __attribute__((noinline)) void uneven_loop(void)
+{
+#pragma omp parallel
+	{
+		double end = 0;
+#pragma omp for schedule(static) // the uneven loop
+		for (int i = 0; i < THREADS; i++) {
+			work(is_clean ? UNIT : i ? 0.5 * UNIT : 2.5 * UNIT);
+			end = now();
+		}
+		lose(now() - end);
+#pragma omp for schedule(static)
+		for (int i = 0; i < THREADS; i++)
+			work(UNIT);
+		work(0);
+	}
+}
+
+static __attribute__((noinline)) void contended(void)
+{
+	double began = now();
+#pragma omp parallel
+	{
+		work(is_clean ? 2 * UNIT : UNIT);
+#pragma omp critical // the critical section
+		work(is_clean ? 0 : UNIT);
+	}
+	lose(THREADS * (now() - began - 2 * UNIT));
+}
+
+static omp_lock_t lock;
+static int is_held;
+
+static __attribute__((noinline)) void hog(void)
+{
+	omp_set_lock(&lock); // the holder
+	__atomic_store_n(&is_held, true, __ATOMIC_RELEASE);
+	work(is_clean ? 0 : 2 * UNIT);
+	omp_unset_lock(&lock);
+	work(is_clean ? 3 * UNIT : UNIT);
+}
+
+static __attribute__((noinline)) void victim(void)
+{
+	while (!__atomic_exchange_n(&is_held, false, __ATOMIC_ACQUIRE))
+		;
+	double began = now();
+	omp_set_lock(&lock); // the victim
+	lose(now() - began);
+	omp_unset_lock(&lock);
+	work(is_clean ? 3 * UNIT : UNIT);
+}
+
+static __attribute__((noinline)) void held_lock(void)
+{
+#pragma omp parallel
+	(omp_get_thread_num() ? hog : victim)();
+}
+
+static __attribute__((noinline)) void even_region(double seconds)
+{
+#pragma omp parallel
+	work(seconds);
+}
+
+static __attribute__((noinline)) void prepare(void)
+{
+	double began = now();
+	work(is_clean ? 0 : 1.5 * UNIT); // the serial code
+	lose(now() - began);
+}
+
+static __attribute__((noinline)) void serial(void)
+{
+	prepare();
+	even_region(1.5 * UNIT);
+}
+
+static __attribute__((noinline)) void single(void)
+{
+#pragma omp parallel
+	{
+		double began = now();
+		bool ran_it = false;
+#pragma omp single // the single
+		{
+			work(is_clean ? 0 : 1.5 * UNIT);
+			ran_it = true;
+		}
+		lose(ran_it ? 0 : now() - began);
+		work(1.5 * UNIT);
+	}
+}
+
+// All the work is done inside the barrier and the taskwait.
+static __attribute__((noinline)) void tasks(void)
+{
+#pragma omp parallel
+#pragma omp single
+	{
+		for (int i = 0; i < 60; i++) {
+#pragma omp task // the task
+			work(UNIT / 10);
+		}
+#pragma omp taskwait
+		work(0);
+	}
+}
+
+// The overhead is all the time that the body does not take.
+static __attribute__((noinline)) void fine(void)
+{
+	static _Alignas(128) double inside[THREADS][16];
+	double began = now();
+	inside[0][0] = inside[1][0] = 0;
+	while (now() < began + 3 * UNIT)
+		for (int i = 0; i < (is_clean ? 1 : 100); i++) {
+#pragma omp parallel // the fine region
+			{
+				double start = now();
+				while (now() < start + (is_clean ? 3 * UNIT : 3e-6))
+					;
+				inside[omp_get_thread_num()][0] += now() - start;
+			}
+		}
+	lose(THREADS * (now() - began) - inside[0][0] - inside[1][0]);
+}
+
+#ifdef WITH_MPI
+// Rank 1 is late, and so both of rank 0's threads wait. One more call is made inside a region.
+static __attribute__((noinline)) void hybrid(void)
+{
+	int rank;
+	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	even_region(rank ? 3 * UNIT : UNIT);
+	double began = now();
+	MPI_Barrier(MPI_COMM_WORLD); // outside the region
+	lose(now() - began);
+#pragma omp parallel
+#pragma omp master
+	MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // inside it
+}
+#endif
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*step)(void);
+	} cases[] = {{"region", uneven_region}, {"loop", uneven_loop}, {"critical", contended},
+		     {"lock", held_lock},       {"serial", serial},    {"single", single},
+		     {"tasks", tasks},          {"fine", fine},
+#ifdef WITH_MPI
+		     {"hybrid", hybrid}
+#endif
+	};
+#ifdef WITH_MPI
+	int provided;
+	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+#endif
+	is_clean = argc > 2 && !strcmp(argv[2], "clean");
+	omp_set_num_threads(THREADS);
+	omp_init_lock(&lock);
+	for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
+		for (int step = 0; step < STEPS && !strcmp(argv[1], cases[i].name); step++)
+			cases[i].step();
+	// All of it before there is a team.
+	if (argc > 1 && !strcmp(argv[1], "start")) {
+		for (int step = 0; step < STEPS; step++)
+			prepare();
+		even_region(1.5 * STEPS * UNIT);
+	}
+	printf("lost %.6f\n", lost);
+#ifdef WITH_MPI
+	MPI_Finalize();
+#endif
+	return 0;
+}
