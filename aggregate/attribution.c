@@ -65,6 +65,11 @@ static void link_state(struct walk *walk, int parent, int function)
 static void link_mpi(struct walk *walk, int parent, int function)
 {
 	struct row_key key = key_for(VIEW_MPI, function);
+	// The last call of a region's body may have left no frame of it.
+	if (parent != NONE &&
+	    function_at(walk->profile, context_function(walk->profile, parent))->kind ==
+		    FUNCTION_OPENMP)
+		parent = context_at(walk->profile, parent)->parent;
 	if (parent != NONE) {
 		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));
 		key.location =

@@ -73,7 +73,8 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 		.openmp_serial = share(parallel_s, account.outside_s),
 		.openmp_load_balance = share(balanced_s, parallel_s),
 		.openmp_communication = share(balanced_s - account.overhead_s, balanced_s)};
-	if (!account.has_mpi || !run_of(profile)->has_waits)
+	// The first profiles did not tell the set-up apart.
+	if (!account.has_mpi || (!run_of(profile)->has_waits && overview->job.sums.setup_s <= 0))
 		e.mpi_load_balance = e.mpi_communication = NAN;
 	if (!account.has_teams)
 		e.openmp_serial = e.openmp_load_balance = e.openmp_communication = NAN;

@@ -131,14 +131,19 @@ static void add_time(GByteArray *values, int context, uint64_t samples, double n
 			      (struct value){context, METRIC_TIME, samples, amount_from(ns)});
 }
 
+static int context_or_runtime(struct import *import, const struct placed_node *placed)
+{
+	return placed->is_runtime ? openmp_context(import->places, placed->context, RAW_OMP_RUNTIME,
+						   placed->region)
+				  : placed->context;
+}
+
 static int sample_context(struct import *import, const struct placed_node *placed)
 {
-	if (placed->is_runtime)
-		return openmp_context(import->places, placed->context, RAW_OMP_RUNTIME,
-				      placed->region);
-	return placed->is_profiler || placed->context == NONE
+	int context = context_or_runtime(import, placed);
+	return placed->is_profiler || context == NONE
 		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER, placed->region)
-		       : placed->context;
+		       : context;
 }
 
 static void add_events(struct import *import)
@@ -286,8 +291,11 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 		if (raw_node_at(raw, i)->kind == RAW_CELL &&
 		    (int)raw_node_at(raw, i)->which == near_metric)
 			add_time(values,
-				 named_context(import, has_place ? import->nodes[i].context : NONE,
-					       FUNCTION_STATE, state, import->nodes[i].region),
+				 named_context(
+					 import,
+					 has_place ? context_or_runtime(import, &import->nodes[i])
+						   : NONE,
+					 FUNCTION_STATE, state, import->nodes[i].region),
 				 0, placed * (double)raw_node_at(raw, i)->value / noticed);
 	if (amount_from(ns - placed))
 		add_time(values, named_context(import, NONE, FUNCTION_STATE, state, NONE), 0,

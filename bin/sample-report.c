@@ -43,6 +43,8 @@ static const struct cli cli = {
 	"                    durations  how long the calls at each site took\n"
 	"                    sizes      the sizes of messages and collectives\n"
 	"                    traffic    who sent how much to whom\n"
+	"                    openmp     OpenMP's constructs, and each thread's waiting there\n"
+	"                    efficiency the parallel efficiency and its factors\n"
 	"                    regions    the phases that the program named\n"
 	"                    states     time in the kernel, blocked or without a CPU, and near "
 	"what\n"

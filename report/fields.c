@@ -115,7 +115,8 @@ const char *function_kind_name(enum function_kind kind)
 	static const char *const kinds[] = {[FUNCTION_CODE] = "code",
 					    [FUNCTION_MPI] = "mpi",
 					    [FUNCTION_STATE] = "state",
-					    [FUNCTION_MARK] = "mark", [FUNCTION_OPENMP] = "openmp"};
+					    [FUNCTION_MARK] = "mark",
+					    [FUNCTION_OPENMP] = "openmp"};
 	return kinds[kind];
 }
 

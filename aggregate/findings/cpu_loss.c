@@ -70,7 +70,8 @@ static void index_threads(struct reckoning *reckoning)
 
 static double most_outside_calls(const struct thread *thread)
 {
-	return CLAMP(thread->wall_s - thread->compute_s - thread->mpi_s, 0, thread->waiting_s);
+	return CLAMP(thread->wall_s - thread->compute_s - thread->mpi_s - thread->openmp_s, 0,
+		     thread->waiting_s);
 }
 
 // How much of the time without a CPU fell outside calls is known only for all threads together.

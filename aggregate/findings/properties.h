@@ -13,6 +13,15 @@ void find_small_messages(struct inquiry *inquiry);
 // Where both hold, a wait is the cost of small messages, and no finding of its own.
 bool has_many_small_messages(const struct inquiry *inquiry);
 bool wait_is_latency(const struct profile *profile, const struct waiting *wait);
+// openmp.c
+void find_omp_imbalance(struct inquiry *inquiry);
+void find_omp_contention(struct inquiry *inquiry);
+void find_omp_fine_grain(struct inquiry *inquiry);
+void find_omp_singles(struct inquiry *inquiry); // a part of the next
+// omp_serial.c
+void find_omp_serial(struct inquiry *inquiry);
+// The seconds of all threads for each second in an MPI site, with those that it keeps idle.
+double site_idle_factor(const struct row *site);
 // lost_cpu.c
 void find_lost_cpu(struct inquiry *inquiry);
 // placement.c

@@ -14,6 +14,7 @@ static bool is_in_runtime(const struct profile *profile, int context)
 		if (function_is_users(profile, id))
 			return false;
 		if (function_at(profile, id)->kind == FUNCTION_MPI ||
+		    function_at(profile, id)->kind == FUNCTION_OPENMP ||
 		    module_is_openmp(profile, function_at(profile, id)->module))
 			return true;
 	}
@@ -104,7 +105,7 @@ static bool uses_openmp(const struct profile *profile)
 // An OpenMP team works while its first thread does, but other threads may take turns.
 static double time_at_a_standstill(const struct inquiry *inquiry, const struct rank_overview *rank)
 {
-	bool has_team = uses_openmp(inquiry->profile);
+	bool has_team = rank->sums.in_teams || uses_openmp(inquiry->profile);
 	double team_s = 0, others_s = 0;
 	for (guint i = rank->first_thread; i < rank->first_thread + rank->thread_count; i++) {
 		const struct thread *thread = thread_at(

@@ -70,6 +70,12 @@ static GArray *bundle_waits(const struct inquiry *inquiry)
 	return bundles;
 }
 
+// A rank's idle threads wait with it.
+static double severity_of(const struct profile *profile, const struct bundle *bundle)
+{
+	return bundle->seconds * site_idle_factor(row_at(profile, bundle->main->site));
+}
+
 static bool is_sporadic(const struct bundle *bundle)
 {
 	return bundle->sporadic_s > bundle->seconds / 2;
@@ -158,7 +164,8 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	const struct waiting *main = bundle->main;
 	const struct row_key *site = &row_at(profile, main->site)->key;
 	bool is_estimate = bundle->estimated_s > bundle->seconds / 10;
-	struct finding *finding = inquiry_add(inquiry, bundle->seconds, is_estimate ? 0.8 : 1);
+	struct finding *finding =
+		inquiry_add(inquiry, severity_of(profile, bundle), is_estimate ? 0.8 : 1);
 	finding->context = main_path(profile, bundle);
 	finding->what = describe_wait(inquiry, bundle, finding->context);
 	finding->why = cause_in_words(profile, main);
@@ -186,7 +193,7 @@ static void find_waits(struct inquiry *inquiry, unsigned kinds)
 	g_autoptr(GArray) bundles = bundle_waits(inquiry);
 	for (guint i = 0; i < bundles->len; i++) {
 		const struct bundle *bundle = &g_array_index(bundles, struct bundle, i);
-		if (inquiry_is_worth(inquiry, bundle->seconds) &&
+		if (inquiry_is_worth(inquiry, severity_of(inquiry->profile, bundle)) &&
 		    (is_imbalance(bundle) ? !kinds : kinds >> bundle->main->kind & 1))
 			add_bundle(inquiry, bundle);
 	}

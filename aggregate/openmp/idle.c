@@ -22,17 +22,22 @@ static bool is_in_team(const struct profile *profile, int context)
 	return false;
 }
 
+static bool is_no_place(const struct profile *profile, int context)
+{
+	enum function_kind kind = function_at(profile, context_function(profile, context))->kind;
+	return kind == FUNCTION_STATE || kind == FUNCTION_OPENMP;
+}
+
 // A state counts for the code that it was near. Lost CPU time has none, and is no code's fault.
 static void add_places(const struct profile *profile, const GByteArray *values, GArray *serial)
 {
 	struct cursor cursor = cursor_over(values->data, values->len);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context;
-		enum function_kind kind =
-			function_at(profile, context_function(profile, context))->kind;
+
 		if (value.metric != METRIC_TIME || !value.amount || is_in_team(profile, context))
 			continue;
-		if (kind == FUNCTION_STATE || kind == FUNCTION_OPENMP)
+		while (context != NONE && is_no_place(profile, context))
 			context = context_at(profile, context)->parent;
 		if (context != NONE)
 			g_array_append_vals(

@@ -116,7 +116,7 @@ static void add_construct(struct import *import, guint index, GByteArray *packed
 	construct_values_append(packed, &value);
 	if (import->stacks[index].ns == 0)
 		add_time(import, value.context, lost_ns);
-	if (construct->is_open && import->raw->alive && !import->raw->faulted) {
+	if (construct->is_open && import->raw->alive) {
 		thread->last_context = value.context;
 		thread->unseen_s = 0;
 	}
@@ -148,5 +148,5 @@ void openmp_import(struct places *places, const struct imported_process *process
 	for (guint i = 0; i < raw->constructs->len; i++)
 		add_construct(&import, i, packed);
 	result->constructs = g_byte_array_free_to_bytes(packed);
-	result->thread.working |= raw->number > 0;
+	result->thread.working = true;
 }

@@ -86,9 +86,17 @@ static const struct directive *vote_of(const struct election *election, guint in
 				: directive_around(election->directives, election->kind,
 						   place.frames[i].line);
 		if (directive)
-			return directive->is_barrier ? NULL : directive;
+			return directive;
 	}
 	return NULL;
+}
+
+// Code without a line shows that of the code before it, so only the start of a run of one line says
+// anything.
+static bool starts_line(const struct election *election, guint index)
+{
+	const struct code_instruction *at = code_at(election, index);
+	return !index || at->line != at[-1].line || at->file != at[-1].file;
 }
 
 static const struct directive *elect(struct election election, uint64_t site)
@@ -104,14 +112,41 @@ static const struct directive *elect(struct election election, uint64_t site)
 	guint call = index_of(&election, site);
 	is_reached[call] = true;
 	reach_voters(&election);
-	const struct directive *first = (const void *)election.directives->data, *winner = NULL;
+	guint start = call;
+	while (!starts_line(&election, start) && is_reached[start])
+		start--;
+	const struct directive *first = (const void *)election.directives->data,
+			       *winner = vote_of(&election, call);
+	if (winner && winner->is_barrier && is_reached[start])
+		return winner;
+	winner = NULL;
 	for (guint i = 0; i < code->len; i++) {
 		const struct directive *vote =
-			is_reached[i] && i != call ? vote_of(&election, i) : NULL;
-		if (vote && ++votes[vote - first] > (winner ? votes[winner - first] : 0))
+			is_reached[i] && starts_line(&election, i) ? vote_of(&election, i) : NULL;
+		if (vote && !vote->is_barrier &&
+		    ++votes[vote - first] > (winner ? votes[winner - first] : 0))
 			winner = vote;
 	}
+	// Those that skip a single may have a copy of its barrier to themselves.
+	for (guint i = 0; !winner && election.kind == RAW_OMP_BARRIER && i < code->len; i++)
+		if (is_reached[i] && strstr(code_at(&election, i)->text, "<GOMP_single_start")) {
+			election.kind = RAW_OMP_SINGLE;
+			winner = elect(election, code_at(&election, i)->address);
+		}
 	return winner;
+}
+
+// The next one of that kind in the same parallel region, or NULL.
+static const struct directive *directive_after(const GArray *directives,
+					       enum raw_construct_kind kind, int line)
+{
+	const struct directive *region = directive_around(directives, RAW_OMP_PARALLEL, line);
+	for (guint i = 0; region && i < directives->len; i++) {
+		const struct directive *next = &g_array_index(directives, struct directive, i);
+		if (next->kinds >> kind & 1 && next->line > line && next->line < region->last_line)
+			return next;
+	}
+	return NULL;
 }
 
 static bool is_gccs(const struct profile *profile, const struct function *function)
@@ -156,13 +191,15 @@ void construct_line_mend(struct places *places, int id, enum raw_construct_kind 
 	const struct directive *found =
 		file_id == frame->file ? directive_around(directives, kind, frame->line) : NULL;
 	bool has_own_line = is_body || !is_gccs(profile, compiled) || kind == RAW_OMP_CRITICAL ||
-			    kind == RAW_OMP_TASKLOOP || (found && found->is_barrier);
+			    kind == RAW_OMP_TASKLOOP;
 	if (directives->len && !has_own_line) {
 		const struct directive *elected =
 			elect((struct election){binary, .directives = directives,
 						.path = file->path, .kind = kind},
 			      (uint64_t)location->address);
 		found = elected ? elected : found;
+		if (!found && kind != RAW_OMP_BARRIER && file_id == frame->file)
+			found = directive_after(directives, kind, frame->line);
 	}
 	if (found)
 		*frame = (struct frame){frame->function, file_id, found->line};

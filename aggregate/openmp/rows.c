@@ -157,6 +157,12 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 	row->time_s += (double)value->totals[RAW_INSIDE_NS] / 1e9 + lost_s;
 	row->work_s += work_s;
 	row->lost_cpu_s += (lost[RAW_SYNCHRONISATION] + lost[RAW_LIMITED]) * (1 - kept);
+	// A wait for tasks, as after many a single, has no leads to tell its cause from a late
+	// waking.
+	const struct thread *thread = thread_at(summing->profile, thread_id);
+	if ((value->kind >= RAW_OMP_TASK || value->kind == RAW_OMP_SINGLE) && thread->wall_s > 0)
+		row->lost_cpu_s += (lost[RAW_IMBALANCE] + kept * lost[RAW_LIMITED]) *
+				   MIN(2 * thread->waiting_s / thread->wall_s, 1);
 	take_if_heaviest(summing, id, value->context, lost_s);
 	add_share(summing, id, thread_id, work_s, lost_s);
 	add_lead(summing, id, thread_id, lead_s, kept);

@@ -46,10 +46,15 @@ struct region_call {
 	bool has_begun;
 };
 
-static struct region_call begin_region(const void *caller, body_function *body, void *data)
+// Inlined, so that the opener is the hook's own frame.
+static inline __attribute__((always_inline)) struct region_call begin_region(body_function *body,
+									     void *data)
 {
+	struct registers here;
+	arch_registers_here(&here);
+	struct opener opener = opener_from(&here);
 	ENTERED lane = lane_enter();
-	struct team *team = lane ? omp_begin_team(lane, caller, (const void *)body, true) : NULL;
+	struct team *team = lane ? omp_begin_team(lane, &opener, (uint64_t)body, true) : NULL;
 	if (!team)
 		return (struct region_call){body, data, lane};
 	team->body = body;
@@ -68,7 +73,7 @@ static void end_region(const struct region_call *call)
 #define REGION(name, parameters, arguments)                                                        \
 	HOOK(void, name, body_function *body, void *data, unsigned threads, UNPACK parameters)     \
 	{                                                                                          \
-		struct region_call call = begin_region(CALLER, body, data);                        \
+		struct region_call call = begin_region(body, data);                                \
 		next_##name(call.body, call.data, threads, UNPACK arguments);                      \
 		end_region(&call);                                                                 \
 	}
@@ -95,7 +100,7 @@ LOOP_WITHOUT_CHUNK(maybe_nonmonotonic_runtime)
 HOOK(unsigned, GOMP_parallel_reductions, body_function *body, void *data, unsigned threads,
      unsigned flags)
 {
-	struct region_call call = begin_region(CALLER, body, data);
+	struct region_call call = begin_region(body, data);
 	if (call.body != body)
 		((struct team *)call.data)->first_word = *(void **)data;
 	unsigned size = next_GOMP_parallel_reductions(call.body, call.data, threads, flags);

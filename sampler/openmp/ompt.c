@@ -11,7 +11,10 @@
 #define UNUSED __attribute__((unused))
 
 // For fork_call.S.
-THREAD_LOCAL const void *ompt_next_body;
+THREAD_LOCAL struct fork_call {
+	uint64_t body;
+	struct opener opener; // its stack pointer is 0 where that is not noted
+} ompt_fork_call;
 const void *next___kmpc_fork_call;
 void hook___kmpc_fork_call(void);
 LIST_HOOK(__kmpc_fork_call);
@@ -22,15 +25,34 @@ static const struct member *hooked_member(const struct lane *lane)
 	return member && member->is_hooked && !lane->omp->untimed ? member : NULL;
 }
 
+static __attribute__((noinline)) bool walk_to_opener(struct lane *lane, const void *caller,
+						     struct opener *opener)
+{
+	const struct member *outer = omp_member(lane->omp);
+	struct walker walker;
+	walker_from_here(&walker, lane->stack);
+	omp_find_caller(&walker, caller, outer ? outer->opener_sp : 0);
+	*opener = opener_from(&walker.registers);
+	opener->pc = walker.frame ? walker.frame->pc : 0;
+	return walker.frame;
+}
+
 static void begin_parallel(union ompt_data *task UNUSED, const void *frame UNUSED,
 			   union ompt_data *parallel, unsigned threads UNUSED, int flags,
 			   const void *caller)
 {
-	const void *body = ompt_next_body;
-	ompt_next_body = parallel->pointer = NULL;
+	struct fork_call call = ompt_fork_call;
+	ompt_fork_call.body = ompt_fork_call.opener.sp = 0;
+	parallel->pointer = NULL;
 	ENTERED lane = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : lane_enter();
-	if (lane && !(hooked_member(lane) && !hooked_member(lane)->size))
-		parallel->pointer = omp_begin_team(lane, caller, body, false);
+	if (!lane || (hooked_member(lane) && !hooked_member(lane)->size))
+		return;
+	bool has_opener = call.opener.sp || walk_to_opener(lane, caller, &call.opener);
+	struct team *team = parallel->pointer =
+		omp_begin_team(lane, has_opener ? &call.opener : NULL,
+			       call.body ? call.body : call.opener.pc, false);
+	if (team)
+		team->return_address = caller;
 }
 
 static void end_parallel(union ompt_data *parallel UNUSED, union ompt_data *task UNUSED, int flags,

@@ -23,9 +23,17 @@ void omp_push_opener(struct lane *lane, const struct member *member)
 			return;
 		}
 		push_region(lane, team->frame, member->size == 1);
-		struct walker walker = team->opener;
-		tree_push_frames(&lane->tree, &walker, team->outer ? team->outer->opener_sp : 0,
-				 NULL);
+		struct walker walker;
+		walker.registers.pc = team->opener.pc;
+		walker.registers.value[ARCH_SP] = team->opener.sp;
+		for (int i = 0; i < ARCH_KEPT; i++)
+			walker.registers.value[arch_kept[i]] = team->opener.kept[i];
+		walker_from_registers(&walker, team->master->stack);
+		if (walker.frame)
+			tree_push_frames(&lane->tree, &walker,
+					 team->outer ? team->outer->opener_sp : 0, NULL);
+		else
+			tree_push(&lane->tree, RAW_MARK, RAW_MARK_INCOMPLETE);
 	}
 }
 

@@ -209,16 +209,7 @@ static void begin_phase(const struct omp_thread *omp, struct member *member, uin
 	member->locked_before = omp->locked;
 }
 
-static __attribute__((noinline)) bool find_opener(struct lane *lane, struct team *team,
-						  const void *return_address)
-{
-	const struct member *outer = omp_member(lane->omp);
-	walker_from_here(&team->opener, lane->stack);
-	omp_find_caller(&team->opener, return_address, outer ? outer->opener_sp : 0);
-	return team->opener.frame;
-}
-
-struct team *omp_begin_team(struct lane *lane, const void *return_address, const void *body,
+struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint64_t site,
 			    bool is_hooked)
 {
 	struct omp_thread *omp = record_of(lane);
@@ -228,10 +219,8 @@ struct team *omp_begin_team(struct lane *lane, const void *return_address, const
 	struct team *team = &omp->teams[omp->depth];
 	bool has_room = !omp->untimed && omp->depth < OMP_MOST_DEPTH && !lane->open_site;
 	struct construct *region =
-		has_room && find_opener(lane, team, return_address)
-			? omp_construct(lane, RAW_OMP_PARALLEL,
-					body ? frames_find((uint64_t)body) : team->opener.frame, 0)
-			: NULL;
+		has_room && opener ? omp_construct(lane, RAW_OMP_PARALLEL, frames_find(site), 0)
+				   : NULL;
 	if (!region) {
 		omp->untimed++;
 		if (!lane->open_site)
@@ -241,7 +230,7 @@ struct team *omp_begin_team(struct lane *lane, const void *return_address, const
 	if (!team->master) // written once, so that workers keep their copy of the line
 		team->master = lane;
 	team->outer = omp_member(omp);
-	team->return_address = return_address;
+	team->opener = *opener;
 	uint64_t now = ticks_now();
 	team->frame = region->frame;
 	team->began = now;
@@ -251,7 +240,7 @@ struct team *omp_begin_team(struct lane *lane, const void *return_address, const
 	team->is_hooked = is_hooked;
 	STORE(team->serial, team->serial + 1 ? team->serial + 1 : 1);
 	region->sums.totals[RAW_INSTANCES]++;
-	push_member(omp, team, region, team->opener.registers.value[ARCH_SP], now);
+	push_member(omp, team, region, opener->sp, now);
 	omp_open_wait(omp, region, now);
 	return team;
 }

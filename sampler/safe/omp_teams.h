@@ -4,9 +4,9 @@
 
 #include "sampler/safe/lane.h"
 
-// The master, before the runtime starts the team. `body` may be NULL. Returns NULL if the region is
-// not timed; either way it must be ended.
-struct team *omp_begin_team(struct lane *lane, const void *return_address, const void *body,
+// The master, before the runtime starts the team. `site` is an address that names the region.
+// Returns NULL if it is not timed, as without an opener; either way it must be ended.
+struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint64_t site,
 			    bool is_hooked);
 void omp_end_team(struct lane *lane);
 // Each member, before it runs the body. A worker is told nothing when its last barrier ends, so it

@@ -27,6 +27,19 @@ struct construct {
 	uint64_t written;  // belongs to the raw writer
 };
 
+// A frame that lasts as long as a parallel region, with what a walk from it needs.
+struct opener {
+	uint64_t pc, sp, kept[ARCH_KEPT];
+};
+
+static inline struct opener opener_from(const struct registers *registers)
+{
+	struct opener opener = {registers->pc, registers->value[ARCH_SP], {0}};
+	for (int i = 0; i < ARCH_KEPT; i++)
+		opener.kept[i] = registers->value[arch_kept[i]];
+	return opener;
+}
+
 // One run of a parallel region. It belongs to the master, who uses it again for the next; what
 // changes is grouped so that a worker has few cache lines to fetch.
 struct team {
@@ -53,9 +66,9 @@ struct team {
 	uint32_t first_serial; // of the first run that had workers
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
-	_Alignas(CACHE_LINE) struct walker opener;
+	_Alignas(CACHE_LINE) struct opener opener;
 	const struct member *outer; // the master's place in the enclosing team, or NULL
-	const void *return_address;
+	const void *return_address; // for ompt.c
 };
 
 // A thread's place in a team. A phase is the stretch up to a barrier.

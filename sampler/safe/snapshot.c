@@ -193,6 +193,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	struct times *times = &lane->times;
 	times_refresh(times,
 		      LOAD(lane->outside_ns) + ticks_to_ns(lane_call_ticks(lane, ticks_now())),
+		      ticks_to_ns(omp_waited_ticks(LOAD(lane->omp), ticks_now())),
 		      lane->events.source == RAW_TIMER);
 	if (!times->threads || (!whole && times->total.wall == times->written_wall))
 		return;

@@ -116,7 +116,8 @@ static void read_affinity(struct times *times)
 	times->cpus[length] = '\0';
 }
 
-void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sampled)
+void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_ns,
+		   bool kernel_is_sampled)
 {
 	read_affinity(times);
 	struct thread_clocks total;
@@ -128,15 +129,21 @@ void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sa
 	struct thread_clocks step = difference(total, times->total);
 	uint64_t kernel = kernel_is_sampled ? 0 : step.kernel;
 	uint64_t blocked = excess(step.wall, step.cpu + step.waiting);
-	uint64_t pauses = kernel + step.waiting + blocked;
+	// OpenMP's waits mostly sleep, so they are the first to be taken for what was blocked.
+	uint64_t awake = excess(blocked, excess(openmp_ns, times->openmp_ns)),
+		 asleep = blocked - awake;
+	uint64_t pauses = kernel + step.waiting + awake;
 	uint64_t unexplained = excess(step.wall, excess(explained_ns, times->explained_ns));
 	if (pauses) {
 		uint64_t outside = unexplained < pauses ? unexplained : pauses;
 		times->outside_kernel += scaled(kernel, outside, pauses);
 		times->outside_waiting += scaled(step.waiting, outside, pauses);
-		times->outside_blocked += scaled(blocked, outside, pauses);
+		times->outside_blocked += scaled(awake, outside, pauses);
 	}
+	unexplained = excess(unexplained, pauses);
+	times->outside_blocked += unexplained < asleep ? unexplained : asleep;
 	total.waiting = times->total.waiting + step.waiting; // a failed reading must not undo it
 	times->total = total;
 	times->explained_ns = explained_ns;
+	times->openmp_ns = openmp_ns;
 }

@@ -17,7 +17,7 @@ struct times {
 
 	// These belong to the raw writer.
 	struct thread_clocks total;
-	uint64_t explained_ns, written_wall;
+	uint64_t explained_ns, openmp_ns, written_wall;
 	uint64_t outside_kernel, outside_waiting, outside_blocked;
 	char cpus[1024 / 4 + 1]; // as in RAW_TIMES
 };
@@ -30,5 +30,7 @@ void times_stop(struct times *times, bool may_open_files);
 uint64_t times_own_user_ns(void);
 
 // Brings `total` and the outside shares up to date, from any thread. `explained_ns` is the time
-// that samples outside calls and the calls' own timers have accounted for so far.
-void times_refresh(struct times *times, uint64_t explained_ns, bool kernel_is_sampled);
+// that samples outside calls and the calls' own timers have accounted for so far, and `openmp_ns`
+// OpenMP's part of it.
+void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_ns,
+		   bool kernel_is_sampled);

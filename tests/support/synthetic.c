@@ -82,6 +82,15 @@ static void put_stack(struct progress *progress, char *line)
 			*symbol = '\0';
 			progress->address = address_of(*name, symbol + 1);
 		}
+		if (**name == '#') {
+			node = put_node(progress, node, RAW_OPENMP,
+					g_ascii_strtoull(*name + 1, NULL, 10));
+			if (name[1])
+				continue;
+			node = put_node(progress, node, RAW_CELL, RAW_CALL_NS);
+			raw_put(&writer, RAW_VALUE, N(node), N(1), N(ms * MS));
+			return;
+		}
 		if (g_str_equal(*name, "copies")) {
 			node = put_node(progress, 0, RAW_MARK, RAW_MARK_PROFILER);
 			continue;
@@ -110,6 +119,23 @@ static void put_stack(struct progress *progress, char *line)
 	progress->ns += ms * MS;
 }
 
+static void put_construct(struct progress *progress, unsigned index,
+			  const struct synthetic_construct *construct)
+{
+	unsigned module = *construct->site ? module_of(progress, construct->site) : 0;
+	unsigned holder = construct->holder ? module_of(progress, construct->holder) : 0;
+	struct raw_field fields[8 + RAW_TOTALS + RAW_OVERHEADS] = {
+		N(index), N(construct->kind), N(module),  N(ADDRESS),
+		N(0),     N(holder),          N(ADDRESS), N(0)};
+	for (int i = 0; i < RAW_TOTALS; i++)
+		fields[8 + i] = N((uint64_t)construct->totals[i] * (i == RAW_INSTANCES ? 1 : MS));
+	for (int i = 0; i < RAW_OVERHEADS; i++) {
+		fields[8 + RAW_TOTALS + i] = N((uint64_t)construct->lost[i] * MS);
+		progress->ns += (uint64_t)construct->lost[i] * MS;
+	}
+	raw_writer_put(&writer, RAW_CONSTRUCT, fields, G_N_ELEMENTS(fields));
+}
+
 // Each block has a module of its own.
 static void put_block(unsigned index, const char *line)
 {
@@ -134,6 +160,10 @@ static uint64_t put_thread(GHashTable *modules, unsigned number,
 	const struct synthetic_thread *thread = &process->threads[number];
 	struct progress progress = {.modules = modules, .events = process->events};
 	raw_put(&writer, RAW_THREAD, N(number));
+	for (unsigned i = 0; i < G_N_ELEMENTS(thread->constructs) && thread->constructs[i].site;
+	     i++)
+		put_construct(&progress, i, &thread->constructs[i]);
+	uint64_t asleep = progress.ns, waiting = (uint64_t)thread->without_cpu_ms * MS;
 	g_auto(GStrv) lines = g_strsplit(thread->stacks, "\n", -1);
 	for (char **line = lines; *line; line++)
 		if (**line)
@@ -146,11 +176,11 @@ static uint64_t put_thread(GHashTable *modules, unsigned number,
 		if (!process->events[i].error)
 			raw_put(&writer, RAW_COUNT, N(i), N(progress.counts[i]), N(progress.ns),
 				N(progress.ns * process->events[i].running_pct / 100));
-	raw_put(&writer, RAW_TIMES, N(source_of(process)), N(1), N(progress.ns + blocked),
-		N(progress.ns), N(progress.ns), N(0), N(0), N(0), N(0), N(blocked), N(0), N(0),
-		N(0), N(0), N(0), N(0), N(process->clock_khz));
+	raw_put(&writer, RAW_TIMES, N(source_of(process)), N(1), N(progress.ns + blocked + waiting),
+		N(progress.ns - asleep), N(progress.ns - asleep), N(0), N(waiting), N(0),
+		N(waiting), N(blocked), N(0), N(0), N(0), N(0), N(0), N(0), N(process->clock_khz));
 	assert_int_equal(raw_writer_end(&writer), 0);
-	return progress.ns + blocked;
+	return progress.ns + blocked + waiting;
 }
 
 void synthetic_write(const char *path, const struct synthetic_process *process)

@@ -4,6 +4,15 @@
 
 #include "sampler/raw_format.h"
 
+// In a thread's stacks, #N is its Nth construct: a parallel region among the frames, or at the end
+// the place of its waiting, where MS is only a weight.
+struct synthetic_construct {
+	const char *site; // a frame, or "" for an idle thread of thread 0; NULL ends the list
+	enum raw_construct_kind kind;
+	int totals[RAW_TOTALS], lost[RAW_OVERHEADS]; // times in ms
+	const char *holder;
+};
+
 struct synthetic_thread {
 	// Lines of "main;solve;kernel MS", each a stack with that many samples of 1 ms; a last name
 	// that starts with MPI_ is one call of that length. The frame NAME is reported as "[NAME]".
@@ -14,6 +23,8 @@ struct synthetic_thread {
 	// falls" or " repeats" for those kinds. In `stacks`, the frame FILE@SYMBOL is real code
 	// too, and the stack "copies" is the counted code.
 	const char *blocks;
+	struct synthetic_construct constructs[6];
+	int without_cpu_ms;
 };
 
 struct synthetic_event {

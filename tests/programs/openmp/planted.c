@@ -154,7 +154,7 @@ static __attribute__((noinline)) void tasks(void)
 #pragma omp single
 	{
 		for (int i = 0; i < 60; i++) {
-#pragma omp task // the task
+#pragma omp task // one of the tasks
 			work(UNIT / 10);
 		}
 #pragma omp taskwait
@@ -192,8 +192,12 @@ static __attribute__((noinline)) void hybrid(void)
 	MPI_Barrier(MPI_COMM_WORLD); // outside the region
 	lose(now() - began);
 #pragma omp parallel
+	{
 #pragma omp master
-	MPI_Allreduce(MPI_IN_PLACE, &rank, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD); // inside it
+		MPI_Bcast(&rank, 1, MPI_INT, 0, MPI_COMM_WORLD); // inside it
+#pragma omp barrier
+		work(0);
+	}
 }
 #endif
 

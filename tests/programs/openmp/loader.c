@@ -1,0 +1,21 @@
+// A program without OpenMP that loads libraries as Python does, lazily if the first argument says
+// so.
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+
+extern void GOMP_barrier(void) __attribute__((weak));
+
+int main(int argc, char **argv)
+{
+	printf("sees %d %d\n", GOMP_barrier != NULL, dlsym(RTLD_DEFAULT, "omp_set_lock") != NULL);
+	for (int i = 2; i < argc; i++) {
+		void *library = dlopen(
+			argv[i], RTLD_LOCAL | (strcmp(argv[1], "lazy") ? RTLD_NOW : RTLD_LAZY));
+		int (*team_sum)(void) = library ? dlsym(library, "team_sum") : NULL;
+		if (!team_sum)
+			return 1;
+		printf("%d %d\n", team_sum(), team_sum());
+	}
+	return 0;
+}

@@ -1,0 +1,56 @@
+// More planted OpenMP bottlenecks.
+#include "tests/scenario/openmp_planted.h"
+
+static void an_uneven_loop_is_found_at_its_directive(void **state)
+{
+	struct planted planted = plant(state, "", "loop");
+	assert_found(planted, "omp_imbalance", "the uneven loop");
+	assert_near(
+		percent_of(planted,
+			   construct_at(planted.report, "barrier", planted_line("the uneven loop")),
+			   "wait_s"),
+		planted.lost_pct, 1);
+	assert_twin_is_clean("loop", "omp_imbalance");
+}
+
+static void a_wait_for_a_lock_is_charged_to_its_holder(void **state)
+{
+	struct planted planted = plant(state, "", "lock");
+	json_t *finding = assert_found(planted, "omp_contention", "the victim");
+	if (finding)
+		assert_string_equal(string_of(finding, "cause_function"), "hog");
+	assert_near(percent_of(planted,
+			       construct_at(planted.report, "lock", planted_line("the holder")),
+			       "caused_s"),
+		    planted.lost_pct, 1);
+	assert_twin_is_clean("lock", "omp_contention");
+}
+
+static void a_long_single_is_serial_code(void **state)
+{
+	assert_found(plant(state, "", "single"), "omp_serial", "the single");
+	assert_twin_is_clean("single", "omp_serial");
+}
+
+static void tasks_that_run_inside_a_wait_are_work(void **state)
+{
+	struct planted planted = plant(state, "", "tasks");
+	json_t *task = construct_at(planted.report, "task", planted_line("one of the tasks"));
+	assert_near(number_of(task, "count"), 600, 0);
+	assert_between(number_of(task, "time_s"), 0.72, planted.all_s);
+	assert_between(100 * sum_over(planted.report, "openmp", "wait_s") / planted.all_s, 0,
+		       101 - percent_of(planted, task, "time_s"));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		BOTH_RUNTIMES_TEST(an_uneven_loop_is_found_at_its_directive),
+		BOTH_RUNTIMES_TEST(a_wait_for_a_lock_is_charged_to_its_holder),
+		BOTH_RUNTIMES_TEST(a_long_single_is_serial_code),
+		BOTH_RUNTIMES_TEST(tasks_that_run_inside_a_wait_are_work),
+		RUNTIME_TEST(an_uneven_loop_is_found_at_its_directive, "gcc_on_libomp"),
+		RUNTIME_TEST(tasks_that_run_inside_a_wait_are_work, "gcc_on_libomp"),
+	};
+	return RUN_TESTS(tests, argc, argv);
+}
