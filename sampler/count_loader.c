@@ -1,6 +1,7 @@
 #include "sampler/count_loader.h"
 
 #include "sampler/safe/counted.h"
+#include "sampler/safe/rule.h"
 #include "sampler/safe/signals.h"
 #include "sampler/safe/text.h"
 
@@ -23,12 +24,30 @@ static const struct counting *open_library(void)
 	return library ? dlsym(library, COUNT_SYMBOL) : NULL;
 }
 
+static const struct link_map *find_own_libraries(void)
+{
+	Dl_info unused;
+	struct link_map *library;
+	Lmid_t space;
+	if (!libunwind.step ||
+	    !dladdr1(libunwind.step, &unused, (void **)&library, RTLD_DL_LINKMAP) ||
+	    dlinfo(library, RTLD_DI_LMID, &space) || space == LM_ID_BASE)
+		return NULL;
+	while (library->l_prev)
+		library = library->l_prev;
+	return library;
+}
+
 void count_loader_load(const struct dl_phdr_info *executable)
 {
 	if (!process.is_to_count)
 		return;
-	const struct count_host host = {process.program, executable, modules_find_object,
-					counted_is_due, signals_sees_any_context};
+	const struct count_host host = {.program = process.program,
+					.executable = executable,
+					.own_libraries = find_own_libraries(),
+					.find_object = modules_find_object,
+					.is_counting = counted_is_due,
+					.is_own_handler = signals_sees_any_context};
 	const struct counting *library = open_library();
 	const char *failure = library ? library->start(&host) : dlerror();
 	if (library && !failure)

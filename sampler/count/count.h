@@ -17,6 +17,8 @@ struct counters;
 struct count_host {
 	const char *program;
 	const struct dl_phdr_info *executable;
+	// The first library of the namespace that the sampler has loaded for itself, or NULL.
+	const struct link_map *own_libraries;
 	int (*find_object)(void *pc, void *result); // as in modules.h
 	// Whether the calling thread is to run a signal handler from the copies.
 	bool (*is_counting)(void);

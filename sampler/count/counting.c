@@ -30,6 +30,22 @@ static uint64_t gs_base(void)
 	return base;
 }
 
+// At exit their destructors run before the program's, so the copies must lead through them.
+static void add_own_libraries(const struct link_map *library)
+{
+	for (; library; library = library->l_next) {
+		const ElfW(Ehdr) *elf = (const void *)library->l_addr;
+		if (library->l_addr != _r_debug.r_ldbase)
+			modules_add(library->l_name, library->l_addr,
+				    (const void *)(library->l_addr + elf->e_phoff), elf->e_phnum);
+	}
+}
+
+static bool is_own_library(const struct module *module)
+{
+	return module->index && module->index < units_lasting;
+}
+
 static const char *start(const struct count_host *host)
 {
 	if (!cache_is_allowed())
@@ -43,6 +59,8 @@ static const char *start(const struct count_host *host)
 	process.page_size = getauxval(AT_PAGESZ);
 	modules_add(host->program, host->executable->dlpi_addr, host->executable->dlpi_phdr,
 		    host->executable->dlpi_phnum);
+	add_own_libraries(host->own_libraries);
+	units_lasting = modules_count();
 	find_object = host->find_object;
 	landings_init();
 	system_calls_init();
@@ -129,6 +147,8 @@ static void write_counters(struct raw_writer *writer, const struct counters *cou
 			continue;
 		const struct code_block *block = pool_at(&copy_blocks, i, sizeof *block);
 		struct module *module = block->module;
+		if (is_own_library(module))
+			continue;
 		if (!module->written)
 			raw_put(writer, RAW_CODE_MODULE, N(module->index), S(module->path),
 				S(module->build_id), N(module->size), N(module->mtime_ns));

@@ -2,6 +2,8 @@
 
 #include "sampler/count/landings.h"
 
+uint32_t units_lasting;
+
 static struct pool units; // by the module's index
 static struct pool entries;
 
@@ -61,8 +63,7 @@ static void close_landings(const struct unit *unit)
 
 void units_unload(uint64_t start, uint64_t end)
 {
-	// The executable, which is the first, could not be found again.
-	for (uint32_t i = 1; i < modules_count(); i++)
+	for (uint32_t i = units_lasting; i < modules_count(); i++)
 		if (has_code_in(modules_at(i), start, end)) {
 			close_landings(unit_of(modules_at(i)));
 			STORE(modules_at(i)->loaded, false);

@@ -33,6 +33,9 @@ struct unit {
 	uint64_t writable_start, writable_end;
 };
 
+// How many modules, from the first on, stay loaded: they could not be found again.
+extern uint32_t units_lasting;
+
 // NULL for generated code, and without memory.
 struct unit *units_find(uint64_t pc);
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size);
