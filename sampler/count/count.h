@@ -46,5 +46,5 @@ struct counting {
 	void (*after_fork)(void);
 	// Writes RAW_COUNTING, and so begins a series of the next.
 	void (*write_process)(struct raw_writer *writer);
-	void (*write_counters)(struct raw_writer *writer, const struct counters *counters);
+	void (*write_counters)(struct raw_writer *writer, struct counters *counters);
 };

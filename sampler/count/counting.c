@@ -1,5 +1,6 @@
 #include "sampler/count/count.h"
 
+#include "sampler/count/blocks.h"
 #include "sampler/count/copy.h"
 #include "sampler/count/gate.h"
 #include "sampler/count/handlers.h"
@@ -39,11 +40,6 @@ static void add_own_libraries(const struct link_map *library)
 			modules_add(library->l_name, library->l_addr,
 				    (const void *)(library->l_addr + elf->e_phoff), elf->e_phnum);
 	}
-}
-
-static bool is_own_library(const struct module *module)
-{
-	return module->index && module->index < units_lasting;
 }
 
 static const char *start(const struct count_host *host)
@@ -139,25 +135,6 @@ static void write_process(struct raw_writer *writer)
 		modules_at(i)->written = false;
 }
 
-static void write_counters(struct raw_writer *writer, const struct counters *counters)
-{
-	for (uint32_t i = 0; i < LOAD(copy_blocks.count); i++) {
-		uint64_t count = LOAD(counters->counts[i]);
-		if (!count)
-			continue;
-		const struct code_block *block = pool_at(&copy_blocks, i, sizeof *block);
-		struct module *module = block->module;
-		if (is_own_library(module))
-			continue;
-		if (!module->written)
-			raw_put(writer, RAW_CODE_MODULE, N(module->index), S(module->path),
-				S(module->build_id), N(module->size), N(module->mtime_ns));
-		module->written = true;
-		raw_put(writer, RAW_CODE_BLOCK, N(i), N(count), N(module->index),
-			N(block->pc - module->bias), N(block->size), N(block->kind));
-	}
-}
-
 __attribute__((visibility("default")))
 const struct counting sample_run_counting = {.start = start,
 					     .attach = attach,
@@ -170,4 +147,4 @@ const struct counting sample_run_counting = {.start = start,
 					     .start_afresh = start_afresh,
 					     .after_fork = after_fork,
 					     .write_process = write_process,
-					     .write_counters = write_counters};
+					     .write_counters = blocks_write};

@@ -75,10 +75,7 @@ static void *resolve(uint64_t argument)
 {
 	const struct gate_frame *frame = (const void *)argument;
 	const struct request *request = (const void *)frame->request;
-	enum way way = frame->request == LANDING_JUMP     ? WAY_JUMP
-		       : frame->request == LANDING_RETURN ? WAY_RETURN
-		       : request->kind == REQUEST_CALL    ? WAY_CALL
-							  : WAY_BRANCH;
+	enum way way = frame->request <= LANDING_RETURN ? frame->request : request->way;
 	struct entry *entry = copy_for(frame->pc, way);
 	if (!entry)
 		return NULL;

@@ -12,14 +12,14 @@
 // Follows a call of the gate in copied code.
 struct __attribute__((packed)) request {
 	enum __attribute__((packed)) {
-		REQUEST_BRANCH,
-		REQUEST_CALL,
+		REQUEST_LINK,
 		REQUEST_SYSTEM_CALL
 	} kind;
 	union {
 		struct __attribute__((packed)) {
 			uint8_t *site;  // the rel32 that leads here
 			uint64_t *slot; // the way on, for a copy that it cannot reach
+			uint8_t way;
 		};
 		struct __attribute__((packed)) {
 			uint8_t plain, forking, done; // where to go on, in bytes from the request

@@ -126,7 +126,12 @@ bool op_decode(struct op *op, uint64_t pc, uint64_t available)
 	*op = (struct op){.pc = pc,
 			  .kind = kind_of(&code),
 			  .size = code.length,
-			  .condition = code.opcode & 15};
+			  .condition = code.opcode & 15,
+			  .is_nop = code.mnemonic == ZYDIS_MNEMONIC_NOP ||
+				    code.mnemonic == ZYDIS_MNEMONIC_ENDBR64,
+			  .pushes_register = code.mnemonic == ZYDIS_MNEMONIC_PUSH &&
+					     (code.opcode & 0xf8) == 0x50 &&
+					     code.operand_width == 64};
 	find_flags(op, &code);
 	if (code.raw.imm[0].is_relative) {
 		op->offset_at = code.raw.imm[0].offset;

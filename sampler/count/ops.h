@@ -32,6 +32,7 @@ struct op {
 	uint8_t offset_at; // where the distance to `target` is encoded; 0 if there is none
 	uint8_t condition;
 	uint16_t reads, overwrites; // flags
+	bool is_nop, pushes_register;
 	// The operand of an indirect branch.
 	uint8_t modrm, sib, rex;
 	bool has_fs;

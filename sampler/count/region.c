@@ -8,7 +8,7 @@ enum {
 
 static struct {
 	const struct unit *unit;
-	uint64_t entry, base, lowest, highest;
+	uint64_t base;
 	uint64_t readable_page;
 	uint32_t count;
 	struct step steps[REGION_MOST_STEPS];
@@ -53,8 +53,6 @@ static struct step *add_step(uint64_t pc)
 	if (!decode(&step->op, pc))
 		return NULL;
 	region.numbers[pc - region.base] = ++region.count;
-	region.lowest = pc < region.lowest ? pc : region.lowest;
-	region.highest = pc > region.highest ? pc : region.highest;
 	return step;
 }
 
@@ -131,12 +129,46 @@ uint16_t region_peek_live_at(uint64_t pc)
 	return unknown;
 }
 
+bool region_peek_pushes(uint64_t pc)
+{
+	struct op op;
+	return decode(&op, pc) && (!op.is_nop || decode(&op, pc + op.size)) && op.pushes_register;
+}
+
+static void count_ways_in(void)
+{
+	for (uint32_t i = 0; i < region.count; i++) {
+		const struct op *op = &region.steps[i].op;
+		struct step *next = region_step(op->pc + op->size),
+			    *target = region_step(op->target);
+		if (next && falls_through(op->kind))
+			next->falls_in++;
+		if (target && jumps_directly(op->kind))
+			target->jumps_in++;
+	}
+}
+
+// They were found in runs of rising addresses, so each mostly goes right after the last.
+static void chain_blocks(uint64_t entry)
+{
+	struct step *last = region.steps;
+	for (struct step *step = last + 1; step < region.steps + region.count; step++) {
+		if (!step->starts_block)
+			continue;
+		uint64_t place = step->op.pc - entry;
+		struct step *before = last->op.pc - entry < place ? last : region.steps;
+		while (before->next_block && before->next_block->op.pc - entry < place)
+			before = before->next_block;
+		step->next_block = before->next_block;
+		before->next_block = last = step;
+	}
+}
+
 bool region_find(const struct unit *unit, uint64_t entry)
 {
 	for (; region.count; region.count--)
 		region.numbers[region.steps[region.count - 1].op.pc - region.base] = 0;
 	region.unit = unit;
-	region.entry = region.lowest = region.highest = entry;
 	region.base = entry - WINDOW / 2;
 	region.readable_page = 0;
 	follow(entry);
@@ -144,17 +176,7 @@ bool region_find(const struct unit *unit, uint64_t entry)
 		if (jumps_directly(region.steps[i].op.kind))
 			follow(region.steps[i].op.target);
 	find_live_flags();
+	count_ways_in();
+	chain_blocks(entry);
 	return region.count;
-}
-
-struct step *region_next_block(const struct step *block)
-{
-	for (uint64_t pc = block->op.pc;;) {
-		pc = pc == region.highest ? region.lowest : pc + 1;
-		struct step *step = region_step(pc);
-		if (pc == region.entry)
-			return NULL;
-		if (step && step->starts_block)
-			return step;
-	}
 }

@@ -14,18 +14,25 @@ struct step {
 	struct op op;
 	uint16_t live; // the flags that may be read from here on
 	bool starts_block;
-	bool is_join; // it can be reached otherwise than from the instruction before
+	bool is_join;                // it can be reached otherwise than from the instruction before
+	uint16_t jumps_in, falls_in; // from within the region
+	// In address order from the entry on, and then the blocks below it.
+	struct step *next_block;
+
+	// These are the copier's.
 	uint8_t *code;
+	bool is_placed;
+	int claimed_by; // the counter of the one block that may lead to `code`, or NO_COUNTER
 };
 
 // Replaces the one region. False if not even its first instruction can be copied.
 bool region_find(const struct unit *unit, uint64_t entry);
 // NULL outside it.
 struct step *region_step(uint64_t pc);
-// The first step of the next block: in address order from the entry on, and then those below it.
-struct step *region_next_block(const struct step *block);
 
 // The flags that may be read from `pc` on, which may be outside the region.
 uint16_t region_live_at(uint64_t pc);
 // The same, with a look at the code there.
 uint16_t region_peek_live_at(uint64_t pc);
+// Whether the code there overwrites the 8 bytes below the stack pointer before it reads anything.
+bool region_peek_pushes(uint64_t pc);

@@ -206,13 +206,21 @@ uint8_t *emit_branch(struct emitter *emitter, const struct op *op, bool is_oppos
 	return site;
 }
 
-// The stack gets the original return address. A real call beside it, below the red zone, lets the
-// CPU predict the return.
-uint8_t *emit_call(struct emitter *emitter, const struct op *op, int counter)
+// How far the stack pointer is below the callee's on arrival.
+static int call_depth(enum way way)
+{
+	return way == WAY_CALL ? CALL_DEPTH : way == WAY_PUSHING_CALL ? 8 : 0;
+}
+
+// The stack gets the original return address. A real call beside it, where nothing is live, lets
+// the CPU predict the return.
+uint8_t *emit_call(struct emitter *emitter, const struct op *op, enum way way, int counter)
 {
 	at(emitter, op->pc, 0);
 	push_constant(emitter, op->pc + op->size);
 	at(emitter, op->pc, 8);
+	if (way == WAY_PUSHING_CALL)
+		return emit_aimed(emitter, (const uint8_t[]){0xe8}, 1);
 	move_stack(emitter, -RED_ZONE);
 	if (counter == NO_COUNTER) {
 		at(emitter, op->pc, CALL_DEPTH);
@@ -290,9 +298,9 @@ void emit_indirect(struct emitter *emitter, const struct op *op, int counter)
 uint8_t *emit_arrival(struct emitter *emitter, uint64_t pc, enum way way)
 {
 	uint8_t *start = emitter_here(emitter);
-	if (way == WAY_CALL) {
-		at(emitter, pc, CALL_DEPTH);
-		move_stack(emitter, CALL_DEPTH);
+	if (call_depth(way)) {
+		at(emitter, pc, call_depth(way));
+		move_stack(emitter, call_depth(way));
 	} else if (way != WAY_BRANCH) {
 		int target = way == WAY_JUMP ? JUMP_TARGET : RETURN_TARGET;
 		emit_point(emitter, (struct point){.pc = target,
@@ -357,14 +365,13 @@ static uint8_t *call_gate(struct emitter *emitter, uint64_t pc, int depth, struc
 
 void emit_link(struct emitter *emitter, uint8_t *site, uint64_t pc, enum way way)
 {
-	int depth = way == WAY_CALL ? CALL_DEPTH : 0;
+	int depth = call_depth(way);
 	emitter_aim(emitter, site, emitter_here(emitter));
 	at(emitter, pc, depth);
 	EMIT(emitter, 0xff, 0x25, U32(0)); // jmp [slot]
 	uint64_t *slot = emit_constant(emitter, (uint64_t)emitter_here(emitter));
 	call_gate(emitter, pc, depth,
-		  (struct request){way == WAY_CALL ? REQUEST_CALL : REQUEST_BRANCH, .site = site,
-				   .slot = slot});
+		  (struct request){REQUEST_LINK, .site = site, .slot = slot, .way = way});
 }
 
 static uint8_t *emit_short(struct emitter *emitter, uint8_t opcode)

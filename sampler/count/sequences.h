@@ -3,6 +3,7 @@
 // Signal-safe, under the gate's lock.
 #pragma once
 
+#include "sampler/count/blocks.h"
 #include "sampler/count/ops.h"
 #include "sampler/count/units.h"
 
@@ -19,7 +20,6 @@ bool emitter_finish(const struct emitter *emitter);
 uint8_t *emitter_here(const struct emitter *emitter);
 
 enum {
-	NO_COUNTER = -1,
 	ADD_RCX = 0
 };
 
@@ -30,10 +30,10 @@ void emit_plain(struct emitter *emitter, const struct op *op);
 void emit_alignment(struct emitter *emitter, uint64_t pc, unsigned boundary);
 
 // These return their rel32, for emitter_aim. Those with a counter count too, more cheaply than
-// emit_count can where the flags must be kept.
+// emit_count can where the flags must be kept. WAY_PUSHING_CALL takes none.
 uint8_t *emit_jump(struct emitter *emitter, uint64_t pc);
 uint8_t *emit_branch(struct emitter *emitter, const struct op *op, bool is_opposite);
-uint8_t *emit_call(struct emitter *emitter, const struct op *op, int counter);
+uint8_t *emit_call(struct emitter *emitter, const struct op *op, enum way way, int counter);
 // False if the code is out of reach.
 bool emitter_aim(const struct emitter *emitter, uint8_t *site, const uint8_t *code);
 

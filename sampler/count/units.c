@@ -31,7 +31,7 @@ bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size)
 	       (pc + size <= unit->writable_start || pc >= unit->writable_end);
 }
 
-struct entry *unit_add_entry(struct unit *unit, uint64_t pc)
+static struct entry *add_entry(struct unit *unit, uint64_t pc)
 {
 	struct entry *entry = map_get(&unit->entries, pc);
 	if (entry || !(entry = pool_prepare(&entries, sizeof *entry)))
@@ -40,6 +40,13 @@ struct entry *unit_add_entry(struct unit *unit, uint64_t pc)
 	pool_publish(&entries);
 	STORE(unit->first_entry, entry);
 	return map_put(&unit->entries, pc, entry) ? entry : NULL;
+}
+
+void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code)
+{
+	struct entry *entry = code ? add_entry(unit, pc) : NULL;
+	if (entry && !entry->code[way])
+		STORE(entry->code[way], code);
 }
 
 static bool has_code_in(const struct module *module, uint64_t start, uint64_t end)

@@ -12,7 +12,8 @@ enum way {
 	WAY_JUMP = LANDING_JUMP,
 	WAY_RETURN = LANDING_RETURN,
 	WAY_CALL,
-	WAY_BRANCH, // with nothing to undo
+	WAY_PUSHING_CALL, // to code that begins with a push, whose slot the real call may use
+	WAY_BRANCH,       // with nothing to undo
 	WAYS,
 	LANDING_KINDS = WAY_CALL,
 };
@@ -39,8 +40,8 @@ extern uint32_t units_lasting;
 // NULL for generated code, and without memory.
 struct unit *units_find(uint64_t pc);
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size);
-// NULL without memory.
-struct entry *unit_add_entry(struct unit *unit, uint64_t pc);
+// The first code for a way stays. Does nothing for NULL, or without memory.
+void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code);
 
 // The modules there are going away. Their copies serve again if they come back to the same place.
 void units_unload(uint64_t start, uint64_t end);
