@@ -68,7 +68,7 @@ static bool matters(const struct profile *plain, int module)
 	       share_of_time(plain, module) > (module_at(plain, module)->is_system ? 0.01 : 0);
 }
 
-// A short script's busiest process may be another each time.
+// It may have had other arguments, in a script whose busiest process was another.
 static bool ran_the_program(const struct counted_run *run, const struct profile *plain)
 {
 	for (int id = 0; id < profile_count(plain, TABLE_MODULES); id++)
@@ -194,7 +194,7 @@ static bool note_traffic(const struct counted_run *run, struct profile *profile)
 	double largest = 0;
 	for (g_hash_table_iter_init(&all, plain); g_hash_table_iter_next(&all, &call, &value);) {
 		const struct mpi_totals none = {0}, *was = value,
-				     *is = g_hash_table_lookup(run->traffic, call);
+					*is = g_hash_table_lookup(run->traffic, call);
 		is = is ? is : &none;
 		if (is_polling(call))
 			continue;

@@ -52,12 +52,12 @@ static int module_id(struct import *import, const GArray *modules, guint index)
 	return *slot - 1;
 }
 
-static void add_blocks(struct import *import, const struct raw_process *raw,
+static void add_blocks(struct import *import, const GArray *identities,
 		       const struct raw_thread *thread)
 {
-	g_autofree int *modules = g_new0(int, raw->code_modules->len + 1);
-	for (guint i = 0; i < raw->code_modules->len; i++)
-		modules[i] = module_id(import, raw->code_modules, i);
+	g_autofree int *modules = g_new0(int, identities->len + 1);
+	for (guint i = 0; i < identities->len; i++)
+		modules[i] = module_id(import, identities, i);
 	executed_add(&import->executed, thread, modules);
 }
 
@@ -138,23 +138,20 @@ static void add_thread(struct import *import, const struct raw_process *raw,
 	struct work_list *list = &import->lists[id];
 	list->bytes = list->bytes ? list->bytes : g_byte_array_new();
 	executed_reset(&import->executed);
-	add_blocks(import, raw, thread);
+	add_blocks(import, raw->code_modules, thread);
 	work_plan_apply(&import->plan, list);
 	add_samples(import, raw, thread, list);
 }
 
-// The files are read twice, as those of all ranks may not fit in memory together.
+// The files are read again, as those of all ranks may not fit in memory together.
 static void add_processes(struct import *import, const int *matches)
 {
 	for (guint id = 0; id < import->run->paths->len; id++) {
 		g_autoptr(RawProcess) raw = raw_process_read(import->run->paths->pdata[id], NULL);
 		import->lacks_code |= !raw;
 		for (guint i = 0; raw && i < raw->threads->len; i++)
-			if (matches)
-				add_thread(import, raw, raw->threads->pdata[i], matches[id],
-					   process_at(import->run->roster, (int)id)->rank);
-			else
-				add_blocks(import, raw, raw->threads->pdata[i]);
+			add_thread(import, raw, raw->threads->pdata[i], matches[id],
+				   process_at(import->run->roster, (int)id)->rank);
 	}
 }
 
@@ -192,7 +189,7 @@ bool counted_import(struct places *places, const struct counted_run *run)
 	run_of(profile)->counted_samples = run_of(profile)->missed_samples = 0;
 
 	executed_init(&import.executed, places);
-	add_processes(&import, NULL);
+	add_blocks(&import, run->modules, &(struct raw_thread){.blocks = run->blocks});
 	work_plan_init(&import.plan, &import.executed);
 	add_processes(&import, matches);
 	store_lists(&import);

@@ -72,6 +72,7 @@ enum counted_outcome counted_merge(struct profile *profile, const char *director
 			     "A counted run has not ended yet: ask again for its counts.");
 		return COUNTED_RUNNING;
 	}
+	counted_run_follow(&counted, profile);
 	bool may_mend;
 	g_autofree char *refusal = counted_refusal(&counted, profile, &may_mend);
 	if (refusal)

@@ -4,6 +4,7 @@
 #include "aggregate/merge.h"
 #include "aggregate/places.h"
 #include "aggregate/roster.h"
+#include "aggregate/work.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -22,21 +23,57 @@ void traffic_add(GHashTable *traffic, const char *call, double calls, double byt
 	sum->bytes += bytes;
 }
 
-static void add_modules(struct counted_run *run, struct interner *seen,
-			const struct raw_process *raw)
+// Where each module and block is in the run's arrays.
+struct code_index {
+	struct interner modules, blocks;
+};
+
+static int add_module(struct counted_run *run, struct code_index *index,
+		      struct binary_identity module)
 {
-	for (guint i = 0; i < raw->code_modules->len; i++) {
-		struct binary_identity module =
-			g_array_index(raw->code_modules, struct binary_identity, i);
-		if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
-			continue;
-		module.path = profile_intern(run->roster, module.path);
-		module.build_id = profile_intern(run->roster, module.build_id);
-		int *slot = INTERNED(seen, (intptr_t)module.path, (intptr_t)module.build_id,
-				     module.build_id[0] ? 0 : module.mtime_ns);
-		if (*slot == NONE)
-			g_array_append_val(run->modules, module);
-		*slot = 0;
+	if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
+		return NONE;
+	module.path = profile_intern(run->roster, module.path);
+	module.build_id = profile_intern(run->roster, module.build_id);
+	int *slot = INTERNED(&index->modules, (intptr_t)module.path, (intptr_t)module.build_id,
+			     module.build_id[0] ? 0 : module.mtime_ns);
+	if (*slot == NONE) {
+		*slot = (int)run->modules->len;
+		g_array_append_val(run->modules, module);
+	}
+	return *slot;
+}
+
+static void add_block(struct counted_run *run, struct code_index *index,
+		      struct raw_code_block block)
+{
+	int *slot = INTERNED(&index->blocks, block.module, block.address, block.size, block.kind);
+	if (*slot == NONE) {
+		*slot = (int)run->blocks->len;
+		g_array_append_val(run->blocks, block);
+		return;
+	}
+	uint64_t *sum = &g_array_index(run->blocks, struct raw_code_block, *slot).count;
+	*sum = amount_sum((int64_t)*sum, (int64_t)block.count, 1);
+}
+
+static void add_code(struct counted_run *run, struct code_index *index,
+		     const struct raw_process *raw)
+{
+	g_autofree int *modules = g_new0(int, raw->code_modules->len + 1);
+	for (guint i = 0; i < raw->code_modules->len; i++)
+		modules[i] = add_module(
+			run, index, g_array_index(raw->code_modules, struct binary_identity, i));
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		for (guint j = 0; j < thread->blocks->len; j++) {
+			struct raw_code_block block =
+				g_array_index(thread->blocks, struct raw_code_block, j);
+			if (modules[block.module] == NONE)
+				continue;
+			block.module = modules[block.module];
+			add_block(run, index, block);
+		}
 	}
 }
 
@@ -72,7 +109,7 @@ static void note_fault(struct counted_run *run, const char *path, const char *fa
 	run->fault = run->fault ? run->fault : profile_intern(run->roster, text);
 }
 
-static void add_file(struct counted_run *run, struct roster *roster, struct interner *modules,
+static void add_file(struct counted_run *run, struct roster *roster, struct code_index *index,
 		     const char *path)
 {
 	g_autoptr(GError) error = NULL;
@@ -89,7 +126,7 @@ static void add_file(struct counted_run *run, struct roster *roster, struct inte
 	struct stat file = {0};
 	stat(path, &file);
 	add_threads(run, roster_add(roster, raw, &run->job, file.st_mtime), raw);
-	add_modules(run, modules, raw);
+	add_code(run, index, raw);
 	g_ptr_array_add(run->paths, g_strdup(path));
 }
 
@@ -99,21 +136,24 @@ void counted_run_init(struct counted_run *run, const char *directory)
 		.roster = profile_create(),
 		.paths = g_ptr_array_new_with_free_func(g_free),
 		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
+		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),
 		.traffic = traffic_create()};
 	profile_add(run->roster, TABLE_RUN, &(struct run){.complete = true});
 	job_read(&run->job, directory);
 	struct roster roster;
-	struct interner modules;
+	struct code_index index;
 	roster_init(&roster, run->roster);
-	interner_init(&modules);
+	interner_init(&index.modules);
+	interner_init(&index.blocks);
 	g_autoptr(GPtrArray) paths = list_raw_files(directory, NULL);
 	for (guint i = 0; paths && i < paths->len; i++)
-		add_file(run, &roster, &modules, paths->pdata[i]);
+		add_file(run, &roster, &index, paths->pdata[i]);
 	roster_settle(&roster, &run->job);
 	// In the per-rank form the job file comes before the ranks' files.
 	run_of(run->roster)->running |=
 		!run->job.host && !run->job.ended && (!paths || !paths->len);
-	interner_deinit(&modules);
+	interner_deinit(&index.modules);
+	interner_deinit(&index.blocks);
 	roster_deinit(&roster);
 }
 
@@ -123,7 +163,47 @@ void counted_run_deinit(struct counted_run *run)
 	job_clear(&run->job);
 	g_ptr_array_unref(run->paths);
 	g_array_unref(run->modules);
+	g_array_unref(run->blocks);
 	g_hash_table_unref(run->traffic);
+}
+
+// The how-manieth process of its rank with this very command.
+static int *command_slot(struct interner *commands, struct interner *turns,
+			 const struct process *process)
+{
+	guint hash = g_str_hash(process->command);
+	return INTERNED(commands, process->rank, hash, ++*INTERNED(turns, process->rank, hash));
+}
+
+void counted_run_follow(struct counted_run *run, const struct profile *plain)
+{
+	struct interner commands, leaders, plain_turns, counted_turns;
+	interner_init(&commands);
+	interner_init(&leaders);
+	interner_init(&plain_turns);
+	interner_init(&counted_turns);
+	for (int id = 0; id < (int)run->paths->len; id++) {
+		const struct process *process = process_at(run->roster, id);
+		*command_slot(&commands, &counted_turns, process) = id;
+		if (process->leads && process->mpi_state == RAW_MPI_NONE)
+			*INTERNED(&leaders, process->rank) = id;
+	}
+	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(plain, id);
+		int partner = *command_slot(&commands, &plain_turns, process),
+		    leader = *INTERNED(&leaders, process->rank);
+		if (!process->leads || partner == NONE || leader == NONE || partner == leader)
+			continue;
+		process_at(run->roster, leader)->leads = false;
+		process_at(run->roster, partner)->leads = true;
+		if (!process->rank)
+			run_of(run->roster)->program =
+				profile_intern(run->roster, run_of(plain)->program);
+	}
+	interner_deinit(&commands);
+	interner_deinit(&leaders);
+	interner_deinit(&plain_turns);
+	interner_deinit(&counted_turns);
 }
 
 // A rank's program, or else the how-manieth process of its name in the rank.

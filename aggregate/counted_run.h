@@ -14,6 +14,7 @@ struct counted_run {
 	struct job job;
 	GPtrArray *paths;       // by process
 	GArray *modules;        // struct binary_identity: each that holds counted code, once
+	GArray *blocks;         // struct raw_code_block: those of these modules, over all threads
 	GHashTable *traffic;    // an MPI call's name to its struct mpi_totals
 	const char *fault;      // of the first file that cannot be read, or NULL
 	const char *reason;     // why some process was not counted, or NULL
@@ -30,5 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CountedRun, counted_run_deinit)
 GHashTable *traffic_create(void);
 void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes);
 
+// A short script's busiest process may be another each time. Lets the process lead each rank that
+// has the command of the plain run's leader.
+void counted_run_follow(struct counted_run *run, const struct profile *plain);
 // For each of its processes, the plain run's that stands for it, or NONE. The caller frees it.
 int *counted_run_match(const struct counted_run *run, const struct profile *plain);

@@ -228,6 +228,17 @@ static void refused_executable_memory_leaves_the_plain_profile(void **state G_GN
 		row_of(report_json("q"), "functions", "name", "fibonacci"), "ipc")));
 }
 
+static void a_script_may_be_busiest_in_another_process(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	write_file("job", "i=0; while [ -e again ] && [ $i -lt 300000 ]; do i=$((i + 1)); done\n"
+			  ": > again; dd if=/dev/zero of=/dev/null bs=1M count=1000; :\n");
+	assert_lacks(unwrapped(must("sample-run --count -o p sh job").err), "and the plain run");
+	json_t *report = report_json("p");
+	assert_string_equal(string_of(json_object_get(report, "run"), "program"), "dd");
+	assert_string_equal(counts_of(report), "counted");
+}
+
 static void build_ranks(void **state)
 {
 	skip_unless_counting_works();
@@ -281,6 +292,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(count_into_keeps_the_commands_streams_and_status),
 		SCRATCH_TEST(count_into_starts_nothing_without_a_finished_profile),
 		SCRATCH_TEST(counted_runs_are_never_mixed),
+		SCRATCH_TEST(a_script_may_be_busiest_in_another_process),
 		SCRATCH_TEST(without_the_library_there_is_one_plain_run),
 		SCRATCH_TEST(refused_executable_memory_leaves_the_plain_profile),
 		BOTH_MPIS_TEST(ranks_count_into_a_profile_but_do_not_run_twice),
