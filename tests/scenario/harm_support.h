@@ -88,6 +88,18 @@ static inline void trial_count(const struct trial *trial)
 		fail_msg("nothing was counted:\n%s", counted.err);
 }
 
+// Counting hardly depends on the source, so each command is counted with one, by its name.
+static inline bool trial_takes(const struct trial *trial, size_t source)
+{
+	unsigned working = 0, before = 0;
+	for (size_t i = 0; i < G_N_ELEMENTS(harm_sources); i++) {
+		working += harm_source_works[i];
+		before += harm_source_works[i] && i < source;
+	}
+	return harm_source_works[source] &&
+	       (!ALSO_COUNTED || g_str_hash(trial->command) % working == before);
+}
+
 static inline bool trial_next(struct trial *trial)
 {
 	if (!trial->next) {
@@ -96,7 +108,7 @@ static inline bool trial_next(struct trial *trial)
 		trial->alone = trial_run(trial, "");
 		assert_status(trial->alone, trial->status);
 	}
-	while (trial->next < G_N_ELEMENTS(harm_sources) && !harm_source_works[trial->next])
+	while (trial->next < G_N_ELEMENTS(harm_sources) && !trial_takes(trial, trial->next))
 		trial->next++;
 	if (trial->next == G_N_ELEMENTS(harm_sources))
 		return false;

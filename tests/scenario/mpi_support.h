@@ -7,7 +7,11 @@
 // Debian names the commands of each MPI by these suffixes.
 #define OPEN_MPI_TEST(test) MPI_TEST(test, "openmpi")
 #define MPICH_TEST(test) MPI_TEST(test, "mpich")
+#if ALSO_COUNTED // the MPIs take turns
+#define BOTH_MPIS_TEST(test) (__COUNTER__ % 2 ? MPICH_TEST(test) : OPEN_MPI_TEST(test))
+#else
 #define BOTH_MPIS_TEST(test) OPEN_MPI_TEST(test), MPICH_TEST(test)
+#endif
 #define MPI_TEST(test, mpi)                                                                        \
 	((struct CMUnitTest){#test "_with_" mpi, test, scratch_enter, scratch_leave, mpi})
 
