@@ -18,5 +18,10 @@ def example():
 
 
 def fibonacci():
+    shell('cc -O2 -g "$BENCH/fibonacci.c" -o fibonacci')
+    return "./fibonacci 43"
+
+
+def fibonacci_never_inlined():
     shell('cc -O2 -g -fno-inline -fno-optimize-sibling-calls "$BENCH/fibonacci.c" -o fibonacci')
     return "./fibonacci 41"
