@@ -78,6 +78,7 @@ int main(int argc, char **argv)
 		EXACT("spawn"),
 		EXACT("sleeps"),
 		EXACT("at_exit"),
+		EXACT("destructors"),
 		EXACT("jump_table"),
 		EXACT("colliding_targets"),
 		EXACT("ifunc"),

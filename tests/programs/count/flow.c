@@ -146,6 +146,20 @@ CASE(at_exit)
 	atexit(run_after);
 }
 
+static int works_at_the_end;
+
+// It follows those of the sampler's own libraries.
+__attribute__((destructor)) static void finish(void)
+{
+	if (works_at_the_end)
+		RUN(after);
+}
+
+CASE(destructors)
+{
+	works_at_the_end = 1;
+}
+
 // Case i takes 5 + i instructions.
 long choose(long i);
 ASSEMBLY(choose, "lea 9f(%rip), %rdx\n movslq (%rdx,%rdi,4), %rax\n add %rdx, %rax\n jmp *%rax\n"

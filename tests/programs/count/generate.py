@@ -180,7 +180,9 @@ class Program(Operations):
 
     def function(self, name, callees):
         self.begin(name)
-        self.emit(f"lea -{FRAME}(%rsp), %rsp")
+        pushes = self.random.randint(0, 2)
+        self.emit(*[f"push %{self.register()}" for _ in range(pushes)],
+                  f"lea -{FRAME - 8 * pushes}(%rsp), %rsp")
         self.stack = LOCALS + self.red_zone
         self.fill(self.stack)
         blocks = [self.label() for _ in range(self.random.randint(8, 30))]
@@ -203,6 +205,13 @@ class Program(Operations):
         for _ in range(self.random.randint(0, 4)):
             self.any()
         self.settle()
+        if self.random.random() < 0.7:  # an early way out, to an ending that is shared
+            out = self.label()
+            self.emit(f"j{self.condition()} {out}")
+            for _ in range(self.random.randint(0, 2)):
+                self.any()
+            self.settle()
+            self.place(out)
         self.emit(last)
         return self.finish(name)
 
