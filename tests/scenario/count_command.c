@@ -130,12 +130,14 @@ static void a_failed_second_run_leaves_the_plain_profile(void **state G_GNUC_UNU
 static void a_signal_in_the_second_run_leaves_the_plain_profile(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
-	static const char *const ways[][2] = {
-		{":", "-TERM $!"}, {"trap \"exit 0\" TERM", "-TERM $!"}, {":", "-INT -- -$!"}};
+	// bash passes over a SIGINT that comes just as a child of its own has ended.
+	static const char *const ways[][2] = {{LINGER, "-TERM $!"},
+					      {"trap \"exit 0\" TERM; " LINGER, "-TERM $!"},
+					      {": > ready; exec sleep 200", "-INT -- -$!"}};
 	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
 		struct outcome run =
-			must("rm -rf p runs ready; set -m; SECOND='%s; " LINGER
-			     "' sample-run --count -o p " APP " & " AWAIT_READY "kill %s; wait $!",
+			must("rm -rf p runs ready; set -m; SECOND='%s' sample-run --count -o p " APP
+			     " & " AWAIT_READY "kill %s; wait $!",
 			     ways[i][0], ways[i][1]);
 		assert_contains(run.err, "More: ");
 		assert_plain_profile("p");
