@@ -172,7 +172,8 @@ static int *command_slot(struct interner *commands, struct interner *turns,
 			 const struct process *process)
 {
 	guint hash = g_str_hash(process->command);
-	return INTERNED(commands, process->rank, hash, ++*INTERNED(turns, process->rank, hash));
+	int turn = ++*INTERNED(turns, process->rank, hash);
+	return INTERNED(commands, process->rank, hash, turn);
 }
 
 void counted_run_follow(struct counted_run *run, const struct profile *plain)

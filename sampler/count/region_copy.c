@@ -76,7 +76,7 @@ struct block {
 
 static struct block measure_block(struct step *first)
 {
-	struct block block = {.first = first};
+	struct block block = {.first = first, .last = first};
 	for (struct step *step = first; step; step = next_in_block(step)) {
 		block.last = step;
 		block.length++;
@@ -163,7 +163,7 @@ static void emit_ending(const struct block *block)
 // A short way out of a function that is also jumped to. Falling into it gets a copy of its own.
 static bool is_shared_epilogue(const struct step *step)
 {
-	if (!step || !step->is_join)
+	if (!step->is_join)
 		return false;
 	for (int length = 1; length < LONGEST_EPILOGUE && next_in_block(step); length++)
 		step = next_in_block(step);
@@ -185,7 +185,7 @@ static struct step *target_to_claim(const struct block *block)
 static bool ends_in_epilogue(const struct block *block)
 {
 	const struct step *next = block->first->next_block;
-	return block->last->op.kind < OP_TRAP && is_shared_epilogue(next) &&
+	return next && block->last->op.kind < OP_TRAP && is_shared_epilogue(next) &&
 	       next->op.pc == end_of(block->last);
 }
 
