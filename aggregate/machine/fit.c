@@ -62,6 +62,10 @@ static void check_networks(struct profile *profile, const struct machine *here,
 			     "The %s file has no message times, so MPI transfers are left as they "
 			     "are. `mpirun -np 2 sample-machine -o FILE` measures them.",
 			     here->size_count ? "--predict" : "--machine");
+	else if (!run->has_waits)
+		profile_note(profile, true,
+			     "This profile is too old to hold the sizes of messages, so MPI time "
+			     "is left as it is. Record it again.");
 	else if (here->hosts && (here->hosts > 1) != (run->hosts > 1))
 		profile_note(profile, true,
 			     "The job ran on %s, but the --machine file's messages went %s. Start "
@@ -80,11 +84,11 @@ static void check_disturbance(struct profile *profile)
 		all_s += thread->working ? thread->wall_s : 0;
 	}
 	if (lost_s > all_s / 10)
-		profile_note(profile, true,
-			     "The job had no CPU for %.0f%% of its time, and the prediction "
-			     "carries that "
-			     "over. Profile it on an idle machine.",
-			     100 * lost_s / all_s);
+		profile_note(
+			profile, true,
+			"The job had no CPU for %.0f%% of its time, inside MPI calls and outside, "
+			"and the prediction carries that over. Profile it on an idle machine.",
+			100 * lost_s / all_s);
 }
 
 void machines_check(struct profile *profile, const struct machine *here,
