@@ -29,7 +29,7 @@ static struct predicted_row predict_function(struct prediction *prediction,
 		sum_add(&prediction->unchanged, seconds, estimate_of(seconds));
 		return (struct predicted_row){row, BASIS_UNCHANGED, estimate_of(seconds)};
 	}
-	if (module_is_openmp(profile, function->module))
+	if (function->kind == FUNCTION_OPENMP || module_is_openmp(profile, function->module))
 		return (struct predicted_row){row, BASIS_WAITING, estimate_of(0)};
 	struct tally tally = {0};
 	tally_add_row(&tally, profile, row, false);

@@ -282,6 +282,18 @@ static void waiting_follows_the_work_and_all_adds_up(void **state G_GNUC_UNUSED)
 			"  2.00   2.00   2.00   2.00  1.00x  unchanged  [blocked]\n");
 }
 
+static void time_lost_in_openmp_is_waiting(void **state G_GNUC_UNUSED)
+{
+	struct machine here = machine_of(HERE), there = here;
+	there.gflops[WIDTH_SCALAR][PRECISION_DOUBLE][ARITHMETIC_FMA] = (struct core_rate){8, 8};
+	g_autoptr(Profile) profile = job_of(2);
+	add_code(profile, VIEW_FUNCTIONS, "solve", 12, (struct work){{[WORK_FLOPS] = G(48)}});
+	int barrier = add_row(profile, VIEW_FUNCTIONS, "omp barrier", 8)->key.function;
+	function_at(profile, barrier)->kind = FUNCTION_OPENMP;
+	g_autoptr(json_t) all = view_of(profile, "prediction", &here, &there);
+	assert_estimate(estimate_in(row_of(all, "prediction", "name", "omp barrier")), 4, 4, 4);
+}
+
 static const char *warnings_of(struct profile *profile, const struct machine *here,
 			       const struct machine *there)
 {
@@ -327,6 +339,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(messages_are_priced_where_their_time_falls),
 		SCRATCH_TEST(collectives_grow_with_the_ranks),
 		SCRATCH_TEST(waiting_follows_the_work_and_all_adds_up),
+		SCRATCH_TEST(time_lost_in_openmp_is_waiting),
 		SCRATCH_TEST(files_that_do_not_fit_are_warned_of),
 	};
 	return RUN_TESTS(tests, argc, argv);
