@@ -326,7 +326,7 @@ struct construct_row {
 // The threads with one number, of all ranks.
 struct construct_thread {
 	int construct, number;
-	double work_s, wait_s;
+	double work_s, wait_s, imbalance_s;
 };
 
 enum table {

@@ -143,8 +143,8 @@ COLUMNS(constructs, ENUM(kind, RAW_OMP_KINDS - 1), OPTIONAL_ID(function, TABLE_F
 	REAL(limited_s), REAL(management_s), REAL(lost_cpu_s), REAL(caused_s));
 #undef ITEM
 #define ITEM struct construct_thread
-COLUMNS(construct_threads, ID(construct, TABLE_CONSTRUCTS), INT(number), REAL(work_s),
-	REAL(wait_s));
+COLUMNS(construct_threads, ID(construct, TABLE_CONSTRUCTS), INT(number), REAL(work_s), REAL(wait_s),
+	REAL(imbalance_s));
 #undef ITEM
 #define ITEM struct traffic
 COLUMNS(traffic, INT(from), INT(to), REAL(messages), REAL(bytes));

@@ -141,7 +141,7 @@ static void add_calls_to_classes(struct summary *summary)
 {
 	struct profile *profile = summary->profile;
 	int contexts = profile_count(profile, TABLE_CONTEXTS);
-	g_autofree int *class_rows = g_new(int, contexts + 1);
+	g_autofree int *class_rows = g_new0(int, contexts + 1);
 	for (int context = 0; context < contexts; context++) {
 		int parent = summary->parents[context], *id = &class_rows[context];
 		*id = parent == NONE ? NONE : class_rows[parent];

@@ -14,7 +14,7 @@ struct column {
 		ALWAYS,
 		WITH_RANKS, // only for several
 		IF_ROOM,    // the same, and gives way to counts
-		WITH_MPI,
+		WITH_MPI_CALLS,
 		WITH_OPENMP,
 		WITH_CYCLES,
 		WITH_COUNTING,

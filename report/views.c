@@ -223,7 +223,7 @@ const struct table_view table_views[] = {
 		    "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
 	 "No samples.", arrange_callers, .about_counts = PATH_RATES, .default_top = 15},
 	{"classes", .rows = VIEW_CLASSES, "name " TIME_KEYS " mpi_s openmp_s",
-	 .layout = {COLUMNS(SELF, TOTAL, {"MPI", "mpi_s", format_seconds, WITH_MPI},
+	 .layout = {COLUMNS(SELF, TOTAL, {"MPI", "mpi_s", format_seconds, WITH_MPI_CALLS},
 			    {"OpenMP", "openmp_s", format_seconds, WITH_OPENMP}, SPREAD),
 		    "Class or module", name_label, ROUNDED_COUNTS},
 	 "No samples fell in a C++ class or a Fortran module.", .default_top = 30},

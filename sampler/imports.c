@@ -37,7 +37,7 @@ const char *imports_version(const struct dso *dso, size_t symbol)
 
 static int read_history(struct dl_phdr_info *info, size_t size __attribute__((unused)), void *data)
 {
-	*(struct load_history *)data = (struct load_history){info->dlpi_adds, info->dlpi_subs};
+	*(struct load_history *)data = (struct load_history){info->dlpi_adds, info->dlpi_subs, 0};
 	return 1;
 }
 
@@ -49,13 +49,14 @@ struct round {
 // New modules are at the end of the list. Returns true to give up, until the next call.
 static bool visit_if_new(const struct dso *dso, void *data)
 {
-	const struct round *round = data;
+	struct round *round = data;
 	struct load_history now;
 	dl_iterate_phdr(read_history, &now);
 	if (now.loads != round->settled.loads)
 		return true;
-	if (now.unloads != round->seen->unloads || dso->index + now.unloads >= round->seen->loads)
+	if (now.unloads != round->seen->unloads || dso->index >= round->seen->listed)
 		round->visit(dso);
+	round->settled.listed = dso->index + 1;
 	return false;
 }
 

@@ -1,6 +1,7 @@
 #include "aggregate/findings/cpu_loss.h"
 
 #include "aggregate/interner.h"
+#include "aggregate/openmp/constructs.h"
 
 #include <string.h>
 
@@ -92,7 +93,15 @@ static double outside_scale(const struct profile *profile, const struct overview
 	return part_of(known, most);
 }
 
-static void add_thread(struct reckoning *reckoning, int id, double outside_s)
+static double openmp_delay_s(const struct profile *profile)
+{
+	double seconds = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
+		seconds += construct_delay_s(construct_row_at(profile, id));
+	return seconds;
+}
+
+static void add_thread(struct reckoning *reckoning, int id, double outside_s, double all_delay_s)
 {
 	const struct overview *overview = reckoning->overview;
 	const struct thread *thread = thread_at(reckoning->profile, id);
@@ -103,7 +112,11 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s)
 	double crowded = crowded_share(reckoning, id);
 	struct rank_loss *rank = rank_loss_for(reckoning, thread_rank(reckoning->profile, id));
 	rank->wall_s += thread->wall_s;
-	rank->lost_s += (1 - crowded) * (outside_s + transfer_s);
+	// A thread at a barrier needs its CPU again when that ends.
+	double delay_s =
+		CLAMP(thread->waiting_s - outside_s - transfer_s, 0,
+		      all_delay_s * part_of(thread->openmp_s, overview->job.sums.openmp_s));
+	rank->lost_s += (1 - crowded) * (outside_s + transfer_s + delay_s);
 	int crowd = reckoning->crowd_of[id];
 	if (crowd == NONE)
 		return;
@@ -170,12 +183,12 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 	interner_init(&reckoning.rank_ids);
 	interner_init(&reckoning.neediest);
 	index_threads(&reckoning);
-	double scale = outside_scale(profile, overview);
+	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
 	for (guint i = 0; i < overview->threads->len; i++) {
 		int id = g_array_index(overview->threads, int, i);
 		if (thread_at(profile, id)->working)
 			add_thread(&reckoning, id,
-				   scale * most_outside_calls(thread_at(profile, id)));
+				   scale * most_outside_calls(thread_at(profile, id)), delay_s);
 	}
 	add_waits(&reckoning);
 	for (guint id = 0; id < crowds->len; id++)

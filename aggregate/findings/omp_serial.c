@@ -128,9 +128,10 @@ static void find_routines(struct inquiry *inquiry)
 		int parent = row_at(profile, id)->key.parent;
 		if (!branch->heaviest)
 			continue;
+		bool is_last = parent == NONE &&
+			       function_is_users(profile, row_at(profile, id)->key.function);
 		if (inquiry_is_worth(inquiry, branch->idle_s) &&
-		    (parent == NONE ||
-		     (branch->idle_s >= search.idle_s / 5 && is_telling(&search, id)))) {
+		    (is_last || (branch->idle_s >= search.idle_s / 5 && is_telling(&search, id)))) {
 			add_branch(&search, id);
 		} else if (parent != NONE) {
 			struct branch *above = &branches[parent];
@@ -180,11 +181,37 @@ static void find_mpi_calls(struct inquiry *inquiry)
 	finding->context = main->context;
 }
 
+// An interpreter's code is in no branch of the tree.
+static void find_system_code(struct inquiry *inquiry)
+{
+	const struct profile *profile = inquiry->profile;
+	const struct construct_row *main = NULL;
+	double seconds = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(profile, id);
+		if (row->kind != RAW_OMP_IDLE || row->function == NONE ||
+		    function_is_users(profile, row->function) ||
+		    function_at(profile, row->function)->kind != FUNCTION_CODE)
+			continue;
+		seconds += row->limited_s;
+		main = !main || row->limited_s > main->limited_s ? row : main;
+	}
+	if (!main || !inquiry_is_worth(inquiry, seconds))
+		return;
+	struct finding *finding = inquiry_add(inquiry, seconds, 1);
+	finding->what = g_strdup_printf("Threads are idle while one runs an interpreter's or the "
+					"system's code, above all %s.",
+					function_at(profile, main->function)->name);
+	finding->advice = "Do more of the work in the parallel routines, or use fewer threads.";
+	finding->function = main->function;
+}
+
 void find_omp_serial(struct inquiry *inquiry)
 {
 	if (!profile_count(inquiry->profile, TABLE_CONSTRUCTS))
 		return;
 	find_routines(inquiry);
+	find_system_code(inquiry);
 	find_mpi_calls(inquiry);
 	find_omp_singles(inquiry);
 }

@@ -78,13 +78,14 @@ static char *describe_unevenness(const struct profile *profile, const struct con
 		const struct construct_thread *share = construct_thread_at(profile, id);
 		if (construct_row_at(profile, share->construct) != row)
 			continue;
-		least = !least || share->wait_s < least->wait_s ? share : least;
-		waits_s += share->wait_s;
+		least = !least || share->imbalance_s < least->imbalance_s ? share : least;
+		waits_s += share->imbalance_s;
 		threads++;
 	}
-	if (threads < 2 || (row->kind != RAW_OMP_PARALLEL && row->kind != RAW_OMP_BARRIER))
+	if (!least || threads < 2 ||
+	    (row->kind != RAW_OMP_PARALLEL && row->kind != RAW_OMP_BARRIER))
 		return NULL;
-	return least->wait_s < waits_s / threads / 3
+	return least->imbalance_s < waits_s / threads / 3
 		       ? g_strdup_printf("Thread %d takes longest.", least->number)
 		       : g_strdup("The slowest thread is not always the same.");
 }
@@ -113,7 +114,7 @@ void find_omp_imbalance(struct inquiry *inquiry)
 		else
 			bundle_add(&rest, row, seconds);
 	}
-	if (inquiry_is_worth(inquiry, rest.seconds / 2))
+	if (rest.main && inquiry_is_worth(inquiry, rest.seconds / 2))
 		add_imbalance(inquiry, &rest);
 }
 
@@ -215,9 +216,7 @@ static void add_runtime(struct inquiry *inquiry, const struct bundle *bundle)
 
 void find_omp_fine_grain(struct inquiry *inquiry)
 {
-	// Waking a thread takes less than this. More is the making of threads, or one without a
-	// CPU.
-	const double most_overhead_s = 100e-6, most_work_s = 1e-3;
+	const double most_work_s = 1e-3;
 	struct bundle timed = {0}, sampled = {0};
 	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(inquiry->profile, id);
@@ -225,10 +224,10 @@ void find_omp_fine_grain(struct inquiry *inquiry)
 		if (row->kind == RAW_OMP_RUNTIME)
 			bundle_add(&sampled, row, row->management_s);
 		else if (row->work_s < most_work_s * entries)
-			bundle_add(&timed, row, MIN(row->management_s, most_overhead_s * entries));
+			bundle_add(&timed, row, row->management_s - construct_delay_s(row));
 	}
-	if (inquiry_is_worth(inquiry, timed.seconds))
+	if (timed.main && inquiry_is_worth(inquiry, timed.seconds))
 		add_fine_constructs(inquiry, &timed);
-	if (inquiry_is_worth(inquiry, sampled.seconds))
+	if (sampled.main && inquiry_is_worth(inquiry, sampled.seconds))
 		add_runtime(inquiry, &sampled);
 }

@@ -18,6 +18,16 @@ static inline double construct_lost_s(const struct construct_row *row)
 	return row->imbalance_s + row->synchronisation_s + row->limited_s + row->management_s;
 }
 
+// The part of its management that is more than waking a thread takes: the making of threads, or
+// one without a CPU.
+static inline double construct_delay_s(const struct construct_row *row)
+{
+	const double most_s = 100e-6;
+	return row->kind < RAW_OMP_IDLE
+		       ? MAX(row->management_s - most_s * row->count * row->threads, 0)
+		       : 0;
+}
+
 // Packed as LEB128 numbers in this order, ids plus 1. Idle threads and the runtime's own code have
 // none: they are among the thread's times.
 struct construct_value {

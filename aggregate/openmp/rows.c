@@ -70,16 +70,18 @@ static bool take_if_heaviest(struct summing *summing, int row, int context, doub
 	return true;
 }
 
-static void add_share(struct summing *summing, int row, int thread, double work_s, double wait_s)
+static void add_share(struct summing *summing, int row, int thread, double work_s, double wait_s,
+		      double imbalance_s)
 {
 	struct profile *profile = summing->profile;
 	int number = thread_at(profile, thread)->number;
 	int *id = INTERNED(&summing->ids, NONE, row, number);
 	if (*id == NONE)
 		*id = profile_add(profile, TABLE_CONSTRUCT_THREADS,
-				  &(struct construct_thread){row, number, 0, 0});
+				  &(struct construct_thread){row, number, 0, 0, 0});
 	construct_thread_at(profile, *id)->work_s += work_s;
 	construct_thread_at(profile, *id)->wait_s += wait_s;
+	construct_thread_at(profile, *id)->imbalance_s += imbalance_s;
 }
 
 static void add_holder(struct summing *summing, int row, const struct construct_value *value)
@@ -164,7 +166,7 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 		row->lost_cpu_s += (lost[RAW_IMBALANCE] + kept * lost[RAW_LIMITED]) *
 				   MIN(2 * thread->waiting_s / thread->wall_s, 1);
 	take_if_heaviest(summing, id, value->context, lost_s);
-	add_share(summing, id, thread_id, work_s, lost_s);
+	add_share(summing, id, thread_id, work_s, lost_s, lost[RAW_IMBALANCE]);
 	add_lead(summing, id, thread_id, lead_s, kept);
 	standing_at(summing, id)->imbalance_s += lost[RAW_IMBALANCE];
 	thread_at(summing->profile, thread_id)->imbalance_s += lost[RAW_IMBALANCE];
@@ -179,6 +181,10 @@ static void add_by_context(struct summing *summing, int thread_id, int kind, int
 	struct thread *thread = thread_at(profile, thread_id);
 	int parent = context_at(profile, context)->parent,
 	    near = context_in_user_code(profile, parent);
+	// The outermost frame is only the entry point.
+	if (near != NONE && context_at(profile, near)->parent == NONE &&
+	    function_at(profile, context_function(profile, parent))->kind == FUNCTION_CODE)
+		near = parent;
 	struct frame place =
 		near == NONE ? (struct frame){NONE, NONE, 0} : *context_frame(profile, near);
 	bool is_mpi = parent != NONE &&

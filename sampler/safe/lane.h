@@ -45,9 +45,9 @@ struct polling {
 
 // What earlier samples have explained of the thread's time.
 struct pace {
-	uint64_t ticks, call_ticks;            // at the last sample
-	uint64_t clock_ticks, cpu_ns, sampled; // at the last reading of the CPU clock, and since
-	long sleeps;                           // voluntary context switches at that reading
+	uint64_t ticks, call_ticks, openmp_ticks; // at the last sample
+	uint64_t clock_ticks, cpu_ns, sampled;    // at the last reading of the CPU clock, and since
+	long sleeps;                              // voluntary context switches at that reading
 };
 
 struct lane {
@@ -60,8 +60,8 @@ struct lane {
 	uint64_t call_ticks; // of all calls that have ended
 	uint64_t outside_ns; // sampled outside calls
 	uint32_t last_node;
-	uint64_t last_node_ticks;
 	bool faulted;
+	uint64_t last_node_ticks;
 	struct pace pace;
 	uint64_t first_ticks; // when the thread began, or started MPI
 	struct polling polling;

@@ -90,11 +90,13 @@ static __attribute__((noinline)) struct node *node_here(struct lane *lane,
 	return tree_add_pushed(&lane->tree, regions_current(&lane->regions));
 }
 
-void omp_place_here(struct lane *lane, struct construct *construct, uint64_t ticks)
+struct node *omp_place_here(struct lane *lane, struct construct *construct, uint64_t ticks)
 {
 	uint64_t due = omp_ticks_due(&construct->unplaced, ticks);
-	if (due || !construct->node)
-		charge(lane, construct, node_here(lane, construct), due);
+	struct node *node = due || !construct->node ? node_here(lane, construct) : NULL;
+	if (node)
+		charge(lane, construct, node, due);
+	return ticks_to_ns(ticks) >= LONG_NS ? node : NULL;
 }
 
 // Nodes never change or move, so another thread's can be read.

@@ -13,8 +13,9 @@ struct node *omp_region_node(struct lane *lane, const struct member *member);
 // Adds to *gathered, and returns the ticks that are now due to a stack.
 uint64_t omp_ticks_due(uint64_t *gathered, uint64_t ticks);
 
-// These charge a wait that has ended. The first is for a thread that is still at that construct.
-void omp_place_here(struct lane *lane, struct construct *construct, uint64_t ticks);
+// These charge a wait that has ended. The first is for a thread that is still at that construct,
+// and returns the node of a long wait or else NULL.
+struct node *omp_place_here(struct lane *lane, struct construct *construct, uint64_t ticks);
 // For a worker's wait at the end of a region. `opened` is the region's node in the master's tree.
 void omp_place_afterwards(struct lane *lane, const struct member *member,
 			  struct construct *construct, const struct node *opened, uint64_t ticks);

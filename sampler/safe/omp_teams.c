@@ -356,12 +356,16 @@ static void close_barrier(struct lane *lane, struct member *member, uint64_t now
 	struct omp_thread *omp = lane->omp;
 	struct construct *construct = omp->waiting;
 	note_change(omp);
-	uint64_t ticks = omp_close_wait(omp, now);
+	uint64_t ticks = omp_close_wait(omp, now), managed = construct->sums.lost[RAW_MANAGEMENT];
 	// The shared line is not worth fetching for a wait that cannot be mostly imbalance.
 	omp_class_wait(construct, ticks, construct->sums.lost, member,
 		       ticks_to_ns(ticks) > NS_PER_US ? longest_of(member) : 0);
 	note_change(omp);
-	omp_place_here(lane, construct, ticks);
+	const struct node *node = omp_place_here(lane, construct, ticks);
+	// The team's work may be why this thread comes late to an MPI call.
+	uint64_t ns = ticks_to_ns(ticks - (construct->sums.lost[RAW_MANAGEMENT] - managed));
+	if (node && ns)
+		lane_remember(lane, (struct episode){now - ticks, now, ns, node->index, RAW_RAN});
 }
 
 void omp_end_barrier(struct lane *lane)

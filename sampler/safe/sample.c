@@ -48,8 +48,11 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	uint64_t call_ticks = lane_call_ticks(lane, now), start = pace->ticks;
 	uint64_t elapsed = ticks_to_ns(ticks_between(pace->ticks, now));
 	uint64_t in_calls = ticks_to_ns(ticks_between(pace->call_ticks, call_ticks));
+	uint64_t openmp_ticks = omp_waited_ticks(lane->omp, now);
+	uint64_t in_openmp = ticks_to_ns(ticks_between(pace->openmp_ticks, openmp_ticks));
 	pace->ticks = now;
 	pace->call_ticks = call_ticks;
+	pace->openmp_ticks = openmp_ticks;
 	pace->sampled += sampled_ns;
 	if (elapsed <= sampled_ns + sampled_ns / 4)
 		return;
@@ -73,9 +76,12 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	if (!slept && LOAD(regions.count) && off_cpu > LATE_NS)
 		tree_charge(&lane->tree, near, RAW_NEAR_WAITING_NS,
 			    scaled(off_cpu, outside, elapsed));
+	// OpenMP's waits mostly sleep.
+	uint64_t blocked = in_openmp < off_cpu && in_openmp < elapsed
+				   ? scaled(off_cpu - in_openmp, outside, elapsed - in_openmp)
+				   : 0;
 	charge_pause(lane, near,
-		     slept ? (struct episode){start, now, scaled(off_cpu, outside, elapsed), 0,
-					      RAW_BLOCKED}
+		     slept ? (struct episode){start, now, blocked, 0, RAW_BLOCKED}
 			   : (struct episode){start, now, off_cpu, 0, RAW_WITHOUT_CPU});
 	charge_pause(
 		lane, near,
@@ -85,9 +91,11 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 // A long call enters the history by its own timer.
 static void remember_sample(struct lane *lane, const struct node *node, uint64_t now, uint64_t ns)
 {
+	uint64_t since = lane->open_site         ? lane->open_ticks
+			 : lane_is_in_call(lane) ? lane->omp->since
+						 : now;
 	bool is_in_long_call =
-		lane->open_site &&
-		class_of(ticks_to_ns(ticks_between(lane->open_ticks, now))) >= RAW_FIRST_LONG_CLASS;
+		class_of(ticks_to_ns(ticks_between(since, now))) >= RAW_FIRST_LONG_CLASS;
 	if (!is_in_long_call)
 		lane_remember(lane, (struct episode){now, now, ns, node->index, RAW_RAN});
 	history_take_trail(&lane->contacts->history);

@@ -109,6 +109,19 @@ static void a_helper_of_the_team_is_not_the_serial_code(void **state G_GNUC_UNUS
 	assert_int_equal(json_array_size(json_object_get(report, "findings")), 1);
 }
 
+static void an_interpreter_is_serial_code_too(void **state G_GNUC_UNUSED)
+{
+	struct synthetic_construct region = {
+		"kernel", RAW_OMP_PARALLEL, {1, 600, 600, 600}, .holder = NULL};
+	write_team(0, 1,
+		   (struct synthetic_thread){"python3.11 400\npython3.11;kernel;#0;kernel 600",
+					     .constructs = {region}},
+		   (struct synthetic_thread){
+			   "python3.11;kernel;#0;kernel 600",
+			   .constructs = {region, {"", RAW_OMP_IDLE, .lost[RAW_LIMITED] = 400}}});
+	assert_near(number_of(finding(report_json("p"), "omp_serial"), "severity_pct"), 20, EXACT);
+}
+
 static void a_thread_without_a_cpu_is_no_imbalance(void **state G_GNUC_UNUSED)
 {
 	write_team(0, 1,
@@ -275,6 +288,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_region_has_its_count_and_each_threads_times),
 		SCRATCH_TEST(idle_time_goes_to_the_serial_code),
 		SCRATCH_TEST(a_helper_of_the_team_is_not_the_serial_code),
+		SCRATCH_TEST(an_interpreter_is_serial_code_too),
 		SCRATCH_TEST(a_thread_without_a_cpu_is_no_imbalance),
 		SCRATCH_TEST(a_queue_is_charged_to_the_holder_with_the_barrier_after_it),
 		SCRATCH_TEST(overhead_is_a_finding_only_in_many_small_regions),

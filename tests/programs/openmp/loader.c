@@ -9,6 +9,9 @@ extern void GOMP_barrier(void) __attribute__((weak));
 int main(int argc, char **argv)
 {
 	printf("sees %d %d\n", GOMP_barrier != NULL, dlsym(RTLD_DEFAULT, "omp_set_lock") != NULL);
+	// Modules come one after another, with look-ups in between.
+	if (!dlsym(dlopen("libm.so.6", RTLD_NOW), "cos"))
+		return 1;
 	for (int i = 2; i < argc; i++) {
 		void *library = dlopen(
 			argv[i], RTLD_LOCAL | (strcmp(argv[1], "lazy") ? RTLD_NOW : RTLD_LAZY));
