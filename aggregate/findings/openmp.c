@@ -30,6 +30,23 @@ static double own_part(const struct construct_row *row, double seconds)
 	return waited_s > 0 ? seconds * MAX(1 - row->lost_cpu_s / waited_s, 0) : 0;
 }
 
+static bool is_fine(const struct construct_row *row)
+{
+	const double most_work_s = 1e-3;
+	return row->work_s < most_work_s * row->count * row->threads;
+}
+
+// In a few microseconds of work, imbalance that is less than the overhead is jitter, and goes with
+// it.
+static double jitter_of(const struct construct_row *row)
+{
+	const double most_work_s = 20e-6;
+	return row->work_s > 0 && row->work_s < most_work_s * row->count * row->threads &&
+			       row->imbalance_s < row->management_s
+		       ? own_part(row, row->imbalance_s)
+		       : 0;
+}
+
 static const char *noun_for(enum raw_construct_kind kind)
 {
 	static const char *const nouns[RAW_OMP_KINDS] = {[RAW_OMP_PARALLEL] = "parallel region",
@@ -108,7 +125,7 @@ void find_omp_imbalance(struct inquiry *inquiry)
 	struct bundle rest = {0};
 	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(inquiry->profile, id);
-		double seconds = own_part(row, row->imbalance_s);
+		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
 		if (inquiry_is_worth(inquiry, seconds))
 			add_imbalance(inquiry, &(struct bundle){row, seconds, seconds, 1});
 		else
@@ -216,15 +233,14 @@ static void add_runtime(struct inquiry *inquiry, const struct bundle *bundle)
 
 void find_omp_fine_grain(struct inquiry *inquiry)
 {
-	const double most_work_s = 1e-3;
 	struct bundle timed = {0}, sampled = {0};
 	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(inquiry->profile, id);
-		double entries = row->count * row->threads;
 		if (row->kind == RAW_OMP_RUNTIME)
 			bundle_add(&sampled, row, row->management_s);
-		else if (row->work_s < most_work_s * entries)
-			bundle_add(&timed, row, row->management_s - construct_delay_s(row));
+		else if (is_fine(row))
+			bundle_add(&timed, row,
+				   row->management_s - construct_delay_s(row) + jitter_of(row));
 	}
 	if (timed.main && inquiry_is_worth(inquiry, timed.seconds))
 		add_fine_constructs(inquiry, &timed);

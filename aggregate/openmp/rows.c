@@ -21,6 +21,7 @@ struct summing {
 	struct interner ids;
 	GArray *standings, *by_holder; // by row; doubles
 	GArray *of_process;            // rows
+	bool has_tasks;                // the current thread
 };
 
 static struct standing *standing_at(const struct summing *summing, int row)
@@ -162,7 +163,9 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 	// A wait for tasks, as after many a single, has no leads to tell its cause from a late
 	// waking.
 	const struct thread *thread = thread_at(summing->profile, thread_id);
-	if ((value->kind >= RAW_OMP_TASK || value->kind == RAW_OMP_SINGLE) && thread->wall_s > 0)
+	if ((value->kind >= RAW_OMP_TASK ||
+	     (value->kind == RAW_OMP_SINGLE && summing->has_tasks)) &&
+	    thread->wall_s > 0)
 		row->lost_cpu_s += (lost[RAW_IMBALANCE] + kept * lost[RAW_LIMITED]) *
 				   MIN(2 * thread->waiting_s / thread->wall_s, 1);
 	take_if_heaviest(summing, id, value->context, lost_s);
@@ -242,6 +245,10 @@ static void add_thread(struct summing *summing, int id)
 		return;
 	double kept = add_times(summing, id);
 	struct cursor cursor = values_begin(packed);
+	summing->has_tasks = false;
+	for (struct construct_value value; construct_values_next(&cursor, &value);)
+		summing->has_tasks |= value.kind >= RAW_OMP_TASK;
+	cursor = values_begin(packed);
 	for (struct construct_value value; construct_values_next(&cursor, &value);)
 		add_value(summing, id, &value, kept);
 }
@@ -251,7 +258,7 @@ void openmp_summarize(struct profile *profile, const GArray *threads)
 	g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(struct standing));
 	g_autoptr(GArray) by_holder = g_array_new(FALSE, TRUE, sizeof(double));
 	g_autoptr(GArray) of_process = g_array_new(FALSE, FALSE, sizeof(int));
-	struct summing summing = {profile, {0}, standings, by_holder, of_process};
+	struct summing summing = {profile, {0}, standings, by_holder, of_process, false};
 	interner_init(&summing.ids);
 	profile_clear(profile, TABLE_CONSTRUCTS);
 	profile_clear(profile, TABLE_CONSTRUCT_THREADS);

@@ -4,9 +4,8 @@
 
 typedef void body_function(void *data);
 
-static void enter(struct team *team)
+static void enter(struct team *team, unsigned size)
 {
-	unsigned size = openmp_team_size();
 	ENTERED lane = lane_enter();
 	if (lane)
 		omp_enter_team(lane, team, size);
@@ -32,9 +31,11 @@ static void end_barrier(void)
 static void run_body(void *argument)
 {
 	struct team *team = argument;
+	unsigned size = openmp_team_size();
+	__builtin_prefetch(&team->endings[size % OMP_ENDINGS]);
 	body_function *body = team->body;
 	void *data = team->data;
-	enter(team);
+	enter(team, size);
 	body(data);
 	begin_barrier(NULL);
 }

@@ -4,9 +4,11 @@
 #include "sampler/safe/omp_stacks.h"
 #include "sampler/safe/process.h"
 
-// A thread that comes to a barrier this soon after a single has done nothing in between.
 enum {
-	SOON_NS = 50 * NS_PER_US
+	// A thread that comes to a barrier this soon after a single has done nothing in between.
+	SOON_NS = 50 * NS_PER_US,
+	// The master takes about this long to leave one region and open the next.
+	NO_GAP_NS = NS_PER_US
 };
 
 static struct omp_thread *record_of(struct lane *lane)
@@ -117,6 +119,8 @@ static void settle_worker(struct lane *lane, uint64_t now)
 	struct construct *construct = omp->waiting;
 	struct ending ending =
 		construct ? ending_of(omp, member, now) : (struct ending){.ticks = now};
+	if (ticks_to_ns(now - ending.ticks) < NO_GAP_NS)
+		ending.ticks = now;
 	uint64_t ticks = construct ? omp_close_wait(omp, ending.ticks) : 0;
 	if (construct)
 		omp_class_wait(construct, ticks, construct->sums.lost, member, ending.longest);
@@ -227,8 +231,10 @@ struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint
 			process_lose(RAW_LOST_CONSTRUCTS);
 		return NULL;
 	}
-	if (!team->master) // written once, so that workers keep their copy of the line
+	if (!team->master) { // written once, so that workers keep their copy of the line
 		team->master = lane;
+		team->master_number = lane->number;
+	}
 	team->outer = omp_member(omp);
 	team->opener = *opener;
 	uint64_t now = ticks_now();
@@ -249,7 +255,7 @@ struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint
 static void note_unborn(struct lane *lane, const struct team *team)
 {
 	uint32_t first = LOAD(team->first_serial);
-	if (!team->master->number && !team->outer && lane->times.threads == 1 &&
+	if (!team->master_number && !team->outer && lane->times.threads == 1 &&
 	    (!first || first == team->serial))
 		lane->omp->idle->sums.totals[RAW_UNBORN_NS] =
 			ticks_between(team->master->times.at_start.wall, lane->times.at_start.wall);
@@ -261,10 +267,10 @@ static struct member *enter_as_worker(struct lane *lane, struct team *team, uint
 	uint64_t began = team->began, earliest = omp->waiting ? omp->since : lane->first_ticks;
 	began = began < earliest ? earliest : began > now ? now : began;
 	settle_all(lane, began);
-	if (!omp->idle || omp->idle->master != team->master->number) {
+	if (!omp->idle || omp->idle->master != team->master_number) {
 		bool is_first = !omp->idle;
 		struct construct *idle = omp_construct(lane, RAW_OMP_IDLE, frames_at(FRAME_UNKNOWN),
-						       team->master->number);
+						       team->master_number);
 		if (!idle)
 			return NULL;
 		STORE(omp->idle, idle);

@@ -63,7 +63,8 @@ struct team {
 	} endings[OMP_ENDINGS];
 
 	_Alignas(CACHE_LINE) struct lane *master;
-	uint32_t first_serial; // of the first run that had workers
+	uint32_t master_number; // as its lane's own is on a line that keeps changing
+	uint32_t first_serial;  // of the first run that had workers
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
 	_Alignas(CACHE_LINE) struct opener opener;

@@ -40,7 +40,11 @@ static void serial_code_is_found_also_before_the_first_region(void **state)
 
 static void regions_of_microseconds_are_too_fine(void **state)
 {
-	assert_found(plant(state, "", "fine"), "omp_fine_grain", "the fine region");
+	struct planted planted = plant(state, "", "fine");
+	// The program takes our own work between regions for their overhead, in both threads.
+	json_t *own = find_row(planted.report, "functions", "name", "[profiler]");
+	planted.doubt_pct += own ? 2 * number_of(own, "self_pct") : 0;
+	assert_found(planted, "omp_fine_grain", "the fine region");
 	assert_twin_is_clean("fine", "omp_fine_grain");
 }
 

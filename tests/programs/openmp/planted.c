@@ -173,7 +173,7 @@ static __attribute__((noinline)) void fine(void)
 #pragma omp parallel // the fine region
 			{
 				double start = now();
-				while (now() < start + (is_clean ? 3 * UNIT : 3e-6))
+				while (now() < start + (is_clean ? 3 * UNIT : 8e-6))
 					;
 				inside[omp_get_thread_num()][0] += now() - start;
 			}
