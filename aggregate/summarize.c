@@ -219,7 +219,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 		work_sums_init(&work, profile, threads);
 	attribution_init(&summary.attribution, profile, work.has_work);
 	int rows = profile_count(profile, TABLE_ROWS);
-	summary.parents = g_new(int, contexts + 1);
+	summary.parents = g_new0(int, contexts + 1);
 
 	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
 	for (int context = 0; context < contexts; context++)

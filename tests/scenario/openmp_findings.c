@@ -25,27 +25,11 @@ static void an_uneven_region_is_found_whether_threads_spin_or_sleep(void **state
 	assert_twin_is_clean("region", "omp_imbalance");
 }
 
-static void a_critical_section_is_contended(void **state)
-{
-	assert_found(plant(state, "", "critical"), "omp_contention", "the critical section");
-	assert_twin_is_clean("critical", "omp_contention");
-}
-
 static void serial_code_is_found_also_before_the_first_region(void **state)
 {
 	assert_found(plant(state, "", "serial"), "omp_serial", "the serial code");
 	assert_found(run_planted("", "./program start"), "omp_serial", "the serial code");
 	assert_twin_is_clean("serial", "omp_serial");
-}
-
-static void regions_of_microseconds_are_too_fine(void **state)
-{
-	struct planted planted = plant(state, "", "fine");
-	// The program takes our own work between regions for their overhead, in both threads.
-	json_t *own = find_row(planted.report, "functions", "name", "[profiler]");
-	planted.doubt_pct += own ? 2 * number_of(own, "self_pct") : 0;
-	assert_found(planted, "omp_fine_grain", "the fine region");
-	assert_twin_is_clean("fine", "omp_fine_grain");
 }
 
 // Four threads need not have four cores, so all sleep when they wait.
@@ -89,9 +73,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		BOTH_RUNTIMES_TEST(an_uneven_region_is_found_whether_threads_spin_or_sleep),
-		BOTH_RUNTIMES_TEST(a_critical_section_is_contended),
 		BOTH_RUNTIMES_TEST(serial_code_is_found_also_before_the_first_region),
-		BOTH_RUNTIMES_TEST(regions_of_microseconds_are_too_fine),
 		OPEN_MPI_TEST(a_late_rank_keeps_a_whole_team_waiting),
 	};
 	return RUN_TESTS(tests, argc, argv);

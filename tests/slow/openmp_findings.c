@@ -42,9 +42,27 @@ static void tasks_that_run_inside_a_wait_are_work(void **state)
 		       101 - percent_of(planted, task, "time_s"));
 }
 
+static void a_critical_section_is_contended(void **state)
+{
+	assert_found(plant(state, "", "critical"), "omp_contention", "the critical section");
+	assert_twin_is_clean("critical", "omp_contention");
+}
+
+static void regions_of_microseconds_are_too_fine(void **state)
+{
+	struct planted planted = plant(state, "", "fine");
+	// The program takes our own work between regions for their overhead, in both threads.
+	json_t *own = find_row(planted.report, "functions", "name", "[profiler]");
+	planted.doubt_pct += own ? 2 * number_of(own, "self_pct") : 0;
+	assert_found(planted, "omp_fine_grain", "the fine region");
+	assert_twin_is_clean("fine", "omp_fine_grain");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
+		BOTH_RUNTIMES_TEST(regions_of_microseconds_are_too_fine),
+		BOTH_RUNTIMES_TEST(a_critical_section_is_contended),
 		BOTH_RUNTIMES_TEST(an_uneven_loop_is_found_at_its_directive),
 		BOTH_RUNTIMES_TEST(a_wait_for_a_lock_is_charged_to_its_holder),
 		BOTH_RUNTIMES_TEST(a_long_single_is_serial_code),
