@@ -3,6 +3,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/schema.h"
+#include "aggregate/timeline.h"
 #include "aggregate/values.h"
 #include "aggregate/waits/mpi_values.h"
 #include "aggregate/work.h"
@@ -90,6 +91,7 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 			       ->key.view == VIEW_MPI;
 	if (table == TABLE_VALUES)
 		return construct_values_are_valid(profile, thread_values_at(profile, id)->openmp) &&
+		       timeline_is_valid(profile, thread_values_at(profile, id)->timeline) &&
 		       mpi_values_are_valid(profile, thread_values_at(profile, id)->mpi) &&
 		       values_are_valid(profile, thread_values_at(profile, id)->packed) &&
 		       work_is_valid(profile, thread_values_at(profile, id)->counted);

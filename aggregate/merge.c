@@ -159,7 +159,8 @@ static void add_values(struct merge *merge)
 		profile_add(merge->profile, TABLE_VALUES,
 			    &(struct thread_values){
 				    .packed = g_byte_array_free_to_bytes(thread->values),
-				    .openmp = thread->constructs});
+				    .openmp = thread->constructs,
+				    .timeline = thread->timeline});
 	}
 }
 

@@ -202,17 +202,19 @@ struct thread {
 	// What it lost in OpenMP; and of that, to imbalance, to serial code, and to its master's
 	// MPI calls.
 	double openmp_s, imbalance_s, limited_s, idle_in_mpi_s;
-	const char *cpus;    // where it may run: hex digits of four CPUs each from 0 up, or NULL
-	int clock_khz;       // 0 if it was not measured
-	GBytes *work, *pace; // aggregate/work.h; NULL without counts
+	const char *cpus;       // where it may run: hex digits of four CPUs each from 0 up, or NULL
+	int clock_khz;          // 0 if it was not measured
+	GBytes *work, *pace;    // aggregate/work.h; NULL without counts
+	double start_s, slot_s; // of its timeline; the first since the run's first thread began
 };
 
 // Of the thread with the same id: see aggregate/values.h.
 struct thread_values {
 	GBytes *packed;
-	GBytes *mpi;     // aggregate/waits/mpi_values.h, or NULL
-	GBytes *openmp;  // aggregate/openmp/constructs.h, or NULL
-	GBytes *counted; // aggregate/work.h; NULL if the counted run had no such thread
+	GBytes *mpi;      // aggregate/waits/mpi_values.h, or NULL
+	GBytes *openmp;   // aggregate/openmp/constructs.h, or NULL
+	GBytes *counted;  // aggregate/work.h; NULL if the counted run had no such thread
+	GBytes *timeline; // aggregate/timeline.h, or NULL
 };
 
 struct instruction {
@@ -329,6 +331,12 @@ struct construct_thread {
 	double work_s, wait_s, imbalance_s;
 };
 
+// One of the run's longest waits, which come first. Times are as in timelines.
+struct incident {
+	int thread, late_thread, context, kind;
+	double start_s, wait_s;
+};
+
 enum table {
 	TABLE_RUN,
 	TABLE_NOTES,
@@ -354,6 +362,7 @@ enum table {
 	TABLE_REGIONS,
 	TABLE_CONSTRUCTS,
 	TABLE_CONSTRUCT_THREADS,
+	TABLE_INCIDENTS,
 	TABLES,
 };
 
@@ -409,6 +418,7 @@ ACCESSOR(traffic, TABLE_TRAFFIC)
 ACCESSOR(region, TABLE_REGIONS)
 ACCESSOR(construct_row, TABLE_CONSTRUCTS)
 ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
+ACCESSOR(incident, TABLE_INCIDENTS)
 #undef ACCESSOR
 
 static inline struct run *run_of(const struct profile *profile)

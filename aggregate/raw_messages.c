@@ -1,4 +1,4 @@
-// The records of messages and waits.
+// The records of messages, waits and the timeline.
 #include "aggregate/raw_records.h"
 
 #include <string.h>
@@ -84,4 +84,21 @@ void read_trail(struct reader *reader)
 	episode.start = episode.end - below(reader, episode.end + 1);
 	episode.ns = duration(reader);
 	put_at(reader, reader->thread->episodes, slot, &episode);
+}
+
+void read_timeline(struct reader *reader)
+{
+	struct raw_thread *thread = reader->thread;
+	thread->timeline_start = ticks(reader);
+	unsigned shift = below(reader, 50);
+	if (shift != thread->timeline_shift)
+		g_array_set_size(thread->timeline, 0);
+	thread->timeline_shift = shift;
+	guint slot = below(reader, RAW_MAX_SLOTS);
+	struct cursor text = cursor_take(&reader->fields, number(reader));
+	for (; text.at != text.end && !reader->fields.failed; slot++) {
+		uint64_t value = cursor_number(&text) - 1;
+		reader->fields.failed |= slot >= RAW_MAX_SLOTS || value >> 2 >= thread->nodes->len;
+		put_at(reader, thread->timeline, slot, &(uint32_t){(uint32_t)value});
+	}
 }

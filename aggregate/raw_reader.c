@@ -103,6 +103,7 @@ static void read_thread(struct reader *reader)
 	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
 	thread->constructs = g_array_new(FALSE, TRUE, sizeof(struct raw_construct));
 	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	thread->timeline = g_array_new(FALSE, TRUE, sizeof(uint32_t));
 	thread->contacts = g_array_new(FALSE, TRUE, sizeof(struct raw_contact));
 	thread->episodes = g_array_new(FALSE, TRUE, sizeof(struct raw_episode));
 	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
@@ -119,6 +120,7 @@ static void free_thread(void *item)
 	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
 	g_array_unref(thread->contacts);
+	g_array_unref(thread->timeline);
 	g_array_unref(thread->episodes);
 	g_free(thread);
 }
@@ -340,6 +342,7 @@ static const struct record_type {
 	[RAW_LOGS] = {read_logs, true},
 	[RAW_CONTACT] = {read_contact, true},
 	[RAW_TRAIL] = {read_trail, true},
+	[RAW_TIMELINE] = {read_timeline, true},
 	[RAW_REGION] = {read_region, false},
 	[RAW_CONSTRUCT] = {read_construct, true},
 };

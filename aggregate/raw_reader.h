@@ -86,6 +86,9 @@ struct raw_thread {
 	const char *cpus; // or NULL
 	GArray *blocks;   // struct raw_code_block
 	GArray *contacts, *episodes;
+	GArray *timeline; // uint32_t: node << 2 | raw_activity
+	uint64_t timeline_start;
+	unsigned timeline_shift;
 	unsigned contacts_threshold, trails_threshold;
 	struct raw_count counts[RAW_MAX_EVENTS];
 };

@@ -38,3 +38,4 @@ void read_site_class(struct reader *reader);
 void read_logs(struct reader *reader);
 void read_contact(struct reader *reader);
 void read_trail(struct reader *reader);
+void read_timeline(struct reader *reader);

@@ -94,11 +94,12 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
 	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
 	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
-	REAL(idle_in_mpi_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
+	REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)),
+	BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
-	BLOB(openmp, SINCE(2)));
+	BLOB(openmp, SINCE(2)), BLOB(timeline, SINCE(2)));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -130,6 +131,10 @@ COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAI
 	COLUMN("cause_frame", cause.frame, COLUMN_ID, true, TABLE_FRAMES),
 	COLUMN("is_shared", cause.is_shared, COLUMN_INT, false, 0), INT(cause_ranks),
 	REAL(cause_rank_s));
+#undef ITEM
+#define ITEM struct incident
+COLUMNS(incidents, ID(thread, TABLE_THREADS), ID(late_thread, TABLE_THREADS),
+	ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1), REAL(start_s), REAL(wait_s));
 #undef ITEM
 #define ITEM struct call_tally
 COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_TALLIES - 1), ENUM(class, RAW_CLASSES - 1),
@@ -178,6 +183,7 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
 	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row, SINCE(2)),
 	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread, SINCE(2)),
+	[TABLE_INCIDENTS] = TABLE(incidents, incident, SINCE(2)),
 	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
 };
 

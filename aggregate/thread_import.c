@@ -4,6 +4,7 @@
 #include "aggregate/call_lines.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
+#include "aggregate/timeline.h"
 #include "aggregate/values.h"
 
 #include <math.h>
@@ -302,6 +303,34 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 			 ns - placed);
 }
 
+static int slot_context(struct import *import, uint32_t slot)
+{
+	static const char *const states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
+					     [RAW_WITHOUT_CPU] = STATE_WAITING,
+					     [RAW_BLOCKED] = STATE_BLOCKED};
+	const struct placed_node *placed = &import->nodes[slot >> 2];
+	enum raw_activity activity = slot & 3;
+	if (activity == RAW_RAN)
+		return slot ? sample_context(import, placed) : NONE;
+	return named_context(import, activity == RAW_WITHOUT_CPU ? NONE : placed->context,
+			     FUNCTION_STATE, states[activity], placed->region);
+}
+
+static void add_timeline(struct import *import)
+{
+	const GArray *slots = import->raw->timeline;
+	g_autofree int *contexts = g_new(int, slots->len + 1);
+	for (guint i = 0; i < slots->len; i++) {
+		const uint32_t *slot = &g_array_index(slots, uint32_t, i);
+		contexts[i] =
+			i && slot[-1] == *slot ? contexts[i - 1] : slot_context(import, *slot);
+	}
+	import->result.timeline = timeline_pack(contexts, slots->len);
+	import->result.thread.slot_s =
+		ldexp(import->process->raw->clock.ns_per_tick, (int)import->raw->timeline_shift) /
+		1e9;
+}
+
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
 				     const struct raw_thread *raw)
 {
@@ -353,6 +382,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	add_samples(&import);
 	add_events(&import);
 	add_calls(&import);
+	add_timeline(&import);
 	add_state(&import, import.result.values, STATE_KERNEL, budget->outside_kernel,
 		  RAW_NEAR_KERNEL_NS);
 	add_state(&import, import.result.values, STATE_UNSAMPLED, budget->unsampled, NONE);

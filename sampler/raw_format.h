@@ -37,6 +37,7 @@ enum {
 	RAW_MAX_CODE_BLOCKS = 1 << 21,
 	RAW_MAX_REGIONS = 1000,
 	RAW_MAX_CONSTRUCTS = 1 << 18, // of one thread
+	RAW_MAX_SLOTS = 4096,         // of a timeline
 	RAW_MAX_CHANNELS = 1 << 18,
 	RAW_MAX_LOG = 1 << 16,   // entries
 	RAW_KEEPS_NOTHING = 255, // as a log's threshold
@@ -121,6 +122,10 @@ enum raw_record {
 	// held the lock; the thread that an idle one waits for; each raw_construct_total; ns of
 	// each raw_overhead; whether the thread is waiting there now
 	RAW_CONSTRUCT,
+	// Part of the selected thread's timeline: its start in ticks, n for slots of 2 to the n
+	// ticks (a higher n voids all before), the first slot here, and a string with a LEB128
+	// number for each slot: 1 + (node << 2 | raw_activity)
+	RAW_TIMELINE,
 };
 
 enum raw_construct_kind {

@@ -74,6 +74,9 @@ static void correct(int64_t *time, const struct correction *by)
 
 static void correct_book(struct book *book, const struct correction *by)
 {
+	correct(&book->start, by);
+	if (!book->sites)
+		return;
 	for (guint i = 0; i < book->parties->len; i++) {
 		struct party *party = &g_array_index(book->parties, struct party, i);
 		correct(&party->since, by);
@@ -106,6 +109,5 @@ void clocks_align(struct ledger *ledger, const GPtrArray *parties)
 		g_array_unref(anchors[host]);
 	}
 	for (int id = 0; id < (int)ledger->books->len; id++)
-		if (book_at(ledger, id)->sites)
-			correct_book(book_at(ledger, id), &corrections[book_at(ledger, id)->host]);
+		correct_book(book_at(ledger, id), &corrections[book_at(ledger, id)->host]);
 }

@@ -3,6 +3,7 @@
 #include "aggregate/interner.h"
 #include "aggregate/waits/causes.h"
 #include "aggregate/waits/estimates.h"
+#include "aggregate/waits/incidents.h"
 #include "aggregate/waits/matching.h"
 #include "aggregate/waits/mpi_values.h"
 
@@ -12,7 +13,7 @@ void ledger_init(struct ledger *ledger, struct profile *profile)
 {
 	*ledger = (struct ledger){profile, g_array_new(FALSE, TRUE, sizeof(struct book)),
 				  g_array_new(FALSE, TRUE, sizeof(struct raw_clock)),
-				  g_hash_table_new(NULL, NULL)};
+				  g_hash_table_new(NULL, NULL), INT64_MAX};
 }
 
 void ledger_deinit(struct ledger *ledger)
@@ -259,23 +260,25 @@ void ledger_add_thread(struct ledger *ledger, const struct raw_process *process,
 	int thread = (int)ledger->books->len;
 	g_array_set_size(ledger->books, thread + 1);
 	// Files from before waits were recorded have no clock.
-	if (!raw->sites->len || process->clock.ns_per_tick == 0 || process->rank == NONE)
+	if (process->clock.ns_per_tick == 0)
 		return;
 	struct book *book = book_at(ledger, thread);
-	*book = (struct book){process->rank,
-			      host_number(ledger, process),
-			      raw->contacts_threshold,
-			      g_array_new(FALSE, TRUE, sizeof(struct party)),
-			      g_array_new(FALSE, TRUE, sizeof(struct episode)),
-			      g_array_new(FALSE, TRUE, sizeof(struct ledger_site)),
-			      g_array_new(FALSE, TRUE, sizeof(struct stratum)),
-			      g_array_new(FALSE, TRUE, sizeof(struct instance)),
-			      g_byte_array_new()};
+	*book = (struct book){process->rank, host_number(ledger, process),
+			      .threshold = raw->contacts_threshold};
 	struct entry entry = {book,
 			      raw,
 			      node_contexts,
 			      g_array_index(ledger->hosts, struct raw_clock, book->host),
 			      {0}};
+	book->start = raw->timeline->len ? time_of(&entry, raw->timeline_start) : 0;
+	if (!raw->sites->len || process->rank == NONE)
+		return;
+	book->parties = g_array_new(FALSE, TRUE, sizeof(struct party));
+	book->episodes = g_array_new(FALSE, TRUE, sizeof(struct episode));
+	book->sites = g_array_new(FALSE, TRUE, sizeof(struct ledger_site));
+	book->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
+	book->instances = g_array_new(FALSE, TRUE, sizeof(struct instance));
+	book->values = g_byte_array_new();
 	interner_init(&entry.strata);
 	add_sites(&entry, ledger->profile, site_contexts);
 	add_paths(&entry);
@@ -285,9 +288,23 @@ void ledger_add_thread(struct ledger *ledger, const struct raw_process *process,
 	interner_deinit(&entry.strata);
 }
 
+static void place_timelines(struct ledger *ledger)
+{
+	for (int id = 0; id < (int)ledger->books->len; id++)
+		if (book_at(ledger, id)->start)
+			ledger->origin_ns = MIN(ledger->origin_ns, book_at(ledger, id)->start);
+	ledger->origin_ns = ledger->origin_ns == INT64_MAX ? 0 : ledger->origin_ns;
+	for (int id = 0; id < (int)ledger->books->len; id++)
+		if (book_at(ledger, id)->start)
+			thread_at(ledger->profile, id)->start_s =
+				(double)(book_at(ledger, id)->start - ledger->origin_ns) / 1e9;
+}
+
 void ledger_settle(struct ledger *ledger)
 {
 	match_parties(ledger);
+	place_timelines(ledger);
+	record_incidents(ledger);
 	for (guint id = 0; id < ledger->books->len; id++)
 		if (book_at(ledger, (int)id)->sites)
 			estimate_waits(book_at(ledger, (int)id), ledger->hosts->len > 1);

@@ -54,9 +54,10 @@ struct instance {
 	enum wait_kind kind;
 };
 
-// One thread's.
+// One thread's. Without MPI calls it has only its host and start.
 struct book {
 	int rank, host;
+	int64_t start;      // of its timeline, or 0
 	unsigned threshold; // of its log
 	GArray *parties;    // by time
 	GArray *episodes;   // by trail
@@ -69,6 +70,7 @@ struct ledger {
 	GArray *books; // by thread
 	GArray *hosts; // struct raw_clock, of the first process seen there
 	GHashTable *host_numbers;
+	int64_t origin_ns; // the earliest start
 };
 
 void ledger_init(struct ledger *ledger, struct profile *profile);

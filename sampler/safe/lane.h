@@ -7,6 +7,7 @@
 #include "sampler/safe/events.h"
 #include "sampler/safe/omp_thread.h"
 #include "sampler/safe/regions.h"
+#include "sampler/safe/timeline.h"
 #include "sampler/safe/times.h"
 #include "sampler/safe/tree.h"
 
@@ -86,6 +87,7 @@ struct lane {
 	bool inherits_block;
 
 	stack_t signal_stack, program_signal_stack;
+	struct timeline timeline;
 	struct tree tree;
 };
 
@@ -109,6 +111,7 @@ static inline void lane_set_busy(struct lane *lane, bool busy)
 
 static inline void lane_remember(struct lane *lane, struct episode episode)
 {
+	timeline_add(&lane->timeline, episode);
 	if (lane->contacts)
 		history_add(&lane->contacts->history, episode);
 }

@@ -16,6 +16,7 @@ void sample_begin_thread(struct lane *lane)
 {
 	uint64_t now = ticks_now();
 	lane->first_ticks = now;
+	timeline_begin_thread(&lane->timeline, now);
 	lane->pace = (struct pace){.ticks = now,
 				   .call_ticks = lane->call_ticks,
 				   .clock_ticks = now,
@@ -96,8 +97,12 @@ static void remember_sample(struct lane *lane, const struct node *node, uint64_t
 						 : now;
 	bool is_in_long_call =
 		class_of(ticks_to_ns(ticks_between(since, now))) >= RAW_FIRST_LONG_CLASS;
+	struct episode episode = {now, now, ns, node->index, RAW_RAN};
+	timeline_add(&lane->timeline, episode);
+	if (!lane->contacts)
+		return;
 	if (!is_in_long_call)
-		lane_remember(lane, (struct episode){now, now, ns, node->index, RAW_RAN});
+		history_add(&lane->contacts->history, episode);
 	history_take_trail(&lane->contacts->history);
 }
 
@@ -140,7 +145,7 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 	uint64_t cost = ticks_between(now, ticks_now());
 	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
 		charge_gap(lane, frame_node, now, overflow->time_ns);
-	if (node && lane->contacts && overflow->time_ns)
+	if (node && overflow->time_ns)
 		remember_sample(lane, node, now, overflow->time_ns);
 	if (!lane_is_in_call(lane))
 		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);

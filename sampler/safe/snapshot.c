@@ -213,6 +213,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	write_tree(writer, &lane->tree, nodes, whole);
 	write_counts(writer, &lane->events);
 	snapshot_write_logs(writer, lane, marks, whole);
+	timeline_write(writer, &lane->timeline, nodes, whole);
 	const struct thread_clocks *total = &times->total;
 	raw_put(writer, RAW_TIMES, N(lane->events.source), N(times->threads), N(total->wall),
 		N(total->cpu), N(total->user), N(total->kernel), N(total->waiting),

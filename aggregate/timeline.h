@@ -1,0 +1,26 @@
+// What each thread was doing over time, as its `timeline` in thread_values: pairs of LEB128
+// numbers, a context + 1 (0: not known) and for how many slots. The thread has the first slot's
+// moment, and the slots' distance.
+#pragma once
+
+#include "aggregate/cursor.h"
+#include "aggregate/profile.h"
+
+// From when to when a thread was in one context, in seconds since the run's first process began.
+struct stretch_of_time {
+	double start_s, end_s;
+	int context; // or NONE
+};
+
+struct timeline_reader {
+	struct cursor cursor;
+	double now_s, slot_s;
+};
+
+// The profile's values must be loaded.
+struct timeline_reader timeline_begin(const struct profile *profile, int thread);
+bool timeline_next(struct timeline_reader *reader, struct stretch_of_time *stretch);
+
+// From a context or NONE for each slot; NULL for no slots.
+GBytes *timeline_pack(const int *contexts, size_t count);
+bool timeline_is_valid(const struct profile *profile, GBytes *packed);

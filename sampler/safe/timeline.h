@@ -1,0 +1,24 @@
+// What a thread was doing at evenly spaced moments. When the moments run out, every other one is
+// dropped. Signal-safe; only the owning thread writes, from its handler or while it is busy.
+#pragma once
+
+#include "sampler/safe/history.h"
+#include "sampler/safe/raw_writer.h"
+
+struct timeline {
+	uint64_t start;                // ticks; 0 before the first thread
+	uint32_t shift;                // a slot is 2 to this power of ticks
+	uint32_t capacity;             // 0 until it is known how large the job is
+	uint32_t end;                  // one past the last slot that is filled
+	uint32_t sampled;              // up to here, samples have had their say
+	uint32_t changed;              // the lowest slot that the raw writer has not seen as it is
+	uint32_t slots[RAW_MAX_SLOTS]; // node << 2 | raw_activity; 0 if not known
+};
+
+void timeline_begin_thread(struct timeline *timeline, uint64_t now);
+// What was timed replaces what samples had filled in. A sample takes the moments since the last
+// one.
+void timeline_add(struct timeline *timeline, struct episode episode);
+// For the raw writer, which has written `nodes` nodes.
+void timeline_write(struct raw_writer *writer, struct timeline *timeline, uint32_t nodes,
+		    bool whole);
