@@ -31,6 +31,7 @@ test-slow:
 	+@$(SUBMAKE) all example $(SLOW_TESTS)
 	@scripts/run-tests.sh $(SLOW_TESTS)
 
+include tests/bench/synthesize/synthesize.mk
 -include tests/pmu/pmu.mk
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
@@ -50,7 +51,7 @@ soak:
 BENCH_ROUNDS ?= 5
 bench:
 	@scripts/install-packages.sh build mpi slow
-	+@$(SUBMAKE) all example
+	+@$(SUBMAKE) all example $(SYNTHESIZE)
 	@python3 -B tests/bench/run.py $(B) $(BENCH_ROUNDS) $(BENCH)
 
 # Each file in tests/fuzz is one libFuzzer target.
