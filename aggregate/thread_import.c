@@ -316,6 +316,23 @@ static int slot_context(struct import *import, uint32_t slot)
 			     FUNCTION_STATE, states[activity], placed->region);
 }
 
+// A thread that sleeps in a wait to the end takes no sample that would say so.
+static int open_wait_context(struct import *import)
+{
+	const struct raw_thread *raw = import->raw;
+	bool is_worker = false;
+	const struct raw_construct *open = NULL;
+	for (guint i = 0; i < raw->constructs->len; i++) {
+		is_worker |= raw_construct_at(raw, i)->kind == RAW_OMP_IDLE;
+		open = raw_construct_at(raw, i)->is_open ? raw_construct_at(raw, i) : open;
+	}
+	if (raw->threads != 1 || (!open && !raw->open_site))
+		return NONE;
+	return !raw->open_site && is_worker && open->kind == RAW_OMP_PARALLEL
+		       ? openmp_context(import->places, NONE, RAW_OMP_IDLE, NONE)
+		       : import->result.thread.last_context;
+}
+
 static void add_timeline(struct import *import)
 {
 	const GArray *slots = import->raw->timeline;
@@ -325,10 +342,13 @@ static void add_timeline(struct import *import)
 		contexts[i] =
 			i && slot[-1] == *slot ? contexts[i - 1] : slot_context(import, *slot);
 	}
-	import->result.timeline = timeline_pack(contexts, slots->len);
-	import->result.thread.slot_s =
-		ldexp(import->process->raw->clock.ns_per_tick, (int)import->raw->timeline_shift) /
-		1e9;
+	double slot_ns =
+		ldexp(import->process->raw->clock.ns_per_tick, (int)import->raw->timeline_shift);
+	int last = slots->len && slot_ns >= 1 ? open_wait_context(import) : NONE;
+	double rest = last == NONE ? 0 : (double)import->raw->wall_ns / slot_ns - slots->len;
+	import->result.timeline =
+		timeline_pack(contexts, slots->len, last, (uint32_t)CLAMP(rest, 0, INT_MAX));
+	import->result.thread.slot_s = slot_ns / 1e9;
 }
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,

@@ -19,7 +19,7 @@ bool timeline_next(struct timeline_reader *reader, struct stretch_of_time *stret
 	return true;
 }
 
-GBytes *timeline_pack(const int *contexts, size_t count)
+GBytes *timeline_pack(const int *contexts, size_t count, int last, uint32_t more)
 {
 	if (!count)
 		return NULL;
@@ -30,6 +30,10 @@ GBytes *timeline_pack(const int *contexts, size_t count)
 		append_number(packed, contexts[first] + 1);
 		append_number(packed, end - first);
 	}
+	if (more) {
+		append_number(packed, last + 1);
+		append_number(packed, more);
+	}
 	return g_byte_array_free_to_bytes(packed);
 }
 
@@ -39,7 +43,7 @@ bool timeline_is_valid(const struct profile *profile, GBytes *packed)
 	for (uint64_t slots = 0; cursor.at != cursor.end;) {
 		uint64_t context = cursor_number(&cursor), count = cursor_number(&cursor);
 		if (context > (uint64_t)profile_count(profile, TABLE_CONTEXTS) ||
-		    count > RAW_MAX_SLOTS - slots)
+		    count > UINT32_MAX - slots)
 			return false;
 		slots += count;
 	}

@@ -21,6 +21,7 @@ struct timeline_reader {
 struct timeline_reader timeline_begin(const struct profile *profile, int thread);
 bool timeline_next(struct timeline_reader *reader, struct stretch_of_time *stretch);
 
-// From a context or NONE for each slot; NULL for no slots.
-GBytes *timeline_pack(const int *contexts, size_t count);
+// From a context or NONE for each slot, and `more` slots in the context `last`. NULL for a count of
+// 0.
+GBytes *timeline_pack(const int *contexts, size_t count, int last, uint32_t more);
 bool timeline_is_valid(const struct profile *profile, GBytes *packed);

@@ -17,6 +17,8 @@ static struct omp_thread *record_of(struct lane *lane)
 		STORE(lane->omp, sys_map(sizeof *lane->omp));
 	if (!lane->omp)
 		process_lose(RAW_LOST_MEMORY);
+	else if (!lane->omp->lane)
+		lane->omp->lane = lane;
 	return lane->omp;
 }
 
@@ -128,6 +130,7 @@ static void settle_worker(struct lane *lane, uint64_t now)
 	uint64_t idle = ticks_between(ending.ticks, now);
 	omp->idle->sums.lost[RAW_LIMITED] += idle;
 	STORE(omp->waited, omp->waited + idle);
+	omp_show_wait(omp, omp->idle, ending.ticks, now);
 	if (construct)
 		omp_place_afterwards(lane, member, construct, ending.node, ticks);
 }

@@ -66,3 +66,16 @@ struct construct *omp_construct(struct lane *lane, enum raw_construct_kind kind,
 				       .frame = frame,
 				       .holder = frames_at(is_idle ? FRAME_UNKNOWN : other)});
 }
+
+void omp_show_wait(struct omp_thread *omp, const struct construct *construct, uint64_t start,
+		   uint64_t end)
+{
+	struct lane *lane = omp->lane;
+	if (!construct || !timeline_meets(&lane->timeline, start, end))
+		return;
+	const struct node *node =
+		tree_child(&lane->tree, tree_root(&lane->tree), RAW_OPENMP, construct->index);
+	if (node)
+		timeline_add(&lane->timeline,
+			     (struct episode){start, end, UINT64_MAX, node->index, RAW_RAN});
+}

@@ -96,6 +96,7 @@ struct held_lock {
 };
 
 struct omp_thread {
+	struct lane *lane;
 	uint32_t changes; // odd while the sums and the open wait do not agree
 	struct construct *waiting;
 	uint64_t since;
@@ -142,10 +143,15 @@ static inline void omp_open_wait(struct omp_thread *omp, struct construct *const
 	STORE(omp->waiting, construct);
 }
 
+// Puts a wait on the thread's timeline.
+void omp_show_wait(struct omp_thread *omp, const struct construct *construct, uint64_t start,
+		   uint64_t end);
+
 // Returns its length, which the caller must charge.
 static inline uint64_t omp_close_wait(struct omp_thread *omp, uint64_t now)
 {
 	uint64_t ticks = ticks_between(omp->since, now);
+	omp_show_wait(omp, omp->waiting, omp->since, now);
 	STORE(omp->waiting, NULL);
 	STORE(omp->waited, omp->waited + ticks);
 	return ticks;

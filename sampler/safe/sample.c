@@ -34,11 +34,18 @@ static void charge_pause(struct lane *lane, struct node *near, struct episode ep
 		return;
 	episode.node = near->index;
 	lane_remember(lane, episode);
-	if (episode.activity != RAW_WITHOUT_CPU)
-		tree_charge(&lane->tree, near,
-			    episode.activity == RAW_BLOCKED ? RAW_NEAR_OFF_CPU_NS
-							    : RAW_NEAR_KERNEL_NS,
-			    episode.ns);
+	tree_charge(&lane->tree, near,
+		    episode.activity == RAW_BLOCKED ? RAW_NEAR_OFF_CPU_NS : RAW_NEAR_KERNEL_NS,
+		    episode.ns);
+}
+
+// On the timeline, the part inside calls is theirs.
+static void remember_lost_cpu(struct lane *lane, struct episode episode, uint64_t outside_ns)
+{
+	if (lane->contacts)
+		history_add(&lane->contacts->history, episode);
+	episode.ns = outside_ns;
+	timeline_add(&lane->timeline, episode);
 }
 
 // If more time has passed than the sample stands for, the thread was in the kernel or off its
@@ -81,29 +88,40 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	uint64_t blocked = in_openmp < off_cpu && in_openmp < elapsed
 				   ? scaled(off_cpu - in_openmp, outside, elapsed - in_openmp)
 				   : 0;
-	charge_pause(lane, near,
-		     slept ? (struct episode){start, now, blocked, 0, RAW_BLOCKED}
-			   : (struct episode){start, now, off_cpu, 0, RAW_WITHOUT_CPU});
+	if (slept)
+		charge_pause(lane, near, (struct episode){start, now, blocked, 0, RAW_BLOCKED});
+	else if (near && off_cpu > LATE_NS)
+		remember_lost_cpu(
+			lane, (struct episode){start, now, off_cpu, near->index, RAW_WITHOUT_CPU},
+			scaled(off_cpu, outside, elapsed));
 	charge_pause(
 		lane, near,
 		(struct episode){start, now, scaled(kernel, outside, elapsed), 0, RAW_IN_KERNEL});
 }
 
-// A long call enters the history by its own timer.
-static void remember_sample(struct lane *lane, const struct node *node, uint64_t now, uint64_t ns)
+static bool is_in_long_call(const struct lane *lane, uint64_t now)
 {
 	uint64_t since = lane->open_site         ? lane->open_ticks
 			 : lane_is_in_call(lane) ? lane->omp->since
 						 : now;
-	bool is_in_long_call =
-		class_of(ticks_to_ns(ticks_between(since, now))) >= RAW_FIRST_LONG_CLASS;
-	struct episode episode = {now, now, ns, node->index, RAW_RAN};
-	timeline_add(&lane->timeline, episode);
-	if (!lane->contacts)
-		return;
-	if (!is_in_long_call)
-		history_add(&lane->contacts->history, episode);
+	return class_of(ticks_to_ns(ticks_between(since, now))) >= RAW_FIRST_LONG_CLASS;
+}
+
+// A long call enters the history by its own timer.
+static void remember_sample(struct lane *lane, const struct node *node, uint64_t now, uint64_t ns)
+{
+	if (!is_in_long_call(lane, now))
+		history_add(&lane->contacts->history,
+			    (struct episode){now, now, ns, node->index, RAW_RAN});
 	history_take_trail(&lane->contacts->history);
+}
+
+// Timers put long MPI calls and all of OpenMP's waits on the timeline.
+static uint64_t timed_since(const struct lane *lane, uint64_t now)
+{
+	if (lane->open_site)
+		return is_in_long_call(lane, now) ? lane->open_ticks : now;
+	return lane_is_in_call(lane) ? lane->omp->since : now;
 }
 
 // Returns the node that a sample here belongs to, and in *frame_node that of its innermost frame.
@@ -143,9 +161,11 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 			tree_charge(&lane->tree, node, overflow->metric, overflow->weight);
 	}
 	uint64_t cost = ticks_between(now, ticks_now());
+	if (node && overflow->time_ns)
+		timeline_sample(&lane->timeline, node->index, timed_since(lane, now), now);
 	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
 		charge_gap(lane, frame_node, now, overflow->time_ns);
-	if (node && overflow->time_ns)
+	if (node && lane->contacts && overflow->time_ns)
 		remember_sample(lane, node, now, overflow->time_ns);
 	if (!lane_is_in_call(lane))
 		STORE(lane->outside_ns, lane->outside_ns + overflow->time_ns);

@@ -43,6 +43,31 @@ void timeline_begin_thread(struct timeline *timeline, uint64_t now)
 	}
 	coarsen_to_hold(timeline, now);
 	timeline->sampled = slot_from(timeline, now);
+	timeline->pending = 0;
+}
+
+bool timeline_meets(const struct timeline *timeline, uint64_t start, uint64_t end)
+{
+	return slot_from(timeline, start) < slot_from(timeline, end);
+}
+
+static void note_change(struct timeline *timeline, uint32_t first, uint32_t end)
+{
+	if (end > timeline->end)
+		STORE(timeline->end, end);
+	if (first < end && first < LOAD(timeline->changed))
+		STORE(timeline->changed, first);
+}
+
+static void fill_free(struct timeline *timeline, uint32_t first, uint32_t end, uint32_t value,
+		      uint64_t most)
+{
+	for (uint32_t slot = first; slot < end && most; slot++)
+		if (!timeline->slots[slot]) {
+			timeline->slots[slot] = value;
+			most--;
+		}
+	note_change(timeline, first, end);
 }
 
 void timeline_add(struct timeline *timeline, struct episode episode)
@@ -50,26 +75,40 @@ void timeline_add(struct timeline *timeline, struct episode episode)
 	if (!timeline->start)
 		return;
 	coarsen_to_hold(timeline, episode.end);
-	bool is_sample = episode.start == episode.end;
-	uint32_t first = is_sample ? timeline->sampled : slot_from(timeline, episode.start);
-	uint32_t end = slot_from(timeline, episode.end);
-	// A pause that a sample has found is only known to have been somewhere in between.
-	uint64_t slot_ns = ticks_to_ns(1ULL << timeline->shift) + 1;
-	bool is_exact = !is_sample && episode.ns >= ticks_to_ns(episode.end - episode.start);
-	uint64_t left = is_sample || is_exact
-				? UINT32_MAX
-				: (episode.ns + raw_mix(episode.end) % slot_ns) / slot_ns;
-	for (uint32_t slot = first; slot < end && left; slot++)
-		if (is_exact || !timeline->slots[slot]) {
-			timeline->slots[slot] = episode.node << 2 | episode.activity;
-			left--;
-		}
-	if (is_sample && end > first)
-		timeline->sampled = end;
-	if (end > timeline->end)
-		STORE(timeline->end, end);
-	if (first < end && first < LOAD(timeline->changed))
-		STORE(timeline->changed, first);
+	uint32_t first = slot_from(timeline, episode.start), end = slot_from(timeline, episode.end);
+	uint32_t value = episode.node << 2 | episode.activity;
+	if (episode.ns < ticks_to_ns(episode.end - episode.start)) {
+		uint64_t slot_ns = ticks_to_ns(1ULL << timeline->shift) + 1;
+		fill_free(timeline, first, end, value,
+			  (episode.ns + raw_mix(episode.end) % slot_ns) / slot_ns);
+		return;
+	}
+	if (episode.start < timeline->last_sample && episode.activity == RAW_RAN)
+		timeline->pending = 0;
+	for (uint32_t slot = first; slot < end; slot++)
+		timeline->slots[slot] = value;
+	note_change(timeline, first, end);
+}
+
+void timeline_sample(struct timeline *timeline, uint32_t node, uint64_t since, uint64_t now)
+{
+	if (!timeline->start)
+		return;
+	coarsen_to_hold(timeline, now);
+	uint64_t last = timeline->last_sample;
+	if (timeline->pending && since >= last) {
+		uint32_t end = slot_from(timeline, last);
+		fill_free(timeline, timeline->sampled, end, timeline->pending, UINT32_MAX);
+		timeline->sampled = end > timeline->sampled ? end : timeline->sampled;
+	}
+	if (since < now) {
+		uint64_t start = since > last ? since : last;
+		// The last sample may have been in this wait too, before that was known to be long.
+		start = timeline->pending && since < last ? since : start;
+		timeline_add(timeline, (struct episode){start, now, UINT64_MAX, node, RAW_RAN});
+	}
+	timeline->pending = since < now ? 0 : node << 2 | RAW_RAN;
+	timeline->last_sample = now;
 }
 
 void timeline_write(struct raw_writer *writer, struct timeline *timeline, uint32_t nodes,
