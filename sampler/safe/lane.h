@@ -79,6 +79,7 @@ struct lane {
 	struct pool sites;
 	struct map sites_by_place;
 	struct node *profiler_cells[RAW_METRICS];
+	uint64_t written; // belongs to the raw writer
 
 	// From pthread_create to the new thread.
 	void *(*start)(void *);

@@ -188,6 +188,17 @@ static void write_counts(struct raw_writer *writer, const struct events *events)
 	}
 }
 
+// Another thread may complete a receive after the one that posted it has ended.
+static uint64_t late_bytes_of(const struct lane *lane)
+{
+	uint64_t bytes = 0;
+	for (uint32_t i = 0, count = LOAD(lane->sites.count); i < count; i++) {
+		const struct call_site *site = pool_at(&lane->sites, i, sizeof *site);
+		bytes += LOAD(site->late_bytes);
+	}
+	return bytes;
+}
+
 static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 {
 	struct times *times = &lane->times;
@@ -195,9 +206,10 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		      LOAD(lane->outside_ns) + ticks_to_ns(lane_call_ticks(lane, ticks_now())),
 		      ticks_to_ns(omp_waited_ticks(LOAD(lane->omp), ticks_now())),
 		      lane->events.source == RAW_TIMER);
-	if (!times->threads || (!whole && times->total.wall == times->written_wall))
+	uint64_t stamp = times->total.wall + late_bytes_of(lane);
+	if (!times->threads || (!whole && stamp == lane->written))
 		return;
-	times->written_wall = times->total.wall;
+	lane->written = stamp;
 
 	// Read in this order, a record names only nodes and sites that are written before it.
 	struct log_marks marks = snapshot_mark_logs(lane);

@@ -17,7 +17,7 @@ struct times {
 
 	// These belong to the raw writer.
 	struct thread_clocks total;
-	uint64_t explained_ns, openmp_ns, written_wall;
+	uint64_t explained_ns, openmp_ns;
 	uint64_t outside_kernel, outside_waiting, outside_blocked;
 	char cpus[1024 / 4 + 1]; // as in RAW_TIMES
 };

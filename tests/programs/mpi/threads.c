@@ -50,7 +50,8 @@ int main(int argc, char **argv)
 		pthread_create(&threads[i], NULL, exchange, &left_over[i]);
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
-	// These receives complete after the threads that made them have gone.
+	// These receives complete after the threads that made them have gone, and been saved.
+	usleep(400 * 1000);
 	for (int i = 0; i < THREADS; i++)
 		MOVES(9, MPI_Send("left over", 9, MPI_CHAR, 0, THREADS, MPI_COMM_SELF));
 	COUNTS(MPI_Waitall(THREADS, left_over, MPI_STATUSES_IGNORE));
