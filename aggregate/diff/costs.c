@@ -1,6 +1,7 @@
 #include "aggregate/diff/costs.h"
 
 #include "aggregate/diff/identities.h"
+#include "aggregate/openmp/constructs.h"
 
 #include <math.h>
 
@@ -99,19 +100,28 @@ static struct unit_cost cost_of_timed(const struct row *row)
 		row->time.self, 0, NAN, NAN, NAN, NAN, .wait_s = MIN(row->wait_s, row->time.self)};
 }
 
+static void blame(struct comparison *comparison, guint run, int cause, int call, double seconds)
+{
+	identify_function(comparison, run, cause)->costs[run].caused_s += seconds;
+	identify_function(comparison, run, call)->costs[run].caused_s -= seconds;
+}
+
 static void add_causes(struct comparison *comparison, guint run)
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
 		const struct waiting *wait = waiting_at(profile, id);
-		if (wait->cause.frame == NONE)
-			continue;
-		identify_function(comparison, run, frame_at(profile, wait->cause.frame)->function)
-			->costs[run]
-			.caused_s += wait->seconds;
-		identify_function(comparison, run, row_at(profile, wait->site)->key.function)
-			->costs[run]
-			.caused_s -= wait->seconds;
+		if (wait->cause.frame != NONE)
+			blame(comparison, run, frame_at(profile, wait->cause.frame)->function,
+			      row_at(profile, wait->site)->key.function, wait->seconds);
+	}
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(profile, id);
+		int cause = row->holder == NONE ? row->function
+						: frame_at(profile, row->holder)->function;
+		if (cause != NONE && row->context != NONE && row->kind != RAW_OMP_RUNTIME)
+			blame(comparison, run, cause, context_function(profile, row->context),
+			      construct_lost_s(row));
 	}
 }
 

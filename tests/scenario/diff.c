@@ -127,6 +127,19 @@ static void a_serial_section_holds_the_scaling_loss(void **state)
 	assert_contains(must("sample-diff --scaling strong np1 np2").out, "write_restart");
 }
 
+static void a_serial_section_holds_the_loss_of_idle_threads(void **state G_GNUC_UNUSED)
+{
+	must("cc -O2 -g -fopenmp \"$PROGRAMS/diff/serial_threads.c\" -o serial && for n in 1 2; do "
+	     "OMP_NUM_THREADS=$n "
+	     "sample-run -q -o t$n ./serial || exit; done");
+	json_t *first = row_of(command_json("sample-diff --json --scaling strong t1 t2"),
+			       "functions", "kind", "code");
+	assert_string_equal(string_of(first, "name"), "write_restart");
+	json_t *run = json_object_get(report_json("t2"), "run");
+	assert_between(number_of(first, "loss_pct") / 100 * number_of(run, "time_s"), 0.3,
+		       number_of(run, "wall_s"));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -134,6 +147,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(an_inlined_routine_has_not_vanished),
 		SCRATCH_TEST(an_edited_source_is_shown_once_with_its_changes),
 		MPICH_TEST(a_serial_section_holds_the_scaling_loss),
+		SCRATCH_TEST(a_serial_section_holds_the_loss_of_idle_threads),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }
