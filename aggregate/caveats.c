@@ -156,6 +156,7 @@ static void note_unseen_time(const struct caveats *caveats, struct profile *prof
 
 struct module_time {
 	double self, without_lines, total;
+	bool has_lines;
 };
 
 static void note_modules(struct places *places)
@@ -175,6 +176,7 @@ static void note_modules(struct places *places)
 			continue;
 		code_s += row->time.self;
 		times[function->module].self += row->time.self;
+		times[function->module].has_lines |= function->file != NONE;
 		times[function->module].without_lines +=
 			function->file == NONE ? row->time.self : 0;
 	}
@@ -193,7 +195,8 @@ static void note_modules(struct places *places)
 			profile_note(profile, true, "%s: %s", module->name, problem);
 		else if (!module->is_system &&
 			 times[id].without_lines > MAX(code_s / 20, times[id].self / 2))
-			g_string_append_printf(bare, "%s%s", bare->len ? ", " : "", module->name);
+			g_string_append_printf(bare, "%s%s%s", bare->len ? ", " : "",
+					       times[id].has_lines ? "part of " : "", module->name);
 	}
 	if (bare->len)
 		profile_note(

@@ -269,8 +269,8 @@ static void print_counting(FILE *out, const struct profile *profile)
 			run->counted_wall_s < 1 ? 2 : 1, run->counted_wall_s);
 	else if (isfinite(covered))
 		text_paragraph(out, "", "Counts cover %s%.1f%% of a second run, which took %.*f s.",
-			       covered < 100 ? "" : "about ", covered,
-			       run->counted_wall_s < 1 ? 2 : 1, run->counted_wall_s);
+			       covered < 100 || run->counting == COUNTED_OTHER_WORK ? "" : "about ",
+			       covered, run->counted_wall_s < 1 ? 2 : 1, run->counted_wall_s);
 	else
 		text_paragraph(out, "",
 			       "Counts are from a second run, too short to tell how much of it "
