@@ -1,5 +1,6 @@
 #include "aggregate/roster.h"
 
+#include "aggregate/directory.h"
 #include "aggregate/executable.h"
 #include "aggregate/interner.h"
 #include "aggregate/selection.h"
@@ -206,9 +207,7 @@ static void find_missing(struct roster *roster, const int *leaders)
 	run->complete = false;
 	g_autofree char *list = number_list_format((int *)missing->data, missing->len);
 	profile_note(roster->profile, true,
-		     "%s %s of %d %s missing: no readable file. If a host does not share this "
-		     "directory, "
-		     "copy its files into raw/ and run sample-merge.",
+		     "%s %s of %d %s missing: no readable file. " HOW_TO_GATHER,
 		     missing->len == 1 ? "Rank" : "Ranks", list, run->ranks,
 		     missing->len == 1 ? "is" : "are");
 }
@@ -239,16 +238,36 @@ static void note_shared_ranks(struct roster *roster, const int *leaders)
 			     "added up.");
 }
 
+// From the first start to the last end on any one host, as their clocks may differ.
+static double longest_span_s(const struct roster *roster)
+{
+	g_autoptr(GHashTable) firsts = g_hash_table_new(NULL, NULL);
+	int count = profile_count(roster->profile, TABLE_PROCESSES);
+	for (int id = 0; id < count; id++) {
+		void *host = (void *)process_at(roster->profile, id)->host;
+		const struct entry *first = g_hash_table_lookup(firsts, host);
+		if (!first || entry_at(roster, id)->start_ns < first->start_ns)
+			g_hash_table_insert(firsts, host, entry_at(roster, id));
+	}
+	uint64_t longest = 0;
+	for (int id = 0; id < count; id++) {
+		const struct entry *first =
+			g_hash_table_lookup(firsts, process_at(roster->profile, id)->host);
+		longest = MAX(longest, entry_at(roster, id)->end_ns - first->start_ns);
+	}
+	return (double)longest / 1e9;
+}
+
 static void describe_run(struct roster *roster, const struct job *job)
 {
 	struct profile *profile = roster->profile;
 	struct run *run = run_of(profile);
-	uint64_t start = UINT64_MAX, end = 0;
+	uint64_t start = UINT64_MAX;
 	int first_leader = NONE;
 	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
 		const struct process *process = process_at(profile, id);
 		start = MIN(start, entry_at(roster, id)->start_ns);
-		end = MAX(end, entry_at(roster, id)->end_ns);
+
 		run->running |= process->ending == NOT_ENDED;
 		if (process->ending > ENDED_EXEC && !process_was_cut_off(process))
 			run->complete = false;
@@ -267,8 +286,8 @@ static void describe_run(struct roster *roster, const struct job *job)
 		first_leader == NONE ? "" : process_at(profile, first_leader)->command;
 	run->program = profile_intern(profile, name);
 	run->command = profile_intern(profile, job->command ? job->command : command);
-	run->started = end ? (int64_t)(start / 1000000000) : 0;
-	run->wall_s = job->ended ? job->wall_s : end ? (double)(end - start) / 1e9 : 0;
+	run->started = start < UINT64_MAX ? (int64_t)(start / 1000000000) : 0;
+	run->wall_s = job->ended ? job->wall_s : longest_span_s(roster);
 	run->exit_status = job->ended ? job->exit_status : NONE;
 }
 

@@ -18,9 +18,8 @@ void conclusion_merge(struct conclusion *conclusion, const struct launch *launch
 		text_paragraph(stderr, "sample-run: ", "%s",
 			       job->warning ? job->warning
 					    : "no profile, as no process was sampled. The program "
-					      "did not start, was static or set-uid, "
-					      "could not write, or ran on hosts that do not share "
-					      "this directory.");
+					      "did not start, was static or set-uid, could not "
+					      "write, or ran elsewhere. " HOW_TO_GATHER);
 		return;
 	}
 	job_write(job, launch->output.raw_directory, true, NULL);

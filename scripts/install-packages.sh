@@ -32,6 +32,7 @@ needs() {
 		optional python3-mpi4py package
 		slow git command git
 		slow hpcc command hpcc
+		slow iproute2 package
 		slow lammps command lmp
 		slow lammps-examples package
 		slow python3 command python3

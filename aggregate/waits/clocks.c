@@ -1,31 +1,100 @@
 #include "aggregate/waits/clocks.h"
 
+#include "aggregate/interner.h"
+
 #include <math.h>
 
-// At `time` on the first host's clock, another host's was `ahead`.
+// At `time` on the first host's clock, the second's was `ahead`.
 struct anchor {
-	double time, ahead;
+	double time, ahead, weight;
+};
+
+// What tells the difference of two clocks, from the best down.
+enum basis {
+	BY_COLLECTIVES, // all ranks leave a barrier or a reduction to all at about one moment
+	BY_ARRIVALS,    // a receive that waits ends just after its message was sent
+	BY_DEPARTURES,  // the same, for messages from the second host to the first
+	BY_FINALIZE,    // a collective too, but ranks leave it many milliseconds apart
+	BASES,
 };
 
 struct correction {
 	double time, ahead, drift;
 };
 
-// All ranks leave a barrier or a reduction to all at about the same moment.
-static void add_anchors(const struct ledger *ledger, struct party *const *group, guint count,
-			GArray **anchors)
+// Two hosts that had contacts.
+struct link {
+	int hosts[2]; // the lower first
+	GArray *anchors[BASES];
+	double weights[BASES];
+	enum basis basis;
+	struct correction second; // to the first one's clock
+};
+
+struct survey {
+	const struct ledger *ledger;
+	GArray *links;
+	struct interner ids;
+};
+
+static int host_of(const struct survey *survey, const struct party *party)
 {
-	const struct party *reference = NULL;
-	for (guint i = 0; i < count && !reference; i++)
-		if (group[i]->role == RAW_MEETS && !book_at(ledger, group[i]->thread)->host)
-			reference = group[i];
-	for (guint i = 0; reference && i < count; i++)
-		if (group[i]->posted == group[i]->start) // it blocked
-			g_array_append_vals(
-				anchors[book_at(ledger, group[i]->thread)->host],
-				&(struct anchor){(double)reference->end,
-						 (double)(group[i]->end - reference->end)},
-				1);
+	return book_at(survey->ledger, party->thread)->host;
+}
+
+static void add_anchor(struct survey *survey, int first, int second, enum basis basis,
+		       struct anchor anchor)
+{
+	int *id = INTERNED(&survey->ids, first, second);
+	if (*id == NONE) {
+		*id = (int)survey->links->len;
+		g_array_append_vals(survey->links, &(struct link){.hosts = {first, second}}, 1);
+	}
+	struct link *link = &g_array_index(survey->links, struct link, *id);
+	if (!link->anchors[basis])
+		link->anchors[basis] = g_array_new(FALSE, FALSE, sizeof anchor);
+	g_array_append_val(link->anchors[basis], anchor);
+	link->weights[basis] += anchor.weight;
+}
+
+static bool blocked_in_meeting(const struct party *party)
+{
+	return party->role == RAW_MEETS && party->posted == party->start;
+}
+
+static void add_collective(struct survey *survey, struct party *const *group, guint count)
+{
+	const struct party *first = NULL;
+	for (guint i = 0; i < count; i++)
+		if (blocked_in_meeting(group[i]) &&
+		    (!first || host_of(survey, group[i]) < host_of(survey, first)))
+			first = group[i];
+	if (!first)
+		return;
+	const struct book *book = book_at(survey->ledger, first->thread);
+	const char *call = ledger_site_at(book, stratum_at(book, first->stratum)->site)->name;
+	enum basis basis = g_strcmp0(call, "MPI_Finalize") ? BY_COLLECTIVES : BY_FINALIZE;
+	for (guint i = 0; i < count; i++)
+		if (blocked_in_meeting(group[i]) && host_of(survey, group[i]) != book->host)
+			add_anchor(survey, book->host, host_of(survey, group[i]), basis,
+				   (struct anchor){(double)first->end,
+						   (double)(group[i]->end - first->end), 1});
+}
+
+static void add_message(struct survey *survey, const struct party *sender,
+			const struct party *receiver)
+{
+	int from = host_of(survey, sender), to = host_of(survey, receiver);
+	if (from == to || sender->role != RAW_SENDS || receiver->role != RAW_RECEIVES)
+		return;
+	double flight = (double)(receiver->end - sender->posted),
+	       waited = (double)(receiver->end - receiver->start) + 1;
+	if (from < to)
+		add_anchor(survey, from, to, BY_ARRIVALS,
+			   (struct anchor){(double)sender->posted, flight, waited});
+	else
+		add_anchor(survey, to, from, BY_DEPARTURES,
+			   (struct anchor){(double)receiver->end, -flight, waited});
 }
 
 static int by_time(const void *a, const void *b)
@@ -41,35 +110,94 @@ static int by_ahead(const void *a, const void *b)
 }
 
 // Of anchors that are in the order of time, which it does not keep.
-static struct anchor median_of(struct anchor *anchors, guint count)
+static struct anchor quantile_of(struct anchor *anchors, guint count, double fraction)
 {
-	double time = anchors[count / 2].time;
+	double time = anchors[count / 2].time, left = 0;
+	for (guint i = 0; i < count; i++)
+		left += fraction * anchors[i].weight;
 	qsort(anchors, count, sizeof *anchors, by_ahead);
-	return (struct anchor){time, anchors[count / 2].ahead};
+	guint chosen = 0;
+	while (chosen + 1 < count && (left -= anchors[chosen].weight) >= 0)
+		chosen++;
+	return (struct anchor){time, anchors[chosen].ahead, 1};
 }
 
-// Medians, as not every collective synchronises. Clocks also drift, by some parts in a million.
-static struct correction fit(GArray *list)
+// Not every collective synchronises, and a receive may have waited for another message, so only
+// the middle one and the quickest few count. Clocks also drift, by some parts in a million.
+static struct correction fit(GArray *list, enum basis basis)
 {
 	const guint fewest_for_drift = 10;
 	const double most_drift = 1e-3;
-	if (!list->len)
-		return (struct correction){0};
+	double fraction = basis == BY_ARRIVALS ? 0.05 : basis == BY_DEPARTURES ? 0.95 : 0.5;
 	g_array_sort(list, by_time);
 	struct anchor *anchors = (struct anchor *)list->data;
 	guint half = list->len < fewest_for_drift ? list->len : list->len / 2;
-	struct anchor early = median_of(anchors, half);
-	struct anchor late = half < list->len ? median_of(anchors + half, list->len - half) : early;
+	struct anchor early = quantile_of(anchors, half, fraction);
+	struct anchor late =
+		half < list->len ? quantile_of(anchors + half, list->len - half, fraction) : early;
 	double drift =
 		late.time > early.time ? (late.ahead - early.ahead) / (late.time - early.time) : 0;
 	return (struct correction){early.time + early.ahead, early.ahead,
 				   CLAMP(drift, -most_drift, most_drift)};
 }
 
+static void settle_link(struct link *link)
+{
+	enum basis by_messages = link->weights[BY_ARRIVALS] >= link->weights[BY_DEPARTURES]
+					 ? BY_ARRIVALS
+					 : BY_DEPARTURES;
+	// A single collective may be one that does not synchronise.
+	const double fewest_collectives = 3;
+	link->basis = link->weights[BY_COLLECTIVES] >= fewest_collectives ? BY_COLLECTIVES
+		      : link->anchors[by_messages]                        ? by_messages
+		      : link->anchors[BY_COLLECTIVES]                     ? BY_COLLECTIVES
+									  : BY_FINALIZE;
+	for (enum basis basis = 0; basis < BASES; basis++) {
+		if (link->anchors[basis] && basis == link->basis)
+			link->second = fit(link->anchors[basis], basis);
+		g_clear_pointer(&link->anchors[basis], g_array_unref);
+	}
+}
+
+static double ahead_at(const struct correction *correction, double time)
+{
+	return correction->ahead + correction->drift * (time - correction->time);
+}
+
+// That of the host at the link's other end, from that of the one at `known`.
+static struct correction across(const struct link *link, int known, const struct correction *base)
+{
+	struct correction own = link->second;
+	if (known)
+		own = (struct correction){own.time - own.ahead, -own.ahead, -own.drift};
+	return (struct correction){own.time, own.ahead + ahead_at(base, own.time - own.ahead),
+				   own.drift + base->drift};
+}
+
+// From one host outwards, over a worse link only where no better one leads on.
+static void spread_from(int root, const GArray *links, struct correction *corrections,
+			bool *is_aligned)
+{
+	is_aligned[root] = true;
+	for (enum basis worst = 0; worst < BASES;) {
+		bool has_spread = false;
+		for (guint i = 0; i < links->len; i++) {
+			const struct link *link = &g_array_index(links, struct link, i);
+			int known = is_aligned[link->hosts[1]], other = link->hosts[!known];
+			if (link->basis > worst || !is_aligned[link->hosts[known]] ||
+			    is_aligned[other])
+				continue;
+			corrections[other] = across(link, known, &corrections[link->hosts[known]]);
+			has_spread = is_aligned[other] = true;
+		}
+		worst = has_spread ? 0 : worst + 1;
+	}
+}
+
 static void correct(int64_t *time, const struct correction *by)
 {
 	if (*time)
-		*time -= llround(by->ahead + by->drift * ((double)*time - by->time));
+		*time -= llround(ahead_at(by, (double)*time));
 }
 
 static void correct_book(struct book *book, const struct correction *by)
@@ -95,19 +223,25 @@ void clocks_align(struct ledger *ledger, const GPtrArray *parties)
 	guint hosts = ledger->hosts->len;
 	if (hosts < 2)
 		return;
-	g_autofree GArray **anchors = g_new(GArray *, hosts);
-	for (guint host = 0; host < hosts; host++)
-		anchors[host] = g_array_new(FALSE, FALSE, sizeof(struct anchor));
+	g_autoptr(GArray) links = g_array_new(FALSE, TRUE, sizeof(struct link));
+	struct survey survey = {ledger, links, {0}};
+	interner_init(&survey.ids);
 	for (guint first = 0, count; first < parties->len; first += count) {
+		struct party **group = (struct party **)parties->pdata + first;
 		count = parties_with_id(parties, first);
-		add_anchors(ledger, (struct party **)parties->pdata + first, count, anchors);
+		add_collective(&survey, group, count);
+		for (guint i = 0; count == 2 && i < count; i++)
+			add_message(&survey, group[i], group[!i]);
 	}
+	interner_deinit(&survey.ids);
+	for (guint i = 0; i < links->len; i++)
+		settle_link(&g_array_index(links, struct link, i));
 	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
-	for (guint host = 0; host < hosts; host++) {
-		if (host)
-			corrections[host] = fit(anchors[host]);
-		g_array_unref(anchors[host]);
-	}
+	g_autofree bool *is_aligned = g_new0(bool, hosts);
+	for (guint i = 0; i < links->len; i++)
+		if (!is_aligned[g_array_index(links, struct link, i).hosts[0]])
+			spread_from(g_array_index(links, struct link, i).hosts[0], links,
+				    corrections, is_aligned);
 	for (int id = 0; id < (int)ledger->books->len; id++)
 		correct_book(book_at(ledger, id), &corrections[book_at(ledger, id)->host]);
 }

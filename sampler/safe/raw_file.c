@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 enum {
 	SMALL_FILE = 256 << 10
@@ -41,6 +42,26 @@ static void choose_path(void)
 	memcpy(draft_path, path, sizeof path);
 	text_append(path, sizeof path, RAW_SUFFIX);
 	text_append(draft_path, sizeof draft_path, ".draft");
+}
+
+// A host that shares no file system with the launcher keeps its ranks' files at the same path.
+// Beside a merged profile, a directory that is gone was removed for good.
+static void make_directory(void)
+{
+	static char part[sizeof path];
+	part[0] = '\0';
+	text_append(part, sizeof part, process.directory);
+	char *slash = strrchr(part, '/');
+	slash[1] = '\0';
+	text_append(part, sizeof part, "profile.db");
+	if (process.rank < 0 || !sys(SYS_faccessat, AT_FDCWD, process.directory, F_OK) ||
+	    !sys(SYS_faccessat, AT_FDCWD, part, F_OK))
+		return;
+	for (slash = path; (slash = strchr(slash + 1, '/'));) {
+		memcpy(part, path, slash - path);
+		part[slash - path] = '\0';
+		sys(SYS_mkdirat, AT_FDCWD, part, 0777);
+	}
 }
 
 static int write_to(long fd, uint64_t offset, const struct status *status)
@@ -105,8 +126,10 @@ static void note_error(uint32_t error)
 // length.
 void raw_file_save(const struct status *status)
 {
-	if (!path[0])
+	if (!path[0]) {
 		choose_path();
+		make_directory();
+	}
 	bool appended = size && !append(status);
 	size = appended ? writer.offset : 0;
 	if (appended && (size < SMALL_FILE || size < 2 * whole_size))

@@ -262,6 +262,31 @@ static void clocks_that_are_seconds_apart_blame_the_right_rank(void **state G_GN
 	assert_true(json_is_true(json_object_get(finding, "estimated")));
 }
 
+// No collective, and no message between the first host and the last.
+static void messages_align_a_line_of_hosts(void **state G_GNUC_UNUSED)
+{
+	size = 3;
+	for (int rank = 0; rank < size; rank++) {
+		begin_rank(rank, "MPI_Sendrecv", text("host%d", rank));
+		ranks[rank].ahead = (int[]){3000, 0, 9000}[rank];
+	}
+	for (int step = 0; step < 20; step++) {
+		int id = 10 * step;
+		spend(2, RAW_RAN, EXTRA, 50);
+		int end = ranks[2].now;
+		call_until(2, end, PARTS({id + 1, RAW_SENDS, 1}));
+		spend(1, RAW_RAN, WORK, 10);
+		call_until(1, end, PARTS({id + 1, RAW_RECEIVES, 2}));
+		call_until(1, end, PARTS({id + 2, RAW_SENDS, 0}));
+		spend(0, RAW_RAN, WORK, 20);
+		call_until(0, end, PARTS({id + 2, RAW_RECEIVES, 1}));
+	}
+	json_t *report = end_job(), *finding = first_of(report, "findings");
+	assert_near(number_of(finding, "severity_s"), 20 * (0.040 + 0.030), 1e-3);
+	assert_near(number_of(finding, "cause_rank"), 2, 0);
+	assert_string_equal(string_of(finding, "cause_function"), "[extra]");
+}
+
 static void a_chain_of_waits_is_one_finding_with_its_first_cause(void **state G_GNUC_UNUSED)
 {
 	begin_job(MOST_RANKS, "MPI_Sendrecv");
@@ -289,6 +314,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
 		SCRATCH_TEST(a_rank_without_its_cpu_is_not_blamed_for_its_code),
 		SCRATCH_TEST(clocks_that_are_seconds_apart_blame_the_right_rank),
+		SCRATCH_TEST(messages_align_a_line_of_hosts),
 		SCRATCH_TEST(a_chain_of_waits_is_one_finding_with_its_first_cause),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -21,7 +21,7 @@ static MPI_Request persistent[2];
 static double now(void)
 {
 	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
+	clock_gettime(CLOCK_REALTIME, &time); // the one that time namespaces share
 	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
