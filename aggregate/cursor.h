@@ -18,13 +18,18 @@ static inline struct cursor cursor_over(const void *bytes, size_t size)
 // 0 at the end, which is no failure: a later version may add fields.
 static inline uint64_t cursor_number(struct cursor *cursor)
 {
+	if (cursor->at < cursor->end && *cursor->at < 0x80)
+		return *cursor->at++;
 	uint64_t number = 0;
-	for (int shift = 0; cursor->at < cursor->end && shift < 64; shift += 7) {
-		number |= (uint64_t)(*cursor->at & 0x7f) << shift;
-		if (*cursor->at++ < 0x80)
+	const uint8_t *at = cursor->at;
+	for (int shift = 0; at < cursor->end && shift < 64; shift += 7) {
+		number |= (uint64_t)(*at & 0x7f) << shift;
+		if (*at++ < 0x80) {
+			cursor->at = at;
 			return number;
-		cursor->failed |= cursor->at == cursor->end || shift == 63;
+		}
 	}
+	cursor->failed |= at != cursor->at;
 	cursor->at = cursor->end;
 	return 0;
 }
@@ -41,12 +46,21 @@ static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 	return part;
 }
 
+enum {
+	LONGEST_NUMBER = 10 // bytes
+};
+
+// Returns where it ends.
+static inline uint8_t *encode_number(uint8_t *at, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		*at++ = (uint8_t)(number | 0x80);
+	*at++ = (uint8_t)number;
+	return at;
+}
+
 static inline void append_number(GByteArray *bytes, uint64_t number)
 {
-	uint8_t encoded[10];
-	unsigned size = 0;
-	for (; number >= 0x80; number >>= 7)
-		encoded[size++] = (uint8_t)(number | 0x80);
-	encoded[size++] = (uint8_t)number;
-	g_byte_array_append(bytes, encoded, size);
+	uint8_t encoded[LONGEST_NUMBER];
+	g_byte_array_append(bytes, encoded, encode_number(encoded, number) - encoded);
 }

@@ -49,20 +49,20 @@ static bool check_identity(sqlite3 *db, int *file_version, GError **error)
 static void fetch(struct profile *profile, sqlite3_stmt *select, int index, void *item,
 		  const struct schema_column *column)
 {
-	bool is_null = sqlite3_column_type(select, index) == SQLITE_NULL;
+	sqlite3_value *value = sqlite3_column_value(select, index);
+	bool is_null = sqlite3_value_type(value) == SQLITE_NULL;
 	if (column->type == COLUMN_TEXT) {
 		COLUMN_OF(item, column, const char *) =
-			profile_intern(profile, (const char *)sqlite3_column_text(select, index));
+			profile_intern(profile, (const char *)sqlite3_value_text(value));
 	} else if (column->type == COLUMN_REAL) {
-		COLUMN_OF(item, column, double) = sqlite3_column_double(select, index);
+		COLUMN_OF(item, column, double) = sqlite3_value_double(value);
 	} else if (column->type == COLUMN_INT64) {
-		COLUMN_OF(item, column, int64_t) = sqlite3_column_int64(select, index);
+		COLUMN_OF(item, column, int64_t) = sqlite3_value_int64(value);
 	} else if (column->type != COLUMN_BLOB) {
-		COLUMN_OF(item, column, int) = is_null ? NONE : sqlite3_column_int(select, index);
+		COLUMN_OF(item, column, int) = is_null ? NONE : sqlite3_value_int(value);
 	} else if (!is_null) {
-		const void *bytes = sqlite3_column_blob(select, index);
-		COLUMN_OF(item, column, GBytes *) =
-			g_bytes_new(bytes, sqlite3_column_bytes(select, index));
+		const void *bytes = sqlite3_value_blob(value);
+		COLUMN_OF(item, column, GBytes *) = g_bytes_new(bytes, sqlite3_value_bytes(value));
 	}
 }
 
@@ -126,7 +126,7 @@ static bool read_into(struct profile *profile, const char *path, bool with_value
 		return fail_with(error, "not a profile of sample-run");
 	// The file is never changed in place, so it needs no locks.
 	g_autoptr(sqlite3) db = NULL;
-	if (sqlite3_open_v2(absolute, &db, SQLITE_OPEN_READONLY, "unix-none"))
+	if (sqlite3_open_v2(absolute, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, "unix-none"))
 		return fail_with(error, "%s", sqlite3_errmsg(db));
 	int version = 0;
 	if (!check_identity(db, &version, error))

@@ -79,7 +79,8 @@ static bool write_draft(const struct profile *profile, const char *path, GError 
 		"PRAGMA user_version = %d; BEGIN; CREATE TABLE checksums (name TEXT, checksum "
 		"INTEGER)",
 		PROFILE_APPLICATION_ID, PROFILE_VERSION);
-	bool written = !sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE, "unix-none") &&
+	bool written = !sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
+					"unix-none") &&
 		       !sqlite3_exec(db, start, NULL, NULL, NULL);
 	for (int table = 0; written && table < TABLES; table++)
 		written = write_table(db, profile, table);

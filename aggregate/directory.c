@@ -71,7 +71,11 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 		return database_read(database, true, error);
 	}
 	// The stored profile may be from before the program was rebuilt.
-	struct profile *stored = database_read(database, true, NULL);
+	struct profile *stored = database_read(database, false, NULL);
+	if (stored && (run_of(stored)->counting || run_of(profile)->unnamed_modules)) {
+		profile_destroy(stored);
+		stored = database_read(database, true, NULL);
+	}
 	if (stored && g_str_equal(run_of(stored)->raw_stamp, run_of(profile)->raw_stamp) &&
 	    run_of(stored)->unnamed_modules < run_of(profile)->unnamed_modules) {
 		profile_destroy(profile);

@@ -1,3 +1,5 @@
+// A merge looks up every context of every rank here. With GHashTable, its calls through pointers
+// and an allocation for each key, that was a quarter of the merge.
 #include "aggregate/interner.h"
 
 #include "aggregate/profile.h"
@@ -5,51 +7,97 @@
 #include <string.h>
 
 enum {
-	LARGEST_KEY = 64
+	FIRST_BITS = 5
 };
 
-struct entry {
+struct interned {
 	int id;
-	unsigned words;
-	uint32_t key[];
+	uint32_t words, key[];
 };
 
-static guint hash(const void *item)
-{
-	const struct entry *entry = item;
-	uint64_t mixed = 0;
-	for (unsigned i = 0; i < entry->words; i++)
-		mixed = (mixed + entry->key[i] + (mixed >> 29)) * 0x9e3779b97f4a7c15U;
-	return (guint)(mixed >> 32);
-}
-
-static gboolean equal(const void *a, const void *b)
-{
-	const struct entry *left = a, *right = b;
-	return left->words == right->words &&
-	       !memcmp(left->key, right->key, left->words * sizeof *left->key);
-}
+struct interner_bucket {
+	uint64_t hash;
+	struct interned *entry; // NULL if it is free
+};
 
 void interner_init(struct interner *interner)
 {
-	interner->ids = g_hash_table_new_full(hash, equal, g_free, NULL);
+	*interner = (struct interner){g_new0(struct interner_bucket, 1 << FIRST_BITS), FIRST_BITS,
+				      .blocks = g_ptr_array_new_with_free_func(g_free)};
 }
 
 void interner_deinit(struct interner *interner)
 {
-	g_hash_table_unref(interner->ids);
+	g_free(interner->buckets);
+	g_ptr_array_unref(interner->blocks);
+}
+
+static uint32_t word_at(const void *key, size_t index)
+{
+	uint32_t word;
+	memcpy(&word, (const char *)key + index * sizeof word, sizeof word);
+	return word;
+}
+
+static bool has_key(const struct interned *entry, const void *key, size_t words)
+{
+	uint32_t difference = entry->words != words;
+	for (size_t i = 0; i < words && !difference; i++)
+		difference = entry->key[i] ^ word_at(key, i);
+	return !difference;
+}
+
+// The key's bucket, or the free one where it belongs.
+static inline struct interner_bucket *bucket_of(const struct interner *interner, uint64_t hash,
+						const void *key, size_t words)
+{
+	size_t mask = ((size_t)1 << interner->bits) - 1;
+	for (size_t at = hash >> (64 - interner->bits);; at = (at + 1) & mask) {
+		struct interner_bucket *bucket = &interner->buckets[at];
+		if (!bucket->entry || (bucket->hash == hash && has_key(bucket->entry, key, words)))
+			return bucket;
+	}
+}
+
+static void grow(struct interner *interner)
+{
+	size_t count = (size_t)1 << interner->bits++;
+	g_autofree struct interner_bucket *old = interner->buckets;
+	interner->buckets = g_new0(struct interner_bucket, 2 * count);
+	for (const struct interner_bucket *bucket = old; bucket < old + count; bucket++)
+		if (bucket->entry)
+			*bucket_of(interner, bucket->hash, bucket->entry->key,
+				   bucket->entry->words) = *bucket;
+}
+
+static struct interned *add_entry(struct interner *interner, const void *key, size_t size)
+{
+	size_t needed = sizeof(struct interned) + size;
+	if (interner->room < needed) {
+		interner->room = needed * (interner->count + 16);
+		g_ptr_array_add(interner->blocks, interner->next = g_malloc(interner->room));
+	}
+	struct interned *entry = (struct interned *)interner->next;
+	*entry = (struct interned){NONE, size / sizeof(uint32_t)};
+	memcpy(entry->key, key, size);
+	interner->next += needed;
+	interner->room -= needed;
+	return entry;
 }
 
 int *interner_slot(struct interner *interner, const void *key, size_t size)
 {
-	g_assert(size <= LARGEST_KEY && size % sizeof(uint32_t) == 0);
-	struct entry *wanted = g_alloca(sizeof *wanted + LARGEST_KEY);
-	*wanted = (struct entry){NONE, size / sizeof(uint32_t)};
-	memcpy(wanted->key, key, size);
-	struct entry *entry = g_hash_table_lookup(interner->ids, wanted);
-	if (!entry) {
-		entry = memcpy(g_malloc(sizeof *wanted + size), wanted, sizeof *wanted + size);
-		g_hash_table_add(interner->ids, entry);
-	}
+	g_assert(size % sizeof(uint32_t) == 0);
+	size_t words = size / sizeof(uint32_t);
+	uint64_t hash = words;
+	for (size_t i = 0; i < words; i++)
+		hash = (hash + word_at(key, i) + (hash >> 29)) * 0x9e3779b97f4a7c15U;
+	struct interner_bucket *bucket = bucket_of(interner, hash, key, words);
+	if (bucket->entry)
+		return &bucket->entry->id;
+	struct interned *entry = add_entry(interner, key, size);
+	*bucket = (struct interner_bucket){hash, entry};
+	if (++interner->count > (size_t)1 << (interner->bits - 1))
+		grow(interner);
 	return &entry->id;
 }

@@ -5,7 +5,12 @@
 #include <stdbool.h>
 
 struct interner {
-	GHashTable *ids;
+	struct interner_bucket *buckets; // 2 to the power of `bits`, at most half of them in use
+	unsigned bits;
+	size_t count;
+	GPtrArray *blocks; // of entries
+	char *next;        // in the last block, which has `room` bytes left
+	size_t room;
 };
 
 void interner_init(struct interner *interner);

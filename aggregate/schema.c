@@ -199,7 +199,21 @@ static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
 	return hash;
 }
 
-static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column)
+// From version 2 on, blobs go by eight bytes, as those of a large job hold hundreds of megabytes.
+static uint64_t mix_blob(uint64_t hash, GBytes *blob, int version)
+{
+	size_t size;
+	const uint8_t *bytes = g_bytes_get_data(blob, &size);
+	for (uint64_t word; version > 1 && size >= sizeof word;
+	     bytes += sizeof word, size -= sizeof word) {
+		memcpy(&word, bytes, sizeof word);
+		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+	}
+	return mix(hash, bytes, size);
+}
+
+static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column,
+			   int version)
 {
 	const char *field = (const char *)item + column->offset;
 	if (column->type == COLUMN_TEXT) {
@@ -208,8 +222,7 @@ static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_
 	}
 	if (column->type == COLUMN_BLOB) {
 		GBytes *blob = COLUMN_OF(item, column, GBytes *);
-		return blob ? mix(hash, g_bytes_get_data(blob, NULL), g_bytes_get_size(blob))
-			    : hash;
+		return blob ? mix_blob(hash, blob, version) : hash;
 	}
 	if (column->type == COLUMN_REAL) { // SQLite does not keep the sign of a zero
 		double real = COLUMN_OF(item, column, double) + 0.0;
@@ -225,6 +238,7 @@ int64_t schema_checksum(const struct profile *profile, enum table table, int ver
 		for (const struct schema_column *column = schema[table].columns; column->name;
 		     column++)
 			if (column->since <= version)
-				hash = mix_column(hash, schema_item(profile, table, id), column);
+				hash = mix_column(hash, schema_item(profile, table, id), column,
+						  version);
 	return (int64_t)hash;
 }

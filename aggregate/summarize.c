@@ -3,7 +3,7 @@
 #include "aggregate/attribution.h"
 #include "aggregate/openmp/rows.h"
 #include "aggregate/regions.h"
-#include "aggregate/sums.h"
+#include "aggregate/spreads.h"
 #include "aggregate/values.h"
 #include "aggregate/waits/rows.h"
 #include "aggregate/work_rows.h"
@@ -16,7 +16,7 @@ struct summary {
 	int *parents; // by context
 	int metrics;
 	struct measure *job; // by context, then metric
-	struct sums own, below, rows;
+	struct spreads spreads;
 };
 
 static const struct link *links_of(const struct summary *summary, int context, guint *count)
@@ -34,64 +34,22 @@ static void add_thread(struct summary *summary, int thread)
 		measure->self += (double)value.amount;
 		measure->samples += (double)value.count;
 		if (value.metric == METRIC_TIME)
-			sums_add(&summary->own, (int)value.context, (double)value.amount);
+			spreads_add(&summary->spreads, (int)value.context, (double)value.amount);
 	}
-}
-
-static void add_rank_to_spreads(struct summary *summary, int rank)
-{
-	for (guint i = 0; i < summary->own.touched->len; i++) {
-		int context = g_array_index(summary->own.touched, int, i);
-		for (int above = context; above != NONE; above = summary->parents[above])
-			sums_add(&summary->below, above, summary->own.values[context]);
-	}
-	for (guint i = 0, count; i < summary->below.touched->len; i++) {
-		int context = g_array_index(summary->below.touched, int, i);
-		for (const struct link *link = links_of(summary, context, &count); count--;
-		     link++) {
-			bool of_total =
-				view_spreads_total(row_at(summary->profile, link->row)->key.view);
-			if (of_total ? link->total : link->self)
-				sums_add(
-					&summary->rows, link->row,
-					(of_total ? summary->below : summary->own).values[context]);
-		}
-	}
-	for (guint i = 0; i < summary->rows.touched->len; i++) {
-		int id = g_array_index(summary->rows.touched, int, i);
-		struct row *row = row_at(summary->profile, id);
-		double seconds = summary->rows.values[id] / 1e9;
-		if (rank == NONE) {
-			row->outside_ranks_s = seconds;
-			continue;
-		}
-		row->min_s = row->ranks++ ? MIN(row->min_s, seconds) : seconds;
-		if (seconds > row->max_s) {
-			row->max_s = seconds;
-			row->slowest_rank = rank;
-		}
-	}
-	sums_reset(&summary->below);
-	sums_reset(&summary->rows);
 }
 
 static void add_ranks(struct summary *summary, const GArray *threads)
 {
-	int ranks = 0;
+	struct profile *profile = summary->profile;
+	spreads_init(&summary->spreads, profile, &summary->attribution, summary->parents);
 	for (guint i = 0; i < threads->len; i++) {
-		int thread = g_array_index(threads, int, i),
-		    rank = thread_rank(summary->profile, thread);
+		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
 		add_thread(summary, thread);
-		if (i + 1 < threads->len &&
-		    thread_rank(summary->profile, g_array_index(threads, int, i + 1)) == rank)
-			continue;
-		add_rank_to_spreads(summary, rank);
-		ranks += rank != NONE;
-		sums_reset(&summary->own);
+		if (i + 1 == threads->len ||
+		    thread_rank(profile, g_array_index(threads, int, i + 1)) != rank)
+			spreads_close_rank(&summary->spreads, rank);
 	}
-	for (int id = 0; id < profile_count(summary->profile, TABLE_ROWS); id++)
-		if (row_at(summary->profile, id)->ranks < ranks)
-			row_at(summary->profile, id)->min_s = 0;
+	spreads_finish(&summary->spreads);
 }
 
 // Returns the measures by row, then metric.
@@ -218,15 +176,10 @@ void summarize(struct profile *profile, const struct selection *selection)
 	if (run_of(profile)->counting)
 		work_sums_init(&work, profile, threads);
 	attribution_init(&summary.attribution, profile, work.has_work);
-	int rows = profile_count(profile, TABLE_ROWS);
 	summary.parents = g_new0(int, contexts + 1);
-
 	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
 	for (int context = 0; context < contexts; context++)
 		summary.parents[context] = attribution_parent(profile, context);
-	summary.own = sums_create(contexts);
-	summary.below = sums_create(contexts);
-	summary.rows = sums_create(rows);
 
 	add_ranks(&summary, threads);
 	if (work.profile)
@@ -242,11 +195,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	openmp_summarize(profile, threads);
 
 	g_free(summary.parents);
-
 	g_free(summary.job);
-	sums_destroy(&summary.own);
-	sums_destroy(&summary.below);
-	sums_destroy(&summary.rows);
 	work_sums_deinit(&work);
 	attribution_deinit(&summary.attribution);
 }

@@ -5,30 +5,34 @@
 
 struct sums {
 	double *values;
-	GArray *touched;
+	int *touched, count; // the indices whose sums are not 0
 };
 
 static inline struct sums sums_create(int count)
 {
-	return (struct sums){g_new0(double, count + 1), g_array_new(FALSE, FALSE, sizeof(int))};
+	return (struct sums){g_new0(double, count + 1), g_new(int, count + 1), 0};
 }
 
 static inline void sums_destroy(struct sums *sums)
 {
 	g_free(sums->values);
-	g_array_unref(sums->touched);
+	g_free(sums->touched);
 }
 
+// A value that is not above 0 adds nothing. Whether an index is new is too hard to predict for a
+// branch.
 static inline void sums_add(struct sums *sums, int index, double value)
 {
-	if (sums->values[index] == 0 && value > 0)
-		g_array_append_val(sums->touched, index);
+	if (!(value > 0))
+		return;
+	sums->touched[sums->count] = index;
+	sums->count += !(sums->values[index] > 0);
 	sums->values[index] += value;
 }
 
 static inline void sums_reset(struct sums *sums)
 {
-	for (guint i = 0; i < sums->touched->len; i++)
-		sums->values[g_array_index(sums->touched, int, i)] = 0;
-	g_array_set_size(sums->touched, 0);
+	for (int i = 0; i < sums->count; i++)
+		sums->values[sums->touched[i]] = 0;
+	sums->count = 0;
 }

@@ -11,10 +11,11 @@ struct value {
 
 static inline void values_append(GByteArray *packed, struct value value)
 {
-	append_number(packed, value.context);
-	append_number(packed, value.metric);
-	append_number(packed, value.count);
-	append_number(packed, value.amount);
+	uint8_t encoded[4 * LONGEST_NUMBER], *end = encode_number(encoded, value.context);
+	end = encode_number(end, value.metric);
+	end = encode_number(end, value.count);
+	end = encode_number(end, value.amount);
+	g_byte_array_append(packed, encoded, end - encoded);
 }
 
 static inline struct cursor values_begin(GBytes *packed)

@@ -94,8 +94,9 @@ static void add_context(struct filling *filling, int context)
 static void sum_paths(const struct filling *filling, int function, struct sums *below,
 		      struct sums *rows)
 {
-	for (guint i = 0, count; i < below->touched->len; i++) {
-		int context = g_array_index(below->touched, int, i);
+	for (int i = 0; i < below->count; i++) {
+		guint count;
+		int context = below->touched[i];
 		for (const struct link *link =
 			     attribution_links(filling->attribution,
 					       filling->attribution->of_context[context], &count);
@@ -116,8 +117,8 @@ static void share_function(struct filling *filling, int function, const struct s
 		pace_of_times(sums->function_times[function], sums->is_covered[function]);
 	if (whole.seconds > 0)
 		pace_add_work(&whole, &sums->by_function[function]);
-	for (guint i = 0; i < rows->touched->len; i++) {
-		int row = g_array_index(rows->touched, int, i);
+	for (int i = 0; i < rows->count; i++) {
+		int row = rows->touched[i];
 		double share = rows->values[row] / whole.work_s;
 		struct pace part = whole;
 		part.sure_s = share < NEARLY_ALL ? 0 : part.sure_s;

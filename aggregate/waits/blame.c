@@ -11,12 +11,26 @@ enum {
 	WHOLE = 1 << 20, // a fraction of 1, in a pointer
 };
 
+static int doing_in(const struct function *function)
+{
+	return function->kind == FUNCTION_CODE          ? RAW_RAN
+	       : function->kind == FUNCTION_MPI         ? WAITED
+	       : !strcmp(function->name, STATE_KERNEL)  ? RAW_IN_KERNEL
+	       : !strcmp(function->name, STATE_WAITING) ? RAW_WITHOUT_CPU
+	       : !strcmp(function->name, STATE_BLOCKED) ? RAW_BLOCKED
+							: NONE;
+}
+
 void inquest_init(struct inquest *inquest, const struct ledger *ledger)
 {
-	int threads = (int)ledger->books->len;
+	const struct profile *profile = ledger->profile;
+	int threads = (int)ledger->books->len, contexts = profile_count(profile, TABLE_CONTEXTS);
 	*inquest = (struct inquest){ledger, .lateness = sums_create(threads),
-				    .waiting_fractions = g_new0(GHashTable *, threads + 1)};
-	evidence_init(&inquest->evidence, ledger->profile);
+				    .waiting_fractions = g_new0(GHashTable *, threads + 1),
+				    .doings = g_new(int, contexts + 1)};
+	for (int id = 0; id < contexts; id++)
+		inquest->doings[id] = doing_in(function_at(profile, context_function(profile, id)));
+	evidence_init(&inquest->evidence, profile);
 }
 
 void inquest_deinit(struct inquest *inquest)
@@ -24,6 +38,7 @@ void inquest_deinit(struct inquest *inquest)
 	for (guint id = 0; id < inquest->ledger->books->len; id++)
 		g_clear_pointer(&inquest->waiting_fractions[id], g_hash_table_unref);
 	g_free(inquest->waiting_fractions);
+	g_free(inquest->doings);
 	sums_destroy(&inquest->lateness);
 	evidence_deinit(&inquest->evidence);
 }
@@ -42,8 +57,8 @@ static GHashTable *find_waiting_fractions(const struct book *book, struct sums *
 		}
 	}
 	GHashTable *fractions = g_hash_table_new(NULL, NULL);
-	for (guint i = 0; i < waited->touched->len; i++) {
-		int context = g_array_index(waited->touched, int, i);
+	for (int i = 0; i < waited->count; i++) {
+		int context = waited->touched[i];
 		g_hash_table_insert(fractions, GINT_TO_POINTER(context),
 				    GINT_TO_POINTER((int)(WHOLE * MIN(waited->values[context] /
 									      time->values[context],
@@ -135,30 +150,19 @@ static double add_trails(struct inquest *inquest, const GArray *witnesses)
 	return seen;
 }
 
-static int doing_of_state(const char *name)
-{
-	return !strcmp(name, STATE_KERNEL)    ? RAW_IN_KERNEL
-	       : !strcmp(name, STATE_WAITING) ? RAW_WITHOUT_CPU
-	       : !strcmp(name, STATE_BLOCKED) ? RAW_BLOCKED
-					      : NONE;
-}
-
 static void add_whole_run(struct inquest *inquest, enum side side, int thread)
 {
-	const struct profile *profile = inquest->ledger->profile;
-	struct cursor cursor = values_begin(thread_values_at(profile, thread)->packed);
+	struct cursor cursor =
+		values_begin(thread_values_at(inquest->ledger->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		int context = (int)value.context;
-		const struct function *function =
-			function_at(profile, context_function(profile, context));
-		int doing = function->kind == FUNCTION_CODE  ? RAW_RAN
-			    : function->kind == FUNCTION_MPI ? WAITED
-							     : doing_of_state(function->name);
-		double ns = (double)value.amount *
-			    (doing == WAITED ? waiting_fraction(inquest, thread, context) : 1);
+		int context = (int)value.context, doing = inquest->doings[context];
 		if (value.metric == METRIC_TIME && doing != NONE &&
 		    (doing != WAITED || side == LATE))
-			evidence_add(&inquest->evidence, side, doing, context, ns);
+			evidence_add(&inquest->evidence, side, doing, context,
+				     (double)value.amount *
+					     (doing == WAITED
+						      ? waiting_fraction(inquest, thread, context)
+						      : 1));
 	}
 }
 

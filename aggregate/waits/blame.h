@@ -20,6 +20,7 @@ struct inquest {
 	struct evidence evidence;
 	struct sums lateness;           // by thread
 	GHashTable **waiting_fractions; // by thread: from a call's context to its share of waiting
+	int *doings;                    // by context: what its time is, or NONE
 };
 
 void inquest_init(struct inquest *inquest, const struct ledger *ledger);

@@ -7,7 +7,6 @@ enum {
 struct path {
 	int parent, function;
 	bool is_inlined;
-	double ns[SIDES];
 };
 
 static struct path *path_at(const struct evidence *evidence, int id)
@@ -22,16 +21,11 @@ void evidence_reset(struct evidence *evidence)
 			sums_reset(&evidence->ns[side][doing]);
 }
 
-static int touched_at(const struct sums *sums, guint i)
-{
-	return g_array_index(sums->touched, int, i);
-}
-
 static double total_of(const struct sums *sums)
 {
 	double total = 0;
-	for (guint i = 0; i < sums->touched->len; i++)
-		total += sums->values[touched_at(sums, i)];
+	for (int i = 0; i < sums->count; i++)
+		total += sums->values[sums->touched[i]];
 	return total;
 }
 
@@ -45,9 +39,9 @@ int evidence_heaviest(const struct evidence *evidence, int doing)
 {
 	const struct sums *late = &evidence->ns[LATE][doing];
 	int heaviest = NONE;
-	for (guint i = 0; i < late->touched->len; i++)
-		if (heaviest == NONE || late->values[touched_at(late, i)] > late->values[heaviest])
-			heaviest = touched_at(late, i);
+	for (int i = 0; i < late->count; i++)
+		if (heaviest == NONE || late->values[late->touched[i]] > late->values[heaviest])
+			heaviest = late->touched[i];
 	return heaviest;
 }
 
@@ -112,6 +106,12 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 		for (int doing = 0; doing < DOINGS; doing++)
 			evidence->ns[side][doing] = sums_create(contexts);
 	find_callers(evidence);
+	int paths = (int)evidence->paths->len;
+	evidence->path_parents = g_new(int, paths + 1);
+	for (int id = 0; id < paths; id++)
+		evidence->path_parents[id] = path_at(evidence, id)->parent;
+	for (int side = 0; side < SIDES; side++)
+		evidence->by_path[side] = subtotals_create(evidence->path_parents, paths);
 }
 
 void evidence_deinit(struct evidence *evidence)
@@ -119,49 +119,49 @@ void evidence_deinit(struct evidence *evidence)
 	for (int side = 0; side < SIDES; side++)
 		for (int doing = 0; doing < DOINGS; doing++)
 			sums_destroy(&evidence->ns[side][doing]);
+	for (int side = 0; side < SIDES; side++)
+		subtotals_destroy(&evidence->by_path[side]);
+	g_free(evidence->path_parents);
 	interner_deinit(&evidence->path_ids);
 	g_array_unref(evidence->paths);
 	g_free(evidence->path_of_context);
 	g_free(evidence->has_several_callers);
 }
 
-// Returns the paths that got something.
-static GArray *spread_over_paths(struct evidence *evidence, int doing)
+static void spread_over_paths(struct evidence *evidence, int doing)
 {
-	GArray *touched = g_array_new(FALSE, FALSE, sizeof(int));
 	for (int side = 0; side < SIDES; side++) {
 		const struct sums *sums = &evidence->ns[side][doing];
-		for (guint i = 0; i < sums->touched->len; i++)
-			for (int id = path_of(evidence, touched_at(sums, i)); id != NONE;
-			     id = path_at(evidence, id)->parent) {
-				struct path *path = path_at(evidence, id);
-				if (path->ns[LATE] == 0 && path->ns[WAITING] == 0)
-					g_array_append_val(touched, id);
-				path->ns[side] += sums->values[touched_at(sums, i)];
-			}
+		for (int i = 0; i < sums->count; i++) {
+			int path = evidence->path_of_context[sums->touched[i]];
+			if (path != NONE)
+				subtotals_add(&evidence->by_path[side], path,
+					      sums->values[sums->touched[i]]);
+		}
+		subtotals_sum(&evidence->by_path[side]);
 	}
-	return touched;
 }
 
-static double excess_of(const struct path *path)
+static double excess_of(const struct evidence *evidence, int path)
 {
-	return path->ns[LATE] - path->ns[WAITING];
+	return evidence->by_path[LATE].values[path] - evidence->by_path[WAITING].values[path];
 }
 
 // The deepest path that still holds most of the excess.
-static int deepest_with_most(const struct evidence *evidence, const GArray *touched)
+static int deepest_with_most(const struct evidence *evidence)
 {
+	const struct subtotals *late = &evidence->by_path[LATE];
 	double most = 0;
 	for (int id = NONE;;) {
 		int best = NONE;
-		for (guint i = 0; i < touched->len; i++) {
-			int child = g_array_index(touched, int, i);
-			if (path_at(evidence, child)->parent == id &&
-			    (best == NONE || excess_of(path_at(evidence, child)) >
-						     excess_of(path_at(evidence, best))))
+		for (int i = 0; i < late->count; i++) {
+			int child = late->listed[i];
+			if (late->parents[child] == id &&
+			    (best == NONE ||
+			     excess_of(evidence, child) > excess_of(evidence, best)))
 				best = child;
 		}
-		double excess = best == NONE ? 0 : excess_of(path_at(evidence, best));
+		double excess = best == NONE ? 0 : excess_of(evidence, best);
 		most = id == NONE ? excess : most;
 		if (excess <= 0 || excess <= most / 2)
 			return id;
@@ -170,25 +170,27 @@ static int deepest_with_most(const struct evidence *evidence, const GArray *touc
 }
 
 // Whether the waiting side spends time in that function too, by whatever path.
-static bool is_shared(const struct evidence *evidence, const GArray *touched, int id)
+static bool is_shared(const struct evidence *evidence, int id)
 {
-	double waiting = 0;
-	for (guint i = 0; i < touched->len; i++) {
-		const struct path *path = path_at(evidence, g_array_index(touched, int, i));
-		waiting +=
-			path->function == path_at(evidence, id)->function ? path->ns[WAITING] : 0;
+	const struct subtotals *waiting = &evidence->by_path[WAITING];
+	double ns = waiting->values[id], enough = evidence->by_path[LATE].values[id] / 10;
+	for (int i = 0; i < waiting->count && ns <= enough; i++) {
+		int path = waiting->listed[i];
+		if (path != id &&
+		    path_at(evidence, path)->function == path_at(evidence, id)->function)
+			ns += waiting->values[path];
 	}
-	return waiting > path_at(evidence, id)->ns[LATE] / 10;
+	return ns > enough;
 }
 
 // A helper that many routines call says less than the routine above it that only the late rank
 // runs, and an inlined one less than a compiled one.
-static int most_telling(const struct evidence *evidence, const GArray *touched, int deepest)
+static int most_telling(const struct evidence *evidence, int deepest)
 {
 	int own = NONE, compiled = NONE;
 	for (int id = deepest; id != NONE; id = path_at(evidence, id)->parent) {
 		const struct path *path = path_at(evidence, id);
-		bool is_own = !is_shared(evidence, touched, id);
+		bool is_own = !is_shared(evidence, id);
 		if (is_own && !path->is_inlined && !evidence->has_several_callers[path->function])
 			return id;
 		own = is_own ? id : own;
@@ -210,10 +212,10 @@ static void find_frame(struct evidence *evidence, int doing, int deepest, int fu
 	const struct profile *profile = evidence->profile;
 	const struct sums *late = &evidence->ns[LATE][doing];
 	int heaviest = NONE;
-	for (guint i = 0; i < late->touched->len; i++) {
-		int context = touched_at(late, i);
-		if (leads_through(evidence, path_of(evidence, context), deepest) &&
-		    (heaviest == NONE || late->values[context] > late->values[heaviest]))
+	for (int i = 0; i < late->count; i++) {
+		int context = late->touched[i];
+		if ((heaviest == NONE || late->values[context] > late->values[heaviest]) &&
+		    leads_through(evidence, evidence->path_of_context[context], deepest))
 			heaviest = context;
 	}
 	for (int context = heaviest, first; context != NONE;
@@ -228,15 +230,13 @@ static void find_frame(struct evidence *evidence, int doing, int deepest, int fu
 
 void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
 {
-	g_autoptr(GArray) touched = spread_over_paths(evidence, doing);
-	int deepest = deepest_with_most(evidence, touched);
-	int chosen = most_telling(evidence, touched, deepest);
+	spread_over_paths(evidence, doing);
+	int deepest = deepest_with_most(evidence);
+	int chosen = most_telling(evidence, deepest);
 	if (chosen != NONE) {
-		cause->is_shared = is_shared(evidence, touched, chosen);
+		cause->is_shared = is_shared(evidence, chosen);
 		find_frame(evidence, doing, deepest, path_at(evidence, chosen)->function, cause);
 	}
-	for (guint i = 0; i < touched->len; i++) {
-		struct path *path = path_at(evidence, g_array_index(touched, int, i));
-		path->ns[LATE] = path->ns[WAITING] = 0;
-	}
+	for (int side = 0; side < SIDES; side++)
+		subtotals_reset(&evidence->by_path[side]);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregate/interner.h"
+#include "aggregate/subtotals.h"
 #include "aggregate/sums.h"
 #include "aggregate/waits/ledger.h"
 
@@ -22,8 +23,9 @@ struct evidence {
 	// Call paths of the user's functions, inlined ones included, with an MPI call as a leaf.
 	GArray *paths;
 	struct interner path_ids;
-	int *path_of_context;
-	bool *has_several_callers; // by function
+	int *path_of_context, *path_parents;
+	struct subtotals by_path[SIDES]; // of one doing, while a cause is located
+	bool *has_several_callers;       // by function
 };
 
 void evidence_init(struct evidence *evidence, const struct profile *profile);

@@ -2,6 +2,11 @@
 
 #include "aggregate/waits/clocks.h"
 
+enum {
+	DIGIT_BITS = 11,
+	DIGITS = 1 << DIGIT_BITS
+};
+
 // What one party learns from the others of its contact.
 struct match {
 	const struct party *late;
@@ -14,12 +19,6 @@ struct matching {
 	struct match **matches; // by thread, then as its parties
 	unsigned highest_threshold;
 };
-
-static int by_id(const void *a, const void *b)
-{
-	const struct party *left = *(struct party *const *)a, *right = *(struct party *const *)b;
-	return (left->id > right->id) - (left->id < right->id);
-}
 
 static int by_post(const void *a, const void *b)
 {
@@ -145,6 +144,35 @@ static void add_instances(struct book *book, const struct match *matches)
 	}
 }
 
+// Brings equal IDs together, and keeps the order among them. A sort that compared through the
+// pointers would miss the cache at every step.
+static void group_by_id(GPtrArray *parties)
+{
+	struct keyed {
+		uint64_t id;
+		struct party *party;
+	};
+	g_autofree struct keyed *from = g_new(struct keyed, parties->len + 1),
+				*to = g_new(struct keyed, parties->len + 1);
+	for (guint i = 0; i < parties->len; i++)
+		from[i] =
+			(struct keyed){((struct party *)parties->pdata[i])->id, parties->pdata[i]};
+	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
+		guint starts[DIGITS + 1] = {0};
+		for (guint i = 0; i < parties->len; i++)
+			starts[(from[i].id >> shift) % DIGITS + 1]++;
+		for (int digit = 1; digit < DIGITS; digit++)
+			starts[digit] += starts[digit - 1];
+		for (guint i = 0; i < parties->len; i++)
+			to[starts[(from[i].id >> shift) % DIGITS]++] = from[i];
+		struct keyed *sorted = to;
+		to = from;
+		from = sorted;
+	}
+	for (guint i = 0; i < parties->len; i++)
+		parties->pdata[i] = from[i].party;
+}
+
 void match_parties(struct ledger *ledger)
 {
 	int threads = (int)ledger->books->len;
@@ -160,7 +188,7 @@ void match_parties(struct ledger *ledger)
 		for (guint i = 0; i < book->parties->len; i++)
 			g_ptr_array_add(all, &g_array_index(book->parties, struct party, i));
 	}
-	g_ptr_array_sort(all, by_id);
+	group_by_id(all);
 	clocks_align(ledger, all);
 	for (guint first = 0, count; first < all->len; first += count) {
 		struct party **group = (struct party **)all->pdata + first;

@@ -107,14 +107,10 @@ void rank_write_logs(const struct rank *rank)
 	struct logs logs = {rank,
 			    .capacity = CLAMP((1 << 20) / rank->job->course.ranks, 256, 4096)};
 	// All ranks choose the same steps, and the long ones more often.
-	unsigned credit = 0;
-	for (int index = 0; index < STEPS && logs.contacts + CONTACTS <= logs.capacity; index++) {
-		credit += logs.capacity / CONTACTS;
-		bool is_due = credit >= (course_is_sporadic(index) ? STEPS * 3 / 4 : STEPS);
-		if (is_due)
+	unsigned wanted = logs.capacity / CONTACTS * 5 / 6;
+	for (int index = 0; index < STEPS && logs.contacts + CONTACTS <= logs.capacity; index++)
+		if (raw_mix(index + 1) % STEPS < (course_is_sporadic(index) ? 5 * wanted : wanted))
 			put_step(&logs, index);
-		credit = is_due ? 0 : credit;
-	}
 	raw_put(rank->writer, RAW_LOGS, N(THRESHOLD), N(THRESHOLD));
 	put_timeline(rank);
 }

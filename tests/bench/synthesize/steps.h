@@ -9,7 +9,7 @@ enum {
 	STEPS = 2000,
 	NEIGHBOURS = 6, // neighbour ^ 1 is the opposite one
 	POST_NS = 900,  // of one MPI_Irecv or MPI_Isend
-	REMESH_NS = 60000000,
+	REMESH_NS = 100000000,
 };
 
 struct course {
