@@ -16,7 +16,7 @@ system_includes = $(patsubst -I%,-isystem %,$(1))
 HOST_PACKAGES := glib-2.0 libdw libelf sqlite3 jansson
 HOST_FLAGS := $(call system_includes,$(shell $(PKG_CONFIG) --cflags $(HOST_PACKAGES) 2>/dev/null)) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56 $(SANITIZE)
-HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -lpfm -ldl -liberty -lm
+HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -ldl -liberty -lm
 # Inside the target: bound at load time, as a signal handler must not enter the dynamic linker.
 TARGET_FLAGS := -fPIC -fvisibility=hidden -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE
 TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack

@@ -16,6 +16,3 @@ void caveats_add_process(struct caveats *caveats, struct profile *profile,
 			 const struct raw_process *raw);
 // The profile's rows must have been computed.
 void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job);
-
-// Why perf_event_open failed for a source, with the way out. `paranoid` is -2 if unknown.
-char *source_failure_explain(enum raw_source source, int error, int paranoid);

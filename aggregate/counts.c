@@ -1,6 +1,6 @@
 #include "aggregate/counts.h"
 
-#include "aggregate/caveats.h"
+#include "aggregate/source_failure.h"
 
 #include <errno.h>
 

@@ -3,16 +3,29 @@
 #include "aggregate/failure.h"
 #include "report/text.h"
 
+#include <dlfcn.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <string.h>
+
+#define LIBRARY "libpfm.so.4"
+#define PFM(name) ((__typeof__(pfm_##name) *)dlsym(library, "pfm_" #name))
+
+static void *library;
+
+// Loaded on first use: its tables take milliseconds to relocate, and most ranks need none of them.
+static int start_library(void)
+{
+	library = library ? library : dlopen(LIBRARY, RTLD_NOW);
+	return library ? PFM(initialize)() : PFM_ERR_NOINIT;
+}
 
 static int encode(const char *name, struct perf_event_attr *attributes)
 {
 	*attributes = (struct perf_event_attr){.size = sizeof *attributes};
 	pfm_perf_encode_arg_t argument = {.attr = attributes, .size = sizeof argument};
-	int status = pfm_initialize();
+	int status = start_library();
 	return status ? status
-		      : pfm_get_os_event_encoding(name, PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
+		      : PFM(get_os_event_encoding)(name, PFM_PLM3, PFM_OS_PERF_EVENT, &argument);
 }
 
 static struct event_code code_of(const struct perf_event_attr *attributes)
@@ -37,7 +50,7 @@ static bool needs_kernel(const struct perf_event_attr *attributes)
 static bool is_core(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 {
 	*info = (pfm_pmu_info_t){.size = sizeof *info};
-	return !pfm_initialize() && !pfm_get_pmu_info(pmu, info) && info->is_present &&
+	return !start_library() && !PFM(get_pmu_info)(pmu, info) && info->is_present &&
 	       (info->type == PFM_PMU_TYPE_CORE || pmu == PFM_PMU_PERF_EVENT) &&
 	       strcmp(info->name, "rapl") != 0;
 }
@@ -66,7 +79,7 @@ static void add_event(GArray *entries, int index, bool is_generic)
 {
 	pfm_event_info_t event = {.size = sizeof event};
 	// The generic events are listed by their short names, which are perf's.
-	if (pfm_get_event_info(index, PFM_OS_PERF_EVENT, &event) ||
+	if (PFM(get_event_info)(index, PFM_OS_PERF_EVENT, &event) ||
 	    (is_generic && g_str_has_prefix(event.name, "PERF_COUNT_")))
 		return;
 	g_array_append_vals(
@@ -76,7 +89,7 @@ static void add_event(GArray *entries, int index, bool is_generic)
 		1);
 	for (int i = 0; !is_generic && i < event.nattrs; i++) {
 		pfm_event_attr_info_t mask = {.size = sizeof mask};
-		if (!pfm_get_event_attr_info(index, i, PFM_OS_PERF_EVENT, &mask) &&
+		if (!PFM(get_event_attr_info)(index, i, PFM_OS_PERF_EVENT, &mask) &&
 		    mask.type == PFM_ATTR_UMASK)
 			g_array_append_vals(
 				entries,
@@ -93,7 +106,7 @@ static GArray *all_entries(void)
 	pfm_pmu_info_t info;
 	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
 		for (int index = is_core(pmu, &info) ? info.first_event : -1; index >= 0;
-		     index = pfm_get_event_next(index))
+		     index = PFM(get_event_next)(index))
 			add_event(entries, index, pmu == PFM_PMU_PERF_EVENT);
 	return entries;
 }
@@ -139,6 +152,9 @@ bool catalogue_encode(const char *name, struct event_code *code, GError **error)
 	struct perf_event_attr attributes;
 	int status = encode(name, &attributes);
 	*code = code_of(&attributes);
+	if (!library)
+		return fail_with(error, "cannot use event '%s': " LIBRARY " is not installed",
+				 name);
 	if (!status)
 		return !needs_kernel(&attributes) ||
 		       fail_with(error,
@@ -158,7 +174,7 @@ bool catalogue_encode(const char *name, struct event_code *code, GError **error)
 				 name);
 	return fail_with(error,
 			 "cannot use event '%s': %s; --list-events lists those of this machine",
-			 name, pfm_strerror(status));
+			 name, PFM(strerror)(status));
 }
 
 void catalogue_print(FILE *out)

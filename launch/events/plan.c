@@ -1,8 +1,8 @@
 #include "launch/events/plan.h"
 
 #include ARCH_HEADER
-#include "aggregate/caveats.h"
 #include "aggregate/failure.h"
+#include "aggregate/source_failure.h"
 #include "launch/events/catalogue.h"
 #include "launch/events/hybrid.h"
 #include "sampler/environment.h"

@@ -179,20 +179,30 @@ static const char *path_of(const struct link_map *entry, const ElfW(Phdr) * head
 }
 
 // Another thread may be changing the list and unmapping what it names, so all is read by copy.
-static struct module *discover(uint64_t pc)
+static bool find_entry(uint64_t pc, struct link_map *nearest)
 {
-	static ElfW(Phdr) headers[MAX_HEADERS];
-	uint64_t unused_result[32];
-	if (modules_find_object && modules_find_object((void *)pc, unused_result))
-		return NULL;
-	struct link_map nearest = {0}, entry = {.l_next = _r_debug.r_map};
+	// glibc's struct dl_find_object, which older headers lack.
+	struct {
+		uint64_t flags, start, end, entry, rest[28];
+	} object;
+	if (modules_find_object)
+		return !modules_find_object((void *)pc, &object) &&
+		       sys_copy(nearest, object.entry, sizeof *nearest);
+	struct link_map entry = {.l_next = _r_debug.r_map};
 	for (int i = 0; i < RAW_MAX_MODULES && entry.l_next &&
 			sys_copy(&entry, (uint64_t)entry.l_next, sizeof entry);
 	     i++)
-		if (entry.l_addr <= pc && entry.l_addr > nearest.l_addr)
-			nearest = entry;
+		if (entry.l_addr <= pc && entry.l_addr > nearest->l_addr)
+			*nearest = entry;
+	return nearest->l_addr;
+}
+
+static struct module *discover(uint64_t pc)
+{
+	static ElfW(Phdr) headers[MAX_HEADERS];
+	struct link_map nearest = {0};
 	ElfW(Ehdr) elf = {0};
-	if (!sys_copy(&elf, nearest.l_addr, sizeof elf) ||
+	if (!find_entry(pc, &nearest) || !sys_copy(&elf, nearest.l_addr, sizeof elf) ||
 	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum > MAX_HEADERS ||
 	    !sys_copy(headers, nearest.l_addr + elf.e_phoff, elf.e_phnum * sizeof *headers))
 		return NULL;

@@ -13,18 +13,13 @@ enum {
 	MAX_LOADS = 64,
 	TAG_SHIFT = 48,
 	CHUNK = 512,
-	CHUNKS = 4
+	CHUNKS = 127
 };
 
 struct lesson {
 	const struct module *module;
 	uint64_t pc;
 	bool has_tables;
-	// Tables are read through copies, as another thread may be unloading them.
-	struct chunk {
-		uint64_t address;
-		uint8_t bytes[CHUNK];
-	} chunks[CHUNKS];
 	unsigned load_count;
 	uint64_t loaded_from[MAX_LOADS];
 };
@@ -40,16 +35,24 @@ static unsigned origin_of(uint64_t value)
 	return (unsigned)(value >> TAG_SHIFT) - 1;
 }
 
-static bool read_tables(struct lesson *lesson, uint64_t address, unw_word_t *value)
+// A module is read through copies, as another thread may be unloading it. Each is a system call,
+// and most lessons need the same few.
+static bool read_module(const struct module *module, void *to, uint64_t address, size_t size)
 {
-	if (address < CHUNK || address % CHUNK > CHUNK - sizeof *value)
-		return sys_copy(value, address, sizeof *value);
-	struct chunk *chunk = &lesson->chunks[address / CHUNK % CHUNKS];
-	if (chunk->address != (address & -CHUNK))
-		chunk->address =
-			sys_copy(chunk->bytes, address & -CHUNK, CHUNK) ? address & -CHUNK : 0;
-	memcpy(value, chunk->bytes + address % CHUNK, sizeof *value);
-	return chunk->address != 0;
+	static struct chunk {
+		const struct module *module;
+		uint64_t address;
+	} chunks[CHUNKS];
+	static uint8_t bytes[CHUNKS][CHUNK];
+	if (address % CHUNK > CHUNK - size)
+		return sys_copy(to, address, size);
+	unsigned slot = address / CHUNK % CHUNKS;
+	struct chunk wanted = {module, address & -CHUNK};
+	if (chunks[slot].module != module || chunks[slot].address != wanted.address)
+		chunks[slot] =
+			sys_copy(bytes[slot], wanted.address, CHUNK) ? wanted : (struct chunk){0};
+	memcpy(to, bytes[slot] + address % CHUNK, size);
+	return chunks[slot].module;
 }
 
 static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t address,
@@ -65,7 +68,7 @@ static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t
 		*value = token(FIRST_LOAD + lesson->load_count++);
 		return 0;
 	}
-	return read_tables(lesson, address, value) ? 0 : -UNW_EINVAL;
+	return read_module(lesson->module, value, address, sizeof *value) ? 0 : -UNW_EINVAL;
 }
 
 static int access_reg(unw_addr_space_t space __attribute__((unused)), unw_regnum_t number,
@@ -89,8 +92,8 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 	struct lesson *lesson = argument;
 	const struct module *module = lesson->module;
 	struct table_header header = {0};
-	if (!sys_copy(&header, module->eh_frame_hdr, sizeof header) || header.version != 1 ||
-	    (header.frame_encoding & 7) != 3 || header.count_encoding != 3 ||
+	if (!read_module(module, &header, module->eh_frame_hdr, sizeof header) ||
+	    header.version != 1 || (header.frame_encoding & 7) != 3 || header.count_encoding != 3 ||
 	    header.table_encoding != 0x3b || pc < module->start || pc >= module->end)
 		return -UNW_EINVAL;
 	unw_dyn_info_t table = {.start_ip = module->start,
@@ -157,14 +160,15 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 {
 	static struct lesson lesson;
 	static unw_cursor_t cursor;
-	if (rule_is_signal_return(pc + 1))
+	uint8_t code[sizeof arch_signal_return];
+	if (read_module(module, code, pc + 1, sizeof code) &&
+	    !memcmp(code, arch_signal_return, sizeof code))
 		return (struct rule){.kind = RULE_SIGNAL};
 	lesson.module = module;
 	lesson.pc = pc;
 	lesson.has_tables = false;
 	lesson.load_count = 0;
-	for (int i = 0; i < CHUNKS; i++)
-		lesson.chunks[i].address = 0;
+
 	int status = libunwind.init_remote(&cursor, libunwind.space, &lesson);
 	if (status == 0)
 		status = libunwind.step(&cursor);
