@@ -43,6 +43,9 @@ needs() {
 		pmu qemu-user command qemu-aarch64
 		pmu gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
 		pmu cpio command cpio
+		bench libgoogle-perftools4 package
+		bench linux-perf command perf
+		bench time command /usr/bin/time
 		fuzz clang command clang
 		fuzz libclang-rt-dev package
 		lint clang-format command clang-format

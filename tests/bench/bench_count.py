@@ -1,19 +1,12 @@
 """How much longer the counted run takes than the plain one, and how much of it is covered."""
 import json
-from pathlib import Path
 
 import workloads
-from measuring import Figure, shell
+from measuring import Figure, shell, wall_s
 
 TARGETS = [("LAMMPS", workloads.lammps, 1.3), ("hpcc", workloads.hpcc, 1.3),
            ("example", workloads.example, 1.3), ("Fibonacci", workloads.fibonacci, 2),
            ("only calls", workloads.fibonacci_never_inlined, 2)]
-
-
-def wall_s(job_file):
-    """From the command's start to its end, and so without the merge."""
-    lines = Path(job_file).read_text().splitlines()
-    return next(float(line.split("=")[1]) for line in lines if line.startswith("wall_s="))
 
 
 def measure(rounds):

@@ -1,11 +1,7 @@
 """What timing adds to the wall time of an empty OpenMP construct, with two threads."""
 import shutil
 
-from measuring import Figure, shell
-
-
-def times_ns(command):
-    return {name: float(ns) for name, ns in map(str.split, shell(command).splitlines())}
+from measuring import Figure, added_ns, shell
 
 
 def measure(rounds):
@@ -13,11 +9,6 @@ def measure(rounds):
         if not shutil.which(compiler):
             continue
         shell(f'{compiler} -O2 -g -fopenmp "$BENCH/constructs.c" -o constructs')
-        pairs = [(times_ns("./constructs"),
-                  times_ns("rm -rf profile; sample-run -q -o profile ./constructs"))
-                 for _ in range(rounds)]
-        for name in pairs[0][0]:
-            yield Figure(f"{runtime} {name}: added",
-                         [profiled[name] - alone[name] for alone, profiled in pairs], "ns")
-            yield Figure(f"{runtime} {name}: profiled / alone",
-                         [profiled[name] / alone[name] for alone, profiled in pairs], "x")
+        for name, (alone, added) in added_ns("./constructs", rounds).items():
+            yield Figure(f"{runtime} {name}: alone", alone, "ns")
+            yield Figure(f"{runtime} {name}: added", added, "ns", at_most=200)

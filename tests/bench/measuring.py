@@ -2,6 +2,7 @@
 import statistics
 import subprocess
 import sys
+from pathlib import Path
 
 
 def shell(command):
@@ -29,3 +30,25 @@ class Figure:
                    (("at most", self.at_most), ("at least", self.at_least)) if limit is not None]
         return (f"{self.name:40} {self.median:7.2f} {self.unit:2} {spread:20} "
                 f"{', '.join(targets)}{'' if self.meets_target() else ': MISSED'}").rstrip()
+
+
+def wall_s(job_file):
+    """From the command's start to its end, and so without the merge."""
+    lines = Path(job_file).read_text().splitlines()
+    return next(float(line.split("=")[1]) for line in lines if line.startswith("wall_s="))
+
+
+def profiled(command):
+    return f"rm -rf profile; sample-run -q --keep-raw -o profile {command}"
+
+
+def times_ns(command):
+    """What a program that uses batches.h has measured, by name."""
+    return {name: float(ns) for name, ns in map(str.split, shell(command).splitlines())}
+
+
+def added_ns(command, rounds):
+    """For each thing that the program measures: its time alone, and what profiling adds."""
+    pairs = [(times_ns(command), times_ns(profiled(command))) for _ in range(rounds)]
+    return {name: ([alone[name] for alone, _ in pairs],
+                   [timed[name] - alone[name] for alone, timed in pairs]) for name in pairs[0][0]}

@@ -2,8 +2,8 @@
 from measuring import shell
 
 
-def lammps():
-    shell("sed 's/^run.*/run 4000/' /usr/share/lammps/examples/melt/in.melt > in.melt")
+def lammps(steps=4000):
+    shell(f"sed 's/^run.*/run {steps}/' /usr/share/lammps/examples/melt/in.melt > in.melt")
     return "mpirun -np 2 lmp -in in.melt"
 
 
