@@ -173,7 +173,10 @@ bool dso_at(const void *address, struct dso *found)
 
 bool dso_imports(const struct dso *dso, bool (*matches)(const char *name))
 {
-	for (uint32_t i = symbol_count(dso); i > 1; i--) {
+	// A library's imports all come before the symbols that it hashes.
+	uint32_t count = dso->gnu_hash && dso->index ? gnu_table(dso->gnu_hash).first_hashed
+						     : symbol_count(dso);
+	for (uint32_t i = count; i > 1; i--) {
 		const ElfW(Sym) *symbol = &dso->symbols[i - 1];
 		if (symbol->st_shndx == SHN_UNDEF && matches(dso->strings + symbol->st_name))
 			return true;

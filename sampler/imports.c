@@ -37,7 +37,8 @@ const char *imports_version(const struct dso *dso, size_t symbol)
 
 static int read_history(struct dl_phdr_info *info, size_t size __attribute__((unused)), void *data)
 {
-	*(struct load_history *)data = (struct load_history){info->dlpi_adds, info->dlpi_subs, 0};
+	*(struct load_history *)data =
+		(struct load_history){info->dlpi_adds, info->dlpi_subs, 0, 0};
 	return 1;
 }
 
@@ -54,7 +55,8 @@ static bool visit_if_new(const struct dso *dso, void *data)
 	dl_iterate_phdr(read_history, &now);
 	if (now.loads != round->settled.loads)
 		return true;
-	if (now.unloads != round->seen->unloads || dso->index >= round->seen->listed)
+	if (dso->index >=
+	    (now.unloads == round->seen->unloads ? round->seen->listed : round->seen->lasting))
 		round->visit(dso);
 	round->settled.listed = dso->index + 1;
 	return false;
@@ -64,6 +66,8 @@ static int remember(struct dl_phdr_info *info __attribute__((unused)),
 		    size_t size __attribute__((unused)), void *data)
 {
 	struct round *round = data;
+	round->settled.lasting =
+		round->seen->lasting ? round->seen->lasting : round->settled.listed;
 	*round->seen = round->settled;
 	return 1;
 }

@@ -52,12 +52,17 @@ static bool is_wrapper(const char *function)
 			    starts_with(function, "_ZN3MPI") || starts_with(function, "_ZNK3MPI"));
 }
 
-bool stub_is_between(const char *module_path __attribute__((unused)), const void *pc)
+bool stub_is_between(const char *module_path, const void *pc)
 {
+	// The sampler keeps one copy of each path, and most calls come from one module.
+	static const char *last_of_user;
 	struct dso dso;
 	if (!dso_at(pc, &dso))
 		return false;
-	if (dso.index && (is_part_of_mpi(&dso) || is_tool(&dso)))
-		return true;
+	if (dso.index && module_path != __atomic_load_n(&last_of_user, __ATOMIC_RELAXED)) {
+		if (is_part_of_mpi(&dso) || is_tool(&dso))
+			return true;
+		__atomic_store_n(&last_of_user, module_path, __ATOMIC_RELAXED);
+	}
 	return is_wrapper(dso_function_at(&dso, pc));
 }

@@ -18,7 +18,7 @@ const char *stub_name(enum entry entry)
 }
 
 // Turns nearly all other symbols away without the C library, which may not be ready yet.
-static bool has_mpi_prefix(const char *symbol)
+bool stub_has_mpi_prefix(const char *symbol)
 {
 	if (*symbol == 'P' || *symbol == 'p' || *symbol == 'o')
 		symbol++;
@@ -28,7 +28,7 @@ static bool has_mpi_prefix(const char *symbol)
 
 bool stub_is_named(const char *symbol)
 {
-	if (!has_mpi_prefix(symbol))
+	if (!stub_has_mpi_prefix(symbol))
 		return false;
 	for (unsigned i = 0; i < ENTRY_COUNT; i++)
 		if (strcmp(symbol, names[i]) == 0)
@@ -39,7 +39,7 @@ bool stub_is_named(const char *symbol)
 bool stub_is_call_in_any_binding(const char *symbol)
 {
 	static const char suffixes[][8] = {"", "_", "__", "_f08_", "_f08ts_"};
-	if (!has_mpi_prefix(symbol))
+	if (!stub_has_mpi_prefix(symbol))
 		return false;
 	for (unsigned i = 0; i < ENTRY_COUNT; i++) {
 		size_t length = strlen(names[i]);

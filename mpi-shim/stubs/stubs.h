@@ -12,6 +12,7 @@ extern void *stub_targets[ENTRY_COUNT];
 
 // names.c
 const char *stub_name(enum entry entry);
+bool stub_has_mpi_prefix(const char *symbol);
 bool stub_is_named(const char *symbol);
 // Whether the symbol is a timed call as any binding spells it, such as mpi_send_.
 bool stub_is_call_in_any_binding(const char *symbol);

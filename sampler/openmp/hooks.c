@@ -119,9 +119,14 @@ static void hook_relocation(const struct dso *dso, const ElfW(Rela) * relocation
 	imports_set_slot(dso, slot, hook->ours);
 }
 
+static bool has_hook(const char *name)
+{
+	return hook_named(name);
+}
+
 static void hook_module(const struct dso *dso)
 {
-	if (!dso->symbols || !dso->strings)
+	if (!dso_imports(dso, has_hook))
 		return;
 	for (size_t i = 0; dso->call_relocations && i < dso->call_count; i++)
 		hook_relocation(dso, &dso->call_relocations[i], true);
