@@ -184,6 +184,14 @@ bool dso_imports(const struct dso *dso, bool (*matches)(const char *name))
 	return false;
 }
 
+// The table of a module that exports nothing does not tell how many symbols it has.
+bool dso_may_import(const struct dso *dso, bool (*matches)(const char *name))
+{
+	return dso->symbols && dso->strings &&
+	       (!dso->index || !dso->gnu_hash || gnu_table(dso->gnu_hash).first_hashed <= 1 ||
+		dso_imports(dso, matches));
+}
+
 const char *dso_function_at(const struct dso *dso, const void *pc)
 {
 	for (uint32_t i = symbol_count(dso); i > 1; i--) {

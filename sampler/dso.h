@@ -40,5 +40,7 @@ bool dso_at(const void *address, struct dso *found);
 const ElfW(Phdr) * dso_segment(const struct dso *dso, unsigned type, const void *address);
 // Whether a library uses, without defining it, a symbol for which `matches` is true.
 bool dso_imports(const struct dso *dso, bool (*matches)(const char *name));
+// The same, but true in doubt. Far quicker than reading the relocations.
+bool dso_may_import(const struct dso *dso, bool (*matches)(const char *name));
 // The name of the exported function that holds pc, or NULL.
 const char *dso_function_at(const struct dso *dso, const void *pc);

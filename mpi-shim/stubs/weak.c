@@ -6,7 +6,7 @@
 
 static void clear_module(const struct dso *dso)
 {
-	if (!dso_imports(dso, stub_has_mpi_prefix))
+	if (!dso_may_import(dso, stub_has_mpi_prefix))
 		return;
 	for (size_t i = dso->first_symbolic; dso->relocations && i < dso->relocation_count; i++) {
 		const ElfW(Rela) *relocation = &dso->relocations[i];

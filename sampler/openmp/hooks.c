@@ -126,7 +126,7 @@ static bool has_hook(const char *name)
 
 static void hook_module(const struct dso *dso)
 {
-	if (!dso_imports(dso, has_hook))
+	if (!dso_may_import(dso, has_hook))
 		return;
 	for (size_t i = 0; dso->call_relocations && i < dso->call_count; i++)
 		hook_relocation(dso, &dso->call_relocations[i], true);
