@@ -17,8 +17,15 @@ enum {
 	SOURCES,
 	COUNT,
 	COUNT_INTO,
+	TRACE,
+	TRACE_SIZE,
 	CHECK,
 	LIST_EVENTS
+};
+
+enum {
+	DEFAULT_TRACE_MB = 200,
+	MOST_TRACE_MB = 100000
 };
 
 static const struct cli cli = {
@@ -33,6 +40,9 @@ static const struct cli cli = {
 	"  --count            run COMMAND twice, the second time to count instructions and flops\n"
 	"                     exactly, with no hardware counters; it writes its files twice too\n"
 	"  --count-into DIR   do only that second run, for the profile in DIR\n"
+	"  --trace            also keep every MPI and OpenMP event, for exact waits and "
+	"sample-export\n"
+	"  --trace-size MB    the same, up to this size for all ranks together (200)\n"
 	"  --source SOURCE    hardware, clock or timer; by default the first that works\n"
 	"  --source-dir DIR   where the sources are now, if they have moved since the build\n"
 	"  --keep-raw         keep each process's raw file after the merge\n"
@@ -56,6 +66,8 @@ static const struct cli cli = {
 				{"events", required_argument, NULL, 'e'},
 				{"count", no_argument, NULL, COUNT},
 				{"count-into", required_argument, NULL, COUNT_INTO},
+				{"trace", no_argument, NULL, TRACE},
+				{"trace-size", required_argument, NULL, TRACE_SIZE},
 				{"check", no_argument, NULL, CHECK},
 				{"list-events", no_argument, NULL, LIST_EVENTS},
 				{"source", required_argument, NULL, SOURCE},
@@ -113,6 +125,11 @@ static void read_options(int argc, char **argv, struct options *options)
 		if (option == 'r')
 			request->sampling.rate_hz =
 				cli_number(&cli, "-r", MIN_RATE_HZ, MAX_RATE_HZ);
+		if (option == TRACE && !request->sampling.trace_bytes)
+			request->sampling.trace_bytes = DEFAULT_TRACE_MB * 1000000ULL;
+		if (option == TRACE_SIZE)
+			request->sampling.trace_bytes =
+				cli_number(&cli, "--trace-size", 1, MOST_TRACE_MB) * 1000000ULL;
 		if (option == SOURCES)
 			cli_add_directory(&cli, &request->merge.source_directories);
 	}
@@ -127,9 +144,10 @@ static void read_options(int argc, char **argv, struct options *options)
 		cli_usage_error(&cli, "-o needs the name of a directory");
 	if (options->count_into && !*options->count_into)
 		cli_usage_error(&cli, "--count-into needs the name of a profile");
-	if (options->count_into && (options->count || request->output || options->events->len))
+	if (options->count_into && (options->count || request->output || options->events->len ||
+				    request->sampling.trace_bytes))
 		cli_usage_error(&cli, "--count-into adds only counts to a profile that exists, so "
-				      "it takes no --count, -o or -e");
+				      "it takes no --count, -o or -e, and makes no trace");
 }
 
 static int answer(int question, const char *installation)

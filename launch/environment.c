@@ -31,10 +31,10 @@ static void set_preload(const char *installation)
 	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
-static void set_switch(const char *variable, bool on)
+static void set_or_unset(const char *variable, const char *value)
 {
-	if (on)
-		g_setenv(variable, "1", TRUE);
+	if (value)
+		g_setenv(variable, value, TRUE);
 	else
 		g_unsetenv(variable);
 }
@@ -42,7 +42,7 @@ static void set_switch(const char *variable, bool on)
 // Hardware would count the copies' own instructions too, so a counted run has no other events.
 static void set_counted(bool counted)
 {
-	set_switch(ENV_COUNT, counted);
+	set_or_unset(ENV_COUNT, counted ? "1" : NULL);
 	if (counted)
 		g_setenv(ENV_EVENTS, "", TRUE);
 }
@@ -55,7 +55,13 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 	g_setenv(ENV_SETTINGS, settings, TRUE);
 	set_preload(installation);
 	set_counted(sampling->counted);
-	set_switch(FORWARDED ENV_COUNT, sampling->counted && with_agent);
+	set_or_unset(FORWARDED ENV_COUNT, sampling->counted && with_agent ? "1" : NULL);
+	g_autofree char *trace =
+		sampling->trace_bytes && !sampling->counted
+			? g_strdup_printf("%" G_GUINT64_FORMAT, sampling->trace_bytes)
+			: NULL;
+	set_or_unset(ENV_TRACE, trace);
+	set_or_unset(FORWARDED ENV_TRACE, with_agent ? trace : NULL);
 	if (!with_agent)
 		return;
 	g_setenv(FORWARDED ENV_SETTINGS, settings, TRUE);
@@ -85,6 +91,7 @@ void environment_restore(const char *installation)
 		  requested ? requested : "");
 	plan_export(&plan);
 	set_counted(g_getenv(FORWARDED ENV_COUNT));
+	set_or_unset(ENV_TRACE, g_getenv(FORWARDED ENV_TRACE));
 }
 
 char **environment_users_agent(void)

@@ -52,5 +52,8 @@ static inline void end_contact(struct contact contact)
 
 static inline void end_arrival(MPI_Comm comm, const MPI_Status *status, enum raw_role role)
 {
-	end_contact(post_message(address_of(comm, status->MPI_SOURCE, status->MPI_TAG), role, 0));
+	struct contact contact =
+		post_message(address_of(comm, status->MPI_SOURCE, status->MPI_TAG), role, 0);
+	contact.bytes = status_bytes(status);
+	sample_run_contact_end(&contact);
 }

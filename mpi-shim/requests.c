@@ -219,9 +219,10 @@ static void end_receive(const struct note *note, const MPI_Status *status)
 			RAW_RECEIVES, 0);
 		contact.posted = note->contact.posted;
 	}
+	contact.bytes = status_bytes(status);
 	sample_run_contact_end(&contact);
-	if (status_bytes(status))
-		sample_run_call_add_bytes(note->site, status_bytes(status));
+	if (contact.bytes)
+		sample_run_call_add_bytes(note->site, contact.bytes);
 }
 
 void request_complete(const struct note *note, const MPI_Status *status)

@@ -1,5 +1,5 @@
 // Notes on requests, whose bytes and waits belong to later calls than the one that made them.
-// Thread-safe, and bounded: about 390,000 notes at once, in 46 MB.
+// Thread-safe, and bounded: about 390,000 notes at once, in 50 MB.
 #pragma once
 
 #include "mpi-shim/contacts.h"

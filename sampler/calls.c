@@ -138,7 +138,7 @@ static uint64_t follow_polling(struct polling *polling, struct call_site *site, 
 	return began;
 }
 
-static void finish_call(struct lane *lane, struct call_site *site)
+static void finish_call(struct lane *lane, struct call_site *site, uint64_t bytes)
 {
 	uint64_t start = lane->open_ticks, end = ticks_now();
 	uint64_t ticks = lane_close_call(lane, end), ns = ticks_to_ns(ticks);
@@ -159,6 +159,9 @@ static void finish_call(struct lane *lane, struct call_site *site)
 		tree_charge(&lane->tree, node, RAW_FIRST_CLASS_NS + class, ns);
 		lane_remember(lane, (struct episode){start, end, ns, node->index, RAW_RAN});
 	}
+	if (trace_is_on())
+		trace_add_call(&(struct traced_call){site->index, node ? node->index : 0, began,
+						     start, end, bytes, has_failed});
 	if (lane->contacts && lane->contacts->count) {
 		STORE(site->with_contacts, site->with_contacts + 1);
 		contacts_close_call(lane->contacts, site->index, node ? node->index : 0, began,
@@ -174,7 +177,7 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 	lane_set_busy(lane, true);
 	STORE(site->bytes, site->bytes + bytes);
 	if (lane->open_site == site)
-		finish_call(lane, site);
+		finish_call(lane, site, bytes);
 	lane->polling.has_failed = false;
 	lane_set_busy(lane, false);
 	counted_resume(lane);

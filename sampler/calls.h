@@ -29,6 +29,8 @@ struct contact {
 	uint64_t sequence, posted,
 		before; // the last two in ticks: this one's post, and the last one's
 	enum raw_role role;
+	int tag;
+	uint64_t bytes;
 };
 
 // These three are for the open call. `communicator` is a name that all its members share, and

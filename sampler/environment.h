@@ -8,6 +8,8 @@
 // Set for the second run of --count, which loads libsample-count.so from beside the preloaded
 // library.
 #define ENV_COUNT "SAMPLE_RUN_COUNT"
+// With --trace, how many bytes the traces of all ranks may have together.
+#define ENV_TRACE "SAMPLE_RUN_TRACE"
 // Events beside the time source, each as "NAME TYPE CONFIG CONFIG1 CONFIG2 PERIOD HZ ROLE FLOPS;".
 // PERIOD is where to start; it adapts to give HZ samples a second, or stays if HZ is 0.
 #define ENV_EVENTS "SAMPLE_RUN_EVENTS"

@@ -25,7 +25,8 @@ struct contact sample_run_contact_post(uint64_t communicator, int peer, int tag,
 	struct call_site *site = lane ? lane->open_site : NULL;
 	if (!site)
 		return (struct contact){0};
-	struct contact contact = {.posted = lane->open_ticks, .role = role};
+	struct contact contact = {
+		.posted = lane->open_ticks, .role = role, .tag = tag, .bytes = bytes};
 	bool is_message = role <= RAW_PROBES;
 	if (role == RAW_SENDS || bytes)
 		site_tally(site, RAW_BY_SIZE, bytes);
@@ -58,8 +59,13 @@ void sample_run_contact_end(const struct contact *contact)
 	if (!lane->contacts)
 		STORE(lane->contacts, contacts_create());
 	struct contacts *contacts = lane->contacts;
-	if (contacts && contacts->count++ < MOST_CONTACTS)
+	if (contacts && contacts->count++ < MOST_CONTACTS) {
 		contacts->ended[contacts->count - 1] = *contact;
+	} else if (trace_is_on()) {
+		lane_set_busy(lane, true);
+		trace_add_contact(contact);
+		lane_set_busy(lane, false);
+	}
 }
 
 void sample_run_call_found_nothing(void)

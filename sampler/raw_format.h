@@ -126,6 +126,17 @@ enum raw_record {
 	// ticks (a higher n voids all before), the first slot here, and a string with a LEB128
 	// number for each slot: 1 + (node << 2 | raw_activity)
 	RAW_TIMELINE,
+	// With --trace: the job's limit and the trace file's size in bytes, trace_cut, its time in
+	// ticks, the errno of a failed write
+	RAW_TRACE,
+	// What had not ended at the last RAW_TRACE: thread number, trace_kind, index, end so far
+	// and length in ticks
+	RAW_TRACE_OPEN,
+	// These two are in the trace file (sampler/trace_format.h). Index, the ID that both ends
+	// share, that of the communicator, peer's world rank + 1
+	RAW_TRACE_CHANNEL,
+	// Thread number, and then its next events up to the record's end
+	RAW_TRACE_EVENTS,
 };
 
 enum raw_construct_kind {

@@ -3,6 +3,7 @@
 #include "sampler/environment.h"
 #include "sampler/safe/process.h"
 #include "sampler/safe/text.h"
+#include "sampler/safe/trace.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>
@@ -121,5 +122,7 @@ bool settings_read(void)
 	read_node(node ? node : "");
 	read_rank();
 	process.is_to_count = getenv(ENV_COUNT);
+	const char *trace = getenv(ENV_TRACE);
+	trace_start(trace ? text_take_number(&trace) : 0);
 	return true;
 }

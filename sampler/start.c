@@ -92,6 +92,7 @@ static void forget_parent(void)
 		events_stop(&lanes_at(i)->events);
 	lanes_forget();
 	channels_forget();
+	trace_start(tracing.job_bytes);
 	regions_after_fork();
 	descriptors_after_fork();
 	helper_after_fork();

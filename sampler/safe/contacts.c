@@ -32,6 +32,7 @@ static __attribute__((noinline)) struct channel *add_channel(uint64_t key, struc
 	if (!channel && channels.count < RAW_MAX_CHANNELS &&
 	    (channel = pool_prepare(&channels, sizeof *channel))) {
 		*channel = model;
+		channel->index = channels.count;
 		if (map_put(&channels_by_key, key, channel))
 			pool_publish(&channels);
 		else
@@ -54,7 +55,9 @@ struct channel *channel_find(uint64_t communicator, int peer, int tag, bool send
 	uint64_t from = sends ? process.rank : peer, to = sends ? peer : process.rank;
 	uint64_t id = peer < 0 ? communicator
 			       : raw_mix(communicator + (from << 36 | to << 8 | tag_class));
-	return add_channel(key, (struct channel){.id = id, .peer = peer, .sends = sends});
+	return add_channel(
+		key, (struct channel){
+			     .id = id, .peer = peer, .sends = sends, .communicator = communicator});
 }
 
 struct contacts *contacts_create(void)

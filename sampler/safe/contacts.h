@@ -15,6 +15,8 @@ struct channel {
 	uint64_t bytes;
 	int peer;
 	bool sends;
+	uint32_t index;
+	uint64_t communicator;
 	uint64_t written; // belongs to the raw writer
 };
 

@@ -9,6 +9,7 @@
 #include "sampler/safe/regions.h"
 #include "sampler/safe/timeline.h"
 #include "sampler/safe/times.h"
+#include "sampler/safe/trace.h"
 #include "sampler/safe/tree.h"
 
 #include <signal.h>
@@ -74,6 +75,7 @@ struct lane {
 	bool is_counted;
 	struct stack_extent stack;
 
+	struct trace trace;
 	struct events events;
 	struct times times;
 	struct pool sites;

@@ -96,6 +96,8 @@ static void leave(struct omp_thread *omp, uint64_t end)
 		add_stay(&member->region->sums, member, end, omp->waited,
 			 all_lost(&member->region->sums));
 	STORE(omp->depth, omp->depth - 1);
+	if (trace_is_on())
+		trace_add_span(TRACE_INSIDE, member->region->index, member->began, end);
 }
 
 static void charge_start(struct omp_thread *omp, struct construct *region, uint64_t now)
@@ -334,6 +336,8 @@ static bool ends_single(const struct omp_thread *omp, struct member *member, uin
 	}
 	if (!is_soon && LOAD(member->team->single_phase) != member->phase)
 		return false;
+	if (trace_is_on())
+		trace_add_span(TRACE_INSIDE, member->single->index, member->single_began, now);
 	member->single->sums.totals[RAW_INSIDE_NS] += ticks;
 	member->single->sums.totals[RAW_WORK_NS] +=
 		ticks_between(omp->waited - member->single_waited_before, ticks);
@@ -442,6 +446,25 @@ static void add_open(const struct omp_thread *omp, const struct construct *const
 				 all_lost(sums));
 			return;
 		}
+}
+
+size_t omp_open_spans(const struct omp_thread *omp, struct trace_span *spans)
+{
+	uint32_t changes = LOAD(omp->changes), depth = LOAD(omp->depth);
+	const struct construct *waiting = LOAD(omp->waiting);
+	if (!depth || changes % 2)
+		return 0;
+	uint64_t now = ticks_now();
+	uint64_t end = waiting ? ending_of(omp, &omp->members[depth - 1], now).ticks : now;
+	size_t count = 0;
+	for (const struct member *member = omp->members; member < omp->members + depth; member++)
+		spans[count++] = (struct trace_span){TRACE_INSIDE, member->region->index,
+						     member->began, end};
+	if (waiting)
+		spans[count++] =
+			(struct trace_span){TRACE_WAIT, waiting->index, LOAD(omp->since), end};
+	__atomic_thread_fence(__ATOMIC_ACQUIRE);
+	return changes == LOAD(omp->changes) ? count : 0;
 }
 
 struct construct_sums omp_sums_now(const struct omp_thread *omp, const struct construct *construct)

@@ -28,5 +28,7 @@ void omp_end_thread(struct lane *lane);
 // The node for a sample in that frame if the thread is waiting, or else NULL.
 struct node *omp_locate_wait(struct lane *lane, const struct frame *frame);
 
+// What the thread has not yet traced, at most OMP_MOST_DEPTH + 1. Any thread may ask.
+size_t omp_open_spans(const struct omp_thread *omp, struct trace_span *spans);
 // With what is still open. Any thread may ask.
 struct construct_sums omp_sums_now(const struct omp_thread *omp, const struct construct *construct);

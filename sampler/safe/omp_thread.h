@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sampler/safe/ticks.h"
+#include "sampler/safe/trace.h"
 #include "sampler/safe/tree.h"
 
 enum {
@@ -152,6 +153,8 @@ static inline uint64_t omp_close_wait(struct omp_thread *omp, uint64_t now)
 {
 	uint64_t ticks = ticks_between(omp->since, now);
 	omp_show_wait(omp, omp->waiting, omp->since, now);
+	if (trace_is_on())
+		trace_add_span(TRACE_WAIT, omp->waiting->index, omp->since, now);
 	STORE(omp->waiting, NULL);
 	STORE(omp->waited, omp->waited + ticks);
 	return ticks;

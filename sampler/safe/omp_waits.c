@@ -77,6 +77,9 @@ const struct frame *omp_release_lock(struct lane *lane, const void *id)
 	if (held-- == omp->held)
 		return NULL;
 	uint64_t ticks = ticks_between(held->since, ticks_now());
+	if (trace_is_on())
+		trace_add_span(TRACE_INSIDE, held->construct->index, held->since,
+			       held->since + ticks);
 	uint64_t *totals = held->construct->sums.totals;
 	totals[RAW_INSIDE_NS] += ticks;
 	totals[RAW_WORK_NS] += ticks_between(omp->waited - held->waited_before, ticks);
@@ -107,6 +110,8 @@ omp_activity omp_switch_task(struct lane *lane, omp_activity next)
 	}
 	if (task) {
 		uint64_t ticks = ticks_between(omp->task_began, now);
+		if (trace_is_on())
+			trace_add_span(TRACE_INSIDE, task->index, omp->task_began, now);
 		task->sums.totals[RAW_INSIDE_NS] += ticks;
 		task->sums.totals[RAW_WORK_NS] +=
 			ticks_between(omp->waited - omp->task_waited_before, ticks);

@@ -2,6 +2,7 @@
 
 #include "sampler/safe/process.h"
 #include "sampler/safe/text.h"
+#include "sampler/safe/trace_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,7 +15,7 @@ enum {
 };
 
 static struct raw_writer writer;
-static char path[PATH_MAX + 128], draft_path[sizeof path];
+static char path[PATH_MAX + 128], draft_path[sizeof path], stem[128];
 static uint64_t size;       // 0 if the next write must start afresh
 static uint64_t whole_size; // of the last whole snapshot
 
@@ -22,6 +23,7 @@ void raw_file_forget(void)
 {
 	path[0] = '\0';
 	size = 0;
+	trace_file_forget();
 }
 
 // The start time tells apart the programs that one process runs in turn.
@@ -40,6 +42,8 @@ static void choose_path(void)
 	text_append(path, sizeof path, "-");
 	text_append_number(path, sizeof path, process.start_since_1970_ns);
 	memcpy(draft_path, path, sizeof path);
+	stem[0] = '\0';
+	text_append(stem, sizeof stem, path + strlen(process.directory) + 1);
 	text_append(path, sizeof path, RAW_SUFFIX);
 	text_append(draft_path, sizeof draft_path, ".draft");
 }
@@ -130,6 +134,7 @@ void raw_file_save(const struct status *status)
 		choose_path();
 		make_directory();
 	}
+	trace_file_save(&writer, stem);
 	bool appended = size && !append(status);
 	size = appended ? writer.offset : 0;
 	if (appended && (size < SMALL_FILE || size < 2 * whole_size))

@@ -67,6 +67,23 @@ static void put_number(struct raw_writer *writer, uint64_t number)
 	writer->block[writer->used++] = (uint8_t)number;
 }
 
+static void begin_record(struct raw_writer *writer, enum raw_record type, size_t size)
+{
+	if (writer->used + number_size(type) + number_size(size) + size > sizeof writer->block)
+		write_block(writer);
+	put_number(writer, type);
+	put_number(writer, size);
+}
+
+void raw_writer_put_bytes(struct raw_writer *writer, enum raw_record type, uint64_t number,
+			  const void *bytes, size_t size)
+{
+	begin_record(writer, type, number_size(number) + size);
+	put_number(writer, number);
+	memcpy(writer->block + writer->used, bytes, size);
+	writer->used += size;
+}
+
 static size_t string_length(const char *string)
 {
 	size_t length = strlen(string);
@@ -86,10 +103,7 @@ void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struc
 		numbers[i] = fields[i].string ? string_length(fields[i].string) : fields[i].number;
 		size += number_size(numbers[i]) + (fields[i].string ? numbers[i] : 0);
 	}
-	if (writer->used + number_size(type) + number_size(size) + size > sizeof writer->block)
-		write_block(writer);
-	put_number(writer, type);
-	put_number(writer, size);
+	begin_record(writer, type, size);
 	for (size_t i = 0; i < count; i++) {
 		put_number(writer, numbers[i]);
 		if (fields[i].string) {

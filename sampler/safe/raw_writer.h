@@ -25,6 +25,9 @@ int raw_writer_end(struct raw_writer *writer);
 
 void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struct raw_field *fields,
 		    size_t count);
+// A record of a number and then bytes, which must leave 32 of a block free.
+void raw_writer_put_bytes(struct raw_writer *writer, enum raw_record type, uint64_t number,
+			  const void *bytes, size_t size);
 #define raw_put(writer, type, ...)                                                                 \
 	raw_writer_put(writer, type, (const struct raw_field[]){__VA_ARGS__},                      \
 		       sizeof((const struct raw_field[]){__VA_ARGS__}) / sizeof(struct raw_field))

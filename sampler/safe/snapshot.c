@@ -6,6 +6,7 @@
 #include "sampler/safe/snapshot_calls.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
+#include "sampler/safe/trace_file.h"
 
 #include <linux/perf_event.h>
 #include <sys/resource.h>
@@ -287,6 +288,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	raw_put(writer, RAW_CLOCK_RATE, N(ticks_now()), N(sys_clock_ns(CLOCK_REALTIME)),
 		N(ticks_length));
 	snapshot_write_channels(writer, whole);
+	trace_file_describe(writer);
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		write_lane(writer, lanes_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing

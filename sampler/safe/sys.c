@@ -26,9 +26,10 @@ bool sys_memory_is_limited(void)
 	return memory_limit() != RLIM_INFINITY;
 }
 
+static uint64_t mapped;
+
 void *sys_map(size_t size)
 {
-	static uint64_t mapped;
 	long address = -ENOMEM;
 	if (__atomic_add_fetch(&mapped, size, __ATOMIC_RELAXED) <= memory_limit() / MEMORY_SHARE)
 		address = sys(SYS_mmap, 0, size, PROT_READ | PROT_WRITE,
@@ -37,6 +38,17 @@ void *sys_map(size_t size)
 		return (void *)address;
 	__atomic_sub_fetch(&mapped, size, __ATOMIC_RELAXED);
 	return NULL;
+}
+
+void *sys_map_spare(size_t size)
+{
+	return LOAD(mapped) + size <= memory_limit() / MEMORY_SHARE / 2 ? sys_map(size) : NULL;
+}
+
+void sys_unmap(void *memory, size_t size)
+{
+	if (!sys(SYS_munmap, memory, size))
+		__atomic_sub_fetch(&mapped, size, __ATOMIC_RELAXED);
 }
 
 bool sys_copy(void *to, uint64_t address, size_t size)

@@ -43,6 +43,9 @@ static inline uint64_t sys_limit(int resource)
 
 // Zeroed private memory, or NULL: also past our small share of a limit on the process's memory.
 void *sys_map(size_t size);
+// The same for what may grow large: it leaves half of that share to the rest.
+void *sys_map_spare(size_t size);
+void sys_unmap(void *memory, size_t size);
 bool sys_memory_is_limited(void);
 // Copies memory that may be unmapped, even while it is being read.
 bool sys_copy(void *to, uint64_t address, size_t size);

@@ -66,6 +66,7 @@ void thread_end(struct lane *lane)
 	events_stop(&lane->events);
 	signals_drain();
 	omp_end_thread(lane);
+	trace_end_polls();
 	times_stop(&lane->times, descriptors_to_spare());
 	STORE(lane->open_site, NULL);
 	regions_end_all(&lane->regions);
