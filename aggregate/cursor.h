@@ -34,6 +34,14 @@ static inline uint64_t cursor_number(struct cursor *cursor)
 	return 0;
 }
 
+// Fails, and gives 0, for a number that is not.
+static inline uint64_t cursor_below(struct cursor *cursor, uint64_t limit)
+{
+	uint64_t value = cursor_number(cursor);
+	cursor->failed |= value >= limit;
+	return value < limit ? value : 0;
+}
+
 // The next `size` bytes as a cursor of their own.
 static inline struct cursor cursor_take(struct cursor *cursor, uint64_t size)
 {

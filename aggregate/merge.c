@@ -7,6 +7,7 @@
 #include "aggregate/roster.h"
 #include "aggregate/summarize.h"
 #include "aggregate/thread_import.h"
+#include "aggregate/trace/import.h"
 #include "aggregate/waits/ledger.h"
 
 #include <string.h>
@@ -103,6 +104,7 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 		note_bad_file(merge, path, raw, fault);
 	if (fault && process->ending == ENDED_UNSEEN)
 		process->ending = ENDED_UNKNOWN;
+	trace_import_process(merge->profile, process, raw);
 	caveats_add_process(&merge->caveats, merge->profile, raw);
 
 	g_autofree int *modules = g_new0(int, raw->modules->len + 1);
@@ -118,6 +120,8 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 		struct imported_thread imported =
 			thread_import(&merge->places, &known, raw->threads->pdata[i]);
 		imported.thread.process = id;
+		imported.trace = trace_import_key(&merge->places, &known, raw->threads->pdata[i],
+						  imported.site_contexts);
 		profile_add(merge->profile, TABLE_THREADS, &imported.thread);
 		ledger_add_thread(&merge->ledger, raw, raw->threads->pdata[i],
 				  imported.node_contexts, imported.site_contexts);
@@ -137,6 +141,8 @@ static void add_file(struct merge *merge, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
+	if (raw)
+		trace_import_file(raw, path);
 	if (raw && !merge->job.key)
 		merge->job.key = g_strdup(raw->job);
 	if (!raw)
@@ -160,7 +166,8 @@ static void add_values(struct merge *merge)
 			    &(struct thread_values){
 				    .packed = g_byte_array_free_to_bytes(thread->values),
 				    .openmp = thread->constructs,
-				    .timeline = thread->timeline});
+				    .timeline = thread->timeline,
+				    .trace = thread->trace});
 	}
 }
 
@@ -195,6 +202,7 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	add_values(&merge);
 	ledger_settle(&merge.ledger);
 	ledger_deinit(&merge.ledger);
+	trace_add_notes(profile);
 	counts_settle(profile);
 	summarize(profile, &(struct selection){0});
 	keep_sources(&merge.places);

@@ -35,6 +35,7 @@ struct run {
 	const char *raw_stamp; // tells whether raw/ has changed since
 
 	const char *cpu_model; // of rank 0, or NULL
+	int64_t trace_limit;   // in bytes; 0 without --trace
 	int has_waits;         // it was recorded by a version that follows them
 
 	// Of the counted run.
@@ -183,6 +184,13 @@ struct process {
 	int leads;     // it is the rank's program, not a script around it or a child
 	double wall_s;
 	int64_t peak_kib;
+
+	const char *trace, *trace_problem; // its file in trace/, and what is wrong with it; or NULL
+	int64_t trace_bytes, trace_cut_ticks;
+	int trace_cut; // enum trace_cut
+	// A moment in its ticks and as in timelines, and the length of a tick.
+	int64_t clock_ticks;
+	double clock_s, tick_s;
 };
 
 struct thread {
@@ -215,6 +223,7 @@ struct thread_values {
 	GBytes *openmp;   // aggregate/openmp/constructs.h, or NULL
 	GBytes *counted;  // aggregate/work.h; NULL if the counted run had no such thread
 	GBytes *timeline; // aggregate/timeline.h, or NULL
+	GBytes *trace;    // aggregate/trace/key.h, or NULL
 };
 
 struct instruction {

@@ -120,6 +120,7 @@ static void free_thread(void *item)
 	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
 	g_array_unref(thread->contacts);
+	g_clear_pointer(&thread->traced_contacts, g_array_unref);
 	g_array_unref(thread->timeline);
 	g_array_unref(thread->episodes);
 	g_free(thread);
@@ -343,25 +344,35 @@ static const struct record_type {
 	[RAW_CONTACT] = {read_contact, true},
 	[RAW_TRAIL] = {read_trail, true},
 	[RAW_TIMELINE] = {read_timeline, true},
+	[RAW_TRACE] = {read_trace, false},
+	[RAW_TRACE_OPEN] = {read_trace_open, false},
 	[RAW_REGION] = {read_region, false},
 	[RAW_CONSTRUCT] = {read_construct, true},
 };
 
+const char *raw_take_block(struct cursor *file, struct cursor *block)
+{
+	struct raw_block_header header;
+	*block = cursor_take(file, sizeof header);
+	if (file->failed)
+		return "cut short";
+	memcpy(&header, block->at, sizeof header);
+	if (header.size > RAW_MAX_BLOCK)
+		return "corrupt (impossible block size)";
+	*block = cursor_take(file, header.size);
+	if (file->failed)
+		return "cut short";
+	return raw_checksum(block->at, header.size) != header.checksum ? "corrupt (wrong checksum)"
+								       : NULL;
+}
+
 // Returns what is wrong with the block, or NULL.
 static const char *read_block(struct reader *reader, struct cursor *file)
 {
-	struct raw_block_header header;
-	struct cursor block = cursor_take(file, sizeof header);
-	if (file->failed)
-		return "cut short";
-	memcpy(&header, block.at, sizeof header);
-	if (header.size > RAW_MAX_BLOCK)
-		return "corrupt (impossible block size)";
-	block = cursor_take(file, header.size);
-	if (file->failed)
-		return "cut short";
-	if (raw_checksum(block.at, header.size) != header.checksum)
-		return "corrupt (wrong checksum)";
+	struct cursor block;
+	const char *fault = raw_take_block(file, &block);
+	if (fault)
+		return fault;
 	while (block.at < block.end) {
 		uint64_t type = cursor_number(&block);
 		reader->fields = cursor_take(&block, cursor_number(&block));
@@ -377,7 +388,7 @@ static const char *read_block(struct reader *reader, struct cursor *file)
 	return NULL;
 }
 
-static bool read_header(struct cursor *file, struct raw_header *header, GError **error)
+bool raw_take_header(struct cursor *file, struct raw_header *header, GError **error)
 {
 	size_t size = file->end - file->at;
 	if (!size)
@@ -401,7 +412,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 {
 	struct cursor file = cursor_over(bytes, size);
 	struct raw_header header = {0};
-	if (!read_header(&file, &header, error))
+	if (!raw_take_header(&file, &header, error))
 		return NULL;
 	g_autoptr(RawProcess) process = g_new0(struct raw_process, 1);
 	*process = (struct raw_process){
@@ -412,6 +423,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 		.paranoid = -2,
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region)),
+		.trace.open = g_array_new(FALSE, TRUE, sizeof(struct raw_open_span)),
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
@@ -452,6 +464,7 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->modules);
 	g_array_unref(process->code_modules);
 	g_array_unref(process->channels);
+	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);
 	g_string_chunk_free(process->strings);

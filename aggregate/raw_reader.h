@@ -1,7 +1,9 @@
 // Reads one process's raw file (sampler/raw_format.h). Every index in the result is in range.
 #pragma once
 
+#include "aggregate/cursor.h"
 #include "sampler/raw_format.h"
+#include "sampler/trace_format.h"
 #include "symbolize/symbolize.h"
 
 struct raw_node {
@@ -86,7 +88,8 @@ struct raw_thread {
 	const char *cpus; // or NULL
 	GArray *blocks;   // struct raw_code_block
 	GArray *contacts, *episodes;
-	GArray *timeline; // uint32_t: node << 2 | raw_activity
+	GArray *traced_contacts; // all, or NULL; those that the log lacks have priority 0
+	GArray *timeline;        // uint32_t: node << 2 | raw_activity
 	uint64_t timeline_start;
 	unsigned timeline_shift;
 	unsigned contacts_threshold, trails_threshold;
@@ -99,6 +102,20 @@ struct raw_event {
 	unsigned flops;
 	int error;
 	bool is_software;
+};
+
+struct raw_open_span {
+	uint32_t thread, index;
+	enum trace_kind kind;
+	uint64_t start, end; // ticks
+};
+
+struct raw_trace {
+	uint64_t job_bytes, size, cut_ticks; // the first is 0 without --trace
+	enum trace_cut cut;
+	int error;
+	GArray *open;              // struct raw_open_span
+	const char *name, *damage; // of its file, once that has been read
 };
 
 struct raw_process {
@@ -129,6 +146,7 @@ struct raw_process {
 	uint64_t departures;     // from the counted copies
 	GArray *code_modules;    // like `modules`
 
+	struct raw_trace trace;
 	struct raw_clock clock;
 	GArray *channels;
 	GArray *regions; // by number - 1. Nodes and sites may name more, if the file was cut
@@ -148,6 +166,10 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 struct raw_process *raw_process_read(const char *path, GError **error);
 void raw_process_free(struct raw_process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
+
+// For trace files, which are framed alike. The second returns what is wrong, or NULL.
+bool raw_take_header(struct cursor *file, struct raw_header *header, GError **error);
+const char *raw_take_block(struct cursor *file, struct cursor *block);
 
 static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
 {

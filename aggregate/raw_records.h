@@ -20,9 +20,7 @@ static inline uint64_t number(struct reader *reader)
 
 static inline uint64_t below(struct reader *reader, uint64_t limit)
 {
-	uint64_t value = number(reader);
-	reader->fields.failed |= value >= limit;
-	return value < limit ? value : 0;
+	return cursor_below(&reader->fields, limit);
 }
 
 // Nine years. Anything beyond is damage, and could overflow a sum.
@@ -39,3 +37,6 @@ void read_logs(struct reader *reader);
 void read_contact(struct reader *reader);
 void read_trail(struct reader *reader);
 void read_timeline(struct reader *reader);
+// In trace/records.c.
+void read_trace(struct reader *reader);
+void read_trace_open(struct reader *reader);

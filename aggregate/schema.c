@@ -1,5 +1,7 @@
 #include "aggregate/schema.h"
 
+#include "sampler/trace_format.h"
+
 #include <string.h>
 
 // Each list is written with ITEM defined as its struct. A column or table that version 1 lacks ends
@@ -31,7 +33,7 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
 	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
 	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)),
-	OPTIONAL_TEXT(cpu_model, SINCE(2)));
+	OPTIONAL_TEXT(cpu_model, SINCE(2)), INT64(trace_limit, SINCE(2)));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));
@@ -85,7 +87,10 @@ COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amoun
 #define ITEM struct process
 COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM(ending, NOT_ENDED),
 	INT(ending_code), ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s),
-	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)));
+	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
+	OPTIONAL_TEXT(trace_problem, SINCE(2)), INT64(trace_bytes, SINCE(2)),
+	ENUM(trace_cut, TRACE_NOT_WRITTEN, SINCE(2)), INT64(trace_cut_ticks, SINCE(2)),
+	INT64(clock_ticks, SINCE(2)), REAL(clock_s, SINCE(2)), REAL(tick_s, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
@@ -99,7 +104,7 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
-	BLOB(openmp, SINCE(2)), BLOB(timeline, SINCE(2)));
+	BLOB(openmp, SINCE(2)), BLOB(timeline, SINCE(2)), BLOB(trace, SINCE(2)));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),

@@ -9,7 +9,7 @@ struct imported_thread {
 	GByteArray *values;
 	GByteArray *pauses; // its time off the CPU, which counts only if it turns out to be working
 	GBytes *constructs; // aggregate/openmp/constructs.h, or NULL
-	GBytes *timeline;
+	GBytes *timeline, *trace;
 	int64_t complete_stacks;
 	int *node_contexts, *site_contexts; // the caller's to free
 };

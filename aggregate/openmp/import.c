@@ -62,6 +62,13 @@ static int location_of(struct import *import, enum raw_construct_kind kind, uint
 	return location;
 }
 
+int openmp_location(struct places *places, const struct imported_process *process,
+		    const struct raw_construct *construct)
+{
+	return location_of(&(struct import){places, .process = process}, construct->kind,
+			   construct->module, construct->address);
+}
+
 static int region_of(const struct import *import, const struct raw_construct *construct)
 {
 	return construct->region <= import->process->raw->regions->len

@@ -5,6 +5,10 @@
 
 int openmp_context(struct places *places, int parent, enum raw_construct_kind kind, int region);
 
+// Where a construct stands in the code.
+int openmp_location(struct places *places, const struct imported_process *process,
+		    const struct raw_construct *construct);
+
 // Adds the thread's waits to its values, and packs its constructs. Samples during a wait have no
 // stack, so their nodes in `result` get the context of most of that construct's waiting.
 void openmp_import(struct places *places, const struct imported_process *process,

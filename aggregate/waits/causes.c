@@ -79,13 +79,22 @@ static int first_sporadic_class(const struct book *book, int site)
 										     : RAW_CLASSES;
 }
 
+// Only calls that both ends logged have trails, so those speak for the rest of a trace.
+static bool is_logged(const struct instance *instance)
+{
+	return instance->late && instance->own->priority && instance->late->priority;
+}
+
 static void add_stratum(struct grouping *grouping, int thread, const struct stratum *stratum,
 			bool is_sporadic, const struct instance *instances, guint count)
 {
 	struct book *book = book_at(grouping->ledger, thread);
-	double logged[WAIT_KINDS] = {0};
-	for (guint i = 0; i < count; i++)
-		logged[stratum->is_poll ? 0 : instances[i].kind] += instance_wait(&instances[i]);
+	double logged[WAIT_KINDS] = {0}, all[WAIT_KINDS] = {0};
+	for (guint i = 0; i < count; i++) {
+		int slot = stratum->is_poll ? 0 : (int)instances[i].kind;
+		all[slot] += instance_wait(&instances[i]);
+		logged[slot] += is_logged(&instances[i]) ? instance_wait(&instances[i]) : 0;
+	}
 	guint paths;
 	struct share whole;
 	for (const struct share *share = stratum_shares(book, stratum, &whole, &paths); paths--;
@@ -108,14 +117,17 @@ static void add_stratum(struct grouping *grouping, int thread, const struct stra
 				group->between_polls_ns +=
 					share->part *
 					ledger_site_at(book, stratum->site)->between_polls_ns;
+			int slot = stratum->is_poll ? 0 : kind;
+			bool has_logged = logged[slot] > 0;
 			for (guint i = 0; i < count; i++)
 				if (instances[i].late &&
+				    (!has_logged || is_logged(&instances[i])) &&
 				    (stratum->is_poll || (int)instances[i].kind == kind))
 					g_array_append_vals(
 						group->witnesses,
 						&(struct witness){
 							&instances[i],
-							ns / logged[stratum->is_poll ? 0 : kind]},
+							ns / (has_logged ? logged : all)[slot]},
 						1);
 		}
 	}

@@ -203,6 +203,8 @@ static void correct(int64_t *time, const struct correction *by)
 static void correct_book(struct book *book, const struct correction *by)
 {
 	correct(&book->start, by);
+	correct(&book->marks[0], by);
+	correct(&book->marks[1], by);
 	if (!book->sites)
 		return;
 	for (guint i = 0; i < book->parties->len; i++) {

@@ -43,6 +43,17 @@ static void estimate_from(struct stratum *stratum, const struct instance *instan
 	stratum->is_estimate = known < stratum->calls;
 }
 
+// With a trace, calls that are not among the instances had no partner.
+static bool add_up(struct stratum *stratum, const struct instance *instances, guint count)
+{
+	for (guint i = 0; i < count; i++)
+		if (instances[i].known < 1)
+			return false;
+	for (guint i = 0; i < count; i++)
+		stratum->waited[instances[i].kind] += instance_wait(&instances[i]);
+	return stratum->is_known = true;
+}
+
 // All of the polls that found nothing were waiting; the logs only tell for what.
 static void estimate_polls(struct stratum *stratum, const struct instance *instances, guint count)
 {
@@ -96,11 +107,12 @@ static bool only_posts(const char *name)
 	       g_str_has_prefix(name, "MPI_Start");
 }
 
-void estimate_waits(struct book *book, bool clocks_differ)
+void estimate_waits(struct book *book, bool clocks_differ, bool is_traced)
 {
 	g_array_sort(book->instances, by_stratum_then_waiting);
 	const struct instance *instances = (const struct instance *)book->instances->data;
 	g_autofree bool *is_logged = g_new0(bool, book->strata->len + 1);
+	g_autofree bool *has_instances = g_new0(bool, book->strata->len + 1);
 	g_autofree struct instance *longest = g_new0(struct instance, book->sites->len + 1);
 	for (guint index = 0, next = 0; index < book->strata->len; index++) {
 		struct stratum *stratum = stratum_at(book, index);
@@ -115,8 +127,10 @@ void estimate_waits(struct book *book, bool clocks_differ)
 		else if (stratum->is_poll)
 			estimate_polls(stratum, next > first ? instances + first : NULL,
 				       next - first);
-		else if (next > first)
+		else if (next > first &&
+			 !(is_traced && add_up(stratum, instances + first, next - first)))
 			estimate_from(stratum, instances + first, next - first);
+		has_instances[index] = next > first;
 		is_logged[index] = stratum->is_known && !stratum->is_poll;
 		stratum->is_estimate |= clocks_differ && next > first && !stratum->is_poll;
 		// The poll that succeeds is the transfer.
@@ -126,7 +140,8 @@ void estimate_waits(struct book *book, bool clocks_differ)
 	for (guint index = 0; index < book->strata->len; index++) {
 		struct stratum *stratum = stratum_at(book, index);
 		const struct ledger_site *site = ledger_site_at(book, stratum->site);
-		stratum->is_known |= !site->has_contacts && is_local(site->name);
+		stratum->is_known |= site->has_contacts ? is_traced && !has_instances[index]
+							: is_local(site->name);
 		if (!stratum->is_known)
 			borrow_estimate(book, is_logged, stratum, longest[stratum->site].kind);
 	}

@@ -4,4 +4,4 @@
 #include "aggregate/waits/ledger.h"
 
 // Fills in the strata. With `clocks_differ`, even a whole log gives only an estimate.
-void estimate_waits(struct book *book, bool clocks_differ);
+void estimate_waits(struct book *book, bool clocks_differ, bool is_traced);

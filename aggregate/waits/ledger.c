@@ -9,11 +9,13 @@
 
 #include <math.h>
 
+static const int64_t MINUTE_NS = 60000000000;
+
 void ledger_init(struct ledger *ledger, struct profile *profile)
 {
 	*ledger = (struct ledger){profile, g_array_new(FALSE, TRUE, sizeof(struct book)),
 				  g_array_new(FALSE, TRUE, sizeof(struct raw_clock)),
-				  g_hash_table_new(NULL, NULL), INT64_MAX};
+				  g_hash_table_new(NULL, NULL), .origin_ns = INT64_MAX};
 }
 
 void ledger_deinit(struct ledger *ledger)
@@ -28,6 +30,7 @@ void ledger_deinit(struct ledger *ledger)
 				    book->instances};
 		for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 			g_array_unref(arrays[i]);
+		g_clear_pointer(&book->traced, g_array_unref);
 		g_clear_pointer(&book->values, g_byte_array_unref);
 	}
 	g_array_unref(ledger->books);
@@ -183,13 +186,12 @@ static int by_trail(const void *a, const void *b)
 	return (left->trail > right->trail) - (left->trail < right->trail);
 }
 
-static void add_logs(struct entry *entry, int thread)
+static void add_parties(struct entry *entry, int thread, const GArray *contacts, unsigned threshold,
+			GArray *parties)
 {
-	const struct raw_thread *raw = entry->raw;
-	struct book *book = entry->book;
-	for (guint i = 0; i < raw->contacts->len; i++) {
-		const struct raw_contact *c = &g_array_index(raw->contacts, struct raw_contact, i);
-		if (!c->of_call || c->priority < raw->contacts_threshold)
+	for (guint i = 0; i < contacts->len; i++) {
+		const struct raw_contact *c = &g_array_index(contacts, struct raw_contact, i);
+		if (!c->of_call || c->priority < threshold)
 			continue;
 		struct party party = {c->id,
 				      c->since ? time_of(entry, c->since) : 0,
@@ -199,11 +201,23 @@ static void add_logs(struct entry *entry, int thread)
 				      thread,
 				      c->peer,
 				      stratum_of_contact(entry, c),
-				      c->priority >= raw->trails_threshold ? c->trail : 0,
+				      c->priority >= entry->raw->trails_threshold ? c->trail : 0,
 				      c->of_call,
 				      c->role,
 				      c->priority};
-		g_array_append_val(book->parties, party);
+		g_array_append_val(parties, party);
+	}
+}
+
+static void add_logs(struct entry *entry, int thread)
+{
+	const struct raw_thread *raw = entry->raw;
+	struct book *book = entry->book;
+	add_parties(entry, thread, raw->contacts, raw->contacts_threshold, book->parties);
+	if (raw->traced_contacts) { // which are in order
+		book->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct party),
+						 raw->traced_contacts->len);
+		add_parties(entry, thread, raw->traced_contacts, 0, book->traced);
 	}
 	for (guint i = 0; i < raw->episodes->len; i++) {
 		const struct raw_episode *e = &g_array_index(raw->episodes, struct raw_episode, i);
@@ -271,6 +285,8 @@ void ledger_add_thread(struct ledger *ledger, const struct raw_process *process,
 			      g_array_index(ledger->hosts, struct raw_clock, book->host),
 			      {0}};
 	book->start = raw->timeline->len ? time_of(&entry, raw->timeline_start) : 0;
+	book->marks[0] = (int64_t)entry.clock.since_1970_ns;
+	book->marks[1] = book->marks[0] + MINUTE_NS;
 	if (!raw->sites->len || process->rank == NONE)
 		return;
 	book->parties = g_array_new(FALSE, TRUE, sizeof(struct party));
@@ -300,14 +316,51 @@ static void place_timelines(struct ledger *ledger)
 				(double)(book_at(ledger, id)->start - ledger->origin_ns) / 1e9;
 }
 
+// So that ticks in a trace can be turned into times later on.
+static void keep_clocks(const struct ledger *ledger)
+{
+	for (int id = 0; id < (int)ledger->books->len; id++) {
+		const struct book *book = book_at(ledger, id);
+		if (!book->marks[1])
+			continue;
+		const struct raw_clock *clock =
+			&g_array_index(ledger->hosts, struct raw_clock, book->host);
+		struct process *process =
+			process_at(ledger->profile, thread_at(ledger->profile, id)->process);
+		process->clock_ticks = (int64_t)clock->ticks;
+		process->clock_s = (double)(book->marks[0] - ledger->origin_ns) / 1e9;
+		process->tick_s = clock->ns_per_tick / 1e9 *
+				  (double)(book->marks[1] - book->marks[0]) / (double)MINUTE_NS;
+	}
+}
+
+// All or none: the logs are a fair sample, and a trace that lacks the late rank is not.
+static void prefer_trace(struct ledger *ledger)
+{
+	for (int id = 0; id < (int)ledger->books->len; id++)
+		if (book_at(ledger, id)->sites && !book_at(ledger, id)->traced)
+			return;
+	ledger->is_traced = true;
+	for (int id = 0; id < (int)ledger->books->len; id++) {
+		struct book *book = book_at(ledger, id);
+		if (book->sites) {
+			g_array_unref(book->parties);
+			book->parties = g_steal_pointer(&book->traced);
+		}
+	}
+}
+
 void ledger_settle(struct ledger *ledger)
 {
+	prefer_trace(ledger);
 	match_parties(ledger);
 	place_timelines(ledger);
+	keep_clocks(ledger);
 	record_incidents(ledger);
 	for (guint id = 0; id < ledger->books->len; id++)
 		if (book_at(ledger, (int)id)->sites)
-			estimate_waits(book_at(ledger, (int)id), ledger->hosts->len > 1);
+			estimate_waits(book_at(ledger, (int)id), ledger->hosts->len > 1,
+				       ledger->is_traced);
 	record_waits_with_causes(ledger);
 	for (int id = 0; id < (int)ledger->books->len; id++)
 		if (book_at(ledger, id)->sites)

@@ -11,7 +11,7 @@ struct party {
 	int64_t since, posted, start, end; // as in RAW_CONTACT; `since` may be 0
 	int thread, peer;
 	uint32_t stratum, trail, of_call;
-	uint8_t role, priority;
+	uint8_t role, priority; // the second is 0 if only the trace has it
 };
 
 struct episode {
@@ -58,7 +58,9 @@ struct instance {
 struct book {
 	int rank, host;
 	int64_t start;      // of its timeline, or 0
+	int64_t marks[2];   // its host's struct raw_clock, and a minute after that
 	unsigned threshold; // of its log
+	GArray *traced;     // all its parties, or NULL; until they take the place of the logged
 	GArray *parties;    // by time
 	GArray *episodes;   // by trail
 	GArray *sites, *strata, *instances;
@@ -71,6 +73,7 @@ struct ledger {
 	GArray *hosts; // struct raw_clock, of the first process seen there
 	GHashTable *host_numbers;
 	int64_t origin_ns; // the earliest start
+	bool is_traced;    // every book has all its parties
 };
 
 void ledger_init(struct ledger *ledger, struct profile *profile);

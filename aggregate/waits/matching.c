@@ -92,7 +92,8 @@ static void match_collective(const struct matching *matching, struct party *cons
 			consider(match, own, last);
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
-		bool has_all = own->priority > matching->highest_threshold;
+		bool has_all =
+			matching->ledger->is_traced || own->priority > matching->highest_threshold;
 		match->known = needs_root ? root_count > 0 : has_all ? 1 : count > 1 ? partly : 0;
 	}
 }

@@ -1,0 +1,191 @@
+#include "aggregate/trace/import.h"
+
+#include "aggregate/openmp/import.h"
+#include "aggregate/trace/file.h"
+#include "aggregate/trace/key.h"
+#include "aggregate/wording.h"
+
+#include <math.h>
+#include <string.h>
+
+// Calls that the thread's log has kept, by their end. Only those have trails.
+static GHashTable *find_logged(const struct raw_thread *raw, bool by_id)
+{
+	GHashTable *logged = g_hash_table_new(g_int64_hash, g_int64_equal);
+	for (guint i = 0; i < raw->contacts->len; i++) {
+		struct raw_contact *contact = &g_array_index(raw->contacts, struct raw_contact, i);
+		if (contact->of_call && contact->priority >= raw->contacts_threshold)
+			g_hash_table_insert(logged, by_id ? &contact->id : &contact->end, contact);
+	}
+	return logged;
+}
+
+static void end_call(struct raw_contact *contacts, guint count, const struct trace_event *call,
+		     const struct raw_contact *logged, GHashTable *logged_by_id)
+{
+	for (struct raw_contact *contact = contacts; contact < contacts + count; contact++) {
+		contact->start = call->began;
+		contact->end = call->end;
+		contact->site = call->index;
+		contact->node = call->node;
+		contact->of_call = count;
+		if (!logged)
+			continue;
+		const struct raw_contact *own = g_hash_table_lookup(logged_by_id, &contact->id);
+		contact->since = (own && own->end == call->end ? own : logged)->since;
+		contact->trail = logged->trail;
+		contact->priority = logged->priority;
+	}
+}
+
+// NULL if an event is impossible.
+static GArray *read_contacts(const struct trace_file *file, const struct raw_thread *raw)
+{
+	g_autoptr(GArray) contacts = g_array_new(FALSE, FALSE, sizeof(struct raw_contact));
+	g_autoptr(GHashTable) by_end = find_logged(raw, false), by_id = find_logged(raw, true);
+	struct trace_reader reader = trace_reader_begin(file, raw->number);
+	guint ended = 0;
+	for (struct trace_event event; trace_reader_next(&reader, &event);) {
+		if (event.kind == TRACE_CONTACT)
+			g_array_append_vals(contacts,
+					    &(struct raw_contact){event.id, .posted = event.start,
+								  .peer = event.channel->peer,
+								  .role = event.role},
+					    1);
+		if (event.kind != TRACE_CALL || ended == contacts->len)
+			continue;
+		if (event.index >= raw->sites->len || event.node >= raw->nodes->len)
+			return NULL;
+		end_call(&g_array_index(contacts, struct raw_contact, ended), contacts->len - ended,
+			 &event, g_hash_table_lookup(by_end, &event.end), by_id);
+		ended = contacts->len;
+	}
+	g_array_set_size(contacts, ended);
+	return reader.cursor.failed ? NULL : g_steal_pointer(&contacts);
+}
+
+void trace_import_file(struct raw_process *raw, const char *raw_path)
+{
+	if (!raw->trace.job_bytes)
+		return;
+	g_autofree char *raw_name = g_path_get_basename(raw_path),
+			*raw_directory = g_path_get_dirname(raw_path),
+			*directory = g_path_get_dirname(raw_directory);
+	g_autofree char *name = g_strdup_printf(
+		"%.*s" TRACE_SUFFIX, (int)(strlen(raw_name) - strlen(RAW_SUFFIX)), raw_name);
+	raw->trace.name = g_string_chunk_insert(raw->strings, name);
+	g_autoptr(TraceFile) file = trace_file_read(directory, name, raw->trace.size);
+	if (file->damage)
+		raw->trace.damage = g_string_chunk_insert(raw->strings, file->damage);
+	// The raw file of a process that was killed has calls that came too late for its trace.
+	if (raw->trace.cut || file->damage || raw->damage || raw->ending == RAW_RUNNING)
+		return;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		struct raw_thread *thread = raw->threads->pdata[i];
+		thread->traced_contacts = read_contacts(file, thread);
+		if (!thread->traced_contacts)
+			raw->trace.damage = "corrupt (impossible event)";
+	}
+}
+
+void trace_import_process(struct profile *profile, struct process *process,
+			  const struct raw_process *raw)
+{
+	if (!raw->trace.name)
+		return;
+	run_of(profile)->trace_limit = (int64_t)raw->trace.job_bytes;
+	process->trace = profile_intern(profile, raw->trace.name);
+	process->trace_bytes = (int64_t)raw->trace.size;
+	process->trace_cut = raw->trace.cut;
+	process->trace_cut_ticks = (int64_t)raw->trace.cut_ticks;
+	process->trace_problem = profile_intern(
+		profile, raw->trace.error ? g_strerror(raw->trace.error) : raw->trace.damage);
+}
+
+GBytes *trace_import_key(struct places *places, const struct imported_process *process,
+			 const struct raw_thread *raw, const int *site_contexts)
+{
+	const struct raw_trace *trace = &process->raw->trace;
+	if (!trace->name)
+		return NULL;
+	g_auto(TraceKey) key;
+	trace_key_init(&key);
+	g_array_append_vals(key.sites, site_contexts, raw->sites->len);
+	for (guint i = 0; i < raw->constructs->len; i++) {
+		const struct raw_construct *construct = raw_construct_at(raw, i);
+		struct trace_construct entry = {
+			construct->kind, construct->kind == RAW_OMP_IDLE
+						 ? NONE
+						 : openmp_location(places, process, construct)};
+		g_array_append_val(key.constructs, entry);
+	}
+	for (guint i = 0; i < trace->open->len; i++) {
+		const struct raw_open_span *span =
+			&g_array_index(trace->open, struct raw_open_span, i);
+		if (span->thread == raw->number)
+			g_array_append_val(key.open, *span);
+	}
+	return trace_key_pack(&key);
+}
+
+static char *name_of(const struct process *process)
+{
+	return process->rank == NONE ? g_strdup_printf("process %d", process->pid)
+				     : g_strdup_printf("rank %d", process->rank);
+}
+
+static void note_cut(struct profile *profile, const struct process *first, int count)
+{
+	const struct run *run = run_of(profile);
+	double cut_s = MAX(process_time_s(first, first->trace_cut_ticks), 0.001);
+	g_autofree char *name = name_of(first), *when = text_seconds(cut_s);
+	g_autofree char *who =
+		count > 1 ? g_strdup_printf("%s and later for %d more", name, count - 1)
+			  : g_strdup(name);
+	double limit_mb = (double)run->trace_limit / 1e6;
+	g_autofree char *why =
+		first->trace_cut == TRACE_FULL
+			? g_strdup_printf(
+				  "the ranks share %.0f MB. At that rate the whole run needs "
+				  "--trace-size %.0f",
+				  limit_mb, ceil(1.2 * limit_mb * MAX(first->wall_s / cut_s, 1)))
+		: first->trace_cut == TRACE_NO_MEMORY
+			? g_strdup("there was no memory to spare")
+			: g_strdup_printf("it could not be written: %s",
+					  first->trace_problem ? first->trace_problem : "?");
+	profile_note(profile, true,
+		     "The trace was cut after %s s for %s: %s. The rest of the profile is whole.",
+		     when, who, why);
+}
+
+void trace_add_notes(struct profile *profile)
+{
+	const struct process *first_cut = NULL, *damaged = NULL;
+	int cuts = 0;
+	double bytes = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(profile, id);
+		bytes += (double)process->trace_bytes;
+		cuts += process->trace_cut != TRACE_WHOLE;
+		if (process->trace_cut &&
+		    (!first_cut || process_time_s(process, process->trace_cut_ticks) <
+					   process_time_s(first_cut, first_cut->trace_cut_ticks)))
+			first_cut = process;
+		if (process->trace_problem && process->trace_cut != TRACE_NOT_WRITTEN)
+			damaged = process;
+	}
+	if (first_cut)
+		note_cut(profile, first_cut, cuts);
+	g_autofree char *size = text_bytes(bytes), *name = damaged ? name_of(damaged) : NULL;
+	if (damaged)
+		profile_note(profile, true, TRACE_DIRECTORY "/%s (%s): %s.", damaged->trace, name,
+			     damaged->trace_problem);
+	if (bytes > 0)
+		profile_note(profile, false,
+			     "The trace has %s. `sample-export --format perfetto` or otf2 writes "
+			     "it for a viewer.",
+			     size);
+	else if (run_of(profile)->trace_limit && !first_cut)
+		profile_note(profile, false,
+			     "The trace is empty: there was no MPI call or OpenMP construct.");
+}

@@ -1,0 +1,17 @@
+// The trace's part in the merge. Its events stay in trace/, which no view reads: the profile gets
+// only what is needed to name them, and the ledger gets their contacts.
+#pragma once
+
+#include "aggregate/thread_import.h"
+
+// For a process that was read from `raw_path`: fills in its `trace`, and each thread's
+// `traced_contacts` if they are all there.
+void trace_import_file(struct raw_process *raw, const char *raw_path);
+void trace_import_process(struct profile *profile, struct process *process,
+			  const struct raw_process *raw);
+// The thread's key (aggregate/trace/key.h), or NULL without a trace.
+GBytes *trace_import_key(struct places *places, const struct imported_process *process,
+			 const struct raw_thread *raw, const int *site_contexts);
+
+// Once the times are settled: says how large the trace is, or where it was cut.
+void trace_add_notes(struct profile *profile);
