@@ -36,7 +36,7 @@ objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 .SECONDARY:
 all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
-include mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
+include report/export/export.mk mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)

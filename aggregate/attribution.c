@@ -129,12 +129,9 @@ static void link_code(struct walk *walk, int location_id)
 	}
 }
 
-// The tree begins at main or a thread's routine. Above those are the program's entry point, which
-// is the outermost frame, and the C library.
-static bool is_start_up(const struct profile *profile, int context, bool has_callees)
+bool attribution_is_start_up(const struct profile *profile, int context)
 {
-	return has_callees &&
-	       function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
+	return function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
 	       (context_at(profile, context)->parent == NONE ||
 		function_at(profile, context_function(profile, context))->is_starter ||
 		!function_is_users(profile, context_function(profile, context)));
@@ -171,7 +168,7 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 
 	int row = context.parent == NONE ? NONE : walk->tree_rows[context.parent];
 	const struct location *location = location_at(profile, context.location);
-	if (row != NONE || !is_start_up(profile, id, has_callees))
+	if (row != NONE || !has_callees || !attribution_is_start_up(profile, id))
 		for (int i = 0; i < location->frame_count; i++)
 			row = link_tree(walk, row,
 					frame_at(profile, location->first_frame + i)->function,

@@ -32,3 +32,6 @@ static inline const struct link *attribution_links(const struct attribution *att
 
 // The context that this one's values also count for: its caller, but none for a state.
 int attribution_parent(const struct profile *profile, int context);
+// The tree begins at main or a thread's routine. Above those are the program's entry point, which
+// is the outermost frame, and the C library.
+bool attribution_is_start_up(const struct profile *profile, int context);

@@ -102,7 +102,8 @@ bool opened_load(struct opened *opened, GError **error)
 	if (!opened->path && !(opened->path = profile_find_newest(error)))
 		return false;
 	g_autoptr(Profile) profile = profile_open(
-		opened->path, selection_is_partial(&opened->selection), &opened->merge, error);
+		opened->path, opened->needs_values || selection_is_partial(&opened->selection),
+		&opened->merge, error);
 	if (profile && report_init(&opened->report, profile, &opened->selection, error))
 		return g_steal_pointer(&profile);
 	opened->report.profile = NULL;

@@ -45,7 +45,8 @@ void cli_add_directory(const struct cli *cli, char ***directories);
 
 // What sample-report and sample-annotate open.
 struct opened {
-	char *path; // NULL for the newest profile
+	char *path;        // NULL for the newest profile
+	bool needs_values; // even without a selection
 	struct selection selection;
 	struct merge_options merge;
 	struct report report;

@@ -1,0 +1,29 @@
+// The communicators of a trace, as far as some threads show them. A member is a rank that took part
+// in one, and members are numbered in the order of their world ranks.
+#pragma once
+
+#include "aggregate/trace/spans.h"
+
+typedef struct communicators {
+	GArray *ranks;         // int: the first thread with events of each rank that has one
+	GArray *other_threads; // int: all others with events
+	GPtrArray *all;        // the members of each: ascending indices into `ranks`
+	GHashTable *by_id, *roots;
+	int *index_of_rank;
+	int world_size;
+} Communicators;
+
+// `threads` are as selection_threads gives them.
+void communicators_init(struct communicators *communicators, struct tracer *tracer,
+			const GArray *threads);
+void communicators_deinit(struct communicators *communicators);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Communicators, communicators_deinit)
+
+struct address_in_group {
+	guint communicator;
+	int member; // the peer, or a collective's root; NONE if it has none here
+};
+
+// False for a message whose other end is not among the threads' ranks.
+bool communicators_address(const struct communicators *communicators,
+			   const struct trace_contact *contact, struct address_in_group *address);

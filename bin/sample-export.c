@@ -1,0 +1,134 @@
+#include "aggregate/failure.h"
+#include "bin/cli.h"
+#include "report/export/output.h"
+#include "report/summary.h"
+#include "report/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+	RANK = 256,
+	THREAD,
+	REGION
+};
+
+static const struct cli cli = {
+	"sample-export",
+	"Usage: sample-export --format NAME [OPTION]... [PROFILE]\n"
+	"Write a profile for another viewer or an editor. PROFILE is a directory or its "
+	"profile.db;\n"
+	"by default the newest here.\n"
+	"\n"
+	"  -f, --format NAME  folded     stacks, for speedscope and FlameGraph\n"
+	"                     callgrind  calls and lines, for KCachegrind\n"
+	"                     perfetto   each thread over time, with its trace if there is one\n"
+	"                     otf2       the trace of `sample-run --trace`, for Vampir and ViTE\n"
+	"                     gnu        findings as compiler warnings, for editors\n"
+	"  -o, --output PATH  a file, by default standard output; for otf2 a directory or "
+	"NAME.otf2\n"
+	"  --rank LIST        only these ranks, such as 0,4-7\n"
+	"  --thread LIST      only these threads of each rank\n"
+	"  --region NAME      only this named region, but for perfetto and otf2; may be repeated\n"
+	"  -h, --help         show this help\n"
+	"  -V, --version      show the version\n"
+	"\n"
+	"Examples:\n"
+	"  sample-export --format callgrind -o callgrind.out.app\n"
+	"  sample-export --format perfetto --rank 0-3 -o app.json sample-app-1\n"
+	"  sample-export --format gnu -o findings.txt && vim -q findings.txt\n",
+	"f:o:",
+	(const struct option[]){{"format", required_argument, NULL, 'f'},
+				{"output", required_argument, NULL, 'o'},
+				{"rank", required_argument, NULL, RANK},
+				{"thread", required_argument, NULL, THREAD},
+				{"region", required_argument, NULL, REGION},
+				CLI_STANDARD_OPTIONS},
+	.usage_status = EXIT_USAGE};
+
+#define FORMAT_NAMES "folded, callgrind, perfetto, otf2 or gnu"
+
+static const struct format {
+	const char *name;
+	void (*write)(FILE *, const struct export *); // NULL for OTF2, which is several files
+	bool is_over_time;
+} formats[] = {{"folded", folded_write, false},
+	       {"callgrind", callgrind_write, false},
+	       {"perfetto", perfetto_write, true},
+	       {"otf2", NULL, true},
+	       {"gnu", gnu_write, false}};
+
+static const struct format *choose_format(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+		if (!g_ascii_strcasecmp(name, formats[i].name))
+			return &formats[i];
+	cli_usage_error(&cli, "--format takes " FORMAT_NAMES ", not '%s'", name);
+}
+
+static bool has_timelines(const struct profile *profile)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++)
+		if (thread_values_at(profile, id)->timeline)
+			return true;
+	return run_of(profile)->trace_limit;
+}
+
+static int write_export(const struct opened *opened, const struct format *format, const char *path)
+{
+	g_autofree char *directory = g_file_test(opened->path, G_FILE_TEST_IS_DIR)
+					     ? g_strdup(opened->path)
+					     : g_path_get_dirname(opened->path);
+	g_auto(Tracer) tracer;
+	tracer_init(&tracer, opened->report.profile, directory);
+	struct export export = {&opened->report, .tracer = &tracer};
+	g_autoptr(GError) error = NULL;
+	g_autofree char *anchor = format->write ? NULL : output_otf2(path, &export, &error);
+	if (format->write == perfetto_write && !has_timelines(opened->report.profile))
+		(void)fail_with(&error,
+				"this profile has no timeline: run the program again, or use "
+				"--format folded");
+	else if (format->write)
+		output_stream(path, format->write, &export, &error);
+	if (error)
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	summary_print_notes(stderr, opened->report.profile, true);
+	if (tracer.problem)
+		text_paragraph(stderr, "Warning: ", "%s. The export lacks those events.",
+			       tracer.problem);
+	if (anchor && strcmp(anchor, path) != 0)
+		text_paragraph(stderr, "sample-export: ", "the file to open is %s", anchor);
+	return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+	g_auto(Opened) opened = {.needs_values = true};
+	const struct format *format = NULL;
+	const char *path = "-";
+	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
+		format = option == 'f' ? choose_format(optarg) : format;
+		path = option == 'o' ? optarg : path;
+		if (option == RANK || option == THREAD)
+			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
+							     : &opened.selection.threads);
+		if (option == REGION)
+			cli_add_word(&opened.selection.regions);
+	}
+	if (!format)
+		cli_usage_error(&cli, "give a --format: " FORMAT_NAMES);
+	if (argc - optind > 1)
+		cli_usage_error(&cli, "give one profile, and the output with -o");
+	if (!*path || (!format->write && !strcmp(path, "-")))
+		cli_usage_error(&cli, "-o needs the name of a %s",
+				format->write ? "file" : "directory for OTF2's files");
+	if (format->is_over_time && opened.selection.regions)
+		cli_usage_error(&cli, "%s shows the whole run, and takes no --region",
+				format->name);
+	opened.path = g_strdup(argv[optind]);
+
+	g_autoptr(GError) error = NULL;
+	if (!opened_load(&opened, &error))
+		return cli_fail(&cli, error, EXIT_FAILURE);
+	return write_export(&opened, format, path);
+}

@@ -1,0 +1,92 @@
+// Folded stacks: "main;solve;kernel MICROSECONDS", a line each.
+#include "aggregate/stacks.h"
+#include "aggregate/values.h"
+#include "report/export/export.h"
+#include "report/text.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// The format has no escapes. A number after a last space would be read as a count.
+static char *frame_name(const char *name)
+{
+	char *safe = g_strdelimit(text_printable(*name ? name : "?"), ";", ':');
+	char *space = strrchr(g_strchomp(safe), ' ');
+	if (space && !space[1 + strspn(space + 1, "0123456789.")])
+		*space = '_';
+	return safe;
+}
+
+static const char *name_of(const struct profile *profile, GPtrArray *names, int function)
+{
+	if (!names->pdata[function])
+		names->pdata[function] = frame_name(function_at(profile, function)->name);
+	return names->pdata[function];
+}
+
+static char *fold(const struct profile *profile, GPtrArray *names, int context)
+{
+	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(int));
+	stack_of_context(profile, context, stack);
+	GString *line = g_string_new(NULL);
+	for (guint i = 0; i < stack->len; i++) {
+		const struct location *location = location_at(
+			profile, context_at(profile, g_array_index(stack, int, i))->location);
+		for (int j = 0; j < location->frame_count; j++) {
+			int function = frame_at(profile, location->first_frame + j)->function;
+			g_string_append(line, i || j ? ";" : "");
+			g_string_append(line, name_of(profile, names, function));
+			g_string_append(line, j ? "_[i]" : ""); // FlameGraph's mark for inlined
+		}
+	}
+	int near = function_at(profile, context_function(profile, context))->kind == FUNCTION_STATE
+			   ? context_in_user_code(profile, context_at(profile, context)->parent)
+			   : NONE;
+	if (near != NONE)
+		g_string_append_printf(
+			line, ";[near %s]",
+			name_of(profile, names, context_frame(profile, near)->function));
+	return g_string_free(line, FALSE);
+}
+
+struct printing {
+	FILE *out;
+	double ns;
+};
+
+// Rounds the running sum, so that many small stacks still add up.
+static gboolean print_stack(void *stack, void *ns, void *data)
+{
+	struct printing *printing = data;
+	uint64_t before = amount_from(printing->ns / 1e3);
+	printing->ns += *(double *)ns;
+	uint64_t us = amount_from(printing->ns / 1e3) - before;
+	if (us)
+		fprintf(printing->out, "%s %" PRIu64 "\n", (char *)stack, us);
+	return FALSE;
+}
+
+static int by_text(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+	return strcmp(a, b);
+}
+
+void folded_write(FILE *out, const struct export *export)
+{
+	const struct profile *profile = export->report->profile;
+	g_autofree double *sums = stacks_sum(profile, export->report->overview.threads);
+	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+	g_ptr_array_set_size(names, profile_count(profile, TABLE_FUNCTIONS));
+	// Contexts that differ only in their lines fold alike, and add up in the first one's place.
+	g_autoptr(GTree) stacks = g_tree_new_full(by_text, NULL, g_free, NULL);
+	for (int context = 0; context < profile_count(profile, TABLE_CONTEXTS); context++) {
+		double *ns = &sums[(size_t)context * profile_count(profile, TABLE_METRICS)];
+		g_autofree char *stack = *ns > 0 ? fold(profile, names, context) : NULL;
+		double *sum = stack ? g_tree_lookup(stacks, stack) : NULL;
+		if (sum)
+			*sum += *ns;
+		else if (stack)
+			g_tree_insert(stacks, g_steal_pointer(&stack), ns);
+	}
+	g_tree_foreach(stacks, print_stack, &(struct printing){out, 0});
+}
