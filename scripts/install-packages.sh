@@ -30,6 +30,11 @@ needs() {
 		optional mpich package
 		optional libmpich-dev package
 		optional python3-mpi4py package
+		optional libotf2-trace-dev module otf2
+		optional otf2-tools command otf2-print
+		optional valgrind command callgrind_annotate
+		optional vim command vim
+		optional libdevel-nytprof-perl package
 		slow git command git
 		slow hpcc command hpcc
 		slow iproute2 package
@@ -51,6 +56,7 @@ needs() {
 		lint clang-format command clang-format
 		lint clang-tidy command clang-tidy
 		lint libomp-dev package
+		lint libotf2-trace-dev module otf2
 		lint shellcheck command shellcheck
 		lint flake8 command flake8
 		lint groff-base command groff
