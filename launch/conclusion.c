@@ -15,11 +15,13 @@ void conclusion_merge(struct conclusion *conclusion, const struct launch *launch
 {
 	const struct job *job = &launch->job;
 	if (!launch->counted && output_remove_if_empty(&launch->output)) {
-		text_paragraph(stderr, "sample-run: ", "%s",
-			       job->warning ? job->warning
-					    : "no profile, as no process was sampled. The program "
-					      "did not start, was static or set-uid, could not "
-					      "write, or ran elsewhere. " HOW_TO_GATHER);
+		text_paragraph(
+			stderr, "sample-run: ", "%s",
+			job->warning
+				? job->warning
+				: "no profile, as no process was sampled. The program "
+				  "did not start, was static or set-uid, lost its environment, "
+				  "could not write, or ran elsewhere. " HOW_TO_GATHER);
 		return;
 	}
 	job_write(job, launch->output.raw_directory, true, NULL);
