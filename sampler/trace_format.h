@@ -16,7 +16,8 @@ enum trace_kind {
 	TRACE_CONTACT,
 	// At a site: end, length, node or 0, bytes, how long it had been polled for
 	TRACE_CALL,
-	// A loop of polls that found nothing, the first at this site: end, length, their number
+	// A loop of polls that found nothing, the first at this site: end, length, their number,
+	// the ticks inside them
 	TRACE_POLLS,
 	// In an OpenMP construct, and waiting at one: end, length
 	TRACE_INSIDE,

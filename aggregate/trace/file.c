@@ -144,5 +144,7 @@ bool trace_reader_next(struct trace_reader *reader, struct trace_event *event)
 		event->amount = cursor_below(cursor, 1ULL << 62);
 	if (event->kind == TRACE_CALL)
 		event->began = event->start - cursor_below(cursor, event->start + 1);
+	if (event->kind == TRACE_POLLS)
+		event->in_polls = cursor_below(cursor, ticks + 1);
 	return !cursor->failed;
 }

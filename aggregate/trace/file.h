@@ -29,6 +29,7 @@ struct trace_event {
 	uint32_t index;
 	uint64_t start, end; // both a contact's post
 	uint64_t amount;     // bytes, or polls
+	uint64_t in_polls;   // the part of a loop's ticks that is inside its calls
 	// Of a call.
 	uint64_t began;
 	uint32_t node;

@@ -154,6 +154,8 @@ static bool add_event(struct loading *loading, const struct trace_event *event)
 				  .first_contact = loading->ended_contacts};
 	if (!span.label)
 		return false;
+	if (event->in_polls)
+		span.in_polls = time_of(tracer, event->start + event->in_polls) - start;
 	for (; event->kind == TRACE_CALL && loading->ended_contacts < tracer->contacts->len;
 	     span.contacts++) {
 		struct trace_contact *contact = contact_at(tracer, loading->ended_contacts++);

@@ -20,6 +20,7 @@ struct trace_span {
 	uint64_t amount; // bytes, or polls
 	const struct span_label *label;
 	guint first_contact, contacts; // those that it completed
+	int64_t in_polls;              // the part of a loop's time that is inside its calls
 };
 
 struct trace_contact {

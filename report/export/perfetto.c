@@ -62,6 +62,8 @@ static void enter(void *data, const struct trace_span *span)
 	if (span->amount)
 		fprintf(track->out, ",\"%s\":%" PRIu64,
 			span->label->kind == TRACE_POLLS ? "polls" : "bytes", span->amount);
+	if (span->label->kind == TRACE_POLLS)
+		print_time(track, "us_in_polls", MAX(span->in_polls, 0));
 	fputs("}}", track->out);
 }
 

@@ -85,8 +85,9 @@ static void end_polls(struct trace *trace)
 {
 	if (trace->polls.count)
 		PUT(trace, TRACE_POLLS, trace->polls.site, trace->polls.end,
-		    ticks_between(trace->polls.start, trace->polls.end), trace->polls.count);
-	trace->polls.count = 0;
+		    ticks_between(trace->polls.start, trace->polls.end), trace->polls.count,
+		    trace->polls.ticks);
+	trace->polls.count = trace->polls.ticks = 0;
 }
 
 void trace_end_polls(void)
@@ -105,6 +106,7 @@ static void add_poll(struct trace *trace, const struct traced_call *call)
 		trace->polls.start = call->start;
 	}
 	trace->polls.end = call->end;
+	trace->polls.ticks += ticks_between(call->start, call->end);
 	if (ticks_to_ns(ticks_between(trace->polls.start, call->end)) > LONGEST_POLLS_NS)
 		end_polls(trace);
 }

@@ -22,7 +22,7 @@ struct trace {
 	uint64_t ticks;   // of the last event
 	uint32_t allowed; // bytes that it has drawn from the process's share, and not yet used
 	struct {
-		uint64_t start, end, count;
+		uint64_t start, end, count, ticks;
 		uint32_t site;
 	} polls; // the loop that is going on
 	// These belong to the writer, once the thread has set the first.

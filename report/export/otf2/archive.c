@@ -27,8 +27,11 @@ static void enter(void *data, const struct trace_span *span)
 	const struct defined *defined = &stream->defined[span->label->index];
 	if (defined->site != OTF2_UNDEFINED_STRING)
 		OTF2_AttributeList_AddStringRef(stream->attributes, ATTRIBUTE_SITE, defined->site);
-	if (span->label->kind == TRACE_POLLS)
+	if (span->label->kind == TRACE_POLLS) {
 		OTF2_AttributeList_AddUint64(stream->attributes, ATTRIBUTE_POLLS, span->amount);
+		OTF2_AttributeList_AddUint64(stream->attributes, ATTRIBUTE_IN_POLLS,
+					     MAX(span->in_polls, 0));
+	}
 	OTF2_EvtWriter_Enter(stream->writer, stream->attributes, span->start, defined->region);
 }
 

@@ -204,6 +204,9 @@ void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *wr
 	OTF2_GlobalDefWriter_WriteAttribute(writer, ATTRIBUTE_POLLS, string(&writing, "polls"),
 					    string(&writing, "Calls that found nothing"),
 					    OTF2_TYPE_UINT64);
+	OTF2_GlobalDefWriter_WriteAttribute(
+		writer, ATTRIBUTE_IN_POLLS, string(&writing, "ns in polls"),
+		string(&writing, "The time inside those calls"), OTF2_TYPE_UINT64);
 	write_locations(&writing);
 	OTF2_StringRef nothing = string(&writing, "%s", "");
 	for (guint id = 0; id < definitions->regions->len; id++) {

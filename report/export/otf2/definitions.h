@@ -9,7 +9,8 @@
 
 enum attribute {
 	ATTRIBUTE_SITE,
-	ATTRIBUTE_POLLS
+	ATTRIBUTE_POLLS,
+	ATTRIBUTE_IN_POLLS
 };
 
 struct otf2_location {
