@@ -36,7 +36,7 @@ objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 .SECONDARY:
 all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
-include report/export/export.mk mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
+include report/export/export.mk report/html/page.mk mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)
@@ -105,7 +105,7 @@ uninstall:
 DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
 	aggregate bin docs examples include launch machine mpi-shim report sampler scripts symbolize tests
 dist:
-	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --exclude node_modules \
 		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)
 
 clean:

@@ -57,6 +57,14 @@ static bool has_raw_files(const char *raw)
 	return false;
 }
 
+static bool save(const struct profile *profile, const char *directory, GError **error)
+{
+	g_autofree char *page = g_build_filename(directory, PAGE_FILE, NULL),
+			*database = g_build_filename(directory, DATABASE_FILE, NULL);
+	unlink(page);
+	return database_write(profile, database, error);
+}
+
 static struct profile *merge_locked(const char *directory, const struct merge_options *options,
 				    GError **error)
 {
@@ -85,7 +93,7 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
 	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
-	if (database_write(profile, database, error) && run_of(profile)->complete &&
+	if (save(profile, directory, error) && run_of(profile)->complete &&
 	    !run_of(profile)->unnamed_modules && !options->keep_raw)
 		remove_raw(raw);
 	return profile;
@@ -130,8 +138,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 			bool always, const struct merge_options *options, GError **error)
 {
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
-	g_autofree char *stamp = raw_stamp(counted),
-			*database = g_build_filename(directory, DATABASE_FILE, NULL);
+	g_autofree char *stamp = raw_stamp(counted);
 	if (run_of(profile)->running || !stamp ||
 	    (!always && !g_strcmp0(stamp, run_of(profile)->counted_stamp)))
 		return;
@@ -140,8 +147,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 	if (outcome == COUNTED_RUNNING)
 		return;
 	run_of(profile)->counted_stamp = profile_intern(profile, stamp);
-	if (database_write(profile, database, error) && outcome == COUNTED_SETTLED &&
-	    !options->keep_raw)
+	if (save(profile, directory, error) && outcome == COUNTED_SETTLED && !options->keep_raw)
 		remove_raw(counted);
 }
 

@@ -6,6 +6,7 @@
 #define RAW_DIRECTORY "raw"
 #define COUNTED_DIRECTORY "counted" // the raw files of a counted run
 #define DATABASE_FILE "profile.db"
+#define PAGE_FILE "profile.html" // goes when profile.db changes
 #define HOW_TO_GATHER                                                                              \
 	"A host that does not share this directory keeps its files at the same path there: copy "  \
 	"its raw/*.raw into raw/ here, and run sample-merge."

@@ -1,5 +1,6 @@
 #include "bin/cli.h"
 
+#include "report/html/profile_page.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -101,9 +102,14 @@ bool opened_load(struct opened *opened, GError **error)
 	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown
 	if (!opened->path && !(opened->path = profile_find_newest(error)))
 		return false;
+	g_autofree char *page = g_build_filename(opened->path, PAGE_FILE, NULL);
+	bool had_page = g_file_test(page, G_FILE_TEST_EXISTS);
 	g_autoptr(Profile) profile = profile_open(
 		opened->path, opened->needs_values || selection_is_partial(&opened->selection),
 		&opened->merge, error);
+	// Opening it merged news, which made its page stale.
+	if (profile && had_page && !g_file_test(page, G_FILE_TEST_EXISTS))
+		page_leave(opened->path, profile, NULL);
 	if (profile && report_init(&opened->report, profile, &opened->selection, error))
 		return g_steal_pointer(&profile);
 	opened->report.profile = NULL;

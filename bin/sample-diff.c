@@ -6,6 +6,7 @@
 #include "report/diff/pair.h"
 #include "report/diff/records.h"
 #include "report/diff/series.h"
+#include "report/html/diff_page.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,6 +20,7 @@ enum {
 	REGION,
 	TOP,
 	JSON,
+	HTML,
 	PROFILE = 1, // what getopt calls a word that is no option
 	EXIT_REGRESSION = 3,
 };
@@ -40,6 +42,7 @@ static const struct cli cli = {
 	"  --region NAME        only this named region; may be repeated\n"
 	"  --top N              show N rows; 0 shows all\n"
 	"  --json               every table, whole, as JSON\n"
+	"  --html FILE          also write a page, with a differential flame graph and scaling plots\n"
 	"  -h, --help           show this help\n"
 	"  -V, --version        show the version\n"
 	"\n"
@@ -57,6 +60,7 @@ static const struct cli cli = {
 				{"region", required_argument, NULL, REGION},
 				{"top", required_argument, NULL, TOP},
 				{"json", no_argument, NULL, JSON},
+				{"html", required_argument, NULL, HTML},
 				CLI_STANDARD_OPTIONS},
 	.keeps_order = true,
 	.usage_status = EXIT_USAGE};
@@ -67,7 +71,7 @@ typedef struct request {
 	int scaling, top;    // or NONE
 	double limit_pct;    // or NAN
 	bool json, on_instructions;
-	const char *function;
+	const char *function, *page;
 	char **regions;
 } Request;
 
@@ -122,6 +126,7 @@ static void read_option(struct request *request, int option)
 	request->limit_pct = option == FAIL_ABOVE ? read_percent() : request->limit_pct;
 	request->top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request->top;
 	request->function = option == ANNOTATE ? optarg : request->function;
+	request->page = option == HTML ? optarg : request->page;
 	request->json |= option == JSON;
 	if (option == REGION)
 		cli_add_word(&request->regions);
@@ -148,6 +153,8 @@ static void read_options(int argc, char **argv, struct request *request)
 		cli_usage_error(&cli, "--annotate and --fail-above compare two sides");
 	if (request->function && request->json)
 		cli_usage_error(&cli, "give --annotate or --json, not both");
+	if (request->page && (request->function || request->json))
+		cli_usage_error(&cli, "--html takes no --annotate or --json");
 	if (request->on_instructions && isnan(request->limit_pct))
 		cli_usage_error(&cli, "--fail-on needs --fail-above PCT");
 }
@@ -244,6 +251,8 @@ int main(int argc, char **argv)
 					   ? scaling_record(&comparison, request.scaling)
 					   : comparison_record(&comparison);
 	const struct report *report = &((struct opened *)request.profiles->pdata[0])->report;
+	if (request.page && !diff_page_write(request.page, &comparison, record, &error))
+		return cli_fail(&cli, error, EXIT_FAILURE);
 	if (request.json)
 		json_print_record(stdout, record);
 	else if (!request.function)

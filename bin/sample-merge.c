@@ -1,5 +1,6 @@
 #include "bin/cli.h"
 #include "launch/rank_form.h"
+#include "report/html/profile_page.h"
 #include "report/summary.h"
 #include "report/text.h"
 
@@ -64,6 +65,8 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 	}
 	summary_print_notes(stderr, profile, true);
+	if (!page_leave(argv[optind], profile, &error))
+		text_paragraph(stderr, "sample-merge: ", "no page: %s.", error->message);
 	text_paragraph(stdout, "", "%s/" DATABASE_FILE " holds %d rank%s.", argv[optind],
 		       run->ranks, run->ranks == 1 ? "" : "s");
 	return cli_finish(&cli);

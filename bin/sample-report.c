@@ -1,6 +1,7 @@
 #include "bin/cli.h"
 #include "bin/machine_options.h"
 #include "report/data.h"
+#include "report/html/profile_page.h"
 #include "report/summary.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@ enum {
 	PREDICT,
 	JSON,
 	CSV,
+	HTML,
 	SOURCES
 };
 
@@ -65,6 +67,7 @@ static const struct cli cli = {
 	"  --predict FILE    estimate the times on that other machine; needs --machine\n"
 	"  --json            every table, whole, as JSON\n"
 	"  --csv             the view as CSV\n"
+	"  --html FILE       write a page for a browser: flame graph, source, timeline and more\n"
 	"  --source-dir DIR  where the sources are now, if the profile is not merged yet\n"
 	"  -h, --help        show this help\n"
 	"  -V, --version     show the version\n"
@@ -72,6 +75,7 @@ static const struct cli cli = {
 	"Examples:\n"
 	"  sample-report\n"
 	"  sample-report sample-app-1 --view mpi --sort calls\n"
+	"  sample-report --html app.html --machine here.json\n"
 	"  sample-report --view loops --rank 0 --csv > loops.csv\n",
 	"",
 	(const struct option[]){{"view", required_argument, NULL, VIEW},
@@ -84,13 +88,14 @@ static const struct cli cli = {
 				{"predict", required_argument, NULL, PREDICT},
 				{"json", no_argument, NULL, JSON},
 				{"csv", no_argument, NULL, CSV},
+				{"html", required_argument, NULL, HTML},
 				{"source-dir", required_argument, NULL, SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
 struct request {
 	const struct table_view *view; // NULL for the summary
-	const char *sort;
+	const char *sort, *page;
 	struct machine_options machines;
 	int top;
 	bool json, csv;
@@ -115,6 +120,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		request.sort = option == SORT ? optarg : request.sort;
 		request.machines.here = option == MACHINE ? optarg : request.machines.here;
 		request.machines.there = option == PREDICT ? optarg : request.machines.there;
+		request.page = option == HTML ? optarg : request.page;
 		request.json |= option == JSON;
 		request.csv |= option == CSV;
 		if (option == RANK || option == THREAD)
@@ -127,6 +133,11 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 	}
 	if (request.json && request.csv)
 		cli_usage_error(&cli, "give --json or --csv, not both");
+	if (request.page && (request.json || request.csv || request.view || request.sort ||
+			     request.top != NONE || request.machines.there))
+		cli_usage_error(&cli, "--html writes all of its views, so it takes no --view, "
+				      "--sort, --top, --predict, --json or --csv");
+	opened->needs_values = request.page != NULL;
 	if (argc - optind > 1)
 		cli_usage_error(&cli, "give one profile, not '%s' and '%s'", argv[optind],
 				argv[optind + 1]);
@@ -146,6 +157,12 @@ int main(int argc, char **argv)
 	    !machine_options_load(&request.machines, &opened.report, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct report *report = &opened.report;
+	if (request.page) {
+		summary_print_notes(stderr, report->profile, true);
+		return page_write(request.page, report, &error)
+			       ? EXIT_SUCCESS
+			       : cli_fail(&cli, error, EXIT_FAILURE);
+	}
 	g_autoptr(json_t) records = request.view ? view_records(report, request.view) : NULL;
 	if (request.sort && !view_sort(request.view, records, request.sort, &error))
 		return cli_fail(&cli, error, EXIT_USAGE);

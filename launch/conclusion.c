@@ -1,6 +1,7 @@
 #include "launch/conclusion.h"
 
 #include "launch/command.h"
+#include "report/html/profile_page.h"
 #include "report/summary.h"
 #include "report/text.h"
 
@@ -46,6 +47,20 @@ void conclusion_print_command(const char *lead, const char *directory, const cha
 	fprintf(stderr, "%ssample-report %s%s\n", lead, safe, options);
 }
 
+static void leave_page(struct profile *profile, const struct launch *launch)
+{
+	g_autoptr(GError) error = NULL;
+	page_leave(launch->output.directory, profile, &error);
+	if (launch->request->quiet)
+		return;
+	g_autofree char *path = g_build_filename(launch->output.directory, PAGE_FILE, NULL),
+			*safe = text_printable(path);
+	if (error)
+		text_paragraph(stderr, "sample-run: ", "no page: %s.", error->message);
+	else
+		fprintf(stderr, "In a browser: %s\n", safe);
+}
+
 void conclusion_print(const struct conclusion *conclusion, const struct launch *launch)
 {
 	struct profile *profile = conclusion->profile;
@@ -59,6 +74,8 @@ void conclusion_print(const struct conclusion *conclusion, const struct launch *
 					 " --view loops|tree|mpi|ranks");
 		report_deinit(&report);
 	}
+	if (profile && !conclusion->error)
+		leave_page(profile, launch);
 	if (conclusion->error)
 		text_paragraph(stderr, "sample-run: ",
 			       "%s. The raw files are kept, for sample-merge to try again.",

@@ -1,5 +1,5 @@
-// What follows a run: the merge and the summary. Nothing that goes wrong here changes the exit
-// status, which is the program's.
+// What follows a run: the merge, the summary and the page. Nothing that goes wrong here changes the
+// exit status, which is the program's.
 #pragma once
 
 #include "launch/run.h"

@@ -61,15 +61,20 @@ void json_print_record(FILE *out, const json_t *record)
 	fputc('\n', out);
 }
 
-void json_print(FILE *out, const struct report *report)
+json_t *report_head_record(const struct report *report)
 {
 	json_t *warnings = json_array(), *hints = json_array();
 	for (int id = 0; id < profile_count(report->profile, TABLE_NOTES); id++) {
 		const struct note *note = note_at(report->profile, id);
 		json_array_append_new(note->is_warning ? warnings : hints, json_text(note->text));
 	}
-	g_autoptr(json_t) all = json_pack("{si so so so}", "format", JSON_FORMAT, "run",
-					  run_record(report), "warnings", warnings, "hints", hints);
+	return json_pack("{si so so so}", "format", JSON_FORMAT, "run", run_record(report),
+			 "warnings", warnings, "hints", hints);
+}
+
+void json_print(FILE *out, const struct report *report)
+{
+	g_autoptr(json_t) all = report_head_record(report);
 	for (const struct table_view *view = table_views; view->name; view++)
 		if (!view->is_extract)
 			json_object_set_new(all, view->name, view_records(report, view));

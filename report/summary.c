@@ -214,7 +214,7 @@ static void print_tables(FILE *out, const struct report *report, int top)
 	}
 }
 
-static void print_method(FILE *out, const struct report *report)
+void summary_print_method(FILE *out, const struct report *report)
 {
 	static const char *const sources[] = {[RAW_HARDWARE] = "the cycle counter",
 					      [RAW_CLOCK] = "the task clock",
@@ -332,5 +332,5 @@ void summary_print(FILE *out, const struct report *report, int top)
 	print_tables(out, report, top);
 	openmp_print_leading(out, report);
 	efficiency_print_line(out, report);
-	print_method(out, report);
+	summary_print_method(out, report);
 }

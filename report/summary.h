@@ -9,6 +9,8 @@
 void summary_print(FILE *out, const struct report *report, int top);
 // The verdict, and what is wrong with the profile.
 void summary_print_head(FILE *out, const struct report *report);
+// How many samples there are and how good, and then summary_print_sources.
+void summary_print_method(FILE *out, const struct report *report);
 // What kept the profile from having more, and other hints.
 void summary_print_sources(FILE *out, const struct profile *profile);
 void summary_print_notes(FILE *out, const struct profile *profile, bool warnings);

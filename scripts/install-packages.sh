@@ -53,6 +53,9 @@ needs() {
 		bench time command /usr/bin/time
 		fuzz clang command clang
 		fuzz libclang-rt-dev package
+		node nodejs command node
+		node npm command npm
+		browser chromium command chromium
 		lint clang-format command clang-format
 		lint clang-tidy command clang-tidy
 		lint libomp-dev package

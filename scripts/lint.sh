@@ -6,7 +6,7 @@ eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 
 files() {
-	find "${folders[@]}" -type f \( "$@" \) -print0
+	find "${folders[@]}" -name node_modules -prune -o -type f \( "$@" \) -print0
 }
 
 # clang-tidy counts the warnings that it hides in system headers.

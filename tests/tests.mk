@@ -33,6 +33,7 @@ test-slow:
 
 include tests/bench/synthesize/synthesize.mk
 -include tests/pmu/pmu.mk
+include tests/page/page.mk
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED_TESTS := $(HOST_TESTS:$(B)/%=$(B)/sanitized/%)

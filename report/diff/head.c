@@ -81,8 +81,9 @@ static const char *arguments_of(const json_t *side)
 	return found ? found + strlen(program) : "";
 }
 
-void diff_print_sides(FILE *out, const json_t *comparison)
+json_t *diff_describe_sides(const json_t *comparison)
 {
+	json_t *lines = json_array();
 	const json_t *sides = json_object_get(comparison, "sides");
 	bool has_own_arguments = false;
 	for (size_t i = 1; i < json_array_size(sides); i++)
@@ -91,10 +92,22 @@ void diff_print_sides(FILE *out, const json_t *comparison)
 	for (size_t i = 0; i < json_array_size(sides); i++) {
 		const json_t *side = json_array_get(sides, i);
 		g_autofree char *line = describe_side(sides, side),
-				*prefix = g_strconcat(record_text(side, "label"), "  ", NULL);
-		text_paragraph(out, prefix, "%s%s%s", line,
-			       has_own_arguments && *arguments_of(side) ? ", with" : "",
-			       has_own_arguments ? arguments_of(side) : "");
+				*whole = g_strconcat(
+					line,
+					has_own_arguments && *arguments_of(side) ? ", with" : "",
+					has_own_arguments ? arguments_of(side) : "", NULL);
+		json_array_append_new(lines, json_text(whole));
+	}
+	return lines;
+}
+
+void diff_print_sides(FILE *out, const json_t *comparison)
+{
+	g_autoptr(json_t) lines = diff_describe_sides(comparison);
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		const json_t *side = json_array_get(json_object_get(comparison, "sides"), i);
+		g_autofree char *prefix = g_strconcat(record_text(side, "label"), "  ", NULL);
+		text_paragraph(out, prefix, "%s", json_string_value(json_array_get(lines, i)));
 	}
 }
 

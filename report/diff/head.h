@@ -3,6 +3,8 @@
 
 #include "report/table.h"
 
+// An array with a line for each.
+json_t *diff_describe_sides(const json_t *comparison);
 void diff_print_sides(FILE *out, const json_t *comparison);
 void diff_print_warnings(FILE *out, const json_t *comparison);
 

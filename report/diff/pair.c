@@ -25,7 +25,7 @@ static size_t runs_on(const json_t *comparison, size_t side)
 		json_array_get(json_object_get(comparison, "sides"), side), "profiles"));
 }
 
-static void print_verdict(FILE *out, const json_t *comparison)
+void pair_print_verdict(FILE *out, const json_t *comparison)
 {
 	double a = record_on_side(comparison, "wall_s", 0),
 	       b = record_on_side(comparison, "wall_s", 1);
@@ -236,7 +236,7 @@ static void print_table(FILE *out, const struct report *report, const json_t *co
 	fputc('\n', out);
 }
 
-static void print_method(FILE *out, const json_t *comparison)
+void pair_print_method(FILE *out, const json_t *comparison)
 {
 	if (record_has(comparison, "wall_error_s"))
 		text_paragraph(out, "",
@@ -255,18 +255,23 @@ static void print_method(FILE *out, const json_t *comparison)
 			       "--count` runs the command twice for them.");
 }
 
+void pair_print_reasons(FILE *out, const json_t *comparison)
+{
+	print_reasons(out, comparison);
+	print_mixed_files(out, comparison);
+}
+
 void pair_print(FILE *out, const struct report *report, const json_t *comparison, int top)
 {
-	print_verdict(out, comparison);
+	pair_print_verdict(out, comparison);
 	diff_print_sides(out, comparison);
 	diff_print_warnings(out, comparison);
 	fputc('\n', out);
-	print_reasons(out, comparison);
-	print_mixed_files(out, comparison);
+	pair_print_reasons(out, comparison);
 	size_t most = top == NONE ? 10 : top ? (size_t)top : SIZE_MAX, few = top == NONE ? 4 : most;
 	double least_s = top == NONE ? report->overview.all_s / 200 : 0;
 	print_table(out, report, comparison, "functions", "Function", most, least_s);
 	print_table(out, report, comparison, "loops", "Loop", few, least_s);
 	print_table(out, report, comparison, "mpi", "MPI call", few, least_s);
-	print_method(out, comparison);
+	pair_print_method(out, comparison);
 }

@@ -58,7 +58,7 @@ static void append_first(json_t *shown, const json_t *records, size_t most)
 	}
 }
 
-void series_print(FILE *out, const struct report *report, const json_t *comparison, int top)
+void series_print_verdict(FILE *out, const json_t *comparison)
 {
 	size_t sides = json_array_size(json_object_get(comparison, "sides")), best = 0;
 	for (size_t side = 0; side < sides; side++)
@@ -68,6 +68,12 @@ void series_print(FILE *out, const struct report *report, const json_t *comparis
 			       : best;
 	text_paragraph(out, "", "%s took the least time, %.2f s.", side_label((int)best),
 		       record_on_side(comparison, "wall_s", best));
+}
+
+void series_print(FILE *out, const struct report *report, const json_t *comparison, int top)
+{
+	size_t sides = json_array_size(json_object_get(comparison, "sides"));
+	series_print_verdict(out, comparison);
 	diff_print_sides(out, comparison);
 	diff_print_warnings(out, comparison);
 	fputc('\n', out);
@@ -118,14 +124,8 @@ static void print_losses(FILE *out, const struct report *report, const json_t *c
 		      (struct layout){NULL, heading, loss_label, NO_COUNTS});
 }
 
-void scaling_print(FILE *out, const struct report *report, const json_t *comparison, int top)
+void scaling_print_verdict(FILE *out, const json_t *comparison)
 {
-	static const struct column columns[] = {
-		{"Threads", "workers", format_count, ALWAYS},
-		{"Wall", "wall_s", format_seconds, ALWAYS},
-		{"Speed-up", "speedup", format_rate, ALWAYS},
-		{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
-		{0}};
 	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
 	const json_t *worst = json_array_get(json_object_get(comparison, "functions"), 0);
 	g_autofree char *blame =
@@ -139,6 +139,18 @@ void scaling_print(FILE *out, const struct report *report, const json_t *compari
 		record_on_side(comparison, "workers", 0),
 		record_on_side(comparison, "workers", last), record_text(comparison, "scaling"),
 		record_on_side(comparison, "efficiency_pct", last), blame);
+}
+
+void scaling_print(FILE *out, const struct report *report, const json_t *comparison, int top)
+{
+	static const struct column columns[] = {
+		{"Threads", "workers", format_count, ALWAYS},
+		{"Wall", "wall_s", format_seconds, ALWAYS},
+		{"Speed-up", "speedup", format_rate, ALWAYS},
+		{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
+		{0}};
+	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
+	scaling_print_verdict(out, comparison);
 	diff_print_sides(out, comparison);
 	diff_print_warnings(out, comparison);
 	fputc('\n', out);

@@ -43,7 +43,7 @@ static void the_command_runs_twice_and_says_so_first(void **state G_GNUC_UNUSED)
 		"eins\nsample-run: second run, for the counts; its output goes to p/counted.log\n");
 	assert_string_equal(run.out, "one\n");
 	assert_string_equal(must("cat p/counted.log; ls p").out,
-			    "two\nzwei\ncounted.log\nprofile.db\n");
+			    "two\nzwei\ncounted.log\nprofile.db\nprofile.html\n");
 	write_file("err", run.err);
 	assert_string_equal(must("grep -c ^More: err").out, "1\n");
 	assert_string_equal(counts_of(report_json("p")), "counted");
@@ -179,7 +179,8 @@ static void count_into_starts_nothing_without_a_finished_profile(void **state G_
 		       "trap 'touch go; wait' EXIT; sample-run --count-into live",
 		       "still being recorded");
 	assert_string_equal(must("ls empty damaged live p | xargs").out,
-			    "damaged: profile.db empty: live: profile.db p: profile.db\n");
+			    "damaged: profile.db empty: live: profile.db profile.html p: "
+			    "profile.db profile.html\n");
 }
 
 static void counted_runs_are_never_mixed(void **state G_GNUC_UNUSED)

@@ -63,7 +63,7 @@ static void a_wait_is_charged_to_the_path_that_waited(void **state)
 	assert_string_equal(string_of(row_of(report, "mpi", "call", "MPI_Barrier"), "path"),
 			    text("%s <- %s", place("the one barrier"), place("the long one")));
 	assert_int_equal(json_array_size(json_object_get(report, "processes")), 2);
-	assert_string_equal(must("ls p").out, "profile.db\n");
+	assert_string_equal(must("ls p").out, "profile.db\nprofile.html\n");
 }
 
 static void calls_that_gfortran_gives_no_line_get_theirs(void **state)

@@ -312,7 +312,7 @@ static void counts_are_replaced_only_by_better_ones(void **state G_GNUC_UNUSED)
 	assert_is(function(report, "dense"), "gflops", 9);
 	assert_is(row_of(report, "loops", "function", "dense"), "trips", 1e6);
 	assert_is(row_of(report, "loops", "function", "dense"), "gflops", 9);
-	assert_string_equal(must("ls p").out, "profile.db\n");
+	assert_string_equal(must("ls p").out, "profile.db\nprofile.html\n");
 }
 
 static void a_counted_run_that_goes_on_is_left_alone(void **state G_GNUC_UNUSED)

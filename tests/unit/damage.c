@@ -128,7 +128,7 @@ static void a_merge_that_cannot_write_loses_nothing(void **state G_GNUC_UNUSED)
 	assert_contains(merge.err, "cannot write p/profile.db");
 	assert_string_equal(must("ls p p/raw").out, "p:\nraw\n\np/raw:\n0.raw\n1.raw\n2.raw\n");
 	assert_contains(must("ulimit -f 8; sample-report p").out, "[work]");
-	assert_string_equal(must("sample-merge p >&2; ls p").out, "profile.db\n");
+	assert_string_equal(must("sample-merge p >&2; ls p").out, "profile.db\nprofile.html\n");
 }
 
 static void a_merge_killed_at_any_moment_can_run_again(void **state G_GNUC_UNUSED)
@@ -145,7 +145,7 @@ static void a_merge_killed_at_any_moment_can_run_again(void **state G_GNUC_UNUSE
 		assert_near(number_of(row_of(report_json("p"), "functions", "name", "[work]"),
 				      "self_s"),
 			    300, 1e-6);
-		assert_string_equal(must("ls p").out, "profile.db\n");
+		assert_string_equal(must("ls p").out, "profile.db\nprofile.html\n");
 	}
 }
 

@@ -1,0 +1,74 @@
+#include "report/html/diff_page.h"
+
+#include "aggregate/diff/tree.h"
+#include "report/diff/head.h"
+#include "report/diff/pair.h"
+#include "report/diff/series.h"
+#include "report/fields.h"
+#include "report/html/document.h"
+#include "report/html/packing.h"
+
+enum {
+	MOST_ROWS = 2000,
+	MOST_TREE_ROWS = 20000
+};
+
+static json_t *json_by_side(const double *values, int sides)
+{
+	json_t *array = json_array();
+	for (int side = 0; side < sides; side++)
+		json_array_append_new(array, json_real(values[side]));
+	return array;
+}
+
+static void add_tree(struct packing *packing, const struct comparison *comparison)
+{
+	g_autoptr(GPtrArray) paths = comparison_tree(comparison);
+	json_t *records = json_array();
+	for (guint i = 0; i < MIN(paths->len, MOST_TREE_ROWS); i++) {
+		const struct compared_path *path = paths->pdata[i];
+		json_array_append_new(
+			records, json_pack("{si si so ss sb sb so}", "id", path->id, "parent",
+					   path->parent, "name", json_text(path->name), "kind",
+					   function_kind_name(path->kind), "inlined",
+					   path->is_inlined, "system", path->is_system, "totals",
+					   json_by_side(path->total_s, comparison->sides)));
+	}
+	packing_add_part(packing, "tree", records, MOST_TREE_ROWS, paths->len);
+}
+
+static json_t *paragraphs_of(void (*print)(FILE *, const json_t *), const json_t *record)
+{
+	struct transcript transcript;
+	transcript_begin(&transcript);
+	print(transcript.out, record);
+	return transcript_end(&transcript);
+}
+
+bool diff_page_write(const char *path, const struct comparison *comparison, json_t *record,
+		     GError **error)
+{
+	static const char *const tables[] = {"functions", "loops", "mpi", "files"};
+	bool is_pair = !comparison->is_scaling && comparison->sides == 2;
+	g_auto(Packing) packing;
+	packing_init(&packing, json_copy(record));
+	json_t *data = packing.data;
+	json_object_set_new(data, "kind", json_string("diff"));
+	json_object_set_new(data, "verdict",
+			    paragraphs_of(comparison->is_scaling ? scaling_print_verdict
+					  : is_pair              ? pair_print_verdict
+								 : series_print_verdict,
+					  record));
+	json_object_set_new(data, "reasons",
+			    is_pair ? paragraphs_of(pair_print_reasons, record) : json_array());
+	json_object_set_new(data, "method",
+			    is_pair ? paragraphs_of(pair_print_method, record) : json_array());
+	json_object_set_new(data, "descriptions", diff_describe_sides(record));
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+		packing_add(&packing, tables[i], json_incref(json_object_get(record, tables[i])),
+			    MOST_ROWS);
+		json_object_del(data, tables[i]);
+	}
+	add_tree(&packing, comparison);
+	return document_write(path, data, error);
+}

@@ -1,0 +1,6 @@
+// The timeline for the page: a bounded choice of threads, their stacks, and the longest waits.
+#pragma once
+
+#include "report/html/packing.h"
+
+void lanes_add(struct packing *packing, const struct report *report);

@@ -1,0 +1,150 @@
+// A flame graph that can be zoomed, searched and walked with the arrow keys.
+import { placeLink } from './columns.js';
+import { rowsOf, sum, wholeCount } from './data.js';
+import { card, fill, h, legend, note, withTip } from './dom.js';
+import { pathsOf, rootBox } from './flame_tree.js';
+import { count, percent, placeOf, seconds, shareOfAll, shortName } from './format.js';
+import { chosen, go, param, searchBox, switcher } from './state.js';
+
+/** @typedef {import('./flame_tree.js').Box} Box */
+
+/**
+ * @typedef {object} Flame
+ * @property {import('./flame_tree.js').Path[]} paths
+ * @property {(box: Box, root: Box) => string} background
+ * @property {(box: Box) => string} figure follows the name
+ * @property {(box: Box, isBottomUp: boolean) => (string | false)[]} details
+ * @property {import('./dom.js').Child[]} [tools]
+ */
+
+const BOX_HEIGHT = 22;
+const NARROWEST_BOX = 0.15; // percent
+const DEEPEST_BOX = 100;
+
+/**
+ * The boxes from the root to the one that fills the width, each with its place in the tree.
+ * @param {Box} root
+ */
+function zoomedTrail(root) {
+	const trail = [{ box: root, place: '' }];
+	for (const index of param('zoom').split('.').filter(Boolean)) {
+		const { box, place } = trail[trail.length - 1];
+		const child = box.children()[Number(index)];
+		if (!(child?.total > 0)) break;
+		trail.push({ box: child, place: place ? `${place}.${index}` : index });
+	}
+	return trail;
+}
+
+/**
+ * Drops namespaces and classes until it fits: the last part of a name tells the most.
+ * @param {string} name
+ * @param {number} width in percent
+ */
+function fitted(name, width) {
+	const room = (width / 100) * Math.min(innerWidth, 1500) / 7.5;
+	let short = shortName(name);
+	while (short.length > room && /^\w+(<…>)?::/.test(short)) short = short.slice(short.indexOf('::') + 2);
+	return short;
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {HTMLElement} graph
+ */
+function walkBoxes(event, graph) {
+	if (event.key === 'Escape') go({ zoom: null });
+	const from = /** @type {HTMLElement} */ (event.target);
+	const place = from.id.slice('box-'.length);
+	const boxes = [...graph.querySelectorAll('button')];
+	const level = boxes.filter((box) => box.style.top === from.style.top);
+	const to = {
+		ArrowLeft: level[level.indexOf(from.closest('button') ?? boxes[0]) - 1],
+		ArrowRight: level[level.indexOf(from.closest('button') ?? boxes[0]) + 1],
+		ArrowUp: document.getElementById(`box-${place.replace(/\.?\d+$/, '')}`),
+		ArrowDown: document.getElementById(`box-${place ? `${place}.` : ''}0`),
+	}[event.key];
+	if (event.key.startsWith('Arrow')) event.preventDefault();
+	to?.focus();
+}
+
+/** @param {Flame} flame */
+export function flameGraph({ paths, background, figure, details, tools = [] }) {
+	/** @type {[string, string][]} */
+	const directions = [['down', 'Top-down'], ['up', 'Bottom-up']];
+	const isBottomUp = chosen('from', directions) === 'up';
+	const withInlined = param('inlined') ? param('inlined') === 'yes' : !isBottomUp;
+	const root = rootBox(paths, isBottomUp, withInlined);
+	const trail = zoomedTrail(root);
+	const zoomed = trail[trail.length - 1];
+	/** @type {HTMLElement} */
+	const graph = h('div', { class: 'flame', role: 'group', 'aria-label': 'Flame graph', onkeydown: (event) => walkBoxes(event, graph) });
+	const matched = h('span', { class: 'remark', role: 'status' });
+	/** @type {[Box, HTMLElement][]} */
+	const drawn = [];
+	let levels = 0;
+
+	/** @type {(box: Box, place: string, depth: number, left: number, width: number) => void} */
+	const draw = (box, place, depth, left, width) => {
+		const element = h('button', {
+			id: `box-${place}`,
+			class: depth < trail.length - 1 && 'above',
+			tabindex: box === zoomed.box ? 0 : -1,
+			'aria-label': `${box.row.name}, ${figure(box)}`,
+			style: { left: `${left}%`, width: `${width}%`, top: `${depth * BOX_HEIGHT}px`, '--paint': background(box, root) },
+			onclick: () => go({ zoom: place }),
+			...withTip(() => [box.row.name, placeOf(box.row) + (box.row.inlined ? ' (inlined)' : ''), ...details(box, isBottomUp)]),
+		}, width > 1.5 && h('bdi', {}, fitted(box.row.name, width), h('span', {}, figure(box))));
+		drawn.push([box, element]);
+		levels = Math.max(levels, depth + 1);
+		if (depth < trail.length - 1 || depth - trail.length > DEEPEST_BOX) return;
+		box.children().forEach((child, index) => {
+			const part = (width * child.total) / box.total;
+			if (part >= NARROWEST_BOX) draw(child, place ? `${place}.${index}` : `${index}`, depth + 1, left, part);
+			left += part;
+		});
+	};
+	trail.forEach(({ box, place }, depth) => draw(box, place, depth, 0, 100));
+	fill(graph, drawn.map(([, element]) => element));
+	graph.style.height = `${levels * BOX_HEIGHT}px`;
+
+	const mark = () => {
+		const search = param('find').toLowerCase();
+		const has = (/** @type {import('./data.js').Row} */ row) => row.name.toLowerCase().includes(search);
+		for (const [box, element] of drawn) element.dataset.match = search ? String(has(box.row)) : '';
+		const time = search ? sum(paths, (path) => (path.rows.some(has) ? path.own : 0)) : 0;
+		fill(matched, search && `${percent((100 * time) / (root.total || 1))} of the time is in or under a match`);
+	};
+	mark();
+	return [
+		h('div', { class: 'tools' }, switcher('from', directions, { zoom: null }), tools,
+			h('label', {}, h('input', {
+				type: 'checkbox', id: 'inlined', checked: withInlined,
+				onchange: () => go({ inlined: withInlined ? 'no' : 'yes', zoom: null }),
+			}), 'Inlined calls'),
+			trail.length > 1 && h('button', { id: 'unzoom', onclick: () => go({ zoom: null }) }, 'Reset zoom'),
+			placeLink(zoomed.box.row), matched, searchBox('find', 'Highlight', mark)),
+		graph,
+		note(isBottomUp ? 'The top row is where the time was spent, and under each function are its callers. ' : 'Under each function is what it calls. ',
+			'Click or Enter zooms, the arrow keys move, and Escape zooms out.',
+			wholeCount('tree') > rowsOf('tree').length && ` The page holds the ${count(rowsOf('tree').length)} largest of ${count(wholeCount('tree'))} call paths.`),
+	];
+}
+
+/** @param {Box} box */
+function backgroundOfKind({ row }) {
+	if (row.kind !== 'code') return `var(--flame-${row.kind === 'mpi' || row.kind === 'openmp' ? row.kind : 'state'})`;
+	return `var(--flame-${row.system ? 'system' : row.inlined ? 'inlined' : 'code'})`;
+}
+
+export function flameView() {
+	const graph = flameGraph({
+		paths: pathsOf(rowsOf('tree'), (row) => row.total_s),
+		background: backgroundOfKind,
+		figure: (box) => percent(shareOfAll(box.total)),
+		details: (box, isBottomUp) => [`${seconds(box.total)} s, ${percent(shareOfAll(box.total))} of all threads’ time`,
+			!isBottomUp && box.own > 0 && `${seconds(box.own)} s in itself`],
+	});
+	return [card(null, graph, legend([['flame-code', 'Your code'], ['flame-inlined', 'Inlined'], ['flame-system', 'System library'],
+		['flame-mpi', 'MPI'], ['flame-openmp', 'OpenMP'], ['flame-state', 'Kernel, blocked or without a CPU']]))];
+}

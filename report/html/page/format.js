@@ -1,0 +1,114 @@
+// Numbers and names as text. As in the text reports, nothing depends on the locale.
+import { data } from './data.js';
+
+/** @param {number} value */
+export function count(value) {
+	return Math.round(value).toLocaleString('en-US');
+}
+
+/**
+ * @param {number} value
+ * @param {string} noun
+ */
+export function plural(value, noun) {
+	return `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+}
+
+/** @param {number} value */
+export function seconds(value) {
+	const size = Math.abs(value);
+	if (size > 0 && size < 0.0005) return value > 0 ? '<0.001' : '0.000';
+	return size >= 1000 ? count(value) : value.toFixed(size >= 100 ? 1 : size >= 0.1 ? 2 : 3);
+}
+
+/** @param {number} value in seconds */
+export function duration(value) {
+	if (value >= 1 || value === 0) return `${seconds(value)} s`;
+	return value >= 0.001 ? `${Number((value * 1e3).toPrecision(3))} ms` : `${Number((value * 1e6).toPrecision(3))} µs`;
+}
+
+/** @param {number} value */
+export function percent(value) {
+	return `${value.toFixed(1)}%`;
+}
+
+/**
+ * Of all threads' time, in percent.
+ * @param {number} value in seconds
+ */
+export function shareOfAll(value) {
+	return data.run.time_s > 0 ? (100 * value) / data.run.time_s : 0;
+}
+
+/** @param {number} value */
+export function rate(value) {
+	return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
+}
+
+/**
+ * @param {number} value
+ * @param {number} base
+ * @param {string[]} units
+ */
+function inUnits(value, base, units) {
+	let unit = 0;
+	for (; value >= base - 0.5 && unit < units.length - 1; unit++) value /= base;
+	return `${value >= 100 ? Math.round(value) : Number(value.toPrecision(3))}${units[unit]}`;
+}
+
+/** @param {number} value */
+export function amount(value) {
+	return inUnits(value, 1000, ['', 'k', 'M', 'G', 'T', 'P', 'E']);
+}
+
+/** @param {number} value */
+export function bytes(value) {
+	return inUnits(value, 1000, [' B', ' kB', ' MB', ' GB', ' TB', ' PB']);
+}
+
+/** @param {number} value */
+export function binaryBytes(value) {
+	return inUnits(value, 1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
+}
+
+/**
+ * @param {number} value
+ * @param {(size: number) => string} format
+ */
+export function signed(value, format) {
+	return `${value > 0 ? '+' : value < 0 ? '−' : ''}${format(Math.abs(value))}`;
+}
+
+/** @param {string} path */
+export function baseName(path) {
+	return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/**
+ * "flux.f90:120-151"
+ * @param {import('./data.js').Row} row
+ */
+export function placeOf({ file, line, end_line: end }) {
+	return file ? `${baseName(file)}${line ? `:${line}` : ''}${end > line ? `-${end}` : ''}` : '';
+}
+
+/**
+ * A long name without its template arguments.
+ * @param {string} name
+ */
+export function shortName(name) {
+	if (name.length <= 48) return name;
+	let depth = 0;
+	let short = '';
+	for (const part of name.split(/(operator[<>=-]+|[<>])/)) {
+		if (part === '<') short += depth++ ? '' : '<…>';
+		else if (part === '>' && depth) depth--;
+		else if (!depth) short += part;
+	}
+	return depth ? name : short;
+}
+
+/** An estimated IPC is marked, as everywhere. */
+export function ipcTitle() {
+	return (data.run ?? data).ipc_estimated ? '~IPC' : 'IPC';
+}

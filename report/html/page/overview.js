@@ -1,0 +1,102 @@
+// The first screen: the verdict, the findings with their evidence, and the hottest functions.
+import { codeColumns } from './code_tables.js';
+import { sourceHref } from './columns.js';
+import { data, rowsOf, wholeCount } from './data.js';
+import { card, h, legend, note, paint, tile, warning } from './dom.js';
+import { count, duration, placeOf, plural, seconds, shareOfAll } from './format.js';
+import { hrefTo } from './state.js';
+import { dataTable } from './table.js';
+import { timelineStrip } from './timeline.js';
+import { colourOfState, waitsOfFinding } from './timeline_model.js';
+
+/** @typedef {import('./data.js').Row} Row */
+
+/** @returns {[colour: string, label: string, seconds: number][]} */
+function sharesOfTime() {
+	/** @type {[string, string, number][]} */
+	const states = rowsOf('functions').filter((row) => row.kind === 'state')
+		.map((row) => [colourOfState(row.name), row.name.slice(1, -1), row.self_s]);
+	return [['code-0', 'Compute', data.run.compute_s], ['mpi-0', 'MPI', data.run.mpi_s], ['openmp-0', 'OpenMP', data.run.openmp_s], ...states];
+}
+
+function verdictCard() {
+	const { run } = data;
+	const shares = sharesOfTime().filter(([, , time]) => shareOfAll(time) >= 0.5);
+	const [parallel, balance, communication] = rowsOf('efficiency').map((factor) => factor.efficiency_pct?.toFixed(0));
+	const threads = data.fewest_threads < run.threads_per_rank ? `${data.fewest_threads}–${run.threads_per_rank}` : run.threads_per_rank;
+	const segments = shares.map(([colour, label, time]) => {
+		const segment = h('i', { ...paint(colour), title: `${label}: ${seconds(time)} s` });
+		segment.style.flexGrow = String(shareOfAll(time));
+		return segment;
+	});
+	return h('section', { class: 'card verdict', 'aria-label': 'Verdict' },
+		tile(run.running ? 'Wall time so far' : 'Wall time', duration(run.wall_s), `${seconds(run.time_s)} s of threads’ time`),
+		tile('Ranks × threads', `${count(data.selected_ranks)} × ${threads}`,
+			data.selected_ranks < run.ranks ? `of ${plural(run.ranks, 'rank')}` : `on ${plural(run.hosts, 'host')}`),
+		parallel && (data.selected_ranks > 1 || run.threads_per_rank > 1) &&
+			tile('Parallel efficiency', `${parallel}%`, `balance ${balance}% × communication ${communication}%`),
+		h('div', { class: 'tile shares' }, h('span', {}, 'Where the time went'), h('div', { class: 'stacked' }, segments),
+			legend(shares.map(([colour, label, time]) => [colour, `${label} ${shareOfAll(time).toFixed(0)}%`]))));
+}
+
+/**
+ * Its best evidence comes first.
+ * @param {Row} finding
+ * @param {number} index
+ * @returns {[label: string, href: string][]}
+ */
+function evidenceOf(finding, index) {
+	const { property, function: name = '' } = finding;
+	const cause = { file: finding.cause_file, line: finding.cause_line };
+	const isOfMachine = /^(lost_cpu|bad_pinning|oversubscribed)$/.test(property);
+	const isOfOpenmp = property.startsWith('omp_');
+	const isOfMpi = name.startsWith('MPI_');
+	const hasLanes = wholeCount('lanes') > 0;
+	/** @type {[string, string | false | undefined][]} */
+	const links = [
+		['Ranks', isOfMachine && hrefTo('ranks')],
+		[placeOf(finding), sourceHref(finding)],
+		[`Cause: ${placeOf(cause)}`, sourceHref(cause)],
+		['The waits on the timeline', hasLanes && waitsOfFinding(finding).length > 0 && hrefTo('timeline', { finding: index + 1 })],
+		['Timeline', hasLanes && (isOfOpenmp || isOfMachine) && hrefTo('timeline')],
+		['MPI calls', isOfMpi && hrefTo('mpi', { 'mpi-find': name })],
+		['OpenMP constructs', isOfOpenmp && hrefTo('openmp')],
+		['Ranks', property === 'load_imbalance' && hrefTo('ranks')],
+		['Callers', name && !isOfMpi && !isOfOpenmp && hrefTo('flame', { find: name })],
+		['IPC and roofline', /^(low_ipc|not_vectorized)$/.test(property) && hrefTo('rates')],
+	];
+	const found = links.flatMap(([label, href]) => (href ? [/** @type {[string, string]} */ ([label, href])] : []));
+	return found.length ? found : [['Functions', hrefTo('tables')]];
+}
+
+/**
+ * @param {Row} finding
+ * @param {number} index
+ */
+function findingItem(finding, index) {
+	const evidence = evidenceOf(finding, index);
+	return h('li', {},
+		h('strong', { class: 'gain', title: `It could win back ${seconds(finding.severity_s)} s of all threads’ time` },
+			`${finding.estimated ? '~' : ''}${finding.severity_pct.toFixed(0)}%`),
+		h('div', {},
+			h('a', { class: 'what', href: evidence[0][1] }, finding.what),
+			h('p', {}, finding.why && `${finding.why} `, h('em', {}, finding.advice))),
+		h('div', { class: 'chips' }, evidence.map(([label, href]) => h('a', { href }, label))));
+}
+
+export function overviewView() {
+	const findings = rowsOf('findings');
+	return [
+		...[...data.endings.map((/** @type {string} */ text) => text.replace(/^! /, '')), ...data.warnings].map(warning),
+		verdictCard(),
+		card('What could win time back', findings.length
+			? h('ol', { class: 'findings' }, findings.map(findingItem))
+			: note('Nothing was found that could win back 2% of the time.')),
+		rowsOf('lanes').length > 0 && card(h('a', { href: hrefTo('timeline') }, 'Over time'), timelineStrip()),
+		card(h('a', { href: hrefTo('tables') }, 'Hottest functions'), dataTable({
+			id: 'hottest', plain: true, columns: codeColumns('functions'), sort: 'self_s',
+			rows: rowsOf('functions').filter((row) => row.self_s > 0).sort((a, b) => b.self_s - a.self_s).slice(0, 10),
+		})),
+		h('footer', {}, [data.run.command, ...data.method].map((text) => note(text))),
+	];
+}

@@ -1,0 +1,130 @@
+// Axes, lines and labelled points, as SVG.
+import { svg, withTip } from './dom.js';
+
+/**
+ * @typedef {object} Axis
+ * @property {string} title
+ * @property {[number, number]} range
+ * @property {boolean} [log]
+ * @property {number[]} [ticks]
+ * @property {(value: number) => string} [format]
+ */
+
+/**
+ * @typedef {object} Point
+ * @property {number} x
+ * @property {number} y
+ * @property {string} [label] shown if there is room
+ * @property {(string | false)[]} tip
+ * @property {number} [radius]
+ * @property {string} [colour]
+ * @property {string} [href]
+ */
+
+/** @typedef {ReturnType<typeof plot>} Plot */
+
+const PLOT = { width: 640, height: 400, left: 62, right: 620, top: 16, bottom: 352 };
+const LETTER_WIDTH = 6.6;
+
+/**
+ * @param {[number, number]} range
+ * @param {number} about how many
+ */
+export function linearTicks([from, to], about) {
+	const rough = (to - from) / Math.max(about, 1);
+	const power = 10 ** Math.floor(Math.log10(rough));
+	const step = power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
+	const first = Math.ceil(from / step);
+	return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => Number(((first + index) * step).toPrecision(12)));
+}
+
+/**
+ * The whole powers of ten around positive values.
+ * @param {number[]} values
+ * @returns {[number, number]}
+ */
+export function decades(values) {
+	return [10 ** Math.floor(Math.log10(Math.min(...values) / 1.2)), 10 ** Math.ceil(Math.log10(Math.max(...values) * 1.2))];
+}
+
+/** @param {Axis} axis */
+function ticksOf({ ticks, log, range }) {
+	if (ticks || !log) return ticks ?? linearTicks(range, 7);
+	const [low, high] = range.map(Math.log10);
+	return linearTicks([low, high], Math.min(7, high - low)).map((power) => Number((10 ** power).toPrecision(1)));
+}
+
+/**
+ * @param {Axis} axis
+ * @param {number} start
+ * @param {number} end
+ */
+function scaleOf({ range, log }, start, end) {
+	const warp = log ? Math.log : Number;
+	return (/** @type {number} */ value) => start + ((end - start) * (warp(value) - warp(range[0]))) / (warp(range[1]) - warp(range[0]));
+}
+
+/**
+ * @param {string} name
+ * @param {Axis} across
+ * @param {Axis} up
+ */
+export function plot(name, across, up) {
+	const { width, height, left, right, top, bottom } = PLOT;
+	const [x, y] = [scaleOf(across, left, right), scaleOf(up, bottom, top)];
+	const element = svg('svg', { class: 'plot', viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': name },
+		ticksOf(across).flatMap((tick) => [
+			svg('line', { class: 'grid', x1: x(tick), x2: x(tick), y1: top, y2: bottom }),
+			svg('text', { x: x(tick), y: bottom + 17, 'text-anchor': 'middle' }, (across.format ?? String)(tick))]),
+		ticksOf(up).flatMap((tick) => [
+			svg('line', { class: 'grid', x1: left, x2: right, y1: y(tick), y2: y(tick) }),
+			svg('text', { x: left - 8, y: y(tick) + 4, 'text-anchor': 'end' }, (up.format ?? String)(tick))]),
+		svg('text', { x: (left + right) / 2, y: height - 8, 'text-anchor': 'middle' }, across.title),
+		svg('text', { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)`, 'text-anchor': 'middle' }, up.title));
+	/** @type {number[][]} */
+	const taken = [];
+
+	/**
+	 * Puts it to the right, left, top or bottom of a place: the first that is free, if any.
+	 * @param {string} text
+	 * @param {number} atX
+	 * @param {number} atY
+	 * @param {number} gap
+	 */
+	function label(text, atX, atY, gap) {
+		const words = text.length > 34 ? `…${text.slice(-33)}` : text;
+		const length = words.length * LETTER_WIDTH;
+		const centred = Math.min(Math.max(atX - length / 2, left), width - length);
+		const spot = [[atX + gap, atY - 7], [atX - gap - length, atY - 7], [centred, atY - gap - 14], [centred, atY + gap]].find(([a, b]) =>
+			a >= left && a + length <= width && b >= 0 && b + 14 <= bottom &&
+			taken.every(([x1, y1, x2, y2]) => a >= x2 || a + length <= x1 || b >= y2 || b + 14 <= y1));
+		if (!spot) return;
+		taken.push([...spot, spot[0] + length, spot[1] + 14]);
+		element.append(svg('text', { class: 'label', x: spot[0], y: spot[1] + 11 }, words));
+	}
+
+	return {
+		element, x, y,
+		/**
+		 * @param {number[][]} places
+		 * @param {string} colour
+		 * @param {boolean} dashed
+		 */
+		line(places, colour, dashed = false) {
+			element.append(svg('polyline', {
+				class: dashed ? 'line dashed' : 'line', style: { stroke: `var(--${colour})` },
+				points: places.map(([a, b]) => `${x(a)},${y(b)}`).join(' '),
+			}));
+		},
+		/** @param {Point[]} points the most important first */
+		points(points) {
+			for (const { radius = 5, colour = 'code-0', href, tip, ...at } of points) {
+				taken.push([x(at.x) - radius, y(at.y) - radius, x(at.x) + radius, y(at.y) + radius]);
+				element.append(svg('a', { href, tabindex: 0, 'aria-label': tip.filter(Boolean).join(', '), ...withTip(() => tip) },
+					svg('circle', { cx: x(at.x), cy: y(at.y), r: radius, style: { fill: `var(--${colour})` } })));
+			}
+			for (const point of points) if (point.label) label(point.label, x(point.x), y(point.y), (point.radius ?? 5) + 3);
+		},
+		label,
+	};
+}

@@ -1,0 +1,58 @@
+// Each rank's time, and the factors of the parallel efficiency.
+import { numberColumn, shareBar } from './columns.js';
+import { largest, rowsOf, sum, wholeCount } from './data.js';
+import { card, h, legend, note, svg, withTip } from './dom.js';
+import { bytes, count, ipcTitle, rate, seconds } from './format.js';
+import { linearTicks, plot } from './plot.js';
+import { dataTable } from './table.js';
+
+/** @typedef {import('./data.js').Row} Row */
+
+const MOST_BARS = 128;
+
+/** @param {Row[]} ranks */
+function ranksChart(ranks) {
+	/** @type {[key: string, colour: string, label: string][]} */
+	const kinds = [['compute_s', 'code-0', 'Compute'], ['openmp_s', 'openmp-0', 'OpenMP'], ['mpi_s', 'mpi-0', 'MPI']];
+	const parts = kinds.filter(([key]) => ranks.some((rank) => rank[key] > 0));
+	const width = Math.ceil(ranks.length / MOST_BARS);
+	const bars = Array.from({ length: Math.ceil(ranks.length / width) }, (_, index) => ranks.slice(index * width, (index + 1) * width));
+	const mean = (/** @type {Row[]} */ bar, /** @type {string} */ key) => sum(bar, (rank) => rank[key]) / bar.length;
+	const chart = plot('Time of each rank', {
+		title: 'Rank', range: [-0.5, bars.length - 0.5], format: (index) => String(bars[index][0].rank),
+		ticks: bars.length > 1 ? linearTicks([0, bars.length - 1], Math.min(8, bars.length - 1)) : [0],
+	}, { title: 'Seconds of its threads', range: [0, 1.05 * largest(bars, (bar) => sum(parts, ([key]) => mean(bar, key))) || 1] });
+	bars.forEach((bar, index) => {
+		const name = bar.length > 1 ? `Mean of ranks ${bar[0].rank} to ${bar[bar.length - 1].rank}` : `Rank ${bar[0].rank}`;
+		const half = Math.min((chart.x(1) - chart.x(0)) * 0.42, 40);
+		let floor = 0;
+		chart.element.append(svg('g', withTip(() => [name, ...parts.map(([key, , label]) => `${label} ${seconds(mean(bar, key))} s`)]),
+			parts.map(([key, colour]) => svg('rect', {
+				x: chart.x(index) - half, width: 2 * half, y: chart.y((floor += mean(bar, key))), height: chart.y(0) - chart.y(mean(bar, key)),
+				style: { fill: `var(--${colour})` },
+			}))));
+	});
+	return card('Time of each rank', chart.element, legend(parts.map(([, colour, label]) => [colour, label])),
+		note('Time in the kernel, blocked or without a CPU is left out, except inside calls. ', width > 1 && `Each bar is the mean of ${width} rows of the table.`));
+}
+
+function efficiencyCard() {
+	const factors = rowsOf('efficiency').filter((factor) => factor.efficiency_pct !== undefined);
+	return factors.length > 0 && card('Parallel efficiency', h('table', { class: 'factors' }, h('tbody', {}, factors.map((factor) => h('tr', {},
+		h('td', { class: factor.depth ? 'text inner' : 'text outer' }, factor.title),
+		h('td', {}, shareBar(factor.efficiency_pct, 'code-0')), h('td', { class: 'text remark' }, factor.meaning))))),
+	note('Each is the product of those under it.'));
+}
+
+export function ranksView() {
+	const rows = rowsOf('ranks');
+	const ranks = rows.filter((row) => row.rank !== undefined);
+	return [h('div', { class: 'pair' }, ranks.length > 0 && ranksChart(ranks), efficiencyCard()), card('Ranks', dataTable({
+		id: 'ranks', rows, whole: wholeCount('ranks'), sort: '-rank', first: 32,
+		columns: [numberColumn('Rank', 'rank', String), { key: 'host', title: 'Host', kind: 'text', cell: String }, numberColumn('Threads', 'threads', count),
+			numberColumn('Wall', 'wall_s', seconds), numberColumn('Compute', 'compute_s', seconds), numberColumn('MPI', 'mpi_s', seconds),
+			numberColumn('Waiting in MPI', 'mpi_wait_s', seconds), numberColumn('OpenMP', 'openmp_s', seconds),
+			numberColumn('No CPU', 'waiting_s', seconds, 'Ready to run but without a CPU, inside calls too'),
+			numberColumn(ipcTitle(), 'ipc', rate), numberColumn('Gflop/s', 'gflops', rate), numberColumn('Memory', 'peak_bytes', bytes)],
+	}))];
+}

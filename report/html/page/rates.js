@@ -1,0 +1,108 @@
+// Time against IPC, and the roofline.
+import { nameColumn, numberColumn, shareColumn, sourceHref } from './columns.js';
+import { data, largest, rowsOf } from './data.js';
+import { card, h, note, svg } from './dom.js';
+import { ipcTitle, percent, placeOf, rate, shareOfAll, shortName } from './format.js';
+import { decades, plot } from './plot.js';
+import { chosen, switcher } from './state.js';
+import { dataTable } from './table.js';
+
+/** @typedef {import('./data.js').Row} Row */
+
+const MOST_POINTS = 40;
+const MOST_LABELS = 10;
+
+/**
+ * @param {Row[]} rows
+ * @param {(row: Row) => boolean} fits
+ */
+function hottestOf(rows, fits) {
+	return rows.filter((row) => row.self_s > 0 && fits(row)).sort((a, b) => b.self_s - a.self_s).slice(0, MOST_POINTS);
+}
+
+/**
+ * @param {Row} row a function or a loop
+ * @param {number} index
+ */
+function pointOf(row, index) {
+	const name = row.name ?? row.function;
+	return {
+		label: index < MOST_LABELS ? (!row.name && placeOf(row)) || shortName(name) : '',
+		href: sourceHref(row),
+		tip: [name, placeOf(row) || row.address, `${percent(shareOfAll(row.self_s))} of the time`,
+			row.ipc > 0 && `${ipcTitle()} ${rate(row.ipc)}`, row.gflops > 0 && `${rate(row.gflops)} Gflop/s`,
+			row.flops_per_byte > 0 && `${rate(row.flops_per_byte)} flops a byte`],
+	};
+}
+
+function ipcCard() {
+	/** @type {[string, string][]} */
+	const subjects = [['functions', 'Functions'], ['loops', 'Loops']];
+	const rows = hottestOf(rowsOf(chosen('of', subjects)), (row) => row.ipc > 0);
+	if (data.run.counts === 'none') return card('Time against IPC', note('No IPC: this run has no counts. sample-run --count runs the command twice for them.'));
+	const chart = rows.length > 0 && plot('Time against IPC',
+		{ title: `${ipcTitle()}: instructions a cycle`, range: [0, Math.max(4, 1.1 * largest(rows, (row) => row.ipc))] },
+		{ title: 'Own time, of all', range: [0, 1.12 * shareOfAll(rows[0].self_s)], format: (value) => `${value}%` });
+	if (chart) chart.points(rows.map((row, index) => ({ ...pointOf(row, index), x: row.ipc, y: shareOfAll(row.self_s), radius: 6 })));
+	return card('Time against IPC', h('div', { class: 'tools' }, switcher('of', subjects)),
+		chart ? chart.element : note('None has enough samples for an IPC.'),
+		note('Look at the top left first: much time, in which the CPU mostly waits.'));
+}
+
+/**
+ * @param {import('./plot.js').Plot} chart
+ * @param {Row[]} peaks
+ * @param {Row[]} levels
+ * @param {[number, number]} across
+ * @param {number} floor
+ */
+function drawCeilings(chart, peaks, levels, across, floor) {
+	const [peak, widest] = [largest(peaks, (roof) => roof.gflops), largest(levels, (roof) => roof.gb_per_s)];
+	for (const { name, gb_per_s: bandwidth } of levels) {
+		const [from, to] = [Math.max(across[0], floor / bandwidth), Math.min(across[1], peak / bandwidth)];
+		const [x, y] = [chart.x(from), chart.y(from * bandwidth)];
+		const slope = (Math.atan2(chart.y(to * bandwidth) - y, chart.x(to) - x) * 180) / Math.PI;
+		chart.line([[from, from * bandwidth], [to, to * bandwidth]], 'muted', bandwidth < widest);
+		chart.element.append(svg('text', { transform: `translate(${x} ${y}) rotate(${slope})`, x: 14, y: -4 }, `${name}: ${rate(bandwidth)} GB/s`));
+	}
+	for (const { name, gflops } of peaks) {
+		chart.line([[Math.max(across[0], gflops / widest), gflops], [across[1], gflops]], 'muted', gflops < peak);
+		chart.label(`${name}: ${rate(gflops)}`, chart.x(across[1]), chart.y(gflops) - 8, 0);
+	}
+}
+
+function rooflineCard() {
+	const hasCeilings = data.ceilings.length > 0;
+	const all = hottestOf(rowsOf(hasCeilings ? 'roofline' : 'loops'), (row) => row.gflops > 0 && row.flops_per_byte > 0);
+	if (!all.length) return card('Roofline', note('No loop has counted flops and enough samples. sample-run --count gives counts, and a longer run more samples.'));
+	const precisions = [...new Set(all.map((row) => row.precision ?? 'double'))];
+	/** @type {[string, string][]} */
+	const choices = precisions.map((name) => [name, `Loops in ${name} precision`]);
+	const precision = chosen('precision', choices);
+	const rows = all.filter((row) => (row.precision ?? 'double') === precision);
+	/** @type {Row[][]} */
+	const [peaks, levels] = [precision, null].map((kind) => data.ceilings.filter((/** @type {Row} */ roof) => roof.precision === kind));
+	const ridges = levels.map((level) => largest(peaks, (roof) => roof.gflops) / level.gb_per_s).filter(Boolean);
+	const across = decades([...rows.map((row) => row.flops_per_byte), ...ridges]);
+	const up = decades([...rows, ...peaks].map((row) => row.gflops));
+	const chart = plot('Roofline', { title: 'Flops a byte loaded or stored', range: across, log: true }, { title: 'Gflop/s of one thread', range: up, log: true });
+	if (peaks.length && levels.length) drawCeilings(chart, peaks, levels, across, up[0]);
+	chart.points(rows.map((row, index) => ({
+		...pointOf(row, index), x: row.flops_per_byte, y: row.gflops, radius: 4 + 8 * Math.sqrt(row.self_s / rows[0].self_s),
+	})));
+	return card('Roofline', h('div', { class: 'tools' }, hasCeilings && switcher('precision', choices)), chart.element, note(
+		'A larger circle is a loop with more time. Bytes are what instructions load and store, not what reaches memory. ',
+		!hasCeilings && 'For the ceilings, run sample-machine -o FILE where the program ran, and give sample-report --html the option --machine FILE.'));
+}
+
+export function ratesView() {
+	const factor = (/** @type {number} */ value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`;
+	return [h('div', { class: 'pair' }, ipcCard(), rooflineCard()), rowsOf('roofline').length > 0 && card('Loops under their ceilings', dataTable({
+		id: 'roofline', rows: rowsOf('roofline'), sort: 'self_s', first: 15,
+		columns: [shareColumn('Self', 'self_s'), nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
+			numberColumn('Gflop/s', 'gflops', rate), numberColumn('Flops a byte', 'flops_per_byte', rate),
+			numberColumn('Bound', 'bound', String, 'The lower ceiling: the peak at its own vector width, or L1’s bandwidth'),
+			numberColumn('Headroom', 'headroom', factor, 'The most that it could gain under that'),
+			numberColumn('Widest', 'widest_headroom', factor, 'The same with the widest vectors')],
+	}))];
+}

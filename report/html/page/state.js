@@ -1,0 +1,89 @@
+// All that the page shows follows from its URL's fragment.
+import { h } from './dom.js';
+
+/** @typedef {Record<string, string | number | null | undefined>} Changes an empty value removes its key */
+
+/** @param {string} key */
+export function param(key) {
+	return new URLSearchParams(location.hash.slice(1)).get(key) ?? '';
+}
+
+/**
+ * @param {string} start
+ * @param {Changes} changes
+ */
+function fragmentFrom(start, changes) {
+	const params = new URLSearchParams(start);
+	for (const [key, value] of Object.entries(changes))
+		if (value || value === 0) params.set(key, String(value));
+		else params.delete(key);
+	return `#${params.toString().replaceAll('%2F', '/').replaceAll('%2C', ',')}`;
+}
+
+/**
+ * A link that keeps what is not changed.
+ * @param {Changes} changes
+ */
+export function hrefWith(changes) {
+	return fragmentFrom(location.hash.slice(1), changes);
+}
+
+/**
+ * @param {string} view
+ * @param {Changes} changes
+ */
+export function hrefTo(view, changes = {}) {
+	return fragmentFrom('', { view, ...changes, theme: param('theme') });
+}
+
+/**
+ * Shows the view again, changed, as a step in the browser's history.
+ * @param {Changes} changes
+ */
+export function go(changes) {
+	location.hash = hrefWith(changes);
+}
+
+/**
+ * Notes a change that is being shown already.
+ * @param {Changes} changes
+ */
+export function remember(changes) {
+	history.replaceState(null, '', hrefWith(changes));
+}
+
+/**
+ * The one that the URL names, or else the first.
+ * @param {string} key
+ * @param {[value: string, label: string][]} choices
+ */
+export function chosen(key, choices) {
+	return (choices.find(([value]) => value === param(key)) ?? choices[0])[0];
+}
+
+/**
+ * @param {string} key
+ * @param {[value: string, label: string][]} choices
+ * @param {Changes} others what changes with it
+ */
+export function switcher(key, choices, others = {}) {
+	return h('div', { class: 'switcher', role: 'group' }, choices.map(([value, label]) => h('button', {
+		id: `${key}-${value}`,
+		'aria-pressed': String(value === chosen(key, choices)),
+		onclick: () => go({ [key]: value, ...others }),
+	}, label)));
+}
+
+/**
+ * @param {string} key
+ * @param {string} label
+ * @param {() => void} changed
+ */
+export function searchBox(key, label, changed) {
+	const box = h('input', { type: 'search', id: key, placeholder: label, 'aria-label': label, value: param(key) });
+	box.addEventListener('input', () => {
+		remember({ [key]: box.value });
+		changed();
+	});
+	return box;
+}

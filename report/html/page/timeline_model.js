@@ -1,0 +1,134 @@
+// The lanes as stretches of time, their colours, and what a span of them adds up to.
+import { groupBy, largest, once, rowsOf, sum } from './data.js';
+
+/** @typedef {import('./data.js').Row} Row */
+/** @typedef {[from: number, to: number]} Span */
+
+/**
+ * Stretch i is in stacks[i], or -1 if that is not known, from edges[i] to edges[i + 1].
+ * @typedef {{label: string, slot: number, edges: Float64Array, stacks: Int32Array}} Lane
+ */
+
+/** @typedef {{name: string, colour: string}} Shade a function with a colour of its own, or all others of a kind */
+
+/** @param {Row} lane */
+function laneLabel({ rank, thread, leads, pid }) {
+	const process = leads && rank !== undefined ? `Rank ${rank}` : `PID ${pid}`;
+	if (!rowsOf('lanes').some((other) => other.thread > 0)) return process;
+	return rowsOf('lanes').every((other) => other.pid === pid && other.rank === rank) ? `Thread ${thread}` : `${process}.${thread}`;
+}
+
+/** @type {() => Lane[]} */
+export const lanes = once(() => rowsOf('lanes').map((row) => {
+	const length = row.stretches.length / 2;
+	const lane = { label: laneLabel(row), slot: row.slot_s, edges: new Float64Array(length + 1), stacks: new Int32Array(length) };
+	lane.edges[0] = row.start_s;
+	for (let i = 0; i < length; i++) {
+		lane.stacks[i] = row.stretches[2 * i];
+		lane.edges[i + 1] = lane.edges[i] + row.stretches[2 * i + 1] * row.slot_s;
+	}
+	return lane;
+}));
+
+/** @returns {Span} */
+export function wholeSpan() {
+	return [0, largest(lanes(), (lane) => lane.edges[lane.stacks.length]) || 1];
+}
+
+/**
+ * @param {Lane} lane
+ * @param {Span} span
+ * @param {(stack: number, from: number, to: number) => void} visit gets the known stretches, cut to the span
+ */
+export function forStretches({ edges, stacks }, [from, to], visit) {
+	for (let i = 0; i < stacks.length && edges[i] < to; i++)
+		if (edges[i + 1] > from && stacks[i] >= 0) visit(stacks[i], Math.max(edges[i], from), Math.min(edges[i + 1], to));
+}
+
+/**
+ * Each function's seconds in the span, largest first.
+ * @param {Lane[]} some
+ * @param {Span} span
+ * @returns {Row[]}
+ */
+export function functionsIn(some, span) {
+	const stacks = rowsOf('stacks');
+	const times = new Float64Array(stacks.length);
+	for (const lane of some) forStretches(lane, span, (stack, from, to) => (times[stack] += to - from));
+	/** @type {Map<number, Row>} */
+	const functions = new Map();
+	times.forEach((time, leaf) => {
+		for (let at = time > 0 ? leaf : -1; at >= 0; at = stacks[at].parent) {
+			const { function: id, name, kind, file, line } = stacks[at];
+			const row = functions.get(id) ?? { name, kind, file, line, stack: at, self_s: 0, total_s: 0 };
+			functions.set(id, row);
+			row.self_s += at === leaf ? time : 0;
+			row.total_s += row.leaf === leaf ? 0 : time; // a recursion counts once
+			row.leaf = leaf;
+		}
+	});
+	return [...functions.values()].filter((row) => row.kind !== 'mark' || row.self_s > 0).sort((a, b) => b.self_s - a.self_s);
+}
+
+/** @param {string} name */
+export function colourOfState(name) {
+	return `state-${['[waiting for a CPU]', '[blocked]'].indexOf(name) + 1}`;
+}
+
+/** In the order in which they are stacked, from the bottom up; and the index among them of each stack. */
+export const shades = once(() => {
+	const functions = functionsIn(lanes(), wholeSpan());
+	const least = sum(functions, (row) => row.self_s) / 500;
+	const byKind = groupBy(functions.filter((row) => row.self_s > 0), (row) => (row.kind === 'mark' ? 'code' : row.kind));
+	/** @type {Shade[]} */
+	const all = [];
+	/** @type {Map<string, number>} */
+	const indexOf = new Map();
+	/** @type {[string, number, string][]} */
+	const kinds = [['code', 5, 'other code'], ['state', 3, 'other states'], ['openmp', 3, 'other OpenMP'], ['mpi', 3, 'other MPI']];
+	for (const [kind, most, others] of kinds) {
+		const rows = byKind.get(kind) ?? [];
+		const names = [...new Set(rows.filter((row) => row.self_s >= least).map((row) => row.name))].slice(0, most);
+		names.forEach((name, index) => indexOf.set(name, all.push({ name, colour: kind === 'state' ? colourOfState(name) : `${kind}-${index}` }) - 1));
+		const rest = rows.filter((row) => !indexOf.has(row.name));
+		if (rest.length) all.push({ name: others, colour: `${kind}-other` });
+		for (const row of rest) indexOf.set(row.name, all.length - 1);
+	}
+	return { all, ofStack: Int32Array.from(rowsOf('stacks'), (stack) => indexOf.get(stack.name) ?? 0) };
+});
+
+/** @param {number | undefined} rank */
+export function rankName(rank) {
+	return rank === undefined ? 'No rank' : `Rank ${rank}`;
+}
+
+/** The longest single waits, longest first and numbered from 1, with their calls. */
+export const longestWaits = once(() => rowsOf('incidents').map((wait, index) => {
+	const { name: call, path } = rowsOf('stacks')[wait.stack] ?? {};
+	return /** @type {Row} */ ({ ...wait, call, path, number: index + 1 });
+}));
+
+/**
+ * @param {Row} wait
+ * @returns {Span}
+ */
+export function spanOfWait(wait) {
+	return [wait.start_s, wait.start_s + wait.wait_s];
+}
+
+/**
+ * What the late thread mostly did meanwhile, if its lane is here and fine enough to tell.
+ * @param {Row} wait
+ * @returns {Row | undefined}
+ */
+export function causeOfWait(wait) {
+	const lane = lanes()[wait.late_lane];
+	if (!lane || wait.wait_s < 2 * lane.slot) return undefined;
+	const [most] = functionsIn([lane], spanOfWait(wait));
+	return most?.self_s > wait.wait_s / 3 ? most : undefined;
+}
+
+/** @param {Row} finding */
+export function waitsOfFinding({ function: call, path, cause_rank: late }) {
+	return longestWaits().filter((wait) => path && wait.call === call && wait.path === path && (late === undefined || wait.late_rank === late));
+}

@@ -1,0 +1,82 @@
+// Under the timeline: the functions in the selected span, and the longest waits.
+import { colourOfKind, nameColumn, numberColumn, secondsColumn, shareBar, shareColumn, sourceHref, totalColumn } from './columns.js';
+import { rowsOf, sum, wholeCount } from './data.js';
+import { card, h, note } from './dom.js';
+import { count, duration, percent, plural, seconds, shortName } from './format.js';
+import { go, hrefWith } from './state.js';
+import { dataTable } from './table.js';
+import { causeOfWait, forStretches, functionsIn, lanes, rankName } from './timeline_model.js';
+
+/** @typedef {import('./data.js').Row} Row */
+/** @typedef {import('./timeline_model.js').Span} Span */
+
+/**
+ * As in the URL.
+ * @param {Span} span
+ */
+export function spanText(span) {
+	return span.map((time) => Number(time.toFixed(6))).join();
+}
+
+/** @param {Span} span */
+function momentsIn(span) {
+	let moments = 0;
+	for (const lane of lanes()) forStretches(lane, span, (_, from, to) => (moments += (to - from) / lane.slot));
+	return Math.round(moments);
+}
+
+/** @param {Span | undefined} span */
+export function spanCard(span) {
+	if (!span) {
+		return card('Functions in the whole run', dataTable({
+			id: 'span', rows: rowsOf('functions'), whole: wholeCount('functions'), sort: 'self_s', first: 12,
+			columns: [shareColumn('Self', 'self_s'), nameColumn('Function', 'name'), secondsColumn('self_s'), totalColumn()],
+		}));
+	}
+	const rows = functionsIn(lanes(), span);
+	const all = sum(rows, (row) => row.self_s);
+	return card(`Functions from ${seconds(span[0])} to ${seconds(span[1])} s`, dataTable({
+		id: 'span', rows, sort: 'self_s', first: 12,
+		tools: [h('span', { class: 'badge' }, 'Estimate')],
+		columns: [
+			{ key: 'self_s', title: 'Self', hint: 'As a share of the span', cell: (time, row) => shareBar((100 * time) / all, colourOfKind(row.kind), '~') },
+			nameColumn('Function', 'name'),
+			{ ...secondsColumn('self_s'), cell: (time) => `~${seconds(time)}` },
+			{ ...totalColumn(), cell: (time) => `~${percent((100 * time) / all)}` },
+		],
+	}), note(`These are estimates, from ${plural(momentsIn(span), 'moment')} on `,
+		wholeCount('lanes') > lanes().length ? `${lanes().length} of ${count(wholeCount('lanes'))} threads, which need not be typical` : plural(lanes().length, 'lane'),
+		'. The other views are of the whole run.'));
+}
+
+/** @param {Row} wait */
+export function waitInWords(wait) {
+	const cause = causeOfWait(wait);
+	const href = cause && sourceHref(cause);
+	return h('p', { class: 'callout', role: 'status' },
+		`${rankName(wait.rank)} waited ${duration(wait.wait_s)} in ${wait.call}${wait.path ? ` (${wait.path})` : ''} for ${rankName(wait.late_rank).toLowerCase()}`,
+		cause ? [', which meanwhile was mostly in ', h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_lane < 0 && ', which has no lane here', '.');
+}
+
+/**
+ * @param {Row[]} waits
+ * @param {Row | undefined} chosen
+ * @param {Row | undefined} finding that they are limited to
+ */
+export function waitsCard(waits, chosen, finding) {
+	return card(finding ? `Longest waits in ${finding.function}${finding.cause_rank >= 0 ? ` for rank ${finding.cause_rank}` : ''}` : 'Longest single waits',
+		dataTable({
+			id: 'waits', rows: waits, sort: 'wait_s', first: 12, marked: (wait) => wait === chosen,
+			tools: [finding && h('button', { onclick: () => go({ finding: null }) }, 'Show all waits')],
+			columns: [
+				{
+					key: 'wait_s', title: 'Waited',
+					cell: (time, wait) => h('a', { id: `wait-${wait.number}`, href: hrefWith({ wait: wait.number, zoom: null, span: null }), title: 'Show it on the timeline' }, duration(time)),
+				},
+				numberColumn('At', 'start_s', (time) => `${seconds(time)} s`),
+				numberColumn('Rank', 'rank', String),
+				numberColumn('Late rank', 'late_rank', String),
+				nameColumn('Call', 'call', (wait) => wait.path),
+			],
+		}));
+}

@@ -1,0 +1,169 @@
+#include "report/html/profile_page.h"
+
+#include "aggregate/directory.h"
+#include "aggregate/summarize.h"
+#include "report/data.h"
+#include "report/endings.h"
+#include "report/fields.h"
+#include "report/html/document.h"
+#include "report/html/lanes.h"
+#include "report/html/listings.h"
+#include "report/roofline_view.h"
+#include "report/summary.h"
+#include "report/views.h"
+
+#include <unistd.h>
+
+enum {
+	MOST_ROWS = 2000,
+	MOST_TREE_ROWS = 20000,
+	MOST_RANKS = 8192,
+	MOST_BINS = 128, // of ranks, on a side of the matrix
+};
+
+#define TIMES "self_s total_s min_s mean_s max_s slowest_rank"
+
+static int by_total(const void *a, const void *b)
+{
+	double left = (*(struct row *const *)a)->time.total,
+	       right = (*(struct row *const *)b)->time.total;
+	return (left < right) - (left > right);
+}
+
+// Of too many, those go that have least time with their callees.
+static void add_rows(struct packing *packing, const struct report *report, const char *name)
+{
+	const struct table_view *view = view_named(name);
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, view->rows);
+	guint count = rows->len;
+	if (count > MOST_ROWS) {
+		g_ptr_array_sort(rows, by_total);
+		g_ptr_array_set_size(rows, MOST_ROWS);
+	}
+	packing_add_part(packing, name, records_of_rows(report, rows, view->keys), MOST_ROWS,
+			 count);
+}
+
+// A parent is never smaller than its child, so what is kept is still a tree.
+static void add_tree(struct packing *packing, const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE);
+	guint count = rows->len;
+	g_ptr_array_sort(rows, by_total);
+	g_ptr_array_set_size(rows, (int)MIN(count, MOST_TREE_ROWS));
+	json_t *records =
+		records_of_rows(report, rows, "name kind inlined system file line " TIMES);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		json_t *record = json_array_get(records, i);
+		json_object_set_new(record, "id", json_integer(row - row_at(profile, 0)));
+		json_object_set_new(record, "parent", json_integer(row->key.parent));
+	}
+	packing_add_part(packing, "tree", records, MOST_TREE_ROWS, count);
+}
+
+static void add_ranks(struct packing *packing, const struct report *report)
+{
+	static const char *const keys[] = {"rank",      "host",       "threads",    "wall_s",
+					   "compute_s", "mpi_s",      "mpi_wait_s", "openmp_s",
+					   "waiting_s", "peak_bytes", "ipc",        "gflops"};
+	g_autoptr(json_t) ranks = view_records(report, view_named("ranks"));
+	json_t *records = json_array();
+	size_t count = json_array_size(ranks), step = (count + MOST_RANKS - 1) / MOST_RANKS;
+	for (size_t i = 0; i < count; i += step) {
+		json_t *record = json_object();
+		for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
+			json_object_set(record, keys[key],
+					json_object_get(json_array_get(ranks, i), keys[key]));
+		json_array_append_new(records, record);
+	}
+	packing_add_part(packing, "ranks", records, MOST_RANKS, count);
+}
+
+static void add_matrix(struct packing *packing, const struct profile *profile)
+{
+	int ranks = MAX(run_of(profile)->ranks, 1), width = (ranks - 1) / MOST_BINS + 1;
+	g_autofree struct traffic *cells = g_new0(struct traffic, (size_t)MOST_BINS * MOST_BINS);
+	for (int id = 0; id < profile_count(profile, TABLE_TRAFFIC); id++) {
+		const struct traffic *pair = traffic_at(profile, id);
+		if (pair->from < 0 || pair->from >= ranks || pair->to < 0 || pair->to >= ranks)
+			continue;
+		struct traffic *cell = &cells[pair->from / width * MOST_BINS + pair->to / width];
+		cell->messages += pair->messages;
+		cell->bytes += pair->bytes;
+	}
+	json_t *records = json_array();
+	for (int i = 0; i < MOST_BINS * MOST_BINS; i++)
+		if (cells[i].messages > 0)
+			json_array_append_new(records, json_pack("{si si sf sf}", "from",
+								 i / MOST_BINS, "to", i % MOST_BINS,
+								 "messages", cells[i].messages,
+								 "bytes", cells[i].bytes));
+	packing_add(packing, "matrix", records, SIZE_MAX);
+	json_object_set_new(packing->data, "ranks_a_bin", json_integer(width));
+}
+
+static json_t *paragraphs_of(void (*print)(FILE *, const struct report *),
+			     const struct report *report)
+{
+	struct transcript transcript;
+	transcript_begin(&transcript);
+	print(transcript.out, report);
+	return transcript_end(&transcript);
+}
+
+static json_t *head_of(const struct report *report)
+{
+	const struct overview *overview = &report->overview;
+	g_autofree char *compiler =
+		overview->compiler == NONE
+			? NULL
+			: compiler_summary(compiler_at(report->profile, overview->compiler));
+	g_autofree char *regions =
+		report->regions ? g_strjoinv(" and ", (char **)report->regions) : NULL;
+	json_t *head = report_head_record(report);
+	g_autoptr(json_t) more = json_pack(
+		"{ss so so sb si si sI so so so}", "kind", "profile", "compiler",
+		json_text(compiler), "regions", json_text(regions), "partial", report->is_partial,
+		"selected_ranks", overview->rank_count, "fewest_threads", overview->fewest_threads,
+		"started", (json_int_t)run_of(report->profile)->started, "endings",
+		paragraphs_of(endings_print, report), "method",
+		paragraphs_of(summary_print_method, report), "ceilings",
+		records_of_ceilings(report));
+	json_object_update(head, more);
+	return head;
+}
+
+bool page_write(const char *path, const struct report *report, GError **error)
+{
+	static const char *const of_rows[] = {"functions", "loops", "classes", "libraries", "mpi"};
+	static const char *const others[] = {"findings", "efficiency", "waits",   "sizes",
+					     "openmp",   "regions",    "roofline"};
+	g_auto(Packing) packing;
+	packing_init(&packing, head_of(report));
+	for (size_t i = 0; i < G_N_ELEMENTS(of_rows); i++)
+		add_rows(&packing, report, of_rows[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
+		packing_add(&packing, others[i], view_records(report, view_named(others[i])),
+			    MOST_ROWS);
+	add_tree(&packing, report);
+	add_ranks(&packing, report);
+	add_matrix(&packing, report->profile);
+	listings_add(&packing, report);
+	lanes_add(&packing, report);
+	return document_write(path, packing.data, error);
+}
+
+bool page_leave(const char *directory, struct profile *profile, GError **error)
+{
+	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL);
+	struct report report;
+	if (!report_init(&report, profile, &(struct selection){0}, error))
+		return false;
+	bool written = page_write(path, &report, error);
+	report_deinit(&report);
+	if (!written)
+		unlink(path);
+	return written;
+}
