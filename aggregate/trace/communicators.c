@@ -1,9 +1,6 @@
 #include "aggregate/trace/communicators.h"
 
-#include "aggregate/interner.h"
 #include "aggregate/selection.h"
-
-#include <stdlib.h>
 
 static int index_of(const struct communicators *communicators, int rank)
 {
@@ -114,14 +111,8 @@ bool communicators_address(const struct communicators *communicators,
 		g_hash_table_lookup(communicators->by_id, key_of(contact->channel->communicator)));
 	if (!number)
 		return false;
-	const GArray *members = communicators->all->pdata[number - 1];
-	int rank = contact->role > RAW_MEETS ? GPOINTER_TO_INT(g_hash_table_lookup(
-						       communicators->roots, key_of(contact->id))) -
-						       1
-					     : contact->channel->peer;
-	int index = index_of(communicators, rank);
-	const int *member = bsearch(&index, members->data, members->len, sizeof index, by_value);
-	*address = (struct address_in_group){
-		number - 1, member ? (int)(member - (const int *)members->data) : NONE};
-	return member || contact->role >= RAW_MEETS;
+	void *root = g_hash_table_lookup(communicators->roots, key_of(contact->id));
+	int rank = contact->role > RAW_MEETS ? GPOINTER_TO_INT(root) - 1 : contact->channel->peer;
+	*address = (struct address_in_group){number - 1, index_of(communicators, rank)};
+	return address->member != NONE || contact->role >= RAW_MEETS;
 }

@@ -1,5 +1,5 @@
 // The communicators of a trace, as far as some threads show them. A member is a rank that took part
-// in one, and members are numbered in the order of their world ranks.
+// in one.
 #pragma once
 
 #include "aggregate/trace/spans.h"
@@ -21,7 +21,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Communicators, communicators_deinit)
 
 struct address_in_group {
 	guint communicator;
-	int member; // the peer, or a collective's root; NONE if it has none here
+	int member; // the peer or a collective's root, as an index into `ranks`; or NONE
 };
 
 // False for a message whose other end is not among the threads' ranks.

@@ -81,7 +81,7 @@ static void print_flow(struct track *track, char phase, const struct trace_conta
 static void post(void *data, const struct trace_contact *contact)
 {
 	if (contact->role == RAW_SENDS)
-		print_flow(data, 's', contact, contact->posted);
+		print_flow(data, 's', contact, contact->posted + 1);
 }
 
 static void complete(void *data, const struct trace_contact *contact, int64_t time)

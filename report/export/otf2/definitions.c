@@ -168,6 +168,7 @@ static void write_locations(struct writing *writing)
 	interner_deinit(&written.ids);
 }
 
+// Events name their peers by world rank, which is also all that ViTE understands.
 static void write_communicators(struct writing *writing)
 {
 	const struct communicators *communicators = writing->definitions->communicators;
@@ -187,7 +188,7 @@ static void write_communicators(struct writing *writing)
 		OTF2_StringRef name = string(writing, "Communicator %u", id);
 		OTF2_GlobalDefWriter_WriteGroup(writing->writer, id + 1, name,
 						OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI,
-						OTF2_GROUP_FLAG_NONE, own->len, members);
+						OTF2_GROUP_FLAG_GLOBAL_MEMBERS, own->len, members);
 		OTF2_GlobalDefWriter_WriteComm(writing->writer, id, name, id + 1,
 					       OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
 	}

@@ -1,0 +1,72 @@
+// Reads exports back with other people's programs.
+#pragma once
+
+#include "tests/support/support.h"
+
+#include <string.h>
+
+#define FLAMEGRAPH "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
+
+static inline void skip_without(const char *command)
+{
+	skip_unless(text("command -v %s", command), text("needs %s", command));
+}
+
+static inline void skip_without_otf2(void)
+{
+	skip_unless(
+		"command -v otf2-print && grep -q OTF2_Archive_Open \"$BUILD/bin/sample-export\"",
+		"needs otf2-print, and a build with the OTF2 library");
+}
+
+// The number, perhaps with commas, that starts the first line which holds `part`.
+static inline double number_on_line_with(const char *output, const char *part)
+{
+	assert_contains(output, part);
+	const char *at = strstr(output, part);
+	while (at > output && at[-1] != '\n')
+		at--;
+	double number = 0;
+	for (at += strspn(at, " "); g_ascii_isdigit(*at) || *at == ','; at++)
+		number = *at == ',' ? number : 10 * number + (*at - '0');
+	return number;
+}
+
+// In ns. It says nothing on standard error if it understands every line.
+static inline const char *callgrind_annotation(const char *arguments, const char *options)
+{
+	skip_without("callgrind_annotate");
+	struct outcome read = must("sample-export --format callgrind -o calls %s 2>/dev/null &&"
+				   "callgrind_annotate --threshold=100 --auto=no %s calls",
+				   arguments, options);
+	assert_string_equal(read.err, "");
+	return read.out;
+}
+
+// A line of "MICROSECONDS NAME|" for each box that FlameGraph draws.
+static inline const char *flame_graph_boxes(const char *arguments)
+{
+	skip_unless("test -e " FLAMEGRAPH, "needs flamegraph.pl");
+	struct outcome read =
+		must("sample-export --format folded -o stacks %s 2>/dev/null && perl " FLAMEGRAPH
+		     " --minwidth 0 stacks > graph.svg && sed -n "
+		     "'s/.*<title>\\(.*\\) (\\([0-9,]*\\) samples.*/\\2 \\1|/p' graph.svg",
+		     arguments);
+	assert_string_equal(read.err, "");
+	return read.out;
+}
+
+// The sum of `key` over the events of a Perfetto export with that phase and name; for NULL, their
+// number.
+static inline double sum_of_events(json_t *trace, const char *phase, const char *name,
+				   const char *key)
+{
+	size_t i;
+	json_t *event;
+	double sum = 0;
+	json_array_foreach (json_object_get(trace, "traceEvents"), i, event)
+		if (!strcmp(string_of(event, "ph"), phase) &&
+		    !strcmp(string_of(event, "name"), name))
+			sum += key ? number_of(event, key) : 1;
+	return sum;
+}
