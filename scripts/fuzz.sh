@@ -7,6 +7,7 @@ export G_SLICE=always-malloc DEBUGINFOD_URLS=
 seed() {
 	case $1 in
 	raw) cp tests/formats/raw-*/raw/*.raw "$2" ;;
+	trace) cat tests/formats/trace-1/raw/*.raw tests/formats/trace-1/trace/* >"$2/both" ;;
 	database) cp tests/formats/*.db "$2" && echo 'a few changes' >"$2/changes" ;;
 	text) cp tests/formats/raw-1/raw/job tests/programs/mpi/lost_lines.* "$2" ;;
 	machine) cp tests/formats/*.machine "$2" ;;

@@ -164,6 +164,11 @@ static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
 	return 0;
 }
 
+void output_remove_tree(const char *path)
+{
+	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
 static bool write_otf2(const char *stem, const struct export *export, GError **error)
 {
 	g_autofree char *draft = g_strconcat(stem, ".XXXXXX.draft", NULL),
@@ -178,7 +183,7 @@ static bool write_otf2(const char *stem, const struct export *export, GError **e
 		written = !rename(from, to) ||
 			  fail_with(error, "cannot write %s: %s", to, g_strerror(errno));
 	}
-	nftw(draft, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	output_remove_tree(draft);
 	return written;
 }
 

@@ -3,7 +3,27 @@
 
 #include "report/annotate.h"
 #include "report/data.h"
+#include "report/export/export.h"
 #include "report/summary.h"
+
+// A directory for this process's files, removed when it exits.
+static char *scratch_directory;
+
+static inline bool is_never_interrupted(void)
+{
+	return false;
+}
+
+static inline void exercise_exports(FILE *out, const struct report *report)
+{
+	g_auto(Tracer) tracer;
+	tracer_init(&tracer, report->profile, scratch_directory ? scratch_directory : ".");
+	struct export export = {report, &tracer, is_never_interrupted};
+	folded_write(out, &export);
+	callgrind_write(out, &export);
+	perfetto_write(out, &export);
+	gnu_write(out, &export);
+}
 
 static inline void exercise_report(struct profile *profile, const struct selection *selection)
 {
@@ -22,6 +42,7 @@ static inline void exercise_report(struct profile *profile, const struct selecti
 		annotate(out, &report, &(struct annotation){.machine_code = machine_code, .top = 2},
 			 NULL);
 	annotate(out, &report, &(struct annotation){.subject = "halo.f90", .top = 2}, NULL);
+	exercise_exports(out, &report);
 	fclose(out);
 	report_deinit(&report);
 }
@@ -32,9 +53,6 @@ static inline void exercise(struct profile *profile)
 	g_autoptr(GArray) threads = number_list_parse("0", NULL);
 	exercise_report(profile, &(struct selection){.threads = threads});
 }
-
-// A directory for this process's files, removed when it exits.
-static char *scratch_directory;
 
 static inline void remove_scratch(void)
 {
@@ -49,6 +67,8 @@ static inline char *scratch_file(const char *name, const void *bytes, size_t siz
 		atexit(remove_scratch);
 	}
 	char *path = g_build_filename(scratch_directory, name, NULL);
+	g_autofree char *parent = g_path_get_dirname(path);
+	g_mkdir_with_parents(parent, 0700);
 	FILE *file = fopen(path, "w");
 	g_assert(file && fwrite(bytes, 1, size, file) == size);
 	fclose(file);

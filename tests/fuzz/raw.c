@@ -5,29 +5,15 @@
 #include "aggregate/merge.h"
 #include "aggregate/raw_reader.h"
 #include "tests/fuzz/exercise.h"
+#include "tests/fuzz/mend.h"
 
 #include <string.h>
-
-// Otherwise no mutation would get past a block's checksum.
-static void mend_checksums(uint8_t *bytes, size_t size)
-{
-	struct raw_block_header header;
-	for (size_t at = sizeof(struct raw_header); at + sizeof header <= size;
-	     at += sizeof header + header.size) {
-		memcpy(&header, bytes + at, sizeof header);
-		header.size = MIN(header.size, size - at - sizeof header);
-		header.checksum = raw_checksum(bytes + at + sizeof header, header.size);
-		memcpy(bytes + at, &header, sizeof header);
-	}
-}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	g_autoptr(RawProcess) as_it_is G_GNUC_UNUSED = raw_process_parse(data, size, NULL);
 	g_autofree uint8_t *bytes = memcpy(g_malloc(size + 1), data, size);
-	// Reading the C library's debug information would take nearly all the time.
-	for (uint8_t *path; (path = memmem(bytes, size, "/lib/", 5));)
-		path[1] = '_';
+	hide_libraries(bytes, size);
 	mend_checksums(bytes, size);
 	g_autoptr(RawProcess) mended = raw_process_parse(bytes, size, NULL);
 	if (!mended)
@@ -40,8 +26,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 
 	// The same file as its own counted run.
-	g_autofree char *counted = g_build_filename(scratch_directory, COUNTED_DIRECTORY, NULL);
-	g_mkdir_with_parents(counted, 0700);
 	g_free(scratch_file(COUNTED_DIRECTORY "/fuzzed.raw", bytes, size));
 	counted_merge(profile, scratch_directory, NULL);
 	g_assert(profile_is_consistent(profile, true, NULL));

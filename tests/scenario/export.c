@@ -37,9 +37,9 @@ static void folded_stacks_are_those_of_the_tree(void **state G_GNUC_UNUSED)
 			    "[not sampled] 40000\n");
 	json_t *report = report_json("p");
 	const char *boxes = flame_graph_boxes("p");
-	assert_near(number_on_line_with(boxes, " all|") / 1e6,
+	assert_near(sum_of_lines_with(boxes, " all|") / 1e6,
 		    number_of(json_object_get(report, "run"), "time_s"), 1e-6);
-	assert_near(number_on_line_with(boxes, " [main]|") / 1e6,
+	assert_near(sum_of_lines_with(boxes, " [main]|") / 1e6,
 		    number_of(row_of(report, "functions", "name", "[main]"), "total_s"), 1e-6);
 }
 
@@ -49,16 +49,16 @@ static void callgrind_has_the_reports_times_also_with_recursion(void **state G_G
 	const char *own = callgrind_annotation("p", ""),
 		   *whole = callgrind_annotation("p", "--inclusive=yes");
 	json_t *report = report_json("p");
-	assert_near(number_on_line_with(own, "PROGRAM TOTALS") / 1e9,
+	assert_near(sum_of_lines_with(own, "PROGRAM TOTALS") / 1e9,
 		    number_of(json_object_get(report, "run"), "time_s"), 1e-6);
 	const char *names[] = {"[main]", "[solve]", "[sweep]", "MPI_Wait", "[not sampled]"};
 	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
 		json_t *row = row_of(report, "functions", "name", names[i]);
 		const char *key = text(":%s ", names[i]);
-		assert_near(number_on_line_with(own, key) / 1e9, number_of(row, "self_s"), 1e-6);
-		assert_near(number_on_line_with(whole, key) / 1e9, number_of(row, "total_s"), 1e-6);
+		assert_near(sum_of_lines_with(own, key) / 1e9, number_of(row, "self_s"), 1e-6);
+		assert_near(sum_of_lines_with(whole, key) / 1e9, number_of(row, "total_s"), 1e-6);
 	}
-	assert_near(number_on_line_with(callgrind_annotation("--rank 1 p", ""), "PROGRAM TOTALS"),
+	assert_near(sum_of_lines_with(callgrind_annotation("--rank 1 p", ""), "PROGRAM TOTALS"),
 		    525e6, 0);
 }
 
@@ -155,20 +155,32 @@ static void odd_names_stay_text_in_every_format(void **state G_GNUC_UNUSED)
 		2 * number_of(json_object_get(report, "run"), "wall_s"));
 	assert_near(sum_of_events(trace, "X", "omp parallel", NULL), 2, 0);
 
-	assert_near(number_on_line_with(callgrind_annotation("p", "--inclusive=yes"),
-					PRINTED_FILE ":" PRINTED) /
+	assert_near(sum_of_lines_with(callgrind_annotation("p", "--inclusive=yes"),
+				      PRINTED_FILE ":" PRINTED) /
 			    1e9,
 		    total_s, 1e-6);
-	assert_near(number_on_line_with(flame_graph_boxes("p"),
-					" &lt;/script&gt;&quot;a:b&quot;7: 'c'?fn=(1):2:3: "
-					"\xef\xbf\xbd_4|") /
+	assert_near(sum_of_lines_with(flame_graph_boxes("p"), "&quot;a:b&quot;7: 'c'?fn=(1):2:3: "
+							      "\xef\xbf\xbd_4|") /
 			    1e6,
 		    total_s, 1e-4);
+	assert_int_equal(must("grep -c '</script>' graph.svg").out[0], '1'); // its own
 	check_vim(report);
 	skip_without_otf2();
 	assert_contains(
 		must("sample-export --format otf2 -o t.otf2 p && otf2-print -Werror -A t.otf2").out,
 		PRINTED_FILE "\"");
+}
+
+static void a_stored_trace_still_opens(void **state G_GNUC_UNUSED)
+{
+	must("cp -r \"$SOURCE/tests/formats/trace-1\" p");
+	json_t *trace = command_json("sample-export --format perfetto p");
+	assert_near(sum_of_events(trace, "X", "MPI_Waitall", "dur") / 1e6,
+		    number_of(row_of(report_json("p"), "mpi", "call", "MPI_Waitall"), "time_s"),
+		    1e-7);
+	assert_near(sum_of_events(trace, "X", "MPI_Iprobe (polling)", NULL), 1, 0);
+	assert_near(sum_of_events(trace, "f", "message", NULL), 3, 0);
+	assert_near(sum_of_events(trace, "X", "omp parallel", NULL), 2, 0);
 }
 
 int main(int argc, char **argv)
@@ -178,6 +190,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(callgrind_has_the_reports_times_also_with_recursion),
 		SCRATCH_TEST(wrong_usage_says_what_to_do),
 		SCRATCH_TEST(nothing_is_destroyed_or_left_half_written),
+		SCRATCH_TEST(a_stored_trace_still_opens),
 		SCRATCH_TEST(odd_names_stay_text_in_every_format),
 	};
 	return RUN_TESTS(tests, argc, argv);

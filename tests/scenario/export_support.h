@@ -19,17 +19,19 @@ static inline void skip_without_otf2(void)
 		"needs otf2-print, and a build with the OTF2 library");
 }
 
-// The number, perhaps with commas, that starts the first line which holds `part`.
-static inline double number_on_line_with(const char *output, const char *part)
+// The sum of the numbers, perhaps with commas, that start the lines which hold `part`.
+static inline double sum_of_lines_with(const char *output, const char *part)
 {
 	assert_contains(output, part);
-	const char *at = strstr(output, part);
-	while (at > output && at[-1] != '\n')
-		at--;
-	double number = 0;
-	for (at += strspn(at, " "); g_ascii_isdigit(*at) || *at == ','; at++)
-		number = *at == ',' ? number : 10 * number + (*at - '0');
-	return number;
+	g_auto(GStrv) lines = g_strsplit(output, "\n", -1);
+	double sum = 0;
+	for (char **line = lines; *line; line++) {
+		double number = 0;
+		for (const char *at = g_strchug(*line); g_ascii_isdigit(*at) || *at == ','; at++)
+			number = *at == ',' ? number : 10 * number + (*at - '0');
+		sum += strstr(*line, part) ? number : 0;
+	}
+	return sum;
 }
 
 // In ns. It says nothing on standard error if it understands every line.
