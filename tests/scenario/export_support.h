@@ -34,12 +34,14 @@ static inline double sum_of_lines_with(const char *output, const char *part)
 	return sum;
 }
 
-// In ns. It says nothing on standard error if it understands every line.
+// In ns. It says nothing on standard error if it understands every line. It would list functions
+// twice whose sources are below its working directory.
 static inline const char *callgrind_annotation(const char *arguments, const char *options)
 {
 	skip_without("callgrind_annotate");
 	struct outcome read = must("sample-export --format callgrind -o calls %s 2>/dev/null &&"
-				   "callgrind_annotate --threshold=100 --auto=no %s calls",
+				   "mkdir -p away && cd away && callgrind_annotate --threshold=100 "
+				   "--auto=no %s ../calls",
 				   arguments, options);
 	assert_string_equal(read.err, "");
 	return read.out;
