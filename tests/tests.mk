@@ -6,7 +6,7 @@ TESTS := $(call programs_in,tests/scenario/*.c tests/unit/*.c)
 COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard tests/scenario/harm_*.c tests/scenario/mpi_*.c))
 SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
 # The code outside the target, which can run under sanitizers.
-HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/listings.c)
+HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/export.c tests/scenario/listings.c)
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)

@@ -17,3 +17,9 @@ test-page: $(PAGE_TOOLS)
 	@BUILD='$(abspath $(B))' node --test --test-reporter spec tests/page/page.test.js
 
 bench: $(PAGE_TOOLS)
+
+.PHONY: test-speedscope
+test-speedscope: $(PAGE_TOOLS)
+	@scripts/install-packages.sh build browser
+	+@$(SUBMAKE) all
+	@BUILD='$(abspath $(B))' node --test --test-reporter spec tests/page/speedscope.test.js

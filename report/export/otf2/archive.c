@@ -130,8 +130,7 @@ static void write_events(struct stream *stream, int id)
 	const struct profile *profile = stream->definitions->profile;
 	const struct thread *thread = thread_at(profile, id);
 	const struct tracer *tracer = stream->tracer;
-	g_autofree struct defined *defined = stream->defined =
-		define_labels(stream->definitions, tracer->labels);
+	stream->defined = define_labels(stream->definitions, tracer->labels);
 	int64_t start = MIN(ns_from_seconds(thread->start_s),
 			    g_array_index(tracer->spans, struct trace_span, 0).start);
 	for (guint i = 0; i < tracer->contacts->len; i++)
@@ -144,6 +143,7 @@ static void write_events(struct stream *stream, int id)
 	tracer_walk(stream->tracer, &(struct trace_visitor){enter, post, complete, leave}, stream);
 	if (is_master)
 		OTF2_EvtWriter_Leave(stream->writer, NULL, stream->last, program);
+	g_free(stream->defined);
 	stream->definitions->end = MAX(stream->definitions->end, stream->last);
 }
 
