@@ -11,7 +11,7 @@
 struct watch {
 	struct call_site *site;
 	int count;
-	struct note *notes; // NULL unless a request is under way
+	struct note *notes; // NULL if no request can be under way
 	MPI_Status *statuses;
 	void *heap;
 	struct note few_notes[FEW];
@@ -20,8 +20,8 @@ struct watch {
 
 // Returns the statuses to pass on: our own, where we need them and the program does not.
 // Both ABIs have one value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
-static MPI_Status *watch_begin(struct watch *watch, struct call_site *site, int count,
-			       const MPI_Request *requests, MPI_Status *statuses)
+ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *site, int count,
+				      const MPI_Request *requests, MPI_Status *statuses)
 {
 	watch->site = site;
 	watch->count = count;
@@ -39,7 +39,11 @@ static MPI_Status *watch_begin(struct watch *watch, struct call_site *site, int 
 			return statuses;
 		own_statuses = (MPI_Status *)(notes + count);
 	}
-	if (!requests_look_up(count, requests, notes))
+	for (int i = 0; requests_are_serial && i < count; i++) {
+		notes[i].request = requests[i];
+		notes[i].is_under_way = true;
+	}
+	if (!requests_are_serial && !requests_look_up(count, requests, notes))
 		return statuses;
 	watch->notes = notes;
 	watch->statuses = statuses == MPI_STATUSES_IGNORE ? own_statuses : statuses;
@@ -64,7 +68,7 @@ static void watch_credit(const struct watch *watch, int rc, int index, int posit
 }
 
 // `found` tells whether a test has found anything, and is NULL for a wait.
-static int watch_end(struct watch *watch, int rc, const int *found)
+ALWAYS_INLINE int watch_end(struct watch *watch, int rc, const int *found)
 {
 	if (watch->site && rc == MPI_SUCCESS && found && !*found)
 		sample_run_call_found_nothing();
@@ -85,7 +89,7 @@ static int watch_end_all(struct watch *watch, int rc, const int *flag)
 	return watch_end(watch, rc, flag);
 }
 
-static int watch_end_any(struct watch *watch, int rc, const int *index, const int *flag)
+ALWAYS_INLINE int watch_end_any(struct watch *watch, int rc, const int *index, const int *flag)
 {
 	if (watch_has_results(watch, rc))
 		watch_credit(watch, rc, *index, 0);

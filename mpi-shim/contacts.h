@@ -20,21 +20,40 @@ static inline bool address_is_wildcard(struct address address)
 	return address.group && (address.peer == MPI_ANY_SOURCE || address.tag == MPI_ANY_TAG);
 }
 
-// A wildcard's has only its time.
-static inline struct contact post_message(struct address address, enum raw_role role,
-					  uint64_t bytes)
+// A wildcard's contact has only its time.
+static inline struct envelope message_to(struct address address, enum raw_role role, uint64_t bytes)
 {
-	if (!address.group)
-		return (struct contact){0};
-	int peer =
-		address_is_wildcard(address) ? -1 : group_world_rank(address.group, address.peer);
-	return sample_run_contact_post(address.group->id, peer, address.tag, role, bytes);
+	bool is_known = !address_is_wildcard(address);
+	return (struct envelope){address.group->id, bytes,
+				 is_known ? group_world_rank(address.group, address.peer) : -1,
+				 address.tag, role};
 }
 
-static inline struct contact post_collective(const struct group *group, enum raw_role role,
-					     uint64_t bytes)
+static inline void post_message(struct contact *contact, struct address address, enum raw_role role,
+				uint64_t bytes)
 {
-	return group ? sample_run_contact_post(group->id, -1, 0, role, bytes) : (struct contact){0};
+	if (!address.group) {
+		*contact = (struct contact){0};
+		return;
+	}
+	struct envelope envelope = message_to(address, role, bytes);
+	sample_run_contact_post(contact, &envelope);
+}
+
+static inline uint64_t make_message(struct address address, enum raw_role role, uint64_t bytes)
+{
+	if (address.group) {
+		struct envelope envelope = message_to(address, role, bytes);
+		sample_run_contact_make(&envelope);
+	}
+	return bytes;
+}
+
+static inline uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
+{
+	if (group)
+		sample_run_contact_make(&(struct envelope){group->id, bytes, -1, 0, role});
+	return bytes;
 }
 
 // For a collective with a root, whose role is `at_root`; the others' is the next.
@@ -45,15 +64,8 @@ static inline enum raw_role role_beside(int root, MPI_Comm comm, enum raw_role a
 	return is_root ? at_root : at_root + 1;
 }
 
-static inline void end_contact(struct contact contact)
-{
-	sample_run_contact_end(&contact);
-}
-
 static inline void end_arrival(MPI_Comm comm, const MPI_Status *status, enum raw_role role)
 {
-	struct contact contact =
-		post_message(address_of(comm, status->MPI_SOURCE, status->MPI_TAG), role, 0);
-	contact.bytes = status_bytes(status);
-	sample_run_contact_end(&contact);
+	make_message(address_of(comm, status->MPI_SOURCE, status->MPI_TAG), role,
+		     status_bytes(status));
 }

@@ -19,7 +19,7 @@ static void announce_start(void)
 	int app_errno = errno, rank = 0, size = 1, length, threads = MPI_THREAD_MULTIPLE;
 	mpi.Query_thread(&threads);
 	if (threads != MPI_THREAD_MULTIPLE) {
-		requests_are_serialized();
+		requests_are_serial = true;
 		sample_run_calls_are_serialized();
 	}
 	mpi.Comm_rank(mpi.world, &rank);
@@ -57,8 +57,8 @@ ALWAYS_INLINE int finalize(__typeof__(PMPI_Finalize) *next)
 {
 	struct call_site *site = call_begin(name_Finalize);
 	int rc = next();
-	if (site && rc == MPI_SUCCESS && world)
-		end_contact(post_collective(world, RAW_MEETS, 0));
+	if (site && rc == MPI_SUCCESS)
+		met(world, RAW_MEETS, 0);
 	call_end(site, 0);
 	if (rc == MPI_SUCCESS && is_outermost())
 		sample_run_mpi_finished();

@@ -15,12 +15,7 @@ static struct shard {
 	uint32_t size, used, serial;
 } __attribute__((aligned(64))) shards[1 << SHARD_BITS];
 
-static bool serialized;
-
-void requests_are_serialized(void)
-{
-	serialized = true;
-}
+bool requests_are_serial;
 
 // Handles are evenly spaced addresses or integers; this spreads both kinds.
 static uint32_t hash_of(MPI_Request request)
@@ -42,7 +37,7 @@ static struct shard *shard_of(MPI_Request request)
 static struct shard *shard_lock(MPI_Request request)
 {
 	struct shard *shard = shard_of(request);
-	while (!serialized && __atomic_exchange_n(&shard->locked, true, __ATOMIC_ACQUIRE))
+	while (!requests_are_serial && __atomic_exchange_n(&shard->locked, true, __ATOMIC_ACQUIRE))
 		sched_yield();
 	return shard;
 }
@@ -110,22 +105,29 @@ static void erase(struct shard *shard, struct note *note)
 static void drop_contact(const struct note *note)
 {
 	if (note && note->is_under_way && note->contact.role == RAW_SENDS)
-		sample_run_contact_end(&note->contact);
+		sample_run_contact_end(&note->contact, note->contact.bytes);
 }
 
-static bool keep(struct note fresh)
+// The note for a request that was just made, to be filled in before its shard is unlocked. Without
+// room it is `spare`.
+static struct note *renew(struct shard *shard, MPI_Request request, enum note_kind kind,
+			  struct note *spare)
 {
-	struct shard *shard = shard_lock(fresh.request);
-	struct note *note = note_of(shard, fresh.request);
-	drop_contact(note);
-	if (!note && (shard->used < shard->size / 4 * 3 || grow(shard))) {
-		note = slot_of(shard, fresh.request);
+	struct note *note = shard->size ? slot_of(shard, request) : NULL;
+	if (note && note->kind) {
+		drop_contact(note);
+	} else if (shard->used < shard->size / 4 * 3) {
 		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
+	} else if (grow(shard)) {
+		note = slot_of(shard, request);
+		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
+	} else {
+		note = spare;
 	}
-	fresh.serial = ++shard->serial;
-	if (note)
-		*note = fresh;
-	shard_unlock(shard);
+	note->request = request;
+	note->kind = kind;
+	note->is_under_way = kind < NOTE_PERSISTENT_RECEIVE;
+	note->serial = ++shard->serial;
 	return note;
 }
 
@@ -141,34 +143,54 @@ void request_forget(MPI_Request request)
 	shard_unlock(shard);
 }
 
-void request_follow(MPI_Request request, struct contact contact)
+void request_follow(MPI_Request request, const struct envelope *envelope)
 {
-	keep((struct note){request, NOTE_FOLLOWED, true, .contact = contact});
+	struct shard *shard = shard_lock(request);
+	struct note spare, *note = renew(shard, request, NOTE_FOLLOWED, &spare);
+	if (envelope)
+		sample_run_contact_post(&note->contact, envelope);
+	else
+		note->contact = (struct contact){0};
+	shard_unlock(shard);
 }
 
 bool request_expect(MPI_Request request, struct call_site *site, struct address address)
 {
-	return keep((struct note){request, NOTE_RECEIVE, true, .site = site, address,
-				  post_message(address, RAW_RECEIVES, 0)});
+	struct shard *shard = shard_lock(request);
+	struct note spare, *note = renew(shard, request, NOTE_RECEIVE, &spare);
+	note->site = site;
+	note->address = address;
+	post_message(&note->contact, address, RAW_RECEIVES, 0);
+	shard_unlock(shard);
+	return note != &spare;
+}
+
+static uint64_t keep(MPI_Request request, enum note_kind kind, struct address address,
+		     uint64_t bytes)
+{
+	struct shard *shard = shard_lock(request);
+	struct note spare, *note = renew(shard, request, kind, &spare);
+	note->bytes = bytes;
+	note->address = address;
+	shard_unlock(shard);
+	return 0;
 }
 
 uint64_t request_keep_send(MPI_Request request, struct address address, uint64_t bytes)
 {
-	keep((struct note){request, NOTE_PERSISTENT_SEND, .bytes = bytes, address});
-	return 0;
+	return keep(request, NOTE_PERSISTENT_SEND, address, bytes);
 }
 
 uint64_t request_keep_receive(MPI_Request request, struct address address)
 {
-	keep((struct note){request, NOTE_PERSISTENT_RECEIVE, .address = address});
-	return 0;
+	return keep(request, NOTE_PERSISTENT_RECEIVE, address, 0);
 }
 
 static uint64_t start(struct note *note, struct call_site *site)
 {
 	bool sends = note->kind == NOTE_PERSISTENT_SEND;
 	uint64_t bytes = sends ? note->bytes : 0;
-	note->contact = post_message(note->address, sends ? RAW_SENDS : RAW_RECEIVES, bytes);
+	post_message(&note->contact, note->address, sends ? RAW_SENDS : RAW_RECEIVES, bytes);
 	note->is_under_way = true;
 	if (!sends)
 		note->site = site;
@@ -208,35 +230,43 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 
 static void end_receive(const struct note *note, const MPI_Status *status)
 {
-	struct contact contact = note->contact;
+	const struct contact *contact = &note->contact;
 	if (status_is_cancelled(status)) {
-		sample_run_contact_withdraw(&contact);
+		sample_run_contact_withdraw(contact);
 		return;
 	}
+	struct contact matched;
 	if (address_is_wildcard(note->address)) {
-		contact = post_message(
+		post_message(
+			&matched,
 			(struct address){note->address.group, status->MPI_SOURCE, status->MPI_TAG},
 			RAW_RECEIVES, 0);
-		contact.posted = note->contact.posted;
+		matched.posted = contact->posted;
+		contact = &matched;
 	}
-	contact.bytes = status_bytes(status);
-	sample_run_contact_end(&contact);
-	if (contact.bytes)
-		sample_run_call_add_bytes(note->site, contact.bytes);
+	sample_run_contact_end(contact, status_bytes(status));
+	sample_run_call_add_bytes(note->site, status_bytes(status));
 }
 
-void request_complete(const struct note *note, const MPI_Status *status)
+static void end_request(const struct note *note, const MPI_Status *status, bool is_current)
 {
-	struct shard *shard = shard_lock(note->request);
-	struct note *kept = note_of(shard, note->request);
-	bool is_current = kept && kept->serial == note->serial;
+	if (status && (note->kind == NOTE_RECEIVE || note->kind == NOTE_PERSISTENT_RECEIVE))
+		end_receive(note, status);
+	else if (status && is_current) // a shared handle may be in the list several times
+		sample_run_contact_end(&note->contact, note->contact.bytes);
+}
+
+void request_complete(const struct note *copy, const MPI_Status *status)
+{
+	struct shard *shard = shard_lock(copy->request);
+	struct note *kept = note_of(shard, copy->request);
+	bool is_current =
+		kept && (requests_are_serial ? kept->is_under_way : kept->serial == copy->serial);
+	if (is_current || !requests_are_serial)
+		end_request(is_current ? kept : copy, status, is_current);
 	if (is_current && kept->kind >= NOTE_PERSISTENT_RECEIVE)
 		kept->is_under_way = false;
 	else if (is_current)
 		erase(shard, kept);
 	shard_unlock(shard);
-	if (status && (note->kind == NOTE_RECEIVE || note->kind == NOTE_PERSISTENT_RECEIVE))
-		end_receive(note, status);
-	else if (status && is_current) // a shared handle may be in the list several times
-		sample_run_contact_end(&note->contact);
 }

@@ -26,12 +26,12 @@ struct note {
 	struct contact contact;
 };
 
-// Says that MPI calls will not overlap, which spares the locks.
-void requests_are_serialized(void);
+// Set if MPI calls will not overlap, which spares the locks and the copies of notes.
+extern bool requests_are_serial __attribute__((visibility("hidden")));
 
 // Each is for a request that was just made, and replaces any note that its handle had.
 void request_forget(MPI_Request request);
-void request_follow(MPI_Request request, struct contact contact);
+void request_follow(MPI_Request request, const struct envelope *envelope); // NULL for no contact
 // False without room.
 bool request_expect(MPI_Request request, struct call_site *site, struct address address);
 // These two return the bytes of the call that made the request, which are none.
@@ -45,4 +45,5 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 // caller's. Returns whether any is under way.
 bool requests_look_up(int count, const MPI_Request *requests, struct note *notes);
 // Ends the request of such a copy, and credits what arrived. The status is NULL after a failure.
-void request_complete(const struct note *note, const MPI_Status *status);
+// If requests are serial, the copy needs only the handle.
+void request_complete(const struct note *copy, const MPI_Status *status);

@@ -41,7 +41,8 @@ ALWAYS_INLINE struct call_site *call_begin(const char *name)
 		if (open->site)
 			return NULL;
 	}
-	struct call_site *site = sample_run_call_enter(name, __builtin_return_address(0));
+	struct call_site *site =
+		sample_run_call_enter(name, __builtin_return_address(0), __builtin_dwarf_cfa());
 	*open = (struct open_call){site, frame, __builtin_return_address(0)};
 	return site;
 }

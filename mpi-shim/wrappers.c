@@ -13,27 +13,24 @@
 #define ADDRESS address_of(comm, peer, tag)
 #define SIZE bytes_to(peer, count, type)
 
-static uint64_t sent(struct address address, uint64_t bytes)
+ALWAYS_INLINE uint64_t sent(struct address address, uint64_t bytes)
 {
-	end_contact(post_message(address, RAW_SENDS, bytes));
-	return bytes;
+	return make_message(address, RAW_SENDS, bytes);
 }
 
-static uint64_t sending(MPI_Request request, struct address address, uint64_t bytes)
+ALWAYS_INLINE uint64_t sending(MPI_Request request, struct address address, uint64_t bytes)
 {
-	request_follow(request, post_message(address, RAW_SENDS, bytes));
-	return bytes;
-}
-
-static uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
-{
-	end_contact(post_collective(group, role, bytes));
+	struct envelope envelope;
+	if (address.group)
+		envelope = message_to(address, RAW_SENDS, bytes);
+	request_follow(request, address.group ? &envelope : NULL);
 	return bytes;
 }
 
 static uint64_t meeting(MPI_Request request, MPI_Comm comm, enum raw_role role, uint64_t bytes)
 {
-	request_follow(request, post_collective(group_of_comm(comm), role, bytes));
+	const struct group *group = group_of_comm(comm);
+	request_follow(request, group ? &(struct envelope){group->id, bytes, -1, 0, role} : NULL);
 	return bytes;
 }
 

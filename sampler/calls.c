@@ -1,5 +1,6 @@
 #include "sampler/calls.h"
 
+#include "sampler/call_sites.h"
 #include "sampler/safe/counted.h"
 #include "sampler/safe/helper.h"
 #include "sampler/safe/lane.h"
@@ -7,94 +8,36 @@
 #include "sampler/safe/text.h"
 #include "sampler/safe/ticks.h"
 
-#include <errno.h>
-
 // Real codes funnel their calls through a few lines, so time is also charged to whole stacks: that
 // of a long call at once, and that of short ones each time enough has gathered at a site.
 enum {
 	LONGEST_POLLING_GAP_NS = 2 * NS_PER_US,
 	GATHERED_NS = NS_PER_MS,
-	MAX_FRAMES_BETWEEN = 32
 };
 
-enum role {
-	ROLE_UNKNOWN,
-	ROLE_CALLER,
-	ROLE_BETWEEN
-};
-
-static bool (*is_between)(const char *module_path, const void *pc);
-
-void sample_run_call_skip(bool (*predicate)(const char *module_path, const void *pc))
+static __attribute__((noinline, cold)) void clear_the_way(struct lane *lane)
 {
-	STORE(is_between, predicate);
+	counted_pause();
+	omp_abandon_wait(lane);
+	if (lane->open_site)
+		lane_close_call(lane, lane->open_ticks);
 }
 
-static bool stands_between(struct frame *frame)
-{
-	if (frame->role == ROLE_UNKNOWN && frame->module && is_between) {
-		int program_errno = errno;
-		bool between = is_between(frame->module->path, (const void *)frame->pc);
-		frame->role = between ? ROLE_BETWEEN : ROLE_CALLER;
-		errno = program_errno;
-	}
-	return frame->role == ROLE_BETWEEN;
-}
-
-static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
-							      struct frame *binding)
-{
-	struct walker walker;
-	walker_from_here(&walker, lane->stack);
-	bool reached = false;
-	for (int i = 0; walker.frame && i < MAX_FRAMES_BETWEEN; i++) {
-		reached |= walker.frame == binding;
-		if (reached && !stands_between(walker.frame))
-			return walker.frame;
-		if (walker_step(&walker) != WALK_ON)
-			break;
-	}
-	return binding;
-}
-
-static struct call_site *find_site(struct lane *lane, const char *name, const struct frame *frame)
-{
-	uint64_t region = regions_current(&lane->regions);
-	uint64_t key =
-		region << 54 | (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
-	struct call_site *site = map_get(&lane->sites_by_place, key);
-	if (site)
-		return site;
-	site = pool_prepare(&lane->sites, sizeof *site);
-	if (!site || !map_put(&lane->sites_by_place, key, site)) {
-		process_lose(RAW_LOST_MEMORY);
-		return NULL;
-	}
-	site->name = name;
-	site->frame = frame;
-	site->region = region;
-	site->index = lane->sites.count;
-	pool_publish(&lane->sites);
-	return site;
-}
-
-struct call_site *sample_run_call_enter(const char *name, const void *return_address)
+struct call_site *sample_run_call_enter(const char *name, const void *return_address,
+					const void *stack)
 {
 	struct lane *lane = own_lane;
-	uint64_t sp = (uint64_t)__builtin_frame_address(0);
+	uint64_t sp = (uint64_t)stack, pc = arch_code_address((uint64_t)return_address) - 1;
 	// An open call that is no deeper in the stack than this one was left by a jump or an
 	// exception.
 	if (!lane || lane->busy || (lane->open_site && sp < lane->open_sp))
 		return NULL;
 	lane_set_busy(lane, true);
-	counted_pause();
-	omp_abandon_wait(lane);
-	if (lane->open_site)
-		lane_close_call(lane, lane->open_ticks);
-	struct frame *frame = frames_find(arch_code_address((uint64_t)return_address) - 1);
-	if (frame && stands_between(frame))
-		frame = find_caller_of(lane, frame);
-	struct call_site *site = frame ? find_site(lane, name, frame) : NULL;
+	if (counting || lane_is_in_call(lane))
+		clear_the_way(lane);
+	struct call_site *site = call_site_recall(lane, name, pc);
+	if (!site)
+		site = call_site_find(lane, name, pc, sp);
 	if (site) {
 		STORE(site->calls, site->calls + 1);
 		lane->open_sp = sp;
@@ -181,12 +124,6 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 	lane->polling.has_failed = false;
 	lane_set_busy(lane, false);
 	counted_resume(lane);
-}
-
-void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
-{
-	if (site)
-		__atomic_fetch_add(&site->late_bytes, bytes, __ATOMIC_RELAXED);
 }
 
 void sample_run_mpi_started(int rank, int size, const char *library)

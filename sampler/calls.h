@@ -13,8 +13,10 @@
 struct call_site;
 
 // Starts timing a call. `name` is told apart by its address and must never be freed.
+// `stack` is the caller's stack pointer at the call.
 // Returns NULL, and then needs no leave, inside another timed call or where nothing is recorded.
-struct call_site *sample_run_call_enter(const char *name, const void *return_address);
+struct call_site *sample_run_call_enter(const char *name, const void *return_address,
+					const void *stack);
 void sample_run_call_leave(struct call_site *site, uint64_t bytes);
 
 // Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
@@ -33,11 +35,18 @@ struct contact {
 	uint64_t bytes;
 };
 
-// These three are for the open call. `communicator` is a name that all its members share, and
-// `peer` a world rank, or negative if that is not known.
-struct contact sample_run_contact_post(uint64_t communicator, int peer, int tag, enum raw_role role,
-				       uint64_t bytes);
-void sample_run_contact_end(const struct contact *contact);
+struct envelope {
+	uint64_t communicator; // a name that all its members share
+	uint64_t bytes;
+	int peer; // a world rank, or negative if that is not known
+	int tag;
+	enum raw_role role;
+};
+
+// These four are for the open call. The first both posts and ends a contact.
+void sample_run_contact_make(const struct envelope *envelope);
+void sample_run_contact_post(struct contact *contact, const struct envelope *envelope);
+void sample_run_contact_end(const struct contact *contact, uint64_t bytes);
 void sample_run_contact_withdraw(const struct contact *contact); // a cancelled receive
 void sample_run_calls_are_serialized(void);
 

@@ -4,8 +4,6 @@
 #include "sampler/safe/ticks.h"
 
 enum {
-	// Tags may count steps, without end. Messages of one class mostly arrive in order too.
-	TAG_CLASSES = 13,
 	HIGHEST_LEVEL = 40,
 	// A large job has many ranks to learn from, and its merge must hold all their logs.
 	ENTRIES_OF_JOB = 1 << 20,
@@ -14,7 +12,7 @@ enum {
 };
 
 struct pool channels;
-static struct map channels_by_key;
+struct map channels_by_key;
 static uint32_t lock;
 
 void channels_forget(void)
@@ -24,14 +22,18 @@ void channels_forget(void)
 	lock = 0;
 }
 
-static __attribute__((noinline)) struct channel *add_channel(uint64_t key, struct channel model)
+struct channel *channel_add(uint64_t key, uint64_t communicator, int peer, unsigned tag_class,
+			    bool sends)
 {
+	uint64_t from = sends ? process.rank : peer, to = sends ? peer : process.rank;
+	uint64_t id = peer < 0 ? communicator
+			       : raw_mix(communicator + (from << 36 | to << 8 | tag_class));
 	if (!sys_lock(&lock, 1000))
 		return NULL;
 	struct channel *channel = map_get(&channels_by_key, key);
 	if (!channel && channels.count < RAW_MAX_CHANNELS &&
 	    (channel = pool_prepare(&channels, sizeof *channel))) {
-		*channel = model;
+		*channel = (struct channel){.id = id, .peer = peer, .sends = sends};
 		channel->index = channels.count;
 		if (map_put(&channels_by_key, key, channel))
 			pool_publish(&channels);
@@ -42,22 +44,6 @@ static __attribute__((noinline)) struct channel *add_channel(uint64_t key, struc
 	if (!channel)
 		process_lose(RAW_LOST_CHANNELS);
 	return channel;
-}
-
-struct channel *channel_find(uint64_t communicator, int peer, int tag, bool sends)
-{
-	uint64_t tag_class = (unsigned)tag % TAG_CLASSES;
-	uint64_t key =
-		(communicator + ((uint64_t)(peer + 1) << 8 | tag_class << 2 | sends << 1)) | 1;
-	struct channel *channel = map_get(&channels_by_key, key);
-	if (channel)
-		return channel;
-	uint64_t from = sends ? process.rank : peer, to = sends ? peer : process.rank;
-	uint64_t id = peer < 0 ? communicator
-			       : raw_mix(communicator + (from << 36 | to << 8 | tag_class));
-	return add_channel(
-		key, (struct channel){
-			     .id = id, .peer = peer, .sends = sends, .communicator = communicator});
 }
 
 struct contacts *contacts_create(void)

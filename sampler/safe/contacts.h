@@ -22,6 +22,7 @@ struct channel {
 
 // Of the process.
 extern struct pool channels;
+extern struct map channels_by_key;
 
 struct contact_entry {
 	struct log_header header;
@@ -33,7 +34,9 @@ struct contact_entry {
 };
 
 enum {
-	MOST_CONTACTS = 64
+	MOST_CONTACTS = 64,
+	// Tags may count steps, without end. Messages of one class mostly arrive in order too.
+	TAG_CLASSES = 13,
 };
 
 struct contacts {
@@ -44,8 +47,19 @@ struct contacts {
 	struct history history;
 };
 
+struct channel *channel_add(uint64_t key, uint64_t communicator, int peer, unsigned tag_class,
+			    bool sends);
+
 // NULL at a limit. `peer` is a world rank, or -1 for a collective.
-struct channel *channel_find(uint64_t communicator, int peer, int tag, bool sends);
+static inline struct channel *channel_find(uint64_t communicator, int peer, int tag, bool sends)
+{
+	unsigned tag_class = (unsigned)tag % TAG_CLASSES;
+	uint64_t key =
+		(communicator + ((uint64_t)(peer + 1) << 8 | tag_class << 2 | sends << 1)) | 1;
+	struct channel *channel = map_get(&channels_by_key, key);
+	return channel ? channel : channel_add(key, communicator, peer, tag_class, sends);
+}
+
 void channels_forget(void);
 
 struct contacts *contacts_create(void);

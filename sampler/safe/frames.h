@@ -9,7 +9,7 @@ struct frame {
 	struct module *module; // NULL for unknown code
 	struct frame *caller;  // the last one seen, which saves most look-ups
 	uint32_t index;
-	uint8_t role; // belongs to calls.c
+	uint8_t role; // belongs to call_sites.c
 	struct rule rule;
 };
 

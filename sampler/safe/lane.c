@@ -86,16 +86,6 @@ uint64_t lane_call_ticks(const struct lane *lane, uint64_t now)
 	return ended + (LOAD(lane->open_site) ? ticks_between(LOAD(lane->open_ticks), now) : 0);
 }
 
-uint64_t lane_close_call(struct lane *lane, uint64_t now)
-{
-	struct call_site *site = lane->open_site;
-	uint64_t ticks = ticks_between(lane->open_ticks, now);
-	STORE(lane->open_site, NULL);
-	STORE(site->ticks, site->ticks + ticks);
-	STORE(lane->call_ticks, lane->call_ticks + ticks);
-	return ticks;
-}
-
 struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from)
 {
 	if (!walker->frame)

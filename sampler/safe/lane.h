@@ -7,6 +7,7 @@
 #include "sampler/safe/events.h"
 #include "sampler/safe/omp_thread.h"
 #include "sampler/safe/regions.h"
+#include "sampler/safe/ticks.h"
 #include "sampler/safe/timeline.h"
 #include "sampler/safe/times.h"
 #include "sampler/safe/trace.h"
@@ -16,12 +17,14 @@
 
 struct call_site {
 	const char *name;
-	const struct frame *frame;
+	uint64_t pc; // these two are its frame's, while it is among the recent sites
+	const bool *is_loaded;
 	uint32_t index, region;
 	uint64_t calls, ticks, bytes;
-	uint64_t late_bytes;     // added by any thread
 	uint64_t unplaced_ticks; // not yet charged to a stack
-	uint64_t written;        // belongs to the raw writer
+	const struct frame *frame;
+	uint64_t late_bytes; // added by any thread
+	uint64_t written;    // belongs to the raw writer
 	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_contacts;
 	struct site_class {
 		uint64_t count, amount, written;
@@ -80,6 +83,7 @@ struct lane {
 	struct times times;
 	struct pool sites;
 	struct map sites_by_place;
+	struct call_site *recent_sites[128];
 	struct node *profiler_cells[RAW_METRICS];
 	uint64_t written; // belongs to the raw writer
 
@@ -131,5 +135,14 @@ static inline bool lane_is_in_call(const struct lane *lane)
 
 // Time in MPI and OpenMP calls so far, the open one included. Any thread may ask.
 uint64_t lane_call_ticks(const struct lane *lane, uint64_t now);
+
 // Ends the open call and returns its length.
-uint64_t lane_close_call(struct lane *lane, uint64_t now);
+static inline uint64_t lane_close_call(struct lane *lane, uint64_t now)
+{
+	struct call_site *site = lane->open_site;
+	uint64_t ticks = ticks_between(lane->open_ticks, now);
+	STORE(lane->open_site, NULL);
+	STORE(site->ticks, site->ticks + ticks);
+	STORE(lane->call_ticks, lane->call_ticks + ticks);
+	return ticks;
+}

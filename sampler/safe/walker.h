@@ -35,3 +35,20 @@ static inline __attribute__((always_inline)) void walker_from_here(struct walker
 }
 
 enum walk walker_step(struct walker *walker);
+
+// A step for a frame of fixed size on the thread's own stack, which needs only the stack pointer.
+// Returns the caller's address as in `struct frame`, or 0 if it takes a walker.
+static inline uint64_t walker_hop(const struct frame *frame, uint64_t *sp,
+				  struct stack_extent extent)
+{
+	const struct rule *rule = &frame->rule;
+	if (rule->kind != RULE_STEP || rule->sp.kind != RECIPE_SUM || rule->sp.base != ARCH_SP ||
+	    rule->pc.kind != RECIPE_LOAD || rule->pc.base != ARCH_SP)
+		return 0;
+	uint64_t slot = *sp + rule->pc.offset, caller_sp = *sp + rule->sp.offset;
+	if (*sp < extent.low || slot < *sp || slot >= caller_sp || caller_sp > extent.high ||
+	    slot % sizeof slot)
+		return 0;
+	*sp = caller_sp;
+	return arch_code_address(*(const uint64_t *)slot) - 1;
+}

@@ -1,0 +1,94 @@
+#include "sampler/call_sites.h"
+
+#include "sampler/safe/process.h"
+
+#include <errno.h>
+
+enum {
+	MAX_FRAMES_BETWEEN = 32
+};
+
+enum role {
+	ROLE_UNKNOWN,
+	ROLE_CALLER,
+	ROLE_BETWEEN
+};
+
+static bool (*is_between)(const char *module_path, const void *pc);
+
+void sample_run_call_skip(bool (*predicate)(const char *module_path, const void *pc))
+{
+	STORE(is_between, predicate);
+}
+
+static bool stands_between(struct frame *frame)
+{
+	if (frame->role == ROLE_UNKNOWN && frame->module && is_between) {
+		int program_errno = errno;
+		bool between = is_between(frame->module->path, (const void *)frame->pc);
+		frame->role = between ? ROLE_BETWEEN : ROLE_CALLER;
+		errno = program_errno;
+	}
+	return frame->role == ROLE_BETWEEN;
+}
+
+static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
+							      struct frame *binding)
+{
+	struct walker walker;
+	walker_from_here(&walker, lane->stack);
+	bool reached = false;
+	for (int i = 0; walker.frame && i < MAX_FRAMES_BETWEEN; i++) {
+		reached |= walker.frame == binding;
+		if (reached && !stands_between(walker.frame))
+			return walker.frame;
+		if (walker_step(&walker) != WALK_ON)
+			break;
+	}
+	return binding;
+}
+
+static struct call_site *find_site(struct lane *lane, const char *name, const struct frame *frame)
+{
+	uint64_t region = regions_current(&lane->regions);
+	uint64_t key =
+		region << 54 | (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
+	struct call_site *site = map_get(&lane->sites_by_place, key);
+	if (site)
+		return site;
+	site = pool_prepare(&lane->sites, sizeof *site);
+	if (!site || !map_put(&lane->sites_by_place, key, site)) {
+		process_lose(RAW_LOST_MEMORY);
+		return NULL;
+	}
+	site->name = name;
+	site->frame = frame;
+	site->region = region;
+	site->index = lane->sites.count;
+	pool_publish(&lane->sites);
+	return site;
+}
+
+struct call_site *call_site_find(struct lane *lane, const char *name, uint64_t pc, uint64_t sp)
+{
+	struct frame *first = frames_find(pc), *frame = first;
+	// A binding's frame mostly has a fixed size, which spares the walk from here.
+	for (int i = 0; frame && stands_between(frame); i++) {
+		pc = i < MAX_FRAMES_BETWEEN ? walker_hop(frame, &sp, lane->stack) : 0;
+		struct call_site *site = pc ? call_site_recall(lane, name, pc) : NULL;
+		if (site)
+			return site;
+		frame = pc ? frames_find(pc) : NULL;
+		if (!frame || !frame->module) {
+			frame = find_caller_of(lane, first);
+			break;
+		}
+	}
+	struct call_site *site = frame ? find_site(lane, name, frame) : NULL;
+	if (site && frame->role == ROLE_CALLER) {
+		site->pc = frame->pc;
+		site->is_loaded = &frame->module->loaded;
+		*call_site_slot(lane, frame->pc) = site;
+	}
+	return site;
+}

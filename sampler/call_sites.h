@@ -1,0 +1,22 @@
+// Finds the place in the program that made a timed call, and the thread's record for it.
+#pragma once
+
+#include "sampler/safe/lane.h"
+
+// `pc` is inside the instruction that called, and `sp` the stack pointer there. NULL at a limit.
+struct call_site *call_site_find(struct lane *lane, const char *name, uint64_t pc, uint64_t sp);
+
+static inline struct call_site **call_site_slot(struct lane *lane, uint64_t pc)
+{
+	return &lane->recent_sites[(pc ^ pc >> 7) % LENGTH(lane->recent_sites)];
+}
+
+// The same without a search, or NULL.
+static inline struct call_site *call_site_recall(struct lane *lane, const char *name, uint64_t pc)
+{
+	struct call_site *site = *call_site_slot(lane, pc);
+	return site && site->pc == pc && site->name == name && LOAD(*site->is_loaded) &&
+			       site->region == regions_current(&lane->regions)
+		       ? site
+		       : NULL;
+}
