@@ -1,6 +1,7 @@
 #!/bin/bash
-# Usage: run-tests.sh PROGRAM...
-# Runs CMocka programs, a few at a time, and adds up their results.
+# Usage: run-tests.sh PROGRAM... [--alone PROGRAM...]
+# Runs CMocka programs, a few at a time, and adds up their results. Those that measure how ranks or
+# threads wait for each other run alone.
 set -u
 logs=$(mktemp -d)
 trap 'rm -r "$logs"' EXIT
@@ -12,7 +13,12 @@ run_one() {
 }
 export -f run_one
 cores=$(nproc)
-printf '%s\0' "$@" | xargs -0 -n 1 -P $((cores < 4 ? cores : 4)) bash -c 'run_one "$@"' - "$logs"
+while [ $# != 0 ] && [ "$1" != --alone ]; do
+	printf '%s\0' "$1"
+	shift
+done >"$logs/.together"
+xargs -0 -r -n 1 -P $((cores < 4 ? cores : 4)) bash -c 'run_one "$@"' - "$logs" <"$logs/.together"
+for program in "${@:2}"; do run_one "$logs" "$program"; done
 
 count() {
 	cat "$logs"/* | sed -n "s/^\[ *$1 *\] \([0-9]*\) test(s).*/\1/p" | awk '{ n += $1 } END { print n + 0 }'

@@ -7,6 +7,8 @@ COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard t
 SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
 # The code outside the target, which can run under sanitizers.
 HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/export.c tests/scenario/listings.c)
+ALONE := %/scenario/waits %/scenario/findings %/openmp_findings %/slow/hosts
+in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
@@ -24,12 +26,12 @@ test:
 	@scripts/install-packages.sh build mpi test
 	@echo "Building..."
 	+@$(SUBMAKE) all example $(TESTS)
-	@scripts/run-tests.sh $(TESTS)
+	@scripts/run-tests.sh $(call in_order,$(TESTS))
 
 test-slow:
 	@scripts/install-packages.sh build mpi test slow
 	+@$(SUBMAKE) all example $(SLOW_TESTS)
-	@scripts/run-tests.sh $(SLOW_TESTS)
+	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
 
 include tests/bench/synthesize/synthesize.mk
 -include tests/pmu/pmu.mk

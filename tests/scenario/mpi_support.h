@@ -71,3 +71,13 @@ static inline void assert_calls_as_expected(void)
 	     "bytes[s] }"
 	     "' \"$@\" | sort; }; diff <(add_up expected*) <(add_up reported)");
 }
+
+// On a crowded machine most waiting is for a CPU, and what waits/plant.c planted is lost in that.
+static inline void skip_if_crowded(const char *output, double most_percent)
+{
+	if (number_after(output, "crowded ") > most_percent) {
+		print_message("skipped: other work had the CPUs for %.0f%% of the time\n",
+			      number_after(output, "crowded "));
+		skip();
+	}
+}

@@ -11,8 +11,7 @@
 // Both ranks get the same process ID.
 #define RANK "bash -c 'echo 4999 >/proc/sys/kernel/ns_last_pid; ./plant ring 40000 20 200 2000; :'"
 
-// Returns the seconds that the ranks waited, by their own measure.
-static double run_on_two_hosts(void **state, const char *directory)
+static const char *run_on_two_hosts(void **state, const char *directory)
 {
 	use_mpi(state);
 	skip_unless(CLUSTER REMOTE_SHELL " two true", "namespaces are not allowed here");
@@ -24,11 +23,10 @@ static double run_on_two_hosts(void **state, const char *directory)
 			: "--mca plm_rsh_agent " REMOTE_SHELL " --mca plm_rsh_no_tree_spawn 1 "
 			  "--leave-session-attached --mca btl self,tcp --bind-to none -H one,two";
 	must("$MPICC -O2 -g \"$PROGRAMS/waits/plant.c\" -o plant");
-	return number_after(must("unset HYDRA_IFACE ${!OMPI_MCA_oob@} ${!OMPI_MCA_btl@}; " CLUSTER
-				 "sample-run -q --keep-raw -o %s $MPIRUN %s -np 2 " RANK,
-				 directory, launcher)
-				    .out,
-			    "waited ");
+	return must("unset HYDRA_IFACE ${!OMPI_MCA_oob@} ${!OMPI_MCA_btl@}; " CLUSTER
+		    "sample-run -q --keep-raw -o %s $MPIRUN %s -np 2 " RANK,
+		    directory, launcher)
+		.out;
 }
 
 static json_t *rank_on(json_t *report, const char *host)
@@ -37,7 +35,7 @@ static json_t *rank_on(json_t *report, const char *host)
 }
 
 // Time without a CPU has a finding of its own, which takes the waiting that it caused.
-static void assert_rank_1_is_blamed(json_t *report, double waited_s)
+static void assert_rank_1_is_blamed(json_t *report, const char *output)
 {
 	json_t *run = json_object_get(report, "run");
 	assert_true(json_is_true(json_object_get(run, "complete")));
@@ -47,7 +45,8 @@ static void assert_rank_1_is_blamed(json_t *report, double waited_s)
 			  number_of(rank_on(report, "two"), "waiting_s");
 	json_t *site = row_of(report, "mpi", "call", "MPI_Waitall");
 	assert_near(number_of(site, "calls"), 400, 0);
-	assert_near(number_of(site, "wait_s"), waited_s, margin_s);
+	assert_near(number_of(site, "wait_s"), number_after(output, "waited "), margin_s);
+	skip_if_crowded(output, 20);
 	json_t *finding = row_of(report, "findings", "cause_function", "remesh");
 	assert_string_equal(string_of(finding, "property"), "late_sender");
 	assert_near(number_of(finding, "cause_rank"), 1, 0);
@@ -89,17 +88,17 @@ static void set_date_ahead(const char *pattern, int64_t by_ns)
 
 static void remote_ranks_are_profiled_and_their_clocks_aligned(void **state)
 {
-	double waited_s = run_on_two_hosts(state, "p");
+	const char *output = run_on_two_hosts(state, "p");
 	must("ls p/raw/one-5000-*.raw p/raw/two-5000-*.raw");
 	json_t *report = report_json("p");
 	assert_near(number_of(rank_on(report, "two"), "rank"), 1, 0);
-	assert_rank_1_is_blamed(report, waited_s);
+	assert_rank_1_is_blamed(report, output);
 
 	must("mkdir ahead && cp -r p/raw ahead && rm ahead/raw/job");
 	set_date_ahead("ahead/raw/two-*.raw", 7000000000);
 	assert_int_not_equal(shell("diff -rq -x job p/raw ahead/raw").status, 0);
 	json_t *ahead = report_json("ahead");
-	assert_rank_1_is_blamed(ahead, waited_s);
+	assert_rank_1_is_blamed(ahead, output);
 	assert_between(number_of(json_object_get(ahead, "run"), "wall_s"), 0.8,
 		       number_of(json_object_get(report, "run"), "wall_s"));
 }
@@ -107,14 +106,14 @@ static void remote_ranks_are_profiled_and_their_clocks_aligned(void **state)
 static void a_host_with_its_own_disk_is_missing_until_its_files_are_gathered(void **state)
 {
 	must("mkdir shared two.disk");
-	double waited_s = run_on_two_hosts(state, "shared/p");
+	const char *output = run_on_two_hosts(state, "shared/p");
 	const char *summary = must("sample-report shared/p | tr '\\n' ' '").out;
 	assert_contains(summary, "Rank 1 of 2 is missing");
 	assert_contains(summary, "sample-merge");
 	assert_true(json_is_false(
 		json_object_get(json_object_get(report_json("shared/p"), "run"), "complete")));
 	must("cp two.disk/p/raw/*.raw shared/p/raw && sample-merge shared/p");
-	assert_rank_1_is_blamed(report_json("shared/p"), waited_s);
+	assert_rank_1_is_blamed(report_json("shared/p"), output);
 }
 
 int main(int argc, char **argv)

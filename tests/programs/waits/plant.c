@@ -1,6 +1,7 @@
 // Usage: plant PATTERN EXTRA_US EVERY STEPS WORK_US
 // Each rank works for WORK_US a step and then communicates in the pattern. On every EVERY-th step
-// one rank first does EXTRA_US more. Prints the seconds that ranks waited, from their own clocks.
+// one rank first does EXTRA_US more. Prints the seconds that ranks waited, from their own clocks,
+// and the highest percentage of its time for which one had no CPU.
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -28,9 +29,13 @@ static double now(void)
 // Called by both routines below, so that the cause is not simply the hottest function.
 __attribute__((noinline)) static void spin(double seconds)
 {
-	for (double until = now() + seconds; now() < until;)
+	for (double last = now(); seconds > 0;) {
 		for (int i = 0; i < 2000; i++)
 			__asm__ volatile("" ::"r"(i));
+		double before = last;
+		last = now();
+		seconds -= last - before < 300e-6 ? last - before : 0; // or it was another's turn
+	}
 }
 
 __attribute__((noinline)) static void work(double seconds)
@@ -163,6 +168,18 @@ static double waited(const double *arrivals, const double *departures, int steps
 	return all;
 }
 
+// The seconds for which the kernel has kept this thread from a CPU.
+static double delayed(void)
+{
+	char line[96] = "", *field = line;
+	FILE *file = fopen("/proc/thread-self/schedstat", "r");
+	if (file && fgets(line, sizeof line, file))
+		(void)strtod(line, &field);
+	if (file)
+		fclose(file);
+	return strtod(field, NULL) / 1e9;
+}
+
 int main(int argc, char **argv)
 {
 	MPI_Init(&argc, &argv);
@@ -181,6 +198,7 @@ int main(int argc, char **argv)
 	int every = (int)strtol(argv[3], NULL, 10), steps = (int)strtol(argv[4], NULL, 10);
 	double *arrivals = calloc(steps, sizeof(double)),
 	       *departures = calloc(steps, sizeof(double)), inside = 0;
+	double start = now(), delayed_before = delayed();
 	for (int step = 0; step < steps; step++) {
 		if (rank == size - 1 && step % every == every - 1 && extra_s > 0)
 			extra(extra_s);
@@ -190,10 +208,16 @@ int main(int argc, char **argv)
 		departures[step] = now();
 		inside += departures[step] - arrivals[step];
 	}
+	// Of more ranks than two, those that wait may well give their CPUs away.
+	double crowded = size <= 2 || rank == size - 1
+				 ? 100 * (delayed() - delayed_before) / (now() - start)
+				 : 0,
+	       most_crowded = 0;
 	double all_waited = waited(arrivals, departures, steps), all_inside = 0;
 	MPI_Reduce(&inside, &all_inside, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+	MPI_Reduce(&crowded, &most_crowded, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
 	if (rank == 0)
-		printf("waited %f inside %f\n", all_waited, all_inside);
+		printf("waited %f inside %f crowded %f\n", all_waited, all_inside, most_crowded);
 	free(arrivals);
 	free(departures);
 	MPI_Finalize();
