@@ -88,9 +88,20 @@ void counts_add_process(struct profile *profile, const struct raw_process *raw,
 	}
 }
 
-void counts_add_thread(struct profile *profile, int id, const struct raw_process *process,
-		       const struct raw_thread *raw, const struct event_target *targets,
-		       double scales[RAW_MAX_EVENTS])
+static struct count count_of(int thread, const struct raw_count *counted,
+			     const struct event_target *target)
+{
+	struct count count = {thread, target->metric, 0, (double)counted->enabled_ns / 1e9,
+			      (double)counted->running_ns / 1e9};
+	// An event that shared a counter is taken to have gone on at the same pace in between.
+	if (count.running_s > 0)
+		count.amount = (double)counted->count * MAX(count.enabled_s / count.running_s, 1) *
+			       target->factor;
+	return count;
+}
+
+unsigned counts_scale(const struct raw_process *process, const struct raw_thread *raw,
+		      const struct event_target *targets, double scales[RAW_MAX_EVENTS])
 {
 	double sampled[RAW_MAX_EVENTS] = {0}, samples[RAW_MAX_EVENTS] = {0};
 	for (guint i = 1; i < raw->nodes->len; i++) {
@@ -100,30 +111,34 @@ void counts_add_thread(struct profile *profile, int id, const struct raw_process
 			samples[node->which - RAW_FIRST_EVENT] += (double)node->count;
 		}
 	}
+	unsigned throttled = 0;
 	for (int i = 0; i < RAW_MAX_EVENTS; i++) {
-		const struct raw_count *counted = &raw->counts[i];
-		struct count count = {id, targets[i].metric, 0, (double)counted->enabled_ns / 1e9,
-				      (double)counted->running_ns / 1e9};
-		// An event that shared a counter is taken to have gone on at the same pace in
-		// between.
-		if (count.running_s > 0)
-			count.amount = (double)counted->count *
-				       MAX(count.enabled_s / count.running_s, 1) *
-				       targets[i].factor;
+		struct count count = count_of(NONE, &raw->counts[i], &targets[i]);
 		scales[i] = sampled[i] > 0 ? count.amount / sampled[i] : 0;
+		// The kernel limits interrupts in each tick, so bursts meet the limit before the
+		// mean does.
+		if (!process->events[i].is_software && process->max_rate_hz && samples[i] > 100 &&
+		    samples[i] > 0.75 * process->max_rate_hz * count.running_s)
+			throttled |= 1U << i;
+	}
+	return throttled;
+}
+
+void counts_add_thread(struct profile *profile, int id, const struct raw_process *process,
+		       const struct raw_thread *raw, const struct event_target *targets,
+		       unsigned throttled)
+{
+	for (int i = 0; i < RAW_MAX_EVENTS; i++) {
+		struct count count = count_of(id, &raw->counts[i], &targets[i]);
 		if (count.metric == NONE || count.enabled_s == 0)
 			continue;
 		profile_add(profile, TABLE_COUNTS, &count);
-		// The kernel limits interrupts in each tick, so bursts meet the limit before the
-		// mean does.
-		const char *name = metric_at(profile, count.metric)->name;
-		if (!process->events[i].is_software && process->max_rate_hz && samples[i] > 100 &&
-		    samples[i] > 0.75 * process->max_rate_hz * count.running_s)
+		if (throttled >> i & 1)
 			profile_note(profile, true,
 				     "The kernel throttles events at %u Hz "
 				     "(kernel.perf_event_max_sample_rate), so %s may be too low: "
 				     "lower the rate, or lengthen the period.",
-				     process->max_rate_hz, name);
+				     process->max_rate_hz, metric_at(profile, count.metric)->name);
 		count.metric = targets[i].second_metric;
 		if (count.metric != NONE)
 			profile_add(profile, TABLE_COUNTS, &count);

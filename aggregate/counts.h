@@ -16,10 +16,13 @@ struct event_target {
 
 void counts_add_process(struct profile *profile, const struct raw_process *raw,
 			struct event_target targets[RAW_MAX_EVENTS]);
-// Adds the thread's exact totals, and returns in `scales` what turns each event's samples into
-// them.
+// Puts in `scales` what turns each event's samples into its exact total. Returns a bit for each
+// event that the kernel may have throttled.
+unsigned counts_scale(const struct raw_process *process, const struct raw_thread *raw,
+		      const struct event_target *targets, double scales[RAW_MAX_EVENTS]);
+// Adds the thread's exact totals.
 void counts_add_thread(struct profile *profile, int id, const struct raw_process *process,
 		       const struct raw_thread *raw, const struct event_target *targets,
-		       double scales[RAW_MAX_EVENTS]);
+		       unsigned throttled);
 // Once all threads are in: decides which metrics were measured, and leaves notes.
 void counts_settle(struct profile *profile);

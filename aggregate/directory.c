@@ -4,7 +4,6 @@
 #include "aggregate/database.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
-#include "aggregate/merge.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -70,7 +69,7 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 {
 	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
 	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
-	struct profile *profile = merge_raw(raw, options->source_directories, error);
+	struct profile *profile = merge_raw(raw, options, error);
 	if (!profile || run_of(profile)->running)
 		return profile;
 	// Without locks, another merge may have finished meanwhile.
@@ -93,6 +92,7 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
 	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
+	merge_progress(options, "writing " DATABASE_FILE, 0, 0);
 	if (save(profile, directory, error) && run_of(profile)->complete &&
 	    !run_of(profile)->unnamed_modules && !options->keep_raw)
 		remove_raw(raw);
@@ -125,12 +125,12 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 				cause->message, directory);
 	}
 	g_autofree char *stamp = profile && has_raw ? raw_stamp(raw) : NULL;
+	struct merge_options keeping = *options;
+	keeping.keep_raw = true;
 	// Names that were missing may be there by now.
 	if (stamp &&
 	    (strcmp(stamp, run_of(profile)->raw_stamp) != 0 || run_of(profile)->unnamed_modules))
-		return merge_locked(directory,
-				    &(struct merge_options){options->source_directories, true},
-				    error);
+		return merge_locked(directory, &keeping, error);
 	return g_steal_pointer(&profile);
 }
 
@@ -142,6 +142,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 	if (run_of(profile)->running || !stamp ||
 	    (!always && !g_strcmp0(stamp, run_of(profile)->counted_stamp)))
 		return;
+	merge_progress(options, "adding the counted run", 0, 0);
 	enum counted_outcome outcome =
 		counted_merge(profile, directory, options->source_directories);
 	if (outcome == COUNTED_RUNNING)
@@ -164,6 +165,7 @@ static struct profile *open_with_lock(const char *directory, bool always, bool w
 			    error && !*error ? error : NULL);
 	else if (profile) // finishes what a killed merge began
 		remove_merged(counted);
+	merge_progress(options, NULL, 0, 0);
 	if (lock >= 0)
 		close(lock);
 	return profile;

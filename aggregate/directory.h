@@ -1,7 +1,7 @@
 // A profile's directory: raw/ while the job runs, and profile.db once it is merged.
 #pragma once
 
-#include "aggregate/profile.h"
+#include "aggregate/merge.h"
 
 #define RAW_DIRECTORY "raw"
 #define COUNTED_DIRECTORY "counted" // the raw files of a counted run
@@ -10,11 +10,6 @@
 #define HOW_TO_GATHER                                                                              \
 	"A host that does not share this directory keeps its files at the same path there: copy "  \
 	"its raw/*.raw into raw/ here, and run sample-merge."
-
-struct merge_options {
-	char **source_directories; // or NULL
-	bool keep_raw;
-};
 
 // Merges raw/, writes profile.db unless the job is still running, and then removes raw/ if the run
 // is whole and has its names. Then does the same with counted/, unless that is still running. If

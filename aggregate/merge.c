@@ -1,13 +1,15 @@
 #include "aggregate/merge.h"
 
+#include "aggregate/call_lines.h"
 #include "aggregate/caveats.h"
 #include "aggregate/keepsakes.h"
-#include "aggregate/openmp/import.h"
-#include "aggregate/regions.h"
+#include "aggregate/openmp/constructs.h"
+#include "aggregate/openmp/lines.h"
 #include "aggregate/roster.h"
 #include "aggregate/summarize.h"
-#include "aggregate/thread_import.h"
 #include "aggregate/trace/import.h"
+#include "aggregate/tree/tree.h"
+#include "aggregate/values.h"
 #include "aggregate/waits/ledger.h"
 
 #include <string.h>
@@ -17,15 +19,10 @@ enum {
 	MOST_FILE_NOTES = 5
 };
 
-#ifdef __x86_64__
-enum {
-	DECODES_THIS_MACHINE = true
+// Whether a thread's pauses count is known only once all are in.
+struct unsettled {
+	GByteArray *values, *pauses;
 };
-#else
-enum {
-	DECODES_THIS_MACHINE = false
-};
-#endif
 
 struct merge {
 	struct profile *profile;
@@ -34,7 +31,9 @@ struct merge {
 	struct roster roster;
 	struct caveats caveats;
 	struct ledger ledger;
-	GArray *threads; // struct imported_thread
+	const struct merge_options *options;
+	GArray *unsettled; // by thread
+	guint files, files_done;
 	int bad_files;
 };
 
@@ -88,11 +87,33 @@ static void note_bad_file(struct merge *merge, const char *path, const struct ra
 		     outcome);
 }
 
-static void add_process(struct merge *merge, const char *path, const struct raw_process *raw)
+static void add_thread(struct merge *merge, const struct imported_process *process, int process_id,
+		       guint index)
 {
-	struct stat file = {0};
-	stat(path, &file);
-	int id = roster_add(&merge->roster, raw, &merge->job, file.st_mtime);
+	struct profile *profile = merge->profile;
+	struct imported_thread *thread = &process->threads[index];
+	thread->thread.process = process_id;
+	int id = profile_add(profile, TABLE_THREADS, &thread->thread);
+	profile_add(profile, TABLE_VALUES,
+		    &(struct thread_values){.openmp = g_steal_pointer(&thread->constructs),
+					    .timeline = g_steal_pointer(&thread->timeline),
+					    .trace = g_steal_pointer(&thread->trace)});
+	struct unsettled unsettled = {g_steal_pointer(&thread->values),
+				      g_steal_pointer(&thread->pauses)};
+	g_array_append_val(merge->unsettled, unsettled);
+	counts_add_thread(profile, id, process->raw, process->raw->threads->pdata[index],
+			  process->events, thread->throttled);
+	ledger_add_book(&merge->ledger, process->raw, &thread->book);
+	run_of(profile)->samples += thread->thread.samples;
+	run_of(profile)->complete_stacks += thread->complete_stacks;
+}
+
+// Of the raw process, only its head may be used here (aggregate/tree/digest.h).
+static void add_process(struct merge *merge, const char *path,
+			const struct imported_process *imported)
+{
+	const struct raw_process *raw = imported->raw;
+	int id = roster_add(&merge->roster, raw, &merge->job, imported->modified);
 	struct process *process = process_at(merge->profile, id);
 	g_autofree char *refused = raw->write_error
 					   ? g_strdup_printf("its process could not write: %s",
@@ -106,72 +127,84 @@ static void add_process(struct merge *merge, const char *path, const struct raw_
 		process->ending = ENDED_UNKNOWN;
 	trace_import_process(merge->profile, process, raw);
 	caveats_add_process(&merge->caveats, merge->profile, raw);
-
-	g_autofree int *modules = g_new0(int, raw->modules->len + 1);
-	for (guint i = 0; i < raw->modules->len; i++) {
-		const struct binary_identity *module =
-			&g_array_index(raw->modules, struct binary_identity, i);
-		modules[i] = module->path ? places_module(&merge->places, module) : NONE;
-	}
-	g_autofree int *regions = regions_import(merge->profile, &merge->places.names, raw);
-	struct imported_process known = {.raw = raw, .modules = modules, .regions = regions};
-	counts_add_process(merge->profile, raw, known.events);
-	for (guint i = 0; i < raw->threads->len; i++) {
-		struct imported_thread imported =
-			thread_import(&merge->places, &known, raw->threads->pdata[i]);
-		imported.thread.process = id;
-		imported.trace = trace_import_key(&merge->places, &known, raw->threads->pdata[i],
-						  imported.site_contexts);
-		profile_add(merge->profile, TABLE_THREADS, &imported.thread);
-		ledger_add_thread(&merge->ledger, raw, raw->threads->pdata[i],
-				  imported.node_contexts, imported.site_contexts);
-		g_clear_pointer(&imported.node_contexts, g_free);
-		g_clear_pointer(&imported.site_contexts, g_free);
-		g_array_append_val(merge->threads, imported);
-		run_of(merge->profile)->samples += imported.thread.samples;
-		run_of(merge->profile)->complete_stacks += imported.complete_stacks;
-	}
-	if (raw->threads->len)
-		openmp_charge_idle(&merge->places, raw,
-				   &g_array_index(merge->threads, struct imported_thread,
-						  merge->threads->len - raw->threads->len));
+	for (guint i = 0; i < raw->threads->len; i++)
+		add_thread(merge, imported, id, i);
 }
 
-static void add_file(struct merge *merge, const char *path)
+static void add_file(void *data, const char *path, struct imported_process *process,
+		     const GError *error)
 {
-	g_autoptr(GError) error = NULL;
-	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
-	if (raw)
-		trace_import_file(raw, path);
-	if (raw && !merge->job.key)
-		merge->job.key = g_strdup(raw->job);
-	if (!raw)
-		note_bad_file(merge, path, NULL, error->message);
-	else if (strcmp(raw->job, merge->job.key) != 0)
-		note_bad_file(merge, path, NULL, "belongs to another run");
+	struct merge *merge = data;
+	if (process)
+		add_process(merge, path, process);
 	else
-		add_process(merge, path, raw);
+		note_bad_file(merge, path, NULL, error->message);
+	merge_progress(merge->options, "reading files", ++merge->files_done, merge->files);
 }
 
-static void add_values(struct merge *merge)
+// Without a job file, the first raw file that can be read tells which run this is.
+static const char *job_key_of(struct job *job, const GPtrArray *paths)
 {
-	for (guint id = 0; id < merge->threads->len; id++) {
-		struct imported_thread *thread =
-			&g_array_index(merge->threads, struct imported_thread, id);
-		if (thread_at(merge->profile, (int)id)->working)
-			g_byte_array_append(thread->values, thread->pauses->data,
-					    thread->pauses->len);
-		g_byte_array_unref(thread->pauses);
-		profile_add(merge->profile, TABLE_VALUES,
-			    &(struct thread_values){
-				    .packed = g_byte_array_free_to_bytes(thread->values),
-				    .openmp = thread->constructs,
-				    .timeline = thread->timeline,
-				    .trace = thread->trace});
+	for (guint i = 0; !job->key && i < paths->len; i++) {
+		g_autoptr(RawProcess) raw = raw_process_read(paths->pdata[i], NULL);
+		job->key = raw ? g_strdup(raw->job) : NULL;
+	}
+	return job->key ? job->key : "";
+}
+
+static void settle_values(struct merge *merge)
+{
+	for (int id = 0; id < (int)merge->unsettled->len; id++) {
+		struct unsettled thread = g_array_index(merge->unsettled, struct unsettled, id);
+		if (thread_at(merge->profile, id)->working)
+			g_byte_array_append(thread.values, thread.pauses->data, thread.pauses->len);
+		g_byte_array_unref(thread.pauses);
+		thread_values_at(merge->profile, id)->packed =
+			g_byte_array_free_to_bytes(thread.values);
 	}
 }
 
-struct profile *merge_raw(const char *raw_directory, char *const *source_directories,
+static void mend_lines(struct places *places)
+{
+	const struct profile *profile = places->profile;
+	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++) {
+		const struct function *call = function_at(profile, context_function(profile, id));
+		int caller = context_at(profile, id)->parent;
+		if (call->kind == FUNCTION_MPI && caller != NONE)
+			call_line_mend(places, context_at(profile, caller)->location, call->name);
+	}
+	for (int id = 0; id < profile_count(profile, TABLE_VALUES); id++) {
+		struct cursor cursor = values_begin(thread_values_at(profile, id)->openmp);
+		for (struct construct_value value; construct_values_next(&cursor, &value);) {
+			construct_line_mend(places, value.location, value.kind);
+			if (value.holder != NONE)
+				construct_line_mend(places, value.holder, value.kind);
+		}
+	}
+}
+
+static void settle(struct merge *merge)
+{
+	struct profile *profile = merge->profile;
+	if (merge->bad_files > MOST_FILE_NOTES)
+		profile_note(profile, true, "%d more raw files are damaged or foreign.",
+			     merge->bad_files - MOST_FILE_NOTES);
+	mend_lines(&merge->places);
+	roster_settle(&merge->roster, &merge->job);
+	settle_values(merge);
+	merge_progress(merge->options, "finding who waited for whom", 0, 0);
+	ledger_settle(&merge->ledger);
+	ledger_deinit(&merge->ledger);
+	trace_add_notes(profile);
+	counts_settle(profile);
+	merge_progress(merge->options, "adding up", 0, 0);
+	summarize(profile, &(struct selection){0});
+	keep_sources(&merge->places);
+	keep_instructions(&merge->places);
+	caveats_finish(&merge->caveats, &merge->places, &merge->job);
+}
+
+struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error)
 {
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
@@ -179,35 +212,20 @@ struct profile *merge_raw(const char *raw_directory, char *const *source_directo
 	g_autoptr(GPtrArray) paths = list_raw_files(raw_directory, error);
 	if (!paths)
 		return NULL;
-	struct profile *profile = profile_create();
-	profile_add(profile, TABLE_RUN,
-		    &(struct run){.complete = true,
-				  .decoded = DECODES_THIS_MACHINE,
-				  .raw_stamp = profile_intern(profile, stamp ? stamp : "")});
-	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "time"});
-	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "calls"});
-	g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(struct imported_thread));
-	struct merge merge = {.profile = profile, .threads = threads};
+	struct profile *profile = import_profile_create();
+	run_of(profile)->raw_stamp = profile_intern(profile, stamp ? stamp : "");
+	g_autoptr(GArray) unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
+	struct merge merge = {profile, .options = options ? options : &(struct merge_options){0},
+			      .unsettled = unsettled, .files = paths->len};
 	job_read(&merge.job, raw_directory);
-	places_init(&merge.places, profile, source_directories);
+	places_init(&merge.places, profile, merge.options->source_directories);
 	roster_init(&merge.roster, profile);
 	ledger_init(&merge.ledger, profile);
 
-	for (guint i = 0; i < paths->len; i++)
-		add_file(&merge, paths->pdata[i]);
-	if (merge.bad_files > MOST_FILE_NOTES)
-		profile_note(profile, true, "%d more raw files are damaged or foreign.",
-			     merge.bad_files - MOST_FILE_NOTES);
-	roster_settle(&merge.roster, &merge.job);
-	add_values(&merge);
-	ledger_settle(&merge.ledger);
-	ledger_deinit(&merge.ledger);
-	trace_add_notes(profile);
-	counts_settle(profile);
-	summarize(profile, &(struct selection){0});
-	keep_sources(&merge.places);
-	keep_instructions(&merge.places);
-	caveats_finish(&merge.caveats, &merge.places, &merge.job);
+	merge_progress(merge.options, "reading files", 0, merge.files);
+	tree_import(merge.options->team, &merge.places, paths, job_key_of(&merge.job, paths),
+		    add_file, &merge);
+	settle(&merge);
 
 	roster_deinit(&merge.roster);
 	places_deinit(&merge.places);

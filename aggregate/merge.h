@@ -2,10 +2,26 @@
 #pragma once
 
 #include "aggregate/profile.h"
+#include "aggregate/tree/team.h"
+
+struct merge_options {
+	char **source_directories; // or NULL
+	bool keep_raw;
+	struct team *team; // of which this is the first process, or NULL
+	// Or NULL. `total` is 0 for a stage that counts nothing, and `stage` is NULL at the end.
+	void (*progress)(const char *stage, size_t done, size_t total);
+};
+
+static inline void merge_progress(const struct merge_options *options, const char *stage,
+				  size_t done, size_t total)
+{
+	if (options->progress)
+		options->progress(stage, done, total);
+}
 
 // A file that cannot be read costs only its process, and leaves a note. Fails only if the
-// directory cannot be listed. `source_directories` may be NULL.
-struct profile *merge_raw(const char *raw_directory, char *const *source_directories,
+// directory cannot be listed. `options` may be NULL.
+struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error);
 
 // The paths of the raw files, in order.

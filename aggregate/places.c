@@ -18,6 +18,7 @@ void places_init(struct places *places, struct profile *profile, char *const *so
 	interner_init(&places->names);
 	interner_init(&places->locations);
 	interner_init(&places->contexts);
+	interner_init(&places->frames);
 }
 
 void places_deinit(struct places *places)
@@ -31,6 +32,7 @@ void places_deinit(struct places *places)
 	interner_deinit(&places->names);
 	interner_deinit(&places->locations);
 	interner_deinit(&places->contexts);
+	interner_deinit(&places->frames);
 }
 
 static int add_once(struct places *places, int *id, enum table table, const void *item)
@@ -84,7 +86,10 @@ int places_module(struct places *places, const struct binary_identity *identity)
 		return *id;
 	struct profile *profile = places->profile;
 	g_autofree char *name = g_path_get_basename(identity->path);
-	struct module_source source = module_source_open(identity);
+	struct module_source source =
+		places->keeps_addresses
+			? (struct module_source){.is_profiler = path_is_profiler(identity->path)}
+			: module_source_open(identity);
 	g_array_append_val(places->modules, source);
 	return add_once(places, id, TABLE_MODULES,
 			&(struct module){profile_intern(profile, identity->path),
@@ -298,6 +303,15 @@ int places_context(struct places *places, int parent, int location, int region)
 						 : context_at(places->profile, parent)->region};
 	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
 			TABLE_CONTEXTS, &context);
+}
+
+int places_frame(struct places *places, int parent, int module, uint64_t address, int region)
+{
+	const uint32_t key[] = {parent, module, address, address >> 32, region};
+	int *id = interner_slot(&places->frames, key, sizeof key);
+	if (*id == NONE)
+		*id = places_context(places, parent, places_code(places, module, address), region);
+	return *id;
 }
 
 const struct source_file *places_source(struct places *places, int id, int module)

@@ -23,9 +23,10 @@ struct function_piece {
 struct places {
 	struct profile *profile;
 	char *const *source_directories;
-	GArray *modules; // struct module_source, by id
+	bool keeps_addresses; // opens no binary, as another process will find the names
+	GArray *modules;      // struct module_source, by id
 	GArray *pieces;
-	struct interner names, locations, contexts;
+	struct interner names, locations, contexts, frames;
 };
 
 void places_init(struct places *places, struct profile *profile, char *const *source_directories);
@@ -58,6 +59,8 @@ int places_copy(struct places *places, const struct profile *from, int location)
 int places_named(struct places *places, enum function_kind kind, const char *name);
 // The region matters only without a parent.
 int places_context(struct places *places, int parent, int location, int region);
+// The context of an address: places_code and places_context in one.
+int places_frame(struct places *places, int parent, int module, uint64_t address, int region);
 
 // A source file of the module, with its text or its problem.
 const struct source_file *places_source(struct places *places, int file, int module);

@@ -366,22 +366,22 @@ const char *raw_take_block(struct cursor *file, struct cursor *block)
 								       : NULL;
 }
 
-// Returns what is wrong with the block, or NULL.
-static const char *read_block(struct reader *reader, struct cursor *file)
+// Returns what is wrong with them, or NULL.
+static const char *read_records(struct reader *reader, struct cursor block)
 {
-	struct cursor block;
-	const char *fault = raw_take_block(file, &block);
-	if (fault)
-		return fault;
 	while (block.at < block.end) {
+		const uint8_t *start = block.at;
 		uint64_t type = cursor_number(&block);
 		reader->fields = cursor_take(&block, cursor_number(&block));
 		const struct record_type *known =
 			&record_types[type < G_N_ELEMENTS(record_types) ? type : 0];
-		if (known->of_thread && !reader->thread)
+		if (known->of_thread && !reader->thread) {
 			reader->fields.failed = true;
-		else if (known->read && !block.failed)
+		} else if (known->read && !block.failed) {
 			known->read(reader);
+			if (known->of_thread ? type == RAW_COUNT : type != RAW_CHANNEL)
+				g_byte_array_append(reader->process->head, start, block.at - start);
+		}
 		if (reader->fields.failed || block.failed)
 			return "corrupt (impossible record)";
 	}
@@ -408,13 +408,9 @@ bool raw_take_header(struct cursor *file, struct raw_header *header, GError **er
 	return true;
 }
 
-struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error)
+static void reader_init(struct reader *reader)
 {
-	struct cursor file = cursor_over(bytes, size);
-	struct raw_header header = {0};
-	if (!raw_take_header(&file, &header, error))
-		return NULL;
-	g_autoptr(RawProcess) process = g_new0(struct raw_process, 1);
+	struct raw_process *process = g_new0(struct raw_process, 1);
 	*process = (struct raw_process){
 		.rank = -1,
 		.mpi_library = "",
@@ -427,19 +423,52 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
-		.write_error = (int)header.write_error,
+		.head = g_byte_array_new(),
 		.strings = g_string_chunk_new(1024)};
-	g_autoptr(GHashTable) threads = g_hash_table_new(NULL, NULL);
-	struct reader reader = {.process = process, .threads_by_number = threads};
-	interner_init(&reader.block_slots);
-	while (file.at < file.end && !process->damage) {
-		size_t offset = file.at - (const uint8_t *)bytes;
-		const char *fault = read_block(&reader, &file);
+	*reader = (struct reader){process, .threads_by_number = g_hash_table_new(NULL, NULL)};
+	interner_init(&reader->block_slots);
+}
+
+static struct raw_process *reader_finish(struct reader *reader)
+{
+	interner_deinit(&reader->block_slots);
+	g_hash_table_unref(reader->threads_by_number);
+	return reader->process;
+}
+
+struct raw_process *raw_process_from_head(struct cursor head)
+{
+	struct reader reader;
+	reader_init(&reader);
+	read_records(&reader, head);
+	return reader_finish(&reader);
+}
+
+static struct raw_process *read_blocks(struct cursor file, const uint8_t *start)
+{
+	struct reader reader;
+	reader_init(&reader);
+	for (struct cursor block; file.at < file.end && !reader.process->damage;) {
+		size_t offset = file.at - start;
+		const char *fault = raw_take_block(&file, &block);
+		fault = fault ? fault : read_records(&reader, block);
 		g_autofree char *damage =
 			fault ? g_strdup_printf("%s at byte %zu", fault, offset) : NULL;
-		process->damage = damage ? g_string_chunk_insert(process->strings, damage) : NULL;
+		if (damage)
+			reader.process->damage =
+				g_string_chunk_insert(reader.process->strings, damage);
 	}
-	interner_deinit(&reader.block_slots);
+	return reader_finish(&reader);
+}
+
+struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error)
+{
+	struct cursor file = cursor_over(bytes, size);
+	struct raw_header header = {0};
+	if (!raw_take_header(&file, &header, error))
+		return NULL;
+	g_autoptr(RawProcess) process = read_blocks(file, bytes);
+	process->write_error = (int)header.write_error;
 	if (process->host)
 		return g_steal_pointer(&process);
 	if (process->write_error)
@@ -468,5 +497,6 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);
 	g_string_chunk_free(process->strings);
+	g_byte_array_unref(process->head);
 	g_free(process);
 }

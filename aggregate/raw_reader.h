@@ -154,6 +154,8 @@ struct raw_process {
 	int write_error;    // the errno that ended its recording, or 0
 	const char *damage; // where and why reading stopped early, or NULL
 	GStringChunk *strings;
+	// The few records that are not about places, calls or messages, as they were in the file.
+	GByteArray *head;
 };
 typedef struct raw_process RawProcess;
 
@@ -164,6 +166,8 @@ enum {
 // Fails if not even the process can be made out; later damage only sets `damage`.
 struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error);
 struct raw_process *raw_process_read(const char *path, GError **error);
+// Its threads have only their numbers and counts.
+struct raw_process *raw_process_from_head(struct cursor head);
 void raw_process_free(struct raw_process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
 

@@ -1,7 +1,6 @@
 #include "aggregate/thread_import.h"
 
 #include "aggregate/budget.h"
-#include "aggregate/call_lines.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/timeline.h"
@@ -62,9 +61,6 @@ static const struct raw_site *site_at(const struct import *import, uint32_t inde
 
 static int call_context(struct import *import, int caller, const struct raw_site *site)
 {
-	if (caller != NONE)
-		call_line_mend(import->places,
-			       context_at(import->places->profile, caller)->location, site->name);
 	return named_context(import, caller, FUNCTION_MPI, site->name,
 			     region_id(import, site->region));
 }
@@ -98,9 +94,8 @@ static void place_frame(struct import *import, const struct raw_node *node,
 		placed->context = placed->opened;
 	placed->is_starting &= placed->is_profiler || (is_system && !placed->is_runtime);
 	if (!placed->is_profiler && !placed->is_runtime)
-		placed->context = places_context(import->places, placed->context,
-						 places_code(import->places, module, node->address),
-						 placed->region);
+		placed->context = places_frame(import->places, placed->context, module,
+					       node->address, placed->region);
 }
 
 static struct placed_node place_node(struct import *import, const struct raw_node *node)
@@ -149,10 +144,9 @@ static int sample_context(struct import *import, const struct placed_node *place
 
 static void add_events(struct import *import)
 {
-	struct profile *profile = import->places->profile;
 	double scales[RAW_MAX_EVENTS];
-	counts_add_thread(profile, profile_count(profile, TABLE_THREADS), import->process->raw,
-			  import->raw, import->process->events, scales);
+	import->result.throttled =
+		counts_scale(import->process->raw, import->raw, import->process->events, scales);
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(import->raw, i);
 		if (!raw_node_is_event(node) || !node->count)
@@ -172,6 +166,7 @@ static void add_events(struct import *import)
 
 static void add_samples(struct import *import)
 {
+	struct value_writer writer = {import->result.values, 0, {0}};
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(import->raw, i);
 		bool is_time = node->which == RAW_SAMPLED_NS || node->which == RAW_FIRST_EVENT;
@@ -184,13 +179,15 @@ static void add_samples(struct import *import)
 		double scale = raw_node_is_timed(raw_node_at(import->raw, node->parent)) ? 0
 			       : node->which == RAW_SAMPLED_NS ? import->budget.sample_scale
 							       : import->budget.cycle_scale;
-		add_time(import->result.values, context, node->count, (double)node->value * scale);
+		value_writer_add(&writer, (struct value){context, METRIC_TIME, node->count,
+							 amount_from((double)node->value * scale)});
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
 							   ? 0
 							   : (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
 		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;
 	}
+	value_writer_flush(&writer);
 }
 
 struct site_stacks {
@@ -280,6 +277,8 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 		      int near_metric)
 {
 	const struct raw_thread *raw = import->raw;
+	if (ns <= 0)
+		return;
 	double noticed = 0;
 	for (guint i = 1; i < raw->nodes->len; i++)
 		if (raw_node_at(raw, i)->kind == RAW_CELL &&

@@ -3,6 +3,7 @@
 
 #include "aggregate/counts.h"
 #include "aggregate/places.h"
+#include "aggregate/waits/ledger.h"
 
 struct imported_thread {
 	struct thread thread;
@@ -10,17 +11,20 @@ struct imported_thread {
 	GByteArray *pauses; // its time off the CPU, which counts only if it turns out to be working
 	GBytes *constructs; // aggregate/openmp/constructs.h, or NULL
 	GBytes *timeline, *trace;
+	struct book book;
 	int64_t complete_stacks;
+	unsigned throttled;                 // as from counts_scale
 	int *node_contexts, *site_contexts; // the caller's to free
 };
 
 // A raw process, and what its numbers are in the profile.
 struct imported_process {
-	const struct raw_process *raw;
+	struct raw_process *raw;
 	int *modules, *regions;
 	struct event_target events[RAW_MAX_EVENTS];
+	struct imported_thread *threads; // as those of `raw`
+	int64_t modified;                // its file, in seconds since 1970
 };
 
-// The thread is to be the next in the profile.
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
 				     const struct raw_thread *raw);

@@ -37,6 +37,21 @@ GBytes *timeline_pack(const int *contexts, size_t count, int last, uint32_t more
 	return g_byte_array_free_to_bytes(packed);
 }
 
+GBytes *timeline_renumber(struct cursor packed, const int *contexts)
+{
+	if (packed.at == packed.end)
+		return NULL;
+	// No number grows to more than five bytes.
+	g_autofree uint8_t *bytes = g_malloc(5 * (packed.end - packed.at));
+	uint8_t *end = bytes;
+	while (packed.at != packed.end) {
+		uint64_t context = cursor_number(&packed);
+		end = encode_number(end, context ? contexts[context - 1] + 1 : 0);
+		end = encode_number(end, cursor_number(&packed));
+	}
+	return g_bytes_new(bytes, end - bytes);
+}
+
 bool timeline_is_valid(const struct profile *profile, GBytes *packed)
 {
 	struct cursor cursor = values_begin(packed);

@@ -24,4 +24,6 @@ bool timeline_next(struct timeline_reader *reader, struct stretch_of_time *stret
 // From a context or NONE for each slot, and `more` slots in the context `last`. NULL for a count of
 // 0.
 GBytes *timeline_pack(const int *contexts, size_t count, int last, uint32_t more);
+// With each context replaced by its entry in `contexts`; NULL if it is empty.
+GBytes *timeline_renumber(struct cursor packed, const int *contexts);
 bool timeline_is_valid(const struct profile *profile, GBytes *packed);

@@ -9,13 +9,43 @@ struct value {
 	uint64_t amount; // ns, bytes, or events
 };
 
+enum {
+	LONGEST_VALUE = 4 * LONGEST_NUMBER
+};
+
+static inline uint8_t *value_encode(uint8_t *at, struct value value)
+{
+	at = encode_number(at, value.context);
+	at = encode_number(at, value.metric);
+	at = encode_number(at, value.count);
+	return encode_number(at, value.amount);
+}
+
 static inline void values_append(GByteArray *packed, struct value value)
 {
-	uint8_t encoded[4 * LONGEST_NUMBER], *end = encode_number(encoded, value.context);
-	end = encode_number(end, value.metric);
-	end = encode_number(end, value.count);
-	end = encode_number(end, value.amount);
-	g_byte_array_append(packed, encoded, end - encoded);
+	uint8_t encoded[LONGEST_VALUE];
+	g_byte_array_append(packed, encoded, value_encode(encoded, value) - encoded);
+}
+
+// For many values in a row: an append costs more than the encoding.
+struct value_writer {
+	GByteArray *packed;
+	size_t used;
+	uint8_t pending[1024];
+};
+
+static inline GByteArray *value_writer_flush(struct value_writer *writer)
+{
+	g_byte_array_append(writer->packed, writer->pending, writer->used);
+	writer->used = 0;
+	return writer->packed;
+}
+
+static inline void value_writer_add(struct value_writer *writer, struct value value)
+{
+	if (writer->used + LONGEST_VALUE > sizeof writer->pending)
+		value_writer_flush(writer);
+	writer->used = value_encode(writer->pending + writer->used, value) - writer->pending;
 }
 
 static inline struct cursor values_begin(GBytes *packed)

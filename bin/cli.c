@@ -1,6 +1,7 @@
 #include "bin/cli.h"
 
 #include "report/html/profile_page.h"
+#include "report/progress.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -100,6 +101,7 @@ void cli_add_directory(const struct cli *cli, char ***directories)
 bool opened_load(struct opened *opened, GError **error)
 {
 	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown
+	opened->merge.progress = progress_show;
 	if (!opened->path && !(opened->path = profile_find_newest(error)))
 		return false;
 	g_autofree char *page = g_build_filename(opened->path, PAGE_FILE, NULL);

@@ -1,15 +1,20 @@
+#include "aggregate/tree/tree.h"
 #include "bin/cli.h"
 #include "launch/rank_form.h"
+#include "machine/ranks.h"
 #include "report/html/profile_page.h"
+#include "report/progress.h"
 #include "report/summary.h"
 #include "report/text.h"
 
 #include <signal.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
 	KEEP_RAW = 256,
-	SOURCES
+	SOURCES,
+	FAMILY
 };
 
 static const struct cli cli = {
@@ -19,42 +24,97 @@ static const struct cli cli = {
 	"sources.\n"
 	"The counts of a counted run in DIR/counted/ are added to it.\n"
 	"sample-run does this itself, and the other commands on first use.\n"
+	"Under an MPI launcher, its processes share the reading of the files.\n"
 	"\n"
 	"  --keep-raw        keep raw/ and counted/; raw/ also stays if a process is not accounted "
 	"for\n"
 	"  --source-dir DIR  where the sources are now, if they have moved since the build\n"
+	"  --mpi FAMILY      openmpi or mpich, if the launcher does not tell; none to merge alone\n"
 	"  -h, --help        show this help\n"
 	"  -V, --version     show the version\n"
 	"\n"
 	"Examples:\n"
 	"  sample-merge sample-app-1\n"
+	"  mpirun -np 16 sample-merge sample-app-1\n"
 	"  sample-merge --source-dir ~/src/app --keep-raw run-17\n",
 	"",
 	(const struct option[]){{"keep-raw", no_argument, NULL, KEEP_RAW},
 				{"source-dir", required_argument, NULL, SOURCES},
+				{"mpi", required_argument, NULL, FAMILY},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
+
+// MPI_Init waits for ever for a process that ran something else, or has quietly ended.
+static void give_up(int signal_number G_GNUC_UNUSED)
+{
+	static const char message[] =
+		"sample-merge: the launcher's other processes did not join in "
+		"two minutes; --mpi none merges without them\n";
+	(void)!write(STDERR_FILENO, message, sizeof message - 1);
+	_exit(EXIT_FAILURE);
+}
+
+// Where no process can use the launcher's MPI, the first merges alone, and the others get a team of
+// none. A failure that may be this host's alone must be loud, so that the launcher ends the rest.
+static bool join_team(struct team *team, const char *family, GError **error)
+{
+	*team = (struct team){.size = 1};
+	if (!g_strcmp0(family, "none"))
+		return true;
+	g_autoptr(GError) cause = NULL;
+	struct ranks ranks;
+	signal(SIGALRM, give_up);
+	alarm(120);
+	bool has_joined = ranks_init(&ranks, family, &cause);
+	alarm(0);
+	bool has_started = ranks.place.sizes[GROUP_WORLD] > 0;
+	g_auto(RankForm) form = {0};
+	if (has_joined)
+		*team = ranks_team(&ranks);
+	else if (!has_started && ranks_can_use(family))
+		g_propagate_error(error, g_steal_pointer(&cause));
+	else if (rank_form_detect(&form) && form.rank > 0)
+		team->size = 0;
+	else
+		text_paragraph(stderr, "", "sample-merge: one process does all the work: %s",
+			       cause->message);
+	return !*error;
+}
 
 int main(int argc, char **argv)
 {
 	g_auto(GStrv) source_directories = NULL;
+	const char *family = NULL;
 	bool keep_raw = false;
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
 		keep_raw |= option == KEEP_RAW;
+		family = option == FAMILY ? optarg : family;
 		if (option == SOURCES)
 			cli_add_directory(&cli, &source_directories);
 	}
+	if (family &&
+	    !g_strv_contains((const char *const[]){"openmpi", "mpich", "none", NULL}, family))
+		cli_usage_error(&cli, "--mpi takes openmpi, mpich or none, not '%s'", family);
 	if (argc - optind != 1)
 		cli_usage_error(&cli, "give one profile directory");
-	// Under a launcher, the first rank does it all.
-	g_auto(RankForm) form = {0};
-	if (rank_form_detect(&form) && form.rank > 0)
+	g_autoptr(GError) error = NULL;
+	struct team team;
+	if (!join_team(&team, family, &error)) {
+		int status = cli_fail(&cli, error, EXIT_FAILURE);
+		raise(SIGTERM); // before MPI_Init, Hydra ends a job only for a signal
+		return status;
+	}
+	if (team.rank)
+		tree_serve(&team);
+	if (team.rank || !team.size)
 		return EXIT_SUCCESS;
 
 	signal(SIGXFSZ, SIG_IGN);
-	g_autoptr(GError) error = NULL;
 	g_autoptr(Profile) profile = directory_merge(
-		argv[optind], &(struct merge_options){source_directories, keep_raw}, &error);
+		argv[optind],
+		&(struct merge_options){source_directories, keep_raw, &team, progress_show},
+		&error);
+	tree_dismiss(&team);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct run *run = run_of(profile);

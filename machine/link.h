@@ -1,8 +1,9 @@
-// The little of MPI that measuring needs. machine/mpi/ is built once for each MPI, as a library
-// that is loaded only under a launcher, so that sample-machine starts where there is none.
+// The little of MPI that sample-machine and sample-merge need. machine/mpi/ is built once for each
+// MPI, as a library that is loaded only under a launcher, so that they start where there is none.
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 
 enum group {
 	GROUP_WORLD,
@@ -32,6 +33,9 @@ struct link {
 	// Of the world.
 	void (*barrier)(void);
 	void (*allreduce)(const char *from, char *to, int bytes);
+	// As in struct team. Both leave the CPU to others while they wait.
+	void (*send)(int to, const void *bytes, size_t size);
+	void (*receive)(int from, void *(*room)(void *data, size_t size), void *data);
 };
 
-#define LINK_SYMBOL "sample_machine_link_1"
+#define LINK_SYMBOL "sample_machine_link_2"

@@ -1,5 +1,5 @@
-# What sample-machine needs beyond the other commands. Its link to each MPI is the one thing that is
-# linked with that MPI, by the first of MPICC that has the ABI.
+# What sample-machine and sample-merge need beyond the other commands. The link to each MPI is the one
+# thing that is linked with that MPI, by the first of MPICC that has the ABI.
 
 MACHINE_LINKS := $(MPI_ABIS:%=$(LIB)/libsample-machine-%.so)
 mpi_wrapper = $(firstword $(foreach wrapper,$(MPICC),\

@@ -36,6 +36,12 @@ static const char *launchers_family(void)
 		       : "openmpi";
 }
 
+bool ranks_can_use(const char *family)
+{
+	g_autofree char *path = library_path(family ? family : launchers_family());
+	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
 bool ranks_init(struct ranks *ranks, const char *family, GError **error)
 {
 	*ranks = (struct ranks){0};
@@ -51,7 +57,7 @@ bool ranks_init(struct ranks *ranks, const char *family, GError **error)
 		return fail_with(
 			error,
 			"cannot use %s (%s); rebuild sample-run with MPICC set to its mpicc, "
-			"or run without a launcher to measure all but MPI",
+			"or run without a launcher",
 			family, dlerror());
 	ranks->link->start(&ranks->place);
 	if (ranks->place.sizes[GROUP_WORLD] > 1)
@@ -68,6 +74,16 @@ void ranks_deinit(struct ranks *ranks)
 	if (ranks->link)
 		ranks->link->stop();
 	ranks->link = NULL;
+}
+
+struct team ranks_team(const struct ranks *ranks)
+{
+	const struct link *link = ranks->link;
+	if (!link)
+		return (struct team){.size = 1};
+	return (struct team){ranks->place.rank, ranks->place.sizes[GROUP_WORLD],
+			     link->send,        link->receive,
+			     link->stop,        false};
 }
 
 static void most_of_group(const struct crew *crew, double values[], int count)

@@ -1,6 +1,7 @@
-// The ranks that a launcher started, each a sample-machine.
+// The ranks that a launcher started, each a sample-machine or each a sample-merge.
 #pragma once
 
+#include "aggregate/tree/team.h"
 #include "machine/link.h"
 #include "machine/trials.h"
 
@@ -13,6 +14,10 @@ struct ranks {
 // the launcher's.
 bool ranks_init(struct ranks *ranks, const char *family, GError **error);
 void ranks_deinit(struct ranks *ranks);
+// Whether this installation was built with that MPI. Its hosts may still lack the MPI itself.
+bool ranks_can_use(const char *family);
 
+// Of the world. Stopping it takes the place of ranks_deinit.
+struct team ranks_team(const struct ranks *ranks);
 // Of size 0 if this rank is not in it.
 struct crew ranks_crew(const struct ranks *ranks, enum group group);

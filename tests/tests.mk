@@ -13,6 +13,8 @@ TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
+include tests/bench/synthesize/synthesize.mk
+
 .PHONY: test test-slow test-sanitized soak fuzz bench lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
 $(B)/obj/host/tests/counted/%.o: tests/scenario/%.c
@@ -25,15 +27,14 @@ $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
 test:
 	@scripts/install-packages.sh build mpi test
 	@echo "Building..."
-	+@$(SUBMAKE) all example $(TESTS)
+	+@$(SUBMAKE) all example $(SYNTHESIZE) $(TESTS)
 	@scripts/run-tests.sh $(call in_order,$(TESTS))
 
 test-slow:
 	@scripts/install-packages.sh build mpi test slow
-	+@$(SUBMAKE) all example $(SLOW_TESTS)
+	+@$(SUBMAKE) all example $(SYNTHESIZE) $(SLOW_TESTS)
 	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
 
-include tests/bench/synthesize/synthesize.mk
 -include tests/pmu/pmu.mk
 include tests/page/page.mk
 
@@ -73,4 +74,4 @@ lint:
 	@HOST_FLAGS='$(subst ','\'',$(BASE_FLAGS) $(HOST_FLAGS) $(TEST_FLAGS))' scripts/lint.sh
 	+@$(SUBMAKE) lint-shims
 	+@$(SUBMAKE) B=$(B)/lint WERROR=-Werror EXAMPLE_FLAGS='-O2 -Wall -Wextra -Werror' all example \
-		$(patsubst $(B)/%,$(B)/lint/%,$(TESTS) $(SLOW_TESTS))
+		$(patsubst $(B)/%,$(B)/lint/%,$(SYNTHESIZE) $(TESTS) $(SLOW_TESTS))

@@ -45,18 +45,11 @@ static void add_places(const struct profile *profile, const GByteArray *values, 
 	}
 }
 
-static int by_context(const void *a, const void *b)
-{
-	return ((const struct serial_place *)a)->context -
-	       ((const struct serial_place *)b)->context;
-}
-
 // Small places are sampled: each passes its time on to the next until there is enough.
-static GArray *thinned(GArray *serial, double all_ns)
+static GArray *thinned(const GArray *serial, double all_ns)
 {
 	GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct serial_place));
 	double enough = serial->len > MOST_PLACES ? all_ns / MOST_PLACES : 0, carried = 0;
-	g_array_sort(serial, by_context);
 	for (guint i = 0; i < serial->len; i++) {
 		struct serial_place place = g_array_index(serial, struct serial_place, i);
 		if (place.ns < enough) {

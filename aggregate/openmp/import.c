@@ -1,7 +1,6 @@
 #include "aggregate/openmp/import.h"
 
 #include "aggregate/openmp/constructs.h"
-#include "aggregate/openmp/lines.h"
 #include "aggregate/values.h"
 
 #include <string.h>
@@ -53,20 +52,16 @@ static void weigh_stacks(struct import *import)
 	}
 }
 
-static int location_of(struct import *import, enum raw_construct_kind kind, uint32_t module,
-		       uint64_t address)
+static int location_of(struct places *places, const struct imported_process *process,
+		       uint32_t module, uint64_t address)
 {
-	int location = places_code(import->places,
-				   module ? import->process->modules[module - 1] : NONE, address);
-	construct_line_mend(import->places, location, kind);
-	return location;
+	return places_code(places, module ? process->modules[module - 1] : NONE, address);
 }
 
 int openmp_location(struct places *places, const struct imported_process *process,
 		    const struct raw_construct *construct)
 {
-	return location_of(&(struct import){places, .process = process}, construct->kind,
-			   construct->module, construct->address);
+	return location_of(places, process, construct->module, construct->address);
 }
 
 static int region_of(const struct import *import, const struct raw_construct *construct)
@@ -87,7 +82,7 @@ static int context_of(struct import *import, guint index)
 		return openmp_context(places, NONE, RAW_OMP_IDLE, region);
 	int mark = places_context(places, NONE,
 				  places_named(places, FUNCTION_MARK, MARK_INCOMPLETE), region);
-	int site = location_of(import, construct->kind, construct->module, construct->address);
+	int site = openmp_location(import->places, import->process, construct);
 	return openmp_context(places, places_context(places, mark, site, region), construct->kind,
 			      region);
 }
@@ -110,10 +105,9 @@ static void add_construct(struct import *import, guint index, GByteArray *packed
 		return;
 	}
 	struct construct_value value = {
-		construct->kind,
-		location_of(import, construct->kind, construct->module, construct->address),
+		construct->kind, openmp_location(import->places, import->process, construct),
 		construct->holder_module
-			? location_of(import, construct->kind, construct->holder_module,
+			? location_of(import->places, import->process, construct->holder_module,
 				      construct->holder_address)
 			: NONE,
 		lost_ns > 0 || construct->is_open ? context_of(import, index) : NONE,

@@ -79,10 +79,14 @@ struct ledger {
 void ledger_init(struct ledger *ledger, struct profile *profile);
 void ledger_deinit(struct ledger *ledger);
 
-// For each thread of the profile in turn, with the contexts of its nodes and of its sites.
-void ledger_add_thread(struct ledger *ledger, const struct raw_process *process,
-		       const struct raw_thread *raw, const int *node_contexts,
-		       const int *site_contexts);
+// From the contexts of the thread's nodes and of its sites. Until the book is in the ledger, its
+// times are ticks, and it knows neither its host nor its thread.
+void book_init(struct book *book, struct profile *profile, const struct raw_process *process,
+	       const struct raw_thread *raw, const int *node_contexts, const int *site_contexts);
+void book_deinit(struct book *book);
+
+// For each thread of the profile in turn. Leaves *taken empty.
+void ledger_add_book(struct ledger *ledger, const struct raw_process *process, struct book *taken);
 
 // Once the profile has all threads and their values: works the waits out, and stores them.
 void ledger_settle(struct ledger *ledger);

@@ -1,6 +1,7 @@
 #include "machine/link.h"
 
 #include <mpi.h>
+#include <stdint.h>
 #include <time.h>
 
 static MPI_Comm groups[GROUPS];
@@ -48,12 +49,17 @@ static void most(enum group group, double values[], int count)
 	MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, MPI_MAX, groups[group]);
 }
 
+static void doze_until(MPI_Request *request, long nap_ns)
+{
+	for (int done; MPI_Test(request, &done, MPI_STATUS_IGNORE), !done;)
+		nanosleep(&(struct timespec){.tv_nsec = nap_ns}, NULL);
+}
+
 static void rest(void)
 {
 	MPI_Request request;
 	MPI_Ibarrier(MPI_COMM_WORLD, &request);
-	for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;)
-		nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+	doze_until(&request, 5000000);
 }
 
 static void round_trip(char *buffer, int bytes)
@@ -96,5 +102,43 @@ static void allreduce(const char *from, char *to, int bytes)
 	MPI_Allreduce(from, to, bytes / (int)sizeof(double), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
 }
 
+enum {
+	NAP_NS = 500000,
+	LARGEST_PIECE = 1 << 30
+};
+
+static int piece_of(uint64_t size)
+{
+	return size < LARGEST_PIECE ? (int)size : LARGEST_PIECE;
+}
+
+// NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it does not know that a test ends a request
+// The size goes first, and not before it is received, so both are awake for the rest.
+static void send_message(int to, const void *bytes, size_t size)
+{
+	uint64_t whole = size;
+	MPI_Request request;
+	MPI_Issend(&whole, 1, MPI_UINT64_T, to, 0, MPI_COMM_WORLD, &request);
+	doze_until(&request, NAP_NS);
+	for (uint64_t at = 0; at < whole; at += LARGEST_PIECE)
+		MPI_Send((const char *)bytes + at, piece_of(whole - at), MPI_BYTE, to, 0,
+			 MPI_COMM_WORLD);
+}
+
+static void receive_message(int from, void *(*room)(void *data, size_t size), void *data)
+{
+	uint64_t whole;
+	MPI_Request request;
+	MPI_Irecv(&whole, 1, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, &request);
+	doze_until(&request, NAP_NS);
+	char *bytes = room(data, whole);
+	for (uint64_t at = 0; at < whole; at += LARGEST_PIECE)
+		MPI_Recv(bytes + at, piece_of(whole - at), MPI_BYTE, from, 0, MPI_COMM_WORLD,
+			 MPI_STATUS_IGNORE);
+}
+
+// NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
+
 const struct link link_table __asm__(LINK_SYMBOL) __attribute__((visibility("default"))) = {
-	start, stop, most, rest, round_trip, exchange, poll_in_vain, barrier, allreduce};
+	start,        stop,    most,      rest,         round_trip,     exchange,
+	poll_in_vain, barrier, allreduce, send_message, receive_message};
