@@ -2,6 +2,8 @@
 
 #include "aggregate/schema.h"
 
+#include <string.h>
+
 #include <signal.h>
 
 struct profile *profile_create(void)
@@ -166,4 +168,12 @@ double profile_clock_ghz(const struct profile *profile)
 		seconds += thread->clock_khz > 0 ? thread->user_s : 0;
 	}
 	return seconds > 0 ? cycles / seconds / 1e9 : 0;
+}
+
+bool function_is_nameless(const struct profile *profile, const struct function *function)
+{
+	const char *module =
+		function->module == NONE ? NULL : module_at(profile, function->module)->name;
+	return module && g_str_has_prefix(function->name, module) &&
+	       g_str_has_prefix(function->name + strlen(module), "+0x");
 }

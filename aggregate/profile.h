@@ -444,6 +444,8 @@ const struct frame *context_frame(const struct profile *profile, int context);
 // NONE gives NONE.
 int context_in_user_code(const struct profile *profile, int context);
 bool function_is_users(const struct profile *profile, int id);
+// Code that has no symbol, and so is called "libm.so.6+0x1a20".
+bool function_is_nameless(const struct profile *profile, const struct function *function);
 
 // A filter that ends with the reader of its pipe has not died.
 bool process_was_cut_off(const struct process *process);

@@ -41,6 +41,26 @@ char *frame_place(const struct profile *profile, const struct frame *frame)
 	return g_strdup_printf("%s:%d", name, frame->line);
 }
 
+char *frame_in_words(const struct profile *profile, const struct frame *frame, int context)
+{
+	if (frame->function == NONE)
+		return g_strdup("unknown code");
+	const char *name = function_at(profile, frame->function)->name;
+	g_autofree char *place = frame_place(profile, frame);
+	if (frame->file != NONE)
+		return g_strdup_printf("%s (%s)", name, place);
+	for (; context != NONE &&
+	       function_is_nameless(profile, function_at(profile, frame->function));
+	     context = context_at(profile, context)->parent) {
+		int caller = context_function(profile, context);
+		if (function_is_users(profile, caller) &&
+		    !function_is_nameless(profile, function_at(profile, caller)))
+			return g_strdup_printf("%s (under %s)", name,
+					       function_at(profile, caller)->name);
+	}
+	return g_strdup(name);
+}
+
 char *context_call_path(const struct profile *profile, int context, int most)
 {
 	g_autofree const struct frame **frames = g_new(const struct frame *, most);
@@ -67,10 +87,9 @@ static void append_activity(GString *text, const struct profile *profile, const 
 								      : words[cause->activity]);
 	if (!frame)
 		return;
-	g_string_append_printf(text, "%s %s", cause->activity == RAW_RAN ? "" : " near",
-			       function_at(profile, frame->function)->name);
-	g_autofree char *place = frame->file != NONE ? frame_place(profile, frame)
-				 : function_at(profile, frame->function)->kind == FUNCTION_MPI
+	g_autofree char *name = frame_in_words(profile, frame, cause->context);
+	g_string_append_printf(text, "%s %s", cause->activity == RAW_RAN ? "" : " near", name);
+	g_autofree char *place = function_at(profile, frame->function)->kind == FUNCTION_MPI
 					 ? context_call_path(profile, cause->context, 1)
 					 : NULL;
 	if (place && *place)

@@ -98,11 +98,13 @@ static struct label construct_label(const json_t *record)
 	if (!record_has(record, "construct"))
 		return (struct label){2, .name = g_strdup(record_text(record, "note"))};
 	const char *function = record_text(record, "function");
+	const char *address = record_text(record, "address");
 	char *place = record_place(record);
+	if (address && function && g_str_has_suffix(function, address))
+		address = NULL;
 	return (struct label){0, g_strdup(record_text(record, "construct")),
 			      place ? place : g_strdup(function),
-			      place ? g_strconcat("in ", function, NULL)
-				    : g_strdup(record_text(record, "address"))};
+			      place ? g_strconcat("in ", function, NULL) : g_strdup(address)};
 }
 
 static const struct layout layout = {openmp_columns, "OpenMP construct", construct_label,

@@ -54,12 +54,7 @@ static bool all_have_build(const struct comparison *comparison, const char *buil
 // Code without a symbol is named by its module and address, which mean something only in one build.
 static const char *address_in_name(const struct profile *profile, const struct function *function)
 {
-	const char *module =
-		function->module == NONE ? NULL : module_at(profile, function->module)->name;
-	return module && g_str_has_prefix(function->name, module) &&
-			       g_str_has_prefix(function->name + strlen(module), "+0x")
-		       ? function->name + strlen(module)
-		       : NULL;
+	return function_is_nameless(profile, function) ? strrchr(function->name, '+') : NULL;
 }
 
 static char *make_key(struct comparison *comparison, const struct profile *profile,

@@ -56,22 +56,14 @@ static const char *noun_for(enum raw_construct_kind kind)
 	return nouns[kind] ? nouns[kind] : construct_name(kind);
 }
 
-static char *name_and_line(const struct profile *profile, struct frame frame)
-{
-	if (frame.function == NONE)
-		return g_strdup("unknown code");
-	const char *name = function_at(profile, frame.function)->name;
-	g_autofree char *place = frame_place(profile, &frame);
-	return frame.file == NONE ? g_strdup(name) : g_strdup_printf("%s (%s)", name, place);
-}
-
 // "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
 static struct finding *add_bundle(struct inquiry *inquiry, const struct bundle *bundle,
 				  double confidence, const char *before)
 {
 	const struct construct_row *row = bundle->main;
-	g_autofree char *place = name_and_line(inquiry->profile,
-					       (struct frame){row->function, row->file, row->line});
+	g_autofree char *place =
+		frame_in_words(inquiry->profile,
+			       &(struct frame){row->function, row->file, row->line}, row->context);
 	g_autofree char *others = bundle->main_s < 0.8 * bundle->seconds
 					  ? g_strdup_printf(", and %d other%s", bundle->count - 1,
 							    bundle->count > 2 ? "s" : "")
@@ -156,7 +148,8 @@ static void add_contention(struct inquiry *inquiry, const struct bundle *bundle)
 	struct finding *finding = add_bundle(inquiry, bundle, 1, "Threads queue for the");
 	finding->cause_frame = row->holder;
 	if (!is_held_from(profile, row, frame_of(row))) {
-		g_autofree char *place = name_and_line(profile, *frame_at(profile, row->holder));
+		g_autofree char *place =
+			frame_in_words(profile, frame_at(profile, row->holder), NONE);
 		finding->why = g_strdup_printf("It is held from %s.", place);
 	}
 	if (row->kind == RAW_OMP_ORDERED)
