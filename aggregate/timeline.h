@@ -1,6 +1,6 @@
 // What each thread was doing over time, as its `timeline` in thread_values: pairs of LEB128
 // numbers, a context + 1 (0: not known) and for how many slots. The thread has the first slot's
-// moment, and the slots' distance.
+// start, and the slots' length. A slot stands for one moment, anywhere in it.
 #pragma once
 
 #include "aggregate/cursor.h"

@@ -84,27 +84,27 @@ static char *resolve(const char *path, GError **error)
 	if (is_part_of_profile(directory, name) || is_part_of_profile(above, own_name) ||
 	    is_database(path)) {
 		(void)fail_with(error,
-				"that is a database or part of a profile; give -o another name");
+				"that is a database or part of a profile; give another name");
 		return NULL;
 	}
 	return g_build_filename(directory, name, NULL);
 }
 
-static bool write_and_close(int fd, void (*write)(FILE *, const struct export *),
-			    const struct export *export, GError **error)
+static bool write_and_close(int fd, void (*write)(FILE *, const void *), const void *subject,
+			    GError **error)
 {
 	FILE *out = fd < 0 ? NULL : fdopen(fd, "w");
 	if (!out)
 		return fail_with(error, "%s", g_strerror(errno));
-	write(out, export);
+	write(out, subject);
 	// Pipes and terminals cannot be synced.
 	int cause = fflush(out) || ferror(out) || (fsync(fd) && errno != EINVAL) ? errno : 0;
 	cause = fclose(out) && !cause ? errno : cause;
 	return !cause || fail_with(error, "%s", g_strerror(cause));
 }
 
-static bool replace_file(const char *path, void (*write)(FILE *, const struct export *),
-			 const struct export *export, GError **error)
+static bool replace_file(const char *path, void (*write)(FILE *, const void *), const void *subject,
+			 GError **error)
 {
 	g_autofree char *real = resolve(path, error);
 	if (!real)
@@ -112,7 +112,7 @@ static bool replace_file(const char *path, void (*write)(FILE *, const struct ex
 	g_autofree char *draft = g_strconcat(real, ".XXXXXX.draft", NULL);
 	hold_signals();
 	int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
-	bool written = write_and_close(fd, write, export, error) &&
+	bool written = write_and_close(fd, write, subject, error) &&
 		       (!is_interrupted() || fail_with(error, "interrupted")) &&
 		       (!rename(draft, real) || fail_with(error, "%s", g_strerror(errno)));
 	if (!written && fd >= 0)
@@ -121,21 +121,38 @@ static bool replace_file(const char *path, void (*write)(FILE *, const struct ex
 	return written;
 }
 
-bool output_stream(const char *path, void (*write)(FILE *, const struct export *),
-		   struct export *export, GError **error)
+bool output_file(const char *path, void (*write)(FILE *, const void *), const void *subject,
+		 GError **error)
 {
-	export->is_interrupted = is_interrupted;
 	bool is_standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	struct stat file;
 	bool written;
 	if (is_standard)
-		written = write_and_close(dup(STDOUT_FILENO), write, export, error);
+		written = write_and_close(dup(STDOUT_FILENO), write, subject, error);
 	else if (!stat(path, &file) && !S_ISREG(file.st_mode))
-		written = write_and_close(open(path, O_WRONLY | O_CLOEXEC), write, export, error);
+		written = write_and_close(open(path, O_WRONLY | O_CLOEXEC), write, subject, error);
 	else
-		written = replace_file(path, write, export, error);
+		written = replace_file(path, write, subject, error);
 	g_prefix_error(error, "cannot write %s: ", is_standard ? "the output" : path);
 	return written;
+}
+
+struct export_call {
+	void (*write)(FILE *, const struct export *);
+	const struct export *export;
+};
+
+static void write_export(FILE *out, const void *subject)
+{
+	const struct export_call *call = subject;
+	call->write(out, call->export);
+}
+
+bool output_stream(const char *path, void (*write)(FILE *, const struct export *),
+		   struct export *export, GError **error)
+{
+	export->is_interrupted = is_interrupted;
+	return output_file(path, write_export, &(struct export_call){write, export}, error);
 }
 
 // The anchor comes last, as readers begin there.

@@ -4,6 +4,7 @@
 #include "report/diff/head.h"
 #include "report/diff/pair.h"
 #include "report/diff/series.h"
+#include "report/export/output.h"
 #include "report/fields.h"
 #include "report/html/document.h"
 #include "report/html/packing.h"
@@ -70,5 +71,5 @@ bool diff_page_write(const char *path, const struct comparison *comparison, json
 		json_object_del(data, tables[i]);
 	}
 	add_tree(&packing, comparison);
-	return document_write(path, data, error);
+	return output_file(path, document_print, data, error);
 }

@@ -1,10 +1,6 @@
 #include "report/html/document.h"
 
-#include "aggregate/directory.h"
-#include "aggregate/failure.h"
-
-#include <errno.h>
-#include <string.h>
+#include "report/report.h"
 
 extern const char page_script[], page_style[]; // assets.S
 
@@ -33,7 +29,7 @@ static int write_escaped(const char *json, size_t size, void *out)
 	return 0;
 }
 
-static void print_document(FILE *out, const json_t *data)
+void document_print(FILE *out, const void *data)
 {
 	g_autofree char *script = hash_of(page_script), *style = hash_of(page_style);
 	fprintf(out,
@@ -50,21 +46,4 @@ static void print_document(FILE *out, const json_t *data)
 		script, style, page_style);
 	json_dump_callback(data, write_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(DIGITS));
 	fprintf(out, "</script>\n<script type=\"module\">%s</script>\n</html>\n", page_script);
-}
-
-bool document_write(const char *path, const json_t *data, GError **error)
-{
-	g_autofree char *name = g_path_get_basename(path);
-	if (g_str_equal(name, DATABASE_FILE))
-		return fail_with(error,
-				 "will not write a page over %s: --html takes the page's own name, "
-				 "such as page.html",
-				 path);
-	FILE *out = fopen(path, "we");
-	if (!out)
-		return fail_with(error, "cannot write %s: %s", path, g_strerror(errno));
-	print_document(out, data);
-	bool failed = ferror(out);
-	return (!fclose(out) && !failed) ||
-	       fail_with(error, "cannot write %s: %s", path, g_strerror(errno));
 }

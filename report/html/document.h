@@ -1,7 +1,7 @@
 // One HTML file that holds the page's script, its style and its data, and asks for nothing else.
 #pragma once
 
-#include "report/report.h"
+#include <stdio.h>
 
-// The data's text stays text: nothing else of the user's is written.
-bool document_write(const char *path, const json_t *data, GError **error);
+// `data` is a json_t, whose text stays text. Nothing else of the user's is printed.
+void document_print(FILE *out, const void *data);

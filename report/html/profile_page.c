@@ -1,9 +1,11 @@
 #include "report/html/profile_page.h"
 
 #include "aggregate/directory.h"
+#include "aggregate/failure.h"
 #include "aggregate/summarize.h"
 #include "report/data.h"
 #include "report/endings.h"
+#include "report/export/output.h"
 #include "report/fields.h"
 #include "report/html/document.h"
 #include "report/html/lanes.h"
@@ -12,6 +14,7 @@
 #include "report/summary.h"
 #include "report/views.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 enum {
@@ -135,7 +138,7 @@ static json_t *head_of(const struct report *report)
 	return head;
 }
 
-bool page_write(const char *path, const struct report *report, GError **error)
+static json_t *data_of(const struct report *report)
 {
 	static const char *const of_rows[] = {"functions", "loops", "classes", "libraries", "mpi"};
 	static const char *const others[] = {"findings", "efficiency", "waits",   "sizes",
@@ -152,18 +155,32 @@ bool page_write(const char *path, const struct report *report, GError **error)
 	add_matrix(&packing, report->profile);
 	listings_add(&packing, report);
 	lanes_add(&packing, report);
-	return document_write(path, packing.data, error);
+	return json_incref(packing.data);
 }
 
+bool page_write(const char *path, const struct report *report, GError **error)
+{
+	g_autoptr(json_t) data = data_of(report);
+	return output_file(path, document_print, data, error);
+}
+
+// In place and not synced: the user is waiting, and it can be made again.
 bool page_leave(const char *directory, struct profile *profile, GError **error)
 {
 	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL);
 	struct report report;
 	if (!report_init(&report, profile, &(struct selection){0}, error))
 		return false;
-	bool written = page_write(path, &report, error);
+	g_autoptr(json_t) data = data_of(&report);
 	report_deinit(&report);
-	if (!written)
-		unlink(path);
-	return written;
+	FILE *out = fopen(path, "we");
+	if (out) {
+		document_print(out, data);
+		bool failed = ferror(out);
+		if (!fclose(out) && !failed)
+			return true;
+	}
+	int cause = errno;
+	unlink(path);
+	return fail_with(error, "cannot write %s: %s", path, g_strerror(cause));
 }

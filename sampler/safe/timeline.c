@@ -10,19 +10,24 @@ enum {
 	SLOTS_A_RECORD = 512,
 };
 
-// The first slot whose moment is not before that.
+// The first slot whose moment is not before that. Moments lie anywhere in their slots, or they
+// would keep step with the program's loops.
 static uint64_t slot_from(const struct timeline *timeline, uint64_t ticks)
 {
-	return (ticks_between(timeline->start, ticks) + (1ULL << timeline->shift) - 1) >>
-	       timeline->shift;
+	uint64_t since = ticks_between(timeline->start, ticks), slot = since >> timeline->shift;
+	uint64_t within = (1ULL << timeline->shift) - 1;
+	return slot + ((since & within) > (raw_mix(timeline->start + slot) & within));
 }
 
 static void coarsen_to_hold(struct timeline *timeline, uint64_t ticks)
 {
 	while (slot_from(timeline, ticks) > timeline->capacity) {
 		uint32_t end = timeline->end;
-		for (uint32_t slot = 1; slot < end; slot++)
-			timeline->slots[slot] = 2 * slot < end ? timeline->slots[2 * slot] : 0;
+		for (uint32_t slot = 0; slot < end; slot++) {
+			uint32_t kept =
+				2 * slot + (2 * slot + 1 < end && raw_mix(ticks + slot) & 1);
+			timeline->slots[slot] = kept < end ? timeline->slots[kept] : 0;
+		}
 		STORE(timeline->end, (end + 1) / 2);
 		timeline->sampled = (timeline->sampled + 1) / 2;
 		STORE(timeline->shift, timeline->shift + 1);

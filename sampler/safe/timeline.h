@@ -1,5 +1,5 @@
-// What a thread was doing at evenly spaced moments. When the moments run out, every other one is
-// dropped. Signal-safe; only the owning thread writes, from its handler or while it is busy.
+// What a thread was doing at one moment in each of equal slots. When they run out, one of each pair
+// is dropped. Signal-safe; only the owning thread writes, from its handler or while it is busy.
 #pragma once
 
 #include "sampler/safe/history.h"

@@ -5,21 +5,23 @@ $(PAGE_TOOLS): tests/page/package-lock.json
 	@scripts/install-packages.sh node
 	cd tests/page && npm ci --silent --ignore-scripts --no-audit --no-fund
 
-.PHONY: lint-page test-page
+.PHONY: browser lint-page test-page
 lint: lint-page
 lint-page: $(PAGE_TOOLS)
 	@tests/page/node_modules/.bin/eslint --config tests/page/eslint.config.js --max-warnings 0 report/html/page tests/page
 	@tests/page/node_modules/.bin/tsc --project tests/page
 
-test-page: $(PAGE_TOOLS)
-	@scripts/install-packages.sh build mpi browser
+test-page: browser
+	@scripts/install-packages.sh build mpi
 	+@$(SUBMAKE) all $(SYNTHESIZE)
 	@BUILD='$(abspath $(B))' node --test --test-reporter spec tests/page/page.test.js
-
-bench: $(PAGE_TOOLS)
 
 .PHONY: test-speedscope
 test-speedscope: $(PAGE_TOOLS)
 	@scripts/install-packages.sh build browser
 	+@$(SUBMAKE) all
 	@BUILD='$(abspath $(B))' node --test --test-reporter spec tests/page/speedscope.test.js
+
+browser: $(PAGE_TOOLS)
+	@scripts/install-packages.sh browser
+bench: browser

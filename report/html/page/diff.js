@@ -80,6 +80,7 @@ function changesCard() {
 		columns: [changeColumn(rows), nameColumn('Name', 'name', diffRemark),
 			{ key: 'error_s', title: '+-', hint: 'One standard error', value: (row) => row.error_s || undefined, cell: seconds }, ...times,
 			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), bySidesColumn(ipcTitle(), 'ipc', rate), bySidesColumn('Gflop/s', 'gflops', rate)] : []),
+			{ key: 'caused', title: 'Others wait', hint: 'Seconds of waiting that it caused, at the largest size', value: (row) => row.caused_wait_s?.at(-1) || undefined, cell: seconds },
 			{ key: 'cause', title: 'Cause', kind: 'text', cell: (cause) => (cause === 'ipc' ? 'IPC' : cause) }],
 	}), data.method.map((/** @type {string} */ text) => note(text)),
 	data.scaling && note(`Loss is the share of ${sideLabels().at(-1)}’s time that perfect scaling would save. Among the functions, waiting counts for the one that caused it.`),

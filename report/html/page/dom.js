@@ -77,9 +77,17 @@ export function tile(label, value, remark) {
 	return h('div', { class: 'tile' }, h('span', {}, label), h('strong', {}, value), h('span', {}, remark));
 }
 
-/** @param {string} colour the name of a CSS variable; states are hatched, to be told without colour */
+/**
+ * What tells a kind of time where its hue does not.
+ * @param {string} colour
+ */
+export function textureOf(colour) {
+	return colour.startsWith('state') ? 'hatched' : colour.startsWith('openmp') ? 'dotted' : '';
+}
+
+/** @param {string} colour the name of a CSS variable */
 export function paint(colour) {
-	return { class: `paint ${colour.startsWith('state') ? 'hatched' : ''}`, style: { '--paint': `var(--${colour})` } };
+	return { class: `paint ${textureOf(colour)}`, style: { '--paint': `var(--${colour})` } };
 }
 
 /** @param {[colour: string, label: string][]} entries */

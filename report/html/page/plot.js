@@ -23,7 +23,6 @@ import { svg, withTip } from './dom.js';
 
 /** @typedef {ReturnType<typeof plot>} Plot */
 
-const PLOT = { width: 640, height: 400, left: 62, right: 620, top: 16, bottom: 352 };
 const LETTER_WIDTH = 6.6;
 
 /**
@@ -68,9 +67,11 @@ function scaleOf({ range, log }, start, end) {
  * @param {string} name
  * @param {Axis} across
  * @param {Axis} up
+ * @param {number} width about what it gets on the page, so that letters keep their size
  */
-export function plot(name, across, up) {
-	const { width, height, left, right, top, bottom } = PLOT;
+export function plot(name, across, up, width = 640) {
+	const height = 80 + width / 2;
+	const [left, right, top, bottom] = [62, width - 20, 16, height - 48];
 	const [x, y] = [scaleOf(across, left, right), scaleOf(up, bottom, top)];
 	const element = svg('svg', { class: 'plot', viewBox: `0 0 ${width} ${height}`, role: 'group', 'aria-label': name },
 		ticksOf(across).flatMap((tick) => [

@@ -180,7 +180,7 @@ function timelineTools(zoom, span) {
 
 function aboutLanes() {
 	const slot = Math.max(...lanes().map((lane) => lane.slot));
-	return note('Drag to select a span. Click a wait to see its cause: an arrow comes from the rank that was late. ',
+	return note('Drag to select a span. ', longestWaits().length > 0 && 'Click a wait to see its cause: an arrow comes from the rank that was late. ',
 		`A lane has a moment every ${duration(slot)} or less; long MPI calls and OpenMP’s waits are timed, and code is sampled at ${data.run.rate_hz} Hz.`,
 		wholeCount('lanes') > lanes().length && ` These are ${lanes().length} of ${count(wholeCount('lanes'))} threads: ` +
 			'the first threads of the ranks in the longest waits, and of evenly spaced others. sample-report --html FILE --rank LIST shows any.');

@@ -1,6 +1,6 @@
 // Draws lanes. Where a column of pixels spans several stretches, each gets its share of the height,
 // so nothing drops out when zoomed out.
-import { h } from './dom.js';
+import { h, textureOf } from './dom.js';
 import { linearTicks } from './plot.js';
 import { forStretches, lanes, shades, spanOfWait } from './timeline_model.js';
 
@@ -40,11 +40,12 @@ function cssColour(name) {
 function fillOf(pen, colour) {
 	const swatch = h('canvas', { width: 6, height: 6 });
 	const brush = swatch.getContext('2d');
-	if (!colour.startsWith('state') || !brush) return cssColour(colour);
+	if (!textureOf(colour) || !brush) return cssColour(colour);
 	brush.fillStyle = cssColour(colour);
 	brush.fillRect(0, 0, 6, 6);
 	brush.fillStyle = cssColour('hatch');
-	for (let i = 0; i < 6; i++) brush.fillRect(i, 5 - i, 1, 1);
+	if (textureOf(colour) === 'hatched') for (let i = 0; i < 6; i++) brush.fillRect(i, 5 - i, 1, 1);
+	else for (const corner of [0, 3]) brush.fillRect(corner, corner, 2, 2);
 	return pen.createPattern(swatch, 'repeat') ?? '';
 }
 
