@@ -63,8 +63,8 @@ static bool is_database(const char *path)
 
 static bool is_part_of_profile(const char *directory, const char *name)
 {
-	static const char *const parts[] = {DATABASE_FILE, RAW_DIRECTORY, COUNTED_DIRECTORY,
-					    TRACE_DIRECTORY, NULL};
+	static const char *const parts[] = {DATABASE_FILE,     PAGE_FILE,       RAW_DIRECTORY,
+					    COUNTED_DIRECTORY, TRACE_DIRECTORY, NULL};
 	return g_strv_contains(parts, name) && is_profile(directory);
 }
 
