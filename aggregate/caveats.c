@@ -16,7 +16,9 @@ void caveats_add_process(struct caveats *caveats, struct profile *profile,
 		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
 	}
 	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
-	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
+	// Our helper thread is not sampled, and writing a trace takes it some ns a byte.
+	double tracing_s = 20e-9 * (double)raw->trace.size;
+	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s - tracing_s, 0);
 	for (int reason = 0; reason < RAW_LOSSES; reason++)
 		caveats->lost[reason] += (double)raw->lost[reason];
 	int errors[] = {[RAW_HARDWARE] = raw->hardware_error, [RAW_CLOCK] = raw->clock_error};
