@@ -2,9 +2,8 @@
 
 #include "aggregate/schema.h"
 
-#include <string.h>
-
 #include <signal.h>
+#include <string.h>
 
 struct profile *profile_create(void)
 {
