@@ -79,8 +79,9 @@ static void remember(int id, enum raw_activity activity, unsigned node, int from
 {
 	struct rank *rank = &ranks[id];
 	uint64_t ns = (uint64_t)(rank->now - from) * MS;
-	raw_put(&rank->writer, RAW_TRAIL, N(rank->episodes++), N(50), N(trail), N(activity),
-		N(node), N(ticks_at(id, rank->now)), N(ns), N(ns));
+	unsigned slot = rank->episodes++;
+	raw_put(&rank->writer, RAW_TRAIL, N(slot), N(50), N(trail), N(activity), N(node),
+		N(ticks_at(id, rank->now)), N(ns), N(ns));
 }
 
 static void spend(int id, enum raw_activity activity, unsigned node, int ms)
@@ -110,8 +111,8 @@ static void call_until(int id, int end, const struct part *parts)
 	rank->classes[class].ms += ms;
 	while (parts[count].id)
 		count++;
-	for (int i = 0; i < count; i++)
-		raw_put(&rank->writer, RAW_CONTACT, N(rank->contacts++), N(50), N(parts[i].id),
+	for (int i = 0; i < count; i++, rank->contacts++)
+		raw_put(&rank->writer, RAW_CONTACT, N(rank->contacts), N(50), N(parts[i].id),
 			N(parts[i].role), N(parts[i].peer + 1), N(0), N(ms ? CALL : 0),
 			N(rank->calls), N(count), N(ticks_at(id, end)), N((uint64_t)ms * MS),
 			N((uint64_t)ms * MS), N((uint64_t)(end - rank->since) * MS));
@@ -132,7 +133,8 @@ static void end_rank(struct rank *rank)
 			N(ns));
 		if (!ns)
 			continue;
-		raw_put(writer, RAW_NODE, N(++rank->nodes), N(CALL), N(RAW_CELL),
+		rank->nodes++;
+		raw_put(writer, RAW_NODE, N(rank->nodes), N(CALL), N(RAW_CELL),
 			N(RAW_FIRST_CLASS_NS + class));
 		raw_put(writer, RAW_VALUE, N(rank->nodes), N(calls), N(ns));
 	}
@@ -266,10 +268,10 @@ static void clocks_that_are_seconds_apart_blame_the_right_rank(void **state G_GN
 static void messages_align_a_line_of_hosts(void **state G_GNUC_UNUSED)
 {
 	size = 3;
-	for (int rank = 0; rank < size; rank++) {
+	for (int rank = 0; rank < size; rank++)
 		begin_rank(rank, "MPI_Sendrecv", text("host%d", rank));
-		ranks[rank].ahead = (int[]){3000, 0, 9000}[rank];
-	}
+	ranks[0].ahead = 3000;
+	ranks[2].ahead = 9000;
 	for (int step = 0; step < 20; step++) {
 		int id = 10 * step;
 		spend(2, RAW_RAN, EXTRA, 50);
