@@ -9,6 +9,7 @@ struct import {
 	const struct counted_run *run;
 	struct interner modules; // by identity: the id + 1, or 0 for one that is left out
 	struct interner threads; // of the plain run, by process and number
+	struct interner stand_ins;
 	struct executed executed;
 	struct work_plan plan;
 	struct work_list *lists; // by thread of the plain run
@@ -110,17 +111,9 @@ static void add_samples(struct import *import, const struct raw_process *raw,
 
 // The work of a thread that the plain run lacked goes to the first of its process, or else of its
 // rank.
-static int stand_in(const struct import *import, int process, int rank)
+static int *stand_in(struct import *import, int process, int rank)
 {
-	int found = NONE;
-	for (int id = profile_count(import->profile, TABLE_THREADS); id--;) {
-		int other = thread_at(import->profile, id)->process;
-		const struct process *owner = process_at(import->profile, other);
-		if (process == NONE ? owner->leads && owner->rank == MAX(rank, 0)
-				    : other == process)
-			found = id;
-	}
-	return found;
+	return INTERNED(&import->stand_ins, process, process == NONE ? MAX(rank, 0) : NONE);
 }
 
 static void add_thread(struct import *import, const struct raw_process *raw,
@@ -132,7 +125,7 @@ static void add_thread(struct import *import, const struct raw_process *raw,
 	int id = *INTERNED(&import->threads, process, thread->number);
 	import->runs += runs;
 	import->stray_runs += id == NONE ? runs : 0;
-	id = id == NONE ? stand_in(import, process, rank) : id;
+	id = id == NONE ? *stand_in(import, process, rank) : id;
 	if (id == NONE)
 		return;
 	struct work_list *list = &import->lists[id];
@@ -183,9 +176,15 @@ bool counted_import(struct places *places, const struct counted_run *run)
 	struct import import = {.places = places, .profile = profile, .run = run, .lists = lists};
 	interner_init(&import.modules);
 	interner_init(&import.threads);
-	for (int id = 0; id < threads; id++)
-		*INTERNED(&import.threads, thread_at(profile, id)->process,
-			  thread_at(profile, id)->number) = id;
+	interner_init(&import.stand_ins);
+	for (int id = threads; id--;) {
+		const struct thread *thread = thread_at(profile, id);
+		const struct process *process = process_at(profile, thread->process);
+		*INTERNED(&import.threads, thread->process, thread->number) = id;
+		*stand_in(&import, thread->process, NONE) = id;
+		if (process->leads)
+			*stand_in(&import, NONE, process->rank) = id;
+	}
 	run_of(profile)->counted_samples = run_of(profile)->missed_samples = 0;
 
 	executed_init(&import.executed, places);
@@ -203,6 +202,7 @@ bool counted_import(struct places *places, const struct counted_run *run)
 	executed_deinit(&import.executed);
 	interner_deinit(&import.modules);
 	interner_deinit(&import.threads);
+	interner_deinit(&import.stand_ins);
 	return !run->uncounted && run->departures == 0 && !run_of(profile)->missed_samples &&
 	       !import.lacks_code && !import.executed.undecoded;
 }

@@ -8,6 +8,18 @@
 // Keys hold interned strings by their address.
 #define TEXT(string) (intptr_t) profile_intern(places->profile, string)
 
+enum {
+	RECENT_BITS = 15
+};
+
+// Ranks mostly have the same frames. One found here costs one miss of the CPU's cache, and not
+// four.
+struct recent_frame {
+	uint64_t address;
+	int parent, module, region;
+	int context; // + 1
+};
+
 void places_init(struct places *places, struct profile *profile, char *const *source_directories)
 {
 	*places =
@@ -18,7 +30,7 @@ void places_init(struct places *places, struct profile *profile, char *const *so
 	interner_init(&places->names);
 	interner_init(&places->locations);
 	interner_init(&places->contexts);
-	interner_init(&places->frames);
+	places->recent = g_new0(struct recent_frame, 1 << RECENT_BITS);
 }
 
 void places_deinit(struct places *places)
@@ -32,7 +44,7 @@ void places_deinit(struct places *places)
 	interner_deinit(&places->names);
 	interner_deinit(&places->locations);
 	interner_deinit(&places->contexts);
-	interner_deinit(&places->frames);
+	g_free(places->recent);
 }
 
 static int add_once(struct places *places, int *id, enum table table, const void *item)
@@ -307,11 +319,16 @@ int places_context(struct places *places, int parent, int location, int region)
 
 int places_frame(struct places *places, int parent, int module, uint64_t address, int region)
 {
-	const uint32_t key[] = {parent, module, address, address >> 32, region};
-	int *id = interner_slot(&places->frames, key, sizeof key);
-	if (*id == NONE)
-		*id = places_context(places, parent, places_code(places, module, address), region);
-	return *id;
+	uint64_t hash =
+		raw_mix(address + ((uint64_t)parent << 32) + ((uint64_t)module << 24) + region);
+	struct recent_frame *frame = &places->recent[hash >> (64 - RECENT_BITS)];
+	if (!frame->context || frame->address != address || frame->parent != parent ||
+	    frame->module != module || frame->region != region)
+		*frame = (struct recent_frame){
+			address, parent, module, region,
+			1 + places_context(places, parent, places_code(places, module, address),
+					   region)};
+	return frame->context - 1;
 }
 
 const struct source_file *places_source(struct places *places, int id, int module)

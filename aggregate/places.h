@@ -26,7 +26,8 @@ struct places {
 	bool keeps_addresses; // opens no binary, as another process will find the names
 	GArray *modules;      // struct module_source, by id
 	GArray *pieces;
-	struct interner names, locations, contexts, frames;
+	struct interner names, locations, contexts;
+	struct recent_frame *recent;
 };
 
 void places_init(struct places *places, struct profile *profile, char *const *source_directories);

@@ -31,6 +31,8 @@ void inquest_init(struct inquest *inquest, const struct ledger *ledger)
 	for (int id = 0; id < contexts; id++)
 		inquest->doings[id] = doing_in(function_at(profile, context_function(profile, id)));
 	evidence_init(&inquest->evidence, profile);
+	evidence_init(&inquest->whole_runs, profile);
+	inquest->whole_threads[LATE] = inquest->whole_threads[WAITING] = NONE;
 }
 
 void inquest_deinit(struct inquest *inquest)
@@ -41,6 +43,7 @@ void inquest_deinit(struct inquest *inquest)
 	g_free(inquest->doings);
 	sums_destroy(&inquest->lateness);
 	evidence_deinit(&inquest->evidence);
+	evidence_deinit(&inquest->whole_runs);
 }
 
 static GHashTable *find_waiting_fractions(const struct book *book, struct sums *time,
@@ -150,15 +153,19 @@ static double add_trails(struct inquest *inquest, const GArray *witnesses)
 	return seen;
 }
 
-static void add_whole_run(struct inquest *inquest, enum side side, int thread)
+static void take_whole_run(struct inquest *inquest, enum side side, int thread)
 {
+	if (inquest->whole_threads[side] == thread)
+		return;
+	inquest->whole_threads[side] = thread;
+	evidence_reset(&inquest->whole_runs, side);
 	struct cursor cursor =
 		values_begin(thread_values_at(inquest->ledger->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context, doing = inquest->doings[context];
 		if (value.metric == METRIC_TIME && doing != NONE &&
 		    (doing != WAITED || side == LATE))
-			evidence_add(&inquest->evidence, side, doing, context,
+			evidence_add(&inquest->whole_runs, side, doing, context,
 				     (double)value.amount *
 					     (doing == WAITED
 						      ? waiting_fraction(inquest, thread, context)
@@ -244,9 +251,9 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 	// The whole run can speak only for a good part of the thread's waiting.
 	if (sum < waited / 4 &&
 	    waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10) {
-		evidence_reset(evidence);
-		add_whole_run(inquest, LATE, blame.thread);
-		add_whole_run(inquest, WAITING, waiting);
+		evidence = &inquest->whole_runs;
+		take_whole_run(inquest, LATE, blame.thread);
+		take_whole_run(inquest, WAITING, waiting);
 		sum = weigh_whole_run(evidence, waited, blame.parts);
 	}
 	keep_large_parts(blame.parts, sum < share * waited / 4 ? INFINITY : sum);
@@ -260,6 +267,7 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 		else if (blame.parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
 			evidence_locate(evidence, doing, cause);
 	}
-	evidence_reset(evidence);
+	evidence_reset(&inquest->evidence, LATE);
+	evidence_reset(&inquest->evidence, WAITING);
 	return blame;
 }

@@ -18,6 +18,9 @@ struct blame {
 struct inquest {
 	const struct ledger *ledger;
 	struct evidence evidence;
+	// Of two threads' whole runs. A side stays for as long as the same thread is asked for.
+	struct evidence whole_runs;
+	int whole_threads[SIDES];
 	struct sums lateness;           // by thread
 	GHashTable **waiting_fractions; // by thread: from a call's context to its share of waiting
 	int *doings;                    // by context: what its time is, or NONE

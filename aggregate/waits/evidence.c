@@ -14,11 +14,10 @@ static struct path *path_at(const struct evidence *evidence, int id)
 	return &g_array_index(evidence->paths, struct path, id);
 }
 
-void evidence_reset(struct evidence *evidence)
+void evidence_reset(struct evidence *evidence, enum side side)
 {
-	for (int side = 0; side < SIDES; side++)
-		for (int doing = 0; doing < DOINGS; doing++)
-			sums_reset(&evidence->ns[side][doing]);
+	for (int doing = 0; doing < DOINGS; doing++)
+		sums_reset(&evidence->ns[side][doing]);
 }
 
 static double total_of(const struct sums *sums)

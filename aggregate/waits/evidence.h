@@ -30,7 +30,7 @@ struct evidence {
 
 void evidence_init(struct evidence *evidence, const struct profile *profile);
 void evidence_deinit(struct evidence *evidence);
-void evidence_reset(struct evidence *evidence);
+void evidence_reset(struct evidence *evidence, enum side side);
 
 static inline void evidence_add(struct evidence *evidence, enum side side, int doing, int context,
 				double ns)

@@ -1,0 +1,59 @@
+"""The merge of thousands of synthetic ranks, alone and in a team, and each view of the result.
+
+Times are CPU times, user and system, so that they mean something on a machine with few cores.
+"""
+import re
+
+from measuring import Figure, shell
+
+FEW, MANY, CONTEXTS, TEAM = 400, 4096, 2000, 8
+NEED_MORE = {"work", "roofline", "prediction"}  # a counted run, or a machine
+
+
+def costs(command, launcher=""):
+    """Each process's CPU seconds and peak MB, the costliest first."""
+    shell(f"rm -f costs; {launcher} /usr/bin/time -a -o costs -f '%U %S %M' {command} > output")
+    return sorted(((float(user) + float(system), int(kib) * 1.024e-3) for user, system, kib in
+                   map(str.split, shell("cat costs").splitlines())), reverse=True)
+
+
+def merge(ranks, launcher=""):
+    shell(f"rm -f {ranks}/profile.db")
+    return costs(f"sample-merge --keep-raw {ranks}", launcher)[0]
+
+
+def megabytes(path):
+    return int(shell(f"du -sb {path}").split()[0]) / 1e6
+
+
+def view_names():
+    listed = shell("sample-report --view '?' 2>&1 || true")
+    return [name for name in re.search(r"there are ([a-z, ]+)", " ".join(listed.split()))
+            .group(1).split(", ") if name not in NEED_MORE]
+
+
+def report(options, rounds):
+    seconds = [costs(f"sample-report {MANY} {options}")[0][0] for _ in range(rounds)]
+    return Figure(f"sample-report {options}", seconds, "s", at_most=0.5)
+
+
+def measure(rounds):
+    for ranks in FEW, MANY:
+        shell(f'"$BUILD/tests/bench/synthesize" {ranks} {ranks} {CONTEXTS}')
+    few, many, shared = zip(*[(merge(FEW), merge(MANY), merge(MANY, f"mpirun -np {TEAM}"))
+                              for _ in range(rounds)])
+    yield Figure(f"merge of {FEW} ranks", [seconds for seconds, _ in few], "s")
+    yield Figure(f"merge of {MANY} ranks", [seconds for seconds, _ in many], "s", at_most=10)
+    yield Figure("  its peak memory", [size for _, size in many], "MB", at_most=1000)
+    yield Figure(f"  its time a rank, to that of {FEW}",
+                 [(a[0] / MANY) / (b[0] / FEW) for a, b in zip(many, few)], "x", at_most=1)
+    yield Figure(f"  the first of {TEAM} processes, to one alone",
+                 [a[0] / b[0] for a, b in zip(shared, many)], "x")
+    yield Figure("  raw files", [megabytes(f"{MANY}/raw")], "MB")
+    yield Figure("  profile.db", [megabytes(f"{MANY}/profile.db")], "MB")
+    shell(f"rm -r {MANY}/raw")
+    views = sorted((report(f"--view {name}", rounds) for name in view_names()),
+                   key=lambda figure: figure.median)
+    yield from (view for view in views[:-1] if "summary" in view.name or not view.meets_target())
+    yield views[-1]
+    yield from (report(options, rounds) for options in ("--rank 7", "--thread 0", "--json"))
