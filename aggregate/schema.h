@@ -20,8 +20,8 @@ enum column_type {
 
 struct schema_column {
 	const char *name; // NULL ends a table's list
-	enum column_type type;
 	size_t offset;
+	enum column_type type;
 	bool optional;
 	int range; // for an id, its table; for an int, if not 0, one more than its highest value
 	int since; // the version that added it; older files give NONE or NULL if optional, else 0
