@@ -95,7 +95,7 @@ install: all
 	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) $(MACHINE_LINKS) "$(ROOT)/lib/sample-run"
 	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
-	install -m 644 README.md docs/*.md "$(ROOT)/share/doc/sample-run"
+	install -m 644 README.md docs/*.md docs/*.png "$(ROOT)/share/doc/sample-run"
 
 uninstall:
 	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")

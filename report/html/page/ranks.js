@@ -13,27 +13,27 @@ const MOST_BARS = 128;
 /** @param {Row[]} ranks */
 function ranksChart(ranks) {
 	/** @type {[key: string, colour: string, label: string][]} */
-	const kinds = [['compute_s', 'code-0', 'Compute'], ['openmp_s', 'openmp-0', 'OpenMP'], ['mpi_s', 'mpi-0', 'MPI']];
+	const kinds = [['compute_s', 'code-0', 'Compute'], ['openmp_s', 'openmp-1', 'OpenMP'], ['mpi_s', 'mpi-0', 'MPI']];
 	const parts = kinds.filter(([key]) => ranks.some((rank) => rank[key] > 0));
 	const width = Math.ceil(ranks.length / MOST_BARS);
-	const bars = Array.from({ length: Math.ceil(ranks.length / width) }, (_, index) => ranks.slice(index * width, (index + 1) * width));
-	const mean = (/** @type {Row[]} */ bar, /** @type {string} */ key) => sum(bar, (rank) => rank[key]) / bar.length;
+	// A mean would hide the one rank that all others wait for.
+	const bars = Array.from({ length: Math.ceil(ranks.length / width) }, (_, index) =>
+		ranks.slice(index * width, (index + 1) * width).reduce((most, rank) => (rank.compute_s > most.compute_s ? rank : most)));
 	const chart = plot('Time of each rank', {
-		title: 'Rank', range: [-0.5, bars.length - 0.5], format: (index) => String(bars[index][0].rank),
+		title: 'Rank', range: [-0.5, bars.length - 0.5], format: (index) => String(ranks[index * width].rank),
 		ticks: bars.length > 1 ? linearTicks([0, bars.length - 1], Math.min(8, bars.length - 1)) : [0],
-	}, { title: 'Seconds of its threads', range: [0, 1.05 * largest(bars, (bar) => sum(parts, ([key]) => mean(bar, key))) || 1] });
-	bars.forEach((bar, index) => {
-		const name = bar.length > 1 ? `Mean of ranks ${bar[0].rank} to ${bar[bar.length - 1].rank}` : `Rank ${bar[0].rank}`;
+	}, { title: 'Seconds of its threads', range: [0, 1.05 * largest(bars, (rank) => sum(parts, ([key]) => rank[key])) || 1] });
+	bars.forEach((rank, index) => {
 		const half = Math.min((chart.x(1) - chart.x(0)) * 0.42, 40);
 		let floor = 0;
-		chart.element.append(svg('g', withTip(() => [name, ...parts.map(([key, , label]) => `${label} ${seconds(mean(bar, key))} s`)]),
+		chart.element.append(svg('g', withTip(() => [`Rank ${rank.rank}`, ...parts.map(([key, , label]) => `${label} ${seconds(rank[key] ?? 0)} s`)]),
 			parts.map(([key, colour]) => svg('rect', {
-				x: chart.x(index) - half, width: 2 * half, y: chart.y((floor += mean(bar, key))), height: chart.y(0) - chart.y(mean(bar, key)),
+				x: chart.x(index) - half, width: 2 * half, y: chart.y((floor += rank[key] ?? 0)), height: chart.y(0) - chart.y(rank[key] ?? 0),
 				style: { fill: `var(--${colour})` },
 			}))));
 	});
 	return card('Time of each rank', chart.element, legend(parts.map(([, colour, label]) => [colour, label])),
-		note('Time in the kernel, blocked or without a CPU is left out, except inside calls. ', width > 1 && `Each bar is the mean of ${width} rows of the table.`));
+		note('Time in the kernel, blocked or without a CPU is left out, except inside calls. ', width > 1 && `Each bar is the one of ${width} neighbours that computed longest.`));
 }
 
 function efficiencyCard() {

@@ -187,7 +187,7 @@ function aboutLanes() {
 }
 
 export function timelineView() {
-	const finding = rowsOf('findings')[Number(param('finding')) - 1];
+	const finding = rowsOf('findings').find((row, index) => index + 1 === Number(param('finding')) && waitsOfFinding(row).length);
 	const waits = finding ? waitsOfFinding(finding) : longestWaits();
 	const wait = longestWaits()[Number(param('wait')) - 1];
 	const span = wait ? spanOfWait(wait) : spanParam('span');

@@ -15,7 +15,7 @@ import { groupBy, largest, once, rowsOf, sum } from './data.js';
 function laneLabel({ rank, thread, leads, pid }) {
 	const process = leads && rank !== undefined ? `Rank ${rank}` : `PID ${pid}`;
 	if (!rowsOf('lanes').some((other) => other.thread > 0)) return process;
-	return rowsOf('lanes').every((other) => other.pid === pid && other.rank === rank) ? `Thread ${thread}` : `${process}.${thread}`;
+	return rowsOf('lanes').every((other) => other.pid === pid && other.rank === rank) ? `Thread ${thread}` : `${process}, t${thread}`;
 }
 
 /** @type {() => Lane[]} */
