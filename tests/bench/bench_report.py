@@ -67,11 +67,11 @@ def seconds_to_lines(command):
 def measure(rounds):
     build()
     shell("sample-run -q --keep-raw -o profile ./large")
-    shell("perf record -N -e task-clock -F 250 --call-graph dwarf ./large")
+    shell("perf record -N -e task-clock -F 250 --call-graph dwarf -o perf.data ./large")
     ours, perfs = zip(*[
         (seconds_to_lines("rm profile/profile.db && sample-merge --keep-raw profile && "
                           "sample-report profile --view lines --top 0"),
-         seconds_to_lines("HOME=$PWD perf report --stdio --sort srcline"))
+         seconds_to_lines("HOME=$PWD perf report -i perf.data --stdio --sort srcline"))
         for _ in range(rounds)])
     yield Figure("the C++ program", [Path("large").stat().st_size / 1e6], "MB")
     yield Figure("merge and report with lines", ours, "s")
