@@ -270,10 +270,11 @@ struct row {
 	int slowest_rank, ranks; // the second: how many have any
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
 	double wait_s, estimated_wait_s, unexplained_s;
-	double mpi_s, openmp_s; // of a class: in the calls that it is the innermost class above
-	int context;            // the one with the most of its own time
-	GBytes *events;         // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
-	GBytes *work, *pace;    // aggregate/work.h; NULL without counts
+	double most_instructions; // of a function, counted in any one process
+	double mpi_s, openmp_s;   // of a class: in the calls that it is the innermost class above
+	int context;              // the one with the most of its own time
+	GBytes *events;      // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+	GBytes *work, *pace; // aggregate/work.h; NULL without counts
 };
 
 enum wait_kind {

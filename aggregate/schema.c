@@ -122,9 +122,9 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
-	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(wait_s, SINCE(2)),
-	REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)), REAL(mpi_s, SINCE(2)),
-	REAL(openmp_s, SINCE(2)));
+	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(most_instructions, SINCE(2)),
+	REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)),
+	REAL(mpi_s, SINCE(2)), REAL(openmp_s, SINCE(2)));
 #undef ITEM
 #define ITEM struct waiting
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),

@@ -177,6 +177,9 @@ void work_fill_rows(const struct work_sums *sums, const struct attribution *attr
 		add_context(&filling, id);
 	share_among_paths(&filling);
 	for (int id = 0; id < rows; id++) {
+		if (row_at(profile, id)->key.view == VIEW_FUNCTIONS)
+			row_at(profile, id)->most_instructions =
+				sums->most_instructions[row_at(profile, id)->key.function];
 		row_at(profile, id)->work = work_pack(&work[id]);
 		row_at(profile, id)->pace = pace_pack(&pace[id]);
 	}

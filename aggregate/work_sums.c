@@ -1,6 +1,7 @@
 #include "aggregate/work_sums.h"
 
 #include "aggregate/rates.h"
+#include "aggregate/sums.h"
 #include "aggregate/values.h"
 
 // A function that ran outside its counted copy for more of its time than this has no rates.
@@ -46,6 +47,31 @@ static void add_thread(struct work_sums *sums, int thread)
 	}
 }
 
+static void find_most_instructions(struct work_sums *sums, const GArray *threads)
+{
+	const struct profile *profile = sums->profile;
+	struct sums own = sums_create(profile_count(profile, TABLE_FUNCTIONS));
+	for (guint i = 0; i < threads->len; i++) {
+		int thread = g_array_index(threads, int, i);
+		struct work_list list = work_list_begin(thread_values_at(profile, thread)->counted);
+		for (struct work work; work_list_next(&list, &work);) {
+			add_executions(profile, (int)list.location, &work);
+			sums_add(&own, location_function(profile, (int)list.location),
+				 (double)work.of[WORK_INSTRUCTIONS]);
+		}
+		if (i + 1 < threads->len &&
+		    thread_at(profile, g_array_index(threads, int, i + 1))->process ==
+			    thread_at(profile, thread)->process)
+			continue;
+		for (int j = 0; j < own.count; j++)
+			sums->most_instructions[own.touched[j]] =
+				MAX(sums->most_instructions[own.touched[j]],
+				    own.values[own.touched[j]]);
+		sums_reset(&own);
+	}
+	sums_destroy(&own);
+}
+
 static void sum_functions(struct work_sums *sums)
 {
 	const struct profile *profile = sums->profile;
@@ -78,6 +104,7 @@ void work_sums_init(struct work_sums *sums, struct profile *profile, const GArra
 		.by_context = g_new0(struct pace, profile_count(profile, TABLE_CONTEXTS) + 1),
 		.by_function = g_new0(struct work, functions + 1),
 		.function_times = g_new0(struct pace, functions + 1),
+		.most_instructions = g_new0(double, functions + 1),
 		.does_work = g_new0(bool, functions + 1),
 		.is_covered = g_new0(bool, functions + 1),
 		.cycles_metric = metric_with_role(profile, ROLE_CYCLES),
@@ -88,6 +115,7 @@ void work_sums_init(struct work_sums *sums, struct profile *profile, const GArra
 	for (guint i = 0; i < threads->len; i++)
 		add_thread(sums, g_array_index(threads, int, i));
 	sum_functions(sums);
+	find_most_instructions(sums, threads);
 }
 
 void work_sums_deinit(struct work_sums *sums)
@@ -97,6 +125,7 @@ void work_sums_deinit(struct work_sums *sums)
 	g_free(sums->by_context);
 	g_free(sums->by_function);
 	g_free(sums->function_times);
+	g_free(sums->most_instructions);
 	g_free(sums->does_work);
 	g_free(sums->is_covered);
 }

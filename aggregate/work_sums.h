@@ -11,6 +11,7 @@ struct work_sums {
 	// Times alone. `seconds` are those of the threads that were counted.
 	struct pace *by_context, *function_times;
 	bool *does_work, *is_covered; // by function
+	double *most_instructions;    // by function, of any one process
 	int cycles_metric;
 	double clock_khz; // for threads with too few samples to have measured their own
 };

@@ -3,7 +3,9 @@
 
 #include "aggregate/interner.h"
 #include "aggregate/wording.h"
+#include "aggregate/work.h"
 
+#include <math.h>
 #include <string.h>
 
 // The waits that have one cause.
@@ -146,8 +148,31 @@ static int main_path(const struct profile *profile, const struct bundle *bundle)
 	return seconds > bundle->site_s / 2 ? bundle->main->context : NONE;
 }
 
-static const char *advice_for(const struct cause *cause, const struct profile *profile)
+// Whether a counted run found all ranks doing the same in the function that holds the cause.
+static bool is_dealt_evenly(const struct inquiry *inquiry, const struct cause *cause)
 {
+	const struct profile *profile = inquiry->profile;
+	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
+		return false;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != VIEW_FUNCTIONS ||
+		    row->key.function != context_function(profile, cause->context))
+			continue;
+		double mean = (double)work_unpack(row->work).of[WORK_INSTRUCTIONS] /
+			      run_of(profile)->ranks;
+		return row->time.self > 0.8 * row->time.total &&
+		       fabs(row->most_instructions - mean) < 0.01 * mean;
+	}
+	return false;
+}
+
+static const char *advice_for(const struct cause *cause, const struct inquiry *inquiry)
+{
+	const struct profile *profile = inquiry->profile;
+	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(inquiry, cause))
+		return "All ranks run as many instructions there, so look for a slower core or "
+		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
 		return "Look for I/O, sleeps or page faults there.";
 	bool is_work = cause->frame != NONE &&
@@ -169,7 +194,7 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	finding->context = main_path(profile, bundle);
 	finding->what = describe_wait(inquiry, bundle, finding->context);
 	finding->why = cause_in_words(profile, main);
-	finding->advice = advice_for(&main->cause, profile);
+	finding->advice = advice_for(&main->cause, inquiry);
 	if (!finding->advice && main->between_polls_s > 0)
 		finding->advice = "Do more work between polls.";
 	finding->function = site->function;

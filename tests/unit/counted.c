@@ -135,6 +135,11 @@ static void ranks_and_threads_have_their_own_counts(void **state G_GNUC_UNUSED)
 	assert_is(function(count(counted), "dense"), "flops", 3 * 9.9e9);
 	assert_is(function(report_json("p --rank 1,2"), "dense"), "flops", 2 * 9.9e9);
 	assert_is(function(report_json("p --rank 2 --thread 1"), "dense"), "ipc", 0.6);
+	g_autoptr(Profile) profile = database_read("p/profile.db", false, NULL);
+	double most = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
+		most = MAX(most, row_at(profile, id)->most_instructions);
+	assert_near(most, DENSE_INSTRUCTIONS + 6e8, 0);
 }
 
 static void spinning_is_left_out_of_rates(void **state G_GNUC_UNUSED)

@@ -400,6 +400,28 @@ static int add_kernel(const char *compiler, const char *flags, double seconds, i
 	return function;
 }
 
+static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state G_GNUC_UNUSED)
+{
+	for (int percent = 50; percent <= 60; percent += 10) {
+		begin_again();
+		run_of(profile)->ranks = 2;
+		add_rank((struct plan){.compute_s = 8, .mpi_s = 2, .wait_s = 2});
+		add_rank((struct plan){.compute_s = 10});
+		int function = add_function("sweep", FUNCTION_CODE, APP, NONE),
+		    context = add_context(entry, function, NONE, 12);
+		struct row *row = add_row(VIEW_FUNCTIONS, function, 20);
+		set_counts(row, (struct mix){.instructions = 200});
+		row->most_instructions =
+			(double)work_unpack(row->work).of[WORK_INSTRUCTIONS] * percent / 100;
+		add_wait(0, 2, 1, RAW_RAN, profile_count(profile, TABLE_FRAMES) - 1);
+		waiting_at(profile, 0)->cause.context = context;
+		waiting_at(profile, 0)->cause.is_shared = true;
+		expect_count(1);
+		assert_contains(expect(0, "late_sender", 5)->advice,
+				percent == 50 ? "slower core" : "more evenly");
+	}
+}
+
 static void unoptimised_code_is_one_finding(void **state G_GNUC_UNUSED)
 {
 	add_kernel("gcc 12.2.0", "-g", 5, 1, scalar);
@@ -573,6 +595,7 @@ int main(int argc, char **argv)
 		TEST(only_a_long_sleep_is_a_finding),
 		TEST(threads_that_hand_work_to_each_other_are_not_blocked),
 		TEST(a_sleep_that_a_wait_names_is_reported_once),
+		TEST(work_that_counts_show_to_be_even_is_not_to_be_dealt_out),
 		TEST(unoptimised_code_is_one_finding),
 		TEST(unknown_flags_are_not_taken_for_none),
 		TEST(system_libraries_are_not_blamed),
