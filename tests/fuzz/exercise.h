@@ -4,6 +4,7 @@
 #include "report/annotate.h"
 #include "report/data.h"
 #include "report/export/export.h"
+#include "report/html/profile_page.h"
 #include "report/summary.h"
 
 // A directory for this process's files, removed when it exits.
@@ -43,6 +44,7 @@ static inline void exercise_report(struct profile *profile, const struct selecti
 			 NULL);
 	annotate(out, &report, &(struct annotation){.subject = "halo.f90", .top = 2}, NULL);
 	exercise_exports(out, &report);
+	page_write("/dev/null", &report, NULL);
 	fclose(out);
 	report_deinit(&report);
 }

@@ -117,7 +117,7 @@ export function spanOfWait(wait) {
 }
 
 /**
- * What the late thread mostly did meanwhile, if its lane is here and fine enough to tell.
+ * What the late thread did most meanwhile, if its lane is here and fine enough to tell.
  * @param {Row} wait
  * @returns {Row | undefined}
  */

@@ -55,7 +55,7 @@ export function waitInWords(wait) {
 	const href = cause && sourceHref(cause);
 	return h('p', { class: 'callout', role: 'status' },
 		`${rankName(wait.rank)} waited ${duration(wait.wait_s)} in ${wait.call}${wait.path ? ` (${wait.path})` : ''} for ${rankName(wait.late_rank).toLowerCase()}`,
-		cause ? [', which meanwhile was mostly in ', h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_lane < 0 && ', which has no lane here', '.');
+		cause ? [`, which spent about ${Math.round((10 * cause.self_s) / wait.wait_s) * 10}% of that time in `, h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_lane < 0 && ', which has no lane here', '.');
 }
 
 /**
