@@ -404,7 +404,6 @@ static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state
 {
 	for (int percent = 50; percent <= 60; percent += 10) {
 		begin_again();
-		run_of(profile)->ranks = 2;
 		add_rank((struct plan){.compute_s = 8, .mpi_s = 2, .wait_s = 2});
 		add_rank((struct plan){.compute_s = 10});
 		int function = add_function("sweep", FUNCTION_CODE, APP, NONE),
