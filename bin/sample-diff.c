@@ -42,7 +42,7 @@ static const struct cli cli = {
 	"  --region NAME        only this named region; may be repeated\n"
 	"  --top N              show N rows; 0 shows all\n"
 	"  --json               every table, whole, as JSON\n"
-	"  --html FILE          also write a page, with a differential flame graph and scaling plots\n"
+	"  --html FILE          also write a page, with a differential flame graph and plots\n"
 	"  -h, --help           show this help\n"
 	"  -V, --version        show the version\n"
 	"\n"

@@ -81,8 +81,12 @@ int main(int argc, char **argv)
 	struct ranks ranks;
 	struct survey survey;
 	// Any rank may be the one that cannot load its MPI, and the first to fail ends the rest.
-	if (!ranks_init(&ranks, request.family, &error))
-		return cli_fail(&cli, error, EXIT_FAILURE);
+	if (!ranks_init(&ranks, request.family, &error)) {
+		int status = cli_fail(&cli, error, EXIT_FAILURE);
+		if (!ranks.place.sizes[GROUP_WORLD])
+			ranks_give_up();
+		return status;
+	}
 	bool ok = measure(&survey, &ranks, &request, &error);
 	ranks_deinit(&ranks);
 	if (ranks.place.rank)

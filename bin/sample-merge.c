@@ -101,7 +101,7 @@ int main(int argc, char **argv)
 	struct team team;
 	if (!join_team(&team, family, &error)) {
 		int status = cli_fail(&cli, error, EXIT_FAILURE);
-		raise(SIGTERM); // before MPI_Init, Hydra ends a job only for a signal
+		ranks_give_up();
 		return status;
 	}
 	if (team.rank)

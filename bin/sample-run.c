@@ -6,6 +6,7 @@
 #include "launch/events/plan.h"
 #include "launch/installation.h"
 #include "launch/second_run.h"
+#include "report/progress.h"
 #include "sampler/environment.h"
 
 #include <signal.h>
@@ -133,6 +134,7 @@ static void read_options(int argc, char **argv, struct options *options)
 		if (option == SOURCES)
 			cli_add_directory(&cli, &request->merge.source_directories);
 	}
+	request->merge.progress = request->quiet ? NULL : progress_show;
 	request->command = argv + optind;
 	request->sampling.events = options->events->str;
 	if (options->question && *request->command)

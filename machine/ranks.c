@@ -5,6 +5,7 @@
 #include "sampler/environment.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <string.h>
 
 static bool is_only_rank(void)
@@ -67,6 +68,13 @@ bool ranks_init(struct ranks *ranks, const char *family, GError **error)
 			 "with %s each process is a job of its own, so the launcher belongs to "
 			 "another MPI; name that with --mpi",
 			 family);
+}
+
+// Before MPI_Init, Hydra ends a job only for a signal.
+void ranks_give_up(void)
+{
+	if (g_getenv("PMI_FD") || g_getenv("PMI_PORT"))
+		raise(SIGTERM);
 }
 
 void ranks_deinit(struct ranks *ranks)

@@ -14,6 +14,8 @@ struct ranks {
 // the launcher's.
 bool ranks_init(struct ranks *ranks, const char *family, GError **error);
 void ranks_deinit(struct ranks *ranks);
+// After ranks_init failed: makes sure that the launcher ends the other ranks. May not return.
+void ranks_give_up(void);
 // Whether this installation was built with that MPI. Its hosts may still lack the MPI itself.
 bool ranks_can_use(const char *family);
 

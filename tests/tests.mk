@@ -75,3 +75,4 @@ lint:
 	+@$(SUBMAKE) lint-shims
 	+@$(SUBMAKE) B=$(B)/lint WERROR=-Werror EXAMPLE_FLAGS='-O2 -Wall -Wextra -Werror' all example \
 		$(patsubst $(B)/%,$(B)/lint/%,$(SYNTHESIZE) $(TESTS) $(SLOW_TESTS))
+	@scripts/check-imports.sh $(B)/lint/obj/target

@@ -55,15 +55,17 @@ static void make_directory(void)
 	static char part[sizeof path];
 	part[0] = '\0';
 	text_append(part, sizeof part, process.directory);
-	char *slash = strrchr(part, '/');
-	slash[1] = '\0';
+	for (size_t end = strlen(part); end && part[end - 1] != '/';)
+		part[--end] = '\0';
 	text_append(part, sizeof part, "profile.db");
 	if (process.rank < 0 || !sys(SYS_faccessat, AT_FDCWD, process.directory, F_OK) ||
 	    !sys(SYS_faccessat, AT_FDCWD, part, F_OK))
 		return;
-	for (slash = path; (slash = strchr(slash + 1, '/'));) {
-		memcpy(part, path, slash - path);
-		part[slash - path] = '\0';
+	for (size_t end = 1; path[end]; end++) {
+		if (path[end] != '/')
+			continue;
+		memcpy(part, path, end);
+		part[end] = '\0';
 		sys(SYS_mkdirat, AT_FDCWD, part, 0777);
 	}
 }

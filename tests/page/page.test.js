@@ -174,9 +174,12 @@ pageTest('the margin and the plots have the counted rates', 'roofline.html', 'vi
 	await sees(page, '[aria-label=Roofline] circle');
 	await page.locator('[aria-label="Time against IPC"] [aria-label^=steady]').click();
 	await sees(page, '.listing th', 'Gflop/s');
-	const cells = await page.locator('.listing tr', { hasText: '// the steady work' }).locator('td').allInnerTexts();
-	assert.equal(cells[2], '240M');
-	assert(Number(cells[3]) > 0 && Number(cells[4]) > 0, cells.join());
+	const cellsAt = (hasText) => page.locator('.listing tr', { hasText }).locator('td').allInnerTexts();
+	const lines = [await cellsAt('i < CELLS'), await cellsAt('// the steady work')];
+	assert.equal(lines[1][2], '240M');
+	// Which of the loop's two lines gets the samples, and so the rates, depends on the CPU.
+	const [hottest] = lines.sort((a, b) => parseFloat(b[0] || '0') - parseFloat(a[0] || '0'));
+	assert(Number(hottest[3]) > 0 && Number(hottest[4]) > 0, hottest.join());
 });
 
 pageTest('the matrix and the sizes are exact', MAIN, 'view=mpi&call=MPI_Isend', async (page) => {

@@ -59,6 +59,16 @@ static void measures_messages_and_one_rank_reports(void **state)
 		assert_true(largest->us[pattern] > 0);
 }
 
+static void a_rank_without_its_mpi_ends_the_job(void **state)
+{
+	use_mpi(state);
+	struct outcome outcome =
+		shell("mkdir bin && cp \"$BUILD/bin/sample-machine\" bin &&"
+		      "$MPIRUN -np 1 sample-machine --quick : -np 1 bin/sample-machine --quick");
+	assert_int_not_equal(outcome.status, 0);
+	assert_contains(outcome.err, "sample-machine: cannot use");
+}
+
 static void refusals_say_what_to_do(void **state G_GNUC_UNUSED)
 {
 	static const struct {
@@ -103,6 +113,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(measures_alone_without_mpi),
 		BOTH_MPIS_TEST(measures_messages_and_one_rank_reports),
+		BOTH_MPIS_TEST(a_rank_without_its_mpi_ends_the_job),
 		SCRATCH_TEST(refusals_say_what_to_do),
 		SCRATCH_TEST(the_same_machine_changes_nothing),
 	};
