@@ -44,7 +44,7 @@ static bool read_module(const struct module *module, void *to, uint64_t address,
 		uint64_t address;
 	} chunks[CHUNKS];
 	static uint8_t bytes[CHUNKS][CHUNK];
-	if (address % CHUNK > CHUNK - size)
+	if (address % CHUNK > CHUNK - size || arch_is_amended(address))
 		return sys_copy(to, address, size);
 	unsigned slot = address / CHUNK % CHUNKS;
 	struct chunk wanted = {module, address & -CHUNK};

@@ -21,6 +21,14 @@ static inline size_t arch_skip_number(const uint8_t *bytes, size_t at, size_t si
 	return at;
 }
 
+static _Alignas(unw_word_t) uint8_t arch_amended[32 << 10];
+
+// What lies there changes with each function.
+static inline bool arch_is_amended(uint64_t address)
+{
+	return address - (uint64_t)arch_amended < sizeof arch_amended;
+}
+
 // libunwind before 1.7 gives up at the opcode that says that the return address is signed. We strip
 // every return address anyway, so it gets a copy of the function's program without that opcode.
 static inline void arch_amend_tables(unw_proc_info_t *info)
@@ -36,10 +44,10 @@ static inline void arch_amend_tables(unw_proc_info_t *info)
 		[0x0d] = "n",  [0x0e] = "n", [0x0f] = "b",  [0x10] = "nb", [0x11] = "nn",
 		[0x12] = "nn", [0x13] = "n", [0x14] = "nn", [0x15] = "nn", [0x16] = "nb",
 		[0x2e] = "n",  [0x2f] = "nn"};
-	static uint8_t copy[32 << 10];
+	uint8_t *copy = arch_amended;
 	struct arch_frame_program *program = info->unwind_info;
 	size_t size = program ? program->end - program->start : 0;
-	if (!size || size > sizeof copy || !sys_copy(copy, program->start, size))
+	if (!size || size > sizeof arch_amended || !sys_copy(copy, program->start, size))
 		return;
 	for (size_t at = 0; at < size;) {
 		if (copy[at] == NEGATE_RA_STATE)

@@ -7,6 +7,11 @@ static inline void arch_amend_tables(unw_proc_info_t *info __attribute__((unused
 {
 }
 
+static inline bool arch_is_amended(uint64_t address __attribute__((unused)))
+{
+	return false;
+}
+
 static inline struct rule arch_rule_without_tables(const struct module *module
 						   __attribute__((unused)),
 						   uint64_t pc __attribute__((unused)))
