@@ -10,7 +10,7 @@ struct sums {
 
 static inline struct sums sums_create(int count)
 {
-	return (struct sums){g_new0(double, count + 1), g_new(int, count + 1), 0};
+	return (struct sums){g_new0(double, count + 1), g_new0(int, count + 1), 0};
 }
 
 static inline void sums_destroy(struct sums *sums)

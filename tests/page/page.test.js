@@ -174,7 +174,7 @@ pageTest('the margin and the plots have the counted rates', 'roofline.html', 'vi
 	await sees(page, '[aria-label=Roofline] circle');
 	await page.locator('[aria-label="Time against IPC"] [aria-label^=steady]').click();
 	await sees(page, '.listing th', 'Gflop/s');
-	const cellsAt = (hasText) => page.locator('.listing tr', { hasText }).locator('td').allInnerTexts();
+	const cellsAt = (/** @type {string} */ hasText) => page.locator('.listing tr', { hasText }).locator('td').allInnerTexts();
 	const lines = [await cellsAt('i < CELLS'), await cellsAt('// the steady work')];
 	assert.equal(lines[1][2], '240M');
 	// Which of the loop's two lines gets the samples, and so the rates, depends on the CPU.
