@@ -106,7 +106,7 @@ static struct group *make_group(MPI_Comm comm, bool is_object)
 	return *place = group;
 }
 
-static struct group *bind(void **tree, uintptr_t handle, MPI_Comm comm, bool is_new)
+static struct group *bind_group(void **tree, uintptr_t handle, MPI_Comm comm, bool is_new)
 {
 	int app_errno = errno;
 	pthread_mutex_lock(&lock);
@@ -129,14 +129,14 @@ struct group *group_of_comm(MPI_Comm comm)
 	struct group *group = __atomic_load_n(recent_place(comm), __ATOMIC_ACQUIRE);
 	if (group && group->comm == comm)
 		return group;
-	group = bind(&communicators, (uintptr_t)comm, comm, false);
+	group = bind_group(&communicators, (uintptr_t)comm, comm, false);
 	__atomic_store_n(recent_place(comm), group, __ATOMIC_RELEASE);
 	return group;
 }
 
 struct group *group_of_object(uintptr_t handle)
 {
-	return bind(&objects, handle, mpi.no_comm, false);
+	return bind_group(&objects, handle, mpi.no_comm, false);
 }
 
 void group_comm_freed(MPI_Comm comm)
@@ -155,12 +155,12 @@ void group_comm_made(MPI_Comm comm)
 	if (comm == mpi.no_comm)
 		return;
 	group_comm_freed(comm); // the handle's last use may have ended inside another call
-	bind(&communicators, (uintptr_t)comm, comm, true);
+	bind_group(&communicators, (uintptr_t)comm, comm, true);
 }
 
 void group_object_made(uintptr_t handle, MPI_Comm comm)
 {
-	bind(&objects, handle, comm, true);
+	bind_group(&objects, handle, comm, true);
 }
 
 int group_find_world_rank(struct group *group, int peer)

@@ -116,7 +116,7 @@ static struct note *renew(struct shard *shard, MPI_Request request, enum note_ki
 	struct note *note = shard->size ? slot_of(shard, request) : NULL;
 	if (note && note->kind) {
 		drop_contact(note);
-	} else if (shard->used < shard->size / 4 * 3) {
+	} else if (note && shard->used < shard->size / 4 * 3) {
 		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
 	} else if (grow(shard)) {
 		note = slot_of(shard, request);

@@ -7,7 +7,7 @@ COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard t
 SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
 # The code outside the target, which can run under sanitizers.
 HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/export.c tests/scenario/listings.c)
-ALONE := %/scenario/waits %/scenario/findings %/openmp_findings %/slow/hosts
+ALONE := %/scenario/waits %/scenario/findings %/openmp_findings %/slow/hosts %/slow/installed
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)

@@ -16,7 +16,7 @@ static struct planted plant_with(void **state, const char *before, const char *l
 	use_mpi(state);
 	const char *out = must("[ -x plant ] || $MPICC -O2 -g \"$PROGRAMS/waits/plant.c\" -o "
 			       "plant; rm -rf profile;"
-			       "%s sample-run -q -o profile $MPIRUN %s ./plant %s",
+			       "%s sample-run -q $RATE -o profile $MPIRUN %s ./plant %s",
 			       before, launcher, arguments)
 				  .out;
 	if (!strstr(launcher, "sh pin")) // which brings its own crowd
@@ -222,11 +222,14 @@ static void a_rank_that_sleeps_was_blocked(void **state)
 
 static void many_small_messages_are_found_and_large_ones_are_transfer(void **state)
 {
-	struct planted planted = plant(state, "chatter 0 1 100 500");
+	struct planted planted = plant_with(state, "RATE=-r2000;", "-np 2", "chatter 0 1 100 500");
 	json_t *finding = first_finding(planted.report);
 	assert_string_equal(string_of(finding, "property"), "small_messages");
 	assert_near(number_of(finding, "line"), wait_line("chatter"), 0);
 	double lost_s = seconds_without_cpu(planted.report);
+	// The program's clock also runs through our wrappers, which no packing would win back.
+	planted.inside_s -=
+		number_of(row_of(planted.report, "functions", "name", "[profiler]"), "self_s");
 	assert_between(number_of(finding, "severity_s"),
 		       planted.inside_s - planted.margin_s - 2 * lost_s,
 		       planted.inside_s + planted.margin_s);
