@@ -175,19 +175,33 @@ static void mutex_released(int kind, uint64_t id, const void *caller UNUSED)
 		omp_release_lock(lane, (const void *)id);
 }
 
-static void create_task(union ompt_data *parent UNUSED, const void *frame UNUSED,
-			union ompt_data *task, int flags, int has_dependences UNUSED,
-			const void *caller)
+// libomp before 13 passes a wait for dependences off as such a task, and aborts at the next one
+// inside it if that has a value.
+static bool is_wait_for_dependences(int flags, int has_dependences)
 {
-	ENTERED lane = flags & OMPT_TASK_IS_EXPLICIT ? lane_enter_team(BY_OMPT) : NULL;
+	return has_dependences && flags & OMPT_TASK_IS_UNDEFERRED && flags & OMPT_TASK_IS_MERGEABLE;
+}
+
+static void create_task(union ompt_data *parent UNUSED, const void *frame UNUSED,
+			union ompt_data *task, int flags, int has_dependences, const void *caller)
+{
+	bool is_task =
+		flags & OMPT_TASK_IS_EXPLICIT && !is_wait_for_dependences(flags, has_dependences);
+	ENTERED lane = is_task ? lane_enter_team(BY_OMPT) : NULL;
 	task->value = lane ? omp_new_task(omp_call_site(lane, caller)) : 0;
 }
 
+// A task holds a value only while it does not run. At a region's end libomp copies the running
+// task's to where a later wait for dependences aborts unless it finds 0.
 static void schedule_task(union ompt_data *prior, int status UNUSED, union ompt_data *next)
 {
-	ENTERED lane = prior && next ? lane_enter_team(BY_OMPT) : NULL;
+	if (!prior || !next)
+		return;
+	omp_activity resumed = next->value;
+	next->value = 0;
+	ENTERED lane = lane_enter_team(BY_OMPT);
 	if (lane)
-		prior->value = omp_switch_task(lane, next->value);
+		prior->value = omp_switch_task(lane, resumed);
 }
 
 static int initialize(ompt_lookup *lookup, int device UNUSED, union ompt_data *data UNUSED)

@@ -48,6 +48,22 @@ static void exceptions()
 	}
 }
 
+// libomp aborts here if a tool has left a value in the task that ended the last region.
+static void waits_for_dependences()
+{
+	for (int round = 0; round < 300; round++) {
+#pragma omp parallel num_threads(2)
+		{
+			int own = 0;
+#pragma omp task depend(out : own) shared(own) if (0)
+			own++;
+#pragma omp task firstprivate(own)
+			sum += own;
+#pragma omp taskwait
+		}
+	}
+}
+
 static void recurse(int depth)
 {
 	if (!depth) {
@@ -107,7 +123,7 @@ int main(int argc, char **argv)
 	if (argc > 1 && std::string(argv[1]) == "deadlock")
 		deadlock();
 	omp_set_max_active_levels(3);
-	for (auto step : {several_masters, exceptions, forks, cancels})
+	for (auto step : {several_masters, exceptions, waits_for_dependences, forks, cancels})
 		step();
 	recurse(18);
 	std::printf("%ld\n", sum.load());

@@ -143,9 +143,10 @@ static __attribute__((noinline)) void tasks(void)
 		touch(12);
 #pragma omp taskgroup // @ taskgroup 3
 		{
-#pragma omp task depend(out : sum) // @ task 3
+// Not the other way round: libomp before 19 races where one has to wait.
+#pragma omp task depend(out : sum) if (0) // @ task 3
 			sum *= 2;
-#pragma omp task depend(in : sum) if (0) // @ task 3
+#pragma omp task depend(in : sum) // @ task 3
 			touch((int)sum);
 		}
 #pragma omp taskloop num_tasks(4) reduction(+ : reduced)
