@@ -169,6 +169,22 @@ static void stored_profiles_still_open(void **state G_GNUC_UNUSED)
 	}
 }
 
+static void a_stored_profile_keeps_its_counts_and_waits(void **state G_GNUC_UNUSED)
+{
+	must("cp \"$SOURCE\"/tests/formats/profile-2.db .");
+	json_t *report = report_json("profile-2.db"),
+	       *react = row_of(report, "functions", "name", "chemistry::react");
+	assert_near(number_of(react, "self_s"), 0.921366679, 1e-6);
+	assert_near(number_of(react, "instructions"), 5580809000, 0);
+	assert_near(number_of(react, "flops"), 1310720000, 0);
+	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Waitall"), "wait_s"), 0.149169779,
+		    1e-6);
+	assert_string_equal(
+		string_of(row_of(report, "findings", "property", "late_sender"), "cause_function"),
+		"detector::strongest_wave");
+	assert_contains(must("sample-annotate -p profile-2.db react").out, "subroutine react");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -182,6 +198,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_merge_that_cannot_write_loses_nothing),
 		SCRATCH_TEST(a_merge_killed_at_any_moment_can_run_again),
 		SCRATCH_TEST(stored_profiles_still_open),
+		SCRATCH_TEST(a_stored_profile_keeps_its_counts_and_waits),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }
