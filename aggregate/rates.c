@@ -2,13 +2,6 @@
 
 #include <math.h>
 
-// With these, a ratio is good to about a quarter at worst. The numerator may have fewer samples,
-// or the very routines with a low rate would have none.
-enum {
-	FEWEST_BELOW = 50,
-	FEWEST_ABOVE = 20
-};
-
 static int event_metrics(const struct profile *profile)
 {
 	return profile_count(profile, TABLE_METRICS) - METRIC_FIRST_EVENT;
@@ -61,7 +54,7 @@ bool cycles_are_estimated(const struct profile *profile)
 static bool has_pace(const struct tally *tally, const struct profile *profile)
 {
 	return run_of(profile)->counting != COUNTED_OTHER_WORK && tally_is_covered(tally) &&
-	       tally->pace.seconds > 0 && tally->pace.samples > FEWEST_BELOW - 0.5;
+	       tally->pace.seconds > 0 && tally->pace.samples > FEWEST_SAMPLES - 0.5;
 }
 
 void tally_add_count(struct tally *tally, const struct profile *profile, const struct count *count)
@@ -95,8 +88,8 @@ static struct tally_entry entry_of(const struct tally *tally, const struct profi
 
 static double ratio(const struct tally *tally, struct tally_entry above, struct tally_entry below)
 {
-	bool enough =
-		tally->is_exact || (above.samples >= FEWEST_ABOVE && below.samples >= FEWEST_BELOW);
+	bool enough = tally->is_exact ||
+		      (above.samples >= FEWEST_ABOVE && below.samples >= FEWEST_SAMPLES);
 	return enough && below.amount > 0 ? above.amount / below.amount : NAN;
 }
 

@@ -5,6 +5,13 @@
 #include "aggregate/profile.h"
 #include "aggregate/work.h"
 
+// With these samples, a ratio is good to about a quarter at worst. The numerator may have fewer,
+// or the very routines with a low rate would have none.
+enum {
+	FEWEST_SAMPLES = 50,
+	FEWEST_ABOVE = 20
+};
+
 // The amounts of a row or a set of threads, by metric from METRIC_FIRST_EVENT.
 struct tally {
 	struct tally_entry {

@@ -4,6 +4,7 @@
 #include "aggregate/diff/doubts.h"
 #include "aggregate/diff/identities.h"
 #include "aggregate/diff/significance.h"
+#include "aggregate/rates.h"
 
 #include <math.h>
 
@@ -82,8 +83,7 @@ struct unit_cost unit_mean(const struct comparison *comparison, const struct uni
 
 static bool has_enough_samples(const struct comparison *comparison, struct unit_cost mean, int side)
 {
-	const double fewest = 20;
-	return mean.samples * comparison_run_count(comparison, side) >= fewest;
+	return mean.samples * comparison_run_count(comparison, side) >= FEWEST_SAMPLES;
 }
 
 double unit_ipc(const struct comparison *comparison, const struct unit *unit, int side)

@@ -7,10 +7,6 @@
 
 #include <math.h>
 
-enum {
-	FEWEST_SAMPLES = 50 // as for any rate
-};
-
 // The parts of one function that have one ailment.
 struct patient {
 	int function;

@@ -6,7 +6,7 @@
 static void profile_build(const char *name, const char *flags, const char *options)
 {
 	must("mkdir %s.d && cc -O2 %s \"$PROGRAMS/diff/kernels.c\" -o %s.d/app-%s && sample-run -q "
-	     "-r 1000 %s -o %s %s.d/app-%s && rm -r %s.d",
+	     "-r 5000 %s -o %s %s.d/app-%s && rm -r %s.d",
 	     name, flags, name, name, options, name, name, name, name);
 }
 
