@@ -41,7 +41,8 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 	if (site) {
 		STORE(site->calls, site->calls + 1);
 		lane->open_sp = sp;
-		STORE(lane->open_ticks, ticks_now());
+		// A counted run gives no times, so its calls are spared the clock.
+		STORE(lane->open_ticks, counting ? lane->pace.ticks : ticks_now());
 		STORE(lane->open_site, site);
 	}
 	lane_set_busy(lane, false);
@@ -119,7 +120,9 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 		return;
 	lane_set_busy(lane, true);
 	STORE(site->bytes, site->bytes + bytes);
-	if (lane->open_site == site)
+	if (lane->open_site == site && counting)
+		STORE(lane->open_site, NULL);
+	else if (lane->open_site == site)
 		finish_call(lane, site, bytes);
 	lane->polling.has_failed = false;
 	lane_set_busy(lane, false);

@@ -1,6 +1,7 @@
 // The part of calls.h that is about messages and collectives.
 #include "sampler/calls.h"
 
+#include "sampler/safe/counted.h"
 #include "sampler/safe/lane.h"
 
 static bool calls_overlap = true;
@@ -21,6 +22,10 @@ static uint64_t advance(uint64_t *total, uint64_t amount)
 static inline __attribute__((always_inline)) void post(struct lane *lane, struct contact *contact,
 						       const struct envelope *envelope)
 {
+	if (counting) { // the waits are those of the plain run
+		*contact = (struct contact){0};
+		return;
+	}
 	enum raw_role role = envelope->role;
 	uint64_t bytes = envelope->bytes;
 	bool is_message = role <= RAW_PROBES;
