@@ -12,7 +12,13 @@ struct budget {
 	double calls, openmp;
 	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
 	double cycle_scale;  // the same for a value of event 0
+	double own_share;    // of the samples under RAW_MARK_PROFILER, what no timer holds too
 	double outside_kernel, outside_waiting, outside_blocked, unsampled;
 };
+
+// Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold
+// time that samples give to the caller. Takes that from the polls, or every function would pay for
+// it.
+void budget_trim_polls(struct raw_thread *thread, unsigned rate_hz);
 
 struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz);

@@ -1,5 +1,6 @@
 #include "aggregate/process_import.h"
 
+#include "aggregate/budget.h"
 #include "aggregate/failure.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/regions.h"
@@ -78,8 +79,9 @@ struct imported_process *process_import(struct places *places, const char *path,
 	stat(path, &file);
 	process->modified = file.st_mtime;
 	for (guint i = 0; i < process->raw->threads->len; i++) {
-		const struct raw_thread *raw_thread = process->raw->threads->pdata[i];
+		struct raw_thread *raw_thread = process->raw->threads->pdata[i];
 		struct imported_thread *thread = &process->threads[i];
+		budget_trim_polls(raw_thread, process->raw->rate_hz);
 		*thread = thread_import(places, process, raw_thread);
 		thread->trace =
 			trace_import_key(places, process, raw_thread, thread->site_contexts);

@@ -200,6 +200,11 @@ static inline bool raw_node_is_timed(const struct raw_node *node)
 	return node->kind == RAW_CALL || (node->kind >= RAW_OPENMP && !node->parent);
 }
 
+static inline bool raw_node_is_profiler_mark(const struct raw_node *node)
+{
+	return node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER;
+}
+
 // Whether the node holds samples of one of the process's events.
 static inline bool raw_node_is_event(const struct raw_node *node)
 {

@@ -101,7 +101,7 @@ static void place_frame(struct import *import, const struct raw_node *node,
 static struct placed_node place_node(struct import *import, const struct raw_node *node)
 {
 	struct placed_node placed = import->nodes[node->parent];
-	if (node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER) {
+	if (raw_node_is_profiler_mark(node)) {
 		placed.is_profiler = true;
 	} else if (node->kind == RAW_MARK && node->which >= RAW_FIRST_REGION_MARK) {
 		placed.region = region_id(import, node->which - RAW_FIRST_REGION_MARK);
@@ -176,9 +176,11 @@ static void add_samples(struct import *import)
 		int context = sample_context(import, placed);
 		// Inside a call the timer has the time, and samples only tell that stacks are
 		// whole.
-		double scale = raw_node_is_timed(raw_node_at(import->raw, node->parent)) ? 0
+		const struct raw_node *place = raw_node_at(import->raw, node->parent);
+		double scale = raw_node_is_timed(place)        ? 0
 			       : node->which == RAW_SAMPLED_NS ? import->budget.sample_scale
 							       : import->budget.cycle_scale;
+		scale *= raw_node_is_profiler_mark(place) ? import->budget.own_share : 1;
 		value_writer_add(&writer, (struct value){context, METRIC_TIME, node->count,
 							 amount_from((double)node->value * scale)});
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime

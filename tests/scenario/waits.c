@@ -193,6 +193,14 @@ static void a_loop_of_polls_is_waiting(void **state)
 	assert_found(plant(state, "polls 20000 1 40 2000"), "late_sender", "polls", "remesh");
 }
 
+static void a_loop_of_polls_takes_no_time_from_other_routines(void **state)
+{
+	struct planted planted = plant(state, "polls 100000 1 10 50000");
+	json_t *report = command_json("sample-report profile --rank 0 --json");
+	assert_near(number_of(row_of(report, "functions", "name", "work"), "total_s"), 0.5,
+		    0.05 + seconds_without_cpu(planted.report));
+}
+
 static void waits_at_collectives_are_told_apart(void **state)
 {
 	static const char *const cases[][2] = {{"barrier", "wait_at_collective"},
@@ -253,6 +261,7 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(a_chain_leads_to_the_rank_that_was_not_waiting),
 		MPICH_TEST(a_late_receiver_is_found),
 		MPICH_TEST(a_loop_of_polls_is_waiting),
+		MPICH_TEST(a_loop_of_polls_takes_no_time_from_other_routines),
 		OPEN_MPI_TEST(waits_at_collectives_are_told_apart),
 		MPICH_TEST(more_of_the_same_work_is_load_imbalance),
 		MPICH_TEST(a_rank_that_sleeps_was_blocked),

@@ -220,6 +220,53 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 	assert_near(budget.outside_blocked, 15e8, 1);
 }
 
+// In 10 s, of which 1 s asleep, a thread has 4 s of samples in its code and 3 s in the sampler's.
+static struct budget budget_with_polls(struct raw_site *site)
+{
+	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
+	const struct raw_node list[] = {
+		{0},
+		{.kind = RAW_CELL, .which = RAW_SAMPLED_NS, .value = 4e9},
+		{.kind = RAW_MARK, .which = RAW_MARK_PROFILER},
+		{.parent = 2, .kind = RAW_CELL, .which = RAW_SAMPLED_NS, .value = 3e9},
+		{.kind = RAW_CALL},
+		{.parent = 4, .kind = RAW_CELL, .which = RAW_SAMPLED_NS, .value = 2e9}};
+	struct raw_thread thread = {.nodes = g_array_append_vals(nodes, list, G_N_ELEMENTS(list)),
+				    .sites = g_array_append_vals(sites, site, 1),
+				    .source = RAW_CLOCK,
+				    .wall_ns = 10e9,
+				    .cpu_ns = 9e9,
+				    .user_ticks_ns = 9e9,
+				    .outside_blocked_ns = 1e9};
+	budget_trim_polls(&thread, 250);
+	*site = g_array_index(sites, struct raw_site, 0);
+	return budget_of(&thread, 250);
+}
+
+static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **state G_GNUC_UNUSED)
+{
+	static const struct {
+		double polls, timer_s, own_share, call_s, blocked_s;
+	} cases[] = {{1e8, 2, 1, 2, 1},
+		     {1e8, 3.5, 0.5, 3.5, 1},
+		     {1e8, 4.5, 0.5, 3.5, 1},
+		     {1, 4.5, 0.5, 4.5, 0}}; // a long poll's timer is not in doubt
+	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+		struct raw_site site = {.ns = cases[i].timer_s * 1e9,
+					.failed_ns = cases[i].timer_s * 1e9,
+					.failed_polls = cases[i].polls,
+					.between_polls_ns = 1e9};
+		struct budget budget = budget_with_polls(&site);
+		assert_near(budget.sample_scale, 1, EXACT);
+		assert_near(budget.outside_blocked / 1e9, cases[i].blocked_s, EXACT);
+		assert_near(budget.own_share, cases[i].own_share, EXACT);
+		assert_near(budget.calls / 1e9, cases[i].call_s, EXACT);
+		assert_near((double)(site.failed_ns + site.between_polls_ns) / 1e9,
+			    cases[i].timer_s + 1, EXACT);
+	}
+}
+
 static void time_without_samples_is_not_spread_over_the_rest(void **state G_GNUC_UNUSED)
 {
 	struct raw_thread thread = {
@@ -244,6 +291,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(totals_are_conserved_in_every_view),
 		SCRATCH_TEST(the_order_of_ranks_does_not_matter),
 		cmocka_unit_test(kernel_time_is_no_functions_own),
+		cmocka_unit_test(other_functions_do_not_pay_for_what_timers_and_samples_share),
 		cmocka_unit_test(time_without_samples_is_not_spread_over_the_rest),
 	};
 	return RUN_TESTS(tests, argc, argv);
