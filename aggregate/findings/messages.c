@@ -52,7 +52,7 @@ bool wait_is_latency(const struct profile *profile, const struct waiting *wait)
 				   FUNCTION_CODE;
 	// A profile cannot tell the few instructions between calls from the calls' own cost.
 	double per_call_s = wait->seconds / MAX(wait->calls, 1);
-	return wait->between_polls_s == 0 && cause->activity != RAW_WITHOUT_CPU &&
+	return !wait_is_polling(profile, wait) && cause->activity != RAW_WITHOUT_CPU &&
 	       per_call_s < (is_own_work ? longest_s / 10 : longest_s);
 }
 

@@ -13,6 +13,7 @@ void find_small_messages(struct inquiry *inquiry);
 // Where both hold, a wait is the cost of small messages, and no finding of its own.
 bool has_many_small_messages(const struct inquiry *inquiry);
 bool wait_is_latency(const struct profile *profile, const struct waiting *wait);
+bool wait_is_polling(const struct profile *profile, const struct waiting *wait);
 // openmp.c
 void find_omp_imbalance(struct inquiry *inquiry);
 void find_omp_contention(struct inquiry *inquiry);

@@ -20,6 +20,13 @@ static double cost_of(const struct waiting *wait)
 	return wait->seconds + wait->between_polls_s;
 }
 
+bool wait_is_polling(const struct profile *profile, const struct waiting *wait)
+{
+	const char *call = function_at(profile, context_function(profile, wait->context))->name;
+	return wait->between_polls_s > 0 || g_str_has_prefix(call, "MPI_Test") ||
+	       g_str_equal(call, "MPI_Iprobe") || g_str_equal(call, "MPI_Improbe");
+}
+
 static int by_cost(const void *a, const void *b)
 {
 	double left = cost_of(*(struct waiting *const *)a),
@@ -117,10 +124,10 @@ static char *describe_wait(const struct inquiry *inquiry, const struct bundle *b
 	GString *text = g_string_new(NULL);
 	if (main->rank_s > 0.8 * main->seconds)
 		g_string_append_printf(text, "Rank %d %s", main->rank,
-				       main->between_polls_s > 0 ? "polls" : "waits");
+				       wait_is_polling(profile, main) ? "polls" : "waits");
 	else
 		g_string_append_printf(text, "%d ranks %s", main->ranks,
-				       main->between_polls_s > 0 ? "poll" : "wait");
+				       wait_is_polling(profile, main) ? "poll" : "wait");
 	g_autofree char *path = context_call_path(profile, main->context, context == NONE ? 1 : 2);
 	g_string_append_printf(
 		text, " in %s",
@@ -195,7 +202,7 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	finding->what = describe_wait(inquiry, bundle, finding->context);
 	finding->why = cause_in_words(profile, main);
 	finding->advice = advice_for(&main->cause, inquiry);
-	if (!finding->advice && main->between_polls_s > 0)
+	if (!finding->advice && wait_is_polling(profile, main))
 		finding->advice = "Do more work between polls.";
 	finding->function = site->function;
 	finding->file = site->file;

@@ -248,6 +248,38 @@ static void record_group(const struct grouping *grouping, const struct group *gr
 		record_part(grouping, group, NONE, 1);
 }
 
+static double time_in_caller_of(const struct profile *profile, int thread, int call)
+{
+	int caller = context_at(profile, call)->parent;
+	double ns = 0;
+	struct cursor cursor = values_begin(thread_values_at(profile, thread)->packed);
+	for (struct value value; caller != NONE && values_next(&cursor, &value);)
+		if (value.metric == METRIC_TIME &&
+		    context_frame(profile, (int)value.context)->function ==
+			    context_frame(profile, caller)->function)
+			ns += (double)value.amount;
+	return ns;
+}
+
+// Whether what lies between the polls is work: the partner polls there too, and the time is
+// the polling routine's own. In a loop that only spins, it is nearly all the sampler's.
+static bool works_between_polls(const struct grouping *grouping, const struct group *group)
+{
+	int late = group->blame.thread;
+	if (group->between_polls_ns == 0 || late == NONE)
+		return false;
+	double theirs_ns = 0;
+	for (guint i = grouping->first_group[late]; i < grouping->first_group[late + 1]; i++)
+		if (group_at(grouping, i)->context == group->context)
+			theirs_ns += group_at(grouping, i)->between_polls_ns;
+	if (theirs_ns < group->between_polls_ns / 2)
+		return false;
+	// Far more than fits between the polls is other work, which may be what they wait for.
+	double share = time_in_caller_of(grouping->ledger->profile, group->thread, group->context) /
+		       group->between_polls_ns;
+	return share > 0.3 && share < 1.25;
+}
+
 static void add_to_thread(const struct profile *profile, const struct group *group)
 {
 	struct thread *thread = thread_at(profile, group->thread);
@@ -281,6 +313,12 @@ void record_waits_with_causes(struct ledger *ledger)
 		g_array_unref(group->witnesses);
 	}
 	inquest_deinit(&inquest);
-	for (guint i = 0; i < groups->len; i++)
-		record_group(&grouping, group_at(&grouping, i));
+	for (guint i = 0; i < groups->len; i++) {
+		struct group group = *group_at(&grouping, i);
+		if (works_between_polls(&grouping, &group)) {
+			group.between_polls_ns = 0;
+			group.blame = (struct blame){.thread = NONE};
+		}
+		record_group(&grouping, &group);
+	}
 }

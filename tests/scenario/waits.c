@@ -201,6 +201,16 @@ static void a_loop_of_polls_takes_no_time_from_other_routines(void **state)
 		    0.05 + seconds_without_cpu(planted.report));
 }
 
+static void work_between_polls_is_no_waiting_and_blames_nobody(void **state)
+{
+	struct planted planted = plant(state, "busy 0 1 3000 0");
+	json_t *finding = first_finding(planted.report);
+	assert_contains(string_of(finding, "message"), "Do more work between polls.");
+	assert_true(json_is_null(json_object_get(finding, "cause_rank")));
+	assert_between(number_of(finding, "severity_s"), 0,
+		       number_of(row_of(planted.report, "mpi", "call", "MPI_Test"), "time_s"));
+}
+
 static void waits_at_collectives_are_told_apart(void **state)
 {
 	static const char *const cases[][2] = {{"barrier", "wait_at_collective"},
@@ -261,6 +271,7 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(a_chain_leads_to_the_rank_that_was_not_waiting),
 		MPICH_TEST(a_late_receiver_is_found),
 		MPICH_TEST(a_loop_of_polls_is_waiting),
+		MPICH_TEST(work_between_polls_is_no_waiting_and_blames_nobody),
 		MPICH_TEST(a_loop_of_polls_takes_no_time_from_other_routines),
 		OPEN_MPI_TEST(waits_at_collectives_are_told_apart),
 		MPICH_TEST(more_of_the_same_work_is_load_imbalance),

@@ -110,6 +110,22 @@ static void polls(void)
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+// Both ranks poll after each small piece of their work, and neither waits for the other.
+static void busy(void)
+{
+	MPI_Request request;
+	MPI_Irecv(in, 8, MPI_CHAR, left, 0, MPI_COMM_WORLD, &request);
+	for (int piece = 0, found = 0; !found || piece <= 1000; piece++) {
+		for (int i = 0; i < 400; i++)
+			__asm__ volatile("" ::"r"(i));
+		if (piece == 1000)
+			MPI_Send(out, 8, MPI_CHAR, right, 0, MPI_COMM_WORLD);
+		if (!found)
+			MPI_Test(&request, &found, MPI_STATUS_IGNORE);
+	}
+	MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 static void barrier(void)
 {
 	MPI_Barrier(backwards); // WAIT barrier
@@ -145,10 +161,12 @@ static void (*pattern_named(const char *name))(void)
 	static const struct {
 		const char *name;
 		void (*run)(void);
-	} patterns[] = {{"ring", ring},         {"large", large},         {"chain", chain},
-			{"receiver", receiver}, {"started", started},     {"polls", polls},
-			{"barrier", barrier},   {"broadcast", broadcast}, {"reduce", reduce},
-			{"chatter", chatter}};
+	} patterns[] = {{"ring", ring},       {"large", large},
+			{"chain", chain},     {"receiver", receiver},
+			{"started", started}, {"polls", polls},
+			{"barrier", barrier}, {"broadcast", broadcast},
+			{"reduce", reduce},   {"chatter", chatter},
+			{"busy", busy}};
 	for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
 		if (!strcmp(name, patterns[i].name))
 			return patterns[i].run;
