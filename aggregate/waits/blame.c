@@ -231,6 +231,28 @@ static double find_late_thread(struct inquest *inquest, const GArray *witnesses,
 	return waited;
 }
 
+// `sum` is that of the blame's parts, of which the late thread has to explain `owed` ns.
+static void name_causes(const struct inquest *inquest, struct evidence *evidence,
+			struct blame *blame, double sum, double owed)
+{
+	keep_large_parts(blame->parts, sum < owed / 4 ? INFINITY : sum);
+	for (int doing = 0; doing < DOINGS; doing++) {
+		struct cause *cause = &blame->causes[doing];
+		*cause = NO_CAUSE;
+		cause->rank = book_at(inquest->ledger, blame->thread)->rank;
+		cause->activity = doing == WAITED ? NONE : doing;
+		if (doing == WAITED)
+			cause->context = evidence_heaviest(evidence, WAITED);
+		else if (blame->parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
+			evidence_locate(evidence, doing, cause);
+	}
+}
+
+static int waiting_thread(const GArray *witnesses)
+{
+	return g_array_index(witnesses, struct witness, 0).instance->own->thread;
+}
+
 struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth)
 {
 	struct blame blame = {.thread = NONE};
@@ -238,36 +260,40 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 	double period = 1e9 / MAX(run_of(inquest->ledger->profile)->rate_hz, 1), sum = 0;
 	if (blame.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
 		return blame;
-	int waiting = g_array_index(witnesses, struct witness, 0).instance->own->thread;
+	int waiting = waiting_thread(witnesses);
 	prepare_thread(inquest, waiting);
 	for (guint i = 0; i < witnesses->len; i++)
 		prepare_thread(inquest,
 			       g_array_index(witnesses, struct witness, i).instance->late->thread);
 
-	struct evidence *evidence = &inquest->evidence;
-	double seen = add_trails(inquest, witnesses);
-	if (seen >= FEWEST_PERIODS * period)
-		sum = weigh(evidence, blame.parts);
+	if (add_trails(inquest, witnesses) >= FEWEST_PERIODS * period)
+		sum = weigh(&inquest->evidence, blame.parts);
 	// The whole run can speak only for a good part of the thread's waiting.
-	if (sum < waited / 4 &&
-	    waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10) {
-		evidence = &inquest->whole_runs;
-		take_whole_run(inquest, LATE, blame.thread);
-		take_whole_run(inquest, WAITING, waiting);
-		sum = weigh_whole_run(evidence, waited, blame.parts);
-	}
-	keep_large_parts(blame.parts, sum < share * waited / 4 ? INFINITY : sum);
-	for (int doing = 0; doing < DOINGS; doing++) {
-		struct cause *cause = &blame.causes[doing];
-		*cause = NO_CAUSE;
-		cause->rank = book_at(inquest->ledger, blame.thread)->rank;
-		cause->activity = doing == WAITED ? NONE : doing;
-		if (doing == WAITED)
-			cause->context = evidence_heaviest(evidence, WAITED);
-		else if (blame.parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
-			evidence_locate(evidence, doing, cause);
-	}
+	blame.needs_whole_run =
+		sum < waited / 4 &&
+		waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10;
+	if (!blame.needs_whole_run)
+		name_causes(inquest, &inquest->evidence, &blame, sum, share * waited);
 	evidence_reset(&inquest->evidence, LATE);
 	evidence_reset(&inquest->evidence, WAITING);
+	return blame;
+}
+
+struct blame inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
+				     const GArray *explained)
+{
+	struct blame blame = {.thread = NONE, .needs_whole_run = true};
+	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
+	take_whole_run(inquest, LATE, blame.thread);
+	take_whole_run(inquest, WAITING, waiting_thread(witnesses));
+	// Given to the side that waited for it, a known cause is no longer a difference.
+	for (guint i = 0; i < explained->len; i++) {
+		const struct explained *known = &g_array_index(explained, struct explained, i);
+		evidence_add(&inquest->whole_runs, known->waiter, known->cause.activity,
+			     known->cause.context, known->ns);
+		inquest->whole_threads[known->waiter] = NONE;
+	}
+	name_causes(inquest, &inquest->whole_runs, &blame,
+		    weigh_whole_run(&inquest->whole_runs, waited, blame.parts), share * waited);
 	return blame;
 }

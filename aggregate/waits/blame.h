@@ -13,6 +13,14 @@ struct blame {
 	int thread;                  // that was late for most of the waiting, or NONE
 	double parts[DOINGS];        // add up to 1, or all are 0
 	struct cause causes[DOINGS]; // for WAITED, the context is that of the late thread's call
+	bool needs_whole_run;        // the samples before the waits were too few to give parts
+};
+
+// Other waiting of one of two threads for the other, whose cause is known.
+struct explained {
+	enum side waiter;
+	struct cause cause;
+	double ns;
 };
 
 struct inquest {
@@ -31,3 +39,6 @@ void inquest_deinit(struct inquest *inquest);
 
 // The witnesses are of one thread. Without `in_depth`, only the late thread is found.
 struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth);
+// For a blame that needs it, compares the threads' whole runs, less what is `explained`.
+struct blame inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
+				     const GArray *explained);

@@ -289,9 +289,55 @@ static void add_to_thread(const struct profile *profile, const struct group *gro
 		thread->setup_s = MAX(thread->setup_s - group->ns / 1e9, 0);
 }
 
-void record_waits_with_causes(struct ledger *ledger)
+static void add_explained(GArray *explained, const struct grouping *grouping, enum side side,
+			  int waiter, int late)
+{
+	for (guint i = grouping->first_group[waiter]; i < grouping->first_group[waiter + 1]; i++) {
+		const struct group *group = group_at(grouping, i);
+		const struct blame *blame = &group->blame;
+		for (int doing = 0; doing < WAITED; doing++)
+			if (blame->thread == late && !blame->needs_whole_run &&
+			    blame->parts[doing] > 0 && blame->causes[doing].context != NONE)
+				g_array_append_vals(
+					explained,
+					&(struct explained){
+						side, blame->causes[doing],
+						blame->parts[doing] *
+							(group->ns + group->between_polls_ns)},
+					1);
+	}
+}
+
+static void blame_groups(const struct grouping *grouping)
 {
 	const double least_share = 0.002;
+	struct inquest inquest;
+	inquest_init(&inquest, grouping->ledger);
+	for (guint i = 0; i < grouping->groups->len; i++) {
+		struct group *group = group_at(grouping, i);
+		double wall_ns = 1e9 * thread_at(grouping->ledger->profile, group->thread)->wall_s;
+		group->blame = inquest_blame(&inquest, group->witnesses,
+					     group->ns >= least_share * wall_ns);
+	}
+	g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(struct explained));
+	for (guint i = 0; i < grouping->groups->len; i++) {
+		struct group *group = group_at(grouping, i);
+		if (group->blame.needs_whole_run) {
+			g_array_set_size(explained, 0);
+			add_explained(explained, grouping, WAITING, group->thread,
+				      group->blame.thread);
+			add_explained(explained, grouping, LATE, group->blame.thread,
+				      group->thread);
+			group->blame =
+				inquest_blame_whole_run(&inquest, group->witnesses, explained);
+		}
+		g_array_unref(group->witnesses);
+	}
+	inquest_deinit(&inquest);
+}
+
+void record_waits_with_causes(struct ledger *ledger)
+{
 	int threads = (int)ledger->books->len;
 	g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(struct group));
 	g_autofree guint *first_group = g_new0(guint, threads + 1);
@@ -303,16 +349,7 @@ void record_waits_with_causes(struct ledger *ledger)
 	}
 	for (guint i = 0; i < groups->len; i++)
 		add_to_thread(ledger->profile, group_at(&grouping, i));
-	struct inquest inquest;
-	inquest_init(&inquest, ledger);
-	for (guint i = 0; i < groups->len; i++) {
-		struct group *group = group_at(&grouping, i);
-		double wall_ns = 1e9 * thread_at(ledger->profile, group->thread)->wall_s;
-		group->blame = inquest_blame(&inquest, group->witnesses,
-					     group->ns >= least_share * wall_ns);
-		g_array_unref(group->witnesses);
-	}
-	inquest_deinit(&inquest);
+	blame_groups(&grouping);
 	for (guint i = 0; i < groups->len; i++) {
 		struct group group = *group_at(&grouping, i);
 		if (works_between_polls(&grouping, &group)) {

@@ -241,6 +241,32 @@ static void logged_calls_stand_for_the_rest(void **state G_GNUC_UNUSED)
 	assert_string_equal(string_of(finding, "cause_function"), "[extra]");
 }
 
+// One rank has a long start, and then rank 1 is a little late at steps that no sample saw.
+static void one_long_wait_does_not_explain_many_short_ones(void **state G_GNUC_UNUSED)
+{
+	for (int starter = 0; starter < 2; starter++) {
+		must("rm -rf p");
+		begin_job(2, "MPI_Barrier");
+		spend(starter, RAW_RAN, EXTRA, 2000);
+		for (int step = 1; step <= 401; step++) {
+			for (int rank = 0; rank < 2 && step > 1; rank++) {
+				ranks[rank].now += 5 + 3 * rank;
+				ranks[rank].ran_ms[0] += 5 + 3 * rank;
+			}
+			for (int rank = 0, end = MAX(ranks[0].now, ranks[1].now) + 1; rank < 2;
+			     rank++)
+				call_until(rank, end, PARTS({step, RAW_MEETS, -1}));
+		}
+		json_t *report = end_job();
+		assert_near(number_of(row_of(report, "findings", "cause_function", "[extra]"),
+				      "severity_s"),
+			    2, 1e-6);
+		assert_near(number_of(row_of(report, "findings", "cause_function", "[work]"),
+				      "severity_s"),
+			    1.2, 1e-6);
+	}
+}
+
 static void a_rank_without_its_cpu_is_not_blamed_for_its_code(void **state G_GNUC_UNUSED)
 {
 	begin_job(2, "MPI_Barrier");
@@ -314,6 +340,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
+		SCRATCH_TEST(one_long_wait_does_not_explain_many_short_ones),
 		SCRATCH_TEST(a_rank_without_its_cpu_is_not_blamed_for_its_code),
 		SCRATCH_TEST(clocks_that_are_seconds_apart_blame_the_right_rank),
 		SCRATCH_TEST(messages_align_a_line_of_hosts),
