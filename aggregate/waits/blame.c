@@ -122,6 +122,8 @@ static void add_trail(struct inquest *inquest, enum side side, const struct part
 		trail_of(book_at(inquest->ledger, party->thread), party->trail, &count);
 	for (const struct episode *episode = trail; episode && episode < trail + count; episode++) {
 		double part = weight * part_within(episode, from, to), waited = 0, lost = 0;
+		if (episode->activity == RAW_RAN && inquest->doings[episode->context] == RAW_RAN)
+			inquest->variance += pow(part * episode->ns, 2);
 		if (episode->activity == RAW_RAN) {
 			waited = episode->ns *
 				 waiting_fraction(inquest, party->thread, episode->context);
@@ -139,6 +141,7 @@ static void add_trail(struct inquest *inquest, enum side side, const struct part
 static double add_trails(struct inquest *inquest, const GArray *witnesses)
 {
 	double seen = 0;
+	inquest->variance = 0;
 	for (guint i = 0; i < witnesses->len; i++) {
 		const struct witness *witness = &g_array_index(witnesses, struct witness, i);
 		const struct instance *instance = witness->instance;
@@ -253,7 +256,8 @@ static int waiting_thread(const GArray *witnesses)
 	return g_array_index(witnesses, struct witness, 0).instance->own->thread;
 }
 
-struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth)
+struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool is_sporadic,
+			   bool in_depth)
 {
 	struct blame blame = {.thread = NONE};
 	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
@@ -266,21 +270,24 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 		prepare_thread(inquest,
 			       g_array_index(witnesses, struct witness, i).instance->late->thread);
 
-	if (add_trails(inquest, witnesses) >= FEWEST_PERIODS * period)
+	double seen = add_trails(inquest, witnesses);
+	if (seen >= FEWEST_PERIODS * period)
 		sum = weigh(&inquest->evidence, blame.parts);
+	// Of steady waits that were logged only in part, the whole run has more samples.
+	bool may_be_chance = !is_sporadic && seen < waited / 2 &&
+			     blame.parts[RAW_RAN] < 6 * sqrt(inquest->variance);
+	name_causes(inquest, &inquest->evidence, &blame, sum, share * waited);
 	// The whole run can speak only for a good part of the thread's waiting.
 	blame.needs_whole_run =
-		sum < waited / 4 &&
+		(sum < waited / 4 || (may_be_chance && blame.parts[RAW_RAN] > 0)) &&
 		waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10;
-	if (!blame.needs_whole_run)
-		name_causes(inquest, &inquest->evidence, &blame, sum, share * waited);
 	evidence_reset(&inquest->evidence, LATE);
 	evidence_reset(&inquest->evidence, WAITING);
 	return blame;
 }
 
-struct blame inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
-				     const GArray *explained)
+void inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
+			     const GArray *explained, struct blame *result)
 {
 	struct blame blame = {.thread = NONE, .needs_whole_run = true};
 	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
@@ -295,5 +302,8 @@ struct blame inquest_blame_whole_run(struct inquest *inquest, const GArray *witn
 	}
 	name_causes(inquest, &inquest->whole_runs, &blame,
 		    weigh_whole_run(&inquest->whole_runs, waited, blame.parts), share * waited);
-	return blame;
+	// Ranks that take turns at being late do not differ over the whole run.
+	for (int doing = 0; doing < DOINGS; doing++)
+		if (blame.parts[doing] > 0)
+			*result = blame;
 }

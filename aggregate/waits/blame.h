@@ -13,7 +13,7 @@ struct blame {
 	int thread;                  // that was late for most of the waiting, or NONE
 	double parts[DOINGS];        // add up to 1, or all are 0
 	struct cause causes[DOINGS]; // for WAITED, the context is that of the late thread's call
-	bool needs_whole_run;        // the samples before the waits were too few to give parts
+	bool needs_whole_run;        // the samples before the waits were too few to be sure
 };
 
 // Other waiting of one of two threads for the other, whose cause is known.
@@ -26,6 +26,7 @@ struct explained {
 struct inquest {
 	const struct ledger *ledger;
 	struct evidence evidence;
+	double variance; // of its difference in the time that code ran
 	// Of two threads' whole runs. A side stays for as long as the same thread is asked for.
 	struct evidence whole_runs;
 	int whole_threads[SIDES];
@@ -38,7 +39,9 @@ void inquest_init(struct inquest *inquest, const struct ledger *ledger);
 void inquest_deinit(struct inquest *inquest);
 
 // The witnesses are of one thread. Without `in_depth`, only the late thread is found.
-struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool in_depth);
+struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool is_sporadic,
+			   bool in_depth);
 // For a blame that needs it, compares the threads' whole runs, less what is `explained`.
-struct blame inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
-				     const GArray *explained);
+// Leaves it as it is if they do not differ.
+void inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
+			     const GArray *explained, struct blame *result);

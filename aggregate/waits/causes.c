@@ -316,7 +316,7 @@ static void blame_groups(const struct grouping *grouping)
 	for (guint i = 0; i < grouping->groups->len; i++) {
 		struct group *group = group_at(grouping, i);
 		double wall_ns = 1e9 * thread_at(grouping->ledger->profile, group->thread)->wall_s;
-		group->blame = inquest_blame(&inquest, group->witnesses,
+		group->blame = inquest_blame(&inquest, group->witnesses, group->is_sporadic,
 					     group->ns >= least_share * wall_ns);
 	}
 	g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(struct explained));
@@ -328,8 +328,8 @@ static void blame_groups(const struct grouping *grouping)
 				      group->blame.thread);
 			add_explained(explained, grouping, LATE, group->blame.thread,
 				      group->thread);
-			group->blame =
-				inquest_blame_whole_run(&inquest, group->witnesses, explained);
+			inquest_blame_whole_run(&inquest, group->witnesses, explained,
+						&group->blame);
 		}
 		g_array_unref(group->witnesses);
 	}

@@ -267,6 +267,21 @@ static void one_long_wait_does_not_explain_many_short_ones(void **state G_GNUC_U
 	}
 }
 
+// The ten steps that are in the logs happen to be the only ones with the extra routine.
+static void a_few_logged_steps_do_not_outweigh_the_whole_run(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	for (int step = 1; step <= 400; step++) {
+		spend(0, RAW_RAN, WORK, 5);
+		spend(1, RAW_RAN, step % 40 ? WORK : EXTRA, 8);
+		for (int rank = 0, end = ranks[1].now + 1; rank < 2; rank++)
+			call_until(rank, end, PARTS({step % 40 ? 0 : step, RAW_MEETS, -1}));
+	}
+	json_t *finding = first_of(end_job(), "findings");
+	assert_near(number_of(finding, "severity_s"), 1.2, 1e-6);
+	assert_contains(string_of(finding, "message"), "Rank 1 was in [work] for longer.");
+}
+
 static void a_rank_without_its_cpu_is_not_blamed_for_its_code(void **state G_GNUC_UNUSED)
 {
 	begin_job(2, "MPI_Barrier");
@@ -340,6 +355,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
+		SCRATCH_TEST(a_few_logged_steps_do_not_outweigh_the_whole_run),
 		SCRATCH_TEST(one_long_wait_does_not_explain_many_short_ones),
 		SCRATCH_TEST(a_rank_without_its_cpu_is_not_blamed_for_its_code),
 		SCRATCH_TEST(clocks_that_are_seconds_apart_blame_the_right_rank),
