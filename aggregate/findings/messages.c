@@ -34,50 +34,68 @@ static struct site_sums *sum_sites(const struct profile *profile, struct site_su
 	return sites;
 }
 
-bool has_many_small_messages(const struct inquiry *inquiry)
-{
-	struct site_sums all = {0};
-	g_free(sum_sites(inquiry->profile, &all));
-	return all.small >= all.messages / 2 &&
-	       all.small >= FEWEST_A_SECOND * inquiry->overview->all_s;
-}
-
-// The partner is late only by the time that our own last message took to reach it.
-bool wait_is_latency(const struct profile *profile, const struct waiting *wait)
-{
-	const double longest_s = 20e-6;
-	const struct cause *cause = &wait->cause;
-	bool is_own_work = cause->frame != NONE &&
-			   function_at(profile, frame_at(profile, cause->frame)->function)->kind ==
-				   FUNCTION_CODE;
-	// A profile cannot tell the few instructions between calls from the calls' own cost.
-	double per_call_s = wait->seconds / MAX(wait->calls, 1);
-	return !wait_is_polling(profile, wait) && cause->activity != RAW_WITHOUT_CPU &&
-	       per_call_s < (is_own_work ? longest_s / 10 : longest_s);
-}
+// A profile cannot tell the few instructions between calls from the calls' own cost.
+static const double ALWAYS_LATENCY_S = 2e-6;
 
 // Receives and waits have no sizes, so the cost is that of all quick calls, less their waiting.
-void find_small_messages(struct inquiry *inquiry)
+static double small_transfer_s(const struct profile *profile, const struct site_sums *sites,
+			       const struct site_sums *all)
 {
-	const struct profile *profile = inquiry->profile;
-	struct site_sums all = {0};
-	g_autofree struct site_sums *sites = sum_sites(profile, &all);
-	if (!has_many_small_messages(inquiry))
-		return;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
-	const struct row *busiest = NULL;
 	double seconds = 0;
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];
 		double small_part = site->messages > 0 ? site->small / site->messages
-						       : all.small / all.messages;
+						       : all->small / all->messages;
 		seconds += small_part * CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
+	}
+	return seconds;
+}
+
+double longest_latency_s(const struct inquiry *inquiry)
+{
+	const double transfers = 4, longest_s = 20e-6;
+	struct site_sums all = {0};
+	g_autofree struct site_sums *sites = sum_sites(inquiry->profile, &all);
+	if (!all.small || all.small < all.messages / 2 ||
+	    all.small < FEWEST_A_SECOND * inquiry->overview->all_s)
+		return 0;
+	double seconds = transfers * small_transfer_s(inquiry->profile, sites, &all) / all.small;
+	return CLAMP(seconds, ALWAYS_LATENCY_S, longest_s);
+}
+
+// The partner is late only by the time that our own last message took to reach it.
+bool wait_is_latency(const struct profile *profile, const struct waiting *wait, double longest_s)
+{
+	const struct cause *cause = &wait->cause;
+	bool is_own_work = cause->frame != NONE &&
+			   function_at(profile, frame_at(profile, cause->frame)->function)->kind ==
+				   FUNCTION_CODE;
+	double per_call_s = wait->seconds / MAX(wait->calls, 1);
+	return !wait_is_polling(profile, wait) && cause->activity != RAW_WITHOUT_CPU &&
+	       per_call_s < (is_own_work ? MIN(longest_s, ALWAYS_LATENCY_S) : longest_s);
+}
+
+void find_small_messages(struct inquiry *inquiry)
+{
+	const struct profile *profile = inquiry->profile;
+	struct site_sums all = {0};
+	g_autofree struct site_sums *sites = sum_sites(profile, &all);
+	double longest_s = longest_latency_s(inquiry);
+	if (longest_s == 0)
+		return;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
+	const struct row *busiest = NULL;
+	double seconds = small_transfer_s(profile, sites, &all);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct site_sums *site = &sites[row - row_at(profile, 0)];
 		if (!busiest || site->small > sites[busiest - row_at(profile, 0)].small)
 			busiest = row;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		seconds += wait_is_latency(profile, waiting_at(profile, id))
+		seconds += wait_is_latency(profile, waiting_at(profile, id), longest_s)
 				   ? waiting_at(profile, id)->seconds
 				   : 0;
 	if (!busiest || !inquiry_is_worth(inquiry, seconds))

@@ -11,8 +11,9 @@ void find_load_imbalance(struct inquiry *inquiry);
 // messages.c
 void find_small_messages(struct inquiry *inquiry);
 // Where both hold, a wait is the cost of small messages, and no finding of its own.
-bool has_many_small_messages(const struct inquiry *inquiry);
-bool wait_is_latency(const struct profile *profile, const struct waiting *wait);
+// The longest wait that can be mere latency; 0 unless there are many small messages.
+double longest_latency_s(const struct inquiry *inquiry);
+bool wait_is_latency(const struct profile *profile, const struct waiting *wait, double longest_s);
 bool wait_is_polling(const struct profile *profile, const struct waiting *wait);
 // openmp.c
 void find_omp_imbalance(struct inquiry *inquiry);

@@ -43,11 +43,11 @@ static void bundle_clear(void *bundle)
 static GArray *bundle_waits(const struct inquiry *inquiry)
 {
 	const struct profile *profile = inquiry->profile;
-	bool has_latency = has_many_small_messages(inquiry);
+	double latency_s = longest_latency_s(inquiry);
 	g_autoptr(GPtrArray) waits = g_ptr_array_new();
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
 		if (waiting_at(profile, id)->cause.activity != RAW_WITHOUT_CPU &&
-		    !(has_latency && wait_is_latency(profile, waiting_at(profile, id))))
+		    !wait_is_latency(profile, waiting_at(profile, id), latency_s))
 			g_ptr_array_add(waits, waiting_at(profile, id));
 	g_ptr_array_sort(waits, by_cost);
 	GArray *bundles = g_array_new(FALSE, TRUE, sizeof(struct bundle));

@@ -249,11 +249,26 @@ static void name_causes(const struct inquest *inquest, struct evidence *evidence
 		else if (blame->parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
 			evidence_locate(evidence, doing, cause);
 	}
+	blame->in_turn = NO_CAUSE;
+	blame->in_turn.rank = blame->causes[WAITED].rank;
+	blame->in_turn.activity = RAW_RAN;
+	if (blame->parts[WAITED] > 0)
+		evidence_locate_largest(evidence, blame->parts[WAITED] * owed / 2, &blame->in_turn);
 }
 
 static int waiting_thread(const GArray *witnesses)
 {
 	return g_array_index(witnesses, struct witness, 0).instance->own->thread;
+}
+
+// The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
+static void check_shared(struct inquest *inquest, struct cause *cause, int waiting, double ns)
+{
+	if (cause->frame == NONE || cause->is_shared)
+		return;
+	take_whole_run(inquest, WAITING, waiting);
+	int function = frame_at(inquest->ledger->profile, cause->frame)->function;
+	cause->is_shared = evidence_time_under(&inquest->whole_runs, WAITING, function) > ns / 2;
 }
 
 struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool is_sporadic,
@@ -274,12 +289,16 @@ struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, boo
 	if (seen >= FEWEST_PERIODS * period)
 		sum = weigh(&inquest->evidence, blame.parts);
 	// Of steady waits that were logged only in part, the whole run has more samples.
-	bool may_be_chance = !is_sporadic && seen < waited / 2 &&
-			     blame.parts[RAW_RAN] < 6 * sqrt(inquest->variance);
+	bool may_be_chance =
+		!is_sporadic && seen < waited / 2 &&
+		blame.parts[RAW_RAN] + blame.parts[WAITED] < 6 * sqrt(inquest->variance);
 	name_causes(inquest, &inquest->evidence, &blame, sum, share * waited);
+	check_shared(inquest, &blame.causes[RAW_RAN], waiting, blame.parts[RAW_RAN] * waited);
+	check_shared(inquest, &blame.in_turn, waiting, blame.parts[WAITED] * waited);
 	// The whole run can speak only for a good part of the thread's waiting.
 	blame.needs_whole_run =
-		(sum < waited / 4 || (may_be_chance && blame.parts[RAW_RAN] > 0)) &&
+		(sum < waited / 4 ||
+		 (may_be_chance && blame.parts[RAW_RAN] + blame.parts[WAITED] > 0)) &&
 		waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10;
 	evidence_reset(&inquest->evidence, LATE);
 	evidence_reset(&inquest->evidence, WAITING);

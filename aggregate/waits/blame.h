@@ -13,7 +13,9 @@ struct blame {
 	int thread;                  // that was late for most of the waiting, or NONE
 	double parts[DOINGS];        // add up to 1, or all are 0
 	struct cause causes[DOINGS]; // for WAITED, the context is that of the late thread's call
-	bool needs_whole_run;        // the samples before the waits were too few to be sure
+	// The cause of the WAITED part if the two wait for each other in turn, and so work as long.
+	struct cause in_turn;
+	bool needs_whole_run; // the samples before the waits were too few to be sure
 };
 
 // Other waiting of one of two threads for the other, whose cause is known.

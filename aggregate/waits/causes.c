@@ -217,6 +217,10 @@ static struct cause cause_of_part(const struct grouping *grouping, const struct 
 		cause = origin_of(grouping, next_in_chain(grouping, group));
 	else if (doing != NONE)
 		cause = group->blame.causes[doing];
+	bool is_circle =
+		cause.rank == NONE || cause.rank == book_at(grouping->ledger, group->thread)->rank;
+	if (doing == WAITED && is_circle && group->blame.in_turn.frame != NONE)
+		cause = group->blame.in_turn;
 	cause.via_rank = cause.rank != NONE && cause.rank != late_rank ? late_rank : NONE;
 	cause.rank = cause.rank == NONE ? late_rank : cause.rank;
 	return cause;

@@ -146,12 +146,12 @@ static double excess_of(const struct evidence *evidence, int path)
 	return evidence->by_path[LATE].values[path] - evidence->by_path[WAITING].values[path];
 }
 
-// The deepest path that still holds most of the excess.
-static int deepest_with_most(const struct evidence *evidence)
+// The deepest path below `top`, or of all for NONE, that still holds most of the excess.
+static int deepest_with_most(const struct evidence *evidence, int top)
 {
 	const struct subtotals *late = &evidence->by_path[LATE];
-	double most = 0;
-	for (int id = NONE;;) {
+	double most = top == NONE ? 0 : excess_of(evidence, top);
+	for (int id = top;;) {
 		int best = NONE;
 		for (int i = 0; i < late->count; i++) {
 			int child = late->listed[i];
@@ -227,10 +227,8 @@ static void find_frame(struct evidence *evidence, int doing, int deepest, int fu
 			}
 }
 
-void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
+static void name_path(struct evidence *evidence, int doing, int deepest, struct cause *cause)
 {
-	spread_over_paths(evidence, doing);
-	int deepest = deepest_with_most(evidence);
 	int chosen = most_telling(evidence, deepest);
 	if (chosen != NONE) {
 		cause->is_shared = is_shared(evidence, chosen);
@@ -238,4 +236,35 @@ void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
 	}
 	for (int side = 0; side < SIDES; side++)
 		subtotals_reset(&evidence->by_path[side]);
+}
+
+void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
+{
+	spread_over_paths(evidence, doing);
+	name_path(evidence, doing, deepest_with_most(evidence, NONE), cause);
+}
+
+void evidence_locate_largest(struct evidence *evidence, double least_ns, struct cause *cause)
+{
+	spread_over_paths(evidence, RAW_RAN);
+	const struct subtotals *late = &evidence->by_path[LATE];
+	int top = NONE;
+	for (int i = 0; i < late->count; i++)
+		if (excess_of(evidence, late->listed[i]) >
+		    (top == NONE ? least_ns : excess_of(evidence, top)))
+			top = late->listed[i];
+	name_path(evidence, RAW_RAN, top == NONE ? NONE : deepest_with_most(evidence, top), cause);
+}
+
+double evidence_time_under(const struct evidence *evidence, enum side side, int function)
+{
+	const struct sums *sums = &evidence->ns[side][RAW_RAN];
+	double ns = 0;
+	for (int i = 0; i < sums->count; i++) {
+		int path = evidence->path_of_context[sums->touched[i]];
+		while (path != NONE && path_at(evidence, path)->function != function)
+			path = path_at(evidence, path)->parent;
+		ns += path == NONE ? 0 : sums->values[sums->touched[i]];
+	}
+	return ns;
 }

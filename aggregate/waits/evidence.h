@@ -44,3 +44,7 @@ double evidence_excess(const struct evidence *evidence, int doing);
 int evidence_heaviest(const struct evidence *evidence, int doing);
 // Sets the cause's context, frame and is_shared.
 void evidence_locate(struct evidence *evidence, int doing, struct cause *cause);
+// The same for the code that the late side ran most longer, if by `least_ns`, whatever it ran less.
+void evidence_locate_largest(struct evidence *evidence, double least_ns, struct cause *cause);
+// For how long that side ran the function and what it calls.
+double evidence_time_under(const struct evidence *evidence, enum side side, int function);

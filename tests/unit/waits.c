@@ -92,6 +92,12 @@ static void spend(int id, enum raw_activity activity, unsigned node, int ms)
 	remember(id, activity, node, rank->now - ms, rank->calls + 1);
 }
 
+static void run_without_trail(int id, unsigned node, int ms)
+{
+	ranks[id].now += ms;
+	ranks[id].ran_ms[node - WORK] += ms;
+}
+
 struct part {
 	uint64_t id; // 0 ends a list, and leaves the call out of the log
 	enum raw_role role;
@@ -203,6 +209,12 @@ static void a_wait_for_a_rank_without_a_file_is_not_known(void **state G_GNUC_UN
 	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
 }
 
+static void meet(int id)
+{
+	for (int rank = 0, end = MAX(ranks[0].now, ranks[1].now) + 1; rank < 2; rank++)
+		call_until(rank, end, PARTS({id, RAW_MEETS, -1}));
+}
+
 // Rank 1 is held up on every 20th of 400 steps, and every `logged`th call is in the logs.
 static json_t *meet_in_steps(enum raw_activity activity, int logged)
 {
@@ -211,8 +223,7 @@ static json_t *meet_in_steps(enum raw_activity activity, int logged)
 		if (step % 20 == 0)
 			spend(1, activity, EXTRA, 40);
 		spend(1, RAW_RAN, WORK, 5);
-		for (int rank = 0, end = ranks[1].now + 1; rank < 2; rank++)
-			call_until(rank, end, PARTS({step % logged ? 0 : step, RAW_MEETS, -1}));
+		meet(step % logged ? 0 : step);
 	}
 	return end_job();
 }
@@ -249,13 +260,9 @@ static void one_long_wait_does_not_explain_many_short_ones(void **state G_GNUC_U
 		begin_job(2, "MPI_Barrier");
 		spend(starter, RAW_RAN, EXTRA, 2000);
 		for (int step = 1; step <= 401; step++) {
-			for (int rank = 0; rank < 2 && step > 1; rank++) {
-				ranks[rank].now += 5 + 3 * rank;
-				ranks[rank].ran_ms[0] += 5 + 3 * rank;
-			}
-			for (int rank = 0, end = MAX(ranks[0].now, ranks[1].now) + 1; rank < 2;
-			     rank++)
-				call_until(rank, end, PARTS({step, RAW_MEETS, -1}));
+			for (int rank = 0; rank < 2 && step > 1; rank++)
+				run_without_trail(rank, WORK, 5 + 3 * rank);
+			meet(step);
 		}
 		json_t *report = end_job();
 		assert_near(number_of(row_of(report, "findings", "cause_function", "[extra]"),
@@ -274,12 +281,38 @@ static void a_few_logged_steps_do_not_outweigh_the_whole_run(void **state G_GNUC
 	for (int step = 1; step <= 400; step++) {
 		spend(0, RAW_RAN, WORK, 5);
 		spend(1, RAW_RAN, step % 40 ? WORK : EXTRA, 8);
-		for (int rank = 0, end = ranks[1].now + 1; rank < 2; rank++)
-			call_until(rank, end, PARTS({step % 40 ? 0 : step, RAW_MEETS, -1}));
+		meet(step % 40 ? 0 : step);
 	}
 	json_t *finding = first_of(end_job(), "findings");
 	assert_near(number_of(finding, "severity_s"), 1.2, 1e-6);
 	assert_contains(string_of(finding, "message"), "Rank 1 was in [work] for longer.");
+}
+
+static void ranks_that_are_late_in_turn_each_have_their_cause(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	for (int turn = 0; turn < 200; turn++) {
+		run_without_trail(turn % 2, turn % 2 ? EXTRA : WORK, 10);
+		meet(turn + 1);
+	}
+	json_t *report = end_job();
+	assert_near(number_of(row_of(report, "findings", "cause_function", "[work]"), "cause_rank"),
+		    0, 0);
+	assert_near(
+		number_of(row_of(report, "findings", "cause_function", "[extra]"), "cause_rank"), 1,
+		0);
+}
+
+static void a_routine_that_both_run_at_other_times_is_shared(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	for (int step = 1; step <= 100; step++) {
+		spend(0, RAW_RAN, step % 20 ? EXTRA : WORK, 5);
+		spend(1, RAW_RAN, EXTRA, step % 20 ? 5 : 45);
+		meet(step);
+	}
+	assert_contains(string_of(first_of(end_job(), "findings"), "message"),
+			"Rank 1 was in [extra] for longer.");
 }
 
 static void a_rank_without_its_cpu_is_not_blamed_for_its_code(void **state G_GNUC_UNUSED)
@@ -355,6 +388,8 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
+		SCRATCH_TEST(ranks_that_are_late_in_turn_each_have_their_cause),
+		SCRATCH_TEST(a_routine_that_both_run_at_other_times_is_shared),
 		SCRATCH_TEST(a_few_logged_steps_do_not_outweigh_the_whole_run),
 		SCRATCH_TEST(one_long_wait_does_not_explain_many_short_ones),
 		SCRATCH_TEST(a_rank_without_its_cpu_is_not_blamed_for_its_code),
