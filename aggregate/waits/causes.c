@@ -66,14 +66,15 @@ static int first_sporadic_class(const struct book *book, int site)
 	int first = RAW_CLASSES;
 	double long_calls = 0, long_waited = 0;
 	// Down to where classes stop holding more of the waiting than of the calls, by far.
-	for (int class = RAW_CLASSES - 1;
-	     class >= 0 && long_calls + calls[class] <= most_calls * all_calls; class --) {
+	for (int class = RAW_CLASSES - 1; class >= 0; class --) {
 		if (long_waited >= least_waiting * all_waited &&
 		    waited[class] * long_calls < long_waited * calls[class] / 3)
 			break;
 		long_calls += calls[class];
 		long_waited += waited[class];
 		first = class;
+		if (long_calls > most_calls * all_calls) // the longest are only the tail of these
+			return RAW_CLASSES;
 	}
 	return all_calls >= fewest_calls && long_waited > least_waiting * all_waited ? first
 										     : RAW_CLASSES;

@@ -243,6 +243,19 @@ static void a_few_long_waits_are_sporadic(void **state G_GNUC_UNUSED)
 			"34 ms   67 ms     20     0.82");
 }
 
+static void the_tail_of_a_steady_wait_is_not_sporadic(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	for (int step = 0; step < 300; step++) {
+		if (step % 3 == 0)
+			spend(1, RAW_RAN, EXTRA, step % 9 ? 6 : 14);
+		meet(step + 1);
+	}
+	json_t *finding = first_of(end_job(), "findings");
+	assert_near(number_of(finding, "severity_s"), 0.872, 1e-6);
+	assert_true(json_is_false(json_object_get(finding, "sporadic")));
+}
+
 static void logged_calls_stand_for_the_rest(void **state G_GNUC_UNUSED)
 {
 	begin_job(2, "MPI_Barrier");
@@ -387,6 +400,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
+		SCRATCH_TEST(the_tail_of_a_steady_wait_is_not_sporadic),
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
 		SCRATCH_TEST(ranks_that_are_late_in_turn_each_have_their_cause),
 		SCRATCH_TEST(a_routine_that_both_run_at_other_times_is_shared),
