@@ -49,10 +49,10 @@ static struct group *group_for(struct grouping *grouping, int thread, int contex
 }
 
 // The shortest class of the site's calls that wait sporadically, or RAW_CLASSES if none do: those
-// are few, hold much of its waiting, and take several times as long as the usual call.
-static int first_sporadic_class(const struct book *book, int site)
+// are few, hold that share of its waiting, and take several times as long as the usual call.
+static int first_sporadic_class(const struct book *book, int site, double least_waiting)
 {
-	const double most_calls = 0.25, least_waiting = 0.5, fewest_calls = 8;
+	const double most_calls = 0.25, fewest_calls = 8;
 	double calls[RAW_CLASSES] = {0}, waited[RAW_CLASSES] = {0}, all_calls = 0, all_waited = 0;
 	for (guint i = 0; i < book->strata->len; i++) {
 		const struct stratum *stratum = stratum_at(book, i);
@@ -139,8 +139,12 @@ static void add_book(struct grouping *grouping, int thread)
 	const struct book *book = book_at(grouping->ledger, thread);
 	const struct instance *instances = (const struct instance *)book->instances->data;
 	g_autofree int *sporadic_from = g_new(int, book->sites->len + 1);
-	for (guint site = 0; site < book->sites->len; site++)
-		sporadic_from[site] = first_sporadic_class(book, (int)site);
+	for (guint site = 0; site < book->sites->len; site++) {
+		sporadic_from[site] = first_sporadic_class(book, (int)site, 0.5);
+		// Beside a larger steady wait, they still have a cause of their own.
+		if (sporadic_from[site] == RAW_CLASSES)
+			sporadic_from[site] = first_sporadic_class(book, (int)site, 0.2);
+	}
 	interner_init(&grouping->ids);
 	for (guint index = 0, next = 0; index < book->strata->len; index++) {
 		const struct stratum *stratum = stratum_at(book, index);

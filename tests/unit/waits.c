@@ -256,6 +256,19 @@ static void the_tail_of_a_steady_wait_is_not_sporadic(void **state G_GNUC_UNUSED
 	assert_true(json_is_false(json_object_get(finding, "sporadic")));
 }
 
+static void a_steady_wait_does_not_hide_a_smaller_sporadic_one(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Barrier");
+	for (int step = 1; step <= 400; step++) {
+		spend(1, RAW_RAN, step % 20 ? WORK : EXTRA, step % 20 ? 4 : 40);
+		meet(step);
+	}
+	json_t *report = end_job(), *rare = row_of(report, "findings", "cause_function", "[extra]");
+	assert_string_equal(string_of(first_of(report, "findings"), "cause_function"), "[work]");
+	assert_near(number_of(rare, "severity_s"), 0.8, 1e-6);
+	assert_true(json_is_true(json_object_get(rare, "sporadic")));
+}
+
 static void logged_calls_stand_for_the_rest(void **state G_GNUC_UNUSED)
 {
 	begin_job(2, "MPI_Barrier");
@@ -401,6 +414,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
 		SCRATCH_TEST(the_tail_of_a_steady_wait_is_not_sporadic),
+		SCRATCH_TEST(a_steady_wait_does_not_hide_a_smaller_sporadic_one),
 		SCRATCH_TEST(logged_calls_stand_for_the_rest),
 		SCRATCH_TEST(ranks_that_are_late_in_turn_each_have_their_cause),
 		SCRATCH_TEST(a_routine_that_both_run_at_other_times_is_shared),
