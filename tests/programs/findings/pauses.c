@@ -5,22 +5,24 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 SPINNER(compute)
 
+// Times its reads itself: the kernel's own figure is sampled by its tick, to a few percent.
 __attribute__((noinline)) static double read_zeros(double seconds)
 {
-	static char buffer[1 << 14];
+	static char buffer[1 << 22];
 	int zero = open("/dev/zero", O_RDONLY);
-	for (double until = cpu_s() + seconds; cpu_s() < until;)
-		for (int i = 0; i < 2000; i++)
-			if (read(zero, buffer, sizeof buffer) < 0) // the read
-				abort();
-	struct rusage usage;
-	getrusage(RUSAGE_SELF, &usage);
-	return (double)usage.ru_stime.tv_sec + (double)usage.ru_stime.tv_usec / 1e6;
+	double inside = 0;
+	for (double until = cpu_s() + seconds, start; (start = cpu_s()) < until;) {
+		if (read(zero, buffer, sizeof buffer) < 0) // the read
+			abort();
+		inside += cpu_s() - start;
+		for (int i = 0; i < 20000; i++) // so that some samples fall here
+			__asm__ volatile("" ::"r"(i));
+	}
+	return inside;
 }
 
 __attribute__((noinline)) static double nap(void)
