@@ -64,13 +64,10 @@ static void add_blocks(struct import *import, const GArray *identities,
 
 static bool is_ours(const struct raw_process *raw, const struct raw_node *node)
 {
-	return node->kind == RAW_MARK
-		       ? node->which == RAW_MARK_PROFILER
-		       : node->kind == RAW_FRAME && node->which &&
-				 path_is_profiler(g_array_index(raw->modules,
-								struct binary_identity,
-								node->which - 1)
-							  .path);
+	return raw_node_is_profiler_mark(node) ||
+	       (node->kind == RAW_FRAME && node->which &&
+		path_is_profiler(
+			g_array_index(raw->modules, struct binary_identity, node->which - 1).path));
 }
 
 // A sample in the program's own code, and not in a copy of it, was missed.

@@ -53,16 +53,25 @@ static double small_transfer_s(const struct profile *profile, const struct site_
 	return seconds;
 }
 
-double longest_latency_s(const struct inquiry *inquiry)
+static bool has_many_small(const struct inquiry *inquiry, const struct site_sums *all)
+{
+	return all->small > 0 && all->small >= all->messages / 2 &&
+	       all->small >= FEWEST_A_SECOND * inquiry->overview->all_s;
+}
+
+static double latency_limit_s(double transfer_s, double messages)
 {
 	const double transfers = 4, longest_s = 20e-6;
+	return CLAMP(transfers * transfer_s / messages, ALWAYS_LATENCY_S, longest_s);
+}
+
+double longest_latency_s(const struct inquiry *inquiry)
+{
 	struct site_sums all = {0};
 	g_autofree struct site_sums *sites = sum_sites(inquiry->profile, &all);
-	if (!all.small || all.small < all.messages / 2 ||
-	    all.small < FEWEST_A_SECOND * inquiry->overview->all_s)
-		return 0;
-	double seconds = transfers * small_transfer_s(inquiry->profile, sites, &all) / all.small;
-	return CLAMP(seconds, ALWAYS_LATENCY_S, longest_s);
+	return has_many_small(inquiry, &all)
+		       ? latency_limit_s(small_transfer_s(inquiry->profile, sites, &all), all.small)
+		       : 0;
 }
 
 // The partner is late only by the time that our own last message took to reach it.
@@ -82,12 +91,12 @@ void find_small_messages(struct inquiry *inquiry)
 	const struct profile *profile = inquiry->profile;
 	struct site_sums all = {0};
 	g_autofree struct site_sums *sites = sum_sites(profile, &all);
-	double longest_s = longest_latency_s(inquiry);
-	if (longest_s == 0)
+	if (!has_many_small(inquiry, &all))
 		return;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
 	const struct row *busiest = NULL;
-	double seconds = small_transfer_s(profile, sites, &all);
+	double seconds = small_transfer_s(profile, sites, &all),
+	       longest_s = latency_limit_s(seconds, all.small);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];

@@ -8,13 +8,13 @@ void find_late_senders(struct inquiry *inquiry);
 void find_late_receivers(struct inquiry *inquiry);
 void find_waits_at_collectives(struct inquiry *inquiry);
 void find_load_imbalance(struct inquiry *inquiry);
+bool wait_is_polling(const struct profile *profile, const struct waiting *wait);
 // messages.c
 void find_small_messages(struct inquiry *inquiry);
-// Where both hold, a wait is the cost of small messages, and no finding of its own.
 // The longest wait that can be mere latency; 0 unless there are many small messages.
 double longest_latency_s(const struct inquiry *inquiry);
+// Such a wait is the cost of small messages, and no finding of its own.
 bool wait_is_latency(const struct profile *profile, const struct waiting *wait, double longest_s);
-bool wait_is_polling(const struct profile *profile, const struct waiting *wait);
 // openmp.c
 void find_omp_imbalance(struct inquiry *inquiry);
 void find_omp_contention(struct inquiry *inquiry);

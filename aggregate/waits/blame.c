@@ -122,9 +122,9 @@ static void add_trail(struct inquest *inquest, enum side side, const struct part
 		trail_of(book_at(inquest->ledger, party->thread), party->trail, &count);
 	for (const struct episode *episode = trail; episode && episode < trail + count; episode++) {
 		double part = weight * part_within(episode, from, to), waited = 0, lost = 0;
-		if (episode->activity == RAW_RAN && inquest->doings[episode->context] == RAW_RAN)
-			inquest->variance += pow(part * episode->ns, 2);
 		if (episode->activity == RAW_RAN) {
+			if (inquest->doings[episode->context] == RAW_RAN)
+				inquest->variance += pow(part * episode->ns, 2);
 			waited = episode->ns *
 				 waiting_fraction(inquest, party->thread, episode->context);
 			lost = MIN(episode->ns - waited, lost_around(trail, count, episode));

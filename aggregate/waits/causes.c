@@ -1,162 +1,10 @@
 #include "aggregate/waits/causes.h"
 
 #include "aggregate/values.h"
-#include "aggregate/waits/blame.h"
+#include "aggregate/waits/groups.h"
 #include "aggregate/waits/mpi_values.h"
 
 #include <string.h>
-
-// One thread's waits of one kind on one call path. Those in a site's few long calls are apart from
-// the rest, as they mostly have another cause.
-struct group {
-	int thread, context;
-	enum wait_kind kind;
-	bool is_sporadic;
-	double ns, estimated_ns, between_polls_ns, calls;
-	GArray *witnesses;
-	struct blame blame;
-	bool is_on_chain;
-	struct cause origin; // once it has been followed; else no rank
-};
-
-struct grouping {
-	struct ledger *ledger;
-	GArray *groups;
-	guint *first_group; // by thread, and one more
-	struct interner ids;
-};
-
-static struct group *group_at(const struct grouping *grouping, guint index)
-{
-	return &g_array_index(grouping->groups, struct group, index);
-}
-
-static struct group *group_for(struct grouping *grouping, int thread, int context, int kind,
-			       bool is_sporadic)
-{
-	int *id = INTERNED(&grouping->ids, context, kind, is_sporadic);
-	if (*id == NONE) {
-		struct group group = {thread,
-				      context,
-				      kind,
-				      is_sporadic,
-				      .witnesses =
-					      g_array_new(FALSE, FALSE, sizeof(struct witness)),
-				      .origin = NO_CAUSE};
-		*id = (int)g_array_append_val(grouping->groups, group)->len - 1;
-	}
-	return group_at(grouping, *id);
-}
-
-// The shortest class of the site's calls that wait sporadically, or RAW_CLASSES if none do: those
-// are few, hold that share of its waiting, and take several times as long as the usual call.
-static int first_sporadic_class(const struct book *book, int site, double least_waiting)
-{
-	const double most_calls = 0.25, fewest_calls = 8;
-	double calls[RAW_CLASSES] = {0}, waited[RAW_CLASSES] = {0}, all_calls = 0, all_waited = 0;
-	for (guint i = 0; i < book->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(book, i);
-		if (stratum->site != site || stratum->is_poll)
-			continue;
-		calls[stratum->class] += stratum->calls;
-		waited[stratum->class] += stratum_wait(stratum);
-		all_calls += stratum->calls;
-		all_waited += stratum_wait(stratum);
-	}
-	int first = RAW_CLASSES;
-	double long_calls = 0, long_waited = 0;
-	// Down to where classes stop holding more of the waiting than of the calls, by far.
-	for (int class = RAW_CLASSES - 1; class >= 0; class --) {
-		if (long_waited >= least_waiting * all_waited &&
-		    waited[class] * long_calls < long_waited * calls[class] / 3)
-			break;
-		long_calls += calls[class];
-		long_waited += waited[class];
-		first = class;
-		if (long_calls > most_calls * all_calls) // the longest are only the tail of these
-			return RAW_CLASSES;
-	}
-	return all_calls >= fewest_calls && long_waited > least_waiting * all_waited ? first
-										     : RAW_CLASSES;
-}
-
-// Only calls that both ends logged have trails, so those speak for the rest of a trace.
-static bool is_logged(const struct instance *instance)
-{
-	return instance->late && instance->own->priority && instance->late->priority;
-}
-
-static void add_stratum(struct grouping *grouping, int thread, const struct stratum *stratum,
-			bool is_sporadic, const struct instance *instances, guint count)
-{
-	struct book *book = book_at(grouping->ledger, thread);
-	double logged[WAIT_KINDS] = {0}, all[WAIT_KINDS] = {0};
-	for (guint i = 0; i < count; i++) {
-		int slot = stratum->is_poll ? 0 : (int)instances[i].kind;
-		all[slot] += instance_wait(&instances[i]);
-		logged[slot] += is_logged(&instances[i]) ? instance_wait(&instances[i]) : 0;
-	}
-	guint paths;
-	struct share whole;
-	for (const struct share *share = stratum_shares(book, stratum, &whole, &paths); paths--;
-	     share++) {
-		if (!stratum->is_known && amount_from(share->part * stratum->ns))
-			mpi_values_append(book->values,
-					  (struct mpi_value){MPI_UNEXPLAINED, share->context,
-							     .amount = amount_from(share->part *
-										   stratum->ns)});
-		for (int kind = 0; kind < WAIT_KINDS; kind++) {
-			double ns = share->part * stratum->waited[kind];
-			if (ns < 1)
-				continue;
-			struct group *group =
-				group_for(grouping, thread, share->context, kind, is_sporadic);
-			group->ns += ns;
-			group->estimated_ns += stratum->is_estimate ? ns : 0;
-			group->calls += stratum->calls * ns / stratum_wait(stratum);
-			if (stratum->is_poll)
-				group->between_polls_ns +=
-					share->part *
-					ledger_site_at(book, stratum->site)->between_polls_ns;
-			int slot = stratum->is_poll ? 0 : kind;
-			bool has_logged = logged[slot] > 0;
-			for (guint i = 0; i < count; i++)
-				if (instances[i].late &&
-				    (!has_logged || is_logged(&instances[i])) &&
-				    (stratum->is_poll || (int)instances[i].kind == kind))
-					g_array_append_vals(
-						group->witnesses,
-						&(struct witness){
-							&instances[i],
-							ns / (has_logged ? logged : all)[slot]},
-						1);
-		}
-	}
-}
-
-static void add_book(struct grouping *grouping, int thread)
-{
-	const struct book *book = book_at(grouping->ledger, thread);
-	const struct instance *instances = (const struct instance *)book->instances->data;
-	g_autofree int *sporadic_from = g_new(int, book->sites->len + 1);
-	for (guint site = 0; site < book->sites->len; site++) {
-		sporadic_from[site] = first_sporadic_class(book, (int)site, 0.5);
-		// Beside a larger steady wait, they still have a cause of their own.
-		if (sporadic_from[site] == RAW_CLASSES)
-			sporadic_from[site] = first_sporadic_class(book, (int)site, 0.2);
-	}
-	interner_init(&grouping->ids);
-	for (guint index = 0, next = 0; index < book->strata->len; index++) {
-		const struct stratum *stratum = stratum_at(book, index);
-		guint first = next;
-		while (next < book->instances->len && instances[next].own->stratum == index)
-			next++;
-		add_stratum(grouping, thread, stratum,
-			    !stratum->is_poll && stratum->class >= sporadic_from[stratum->site],
-			    next > first ? instances + first : NULL, next - first);
-	}
-	interner_deinit(&grouping->ids);
-}
 
 // The late thread's waits on that call path, or failing that anywhere.
 static struct group *next_in_chain(const struct grouping *grouping, const struct group *group)
@@ -340,31 +188,24 @@ static void blame_groups(const struct grouping *grouping)
 			inquest_blame_whole_run(&inquest, group->witnesses, explained,
 						&group->blame);
 		}
-		g_array_unref(group->witnesses);
 	}
 	inquest_deinit(&inquest);
 }
 
 void record_waits_with_causes(struct ledger *ledger)
 {
-	int threads = (int)ledger->books->len;
-	g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(struct group));
-	g_autofree guint *first_group = g_new0(guint, threads + 1);
-	struct grouping grouping = {ledger, groups, first_group, {0}};
-	for (int thread = 0; thread < threads; thread++) {
-		if (book_at(ledger, thread)->sites)
-			add_book(&grouping, thread);
-		first_group[thread + 1] = groups->len;
-	}
-	for (guint i = 0; i < groups->len; i++)
+	struct grouping grouping;
+	grouping_init(&grouping, ledger);
+	for (guint i = 0; i < grouping.groups->len; i++)
 		add_to_thread(ledger->profile, group_at(&grouping, i));
 	blame_groups(&grouping);
-	for (guint i = 0; i < groups->len; i++) {
-		struct group group = *group_at(&grouping, i);
+	for (guint i = 0; i < grouping.groups->len; i++) {
+		struct group group = *group_at(&grouping, i); // others still read the original
 		if (works_between_polls(&grouping, &group)) {
 			group.between_polls_ns = 0;
 			group.blame = (struct blame){.thread = NONE};
 		}
 		record_group(&grouping, &group);
 	}
+	grouping_deinit(&grouping);
 }

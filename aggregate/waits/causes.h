@@ -1,4 +1,4 @@
-// Gathers each thread's waits by call path and kind, and follows each to the rank that began it.
+// Follows each group of waits to the rank that began it.
 #pragma once
 
 #include "aggregate/waits/ledger.h"
