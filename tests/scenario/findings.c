@@ -150,9 +150,9 @@ static void kernel_time_is_found_at_its_call(void **state G_GNUC_UNUSED)
 	const char *out = profile("./pauses kernel");
 	json_t *finding = first("kernel_time");
 	assert_string_equal(string_of(finding, "function"), "read_zeros");
-	// It is placed by the next sample, so it may be at any line of the loop.
-	int line = line_of("findings/pauses.c", "the read");
-	assert_between(number_of(finding, "line"), line - 1, line + 4);
+	// It is placed by the next sample, which falls in the two lines after the read.
+	int line = line_of("findings/pauses.c", "the spin");
+	assert_between(number_of(finding, "line"), line, line + 1);
 	assert_near(severity("kernel_time"), percent(number_after(out, "planted")), 3);
 	assert_null(found("blocked"));
 }
