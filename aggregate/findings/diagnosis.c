@@ -88,10 +88,19 @@ static enum ailment diagnose_stalled(const struct figures *it)
 	return is_very_low ? STALLS : HEALTHY;
 }
 
+// On a core with quick adds, a recurrence runs a little above an IPC of 1. No flag vectorises it.
+static bool is_quick_chain(const struct figures *it)
+{
+	const double highest_ipc = 1.5, least_flop_cycles = 2;
+	return it->instructions < highest_ipc * it->cycles &&
+	       it->flops * least_flop_cycles <= it->cycles && diagnose_stalled(it) == CHAIN;
+}
+
 enum ailment diagnose(const struct figures *figures)
 {
-	return figures->instructions < LOW_IPC * figures->cycles ? diagnose_stalled(figures)
-								 : diagnose_busy(figures);
+	if (figures->instructions < LOW_IPC * figures->cycles)
+		return diagnose_stalled(figures);
+	return is_quick_chain(figures) ? HEALTHY : diagnose_busy(figures);
 }
 
 double ailment_gain(enum ailment ailment, const struct figures *figures, const struct build *build)

@@ -143,6 +143,8 @@ static void counts_tell_ailments_apart(void **state G_GNUC_UNUSED)
 		      "for memory, or each flop for the one before",
 		      20},
 		     {{.instructions = 20}, "low_ipc", "it mostly stalls", 33.3},
+		     {{118, 40, .bytes = 320}, "not_vectorized", "one at a time", 50},
+		     {.mix = {118, 40, .bytes = 105}},       // a recurrence
 		     {.mix = {90, 500, 500, .bytes = 2400}}, // wide vectors at a low IPC
 		     {.mix = {80, .bytes = 200}},            // may be branches
 		     {.mix = {300, 10, .bytes = 800}},       // too few flops to matter
