@@ -24,6 +24,7 @@ needs() {
 		test g++ command g++
 		test libcmocka-dev module cmocka
 		optional clang command clang
+		optional libclang-rt-dev package
 		optional lld command ld.lld
 		optional libomp-dev package
 		optional dwz command dwz
