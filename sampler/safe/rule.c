@@ -165,7 +165,7 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 	    !memcmp(code, arch_signal_return, sizeof code))
 		return (struct rule){.kind = RULE_SIGNAL};
 	lesson.module = module;
-	lesson.pc = pc;
+	lesson.pc = arch_table_address(pc);
 	lesson.has_tables = false;
 	lesson.load_count = 0;
 

@@ -92,6 +92,16 @@ static void stacks_through_lazy_binding_are_complete(void **state G_GNUC_UNUSED)
 			  total_seconds(report, "in_plt"), 1);
 }
 
+// Enough samples to fall on each instruction of the binder, and not one may lose its callers.
+static void every_instruction_of_lazy_binding_has_its_stack(void **state G_GNUC_UNUSED)
+{
+	machine_profile("-r 10000 env LD_BIND_NOT=1 stacks 16");
+	json_t *report = machine_report("");
+	assert_between(number_of(run_in(report), "samples"), 8000, 20000);
+	assert_within_pct(seconds_through(report, "main", "in_plt"),
+			  total_seconds(report, "in_plt"), 0.001);
+}
+
 static void stacks_with_signed_return_addresses_are_complete(void **state G_GNUC_UNUSED)
 {
 	machine_must("grep -qw paca /proc/cpuinfo");
@@ -153,6 +163,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest here[] = {TESTS_FOR_ANY_MACHINE};
 	const struct CMUnitTest in_guest[] = {
 		TESTS_FOR_ANY_MACHINE,
+		MACHINE_TEST(every_instruction_of_lazy_binding_has_its_stack),
 		MACHINE_TEST(stacks_with_signed_return_addresses_are_complete),
 		MACHINE_TEST(ipc_follows_the_speed_of_the_cpu),
 		MACHINE_TEST(loops_and_disassembly_say_that_they_need_x86_64),

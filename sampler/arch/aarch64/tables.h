@@ -85,6 +85,15 @@ static inline uint32_t arch_instruction_at(uint64_t address)
 	return sys_copy(&instruction, address, sizeof instruction) ? instruction : 0;
 }
 
+// Whose row of the table to use. A landing pad changes no register, and the table of glibc's lazy
+// binder tells only after it where the PLT has put the return address.
+static inline uint64_t arch_table_address(uint64_t pc)
+{
+	uint32_t code = pc % sizeof code ? 0 : arch_instruction_at(pc);
+	bool is_pad = code == 0xd503245f || code == 0xd503201f; // bti c, or the nop in its place
+	return is_pad ? pc + sizeof code : pc;
+}
+
 // The linker's stubs, in the PLT and for far branches, put an address in x16 or x17 and go there.
 static inline struct rule arch_stub_rule(uint64_t pc)
 {

@@ -12,6 +12,11 @@ static inline bool arch_is_amended(uint64_t address __attribute__((unused)))
 	return false;
 }
 
+static inline uint64_t arch_table_address(uint64_t pc)
+{
+	return pc;
+}
+
 static inline struct rule arch_rule_without_tables(const struct module *module
 						   __attribute__((unused)),
 						   uint64_t pc __attribute__((unused)))

@@ -93,9 +93,15 @@ APART void raising(void)
 	STAY();
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+	if (argc > 1) { // in_plt alone, so many times
+		for (long turns = strtol(argv[1], NULL, 10); turns > 0; turns--)
+			in_plt();
+		return 0;
+	}
 	pthread_t thread;
+
 	in_leaf();
 	in_prologues();
 	in_variable_frames();
