@@ -24,7 +24,12 @@ json_t *records_of_work(const struct report *report)
 	return records_of_rows(report, counted, view_named("work")->keys);
 }
 
-// In two tables, as one would leave no room for the names.
+static struct label name_label(const json_t *record)
+{
+	return (struct label){.name = g_strdup(record_text(record, "name"))};
+}
+
+// In two tables, as one would leave no room for the names. The wider has none for their places.
 void work_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	static const struct column more_columns[] = {
@@ -41,6 +46,7 @@ void work_print(FILE *out, const struct report *report, const json_t *records, i
 	table_print(out, report, &layout, shown);
 	fputc('\n', out);
 	layout.columns = more_columns;
+	layout.label = name_label;
 	table_print(out, report, &layout, shown);
 	if (json_array_size(records) > (size_t)top)
 		fprintf(out, "%zu more; --top 0 shows all.\n", json_array_size(records) - top);
