@@ -70,11 +70,14 @@ bool ranks_init(struct ranks *ranks, const char *family, GError **error)
 			 family);
 }
 
-// Before MPI_Init, Hydra ends a job only for a signal.
+// Before MPI_Init, Hydra ends a job only for a signal. One that comes while it is still starting
+// the job can make it drop the error message.
 void ranks_give_up(void)
 {
-	if (g_getenv("PMI_FD") || g_getenv("PMI_PORT"))
-		raise(SIGTERM);
+	if (!g_getenv("PMI_FD") && !g_getenv("PMI_PORT"))
+		return;
+	g_usleep(G_USEC_PER_SEC / 2);
+	raise(SIGTERM);
 }
 
 void ranks_deinit(struct ranks *ranks)
