@@ -31,6 +31,7 @@ enum {
 static struct rank {
 	struct raw_writer writer;
 	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
+	int polls, between_ms, main_ms;
 	unsigned nodes, contacts, episodes;
 	const char *name;
 	struct {
@@ -105,16 +106,13 @@ struct part {
 };
 #define PARTS(...) ((const struct part[]){__VA_ARGS__, {0}})
 
-static void call_until(int id, int end, const struct part *parts)
+static void log_call(int id, int end, const struct part *parts)
 {
 	struct rank *rank = &ranks[id];
 	int start = rank->now, count = 0, ms = end - start;
 	rank->now = end;
 	rank->calls++;
-	rank->call_ms += ms;
-	int class = ms ? ilogb((double)ms * MS) + 1 : 0;
-	rank->classes[class].calls++;
-	rank->classes[class].ms += ms;
+
 	while (parts[count].id)
 		count++;
 	for (int i = 0; i < count; i++, rank->contacts++)
@@ -126,12 +124,42 @@ static void call_until(int id, int end, const struct part *parts)
 	rank->since = end;
 }
 
+static void call_until(int id, int end, const struct part *parts)
+{
+	struct rank *rank = &ranks[id];
+	int ms = end - rank->now, class = ms ? ilogb((double)ms * MS) + 1 : 0;
+	rank->call_ms += ms;
+	rank->classes[class].calls++;
+	rank->classes[class].ms += ms;
+	log_call(id, end, parts);
+}
+
+// Polls of 1 ms, each after 9 ms in main, or else in `work`, which does not make the calls.
+static void poll_until(int id, int end, bool in_main, const struct part *parts)
+{
+	struct rank *rank = &ranks[id];
+	int polls = (end - rank->now) / 10;
+	rank->polls += polls;
+	rank->call_ms += polls;
+	rank->between_ms += 9 * polls;
+	*(in_main ? &rank->main_ms : &rank->ran_ms[0]) += 9 * polls;
+	rank->classes[0].calls++;
+	log_call(id, end, parts);
+}
+
 static void end_rank(struct rank *rank)
 {
 	struct raw_writer *writer = &rank->writer;
 	uint64_t wall = (uint64_t)rank->now * MS, lost = (uint64_t)rank->lost_ms * MS;
-	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls),
-		N((uint64_t)rank->call_ms * MS), N(0), N(0), N(0), N(0), N(rank->calls));
+	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls + rank->polls),
+		N((uint64_t)rank->call_ms * MS), N(0), N(rank->polls),
+		N((uint64_t)rank->polls * MS), N((uint64_t)rank->between_ms * MS), N(rank->calls));
+	if (rank->main_ms) {
+		rank->nodes++;
+		raw_put(writer, RAW_NODE, N(rank->nodes), N(MAIN), N(RAW_CELL), N(RAW_SAMPLED_NS));
+		raw_put(writer, RAW_VALUE, N(rank->nodes), N(rank->main_ms),
+			N((uint64_t)rank->main_ms * MS));
+	}
 	for (int class = 0; class < RAW_CLASSES; class ++) {
 		uint64_t calls = rank->classes[class].calls,
 			 ns = (uint64_t)rank->classes[class].ms * MS;
@@ -406,6 +434,42 @@ static void a_chain_of_waits_is_one_finding_with_its_first_cause(void **state G_
 			    "Rank 3 was in [extra], and held up rank 1.");
 }
 
+// Rank 0 sends after 200 ms and rank 1 after `late_ms`. Each polls until it has the other's
+// message.
+static void poll_unevenly(int late_ms, bool in_main, double early_between_s, double late_between_s)
+{
+	begin_job(2, "MPI_Test");
+	poll_until(0, 200, in_main, PARTS({0}));
+	call_until(0, 200, PARTS({1, RAW_SENDS, 1}));
+	poll_until(0, late_ms, in_main, PARTS({2, RAW_RECEIVES, 1}));
+	poll_until(1, 200, in_main, PARTS({1, RAW_RECEIVES, 0}));
+	*(in_main ? &ranks[1].main_ms : &ranks[1].ran_ms[0]) += late_ms - 200;
+	ranks[1].now = late_ms;
+	call_until(1, late_ms, PARTS({2, RAW_SENDS, 0}));
+	end_job();
+	for (int rank = 0; rank < 2; rank++) {
+		json_t *wait = first_of(report_json(text("p --rank %d", rank)), "waits");
+		double between_s = rank ? late_between_s : early_between_s;
+		assert_near(number_of(wait, "between_polls_s"), between_s, 1e-6);
+		assert_int_equal(json_is_null(json_object_get(wait, "cause_rank")), between_s == 0);
+	}
+}
+
+static void a_slower_rank_that_polls_amid_its_work_is_not_waiting(void **state G_GNUC_UNUSED)
+{
+	poll_unevenly(300, true, 0, 0);
+}
+
+static void polling_long_after_the_partner_has_stopped_is_waiting(void **state G_GNUC_UNUSED)
+{
+	poll_unevenly(600, true, 0.36, 0);
+}
+
+static void time_between_polls_that_is_not_the_callers_is_waiting(void **state G_GNUC_UNUSED)
+{
+	poll_unevenly(300, false, 0.27, 0.18);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -424,6 +488,9 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(clocks_that_are_seconds_apart_blame_the_right_rank),
 		SCRATCH_TEST(messages_align_a_line_of_hosts),
 		SCRATCH_TEST(a_chain_of_waits_is_one_finding_with_its_first_cause),
+		SCRATCH_TEST(a_slower_rank_that_polls_amid_its_work_is_not_waiting),
+		SCRATCH_TEST(polling_long_after_the_partner_has_stopped_is_waiting),
+		SCRATCH_TEST(time_between_polls_that_is_not_the_callers_is_waiting),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

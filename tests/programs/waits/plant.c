@@ -110,16 +110,20 @@ static void polls(void)
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-// Both ranks poll after each small piece of their work, and neither waits for the other.
+// Both ranks poll after each small piece of their work. That ends by the clock, so that neither
+// waits for the other even if its core is faster.
 static void busy(void)
 {
 	MPI_Request request;
 	MPI_Irecv(in, 8, MPI_CHAR, left, 0, MPI_COMM_WORLD, &request);
-	for (int piece = 0, found = 0; !found || piece <= 1000; piece++) {
+	double end = now() + 400e-6;
+	for (int piece = 0, found = 0, sent = 0; !found || !sent; piece++) {
 		for (int i = 0; i < 400; i++)
 			__asm__ volatile("" ::"r"(i));
-		if (piece == 1000)
+		if (!sent && piece % 32 == 0 && now() > end) {
 			MPI_Send(out, 8, MPI_CHAR, right, 0, MPI_COMM_WORLD);
+			sent = 1;
+		}
 		if (!found)
 			MPI_Test(&request, &found, MPI_STATUS_IGNORE);
 	}
