@@ -118,28 +118,34 @@ static double time_in_caller_of(const struct profile *profile, int thread, int c
 	return ns;
 }
 
-// How much of the time between the polls is work. It is then the polling routine's own, and lasts
-// as long as the partner polls there too. In a loop that only spins, it is nearly all the
-// sampler's.
-static double work_between_polls(const struct grouping *grouping, const struct group *group)
+// Time between the polls is work if it is the polling routine's own, for as long as the partner
+// polls there too. In a loop that only spins, it is nearly all the sampler's.
+static void leave_out_work_between_polls(const struct grouping *grouping, struct group *group)
 {
 	const double least = 0.3, most = 1.25;
 	const struct profile *profile = grouping->ledger->profile;
 	int late = group->blame.thread;
 	if (group->between_polls_ns == 0 || late == NONE)
-		return 0;
+		return;
 	double ours_ns = group->between_polls_ns, theirs_ns = 0;
 	for (guint i = grouping->first_group[late]; i < grouping->first_group[late + 1]; i++)
 		if (group_at(grouping, i)->context == group->context)
 			theirs_ns += group_at(grouping, i)->between_polls_ns;
 	if (theirs_ns == 0)
-		return 0;
+		return;
 	// Far more than fits between the polls is other work, which may be what they wait for. But
 	// the later rank works on after its last poll, so then the partner's time tells.
 	double share = time_in_caller_of(profile, group->thread, group->context) / ours_ns;
 	if (share >= most)
 		share = time_in_caller_of(profile, late, group->context) / theirs_ns;
-	return share <= least || share >= most ? 0 : theirs_ns < ours_ns / 2 ? theirs_ns : ours_ns;
+	if (share <= least || share >= most)
+		return;
+	if (theirs_ns < ours_ns / 2) {
+		group->between_polls_ns -= theirs_ns;
+	} else {
+		group->between_polls_ns = 0;
+		group->blame = (struct blame){.thread = NONE};
+	}
 }
 
 static void add_to_thread(const struct profile *profile, const struct group *group)
@@ -206,10 +212,7 @@ void record_waits_with_causes(struct ledger *ledger)
 	blame_groups(&grouping);
 	for (guint i = 0; i < grouping.groups->len; i++) {
 		struct group group = *group_at(&grouping, i); // others still read the original
-		double work_ns = work_between_polls(&grouping, &group);
-		group.between_polls_ns -= work_ns;
-		if (work_ns > 0 && group.between_polls_ns == 0)
-			group.blame = (struct blame){.thread = NONE};
+		leave_out_work_between_polls(&grouping, &group);
 		record_group(&grouping, &group);
 	}
 	grouping_deinit(&grouping);

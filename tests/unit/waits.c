@@ -13,6 +13,7 @@
 enum {
 	MS = 1000000,
 	EPOCH_MS = 1000,
+	BETWEEN_POLLS_MS = 9,
 	MOST_RANKS = 4
 };
 
@@ -31,7 +32,7 @@ enum {
 static struct rank {
 	struct raw_writer writer;
 	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
-	int polls, between_ms, main_ms;
+	int polls, main_ms;
 	unsigned nodes, contacts, episodes;
 	const char *name;
 	struct {
@@ -112,7 +113,6 @@ static void log_call(int id, int end, const struct part *parts)
 	int start = rank->now, count = 0, ms = end - start;
 	rank->now = end;
 	rank->calls++;
-
 	while (parts[count].id)
 		count++;
 	for (int i = 0; i < count; i++, rank->contacts++)
@@ -134,15 +134,14 @@ static void call_until(int id, int end, const struct part *parts)
 	log_call(id, end, parts);
 }
 
-// Polls of 1 ms, each after 9 ms in main, or else in `work`, which does not make the calls.
+// Polls of 1 ms, each after some time in main, or else in `work`, which does not make the calls.
 static void poll_until(int id, int end, bool in_main, const struct part *parts)
 {
 	struct rank *rank = &ranks[id];
-	int polls = (end - rank->now) / 10;
+	int polls = (end - rank->now) / (BETWEEN_POLLS_MS + 1);
 	rank->polls += polls;
 	rank->call_ms += polls;
-	rank->between_ms += 9 * polls;
-	*(in_main ? &rank->main_ms : &rank->ran_ms[0]) += 9 * polls;
+	*(in_main ? &rank->main_ms : &rank->ran_ms[0]) += BETWEEN_POLLS_MS * polls;
 	rank->classes[0].calls++;
 	log_call(id, end, parts);
 }
@@ -153,7 +152,8 @@ static void end_rank(struct rank *rank)
 	uint64_t wall = (uint64_t)rank->now * MS, lost = (uint64_t)rank->lost_ms * MS;
 	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls + rank->polls),
 		N((uint64_t)rank->call_ms * MS), N(0), N(rank->polls),
-		N((uint64_t)rank->polls * MS), N((uint64_t)rank->between_ms * MS), N(rank->calls));
+		N((uint64_t)rank->polls * MS), N((uint64_t)rank->polls * BETWEEN_POLLS_MS * MS),
+		N(rank->calls));
 	if (rank->main_ms) {
 		rank->nodes++;
 		raw_put(writer, RAW_NODE, N(rank->nodes), N(MAIN), N(RAW_CELL), N(RAW_SAMPLED_NS));

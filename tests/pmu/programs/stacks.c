@@ -101,7 +101,6 @@ int main(int argc, char **argv)
 		return 0;
 	}
 	pthread_t thread;
-
 	in_leaf();
 	in_prologues();
 	in_variable_frames();
