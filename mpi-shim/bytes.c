@@ -19,24 +19,26 @@ static bool is_root(int root, MPI_Comm comm)
 	       (root == ask(mpi.Comm_rank, comm) && !ask(mpi.Comm_test_inter, comm));
 }
 
-static int count_at(const struct blocks *blocks, int peer)
+static int64_t count_at(const struct blocks *blocks, int peer)
 {
+	if (blocks->large_counts)
+		return blocks->large_counts[peer];
 	return blocks->counts ? blocks->counts[peer] : blocks->count;
 }
 
 static uint64_t one_block(const struct blocks *blocks, int peer)
 {
-	int count = count_at(blocks, peer);
+	int64_t count = count_at(blocks, peer);
 	return count > 0 ? bytes_of(count, blocks->types ? blocks->types[peer] : blocks->type) : 0;
 }
 
 static uint64_t all_blocks(const struct blocks *blocks, int peers)
 {
-	if (!blocks->counts)
-		return bytes_of((int64_t)peers * blocks->count, blocks->type);
+	if (!blocks->counts && !blocks->large_counts)
+		return bytes_of(peers * blocks->count, blocks->type);
 	uint64_t sum = 0;
 	for (int peer = 0; peer < peers; peer++)
-		sum += blocks->types ? one_block(blocks, peer) : (uint64_t)blocks->counts[peer];
+		sum += blocks->types ? one_block(blocks, peer) : (uint64_t)count_at(blocks, peer);
 	return blocks->types ? sum : bytes_of((int64_t)sum, blocks->type);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mpi-shim/library.h"
+#include "mpi-shim/parameters.h"
 
 #include <stddef.h>
 
@@ -14,21 +15,22 @@ static inline uint64_t bytes_of(int64_t count, MPI_Datatype type)
 	return size > 0 ? (uint64_t)count * size : 0;
 }
 
-static inline uint64_t bytes_to(int peer, int count, MPI_Datatype type)
+static inline uint64_t bytes_to(int peer, int64_t count, MPI_Datatype type)
 {
 	return peer == MPI_PROC_NULL ? 0 : bytes_of(count, type);
 }
 
 // One side of a collective: a block for each peer, described in one of three ways.
 struct blocks {
-	int count;
+	int64_t count;
 	const int *counts;
+	const MPI_Count *large_counts;
 	MPI_Datatype type;
 	const MPI_Datatype *types;
 };
 #define EQUAL(n, t) (&(const struct blocks){.count = (n), .type = (t)})
-#define VARIED(n, t) (&(const struct blocks){.counts = (n), .type = (t)})
-#define MIXED(n, t) (&(const struct blocks){.counts = (n), .types = (t)})
+#define VARIED(n, t) (&(const struct blocks){.BY_WIDTH(counts, large_counts) = (n), .type = (t)})
+#define MIXED(n, t) (&(const struct blocks){.BY_WIDTH(counts, large_counts) = (n), .types = (t)})
 
 uint64_t bytes_gather(const void *data, const struct blocks *sent, const struct blocks *received,
 		      int root, MPI_Comm comm);

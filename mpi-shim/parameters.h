@@ -2,12 +2,15 @@
 // checks the result against mpi.h. A leading r is for the receiving side, t for the target.
 #pragma once
 
+// Chooses between a call and its large-count form; large_calls.def switches it.
+#define BY_WIDTH(plain, large) plain
+
 #define TYPE_data const void *
 #define TYPE_compared const void *
 #define TYPE_buffer void *
-#define TYPE_count int
-#define TYPE_rcount int
-#define TYPE_tcount int
+#define TYPE_count BY_WIDTH(int, MPI_Count)
+#define TYPE_rcount BY_WIDTH(int, MPI_Count)
+#define TYPE_tcount BY_WIDTH(int, MPI_Count)
 #define TYPE_peer int
 #define TYPE_source int
 #define TYPE_root int
@@ -17,16 +20,16 @@
 #define TYPE_key int
 #define TYPE_reorder int
 #define TYPE_descriptor int
-#define TYPE_unit int
+#define TYPE_unit BY_WIDTH(int, MPI_Aint)
 #define TYPE_mode int
 #define TYPE_lock int
 #define TYPE_whence int
 #define TYPE_code int
 #define TYPE_required int
-#define TYPE_counts const int *
-#define TYPE_rcounts const int *
-#define TYPE_displs const int *
-#define TYPE_rdispls const int *
+#define TYPE_counts const BY_WIDTH(int, MPI_Count) *
+#define TYPE_rcounts const BY_WIDTH(int, MPI_Count) *
+#define TYPE_displs const BY_WIDTH(int, MPI_Aint) *
+#define TYPE_rdispls const BY_WIDTH(int, MPI_Aint) *
 #define TYPE_dims const int *
 #define TYPE_periods const int *
 #define TYPE_degrees const int *
@@ -35,7 +38,7 @@
 #define TYPE_weights const int *
 #define TYPE_rweights const int *
 #define TYPE_flag int *
-#define TYPE_size_out int *
+#define TYPE_size_out BY_WIDTH(int, MPI_Count) *
 #define TYPE_count_out int *
 #define TYPE_index int *
 #define TYPE_indices int *

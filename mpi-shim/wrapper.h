@@ -24,6 +24,18 @@ typedef void fortran_call(const MPI_Fint *first, void *, void *, void *, void *,
 	fortran_call timed_mpi_##lower##_, timed_pmpi_##lower##_, timed_ompi_##lower##_f;
 #include "mpi-shim/calls.def"
 
+// A shim that was built with an older mpi.h still times the large-count forms of a newer library.
+#if MPI_VERSION >= 4
+#define CALL(name, parameters, bytes)                                                              \
+	__typeof__(PMPI_##name##_c) timed_MPI_##name##_c, timed_PMPI_##name##_c;
+#else
+#define CALL(name, parameters, bytes)                                                              \
+	int timed_MPI_##name##_c(PARAMETERS parameters),                                           \
+		timed_PMPI_##name##_c(PARAMETERS parameters);
+#endif
+#define RECEIVE CALL
+#include "mpi-shim/large_calls.def"
+
 extern void *next_definitions[ENTRY_COUNT];
 
 // Ends the thread's open call if an error handler has left it by longjmp or an exception.
@@ -59,7 +71,7 @@ ALWAYS_INLINE void call_end(struct call_site *site, uint64_t bytes)
 // Defines the MPI_ and the PMPI_ wrapper of a call, from the function body that follows. There,
 // `next` is the next definition of the symbol that the program called.
 #define WRAPPER(name, parameters)                                                                  \
-	ALWAYS_INLINE int body_##name(__typeof__(PMPI_##name) *next, PARAMETERS parameters);       \
+	ALWAYS_INLINE int body_##name(__typeof__(timed_MPI_##name) *next, PARAMETERS parameters);  \
 	int timed_MPI_##name(PARAMETERS parameters)                                                \
 	{                                                                                          \
 		return body_##name(next_definitions[ENTRY_MPI_##name], ARGUMENTS parameters);      \
@@ -68,4 +80,4 @@ ALWAYS_INLINE void call_end(struct call_site *site, uint64_t bytes)
 	{                                                                                          \
 		return body_##name(next_definitions[ENTRY_PMPI_##name], ARGUMENTS parameters);     \
 	}                                                                                          \
-	ALWAYS_INLINE int body_##name(__typeof__(PMPI_##name) *next, PARAMETERS parameters)
+	ALWAYS_INLINE int body_##name(__typeof__(timed_MPI_##name) *next, PARAMETERS parameters)

@@ -44,8 +44,8 @@ static uint64_t meeting(MPI_Request request, MPI_Comm comm, enum raw_role role, 
 #define MADE_COMM (group_comm_made(*comm_out), 0)
 #define MADE(object) (group_object_made((uintptr_t)(object), comm), ON_COMM(0))
 
-#define TIMED(name, parameters, prepare, bytes)                                                    \
-	WRAPPER(name, parameters)                                                                  \
+#define TIMED(symbol, name, parameters, prepare, bytes)                                            \
+	WRAPPER(symbol, parameters)                                                                \
 	{                                                                                          \
 		struct call_site *site = call_begin(name_##name);                                  \
 		prepare;                                                                           \
@@ -60,16 +60,21 @@ static uint64_t meeting(MPI_Request request, MPI_Comm comm, enum raw_role role, 
 	if (status == MPI_STATUS_IGNORE)                                                           \
 	status = &own_status
 
-#define CALL(name, parameters, bytes) TIMED(name, parameters, , bytes)
-#define RECEIVE(name, parameters, bytes) TIMED(name, parameters, NEED_STATUS, bytes)
+#define CALL(name, parameters, bytes) TIMED(name, name, parameters, , bytes)
+#define RECEIVE(name, parameters, bytes) TIMED(name, name, parameters, NEED_STATUS, bytes)
 #define BY_HAND(name)
 #define FORTRAN(name, lower)
 // A call that moves no data has 0 bytes after success and failure alike.
 // NOLINTBEGIN(bugprone-branch-clone)
 #include "mpi-shim/calls.def"
+
+// A large-count form counts under the name of the plain call.
+#define CALL(name, parameters, bytes) TIMED(name##_c, name, parameters, , bytes)
+#define RECEIVE(name, parameters, bytes) TIMED(name##_c, name, parameters, NEED_STATUS, bytes)
+#include "mpi-shim/large_calls.def"
 // NOLINTEND(bugprone-branch-clone)
 
 // Forgotten first, as another thread may get the handle at once.
-#define FREES_COMM(name) TIMED(name, (comm_out), if (comm_out) group_comm_freed(*comm_out), 0)
+#define FREES_COMM(name) TIMED(name, name, (comm_out), if (comm_out) group_comm_freed(*comm_out), 0)
 FREES_COMM(Comm_free)       // NOLINT(bugprone-branch-clone)
 FREES_COMM(Comm_disconnect) // NOLINT(bugprone-branch-clone)

@@ -15,6 +15,8 @@ static const struct abi {
 	{"openmpi", "Open MPI", "ompi_mpi_comm_world", ""},
 	// The version tells the common ABI of MPICH's relatives from their older and newer ones.
 	{"mpich", "MPICH", "MPIR_Dup_fn", ".so.12"},
+	// Builds that were given no version, as MVAPICH 4's is.
+	{"mpich", "MPICH", "MPIR_Dup_fn", ".so.0"},
 };
 
 static const void *library_address;

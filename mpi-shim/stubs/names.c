@@ -38,7 +38,8 @@ bool stub_is_named(const char *symbol)
 
 bool stub_is_call_in_any_binding(const char *symbol)
 {
-	static const char suffixes[][8] = {"", "_", "__", "_f08_", "_f08ts_"};
+	static const char suffixes[][16] = {"",        "_",           "__",           "_f08_",
+					    "_f08ts_", "_f08_large_", "_f08ts_large_"};
 	if (!stub_has_mpi_prefix(symbol))
 		return false;
 	for (unsigned i = 0; i < ENTRY_COUNT; i++) {

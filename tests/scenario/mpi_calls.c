@@ -1,12 +1,15 @@
 // Counts, bytes and seconds of MPI calls, at the line that made them, from every language.
 #include "tests/scenario/mpi_support.h"
 
+#define TIMED "nm -D --defined-only \"$BUILD/lib/sample-run/libsample-run.so\" | grep -o ' MPI_.*'"
+#define EVERY_CALL                                                                                 \
+	"\"$HERE\"/{every_call,point_to_point,collectives,communicators,one_sided,files}.c"
+
 // Fails unless each call that matches (or, with -v, does not match) the pattern was reported.
 static void assert_all_called(const char *grep_options)
 {
-	const char *timed = "nm -D --defined-only \"$BUILD/lib/sample-run/libsample-run.so\" | "
-			    "grep -o ' MPI_.*'";
-	const char *names = must("%s | grep -E %s | tr -d ' '", timed, grep_options).out;
+	const char *names =
+		must(TIMED " | grep -v '_c$' | grep -E %s | tr -d ' '", grep_options).out;
 	write_file("timed", names);
 	assert_string_equal(must("comm -23 <(sort timed) <(cut -d' ' -f1 reported | sort -u)").out,
 			    "");
@@ -17,11 +20,25 @@ static void assert_all_called(const char *grep_options)
 static void every_call_is_exact(void **state)
 {
 	use_mpi(state);
-	must("$MPICC -O1 -g \"$HERE\"/{every_call,point_to_point,collectives}.c "
-	     "\"$HERE\"/{communicators,one_sided,files}.c -o app");
+	must("$MPICC -O1 -g " EVERY_CALL " -o app");
 	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
 	assert_calls_as_expected();
 	assert_all_called("-v '" BETWEEN_JOBS "|join|Abort|Init_thread'");
+}
+
+static void every_large_count_call_is_exact(void **state)
+{
+	use_mpi(state);
+	skip_unless("echo '#include <mpi.h>' | $MPICC -E - | grep -w MPI_Send_c",
+		    "this MPI has no large-count calls");
+	must(TIMED " | sed -n 's/ \\(.*\\)_c$/\\1/p' | sort > large;"
+		   "{ echo '#include <mpi.h>'; sed 's/.*/#define & &_c/' large; } > large.h");
+	must("$MPICC -O1 -g -Werror=incompatible-pointer-types -DLARGE -include large.h " EVERY_CALL
+	     " -o app");
+	must("diff large <(nm -u app | sed -n 's/.* \\(MPI_.*\\)_c$/\\1/p' | sort)");
+	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
+	must("sed -i 's/_c / /' expected"); // each counts under its plain name
+	assert_calls_as_expected();
 }
 
 static void spawning_and_connecting_are_counted(void **state)
@@ -131,6 +148,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		BOTH_MPIS_TEST(every_call_is_exact),
+		MPICH_TEST(every_large_count_call_is_exact),
 		OPEN_MPI_TEST(spawning_and_connecting_are_counted),
 		BOTH_MPIS_TEST(mpif_h_is_exact),
 		BOTH_MPIS_TEST(use_mpi_is_exact),

@@ -108,6 +108,19 @@ static void moved_tree_finds_its_shim_or_says_that_it_has_none(void **state)
 	assert_untimed("no shim for");
 }
 
+static void library_without_a_version_is_timed(void **state)
+{
+	use_mpi(state);
+	build_sum();
+	must("set -- $(ldd app | grep -E 'libmpi(ch)?\\.so\\.'); name=${1%%.so.*}.so;"
+	     "unversion() { LC_ALL=C sed \"s/$name\\.12\\x00/$name.0\\x00\\x00/\" \"$@\"; };"
+	     "unversion $3 > $name.0 && unversion -i app && readelf -d $name.0 | grep -F "
+	     "\"[$name.0]\"");
+	assert_string_equal(run_alone_and_profiled("env LD_LIBRARY_PATH=. $MPIRUN -np 2 ./app"),
+			    "total 8\n");
+	assert_calls_as_expected();
+}
+
 static void check_foreign_mpi(const char *flags)
 {
 	must("cc -shared -fPIC -DLIBRARY %s \"$PROGRAMS/mpi/foreign.c\" -o libserial.so", flags);
@@ -157,6 +170,22 @@ static void program_with_mpi_finds_it(void **state)
 	assert_contains(run_alone_and_profiled("./app"), "weak: 1 1 0\nMPI_Init: found");
 }
 
+// mpi4py's binary packages choose between MPI_Send and MPI_Send_c in this way.
+static void large_count_calls_look_defined_only_if_they_are(void **state)
+{
+	use_mpi(state);
+	must("$MPICC -O2 -g -shared -fPIC \"$HERE/newer_calls.c\" -o app.so");
+	must("cc \"$HERE/late.c\" -ldl -o late");
+	must("$MPICC -O2 -g \"$HERE/newer_calls.c\" -o app");
+	for (const char **command = (const char *[]){"./app", "./late ./app.so", NULL}; *command;
+	     command++) {
+		must("rm -f expected*");
+		assert_contains(run_alone_and_profiled(text("$MPIRUN -np 1 %s", *command)),
+				"weak ");
+		assert_calls_as_expected();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -169,11 +198,13 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(mpi4py_is_timed),
 		BOTH_MPIS_TEST(shim_names_no_mpi_library_or_symbol),
 		BOTH_MPIS_TEST(moved_tree_finds_its_shim_or_says_that_it_has_none),
+		MPICH_TEST(library_without_a_version_is_timed),
 		SCRATCH_TEST(serial_stub_library_passes_through),
 		SCRATCH_TEST(unknown_mpi_passes_through),
 		MPICH_TEST(serial_stubs_in_front_of_a_real_mpi_pass_through),
 		SCRATCH_TEST(program_without_mpi_finds_none),
 		OPEN_MPI_TEST(program_with_mpi_finds_it),
+		BOTH_MPIS_TEST(large_count_calls_look_defined_only_if_they_are),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -8,8 +8,9 @@
 #define NO_TYPE MPI_DATATYPE_NULL
 
 static int out[64], in[64];
-static const int *volatile wild = (const int *)8;
-static const int counts[] = {1, 2, 3}, starts[] = {0, 8, 16}, byte_starts[] = {0, 32, 64};
+static const void *volatile wild = (const void *)8;
+static const count_type counts[] = {1, 2, 3};
+static const start_type starts[] = {0, 8, 16}, byte_starts[] = {0, 32, 64};
 
 static void reductions(void)
 {
@@ -29,6 +30,9 @@ static void reductions(void)
 	MPI_Type_commit(&huge);
 	MOVES(3LL << 33, MPI_Bcast(in, 3, huge, 0, MPI_COMM_SELF));
 	MPI_Type_free(&huge);
+#ifdef LARGE
+	MOVES(5LL << 32, MPI_Bcast(in, 5LL << 32, MPI_BYTE, 0, MPI_COMM_SELF));
+#endif
 }
 
 static void at_the_root(void)
@@ -42,7 +46,7 @@ static void at_the_root(void)
 
 static void away_from_the_root(void)
 {
-	int own = counts[RANK];
+	count_type own = counts[RANK];
 	BOTH(8, MPI_Gather, MPI_Igather, out, 2, INT, NULL, 9, NO_TYPE, 1, WORLD);
 	BOTH(4 * own, MPI_Gatherv, MPI_Igatherv, out, own, INT, NULL, wild, wild, NO_TYPE, 1,
 	     WORLD);
@@ -54,7 +58,7 @@ static void away_from_the_root(void)
 static void all_to_all(void)
 {
 	void *here = MPI_IN_PLACE;
-	int own = counts[RANK], owns[] = {own, own, own}, twos[] = {2, 2, 2};
+	count_type own = counts[RANK], owns[] = {own, own, own}, twos[] = {2, 2, 2};
 	MPI_Datatype types[] = {MPI_CHAR, MPI_SHORT, MPI_DOUBLE};
 	MPI_Datatype own_types[] = {types[RANK], types[RANK], types[RANK]};
 	BOTH(8, MPI_Allgather, MPI_Iallgather, out, 2, INT, in, 2, INT, WORLD);

@@ -31,7 +31,8 @@ static void copies(void)
 static void among_neighbors(MPI_Comm comm, int peers)
 {
 	static int out[16], in[16];
-	const int twos[] = {2, 2}, starts[] = {0, 4};
+	const count_type twos[] = {2, 2};
+	const start_type starts[] = {0, 4};
 	const MPI_Aint offsets[] = {0, 16};
 	const MPI_Datatype types[] = {MPI_SHORT, MPI_SHORT};
 	BOTH(8, MPI_Neighbor_allgather, MPI_Ineighbor_allgather, out, 2, INT, in, 2, INT, comm);

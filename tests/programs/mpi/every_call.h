@@ -3,6 +3,14 @@
 
 #include "expect.h"
 
+// With -DLARGE, the test renames each call to its large-count form.
+#ifdef LARGE
+typedef MPI_Count count_type;
+typedef MPI_Aint start_type;
+#else
+typedef int count_type, start_type;
+#endif
+
 #define RANKS 3
 #define NEXT ((RANK + 1) % RANKS)
 #define PREVIOUS ((RANK + RANKS - 1) % RANKS)

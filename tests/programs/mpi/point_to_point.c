@@ -16,6 +16,7 @@ static void blocking(void)
 	MPI_Request r[4];
 	MPI_Status status;
 	void *detached;
+	count_type size;
 	int count;
 	MPI_Buffer_attach(attached, sizeof(attached));
 	for (int i = 0; i < 4; i++)
@@ -34,7 +35,7 @@ static void blocking(void)
 	MPI_Get_count(&status, MPI_INT, &count);
 	CHECK(count == 6 && status.MPI_SOURCE == PREVIOUS && in[0][0] == 7);
 	COUNTS(MPI_Waitall(2, r, MPI_STATUSES_IGNORE));
-	COUNTS(MPI_Buffer_detach(&detached, &count));
+	COUNTS(MPI_Buffer_detach(&detached, &size));
 
 	MOVES(8,
 	      MPI_Sendrecv(out, 2, MPI_INT, NEXT, 0, in, 9, MPI_INT, PREVIOUS, 0, WORLD, &status));
@@ -119,7 +120,7 @@ static void persistent(void)
 	static char attached[4096];
 	MPI_Request r[8];
 	void *detached;
-	int size;
+	count_type size;
 	MPI_Buffer_attach(attached, sizeof(attached));
 	for (int i = 0; i < 4; i++)
 		COUNTS(MPI_Recv_init(in[i], ROOM, MPI_INT, PREVIOUS, i, WORLD, &r[i]));
