@@ -19,7 +19,8 @@ static void write_block(struct raw_writer *writer, const struct code_block *bloc
 			uint64_t count)
 {
 	struct module *module = block->module;
-	if (module->index && module->index < units_lasting) // one of the sampler's libraries
+	// Generated code has no file to decode, and the sampler's libraries are not the program.
+	if (!module->path || (module->index && module->index < units_lasting))
 		return;
 	if (!module->written)
 		raw_put(writer, RAW_CODE_MODULE, N(module->index), S(module->path),

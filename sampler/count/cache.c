@@ -55,7 +55,8 @@ struct chunk *cache_add_chunk(const struct module *module, uint32_t size)
 	long code = points ? map_near(module, size) : -1;
 	if (code < 0)
 		return NULL;
-	*chunk = (struct chunk){(uint8_t *)code, points, .size = size, .most_points = most_points};
+	*chunk = (struct chunk){(uint8_t *)code, points, module, .size = size,
+				.most_points = most_points};
 	pool_publish(&chunks);
 	return chunk;
 }
@@ -70,9 +71,10 @@ static const struct chunk *chunk_at(uint64_t address)
 	return NULL;
 }
 
-bool cache_holds(uint64_t address)
+const struct module *cache_module_at(uint64_t address)
 {
-	return chunk_at(address);
+	const struct chunk *chunk = chunk_at(address);
+	return chunk ? chunk->module : NULL;
 }
 
 static const struct point *point_before(const struct chunk *chunk, uint32_t offset)

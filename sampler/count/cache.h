@@ -28,6 +28,7 @@ struct point {
 struct chunk {
 	uint8_t *code;
 	struct point *points;
+	const struct module *module;
 	uint32_t size, used, constant_bytes, most_points, point_count;
 };
 
@@ -36,7 +37,8 @@ bool cache_is_allowed(void);
 struct chunk *cache_add_chunk(const struct module *module, uint32_t size);
 
 // These need no lock.
-bool cache_holds(uint64_t address);
+// The module that the copy there is of. NULL if there is none.
+const struct module *cache_module_at(uint64_t address);
 // Turns the registers of a thread in a copy into those that it would have had in the original.
 // False if it is in none.
 bool cache_recover(greg_t *registers);

@@ -1,5 +1,7 @@
 #include "sampler/count/copy.h"
 
+#include "sampler/count/generated.h"
+#include "sampler/count/landings.h"
 #include "sampler/count/region.h"
 #include "sampler/count/region_copy.h"
 
@@ -16,6 +18,11 @@ static struct {
 static uint8_t *emit_region(uint64_t pc, enum way way)
 {
 	return region_copy_emit(&copy.emitter, copy.unit, pc, way);
+}
+
+static uint8_t *emit_version(uint64_t pc, enum way way __attribute__((unused)))
+{
+	return generated_emit(&copy.emitter, copy.unit, pc);
 }
 
 // Another way into code that has its copy.
@@ -83,15 +90,38 @@ static void copy_region(uint64_t pc, enum way way)
 	}
 }
 
+static uint8_t *copy_generated(uint64_t pc)
+{
+	copy.unit = region_copy_lacks_counters() ? NULL : generated_find(pc);
+	return copy.unit ? emit_with(emit_version, pc, WAY_BRANCH) : NULL;
+}
+
+uint8_t *copy_next_version(uint64_t pc)
+{
+	if (!units_find(pc))
+		return copy_generated(pc);
+	landings_close(map_get(&generated_entries()->entries, pc)); // a library has taken its place
+	return NULL;
+}
+
+static void copy_anew(uint64_t pc, enum way way)
+{
+	struct unit *unit = copy.unit;
+	if (unit == generated_entries())
+		unit_set_code(unit, pc, WAY_BRANCH, copy_generated(pc));
+	else if (copy_is_own_code(pc))
+		unit_set_code(unit, pc, WAY_BRANCH, emit_with(emit_way_out, pc, WAY_BRANCH));
+	else
+		copy_region(pc, way);
+	copy.unit = unit;
+}
+
 struct entry *copy_for(uint64_t pc, enum way way)
 {
-	copy.unit = units_find(pc);
-	if (!copy.unit)
-		return NULL;
-	if (!has_code(pc, WAY_BRANCH) && copy_is_own_code(pc))
-		unit_set_code(copy.unit, pc, WAY_BRANCH, emit_with(emit_way_out, pc, WAY_BRANCH));
-	else if (!has_code(pc, WAY_BRANCH))
-		copy_region(pc, way);
+	struct unit *unit = units_find(pc);
+	copy.unit = unit ? unit : generated_entries();
+	if (!has_code(pc, WAY_BRANCH))
+		copy_anew(pc, way);
 	if (!has_code(pc, WAY_BRANCH))
 		return NULL;
 	if (!has_code(pc, way))

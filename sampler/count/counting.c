@@ -3,6 +3,7 @@
 #include "sampler/count/blocks.h"
 #include "sampler/count/copy.h"
 #include "sampler/count/gate.h"
+#include "sampler/count/generated.h"
 #include "sampler/count/handlers.h"
 #include "sampler/count/landings.h"
 #include "sampler/count/system_calls.h"
@@ -83,7 +84,8 @@ static bool is_attached(const struct counters *counters)
 static bool covers(const ucontext_t *context)
 {
 	uint64_t pc = context->uc_mcontext.gregs[REG_RIP];
-	return copy_is_own_code(pc) || cache_holds(pc);
+	const struct module *module = cache_module_at(pc);
+	return module ? !generated_is_kernel(module) : copy_is_own_code(pc);
 }
 
 static void enter(ucontext_t *context)
@@ -91,7 +93,7 @@ static void enter(ucontext_t *context)
 	greg_t *pc = &context->uc_mcontext.gregs[REG_RIP];
 	// In generated code, each sample would search all libraries.
 	uint64_t unused_result[32];
-	if (find_object && find_object((void *)*pc, unused_result))
+	if (cache_module_at(*pc) || (find_object && find_object((void *)*pc, unused_result)))
 		return;
 	handlers_adopt_all();
 	*pc = (greg_t)gate_translate(*pc);

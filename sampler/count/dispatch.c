@@ -76,6 +76,12 @@ static void *resolve(uint64_t argument)
 	const struct gate_frame *frame = (const void *)argument;
 	const struct request *request = (const void *)frame->request;
 	enum way way = frame->request <= LANDING_RETURN ? frame->request : request->way;
+	if (way == WAY_CHANGED) {
+		uint8_t *version = copy_next_version(frame->pc);
+		if (version)
+			link_to(request, version);
+		return version;
+	}
 	struct entry *entry = copy_for(frame->pc, way);
 	if (!entry)
 		return NULL;

@@ -2,6 +2,7 @@
 
 #include "sampler/count/cache.h"
 #include "sampler/count/gate.h"
+#include "sampler/count/generated.h"
 
 #include <string.h>
 
@@ -90,7 +91,9 @@ void handlers_run(int number, siginfo_t *info, ucontext_t *context, unsigned thu
 	else
 		handler(number, info, context);
 
-	if (was_in_copy && !memcmp(shown, registers, sizeof shown))
+	// The handler may have rewritten the generated code that it interrupted.
+	if (was_in_copy && !memcmp(shown, registers, sizeof shown) &&
+	    !generated_is(cache_module_at(real[REG_RIP])))
 		memcpy(registers, real, sizeof real);
 	else if (was_in_copy && is_counting())
 		registers[REG_RIP] = (greg_t)gate_translate(registers[REG_RIP]);

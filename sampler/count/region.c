@@ -85,6 +85,29 @@ static void follow(uint64_t pc)
 	}
 }
 
+uint32_t region_length(void)
+{
+	return region.count;
+}
+
+bool region_is_leaf(void)
+{
+	for (uint32_t i = 0; i < region.count; i++) {
+		const struct op *op = &region.steps[i].op;
+		if (op->kind == OP_TRAP || op->kind == OP_CALL || op->kind == OP_CALL_INDIRECT ||
+		    op->kind == OP_SYSTEM_CALL ||
+		    (falls_through(op->kind) && !region_step(op->pc + op->size)) ||
+		    (jumps_directly(op->kind) && !region_step(op->target)))
+			return false;
+	}
+	return true;
+}
+
+bool region_ends_with(enum op_kind kind)
+{
+	return region.steps[region.count - 1].op.kind == kind;
+}
+
 uint16_t region_live_at(uint64_t pc)
 {
 	const struct step *step = region_step(pc);

@@ -45,6 +45,13 @@ void emit_far_jump(struct emitter *emitter, uint64_t pc, uint64_t address);
 // Has the gate find the copy of `pc` and aim the site at it.
 void emit_link(struct emitter *emitter, uint8_t *site, uint64_t pc, enum way way);
 
+// While the program is at `pc`: falls through if the bytes from `start` to `end` are still what
+// they are now, and else goes to what emit_changed has returned, which asks the gate for another
+// version.
+void emit_comparison(struct emitter *emitter, uint64_t pc, uint64_t start, uint64_t end,
+		     const uint8_t *if_changed, bool keep_flags);
+const uint8_t *emit_changed(struct emitter *emitter, uint64_t pc);
+
 // Undoes what the way has done to the stack, and falls through. Returns its start.
 uint8_t *emit_arrival(struct emitter *emitter, uint64_t pc, enum way way);
 // A landing that is closed, or not the one meant, passes on to the next.

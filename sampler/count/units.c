@@ -31,7 +31,7 @@ bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size)
 	       (pc + size <= unit->writable_start || pc >= unit->writable_end);
 }
 
-static struct entry *add_entry(struct unit *unit, uint64_t pc)
+struct entry *unit_entry(struct unit *unit, uint64_t pc)
 {
 	struct entry *entry = map_get(&unit->entries, pc);
 	if (entry || !(entry = pool_prepare(&entries, sizeof *entry)))
@@ -44,7 +44,7 @@ static struct entry *add_entry(struct unit *unit, uint64_t pc)
 
 void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code)
 {
-	struct entry *entry = code ? add_entry(unit, pc) : NULL;
+	struct entry *entry = code ? unit_entry(unit, pc) : NULL;
 	if (entry && !entry->code[way])
 		STORE(entry->code[way], code);
 }

@@ -16,12 +16,14 @@ enum way {
 	WAY_BRANCH,       // with nothing to undo
 	WAYS,
 	LANDING_KINDS = WAY_CALL,
+	WAY_CHANGED = WAYS, // as a branch, from a copy of generated code that is out of date
 };
 
 struct entry {
 	uint64_t pc;
 	uint8_t *code[WAYS];
 	bool is_chained[LANDING_KINDS];
+	uint8_t versions;   // of generated code
 	struct entry *next; // of the unit
 };
 
@@ -40,6 +42,8 @@ extern uint32_t units_lasting;
 // NULL for generated code, and without memory.
 struct unit *units_find(uint64_t pc);
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size);
+// Adds it if it is new. NULL without memory.
+struct entry *unit_entry(struct unit *unit, uint64_t pc);
 // The first code for a way stays. Does nothing for NULL, or without memory.
 void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code);
 

@@ -59,6 +59,39 @@ static void generated_code_is_reported_as_not_covered(void **state G_GNUC_UNUSED
 	assert_contains(must("sample-report profile | tr -s ' \\n' ' '").out, "Counts cover");
 }
 
+static bool is_exact(json_t *report)
+{
+	return json_is_true(json_object_get(json_object_get(report, "run"), "counts_exact"));
+}
+
+// It is too short for a sample to tell.
+static void counts_are_not_exact_without_those_of_a_generated_kernel(void **state G_GNUC_UNUSED)
+{
+	struct outcome counted;
+	assert_false(is_exact(count("cases generated_kernels", &counted)));
+}
+
+static void internal_procedure_as_an_argument_has_its_counts_and_stacks(void **state G_GNUC_UNUSED)
+{
+	skip_unless("gfortran --version", "there is no gfortran");
+	// Each gives another form of trampoline.
+	for (const char **flags = (const char *[]){"-fpie -pie -fcf-protection=none",
+						   "-fno-pie -no-pie -fcf-protection", NULL};
+	     *flags; flags++) {
+		must("gfortran -O1 -g %s \"$PROGRAMS/count/internal.f90\" -o app && readelf -lW "
+		     "app | grep 'STACK.*RWE'",
+		     *flags);
+		run_plain_and_counted("--rate 2000", "./app");
+		json_t *report = report_json("profile");
+		assert_near(number_of(row_of(report, "functions", "name", "line"), "flops"),
+			    60000000, 0);
+		assert_true(is_exact(report));
+		assert_lacks(must("sample-report profile --view functions").out, "unknown code");
+		assert_between(number_of(json_object_get(report, "run"), "complete_stacks_pct"), 99,
+			       100);
+	}
+}
+
 #define CASE_TEST(name, test, command)                                                             \
 	((struct CMUnitTest){name, test, scratch_enter, scratch_leave, command})
 #define EXACT(name)                                                                                \
@@ -82,6 +115,8 @@ int main(int argc, char **argv)
 		EXACT("jump_table"),
 		EXACT("colliding_targets"),
 		EXACT("ifunc"),
+		EXACT("trampolines"),
+		EXACT("generated_kernels"),
 		EXACT("libraries_in_turn"),
 		EXACT("handlers"),
 		EXACT("timer_signals"),
@@ -97,8 +132,13 @@ int main(int argc, char **argv)
 		UNHARMED("patched_code"),
 		UNHARMED("writable_code"),
 		UNHARMED("handler_set_after_generated_code"),
+		UNHARMED("flags_into_generated_code"),
+		UNHARMED("handler_that_patches_generated_code"),
+		UNHARMED("generated_code_that_may_not_run"),
 		UNHARMED("own_segment_register"),
 		SCRATCH_TEST(generated_code_is_reported_as_not_covered),
+		SCRATCH_TEST(counts_are_not_exact_without_those_of_a_generated_kernel),
+		SCRATCH_TEST(internal_procedure_as_an_argument_has_its_counts_and_stacks),
 	};
 	support_init(argc, argv);
 	return cmocka_run_group_tests_name(__FILE__, tests, build, remove_build);

@@ -123,3 +123,12 @@ static inline void arch_run_chain(int chain __attribute__((unused)),
 				  uint32_t rounds __attribute__((unused)))
 {
 }
+
+// Trampolines are not recognised.
+enum {
+	ARCH_TRAMPOLINE = 4
+};
+static inline uint64_t arch_trampoline_target(const uint8_t *pc __attribute__((unused)))
+{
+	return 0;
+}

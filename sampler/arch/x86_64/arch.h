@@ -119,3 +119,27 @@ static inline uint64_t arch_cpu_model(void)
 	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
 	return (uint64_t)vendor << 32 | eax >> 4;
 }
+
+enum {
+	ARCH_TRAMPOLINE = 28 // bytes, at most
+};
+
+// Where the trampoline of a nested function leads, or 0 if `pc` is in none. It is a copy of the
+// code, with ARCH_TRAMPOLINE bytes on either side.
+static inline uint64_t arch_trampoline_target(const uint8_t *pc)
+{
+	// [endbr64;] mov r11 or r11d, target; mov r10, frame; jmp r11
+	for (const uint8_t *jump = pc; jump + 3 < pc + ARCH_TRAMPOLINE; jump++) {
+		if (jump[0] != 0x49 || jump[1] != 0xff || jump[2] != 0xe3 || jump[-10] != 0x49 ||
+		    jump[-9] != 0xba)
+			continue;
+		int size = jump[-20] == 0x49 && jump[-19] == 0xbb   ? 8
+			   : jump[-16] == 0x41 && jump[-15] == 0xbb ? 4
+								    : 0;
+		uint64_t target = 0;
+		for (int i = 1; i <= size; i++)
+			target = target << 8 | jump[-10 - i];
+		return pc >= jump - 12 - size || pc[0] == 0xf3 ? target : 0;
+	}
+	return 0;
+}

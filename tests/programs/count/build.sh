@@ -11,4 +11,4 @@ compile -no-pie -fno-pie -mcmodel=medium "$from/large.c" -o large
 compile -no-pie -fno-pie -mcmodel=medium -Wl,-z,lazy,-Ttext-segment=0x10000 "$from/large.c" -o low
 # With -fexceptions, cancellation finds its cleanup handlers by the unwind tables.
 compile -fopenmp -fexceptions "$from/../harm/cases.c" "$from/flow.c" "$from/code.c" \
-	"$from/handlers.c" -Wl,-z,lazy,-rpath,"$PWD" -ldl -o cases
+	"$from/generated.c" "$from/handlers.c" -Wl,-z,lazy,-rpath,"$PWD" -ldl -o cases

@@ -143,7 +143,8 @@ CASE(handler_set_after_generated_code)
 	resume_pc = loads_next;
 	unsigned char *code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
 				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	*code = 0xc3; // ret
+	// With a call in it, it gets no copy: call 1f; 1: pop %rax; ret
+	memcpy(code, (const unsigned char[]){0xe8, 0, 0, 0, 0, 0x58, 0xc3}, 7);
 	((void (*)(void))code)();
 	handle(SIGSEGV, step_over);
 	spin(0.05); // until a sample has led back into the copies

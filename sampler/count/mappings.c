@@ -1,0 +1,51 @@
+#include "sampler/count/mappings.h"
+
+#include "sampler/safe/sys.h"
+
+#include <fcntl.h>
+
+// "start-end rwxp offset device inode path (deleted)"
+struct line {
+	uint64_t bounds[2];
+	unsigned field;
+	bool is_executable, has_path;
+	char last;
+};
+
+static void take(struct line *line, char letter)
+{
+	if (letter == ' ' || (letter == '-' && !line->field))
+		line->field++;
+	else if (line->field < 2)
+		line->bounds[line->field] = line->bounds[line->field] << 4 |
+					    (letter <= '9' ? letter - '0' : letter - 'a' + 10);
+	line->is_executable |= line->field == 2 && letter == 'x';
+	line->has_path |= letter == '/';
+	line->last = letter;
+}
+
+static struct line first_ending_after(long file, uint64_t address)
+{
+	static char text[4096];
+	struct line line = {0};
+	for (long size; (size = sys(SYS_read, file, text, sizeof text)) > 0;)
+		for (long i = 0; i < size; i++)
+			if (text[i] != '\n')
+				take(&line, text[i]);
+			else if (address < line.bounds[1])
+				return line;
+			else
+				line = (struct line){0};
+	return (struct line){0};
+}
+
+bool mappings_have_generated_code(uint64_t address)
+{
+	long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+	if (file < 0)
+		return false;
+	struct line line = first_ending_after(file, address);
+	sys(SYS_close, file);
+	return address >= line.bounds[0] && line.is_executable &&
+	       (!line.has_path || line.last == ')');
+}
