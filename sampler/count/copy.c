@@ -1,7 +1,7 @@
 #include "sampler/count/copy.h"
 
 #include "sampler/count/generated.h"
-#include "sampler/count/landings.h"
+
 #include "sampler/count/region.h"
 #include "sampler/count/region_copy.h"
 
@@ -100,7 +100,7 @@ uint8_t *copy_next_version(uint64_t pc)
 {
 	if (!units_find(pc))
 		return copy_generated(pc);
-	landings_close(map_get(&generated_entries()->entries, pc)); // a library has taken its place
+	unit_discard(generated_entries()); // a library has taken its place
 	return NULL;
 }
 

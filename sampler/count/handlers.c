@@ -86,14 +86,16 @@ void handlers_run(int number, siginfo_t *info, ucontext_t *context, unsigned thu
 			info->si_addr = (void *)shown[REG_RIP];
 	}
 
+	uint32_t discards = generated_discards();
 	if (is_counting())
 		gate_call(number, info, context, (uint64_t)handler);
 	else
 		handler(number, info, context);
 
-	// The handler may have rewritten the generated code that it interrupted.
-	if (was_in_copy && !memcmp(shown, registers, sizeof shown) &&
-	    !generated_is(cache_module_at(real[REG_RIP])))
+	// The handler may have rewritten the kernel that it interrupted.
+	bool is_stale = was_in_copy && discards != generated_discards() &&
+			generated_is_kernel(cache_module_at(real[REG_RIP]));
+	if (was_in_copy && !is_stale && !memcmp(shown, registers, sizeof shown))
 		memcpy(registers, real, sizeof real);
 	else if (was_in_copy && is_counting())
 		registers[REG_RIP] = (greg_t)gate_translate(registers[REG_RIP]);

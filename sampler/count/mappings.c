@@ -4,12 +4,12 @@
 
 #include <fcntl.h>
 
-// "start-end rwxp offset device inode path (deleted)"
+// "start-end rwxp offset device inode path"
 struct line {
 	uint64_t bounds[2];
 	unsigned field;
-	bool is_executable, has_path;
-	char last;
+	uint32_t permissions; // its four letters
+	bool has_path;
 };
 
 static void take(struct line *line, char letter)
@@ -19,9 +19,9 @@ static void take(struct line *line, char letter)
 	else if (line->field < 2)
 		line->bounds[line->field] = line->bounds[line->field] << 4 |
 					    (letter <= '9' ? letter - '0' : letter - 'a' + 10);
-	line->is_executable |= line->field == 2 && letter == 'x';
+	else if (line->field == 2)
+		line->permissions = line->permissions << 8 | (uint8_t)letter;
 	line->has_path |= letter == '/';
-	line->last = letter;
 }
 
 static struct line first_ending_after(long file, uint64_t address)
@@ -39,13 +39,13 @@ static struct line first_ending_after(long file, uint64_t address)
 	return (struct line){0};
 }
 
-bool mappings_have_generated_code(uint64_t address)
+bool mappings_hold_sealed_code(uint64_t start, uint64_t end)
 {
 	long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
 	if (file < 0)
 		return false;
-	struct line line = first_ending_after(file, address);
+	struct line line = first_ending_after(file, start);
 	sys(SYS_close, file);
-	return address >= line.bounds[0] && line.is_executable &&
-	       (!line.has_path || line.last == ')');
+	return start >= line.bounds[0] && end <= line.bounds[1] && !line.has_path &&
+	       line.permissions == ('r' << 24 | '-' << 16 | 'x' << 8 | 'p');
 }

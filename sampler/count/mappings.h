@@ -4,6 +4,5 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// Whether the address is executable and in no file, or in a deleted one. Anywhere else the program
-// must fault as it would alone, or is in a library that is not counted.
-bool mappings_have_generated_code(uint64_t address);
+// Whether that is executable, private, read-only and in no file: only a system call can change it.
+bool mappings_hold_sealed_code(uint64_t start, uint64_t end);

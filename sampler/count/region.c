@@ -103,11 +103,6 @@ bool region_is_leaf(void)
 	return true;
 }
 
-bool region_ends_with(enum op_kind kind)
-{
-	return region.steps[region.count - 1].op.kind == kind;
-}
-
 uint16_t region_live_at(uint64_t pc)
 {
 	const struct step *step = region_step(pc);

@@ -33,8 +33,6 @@ struct step *region_step(uint64_t pc);
 uint32_t region_length(void);
 // Whether control stays in it until a return or an indirect jump, with no call or trap on the way.
 bool region_is_leaf(void);
-// Of the instruction that was found last.
-bool region_ends_with(enum op_kind kind);
 
 // The flags that may be read from `pc` on, which may be outside the region.
 uint16_t region_live_at(uint64_t pc);

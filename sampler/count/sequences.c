@@ -383,28 +383,22 @@ const uint8_t *emit_changed(struct emitter *emitter, uint64_t pc)
 	return start;
 }
 
+// No flag changes: the next version may read one that this does not.
 void emit_comparison(struct emitter *emitter, uint64_t pc, uint64_t start, uint64_t end,
-		     const uint8_t *if_changed, bool keep_flags)
+		     const uint8_t *if_changed)
 {
 	borrow(emitter, pc, 0, RCX);
 	for (uint64_t size = end - start < 4 ? 1 : 4, next = start; next < end; next += size) {
 		uint64_t place = next + size <= end ? next : end - size;
 		uint32_t now = 0;
 		memcpy(&now, (const void *)place, size);
-		if (keep_flags || size == 1 || next == start)
-			EMIT(emitter, 0x48, 0xb9, U64(place)); // mov rcx, place
-		if (!keep_flags && size == 4) {
-			EMIT(emitter, 0x81, 0xb9, U32(place - start),
-			     U32(now));                    // cmp [rcx + ...], now
-			EMIT(emitter, 0x0f, 0x85, U32(0)); // jne
-		} else {
-			if (size == 1)
-				EMIT(emitter, 0x0f, 0xb6, 0x09); // movzx ecx, byte [rcx]
-			else
-				EMIT(emitter, 0x8b, 0x09);     // mov ecx, [rcx]
-			EMIT(emitter, 0x8d, 0x89, U32(-now));  // lea ecx, [rcx - now]
-			EMIT(emitter, JRCXZ, 5, 0xe9, U32(0)); // jmp, unless that is 0
-		}
+		EMIT(emitter, 0x48, 0xb9, U64(place)); // mov rcx, place
+		if (size == 1)
+			EMIT(emitter, 0x0f, 0xb6, 0x09); // movzx ecx, byte [rcx]
+		else
+			EMIT(emitter, 0x8b, 0x09);     // mov ecx, [rcx]
+		EMIT(emitter, 0x8d, 0x89, U32(-now));  // lea ecx, [rcx - now]
+		EMIT(emitter, JRCXZ, 5, 0xe9, U32(0)); // jmp, unless that is 0
 		emitter_aim(emitter, emitter_here(emitter) - sizeof(int32_t), if_changed);
 	}
 	give_back(emitter, pc, 0, RCX);

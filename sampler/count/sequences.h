@@ -49,7 +49,7 @@ void emit_link(struct emitter *emitter, uint8_t *site, uint64_t pc, enum way way
 // they are now, and else goes to what emit_changed has returned, which asks the gate for another
 // version.
 void emit_comparison(struct emitter *emitter, uint64_t pc, uint64_t start, uint64_t end,
-		     const uint8_t *if_changed, bool keep_flags);
+		     const uint8_t *if_changed);
 const uint8_t *emit_changed(struct emitter *emitter, uint64_t pc);
 
 // Undoes what the way has done to the stack, and falls through. Returns its start.

@@ -1,5 +1,6 @@
 #include "sampler/count/system_calls.h"
 
+#include "sampler/count/generated.h"
 #include "sampler/count/handlers.h"
 #include "sampler/count/units.h"
 
@@ -22,10 +23,22 @@ void system_calls_init(void)
 		system_calls_watched[numbers[i]] = 1;
 }
 
+static uint64_t end_of_range(const struct gate_frame *frame)
+{
+	return frame->rdi + ((frame->rsi + 4095) & -4096);
+}
+
+static bool touches_code(const struct gate_frame *frame)
+{
+	return units_have_code_in(frame->rdi, frame->rdi + frame->rsi) ||
+	       generated_has_kernel_in(frame->rdi, end_of_range(frame));
+}
+
 static void *drop_copies(uint64_t argument)
 {
 	const struct gate_frame *frame = (const void *)argument;
-	uint64_t start = frame->rdi, end = start + ((frame->rsi + 4095) & -4096);
+	uint64_t start = frame->rdi, end = end_of_range(frame);
+	generated_discard(start, end);
 	if (frame->rax == SYS_mprotect || frame->rax == SYS_pkey_mprotect)
 		units_protect(start, end, frame->rdx & PROT_WRITE);
 	else
@@ -51,15 +64,13 @@ enum system_call_way system_call_intercept(struct gate_frame *frame)
 	case SYS_mremap:
 	case SYS_munmap:
 		// Before the call: after it, another thread could load other code there.
-		if ((frame->rax != SYS_mmap || frame->r10 & MAP_FIXED) &&
-		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
+		if ((frame->rax != SYS_mmap || frame->r10 & MAP_FIXED) && touches_code(frame))
 			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	case SYS_mprotect:
 	case SYS_pkey_mprotect:
 		// Code that becomes writable may be in a module that has not run yet.
-		if ((frame->rdx & PROT_WRITE && frame->rdx & PROT_EXEC) ||
-		    units_have_code_in(frame->rdi, frame->rdi + frame->rsi))
+		if ((frame->rdx & PROT_WRITE && frame->rdx & PROT_EXEC) || touches_code(frame))
 			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	default:

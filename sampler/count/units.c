@@ -77,15 +77,19 @@ void units_unload(uint64_t start, uint64_t end)
 		}
 }
 
+void unit_discard(struct unit *unit)
+{
+	close_landings(unit);
+	unit->entries = (struct map){0};
+	unit->first_entry = NULL;
+}
+
 void units_discard(uint64_t start, uint64_t end)
 {
 	for (uint32_t i = 0; i < modules_count(); i++) {
 		struct unit *unit = unit_of(modules_at(i));
-		if (unit && start < unit->module->code_end && end > unit->module->code_start) {
-			close_landings(unit);
-			unit->entries = (struct map){0};
-			unit->first_entry = NULL;
-		}
+		if (unit && start < unit->module->code_end && end > unit->module->code_start)
+			unit_discard(unit);
 	}
 }
 

@@ -47,6 +47,9 @@ struct entry *unit_entry(struct unit *unit, uint64_t pc);
 // The first code for a way stays. Does nothing for NULL, or without memory.
 void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code);
 
+// Its code is copied anew.
+void unit_discard(struct unit *unit);
+
 // The modules there are going away. Their copies serve again if they come back to the same place.
 void units_unload(uint64_t start, uint64_t end);
 // The code there may change, so its modules are copied anew.

@@ -69,6 +69,7 @@ static void counts_are_not_exact_without_those_of_a_generated_kernel(void **stat
 {
 	struct outcome counted;
 	assert_false(is_exact(count("cases generated_kernels", &counted)));
+	assert_false(is_exact(count("cases kernel_that_ends_in_a_jump", &counted)));
 }
 
 static void internal_procedure_as_an_argument_has_its_counts_and_stacks(void **state G_GNUC_UNUSED)
@@ -117,6 +118,7 @@ int main(int argc, char **argv)
 		EXACT("ifunc"),
 		EXACT("trampolines"),
 		EXACT("generated_kernels"),
+		EXACT("signals_in_a_kernel"),
 		EXACT("libraries_in_turn"),
 		EXACT("handlers"),
 		EXACT("timer_signals"),
@@ -132,7 +134,9 @@ int main(int argc, char **argv)
 		UNHARMED("patched_code"),
 		UNHARMED("writable_code"),
 		UNHARMED("handler_set_after_generated_code"),
-		UNHARMED("flags_into_generated_code"),
+		UNHARMED("kernel_changed_unseen"),
+		UNHARMED("code_that_patches_itself"),
+		UNHARMED("kernel_partly_unmapped"),
 		UNHARMED("handler_that_patches_generated_code"),
 		UNHARMED("generated_code_that_may_not_run"),
 		UNHARMED("own_segment_register"),
