@@ -88,13 +88,13 @@ static void borrow_estimate(const struct book *book, const bool *is_logged, stru
 }
 
 // Such a call has no partner unless it completes a contact. Others may wait in ways that we do not
-// follow, as for a lock on a window.
+// follow, as for a lock on a window or for a persistent collective's request.
 static bool is_local(const char *name)
 {
 	static const char *const others[] = {
-		"MPI_Init",   "MPI_Win_",  "MPI_File_", "MPI_Comm_", "MPI_Intercomm_",
-		"MPI_Put",    "MPI_Get",   "MPI_Acc",   "MPI_Fetch", "MPI_Compare",
-		"MPI_Buffer", "MPI_Mrecv", "MPI_Lookup"};
+		"MPI_Init",   "MPI_Win_",  "MPI_File_",  "MPI_Comm_", "MPI_Intercomm_",
+		"MPI_Put",    "MPI_Get",   "MPI_Acc",    "MPI_Fetch", "MPI_Compare",
+		"MPI_Buffer", "MPI_Mrecv", "MPI_Lookup", "MPI_Wait"};
 	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
 		if (g_str_has_prefix(name, others[i]))
 			return false;

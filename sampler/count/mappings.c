@@ -17,7 +17,7 @@ static void take(struct line *line, char letter)
 	if (letter == ' ' || (letter == '-' && !line->field))
 		line->field++;
 	else if (line->field < 2)
-		line->bounds[line->field] = line->bounds[line->field] << 4 |
+		line->bounds[line->field] = 16 * line->bounds[line->field] +
 					    (letter <= '9' ? letter - '0' : letter - 'a' + 10);
 	else if (line->field == 2)
 		line->permissions = line->permissions << 8 | (uint8_t)letter;

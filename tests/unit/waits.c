@@ -32,7 +32,7 @@ enum {
 static struct rank {
 	struct raw_writer writer;
 	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
-	int polls, main_ms;
+	int polls, main_ms, calls_without_contact;
 	unsigned nodes, contacts, episodes;
 	const char *name;
 	struct {
@@ -153,7 +153,7 @@ static void end_rank(struct rank *rank)
 	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls + rank->polls),
 		N((uint64_t)rank->call_ms * MS), N(0), N(rank->polls),
 		N((uint64_t)rank->polls * MS), N((uint64_t)rank->polls * BETWEEN_POLLS_MS * MS),
-		N(rank->calls));
+		N(rank->calls - rank->calls_without_contact));
 	if (rank->main_ms) {
 		rank->nodes++;
 		raw_put(writer, RAW_NODE, N(rank->nodes), N(MAIN), N(RAW_CELL), N(RAW_SAMPLED_NS));
@@ -235,6 +235,17 @@ static void a_wait_for_a_rank_without_a_file_is_not_known(void **state G_GNUC_UN
 	call_until(0, 200, PARTS({1, RAW_RECEIVES, 1}));
 	end_rank(&ranks[0]);
 	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
+}
+
+// As for a persistent collective, or a nonblocking read of a file.
+static void a_wait_for_requests_that_are_not_followed_is_not_known(void **state G_GNUC_UNUSED)
+{
+	begin_job(1, "MPI_Wait");
+	call_until(0, 200, PARTS({0}));
+	ranks[0].calls_without_contact = 1;
+	json_t *site = first_of(end_job(), "mpi");
+	assert_near(number_of(site, "time_s"), 0.2, 1e-6);
+	assert_true(json_is_null(json_object_get(site, "wait_s")));
 }
 
 static void meet(int id)
@@ -476,6 +487,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(waitall_waits_for_its_latest_message_and_not_their_sum),
 		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
+		SCRATCH_TEST(a_wait_for_requests_that_are_not_followed_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),
 		SCRATCH_TEST(the_tail_of_a_steady_wait_is_not_sporadic),
 		SCRATCH_TEST(a_steady_wait_does_not_hide_a_smaller_sporadic_one),
