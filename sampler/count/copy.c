@@ -1,7 +1,6 @@
 #include "sampler/count/copy.h"
 
 #include "sampler/count/generated.h"
-
 #include "sampler/count/region.h"
 #include "sampler/count/region_copy.h"
 

@@ -4,6 +4,7 @@
 #include "sampler/count/mappings.h"
 #include "sampler/count/region.h"
 #include "sampler/count/region_copy.h"
+#include "sampler/safe/trampolines.h"
 
 enum {
 	MOST_VERSIONS = 32, // at one address
@@ -30,18 +31,9 @@ struct unit *generated_entries(void)
 
 static uint64_t end_of_block(const struct step *step)
 {
-	uint64_t end;
-	do
-		end = step->op.pc + step->op.size;
-	while ((step = region_step(end)) && !step->starts_block);
-	return end;
-}
-
-static bool is_trampoline(uint64_t pc)
-{
-	uint8_t code[2 * ARCH_TRAMPOLINE];
-	return sys_copy(code, pc - ARCH_TRAMPOLINE, sizeof code) &&
-	       arch_trampoline_target(code + ARCH_TRAMPOLINE);
+	while (next_in_block(step))
+		step = next_in_block(step);
+	return end_of(step);
 }
 
 static bool add_kernel(uint64_t pc)
@@ -67,7 +59,7 @@ struct unit *generated_find(uint64_t pc)
 		copies < MOST_COPIES && steps < MOST_STEPS ? unit_entry(&entries, pc) : NULL;
 	if (!entry || entry->versions == MOST_VERSIONS)
 		return NULL;
-	struct unit *unit = is_trampoline(pc) ? &trampolines : &kernels;
+	struct unit *unit = trampoline_target(pc) ? &trampolines : &kernels;
 	if (!region_find(unit, pc) || !region_is_leaf() || (unit == &kernels && !add_kernel(pc))) {
 		entry->versions = MOST_VERSIONS;
 		return NULL;

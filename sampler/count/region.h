@@ -30,6 +30,17 @@ bool region_find(const struct unit *unit, uint64_t entry);
 // NULL outside it.
 struct step *region_step(uint64_t pc);
 
+static inline uint64_t end_of(const struct step *step)
+{
+	return step->op.pc + step->op.size;
+}
+
+static inline struct step *next_in_block(const struct step *step)
+{
+	struct step *next = step->op.kind < OP_TRAP ? region_step(end_of(step)) : NULL;
+	return next && !next->starts_block ? next : NULL;
+}
+
 uint32_t region_length(void);
 // Whether control stays in it until a return or an indirect jump, with no call or trap on the way.
 bool region_is_leaf(void);

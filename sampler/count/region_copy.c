@@ -56,17 +56,6 @@ static int new_counter(struct code_block block)
 	return counter;
 }
 
-static uint64_t end_of(const struct step *step)
-{
-	return step->op.pc + step->op.size;
-}
-
-static struct step *next_in_block(const struct step *step)
-{
-	struct step *next = step->op.kind < OP_TRAP ? region_step(end_of(step)) : NULL;
-	return next && !next->starts_block ? next : NULL;
-}
-
 struct block {
 	struct step *first, *last;
 	const struct step *counted; // the flags are dead before it; NULL if they never are

@@ -1,5 +1,7 @@
 #include "sampler/safe/walker.h"
 
+#include "sampler/safe/trampolines.h"
+
 enum {
 	PAGE = 4096
 };
@@ -21,17 +23,6 @@ static void load_context(struct walker *walker, const ucontext_t *context)
 	walker->known = (1ULL << ARCH_REGISTERS) - 1;
 }
 
-// A trampoline has no unwind table, but the stack is as at the start of its target.
-static void pass_trampoline(struct walker *walker)
-{
-	uint8_t code[2 * ARCH_TRAMPOLINE];
-	if (!sys_copy(code, walker->registers.pc - ARCH_TRAMPOLINE, sizeof code))
-		return;
-	uint64_t target = arch_trampoline_target(code + ARCH_TRAMPOLINE);
-	if (target)
-		walker->frame = frames_find(walker->registers.pc = target);
-}
-
 void walker_from_signal(struct walker *walker, struct stack_extent extent,
 			const ucontext_t *context)
 {
@@ -39,8 +30,12 @@ void walker_from_signal(struct walker *walker, struct stack_extent extent,
 	load_context(walker, context);
 	enter_stack(walker);
 	walker->frame = frames_find(walker->registers.pc);
-	if (walker->frame && !walker->frame->module)
-		pass_trampoline(walker);
+	if (!walker->frame || walker->frame->module)
+		return;
+	// A trampoline has no unwind table, but the stack is as at the start of its target.
+	uint64_t target = trampoline_target(walker->registers.pc);
+	if (target)
+		walker->frame = frames_find(walker->registers.pc = target);
 }
 
 void walker_from_registers(struct walker *walker, struct stack_extent extent)

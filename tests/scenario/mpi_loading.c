@@ -170,7 +170,7 @@ static void program_with_mpi_finds_it(void **state)
 	assert_contains(run_alone_and_profiled("./app"), "weak: 1 1 0\nMPI_Init: found");
 }
 
-// mpi4py's binary packages choose between MPI_Send and MPI_Send_c in this way.
+// A program that is built for several MPIs may choose its calls by weak references.
 static void large_count_calls_look_defined_only_if_they_are(void **state)
 {
 	use_mpi(state);

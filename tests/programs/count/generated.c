@@ -1,5 +1,6 @@
 // Code that is in no module.
 #include "../harm/cases.h"
+#include "handle.h"
 #include "kernel.h"
 
 #include <stdint.h>
@@ -114,12 +115,6 @@ CASE(kernel_partly_unmapped)
 }
 
 static volatile sig_atomic_t signals;
-
-static void handle(int number, void (*handler)(int, siginfo_t *, void *))
-{
-	sigaction(number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = SA_SIGINFO},
-		  NULL);
-}
 
 static void patch_load(int number, siginfo_t *info, void *context)
 {

@@ -1,5 +1,6 @@
 // The program's own signal handlers, which must see the program and not its copies.
 #include "../harm/cases.h"
+#include "handle.h"
 #include "kernel.h"
 
 #include <setjmp.h>
@@ -12,13 +13,6 @@ KERNEL(interrupted);
 KERNEL(resumed);
 
 static volatile sig_atomic_t handled;
-
-static void handle(int number, void (*handler)(int, siginfo_t *, void *))
-{
-	struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO}, back;
-	REQUIRE(!sigaction(number, &action, NULL) && !sigaction(number, NULL, &back));
-	REQUIRE(back.sa_sigaction == handler);
-}
 
 static greg_t *registers_of(void *context)
 {
@@ -143,8 +137,7 @@ CASE(handler_set_after_generated_code)
 	resume_pc = loads_next;
 	unsigned char *code = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC,
 				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	// With a call in it, it gets no copy: call 1f; 1: pop %rax; ret
-	memcpy(code, (const unsigned char[]){0xe8, 0, 0, 0, 0, 0x58, 0xc3}, 7);
+	*code = 0xc3; // ret
 	((void (*)(void))code)();
 	handle(SIGSEGV, step_over);
 	spin(0.05); // until a sample has led back into the copies
