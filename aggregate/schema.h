@@ -5,7 +5,7 @@
 #include "aggregate/profile.h"
 
 enum {
-	PROFILE_VERSION = 2,
+	PROFILE_VERSION = 3,
 	PROFILE_APPLICATION_ID = 0x53524e50
 };
 
