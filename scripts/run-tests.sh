@@ -1,7 +1,8 @@
 #!/bin/bash
 # Usage: run-tests.sh PROGRAM... [--alone PROGRAM...]
 # Runs CMocka programs, a few at a time, and adds up their results. Those that measure how ranks or
-# threads wait for each other run alone.
+# threads wait for each other run alone. If ALLOWED_SKIPS names a file of patterns, a skipped test
+# that matches none of them fails.
 set -u
 logs=$(mktemp -d)
 trap 'rm -r "$logs"' EXIT
@@ -20,11 +21,23 @@ done >"$logs/.together"
 xargs -0 -r -n 1 -P $((cores < 4 ? cores : 4)) bash -c 'run_one "$@"' - "$logs" <"$logs/.together"
 for program in "${@:2}"; do run_one "$logs" "$program"; done
 
-count() {
-	cat "$logs"/* | sed -n "s/^\[ *$1 *\] \([0-9]*\) test(s).*/\1/p" | awk '{ n += $1 } END { print n + 0 }'
+# From each test's own line, as a program that crashes prints no totals.
+tests_that() {
+	local log
+	for log in "$logs"/*; do
+		sed -n "s/^\[ *$1 *\] \([A-Za-z_][^ ]*\)$/\1/p" "$log" | sort -u
+	done
 }
-broken=$(find "$logs" -name '*.failed' | wc -l)
-failed=$(count FAILED)
 find "$logs" -name '*.failed' -exec cat {} +
-echo "$(count PASSED) passed, $((failed > broken ? failed : broken)) failed, $(count SKIPPED) skipped"
-[ "$broken" = 0 ]
+broken=$(find "$logs" -name '*.failed' | wc -l)
+failed=$(tests_that FAILED | wc -l)
+failed=$((failed > broken ? failed : broken))
+# CI has every package, so a skip that is not listed there hides a fault.
+if [ -n "${ALLOWED_SKIPS:-}" ]; then
+	while read -r test; do
+		echo "$test was skipped, which $ALLOWED_SKIPS does not allow"
+		failed=$((failed + 1))
+	done < <(tests_that SKIPPED | grep -vxE -f <(grep -v '^#' "$ALLOWED_SKIPS"))
+fi
+echo "$(tests_that OK | wc -l) passed, $failed failed, $(tests_that SKIPPED | wc -l) skipped"
+[ "$failed" = 0 ]

@@ -1,7 +1,9 @@
 #include "tests/support/support.h"
 
 #include <glib/gstdio.h>
+#include <linux/perf_event.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -104,12 +106,29 @@ struct outcome must(const char *format, ...)
 	return outcome;
 }
 
+static void skip_because(const char *reason)
+{
+	print_message("skipped: %s\n", reason);
+	skip();
+}
+
 void skip_unless(const char *command, const char *reason)
 {
-	if (run(command).status) {
-		print_message("skipped: %s\n", reason);
-		skip();
-	}
+	if (run(command).status)
+		skip_because(reason);
+}
+
+void skip_unless_perf_events(void)
+{
+	struct perf_event_attr clock = {.type = PERF_TYPE_SOFTWARE,
+					.size = sizeof clock,
+					.config = PERF_COUNT_SW_TASK_CLOCK,
+					.exclude_kernel = true,
+					.exclude_hv = true};
+	int event = (int)syscall(SYS_perf_event_open, &clock, 0, -1, -1, 0);
+	if (event < 0)
+		skip_because("perf events are refused here");
+	close(event);
 }
 
 void write_file(const char *path, const char *contents)

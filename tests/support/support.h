@@ -34,6 +34,8 @@ struct outcome shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 struct outcome must(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // Skips the test, saying why, unless the command succeeds.
 void skip_unless(const char *command, const char *reason);
+// The same if the kernel refuses this user a task clock. The product is not asked.
+void skip_unless_perf_events(void);
 
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void write_file(const char *path, const char *contents);
