@@ -28,7 +28,7 @@ static void add_rank(struct account *account, const struct profile *profile,
 		    (thread->number && !thread->in_teams && thread->mpi_s <= 0))
 			continue;
 		wall_s = MAX(wall_s, thread->wall_s);
-		lives_s += thread->wall_s;
+		lives_s += thread->wall_s - MIN(thread->joining_s, thread->blocked_s);
 		mpi_s += thread->mpi_s + thread->idle_in_mpi_s;
 		setup_s += thread->setup_s;
 		account->limited_s += thread->limited_s;
@@ -65,7 +65,9 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 	double balanced_s = parallel_s - account.imbalance_s;
 	// A runtime that is not there loses nothing. One that was not timed may lose anything.
 	bool lacks_mpi = !account.has_mpi && overview->rank_count < 2;
-	bool lacks_openmp = !account.has_teams && overview->openmp_s < overview->all_s / 1000;
+	bool is_partly_timed = overview_lacks_openmp_times(overview);
+	bool lacks_openmp = !account.has_teams && !is_partly_timed &&
+			    overview->openmp_s < overview->all_s / 1000;
 	struct efficiency e = {
 		.mpi_load_balance =
 			share(account.outside_s, account.threads * account.most_outside_s),
@@ -76,7 +78,7 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 	// The first profiles did not tell the set-up apart.
 	if (!account.has_mpi || (!run_of(profile)->has_waits && overview->job.sums.setup_s <= 0))
 		e.mpi_load_balance = e.mpi_communication = NAN;
-	if (!account.has_teams)
+	if (!account.has_teams || is_partly_timed)
 		e.openmp_serial = e.openmp_load_balance = e.openmp_communication = NAN;
 	e.mpi = e.mpi_load_balance * e.mpi_communication;
 	e.openmp = e.openmp_serial * e.openmp_load_balance * e.openmp_communication;

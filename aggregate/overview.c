@@ -10,7 +10,9 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	rank->thread_count++;
 	rank->peak_kib = MAX(rank->peak_kib, MIN(process->peak_kib, 1LL << 40));
 	// The scripts around a program come and go, and are not what "threads a rank" means.
-	rank->working_threads += thread->working && process->leads;
+	if (thread->working && process->leads &&
+	    (!thread->at_once || rank->working_threads < thread->at_once))
+		rank->working_threads++;
 	// A job script may have run several MPI programs in turn.
 	rank->programs_s +=
 		process->mpi_state != RAW_MPI_NONE && !thread->number ? thread->wall_s : 0;
@@ -22,6 +24,7 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->compute_s += thread->compute_s;
 	sums->mpi_s += thread->mpi_s;
 	sums->openmp_s += thread->openmp_s;
+	sums->untimed_s += MIN(thread->untimed_s, thread->compute_s);
 	sums->in_teams |= thread->in_teams;
 	sums->wait_s += thread->wait_s;
 	sums->setup_s += thread->setup_s;

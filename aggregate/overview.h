@@ -5,9 +5,9 @@
 #include "aggregate/selection.h"
 
 struct rank_overview {
-	int rank;    // NONE for the processes outside the ranks
-	int process; // the leading one
-	int working_threads;
+	int rank;                         // NONE for the processes outside the ranks
+	int process;                      // the leading one
+	int working_threads;              // the most at once
 	guint first_thread, thread_count; // among the overview's
 	double programs_s;                // the lives of its MPI programs, added up
 	int64_t peak_kib;                 // of its largest process
@@ -30,6 +30,12 @@ struct overview {
 void overview_init(struct overview *overview, const struct profile *profile,
 		   const struct selection *selection);
 void overview_deinit(struct overview *overview);
+
+// Whether enough work was done in untimed OpenMP regions to move an efficiency by a point.
+static inline bool overview_lacks_openmp_times(const struct overview *overview)
+{
+	return overview->job.sums.untimed_s > overview->all_s / 100;
+}
 
 // For each process, the thread that tells best where it was at the end, or NONE: the one that
 // crashed, or else the one that had been longest in an MPI call. The caller frees the array.

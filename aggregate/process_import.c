@@ -1,6 +1,7 @@
 #include "aggregate/process_import.h"
 
 #include "aggregate/budget.h"
+#include "aggregate/concurrency.h"
 #include "aggregate/failure.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/regions.h"
@@ -90,6 +91,7 @@ struct imported_process *process_import(struct places *places, const char *path,
 		g_clear_pointer(&thread->node_contexts, g_free);
 		g_clear_pointer(&thread->site_contexts, g_free);
 	}
+	concurrency_measure(process->raw, process->threads);
 	openmp_charge_idle(places, process->raw, process->threads);
 	return process;
 }

@@ -207,6 +207,10 @@ struct thread {
 	double wait_s;      // the part of mpi_s that went in waiting
 	double setup_s;     // and the part in MPI_Init and MPI_Finalize that did not
 	int in_teams;       // its OpenMP constructs were timed
+	int largest_team;   // that it was in; 0 if not known
+	int at_once;        // the most threads of its process that worked at once; 0 if not known
+	double joining_s;   // blocked while another thread of the program had the team
+	double untimed_s;   // working for an OpenMP runtime outside any timed region
 	// What it lost in OpenMP; and of that, to imbalance, to serial code, and to its master's
 	// MPI calls.
 	double openmp_s, imbalance_s, limited_s, idle_in_mpi_s;
@@ -328,7 +332,7 @@ struct construct_row {
 	int location; // only without a line
 	int context;  // with most of what was lost
 	int holder;   // the frame that took the lock for most of the waiting
-	int threads;  // the most in one process
+	int threads;  // of its largest team
 	double count, time_s, work_s;
 	double imbalance_s, synchronisation_s, limited_s, management_s;
 	double lost_cpu_s; // the part of the first three that threads without a CPU explain

@@ -242,6 +242,11 @@ static void read_times(struct reader *reader)
 	thread->unseen_ns = number(reader);
 	thread->clock_khz = (int)below(reader, INT_MAX);
 	thread->cpus = string(reader);
+	thread->start_ticks = number(reader);
+	thread->is_mpi_helper = number(reader);
+	thread->largest_team = (int)below(reader, INT_MAX);
+	thread->most_in_teams = (int)below(reader, INT_MAX);
+	thread->most_workers = (int)below(reader, INT_MAX);
 }
 
 static void read_counting(struct reader *reader)

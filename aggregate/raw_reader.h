@@ -86,7 +86,10 @@ struct raw_thread {
 	bool alive, faulted;
 	int clock_khz;
 	const char *cpus; // or NULL
-	GArray *blocks;   // struct raw_code_block
+	uint64_t start_ticks;
+	bool is_mpi_helper;
+	int largest_team, most_in_teams, most_workers;
+	GArray *blocks; // struct raw_code_block
 	GArray *contacts, *episodes;
 	GArray *traced_contacts; // all, or NULL; those that the log lacks have priority 0
 	GArray *timeline;        // uint32_t: node << 2 | raw_activity

@@ -100,7 +100,8 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
 	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
 	REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)),
-	BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)));
+	BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)), INT(largest_team, SINCE(3)),
+	INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)), REAL(untimed_s, SINCE(3)));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),

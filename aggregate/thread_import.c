@@ -18,6 +18,7 @@ struct placed_node {
 	bool is_starting; // it has only system code below a parallel region, as a worker's start
 			  // has
 	int opened;       // that region's context
+	bool is_in_team, is_below_runtime; // the second: and in no timed region
 };
 
 struct import {
@@ -76,6 +77,8 @@ static void place_construct(struct import *import, const struct raw_node *node,
 		named_context(import, placed->context, FUNCTION_OPENMP, name, placed->region);
 	placed->is_profiler = placed->is_runtime = false;
 	placed->is_starting = true;
+	placed->is_in_team = true;
+	placed->is_below_runtime = false;
 }
 
 static void place_frame(struct import *import, const struct raw_node *node,
@@ -92,6 +95,7 @@ static void place_frame(struct import *import, const struct raw_node *node,
 			      (was_runtime && module_is_c_library(profile, module)));
 	if (placed->is_runtime && placed->is_starting)
 		placed->context = placed->opened;
+	placed->is_below_runtime |= !placed->is_in_team && module_is_openmp(profile, module);
 	placed->is_starting &= placed->is_profiler || (is_system && !placed->is_runtime);
 	if (!placed->is_profiler && !placed->is_runtime)
 		placed->context = places_frame(import->places, placed->context, module,
@@ -186,6 +190,8 @@ static void add_samples(struct import *import)
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
 							   ? 0
 							   : (double)node->value * scale / 1e9;
+		if (placed->is_below_runtime && !placed->is_runtime && import->raw->number)
+			import->result.thread.untimed_s += (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
 		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;
 	}
@@ -321,15 +327,13 @@ static int slot_context(struct import *import, uint32_t slot)
 static int open_wait_context(struct import *import)
 {
 	const struct raw_thread *raw = import->raw;
-	bool is_worker = false;
 	const struct raw_construct *open = NULL;
-	for (guint i = 0; i < raw->constructs->len; i++) {
-		is_worker |= raw_construct_at(raw, i)->kind == RAW_OMP_IDLE;
-		open = raw_construct_at(raw, i)->is_open ? raw_construct_at(raw, i) : open;
-	}
+	for (guint i = 0; i < raw->constructs->len; i++)
+		if (raw_construct_at(raw, i)->is_open)
+			open = raw_construct_at(raw, i);
 	if (raw->threads != 1 || (!open && !raw->open_site))
 		return NONE;
-	return !raw->open_site && is_worker && open->kind == RAW_OMP_PARALLEL
+	return !raw->open_site && openmp_is_worker(raw) && open->kind == RAW_OMP_PARALLEL
 		       ? openmp_context(import->places, NONE, RAW_OMP_IDLE, NONE)
 		       : import->result.thread.last_context;
 }
@@ -350,6 +354,26 @@ static void add_timeline(struct import *import)
 	import->result.timeline =
 		timeline_pack(contexts, slots->len, last, (uint32_t)CLAMP(rest, 0, INT_MAX));
 	import->result.thread.slot_s = slot_ns / 1e9;
+}
+
+// A thread that nearly always sleeps, such as a shell's, would bury the rest under its blocked
+// time.
+static bool is_working(const struct import *import)
+{
+	// MPI's own threads run while it starts, which is much of a short run.
+	const double least_busy = 0.05, least_busy_for_mpi = 0.5;
+	const struct raw_thread *raw = import->raw;
+	const struct thread *thread = &import->result.thread;
+	// A member of an OpenMP team that sleeps through serial code is what the user needs to see.
+	for (guint i = 1; i < raw->nodes->len && raw->number; i++)
+		if (raw_node_at(raw, i)->kind == RAW_FRAME &&
+		    module_is_openmp(import->places->profile,
+				     module_id(import, raw_node_at(raw, i)->which)))
+			return true;
+	return thread->in_teams || thread->mpi_s > 0 ||
+	       thread->user_s + thread->kernel_s >
+		       (raw->is_mpi_helper ? least_busy_for_mpi : least_busy) *
+			       (thread->wall_s - thread->waiting_s);
 }
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
@@ -384,6 +408,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .blocked_s = budget->blocked / 1e9,
 			   .mpi_s = budget->calls / 1e9,
 			   .in_teams = raw->constructs->len > 0,
+			   .largest_team = raw->largest_team,
 			   .last_context = raw->alive ? nodes[last].context : NONE},
 		.values = g_byte_array_new(),
 		.pauses = g_byte_array_new(),
@@ -394,12 +419,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	openmp_import(places, process, raw, &import.result);
 	for (guint i = 0; i < raw->nodes->len; i++)
 		nodes[i].context = import.result.node_contexts[i];
-	// A member of an OpenMP team that sleeps through serial code is what the user needs to see.
-	for (guint i = 1; i < raw->nodes->len && raw->number && !import.result.thread.working; i++)
-		import.result.thread.working =
-			raw_node_at(raw, i)->kind == RAW_FRAME &&
-			module_is_openmp(places->profile,
-					 module_id(&import, raw_node_at(raw, i)->which));
+	import.result.thread.working = is_working(&import);
 	add_samples(&import);
 	add_events(&import);
 	add_calls(&import);

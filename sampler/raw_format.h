@@ -76,7 +76,9 @@ enum raw_record {
 	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
 	// whether it caused a fatal signal; ns since it was last seen; its CPU's mean clock rate
 	// in kHz as measured at samples (0: not measured); the CPUs that it may run on, as hex
-	// digits of four CPUs each from CPU 0 up
+	// digits of four CPUs each from CPU 0 up; its start in ticks; whether the MPI library
+	// started it; the size of its largest OpenMP team; the most threads, and the most workers,
+	// that were in all teams of the process when it opened one
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,
@@ -161,7 +163,7 @@ enum raw_construct_total {
 	RAW_INSIDE_NS, // from entry to exit, less its own overheads
 	RAW_WORK_NS,   // the same, less those of the constructs inside it too
 	RAW_LEAD_NS,   // from the barrier before it until the thread came to its barrier
-	RAW_UNBORN_NS, // idle before the thread was made, and so no part of its RAW_TIMES
+	RAW_ABSENT_NS, // idle outside the thread's life, and so no part of its RAW_TIMES
 	RAW_TOTALS,
 };
 

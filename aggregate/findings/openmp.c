@@ -81,19 +81,27 @@ static struct finding *add_bundle(struct inquiry *inquiry, const struct bundle *
 // Names the thread that waits least, if the others clearly wait for it.
 static char *describe_unevenness(const struct profile *profile, const struct construct_row *row)
 {
-	const struct construct_thread *least = NULL;
+	const struct construct_thread *least = NULL, *most = NULL;
 	double waits_s = 0, threads = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCT_THREADS); id++) {
 		const struct construct_thread *share = construct_thread_at(profile, id);
 		if (construct_row_at(profile, share->construct) != row)
 			continue;
-		least = !least || share->imbalance_s < least->imbalance_s ? share : least;
+		if (!least || share->imbalance_s < least->imbalance_s)
+			least = share;
+		if (!most || share->imbalance_s > most->imbalance_s)
+			most = share;
 		waits_s += share->imbalance_s;
 		threads++;
 	}
 	if (!least || threads < 2 ||
 	    (row->kind != RAW_OMP_PARALLEL && row->kind != RAW_OMP_BARRIER))
 		return NULL;
+	// A thread that was in only some runs of the team waits little for that reason.
+	if (threads > row->threads)
+		return most->imbalance_s > waits_s / 2
+			       ? g_strdup_printf("Thread %d waits most.", most->number)
+			       : NULL;
 	return least->imbalance_s < waits_s / threads / 3
 		       ? g_strdup_printf("Thread %d takes longest.", least->number)
 		       : g_strdup("The slowest thread is not always the same.");

@@ -10,6 +10,7 @@ struct example {
 	const struct crowd *crowd;
 	const struct process *process;
 	int crowds, threads, ranks, processes;
+	int at_once; // the sum over its processes of the threads that worked at once
 	double gain_s, crowded_s;
 };
 
@@ -24,7 +25,10 @@ static void count_members(struct example *example, const struct profile *profile
 		const struct process *process = process_at(profile, thread->process);
 		example->ranks += process->rank != NONE &&
 				  g_hash_table_add(ranks, GINT_TO_POINTER(process->rank));
-		example->processes += g_hash_table_add(processes, (void *)process);
+		int earlier = GPOINTER_TO_INT(g_hash_table_lookup(processes, process));
+		g_hash_table_insert(processes, (void *)process, GINT_TO_POINTER(earlier + 1));
+		example->processes += !earlier;
+		example->at_once += !thread->at_once || earlier < thread->at_once;
 		if (!example->process || thread->wall_s > longest_s) {
 			example->process = process;
 			longest_s = thread->wall_s;
@@ -32,8 +36,8 @@ static void count_members(struct example *example, const struct profile *profile
 	}
 	// Threads start late, but those of processes that come and go never all live at once.
 	example->threads = example->processes <= MAX(example->ranks, 1)
-				   ? (int)threads->len
-				   : (int)ceil(MIN(example->crowd->size, threads->len));
+				   ? example->at_once
+				   : (int)ceil(MIN(example->crowd->size, example->at_once));
 }
 
 static struct example choose_example(const struct cpu_loss *loss, const struct profile *profile,
@@ -65,7 +69,7 @@ static bool is_mpi(const struct example *example)
 
 static bool has_threaded_ranks(const struct example *example)
 {
-	return (int)example->crowd->threads->len > example->processes;
+	return example->at_once > example->processes;
 }
 
 static char *describe_crowd(const struct example *example)

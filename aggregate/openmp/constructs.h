@@ -35,7 +35,7 @@ struct construct_value {
 	int holder;  // a location, or NONE
 	int context; // where most of its waiting is, or NONE
 	int region;
-	uint64_t totals[RAW_UNBORN_NS], lost_ns[RAW_OVERHEADS];
+	uint64_t totals[RAW_ABSENT_NS], lost_ns[RAW_OVERHEADS];
 };
 
 void construct_values_append(GByteArray *packed, const struct construct_value *value);

@@ -72,7 +72,8 @@ static struct master master_of(struct places *places, const struct imported_thre
 {
 	g_autoptr(GArray) serial = g_array_new(FALSE, FALSE, sizeof(struct serial_place));
 	add_places(places->profile, thread->values, serial);
-	add_places(places->profile, thread->pauses, serial);
+	if (thread->thread.joining_s <= thread->thread.blocked_s / 2)
+		add_places(places->profile, thread->pauses, serial);
 	struct master master = {0};
 	for (guint i = 0; i < serial->len; i++)
 		master.serial_ns += g_array_index(serial, struct serial_place, i).ns;
@@ -84,10 +85,8 @@ static struct master master_of(struct places *places, const struct imported_thre
 	return master;
 }
 
-// What the master's serial time cannot explain, as when a worker sits out a smaller team, has no
-// place.
-static void charge(struct places *places, const struct master *master, GByteArray *values,
-		   double ns)
+// Returns the time that the master's serial time cannot explain.
+static double charge(const struct master *master, GByteArray *values, double ns)
 {
 	double share = master->serial_ns > 0 ? MIN(ns / master->serial_ns, 1) : 0;
 	for (guint i = 0; share > 0 && i < master->places->len; i++) {
@@ -96,10 +95,7 @@ static void charge(struct places *places, const struct master *master, GByteArra
 						     amount_from(share * place.ns)});
 		ns -= (double)amount_from(share * place.ns);
 	}
-	if (amount_from(ns))
-		values_append(values,
-			      (struct value){openmp_context(places, NONE, RAW_OMP_IDLE, NONE),
-					     METRIC_TIME, 0, amount_from(ns)});
+	return ns;
 }
 
 static guint index_of_thread(const struct raw_process *raw, uint32_t number)
@@ -111,24 +107,148 @@ static guint index_of_thread(const struct raw_process *raw, uint32_t number)
 	return index;
 }
 
+struct idling {
+	struct places *places;
+	const struct raw_process *raw;
+	struct imported_thread *threads;
+	struct master *masters; // by thread, once needed
+};
+
+static double charge_to(const struct idling *idling, uint32_t number, GByteArray *values, double ns)
+{
+	guint index = index_of_thread(idling->raw, number);
+	if (index == idling->raw->threads->len || !amount_from(ns))
+		return ns;
+	if (!idling->masters[index].places)
+		idling->masters[index] = master_of(idling->places, &idling->threads[index]);
+	return charge(&idling->masters[index], values, ns);
+}
+
+// A master that is a worker or a pthread has little serial code of its own, so the main thread's
+// comes next. What is left, as when a worker sits out a smaller team, has no place.
+static void charge_idle(const struct idling *idling, uint32_t master, GByteArray *values, double ns)
+{
+	ns = charge_to(idling, master, values, ns);
+	if (master)
+		ns = charge_to(idling, 0, values, ns);
+	if (amount_from(ns))
+		values_append(values, (struct value){openmp_context(idling->places, NONE,
+								    RAW_OMP_IDLE, NONE),
+						     METRIC_TIME, 0, amount_from(ns)});
+}
+
+static double idle_ns_of(const struct raw_thread *thread)
+{
+	double ns = 0;
+	for (guint i = 0; i < thread->constructs->len; i++)
+		if (raw_construct_at(thread, i)->kind == RAW_OMP_IDLE)
+			ns += raw_construct_lost_ns(raw_construct_at(thread, i));
+	return ns;
+}
+
+static double asleep_ns_of(const struct raw_thread *raw, const struct thread *thread)
+{
+	return MIN(idle_ns_of(raw), thread->blocked_s * 1e9);
+}
+
+// The cores of the workers were there for the whole run. Workers that live shorter, as libgomp's of
+// nested teams do, share the time that is missing. Where pools take turns on the same cores, their
+// workers give up the sleep that is too much.
+struct pool_fit {
+	double run_ns;
+	double added, removed; // shares of each worker's absence, and of its sleep
+};
+
+static struct pool_fit fit_pool(const struct idling *idling)
+{
+	struct pool_fit fit = {0};
+	double workers = 0, most = 0, lives_ns = 0, asleep_ns = 0;
+	for (guint i = 0; i < idling->raw->threads->len; i++) {
+		const struct raw_thread *thread = idling->raw->threads->pdata[i];
+		fit.run_ns = MAX(fit.run_ns, (double)thread->wall_ns);
+		most = MAX(most, thread->most_workers);
+		if (!openmp_is_worker(thread))
+			continue;
+		workers++;
+		lives_ns += (double)thread->wall_ns;
+		asleep_ns += asleep_ns_of(thread, &idling->threads[i].thread);
+	}
+	double missing_ns = MIN(most, workers) * fit.run_ns - lives_ns;
+	if (missing_ns > 0)
+		fit.added = missing_ns / (workers * fit.run_ns - lives_ns);
+	else if (most > 0 && asleep_ns > 0)
+		fit.removed = MIN(-missing_ns / asleep_ns, 1);
+	return fit;
+}
+
+static void charge_worker(const struct idling *idling, guint index, struct pool_fit fit)
+{
+	const struct raw_thread *raw = idling->raw->threads->pdata[index];
+	struct thread *thread = &idling->threads[index].thread;
+	double absent_ns = fit.added * (fit.run_ns - (double)raw->wall_ns);
+	double kept = 1;
+	if (fit.removed > 0 && idle_ns_of(raw) > 0)
+		kept -= fit.removed * asleep_ns_of(raw, thread) / idle_ns_of(raw);
+	for (guint i = 0; i < raw->constructs->len; i++) {
+		const struct raw_construct *idle = raw_construct_at(raw, i);
+		if (idle->kind != RAW_OMP_IDLE)
+			continue;
+		double lived_ns = raw_construct_lost_ns(idle);
+		double ns = kept * lived_ns + absent_ns + (double)idle->totals[RAW_ABSENT_NS];
+		absent_ns = 0;
+		charge_idle(idling, idle->master, idling->threads[index].values, ns);
+		thread->wall_s += (ns - lived_ns) / 1e9;
+		thread->blocked_s = MAX(thread->blocked_s + (ns - lived_ns) / 1e9, 0);
+	}
+}
+
+static bool may_open_teams(const struct raw_thread *thread)
+{
+	return !thread->number || (thread->constructs->len && !openmp_is_worker(thread));
+}
+
+static double blocked_outside_calls_s(const struct profile *profile,
+				      const struct imported_thread *thread)
+{
+	double seconds = 0;
+	struct cursor cursor = cursor_over(thread->pauses->data, thread->pauses->len);
+	for (struct value value; values_next(&cursor, &value);)
+		if (g_str_equal(function_at(profile, context_function(profile, (int)value.context))
+					->name,
+				STATE_BLOCKED))
+			seconds += (double)value.amount / 1e9;
+	return seconds;
+}
+
+// A thread that hands the work to a pthread's team and waits for it has left its core to that team.
+static void find_joins(const struct idling *idling)
+{
+	const struct profile *profile = idling->places->profile;
+	GPtrArray *raw = idling->raw->threads;
+	double busy_s = 0;
+	for (guint i = 0; i < raw->len; i++)
+		if (may_open_teams(raw->pdata[i]))
+			busy_s += idling->threads[i].thread.wall_s -
+				  blocked_outside_calls_s(profile, &idling->threads[i]);
+	for (guint i = 0; i < raw->len; i++) {
+		struct thread *thread = &idling->threads[i].thread;
+		if (!may_open_teams(raw->pdata[i]))
+			continue;
+		double blocked_s = blocked_outside_calls_s(profile, &idling->threads[i]);
+		thread->joining_s = CLAMP(busy_s - (thread->wall_s - blocked_s), 0, blocked_s);
+	}
+}
+
 void openmp_charge_idle(struct places *places, const struct raw_process *raw,
 			struct imported_thread *threads)
 {
 	guint count = raw->threads->len;
-	g_autofree struct master *masters = g_new0(struct master, count + 1); // the last is unknown
-	for (guint i = 0; i < count; i++) {
-		const struct raw_thread *thread = raw->threads->pdata[i];
-		for (guint j = 0; j < thread->constructs->len; j++) {
-			const struct raw_construct *idle = raw_construct_at(thread, j);
-			if (idle->kind != RAW_OMP_IDLE)
-				continue;
-			guint index = index_of_thread(raw, idle->master);
-			if (index < count && !masters[index].places)
-				masters[index] = master_of(places, &threads[index]);
-			charge(places, &masters[index], threads[i].values,
-			       raw_construct_lost_ns(idle) + (double)idle->totals[RAW_UNBORN_NS]);
-		}
-	}
+	g_autofree struct master *masters = g_new0(struct master, count + 1);
+	struct idling idling = {places, raw, threads, masters};
+	find_joins(&idling);
+	struct pool_fit fit = fit_pool(&idling);
+	for (guint i = 0; i < count; i++)
+		charge_worker(&idling, i, fit);
 	for (guint i = 0; i < count; i++)
 		if (masters[i].places)
 			g_array_unref(masters[i].places);

@@ -27,6 +27,14 @@ int openmp_context(struct places *places, int parent, enum raw_construct_kind ki
 			      region);
 }
 
+bool openmp_is_worker(const struct raw_thread *raw)
+{
+	for (guint i = 0; i < raw->constructs->len; i++)
+		if (raw_construct_at(raw, i)->kind == RAW_OMP_IDLE)
+			return true;
+	return false;
+}
+
 static const struct raw_node *weighed_stack(const struct raw_thread *raw, guint index)
 {
 	const struct raw_node *cell = raw_node_at(raw, index),
@@ -99,11 +107,8 @@ static void add_construct(struct import *import, guint index, GByteArray *packed
 	const struct raw_construct *construct = raw_construct_at(import->raw, index);
 	struct thread *thread = &import->result->thread;
 	double lost_ns = raw_construct_lost_ns(construct);
-	if (construct->kind == RAW_OMP_IDLE) {
-		thread->wall_s += (double)construct->totals[RAW_UNBORN_NS] / 1e9;
-		thread->blocked_s += (double)construct->totals[RAW_UNBORN_NS] / 1e9;
+	if (construct->kind == RAW_OMP_IDLE)
 		return;
-	}
 	struct construct_value value = {
 		construct->kind, openmp_location(import->places, import->process, construct),
 		construct->holder_module
@@ -149,5 +154,4 @@ void openmp_import(struct places *places, const struct imported_process *process
 	for (guint i = 0; i < raw->constructs->len; i++)
 		add_construct(&import, i, packed);
 	result->constructs = g_byte_array_free_to_bytes(packed);
-	result->thread.working = true;
 }

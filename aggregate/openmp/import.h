@@ -5,6 +5,9 @@
 
 int openmp_context(struct places *places, int parent, enum raw_construct_kind kind, int region);
 
+// Whether the runtime started the thread, as opposed to the program.
+bool openmp_is_worker(const struct raw_thread *raw);
+
 // Where a construct stands in the code.
 int openmp_location(struct places *places, const struct imported_process *process,
 		    const struct raw_construct *construct);
@@ -14,7 +17,8 @@ int openmp_location(struct places *places, const struct imported_process *proces
 void openmp_import(struct places *places, const struct imported_process *process,
 		   const struct raw_thread *raw, struct imported_thread *result);
 
-// Charges the time that workers were idle to what their masters did meanwhile. `threads` are those
-// of the process, in its order.
+// Charges the time that workers were idle to what their masters did meanwhile. Together the workers
+// then fill the whole run as many times as the most that were in teams at once, however long each
+// lived. `threads` are those of the process, in its order.
 void openmp_charge_idle(struct places *places, const struct raw_process *raw,
 			struct imported_thread *threads);

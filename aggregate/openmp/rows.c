@@ -12,7 +12,7 @@ struct standing {
 	double holder_s;
 	// Of the current process: its threads' leads to this barrier as measured, and less their
 	// lost CPU time; and what they waited.
-	int threads, last_thread;
+	int threads, largest_team, last_thread;
 	double own_lead_s, longest_s[2], leads_s[2], imbalance_s;
 };
 
@@ -109,6 +109,8 @@ static void add_lead(struct summing *summing, int row, int thread, double lead_s
 		g_array_append_val(summing->of_process, row);
 	bool is_new = standing->last_thread != thread;
 	standing->threads += is_new;
+	standing->largest_team =
+		MAX(standing->largest_team, thread_at(summing->profile, thread)->largest_team);
 	standing->last_thread = thread;
 	standing->own_lead_s = (is_new ? 0 : standing->own_lead_s) + lead_s;
 	for (int i = 0; i < 2; i++) {
@@ -127,13 +129,18 @@ static void close_process(struct summing *summing)
 		int id = g_array_index(summing->of_process, int, i);
 		struct construct_row *row = construct_row_at(summing->profile, id);
 		struct standing *own = standing_at(summing, id);
-		double lasting = own->threads * own->longest_s[0] - own->leads_s[0];
-		double without = own->threads * own->longest_s[1] - own->leads_s[1];
+		int team = own->largest_team ? MIN(own->threads, own->largest_team) : own->threads;
+		// The threads' sums compare only if each thread was in each run of the team.
+		double lasting = 0, without = 0;
+		if (team == own->threads) {
+			lasting = team * own->longest_s[0] - own->leads_s[0];
+			without = team * own->longest_s[1] - own->leads_s[1];
+		}
 		double lost = own->leads_s[0] - own->leads_s[1];
 		double passing = MAX(own->imbalance_s - lasting, 0);
-		double doubted = lasting - without + MIN(passing, lost * (own->threads - 1));
+		double doubted = lasting - without + MIN(passing, lost * (team - 1));
 		row->lost_cpu_s += CLAMP(doubted, 0, own->imbalance_s);
-		row->threads = MAX(row->threads, own->threads);
+		row->threads = MAX(row->threads, team);
 		*own = (struct standing){own->heaviest_s, own->holder_s, .last_thread = NONE};
 	}
 	g_array_set_size(summing->of_process, 0);
@@ -236,6 +243,13 @@ static double add_times(struct summing *summing, int id)
 	return lost_s > 0 ? ran_s / (ran_s + lost_s) : 1;
 }
 
+// A worker of a nested team has the outer regions on its stack without being in their teams.
+static bool is_only_a_place(const struct construct_value *value)
+{
+	return value->kind == RAW_OMP_PARALLEL && !value->totals[RAW_INSTANCES] &&
+	       !value->totals[RAW_INSIDE_NS];
+}
+
 static void add_thread(struct summing *summing, int id)
 {
 	struct thread *thread = thread_at(summing->profile, id);
@@ -250,7 +264,8 @@ static void add_thread(struct summing *summing, int id)
 		summing->has_tasks |= value.kind >= RAW_OMP_TASK;
 	cursor = values_begin(packed);
 	for (struct construct_value value; construct_values_next(&cursor, &value);)
-		add_value(summing, id, &value, kept);
+		if (!is_only_a_place(&value))
+			add_value(summing, id, &value, kept);
 }
 
 void openmp_summarize(struct profile *profile, const GArray *threads)

@@ -1,6 +1,7 @@
 #include "sampler/safe/lane.h"
 
 #include "sampler/safe/omp_stacks.h"
+#include "sampler/safe/omp_teams.h"
 #include "sampler/safe/process.h"
 #include "sampler/safe/ticks.h"
 
@@ -27,6 +28,7 @@ void lanes_forget(void)
 {
 	lanes = (struct pool){0};
 	lock = 0;
+	omp_after_fork();
 }
 
 static struct lane *reuse(void)
@@ -59,14 +61,21 @@ static struct lane *create(void)
 	return lane;
 }
 
+static bool is_in_mpi(const struct lane *creator)
+{
+	return creator && (creator->open_site || !creator->is_programs);
+}
+
 struct lane *lane_take(void)
 {
 	struct lane *lane = NULL;
 	if (sys_lock(&lock, 1000)) {
 		lane = lanes.count >= FRESH_LANES || sys_memory_is_limited() ? reuse() : NULL;
 		lane = lane ? lane : create();
-		if (lane)
+		if (lane) {
 			lane->taken = true;
+			lane->is_programs |= !is_in_mpi(own_lane);
+		}
 		sys_unlock(&lock);
 	}
 	if (!lane)

@@ -58,7 +58,8 @@ struct pace {
 struct lane {
 	uint32_t number;
 	uint32_t taken;
-	bool busy; // the thread is in our code and the tree may be half changed
+	bool is_programs; // one of its threads was not started by the MPI library
+	bool busy;        // the thread is in our code and the tree may be half changed
 
 	struct call_site *open_site;
 	uint64_t open_ticks, open_sp;
@@ -100,7 +101,7 @@ struct lane {
 
 extern THREAD_LOCAL struct lane *own_lane;
 
-// NULL, with the loss counted, at a limit.
+// For a thread that the caller is about to start. NULL, with the loss counted, at a limit.
 struct lane *lane_take(void);
 void lane_release(struct lane *lane);
 

@@ -89,9 +89,45 @@ static bool is_outermost(const struct omp_thread *omp, const struct member *memb
 	return true;
 }
 
+// A team_census in one word, with the workers in the low half. Only masters touch it.
+static _Alignas(CACHE_LINE) uint64_t census;
+
+void omp_after_fork(void)
+{
+	census = 0;
+}
+
+// What a master's team adds to the census. A master that is in an outer team is counted there.
+static uint64_t census_of(const struct omp_thread *omp, const struct member *member)
+{
+	uint64_t workers = member->size - 1, threads = member->size;
+	for (const struct member *outer = omp->members; outer < member; outer++)
+		if (outer->size > 1)
+			threads = workers;
+	return threads << 32 | workers;
+}
+
+static void raise_to(uint32_t *most, uint32_t count)
+{
+	if (count > *most)
+		STORE(*most, count);
+}
+
+static void count_team(struct omp_thread *omp, const struct member *member)
+{
+	raise_to(&omp->largest_team, member->size);
+	if (!member->opener_sp || member->size < 2)
+		return;
+	uint64_t now = __atomic_add_fetch(&census, census_of(omp, member), __ATOMIC_RELAXED);
+	raise_to(&omp->most.threads, now >> 32);
+	raise_to(&omp->most.workers, (uint32_t)now);
+}
+
 static void leave(struct omp_thread *omp, uint64_t end)
 {
 	struct member *member = omp_member(omp);
+	if (member->opener_sp && member->size > 1)
+		__atomic_sub_fetch(&census, census_of(omp, member), __ATOMIC_RELAXED);
 	if (member->size && is_outermost(omp, member))
 		add_stay(&member->region->sums, member, end, omp->waited,
 			 all_lost(&member->region->sums));
@@ -256,16 +292,6 @@ struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint
 	return team;
 }
 
-// The cores of the program's first team were there for it from the start.
-static void note_unborn(struct lane *lane, const struct team *team)
-{
-	uint32_t first = LOAD(team->first_serial);
-	if (!team->master_number && !team->outer && lane->times.threads == 1 &&
-	    (!first || first == team->serial))
-		lane->omp->idle->sums.totals[RAW_UNBORN_NS] =
-			ticks_between(team->master->times.at_start.wall, lane->times.at_start.wall);
-}
-
 static struct member *enter_as_worker(struct lane *lane, struct team *team, uint64_t now)
 {
 	struct omp_thread *omp = lane->omp;
@@ -273,14 +299,11 @@ static struct member *enter_as_worker(struct lane *lane, struct team *team, uint
 	began = began < earliest ? earliest : began > now ? now : began;
 	settle_all(lane, began);
 	if (!omp->idle || omp->idle->master != team->master_number) {
-		bool is_first = !omp->idle;
 		struct construct *idle = omp_construct(lane, RAW_OMP_IDLE, frames_at(FRAME_UNKNOWN),
 						       team->master_number);
 		if (!idle)
 			return NULL;
 		STORE(omp->idle, idle);
-		if (is_first)
-			note_unborn(lane, team);
 	}
 	struct construct *region = omp_construct(lane, RAW_OMP_PARALLEL, team->frame, 0);
 	if (!region)
@@ -300,6 +323,7 @@ void omp_enter_team(struct lane *lane, struct team *team, unsigned size)
 		team->master == lane ? omp_member(omp) : enter_as_worker(lane, team, now);
 	if (member) {
 		member->size = size;
+		count_team(omp, member);
 		if (omp->waiting)
 			charge_start(omp, member->region, now);
 		begin_phase(omp, member, now);
@@ -409,8 +433,6 @@ void omp_end_team(struct lane *lane)
 	if (member->size > 1) {
 		if (omp_ticks_due(&region->unseen, ticks_between(member->began, now)))
 			region->node = omp_region_node(lane, member);
-		if (!team->first_serial)
-			STORE(team->first_serial, member->serial);
 		struct ending *ending = &team->endings[member->size % OMP_ENDINGS];
 		STORE(ending->serial, 0);
 		__atomic_thread_fence(__ATOMIC_RELEASE);

@@ -13,6 +13,9 @@ void omp_end_team(struct lane *lane);
 // works that out here, at the next region.
 void omp_enter_team(struct lane *lane, struct team *team, unsigned size);
 
+// In a forked child, which has none of its parent's teams.
+void omp_after_fork(void);
+
 // These need a member. A NULL site stands for the barrier that ends the region.
 void omp_begin_barrier(struct lane *lane, const struct frame *site, uint64_t now);
 void omp_end_barrier(struct lane *lane);

@@ -65,7 +65,6 @@ struct team {
 
 	_Alignas(CACHE_LINE) struct lane *master;
 	uint32_t master_number; // as its lane's own is on a line that keeps changing
-	uint32_t first_serial;  // of the first run that had workers
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
 	_Alignas(CACHE_LINE) struct opener opener;
@@ -96,9 +95,16 @@ struct held_lock {
 	const struct frame *waited_for;
 };
 
+// The threads in all teams of the process, and how many of them the runtime started.
+struct team_census {
+	uint32_t threads, workers;
+};
+
 struct omp_thread {
 	struct lane *lane;
-	uint32_t changes; // odd while the sums and the open wait do not agree
+	uint32_t largest_team;
+	struct team_census most; // seen when the thread opened a team
+	uint32_t changes;        // odd while the sums and the open wait do not agree
 	struct construct *waiting;
 	uint64_t since;
 	uint64_t waited, locked; // in all waits that have ended, and in those for locks

@@ -143,7 +143,7 @@ static void write_constructs(struct raw_writer *writer, const struct omp_thread 
 			N(elf_pc(construct->holder)), N(construct->master),
 			N(sums.totals[RAW_INSTANCES]), NS(sums.totals[RAW_INSIDE_NS]),
 			NS(sums.totals[RAW_WORK_NS]), NS(sums.totals[RAW_LEAD_NS]),
-			N(sums.totals[RAW_UNBORN_NS]), NS(sums.lost[RAW_IMBALANCE]),
+			N(sums.totals[RAW_ABSENT_NS]), NS(sums.lost[RAW_IMBALANCE]),
 			NS(sums.lost[RAW_SYNCHRONISATION]), NS(sums.lost[RAW_LIMITED]),
 			NS(sums.lost[RAW_MANAGEMENT]), N(is_open));
 	}
@@ -222,7 +222,8 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	write_sites(writer, lane, whole);
 	if (LOAD(lane->open_site) != open || LOAD(lane->call_ticks) != ended_calls)
 		open_ticks = 0; // it has ended, and its site may hold it already
-	write_constructs(writer, LOAD(lane->omp), whole);
+	const struct omp_thread *omp = LOAD(lane->omp);
+	write_constructs(writer, omp, whole);
 	write_tree(writer, &lane->tree, nodes, whole);
 	write_counts(writer, &lane->events);
 	snapshot_write_logs(writer, lane, marks, whole);
@@ -234,7 +235,9 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
 		N(times->tid != 0), N(lane->faulted),
 		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))),
-		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus));
+		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus), N(LOAD(lane->timeline.start)),
+		N(!lane->is_programs), N(omp ? LOAD(omp->largest_team) : 0),
+		N(omp ? LOAD(omp->most.threads) : 0), N(omp ? LOAD(omp->most.workers) : 0));
 }
 
 static void write_regions(struct raw_writer *writer, bool whole)

@@ -48,7 +48,7 @@ static json_t *report_of_uneven_team(void)
 			   .constructs = {{"solve", RAW_OMP_PARALLEL, {0, 800, 800, 800}},
 					  {"",
 					   RAW_OMP_IDLE,
-					   {[RAW_UNBORN_NS] = 100},
+					   {[RAW_ABSENT_NS] = 100},
 					   {[RAW_LIMITED] = 100}}}});
 	return report_json("p");
 }
@@ -218,7 +218,7 @@ static void hybrid_factors_multiply_to_the_useful_share(void **state G_GNUC_UNUS
 						   {100, 0, 0, 50}},
 						  {"",
 						   RAW_OMP_IDLE,
-						   {[RAW_UNBORN_NS] = 500},
+						   {[RAW_ABSENT_NS] = 500},
 						   {[RAW_LIMITED] = mpi + 100}}}});
 	}
 	json_t *report = report_json("p");
