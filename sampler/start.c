@@ -2,6 +2,7 @@
 
 #include "sampler/count_loader.h"
 #include "sampler/openmp/hooks.h"
+#include "sampler/safe/children.h"
 #include "sampler/safe/counted.h"
 #include "sampler/safe/descriptors.h"
 #include "sampler/safe/helper.h"
@@ -47,6 +48,7 @@ bool start_early(void)
 	tried = true;
 	int program_errno = errno;
 	if (settings_read() && !pthread_key_create(&thread_key, end_thread)) {
+		text_append(process.command, sizeof process.command, program_invocation_name);
 		ticks_init();
 		process_begin(false);
 		signals_sigaction = NEXT_NAMED("__sigaction");
@@ -95,6 +97,7 @@ static void forget_parent(void)
 	trace_start(tracing.job_bytes);
 	regions_after_fork();
 	descriptors_after_fork();
+	children_after_fork();
 	helper_after_fork();
 	if (counting)
 		counting->after_fork();
@@ -123,7 +126,7 @@ static void save_at_exit(int status, void *unused __attribute__((unused)))
 		helper_save(RAW_EXITED, status & 0xff, NULL, true);
 }
 
-__attribute__((constructor)) static void start(int argc, char **argv)
+__attribute__((constructor)) static void start(void)
 {
 	int program_errno = errno;
 	next_find_all();
@@ -131,10 +134,6 @@ __attribute__((constructor)) static void start(int argc, char **argv)
 		if (!process_is_recording()) { // an earlier constructor has forked
 			forget_parent();
 			main_lane = lane_take();
-		}
-		for (int i = 0; i < argc; i++) {
-			text_append(process.command, sizeof process.command, i ? " " : "");
-			text_append(process.command, sizeof process.command, argv[i]);
 		}
 		frames_linker_bias = _r_debug.r_ldbase;
 		struct dl_phdr_info executable = {0};

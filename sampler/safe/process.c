@@ -11,6 +11,7 @@ void process_begin(bool forked)
 	process.start_ns = sys_clock_ns(CLOCK_MONOTONIC);
 	process.start_since_1970_ns = sys_clock_ns(CLOCK_REALTIME);
 	process.start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	process.stalled_ns = 0;
 	process.mpi_state = RAW_MPI_NONE;
 	memset(process.lost, 0, sizeof process.lost);
 	process.pid = (int)sys(SYS_getpid);

@@ -28,13 +28,14 @@ struct process {
 	bool forked;
 	bool is_to_count; // this is the second run of --count
 	uint64_t start_ns, start_since_1970_ns, start_cpu_ns;
+	uint64_t stalled_ns; // what its CPU clock has counted while a virtual CPU stood still
 
 	uint64_t page_size;
 	unsigned rate_hz;
 	char job[128];
 	char directory[PATH_MAX];
 	char program[PATH_MAX];
-	char command[RAW_MAX_STRING];
+	char command[RAW_MAX_STRING]; // without its arguments, which may hold secrets
 
 	enum raw_source source;
 	int source_error[RAW_TIMER];

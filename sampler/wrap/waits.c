@@ -1,0 +1,42 @@
+// The waits for a child, which tell how the child ended.
+#include "sampler/safe/children.h"
+#include "sampler/safe/process.h"
+#include "sampler/wrap/next.h"
+
+#include <sys/wait.h>
+
+// Hands the status on to a caller that wants it, and returns `child`.
+static pid_t note_status(pid_t child, const int *status, int *callers_status)
+{
+	if (child <= 0)
+		return child;
+	if (callers_status)
+		*callers_status = *status;
+	if ((WIFEXITED(*status) || WIFSIGNALED(*status)) && process_is_recording())
+		children_add((struct child){child, *status});
+	return child;
+}
+
+EXPORT pid_t wait(int *status)
+{
+	int own;
+	return note_status(NEXT(wait)(&own), &own, status);
+}
+
+EXPORT pid_t waitpid(pid_t pid, int *status, int options)
+{
+	int own;
+	return note_status(NEXT(waitpid)(pid, &own, options), &own, status);
+}
+
+EXPORT pid_t wait3(int *status, int options, struct rusage *usage)
+{
+	int own;
+	return note_status(NEXT(wait3)(&own, options, usage), &own, status);
+}
+
+EXPORT pid_t wait4(pid_t pid, int *status, int options, struct rusage *usage)
+{
+	int own;
+	return note_status(NEXT(wait4)(pid, &own, options, usage), &own, status);
+}
