@@ -154,11 +154,9 @@ static bool outranks(const struct roster *roster, int id, int rival)
 	return entry_at(roster, id)->cpu_s > entry_at(roster, rival)->cpu_s;
 }
 
-// A thread that nearly always sleeps, such as MPI's own or a shell's, would bury the rest under its
-// blocked time. Returns each rank's leading process.
+// Settles which threads are working, and returns each rank's leading process.
 static int *find_workers(struct roster *roster)
 {
-	const double least_busy = 0.05;
 	struct profile *profile = roster->profile;
 	int ranks = run_of(profile)->ranks, *leaders = g_new(int, ranks);
 	g_autofree int *longest = g_new(int, ranks);
@@ -168,13 +166,10 @@ static int *find_workers(struct roster *roster)
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		struct thread *thread = thread_at(profile, id);
 		int rank = thread_rank(profile, id);
-		double cpu_s = thread->user_s + thread->kernel_s;
-		entry_at(roster, thread->process)->cpu_s += cpu_s;
+		entry_at(roster, thread->process)->cpu_s += thread->user_s + thread->kernel_s;
 		thread->working &= rank != NONE;
 		if (rank == NONE)
 			continue;
-		thread->working |= thread->mpi_s > 0 ||
-				   cpu_s > least_busy * (thread->wall_s - thread->waiting_s);
 		working_s[rank] += thread->working ? thread->wall_s : 0;
 		if (!thread->number && (longest[rank] == NONE ||
 					thread->wall_s > thread_at(profile, longest[rank])->wall_s))

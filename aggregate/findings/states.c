@@ -112,7 +112,7 @@ static double time_at_a_standstill(const struct inquiry *inquiry, const struct r
 			inquiry->profile, g_array_index(inquiry->overview->threads, int, i));
 		double busy_s = thread->wall_s - thread->blocked_s;
 		if (has_team && thread->process == rank->process)
-			team_s = MAX(team_s, busy_s);
+			team_s = MAX(team_s, busy_s + MIN(thread->joining_s, thread->blocked_s));
 		else
 			others_s += busy_s;
 	}

@@ -6,9 +6,12 @@
 double profile_busy_cores(const struct profile *profile)
 {
 	double threads = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+	for (int id = 0, earlier = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		const struct thread *thread = thread_at(profile, id);
-		threads += thread->working && process_at(profile, thread->process)->leads;
+		if (id && thread[-1].process != thread->process)
+			earlier = 0;
+		if (thread->working && process_at(profile, thread->process)->leads)
+			threads += !thread->at_once || earlier++ < thread->at_once;
 	}
 	return MAX(ceil(threads / MAX(run_of(profile)->hosts, 1)), 1);
 }
