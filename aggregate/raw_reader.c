@@ -321,6 +321,14 @@ static void read_status(struct reader *reader)
 	process->hardware_error = (int)below(reader, 4096);
 	process->clock_error = (int)below(reader, 4096);
 	process->paranoid = (int)below(reader, 4096) - 2;
+	process->lifetime_cpu_ns = number(reader);
+}
+
+static void read_child(struct reader *reader)
+{
+	struct raw_child child = {.pid = (int)below(reader, INT_MAX)};
+	child.wait_status = (int)below(reader, 1 << 16);
+	g_array_append_val(reader->process->children, child);
 }
 
 static const struct record_type {
@@ -339,6 +347,7 @@ static const struct record_type {
 	[RAW_COUNT] = {read_count, true},
 	[RAW_LOSS] = {read_loss, false},
 	[RAW_STATUS] = {read_status, false},
+	[RAW_CHILD] = {read_child, false},
 	[RAW_COUNTING] = {read_counting, false},
 	[RAW_CODE_MODULE] = {read_code_module, false},
 	[RAW_CODE_BLOCK] = {read_code_block, true},
@@ -425,6 +434,7 @@ static void reader_init(struct reader *reader)
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region)),
 		.trace.open = g_array_new(FALSE, TRUE, sizeof(struct raw_open_span)),
+		.children = g_array_new(FALSE, TRUE, sizeof(struct raw_child)),
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
@@ -498,6 +508,7 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->modules);
 	g_array_unref(process->code_modules);
 	g_array_unref(process->channels);
+	g_array_unref(process->children);
 	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);

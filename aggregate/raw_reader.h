@@ -121,6 +121,10 @@ struct raw_trace {
 	const char *name, *damage; // of its file, once that has been read
 };
 
+struct raw_child {
+	int pid, wait_status;
+};
+
 struct raw_process {
 	const char *host, *job, *program, *command;
 	int pid, parent_pid;
@@ -136,6 +140,8 @@ struct raw_process {
 	int ending_code;
 	const char *executed;
 	uint64_t wall_ns, next_write_ns, cpu_ns, peak_kib;
+	uint64_t lifetime_cpu_ns; // with the time before its record began; 0 if unknown
+	GArray *children;         // struct raw_child
 	enum raw_source source;
 	int hardware_error, clock_error;
 	int paranoid; // -2 if unknown

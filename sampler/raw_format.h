@@ -86,7 +86,8 @@ enum raw_record {
 	RAW_LOSS,
 	// Ends each write: raw_ending, its code, the program of an exec, ns since the start, ns
 	// until the next write, CPU ns of the whole process, peak memory in KiB, raw_source, errno
-	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown)
+	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown), CPU
+	// ns since the process was forked
 	RAW_STATUS,
 	// The next three come only from a counted run, when the process ends. There, samples inside
 	// counted code are RAW_MARK_PROFILER's, so a frame's samples outside calls are what was
@@ -139,6 +140,8 @@ enum raw_record {
 	RAW_TRACE_CHANNEL,
 	// Thread number, and then its next events up to the record's end
 	RAW_TRACE_EVENTS,
+	// A child that the process has waited for: pid, wait status
+	RAW_CHILD,
 };
 
 enum raw_construct_kind {
@@ -274,7 +277,7 @@ enum raw_ending {
 enum raw_loss {
 	RAW_LOST_MEMORY,      // samples or calls that there was no memory for
 	RAW_LOST_CONTEXTS,    // samples past RAW_MAX_NODES
-	RAW_LOST_LATE,        // samples that waited behind a blocked signal, or a full queue
+	RAW_LOST_LATE,        // samples that waited behind a blocked signal
 	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing or held up
 	RAW_LOST_THREADS,     // threads that were not sampled at all
 	RAW_LOST_DESCRIPTORS, // threads that fell back on the timer to leave descriptors free
@@ -286,6 +289,7 @@ enum raw_loss {
 	RAW_LOST_REGIONS,     // begun past a limit
 	RAW_LOST_REGION_ENDS, // of regions that the thread had not begun
 	RAW_LOST_CONSTRUCTS,  // OpenMP constructs past a limit
+	RAW_LOST_HANDLER,     // 1 if a bare system call has replaced our signal's handler
 	RAW_LOSSES,
 };
 

@@ -1,6 +1,7 @@
 #include "sampler/safe/snapshot.h"
 #include "sampler/safe/counted.h"
 
+#include "sampler/safe/children.h"
 #include "sampler/safe/lane.h"
 #include "sampler/safe/omp_teams.h"
 #include "sampler/safe/snapshot_calls.h"
@@ -257,6 +258,16 @@ static void write_regions(struct raw_writer *writer, bool whole)
 	}
 }
 
+static void write_children(struct raw_writer *writer, bool whole)
+{
+	static uint32_t written;
+	if (whole)
+		written = 0;
+	for (; written < children_count(); written++)
+		raw_put(writer, RAW_CHILD, N(children_at(written).pid),
+			N(children_at(written).wait_status));
+}
+
 // Counts are of use only from a run that has ended.
 static void write_counted(struct raw_writer *writer)
 {
@@ -295,15 +306,17 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	for (uint32_t i = 0; i < lanes_count(); i++)
 		write_lane(writer, lanes_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
+	write_children(writer, whole);
 	if (status->ending != RAW_RUNNING)
 		write_counted(writer);
 	struct rusage usage = {0};
 	sys(SYS_getrusage, RUSAGE_SELF, &usage);
-	uint64_t cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID) - process.start_cpu_ns;
+	uint64_t left_out_ns = process.start_cpu_ns + LOAD(process.stalled_ns);
+	uint64_t lifetime_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	raw_put(writer, RAW_STATUS, N(status->ending), N((unsigned)status->code),
 		S(status->program ? status->program : ""),
 		N(sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns), N(status->next_write_ns),
-		N(cpu_ns), N(usage.ru_maxrss), N(process.source),
+		N(lifetime_cpu_ns - left_out_ns), N(usage.ru_maxrss), N(process.source),
 		N(process.source_error[RAW_HARDWARE]), N(process.source_error[RAW_CLOCK]),
-		N(paranoid_level_plus_2()));
+		N(paranoid_level_plus_2()), N(lifetime_cpu_ns));
 }
