@@ -24,6 +24,7 @@ struct places {
 	struct profile *profile;
 	char *const *source_directories;
 	bool keeps_addresses; // opens no binary, as another process will find the names
+	bool skips_traces;    // the waits come from the logs, which takes less memory
 	GArray *modules;      // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations, contexts;

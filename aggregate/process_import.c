@@ -74,7 +74,7 @@ struct imported_process *process_import(struct places *places, const char *path,
 		(void)fail_with(error, "belongs to another run");
 		return NULL;
 	}
-	trace_import_file(raw, path);
+	trace_import_file(raw, path, !places->skips_traces);
 	struct imported_process *process = imported_process_create(places, g_steal_pointer(&raw));
 	struct stat file = {0};
 	stat(path, &file);

@@ -21,7 +21,8 @@ enum counting {
 
 struct run {
 	const char *command, *program, *mpi_library;
-	int64_t started; // seconds since 1970
+	int64_t started;    // seconds since 1970
+	int64_t started_ns; // the same moment, to compare with files' times; 0 if unknown
 	double wall_s;
 	int exit_status; // NONE if unknown
 	int complete, running;
@@ -380,9 +381,20 @@ enum table {
 	TABLES,
 };
 
+// Who, beside the user, may read something.
+struct readers {
+	enum {
+		READERS_ALL,
+		READERS_GROUP,
+		READERS_NONE
+	} kind;
+	unsigned group;
+};
+
 struct profile {
 	GArray *tables[TABLES];
 	GStringChunk *strings;
+	struct readers readers; // of its most private source; stored as the mode of profile.db
 };
 typedef struct profile Profile;
 

@@ -253,6 +253,8 @@ static void read_counting(struct reader *reader)
 {
 	reader->process->departures = duration(reader);
 	reader->process->not_counted = string(reader);
+	reader->process->newest_input = string(reader);
+	reader->process->newest_input_ns = below(reader, 1ULL << 63);
 }
 
 static void read_code_block(struct reader *reader)

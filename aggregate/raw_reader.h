@@ -155,6 +155,9 @@ struct raw_process {
 	uint64_t departures;     // from the counted copies
 	GArray *code_modules;    // like `modules`
 
+	const char *newest_input; // as in RAW_COUNTING
+	uint64_t newest_input_ns;
+
 	struct raw_trace trace;
 	struct raw_clock clock;
 	GArray *channels;

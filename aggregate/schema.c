@@ -33,7 +33,8 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
 	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
 	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)),
-	OPTIONAL_TEXT(cpu_model, SINCE(2)), INT64(trace_limit, SINCE(2)));
+	OPTIONAL_TEXT(cpu_model, SINCE(2)), INT64(trace_limit, SINCE(2)),
+	INT64(started_ns, SINCE(3)));
 #undef ITEM
 #define ITEM struct note
 COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));

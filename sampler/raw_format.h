@@ -91,7 +91,8 @@ enum raw_record {
 	RAW_STATUS,
 	// The next three come only from a counted run, when the process ends. There, samples inside
 	// counted code are RAW_MARK_PROFILER's, so a frame's samples outside calls are what was
-	// missed. Times that a thread left the counted copies, why nothing was counted (or "")
+	// missed. Times that a thread left the counted copies, why nothing was counted (or ""),
+	// the newest file from before the counted run that it read (or ""), and that file's time
 	RAW_COUNTING,
 	// As RAW_MODULE, with indices of their own
 	RAW_CODE_MODULE,

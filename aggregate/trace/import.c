@@ -64,7 +64,7 @@ static GArray *read_contacts(const struct trace_file *file, const struct raw_thr
 	return reader.cursor.failed ? NULL : g_steal_pointer(&contacts);
 }
 
-void trace_import_file(struct raw_process *raw, const char *raw_path)
+void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_contacts)
 {
 	if (!raw->trace.job_bytes)
 		return;
@@ -74,6 +74,8 @@ void trace_import_file(struct raw_process *raw, const char *raw_path)
 	g_autofree char *name = g_strdup_printf(
 		"%.*s" TRACE_SUFFIX, (int)(strlen(raw_name) - strlen(RAW_SUFFIX)), raw_name);
 	raw->trace.name = g_string_chunk_insert(raw->strings, name);
+	if (!wants_contacts)
+		return;
 	g_autoptr(TraceFile) file = trace_file_read(directory, name, raw->trace.size);
 	if (file->damage)
 		raw->trace.damage = g_string_chunk_insert(raw->strings, file->damage);

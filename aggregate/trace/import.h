@@ -5,8 +5,8 @@
 #include "aggregate/thread_import.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
-// `traced_contacts` if they are all there.
-void trace_import_file(struct raw_process *raw, const char *raw_path);
+// `traced_contacts` if they are wanted and all there.
+void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_contacts);
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);
 // The thread's key (aggregate/trace/key.h), or NULL without a trace.
