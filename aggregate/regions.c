@@ -133,30 +133,76 @@ static bool is_setup(const struct function *function)
 	       !strcmp(function->name, "MPI_Finalize");
 }
 
-// The states of a thread inside MPI calls are known only for its whole life, so those count as user
-// time.
+// Some of a thread's time: by state outside timed calls, and in MPI calls and OpenMP's waits.
+struct time_sums {
+	double user_s, kernel_s, waiting_s, blocked_s;
+	double calls_s, call_samples, setup_s;
+};
+
+static void add_time(struct time_sums *sums, const struct function *function, struct value value)
+{
+	double seconds = (double)value.amount / 1e9;
+	if (function->kind == FUNCTION_MPI || function->kind == FUNCTION_OPENMP) {
+		sums->calls_s += seconds;
+		sums->call_samples += (double)value.count;
+		if (is_setup(function))
+			sums->setup_s += seconds;
+	} else if (!strcmp(function->name, STATE_KERNEL)) {
+		sums->kernel_s += seconds;
+	} else if (!strcmp(function->name, STATE_WAITING)) {
+		sums->waiting_s += seconds;
+	} else if (!strcmp(function->name, STATE_BLOCKED)) {
+		sums->blocked_s += seconds;
+	} else {
+		sums->user_s += seconds;
+	}
+}
+
+static double part_of(double part, double whole)
+{
+	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
+}
+
+// The kernel tells the states inside calls only for a thread's whole life. The samples in the
+// regions' calls give their user time. The rest is shared as in all the thread's calls, once
+// MPI_Init and MPI_Finalize, which mostly sleep, have taken their part of the blocked time.
+static void narrow_states(struct thread *thread, struct time_sums all, struct time_sums inside)
+{
+	double kernel_s = MAX(thread->kernel_s - all.kernel_s, 0),
+	       waiting_s = MAX(thread->waiting_s - all.waiting_s, 0),
+	       blocked_s = MAX(thread->blocked_s - all.blocked_s, 0);
+	double user_s = MAX(all.calls_s - kernel_s - waiting_s - blocked_s, 0);
+	double paused_s =
+		MAX(inside.calls_s - user_s * part_of(inside.call_samples, all.call_samples), 0);
+	double setup_s = MIN(blocked_s, all.setup_s),
+	       own_setup_s = MIN(paused_s, setup_s * part_of(inside.setup_s, all.setup_s));
+	blocked_s -= setup_s;
+	double others_s = kernel_s + waiting_s + blocked_s,
+	       share = part_of(paused_s - own_setup_s, others_s);
+	thread->kernel_s = inside.kernel_s + share * kernel_s;
+	thread->waiting_s = inside.waiting_s + share * waiting_s;
+	thread->blocked_s = inside.blocked_s + share * blocked_s + own_setup_s;
+	thread->user_s = inside.user_s + MAX(inside.calls_s - share * others_s - own_setup_s, 0);
+	thread->wall_s = thread->user_s + thread->kernel_s + thread->waiting_s + thread->blocked_s;
+	thread->setup_s = inside.setup_s;
+}
+
 static void add_to_thread(struct thread *thread, const struct function *function,
 			  struct value value)
 {
-	double seconds = (double)value.amount / 1e9;
-	thread->wall_s += seconds;
 	thread->samples += (int64_t)MIN(value.count, INT32_MAX);
-	thread->compute_s += function->kind == FUNCTION_CODE ? seconds : 0;
-	thread->mpi_s += function->kind == FUNCTION_MPI ? seconds : 0;
-	thread->setup_s += function->kind == FUNCTION_MPI && is_setup(function) ? seconds : 0;
-	*(!strcmp(function->name, STATE_KERNEL)    ? &thread->kernel_s
-	  : !strcmp(function->name, STATE_WAITING) ? &thread->waiting_s
-	  : !strcmp(function->name, STATE_BLOCKED) ? &thread->blocked_s
-						   : &thread->user_s) += seconds;
+	if (function->kind == FUNCTION_CODE)
+		thread->compute_s += (double)value.amount / 1e9;
+	else if (function->kind == FUNCTION_MPI)
+		thread->mpi_s += (double)value.amount / 1e9;
 }
 
 static void narrow_values(struct narrowing *narrowing, int id)
 {
 	struct profile *profile = narrowing->profile;
 	struct thread *thread = thread_at(profile, id);
-	thread->wall_s = thread->user_s = thread->kernel_s = thread->waiting_s = thread->blocked_s =
-		0;
-	thread->compute_s = thread->mpi_s = thread->setup_s = thread->wait_s = 0;
+	struct time_sums all = {0}, inside = {0};
+	thread->compute_s = thread->mpi_s = thread->wait_s = 0;
 	thread->samples = 0;
 	g_clear_pointer(&thread->work, g_bytes_unref);
 	g_clear_pointer(&thread->pace, g_bytes_unref);
@@ -166,13 +212,18 @@ static void narrow_values(struct narrowing *narrowing, int id)
 		int function = context_function(profile, (int)value.context);
 		double seconds = value.metric == METRIC_TIME ? (double)value.amount / 1e9 : 0;
 		narrowing->all_s[function] += seconds;
+		if (value.metric == METRIC_TIME)
+			add_time(&all, function_at(profile, function), value);
 		if (!is_inside(narrowing, value.context))
 			continue;
 		narrowing->inside_s[function] += seconds;
 		values_append(kept, value);
-		if (value.metric == METRIC_TIME)
-			add_to_thread(thread, function_at(profile, function), value);
+		if (value.metric != METRIC_TIME)
+			continue;
+		add_time(&inside, function_at(profile, function), value);
+		add_to_thread(thread, function_at(profile, function), value);
 	}
+	narrow_states(thread, all, inside);
 	replace(&thread_values_at(profile, id)->packed, kept);
 }
 
