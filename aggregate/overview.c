@@ -79,6 +79,10 @@ static void add_functions(struct overview *overview, const struct profile *profi
 			*(module_is_openmp(profile, function->module) ? &overview->openmp_s
 								      : &overview->compute_s) +=
 				row->time.self;
+		// A libgomp that is linked into the program is known only by its workers' routine.
+		if (g_str_equal(function->name, "gomp_thread_start"))
+			overview->job.sums.untimed_s =
+				MAX(overview->job.sums.untimed_s, row->time.total);
 		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
 		overview->openmp_s += function->kind == FUNCTION_OPENMP ? row->time.self : 0;
 		if (!function_is_users(profile, row->key.function))

@@ -61,10 +61,14 @@ void efficiency_print(FILE *out, const struct report *report, const json_t *reco
 	for (size_t i = 0; i < MIN(json_array_size(records), (size_t)top); i++)
 		if (record_has(json_array_get(records, i), "efficiency_pct"))
 			json_array_append(shown, json_array_get(records, i));
-	if (!json_array_size(shown)) {
+	if (overview_lacks_openmp_times(&report->overview))
+		text_paragraph(out, "",
+			       "OpenMP's factors are unknown: threads worked in regions that were "
+			       "not timed.");
+	else if (!json_array_size(shown))
 		text_paragraph(out, "", "No MPI calls or OpenMP regions were timed.");
+	if (!json_array_size(shown))
 		return;
-	}
 	table_print(out, report,
 		    &(struct layout){efficiency_columns, "Factor", factor_label, NO_COUNTS}, shown);
 	text_paragraph(out, "", "Each is the product of those under it.%s",

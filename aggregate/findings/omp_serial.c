@@ -210,8 +210,11 @@ void find_omp_serial(struct inquiry *inquiry)
 {
 	if (!profile_count(inquiry->profile, TABLE_CONSTRUCTS))
 		return;
-	find_routines(inquiry);
-	find_system_code(inquiry);
+	// An untimed region would pass for serial code.
+	if (!overview_lacks_openmp_times(inquiry->overview)) {
+		find_routines(inquiry);
+		find_system_code(inquiry);
+	}
 	find_mpi_calls(inquiry);
 	find_omp_singles(inquiry);
 }

@@ -47,13 +47,21 @@ static double jitter_of(const struct construct_row *row)
 		       : 0;
 }
 
-static const char *noun_for(enum raw_construct_kind kind)
+// Its `ordered` directives have no code inside them.
+static bool is_doacross(const struct construct_row *row)
+{
+	return row->kind == RAW_OMP_ORDERED && row->work_s <= 0;
+}
+
+static const char *noun_for(const struct construct_row *row)
 {
 	static const char *const nouns[RAW_OMP_KINDS] = {[RAW_OMP_PARALLEL] = "parallel region",
 							 [RAW_OMP_CRITICAL] = "critical section",
 							 [RAW_OMP_ATOMIC] = "atomic update",
 							 [RAW_OMP_ORDERED] = "ordered section"};
-	return nouns[kind] ? nouns[kind] : construct_name(kind);
+	if (is_doacross(row))
+		return "doacross loop";
+	return nouns[row->kind] ? nouns[row->kind] : construct_name(row->kind);
 }
 
 // "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
@@ -69,8 +77,7 @@ static struct finding *add_bundle(struct inquiry *inquiry, const struct bundle *
 							    bundle->count > 2 ? "s" : "")
 					  : g_strdup("");
 	struct finding *finding = inquiry_add(inquiry, bundle->seconds, confidence);
-	finding->what =
-		g_strdup_printf("%s %s in %s%s.", before, noun_for(row->kind), place, others);
+	finding->what = g_strdup_printf("%s %s in %s%s.", before, noun_for(row), place, others);
 	finding->function = row->function;
 	finding->file = row->file;
 	finding->line = row->line;
@@ -153,6 +160,12 @@ static void add_contention(struct inquiry *inquiry, const struct bundle *bundle)
 {
 	const struct profile *profile = inquiry->profile;
 	const struct construct_row *row = bundle->main;
+	if (is_doacross(row)) {
+		add_bundle(inquiry, bundle, 1, "Iterations wait for earlier ones in the")->advice =
+			"Do less between depend(sink) and depend(source), "
+			"or order the loops so that fewer depend on each other.";
+		return;
+	}
 	struct finding *finding = add_bundle(inquiry, bundle, 1, "Threads queue for the");
 	finding->cause_frame = row->holder;
 	if (!is_held_from(profile, row, frame_of(row))) {
@@ -226,10 +239,24 @@ static void add_fine_constructs(struct inquiry *inquiry, const struct bundle *bu
 					  : "Merge loops, or add nowait where it is safe.";
 }
 
+static bool has_doacross_loop(const struct profile *profile, int function)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
+		if (construct_row_at(profile, id)->function == function &&
+		    is_doacross(construct_row_at(profile, id)))
+			return true;
+	return false;
+}
+
 static void add_runtime(struct inquiry *inquiry, const struct bundle *bundle)
 {
-	add_bundle(inquiry, bundle, 0.7, "Handing out work takes long in OpenMP's")->advice =
-		"Use larger chunks or tasks, or a static schedule.";
+	if (has_doacross_loop(inquiry->profile, bundle->main->function))
+		add_bundle(inquiry, bundle, 0.7,
+			   "Short iterations of a doacross loop spend long in OpenMP's")
+			->advice = "Block the loops, so that each iteration does more work.";
+	else
+		add_bundle(inquiry, bundle, 0.7, "Handing out work takes long in OpenMP's")
+			->advice = "Use larger chunks or tasks, or a static schedule.";
 }
 
 void find_omp_fine_grain(struct inquiry *inquiry)
@@ -245,6 +272,8 @@ void find_omp_fine_grain(struct inquiry *inquiry)
 	}
 	if (timed.main && inquiry_is_worth(inquiry, timed.seconds))
 		add_fine_constructs(inquiry, &timed);
-	if (sampled.main && inquiry_is_worth(inquiry, sampled.seconds))
+	// The waits of an untimed region are samples in the runtime too.
+	if (sampled.main && inquiry_is_worth(inquiry, sampled.seconds) &&
+	    !overview_lacks_openmp_times(inquiry->overview))
 		add_runtime(inquiry, &sampled);
 }

@@ -31,7 +31,7 @@ static void end_barrier(void)
 static void run_body(void *argument)
 {
 	struct team *team = argument;
-	unsigned size = openmp_team_size();
+	unsigned size = openmp_team_sizes[team->runtime]();
 	__builtin_prefetch(&team->endings[size % OMP_ENDINGS]);
 	body_function *body = team->body;
 	void *data = team->data;
@@ -58,6 +58,8 @@ static inline __attribute__((always_inline)) struct region_call begin_region(bod
 	struct team *team = lane ? omp_begin_team(lane, &opener, (uint64_t)body, true) : NULL;
 	if (!team)
 		return (struct region_call){body, data, lane};
+	if (team->runtime != openmp_runtime) // so that workers keep their copy of the line
+		team->runtime = openmp_runtime;
 	team->body = body;
 	team->data = data;
 	return (struct region_call){run_body, team, true};
@@ -75,7 +77,7 @@ static void end_region(const struct region_call *call)
 	HOOK(void, name, body_function *body, void *data, unsigned threads, UNPACK parameters)     \
 	{                                                                                          \
 		struct region_call call = begin_region(body, data);                                \
-		next_##name(call.body, call.data, threads, UNPACK arguments);                      \
+		REAL(name)(call.body, call.data, threads, UNPACK arguments);                       \
 		end_region(&call);                                                                 \
 	}
 #define LOOP(schedule)                                                                             \
@@ -104,7 +106,7 @@ HOOK(unsigned, GOMP_parallel_reductions, body_function *body, void *data, unsign
 	struct region_call call = begin_region(body, data);
 	if (call.body != body)
 		((struct team *)call.data)->first_word = *(void **)data;
-	unsigned size = next_GOMP_parallel_reductions(call.body, call.data, threads, flags);
+	unsigned size = REAL(GOMP_parallel_reductions)(call.body, call.data, threads, flags);
 	end_region(&call);
 	return size;
 }
@@ -113,13 +115,13 @@ HOOK(unsigned, GOMP_parallel_reductions, body_function *body, void *data, unsign
 	HOOK(void, name, void)                                                                     \
 	{                                                                                          \
 		begin_barrier(CALLER);                                                             \
-		next_##name();                                                                     \
+		REAL(name)();                                                                      \
 		end_barrier();                                                                     \
 	}                                                                                          \
 	HOOK(bool, name##_cancel, void)                                                            \
 	{                                                                                          \
 		begin_barrier(CALLER);                                                             \
-		bool is_cancelled = next_##name##_cancel();                                        \
+		bool is_cancelled = REAL(name##_cancel)();                                         \
 		end_barrier();                                                                     \
 		return is_cancelled;                                                               \
 	}
@@ -136,7 +138,7 @@ static void note_single(const void *caller, bool runs_it)
 
 HOOK(bool, GOMP_single_start, void)
 {
-	bool runs_it = next_GOMP_single_start();
+	bool runs_it = REAL(GOMP_single_start)();
 	note_single(CALLER, runs_it);
 	return runs_it;
 }
@@ -145,7 +147,7 @@ HOOK(bool, GOMP_single_start, void)
 HOOK(void *, GOMP_single_copy_start, void)
 {
 	record_begin_wait(BY_HOOKS, RAW_OMP_SINGLE, CALLER);
-	void *data = next_GOMP_single_copy_start();
+	void *data = REAL(GOMP_single_copy_start)();
 	record_end_wait(BY_HOOKS);
 	note_single(CALLER, !data);
 	return data;

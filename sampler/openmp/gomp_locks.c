@@ -6,13 +6,13 @@
 	HOOK(void, name##_start, void)                                                             \
 	{                                                                                          \
 		record_begin_wait(BY_HOOKS, kind, CALLER);                                         \
-		next_##name##_start();                                                             \
+		REAL(name##_start)();                                                              \
 		record_take_lock(BY_HOOKS, id);                                                    \
 	}                                                                                          \
 	HOOK(void, name##_end, void)                                                               \
 	{                                                                                          \
 		record_release_lock(BY_HOOKS, id);                                                 \
-		next_##name##_end();                                                               \
+		REAL(name##_end)();                                                                \
 	}
 
 static const void *own_team(void)
@@ -21,21 +21,21 @@ static const void *own_team(void)
 	return member ? member->team : NULL;
 }
 
-SECTION(GOMP_critical, RAW_OMP_CRITICAL, &next_GOMP_critical_start)
-SECTION(GOMP_atomic, RAW_OMP_ATOMIC, &next_GOMP_atomic_start)
+SECTION(GOMP_critical, RAW_OMP_CRITICAL, &REAL(GOMP_critical_start))
+SECTION(GOMP_atomic, RAW_OMP_ATOMIC, &REAL(GOMP_atomic_start))
 SECTION(GOMP_ordered, RAW_OMP_ORDERED, own_team())
 
 #define LOCK(take, release, kind, sources)                                                         \
 	HOOK(void, take, void *lock)                                                               \
 	{                                                                                          \
 		record_begin_wait(sources, kind, CALLER);                                          \
-		next_##take(lock);                                                                 \
+		REAL(take)(lock);                                                                  \
 		record_take_lock(sources, lock);                                                   \
 	}                                                                                          \
 	HOOK(void, release, void *lock)                                                            \
 	{                                                                                          \
 		record_release_lock(sources, lock);                                                \
-		next_##release(lock);                                                              \
+		REAL(release)(lock);                                                               \
 	}
 
 LOCK(GOMP_critical_name_start, GOMP_critical_name_end, RAW_OMP_CRITICAL, BY_HOOKS)
@@ -44,3 +44,20 @@ LOCK(omp_set_lock, omp_unset_lock, RAW_OMP_LOCK, BY_HOOKS | BY_OMPT)
 LOCK(omp_set_lock_, omp_unset_lock_, RAW_OMP_LOCK, BY_HOOKS | BY_OMPT)
 LOCK(omp_set_nest_lock, omp_unset_nest_lock, RAW_OMP_LOCK, BY_HOOKS | BY_OMPT)
 LOCK(omp_set_nest_lock_, omp_unset_nest_lock_, RAW_OMP_LOCK, BY_HOOKS | BY_OMPT)
+
+// A loop of tries that fail is a wait for the lock.
+#define TRY(name)                                                                                  \
+	HOOK(int, name, void *lock)                                                                \
+	{                                                                                          \
+		record_begin_wait(BY_HOOKS | BY_OMPT, RAW_OMP_LOCK, CALLER);                       \
+		int depth = REAL(name)(lock);                                                      \
+		if (depth)                                                                         \
+			record_take_lock(BY_HOOKS | BY_OMPT, lock);                                \
+		else                                                                               \
+			record_end_wait(BY_HOOKS | BY_OMPT);                                       \
+		return depth;                                                                      \
+	}
+TRY(omp_test_lock)
+TRY(omp_test_lock_)
+TRY(omp_test_nest_lock)
+TRY(omp_test_nest_lock_)

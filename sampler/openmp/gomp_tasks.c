@@ -73,8 +73,9 @@ static task_function *stand_in_for(task_function *function)
 HOOK(void, GOMP_task, task_function *function, void *data, void *copy, long size, long alignment,
      bool may_defer, unsigned flags, void **depend, int priority, void *detach)
 {
-	next_GOMP_task(stand_in_for(function), data, copy, size, alignment, may_defer, flags,
-		       depend, priority, detach);
+	REAL(GOMP_task)
+	(stand_in_for(function), data, copy, size, alignment, may_defer, flags, depend, priority,
+	 detach);
 }
 
 // It waits for its tasks inside the runtime.
@@ -84,8 +85,9 @@ HOOK(void, GOMP_task, task_function *function, void *data, void *copy, long size
 	     long end, long step)                                                                  \
 	{                                                                                          \
 		record_begin_wait(BY_HOOKS, RAW_OMP_TASKLOOP, CALLER);                             \
-		next_##name(stand_in_for(function), data, copy, size, alignment, flags, tasks,     \
-			    priority, start, end, step);                                           \
+		REAL(name)                                                                         \
+		(stand_in_for(function), data, copy, size, alignment, flags, tasks, priority,      \
+		 start, end, step);                                                                \
 		record_end_wait(BY_HOOKS);                                                         \
 	}
 TASKLOOP(GOMP_taskloop)
@@ -95,7 +97,7 @@ TASKLOOP(GOMP_taskloop_ull)
 	HOOK(void, name, parameter)                                                                \
 	{                                                                                          \
 		record_begin_wait(BY_HOOKS, kind, CALLER);                                         \
-		next_##name(argument);                                                             \
+		REAL(name)(argument);                                                              \
 		record_end_wait(BY_HOOKS);                                                         \
 	}
 WAIT(GOMP_taskwait, RAW_OMP_TASKWAIT, void, )

@@ -3,13 +3,15 @@
 #include "sampler/imports.h"
 #include "sampler/safe/omp_thread.h"
 #include "sampler/safe/process.h"
+#include "sampler/wrap/next.h"
 
 #include <string.h>
 
 extern struct hook __start_openmp_hooks[] __attribute__((visibility("hidden")));
 extern struct hook __stop_openmp_hooks[] __attribute__((visibility("hidden")));
 
-int (*openmp_team_size)(void);
+int (*openmp_team_sizes[MOST_RUNTIMES])(void);
+THREAD_LOCAL unsigned openmp_runtime;
 
 static bool has_started;
 static unsigned initial_modules; // all in the global scope, in order
@@ -84,21 +86,25 @@ static const void *foresee(const struct dso *dso, size_t symbol, const char *nam
 	return found.count == 1 || dso->index < initial_modules ? found.first : NULL;
 }
 
-// A hook leads to one place, so only the first runtime that is met is hooked. A tool that stands in
-// front of a runtime is left alone.
-static bool is_hooked_runtime(const void *address)
+// The number of the runtime that defines the address, or -1 past the limit. A tool that stands in
+// front of a runtime is left alone too.
+static int runtime_at(const void *address)
 {
 	struct dso dso;
 	if (!dso_at(address, &dso) || !dso.index || !dso_symbol(&dso, "omp_get_num_procs"))
-		return false;
+		return -1;
 	int (*team_size)(void) = dso_symbol(&dso, "omp_get_num_threads");
 	if (!team_size || (dso_symbol(&dso, "__kmpc_fork_call") && ompt_has_other_tool()))
-		return false;
-	if (!openmp_team_size) {
-		openmp_team_size = team_size;
-		openmp_note_runtime(&dso);
+		return -1;
+	for (int runtime = 0; runtime < MOST_RUNTIMES; runtime++) {
+		if (!openmp_team_sizes[runtime]) {
+			openmp_team_sizes[runtime] = team_size;
+			openmp_note_runtime(&dso);
+		}
+		if (openmp_team_sizes[runtime] == team_size)
+			return runtime;
 	}
-	return openmp_team_size == team_size;
+	return -1;
 }
 
 static void hook_relocation(const struct dso *dso, const ElfW(Rela) * relocation, bool is_call)
@@ -113,10 +119,14 @@ static void hook_relocation(const struct dso *dso, const ElfW(Rela) * relocation
 	const void **slot = (const void **)(dso->base + relocation->r_offset), *target = *slot;
 	if (is_call && dso_segment(dso, PT_LOAD, target))
 		target = foresee(dso, symbol, hook->name);
-	if (!target || (*hook->next && *hook->next != target) || !is_hooked_runtime(target))
+	int runtime = target ? runtime_at(target) : -1;
+	if (runtime < 0)
 		return;
-	STORE(*hook->next, target);
-	imports_set_slot(dso, slot, hook->ours);
+	size_t entry = runtime % hook->runtimes;
+	if (hook->next[entry] && hook->next[entry] != target)
+		return;
+	STORE(hook->next[entry], target);
+	imports_set_slot(dso, slot, hook->entries + entry * ENTRY_SIZE);
 }
 
 static bool has_hook(const char *name)
@@ -139,6 +149,14 @@ void openmp_hook_new_modules(void)
 	static struct load_history seen;
 	if (LOAD(has_started))
 		imports_visit_new(&seen, hook_module);
+}
+
+// The start-up code of every library calls this hook of gprof's if anyone defines it: after the
+// library is relocated, and before its constructors.
+EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+	openmp_hook_new_modules();
 }
 
 void openmp_start(void)

@@ -17,7 +17,7 @@ THREAD_LOCAL struct fork_call {
 } ompt_fork_call;
 const void *next___kmpc_fork_call;
 void hook___kmpc_fork_call(void);
-LIST_HOOK(__kmpc_fork_call);
+LIST_HOOK(__kmpc_fork_call, hook___kmpc_fork_call, 1); // libomp refuses to run beside a copy
 
 static const struct member *hooked_member(const struct lane *lane)
 {

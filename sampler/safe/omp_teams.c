@@ -324,6 +324,8 @@ void omp_enter_team(struct lane *lane, struct team *team, unsigned size)
 	if (member) {
 		member->size = size;
 		count_team(omp, member);
+		for (size_t i = 0; i < LENGTH(omp->sinks) && omp->sinks[i].caller; i++)
+			omp->sinks[i].caller = NULL;
 		if (omp->waiting)
 			charge_start(omp, member->region, now);
 		begin_phase(omp, member, now);

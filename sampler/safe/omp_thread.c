@@ -8,7 +8,7 @@ bool omp_runtime_is_embedded;
 static struct code_range {
 	uint64_t start, size;
 	enum code_owner owner;
-} ranges[16];
+} ranges[24];
 static uint32_t range_count;
 
 void omp_note_code(enum code_owner owner, uint64_t start, uint64_t end)

@@ -65,6 +65,7 @@ struct team {
 
 	_Alignas(CACHE_LINE) struct lane *master;
 	uint32_t master_number; // as its lane's own is on a line that keeps changing
+	uint32_t runtime;       // for gomp.c
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
 	_Alignas(CACHE_LINE) struct opener opener;
@@ -95,6 +96,14 @@ struct held_lock {
 	const struct frame *waited_for;
 };
 
+// A place where a doacross loop waits, for doacross.c.
+struct sink {
+	const void *caller; // NULL in a free entry
+	struct construct *construct;
+	uint64_t timed;          // when the last timed call ended
+	uint32_t calls, skipped; // since then, and how many may go untimed
+};
+
 // The threads in all teams of the process, and how many of them the runtime started.
 struct team_census {
 	uint32_t threads, workers;
@@ -115,6 +124,7 @@ struct omp_thread {
 	uint64_t task_began, task_waited_before;
 	uint32_t held_count;
 	struct held_lock held[OMP_MOST_HELD];
+	struct sink sinks[8]; // since the thread last entered a team
 	struct pool constructs;
 	struct map constructs_by_place;
 	struct member members[OMP_MOST_DEPTH];

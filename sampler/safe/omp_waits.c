@@ -34,8 +34,12 @@ void omp_begin_wait(struct lane *lane, enum raw_construct_kind kind, const struc
 void omp_end_wait(struct lane *lane)
 {
 	struct construct *construct = lane->omp->waiting;
-	if (construct)
-		omp_place_here(lane, construct, omp_charge_wait(lane->omp, ticks_now()));
+	if (!construct)
+		return;
+	uint64_t ticks = omp_charge_wait(lane->omp, ticks_now());
+	if (omp_is_mutex(construct->kind))
+		lane->omp->locked += ticks;
+	omp_place_here(lane, construct, ticks);
 }
 
 void omp_take_lock(struct lane *lane, const void *id)
