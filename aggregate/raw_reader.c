@@ -107,6 +107,7 @@ static void read_thread(struct reader *reader)
 	thread->contacts = g_array_new(FALSE, TRUE, sizeof(struct raw_contact));
 	thread->episodes = g_array_new(FALSE, TRUE, sizeof(struct raw_episode));
 	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
+	thread->regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region_times));
 	g_array_set_size(thread->nodes, 1);
 	g_ptr_array_add(reader->process->threads, thread);
 	g_hash_table_insert(reader->threads_by_number, GUINT_TO_POINTER(thread_number), thread);
@@ -119,6 +120,7 @@ static void free_thread(void *item)
 	g_array_unref(thread->sites);
 	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
+	g_array_unref(thread->regions);
 	g_array_unref(thread->contacts);
 	g_clear_pointer(&thread->traced_contacts, g_array_unref);
 	g_array_unref(thread->timeline);
@@ -249,6 +251,17 @@ static void read_times(struct reader *reader)
 	thread->most_workers = (int)below(reader, INT_MAX);
 }
 
+static void read_region_times(struct reader *reader)
+{
+	GArray *regions = reader->thread->regions;
+	uint32_t region = below(reader, RAW_MAX_REGIONS + 1);
+	g_array_set_size(regions, MAX(regions->len, region + 1));
+	struct raw_region_times *times = &g_array_index(regions, struct raw_region_times, region);
+	times->self_ns = duration(reader);
+	times->off_cpu_ns = duration(reader);
+	times->blocked_ns = duration(reader);
+}
+
 static void read_counting(struct reader *reader)
 {
 	reader->process->departures = duration(reader);
@@ -364,6 +377,7 @@ static const struct record_type {
 	[RAW_TRACE_OPEN] = {read_trace_open, false},
 	[RAW_REGION] = {read_region, false},
 	[RAW_CONSTRUCT] = {read_construct, true},
+	[RAW_REGION_TIMES] = {read_region_times, true},
 };
 
 const char *raw_take_block(struct cursor *file, struct cursor *block)

@@ -73,9 +73,14 @@ struct raw_code_block {
 	enum raw_block_kind kind;
 };
 
+struct raw_region_times {
+	uint64_t self_ns, off_cpu_ns, blocked_ns;
+};
+
 struct raw_thread {
 	uint32_t number;
 	GArray *nodes, *sites, *constructs;
+	GArray *regions; // struct raw_region_times, by number
 	enum raw_source source;
 	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, waiting_ns;
 	uint64_t outside_kernel_ns, outside_waiting_ns, outside_blocked_ns;

@@ -3,6 +3,7 @@
 #include "aggregate/budget.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
+#include "aggregate/region_pauses.h"
 #include "aggregate/timeline.h"
 #include "aggregate/values.h"
 
@@ -27,6 +28,7 @@ struct import {
 	const struct raw_thread *raw;
 	struct budget budget;
 	struct placed_node *nodes;
+	const struct region_pauses *region_pauses; // or NULL
 	struct imported_thread result;
 };
 
@@ -280,34 +282,48 @@ static void add_calls(struct import *import)
 	}
 }
 
-// Places as much of a state's time as the cells can tell about, and the rest nowhere.
-static void add_state(struct import *import, GByteArray *values, const char *state, double ns,
-		      int near_metric)
+static bool is_cell_of(const struct raw_node *node, int metric)
+{
+	return node->kind == RAW_CELL && (int)node->which == metric;
+}
+
+// Places as much of a state's time as the cells can tell about, and the rest nowhere. Where its
+// time in each region is known, that is done region by region.
+static void add_state(struct import *import, GByteArray *values, const char *state, enum pause kind,
+		      double ns, int near_metric)
 {
 	const struct raw_thread *raw = import->raw;
+	const struct region_pauses *by_region = import->region_pauses;
 	if (ns <= 0)
 		return;
-	double noticed = 0;
+	int parts = by_region ? profile_count(import->places->profile, TABLE_REGIONS) + 1 : 1;
+	g_autofree double *noticed = g_new0(double, parts), *scales = g_new0(double, parts);
 	for (guint i = 1; i < raw->nodes->len; i++)
-		if (raw_node_at(raw, i)->kind == RAW_CELL &&
-		    (int)raw_node_at(raw, i)->which == near_metric)
-			noticed += (double)raw_node_at(raw, i)->value;
+		if (is_cell_of(raw_node_at(raw, i), near_metric))
+			noticed[by_region ? import->nodes[i].region + 1 : 0] +=
+				(double)raw_node_at(raw, i)->value;
 	// Losing the CPU happens to any code, so it is placed by region alone.
 	bool has_place = near_metric != RAW_NEAR_WAITING_NS;
-	double placed = has_place || noticed == 0 ? fmin(noticed, ns) : ns;
-	for (guint i = 1; placed > 0 && i < raw->nodes->len; i++)
-		if (raw_node_at(raw, i)->kind == RAW_CELL &&
-		    (int)raw_node_at(raw, i)->which == near_metric)
+	for (int part = 0; part < parts; part++) {
+		double own_ns = by_region ? by_region[part].ns[kind] : ns;
+		double placed =
+			has_place || noticed[part] == 0 ? fmin(noticed[part], own_ns) : own_ns;
+		scales[part] = placed > 0 ? placed / noticed[part] : 0;
+		if (amount_from(own_ns - placed))
 			add_time(values,
-				 named_context(
-					 import,
-					 has_place ? context_or_runtime(import, &import->nodes[i])
-						   : NONE,
-					 FUNCTION_STATE, state, import->nodes[i].region),
-				 0, placed * (double)raw_node_at(raw, i)->value / noticed);
-	if (amount_from(ns - placed))
-		add_time(values, named_context(import, NONE, FUNCTION_STATE, state, NONE), 0,
-			 ns - placed);
+				 named_context(import, NONE, FUNCTION_STATE, state, part - 1), 0,
+				 own_ns - placed);
+	}
+	for (guint i = 1; i < raw->nodes->len; i++) {
+		const struct placed_node *near = &import->nodes[i];
+		double scale = scales[by_region ? near->region + 1 : 0];
+		if (is_cell_of(raw_node_at(raw, i), near_metric) && scale > 0)
+			add_time(values,
+				 named_context(import,
+					       has_place ? context_or_runtime(import, near) : NONE,
+					       FUNCTION_STATE, state, near->region),
+				 0, scale * (double)raw_node_at(raw, i)->value);
+	}
 }
 
 static int slot_context(struct import *import, uint32_t slot)
@@ -424,12 +440,16 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	add_events(&import);
 	add_calls(&import);
 	add_timeline(&import);
-	add_state(&import, import.result.values, STATE_KERNEL, budget->outside_kernel,
+	g_autofree struct region_pauses *by_region =
+		region_pauses_of(places->profile, process, raw, budget, import.result.values);
+	import.region_pauses = by_region;
+	add_state(&import, import.result.values, STATE_KERNEL, PAUSE_KERNEL, budget->outside_kernel,
 		  RAW_NEAR_KERNEL_NS);
-	add_state(&import, import.result.values, STATE_UNSAMPLED, budget->unsampled, NONE);
-	add_state(&import, import.result.pauses, STATE_WAITING, budget->outside_waiting,
-		  RAW_NEAR_WAITING_NS);
-	add_state(&import, import.result.pauses, STATE_BLOCKED, budget->outside_blocked,
-		  RAW_NEAR_OFF_CPU_NS);
+	add_state(&import, import.result.values, STATE_UNSAMPLED, PAUSE_UNSAMPLED,
+		  budget->unsampled, NONE);
+	add_state(&import, import.result.pauses, STATE_WAITING, PAUSE_WAITING,
+		  budget->outside_waiting, RAW_NEAR_WAITING_NS);
+	add_state(&import, import.result.pauses, STATE_BLOCKED, PAUSE_BLOCKED,
+		  budget->outside_blocked, RAW_NEAR_OFF_CPU_NS);
 	return import.result;
 }

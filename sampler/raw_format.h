@@ -143,6 +143,9 @@ enum raw_record {
 	RAW_TRACE_EVENTS,
 	// A child that the process has waited for: pid, wait status
 	RAW_CHILD,
+	// Of the selected thread, in a region but in none inside it: the region's number, ns, ns
+	// off the CPU, and the part of those in which the thread gave up the CPU itself
+	RAW_REGION_TIMES,
 };
 
 enum raw_construct_kind {

@@ -18,14 +18,24 @@ struct region {
 	char name[REGION_NAME_SIZE];
 };
 
+// A thread's ticks in one region.
+struct region_times {
+	uint64_t total;                  // of the entries that have ended
+	uint64_t self, off_cpu, blocked; // up to the last mark, as in RAW_REGION_TIMES
+	uint64_t written;                // belongs to the raw writer
+};
+
 struct thread_regions {
 	uint32_t depth;
 	struct open_region {
 		uint32_t number;
 		uint64_t since; // ticks
 	} open[MOST_REGION_DEPTH];
-	uint32_t skipped; // begun past a limit, and not ended yet
-	uint64_t *ticks;  // by number: of the entries that have ended
+	uint32_t skipped;             // begun past a limit, and not ended yet
+	struct region_times *times;   // by number
+	uint64_t last_mark;           // ticks; 0 before the thread's first
+	uint64_t clock_ticks, cpu_ns; // at the last reading of the CPU clock
+	long sleeps;                  // voluntary context switches, when last read
 };
 
 extern struct pool regions;
@@ -38,7 +48,8 @@ static inline struct region *region_at(uint32_t number)
 
 static inline uint32_t regions_current(const struct thread_regions *own)
 {
-	return own->depth ? own->open[own->depth - 1].number : LOAD(regions_of_main_thread);
+	uint32_t depth = LOAD(own->depth);
+	return depth ? own->open[depth - 1].number : LOAD(regions_of_main_thread);
 }
 
 void regions_begin(struct thread_regions *own, bool is_main, const char *name);
@@ -47,4 +58,6 @@ void regions_end(struct thread_regions *own, bool is_main, const char *name);
 void regions_end_all(struct thread_regions *own);
 // The time that a thread has been in one, which any thread may ask.
 uint64_t regions_ticks(const struct thread_regions *own, uint32_t number, uint64_t now);
+// The same without the regions inside, for a thread that has `times`.
+uint64_t regions_self_ticks(const struct thread_regions *own, uint32_t number, uint64_t now);
 void regions_after_fork(void);

@@ -15,6 +15,7 @@
 
 #define N RAW_NUMBER
 #define S RAW_STRING
+#define NS(ticks) N(ticks_to_ns(ticks))
 
 uint64_t snapshot_stat_field(int number)
 {
@@ -138,7 +139,6 @@ static void write_constructs(struct raw_writer *writer, const struct omp_thread 
 		construct->written = stamp;
 		uint32_t module = write_module(writer, construct->frame);
 		uint32_t holder = write_module(writer, construct->holder);
-#define NS(ticks) N(ticks_to_ns(ticks))
 		raw_put(writer, RAW_CONSTRUCT, N(i), N(construct->kind), N(module),
 			N(elf_pc(construct->frame)), N(construct->region), N(holder),
 			N(elf_pc(construct->holder)), N(construct->master),
@@ -190,6 +190,19 @@ static void write_counts(struct raw_writer *writer, const struct events *events)
 	}
 }
 
+static void write_region_times(struct raw_writer *writer, struct thread_regions *own, bool whole)
+{
+	uint64_t now = ticks_now();
+	for (uint32_t number = 1; LOAD(own->times) && number <= LOAD(regions.count); number++) {
+		struct region_times *times = &own->times[number];
+		uint64_t self = regions_self_ticks(own, number, now);
+		if (self && (whole || self != times->written))
+			raw_put(writer, RAW_REGION_TIMES, N(number), NS(self),
+				NS(LOAD(times->off_cpu)), NS(LOAD(times->blocked)));
+		times->written = self;
+	}
+}
+
 // Another thread may complete a receive after the one that posted it has ended.
 static uint64_t late_bytes_of(const struct lane *lane)
 {
@@ -227,6 +240,7 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 	write_constructs(writer, omp, whole);
 	write_tree(writer, &lane->tree, nodes, whole);
 	write_counts(writer, &lane->events);
+	write_region_times(writer, &lane->regions, whole);
 	snapshot_write_logs(writer, lane, marks, whole);
 	timeline_write(writer, &lane->timeline, nodes, whole);
 	const struct thread_clocks *total = &times->total;
