@@ -1,6 +1,7 @@
 #include "aggregate/counted_check.h"
 
-#include <math.h>
+#include "aggregate/places.h"
+
 #include <string.h>
 
 static bool is_same_build(const struct profile *profile, int id,
@@ -89,7 +90,7 @@ static char *check_builds(const struct counted_run *run, const struct profile *p
 					       module_at(plain, replaced)->name);
 		g_autoptr(GError) error = NULL;
 		if (matters(plain, module_of_build(plain, identity)))
-			binary_close(binary_open(identity, &error));
+			binary_close(binary_open_kept(identity, run->directory, &error));
 		*may_mend = error;
 		if (error)
 			return g_strdup(error->message);
@@ -148,6 +149,7 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 		return refusal;
 	if (counted->exit_status > 0 && run_of(plain)->exit_status <= 0)
 		return g_strdup_printf("it exited with status %d", counted->exit_status);
+	*may_mend = run->has_unreadable_file;
 	if (run->fault)
 		return g_strdup(run->fault);
 	if (!run->counted)
@@ -159,105 +161,4 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 				       run_of(plain)->program);
 	refusal = check_ranks(run, plain, may_mend);
 	return refusal ? refusal : check_builds(run, plain, may_mend);
-}
-
-// How often these are called depends on how long the wait was.
-static bool is_polling(const char *call)
-{
-	return g_regex_match_simple(
-		"^MPI_(Test|Iprobe|Improbe|Waitsome|Win_test|Request_get_status|Parrived|Wtime)",
-		call, G_REGEX_RAW, 0);
-}
-
-static double difference(double a, double b)
-{
-	return a == b ? 0 : fabs(a - b) / MAX(a, b);
-}
-
-static bool note_traffic(const struct counted_run *run, struct profile *profile)
-{
-	const double most_for_rates = 0.05;
-	g_autoptr(GHashTable) plain = traffic_create();
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
-		if (row->key.view == VIEW_FUNCTIONS &&
-		    function_at(profile, row->key.function)->kind == FUNCTION_MPI)
-			traffic_add(plain, function_at(profile, row->key.function)->name,
-				    row->calls, row->bytes);
-	}
-	GHashTableIter all;
-	void *call, *value;
-	for (g_hash_table_iter_init(&all, run->traffic); g_hash_table_iter_next(&all, &call, NULL);)
-		traffic_add(plain, call, 0, 0);
-	struct mpi_totals first = {0}, second = {0};
-	g_autofree char *example = NULL;
-	double largest = 0;
-	for (g_hash_table_iter_init(&all, plain); g_hash_table_iter_next(&all, &call, &value);) {
-		const struct mpi_totals none = {0}, *was = value,
-					*is = g_hash_table_lookup(run->traffic, call);
-		is = is ? is : &none;
-		if (is_polling(call))
-			continue;
-		first = (struct mpi_totals){first.calls + was->calls, first.bytes + was->bytes};
-		second = (struct mpi_totals){second.calls + is->calls, second.bytes + is->bytes};
-		double gap =
-			MAX(difference(was->calls, is->calls), difference(was->bytes, is->bytes));
-		if (gap <= largest)
-			continue;
-		largest = gap;
-		g_free(example);
-		example =
-			was->calls != is->calls
-				? g_strdup_printf("it called %s %.0f times, and the plain run %.0f",
-						  (char *)call, is->calls, was->calls)
-				: g_strdup_printf(
-					  "its %s moved %.0f bytes, and the plain run's %.0f",
-					  (char *)call, is->bytes, was->bytes);
-	}
-	bool spoils = MAX(difference(first.calls, second.calls),
-			  difference(first.bytes, second.bytes)) > most_for_rates;
-	if (example)
-		profile_note(profile, true, "The counted run did different work: %s.%s", example,
-			     spoils ? " Its counts give no rates." : "");
-	return spoils;
-}
-
-static const char *first_command(const struct profile *profile)
-{
-	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++)
-		if (process_at(profile, id)->leads && !process_at(profile, id)->rank)
-			return process_at(profile, id)->command;
-	return "";
-}
-
-static const char *arguments_of(const char *command)
-{
-	return command + strcspn(command, " ");
-}
-
-bool counted_note_differences(const struct counted_run *run, struct profile *plain)
-{
-	int status = run_of(run->roster)->exit_status, plain_status = run_of(plain)->exit_status;
-	bool ended_otherwise = status != NONE && plain_status != NONE && status != plain_status;
-	if (ended_otherwise)
-		profile_note(plain, true,
-			     "The counted run did different work: it exited with status %d, and "
-			     "the plain run with %d. Its counts give no rates.",
-			     status, plain_status);
-	if (strcmp(arguments_of(first_command(run->roster)), arguments_of(first_command(plain))) !=
-	    0)
-		profile_note(plain, true,
-			     "The counted run may have done different work: it was `%s`, and the "
-			     "plain run `%s`.",
-			     first_command(run->roster), first_command(plain));
-	for (guint i = 0; i < run->modules->len; i++) {
-		int replaced = module_replaced_by(
-			run, plain, &g_array_index(run->modules, struct binary_identity, i));
-		if (replaced != NONE)
-			profile_note(
-				plain, true,
-				"The counted run had another build of %s, which has no counts.",
-				module_at(plain, replaced)->name);
-	}
-	return note_traffic(run, plain) || ended_otherwise;
 }

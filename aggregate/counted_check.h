@@ -7,10 +7,6 @@
 // could change that. The caller frees it.
 char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_mend);
 
-// Leaves a warning for each way in which it did other work. Returns whether that is enough to spoil
-// the rates.
-bool counted_note_differences(const struct counted_run *run, struct profile *plain);
-
 // The profile's module that is this very build, or NONE.
 int module_of_build(const struct profile *profile, const struct binary_identity *identity);
 // The profile's module of which the counted run had another build in this one's place, or NONE.

@@ -16,6 +16,7 @@ struct import {
 	double runs,
 		stray_runs; // of blocks: in all threads, and in those that the plain run lacked
 	bool lacks_code;
+	struct counted_totals totals;
 };
 
 static int find_module(struct import *import, const struct binary_identity *identity)
@@ -82,6 +83,10 @@ static void add_samples(struct import *import, const struct raw_process *raw,
 		    (cell->which != RAW_SAMPLED_NS && cell->which != RAW_FIRST_EVENT) ||
 		    !cell->count || leaf->kind == RAW_CALL)
 			continue;
+		int64_t ns = (int64_t)(cell->which == RAW_SAMPLED_NS
+					       ? cell->value
+					       : cell->count * 1000000000 / raw->rate_hz);
+		import->totals.sampled_s += (double)ns / 1e9;
 		if (!cell->parent || is_ours(raw, leaf)) {
 			run->counted_samples += (int64_t)cell->count;
 			continue;
@@ -94,11 +99,7 @@ static void add_samples(struct import *import, const struct raw_process *raw,
 			continue;
 		const struct symbol *symbol = binary_symbol(
 			places_module_source(import->places, module)->binary, leaf->address);
-		struct work work = {
-			{[WORK_MISSED_NS] =
-				 (int64_t)(cell->which == RAW_SAMPLED_NS
-						   ? cell->value
-						   : cell->count * 1000000000 / raw->rate_hz)}};
+		struct work work = {{[WORK_MISSED_NS] = ns}};
 		work_list_append(list,
 				 places_whole(import->places,
 					      places_function(import->places, module, symbol)),
@@ -158,13 +159,26 @@ static void store_lists(struct import *import)
 		if (bytes && !values->counted)
 			g_byte_array_unref(bytes);
 	}
-	if (uncounted_s > cpu_s / 100 || import->stray_runs > import->runs / 100)
-		profile_note(import->profile, true,
-			     "The counted run did different work: it had other threads or "
-			     "processes than the plain run.");
+	import->totals.has_other_threads =
+		uncounted_s > cpu_s / 100 || import->stray_runs > import->runs / 100;
 }
 
-bool counted_import(struct places *places, const struct counted_run *run)
+// Programs that cannot be sampled leave no file, and their time counts as missed. Returns whether
+// there is more of that than a launcher, and the end of each process, would use.
+static bool add_unseen_time(const struct counted_run *run, struct profile *profile)
+{
+	const double usual_s = run->has_launcher ? 0.5 : 0.1, usual_share = 0.25;
+	double unseen_s = run->job.cpu_s - run->cpu_s;
+	if (unseen_s <= MAX(usual_s, usual_share * run->job.cpu_s))
+		return false;
+	run_of(profile)->missed_samples += (int64_t)(unseen_s * run_of(profile)->rate_hz);
+	profile_note(profile, true,
+		     "%.2f s of the second run's CPU time are in no process that was counted.",
+		     unseen_s);
+	return true;
+}
+
+struct counted_totals counted_import(struct places *places, const struct counted_run *run)
 {
 	struct profile *profile = places->profile;
 	int threads = profile_count(profile, TABLE_THREADS);
@@ -200,6 +214,9 @@ bool counted_import(struct places *places, const struct counted_run *run)
 	interner_deinit(&import.modules);
 	interner_deinit(&import.threads);
 	interner_deinit(&import.stand_ins);
-	return !run->uncounted && run->departures == 0 && !run_of(profile)->missed_samples &&
-	       !import.lacks_code && !import.executed.undecoded;
+	import.totals.is_whole = !add_unseen_time(run, profile) && !run->job.warning &&
+				 !run->uncounted && run->departures == 0 &&
+				 !run_of(profile)->missed_samples && !import.lacks_code &&
+				 !import.executed.undecoded;
+	return import.totals;
 }

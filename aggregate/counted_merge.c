@@ -47,15 +47,20 @@ static void add_counts(struct profile *profile, const struct counted_run *counte
 {
 	drop_notes(profile, true);
 	int first_note = profile_count(profile, TABLE_NOTES);
-	bool differs = counted_note_differences(counted, profile);
 	struct places places;
 	places_init(&places, profile, source_directories);
+	places.raw_directory = counted->directory;
 	places_resume(&places);
-	bool is_whole = counted_import(&places, counted);
+	struct counted_totals totals = counted_import(&places, counted);
 	struct run *run = run_of(profile);
-	run->counting = differs ? COUNTED_OTHER_WORK : is_whole ? COUNTED_EXACTLY : COUNTED_PARTLY;
+	run->counting = COUNTED_PARTLY;
 	run->counted_wall_s = run_of(counted->roster)->wall_s;
 	summarize(profile, &(struct selection){0});
+	enum difference difference = counted_note_differences(counted, &totals, profile);
+	if (difference == DIFFERENCE_LARGE)
+		run->counting = COUNTED_OTHER_WORK;
+	else if (difference == DIFFERENCE_NONE && totals.is_whole)
+		run->counting = COUNTED_EXACTLY;
 	keep_sources(&places);
 	places_deinit(&places);
 	set_topics(profile, first_note, NOTE_COUNTS);

@@ -8,6 +8,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 GHashTable *traffic_create(void)
 {
@@ -97,6 +98,12 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 	}
 	run->counted += has_blocks;
 	run->uncounted += !raw->not_counted || raw->not_counted[0];
+	run->has_launcher |= raw->rank != NONE;
+	run->cpu_s += (double)raw->cpu_ns / 1e9;
+	if ((int64_t)raw->newest_input_ns > run->newest_input_ns) {
+		run->newest_input = profile_intern(run->roster, raw->newest_input);
+		run->newest_input_ns = (int64_t)raw->newest_input_ns;
+	}
 	run->departures += (double)raw->departures;
 	if (raw->not_counted && raw->not_counted[0])
 		run->reason = profile_intern(run->roster, raw->not_counted);
@@ -117,6 +124,7 @@ static void add_file(struct counted_run *run, struct roster *roster, struct code
 	if (raw && !run->job.key)
 		run->job.key = g_strdup(raw->job);
 	if (!raw || strcmp(raw->job, run->job.key) != 0) {
+		run->has_unreadable_file |= access(path, R_OK) != 0;
 		note_fault(run, path, raw ? "belongs to another run" : error->message);
 		return;
 	}
@@ -134,6 +142,7 @@ void counted_run_init(struct counted_run *run, const char *directory)
 {
 	*run = (struct counted_run){
 		.roster = profile_create(),
+		.directory = directory,
 		.paths = g_ptr_array_new_with_free_func(g_free),
 		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
 		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),

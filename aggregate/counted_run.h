@@ -11,6 +11,7 @@ struct mpi_totals {
 
 struct counted_run {
 	struct profile *roster; // its run, processes and threads alone
+	const char *directory;
 	struct job job;
 	GPtrArray *paths;       // by process
 	GArray *modules;        // struct binary_identity: each that holds counted code, once
@@ -20,6 +21,12 @@ struct counted_run {
 	const char *reason;     // why some process was not counted, or NULL
 	int counted, uncounted; // processes
 	double departures;      // from the counted copies
+
+	bool has_unreadable_file;
+	bool has_launcher;
+	double cpu_s;             // of all its processes that left a file
+	const char *newest_input; // of the files from before this run that it read
+	int64_t newest_input_ns;
 };
 typedef struct counted_run CountedRun;
 

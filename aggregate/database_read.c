@@ -2,6 +2,7 @@
 
 #include "aggregate/consistency.h"
 #include "aggregate/failure.h"
+#include "aggregate/readers.h"
 #include "aggregate/schema.h"
 
 #include <errno.h>
@@ -124,6 +125,7 @@ static bool read_into(struct profile *profile, const char *path, bool with_value
 		return fail_with(error, "%s", g_strerror(errno));
 	if (!g_file_test(absolute, G_FILE_TEST_IS_REGULAR))
 		return fail_with(error, "not a profile of sample-run");
+	readers_narrow_to_file(&profile->readers, absolute);
 	// The file is never changed in place, so it needs no locks.
 	g_autoptr(sqlite3) db = NULL;
 	if (sqlite3_open_v2(absolute, &db, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, "unix-none"))

@@ -1,6 +1,7 @@
 #include "aggregate/database.h"
 
 #include "aggregate/failure.h"
+#include "aggregate/readers.h"
 #include "aggregate/schema.h"
 
 #include <errno.h>
@@ -106,7 +107,7 @@ bool database_write(const struct profile *profile, const char *path, GError **er
 	g_autofree char *here = g_get_current_dir();
 	g_autofree char *draft =
 		g_strconcat(g_path_is_absolute(path) ? "" : here, "/", path, ".XXXXXX.draft", NULL);
-	int fd = g_mkstemp_full(draft, O_RDWR | O_CLOEXEC, 0666);
+	int fd = readers_create_file(profile->readers, draft);
 	bool written =
 		(fd >= 0 || fail_with(error, "%s", g_strerror(errno))) &&
 		write_draft(profile, draft, error) &&

@@ -4,8 +4,13 @@
 #include "aggregate/database.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
+#include "aggregate/worker.h"
+#include "sampler/environment.h"
+#include "sampler/trace_format.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -34,7 +39,8 @@ static void remove_matching(const char *directory, const char *pattern)
 static void remove_merged(const char *raw)
 {
 	g_autofree char *merged = g_strconcat(raw, ".merged", NULL);
-	remove_matching(merged, "\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$");
+	remove_matching(merged,
+			"\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$|^\\" BINARY_COPY_PREFIX);
 	if (rmdir(merged)) // it holds something of the user's
 		rename(merged, raw);
 }
@@ -64,8 +70,15 @@ static bool save(const struct profile *profile, const char *directory, GError **
 	return database_write(profile, database, error);
 }
 
-static struct profile *merge_locked(const char *directory, const struct merge_options *options,
-				    GError **error)
+static bool may_remove_raw(const struct profile *profile, const char *raw)
+{
+	g_auto(Job) job = {0};
+	job_read(&job, raw);
+	return run_of(profile)->complete && !run_of(profile)->unnamed_modules && !job.left_running;
+}
+
+static struct profile *merge_and_save(const char *directory, const struct merge_options *options,
+				      GError **error)
 {
 	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
 	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
@@ -91,12 +104,60 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 	if (stored)
 		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
-	remove_matching(directory, "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
+	remove_matching(directory,
+			"^profile\\.(db|html)\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
 	merge_progress(options, "writing " DATABASE_FILE, 0, 0);
-	if (save(profile, directory, error) && run_of(profile)->complete &&
-	    !run_of(profile)->unnamed_modules && !options->keep_raw)
+	if (save(profile, directory, error) && !options->keep_raw && may_remove_raw(profile, raw))
 		remove_raw(raw);
 	return profile;
+}
+
+struct attempt {
+	const char *directory;
+	const struct merge_options *options;
+};
+
+static int attempt_merge(void *data, GError **error)
+{
+	const struct attempt *attempt = data;
+	g_autoptr(Profile) profile = merge_and_save(attempt->directory, attempt->options, error);
+	merge_progress(attempt->options, NULL, 0, 0);
+	return !profile || *error || run_of(profile)->running;
+}
+
+// Pairing a trace takes many times its size in memory, so a worker tries that first. A team's
+// messages cannot go to a worker.
+static struct profile *merge_locked(const char *directory, const struct merge_options *options,
+				    GError **error)
+{
+	g_autofree char *trace = g_build_filename(directory, TRACE_DIRECTORY, NULL),
+			*database = g_build_filename(directory, DATABASE_FILE, NULL);
+	if (!g_file_test(trace, G_FILE_TEST_IS_DIR) || (options->team && options->team->size > 1))
+		return merge_and_save(directory, options, error);
+	struct merge_options alone = *options;
+	alone.team = NULL;
+	g_autoptr(GError) cause = NULL;
+	struct worker_end end =
+		worker_run(attempt_merge, &(struct attempt){directory, &alone}, &cause);
+	if (end.stop_signal)
+		raise(end.stop_signal);
+	if (!end.status)
+		return database_read(database, true, error);
+	alone.no_trace = end.is_cut_off ? cause->message : NULL;
+	alone.keep_raw |= end.is_cut_off;
+	return merge_and_save(directory, &alone, error);
+}
+
+bool directory_is_readable(const char *directory, GError **error)
+{
+	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL),
+			*database = g_build_filename(directory, DATABASE_FILE, NULL);
+	if (access(directory, X_OK) && errno != ENOENT && errno != ENOTDIR)
+		return fail_with(error, "%s: %s", directory, g_strerror(errno));
+	if (access(database, F_OK) && access(raw, R_OK | X_OK) && errno != ENOENT &&
+	    errno != ENOTDIR)
+		return fail_with(error, "%s: %s", raw, g_strerror(errno));
+	return true;
 }
 
 // Merges if there is something to merge and `always` is set or profile.db is behind.
@@ -106,6 +167,8 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
 	g_autofree char *job = g_build_filename(raw, JOB_FILE, NULL);
 	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
+	if (!directory_is_readable(directory, error))
+		return NULL;
 	bool has_database = g_file_test(database, G_FILE_TEST_EXISTS), has_raw = has_raw_files(raw);
 	if (!has_database && !has_raw && !g_file_test(job, G_FILE_TEST_EXISTS)) {
 		(void)fail_with(error,
@@ -124,12 +187,11 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 		(void)fail_with(error, "%s; `sample-merge %s` makes it again from raw/",
 				cause->message, directory);
 	}
-	g_autofree char *stamp = profile && has_raw ? raw_stamp(raw) : NULL;
 	struct merge_options keeping = *options;
 	keeping.keep_raw = true;
 	// Names that were missing may be there by now.
-	if (stamp &&
-	    (strcmp(stamp, run_of(profile)->raw_stamp) != 0 || run_of(profile)->unnamed_modules))
+	if (profile && has_raw &&
+	    (raw_has_news(raw, run_of(profile)->raw_stamp) || run_of(profile)->unnamed_modules))
 		return merge_locked(directory, &keeping, error);
 	return g_steal_pointer(&profile);
 }
@@ -140,7 +202,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
 	g_autofree char *stamp = raw_stamp(counted);
 	if (run_of(profile)->running || !stamp ||
-	    (!always && !g_strcmp0(stamp, run_of(profile)->counted_stamp)))
+	    (!always && !raw_has_news(counted, run_of(profile)->counted_stamp)))
 		return;
 	merge_progress(options, "adding the counted run", 0, 0);
 	enum counted_outcome outcome =

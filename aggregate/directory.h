@@ -22,5 +22,8 @@ struct profile *directory_merge(const char *directory, const struct merge_option
 struct profile *profile_open(const char *path, bool with_values,
 			     const struct merge_options *options, GError **error);
 
+// Fails if permissions hide whether the directory is a profile.
+bool directory_is_readable(const char *directory, GError **error);
+
 // The profile in the current directory that was written last.
 char *profile_find_newest(GError **error);

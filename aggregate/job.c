@@ -39,17 +39,21 @@ void job_parse(struct job *job, const char *text, size_t size)
 	g_autoptr(GKeyFile) file = g_key_file_new();
 	if (!size || !g_key_file_load_from_data(file, text, size, G_KEY_FILE_NONE, NULL))
 		return;
-	*job = (struct job){.key = get_text(file, "key"),
-			    .command = get_text(file, "command"),
-			    .program = get_text(file, "program"),
-			    .warning = get_text(file, "warning"),
-			    .host = get_text(file, "host"),
-			    .pid = g_key_file_get_integer(file, GROUP, "pid", NULL),
-			    .start_ticks = g_key_file_get_uint64(file, GROUP, "start_ticks", NULL),
-			    .ended = g_key_file_has_key(file, GROUP, "exit_status", NULL),
-			    .exit_status = g_key_file_get_integer(file, GROUP, "exit_status", NULL),
-			    .wall_s = get_seconds(file, "wall_s"),
-			    .cpu_s = get_seconds(file, "cpu_s")};
+	*job = (struct job){
+		.key = get_text(file, "key"),
+		.command = get_text(file, "command"),
+		.program = get_text(file, "program"),
+		.warning = get_text(file, "warning"),
+		.host = get_text(file, "host"),
+		.pid = g_key_file_get_integer(file, GROUP, "pid", NULL),
+		.start_ticks = g_key_file_get_uint64(file, GROUP, "start_ticks", NULL),
+		.ended = g_key_file_has_key(file, GROUP, "exit_status", NULL),
+		.exit_status = g_key_file_get_integer(file, GROUP, "exit_status", NULL),
+		.started_ns = g_key_file_get_int64(file, GROUP, "started_ns", NULL),
+		.wall_s = get_seconds(file, "wall_s"),
+		.cpu_s = get_seconds(file, "cpu_s"),
+		.left_running = g_key_file_get_boolean(file, GROUP, "left_running", NULL),
+		.lost_directory = g_key_file_get_boolean(file, GROUP, "lost_directory", NULL)};
 }
 
 void job_read(struct job *job, const char *raw_directory)
@@ -82,8 +86,11 @@ static char *job_format(const struct job *job)
 	g_key_file_set_uint64(file, GROUP, "start_ticks", job->start_ticks);
 	if (job->ended) {
 		g_key_file_set_integer(file, GROUP, "exit_status", job->exit_status);
+		g_key_file_set_int64(file, GROUP, "started_ns", job->started_ns);
 		g_key_file_set_double(file, GROUP, "wall_s", job->wall_s);
 		g_key_file_set_double(file, GROUP, "cpu_s", job->cpu_s);
+		g_key_file_set_boolean(file, GROUP, "left_running", job->left_running);
+		g_key_file_set_boolean(file, GROUP, "lost_directory", job->lost_directory);
 	}
 	return g_key_file_to_data(file, NULL, NULL);
 }

@@ -7,6 +7,11 @@
 
 #define JOB_FILE "job"
 
+enum {
+	FILE_TICK_NS =
+		10000000 // a file's time is that of the kernel's last tick, at most this early
+};
+
 struct job {
 	char *key;     // NULL if there was no file
 	char *command; // as a shell would take it
@@ -19,7 +24,10 @@ struct job {
 	// Once the command has ended.
 	bool ended;
 	int exit_status;
+	int64_t started_ns; // since 1970: later than the time of any older file
 	double wall_s, cpu_s;
+	bool left_running;   // processes outlived the command, so more raw files may come
+	bool lost_directory; // the profile's directory was removed meanwhile
 };
 typedef struct job Job;
 

@@ -14,6 +14,7 @@
 
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum {
 	MOST_FILE_NOTES = 5
@@ -35,6 +36,7 @@ struct merge {
 	GArray *unsettled; // by thread
 	guint files, files_done;
 	int bad_files;
+	uint64_t first_start_ns, last_end_ns; // on the host of sample-run
 };
 
 static int by_name(const void *a, const void *b)
@@ -56,7 +58,7 @@ GPtrArray *list_raw_files(const char *directory, GError **error)
 }
 
 // By names and sizes alone, so that a copied profile is not merged again without its binaries.
-char *raw_stamp(const char *raw_directory)
+static char *stamp_of(const char *raw_directory, bool marks_unreadable)
 {
 	g_autoptr(GPtrArray) paths = list_raw_files(raw_directory, NULL);
 	if (!paths)
@@ -64,11 +66,27 @@ char *raw_stamp(const char *raw_directory)
 	g_autoptr(GString) listing = g_string_new(NULL);
 	for (guint i = 0; i < paths->len; i++) {
 		struct stat file = {0};
-		stat(paths->pdata[i], &file);
+		if (!marks_unreadable || !access(paths->pdata[i], R_OK))
+			stat(paths->pdata[i], &file);
 		g_string_append_printf(listing, "%s %jd\n", strrchr(paths->pdata[i], '/'),
 				       (intmax_t)file.st_size);
 	}
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, listing->str, (gssize)listing->len);
+}
+
+char *raw_stamp(const char *raw_directory)
+{
+	return stamp_of(raw_directory, true);
+}
+
+// A user who can read fewer of the files than an earlier one has no news.
+bool raw_has_news(const char *raw_directory, const char *stamp)
+{
+	g_autofree char *of_all = stamp_of(raw_directory, false);
+	if (!of_all || !g_strcmp0(of_all, stamp))
+		return false;
+	g_autofree char *of_readable = stamp_of(raw_directory, true);
+	return g_strcmp0(of_readable, stamp) != 0;
 }
 
 static void note_bad_file(struct merge *merge, const char *path, const struct raw_process *raw,
@@ -125,6 +143,11 @@ static void add_process(struct merge *merge, const char *path,
 		note_bad_file(merge, path, raw, fault);
 	if (fault && process->ending == ENDED_UNSEEN)
 		process->ending = ENDED_UNKNOWN;
+	if (!g_strcmp0(raw->host, merge->job.host)) {
+		merge->first_start_ns = MIN(merge->first_start_ns, raw->start_since_1970_ns);
+		merge->last_end_ns =
+			MAX(merge->last_end_ns, raw->start_since_1970_ns + raw->wall_ns);
+	}
 	trace_import_process(merge->profile, process, raw);
 	caveats_add_process(&merge->caveats, merge->profile, raw);
 	for (guint i = 0; i < raw->threads->len; i++)
@@ -183,6 +206,27 @@ static void mend_lines(struct places *places)
 	}
 }
 
+static void settle_run(struct merge *merge)
+{
+	struct profile *profile = merge->profile;
+	struct run *run = run_of(profile);
+	run->started_ns = MAX(merge->job.started_ns, 0);
+	if (!run->started_ns && merge->first_start_ns < UINT64_MAX)
+		run->started_ns = (int64_t)merge->first_start_ns;
+	if (merge->last_end_ns) // a process in the background may outlast the command
+		run->wall_s = MAX(run->wall_s,
+				  (double)(merge->last_end_ns - merge->first_start_ns) / 1e9);
+	if (merge->job.lost_directory)
+		profile_note(profile, true,
+			     "The profile's directory was removed during the run. Any process that "
+			     "had ended by then is missing.");
+	if (merge->options->no_trace)
+		profile_note(profile, true,
+			     "The waits are from the logs, as pairing the trace failed: %s. For "
+			     "exact waits, run sample-merge with more memory.",
+			     merge->options->no_trace);
+}
+
 static void settle(struct merge *merge)
 {
 	struct profile *profile = merge->profile;
@@ -191,6 +235,7 @@ static void settle(struct merge *merge)
 			     merge->bad_files - MOST_FILE_NOTES);
 	mend_lines(&merge->places);
 	roster_settle(&merge->roster, &merge->job);
+	settle_run(merge);
 	settle_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
 	ledger_settle(&merge->ledger);
@@ -216,9 +261,12 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	run_of(profile)->raw_stamp = profile_intern(profile, stamp ? stamp : "");
 	g_autoptr(GArray) unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
 	struct merge merge = {profile, .options = options ? options : &(struct merge_options){0},
-			      .unsettled = unsettled, .files = paths->len};
+			      .unsettled = unsettled, .files = paths->len,
+			      .first_start_ns = UINT64_MAX};
 	job_read(&merge.job, raw_directory);
 	places_init(&merge.places, profile, merge.options->source_directories);
+	merge.places.raw_directory = raw_directory;
+	merge.places.skips_traces = merge.options->no_trace;
 	roster_init(&merge.roster, profile);
 	ledger_init(&merge.ledger, profile);
 

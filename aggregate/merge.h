@@ -10,6 +10,7 @@ struct merge_options {
 	struct team *team; // of which this is the first process, or NULL
 	// Or NULL. `total` is 0 for a stage that counts nothing, and `stage` is NULL at the end.
 	void (*progress)(const char *stage, size_t done, size_t total);
+	const char *no_trace; // why the waits are to come from the logs despite a trace; or NULL
 };
 
 static inline void merge_progress(const struct merge_options *options, const char *stage,
@@ -27,5 +28,7 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 // The paths of the raw files, in order.
 GPtrArray *list_raw_files(const char *directory, GError **error);
 
-// Changes whenever the raw files do; NULL if there is no such directory.
+// Changes whenever the raw files do, or can no longer be read; NULL if there is no such directory.
 char *raw_stamp(const char *raw_directory);
+// Whether the files hold more than when they had this stamp, which may be NULL.
+bool raw_has_news(const char *raw_directory, const char *stamp);

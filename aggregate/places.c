@@ -2,7 +2,9 @@
 
 #include "aggregate/places_keys.h"
 #include "aggregate/sources.h"
+#include "sampler/environment.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 // Keys hold interned strings by their address.
@@ -71,13 +73,27 @@ bool path_is_profiler(const char *path)
 	       g_str_has_prefix(name, "libsample-mpi-");
 }
 
-struct module_source module_source_open(const struct binary_identity *identity)
+struct binary *binary_open_kept(const struct binary_identity *identity, const char *raw_directory,
+				GError **error)
+{
+	g_autofree char *name = identity->build_id[0]
+					? g_strdup(identity->build_id)
+					: g_strdup_printf("%" PRIu64 "-%" PRIu64, identity->size,
+							  identity->mtime_ns);
+	g_autofree char *copy =
+		raw_directory ? g_strconcat(raw_directory, "/" BINARY_COPY_PREFIX, name, NULL)
+			      : NULL;
+	return binary_open_or_copy(identity, copy, error);
+}
+
+struct module_source module_source_open(const struct places *places,
+					const struct binary_identity *identity)
 {
 	g_autoptr(GError) error = NULL;
 	struct module_source source = {.mtime_ns = identity->mtime_ns,
 				       .is_profiler = path_is_profiler(identity->path)};
 	if (identity->path[0] != '[' && !source.is_profiler)
-		source.binary = binary_open(identity, &error);
+		source.binary = binary_open_kept(identity, places->raw_directory, &error);
 	source.error = error ? g_strdup(error->message) : NULL;
 	return source;
 }
@@ -101,7 +117,7 @@ int places_module(struct places *places, const struct binary_identity *identity)
 	struct module_source source =
 		places->keeps_addresses
 			? (struct module_source){.is_profiler = path_is_profiler(identity->path)}
-			: module_source_open(identity);
+			: module_source_open(places, identity);
 	g_array_append_val(places->modules, source);
 	return add_once(places, id, TABLE_MODULES,
 			&(struct module){profile_intern(profile, identity->path),
@@ -333,11 +349,15 @@ int places_frame(struct places *places, int parent, int module, uint64_t address
 
 const struct source_file *places_source(struct places *places, int id, int module)
 {
-	const struct source_file *file = source_file_at(places->profile, id);
+	struct source_file *file = source_file_at(places->profile, id);
+	if (file->text || file->problem)
+		return file;
 	// A packaged library's time says nothing about the headers that it was built from.
+	const struct module_source *source = places_module_source(places, module);
 	bool dated = !g_str_has_prefix(file->path, "/usr/");
-	if (!file->text && !file->problem)
-		source_load(places->profile, id, places->source_directories,
-			    dated ? places_module_source(places, module)->mtime_ns : 0);
+	source_load(places->profile, id, places->source_directories, dated ? source->mtime_ns : 0);
+	if (file->text && !file->problem && source->binary &&
+	    !binary_fits_source(source->binary, file->path, file->text))
+		file->problem = SOURCE_CHANGED;
 	return file;
 }

@@ -23,9 +23,10 @@ struct function_piece {
 struct places {
 	struct profile *profile;
 	char *const *source_directories;
-	bool keeps_addresses; // opens no binary, as another process will find the names
-	bool skips_traces;    // the waits come from the logs, which takes less memory
-	GArray *modules;      // struct module_source, by id
+	const char *raw_directory; // with the sampler's copies of binaries, or NULL
+	bool keeps_addresses;      // opens no binary, as another process will find the names
+	bool skips_traces;         // the waits come from the logs, which takes less memory
+	GArray *modules;           // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations, contexts;
 	struct recent_frame *recent;
@@ -42,6 +43,9 @@ static inline struct module_source *places_module_source(const struct places *pl
 	return &g_array_index(places->modules, struct module_source, module);
 }
 
+// Opens a binary, or else the copy that the sampler has kept in `raw_directory`, which may be NULL.
+struct binary *binary_open_kept(const struct binary_identity *identity, const char *raw_directory,
+				GError **error);
 bool path_is_profiler(const char *path);
 // Opens a resumed module from a file that is known to be the same build.
 void places_attach(struct places *places, int module, const struct binary_identity *identity);

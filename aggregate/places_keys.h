@@ -8,4 +8,5 @@ int *places_function_slot(struct places *places, const struct function *function
 int *places_loop_slot(struct places *places, const struct loop *loop);
 int places_class(struct places *places, const char *name);
 
-struct module_source module_source_open(const struct binary_identity *identity);
+struct module_source module_source_open(const struct places *places,
+					const struct binary_identity *identity);

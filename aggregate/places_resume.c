@@ -63,7 +63,7 @@ void places_attach(struct places *places, int module, const struct binary_identi
 	struct module_source *source = places_module_source(places, module);
 	if (source->binary || source->error)
 		return;
-	*source = module_source_open(identity);
+	*source = module_source_open(places, identity);
 	// Instances of a template for lambdas are told apart by their symbols, not by their names.
 	for (int id = 0; source->binary && id < profile_count(profile, TABLE_LOCATIONS); id++) {
 		int function = location_function(profile, id);

@@ -1,6 +1,7 @@
 #include "aggregate/sources.h"
 
 #include "aggregate/files.h"
+#include "aggregate/readers.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -29,11 +30,13 @@ void source_load(struct profile *profile, int id, char *const *directories, uint
 	g_bytes_unref(file->text);
 	file->text = file_read(moved ? moved : file->path, LARGEST_SOURCE, &error);
 	file->problem = error ? profile_intern(profile, error->message) : NULL;
+	if (file->text)
+		readers_narrow_to_path(&profile->readers, moved ? moved : file->path);
 	// A moved file's time may be that of the copy.
 	struct stat status;
 	if (file->text && !moved && built_ns && !stat(file->path, &status) &&
 	    (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec > built_ns)
-		file->problem = "changed after the program was built, so its lines may have moved";
+		file->problem = SOURCE_CHANGED;
 }
 
 char **source_split(GBytes *text)

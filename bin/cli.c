@@ -1,5 +1,6 @@
 #include "bin/cli.h"
 
+#include "aggregate/worker.h"
 #include "report/html/profile_page.h"
 #include "report/progress.h"
 #include "report/text.h"
@@ -40,6 +41,32 @@ int cli_finish(const struct cli *cli)
 	if (!fflush(stdout) && !ferror(stdout))
 		return EXIT_SUCCESS;
 	fprintf(stderr, "%s: cannot write the output: %s\n", cli->name, g_strerror(errno));
+	return EXIT_FAILURE;
+}
+
+struct call {
+	int (*command)(int argc, char **argv);
+	int argc;
+	char **argv;
+};
+
+static int call_command(void *data, GError **error G_GNUC_UNUSED)
+{
+	const struct call *call = data;
+	exit(call->command(call->argc, call->argv));
+}
+
+int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int argc, char **argv)
+{
+	g_autoptr(GError) error = NULL;
+	struct worker_end end =
+		worker_run(call_command, &(struct call){command, argc, argv}, &error);
+	if (end.stop_signal)
+		raise(end.stop_signal);
+	if (!end.is_cut_off)
+		return end.status;
+	fprintf(stderr, "%s: %s. The profile's files are kept: try again with more memory.\n",
+		cli->name, error->message);
 	return EXIT_FAILURE;
 }
 

@@ -27,6 +27,10 @@ struct cli {
 		0                                                                                  \
 	}
 
+// Runs a command's `main` in a worker, and returns its status. If the worker dies, as it does
+// without memory, prints one line and returns 1.
+int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int argc, char **argv);
+
 // The next option as getopt_long gives it, or -1. Exits for --help, --version and wrong usage.
 int cli_next_option(const struct cli *cli, int argc, char **argv);
 

@@ -45,7 +45,7 @@ static const struct cli cli = {
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
-int main(int argc, char **argv)
+static int show_listing(int argc, char **argv)
 {
 	g_auto(Opened) opened = {0};
 	struct annotation annotation = {.top = 5};
@@ -76,4 +76,9 @@ int main(int argc, char **argv)
 	if (!annotate(stdout, &opened.report, &annotation, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	return cli_finish(&cli);
+}
+
+int main(int argc, char **argv)
+{
+	return cli_run(&cli, show_listing, argc, argv);
 }

@@ -237,7 +237,7 @@ static int apply_gate(const struct request *request, const struct comparison *co
 	return cli_fail(&cli, error, EXIT_REGRESSION);
 }
 
-int main(int argc, char **argv)
+static int show_comparison(int argc, char **argv)
 {
 	g_auto(Request) request = {0};
 	read_options(argc, argv, &request);
@@ -261,4 +261,9 @@ int main(int argc, char **argv)
 					 : series_print)(stdout, report, record, request.top);
 	int status = cli_finish(&cli);
 	return status || isnan(request.limit_pct) ? status : apply_gate(&request, &comparison);
+}
+
+int main(int argc, char **argv)
+{
+	return cli_run(&cli, show_comparison, argc, argv);
 }

@@ -101,7 +101,7 @@ static int write_export(const struct opened *opened, const struct format *format
 	return EXIT_SUCCESS;
 }
 
-int main(int argc, char **argv)
+static int export_profile(int argc, char **argv)
 {
 	g_auto(Opened) opened = {.needs_values = true};
 	const struct format *format = NULL;
@@ -131,4 +131,9 @@ int main(int argc, char **argv)
 	if (!opened_load(&opened, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	return write_export(&opened, format, path);
+}
+
+int main(int argc, char **argv)
+{
+	return cli_run(&cli, export_profile, argc, argv);
 }

@@ -81,7 +81,7 @@ static bool join_team(struct team *team, const char *family, GError **error)
 	return !*error;
 }
 
-int main(int argc, char **argv)
+static int merge_profile(int argc, char **argv)
 {
 	g_auto(GStrv) source_directories = NULL;
 	const char *family = NULL;
@@ -110,10 +110,11 @@ int main(int argc, char **argv)
 		return EXIT_SUCCESS;
 
 	signal(SIGXFSZ, SIG_IGN);
-	g_autoptr(Profile) profile = directory_merge(
-		argv[optind],
-		&(struct merge_options){source_directories, keep_raw, &team, progress_show},
-		&error);
+	g_autoptr(Profile) profile =
+		directory_merge(argv[optind],
+				&(struct merge_options){source_directories, keep_raw, &team,
+							.progress = progress_show},
+				&error);
 	tree_dismiss(&team);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
@@ -130,4 +131,9 @@ int main(int argc, char **argv)
 	text_paragraph(stdout, "", "%s/" DATABASE_FILE " holds %d rank%s.", argv[optind],
 		       run->ranks, run->ranks == 1 ? "" : "s");
 	return cli_finish(&cli);
+}
+
+int main(int argc, char **argv)
+{
+	return cli_run(&cli, merge_profile, argc, argv);
 }

@@ -75,7 +75,7 @@ static const struct cli cli = {
 	"Examples:\n"
 	"  sample-report\n"
 	"  sample-report sample-app-1 --view mpi --sort calls\n"
-	"  sample-report --html app.html --machine here.json\n"
+	"  sample-report --html app.html --machine here.machine\n"
 	"  sample-report --view loops --rank 0 --csv > loops.csv\n",
 	"",
 	(const struct option[]){{"view", required_argument, NULL, VIEW},
@@ -148,7 +148,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 	return request;
 }
 
-int main(int argc, char **argv)
+static int show_report(int argc, char **argv)
 {
 	g_auto(Opened) opened = {0};
 	g_autoptr(GError) error = NULL;
@@ -180,4 +180,9 @@ int main(int argc, char **argv)
 		summary_print(stdout, report, request.top);
 	}
 	return cli_finish(&cli);
+}
+
+int main(int argc, char **argv)
+{
+	return cli_run(&cli, show_report, argc, argv);
 }

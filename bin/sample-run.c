@@ -9,8 +9,10 @@
 #include "report/progress.h"
 #include "sampler/environment.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
 	SOURCE = 256,
@@ -186,23 +188,35 @@ static int run(const struct options *options, const struct rank_form *form,
 	g_auto(Launch) launch = {0};
 	if (!launch_init(&launch, &options->request, form, counted_into, &error))
 		return cli_fail(&cli, error, EXIT_BEFORE_START);
-	struct second_run second = {0};
+	g_auto(SecondRun) second = {0};
 	if (options->count)
-		second_run_announce(&second, &options->request);
-	if (!launch_run(&launch, NULL, &error))
+		second_run_init(&second, &options->request);
+	launch.has_second_run = second.is_possible;
+	if (!launch_run(&launch, second.inputs.redirections, &error))
 		return cli_fail(&cli, error, launch.end.status);
-	g_auto(Conclusion) conclusion = {0};
-	conclusion_merge(&conclusion, &launch);
-	bool interrupted = second_run_perform(&second, &launch, &conclusion);
-	conclusion_print(&conclusion, &launch);
+	enum conclusion conclusion =
+		second.is_possible ? second_run_perform(&second, &launch) : CONCLUSION_SAVED;
+	if (conclusion < CONCLUSION_FAILED)
+		conclusion = conclusion_print(&launch);
 	// Only this tells the shell to leave the loop or script that we are in.
-	if (interrupted || launch.end.interrupted)
+	if (launch.end.interrupted || second.interrupted || conclusion == CONCLUSION_INTERRUPTED)
 		raise(SIGINT);
-	return launch.end.status;
+	return second.status ? second.status : launch.end.status;
+}
+
+// No descriptor of ours may take the number of a standard one. The command still finds it closed.
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+	do
+		fd = open("/", O_PATH | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close(fd);
 }
 
 int main(int argc, char **argv)
 {
+	reserve_standard_descriptors();
 	g_auto(Options) options = {0};
 	struct request *request = &options.request;
 	read_options(argc, argv, &options);

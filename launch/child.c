@@ -123,16 +123,19 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 		     (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
-static bool redirect(const struct child_streams *streams)
+static bool redirect(const GArray *redirections)
 {
-	return (streams->input < 0 || dup2(streams->input, STDIN_FILENO) >= 0) &&
-	       (streams->output < 0 || (dup2(streams->output, STDOUT_FILENO) >= 0 &&
-					dup2(streams->output, STDERR_FILENO) >= 0));
+	for (guint i = 0; redirections && i < redirections->len; i++) {
+		struct redirection redirection = g_array_index(redirections, struct redirection, i);
+		if (dup2(redirection.from, redirection.to) < 0)
+			return false;
+	}
+	return true;
 }
 
 // Returns the process ID, or -1 with the cause. posix_spawn cannot restore an ignored SIGCHLD, and
 // does not hand a script without a #! line to the shell.
-static pid_t start(char *const *argv, const struct child_streams *streams, const sigset_t *mask,
+static pid_t start(char *const *argv, const GArray *redirections, const sigset_t *mask,
 		   const struct sigaction *on_child, int *cause)
 {
 	int ends[2];
@@ -144,7 +147,7 @@ static pid_t start(char *const *argv, const struct child_streams *streams, const
 	if (child == 0) {
 		sigaction(SIGCHLD, on_child, NULL);
 		sigprocmask(SIG_SETMASK, mask, NULL);
-		if (!streams || redirect(streams))
+		if (redirect(redirections))
 			execvp(argv[0], argv);
 		_exit(write(ends[1], &errno, sizeof errno) < 0 ? 125 : 127);
 	}
@@ -158,8 +161,7 @@ static pid_t start(char *const *argv, const struct child_streams *streams, const
 	return child;
 }
 
-bool child_run(char *const *argv, const struct child_streams *streams, struct child_end *end,
-	       GError **error)
+bool child_run(char *const *argv, const GArray *redirections, struct child_end *end, GError **error)
 {
 	static const int handled[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGUSR1, SIGUSR2,
 				      SIGALRM, SIGTERM, SIGXCPU, SIGURG,  SIGCHLD};
@@ -175,7 +177,7 @@ bool child_run(char *const *argv, const struct child_streams *streams, struct ch
 
 	int64_t start_us = g_get_monotonic_time();
 	int cause;
-	pid_t child = start(argv, streams, &mask, &on_child, &cause);
+	pid_t child = start(argv, redirections, &mask, &on_child, &cause);
 	if (child < 0)
 		end->status = exec_failure(argv[0], cause, error);
 	else

@@ -12,13 +12,14 @@ struct child_end {
 	double wall_s, cpu_s;
 };
 
-// Descriptors above 2 that replace the command's standard ones, or -1 to leave those alone.
-struct child_streams {
-	int input, output; // the output takes standard error too
+// The command gets the descriptor `from`, which must not be the `to` of another, as `to`.
+struct redirection {
+	int from, to;
 };
 
-// Fails, with the status to exit with, if the command could not be started. `streams` may be NULL.
-bool child_run(char *const *argv, const struct child_streams *streams, struct child_end *end,
+// Fails, with the status to exit with, if the command could not be started. `redirections` may be
+// NULL.
+bool child_run(char *const *argv, const GArray *redirections, struct child_end *end,
 	       GError **error);
 
 // From here on a closed pipe or a limit on file size fails our own writes, and does not end us.

@@ -1,69 +1,44 @@
 #include "launch/conclusion.h"
 
+#include "aggregate/worker.h"
 #include "launch/command.h"
 #include "report/html/profile_page.h"
 #include "report/summary.h"
 #include "report/text.h"
 
-static void merge(struct conclusion *conclusion, const struct launch *launch)
-{
-	conclusion_clear(conclusion);
-	conclusion->profile = directory_merge(launch->output.directory, &launch->request->merge,
-					      &conclusion->error);
-}
+#include <signal.h>
 
-void conclusion_merge(struct conclusion *conclusion, const struct launch *launch)
-{
-	const struct job *job = &launch->job;
-	if (!launch->counted && output_remove_if_empty(&launch->output)) {
-		text_paragraph(
-			stderr, "sample-run: ", "%s",
-			job->warning
-				? job->warning
-				: "no profile, as no process was sampled. The program "
-				  "did not start, was static or set-uid, lost its environment, "
-				  "could not write, or ran elsewhere. " HOW_TO_GATHER);
-		return;
-	}
-	job_write(job, launch->output.raw_directory, true, NULL);
-	merge(conclusion, launch);
-	// A launcher may exit before the ranks that it has killed are gone.
-	if (conclusion->profile && run_of(conclusion->profile)->running) {
-		g_usleep(G_USEC_PER_SEC / 2);
-		merge(conclusion, launch);
-	}
-}
+struct task {
+	const struct launch *launch;
+	bool prints;
+};
 
-void conclusion_clear(struct conclusion *conclusion)
+static char *quoted(const char *directory)
 {
-	g_clear_pointer(&conclusion->profile, profile_destroy);
-	g_clear_error(&conclusion->error);
+	g_autofree char *name = command_quote((char *[]){(char *)directory, NULL});
+	return text_printable(name);
 }
 
 void conclusion_print_command(const char *lead, const char *directory, const char *options)
 {
-	g_autofree char *name = command_quote((char *[]){(char *)directory, NULL}),
-			*safe = text_printable(name);
-	fprintf(stderr, "%ssample-report %s%s\n", lead, safe, options);
+	g_autofree char *name = quoted(directory);
+	fprintf(stderr, "%ssample-report %s%s\n", lead, name, options);
 }
 
 static void leave_page(struct profile *profile, const struct launch *launch)
 {
 	g_autoptr(GError) error = NULL;
-	page_leave(launch->output.directory, profile, &error);
-	if (launch->request->quiet)
-		return;
 	g_autofree char *path = g_build_filename(launch->output.directory, PAGE_FILE, NULL),
-			*safe = text_printable(path);
-	if (error)
-		text_paragraph(stderr, "sample-run: ", "no page: %s.", error->message);
-	else
+			*safe = text_printable(path), *name = quoted(launch->output.directory);
+	if (!page_leave(launch->output.directory, profile, &error))
+		fprintf(stderr, "sample-run: no page: %s. To try again, run: sample-merge %s\n",
+			error->message, name);
+	else if (!launch->request->quiet)
 		fprintf(stderr, "In a browser: %s\n", safe);
 }
 
-void conclusion_print(const struct conclusion *conclusion, const struct launch *launch)
+static void print(const struct launch *launch, struct profile *profile, const GError *error)
 {
-	struct profile *profile = conclusion->profile;
 	struct report report;
 	if (profile && launch->request->quiet) {
 		summary_print_notes(stderr, profile, true);
@@ -74,10 +49,60 @@ void conclusion_print(const struct conclusion *conclusion, const struct launch *
 					 " --view loops|tree|mpi|ranks");
 		report_deinit(&report);
 	}
-	if (profile && !conclusion->error)
-		leave_page(profile, launch);
-	if (conclusion->error)
+	if (error)
 		text_paragraph(stderr, "sample-run: ",
 			       "%s. The raw files are kept, for sample-merge to try again.",
-			       conclusion->error->message);
+			       error->message);
+	else if (profile && !run_of(profile)->running)
+		leave_page(profile, launch);
+	if (profile && (run_of(profile)->running || launch->job.left_running))
+		conclusion_print_command("sample-run: the command left processes running. When "
+					 "they have ended, run: ",
+					 launch->output.directory, "");
+}
+
+static int perform(void *data, GError **unused G_GNUC_UNUSED)
+{
+	const struct task *task = data;
+	g_autoptr(GError) error = NULL;
+	g_autoptr(Profile) profile = directory_merge(task->launch->output.directory,
+						     &task->launch->request->merge, &error);
+	if (task->prints)
+		print(task->launch, profile, error);
+	if (!profile || error)
+		return CONCLUSION_NOT_SAVED;
+	return run_of(profile)->running ? CONCLUSION_RUNNING : CONCLUSION_SAVED;
+}
+
+static enum conclusion conclude(const struct launch *launch, bool prints)
+{
+	if (!launch->counted && !launch->job.left_running &&
+	    output_remove_if_empty(&launch->output)) {
+		if (launch->job.warning)
+			text_paragraph(stderr, "sample-run: ", "%s", launch->job.warning);
+		else
+			text_paragraph(stderr, "sample-run: ",
+				       "no profile, as no process was sampled that could write in "
+				       "%s. " HOW_TO_GATHER,
+				       launch->output.directory);
+		return CONCLUSION_FAILED;
+	}
+	g_autoptr(GError) error = NULL;
+	struct worker_end end = worker_run(perform, &(struct task){launch, prints}, &error);
+	if (!error)
+		return end.status;
+	g_autofree char *name = quoted(launch->output.directory);
+	fprintf(stderr, "sample-run: no summary: %s. The files are kept; run%s: sample-report %s\n",
+		error->message, end.stop_signal ? "" : ", with more memory", name);
+	return end.stop_signal == SIGINT ? CONCLUSION_INTERRUPTED : CONCLUSION_FAILED;
+}
+
+enum conclusion conclusion_merge(const struct launch *launch)
+{
+	return conclude(launch, false);
+}
+
+enum conclusion conclusion_print(const struct launch *launch)
+{
+	return conclude(launch, true);
 }

@@ -54,6 +54,7 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 				sampling->job_key, sampling->raw_directory);
 	g_setenv(ENV_SETTINGS, settings, TRUE);
 	set_preload(installation);
+	set_or_unset(ENV_SPARE, sampling->spare_directory);
 	set_counted(sampling->counted);
 	set_or_unset(FORWARDED ENV_COUNT, sampling->counted && with_agent ? "1" : NULL);
 	g_autofree char *trace =

@@ -10,8 +10,9 @@ struct sampling {
 	enum raw_source source;
 	const char *events; // as -e takes them, or ""
 	const char *job_key, *raw_directory;
-	uint64_t trace_bytes; // 0 for no trace
-	bool counted;         // then time is the only event
+	const char *spare_directory; // or NULL
+	uint64_t trace_bytes;        // 0 for no trace
+	bool counted;                // then time is the only event
 };
 
 // `with_agent` also puts the agent before the ranks of an Open MPI that the command may start.

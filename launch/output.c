@@ -3,6 +3,7 @@
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
 #include "aggregate/merge.h"
+#include "sampler/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -113,7 +114,7 @@ static void remove_ended_run(const char *counted)
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(counted, name, NULL);
 		if (g_str_has_suffix(name, RAW_SUFFIX) || g_str_equal(name, JOB_FILE) ||
-		    g_str_has_prefix(name, "rank-"))
+		    g_str_has_prefix(name, "rank-") || g_str_has_prefix(name, BINARY_COPY_PREFIX))
 			unlink(path);
 	}
 }
@@ -154,7 +155,8 @@ void output_clear(struct output *output)
 bool output_remove_if_empty(const struct output *output)
 {
 	g_autofree char *job_file = g_build_filename(output->raw_directory, JOB_FILE, NULL);
-	if (!holds_only(output->raw_directory, JOB_FILE))
+	// A merge may have removed the directory by now.
+	if (access(output->raw_directory, R_OK) || !holds_only(output->raw_directory, JOB_FILE))
 		return false;
 	unlink(job_file);
 	rmdir(output->raw_directory);

@@ -1,6 +1,7 @@
 #include "launch/run.h"
 
 #include "aggregate/job.h"
+#include "launch/background.h"
 #include "launch/command.h"
 #include "launch/conclusion.h"
 #include "report/text.h"
@@ -23,7 +24,10 @@ bool launch_init(struct launch *launch, const struct request *request, const str
 	if (counted_into ? !output_claim_counted(output, counted_into, &launch->job, form, error)
 			 : !output_claim(output, request->output, &launch->job, form, error))
 		return false;
+	if (!form)
+		spare_init(&launch->spare, output);
 	struct sampling sampling = request->sampling;
+	sampling.spare_directory = launch->spare.directory;
 	sampling.job_key = launch->job.key;
 	sampling.raw_directory = output->raw_directory;
 	if (counted_into) {
@@ -38,6 +42,7 @@ bool launch_init(struct launch *launch, const struct request *request, const str
 
 void launch_deinit(struct launch *launch)
 {
+	spare_deinit(&launch->spare);
 	job_clear(&launch->job);
 	output_clear(&launch->output);
 }
@@ -56,14 +61,19 @@ static void become_command(struct launch *launch, GError **error)
 	launch->end.status = child_become(request->command[0], request->command, error);
 }
 
-bool launch_run(struct launch *launch, const struct child_streams *streams, GError **error)
+bool launch_run(struct launch *launch, const GArray *redirections, GError **error)
 {
 	if (launch->form) {
 		become_command(launch, error);
 		return false;
 	}
 	struct child_end *end = &launch->end;
-	if (!child_run(launch->request->command, streams, end, error)) {
+	// With the pause, the files that this run writes can be told from older ones by their
+	// times.
+	int64_t pause_ns = launch->has_second_run ? FILE_TICK_NS : 0;
+	g_usleep(pause_ns / 1000);
+	launch->job.started_ns = 1000 * g_get_real_time() - pause_ns;
+	if (!child_run(launch->request->command, redirections, end, error)) {
 		output_remove_if_empty(&launch->output);
 		return false;
 	}
@@ -76,5 +86,8 @@ bool launch_run(struct launch *launch, const struct child_streams *streams, GErr
 		job->exit_status = 128 + end->stop_signal;
 	job->wall_s = end->wall_s;
 	job->cpu_s = end->cpu_s;
+	job->left_running = background_remains(job);
+	job->lost_directory = spare_recover(&launch->spare, &launch->output, job->left_running);
+	job_write(job, launch->output.raw_directory, true, NULL);
 	return true;
 }

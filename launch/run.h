@@ -4,14 +4,16 @@
 #include "launch/child.h"
 #include "launch/output.h"
 #include "launch/request.h"
+#include "launch/spare.h"
 
 struct launch {
 	const struct request *request;
 	const struct rank_form *form; // NULL unless every rank has a sample-run of its own
 	struct job job;
 	struct output output;
+	struct spare spare;
 	struct child_end end;
-	bool counted;
+	bool counted, has_second_run;
 };
 typedef struct launch Launch;
 
@@ -22,6 +24,6 @@ bool launch_init(struct launch *launch, const struct request *request, const str
 void launch_deinit(struct launch *launch);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Launch, launch_deinit)
 
-// Runs the command and records how it ended; a rank becomes the command instead. Fails if it cannot
-// be started. Either way `end` has the status to exit with.
-bool launch_run(struct launch *launch, const struct child_streams *streams, GError **error);
+// Runs the command and records in its directory how it ended; a rank becomes the command instead.
+// Fails if it cannot be started. Either way `end` has the status to exit with.
+bool launch_run(struct launch *launch, const GArray *redirections, GError **error);

@@ -2,21 +2,24 @@
 #pragma once
 
 #include "launch/conclusion.h"
-
-#include <sys/types.h>
+#include "launch/inputs.h"
 
 struct second_run {
 	bool is_possible;
-	off_t input_offset; // where standard input stood, or -1 if it is no file
+	struct inputs inputs;
+	int status;       // not 0 if it was cut short or failed
+	bool interrupted; // by Ctrl-C
 };
+typedef struct second_run SecondRun;
 
 // Before the first run: says that the command runs twice, or why it will not.
-void second_run_announce(struct second_run *second, const struct request *request);
+void second_run_init(struct second_run *second, const struct request *request);
+void second_run_deinit(struct second_run *second);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SecondRun, second_run_deinit)
 
-// Runs the command again, unless the first run went badly, and brings the conclusion up to date.
-// Returns whether Ctrl-C ended it.
-bool second_run_perform(const struct second_run *second, const struct launch *first,
-			struct conclusion *conclusion);
+// Merges the first run, and runs the command again unless the first went badly or its input cannot
+// be repeated. Returns how that merge ended.
+enum conclusion second_run_perform(struct second_run *second, struct launch *first);
 
 // The directory of the profile that --count-into names, if it can take counts now. A rank only
 // looks at the files' names, as all the others are doing the same. The caller frees it.

@@ -43,6 +43,7 @@ void count_loader_load(const struct dl_phdr_info *executable)
 	if (!process.is_to_count)
 		return;
 	const struct count_host host = {.program = process.program,
+					.directory = process.directory,
 					.executable = executable,
 					.own_libraries = find_own_libraries(),
 					.find_object = modules_find_object,

@@ -5,6 +5,15 @@
 // the absolute path of raw/.
 #define ENV_SETTINGS "SAMPLE_RUN_SETTINGS"
 
+// A directory on the host of sample-run, for processes that find raw/ gone. It holds a link that
+// leads to raw/ after a rename, and a directory that stands in for a raw/ that was removed.
+#define ENV_SPARE "SAMPLE_RUN_SPARE"
+#define SPARE_RENAMED "/renamed"
+#define SPARE_RAW "/raw"
+
+// In raw/, a copy of a binary has this name, followed by its build ID or else by "SIZE-MTIME_NS".
+#define BINARY_COPY_PREFIX ".binary-"
+
 // Set for the second run of --count, which loads libsample-count.so from beside the preloaded
 // library.
 #define ENV_COUNT "SAMPLE_RUN_COUNT"

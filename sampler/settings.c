@@ -2,6 +2,7 @@
 
 #include "sampler/environment.h"
 #include "sampler/safe/process.h"
+#include "sampler/safe/raw_directory.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/trace.h"
 
@@ -121,6 +122,8 @@ bool settings_read(void)
 	const char *node = getenv(ENV_NODE);
 	read_node(node ? node : "");
 	read_rank();
+	const char *spare = getenv(ENV_SPARE);
+	raw_directory_init(spare ? spare : "");
 	process.is_to_count = getenv(ENV_COUNT);
 	const char *trace = getenv(ENV_TRACE);
 	trace_start(trace ? text_take_number(&trace) : 0);

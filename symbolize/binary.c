@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "symbolize/functions.h"
+#include "symbolize/source_check.h"
 #include "symbolize/symbolize.h"
 
 struct binary {
@@ -46,13 +47,31 @@ static void release_frames(void *frames)
 	g_array_unref(frames);
 }
 
+static struct elf_file *open_build(const struct binary_identity *identity, const char *path,
+				   GError **error)
+{
+	struct elf_file *file = elf_file_open(path, error);
+	if (file && !check_identity(file, identity, error))
+		g_clear_pointer(&file, elf_file_close);
+	return file;
+}
+
 struct binary *binary_open(const struct binary_identity *identity, GError **error)
 {
-	struct elf_file *file = elf_file_open(identity->path, error);
-	if (!file || !check_identity(file, identity, error)) {
-		elf_file_close(file);
-		return NULL;
+	return binary_open_or_copy(identity, NULL, error);
+}
+
+struct binary *binary_open_or_copy(const struct binary_identity *identity, const char *copy,
+				   GError **error)
+{
+	struct elf_file *file = open_build(identity, identity->path, error);
+	if (!file && copy && (file = open_build(identity, copy, NULL))) {
+		g_clear_error(error);
+		g_free(file->path);
+		file->path = g_strdup(identity->path); // its debug files are beside the original
 	}
+	if (!file)
+		return NULL;
 	struct binary *binary = g_new0(struct binary, 1);
 	binary->file = file;
 	binary->module = g_path_get_basename(identity->path);
@@ -89,6 +108,12 @@ void binary_close(struct binary *binary)
 const char *binary_problem(const struct binary *binary)
 {
 	return binary->debug_files.problem;
+}
+
+bool binary_fits_source(struct binary *binary, const char *path, GBytes *text)
+{
+	return source_fits_lines(&binary->lines, path, g_bytes_get_data(text, NULL),
+				 g_bytes_get_size(text));
 }
 
 static const struct loops *loops_of(struct binary *binary, struct function *function)

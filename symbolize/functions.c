@@ -26,7 +26,7 @@ void functions_init(struct functions *functions, struct routines *routines, cons
 		.module = module,
 		.by_start = g_hash_table_new_full(NULL, NULL, NULL, function_destroy),
 	};
-	source_text_init(&functions->text, routines->symbols->file->mtime_ns);
+	source_text_init(&functions->text, routines->lines, routines->symbols->file->mtime_ns);
 }
 
 void functions_deinit(struct functions *functions)

@@ -30,7 +30,7 @@ static char *without_dots(const char *path)
 	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
 }
 
-static const char *full_path(struct lines *lines, struct unit *unit, const char *name)
+const char *lines_full_path(struct lines *lines, struct unit *unit, const char *name)
 {
 	const char *known = g_hash_table_lookup(lines->paths, name);
 	if (known || !name)
@@ -58,7 +58,7 @@ struct line_row lines_find(struct lines *lines, struct unit *unit, uint64_t addr
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(&unit->head, address) : NULL;
 	if (!line || dwarf_lineno(line, &row.line) || row.line <= 0)
 		return (struct line_row){0};
-	row.file = full_path(lines, unit, dwarf_linesrc(line, NULL, NULL));
+	row.file = lines_full_path(lines, unit, dwarf_linesrc(line, NULL, NULL));
 	dwarf_linecol(line, &row.column);
 	dwarf_lineaddr(line, &row.start);
 	return row.file ? row : (struct line_row){0};
@@ -77,5 +77,5 @@ const char *lines_file_of(struct lines *lines, Dwarf_Die *entry, unsigned attrib
 	if (dwarf_getsrcfiles(&unit->head, &files, &count) || number >= count)
 		return NULL;
 	const char *name = dwarf_filesrc(files, number, NULL, NULL);
-	return g_strcmp0(name, "???") == 0 ? NULL : full_path(lines, unit, name);
+	return g_strcmp0(name, "???") == 0 ? NULL : lines_full_path(lines, unit, name);
 }

@@ -18,6 +18,8 @@ struct line_row {
 void lines_init(struct lines *lines, struct units *units, GStringChunk *strings);
 void lines_deinit(struct lines *lines);
 
+// Of a name that libdw gave for one of the unit's files. NULL gives NULL.
+const char *lines_full_path(struct lines *lines, struct unit *unit, const char *name);
 // `unit` may be NULL.
 struct line_row lines_find(struct lines *lines, struct unit *unit, uint64_t address);
 // The file in an entry's DW_AT_decl_file or DW_AT_call_file, or NULL.

@@ -14,12 +14,14 @@ enum language {
 	LANGUAGE_C,
 	LANGUAGE_CXX,
 	LANGUAGE_FORTRAN,
+	LANGUAGE_GO, // its names hold dots that start no suffix: "main.(*grid).sweep"
 };
 
 void routines_init(struct routines *routines, struct lines *lines, struct symbol_table *symbols)
 {
-	*routines =
-		(struct routines){lines, symbols, g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+	*routines = (struct routines){
+		lines, symbols, g_hash_table_new_full(NULL, NULL, NULL, g_free),
+		elf_file_section(symbols->file, ".go.buildinfo", &(GElf_Shdr){0})};
 }
 
 void routines_deinit(struct routines *routines)
@@ -114,6 +116,8 @@ static enum language language_of(struct routines *routines, struct unit *unit, D
 	case 0x2a: // C++17
 	case 0x2b: // C++20
 		return LANGUAGE_CXX;
+	case DW_LANG_Go:
+		return LANGUAGE_GO;
 	default:
 		return LANGUAGE_C;
 	}
@@ -205,6 +209,8 @@ static struct name name_of(struct routines *routines, struct unit *unit, Dwarf_D
 	if (name.text || !own || !*own)
 		return name;
 	enum language language = language_of(routines, unit, entry);
+	if (language == LANGUAGE_GO)
+		return (struct name){.text = g_strdup(own)};
 	if (language == LANGUAGE_C || name_is_outlined(own))
 		return name_from_linker(own, language == LANGUAGE_FORTRAN);
 	return language == LANGUAGE_FORTRAN ? fortran_name(routines, *entry, own)
@@ -253,8 +259,13 @@ struct routine routine_from_symbol(struct routines *routines, const char *linker
 	if (entry)
 		routine = routine_from_entry(routines, unit, entry);
 	// In C the symbol is the better alias; in C++ it is whole even after -g1.
-	if (routine.name && (language == LANGUAGE_FORTRAN || mangled_name_of(entry)))
+	if (routine.name &&
+	    (language == LANGUAGE_FORTRAN || language == LANGUAGE_GO || mangled_name_of(entry)))
 		return routine;
+	if (!entry && routines->has_go && strchr(linker_name, '.')) {
+		routine.name = g_string_chunk_insert_const(routines->lines->strings, linker_name);
+		return routine;
+	}
 
 	g_autofree char *base = linker_name_base(linker_name);
 	const char *alias = NULL;

@@ -9,6 +9,7 @@ struct routines {
 	struct lines *lines;
 	struct symbol_table *symbols;
 	GHashTable *known; // the position of an abstract entry to its struct routine
+	bool has_go;       // Go's linker made the file
 };
 
 void routines_init(struct routines *routines, struct lines *lines, struct symbol_table *symbols);

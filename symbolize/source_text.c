@@ -1,6 +1,8 @@
 // This is no parser: it goes by each line's first word and indentation, in C, C++ and Fortran.
 #include "symbolize/source_text.h"
 
+#include "symbolize/source_check.h"
+
 #include <string.h>
 #include <sys/stat.h>
 
@@ -30,9 +32,9 @@ static void release_lines(void *lines)
 	g_array_unref(lines);
 }
 
-void source_text_init(struct source_text *text, uint64_t built_ns)
+void source_text_init(struct source_text *text, struct lines *lines, uint64_t built_ns)
 {
-	*text = (struct source_text){built_ns,
+	*text = (struct source_text){lines, built_ns,
 				     g_hash_table_new_full(NULL, NULL, NULL, release_lines)};
 }
 
@@ -124,12 +126,14 @@ static GArray *read_lines(const struct source_text *text, const char *path)
 	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct source_line));
 	struct stat status;
 	g_autofree char *contents = NULL;
+	size_t size;
 	// Files under /proc claim to be empty, and may block or never end.
 	if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
 	    status.st_size > MAX_FILE_SIZE ||
 	    status.st_mtim.tv_sec * UINT64_C(1000000000) + status.st_mtim.tv_nsec >
 		    text->built_ns ||
-	    !g_file_get_contents(path, &contents, NULL, NULL))
+	    !g_file_get_contents(path, &contents, &size, NULL) ||
+	    !source_fits_lines(text->lines, path, contents, size))
 		return lines;
 	const char *suffix = strrchr(path, '.');
 	bool is_fixed_form = suffix && (!g_ascii_strcasecmp(suffix, ".f") ||

@@ -2,16 +2,19 @@
 // OpenMP loop no line of its own, and `do {` or `for (;;)` has no code, so only the text can tell.
 #pragma once
 
+#include "symbolize/lines.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 struct source_text {
+	struct lines *lines;
 	uint64_t built_ns; // files changed after this are not believed
 	GHashTable *files; // an interned path to what is known of its lines
 };
 
-void source_text_init(struct source_text *text, uint64_t built_ns);
+void source_text_init(struct source_text *text, struct lines *lines, uint64_t built_ns);
 void source_text_deinit(struct source_text *text);
 
 // The loop statement on `line` or under an OpenMP directive there, or else the innermost one around

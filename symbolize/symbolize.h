@@ -96,11 +96,17 @@ struct code_instruction {
 
 // Fails, naming the cause, if the file is gone, is no ELF file, or is not the one that ran.
 struct binary *binary_open(const struct binary_identity *identity, GError **error);
+// The same, but where that fails it reads the file `copy`, if that is the build that ran.
+struct binary *binary_open_or_copy(const struct binary_identity *identity, const char *copy,
+				   GError **error);
 void binary_close(struct binary *binary);
 
 // What keeps names or lines from being whole although the file has debug information (a missing
 // .dwo, a compression that libdw lacks), with the way out; NULL if nothing. Ask after resolving.
 const char *binary_problem(const struct binary *binary);
+
+// False if a source file's text cannot be what was compiled. Ask after resolving an address in it.
+bool binary_fits_source(struct binary *binary, const char *path, GBytes *text);
 
 struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc);
 // Much quicker, as it looks for no lines or loops.

@@ -3,6 +3,7 @@
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
+#include "aggregate/readers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -103,15 +104,15 @@ static bool write_and_close(int fd, void (*write)(FILE *, const void *), const v
 	return !cause || fail_with(error, "%s", g_strerror(cause));
 }
 
-static bool replace_file(const char *path, void (*write)(FILE *, const void *), const void *subject,
-			 GError **error)
+static bool replace_file(const char *path, struct readers readers,
+			 void (*write)(FILE *, const void *), const void *subject, GError **error)
 {
 	g_autofree char *real = resolve(path, error);
 	if (!real)
 		return false;
 	g_autofree char *draft = g_strconcat(real, ".XXXXXX.draft", NULL);
 	hold_signals();
-	int fd = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, 0666);
+	int fd = readers_create_file(readers, draft);
 	bool written = write_and_close(fd, write, subject, error) &&
 		       (!is_interrupted() || fail_with(error, "interrupted")) &&
 		       (!rename(draft, real) || fail_with(error, "%s", g_strerror(errno)));
@@ -121,8 +122,8 @@ static bool replace_file(const char *path, void (*write)(FILE *, const void *), 
 	return written;
 }
 
-bool output_file(const char *path, void (*write)(FILE *, const void *), const void *subject,
-		 GError **error)
+bool output_file(const char *path, struct readers readers, void (*write)(FILE *, const void *),
+		 const void *subject, GError **error)
 {
 	bool is_standard = !strcmp(path, "-") || !strcmp(path, "/dev/stdout");
 	struct stat file;
@@ -132,7 +133,7 @@ bool output_file(const char *path, void (*write)(FILE *, const void *), const vo
 	else if (!stat(path, &file) && !S_ISREG(file.st_mode))
 		written = write_and_close(open(path, O_WRONLY | O_CLOEXEC), write, subject, error);
 	else
-		written = replace_file(path, write, subject, error);
+		written = replace_file(path, readers, write, subject, error);
 	g_prefix_error(error, "cannot write %s: ", is_standard ? "the output" : path);
 	return written;
 }
@@ -152,7 +153,8 @@ bool output_stream(const char *path, void (*write)(FILE *, const struct export *
 		   struct export *export, GError **error)
 {
 	export->is_interrupted = is_interrupted;
-	return output_file(path, write_export, &(struct export_call){write, export}, error);
+	return output_file(path, export->report->profile->readers, write_export,
+			   &(struct export_call){write, export}, error);
 }
 
 // The anchor comes last, as readers begin there.
@@ -197,6 +199,7 @@ static bool write_otf2(const char *stem, const struct export *export, GError **e
 	for (size_t i = 0; written && i < G_N_ELEMENTS(otf2_suffixes); i++) {
 		g_autofree char *from = g_strconcat(draft, "/", name, otf2_suffixes[i], NULL),
 				*to = g_strconcat(stem, otf2_suffixes[i], NULL);
+		readers_restrict(export->report->profile->readers, from);
 		written = !rename(from, to) ||
 			  fail_with(error, "cannot write %s: %s", to, g_strerror(errno));
 	}

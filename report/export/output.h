@@ -4,8 +4,8 @@
 #include "report/export/export.h"
 
 // Replaces a file that is there. "-" is standard output.
-bool output_file(const char *path, void (*write)(FILE *, const void *), const void *subject,
-		 GError **error);
+bool output_file(const char *path, struct readers readers, void (*write)(FILE *, const void *),
+		 const void *subject, GError **error);
 // The same for an export, which is told when to stop early.
 bool output_stream(const char *path, void (*write)(FILE *, const struct export *),
 		   struct export *export, GError **error);

@@ -1,6 +1,7 @@
 #include "report/html/diff_page.h"
 
 #include "aggregate/diff/tree.h"
+#include "aggregate/readers.h"
 #include "report/diff/head.h"
 #include "report/diff/pair.h"
 #include "report/diff/series.h"
@@ -71,5 +72,8 @@ bool diff_page_write(const char *path, const struct comparison *comparison, json
 		json_object_del(data, tables[i]);
 	}
 	add_tree(&packing, comparison);
-	return output_file(path, document_print, data, error);
+	struct readers readers = {0};
+	for (guint i = 0; i < comparison->runs->len; i++)
+		readers_narrow(&readers, comparison_run(comparison, i)->profile->readers);
+	return output_file(path, readers, document_print, data, error);
 }

@@ -2,7 +2,9 @@
 
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
+#include "aggregate/readers.h"
 #include "aggregate/summarize.h"
+#include "aggregate/worker.h"
 #include "report/data.h"
 #include "report/endings.h"
 #include "report/export/output.h"
@@ -15,6 +17,7 @@
 #include "report/views.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -161,26 +164,44 @@ static json_t *data_of(const struct report *report)
 bool page_write(const char *path, const struct report *report, GError **error)
 {
 	g_autoptr(json_t) data = data_of(report);
-	return output_file(path, document_print, data, error);
+	return output_file(path, report->profile->readers, document_print, data, error);
 }
 
-// In place and not synced: the user is waiting, and it can be made again.
-bool page_leave(const char *directory, struct profile *profile, GError **error)
+struct draft {
+	int fd;
+	struct profile *profile;
+};
+
+static int write_draft(void *subject, GError **error)
 {
-	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL);
+	const struct draft *draft = subject;
 	struct report report;
-	if (!report_init(&report, profile, &(struct selection){0}, error))
-		return false;
+	if (!report_init(&report, draft->profile, &(struct selection){0}, error))
+		return EXIT_FAILURE;
 	g_autoptr(json_t) data = data_of(&report);
 	report_deinit(&report);
-	FILE *out = fopen(path, "we");
-	if (out) {
-		document_print(out, data);
-		bool failed = ferror(out);
-		if (!fclose(out) && !failed)
-			return true;
-	}
-	int cause = errno;
-	unlink(path);
-	return fail_with(error, "cannot write %s: %s", path, g_strerror(cause));
+	FILE *out = fdopen(draft->fd, "w");
+	document_print(out, data);
+	bool failed = ferror(out);
+	if (!fclose(out) && !failed)
+		return EXIT_SUCCESS;
+	(void)fail_with(error, "%s", g_strerror(errno));
+	return EXIT_FAILURE;
+}
+
+// Not synced: the user is waiting, and it can be made again.
+bool page_leave(const char *directory, struct profile *profile, GError **error)
+{
+	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL),
+			*draft_path = g_strconcat(path, ".XXXXXX.draft", NULL);
+	struct draft draft = {readers_create_file(profile->readers, draft_path), profile};
+	bool written = (draft.fd >= 0 || fail_with(error, "%s", g_strerror(errno))) &&
+		       !worker_run(write_draft, &draft, error).status &&
+		       (!rename(draft_path, path) || fail_with(error, "%s", g_strerror(errno)));
+	if (draft.fd >= 0)
+		close(draft.fd);
+	if (!written)
+		unlink(draft_path);
+	g_prefix_error(error, "cannot write %s: ", path);
+	return written;
 }

@@ -15,7 +15,7 @@
 struct counters;
 
 struct count_host {
-	const char *program;
+	const char *program, *directory;
 	const struct dl_phdr_info *executable;
 	// The first library of the namespace that the sampler has loaded for itself, or NULL.
 	const struct link_map *own_libraries;
@@ -44,6 +44,9 @@ struct counting {
 	void (*start_afresh)(void);
 	// In a forked child, which needs new counters.
 	void (*after_fork)(void);
+	// The modules whose code has run, as in modules.h.
+	uint32_t (*modules_count)(void);
+	struct module *(*modules_at)(uint32_t index);
 	// Writes RAW_COUNTING, and so begins a series of the next.
 	void (*write_process)(struct raw_writer *writer);
 	void (*write_counters)(struct raw_writer *writer, struct counters *counters);

@@ -5,6 +5,7 @@
 #include "sampler/count/gate.h"
 #include "sampler/count/generated.h"
 #include "sampler/count/handlers.h"
+#include "sampler/count/inputs.h"
 #include "sampler/count/landings.h"
 #include "sampler/count/system_calls.h"
 #include "sampler/safe/process.h"
@@ -61,6 +62,7 @@ static const char *start(const struct count_host *host)
 	find_object = host->find_object;
 	landings_init();
 	system_calls_init();
+	inputs_init(host->directory);
 	handlers_init(host);
 	return NULL;
 }
@@ -101,6 +103,7 @@ static void enter(ucontext_t *context)
 
 static void *discard_all(uint64_t unused __attribute__((unused)))
 {
+	units_recheck_protection();
 	units_discard(0, UINT64_MAX);
 	units_unload(0, UINT64_MAX);
 	return NULL;
@@ -132,7 +135,9 @@ static void after_fork(void)
 
 static void write_process(struct raw_writer *writer)
 {
-	raw_put(writer, RAW_COUNTING, N(LOAD(gate_departures)), S(""));
+	uint64_t input_ns;
+	const char *input = inputs_newest(&input_ns);
+	raw_put(writer, RAW_COUNTING, N(LOAD(gate_departures)), S(""), S(input), N(input_ns));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }
@@ -148,5 +153,7 @@ const struct counting sample_run_counting = {.start = start,
 					     .forget_libraries = forget_libraries,
 					     .start_afresh = start_afresh,
 					     .after_fork = after_fork,
+					     .modules_count = modules_count,
+					     .modules_at = modules_at,
 					     .write_process = write_process,
 					     .write_counters = blocks_write};

@@ -24,28 +24,43 @@ static void take(struct line *line, char letter)
 	line->has_path |= letter == '/';
 }
 
-static struct line first_ending_after(long file, uint64_t address)
+// Its bounds are 0 if there is none, or the list cannot be read.
+static struct line first_ending_after(uint64_t address)
 {
 	static char text[4096];
 	struct line line = {0};
-	for (long size; (size = sys(SYS_read, file, text, sizeof text)) > 0;)
-		for (long i = 0; i < size; i++)
+	bool is_found = false;
+	long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+	for (long size; !is_found && (size = sys(SYS_read, file, text, sizeof text)) > 0;)
+		for (long i = 0; !is_found && i < size; i++)
 			if (text[i] != '\n')
 				take(&line, text[i]);
 			else if (address < line.bounds[1])
-				return line;
+				is_found = true;
 			else
 				line = (struct line){0};
-	return (struct line){0};
+	sys(SYS_close, file);
+	return is_found ? line : (struct line){0};
+}
+
+static bool is_read_only_code(struct line line)
+{
+	return line.permissions == ('r' << 24 | '-' << 16 | 'x' << 8 | 'p');
 }
 
 bool mappings_hold_sealed_code(uint64_t start, uint64_t end)
 {
-	long file = sys(SYS_openat, AT_FDCWD, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-	if (file < 0)
-		return false;
-	struct line line = first_ending_after(file, start);
-	sys(SYS_close, file);
+	struct line line = first_ending_after(start);
 	return start >= line.bounds[0] && end <= line.bounds[1] && !line.has_path &&
-	       line.permissions == ('r' << 24 | '-' << 16 | 'x' << 8 | 'p');
+	       is_read_only_code(line);
+}
+
+bool mappings_are_read_only(uint64_t start, uint64_t end)
+{
+	for (struct line line; start < end; start = line.bounds[1]) {
+		line = first_ending_after(start);
+		if (!is_read_only_code(line))
+			return false;
+	}
+	return true;
 }

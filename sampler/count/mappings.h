@@ -6,3 +6,5 @@
 
 // Whether that is executable, private, read-only and in no file: only a system call can change it.
 bool mappings_hold_sealed_code(uint64_t start, uint64_t end);
+// Whether all of the range is code that cannot be written to.
+bool mappings_are_read_only(uint64_t start, uint64_t end);

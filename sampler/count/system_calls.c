@@ -2,6 +2,7 @@
 
 #include "sampler/count/generated.h"
 #include "sampler/count/handlers.h"
+#include "sampler/count/inputs.h"
 #include "sampler/count/units.h"
 
 #include <asm/prctl.h>
@@ -40,7 +41,7 @@ static void *drop_copies(uint64_t argument)
 	uint64_t start = frame->rdi, end = end_of_range(frame);
 	generated_discard(start, end);
 	if (frame->rax == SYS_mprotect || frame->rax == SYS_pkey_mprotect)
-		units_protect(start, end, frame->rdx & PROT_WRITE);
+		units_protect(start, end, frame->rdx & PROT_WRITE, frame->pc);
 	else
 		units_unload(start, end);
 	return NULL;
@@ -74,6 +75,7 @@ enum system_call_way system_call_intercept(struct gate_frame *frame)
 			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	default:
+		inputs_note(frame);
 		return SYSTEM_CALL_PLAIN;
 	}
 }

@@ -1,11 +1,19 @@
 #include "sampler/count/units.h"
 
 #include "sampler/count/landings.h"
+#include "sampler/count/mappings.h"
 
 uint32_t units_lasting;
 
 static struct pool units; // by the module's index
 static struct pool entries;
+
+// A library that patches the C library, as UCX does, makes a page writable that may hold mprotect
+// itself. That wrapper is still copied, or the call that protects the page again would go unseen.
+enum {
+	WRAPPER_REACH = 48 // bytes on each side of its system call
+};
+static uint64_t protecting_pc;
 
 static struct unit *unit_of(struct module *module)
 {
@@ -28,7 +36,9 @@ struct unit *units_find(uint64_t pc)
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size)
 {
 	return pc >= unit->module->code_start && pc + size <= unit->module->code_end &&
-	       (pc + size <= unit->writable_start || pc >= unit->writable_end);
+	       (pc + size <= unit->writable_start || pc >= unit->writable_end ||
+		(pc + WRAPPER_REACH >= protecting_pc &&
+		 pc + size <= protecting_pc + WRAPPER_REACH));
 }
 
 struct entry *unit_entry(struct unit *unit, uint64_t pc)
@@ -94,8 +104,9 @@ void units_discard(uint64_t start, uint64_t end)
 }
 
 // A unit keeps one range, so it errs towards taking code for writable.
-void units_protect(uint64_t start, uint64_t end, bool writable)
+void units_protect(uint64_t start, uint64_t end, bool writable, uint64_t caller_pc)
 {
+	protecting_pc = caller_pc;
 	struct unit *unit = units_find(start);
 	units_discard(start, end);
 	if (!unit)
@@ -106,5 +117,15 @@ void units_protect(uint64_t start, uint64_t end, bool writable)
 		unit->writable_end = unit->writable_end > end ? unit->writable_end : end;
 	} else if (start <= unit->writable_start && end >= unit->writable_end) {
 		unit->writable_start = unit->writable_end = 0;
+	}
+}
+
+void units_recheck_protection(void)
+{
+	for (uint32_t i = 0; i < units.count; i++) {
+		struct unit *unit = pool_at(&units, i, sizeof *unit);
+		if (unit->writable_end &&
+		    mappings_are_read_only(unit->writable_start, unit->writable_end))
+			unit->writable_start = unit->writable_end = 0;
 	}
 }

@@ -1,6 +1,8 @@
 #include "sampler/safe/raw_file.h"
 
+#include "sampler/safe/binary_copies.h"
 #include "sampler/safe/process.h"
+#include "sampler/safe/raw_directory.h"
 #include "sampler/safe/text.h"
 #include "sampler/safe/trace_file.h"
 
@@ -21,53 +23,37 @@ static uint64_t whole_size; // of the last whole snapshot
 
 void raw_file_forget(void)
 {
-	path[0] = '\0';
+	stem[0] = '\0';
 	size = 0;
+	raw_directory_forget();
 	trace_file_forget();
 }
 
 // The start time tells apart the programs that one process runs in turn.
-static void choose_path(void)
+static void choose_stem(void)
 {
 	static struct utsname system;
 	sys(SYS_uname, &system);
 	for (char *c = system.nodename; *c; c++)
 		if (*c == '/')
 			*c = '_';
-	text_append(path, sizeof path, process.directory);
-	text_append(path, sizeof path, "/");
-	text_append(path, sizeof path, system.nodename);
-	text_append(path, sizeof path, "-");
-	text_append_number(path, sizeof path, process.pid);
-	text_append(path, sizeof path, "-");
-	text_append_number(path, sizeof path, process.start_since_1970_ns);
-	memcpy(draft_path, path, sizeof path);
-	stem[0] = '\0';
-	text_append(stem, sizeof stem, path + strlen(process.directory) + 1);
-	text_append(path, sizeof path, RAW_SUFFIX);
-	text_append(draft_path, sizeof draft_path, ".draft");
+	text_append(stem, sizeof stem, system.nodename);
+	text_append(stem, sizeof stem, "-");
+	text_append_number(stem, sizeof stem, process.pid);
+	text_append(stem, sizeof stem, "-");
+	text_append_number(stem, sizeof stem, process.start_since_1970_ns);
 }
 
-// A host that shares no file system with the launcher keeps its ranks' files at the same path.
-// Beside a merged profile, a directory that is gone was removed for good.
-static void make_directory(void)
+static void choose_path(const struct status *status)
 {
-	static char part[sizeof path];
-	part[0] = '\0';
-	text_append(part, sizeof part, process.directory);
-	for (size_t end = strlen(part); end && part[end - 1] != '/';)
-		part[--end] = '\0';
-	text_append(part, sizeof part, "profile.db");
-	if (process.rank < 0 || !sys(SYS_faccessat, AT_FDCWD, process.directory, F_OK) ||
-	    !sys(SYS_faccessat, AT_FDCWD, part, F_OK))
-		return;
-	for (size_t end = 1; path[end]; end++) {
-		if (path[end] != '/')
-			continue;
-		memcpy(part, path, end);
-		part[end] = '\0';
-		sys(SYS_mkdirat, AT_FDCWD, part, 0777);
-	}
+	raw_directory_find(status->ending != RAW_RUNNING);
+	path[0] = '\0';
+	text_append(path, sizeof path, raw_directory());
+	text_append(path, sizeof path, "/");
+	text_append(path, sizeof path, stem);
+	memcpy(draft_path, path, sizeof path);
+	text_append(path, sizeof path, RAW_SUFFIX);
+	text_append(draft_path, sizeof draft_path, ".draft");
 }
 
 static int write_to(long fd, uint64_t offset, const struct status *status)
@@ -90,9 +76,7 @@ static bool has_size(uint64_t expected)
 // With O_APPEND, a file that is cut during the write comes out short, and not with a hole.
 static int append(const struct status *status)
 {
-	long fd = has_size(size) ? sys(SYS_openat, AT_FDCWD, path,
-				       O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW)
-				 : -ESTALE;
+	long fd = sys(SYS_openat, AT_FDCWD, path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NOFOLLOW);
 	int error = fd < 0 ? (int)-fd : write_to(fd, size, status);
 	return error || has_size(writer.offset) ? error : ESTALE;
 }
@@ -130,13 +114,8 @@ static void note_error(uint32_t error)
 // The tables hold running totals, so a file that was removed, cut or refused a write is mended by
 // writing it afresh. That also keeps its size in step with the tables and not with the run's
 // length.
-void raw_file_save(const struct status *status)
+static void save(const struct status *status)
 {
-	if (!path[0]) {
-		choose_path();
-		make_directory();
-	}
-	trace_file_save(&writer, stem);
 	bool appended = size && !append(status);
 	size = appended ? writer.offset : 0;
 	if (appended && (size < SMALL_FILE || size < 2 * whole_size))
@@ -145,4 +124,18 @@ void raw_file_save(const struct status *status)
 	size = error ? 0 : writer.offset;
 	if (error && !appended)
 		note_error(error);
+}
+
+void raw_file_save(const struct status *status)
+{
+	if (!stem[0])
+		choose_stem();
+	if (!size || !has_size(size)) {
+		size = 0;
+		choose_path(status);
+	}
+	trace_file_save(&writer, stem);
+	save(status);
+	if (size)
+		binary_copies_make();
 }

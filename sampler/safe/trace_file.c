@@ -3,6 +3,7 @@
 #include "sampler/safe/lane.h"
 #include "sampler/safe/omp_teams.h"
 #include "sampler/safe/process.h"
+#include "sampler/safe/raw_directory.h"
 #include "sampler/safe/text.h"
 
 #include <errno.h>
@@ -92,7 +93,7 @@ void trace_file_save(struct raw_writer *writer, const char *stem)
 	if (!is_due || file.error)
 		return;
 	path[0] = '\0';
-	text_append(path, sizeof path, process.directory);
+	text_append(path, sizeof path, raw_directory());
 	text_append(path, sizeof path, "/../" TRACE_DIRECTORY "/");
 	if (!file.size)
 		sys(SYS_mkdirat, AT_FDCWD, path, 0777);

@@ -170,10 +170,12 @@ static void a_profile_outlives_the_program_and_its_sources(void **state G_GNUC_U
 	assert_contains(must("sample-annotate -p alone.db --asm heavy").out, "<clock_gettime@plt>");
 }
 
+// As when the binary is too large to be copied.
 static void a_binary_rebuilt_before_the_merge_gives_no_wrong_names(void **state G_GNUC_UNUSED)
 {
 	struct outcome run = must(BUILD_SHARES " -O0 && mv shares other && " BUILD_SHARES
-					       " && sample-run sh -c './shares; mv other shares'");
+					       " && sample-run sh -c './shares; mv other shares; "
+					       "rm sample-sh-1/raw/.binary-*'");
 	assert_contains(run.err, "No names for shares");
 	assert_null(find_row(report_json(""), "functions", "name", "heavy"));
 	must(BUILD_SHARES);

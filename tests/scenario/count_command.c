@@ -3,6 +3,8 @@
 #include "tests/scenario/mpi_support.h"
 
 #include <errno.h>
+#include <signal.h>
+#include <string.h>
 
 // Tells each run in `runs`, and does $FIRST or $SECOND.
 #define APP                                                                                        \
@@ -69,7 +71,7 @@ static void both_runs_inherit_the_same_signals_and_descriptors(void **state G_GN
 	}
 }
 
-static void a_file_reaches_both_runs_and_a_pipe_the_first(void **state G_GNUC_UNUSED)
+static void a_file_reaches_both_runs(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
 	write_file("input", "a\nb\nc\n");
@@ -80,14 +82,46 @@ static void a_file_reaches_both_runs_and_a_pipe_the_first(void **state G_GNUC_UN
 		"b\nc\n");
 	assert_string_equal(must("cat p/counted.log").out, "b\nc\n");
 
-	struct outcome piped = must(
-		"cat input | { sample-run --count -o q bash -c 'read; echo \"<$REPLY>\"'; cat; }");
-	assert_string_equal(piped.out, "<a>\nb\nc\n");
-	assert_contains(unwrapped(piped.err), "gets no input");
-	assert_string_equal(must("cat q/counted.log").out, "<>\n");
+	assert_contains(
+		unwrapped(
+			must("sample-run --count -o q sh -c 'read x; echo >> input' < input").err),
+		"the file that it read has changed");
 }
 
-static void a_terminal_is_read_by_the_first_run_only(void **state G_GNUC_UNUSED)
+static void assert_both_runs_print(const char *command, const char *each, const char *afterwards)
+{
+	assert_string_equal(must("rm -rf p; count='sample-run -q --count -o p'; %s", command).out,
+			    text("%s%s", each, afterwards));
+	assert_string_equal(must("cat p/counted.log").out, each);
+}
+
+static void a_pipe_reaches_both_runs_and_keeps_what_they_do_not_read(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	assert_both_runs_print("seq 3 | { $count sh -c 'read x; echo \"<$x>\"'; cat; }", "<1>\n",
+			       "2\n3\n");
+	assert_both_runs_print("seq 3 | { $count echo none; cat; }", "none\n", "1\n2\n3\n");
+	assert_both_runs_print(": | $count wc -c", "0\n", "");
+	assert_both_runs_print("{ echo 1; sleep 0.1; seq 500000; } | $count cksum",
+			       must("{ echo 1; seq 500000; } | cksum").out, "");
+	assert_both_runs_print("$count cat <(echo other)", "other\n", "");
+	assert_both_runs_print("mkfifo silent; $count echo open <> silent", "open\n", "");
+	write_file("socket.py", "import _socket, os, sys\n"
+				"ours, theirs = _socket.socketpair()\n"
+				"ours.send(b'sent\\n'); ours.close(); os.dup2(theirs.fileno(), 0)\n"
+				"os.execvp(sys.argv[1], sys.argv[1:])\n");
+	assert_both_runs_print("python3 socket.py $count cat", "sent\n", "");
+	assert_contains(must("sample-run --count -o q echo silent").err, "silent is a named pipe");
+}
+
+static void rank_0_gets_the_same_input_in_both_runs(void **state)
+{
+	skip_unless_counting_works();
+	use_mpi(state);
+	assert_both_runs_print("seq 3 | $count $MPIRUN -np 1 cat", "1\n2\n3\n", "");
+}
+
+static void there_is_no_second_run_once_the_terminal_was_read(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
 	skip_unless("script -qec true /dev/null", "no terminal can be made here");
@@ -96,6 +130,12 @@ static void a_terminal_is_read_by_the_first_run_only(void **state G_GNUC_UNUSED)
 			.out,
 		"/dev/pts/");
 	assert_string_equal(must("cat p/counted.log").out, "/dev/null\n");
+	write_file("job", "read word; echo $word >> runs\n");
+	const char *said = must("echo typed | script -qec 'sample-run --count -o q sh job' "
+				"/dev/null | tr -s ' \\r\\n' ' '")
+				   .out;
+	assert_contains(said, "the terminal was read");
+	assert_string_equal(must("cat runs").out, "typed\n");
 }
 
 static void a_failed_or_interrupted_first_run_is_the_last(void **state G_GNUC_UNUSED)
@@ -115,7 +155,9 @@ static void a_failed_or_interrupted_first_run_is_the_last(void **state G_GNUC_UN
 static void a_failed_second_run_leaves_the_plain_profile(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
-	struct outcome run = must("SECOND='kill -KILL $$' sample-run --count -o p " APP);
+	struct outcome run = shell("SECOND='kill -KILL $$' sample-run --count -o p " APP);
+	assert_int_equal(run.status, 137);
+	assert_contains(unwrapped(run.err), "output files may be cut short");
 	assert_contains(unwrapped(run.err), "counted run");
 	assert_contains(run.err, "More: ");
 	assert_plain_profile("p");
@@ -135,10 +177,12 @@ static void a_signal_in_the_second_run_leaves_the_plain_profile(void **state G_G
 					      {"trap \"exit 0\" TERM; " LINGER, "-TERM $!"},
 					      {": > ready; exec sleep 200", "-INT -- -$!"}};
 	for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
-		struct outcome run =
-			must("rm -rf p runs ready; set -m; SECOND='%s' sample-run --count -o p " APP
-			     " & " AWAIT_READY "kill %s; wait $!",
-			     ways[i][0], ways[i][1]);
+		struct outcome run = shell(
+			"rm -rf p runs ready; set -m; SECOND='%s' sample-run --count -o p " APP
+			" & " AWAIT_READY "kill %s; wait $!",
+			ways[i][0], ways[i][1]);
+		assert_int_equal(run.status, 128 + (strstr(ways[i][1], "INT") ? SIGINT : SIGTERM));
+		assert_contains(unwrapped(run.err), "output files may be cut short");
 		assert_contains(run.err, "More: ");
 		assert_plain_profile("p");
 	}
@@ -242,6 +286,59 @@ static void a_script_may_be_busiest_in_another_process(void **state G_GNUC_UNUSE
 	assert_string_equal(counts_of(report), "counted");
 }
 
+static bool is_exact(json_t *report)
+{
+	return json_is_true(json_object_get(json_object_get(report, "run"), "counts_exact"));
+}
+
+static void assert_resumed(const char *arguments, const char *warning, bool has_rate)
+{
+	assert_contains(
+		unwrapped(must("rm -rf p restart; sample-run -q -r 1000 --count -o p ./app %s",
+			       arguments)
+				  .err),
+		warning);
+	json_t *report = report_json("p");
+	assert_false(is_exact(report));
+	assert_int_equal(json_is_number(json_object_get(
+				 row_of(report, "functions", "name", "solve"), "gflops")),
+			 has_rate);
+}
+
+static void a_second_run_that_resumes_is_not_exact(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("cc -O1 -g \"$PROGRAMS/count/resumes.c\" -o app");
+	assert_resumed("read 100", "/restart, which was written during the plain run", true);
+	assert_resumed("update 30", "/restart, which", false);
+	assert_resumed("stat 30", "/restart, which", false);
+	assert_resumed("hidden 5", "it computed for", false);
+	must("rm restart; sample-run -q --count-into p ./app hidden 5 && rmdir earlier && "
+	     "sample-run -q --count-into p ./app hidden 5");
+	assert_true(is_exact(report_json("p")));
+}
+
+static void time_in_a_program_that_cannot_be_sampled_is_not_covered(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	skip_unless("cc -O2 -static \"$PROGRAMS/profile/shares.c\" -o app",
+		    "there is no static C library");
+	must("sample-run --count -o p sh -c 'exec ./app 0.3'");
+	json_t *report = report_json("p");
+	assert_false(is_exact(report));
+	assert_between(coverage_of(report), 0, 50);
+}
+
+static void counting_goes_on_after_the_c_library_was_patched(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("cc -O1 -g -fPIE -pie \"$PROGRAMS/count/patcher.c\" -o app && sample-run --count -o p "
+	     "./app");
+	json_t *report = report_json("p");
+	assert_true(is_exact(report));
+	assert_near(number_of(row_of(report, "functions", "name", "step"), "flops"), 1e7, 0);
+}
+
 static void build_ranks(void **state)
 {
 	skip_unless_counting_works();
@@ -287,8 +384,13 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(the_command_runs_twice_and_says_so_first),
 		SCRATCH_TEST(only_the_second_run_loads_the_counting_code),
 		SCRATCH_TEST(both_runs_inherit_the_same_signals_and_descriptors),
-		SCRATCH_TEST(a_file_reaches_both_runs_and_a_pipe_the_first),
-		SCRATCH_TEST(a_terminal_is_read_by_the_first_run_only),
+		SCRATCH_TEST(a_file_reaches_both_runs),
+		SCRATCH_TEST(a_pipe_reaches_both_runs_and_keeps_what_they_do_not_read),
+		BOTH_MPIS_TEST(rank_0_gets_the_same_input_in_both_runs),
+		SCRATCH_TEST(a_second_run_that_resumes_is_not_exact),
+		SCRATCH_TEST(time_in_a_program_that_cannot_be_sampled_is_not_covered),
+		SCRATCH_TEST(counting_goes_on_after_the_c_library_was_patched),
+		SCRATCH_TEST(there_is_no_second_run_once_the_terminal_was_read),
 		SCRATCH_TEST(a_failed_or_interrupted_first_run_is_the_last),
 		SCRATCH_TEST(a_failed_second_run_leaves_the_plain_profile),
 		SCRATCH_TEST(a_signal_in_the_second_run_leaves_the_plain_profile),

@@ -13,8 +13,12 @@
 static inline void skip_unless_counting_works(void)
 {
 	skip_unless("[ $(uname -m) = x86_64 ]", "counting works on x86-64 only");
-	skip_unless("! sample-run --check | grep -q '^--count.*executable memory'",
-		    "executable memory is refused here");
+	static bool has_memory;
+	if (has_memory)
+		return;
+	must("cc \"$PROGRAMS/count/executable_memory.c\" -o probe");
+	skip_unless("./probe && rm probe", "executable memory is refused here");
+	has_memory = true;
 }
 
 // Profiles a command into `profile` and counts it. Returns the counted run, whose output must be

@@ -299,6 +299,17 @@ static void other_traffic_is_told_but_polling_is_not(void **state G_GNUC_UNUSED)
 	assert_is(dense, "flops", DENSE_FLOPS);
 }
 
+static void skipping_a_set_up_call_keeps_the_rates(void **state G_GNUC_UNUSED)
+{
+	struct synthetic_process plain = PLAIN, counted = COUNTED;
+	plain.threads[0].stacks = "main;app@dense_loop 1000\nmain;MPI_Send 1\nmain;MPI_Allgather 1";
+	counted.threads[0].stacks = "copies 1000\nmain;MPI_Send 1";
+	start(plain);
+	assert_is(function(count(counted), "dense"), "gflops", 9);
+	assert_contains(said(""), "it called MPI_Allgather 0 times, and the plain run 1.");
+	assert_lacks(said(""), "are exact");
+}
+
 static void counts_are_replaced_only_by_better_ones(void **state G_GNUC_UNUSED)
 {
 	struct synthetic_process again = COUNTED;
@@ -383,6 +394,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_counted_run_that_failed_leaves_the_profile_as_it_was),
 		SCRATCH_TEST(counts_of_another_build_are_refused),
 		SCRATCH_TEST(other_traffic_is_told_but_polling_is_not),
+		SCRATCH_TEST(skipping_a_set_up_call_keeps_the_rates),
 		SCRATCH_TEST(counts_are_replaced_only_by_better_ones),
 		SCRATCH_TEST(a_counted_run_that_goes_on_is_left_alone),
 		SCRATCH_TEST(a_plain_profile_ends_with_the_offer),

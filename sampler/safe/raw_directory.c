@@ -1,0 +1,85 @@
+#include "sampler/safe/raw_directory.h"
+
+#include "sampler/environment.h"
+#include "sampler/safe/process.h"
+#include "sampler/safe/text.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+	// Time for a job that has removed a directory to make it again, which must not fail.
+	PATIENCE_NS = 150 * NS_PER_MS
+};
+
+static char renamed[64], spare_raw[64];
+static const char *current = process.directory;
+static uint64_t missing_since_ns;
+
+void raw_directory_init(const char *spare)
+{
+	if (!spare[0])
+		return;
+	text_append(renamed, sizeof renamed, spare);
+	text_append(renamed, sizeof renamed, SPARE_RENAMED);
+	text_append(spare_raw, sizeof spare_raw, spare);
+	text_append(spare_raw, sizeof spare_raw, SPARE_RAW);
+}
+
+void raw_directory_forget(void)
+{
+	missing_since_ns = 0;
+}
+
+const char *raw_directory(void)
+{
+	return current;
+}
+
+// Through /proc, a directory that was removed can still be reached.
+static bool exists(const char *directory)
+{
+	struct stat found = {0};
+	return !sys(SYS_newfstatat, AT_FDCWD, directory, &found, 0) && found.st_nlink;
+}
+
+// A host that shares no file system with the launcher keeps its ranks' files at the same path.
+// Beside a merged profile, a directory that is gone was removed for good.
+static void make_directory(void)
+{
+	static char part[PATH_MAX + 16];
+	part[0] = '\0';
+	text_append(part, sizeof part, process.directory);
+	for (size_t end = strlen(part); end && part[end - 1] != '/';)
+		part[--end] = '\0';
+	text_append(part, sizeof part, "profile.db");
+	if (!sys(SYS_faccessat, AT_FDCWD, part, F_OK))
+		return;
+	for (size_t end = 1; process.directory[end - 1]; end++) {
+		if (process.directory[end] && process.directory[end] != '/')
+			continue;
+		memcpy(part, process.directory, end);
+		part[end] = '\0';
+		sys(SYS_mkdirat, AT_FDCWD, part, 0777);
+	}
+}
+
+void raw_directory_find(bool is_last_write)
+{
+	const char *const choices[] = {current, process.directory, renamed, spare_raw};
+	for (size_t i = 0; i < LENGTH(choices); i++)
+		if (exists(choices[i])) {
+			current = choices[i];
+			missing_since_ns = 0;
+			return;
+		}
+	current = process.directory;
+	uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
+	if (!missing_since_ns)
+		missing_since_ns = now;
+	if (process.rank >= 0 && (now - missing_since_ns >= PATIENCE_NS ||
+				  (is_last_write && process.mpi_state != RAW_MPI_NONE)))
+		make_directory();
+}
