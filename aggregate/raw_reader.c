@@ -343,6 +343,7 @@ static void read_child(struct reader *reader)
 {
 	struct raw_child child = {.pid = (int)below(reader, INT_MAX)};
 	child.wait_status = (int)below(reader, 1 << 16);
+	child.since_1970_ns = number(reader);
 	g_array_append_val(reader->process->children, child);
 }
 

@@ -128,6 +128,7 @@ struct raw_trace {
 
 struct raw_child {
 	int pid, wait_status;
+	uint64_t since_1970_ns;
 };
 
 struct raw_process {

@@ -141,7 +141,7 @@ enum raw_record {
 	RAW_TRACE_CHANNEL,
 	// Thread number, and then its next events up to the record's end
 	RAW_TRACE_EVENTS,
-	// A child that the process has waited for: pid, wait status
+	// A child that the process has waited for: pid, wait status, when in ns since 1970
 	RAW_CHILD,
 	// Of the selected thread, in a region but in none inside it: the region's number, ns, ns
 	// off the CPU, and the part of those in which the thread gave up the CPU itself
@@ -278,11 +278,15 @@ enum raw_ending {
 	RAW_EXECUTED
 };
 
+enum {
+	RAW_EXEC_WITHOUT_SAMPLER = 1 // as the code of an exec: its environment lacks our variables
+};
+
 enum raw_loss {
 	RAW_LOST_MEMORY,      // samples or calls that there was no memory for
 	RAW_LOST_CONTEXTS,    // samples past RAW_MAX_NODES
 	RAW_LOST_LATE,        // samples that waited behind a blocked signal
-	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing or held up
+	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing
 	RAW_LOST_THREADS,     // threads that were not sampled at all
 	RAW_LOST_DESCRIPTORS, // threads that fell back on the timer to leave descriptors free
 	RAW_LOST_CLOSED,      // times that the program closed our events

@@ -128,6 +128,11 @@ static void save_at_exit(int status, void *unused __attribute__((unused)))
 
 __attribute__((constructor)) static void start(void)
 {
+	static bool has_started;
+	// A module that does not need the C library may come before that has started.
+	if (has_started || !environ)
+		return;
+	has_started = true;
 	int program_errno = errno;
 	next_find_all();
 	if (start_early()) {
@@ -154,4 +159,13 @@ __attribute__((constructor)) static void start(void)
 		helper_start();
 	}
 	errno = program_errno;
+}
+
+// The start-up code of every library calls this hook of gprof's if anyone defines it: after the
+// library is relocated, and before its constructors. Our own constructor runs after all those.
+EXPORT void __gmon_start__(void);
+void __gmon_start__(void)
+{
+	start();
+	openmp_hook_new_modules();
 }

@@ -3,7 +3,6 @@
 #include "sampler/imports.h"
 #include "sampler/safe/omp_thread.h"
 #include "sampler/safe/process.h"
-#include "sampler/wrap/next.h"
 
 #include <string.h>
 
@@ -149,14 +148,6 @@ void openmp_hook_new_modules(void)
 	static struct load_history seen;
 	if (LOAD(has_started))
 		imports_visit_new(&seen, hook_module);
-}
-
-// The start-up code of every library calls this hook of gprof's if anyone defines it: after the
-// library is relocated, and before its constructors.
-EXPORT void __gmon_start__(void);
-void __gmon_start__(void)
-{
-	openmp_hook_new_modules();
 }
 
 void openmp_start(void)

@@ -6,6 +6,7 @@
 
 struct child {
 	int pid, wait_status;
+	uint64_t since_1970_ns;
 };
 
 void children_add(struct child child);

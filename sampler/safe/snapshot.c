@@ -279,7 +279,7 @@ static void write_children(struct raw_writer *writer, bool whole)
 		written = 0;
 	for (; written < children_count(); written++)
 		raw_put(writer, RAW_CHILD, N(children_at(written).pid),
-			N(children_at(written).wait_status));
+			N(children_at(written).wait_status), N(children_at(written).since_1970_ns));
 }
 
 // Counts are of use only from a run that has ended.

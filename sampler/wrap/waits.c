@@ -4,6 +4,7 @@
 #include "sampler/wrap/next.h"
 
 #include <sys/wait.h>
+#include <time.h>
 
 // Hands the status on to a caller that wants it, and returns `child`.
 static pid_t note_status(pid_t child, const int *status, int *callers_status)
@@ -13,7 +14,7 @@ static pid_t note_status(pid_t child, const int *status, int *callers_status)
 	if (callers_status)
 		*callers_status = *status;
 	if ((WIFEXITED(*status) || WIFSIGNALED(*status)) && process_is_recording())
-		children_add((struct child){child, *status});
+		children_add((struct child){child, *status, sys_clock_ns(CLOCK_REALTIME)});
 	return child;
 }
 
