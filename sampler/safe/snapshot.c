@@ -321,7 +321,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 		write_lane(writer, lanes_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
 	write_children(writer, whole);
-	if (status->ending != RAW_RUNNING)
+	if (status->ending != RAW_RUNNING || counted_failure[0])
 		write_counted(writer);
 	struct rusage usage = {0};
 	sys(SYS_getrusage, RUSAGE_SELF, &usage);
