@@ -118,7 +118,7 @@ static char *check_endings(const struct counted_run *run, const struct profile *
 			return g_strdup_printf("rank %d %s", process->rank,
 					       process->ending == ENDED_ABORT
 						       ? "called MPI_Abort"
-						       : "died without notice");
+						       : "did not record its end");
 		if (process->ending_code && (!partner || !partner->ending_code))
 			return g_strdup_printf("rank %d exited with status %d", process->rank,
 					       process->ending_code);
@@ -144,6 +144,8 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 {
 	const struct run *counted = run_of(run->roster);
 	*may_mend = false;
+	if (!run->counted && run->reason)
+		return g_strdup(run->reason);
 	char *refusal = run->fault ? NULL : check_endings(run, plain);
 	if (refusal)
 		return refusal;
@@ -153,9 +155,7 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 	if (run->fault)
 		return g_strdup(run->fault);
 	if (!run->counted)
-		return g_strdup(run->reason        ? run->reason
-				: run->job.warning ? run->job.warning
-						   : "no process was counted");
+		return g_strdup(run->job.warning ? run->job.warning : "no process wrote counts");
 	if (strcmp(counted->program, run_of(plain)->program) != 0 && !ran_the_program(run, plain))
 		return g_strdup_printf("it ran %s, and the plain run %s", counted->program,
 				       run_of(plain)->program);

@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdbool.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -35,14 +37,23 @@ static const char *obstacle_in(Elf *elf)
 	       "-static";
 }
 
+static bool gains_privileges(const char *path, const struct stat *file)
+{
+	struct statvfs mount = {0};
+	statvfs(path, &mount);
+	if (mount.f_flag & ST_NOSUID || prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0) > 0)
+		return false;
+	return (file->st_mode & S_ISUID && file->st_uid != getuid()) ||
+	       (file->st_mode & S_ISGID && file->st_gid != getgid()) ||
+	       (getuid() && getxattr(path, "security.capability", NULL, 0) > 0);
+}
+
 const char *executable_obstacle(const char *path)
 {
 	struct stat file;
 	if (stat(path, &file) || !S_ISREG(file.st_mode))
 		return NULL;
-	if ((file.st_mode & S_ISUID && file.st_uid != getuid()) ||
-	    (file.st_mode & S_ISGID && file.st_gid != getgid()) ||
-	    (getuid() && getxattr(path, "security.capability", NULL, 0) > 0))
+	if (gains_privileges(path, &file))
 		return "is set-uid or otherwise privileged, so the system loads no sampler into "
 		       "it: "
 		       "profile a plain copy";

@@ -231,7 +231,7 @@ static void settle(struct merge *merge)
 {
 	struct profile *profile = merge->profile;
 	if (merge->bad_files > MOST_FILE_NOTES)
-		profile_note(profile, true, "%d more raw files are damaged or foreign.",
+		profile_note(profile, true, "%d more raw files are left out or incomplete.",
 			     merge->bad_files - MOST_FILE_NOTES);
 	mend_lines(&merge->places);
 	roster_settle(&merge->roster, &merge->job);

@@ -68,7 +68,8 @@ static struct worker_end explain(int status, const struct result *result, GError
 {
 	int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	struct worker_end end = {number ? 128 + number : WEXITSTATUS(status),
-				 number || result->lacks_memory, 0};
+				 number || result->lacks_memory,
+				 number == SIGKILL || result->lacks_memory, 0};
 	for (size_t i = 0; i < G_N_ELEMENTS(stop_signals); i++)
 		if (number == stop_signals[i])
 			end.stop_signal = number;
@@ -101,7 +102,7 @@ struct worker_end worker_run(int (*work)(void *data, GError **error), void *data
 		sigprocmask(SIG_SETMASK, &mask, NULL);
 		serve(work, data, result);
 	}
-	struct worker_end end = {EXIT_FAILURE, true, 0};
+	struct worker_end end = {EXIT_FAILURE, .is_cut_off = true};
 	if (worker < 0)
 		(void)fail_with(error, "cannot start a process: %s", g_strerror(errno));
 	else

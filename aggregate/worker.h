@@ -6,8 +6,9 @@
 #include <stdbool.h>
 
 struct worker_end {
-	int status;      // what the work returned, or passed to exit; else 128 + signal, or 1
-	bool is_cut_off; // the work did not reach its end, and the error says why
+	int status;           // what the work returned, or passed to exit; else 128 + signal, or 1
+	bool is_cut_off;      // the work did not reach its end, and the error says why
+	bool may_lack_memory; // an allocation failed, or it got the OOM killer's signal
 	int stop_signal; // that ended it on request: SIGHUP, SIGINT, SIGQUIT, SIGTERM or SIGPIPE
 };
 

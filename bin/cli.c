@@ -65,8 +65,8 @@ int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int ar
 		raise(end.stop_signal);
 	if (!end.is_cut_off)
 		return end.status;
-	fprintf(stderr, "%s: %s. The profile's files are kept: try again with more memory.\n",
-		cli->name, error->message);
+	fprintf(stderr, "%s: %s. The profile's files are kept%s.\n", cli->name, error->message,
+		end.may_lack_memory ? ": try again with more memory" : "");
 	return EXIT_FAILURE;
 }
 

@@ -93,7 +93,7 @@ static enum conclusion conclude(const struct launch *launch, bool prints)
 		return end.status;
 	g_autofree char *name = quoted(launch->output.directory);
 	fprintf(stderr, "sample-run: no summary: %s. The files are kept; run%s: sample-report %s\n",
-		error->message, end.stop_signal ? "" : ", with more memory", name);
+		error->message, end.may_lack_memory ? ", with more memory" : "", name);
 	return end.stop_signal == SIGINT ? CONCLUSION_INTERRUPTED : CONCLUSION_FAILED;
 }
 

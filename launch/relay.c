@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-	PIPE_BYTES = 64 << 10,
+	PIPE_BYTES = 1 << 20,   // with less, a fast reader waits for the relay most of the time
 	MOST_RECORDED_MB = 256, // /tmp may be small, or in memory
 	// No event tells that a pipe has been read, unless the pipe was full.
 	SHORTEST_PAUSE_NS = 20000,
@@ -130,6 +130,9 @@ struct relay *relay_create(int source, int *pipe)
 	if (!pid) {
 		close(ends[0]);
 		fcntl(ends[1], F_SETFL, O_NONBLOCK);
+		const int pipes[] = {source, scratch[1], ends[1]};
+		for (size_t i = 0; i < G_N_ELEMENTS(pipes); i++)
+			fcntl(pipes[i], F_SETPIPE_SZ, PIPE_BYTES);
 		serve(relay, ends[1], scratch);
 		_exit(0);
 	}

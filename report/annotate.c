@@ -229,9 +229,10 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 			       "No source lines: they are kept for functions with samples or a "
 			       "share of the counts.");
 	else if (!blocks->len)
-		text_paragraph(out, "",
-			       "No source lines: add -g to the compiler flags, or see the machine "
-			       "code with --asm.");
+		text_paragraph(
+			out, "",
+			"No source lines were found. If it was built without -g, add -g to the "
+			"compiler flags; or see the machine code with --asm.");
 	for (guint i = 0; i < blocks->len; i++)
 		if (((struct block *)blocks->pdata[i])->function == id)
 			print_block(out, report, blocks->pdata[i], annotation, annotation->subject);

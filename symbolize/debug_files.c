@@ -160,10 +160,11 @@ static bool attach_shared(struct debug_files *files)
 	if (files->shared_dwarf)
 		dwarf_setalt(files->dwarf, files->shared_dwarf);
 	else
-		debug_files_complain(files,
-				     "part of its debug information is in %s, which is missing or "
-				     "from another build; put that file back",
-				     path);
+		debug_files_complain(
+			files,
+			"part of its debug information is in %s, which is missing, unreadable or "
+			"from another build; put that file back",
+			path);
 	return files->shared_dwarf;
 }
 
@@ -217,9 +218,10 @@ bool debug_files_split_unit(struct debug_files *files, Dwarf_Die *skeleton, Dwar
 	    dwarf_cu_info(skeleton->cu, NULL, NULL, NULL, split, NULL, NULL, NULL) == 0 &&
 	    split->addr)
 		return true;
-	debug_files_complain(files,
-			     "inlined calls are unknown, as %s is missing or from another build; "
-			     "keep the .dwo files, or build without -gsplit-dwarf",
-			     original);
+	debug_files_complain(
+		files,
+		"inlined calls are unknown, as %s is missing, unreadable or from another build; "
+		"keep the .dwo files, or build without -gsplit-dwarf",
+		original);
 	return false;
 }

@@ -7,6 +7,7 @@
 #include "sampler/count/handlers.h"
 #include "sampler/count/inputs.h"
 #include "sampler/count/landings.h"
+#include "sampler/count/marks.h"
 #include "sampler/count/system_calls.h"
 #include "sampler/safe/process.h"
 
@@ -50,6 +51,10 @@ static const char *start(const struct count_host *host)
 		return "this system refuses executable memory";
 	if (has_shadow_stack())
 		return "the program runs with a shadow stack";
+	if (marks_show_go(host->executable))
+		return "the program is written in Go, whose stacks are too small for counting";
+	if (marks_show_restartable_sequences(host->program))
+		return "the program has restartable sequences, which cannot run from a copy";
 	if (gs_base())
 		return "the program uses the %gs register, which counting needs";
 	// This library has a module table of its own: the sampler's is locked by code that is

@@ -86,12 +86,16 @@ void handlers_run(int number, siginfo_t *info, ucontext_t *context, unsigned thu
 			info->si_addr = (void *)shown[REG_RIP];
 	}
 
+	// Unless the thread goes on where it was, its block is left early, and its count is unsure.
+	__atomic_fetch_add(&gate_departures, was_in_copy, __ATOMIC_RELAXED);
 	uint32_t discards = generated_discards();
 	if (is_counting())
 		gate_call(number, info, context, (uint64_t)handler);
 	else
 		handler(number, info, context);
 
+	if (was_in_copy && shown[REG_RIP] == registers[REG_RIP] && LOAD(gate_departures))
+		__atomic_fetch_sub(&gate_departures, 1, __ATOMIC_RELAXED);
 	// The handler may have rewritten the kernel that it interrupted.
 	bool is_stale = was_in_copy && discards != generated_discards() &&
 			generated_is_kernel(cache_module_at(real[REG_RIP]));

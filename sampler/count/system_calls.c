@@ -6,6 +6,8 @@
 #include "sampler/count/units.h"
 
 #include <asm/prctl.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #ifndef SYS_clone3
@@ -47,6 +49,25 @@ static void *drop_copies(uint64_t argument)
 	return NULL;
 }
 
+// Through /proc/PID/mem a program can change its code without making that writable.
+static bool opens_memory(uint64_t name, uint64_t flags)
+{
+	char path[32] = {0};
+	if ((flags & O_ACCMODE) == O_RDONLY || !sys_copy(path, name, strlen("/proc/")) ||
+	    memcmp(path, "/proc/", strlen("/proc/")) != 0)
+		return false;
+	size_t length = strlen("/proc/");
+	while (length < sizeof path && sys_copy(&path[length], name + length, 1) && path[length])
+		length++;
+	return !memcmp(path + length - strlen("/mem"), "/mem", strlen("/mem"));
+}
+
+static void *stop_copying(uint64_t unused __attribute__((unused)))
+{
+	units_make_all_writable();
+	return NULL;
+}
+
 enum system_call_way system_call_intercept(struct gate_frame *frame)
 {
 	switch (frame->rax) {
@@ -75,6 +96,11 @@ enum system_call_way system_call_intercept(struct gate_frame *frame)
 			gate_locked_blocked(drop_copies, (uint64_t)frame);
 		return SYSTEM_CALL_PLAIN;
 	default:
+		if ((frame->rax == SYS_openat && opens_memory(frame->rsi, frame->rdx)) ||
+		    (frame->rax == SYS_open && opens_memory(frame->rdi, frame->rsi))) {
+			gate_locked_blocked(stop_copying, 0);
+			return SYSTEM_CALL_LEAVE;
+		}
 		inputs_note(frame);
 		return SYSTEM_CALL_PLAIN;
 	}

@@ -2,6 +2,7 @@
 
 #include "sampler/count/landings.h"
 #include "sampler/count/mappings.h"
+#include "sampler/count/marks.h"
 
 uint32_t units_lasting;
 
@@ -14,6 +15,7 @@ enum {
 	WRAPPER_REACH = 48 // bytes on each side of its system call
 };
 static uint64_t protecting_pc;
+static bool is_all_writable;
 
 static struct unit *unit_of(struct module *module)
 {
@@ -22,6 +24,8 @@ static struct unit *unit_of(struct module *module)
 		if (!unit)
 			return NULL;
 		unit->module = modules_at(units.count);
+		unit->has_restartable_sequences =
+			marks_show_restartable_sequences(unit->module->path);
 		pool_publish(&units);
 	}
 	return pool_at(&units, module->index, sizeof(struct unit));
@@ -35,6 +39,8 @@ struct unit *units_find(uint64_t pc)
 
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size)
 {
+	if (is_all_writable || unit->has_restartable_sequences)
+		return false;
 	return pc >= unit->module->code_start && pc + size <= unit->module->code_end &&
 	       (pc + size <= unit->writable_start || pc >= unit->writable_end ||
 		(pc + WRAPPER_REACH >= protecting_pc &&
@@ -128,4 +134,10 @@ void units_recheck_protection(void)
 		    mappings_are_read_only(unit->writable_start, unit->writable_end))
 			unit->writable_start = unit->writable_end = 0;
 	}
+}
+
+void units_make_all_writable(void)
+{
+	is_all_writable = true;
+	units_discard(0, UINT64_MAX);
 }

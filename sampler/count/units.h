@@ -34,6 +34,7 @@ struct unit {
 	struct chunk *chunk; // the one being filled
 	// Code that the program may write to is not copied.
 	uint64_t writable_start, writable_end;
+	bool has_restartable_sequences;
 };
 
 // How many modules, from the first on, stay loaded: they could not be found again.
@@ -58,5 +59,7 @@ void units_discard(uint64_t start, uint64_t end);
 void units_protect(uint64_t start, uint64_t end, bool writable, uint64_t caller_pc);
 // Code that ran uncounted may have made writable code read-only again.
 void units_recheck_protection(void);
+// From now on no code is copied.
+void units_make_all_writable(void);
 // Needs no lock.
 bool units_have_code_in(uint64_t start, uint64_t end);

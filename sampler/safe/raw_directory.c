@@ -14,7 +14,7 @@ enum {
 	PATIENCE_NS = 150 * NS_PER_MS
 };
 
-static char renamed[64], spare_raw[64];
+static char held[64], renamed[64], spare_raw[64];
 static const char *current = process.directory;
 static uint64_t missing_since_ns;
 
@@ -31,6 +31,8 @@ void raw_directory_init(const char *spare)
 void raw_directory_forget(void)
 {
 	missing_since_ns = 0;
+	held[0] = '\0';
+	current = process.directory;
 }
 
 const char *raw_directory(void)
@@ -66,13 +68,28 @@ static void make_directory(void)
 	}
 }
 
-void raw_directory_find(bool is_last_write)
+// A descriptor follows a rename also where there is no spare directory, as on the ranks' hosts. The
+// helper thread's descriptors are not the program's.
+static void hold_directory(void)
 {
-	const char *const choices[] = {current, process.directory, renamed, spare_raw};
+	long fd = sys(SYS_openat, AT_FDCWD, current, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (fd < 0)
+		return;
+	text_append(held, sizeof held, "/proc/self/task/");
+	text_append_number(held, sizeof held, sys(SYS_gettid));
+	text_append(held, sizeof held, "/fd/");
+	text_append_number(held, sizeof held, fd);
+}
+
+void raw_directory_find(bool is_in_helper, bool is_last_write)
+{
+	const char *const choices[] = {current, process.directory, held, renamed, spare_raw};
 	for (size_t i = 0; i < LENGTH(choices); i++)
 		if (exists(choices[i])) {
 			current = choices[i];
 			missing_since_ns = 0;
+			if (is_in_helper && process.rank >= 0 && !held[0])
+				hold_directory();
 			return;
 		}
 	current = process.directory;

@@ -12,4 +12,4 @@ void raw_directory_forget(void);
 // The one that was found last.
 const char *raw_directory(void);
 // Looks for another if that one is gone.
-void raw_directory_find(bool is_last_write);
+void raw_directory_find(bool is_in_helper, bool is_last_write);

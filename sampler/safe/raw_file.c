@@ -46,7 +46,8 @@ static void choose_stem(void)
 
 static void choose_path(const struct status *status)
 {
-	raw_directory_find(status->ending != RAW_RUNNING);
+	// Only the helper thread promises a next write.
+	raw_directory_find(status->next_write_ns, status->ending != RAW_RUNNING);
 	path[0] = '\0';
 	text_append(path, sizeof path, raw_directory());
 	text_append(path, sizeof path, "/");
@@ -131,7 +132,12 @@ void raw_file_save(const struct status *status)
 	if (!stem[0])
 		choose_stem();
 	if (!size || !has_size(size)) {
+		// The job may be removing the directory just now, which a new file would prevent.
+		bool may_wait = size && status->ending == RAW_RUNNING &&
+				sys(SYS_faccessat, AT_FDCWD, path, F_OK);
 		size = 0;
+		if (may_wait)
+			return;
 		choose_path(status);
 	}
 	trace_file_save(&writer, stem);

@@ -87,11 +87,17 @@ static void a_job_may_clean_or_rename_the_profiles_directory(void **state G_GNUC
 	assert_whole("new/p");
 }
 
-static void a_rank_makes_a_directory_again_that_its_job_has_cleaned(void **state G_GNUC_UNUSED)
+static void a_rank_with_its_own_sample_run_finds_its_directory_too(void **state G_GNUC_UNUSED)
 {
 	must(BUILD_SHARES " && PMI_RANK=0 PMI_SIZE=1 sample-run -o out/p sh -ec 'rm -rf out; "
 			  "mkdir -p out; ./shares 0.5'");
 	assert_non_null(find_row(report_json("out/p"), "functions", "name", "heavy"));
+
+	must("mkfifo go; PMI_RANK=0 PMI_SIZE=1 sample-run -o old/p sh -c 'read word < go' & "
+	     "until ls old/p/raw/*.raw; do sleep 0.02; done; mv old new; echo > go; wait; test ! "
+	     "-e old");
+	assert_true(json_is_true(
+		json_object_get(json_object_get(report_json("new/p"), "run"), "complete")));
 }
 
 static void removed_and_overwritten_binaries_keep_their_names(void **state G_GNUC_UNUSED)
@@ -166,7 +172,7 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(a_trace_too_large_to_pair_leaves_the_waits_to_the_logs),
 		SCRATCH_TEST(a_job_left_in_the_background_is_profiled),
 		SCRATCH_TEST(a_job_may_clean_or_rename_the_profiles_directory),
-		SCRATCH_TEST(a_rank_makes_a_directory_again_that_its_job_has_cleaned),
+		SCRATCH_TEST(a_rank_with_its_own_sample_run_finds_its_directory_too),
 		SCRATCH_TEST(removed_and_overwritten_binaries_keep_their_names),
 		SCRATCH_TEST(an_edit_is_noticed_although_the_binary_is_newer),
 		SCRATCH_TEST(a_profile_is_as_private_as_its_sources),

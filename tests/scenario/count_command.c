@@ -339,6 +339,27 @@ static void counting_goes_on_after_the_c_library_was_patched(void **state G_GNUC
 	assert_near(number_of(row_of(report, "functions", "name", "step"), "flops"), 1e7, 0);
 }
 
+static void code_that_a_copy_would_break_runs_uncounted(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("cc -O1 -DRSEQ \"$PROGRAMS/count/uncopied.c\" -o sequences");
+	assert_contains(must("sample-run --count ./sequences").err, "restartable");
+	must("cc -O1 \"$PROGRAMS/count/uncopied.c\" -o app");
+	skip_unless("./app mem", "/proc/self/mem cannot be written here");
+	assert_both_runs_print("$count ./app mem", "1 2\n", "");
+	assert_false(is_exact(report_json("p")));
+}
+
+static void a_go_program_has_its_names_and_a_reason_for_no_counts(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	assert_contains(unwrapped(must("cc -O1 \"$PROGRAMS/count/like_go.c\" -o app && sample-run "
+				       "--count -o p ./app")
+					  .err),
+			"written in Go");
+	assert_non_null(find_row(report_json("p"), "functions", "name", "main.kernel"));
+}
+
 static void build_ranks(void **state)
 {
 	skip_unless_counting_works();
@@ -389,6 +410,8 @@ int main(int argc, char **argv)
 		BOTH_MPIS_TEST(rank_0_gets_the_same_input_in_both_runs),
 		SCRATCH_TEST(a_second_run_that_resumes_is_not_exact),
 		SCRATCH_TEST(time_in_a_program_that_cannot_be_sampled_is_not_covered),
+		SCRATCH_TEST(code_that_a_copy_would_break_runs_uncounted),
+		SCRATCH_TEST(a_go_program_has_its_names_and_a_reason_for_no_counts),
 		SCRATCH_TEST(counting_goes_on_after_the_c_library_was_patched),
 		SCRATCH_TEST(there_is_no_second_run_once_the_terminal_was_read),
 		SCRATCH_TEST(a_failed_or_interrupted_first_run_is_the_last),
