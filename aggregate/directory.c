@@ -105,7 +105,7 @@ static struct profile *merge_and_save(const char *directory, const struct merge_
 		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
 	remove_matching(directory,
-			"^profile\\.(db|html)\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
+			"^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
 	merge_progress(options, "writing " DATABASE_FILE, 0, 0);
 	if (save(profile, directory, error) && !options->keep_raw && may_remove_raw(profile, raw))
 		remove_raw(raw);

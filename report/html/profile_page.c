@@ -167,20 +167,20 @@ bool page_write(const char *path, const struct report *report, GError **error)
 	return output_file(path, report->profile->readers, document_print, data, error);
 }
 
-struct draft {
+struct page_file {
 	int fd;
 	struct profile *profile;
 };
 
-static int write_draft(void *subject, GError **error)
+static int write_page(void *subject, GError **error)
 {
-	const struct draft *draft = subject;
+	const struct page_file *page = subject;
 	struct report report;
-	if (!report_init(&report, draft->profile, &(struct selection){0}, error))
+	if (!report_init(&report, page->profile, &(struct selection){0}, error))
 		return EXIT_FAILURE;
 	g_autoptr(json_t) data = data_of(&report);
 	report_deinit(&report);
-	FILE *out = fdopen(draft->fd, "w");
+	FILE *out = fdopen(page->fd, "w");
 	document_print(out, data);
 	bool failed = ferror(out);
 	if (!fclose(out) && !failed)
@@ -189,19 +189,19 @@ static int write_draft(void *subject, GError **error)
 	return EXIT_FAILURE;
 }
 
-// Not synced: the user is waiting, and it can be made again.
+// In place and not synced: the user is waiting, and it can be made again.
 bool page_leave(const char *directory, struct profile *profile, GError **error)
 {
 	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL),
-			*draft_path = g_strconcat(path, ".XXXXXX.draft", NULL);
-	struct draft draft = {readers_create_file(profile->readers, draft_path), profile};
-	bool written = (draft.fd >= 0 || fail_with(error, "%s", g_strerror(errno))) &&
-		       !worker_run(write_draft, &draft, error).status &&
-		       (!rename(draft_path, path) || fail_with(error, "%s", g_strerror(errno)));
-	if (draft.fd >= 0)
-		close(draft.fd);
+			*template = g_strconcat(path, ".XXXXXX", NULL);
+	struct page_file page = {readers_create_file(profile->readers, template), profile};
+	bool is_placed = page.fd >= 0 && !rename(template, path);
+	bool written = (is_placed || fail_with(error, "%s", g_strerror(errno))) &&
+		       !worker_run(write_page, &page, error).status;
+	if (page.fd >= 0)
+		close(page.fd);
 	if (!written)
-		unlink(draft_path);
+		unlink(is_placed ? path : template);
 	g_prefix_error(error, "cannot write %s: ", path);
 	return written;
 }
