@@ -161,6 +161,16 @@ static int end_of_fortran(char **lines, int next, const struct form *form, const
 		       : last;
 }
 
+// A doacross loop waits at its sink. The code from there to the source is what it waited to run.
+static void end_sink(GArray *directives, int last_line)
+{
+	struct directive *last =
+		directives->len ? &g_array_index(directives, struct directive, directives->len - 1)
+				: NULL;
+	if (last && last->kinds == KIND(ORDERED))
+		last->last_line = MAX(last->last_line, last_line);
+}
+
 static void add(GArray *directives, char **lines, int first, int next, const char *words,
 		bool is_fortran)
 {
@@ -170,6 +180,8 @@ static void add(GArray *directives, char **lines, int first, int next, const cha
 		form++;
 	if (directive.is_barrier) {
 		directive.kinds = KIND(BARRIER);
+	} else if (starts_with(words, "ordered") && matches("\\(\\s*source\\b", words)) {
+		end_sink(directives, next);
 	} else if (form < forms + G_N_ELEMENTS(forms) && lines[next]) {
 		int last = is_fortran ? end_of_fortran(lines, next, form, words)
 				      : end_of_c_statement(lines, next);

@@ -4,7 +4,7 @@
 
 static void build(void)
 {
-	skip_unless("sample-run -q -o probe --source clock true", "perf events are refused here");
+	skip_unless_perf_events();
 	must("cc -O2 -g -D_GNU_SOURCE \"$PROGRAMS/profile/faults.c\" -o faults");
 }
 

@@ -133,19 +133,22 @@ static void more_spinning_ranks_than_cpus_are_found(void **state G_GNUC_UNUSED)
 	int cpus = need_cpus();
 	skip_unless(text("[ %d -le 16 ]", cpus), "this host is too large to fill");
 	build("mpicc -O2", "chatter");
-	profile(text("env OMPI_MCA_mpi_yield_when_idle=0 mpirun -np %d --bind-to none ./chatter 40",
+	const char *out = profile(
+		text("env OMPI_MCA_mpi_yield_when_idle=0 mpirun -np %d --bind-to none ./chatter 40",
 		     2 * cpus));
 	assert_contains(
 		string_of(row_of(report, "findings", "property", "oversubscribed"), "message"),
 		text("%d ranks share the %d CPUs", 2 * cpus, cpus));
-	// Of the time that strangers leave them, they spin most away.
-	assert_between(severity("oversubscribed"), (100 - severity("lost_cpu")) / 10, 100);
+	// At least the CPU time that they spin away, and at most as much again for the rank that
+	// then has no CPU.
+	double spun = percent(number_after(out, "spun"));
+	assert_between(severity("oversubscribed"), 0.8 * spun,
+		       2 * (spun + percent(number_after(out, "other"))));
 }
 
 static void kernel_time_is_found_at_its_call(void **state G_GNUC_UNUSED)
 {
-	skip_unless("sample-run -q -o probe --source clock true",
-		    "the timer cannot tell kernel time");
+	skip_unless_perf_events(); // the timer cannot tell kernel time
 	build("cc -O2", "pauses");
 	const char *out = profile("./pauses kernel");
 	json_t *finding = first("kernel_time");

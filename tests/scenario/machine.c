@@ -1,20 +1,62 @@
-// sample-machine alone and under each MPI, and its files in sample-report. A busy machine only
-// lowers a rate, so the checks of figures are from above.
+// sample-machine alone and under each MPI, and its files in sample-report.
 #include "aggregate/machine/file.h"
 #include "report/report.h"
+#include "tests/programs/profile/spin.h"
 #include "tests/scenario/mpi_support.h"
+
+#include <string.h>
 
 #define PROFILE "\"$SOURCE/tests/formats/profile-1.db\""
 #define KEPT "\"$SOURCE/tests/formats/machine-1.machine\""
+
+// By the thread's CPU clock, which a busy machine does not advance.
+static double shortest_s(void (*run)(void *), void *data)
+{
+	double least = G_MAXDOUBLE;
+	for (int trial = 0; trial < 5; trial++) {
+		double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
+		run(data);
+		double seconds = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+		least = MIN(least, seconds);
+	}
+	return least;
+}
+
+enum {
+	MULTIPLIES = 1000000,
+	CYCLES_A_MULTIPLY = 3, // or 2 or 4, on some Arm cores
+	SCANNED_BYTES = 256 << 20
+};
+
+static void multiply_in_turn(void *unused G_GNUC_UNUSED)
+{
+	for (unsigned i = 0, value = 3; i < MULTIPLIES; i++) {
+		value *= value;
+		__asm__ volatile("" : "+r"(value));
+	}
+}
+
+static void scan(void *bytes)
+{
+	assert_null(memchr(bytes, 0, SCANNED_BYTES));
+}
 
 static struct machine measured(void)
 {
 	struct machine machine;
 	assert_true(machine_load(&machine, "file", NULL));
-	assert_between(machine.clock_ghz, 0, 10);
-	for (enum width width = WIDTH_SCALAR; width <= WIDTH_128; width++)
-		assert_between(machine_gflops(&machine, width, PRECISION_DOUBLE, 1), 1e-6, 200);
-	assert_between(machine.gb_per_s[LEVEL_MEMORY].alone, 1e-6, 1000);
+	double ghz = CYCLES_A_MULTIPLY * MULTIPLIES / shortest_s(multiply_in_turn, NULL) / 1e9;
+	assert_between(machine.clock_ghz, 0.6 * ghz, 1.5 * ghz);
+	// Cores do from one operation to four fused ones in a cycle, on each lane.
+	for (enum width width = WIDTH_SCALAR; width <= WIDTH_128; width++) {
+		int lanes = width == WIDTH_SCALAR ? 1 : 2;
+		assert_between(machine_gflops(&machine, width, PRECISION_DOUBLE, 1),
+			       0.9 * lanes * ghz, 1.5 * 8 * lanes * ghz);
+	}
+	g_autofree char *bytes = memset(g_malloc(SCANNED_BYTES), 1, SCANNED_BYTES);
+	// Huge pages and several streams at once make its loops faster than this one.
+	double gb_per_s = SCANNED_BYTES / shortest_s(scan, bytes) / 1e9;
+	assert_between(machine.gb_per_s[LEVEL_MEMORY].alone, gb_per_s / 3, 4 * gb_per_s);
 	assert_int_equal(machine.gb_per_s[LEVEL_MEMORY].together > 0, machine.cores > 1);
 	return machine;
 }

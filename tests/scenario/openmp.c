@@ -40,7 +40,19 @@ static void a_modules_time_in_openmp_is_shown(void **state)
 	assert_contains(must("sample-report profile --view classes").out, "OpenMP  Class");
 }
 
-// Wheels bundle the runtime under a name of their own.
+static double regions_run(json_t *report)
+{
+	size_t i;
+	json_t *row;
+	double count = 0;
+	json_array_foreach (json_object_get(report, "openmp"), i, row)
+		if (!strcmp(string_of(row, "construct"), "parallel"))
+			count += number_of(row, "count");
+	return count;
+}
+
+// Wheels bundle the runtime under a name of their own. Which of two a call will be bound to is not
+// known before the call, so the second of the lazy libraries is not timed.
 static void each_plug_in_keeps_its_own_runtime(void **state)
 {
 	build_with(*state, "plugin.c", "-shared -fPIC");
@@ -55,12 +67,16 @@ static void each_plug_in_keeps_its_own_runtime(void **state)
 		json_t *report =
 			profile_of("LD_LIBRARY_PATH=.", text("./loader %s", orders[i]), &out);
 		assert_string_equal(out, "sees 0 0\n303 303\n303 303\n");
-		assert_near(number_of(construct_at(report, "parallel",
-						   line_of("openmp/plugin.c", "plug-in's region")),
-				      "count"),
-			    2, 0);
+		assert_near(regions_run(report), i ? 2 : 4, 0);
 		assert_time_adds_up(report);
 	}
+}
+
+static void a_library_is_timed_from_its_constructor_on(void **state)
+{
+	build_with(*state, "plugin.c", "-shared -fPIC -DAT_LOAD");
+	must("gcc \"$PROGRAMS/openmp/loader.c\" -o loader -ldl");
+	assert_near(regions_run(profile_unharmed("", "./loader only ./program")), 1, 0);
 }
 
 static void a_tool_of_the_users_is_left_to_run(void **state)
@@ -84,6 +100,7 @@ int main(int argc, char **argv)
 		RUNTIME_TEST(fortran_is_counted_too_when_bound_at_load_time, "libgomp"),
 		RUNTIME_TEST(a_modules_time_in_openmp_is_shown, "libgomp"),
 		RUNTIME_TEST(each_plug_in_keeps_its_own_runtime, "libgomp"),
+		BOTH_RUNTIMES_TEST(a_library_is_timed_from_its_constructor_on),
 		RUNTIME_TEST(a_tool_of_the_users_is_left_to_run, "libomp"),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -14,7 +14,7 @@ static void an_uneven_region_is_found_whether_threads_spin_or_sleep(void **state
 			construct_at(planted.report, "parallel", planted_line("the uneven region"));
 		assert_near(number_of(region, "count"), 10, 0);
 		assert_between(percent_of(planted, region, "wait_s"), planted.lost_pct - 1,
-			       planted.lost_pct + 3 + planted.doubt_pct);
+			       planted.lost_pct + 3 + 2 * planted.queued_pct);
 		json_t *opener = row_of(planted.report, "functions", "name", "main"),
 		       *work = row_of(planted.report, "functions", "name", "work");
 		assert_between(number_of(opener, "total_s"),
@@ -51,22 +51,26 @@ static void a_late_rank_keeps_a_whole_team_waiting(void **state)
 	json_t *inside = row_of(report, "mpi", "call", "MPI_Bcast");
 	assert_near(number_of(inside, "calls"), 20, 0);
 	assert_near(number_of(inside, "line"), planted_line("inside it"), 0);
-	// On a busy machine the wait is partly put down to that, but what is left counts twice.
-	double named_s = 0, found_s = 0;
+	// The wait counts for both threads. A busy machine takes part of the blame, or all of it if
+	// the late rank seldom ran.
+	const double least_running = 0.25;
+	double found_s = 0, machines_s = 0,
+	       planted_s = number_after(must("cat out").out, "planted");
 	size_t i;
 	json_t *row;
-	json_array_foreach (json_object_get(report, "waits"), i, row)
-		if (!g_strcmp0(json_string_value(json_object_get(row, "cause")), "running") &&
-		    !strcmp(string_of(row, "call"), "MPI_Barrier"))
-			named_s = MAX(named_s, number_of(row, "wait_s"));
 	json_array_foreach (json_object_get(report, "findings"), i, row)
-		if (strstr(string_of(row, "message"), "in MPI_Barrier") &&
-		    !is_about_the_machine(row))
+		if (is_about_the_machine(row))
+			machines_s += number_of(row, "severity_s");
+		else if (strstr(string_of(row, "message"), "in MPI_Barrier"))
 			found_s += number_of(row, "severity_s");
-	assert_between(found_s, named_s > 0.05 ? 1.7 * named_s : 0, 3 * seen_s);
-	assert_between(number_of(row_of(report, "efficiency", "name", "mpi_load_balance"),
-				 "efficiency_pct"),
-		       50, 95);
+	assert_between(found_s,
+		       planted_s > least_running * seen_s ? 1.5 * planted_s
+							  : 1.5 * seen_s - machines_s,
+		       2.2 * seen_s);
+	double run_s = number_after(
+		must("awk '{ s += $NF } END { print \"mean\", s / 2 }' out").out, "mean");
+	assert_near(number_of(row_of(report, "efficiency", "name", "mpi"), "efficiency_pct"),
+		    100 * (1 - seen_s / 2 / run_s), 5);
 }
 
 int main(int argc, char **argv)

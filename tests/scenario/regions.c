@@ -64,6 +64,24 @@ static void regions_hold_their_time_and_select_it(void **state G_GNUC_UNUSED)
 		json_object_get(row_of(narrow, "functions", "name", "both"), "instructions")));
 }
 
+static void pauses_stay_in_their_region_with_their_state(void **state)
+{
+	static const char *const names[] = {"device", "compute", "kernel", "call"};
+	use_mpi(state);
+	const char *out = must("$MPICC -O2 -g -I\"$BUILD/include\" \"$PROGRAMS/regions/pauses.c\" "
+			       "-o pauses && "
+			       "sample-run -q -r 2000 -o profile $MPIRUN -np 1 ./pauses")
+				  .out;
+	for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+		json_t *report = report_json(text("profile --thread 0 --region %s", names[i])),
+		       *thread = json_array_get(json_object_get(report, "threads"), 0);
+		double wall_s = number_after(out, text("%s-wall", names[i]));
+		assert_near(number_of(thread, "wall_s"), wall_s, 0.2 * wall_s);
+		assert_near(number_of(thread, "user_s") + number_of(thread, "kernel_s"),
+			    number_after(out, text("%s-cpu", names[i])), 0.25 * wall_s);
+	}
+}
+
 static double barriers_in(const char *region)
 {
 	return number_of(row_of(report_json(text("profile --region %s", region)), "functions",
@@ -92,6 +110,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(the_header_needs_no_library_in_any_kind_of_build),
 		SCRATCH_TEST(regions_hold_their_time_and_select_it),
+		OPEN_MPI_TEST(pauses_stay_in_their_region_with_their_state),
 		BOTH_MPIS_TEST(pcontrol_and_the_fortran_module_name_regions),
 	};
 	return RUN_TESTS(tests, argc, argv);

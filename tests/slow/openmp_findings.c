@@ -17,8 +17,7 @@ static void a_wait_for_a_lock_is_charged_to_its_holder(void **state)
 {
 	struct planted planted = plant(state, "", "lock");
 	json_t *finding = assert_found(planted, "omp_contention", "the victim");
-	if (finding)
-		assert_string_equal(string_of(finding, "cause_function"), "hog");
+	assert_string_equal(string_of(finding, "cause_function"), "hog");
 	assert_near(percent_of(planted,
 			       construct_at(planted.report, "lock", planted_line("the holder")),
 			       "caused_s"),
@@ -53,7 +52,7 @@ static void regions_of_microseconds_are_too_fine(void **state)
 	struct planted planted = plant(state, "", "fine");
 	// The program takes our own work between regions for their overhead, in both threads.
 	json_t *own = find_row(planted.report, "functions", "name", "[profiler]");
-	planted.doubt_pct += own ? 2 * number_of(own, "self_pct") : 0;
+	planted.stolen_pct += own ? 2 * number_of(own, "self_pct") : 0;
 	assert_found(planted, "omp_fine_grain", "the fine region");
 	assert_twin_is_clean("fine", "omp_fine_grain");
 }

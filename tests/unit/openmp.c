@@ -247,6 +247,28 @@ static void an_untimed_runtime_leaves_the_efficiency_unknown(void **state G_GNUC
 						 "efficiency_pct")));
 }
 
+// While a team of an untimed runtime works, the timed one's worker is idle.
+static void a_runtime_that_is_timed_in_part_leaves_it_unknown_too(void **state G_GNUC_UNUSED)
+{
+	struct synthetic_construct region = {
+		"main", RAW_OMP_PARALLEL, {1, 400, 400, 400}, .holder = NULL};
+	synthetic_write(
+		"p/raw/0.raw",
+		&(struct synthetic_process){
+			0, 1, RAW_EXITED,
+			.threads = {{"main;#0;main 400\nmain;plugin;libgomp-x.so;plugin 600",
+				     .constructs = {region}},
+				    {"main;#0;main 400",
+				     .constructs = {region,
+						    {"", RAW_OMP_IDLE, .lost[RAW_LIMITED] = 600}}},
+				    {"libc.so.6;libgomp-x.so;plugin 300", .blocked_ms = 300}}});
+	json_t *report = report_json("p");
+	assert_true(json_is_null(
+		json_object_get(row_of(report, "efficiency", "name", "openmp"), "efficiency_pct")));
+	assert_null(find_row(report, "findings", "property", "omp_serial"));
+	assert_contains(must("sample-report p --view efficiency").out, "were not timed");
+}
+
 // For each line, that of the directive around it.
 static const char *lines_around(const char *source, bool is_fortran, enum raw_construct_kind kind)
 {
@@ -295,6 +317,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(pure_mpi_has_an_efficiency_without_its_set_up),
 		SCRATCH_TEST(hybrid_factors_multiply_to_the_useful_share),
 		SCRATCH_TEST(an_untimed_runtime_leaves_the_efficiency_unknown),
+		SCRATCH_TEST(a_runtime_that_is_timed_in_part_leaves_it_unknown_too),
 		SCRATCH_TEST(directives_in_c_apply_to_one_statement),
 		SCRATCH_TEST(directives_in_fortran_need_no_end_after_a_loop),
 	};

@@ -16,10 +16,10 @@ static inline double cpu_s(void)
 	return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
-static inline double without_cpu_s(void)
+static inline double without_cpu_s_in(const char *schedstat)
 {
 	char line[100] = "", *rest;
-	FILE *file = fopen("/proc/thread-self/schedstat", "r");
+	FILE *file = fopen(schedstat, "r");
 	if (!file || !fgets(line, sizeof line, file))
 		abort();
 	fclose(file);
@@ -27,8 +27,13 @@ static inline double without_cpu_s(void)
 	return strtod(rest, NULL) / 1e9;
 }
 
+static inline double without_cpu_s(void)
+{
+	return without_cpu_s_in("/proc/thread-self/schedstat");
+}
+
 // A fixed amount of work, unlike spin.
-static inline __attribute__((always_inline)) void work(long millions)
+static inline __attribute__((always_inline)) void count_to(long millions)
 {
 	for (long i = 0; i < millions * 1000000; i++)
 		__asm__ volatile("" ::"r"(i));

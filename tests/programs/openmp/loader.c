@@ -1,5 +1,5 @@
 // A program without OpenMP that loads libraries as Python does, lazily if the first argument says
-// so.
+// so. With "only" it looks nothing up in them.
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,6 +15,8 @@ int main(int argc, char **argv)
 	for (int i = 2; i < argc; i++) {
 		void *library = dlopen(
 			argv[i], RTLD_LOCAL | (strcmp(argv[1], "lazy") ? RTLD_NOW : RTLD_LAZY));
+		if (library && !strcmp(argv[1], "only"))
+			continue;
 		int (*team_sum)(void) = library ? dlsym(library, "team_sum") : NULL;
 		if (!team_sum)
 			return 1;

@@ -1,10 +1,12 @@
 // One bottleneck, chosen by the first argument, or with "clean" as the second its twin without it.
-// Prints the seconds of its two threads that it saw go in that.
-#include "tests/programs/profile/spin.h"
+// Prints the seconds of its two threads that it saw go in that; the CPU time that they had to wait
+// for, which no busy machine changes; their time without a CPU; and the part of that which the
+// kernel does not know of; and its wall time.
+#include "tests/programs/findings/clocks.h"
 
+#include <glob.h>
 #include <omp.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 #ifdef WITH_MPI
 #include <mpi.h>
@@ -16,30 +18,33 @@ enum {
 };
 static const double UNIT = 0.012;
 static bool is_clean;
-static double lost;
+static double lost, planted, stolen;
 
 static double now(void)
 {
 	return seconds_on(CLOCK_MONOTONIC);
 }
 
-// By the wall, so that a thread that loses its CPU for a moment still ends on time.
-static inline __attribute__((always_inline)) void work_for(double seconds)
+static void add_to(double *sum, double seconds)
 {
-	for (double until = now() + seconds; now() < until;)
-		for (int i = 0; i < 20000; i++)
-			__asm__ volatile("" ::"r"(i));
+#pragma omp atomic
+	*sum += seconds;
 }
 
-static __attribute__((noinline)) void work(double seconds)
+// By the CPU clock, so that uneven work stays uneven on a busy machine. Returns the wall time.
+static __attribute__((noinline)) double work(double seconds)
 {
-	work_for(seconds);
+	double start = now();
+	if (seconds > 0) {
+		double queued = without_cpu_s(), used = spin(seconds);
+		add_to(&stolen, now() - start - used - (without_cpu_s() - queued));
+	}
+	return now() - start;
 }
 
 static void lose(double seconds)
 {
-#pragma omp atomic
-	lost += seconds;
+	add_to(&lost, seconds);
 }
 
 static __attribute__((noinline)) void uneven_region(void)
@@ -47,7 +52,7 @@ static __attribute__((noinline)) void uneven_region(void)
 	double ends[THREADS];
 #pragma omp parallel for schedule(static) // the uneven region
 	for (int i = 0; i < THREADS; i++) {
-		work(is_clean ? 2 * UNIT : i ? 3 * UNIT : UNIT);
+		work(is_clean ? UNIT : i ? 2 * UNIT : 0);
 		ends[i] = now();
 	}
 	lose(ends[1] > ends[0] ? ends[1] - ends[0] : ends[0] - ends[1]);
@@ -60,7 +65,7 @@ static __attribute__((noinline)) void uneven_loop(void)
 		double end = 0;
 #pragma omp for schedule(static) // the uneven loop
 		for (int i = 0; i < THREADS; i++) {
-			work(is_clean ? UNIT : i ? 0.5 * UNIT : 2.5 * UNIT);
+			work(is_clean ? UNIT : i ? 0 : 2 * UNIT);
 			end = now();
 		}
 		lose(now() - end);
@@ -76,11 +81,11 @@ static __attribute__((noinline)) void contended(void)
 	double began = now();
 #pragma omp parallel
 	{
-		work(is_clean ? 2 * UNIT : UNIT);
+		lose(-work(is_clean ? 2 * UNIT : 0));
 #pragma omp critical // the critical section
-		work(is_clean ? 0 : UNIT);
+		lose(-work(is_clean ? 0 : UNIT));
 	}
-	lose(THREADS * (now() - began - 2 * UNIT));
+	lose(THREADS * (now() - began));
 }
 
 static omp_lock_t lock;
@@ -187,7 +192,8 @@ static __attribute__((noinline)) void hybrid(void)
 {
 	int rank;
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-	even_region(rank ? 3 * UNIT : UNIT);
+	even_region(UNIT / 4);
+	work(rank ? 2 * UNIT : 0);
 	double began = now();
 	MPI_Barrier(MPI_COMM_WORLD); // outside the region
 	lose(now() - began);
@@ -201,35 +207,55 @@ static __attribute__((noinline)) void hybrid(void)
 }
 #endif
 
+// Of all threads, asked from outside so that no region is added.
+static double all_without_cpu_s(void)
+{
+	glob_t files;
+	double seconds = 0;
+	if (glob("/proc/self/task/*/schedstat", 0, NULL, &files))
+		abort();
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		seconds += without_cpu_s_in(files.gl_pathv[i]);
+	globfree(&files);
+	return seconds;
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
 		const char *name;
 		void (*step)(void);
-	} cases[] = {{"region", uneven_region}, {"loop", uneven_loop}, {"critical", contended},
-		     {"lock", held_lock},       {"serial", serial},    {"single", single},
-		     {"tasks", tasks},          {"fine", fine},
+		double units; // of CPU time that a thread waits for in each step
+	} cases[] = {{"region", uneven_region, 2}, {"loop", uneven_loop, 2},
+		     {"critical", contended, 2},   {"lock", held_lock, 2},
+		     {"serial", serial, 1.5},      {"single", single, 1.5},
+		     {"tasks", tasks, 0},          {"fine", fine, 0},
 #ifdef WITH_MPI
-		     {"hybrid", hybrid}
+		     {"hybrid", hybrid, 2}
 #endif
 	};
 #ifdef WITH_MPI
 	int provided;
 	MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
 #endif
+	double began = now();
 	is_clean = argc > 2 && !strcmp(argv[2], "clean");
 	omp_set_num_threads(THREADS);
 	omp_init_lock(&lock);
 	for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
-		for (int step = 0; step < STEPS && !strcmp(argv[1], cases[i].name); step++)
+		for (int step = 0; step < STEPS && !strcmp(argv[1], cases[i].name); step++) {
 			cases[i].step();
+			planted += cases[i].units * UNIT;
+		}
 	// All of it before there is a team.
 	if (argc > 1 && !strcmp(argv[1], "start")) {
 		for (int step = 0; step < STEPS; step++)
 			prepare();
 		even_region(1.5 * STEPS * UNIT);
+		planted = 1.5 * STEPS * UNIT;
 	}
-	printf("lost %.6f\n", lost);
+	printf("lost %f planted %f queued %f stolen %f wall %f\n", lost, planted,
+	       all_without_cpu_s(), stolen, now() - began);
 #ifdef WITH_MPI
 	MPI_Finalize();
 #endif

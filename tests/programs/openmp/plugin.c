@@ -12,3 +12,10 @@ int team_sum(void)
 	}
 	return sum;
 }
+
+#ifdef AT_LOAD
+__attribute__((constructor)) static void at_load(void)
+{
+	team_sum();
+}
+#endif
