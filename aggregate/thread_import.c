@@ -19,7 +19,9 @@ struct placed_node {
 	bool is_starting; // it has only system code below a parallel region, as a worker's start
 			  // has
 	int opened;       // that region's context
-	bool is_in_team, is_below_runtime; // the second: and in no timed region
+	int module;       // of its innermost frame
+	bool is_in_team;
+	bool is_untimed; // in the body of a parallel region that was not timed
 };
 
 struct import {
@@ -80,7 +82,15 @@ static void place_construct(struct import *import, const struct raw_node *node,
 	placed->is_profiler = placed->is_runtime = false;
 	placed->is_starting = true;
 	placed->is_in_team = true;
-	placed->is_below_runtime = false;
+	placed->is_untimed = false;
+}
+
+// For its own needs the runtime calls only the C library and the dynamic linker.
+static bool is_call_of_body(const struct profile *profile, int caller, int callee)
+{
+	return callee != caller && callee != NONE && module_is_openmp(profile, caller) &&
+	       !module_is_c_library(profile, callee) &&
+	       !g_str_has_prefix(module_at(profile, callee)->name, "ld-");
 }
 
 static void place_frame(struct import *import, const struct raw_node *node,
@@ -97,7 +107,9 @@ static void place_frame(struct import *import, const struct raw_node *node,
 			      (was_runtime && module_is_c_library(profile, module)));
 	if (placed->is_runtime && placed->is_starting)
 		placed->context = placed->opened;
-	placed->is_below_runtime |= !placed->is_in_team && module_is_openmp(profile, module);
+	placed->is_untimed |= !placed->is_in_team && !placed->is_profiler &&
+			      is_call_of_body(profile, placed->module, module);
+	placed->module = module;
 	placed->is_starting &= placed->is_profiler || (is_system && !placed->is_runtime);
 	if (!placed->is_profiler && !placed->is_runtime)
 		placed->context = places_frame(import->places, placed->context, module,
@@ -114,7 +126,7 @@ static struct placed_node place_node(struct import *import, const struct raw_nod
 	} else if (node->kind == RAW_MARK) {
 		placed = (struct placed_node){
 			mark_context(import, placed.context, node->which, placed.region),
-			placed.region, .is_cut = true};
+			placed.region, .is_cut = true, .module = NONE};
 	} else if (node->kind == RAW_CALL) {
 		placed.context = call_context(import, placed.context, site_at(import, node->which));
 		placed.is_profiler = placed.is_runtime = false;
@@ -192,7 +204,7 @@ static void add_samples(struct import *import)
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
 							   ? 0
 							   : (double)node->value * scale / 1e9;
-		if (placed->is_below_runtime && !placed->is_runtime && import->raw->number)
+		if (placed->is_untimed && import->raw->number)
 			import->result.thread.untimed_s += (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
 		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;
@@ -401,7 +413,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 				.raw = raw,
 				.budget = budget_of(raw, process->raw->rate_hz),
 				.nodes = nodes};
-	nodes[0].context = nodes[0].region = NONE;
+	nodes[0].context = nodes[0].region = nodes[0].module = NONE;
 	for (guint i = 1; i < raw->nodes->len; i++)
 		nodes[i] = place_node(&import, raw_node_at(raw, i));
 

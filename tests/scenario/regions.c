@@ -1,6 +1,8 @@
 // Named regions: the header, the Fortran module, MPI_Pcontrol, and --region.
 #include "tests/scenario/mpi_support.h"
 
+#include <string.h>
+
 #define HEADER "-I\"$BUILD/include\" \"$PROGRAMS/regions/phases.c\" -pthread"
 
 static double self_s(json_t *report, const char *function)
@@ -67,6 +69,7 @@ static void regions_hold_their_time_and_select_it(void **state G_GNUC_UNUSED)
 static void pauses_stay_in_their_region_with_their_state(void **state)
 {
 	static const char *const names[] = {"device", "compute", "kernel", "call"};
+	skip_unless_perf_events(); // the timer cannot tell kernel time
 	use_mpi(state);
 	const char *out = must("$MPICC -O2 -g -I\"$BUILD/include\" \"$PROGRAMS/regions/pauses.c\" "
 			       "-o pauses && "
@@ -77,8 +80,9 @@ static void pauses_stay_in_their_region_with_their_state(void **state)
 		       *thread = json_array_get(json_object_get(report, "threads"), 0);
 		double wall_s = number_after(out, text("%s-wall", names[i]));
 		assert_near(number_of(thread, "wall_s"), wall_s, 0.2 * wall_s);
-		assert_near(number_of(thread, "user_s") + number_of(thread, "kernel_s"),
-			    number_after(out, text("%s-cpu", names[i])), 0.25 * wall_s);
+		double cpu_s = number_after(out, text("%s-cpu", names[i]));
+		assert_near(number_of(thread, "user_s"), strcmp(names[i], "kernel") ? cpu_s : 0,
+			    0.2 * wall_s);
 	}
 }
 
