@@ -6,19 +6,35 @@
 
 #include <errno.h>
 
+// The kernel's work to start a thread and to end it, or a process, falls outside the record. These
+// are several times what that takes.
+static const double THREAD_EDGES_S = 300e-6, PROCESS_END_S = 2e-3, END_S_A_KIB = 0.5e-6;
+
+static void add_cpu_time(struct caveats *caveats, const struct raw_process *raw)
+{
+	double threads_s = 0, period_s = 1.0 / raw->rate_hz;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		double cpu_s = (double)thread->cpu_ns / 1e9, lives = (double)thread->threads;
+		threads_s += cpu_s + THREAD_EDGES_S * lives;
+		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
+		if (cpu_s < 2 * period_s * lives)
+			caveats->short_threads_s += cpu_s;
+	}
+	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
+	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
+	// A process's clock goes on through an exec.
+	if (!raw->lifetime_cpu_ns)
+		caveats->processes_s += (double)raw->cpu_ns / 1e9;
+	else if (raw->ending != RAW_EXECUTED)
+		caveats->processes_s += (double)raw->lifetime_cpu_ns / 1e9 + PROCESS_END_S +
+					END_S_A_KIB * (double)raw->peak_kib;
+}
+
 void caveats_add_process(struct caveats *caveats, struct profile *profile,
 			 const struct raw_process *raw)
 {
-	double threads_s = 0;
-	for (guint i = 0; i < raw->threads->len; i++) {
-		const struct raw_thread *thread = raw->threads->pdata[i];
-		threads_s += (double)thread->cpu_ns / 1e9;
-		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
-	}
-	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
-	// Our helper thread is not sampled, and writing a trace takes it some ns a byte.
-	double tracing_s = 20e-9 * (double)raw->trace.size;
-	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s - tracing_s, 0);
+	add_cpu_time(caveats, raw);
 	for (int reason = 0; reason < RAW_LOSSES; reason++)
 		caveats->lost[reason] += (double)raw->lost[reason];
 	int errors[] = {[RAW_HARDWARE] = raw->hardware_error, [RAW_CLOCK] = raw->clock_error};
@@ -49,15 +65,16 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 	} losses[RAW_LOSSES] = {
 		[RAW_LOST_MEMORY] =
 			{true,
-			 "samples or MPI calls were lost, or their stacks cut, for lack of memory"},
+			 "samples or MPI calls were lost, or their stacks cut, for lack of memory "
+			 "or past the limit of 2 million code addresses"},
 		[RAW_LOST_CONTEXTS] =
 			{true,
 			 "samples were lost at the limit of 2 million calling contexts a thread"},
 		[RAW_LOST_LATE] = {true, NULL},
 		[RAW_LOST_FORKING] = {true, NULL},
-		[RAW_LOST_UNWINDER] =
-			{true, "samples were lost because libunwind was missing or held up; "
-			       "is it installed on every node?"},
+		[RAW_LOST_UNWINDER] = {true,
+				       "samples were lost because libunwind could not be loaded; "
+				       "is it installed on every node?"},
 		[RAW_LOST_THREADS] = {false, "threads were not sampled, for lack of memory or "
 					     "timers or past the limit of 16,384 at once"},
 		[RAW_LOST_DESCRIPTORS] =
@@ -66,7 +83,7 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 		[RAW_LOST_CLOSED] = {false, "times the program closed the sampler's descriptors, "
 					    "which were then opened again"},
 		[RAW_LOST_SIGNAL] = {false, "threads were no longer sampled once the program "
-					    "needed signal 61 (SIGRTMAX-3) itself"},
+					    "needed SIGURG itself"},
 		[RAW_LOST_CHANNELS] = {false,
 				       "messages are missing from the waits and the traffic, past "
 				       "the limit of 262,144 kinds of message a process"},
@@ -92,25 +109,20 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 static void note_unseen_time(const struct caveats *caveats, struct profile *profile,
 			     const struct job *job)
 {
-	// Launchers, and our helper thread, use a little CPU time too.
+	// Launchers use a little CPU time too.
 	const double least_s = 0.5, least_share = 0.1;
 	if (caveats->unseen_threads_s > MAX(least_s, least_share * caveats->cpu_s))
-		profile_note(
-			profile, true,
-			"%.1f s of CPU time were used by threads that were not sampled: those that "
-			"do not come from pthread_create.",
-			caveats->unseen_threads_s);
-	double unseen_s = job->cpu_s - caveats->cpu_s;
+		profile_note(profile, true,
+			     "%.1f s of CPU time were used by threads that were not sampled.",
+			     caveats->unseen_threads_s);
+	double unseen_s = job->cpu_s - caveats->processes_s;
 	if (job->warning)
 		profile_note(profile, true, "%s", job->warning);
 	else if (run_of(profile)->complete && run_of(profile)->hosts == 1 &&
 		 unseen_s > MAX(least_s, 2 * least_share * job->cpu_s))
-		profile_note(
-			profile, true,
-			"%.1f s of CPU time were used by processes that were not sampled: the "
-			"launcher, "
-			"static or set-uid programs, or ones started with a cleared environment.",
-			unseen_s);
+		profile_note(profile, true,
+			     "%.1f s of CPU time were used by processes that were not sampled.",
+			     unseen_s);
 }
 
 struct module_time {
@@ -165,34 +177,56 @@ static void note_modules(struct places *places)
 			bare->str);
 }
 
-static void note_gaps(struct profile *profile)
+static struct measure time_of(const struct profile *profile, int view, const char *name)
 {
-	double all = 0, unsampled = 0;
+	struct measure sum = {0};
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		if (row->key.view != VIEW_FUNCTIONS)
+		if (row->key.view != view ||
+		    (name && !g_str_equal(function_at(profile, row->key.function)->name, name)))
 			continue;
-		all += row->time.self;
-		unsampled +=
-			g_str_equal(function_at(profile, row->key.function)->name, STATE_UNSAMPLED)
-				? row->time.self
-				: 0;
+		sum.self += row->time.self;
+		sum.total_samples += row->time.total_samples;
 	}
+	return sum;
+}
+
+// A cause is named if what was measured of it makes up half of the time.
+static void note_unsampled(const struct caveats *caveats, struct profile *profile)
+{
+	const double least_share = 0.05, least_s = 0.05;
+	double all = time_of(profile, VIEW_FUNCTIONS, NULL).self;
+	double unsampled = time_of(profile, VIEW_FUNCTIONS, STATE_UNSAMPLED).self;
+	if (unsampled <= MAX(least_share * all, least_s))
+		return;
+	// Nothing is amiss with those: the other samples are a fair share of their code.
+	bool is_of_short_threads = unsampled - caveats->short_threads_s <= least_share * all;
+	const char *cause = "";
+	if (is_of_short_threads)
+		cause = ": threads or processes ended before their first sample";
+	else if (caveats->lost[RAW_LOST_LATE] / run_of(profile)->rate_hz > unsampled / 2)
+		cause = ": the program kept SIGURG, the sampler's signal, blocked";
+	else if (caveats->lost[RAW_LOST_HANDLER] > 0)
+		cause = ", and the program replaced the sampler's handler of SIGURG";
+	profile_note(profile, !is_of_short_threads, "%.0f%% of the time has no samples%s.",
+		     100 * unsampled / all, cause);
+}
+
+static void note_cut_stacks(struct profile *profile)
+{
 	const struct run *run = run_of(profile);
-	if (unsampled > MAX(all / 20, 0.05))
-		profile_note(
-			profile, true,
-			"%.0f%% of the time has no samples: threads were shorter than a sample "
-			"period, or kept the sampler's signal blocked.",
-			100 * unsampled / all);
-	if (run->samples > 100 && run->complete_stacks < run->samples / 10 * 9)
-		profile_note(
-			profile, true,
-			"%.0f%% of the stacks are cut short, by code without unwind tables or at "
-			"the limit of %d frames. Own times are right; totals of callers are too "
-			"low.",
-			100 - 100.0 * (double)run->complete_stacks / (double)run->samples,
-			RAW_MAX_DEPTH);
+	if (run->samples <= 100 || run->complete_stacks >= run->samples / 10 * 9)
+		return;
+	double cut = (double)(run->samples - run->complete_stacks);
+	g_autofree char *where =
+		time_of(profile, VIEW_TREE, MARK_INCOMPLETE).total_samples > cut / 2
+			? g_strdup("at code whose caller could not be found")
+			: g_strdup_printf("at the limit of %d frames or of a million contexts",
+					  RAW_MAX_DEPTH);
+	profile_note(profile, true,
+		     "%.0f%% of the stacks are cut short, %s. Own times are right; totals of "
+		     "callers are too low.",
+		     100 * cut / (double)run->samples, where);
 }
 
 void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job)
@@ -206,5 +240,6 @@ void caveats_finish(const struct caveats *caveats, struct places *places, const 
 	note_losses(caveats, places->profile);
 	note_unseen_time(caveats, places->profile, job);
 	note_modules(places);
-	note_gaps(places->profile);
+	note_unsampled(caveats, places->profile);
+	note_cut_stacks(places->profile);
 }

@@ -8,6 +8,8 @@
 struct caveats {
 	double lost[RAW_LOSSES];
 	double cpu_s, unseen_threads_s;
+	double processes_s;     // the CPU time that the sampled processes can have had in all
+	double short_threads_s; // of the time without samples
 	double cpu_by_source[RAW_NO_SOURCE + 1];
 	const char *reasons[RAW_TIMER + 1]; // why a process had nothing better than each source
 };

@@ -157,8 +157,7 @@ static void settle_metric(struct profile *profile, struct metric *metric, struct
 	} else if (sum.amount == 0 && metric->is_hardware && metric->role < ROLE_FLOPS) {
 		// No flops can be believed, as their events have passed a check.
 		metric->state = METRIC_SILENT;
-		profile_note(profile, true,
-			     "%s opened but counted nothing; this CPU probably lacks it.",
+		profile_note(profile, true, "%s opened but counted nothing, so it is left out.",
 			     metric->name);
 	} else if (metric->role != ROLE_VECTOR_FLOPS && sum.running_s < 0.99 * sum.enabled_s) {
 		g_string_append_printf(scaled, "%s%s %.0f%%", scaled->len ? ", " : "", metric->name,
@@ -186,7 +185,8 @@ void counts_settle(struct profile *profile)
 		struct count *sum = &sums[count->metric];
 		if (sum->thread != count->thread && count->running_s > 0) {
 			sum->thread = count->thread;
-			covered_s[count->metric] += thread_at(profile, count->thread)->user_s;
+			covered_s[count->metric] +=
+				MIN(thread_at(profile, count->thread)->user_s, count->enabled_s);
 		}
 		sum->amount += count->amount;
 		sum->enabled_s += count->enabled_s;

@@ -2,15 +2,16 @@
 
 #include "aggregate/directory.h"
 #include "aggregate/executable.h"
-#include "aggregate/interner.h"
 #include "aggregate/selection.h"
 
 #include <string.h>
+#include <sys/wait.h>
 
 struct entry {
 	const char *program, *executed;
 	int parent_pid, size;
-	uint64_t start_ns, end_ns;
+	bool has_sampled_parent;
+	uint64_t start_ns, end_ns, next_write_ns;
 	double cpu_s; // of its threads
 };
 
@@ -21,12 +22,16 @@ static struct entry *entry_at(const struct roster *roster, int process)
 
 void roster_init(struct roster *roster, struct profile *profile)
 {
-	*roster = (struct roster){profile, g_array_new(FALSE, TRUE, sizeof(struct entry))};
+	*roster = (struct roster){profile, g_array_new(FALSE, TRUE, sizeof(struct entry)),
+				  .children = g_array_new(FALSE, FALSE, sizeof(struct raw_child))};
+	interner_init(&roster->child_ids);
 }
 
 void roster_deinit(struct roster *roster)
 {
 	g_array_unref(roster->entries);
+	g_array_unref(roster->children);
+	interner_deinit(&roster->child_ids);
 }
 
 // On another host, a process lives if it has kept its promise to write again, give or take.
@@ -55,8 +60,14 @@ int roster_add(struct roster *roster, const struct raw_process *raw, const struc
 			      .parent_pid = raw->parent_pid,
 			      .size = raw->size,
 			      .start_ns = raw->start_since_1970_ns,
-			      .end_ns = raw->start_since_1970_ns + raw->wall_ns};
+			      .end_ns = raw->start_since_1970_ns + raw->wall_ns,
+			      .next_write_ns = raw->next_write_ns};
 	g_array_append_val(roster->entries, entry);
+	for (guint i = 0; i < raw->children->len; i++) {
+		struct raw_child child = g_array_index(raw->children, struct raw_child, i);
+		*INTERNED(&roster->child_ids, (intptr_t)profile_intern(profile, raw->host),
+			  child.pid) = (int)g_array_append_val(roster->children, child)->len - 1;
+	}
 	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, job, modified);
 	return profile_add(
 		profile, TABLE_PROCESSES,
@@ -85,16 +96,20 @@ static void explain_lost_exec(struct roster *roster, int id)
 	const char *program = entry_at(roster, id)->executed;
 	g_autofree char *path = program[0] ? g_find_program_in_path(program) : NULL;
 	const char *obstacle = path ? executable_obstacle(path) : NULL;
-	if (obstacle)
+	if (g_regex_match_simple("/(valgrind/[^/]*|[^/]*-(amd64|arm64)-linux)$", program,
+				 G_REGEX_RAW, 0))
+		profile_note(roster->profile, true, NO_PROFILE_UNDER_VALGRIND);
+	else if (obstacle)
 		profile_note(roster->profile, true, "%s has no profile: it %s.", program, obstacle);
+	else if (process_at(roster->profile, id)->ending_code == RAW_EXEC_WITHOUT_SAMPLER)
+		profile_note(roster->profile, true,
+			     "%s has no profile: it was started with LD_PRELOAD or "
+			     "SAMPLE_RUN_SETTINGS removed from its environment.",
+			     program);
 	else if (!g_regex_match_simple(
 			 "(^|/)(mpirun|mpiexec|orterun|prterun|srun|aprun|jsrun|ssh)[^/]*$",
 			 program, G_REGEX_RAW, 0))
-		profile_note(
-			roster->profile, true,
-			"%s has no profile: it was started with LD_PRELOAD or SAMPLE_RUN_SETTINGS "
-			"removed from its environment, or could not write.",
-			program);
+		profile_note(roster->profile, true, "%s has no profile: it left no file.", program);
 }
 
 // Follows each process ID through time: a child belongs to its parent's rank, and an exec should
@@ -113,6 +128,7 @@ static void follow_lineage(struct roster *roster)
 		struct process *process = process_at(profile, order[i]);
 		int parent = *INTERNED(&latest, (intptr_t)process->host,
 				       entry_at(roster, order[i])->parent_pid);
+		entry_at(roster, order[i])->has_sampled_parent = parent != NONE;
 		if (process->rank == NONE && parent != NONE)
 			process->rank = process_at(profile, parent)->rank;
 		*INTERNED(&latest, (intptr_t)process->host, process->pid) = order[i];
@@ -124,6 +140,105 @@ static void follow_lineage(struct roster *roster)
 			explain_lost_exec(roster, id);
 	}
 	interner_deinit(&latest);
+}
+
+static uint64_t first_start_ns(const struct roster *roster)
+{
+	uint64_t start = UINT64_MAX;
+	for (guint id = 0; id < roster->entries->len; id++)
+		start = MIN(start, entry_at(roster, (int)id)->start_ns);
+	return start;
+}
+
+static const struct raw_child *waited_for(struct roster *roster, const char *host, int pid)
+{
+	int id = *INTERNED(&roster->child_ids, (intptr_t)host, pid);
+	return id == NONE ? NULL : &g_array_index(roster->children, struct raw_child, id);
+}
+
+struct others {
+	bool has_script; // outside the ranks, which may have dropped the launcher's status
+	bool has_died;
+};
+
+// A launcher's status of 0 is that of all its ranks, unless a signal has stopped the job: Hydra
+// then kills them, and may exit with 0 too.
+static bool launcher_has_succeeded(struct roster *roster, const struct job *job, int id,
+				   struct others others)
+{
+	const struct process *process = process_at(roster->profile, id);
+	const struct entry *entry = entry_at(roster, id);
+	if (!entry->size || entry->has_sampled_parent || others.has_died ||
+	    process->mpi_state == RAW_MPI_STARTED)
+		return false;
+	const struct raw_child *launcher = waited_for(roster, process->host, entry->parent_pid);
+	return launcher ? !launcher->wait_status
+			: !others.has_script && job->ended && !job->exit_status;
+}
+
+// What its parent, sample-run or a launcher saw of a process's end. The pid is 0 if nobody saw it,
+// and the time 0 if it is not known.
+static struct raw_child witnessed_end(struct roster *roster, const struct job *job, int id,
+				      struct others others)
+{
+	const struct process *process = process_at(roster->profile, id);
+	const struct entry *entry = entry_at(roster, id);
+	const struct raw_child *own = waited_for(roster, process->host, process->pid);
+	if (own && own->since_1970_ns >= entry->start_ns)
+		return *own;
+	if (!job->ended || entry->parent_pid != job->pid ||
+	    g_strcmp0(job->host, process->host) != 0)
+		return (struct raw_child){
+			.pid = launcher_has_succeeded(roster, job, id, others) ? process->pid : 0};
+	if (job->exit_status == 128 + SIGKILL)
+		return (struct raw_child){process->pid, .wait_status = SIGKILL};
+	// Above 128, a status may be a signal's number too.
+	if (job->exit_status < 0 || job->exit_status > 128)
+		return (struct raw_child){0};
+	return (struct raw_child){process->pid, W_EXITCODE(job->exit_status, 0),
+				  first_start_ns(roster) + (uint64_t)(job->wall_s * 1e9)};
+}
+
+// A process that is killed, or exits by a bare system call as Go does, cannot record its end.
+static void settle_unseen_endings(struct roster *roster, const struct job *job)
+{
+	const double latest_write_s = 0.5; // on a busy machine
+	struct profile *profile = roster->profile;
+	struct others others = {0};
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(profile, id);
+		others.has_script |= process->rank == NONE && process->ending != ENDED_EXEC;
+		others.has_died |=
+			process->ending == ENDED_SIGNAL || process->ending == ENDED_ABORT;
+	}
+	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
+		struct process *process = process_at(profile, id);
+		if (process->ending != ENDED_UNSEEN)
+			continue;
+		struct raw_child end = witnessed_end(roster, job, id, others);
+		if (!end.pid)
+			continue;
+		if (WIFSIGNALED(end.wait_status)) {
+			process->ending_code = WTERMSIG(end.wait_status);
+			if (process->ending_code != SIGKILL)
+				process->ending = ENDED_SIGNAL;
+			continue;
+		}
+		process->ending = ENDED_EXIT;
+		process->ending_code = WEXITSTATUS(end.wait_status);
+		const struct entry *entry = entry_at(roster, id);
+		double missing_s = ((double)end.since_1970_ns - (double)entry->end_ns) / 1e9;
+		if (missing_s > (double)entry->next_write_ns / 1e9 + latest_write_s) {
+			run_of(profile)->complete = false;
+			profile_note(profile, true, "The record of %s stops %.1f s before its end.",
+				     process->command, missing_s);
+		} else {
+			profile_note(profile, false,
+				     "%s exited without a last write, so up to %.2f s at its end "
+				     "are missing.",
+				     process->command, (double)entry->next_write_ns / 1e9);
+		}
+	}
 }
 
 static void count_ranks(struct roster *roster)
@@ -257,12 +372,10 @@ static void describe_run(struct roster *roster, const struct job *job)
 {
 	struct profile *profile = roster->profile;
 	struct run *run = run_of(profile);
-	uint64_t start = UINT64_MAX;
+	uint64_t start = first_start_ns(roster);
 	int first_leader = NONE;
 	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
 		const struct process *process = process_at(profile, id);
-		start = MIN(start, entry_at(roster, id)->start_ns);
-
 		run->running |= process->ending == NOT_ENDED;
 		if (process->ending > ENDED_EXEC && !process_was_cut_off(process))
 			run->complete = false;
@@ -289,6 +402,7 @@ static void describe_run(struct roster *roster, const struct job *job)
 void roster_settle(struct roster *roster, const struct job *job)
 {
 	follow_lineage(roster);
+	settle_unseen_endings(roster, job);
 	count_ranks(roster);
 	g_autofree int *leaders = find_workers(roster);
 	if (profile_count(roster->profile, TABLE_PROCESSES))

@@ -2,13 +2,20 @@
 // which threads work, who is missing, and whether the run is whole.
 #pragma once
 
+#include "aggregate/interner.h"
 #include "aggregate/job.h"
 #include "aggregate/profile.h"
 #include "aggregate/raw_reader.h"
 
+#define NO_PROFILE_UNDER_VALGRIND                                                                  \
+	"A program under Valgrind has no profile: it runs on a simulated CPU, which is not "       \
+	"sampled."
+
 struct roster {
 	struct profile *profile;
-	GArray *entries; // by process
+	GArray *entries;           // by process
+	GArray *children;          // struct raw_child, of all processes
+	struct interner child_ids; // by host and process ID
 };
 
 void roster_init(struct roster *roster, struct profile *profile);

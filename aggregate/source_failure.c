@@ -21,9 +21,10 @@ char *source_failure_explain(enum raw_source source, int error, int paranoid)
 	case ENOSYS:
 		return g_strdup("this kernel or sandbox has no perf_event_open (ENOSYS)");
 	case EMFILE:
-	case ENFILE:
 		return g_strdup("the limit on open files leaves no descriptors for perf events; "
-				"raise `ulimit -n` above 1024");
+				"raise `ulimit -n`");
+	case ENFILE:
+		return g_strdup("the system's table of open files is full (ENFILE)");
 	case ERROR_HYBRID_CPU:
 		return g_strdup("this CPU has two kinds of core, and a counter counts on one kind "
 				"only; bind the job to the performance cores");

@@ -91,7 +91,8 @@ static char *describe_ending(const struct process *process)
 	case ENDED_ABORT:
 		return g_strdup_printf("called MPI_Abort with code %d", process->ending_code);
 	case ENDED_UNSEEN:
-		return g_strdup("died without notice (SIGKILL, out of memory or a lost node)");
+		return g_strdup(process->ending_code == SIGKILL ? "died of SIGKILL"
+								: "ended without notice");
 	case ENDED_UNKNOWN:
 		return g_strdup("left an incomplete file");
 	case NOT_ENDED:
@@ -114,10 +115,11 @@ static char *describe_place(const struct report *report, int context)
 	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);
 }
 
-// A thread that runs is sampled many times in this long.
+// A thread that runs is sampled many times in this long, and this one has slept for half of it.
 static bool is_stale(const struct report *report, const struct thread *thread)
 {
-	return thread->unseen_s > MAX(0.5, 20.0 / MAX(run_of(report->profile)->rate_hz, 1));
+	return thread->unseen_s > MAX(0.5, 20.0 / MAX(run_of(report->profile)->rate_hz, 1)) &&
+	       thread->blocked_s > thread->unseen_s / 2;
 }
 
 static json_t *process_record(const struct report *report, const struct process *process,

@@ -1,5 +1,7 @@
 #include "sampler/dso.h"
 
+#include <string.h>
+
 #define VERSION_HIDDEN 0x8000
 
 // The loader relocates these in place, except where the dynamic section is read-only (the vDSO).
@@ -53,16 +55,10 @@ void dso_init(struct dso *dso, const char *path, uintptr_t base, const ElfW(Dyn)
 		dso->gnu_hash = dso->sysv_hash = NULL;
 }
 
-static void *definition(const struct dso *dso, uint32_t index, const char *name)
+static bool defines(const struct dso *dso, uint32_t index, const char *name)
 {
 	const ElfW(Sym) *symbol = &dso->symbols[index];
-	if (symbol->st_shndx == SHN_UNDEF ||
-	    (dso->versions && (dso->versions[index] & VERSION_HIDDEN)))
-		return NULL;
-	for (const char *own = dso->strings + symbol->st_name; *own == *name; own++, name++)
-		if (!*own)
-			return (void *)(dso->base + symbol->st_value);
-	return NULL;
+	return symbol->st_shndx != SHN_UNDEF && !strcmp(dso->strings + symbol->st_name, name);
 }
 
 struct gnu_table {
@@ -76,7 +72,7 @@ static struct gnu_table gnu_table(const uint32_t *header)
 	return (struct gnu_table){header[0], header[1], buckets, buckets + header[0]};
 }
 
-static void *gnu_lookup(const struct dso *dso, const char *name)
+static const ElfW(Sym) * gnu_lookup(const struct dso *dso, const char *name, uint32_t after)
 {
 	struct gnu_table table = gnu_table(dso->gnu_hash);
 	uint32_t hash = 5381;
@@ -84,9 +80,8 @@ static void *gnu_lookup(const struct dso *dso, const char *name)
 		hash = hash * 33 + (unsigned char)*c;
 	for (uint32_t i = table.bucket_count ? table.buckets[hash % table.bucket_count] : 0; i;) {
 		uint32_t other = table.hashes[i - table.first_hashed];
-		void *address = (other | 1) == (hash | 1) ? definition(dso, i, name) : NULL;
-		if (address)
-			return address;
+		if (i > after && (other | 1) == (hash | 1) && defines(dso, i, name))
+			return &dso->symbols[i];
 		i = other & 1 ? 0 : i + 1;
 	}
 	return NULL;
@@ -108,15 +103,24 @@ static uint32_t symbol_count(const struct dso *dso)
 	return last + 1;
 }
 
+const ElfW(Sym) * dso_next_version(const struct dso *dso, const char *name, const ElfW(Sym) * last)
+{
+	uint32_t after = last ? last - dso->symbols : 0;
+	if (dso->gnu_hash)
+		return gnu_lookup(dso, name, after);
+	// Modules with only the older kind of table are too rare to deserve a second hash function.
+	for (uint32_t i = after + 1, count = symbol_count(dso); i < count; i++)
+		if (defines(dso, i, name))
+			return &dso->symbols[i];
+	return NULL;
+}
+
 void *dso_symbol(const struct dso *dso, const char *name)
 {
-	if (dso->gnu_hash)
-		return gnu_lookup(dso, name);
-	// Modules with only the older kind of table are too rare to deserve a second hash function.
-	void *address = NULL;
-	for (uint32_t i = symbol_count(dso); i > 1 && !address; i--)
-		address = definition(dso, i - 1, name);
-	return address;
+	for (const ElfW(Sym) *symbol = NULL; (symbol = dso_next_version(dso, name, symbol));)
+		if (!dso->versions || !(dso->versions[symbol - dso->symbols] & VERSION_HIDDEN))
+			return (void *)(dso->base + symbol->st_value);
+	return NULL;
 }
 
 struct search {

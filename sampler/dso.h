@@ -31,6 +31,8 @@ struct dso {
 void dso_init(struct dso *dso, const char *path, uintptr_t base, const ElfW(Dyn) * dynamic);
 // The address of the module's own definition, or NULL.
 void *dso_symbol(const struct dso *dso, const char *name);
+// The symbols that define a name, in any version, one after the other from NULL to NULL.
+const ElfW(Sym) * dso_next_version(const struct dso *dso, const char *name, const ElfW(Sym) * last);
 
 // Visits the modules in load order until `matches` is true, and copies that one to `found`, if any.
 bool dso_find(bool (*matches)(const struct dso *dso, void *data), void *data, struct dso *found);

@@ -12,6 +12,7 @@
 #include "sampler/safe/ticks.h"
 #include "sampler/settings.h"
 #include "sampler/unwinder.h"
+#include "sampler/wrap/libc_symbols.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
@@ -144,6 +145,7 @@ __attribute__((constructor)) static void start(void)
 		struct dl_phdr_info executable = {0};
 		dl_iterate_phdr(add_executable, &executable);
 		find_in_libc();
+		libc_symbols_redirect();
 		unwinder_load();
 		count_loader_load(&executable);
 		openmp_start();
@@ -152,6 +154,8 @@ __attribute__((constructor)) static void start(void)
 		// Registered before the dynamic linker's own, so it runs after every destructor.
 		on_exit(save_at_exit, NULL);
 		ticks_calibrate();
+		if (lanes_count() == 1) // all CPU time so far is the loader's and ours
+			process.start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 		if (main_lane) {
 			main_lane->stack = main_stack();
 			start_thread(main_lane);

@@ -1,5 +1,6 @@
-// Private copies of the few string functions that signal-safe code uses or the compiler emits.
-// A sanitizer in the program replaces the C library's with ones that our helper thread cannot run.
+// Private copies of the few string functions that the sampler uses or the compiler emits.
+// A sanitizer in the program replaces the C library's with ones that our helper thread cannot run,
+// and that take our memory for uninitialised.
 #include <stddef.h>
 
 // Keeps the compiler from turning a loop back into a call of the function that holds it.
@@ -39,4 +40,34 @@ size_t strlen(const char *string)
 	for (; string[length]; length++)
 		KEEP_LOOP();
 	return length;
+}
+
+int strncmp(const char *a, const char *b, size_t size)
+{
+	for (; size && *a && *a == *b; size--)
+		a++, b++;
+	return size ? (unsigned char)*a - (unsigned char)*b : 0;
+}
+
+int strcmp(const char *a, const char *b)
+{
+	while (*a && *a == *b)
+		a++, b++;
+	return (unsigned char)*a - (unsigned char)*b;
+}
+
+char *strrchr(const char *string, int byte)
+{
+	for (size_t i = strlen(string) + 1; i--;)
+		if (string[i] == (char)byte)
+			return (char *)string + i;
+	return NULL;
+}
+
+char *strstr(const char *string, const char *part)
+{
+	for (size_t length = strlen(part); strncmp(string, part, length) != 0; string++)
+		if (!*string)
+			return NULL;
+	return (char *)string;
 }

@@ -1,6 +1,7 @@
 #include "sampler/safe/counter.h"
 
 #include "sampler/safe/descriptors.h"
+#include "sampler/safe/lane.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +9,10 @@
 
 int counter_open(struct counter *counter, const struct event_spec *spec, uint64_t period)
 {
-	if (!descriptors_to_spare())
+	// The first thread can try without being in another's way, which shows whether more
+	// descriptors would help.
+	bool may_keep = descriptors_to_spare();
+	if (!may_keep && lanes_count() > 1)
 		return -EMFILE;
 	struct perf_event_attr attributes = {
 		.size = PERF_ATTR_SIZE_VER5,
@@ -25,11 +29,16 @@ int counter_open(struct counter *counter, const struct event_spec *spec, uint64_
 		.exclude_hv = 1,
 	};
 	int fd = (int)sys(SYS_perf_event_open, &attributes, 0, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd >= 0 && !may_keep) {
+		sys(SYS_close, fd);
+		return -EMFILE;
+	}
 	if (fd >= 0)
 		fd = descriptors_move_away(fd);
 	if (fd < 0)
 		return fd;
-	*counter = (struct counter){.period = period, .of_closed = counter->of_closed};
+	*counter =
+		(struct counter){.period = period, .is_new = true, .of_closed = counter->of_closed};
 	struct f_owner_ex owner = {F_OWNER_TID, (int)sys(SYS_gettid)};
 	if (sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    sys(SYS_fcntl, fd, F_SETOWN_EX, &owner) ||
@@ -72,10 +81,15 @@ bool counter_read(struct counter *counter)
 	return true;
 }
 
-void counter_grant(struct counter *counter, uint32_t overflows)
+void counter_enable(struct counter *counter)
 {
-	counter->credit += overflows;
-	sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_REFRESH, overflows);
+	sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_ENABLE, 0);
+}
+
+void counter_grant_one(struct counter *counter)
+{
+	counter->granted = counter->last.count;
+	sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_REFRESH, 1);
 }
 
 void counter_set_period(struct counter *counter, uint64_t period)

@@ -11,18 +11,17 @@ struct counter {
 	int fd; // 0 while closed: ours are never that low
 	uint64_t id;
 	uint64_t period;
-	// The kernel stops the event after this many more overflows, so signals cannot pile up
-	// behind a blocked mask, where at the limit they would turn into a fatal SIGIO.
-	uint32_t credit;
+	bool is_new;                            // it still has its first, shorter period
 	struct counter_reading last, of_closed; // `last` is of the open descriptor alone
 
 	// Since the period was last chosen.
 	uint32_t batch_samples;
 	struct counter_reading batch_start;
 	uint64_t charged; // the count that samples have stood for
+	uint64_t granted; // the count at the last counter_grant_one
 };
 
-// Returns 0 or minus the error number. It counts from counter_grant on.
+// Returns 0 or minus the error number. It counts from counter_enable or counter_grant_one on.
 int counter_open(struct counter *counter, const struct event_spec *spec, uint64_t period);
 // Leaves the descriptor alone if it has become the program's.
 void counter_close(struct counter *counter);
@@ -31,5 +30,7 @@ void counter_close(struct counter *counter);
 bool counter_read(struct counter *counter);
 
 // These requests mean nothing to a file of the program's.
-void counter_grant(struct counter *counter, uint32_t overflows);
+void counter_enable(struct counter *counter);
+// The kernel stops the event at its next overflow.
+void counter_grant_one(struct counter *counter);
 void counter_set_period(struct counter *counter, uint64_t period);

@@ -10,7 +10,8 @@
 #include <linux/perf_event.h>
 
 enum {
-	BATCH = 8, // samples between two choices of the period
+	BATCH = 8,                 // samples between two choices of the period
+	MOST_PERIODS_A_SAMPLE = 4, // skid and a lost signal explain no more
 	WATCHDOG_PERIODS = 16,
 	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
 	MIN_CLOCK_NS = 20 * NS_PER_US,
@@ -40,10 +41,11 @@ static uint64_t jittered(struct events *events, uint64_t period)
 	return period - period / 8 + random_below(events, period / 8 * 2 + 1);
 }
 
-// A first period of random length gives threads shorter than one their fair share of samples.
+// A first period of random length gives threads shorter than one their fair share of samples. It
+// is not very short, as it repeats for as long as a thread blocks the signal.
 static uint64_t first_period(struct events *events, uint64_t period, uint64_t least)
 {
-	uint64_t part = random_below(events, period);
+	uint64_t part = period / 16 + random_below(events, period - period / 8);
 	return part > least ? part : least;
 }
 
@@ -61,8 +63,10 @@ static int open_event(struct events *events, unsigned index)
 	int status = spec->is_foreign ? -ERROR_OTHER_CPU : counter_open(counter, spec, period);
 	if (status)
 		spec->error = -status;
+	else if (spec->hz)
+		counter_enable(counter);
 	else
-		counter_grant(counter, 1);
+		counter_grant_one(counter);
 	return status;
 }
 
@@ -74,7 +78,7 @@ static int open_source(struct events *events, enum raw_source source)
 				  first_period(events, events->period_ns, MIN_CLOCK_NS));
 	if (!status) {
 		events->clock.period = events->period_ns;
-		counter_grant(&events->clock, 1);
+		counter_enable(&events->clock);
 	}
 	return status;
 }
@@ -86,21 +90,22 @@ static bool set_timer(struct events *events, uint64_t first, uint64_t period)
 	return !sys(SYS_timer_settime, events->timer, 0, &times, 0);
 }
 
-static bool start_timer(struct events *events)
+static uint64_t timer_period_ns(const struct events *events)
 {
-	uint64_t period = events->period_ns, first = first_period(events, period, 1);
-	if (events->source == RAW_TIMER) {
-		events->user_ns = times_own_user_ns();
-	} else {
-		period *= WATCHDOG_PERIODS;
-		first = period = period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
-	}
+	if (events->source == RAW_TIMER)
+		return events->period_ns;
+	uint64_t period = events->period_ns * WATCHDOG_PERIODS;
+	return period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
+}
+
+static bool start_timer(struct events *events, uint64_t first)
+{
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
 				 .sigev_signo = SAMPLE_SIGNAL,
 				 .sigev_value.sival_int = TIMER_COOKIE};
 	event._sigev_un._tid = (int)sys(SYS_gettid);
 	events->has_timer = !sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &events->timer);
-	return events->has_timer && set_timer(events, first, period);
+	return events->has_timer && set_timer(events, first, timer_period_ns(events));
 }
 
 // A lack of descriptors may pass and concerns one thread; any other failure holds for all.
@@ -127,16 +132,32 @@ void events_start(struct events *events)
 	for (unsigned i = 1; i < process.event_count; i++)
 		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
 			open_event(events, i);
-	if (!start_timer(events) && events->source == RAW_TIMER) {
+	events->user_ns = times_own_user_ns();
+	uint64_t first = events->source == RAW_TIMER ? first_period(events, events->period_ns, 1)
+						     : timer_period_ns(events);
+	if (!start_timer(events, first) && events->source == RAW_TIMER) {
 		events->source = RAW_NO_SOURCE;
 		process_lose(RAW_LOST_THREADS);
 	}
 	events->running = true;
 }
 
+void events_start_at_first_tick(struct events *events)
+{
+	bool has_requested = false; // and so must be counted from the start
+	for (unsigned i = 1; i < process.event_count; i++)
+		has_requested |= process.events[i].role == RAW_ROLE_OTHER;
+	events->source = process.source;
+	events->period_ns = wanted_period_ns();
+	if (events->source < RAW_TIMER && !has_requested && start_timer(events, 1))
+		events->running = events->is_put_off = true;
+	else
+		events_start(events);
+}
+
 void events_stop(struct events *events)
 {
-	events->running = false;
+	events->running = events->is_put_off = false;
 	if (events->has_timer && process_is_recording())
 		sys(SYS_timer_delete, events->timer);
 	events->has_timer = false;
@@ -159,11 +180,22 @@ bool events_sent(const siginfo_t *info)
 	       descriptors_may_be_ours(info->si_fd);
 }
 
+static struct counter *time_source(struct events *events)
+{
+	return events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
+}
+
+uint64_t events_scheduled_ns(struct events *events)
+{
+	struct counter *source = time_source(events);
+	counter_read(source);
+	return source->of_closed.enabled_ns + source->last.enabled_ns;
+}
+
 // The source has been silent although the thread ran. It may just have been in the kernel.
 static void revive(struct events *events)
 {
-	struct counter *source =
-		events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
+	struct counter *source = time_source(events);
 	struct counter_reading before = source->last;
 	if (!counter_read(source))
 		process_lose(RAW_LOST_CLOSED);
@@ -175,16 +207,39 @@ static void revive(struct events *events)
 	events_start(events);
 }
 
+// The tick that found the thread in its own code is a sample too.
+static struct overflow explain_first_tick(struct events *events)
+{
+	events_stop(events);
+	events_start(events);
+	uint64_t ns = process.kernel_tick_ns;
+	return (struct overflow){events->user_ns ? OVERFLOW_SAMPLE : OVERFLOW_NONE, RAW_SAMPLED_NS,
+				 ns, ns, NULL};
+}
+
+// Whether the program ran for longer since the timer's last signal than it can with the signal
+// unblocked. A long system call holds the signal back too, but does end where the time went.
+static bool notice_blocking(struct events *events, uint64_t overruns)
+{
+	uint64_t period = timer_period_ns(events), before = events->user_ns;
+	events->user_ns = times_own_user_ns();
+	uint64_t user_ns = events->user_ns - before;
+	uint64_t usual = period + events->period_ns + TWO_SLOWEST_TICKS_NS;
+	if (user_ns <= usual || (events->source == RAW_TIMER && period * (1 + overruns) <= usual))
+		return false;
+	__atomic_fetch_add(&process.lost[RAW_LOST_LATE], (user_ns - period) / wanted_period_ns(),
+			   __ATOMIC_RELAXED);
+	return true;
+}
+
 static struct overflow explain_timer(struct events *events, const siginfo_t *info)
 {
+	if (events->is_put_off)
+		return explain_first_tick(events);
+	bool was_blocked = notice_blocking(events, info->si_overrun);
 	if (events->source == RAW_TIMER) {
 		// The timer fires on the kernel's tick alone, which may be slower than our rate.
 		uint64_t ns = events->period_ns * (1 + (uint64_t)info->si_overrun);
-		// A long system call holds the signal back too, but does end where the time went.
-		uint64_t before = events->user_ns,
-			 usual = 2 * events->period_ns + TWO_SLOWEST_TICKS_NS;
-		events->user_ns = times_own_user_ns();
-		bool was_blocked = ns > usual && events->user_ns - before > usual;
 		return (struct overflow){was_blocked ? OVERFLOW_LATE : OVERFLOW_SAMPLE,
 					 RAW_SAMPLED_NS, ns, ns, NULL};
 	}
@@ -216,12 +271,16 @@ static struct overflow explain_count(struct events *events, unsigned index)
 		overflow.time_ns =
 			(uint64_t)((double)overflow.weight * events->ns_per_cycle * scale) + 1;
 		events->heard = true;
+		if (overflow.weight > MOST_PERIODS_A_SAMPLE * counter->period &&
+		    overflow.time_ns > 2 * events->period_ns + TWO_SLOWEST_TICKS_NS)
+			overflow.kind = OVERFLOW_LATE;
 	}
 	return overflow;
 }
 
 struct overflow events_explain(struct events *events, const siginfo_t *info)
 {
+	events->signals++;
 	if (events->running && info->si_code == SI_TIMER)
 		return explain_timer(events, info);
 	if (events->clock.fd && info->si_fd == events->clock.fd) {
@@ -272,34 +331,45 @@ static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint6
 	return events->period_ns != before;
 }
 
+// A fixed period may be shorter than the handler, so such an event rests from its overflow until
+// here. Its signal may have been lost in that of another.
+static void resume_fixed(struct events *events, const struct counter *signalled)
+{
+	for (unsigned i = 0; i < process.event_count; i++) {
+		struct counter *counter = &events->counters[i];
+		if (!process.events[i].hz &&
+		    (counter == signalled ||
+		     (counter_read(counter) &&
+		      counter->last.count - counter->granted >= counter->period)))
+			counter_grant_one(counter);
+	}
+}
+
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
 {
 	struct counter *counter = overflow->counter;
+	resume_fixed(events, counter);
 	// Cycles leave out the kernel, so between two samples there may be far fewer than the
 	// thread's time, which their period adapts to, would hold.
 	uint64_t sampled_ns =
 		events->source == RAW_HARDWARE ? events->period_ns : overflow->time_ns;
 	bool changed = overflow->time_ns && fit_period_to_cost(events, sampled_ns, cost_ticks);
-	if (changed && !counter)
+	if (changed && events->source == RAW_TIMER)
 		set_timer(events, events->period_ns, events->period_ns);
 	if (!counter)
 		return;
 	const struct event_spec *spec = counter == &events->clock
 						? &task_clock
 						: &process.events[counter - events->counters];
-	counter->credit -= counter->credit > 0;
-	if (spec != &task_clock && !spec->hz) {
-		// A fixed period may be shorter than the handler, so the event rests until here.
-		counter_grant(counter, 1);
+	if (spec != &task_clock && !spec->hz)
 		return;
-	}
 	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
 		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
-	if (++counter->batch_samples < BATCH && counter->credit && !overdue && !changed)
+	if (++counter->batch_samples < BATCH && !counter->is_new && !overdue && !changed)
 		return;
 	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
 					     : jittered(events, events->period_ns));
 	counter->batch_samples = 0;
 	counter->batch_start = counter->last;
-	counter_grant(counter, 2 * BATCH - counter->credit);
+	counter->is_new = false;
 }

@@ -9,6 +9,7 @@
 struct events {
 	enum raw_source source;
 	bool running;
+	bool is_put_off; // only the timer runs, and its first signal starts the rest
 	// The third source. Beside the other two it fires rarely, to notice that they fell silent.
 	bool has_timer, heard;
 	int timer;
@@ -19,6 +20,7 @@ struct events {
 		uint64_t sampled_ns, cost_ns;
 	} batch; // since we last judged what samples cost
 	uint64_t random;
+	uint32_t signals; // that have come
 	double ns_per_cycle;
 	struct counter clock;
 	struct counter counters[RAW_MAX_EVENTS]; // as in process.events
@@ -39,10 +41,15 @@ struct overflow {
 };
 
 void events_start(struct events *events);
+// For a thread that is likely to end within microseconds, less than it takes to open an event.
+void events_start_at_first_tick(struct events *events);
 // Also for a forked child to let go of its parent's events, which it leaves running.
 void events_stop(struct events *events);
 // Reads the exact counts. Any thread of the program may.
 void events_read(struct events *events);
+
+// How long the time source's event has been on a CPU; 0 for the timer.
+uint64_t events_scheduled_ns(struct events *events);
 
 // False for a signal that the program or someone else sent.
 bool events_sent(const siginfo_t *info);

@@ -51,9 +51,8 @@ void frames_release(void)
 
 void frames_release_in_child(void)
 {
-	if (unsafe_after_fork)
-		libunwind.space = NULL;
-	lock = holds = 0;
+	holds = unsafe_after_fork;
+	lock = 0;
 }
 
 void frames_forget_libraries(void)
@@ -105,14 +104,14 @@ struct frame *frames_learn(uint64_t pc)
 	// stack.
 	static _Alignas(16) char stack[STACK_SIZE];
 	struct frame *frame = NULL;
-	enum raw_loss loss = RAW_LOST_UNWINDER;
+	enum raw_loss loss = RAW_LOST_FORKING;
 	uint64_t mask;
 	if (take_lock(&mask)) {
-		if (LOAD(holds)) {
-			loss = RAW_LOST_FORKING;
-		} else if (libunwind.space) {
+		if (!LOAD(holds) && libunwind.space) {
 			frame = arch_call_on_stack(learn, pc, stack + sizeof stack);
 			loss = RAW_LOST_MEMORY;
+		} else if (!LOAD(holds)) {
+			loss = RAW_LOST_UNWINDER;
 		}
 		drop_lock(mask);
 	}

@@ -2,6 +2,7 @@
 
 #include "sampler/safe/lane.h"
 #include "sampler/safe/raw_file.h"
+#include "sampler/safe/signals.h"
 #include "sampler/safe/text.h"
 
 #include <dirent.h>
@@ -19,6 +20,8 @@ enum {
 	STACK_SIZE = 64 << 10,
 	// Below 0.25 s and 2% of the run by the time that a write and a late wake-up may take.
 	SHORTEST_INTERVAL_NS = 200 * NS_PER_MS,
+	// Go exits by a bare system call, which leaves no time for a last write.
+	SHORTEST_GO_INTERVAL_NS = 10 * NS_PER_MS,
 	INTERVALS_PER_RUN = 55,
 	LONGEST_INTERVAL_S = 60,
 	// A stalled file system may hold up the end of a process for this long, and no longer.
@@ -57,9 +60,8 @@ static uint64_t interval_ns(void)
 {
 	uint64_t share = (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns) / INTERVALS_PER_RUN;
 	uint64_t longest = (uint64_t)LONGEST_INTERVAL_S * NS_PER_S;
-	return share < SHORTEST_INTERVAL_NS ? SHORTEST_INTERVAL_NS
-	       : share < longest            ? share
-					    : longest;
+	uint64_t shortest = process.has_go_runtime ? SHORTEST_GO_INTERVAL_NS : SHORTEST_INTERVAL_NS;
+	return share < shortest ? shortest : share < longest ? share : longest;
 }
 
 // The program's last thread may leave by a bare system call.
@@ -75,8 +77,9 @@ static int run(void *unused __attribute__((unused)))
 	sys_wake(&helper.ready);
 	sys(SYS_prctl, PR_SET_NAME, "sample-run");
 	sys(SYS_chdir, "/");
-	for (uint64_t due = 0; !LOAD(helper.stopping);) {
+	for (uint64_t due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
 		uint32_t requests = LOAD(helper.requests);
+		signals_keep_handler();
 		bool asked = requests != helper.answers;
 		struct status status = asked ? helper.asked : (struct status){0};
 		bool alone = !asked && is_alone();
@@ -87,6 +90,9 @@ static int run(void *unused __attribute__((unused)))
 		if (asked || alone || now >= due) {
 			status.next_write_ns = interval_ns();
 			due = now + status.next_write_ns;
+			uint64_t before = own_cpu_ns;
+			own_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
+			process.start_cpu_ns += own_cpu_ns - before;
 			if (asked || !LOAD(helper.ended))
 				raw_file_save(&status);
 		}

@@ -7,6 +7,9 @@ struct process process;
 
 void process_begin(bool forked)
 {
+	struct timespec tick = {0};
+	sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+	process.kernel_tick_ns = tick.tv_nsec;
 	process.forked = forked;
 	process.start_ns = sys_clock_ns(CLOCK_MONOTONIC);
 	process.start_since_1970_ns = sys_clock_ns(CLOCK_REALTIME);

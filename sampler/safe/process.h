@@ -5,10 +5,12 @@
 #include "sampler/safe/sys.h"
 
 #include <limits.h>
+#include <signal.h>
 
-// Real-time, so that the overflows of several events do not merge. Programs count up from SIGRTMIN.
+// Debuggers pass this signal on without stopping, and it kills no process that has lost our
+// handler. It is not queued: of two overflows at once, one goes without a signal.
 enum {
-	SAMPLE_SIGNAL = 61
+	SAMPLE_SIGNAL = SIGURG
 };
 #define SAMPLE_SIGNAL_BIT (1ULL << (SAMPLE_SIGNAL - 1))
 
@@ -26,11 +28,14 @@ struct event_spec {
 struct process {
 	int pid; // 0 while nothing is recorded
 	bool forked;
+	bool has_go_runtime;
 	bool is_to_count; // this is the second run of --count
-	uint64_t start_ns, start_since_1970_ns, start_cpu_ns;
-	uint64_t stalled_ns; // what its CPU clock has counted while a virtual CPU stood still
+	uint64_t start_ns, start_since_1970_ns;
+	uint64_t start_cpu_ns; // CPU time from before the record began, and that of our helper
+	uint64_t stalled_ns;   // what its CPU clock has counted while a virtual CPU stood still
 
 	uint64_t page_size;
+	uint64_t kernel_tick_ns;
 	unsigned rate_hz;
 	char job[128];
 	char directory[PATH_MAX];

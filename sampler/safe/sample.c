@@ -5,11 +5,11 @@
 #include "sampler/safe/omp_teams.h"
 #include "sampler/safe/ticks.h"
 
-#include <sys/resource.h>
-
 enum {
 	LONG_PAUSE_NS = NS_PER_MS,
-	LATE_NS = 10 * NS_PER_US
+	LATE_NS = 10 * NS_PER_US,
+	// Older readings of the clocks hold too many context switches to show a stall.
+	SAMPLES_A_READING = 16
 };
 
 void sample_begin_thread(struct lane *lane)
@@ -17,15 +17,14 @@ void sample_begin_thread(struct lane *lane)
 	uint64_t now = ticks_now();
 	lane->first_ticks = now;
 	timeline_begin_thread(&lane->timeline, now);
-	lane->pace = (struct pace){.ticks = now,
-				   .call_ticks = lane->call_ticks,
-				   .clock_ticks = now,
-				   .cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID)};
-}
-
-static uint64_t clamp(int64_t value, uint64_t most)
-{
-	return value < 0 ? 0 : (uint64_t)value < most ? (uint64_t)value : most;
+	lane->pace =
+		(struct pace){.ticks = now, .call_ticks = lane->call_ticks, .clock_ticks = now};
+	if (lane->events.is_put_off) // a new thread's clocks start at 0
+		lane->times.at_reading =
+			(struct gap_clocks){.sampled = lane->times.sampled_ns,
+					    .scheduled = events_scheduled_ns(&lane->events)};
+	else
+		times_divide_gap(&lane->times, 0, 0, events_scheduled_ns(&lane->events));
 }
 
 static void charge_pause(struct lane *lane, struct node *near, struct episode episode)
@@ -48,9 +47,37 @@ static void remember_lost_cpu(struct lane *lane, struct episode episode, uint64_
 	timeline_add(&lane->timeline, episode);
 }
 
-// If more time has passed than the sample stands for, the thread was in the kernel or off its
-// CPU somewhere near. Only then is the CPU clock, a system call, worth reading.
-static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint64_t sampled_ns)
+// If more time has passed than the sample stands for, the thread was in the kernel or without its
+// CPU somewhere near. Only then, and now and then, are the clocks worth their system calls.
+static struct gap measure_gap(struct lane *lane, struct overflow *overflow, uint64_t now)
+{
+	struct times *times = &lane->times;
+	// The timer's sample has the kernel's time in it, and a stall too.
+	bool is_timer = lane->events.source == RAW_TIMER;
+	uint64_t sure_ns = overflow->time_ns,
+		 usual_ns = lane->events.period_ns + process.kernel_tick_ns;
+	if (is_timer && sure_ns > usual_ns)
+		sure_ns = usual_ns;
+	times->sampled_ns += sure_ns;
+	uint64_t elapsed = ticks_to_ns(ticks_between(lane->pace.ticks, now));
+	uint64_t gap_ns = elapsed > sure_ns + sure_ns / 4 ? elapsed - sure_ns : 0;
+	if (!gap_ns && ++times->samples_since_reading < SAMPLES_A_READING)
+		return (struct gap){0};
+	uint64_t wall_ns = ticks_to_ns(ticks_between(lane->pace.clock_ticks, now));
+	lane->pace.clock_ticks = now;
+	struct gap gap =
+		times_divide_gap(times, gap_ns, wall_ns, events_scheduled_ns(&lane->events));
+	if (is_timer && overflow->time_ns > sure_ns) {
+		uint64_t beyond = overflow->time_ns - sure_ns;
+		overflow->time_ns -= gap.stalled < beyond ? gap.stalled : beyond;
+		overflow->weight = overflow->time_ns;
+	}
+	if (is_timer)
+		gap.kernel = 0;
+	return gap;
+}
+
+static void charge_gap(struct lane *lane, struct node *near, uint64_t now, struct gap gap)
 {
 	struct pace *pace = &lane->pace;
 	uint64_t call_ticks = lane_call_ticks(lane, now), start = pace->ticks;
@@ -61,42 +88,26 @@ static void charge_gap(struct lane *lane, struct node *near, uint64_t now, uint6
 	pace->ticks = now;
 	pace->call_ticks = call_ticks;
 	pace->openmp_ticks = openmp_ticks;
-	pace->sampled += sampled_ns;
-	if (elapsed <= sampled_ns + sampled_ns / 4)
+	if (!elapsed)
 		return;
 
-	uint64_t gap = elapsed - sampled_ns, cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
-	int64_t on_cpu = (int64_t)(cpu_ns - pace->cpu_ns);
-	uint64_t off_cpu =
-		clamp((int64_t)ticks_to_ns(ticks_between(pace->clock_ticks, now)) - on_cpu, gap);
-	uint64_t kernel = clamp(on_cpu - (int64_t)pace->sampled, gap - off_cpu);
-	pace->clock_ticks = now;
-	pace->cpu_ns = cpu_ns;
-	pace->sampled = 0;
-	// Losing the CPU happens to any code, so only a thread that gave it up was blocked near
-	// here.
-	struct rusage usage = {0};
-	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
-	bool slept = usage.ru_nvcsw != pace->sleeps;
-	pace->sleeps = usage.ru_nvcsw;
-
 	uint64_t outside = in_calls < elapsed ? elapsed - in_calls : 0;
-	if (!slept && LOAD(regions.count) && off_cpu > LATE_NS)
-		tree_charge(&lane->tree, near, RAW_NEAR_WAITING_NS,
-			    scaled(off_cpu, outside, elapsed));
+	uint64_t lost = gap.stalled + gap.off_cpu, lost_outside = scaled(lost, outside, elapsed);
+	STORE(lane->times.lost_outside_ns, lane->times.lost_outside_ns + lost_outside);
+	if (LOAD(regions.count) && lost > LATE_NS)
+		tree_charge(&lane->tree, near, RAW_NEAR_WAITING_NS, lost_outside);
+	if (near && lost > LATE_NS)
+		remember_lost_cpu(lane,
+				  (struct episode){start, now, lost, near->index, RAW_WITHOUT_CPU},
+				  lost_outside);
 	// OpenMP's waits mostly sleep.
-	uint64_t blocked = in_openmp < off_cpu && in_openmp < elapsed
-				   ? scaled(off_cpu - in_openmp, outside, elapsed - in_openmp)
+	uint64_t blocked = in_openmp < gap.blocked && in_openmp < elapsed
+				   ? scaled(gap.blocked - in_openmp, outside, elapsed - in_openmp)
 				   : 0;
-	if (slept)
-		charge_pause(lane, near, (struct episode){start, now, blocked, 0, RAW_BLOCKED});
-	else if (near && off_cpu > LATE_NS)
-		remember_lost_cpu(
-			lane, (struct episode){start, now, off_cpu, near->index, RAW_WITHOUT_CPU},
-			scaled(off_cpu, outside, elapsed));
-	charge_pause(
-		lane, near,
-		(struct episode){start, now, scaled(kernel, outside, elapsed), 0, RAW_IN_KERNEL});
+	charge_pause(lane, near, (struct episode){start, now, blocked, 0, RAW_BLOCKED});
+	charge_pause(lane, near,
+		     (struct episode){start, now, scaled(gap.kernel, outside, elapsed), 0,
+				      RAW_IN_KERNEL});
 }
 
 static bool is_in_long_call(const struct lane *lane, uint64_t now)
@@ -146,9 +157,12 @@ static struct node *locate(struct lane *lane, struct walker *walker, struct node
 
 // Returns the ticks that the stack took. Reading the CPU clock is left out: that is where a thread
 // on a crowded core loses it, which would pass for the cost of the sample.
-static uint64_t record(struct lane *lane, const struct overflow *overflow,
-		       const ucontext_t *context, uint64_t now)
+static uint64_t record(struct lane *lane, struct overflow *overflow, const ucontext_t *context,
+		       uint64_t now)
 {
+	bool tells_time = overflow->time_ns || overflow->kind == OVERFLOW_SILENCE;
+	struct gap gap = tells_time ? measure_gap(lane, overflow, now) : (struct gap){0};
+	uint64_t start = ticks_now();
 	struct node *node = NULL, *frame_node = NULL;
 	if (lane->busy || (counting && counting->covers(context))) {
 		if (overflow->kind == OVERFLOW_SAMPLE)
@@ -160,11 +174,11 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 		if (overflow->kind == OVERFLOW_SAMPLE)
 			tree_charge(&lane->tree, node, overflow->metric, overflow->weight);
 	}
-	uint64_t cost = ticks_between(now, ticks_now());
+	uint64_t cost = ticks_between(start, ticks_now());
 	if (node && overflow->time_ns)
 		timeline_sample(&lane->timeline, node->index, timed_since(lane, now), now);
-	if (overflow->time_ns || overflow->kind == OVERFLOW_SILENCE)
-		charge_gap(lane, frame_node, now, overflow->time_ns);
+	if (tells_time)
+		charge_gap(lane, frame_node, now, gap);
 	if (node && lane->contacts && overflow->time_ns)
 		remember_sample(lane, node, now, overflow->time_ns);
 	if (!lane_is_in_call(lane))
@@ -172,27 +186,16 @@ static uint64_t record(struct lane *lane, const struct overflow *overflow,
 	return cost;
 }
 
-// Signals that waited behind a mask that we could not keep open arrive in a row, all at the place
-// that lifted it. A thread's first sample, whose credit is 1, may rightly come at once.
-static bool is_late(const struct lane *lane, const struct overflow *overflow, uint64_t now)
-{
-	return overflow->counter && overflow->time_ns &&
-	       ticks_to_ns(ticks_between(lane->pace.ticks, now)) < overflow->time_ns / 16 &&
-	       overflow->counter->credit > 1;
-}
-
 void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
 {
 	uint64_t now = ticks_now();
 	struct overflow overflow = events_explain(&lane->events, info);
-	if (overflow.kind == OVERFLOW_NONE)
-		return;
 	uint64_t cost = 0;
-	if (overflow.kind == OVERFLOW_LATE || is_late(lane, &overflow, now))
-		process_lose(RAW_LOST_LATE);
-	else
+	if (overflow.kind == OVERFLOW_SAMPLE || overflow.kind == OVERFLOW_SILENCE)
 		cost = record(lane, &overflow, context, now);
 	events_rearm(&lane->events, &overflow, cost);
+	if (overflow.kind == OVERFLOW_NONE)
+		return;
 	helper_start_if_wanted();
 	if (counting && !counting->covers(context))
 		counted_enter(lane, context);
@@ -220,6 +223,7 @@ void sample_pause(struct lane *lane, uint64_t start_ticks)
 	if (lane->pace.ticks < start_ticks) { // so that the next sample does not claim it again
 		lane->pace.ticks += ticks;
 		lane->pace.clock_ticks += ticks;
+		lane->times.at_reading.sleeps++;
 	}
 	lane_set_busy(lane, false);
 	counted_resume(lane);

@@ -1,6 +1,7 @@
 #include "sampler/safe/signals.h"
 
 #include "sampler/safe/helper.h"
+#include "sampler/safe/relay.h"
 #include "sampler/safe/sample.h"
 
 #include <errno.h>
@@ -9,7 +10,7 @@
 int (*signals_sigaction)(int, const struct sigaction *, struct sigaction *);
 THREAD_LOCAL bool signals_program_blocks, signals_given_up;
 
-static struct sigaction program_actions[SAMPLE_SIGNAL + 1];
+static struct sigaction program_actions[32];
 
 static bool kills_by_default(int number)
 {
@@ -21,7 +22,7 @@ static bool kills_by_default(int number)
 	return number > 0 && number < 32 && fatal >> number & 1;
 }
 
-static void save_death(int number, const ucontext_t *context, bool final)
+void signals_save_death(int number, const ucontext_t *context, bool final)
 {
 	if (!process_is_recording())
 		return;
@@ -38,13 +39,7 @@ static void save_death(int number, const ucontext_t *context, bool final)
 // The signal comes again as we return, so a core file shows the program's own context.
 static void on_fatal(int number, siginfo_t *info, void *context)
 {
-	// The kernel sends this in place of a sample when the user's queue of signals is full.
-	if (number == SIGIO && info->si_code == SI_KERNEL && own_lane &&
-	    own_lane->events.source < RAW_TIMER) {
-		process_lose(RAW_LOST_LATE);
-		return;
-	}
-	save_death(number, context, process.pid != 1);
+	signals_save_death(number, context, process.pid != 1);
 	signals_sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 	long pid = sys(SYS_getpid), tid = sys(SYS_gettid);
 	if (sys(SYS_rt_tgsigqueueinfo, pid, tid, number, info))
@@ -82,7 +77,7 @@ static void before_last_handler(int number, siginfo_t *info, void *context)
 	if (action.sa_handler != SIG_DFL)
 		call_program(&action, number, info, context);
 	if (number == SIGABRT)
-		save_death(number, context, false);
+		signals_save_death(number, context, false);
 }
 
 // The program blocks the signal and has been sent it, so it must wait. That ends our use of it.
@@ -102,32 +97,32 @@ static void give_up(siginfo_t *info, ucontext_t *context)
 		sys(SYS_kill, pid, SAMPLE_SIGNAL);
 }
 
-static void pass_to_program(siginfo_t *info, ucontext_t *context)
+static void pass_to_program(struct delivery delivery)
 {
 	struct sigaction action = program_actions[SAMPLE_SIGNAL];
-	if (signals_program_blocks && !signals_given_up) {
-		give_up(info, context);
-	} else if (action.sa_handler == SIG_DFL) {
-		on_fatal(SAMPLE_SIGNAL, info, context);
-	} else if (action.sa_handler != SIG_IGN) {
+	// Go unblocks signals by bare system calls, which we do not see.
+	if (signals_program_blocks && !signals_given_up && !process.has_go_runtime) {
+		give_up(delivery.info, delivery.context);
+	} else if (signals_program_handles_ours()) {
 		if (action.sa_flags & SA_RESETHAND)
 			program_actions[SAMPLE_SIGNAL].sa_handler = SIG_DFL;
-		sys_mask_signals(SIG_SETMASK, *(uint64_t *)&context->uc_sigmask |
-						      *(uint64_t *)&action.sa_mask |
-						      SAMPLE_SIGNAL_BIT);
-		call_program(&action, SAMPLE_SIGNAL, info, context);
+		relay_deliver(delivery, &action);
 	}
 }
 
-static void on_sample(int number __attribute__((unused)), siginfo_t *info, void *context)
+static void on_sample(int number, siginfo_t *info, void *context)
 {
-	if (!events_sent(info)) {
-		pass_to_program(info, context);
-	} else if (own_lane) {
+	bool is_sample = events_sent(info);
+	if (is_sample && own_lane) {
 		int program_errno = errno;
 		sample_take(own_lane, info, context);
 		errno = program_errno;
 	}
+	// Go preempts its threads with this signal. It allows for ones that it did not send, but
+	// not for the loss of one that came while a sample was pending.
+	if (!is_sample || process.has_go_runtime)
+		pass_to_program(
+			(struct delivery){number, info, context, __builtin_return_address(0)});
 }
 
 static bool is_ours(const struct sigaction *action)
@@ -138,16 +133,16 @@ static bool is_ours(const struct sigaction *action)
 
 bool signals_sees_any_context(const void *handler)
 {
-	return handler == on_sample || handler == on_fatal;
+	return handler == on_sample || handler == on_fatal || relay_is(handler);
 }
 
-void signals_adopt(int number)
+static void catch_death(int number)
 {
 	struct sigaction action;
 	// The first process of a container ignores signals that it has no handler for.
-	if (!kills_by_default(number) || process.pid == 1 || !process_is_recording() ||
+	if (!kills_by_default(number) || process.pid == 1 ||
 	    signals_sigaction(number, NULL, &action) || is_ours(&action) ||
-	    action.sa_handler == SIG_IGN)
+	    relay_is(action.sa_handler) || action.sa_handler == SIG_IGN)
 		return;
 	if (action.sa_handler == SIG_DFL) {
 		program_actions[number] = action;
@@ -160,9 +155,18 @@ void signals_adopt(int number)
 	}
 }
 
+void signals_adopt(int number)
+{
+	if (!process_is_recording())
+		return;
+	catch_death(number);
+	relay_adopt(number);
+}
+
 void signals_disguise(int number, struct sigaction *action)
 {
-	if (is_ours(action) && number <= SAMPLE_SIGNAL)
+	relay_disguise(number, action);
+	if (is_ours(action) && number < (int)LENGTH(program_actions))
 		*action = program_actions[number];
 }
 
@@ -181,8 +185,24 @@ void signals_install(void)
 {
 	signals_sigaction(SAMPLE_SIGNAL, NULL, &program_actions[SAMPLE_SIGNAL]);
 	catch_with(SAMPLE_SIGNAL, on_sample);
-	for (int number = 1; number < 32; number++)
+	for (int number = 1; number < NSIG; number++)
 		signals_adopt(number);
+}
+
+void signals_keep_handler(void)
+{
+	struct sigaction action;
+	if (signals_sigaction(SAMPLE_SIGNAL, NULL, &action) || action.sa_sigaction == on_sample)
+		return;
+	STORE(process.lost[RAW_LOST_HANDLER], 1);
+	// A handler that was set without the C library may have threads that ours cannot run in.
+	if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) {
+		program_actions[SAMPLE_SIGNAL] = action;
+		// Linux stops a timer whose signal is ignored, and starts it again only after
+		// SIG_IGN.
+		signals_sigaction(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+		catch_with(SAMPLE_SIGNAL, on_sample);
+	}
 }
 
 void signals_drain(void)

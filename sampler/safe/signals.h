@@ -15,6 +15,10 @@ extern THREAD_LOCAL bool signals_program_blocks;
 extern THREAD_LOCAL bool signals_given_up;
 
 void signals_install(void);
+// Puts our handler back if a bare system call has removed it. For the helper thread.
+void signals_keep_handler(void);
+// Saves the profile of a process that the signal is about to kill. `final` is as for helper_save.
+void signals_save_death(int number, const ucontext_t *context, bool final);
 // To be called after the program has changed a signal's action.
 void signals_adopt(int number);
 // Replaces an action of ours by what the program thinks is there.
@@ -22,7 +26,8 @@ void signals_disguise(int number, struct sigaction *action);
 // The program's action for SAMPLE_SIGNAL, which the kernel never sees.
 void signals_set_sample_action(const struct sigaction *action);
 bool signals_program_handles_ours(void);
-// True for those of our handlers that never run the program's.
+// True for those of our handlers that need not be shown the program's own addresses in a counted
+// run.
 bool signals_sees_any_context(const void *handler);
 // Drops samples that wait behind a mask: they would outlive our handler in an exec.
 void signals_drain(void);

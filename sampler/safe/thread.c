@@ -8,12 +8,21 @@
 
 #include <sys/mman.h>
 
-// The program's handlers may run on ours too. Pages that are never touched cost nothing.
+// Go's handlers run on ours too. Pages that are never touched cost nothing.
 enum {
 	SIGNAL_STACK_SIZE = 256 << 10,
 	ENOUGH_STACK = 64 << 10,
 	GUARD_SIZE = 64 << 10
 };
+
+// After this many threads in a row that each cost less than opening their events several times,
+// the next is taken to be like them.
+enum {
+	SHORT_THREAD_NS = 500 * NS_PER_US,
+	SHORT_THREADS_IN_A_ROW = 64
+};
+
+static uint32_t short_threads;
 
 static void map_signal_stack(struct lane *lane)
 {
@@ -48,13 +57,18 @@ void thread_begin(struct lane *lane)
 		thread_set_signal_stack(lane, &current);
 	counted_begin_thread(lane);
 	own_lane = lane;
-	if (lane->signal_stack.ss_sp)
-		events_start(&lane->events);
-	else
+	if (!lane->signal_stack.ss_sp)
 		process_lose(RAW_LOST_THREADS);
+	else if (lane->number && LOAD(short_threads) >= SHORT_THREADS_IN_A_ROW)
+		events_start_at_first_tick(&lane->events);
+	else
+		events_start(&lane->events);
 	// After the events: opening a machine's first one sleeps for some 20 ms, which are not the
 	// program's.
-	times_start(&lane->times, descriptors_to_spare());
+	if (lane->events.is_put_off)
+		times_start_from_creation(&lane->times);
+	else
+		times_start(&lane->times, descriptors_to_spare());
 	sample_begin_thread(lane);
 	sys_mask_signals(SIG_SETMASK, mask & ~SAMPLE_SIGNAL_BIT);
 }
@@ -67,7 +81,10 @@ void thread_end(struct lane *lane)
 	signals_drain();
 	omp_end_thread(lane);
 	trace_end_polls();
-	times_stop(&lane->times, descriptors_to_spare());
+	if (times_stop(&lane->times, descriptors_to_spare()) < SHORT_THREAD_NS)
+		__atomic_fetch_add(&short_threads, 1, __ATOMIC_RELAXED);
+	else
+		STORE(short_threads, 0);
 	STORE(lane->open_site, NULL);
 	regions_end_all(&lane->regions);
 	own_lane = NULL;

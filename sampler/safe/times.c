@@ -1,6 +1,8 @@
 #include "sampler/safe/times.h"
 
+#include "sampler/safe/process.h"
 #include "sampler/safe/text.h"
+#include "sampler/safe/ticks.h"
 
 #include <time.h>
 
@@ -65,18 +67,29 @@ static void advance_sequence(struct times *times)
 	__atomic_fetch_add(&times->sequence, 1, __ATOMIC_SEQ_CST);
 }
 
-void times_start(struct times *times, bool may_open_files)
+static void begin_life(struct times *times, int tid, struct thread_clocks at_start)
 {
-	int tid = (int)sys(SYS_gettid);
-	struct thread_clocks now = read_clocks(tid, may_open_files);
 	advance_sequence(times);
-	times->at_start = now;
+	times->at_start = at_start;
 	times->tid = tid;
 	times->threads++;
 	advance_sequence(times);
 }
 
-void times_stop(struct times *times, bool may_open_files)
+void times_start(struct times *times, bool may_open_files)
+{
+	int tid = (int)sys(SYS_gettid);
+	begin_life(times, tid, read_clocks(tid, may_open_files));
+}
+
+void times_start_from_creation(struct times *times)
+{
+	uint64_t age_ns = ticks_to_ns(ticks_between(times->created_ticks, ticks_now()));
+	begin_life(times, (int)sys(SYS_gettid),
+		   (struct thread_clocks){.wall = sys_clock_ns(CLOCK_MONOTONIC) - age_ns});
+}
+
+uint64_t times_stop(struct times *times, bool may_open_files)
 {
 	struct thread_clocks life =
 		difference(read_clocks(times->tid, may_open_files), times->at_start);
@@ -84,6 +97,31 @@ void times_stop(struct times *times, bool may_open_files)
 	times->of_earlier_threads = sum(times->of_earlier_threads, life);
 	times->tid = 0;
 	advance_sequence(times);
+	return life.cpu;
+}
+
+struct gap times_divide_gap(struct times *times, uint64_t gap_ns, uint64_t wall_ns,
+			    uint64_t scheduled_ns)
+{
+	struct rusage usage = {0};
+	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+	struct thread_clocks clocks = read_clocks(0, false);
+	struct gap_clocks now = {times->at_reading.wall + wall_ns,
+				 times->sampled_ns,
+				 clocks.cpu,
+				 scheduled_ns,
+				 clocks.user + clocks.kernel,
+				 clocks.kernel,
+				 usage.ru_nvcsw,
+				 usage.ru_nivcsw};
+	struct gap gap = gap_divide(&times->at_reading, &now, gap_ns, process.kernel_tick_ns);
+	times->at_reading = now;
+	times->samples_since_reading = 0;
+	STORE(times->gaps.stalled, times->gaps.stalled + gap.stalled);
+	STORE(times->gaps.off_cpu, times->gaps.off_cpu + gap.off_cpu);
+	STORE(times->gaps.stolen, times->gaps.stolen + gap.stolen);
+	__atomic_fetch_add(&process.stalled_ns, gap.stalled, __ATOMIC_RELAXED);
+	return gap;
 }
 
 static bool read_total(struct times *times, struct thread_clocks *total)
@@ -116,6 +154,24 @@ static void read_affinity(struct times *times)
 	times->cpus[length] = '\0';
 }
 
+// The kernel takes a stall of a virtual CPU for CPU time, and stolen time for none of its states.
+static void add_lost_cpu(struct times *times)
+{
+	struct thread_clocks total = times->by_kernel.total;
+	uint64_t stalled = LOAD(times->gaps.stalled), off_cpu = LOAD(times->gaps.off_cpu);
+	uint64_t stolen = LOAD(times->gaps.stolen);
+	if (stolen + total.waiting < off_cpu)
+		stolen = off_cpu - total.waiting;
+	uint64_t outside = LOAD(times->lost_outside_ns), lost = stalled + off_cpu + 1;
+	total.cpu = excess(total.cpu, stalled);
+	total.waiting += stalled + stolen;
+	times->total = total;
+	times->outside_waiting =
+		times->by_kernel.outside_waiting + scaled(stalled + stolen, outside, lost);
+	times->outside_blocked =
+		excess(times->by_kernel.outside_blocked, scaled(stolen, outside, lost));
+}
+
 void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_ns,
 		   bool kernel_is_sampled)
 {
@@ -126,7 +182,7 @@ void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_n
 		return;
 	// The kernel cannot say which of a thread's pauses fell inside MPI. Within one interval,
 	// the time that nothing explains tells what share of them fell outside.
-	struct thread_clocks step = difference(total, times->total);
+	struct thread_clocks step = difference(total, times->by_kernel.total);
 	uint64_t kernel = kernel_is_sampled ? 0 : step.kernel;
 	uint64_t blocked = excess(step.wall, step.cpu + step.waiting);
 	// OpenMP's waits mostly sleep, so they are the first to be taken for what was blocked.
@@ -137,13 +193,15 @@ void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_n
 	if (pauses) {
 		uint64_t outside = unexplained < pauses ? unexplained : pauses;
 		times->outside_kernel += scaled(kernel, outside, pauses);
-		times->outside_waiting += scaled(step.waiting, outside, pauses);
-		times->outside_blocked += scaled(awake, outside, pauses);
+		times->by_kernel.outside_waiting += scaled(step.waiting, outside, pauses);
+		times->by_kernel.outside_blocked += scaled(awake, outside, pauses);
 	}
 	unexplained = excess(unexplained, pauses);
-	times->outside_blocked += unexplained < asleep ? unexplained : asleep;
-	total.waiting = times->total.waiting + step.waiting; // a failed reading must not undo it
-	times->total = total;
+	times->by_kernel.outside_blocked += unexplained < asleep ? unexplained : asleep;
+	total.waiting =
+		times->by_kernel.total.waiting + step.waiting; // a failed reading must not undo it
+	times->by_kernel.total = total;
 	times->explained_ns = explained_ns;
 	times->openmp_ns = openmp_ns;
+	add_lost_cpu(times);
 }

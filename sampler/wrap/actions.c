@@ -1,17 +1,31 @@
 // The program sets and reads signal actions and stacks as if ours were not there.
+#include "sampler/dso.h"
+#include "sampler/safe/helper.h"
 #include "sampler/safe/signals.h"
 #include "sampler/safe/thread.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
 
+static void notice_go_runtime(const struct sigaction *action)
+{
+	struct dso dso;
+	if (action->sa_flags & SA_ONSTACK && dso_at(action->sa_sigaction, &dso) &&
+	    dso_symbol(&dso, "_cgo_topofstack")) {
+		process.has_go_runtime = true;
+		helper_nudge();
+	}
+}
+
 static int sample_action(const struct sigaction *action, struct sigaction *old)
 {
 	struct sigaction before;
 	signals_sigaction(SAMPLE_SIGNAL, NULL, &before);
 	signals_disguise(SAMPLE_SIGNAL, &before);
-	if (action && process_is_recording())
+	if (action && process_is_recording()) {
 		signals_set_sample_action(action);
+		notice_go_runtime(action);
+	}
 	if (old)
 		*old = before;
 	return 0;
@@ -32,7 +46,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 static sighandler_t set_handler(sighandler_t (*set)(int, sighandler_t), int number,
 				sighandler_t handler)
 {
-	struct sigaction old;
+	struct sigaction old = {0};
 	if (process.pid && number == SAMPLE_SIGNAL) {
 		sample_action(&(struct sigaction){.sa_handler = handler}, &old);
 		return old.sa_handler;
@@ -66,11 +80,14 @@ EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 	uint64_t mask = sys_block_signals();
 	sys(SYS_sigaltstack, 0, &before);
 	if (before.ss_sp == lane->signal_stack.ss_sp) {
-		int in_use = before.ss_flags & SS_ONSTACK;
 		before = lane->program_signal_stack;
-		before.ss_flags |= before.ss_sp ? in_use : 0;
+		if ((uint64_t)&before - (uint64_t)before.ss_sp < before.ss_size)
+			before.ss_flags |= SS_ONSTACK;
 	}
-	long status = wanted ? thread_set_signal_stack(lane, wanted) : 0;
+	long status = 0;
+	if (wanted)
+		status = before.ss_flags & SS_ONSTACK ? -EPERM
+						      : thread_set_signal_stack(lane, wanted);
 	sys_mask_signals(SIG_SETMASK, mask);
 	if (status)
 		errno = (int)-status;

@@ -1,10 +1,12 @@
 // The ways out of a program that run no exit handler: _exit and the exec family.
+#include "sampler/environment.h"
 #include "sampler/safe/helper.h"
 #include "sampler/safe/signals.h"
 #include "sampler/wrap/next.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static void save_exit(int status, bool final)
@@ -44,9 +46,20 @@ struct before_exec {
 	uint64_t mask;
 };
 
-// Our signal would kill the new program, which has no handler for it yet. That program inherits
+static bool loads_sampler(char *const envp[])
+{
+	bool preloads = false, has_settings = false;
+	for (; envp && *envp; envp++) {
+		preloads |= !strncmp(*envp, "LD_PRELOAD=", strlen("LD_PRELOAD=")) &&
+			    strstr(*envp, "libsample-run");
+		has_settings |= !strncmp(*envp, ENV_SETTINGS "=", strlen(ENV_SETTINGS "="));
+	}
+	return preloads && has_settings;
+}
+
+// A pending sample would reach the new program as a signal of its own. That program inherits
 // the mask that this one believes it has.
-static struct before_exec prepare_exec(const char *program)
+static struct before_exec prepare_exec(const char *program, char *const envp[])
 {
 	struct before_exec before = {.recording = process_is_recording()};
 	if (!before.recording)
@@ -56,7 +69,8 @@ static struct before_exec prepare_exec(const char *program)
 	if (before.sampling)
 		events_stop(&own_lane->events);
 	signals_drain();
-	helper_save(RAW_EXECUTED, 0, program ? program : "", true);
+	helper_save(RAW_EXECUTED, loads_sampler(envp) ? 0 : RAW_EXEC_WITHOUT_SAMPLER,
+		    program ? program : "", true);
 	sys_mask_signals(SIG_SETMASK,
 			 before.mask | (signals_program_blocks ? SAMPLE_SIGNAL_BIT : 0));
 	return before;
@@ -73,9 +87,9 @@ static void undo_exec(struct before_exec before)
 	sys_mask_signals(SIG_SETMASK, before.mask);
 }
 
-#define EXEC(program, call)                                                                        \
+#define EXEC(program, envp, call)                                                                  \
 	({                                                                                         \
-		struct before_exec before = prepare_exec(program);                                 \
+		struct before_exec before = prepare_exec(program, envp);                           \
 		int status = call;                                                                 \
 		undo_exec(before);                                                                 \
 		status;                                                                            \
@@ -83,23 +97,24 @@ static void undo_exec(struct before_exec before)
 
 EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-	return EXEC(path, NEXT(execve)(path, argv, envp));
+	return EXEC(path, envp, NEXT(execve)(path, argv, envp));
 }
 
 EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	return EXEC(file, NEXT(execvpe)(file, argv, envp));
+	return EXEC(file, envp, NEXT(execvpe)(file, argv, envp));
 }
 
 EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	return EXEC(argv[0], NEXT(fexecve)(fd, argv, envp));
+	return EXEC(argv[0], envp, NEXT(fexecve)(fd, argv, envp));
 }
 
 EXPORT int execveat(int directory, const char *path, char *const argv[], char *const envp[],
 		    int flags)
 {
-	return EXEC(*path ? path : argv[0], NEXT(execveat)(directory, path, argv, envp, flags));
+	return EXEC(*path ? path : argv[0], envp,
+		    NEXT(execveat)(directory, path, argv, envp, flags));
 }
 
 EXPORT int execv(const char *path, char *const argv[])

@@ -17,11 +17,12 @@ static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how
 				 set, old, sizeof(uint64_t));
 	if (!own_lane)
 		return change(how, set, old);
-	bool blocked = signals_program_blocks, named = set && sigismember(set, SAMPLE_SIGNAL);
+	bool blocked = signals_program_blocks,
+	     named = set && *(const uint64_t *)set & SAMPLE_SIGNAL_BIT;
 	sigset_t without_ours;
 	if (named && how != SIG_UNBLOCK && !signals_given_up) {
 		without_ours = *set;
-		sigdelset(&without_ours, SAMPLE_SIGNAL);
+		*(uint64_t *)&without_ours &= ~SAMPLE_SIGNAL_BIT;
 		set = &without_ours;
 	}
 	// Set first: a signal that was waiting arrives before the call returns.
@@ -31,7 +32,7 @@ static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how
 	if (status)
 		signals_program_blocks = blocked;
 	else if (old && blocked)
-		sigaddset(old, SAMPLE_SIGNAL);
+		*(uint64_t *)old |= SAMPLE_SIGNAL_BIT;
 	return status;
 }
 

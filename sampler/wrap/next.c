@@ -2,9 +2,6 @@
 
 #include <errno.h>
 
-extern struct next __start_next_definitions[] __attribute__((visibility("hidden")));
-extern struct next __stop_next_definitions[] __attribute__((visibility("hidden")));
-
 static long missing(void)
 {
 	errno = ENOSYS;

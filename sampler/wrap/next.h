@@ -22,6 +22,9 @@ struct next {
 	})
 #define NEXT(function) ((__typeof__(&function))NEXT_NAMED(#function))
 
+extern struct next __start_next_definitions[] __attribute__((visibility("hidden")));
+extern struct next __stop_next_definitions[] __attribute__((visibility("hidden")));
+
 // A function that this C library lacks comes out as one that fails with ENOSYS.
 void *next_find(struct next *entry);
 void next_find_all(void);

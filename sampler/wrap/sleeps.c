@@ -23,12 +23,15 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 		return call(a[0], a[1], a[2], a[3], a[4], a[5]);
 	long result;
 	if (timeout_ms_at != NONE && (int)a[timeout_ms_at] == 0) {
-		// MPI libraries spin on these. To ask again is cheaper, and the same as asking
-		// later.
+		// MPI libraries spin on these, and to ask again after a sample is cheaper.
 		int program_errno = errno;
-		while ((int)(result = call(a[0], a[1], a[2], a[3], a[4], a[5])) < 0 &&
-		       errno == EINTR)
+		uint32_t signals;
+		do {
 			errno = program_errno;
+			signals = LOAD(lane->events.signals);
+			result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
+		} while ((int)result < 0 && errno == EINTR &&
+			 signals != LOAD(lane->events.signals));
 		return result;
 	}
 	const sigset_t *mask = mask_at == NONE ? NULL : (const sigset_t *)a[mask_at];
@@ -36,7 +39,7 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 	sigset_t with_ours;
 	if (mask && quiet.blocks) {
 		with_ours = *mask;
-		sigaddset(&with_ours, SAMPLE_SIGNAL);
+		*(uint64_t *)&with_ours |= SAMPLE_SIGNAL_BIT;
 		a[mask_at] = (long)&with_ours;
 	}
 	uint64_t start = ticks_now();

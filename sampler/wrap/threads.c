@@ -44,6 +44,7 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
 	lane->argument = argument;
 	lane->stack_size = stack_size_of(attributes);
 	lane->inherits_block = signals_program_blocks;
+	lane->times.created_ticks = ticks_now();
 	int error = NEXT(pthread_create)(thread, attributes, run_thread, lane);
 	if (error)
 		lane_release(lane);

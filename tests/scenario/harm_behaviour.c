@@ -1,6 +1,7 @@
 // What makes a profiled program behave differently.
 #include "tests/scenario/harm_support.h"
 
+#include <errno.h>
 #include <gnu/libc-version.h>
 
 static void waits_are_not_interrupted(void **state G_GNUC_UNUSED)
@@ -41,7 +42,7 @@ static void time_behind_a_hidden_mask_goes_to_no_function(void **state G_GNUC_UN
 	{
 		json_t *report = report_json("profile");
 		assert_has_its_time(report, trial.profiled, "work");
-		assert_contains(warnings_of(report), "has no samples");
+		assert_contains(warnings_of(report), "has no samples: the program kept SIGURG");
 		json_t *unblocker = find_row(report, "functions", "name", "mask_behind_libc");
 		assert_between(unblocker ? number_of(unblocker, "total_s") : 0, 0, 0.1);
 	}
@@ -50,15 +51,34 @@ static void time_behind_a_hidden_mask_goes_to_no_function(void **state G_GNUC_UN
 static void full_signal_queue_is_not_fatal(void **state G_GNUC_UNUSED)
 {
 	WITH_EACH_SOURCE(trial, "cases full_signal_queue")
-	{
-		json_t *report = report_json("profile");
-		// The timer, which a low limit on descriptors also leads to, has its place in the
-		// queue.
-		if (!strcmp(string_of(json_object_get(report, "run"), "source"), "timer"))
-			assert_has_its_time(report, trial.profiled, "work");
-		else
-			assert_true(run_number(report, "lost_samples") > 0);
-	}
+	assert_profile_is_right(&trial, "work");
+}
+
+static void program_resets_signals_by_bare_system_calls(void **state G_GNUC_UNUSED)
+{
+	WITH_EACH_SOURCE(trial, "cases reset_behind_libc")
+	assert_profile_is_right(&trial, "work");
+}
+
+static void poll_without_timeout_reports_the_programs_own_signal(void **state G_GNUC_UNUSED)
+{
+	skip_unless("$HARM/refuse epoll_wait 1 true", "seccomp filters are refused here");
+	WITH_EACH_SOURCE(trial, text("refuse epoll_wait %d cases interrupted_poll", EINTR))
+	assert_string_equal(trial.profiled.out, "done\n");
+}
+
+static void handlers_run_on_the_stacks_that_they_have_alone(void **state G_GNUC_UNUSED)
+{
+	WITH_EACH_SOURCE(trial, "cases handler_stacks", .limits = "-s 8192")
+	assert_string_equal(trial.profiled.out, "done\n");
+	WITH_EACH_SOURCE(trial, "cases handlers_that_leave", .rate_hz = 5000)
+	assert_string_equal(trial.profiled.out, "done\n");
+}
+
+static void handler_that_blocks_all_signals_is_sampled(void **state G_GNUC_UNUSED)
+{
+	WITH_EACH_SOURCE(trial, "cases handler_blocks_all")
+	assert_profile_is_right(&trial, "work");
 }
 
 static void program_handles_the_samplers_signal(void **state G_GNUC_UNUSED)
@@ -70,13 +90,13 @@ static void program_handles_the_samplers_signal(void **state G_GNUC_UNUSED)
 static void program_blocks_and_awaits_the_samplers_signal(void **state G_GNUC_UNUSED)
 {
 	WITH_EACH_SOURCE(trial, "cases own_signal_blocked")
-	assert_contains(warnings_of(report_json("profile")), "signal 61");
+	assert_contains(warnings_of(report_json("profile")), "SIGURG");
 }
 
-static void program_dies_of_the_samplers_signal(void **state G_GNUC_UNUSED)
+static void samplers_signal_is_ignored_without_a_handler(void **state G_GNUC_UNUSED)
 {
-	WITH_EACH_SOURCE(trial, "cases own_signal_kills", .status = 128 + 61)
-	row_of(report_json("profile"), "processes", "ending", "signal");
+	WITH_EACH_SOURCE(trial, "cases own_signal_unhandled")
+	row_of(report_json("profile"), "processes", "ending", "exit");
 }
 
 static void floating_point_flags_stay_clear(void **state G_GNUC_UNUSED)
@@ -100,7 +120,7 @@ static void exec_with_a_sample_pending(void **state G_GNUC_UNUSED)
 static void exec_with_an_empty_environment(void **state G_GNUC_UNUSED)
 {
 	WITH_EACH_SOURCE(trial, "cases exec_with_signal_pending empty")
-	assert_contains(warnings_of(report_json("profile")), "has no profile");
+	assert_contains(warnings_of(report_json("profile")), "removed from its environment");
 }
 
 static void sampling_goes_on_after_a_failed_exec(void **state G_GNUC_UNUSED)
@@ -188,7 +208,11 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(full_signal_queue_is_not_fatal),
 		SCRATCH_TEST(program_handles_the_samplers_signal),
 		SCRATCH_TEST(program_blocks_and_awaits_the_samplers_signal),
-		SCRATCH_TEST(program_dies_of_the_samplers_signal),
+		SCRATCH_TEST(samplers_signal_is_ignored_without_a_handler),
+		SCRATCH_TEST(program_resets_signals_by_bare_system_calls),
+		SCRATCH_TEST(poll_without_timeout_reports_the_programs_own_signal),
+		SCRATCH_TEST(handlers_run_on_the_stacks_that_they_have_alone),
+		SCRATCH_TEST(handler_that_blocks_all_signals_is_sampled),
 		SCRATCH_TEST(floating_point_flags_stay_clear),
 		SCRATCH_TEST(children_have_profiles_and_leave_their_parents),
 		SCRATCH_TEST(exec_with_a_sample_pending),

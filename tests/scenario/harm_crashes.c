@@ -47,7 +47,6 @@ static void exit_while_workers_spin(void **state G_GNUC_UNUSED)
 
 static void allocator_that_starts_first_and_locks_in_fork(void **state G_GNUC_UNUSED)
 {
-	// The sampler's library comes first in the list, so its constructor runs last.
 	g_setenv("ALLOCATOR", text("%s/liballocator.so", g_getenv("HARM")), TRUE);
 	WITH_EACH_SOURCE(trial, "sh -c 'LD_PRELOAD=$LD_PRELOAD:$ALLOCATOR exec cases work'")
 	{
@@ -153,6 +152,7 @@ SANITIZER_TEST(gcc, address)
 SANITIZER_TEST(gcc, thread)
 SANITIZER_TEST(clang, address)
 SANITIZER_TEST(clang, thread)
+SANITIZER_TEST(clang, memory)
 
 int main(int argc, char **argv)
 {
@@ -173,6 +173,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(program_with_gcc_thread_sanitizer),
 		SCRATCH_TEST(program_with_clang_address_sanitizer),
 		SCRATCH_TEST(program_with_clang_thread_sanitizer),
+		SCRATCH_TEST(program_with_clang_memory_sanitizer),
 	};
 	return RUN_HARM_TESTS(tests, argc, argv);
 }

@@ -30,14 +30,16 @@ static void crashes_lose_nothing(void **state G_GNUC_UNUSED)
 {
 	check_ending("fault", 128 + SIGSEGV, "end");
 	check_ending("abort", 128 + SIGABRT, "end");
-	WITH_EACH_SOURCE(trial, "cases end overflow", .limits = "-s 1024", .status = 128 + SIGSEGV)
-	{
-		json_t *report = report_json("profile");
-		assert_has_its_time(report, trial.profiled, "work");
-		assert_contains(
-			string_of(row_of(report, "processes", "ending", "signal"), "last_seen"),
-			"overflow");
-	}
+	for (const char **how = (const char *[]){"overflow", "overflow_handled", NULL}; *how; how++)
+		WITH_EACH_SOURCE(trial, text("cases end %s", *how), .limits = "-s 1024",
+				 .status = 128 + SIGSEGV)
+		{
+			json_t *report = report_json("profile");
+			assert_has_its_time(report, trial.profiled, "work");
+			assert_contains(string_of(row_of(report, "processes", "ending", "signal"),
+						  "last_seen"),
+					"overflow");
+		}
 }
 
 static void exit_without_handlers_loses_nothing(void **state G_GNUC_UNUSED)
@@ -127,6 +129,28 @@ static void libraries_at_one_address_are_told_apart(void **state G_GNUC_UNUSED)
 			    "later_work");
 }
 
+static void check_pool(const char *command)
+{
+	WITH_EACH_SOURCE(trial, command)
+	{
+		json_t *report = assert_profile_is_right(&trial, "constructor_work");
+		assert_has_its_time(report, trial.profiled, "pool_work");
+		assert_string_equal(warnings_of(report), "[]");
+	}
+}
+
+static void constructors_of_libraries_are_sampled(void **state G_GNUC_UNUSED)
+{
+	must("echo 'int main(void) { return 0; }' | cc -x c - -Wl,--no-as-needed,-rpath,$HARM "
+	     "-L$HARM -lpool -o linked");
+	check_pool("./linked");
+}
+
+static void threads_of_a_deeply_bound_library_are_sampled(void **state G_GNUC_UNUSED)
+{
+	check_pool("cases deep_binding");
+}
+
 static void library_by_a_relative_path_is_found_after_chdir(void **state G_GNUC_UNUSED)
 {
 	must("cp $HARM/libfirst.so .");
@@ -213,6 +237,8 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(stacks_lead_through_the_openmp_runtime),
 		SCRATCH_TEST(recursion_is_whole_up_to_the_limit_and_marked_past_it),
 		SCRATCH_TEST(libraries_at_one_address_are_told_apart),
+		SCRATCH_TEST(constructors_of_libraries_are_sampled),
+		SCRATCH_TEST(threads_of_a_deeply_bound_library_are_sampled),
 		SCRATCH_TEST(library_by_a_relative_path_is_found_after_chdir),
 		SCRATCH_TEST(start_through_the_dynamic_linker),
 		SCRATCH_TEST(removed_or_truncated_file_is_written_again),

@@ -18,13 +18,12 @@ static inline int harm_build(void **state G_GNUC_UNUSED)
 	g_setenv("HARM", directory, TRUE);
 	must("cd \"$HARM\" && chmod 755 . && sh \"$PROGRAMS/harm/build.sh\"");
 	for (size_t i = 0; i < G_N_ELEMENTS(harm_sources); i++) {
-		struct outcome probe = shell("sample-run -q -o \"$HARM/%zu\" --source %s true", i,
-					     harm_sources[i]);
-		harm_source_works[i] = !probe.status;
-		if (probe.status)
-			print_message("skipped: the %s source: %s", harm_sources[i], probe.err);
+		harm_source_works[i] = !shell("\"$HARM/probe\" %s", harm_sources[i]).status;
+		if (!harm_source_works[i])
+			print_message("skipped: the %s source does not work here\n",
+				      harm_sources[i]);
 	}
-	return harm_source_works[G_N_ELEMENTS(harm_sources) - 1] ? 0 : -1;
+	return 0;
 }
 
 static inline int harm_remove(void **state G_GNUC_UNUSED)

@@ -22,18 +22,18 @@ cases=(
 	'./cases loading_storm' './cases forking_storm' './cases short_threads'
 	'./cases exit_amid_workers' './cases costly_stack' './cases stubs_and_vdso'
 	'./cases generated_code unloading' './cases bad_tables' './cases small_stacks'
-	'./cases destructors' './cases waits'
+	'./cases destructors' './cases waits' './cases handlers_that_leave'
 	'env LD_PRELOAD="${LD_PRELOAD:-}:./liballocator.so" ./cases work'
 )
 sources=(timer)
-if sample-run -q -o probe --source clock true; then
+if ./probe clock; then
 	sources+=(clock)
 else
 	echo "skipped: the clock source"
 fi
 
 counts=true
-if ! sample-run --check | grep -q '^--count  *works'; then
+if [ "$(uname -m)" != x86_64 ]; then
 	counts=false
 	echo "skipped: counted runs"
 fi

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/auxv.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 #define ARCH_LIBUNWIND "libunwind-aarch64.so.8"
@@ -53,6 +54,43 @@ static const uint8_t arch_signal_return[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0,
 enum {
 	ARCH_SIGNAL_CONTEXT_OFFSET = sizeof(siginfo_t)
 };
+
+// The lowest byte of what the kernel puts on the stack for a handler.
+static inline char *arch_signal_frame(siginfo_t *info, ucontext_t *context __attribute__((unused)))
+{
+	return (char *)info;
+}
+
+// Long vector registers lie beyond the context, which has a record that points to them.
+static inline void arch_signal_frame_has_moved(ucontext_t *context, int64_t shift)
+{
+	for (struct _aarch64_ctx *record = (void *)context->uc_mcontext.__reserved; record->magic;
+	     record = (void *)((char *)record + record->size))
+		if (record->magic == EXTRA_MAGIC)
+			((struct extra_context *)record)->datap += shift;
+}
+
+// Switches to the signal frame's stack, sets the signal mask, and starts the handler as the kernel
+// would have.
+static inline _Noreturn void arch_enter_handler(void *handler, int number, siginfo_t *info,
+						ucontext_t *context, void *return_address,
+						const uint64_t *mask)
+{
+	register long x0 __asm__("x0") = SIG_SETMASK, x2 __asm__("x2") = 0;
+	register long x3 __asm__("x3") = sizeof *mask, x4 __asm__("x4") = number;
+	register long x8 __asm__("x8") = SYS_rt_sigprocmask;
+	register const void *x1 __asm__("x1") = mask, *x5 __asm__("x5") = info;
+	register void *x6 __asm__("x6") = context, *x7 __asm__("x7") = return_address;
+	register void *x16 __asm__("x16") = handler;
+	__asm__ volatile("mov x30, x7; mov sp, x5; .cfi_remember_state; .cfi_def_cfa sp, 0;"
+			 ".cfi_same_value x30; svc 0; mov x0, x4; mov x1, x5; mov x2, x6; br x16;"
+			 ".cfi_restore_state"
+			 :
+			 : "r"(x0), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5), "r"(x6), "r"(x7),
+			   "r"(x8), "r"(x16)
+			 : "memory");
+	__builtin_unreachable();
+}
 
 // Without the signature that -mbranch-protection adds. Older CPUs take xpaclri for a nop.
 static inline uint64_t arch_code_address(uint64_t return_address)

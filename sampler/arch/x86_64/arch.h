@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cpuid.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 
 #define ARCH_LIBUNWIND "libunwind-x86_64.so.8"
@@ -48,6 +50,37 @@ static const uint8_t arch_signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x
 enum {
 	ARCH_SIGNAL_CONTEXT_OFFSET = 0
 };
+
+// The lowest byte of what the kernel puts on the stack for a handler.
+static inline char *arch_signal_frame(siginfo_t *info __attribute__((unused)), ucontext_t *context)
+{
+	return (char *)context - sizeof(void *);
+}
+
+static inline void arch_signal_frame_has_moved(ucontext_t *context, int64_t shift)
+{
+	context->uc_mcontext.fpregs = (void *)((char *)context->uc_mcontext.fpregs + shift);
+}
+
+// Switches to the signal frame's stack, sets the signal mask, and starts the handler as the kernel
+// would have.
+static inline _Noreturn void arch_enter_handler(void *handler, int number, siginfo_t *info,
+						ucontext_t *context,
+						void *return_address __attribute__((unused)),
+						const uint64_t *mask)
+{
+	register long r8 __asm__("r8") = number, r10 __asm__("r10") = sizeof *mask;
+	register void *r9 __asm__("r9") = info, *r12 __asm__("r12") = handler;
+	__asm__ volatile("mov %%rbx, %%rsp; .cfi_remember_state; .cfi_def_cfa %%rsp, 8; syscall;"
+			 "mov %%r8, %%rdi; mov %%r9, %%rsi; lea 8(%%rsp), %%rdx; jmp *%%r12;"
+			 ".cfi_restore_state"
+			 :
+			 : "b"(arch_signal_frame(info, context)), "a"((long)SYS_rt_sigprocmask),
+			   "D"((long)SIG_SETMASK), "S"(mask), "d"(0L), "r"(r10), "r"(r8), "r"(r9),
+			   "r"(r12)
+			 : "memory");
+	__builtin_unreachable();
+}
 
 static inline uint64_t arch_code_address(uint64_t return_address)
 {

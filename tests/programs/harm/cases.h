@@ -40,20 +40,32 @@ static inline double seconds(clockid_t clock)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+enum {
+	STALL_MARK = -4242 // see stall.c
+};
+
 struct stint {
-	double wanted_s, start_s, used_s, next_look_s;
+	double wanted_s, used_s, next_look_s;
+	double cpu_s, last_turn_s,
+		awake_s; // the CPU clock at the last look, and the wall time since
 };
 
 // Reading the CPU clock is a chance to lose the CPU. A thread that does it often slips between the
 // ticks of a busy kernel, where the POSIX timer cannot see it, so this goes by the wall in between.
 static inline __attribute__((always_inline)) bool stint_goes_on(struct stint *stint)
 {
-	double now = seconds(CLOCK_MONOTONIC);
-	if (now < stint->next_look_s)
+	// A virtual CPU may stall with the CPU clock running, so a turn this long is not counted.
+	const double pause_s = 0.02;
+	double now = seconds(CLOCK_MONOTONIC), turn_s = now - stint->last_turn_s;
+	stint->last_turn_s = now;
+	if (turn_s < pause_s)
+		stint->awake_s += turn_s;
+	if (turn_s < pause_s && now < stint->next_look_s)
 		return true;
-	double cpu_s = seconds(CLOCK_THREAD_CPUTIME_ID);
-	stint->start_s = stint->next_look_s ? stint->start_s : cpu_s;
-	stint->used_s = cpu_s - stint->start_s;
+	double cpu_s = seconds(CLOCK_THREAD_CPUTIME_ID), passed_s = cpu_s - stint->cpu_s;
+	stint->used_s += passed_s < stint->awake_s ? passed_s : stint->awake_s;
+	stint->cpu_s = cpu_s;
+	stint->awake_s = 0;
 	stint->next_look_s = now + stint->wanted_s - stint->used_s + stint->wanted_s / 16;
 	return stint->used_s < stint->wanted_s;
 }

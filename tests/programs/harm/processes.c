@@ -5,6 +5,7 @@
 #include <link.h>
 #include <sched.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 CASE(children)
@@ -110,7 +111,12 @@ static __attribute__((noinline)) void end(const char *how)
 		abort();
 	if (!strcmp(how, "_exit"))
 		_exit(6);
-	if (!strcmp(how, "overflow"))
+	if (!strcmp(how, "bare_exit"))
+		syscall(SYS_exit_group, 3);
+	if (!strcmp(how, "overflow_handled")) // but the handler has no stack to run on
+		sigaction(SIGSEGV, &(struct sigaction){.sa_handler = _exit, .sa_flags = SA_ONSTACK},
+			  NULL);
+	if (strstr(how, "overflow"))
 		overflow((char[]){0});
 	if (!strcmp(how, "fault"))
 		*(volatile int *)strtol("8", NULL, 10) = 0;
@@ -130,6 +136,17 @@ CASE(end)
 	work(0.12);
 	end(argument);
 	puts("survived");
+}
+
+static volatile bool is_debugged;
+
+CASE(await_debugger)
+{
+	prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+	printf("%d\n", getpid());
+	while (!is_debugged)
+		REQUIRE(access("give_up", F_OK) && !usleep(10000));
+	work(0.1);
 }
 
 CASE(killed)

@@ -11,12 +11,19 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef SYS_epoll_wait
+#define SYS_epoll_wait SYS_epoll_pwait
+#endif
+
 int main(int argc, char **argv)
 {
 	if (argc < 4)
 		return 2;
-	unsigned call =
-		strcmp(argv[1], "perf_event_open") ? SYS_process_vm_readv : SYS_perf_event_open;
+	unsigned call = SYS_process_vm_readv;
+	if (!strcmp(argv[1], "perf_event_open"))
+		call = SYS_perf_event_open;
+	if (!strcmp(argv[1], "epoll_wait"))
+		call = SYS_epoll_wait;
 	struct sock_filter filter[] = {
 		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
 		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),

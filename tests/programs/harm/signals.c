@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 
 enum {
-	SAMPLERS_SIGNAL = 61
+	SAMPLERS_SIGNAL = SIGURG
 };
 
 static volatile sig_atomic_t received, last_value;
@@ -107,6 +107,24 @@ CASE(block_behind_libc)
 	mask_behind_libc(SIG_UNBLOCK);
 }
 
+// Until the sampler's helper has put its handler back, there are no samples.
+CASE(reset_behind_libc)
+{
+	unsigned long action[4] = {0};
+	for (int number = 1; number <= SIGRTMAX; number++)
+		syscall(SYS_rt_sigaction, number, action, NULL, sizeof *action);
+	other_work(0.1);
+	while (!access("profile/raw", F_OK) && !action[0] && !usleep(10000))
+		syscall(SYS_rt_sigaction, SAMPLERS_SIGNAL, NULL, action, sizeof *action);
+	work(0.1);
+}
+
+// Meant for a filter that makes the call fail as after a signal.
+CASE(interrupted_poll)
+{
+	REQUIRE(epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, 0) < 0 && errno == EINTR);
+}
+
 // As when the user's other processes have filled the queue.
 CASE(full_signal_queue)
 {
@@ -171,7 +189,7 @@ CASE(own_signal_blocked)
 	}
 }
 
-CASE(own_signal_kills)
+CASE(own_signal_unhandled)
 {
 	work(0.02);
 	raise(SAMPLERS_SIGNAL);

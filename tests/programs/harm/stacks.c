@@ -212,3 +212,8 @@ CASE(relative_library)
 	REQUIRE(!chdir("/"));
 	function(0.1);
 }
+
+CASE(deep_binding)
+{
+	REQUIRE(dlopen("libpool.so", RTLD_LAZY | RTLD_DEEPBIND));
+}

@@ -105,6 +105,26 @@ CASE(short_threads)
 	}
 }
 
+static void *work_in_thread(void *unused)
+{
+	work(0.1);
+	return unused;
+}
+
+CASE(thread_churn)
+{
+	for (int i = 0; i < 3000; i++)
+		pthread_join(start_thread(allocate_once, NULL), NULL);
+	pthread_join(start_thread(work_in_thread, NULL), NULL);
+}
+
+CASE(stall)
+{
+	work(0.1);
+	getpgid(STALL_MARK);
+	other_work(0.1);
+}
+
 CASE(exit_amid_workers)
 {
 	for (int i = 0; i < 3; i++)

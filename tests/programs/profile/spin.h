@@ -15,14 +15,22 @@ static inline double seconds_on(clockid_t clock)
 // between.
 static inline __attribute__((always_inline)) double spin(double seconds)
 {
-	double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), used = 0;
+	// A virtual CPU may stall with the CPU clock running, so a turn this long is not counted.
+	const double pause = 0.03;
+	double used = 0;
 	while (used < seconds) {
-		double until = seconds_on(CLOCK_MONOTONIC) + seconds - used;
-		do
+		double start = seconds_on(CLOCK_THREAD_CPUTIME_ID), awake = 0;
+		for (double last = seconds_on(CLOCK_MONOTONIC); awake < seconds - used;) {
 			for (int i = 0; i < 2000000; i++)
 				__asm__ volatile("" ::"r"(i));
-		while (seconds_on(CLOCK_MONOTONIC) < until);
-		used = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+			double turn = seconds_on(CLOCK_MONOTONIC) - last;
+			if (turn > pause && awake > 0)
+				break;
+			last += turn;
+			awake += turn;
+		}
+		double passed = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
+		used += passed < awake ? passed : awake;
 	}
 	return used;
 }
