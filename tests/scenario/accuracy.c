@@ -3,8 +3,8 @@
 
 static void use_source(const char *source)
 {
-	skip_unless(text("sample-run -q -o probe --source %s true && rm -r probe", source),
-		    text("the %s source does not work here", source));
+	must("cc \"$PROGRAMS/harm/probe.c\" -o probe");
+	skip_unless(text("./probe %s", source), text("the %s source does not work here", source));
 }
 
 static void check_shares(const char *source, int rate, double seconds)

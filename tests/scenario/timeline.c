@@ -66,11 +66,30 @@ static int context_at_time(const struct profile *profile, int thread, double sec
 	return NONE;
 }
 
+// How much of an incident its late thread spent in a routine, or below.
+static double late_seconds_in(const struct profile *profile, const struct incident *wait,
+			      const char *routine)
+{
+	struct timeline_reader reader = timeline_begin(profile, wait->late_thread);
+	double seconds = 0;
+	for (struct stretch_of_time stretch; timeline_next(&reader, &stretch);) {
+		int context = stretch.context;
+		while (context != NONE && strcmp(name_at(profile, context), routine) != 0)
+			context = context_at(profile, context)->parent;
+		if (context != NONE)
+			seconds += MAX(MIN(stretch.end_s, wait->start_s + wait->wait_s) -
+					       MAX(stretch.start_s, wait->start_s),
+				       0);
+	}
+	return seconds;
+}
+
+// A busy machine adds waits of its own, but in those nobody runs `remesh`.
 static void sporadic_waits_are_on_the_timeline(void **state)
 {
 	use_mpi(state);
 	must("$MPICC -O2 -g \"$PROGRAMS/waits/plant.c\" -o plant && "
-	     "sample-run -q -o profile $MPIRUN -np 2 ./plant ring 50000 20 100 2000");
+	     "sample-run -q -o profile $MPIRUN -np 2 ./plant ring 100000 20 100 2000");
 	assert_agrees("MPI_Waitall");
 	g_autoptr(Profile) profile = open_profile();
 	int planted = 0;
@@ -82,11 +101,14 @@ static void sporadic_waits_are_on_the_timeline(void **state)
 		int context =
 			context_at_time(profile, wait->thread, wait->start_s + wait->wait_s / 2);
 		assert_string_equal(name_at(profile, context), "MPI_Waitall");
-		planted +=
-			process_at(profile, thread_at(profile, wait->late_thread)->process)->rank ==
-			1;
+		if (late_seconds_in(profile, wait, "remesh") < 0.04)
+			continue;
+		assert_int_equal(
+			process_at(profile, thread_at(profile, wait->late_thread)->process)->rank,
+			1);
+		planted++;
 	}
-	assert_between(planted, 4, 100);
+	assert_int_equal(planted, 5);
 }
 
 int main(int argc, char **argv)
