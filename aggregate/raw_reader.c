@@ -249,6 +249,7 @@ static void read_times(struct reader *reader)
 	thread->largest_team = (int)below(reader, INT_MAX);
 	thread->most_in_teams = (int)below(reader, INT_MAX);
 	thread->most_workers = (int)below(reader, INT_MAX);
+	thread->is_in_league = number(reader);
 }
 
 static void read_region_times(struct reader *reader)

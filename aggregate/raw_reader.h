@@ -92,7 +92,7 @@ struct raw_thread {
 	int clock_khz;
 	const char *cpus; // or NULL
 	uint64_t start_ticks;
-	bool is_mpi_helper;
+	bool is_mpi_helper, is_in_league;
 	int largest_team, most_in_teams, most_workers;
 	GArray *blocks; // struct raw_code_block
 	GArray *contacts, *episodes;

@@ -204,7 +204,7 @@ static void add_samples(struct import *import)
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
 							   ? 0
 							   : (double)node->value * scale / 1e9;
-		if (placed->is_untimed && import->raw->number)
+		if ((placed->is_untimed && import->raw->number) || import->raw->is_in_league)
 			import->result.thread.untimed_s += (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
 		import->result.complete_stacks += placed->is_cut ? 0 : (int64_t)node->count;

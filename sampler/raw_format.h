@@ -78,7 +78,8 @@ enum raw_record {
 	// in kHz as measured at samples (0: not measured); the CPUs that it may run on, as hex
 	// digits of four CPUs each from CPU 0 up; its start in ticks; whether the MPI library
 	// started it; the size of its largest OpenMP team; the most threads, and the most workers,
-	// that were in all teams of the process when it opened one
+	// that were in all teams of the process when it opened one; whether it led a team of
+	// `teams` for another thread
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,

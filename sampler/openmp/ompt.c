@@ -66,6 +66,8 @@ static void end_parallel(union ompt_data *parallel UNUSED, union ompt_data *task
 static void implicit_task(int endpoint, union ompt_data *parallel, union ompt_data *task,
 			  unsigned size, unsigned index, int flags)
 {
+	if (own_lane && flags & OMPT_TASK_IS_INITIAL && size > 1 && index)
+		own_lane->is_in_league = true;
 	ENTERED lane =
 		endpoint == OMPT_SCOPE_BEGIN && flags & OMPT_TASK_IS_IMPLICIT ? lane_enter() : NULL;
 	if (!lane)

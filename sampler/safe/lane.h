@@ -74,6 +74,7 @@ struct lane {
 	struct thread_regions regions;
 	struct contacts *contacts; // from its first on
 	struct omp_thread *omp;    // from its first team on
+	bool is_in_league;         // OpenMP's `teams`, whose waits no runtime reports
 	struct clock_rate clock_rate;
 	struct counters *counters; // in a counted run
 	bool is_counted;

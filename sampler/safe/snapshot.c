@@ -252,7 +252,8 @@ static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
 		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))),
 		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus), N(LOAD(lane->timeline.start)),
 		N(!lane->is_programs), N(omp ? LOAD(omp->largest_team) : 0),
-		N(omp ? LOAD(omp->most.threads) : 0), N(omp ? LOAD(omp->most.workers) : 0));
+		N(omp ? LOAD(omp->most.threads) : 0), N(omp ? LOAD(omp->most.workers) : 0),
+		N(lane->is_in_league));
 }
 
 static void write_regions(struct raw_writer *writer, bool whole)

@@ -92,6 +92,15 @@ static void a_doacross_wait_is_waiting(void **state)
 		    strcmp(*state, "libomp") ? 3200 : 6400, 0);
 }
 
+static void the_efficiency_of_a_league_is_unknown(void **state)
+{
+	build_with(*state, "teams.c", "-pthread");
+	const char *out;
+	json_t *report = profile_of("KMP_TEAMS_THREAD_LIMIT=2", "./program league", &out);
+	assert_true(json_is_null(json_object_get(row_of(report, "efficiency", "name", "parallel"),
+						 "efficiency_pct")));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -100,6 +109,7 @@ int main(int argc, char **argv)
 		BOTH_RUNTIMES_TEST(a_team_may_be_opened_from_a_pthread),
 		BOTH_RUNTIMES_TEST(nested_teams_count_their_threads_once),
 		BOTH_RUNTIMES_TEST(a_doacross_wait_is_waiting),
+		RUNTIME_TEST(the_efficiency_of_a_league_is_unknown, "libomp"),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -99,6 +99,12 @@ static void doacross(void)
 	}
 }
 
+static void league(void)
+{
+#pragma omp teams num_teams(2)
+	spin(omp_get_team_num() ? 4 * UNIT : 0);
+}
+
 // More indices than go in registers, and iterations too short to time.
 static void wavefront(void)
 {
@@ -127,7 +133,8 @@ int main(int argc, char **argv)
 		void (*run)(void);
 	} shapes[] = {{"pthread", from_pthread}, {"serial_then_pthread", serial_then_pthread},
 		      {"nested", nested},        {"nested_in_worker", nested_in_worker},
-		      {"doacross", doacross},    {"wavefront", wavefront}};
+		      {"doacross", doacross},    {"wavefront", wavefront},
+		      {"league", league}};
 	omp_set_max_active_levels(2);
 	for (size_t i = 0; argc > 1 && i < sizeof shapes / sizeof *shapes; i++)
 		if (!strcmp(argv[1], shapes[i].name))
