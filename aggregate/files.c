@@ -3,6 +3,8 @@
 #include "aggregate/failure.h"
 
 #include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,4 +26,16 @@ GBytes *file_read(const char *path, size_t largest, GError **error)
 	if (!check(path, largest, error) || !g_file_get_contents(path, &contents, &size, error))
 		return NULL;
 	return g_bytes_new_take(contents, size);
+}
+
+static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
+			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }

@@ -1,4 +1,4 @@
-// Reading files whose names come from a profile, and so could be anything.
+// Reading and removing files, whose names may come from a profile, and so could be anything.
 #pragma once
 
 #include <glib.h>
@@ -6,3 +6,6 @@
 // Refuses what is no regular file, such as a FIFO that would block, or is larger than the limit.
 // The message does not repeat the path.
 GBytes *file_read(const char *path, size_t largest, GError **error);
+
+// Removes a file, or a directory with all that it holds. Follows no link.
+void file_remove_tree(const char *path);

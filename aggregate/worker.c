@@ -2,12 +2,14 @@
 
 #include "aggregate/allocation.h"
 #include "aggregate/failure.h"
+#include "aggregate/files.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -16,7 +18,7 @@
 // In memory that the worker shares with its caller.
 struct result {
 	bool lacks_memory;
-	char error[8000];
+	char error[8000], draft[PATH_MAX];
 };
 
 static const int stop_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE};
@@ -107,9 +109,17 @@ struct worker_end worker_run(int (*work)(void *data, GError **error), void *data
 		(void)fail_with(error, "cannot start a process: %s", g_strerror(errno));
 	else
 		end = explain(wait_and_forward(worker, &signals), result, error);
+	if (worker > 0 && end.is_cut_off && result->draft[0])
+		file_remove_tree(result->draft);
 	if (result != MAP_FAILED)
 		munmap(result, sizeof *result);
 	sigaction(SIGCHLD, &on_child, NULL);
 	sigprocmask(SIG_SETMASK, &mask, NULL);
 	return end;
+}
+
+void worker_own_draft(const char *path)
+{
+	if (own_result && strlen(path) < sizeof own_result->draft)
+		g_strlcpy(own_result->draft, path, sizeof own_result->draft);
 }

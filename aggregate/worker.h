@@ -15,3 +15,6 @@ struct worker_end {
 // Waits for `work`, which returns an exit status. Its error comes back, and its changes to memory
 // do not. Signals that ask the caller to end are passed on.
 struct worker_end worker_run(int (*work)(void *data, GError **error), void *data, GError **error);
+
+// Names a file or directory that the caller removes if this process, a worker, is cut off.
+void worker_own_draft(const char *path);

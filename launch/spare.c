@@ -1,6 +1,6 @@
 #include "launch/spare.h"
 
-#include "report/export/output.h"
+#include "aggregate/files.h"
 #include "report/text.h"
 #include "sampler/environment.h"
 #include "sampler/trace_format.h"
@@ -31,7 +31,7 @@ void spare_init(struct spare *spare, const struct output *output)
 void spare_deinit(struct spare *spare)
 {
 	if (spare->directory)
-		output_remove_tree(spare->directory);
+		file_remove_tree(spare->directory);
 	g_clear_pointer(&spare->directory, g_free);
 }
 

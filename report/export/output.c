@@ -2,12 +2,13 @@
 
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
+#include "aggregate/files.h"
 #include "aggregate/job.h"
 #include "aggregate/readers.h"
+#include "aggregate/worker.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,6 +114,8 @@ static bool replace_file(const char *path, struct readers readers,
 	g_autofree char *draft = g_strconcat(real, ".XXXXXX.draft", NULL);
 	hold_signals();
 	int fd = readers_create_file(readers, draft);
+	if (fd >= 0)
+		worker_own_draft(draft);
 	bool written = write_and_close(fd, write, subject, error) &&
 		       (!is_interrupted() || fail_with(error, "interrupted")) &&
 		       (!rename(draft, real) || fail_with(error, "%s", g_strerror(errno)));
@@ -176,24 +179,13 @@ static bool is_free(const char *stem, GError **error)
 	return true;
 }
 
-static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
-			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
-{
-	remove(path);
-	return 0;
-}
-
-void output_remove_tree(const char *path)
-{
-	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
-
 static bool write_otf2(const char *stem, const struct export *export, GError **error)
 {
 	g_autofree char *draft = g_strconcat(stem, ".XXXXXX.draft", NULL),
 			*name = g_path_get_basename(stem);
 	if (!g_mkdtemp(draft))
 		return fail_with(error, "cannot write %s.otf2: %s", stem, g_strerror(errno));
+	worker_own_draft(draft);
 	bool written = otf2_write(draft, name, export, error) &&
 		       (!is_interrupted() || fail_with(error, "interrupted"));
 	for (size_t i = 0; written && i < G_N_ELEMENTS(otf2_suffixes); i++) {
@@ -203,7 +195,7 @@ static bool write_otf2(const char *stem, const struct export *export, GError **e
 		written = !rename(from, to) ||
 			  fail_with(error, "cannot write %s: %s", to, g_strerror(errno));
 	}
-	output_remove_tree(draft);
+	file_remove_tree(draft);
 	return written;
 }
 

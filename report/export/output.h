@@ -13,5 +13,3 @@ bool output_stream(const char *path, void (*write)(FILE *, const struct export *
 // `path` is a directory, or an anchor NAME.otf2 if NAME is free too. Replaces nothing. Returns the
 // anchor's path, which the caller frees, or NULL.
 char *output_otf2(const char *path, struct export *export, GError **error);
-// For a directory that we made ourselves.
-void output_remove_tree(const char *path);

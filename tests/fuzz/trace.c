@@ -1,5 +1,6 @@
 // A raw file followed by its trace: their merge, and every export.
 #include "aggregate/consistency.h"
+#include "aggregate/files.h"
 #include "aggregate/merge.h"
 #include "report/export/output.h"
 #include "tests/fuzz/exercise.h"
@@ -14,7 +15,7 @@ static void export_otf2(struct profile *profile)
 	tracer_init(&tracer, profile, scratch_directory);
 	g_autofree char *path = g_build_filename(scratch_directory, "archive", NULL);
 	g_free(output_otf2(path, &(struct export){&report, .tracer = &tracer}, NULL));
-	output_remove_tree(path);
+	file_remove_tree(path);
 	report_deinit(&report);
 }
 

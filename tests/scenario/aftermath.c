@@ -58,6 +58,9 @@ static void a_trace_too_large_to_pair_leaves_the_waits_to_the_logs(void **state)
 	assert_contains(must("ulimit -d 40000; sample-merge p").err, "The waits are from the logs");
 	assert_near(number_of(row_of(report_json("p"), "mpi", "call", "MPI_Sendrecv"), "calls"),
 		    400000, 0);
+	assert_contains(shell("ulimit -d 20000; sample-export -f perfetto -o out p").err,
+			"out of memory");
+	assert_string_equal(must("ls").out, "app\np\n");
 	assert_lacks(must("sample-merge p").err, "from the logs");
 	assert_string_equal(must("ls p").out, "profile.db\nprofile.html\ntrace\n");
 }
