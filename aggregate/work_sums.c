@@ -3,6 +3,7 @@
 #include "aggregate/rates.h"
 #include "aggregate/sums.h"
 #include "aggregate/values.h"
+#include "aggregate/work_sharing.h"
 
 // A function that ran outside its counted copy for more of its time than this has no rates.
 static const double MOST_MISSED = 0.02;
@@ -13,7 +14,7 @@ static struct pace times_of(const struct work_sums *sums, int thread, struct val
 	if (!sums->does_work[context_function(sums->profile, (int)value.context)])
 		return (struct pace){0};
 	double amount = (double)value.amount;
-	if (!thread_values_at(sums->profile, thread)->counted)
+	if (!thread_values_at(sums->profile, thread)->counted || !sums->fits_times)
 		return (struct pace){.work_s = value.metric == METRIC_TIME ? amount / 1e9 : 0};
 	if (value.metric != METRIC_TIME)
 		return (struct pace){.cycles =
@@ -107,6 +108,7 @@ void work_sums_init(struct work_sums *sums, struct profile *profile, const GArra
 		.most_instructions = g_new0(double, functions + 1),
 		.does_work = g_new0(bool, functions + 1),
 		.is_covered = g_new0(bool, functions + 1),
+		.fits_times = work_fits_threads(profile, (const int *)threads->data, threads->len),
 		.cycles_metric = metric_with_role(profile, ROLE_CYCLES),
 		.clock_khz = 1e6 * profile_clock_ghz(profile)};
 	for (int id = 0; id < functions; id++)

@@ -12,6 +12,7 @@ struct work_sums {
 	struct pace *by_context, *function_times;
 	bool *does_work, *is_covered; // by function
 	double *most_instructions;    // by function, of any one process
+	bool fits_times;              // see work_sharing.h
 	int cycles_metric;
 	double clock_khz; // for threads with too few samples to have measured their own
 };

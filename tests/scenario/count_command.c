@@ -360,6 +360,23 @@ static void a_go_program_has_its_names_and_a_reason_for_no_counts(void **state G
 	assert_non_null(find_row(report_json("p"), "functions", "name", "main.kernel"));
 }
 
+static bool main_has_rate(const char *arguments)
+{
+	return json_is_number(json_object_get(
+		row_of(report_json(arguments), "functions", "name", "main"), "gflops"));
+}
+
+static void a_thread_has_no_rates_if_its_work_was_left_to_chance(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting_works();
+	must("for kind in static dynamic; do cc -O1 -g -fopenmp -DSCHEDULE=$kind "
+	     "\"$PROGRAMS/count/scheduled.c\" -o app && sample-run -r 2000 --count -o $kind ./app; "
+	     "done");
+	assert_true(main_has_rate("static --thread 1"));
+	assert_true(main_has_rate("dynamic"));
+	assert_false(main_has_rate("dynamic --thread 1"));
+}
+
 static void build_ranks(void **state)
 {
 	skip_unless_counting_works();
@@ -412,6 +429,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(time_in_a_program_that_cannot_be_sampled_is_not_covered),
 		SCRATCH_TEST(code_that_a_copy_would_break_runs_uncounted),
 		SCRATCH_TEST(a_go_program_has_its_names_and_a_reason_for_no_counts),
+		SCRATCH_TEST(a_thread_has_no_rates_if_its_work_was_left_to_chance),
 		SCRATCH_TEST(counting_goes_on_after_the_c_library_was_patched),
 		SCRATCH_TEST(there_is_no_second_run_once_the_terminal_was_read),
 		SCRATCH_TEST(a_failed_or_interrupted_first_run_is_the_last),
