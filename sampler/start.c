@@ -14,6 +14,7 @@
 #include "sampler/unwinder.h"
 #include "sampler/wrap/libc_symbols.h"
 #include "sampler/wrap/next.h"
+#include "sampler/wrap/thread_signals.h"
 
 #include <errno.h>
 #include <gnu/lib-names.h>
@@ -37,6 +38,8 @@ void start_thread(struct lane *lane)
 {
 	// The key's destructor also runs after pthread_exit and cancellation.
 	pthread_setspecific(thread_key, lane);
+	lane->events.thread = pthread_self();
+	lane->events.is_owed_signal = false;
 	thread_begin(lane);
 	counted_resume(lane);
 }
@@ -137,7 +140,7 @@ __attribute__((constructor)) static void start(void)
 	int program_errno = errno;
 	next_find_all();
 	if (start_early()) {
-		if (!process_is_recording()) { // an earlier constructor has forked
+		if (!process_is_recording()) { // code that ran earlier has forked
 			forget_parent();
 			main_lane = lane_take();
 		}
@@ -171,5 +174,6 @@ EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {
 	start();
+	thread_signals_hook_new_modules();
 	openmp_hook_new_modules();
 }

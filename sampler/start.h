@@ -3,8 +3,8 @@
 
 #include "sampler/safe/lane.h"
 
-// Starts all that needs no malloc, if that has not happened yet: a library's constructor or the
-// allocator itself may create a thread before our constructor runs. False if nothing is recorded.
+// Starts all that needs no malloc, if that has not happened yet: the allocator or a sanitizer may
+// create a thread before any constructor runs. False if nothing is recorded.
 bool start_early(void);
 
 // Records the calling thread until it ends.

@@ -21,6 +21,10 @@ struct events {
 	} batch; // since we last judged what samples cost
 	uint64_t random;
 	uint32_t signals; // that have come
+	// Another thread has sent the program's own SAMPLE_SIGNAL, which has not arrived yet.
+	bool is_owed_signal;
+	uint32_t sender_lock; // held while one is being sent
+	pthread_t thread;
 	double ns_per_cycle;
 	struct counter clock;
 	struct counter counters[RAW_MAX_EVENTS]; // as in process.events

@@ -110,9 +110,25 @@ static void pass_to_program(struct delivery delivery)
 	}
 }
 
+void signals_settle_owed(bool is_sample)
+{
+	struct events *events = own_lane ? &own_lane->events : NULL;
+	if (!events || !LOAD(events->is_owed_signal))
+		return;
+	// Once the sender is done, its signal is lost or is pending and takes this one in.
+	bool is_locked = sys_lock(&events->sender_lock, SENDER_PATIENCE_MS);
+	if (is_sample)
+		sys(SYS_tgkill, process.pid, sys(SYS_gettid), SAMPLE_SIGNAL);
+	else
+		STORE(events->is_owed_signal, false);
+	if (is_locked)
+		sys_unlock(&events->sender_lock);
+}
+
 static void on_sample(int number, siginfo_t *info, void *context)
 {
 	bool is_sample = events_sent(info);
+	signals_settle_owed(is_sample);
 	if (is_sample && own_lane) {
 		int program_errno = errno;
 		sample_take(own_lane, info, context);
@@ -216,4 +232,5 @@ void signals_drain(void)
 			    &info);
 			return;
 		}
+	signals_settle_owed(true);
 }

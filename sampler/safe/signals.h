@@ -29,5 +29,11 @@ bool signals_program_handles_ours(void);
 // True for those of our handlers that need not be shown the program's own addresses in a counted
 // run.
 bool signals_sees_any_context(const void *handler);
+enum {
+	SENDER_PATIENCE_MS = 100
+};
+// For each SAMPLE_SIGNAL that the thread takes, with the signal blocked. A sample may have hidden
+// one that the program sent, which is then sent again.
+void signals_settle_owed(bool is_sample);
 // Drops samples that wait behind a mask: they would outlive our handler in an exec.
 void signals_drain(void);

@@ -91,8 +91,14 @@ void times_start_from_creation(struct times *times)
 
 uint64_t times_stop(struct times *times, bool may_open_files)
 {
-	struct thread_clocks life =
-		difference(read_clocks(times->tid, may_open_files), times->at_start);
+	// To read /proc costs as much as a short thread does, and one that never slept needs none.
+	struct rusage usage = {0};
+	bool never_slept = !times->at_start.cpu && !sys(SYS_getrusage, RUSAGE_THREAD, &usage) &&
+			   !usage.ru_nvcsw;
+	struct thread_clocks life = difference(
+		read_clocks(times->tid, may_open_files && !never_slept), times->at_start);
+	if (never_slept)
+		life.waiting = excess(life.wall, life.cpu);
 	advance_sequence(times);
 	times->of_earlier_threads = sum(times->of_earlier_threads, life);
 	times->tid = 0;

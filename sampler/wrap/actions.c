@@ -4,6 +4,7 @@
 #include "sampler/safe/signals.h"
 #include "sampler/safe/thread.h"
 #include "sampler/wrap/next.h"
+#include "sampler/wrap/thread_signals.h"
 
 #include <errno.h>
 
@@ -25,6 +26,7 @@ static int sample_action(const struct sigaction *action, struct sigaction *old)
 	if (action && process_is_recording()) {
 		signals_set_sample_action(action);
 		notice_go_runtime(action);
+		thread_signals_hook_new_modules();
 	}
 	if (old)
 		*old = before;

@@ -51,9 +51,11 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 	siginfo_t got;
 	int number;
 	struct quiet quiet = quiet_begin(NULL);
-	do
+	do {
 		number = NEXT(sigtimedwait)(set, &got, timeout);
-	while (number == SAMPLE_SIGNAL && own_lane && events_sent(&got));
+		if (number == SAMPLE_SIGNAL)
+			signals_settle_owed(events_sent(&got));
+	} while (number == SAMPLE_SIGNAL && own_lane && events_sent(&got));
 	quiet_end(quiet);
 	if (number > 0 && info)
 		*info = got;

@@ -87,6 +87,12 @@ static void program_handles_the_samplers_signal(void **state G_GNUC_UNUSED)
 	assert_has_its_time(assert_profile_is_right(&trial, "work"), trial.profiled, "other_work");
 }
 
+static void threads_send_each_other_the_samplers_signal(void **state G_GNUC_UNUSED)
+{
+	WITH_EACH_SOURCE(trial, "cases own_signal_between_threads", .rate_hz = 10000)
+	assert_string_equal(trial.profiled.out, "done\n");
+}
+
 static void program_blocks_and_awaits_the_samplers_signal(void **state G_GNUC_UNUSED)
 {
 	WITH_EACH_SOURCE(trial, "cases own_signal_blocked")
@@ -207,6 +213,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(time_behind_a_hidden_mask_goes_to_no_function),
 		SCRATCH_TEST(full_signal_queue_is_not_fatal),
 		SCRATCH_TEST(program_handles_the_samplers_signal),
+		SCRATCH_TEST(threads_send_each_other_the_samplers_signal),
 		SCRATCH_TEST(program_blocks_and_awaits_the_samplers_signal),
 		SCRATCH_TEST(samplers_signal_is_ignored_without_a_handler),
 		SCRATCH_TEST(program_resets_signals_by_bare_system_calls),

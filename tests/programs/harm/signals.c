@@ -173,6 +173,34 @@ CASE(own_signal)
 	other_work(0.1);
 }
 
+enum {
+	PINGS = 20000
+};
+
+static void *ping(void *thread)
+{
+	for (int sent = 1; sent <= PINGS; sent++) {
+		REQUIRE(!pthread_kill((pthread_t)thread, SAMPLERS_SIGNAL));
+		for (double start = seconds(CLOCK_MONOTONIC); received < sent; sched_yield())
+			REQUIRE(seconds(CLOCK_MONOTONIC) < start + 30);
+		REQUIRE(received == sent);
+		if (seconds(CLOCK_PROCESS_CPUTIME_ID) > 0.4)
+			break;
+	}
+	last_value = -1;
+	return NULL;
+}
+
+// Each must arrive exactly once, although the kernel merges it with a pending sample.
+CASE(own_signal_between_threads)
+{
+	handle_samplers_signal();
+	pthread_t thread = start_thread(ping, (void *)pthread_self());
+	while (last_value >= 0)
+		continue;
+	pthread_join(thread, NULL);
+}
+
 CASE(own_signal_blocked)
 {
 	handle_samplers_signal();

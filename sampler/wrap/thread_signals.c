@@ -1,0 +1,50 @@
+#include "sampler/wrap/thread_signals.h"
+
+#include "sampler/imports.h"
+#include "sampler/safe/signals.h"
+#include "sampler/wrap/next.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static struct lane *lane_of(pthread_t thread)
+{
+	for (uint32_t i = 0; i < lanes_count(); i++)
+		if (LOAD(lanes_at(i)->times.tid) && lanes_at(i)->events.thread == thread)
+			return lanes_at(i);
+	return NULL;
+}
+
+static int kill_thread(pthread_t thread, int number)
+{
+	struct lane *lane = number == SAMPLE_SIGNAL ? lane_of(thread) : NULL;
+	if (!lane || lane == own_lane || !sys_lock(&lane->events.sender_lock, SENDER_PATIENCE_MS))
+		return NEXT(pthread_kill)(thread, number);
+	STORE(lane->events.is_owed_signal, true);
+	int error = NEXT(pthread_kill)(thread, number);
+	sys_unlock(&lane->events.sender_lock);
+	return error;
+}
+
+static void hook_slots(const struct dso *dso, const ElfW(Rela) * relocations, size_t count)
+{
+	for (size_t i = 0; relocations && i < count; i++) {
+		const ElfW(Sym) *symbol = &dso->symbols[ELF64_R_SYM(relocations[i].r_info)];
+		if (!strcmp(dso->strings + symbol->st_name, "pthread_kill"))
+			imports_set_slot(dso, (const void **)(dso->base + relocations[i].r_offset),
+					 kill_thread);
+	}
+}
+
+static void hook_module(const struct dso *dso)
+{
+	hook_slots(dso, dso->call_relocations, dso->call_count);
+	hook_slots(dso, dso->relocations, dso->relocation_count);
+}
+
+void thread_signals_hook_new_modules(void)
+{
+	static struct load_history seen;
+	if (signals_program_handles_ours())
+		imports_visit_new(&seen, hook_module);
+}
