@@ -1,5 +1,7 @@
 #include "aggregate/overview.h"
 
+#include "aggregate/work_sharing.h"
+
 static void add_thread(struct rank_overview *rank, const struct profile *profile,
 		       const struct thread *thread)
 {
@@ -163,5 +165,8 @@ struct tally overview_tally(const struct overview *overview, const struct profil
 		tally_add_work(&tally, thread_at(profile, thread)->work,
 			       thread_at(profile, thread)->pace);
 	}
+	if (count &&
+	    !work_fits_threads(profile, &g_array_index(overview->threads, int, first), count))
+		tally.pace = (struct pace){.work_s = tally.pace.work_s};
 	return tally;
 }
