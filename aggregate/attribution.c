@@ -70,6 +70,12 @@ static void link_mpi(struct walk *walk, int parent, int function)
 	    function_at(walk->profile, context_function(walk->profile, parent))->kind ==
 		    FUNCTION_OPENMP)
 		parent = context_at(walk->profile, parent)->parent;
+	// MPI's C++ bindings are compiled into the program.
+	while (parent != NONE &&
+	       g_str_has_prefix(
+		       function_at(walk->profile, context_function(walk->profile, parent))->name,
+		       "MPI::"))
+		parent = context_at(walk->profile, parent)->parent;
 	if (parent != NONE) {
 		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));
 		key.location =

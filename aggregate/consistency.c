@@ -82,6 +82,7 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 	}
 	if (table == TABLE_PROCESSES)
 		return process_at(profile, id)->rank >= NONE &&
+		       process_at(profile, id)->world < profile_count(profile, TABLE_PROCESSES) &&
 		       process_at(profile, id)->rank < run_of(profile)->ranks;
 	if (table == TABLE_COUNTS)
 		return !id || count_at(profile, id - 1)->thread <= count_at(profile, id)->thread;

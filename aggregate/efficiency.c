@@ -2,12 +2,19 @@
 
 #include <math.h>
 
-// Seconds are of all the threads that make up the ranks' teams.
-struct account {
+// The ranks of one MPI job, which wait for each other and for no one else.
+struct world {
 	double threads;
 	double longest_s, most_outside_s; // of one rank: its run, and that less MPI
+	int last_rank;
+};
+
+// Seconds are of all the threads that make up the ranks' teams.
+struct account {
+	struct world *worlds;
 	double outside_s, limited_s, imbalance_s, overhead_s;
 	bool has_mpi, has_teams;
+	bool mixes_worlds; // as a profile of version 2 may
 };
 
 static const struct thread *thread_of(const struct profile *profile,
@@ -18,20 +25,27 @@ static const struct thread *thread_of(const struct profile *profile,
 
 // A rank's time in MPI is the mean over its threads, with those that its calls keep idle. A thread
 // that lives for half of the run is half a thread.
-static void add_rank(struct account *account, const struct profile *profile,
-		     const struct overview *overview, const struct rank_overview *rank)
+static void add_program(struct account *account, const struct profile *profile,
+			const struct overview *overview, guint first, guint end)
 {
+	const struct process *process =
+		process_at(profile, thread_of(profile, overview, first)->process);
+	if (process->rank == NONE || (!process->leads && process->mpi_state == RAW_MPI_NONE))
+		return;
 	double wall_s = 0, lives_s = 0, mpi_s = 0, setup_s = 0;
-	for (guint i = rank->first_thread; i < rank->first_thread + rank->thread_count; i++) {
+	for (guint i = first; i < end; i++) {
 		const struct thread *thread = thread_of(profile, overview, i);
-		if (thread->process != rank->process ||
-		    (thread->number && !thread->in_teams && thread->mpi_s <= 0))
+		if (thread->number && !thread->in_teams && thread->mpi_s <= 0)
 			continue;
-		wall_s = MAX(wall_s, thread->wall_s);
-		lives_s += thread->wall_s - MIN(thread->joining_s, thread->blocked_s);
+		// Loading MPI's libraries can take as long as MPI_Init. Workers were idle
+		// meanwhile.
+		double before_s = thread->number ? MIN(process->before_mpi_s, thread->limited_s)
+						 : MIN(process->before_mpi_s, thread->wall_s);
+		wall_s = MAX(wall_s, thread->wall_s - before_s);
+		lives_s += thread->wall_s - before_s - MIN(thread->joining_s, thread->blocked_s);
 		mpi_s += thread->mpi_s + thread->idle_in_mpi_s;
 		setup_s += thread->setup_s;
-		account->limited_s += thread->limited_s;
+		account->limited_s += thread->limited_s - (thread->number ? before_s : 0);
 		account->imbalance_s += thread->imbalance_s;
 		account->overhead_s += thread->openmp_s - thread->idle_in_mpi_s -
 				       thread->limited_s - thread->imbalance_s;
@@ -41,10 +55,13 @@ static void add_rank(struct account *account, const struct profile *profile,
 	if (wall_s <= 0)
 		return;
 	double threads = lives_s / wall_s, outside_s = MAX(lives_s - mpi_s, 0);
-	account->threads += threads;
+	struct world *world = &account->worlds[process->world];
+	account->mixes_worlds |= world->threads > 0 && world->last_rank == process->rank;
 	account->outside_s += outside_s;
-	account->longest_s = MAX(account->longest_s, wall_s - setup_s);
-	account->most_outside_s = MAX(account->most_outside_s, outside_s / threads);
+	world->last_rank = process->rank;
+	world->threads += threads;
+	world->longest_s = MAX(world->longest_s, wall_s - setup_s);
+	world->most_outside_s = MAX(world->most_outside_s, outside_s / threads);
 }
 
 static double share(double part, double whole)
@@ -54,12 +71,20 @@ static double share(double part, double whole)
 
 struct efficiency efficiency_of(const struct profile *profile, const struct overview *overview)
 {
-	struct account account = {0};
-	for (guint i = 0; i < overview->ranks->len; i++) {
-		const struct rank_overview *rank =
-			&g_array_index(overview->ranks, struct rank_overview, i);
-		if (rank->rank != NONE)
-			add_rank(&account, profile, overview, rank);
+	int most_worlds = profile_count(profile, TABLE_PROCESSES);
+	g_autofree struct world *worlds = g_new0(struct world, most_worlds + 1);
+	struct account account = {.worlds = worlds};
+	for (guint first = 0, end = 0; first < overview->threads->len; first = end) {
+		while (end < overview->threads->len &&
+		       thread_of(profile, overview, end)->process ==
+			       thread_of(profile, overview, first)->process)
+			end++;
+		add_program(&account, profile, overview, first, end);
+	}
+	double all_s = 0, if_as_slowest_s = 0;
+	for (int id = 0; id < most_worlds; id++) {
+		all_s += worlds[id].threads * worlds[id].longest_s;
+		if_as_slowest_s += worlds[id].threads * worlds[id].most_outside_s;
 	}
 	double parallel_s = account.outside_s - account.limited_s;
 	double balanced_s = parallel_s - account.imbalance_s;
@@ -68,15 +93,15 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 	bool is_partly_timed = overview_lacks_openmp_times(overview);
 	bool lacks_openmp = !account.has_teams && !is_partly_timed &&
 			    overview->openmp_s < overview->all_s / 1000;
-	struct efficiency e = {
-		.mpi_load_balance =
-			share(account.outside_s, account.threads * account.most_outside_s),
-		.mpi_communication = share(account.most_outside_s, account.longest_s),
-		.openmp_serial = share(parallel_s, account.outside_s),
-		.openmp_load_balance = share(balanced_s, parallel_s),
-		.openmp_communication = share(balanced_s - account.overhead_s, balanced_s)};
+	struct efficiency e = {.mpi_load_balance = share(account.outside_s, if_as_slowest_s),
+			       .mpi_communication = share(if_as_slowest_s, all_s),
+			       .openmp_serial = share(parallel_s, account.outside_s),
+			       .openmp_load_balance = share(balanced_s, parallel_s),
+			       .openmp_communication =
+				       share(balanced_s - account.overhead_s, balanced_s)};
 	// The first profiles did not tell the set-up apart.
-	if (!account.has_mpi || (!run_of(profile)->has_waits && overview->job.sums.setup_s <= 0))
+	if (!account.has_mpi || account.mixes_worlds ||
+	    (!run_of(profile)->has_waits && overview->job.sums.setup_s <= 0))
 		e.mpi_load_balance = e.mpi_communication = NAN;
 	if (!account.has_teams || is_partly_timed)
 		e.openmp_serial = e.openmp_load_balance = e.openmp_communication = NAN;

@@ -29,6 +29,7 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->untimed_s += MIN(thread->untimed_s, thread->compute_s);
 	sums->in_teams |= thread->in_teams;
 	sums->wait_s += thread->wait_s;
+	sums->unknown_s += thread->unknown_s;
 	sums->setup_s += thread->setup_s;
 	sums->samples += CLAMP(thread->samples, 0, INT32_MAX);
 }

@@ -86,8 +86,8 @@ struct imported_process *process_import(struct places *places, const char *path,
 		*thread = thread_import(places, process, raw_thread);
 		thread->trace =
 			trace_import_key(places, process, raw_thread, thread->site_contexts);
-		book_init(&thread->book, places->profile, process->raw, raw_thread,
-			  thread->node_contexts, thread->site_contexts);
+		book_init(&thread->book, process->raw, raw_thread, thread->node_contexts,
+			  thread->site_contexts);
 		g_clear_pointer(&thread->node_contexts, g_free);
 		g_clear_pointer(&thread->site_contexts, g_free);
 	}

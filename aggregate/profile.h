@@ -177,13 +177,15 @@ enum ending {
 
 struct process {
 	int rank; // NONE for a process outside the ranks, such as the script that starts them
+	int world, world_size,
+		first_rank; // aggregate/worlds.h; the last is that of the world's rank 0
 	const char *host, *command;
 	const char *host_cpus; // as in "0-7,16-23", or NULL
 	int pid;
 	int ending, ending_code;
 	int mpi_state; // enum raw_mpi_state
 	int leads;     // it is the rank's program, not a script around it or a child
-	double wall_s;
+	double wall_s, before_mpi_s;
 	int64_t peak_kib;
 
 	const char *trace, *trace_problem; // its file in trace/, and what is wrong with it; or NULL
@@ -206,7 +208,8 @@ struct thread {
 	double unseen_s;    // how long before the end of its record that was
 	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
 	double wait_s;      // the part of mpi_s that went in waiting
-	double setup_s;     // and the part in MPI_Init and MPI_Finalize that did not
+	double unknown_s;   // the part between ranks that may be waiting or transfer
+	double setup_s;     // the part in starting and ending MPI that is no waiting
 	int in_teams;       // its OpenMP constructs were timed
 	int largest_team;   // that it was in; 0 if not known
 	int at_once;        // the most threads of its process that worked at once; 0 if not known
@@ -288,8 +291,18 @@ enum wait_kind {
 	WAIT_COLLECTIVE,
 	WAIT_LATE_BROADCAST,
 	WAIT_EARLY_REDUCE,
+	WAIT_EPOCH, // for the other side of MPI_Win_start or MPI_Win_wait
+	WAIT_LOCK,
+	WAIT_PROGRESS, // for the target of one-sided access to call MPI
 	WAIT_KINDS,
 };
+
+// Whether a figure for waiting means anything, beside the time of which that is not known.
+static inline bool wait_is_known(double wait_s, double unknown_s, double calls_s)
+{
+	const double negligible = 0.1;
+	return unknown_s <= MAX(wait_s, negligible * calls_s);
+}
 
 // Where a chain of waits began. What is not known is NONE.
 struct cause {
@@ -321,7 +334,7 @@ struct call_tally {
 };
 
 struct traffic {
-	int from, to;
+	int from, to; // the second is NONE for a process of another MPI job
 	double messages, bytes;
 };
 

@@ -56,6 +56,9 @@ static void read_rank(struct reader *reader)
 	process->mpi_state = below(reader, RAW_MPI_FINISHED + 1);
 	process->mpi_library = string(reader);
 	process->mpi_untimed = string(reader);
+	process->launch = number(reader);
+	process->launched = (int)below(reader, RAW_MAX_RANKS + 1);
+	process->before_mpi_ns = duration(reader);
 }
 
 static void read_event(struct reader *reader)

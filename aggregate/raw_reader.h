@@ -138,7 +138,10 @@ struct raw_process {
 	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
 	const char *node_notes, *host_cpus, *cpu_model;
 
-	int rank, size; // -1 and 0 if unknown
+	int rank, size;  // -1 and 0 if unknown
+	uint64_t launch; // as in RAW_RANK
+	int launched;
+	uint64_t before_mpi_ns;
 	enum raw_mpi_state mpi_state;
 	const char *mpi_library, *mpi_untimed;
 

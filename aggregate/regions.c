@@ -1,5 +1,6 @@
 #include "aggregate/regions.h"
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/failure.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/values.h"
@@ -127,12 +128,6 @@ static void replace(GBytes **packed, GByteArray *bytes)
 	*packed = g_byte_array_free_to_bytes(bytes);
 }
 
-static bool is_setup(const struct function *function)
-{
-	return g_str_has_prefix(function->name, "MPI_Init") ||
-	       !strcmp(function->name, "MPI_Finalize");
-}
-
 // Some of a thread's time: by state outside timed calls, and in MPI calls and OpenMP's waits.
 struct time_sums {
 	double user_s, kernel_s, waiting_s, blocked_s;
@@ -145,7 +140,7 @@ static void add_time(struct time_sums *sums, const struct function *function, st
 	if (function->kind == FUNCTION_MPI || function->kind == FUNCTION_OPENMP) {
 		sums->calls_s += seconds;
 		sums->call_samples += (double)value.count;
-		if (is_setup(function))
+		if (call_is_setup(function->name))
 			sums->setup_s += seconds;
 	} else if (!strcmp(function->name, STATE_KERNEL)) {
 		sums->kernel_s += seconds;
@@ -230,19 +225,15 @@ static void narrow_values(struct narrowing *narrowing, int id)
 static void narrow_mpi_values(const struct narrowing *narrowing, int id)
 {
 	struct profile *profile = narrowing->profile;
-	struct thread *thread = thread_at(profile, id);
 	GByteArray *kept = g_byte_array_new();
 	struct cursor cursor = values_begin(thread_values_at(profile, id)->mpi);
 	for (struct mpi_value value; mpi_values_next(&cursor, &value);) {
-		if (value.kind != MPI_TRAFFIC && !is_inside(narrowing, value.context))
-			continue;
-		mpi_values_append(kept, value);
-		double waited_s = value.kind == MPI_WAIT ? (double)value.amount / 1e9 : 0;
-		thread->wait_s += waited_s;
-		if (waited_s > 0 && is_setup(function_of(profile, value.context)))
-			thread->setup_s = MAX(thread->setup_s - waited_s, 0);
+		if (value.kind == MPI_TRAFFIC || is_inside(narrowing, value.context))
+			mpi_values_append(kept, value);
 	}
 	replace(&thread_values_at(profile, id)->mpi, kept);
+	mpi_values_add_up(profile, id);
+	process_at(profile, thread_at(profile, id)->process)->before_mpi_s = 0;
 }
 
 static void narrow_constructs(const struct narrowing *narrowing, int id)

@@ -3,15 +3,16 @@
 #include "aggregate/directory.h"
 #include "aggregate/executable.h"
 #include "aggregate/selection.h"
+#include "aggregate/worlds.h"
 
 #include <string.h>
 #include <sys/wait.h>
 
 struct entry {
 	const char *program, *executed;
-	int parent_pid, size;
+	int parent_pid, launched;
 	bool has_sampled_parent;
-	uint64_t start_ns, end_ns, next_write_ns;
+	uint64_t launch, start_ns, end_ns, next_write_ns;
 	double cpu_s; // of its threads
 };
 
@@ -58,7 +59,8 @@ int roster_add(struct roster *roster, const struct raw_process *raw, const struc
 	struct entry entry = {.program = profile_intern(profile, raw->program),
 			      .executed = profile_intern(profile, raw->executed),
 			      .parent_pid = raw->parent_pid,
-			      .size = raw->size,
+			      .launch = raw->launch,
+			      .launched = raw->launched,
 			      .start_ns = raw->start_since_1970_ns,
 			      .end_ns = raw->start_since_1970_ns + raw->wall_ns,
 			      .next_write_ns = raw->next_write_ns};
@@ -72,6 +74,7 @@ int roster_add(struct roster *roster, const struct raw_process *raw, const struc
 	return profile_add(
 		profile, TABLE_PROCESSES,
 		&(struct process){.rank = raw->rank,
+				  .world_size = raw->size,
 				  .host = profile_intern(profile, raw->host),
 				  .command = profile_intern(profile, raw->command),
 				  .host_cpus = profile_intern(
@@ -81,6 +84,7 @@ int roster_add(struct roster *roster, const struct raw_process *raw, const struc
 				  .ending_code = raw->ending_code,
 				  .mpi_state = raw->mpi_state,
 				  .wall_s = (double)raw->wall_ns / 1e9,
+				  .before_mpi_s = (double)raw->before_mpi_ns / 1e9,
 				  .peak_kib = (int64_t)raw->peak_kib});
 }
 
@@ -112,6 +116,18 @@ static void explain_lost_exec(struct roster *roster, int id)
 		profile_note(roster->profile, true, "%s has no profile: it left no file.", program);
 }
 
+static void number_ranks(const struct roster *roster, const int *processes_by_start)
+{
+	g_autofree struct world_member *members =
+		g_new(struct world_member, roster->entries->len + 1);
+	for (int id = 0; id < (int)roster->entries->len; id++) {
+		const struct entry *entry = entry_at(roster, id);
+		members[id] = (struct world_member){entry->launch, entry->launched, entry->start_ns,
+						    entry->end_ns};
+	}
+	worlds_assign(roster->profile, members, processes_by_start);
+}
+
 // Follows each process ID through time: a child belongs to its parent's rank, and an exec should
 // be followed by the new program's file.
 static void follow_lineage(struct roster *roster)
@@ -122,6 +138,7 @@ static void follow_lineage(struct roster *roster)
 	for (int id = 0; id < count; id++)
 		order[id] = id;
 	g_qsort_with_data(order, count, sizeof *order, by_start, roster);
+	number_ranks(roster, order);
 	struct interner latest;
 	interner_init(&latest);
 	for (int i = 0; i < count; i++) {
@@ -168,7 +185,7 @@ static bool launcher_has_succeeded(struct roster *roster, const struct job *job,
 {
 	const struct process *process = process_at(roster->profile, id);
 	const struct entry *entry = entry_at(roster, id);
-	if (!entry->size || entry->has_sampled_parent || others.has_died ||
+	if (!entry->launched || entry->has_sampled_parent || others.has_died ||
 	    process->mpi_state == RAW_MPI_STARTED)
 		return false;
 	const struct raw_child *launcher = waited_for(roster, process->host, entry->parent_pid);
@@ -248,8 +265,8 @@ static void count_ranks(struct roster *roster)
 	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
 	int count = profile_count(profile, TABLE_PROCESSES);
 	for (int id = 0; id < count; id++)
-		run->ranks = MAX(run->ranks, MAX(process_at(profile, id)->rank + 1,
-						 entry_at(roster, id)->size));
+		run->ranks = MAX(run->ranks, process_at(profile, id)->first_rank +
+						     process_at(profile, id)->world_size);
 	for (int id = 0; id < count; id++) {
 		struct process *process = process_at(profile, id);
 		process->rank = run->ranks ? process->rank : 0;
@@ -322,32 +339,6 @@ static void find_missing(struct roster *roster, const int *leaders)
 		     missing->len == 1 ? "is" : "are");
 }
 
-static void note_shared_ranks(struct roster *roster, const int *leaders)
-{
-	struct profile *profile = roster->profile;
-	bool in_turn = false, at_once = false;
-	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
-		const struct process *process = process_at(profile, id);
-		if (process->mpi_state == RAW_MPI_NONE || process->rank == NONE || process->leads)
-			continue;
-		const struct entry *own = entry_at(roster, id),
-				   *leader = entry_at(roster, leaders[process->rank]);
-		*(own->size == 1 && leader->size == 1 && own->start_ns < leader->end_ns &&
-				  leader->start_ns < own->end_ns
-			  ? &at_once
-			  : &in_turn) = true;
-	}
-	if (at_once)
-		profile_note(
-			profile, true,
-			"Several processes ran at once, each as rank 0 of 1, and are added up "
-			"here. Is the launcher that of the MPI that the program was built with?");
-	if (in_turn)
-		profile_note(profile, false,
-			     "The command ran several MPI jobs; ranks with the same number are "
-			     "added up.");
-}
-
 // From the first start to the last end on any one host, as their clocks may differ.
 static double longest_span_s(const struct roster *roster)
 {
@@ -409,6 +400,5 @@ void roster_settle(struct roster *roster, const struct job *job)
 		find_missing(roster, leaders);
 	else
 		run_of(roster->profile)->complete = false;
-	note_shared_ranks(roster, leaders);
 	describe_run(roster, job);
 }

@@ -86,8 +86,10 @@ COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amoun
 	REAL(running_s));
 #undef ITEM
 #define ITEM struct process
-COLUMNS(processes, OPTIONAL_INT(rank), TEXT(host), TEXT(command), INT(pid), ENUM(ending, NOT_ENDED),
-	INT(ending_code), ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s),
+COLUMNS(processes, OPTIONAL_INT(rank), ENUM(world, 1 << 22, SINCE(3)),
+	ENUM(world_size, 1 << 22, SINCE(3)), ENUM(first_rank, 1 << 22, SINCE(3)), TEXT(host),
+	TEXT(command), INT(pid), ENUM(ending, NOT_ENDED), INT(ending_code),
+	ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s), REAL(before_mpi_s, SINCE(3)),
 	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
 	OPTIONAL_TEXT(trace_problem, SINCE(2)), INT64(trace_bytes, SINCE(2)),
 	ENUM(trace_cut, TRACE_NOT_WRITTEN, SINCE(2)), INT64(trace_cut_ticks, SINCE(2)),
@@ -98,11 +100,12 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
 	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
 	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
-	REAL(wait_s, SINCE(2)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
-	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
-	REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)),
-	BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)), INT(largest_team, SINCE(3)),
-	INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)), REAL(untimed_s, SINCE(3)));
+	REAL(wait_s, SINCE(2)), REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)),
+	INT(in_teams, SINCE(2)), REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)),
+	REAL(limited_s, SINCE(2)), REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)),
+	REAL(slot_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)),
+	INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
+	REAL(untimed_s, SINCE(3)));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
@@ -159,7 +162,7 @@ COLUMNS(construct_threads, ID(construct, TABLE_CONSTRUCTS), INT(number), REAL(wo
 	REAL(imbalance_s));
 #undef ITEM
 #define ITEM struct traffic
-COLUMNS(traffic, INT(from), INT(to), REAL(messages), REAL(bytes));
+COLUMNS(traffic, INT(from), OPTIONAL_INT(to), REAL(messages), REAL(bytes));
 #undef ITEM
 
 #define TABLE(list, type, ...)                                                                     \

@@ -1,6 +1,7 @@
 #include "aggregate/thread_import.h"
 
 #include "aggregate/budget.h"
+#include "aggregate/call_kinds.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/region_pauses.h"
@@ -278,14 +279,13 @@ static void add_calls(struct import *import)
 		values_append(import->result.values,
 			      (struct value){context, METRIC_CALLS, site->calls, site->bytes});
 		import->result.site_contexts[i] = context;
-		if (g_str_has_prefix(site->name, "MPI_Init") ||
-		    g_str_equal(site->name, "MPI_Finalize"))
+		if (call_is_setup(site->name))
 			import->result.thread.setup_s += (double)site->ns / 1e9;
 		if (stacks[i].ns == 0)
 			add_time(import->result.values, context, 0, (double)site->ns);
 		if (raw->open_site == i + 1)
 			add_open_call(import, context);
-		if (g_str_equal(site->name, "MPI_Abort")) {
+		if (call_type_of(site->name).kind == CALL_ABORT) {
 			import->result.thread.ended_process = true;
 			import->result.thread.unseen_s = 0;
 			import->result.thread.last_context =

@@ -23,15 +23,7 @@ static bool find_rank(int *rank)
 
 bool rank_form_detect(struct rank_form *form)
 {
-	// Each launcher's name for one start of it. Those of enclosing launchers are left out, as
-	// they need not reach every host.
-	static const char *const ids[][3] = {
-		{"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"},
-		{"MPI_LOCALRANKID", NULL, NULL}, // Hydra has none
-		{"PALS_RANKID", "PALS_APID", NULL},
-		{"SLURM_PROCID", "SLURM_JOB_ID", "SLURM_STEP_ID"},
-		{"PMIX_RANK", "PMIX_NAMESPACE", NULL},
-	};
+	static const char *const ids[][3] = ENV_LAUNCH_VARIABLES;
 	if (!find_rank(&form->rank))
 		return false;
 	size_t launcher = 0;

@@ -14,6 +14,7 @@ struct watch {
 	struct note *notes; // NULL if no request can be under way
 	MPI_Status *statuses;
 	void *heap;
+	bool has_peeked; // the statuses were read from the requests before the call
 	struct note few_notes[FEW];
 	MPI_Status few_statuses[FEW];
 };
@@ -27,6 +28,7 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 	watch->count = count;
 	watch->notes = NULL;
 	watch->heap = NULL;
+	watch->has_peeked = false;
 	if (!site || !requests)
 		return statuses;
 	struct note *notes = watch->few_notes;
@@ -50,27 +52,46 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 	return watch->statuses;
 }
 
-// Whether the call has set its results, and they are of interest.
-static bool watch_has_results(const struct watch *watch, int rc)
+// Open MPI's MPI_Waitall treats a request that has failed before the call in one way with statuses
+// and in another without. So where there is one, the program's own argument is passed on.
+static MPI_Status *watch_keep_ignoring(struct watch *watch, const MPI_Request *requests)
 {
-	return watch->notes && (rc == MPI_SUCCESS || error_is_in_statuses(rc));
+	for (int i = 0; i < watch->count && !watch->has_peeked; i++)
+		watch->has_peeked =
+			request_peek(requests[i]) && request_peek(requests[i])->MPI_ERROR;
+	for (int i = 0; i < watch->count && watch->has_peeked; i++)
+		watch->statuses[i] = request_peek(requests[i])
+					     ? *request_peek(requests[i])
+					     : (MPI_Status){.MPI_ERROR = MPI_ERR_UNKNOWN};
+	return watch->has_peeked ? MPI_STATUSES_IGNORE : watch->statuses;
 }
 
-// The request at `index` has its status at `position`. A receive that failed has no bytes.
-static void watch_credit(const struct watch *watch, int rc, int index, int position)
+// Whether the call has set its results, and they are of interest.
+static bool watch_has_results(const struct watch *watch, int outcome)
+{
+	return watch->notes &&
+	       (outcome == MPI_SUCCESS || error_class(outcome) == MPI_ERR_IN_STATUS ||
+		error_class(outcome) == MPI_ERR_TRUNCATE);
+}
+
+// The request at `index` has its status at `position`.
+static void watch_credit(const struct watch *watch, int outcome, int index, int position)
 {
 	if (index < 0 || index >= watch->count || !watch->notes[index].is_under_way)
 		return;
 	const MPI_Status *status = &watch->statuses[position];
-	int error = rc == MPI_SUCCESS ? rc : status->MPI_ERROR;
+	int error = error_class(outcome);
+	if (error == MPI_ERR_IN_STATUS || watch->has_peeked)
+		error = error_class(status->MPI_ERROR);
 	if (error != MPI_ERR_PENDING)
-		request_complete(&watch->notes[index], error ? NULL : status);
+		request_complete(&watch->notes[index],
+				 !error || error == MPI_ERR_TRUNCATE ? status : NULL, error);
 }
 
 // `found` tells whether a test has found anything, and is NULL for a wait.
 ALWAYS_INLINE int watch_end(struct watch *watch, int rc, const int *found)
 {
-	if (watch->site && rc == MPI_SUCCESS && found && !*found)
+	if (watch->site && call_outcome(rc) == MPI_SUCCESS && found && !*found)
 		sample_run_call_found_nothing();
 	if (watch->heap) {
 		int app_errno = errno;
@@ -83,24 +104,27 @@ ALWAYS_INLINE int watch_end(struct watch *watch, int rc, const int *found)
 
 static int watch_end_all(struct watch *watch, int rc, const int *flag)
 {
-	if (watch_has_results(watch, rc) && (!flag || *flag || rc != MPI_SUCCESS))
+	int outcome = call_outcome(rc);
+	if (watch_has_results(watch, outcome) && (!flag || outcome != MPI_SUCCESS || *flag))
 		for (int i = 0; i < watch->count; i++)
-			watch_credit(watch, rc, i, i);
+			watch_credit(watch, outcome, i, i);
 	return watch_end(watch, rc, flag);
 }
 
 ALWAYS_INLINE int watch_end_any(struct watch *watch, int rc, const int *index, const int *flag)
 {
-	if (watch_has_results(watch, rc))
-		watch_credit(watch, rc, *index, 0);
+	int outcome = call_outcome(rc);
+	if (watch_has_results(watch, outcome))
+		watch_credit(watch, outcome, *index, 0);
 	return watch_end(watch, rc, flag);
 }
 
 static int watch_end_some(struct watch *watch, int rc, const int *count, const int *indices)
 {
-	if (watch_has_results(watch, rc))
+	int outcome = call_outcome(rc);
+	if (watch_has_results(watch, outcome))
 		for (int i = 0; i < *count; i++)
-			watch_credit(watch, rc, indices[i], i);
+			watch_credit(watch, outcome, indices[i], i);
 	return watch_end(watch, rc, count);
 }
 
@@ -128,16 +152,23 @@ WRAPPER(Request_get_status, (handle, flag, status))
 WRAPPER(Waitall, (count, requests, statuses))
 {
 	struct watch watch;
-	statuses = watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
-	return watch_end_all(&watch, next(count, requests, statuses), NULL);
+	MPI_Status *passed =
+		watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
+	if (passed != statuses)
+		passed = watch_keep_ignoring(&watch, requests);
+	return watch_end_all(&watch, next(count, requests, passed), NULL);
 }
 
-WRAPPER(Testall, (count, requests, flag, statuses))
-{
-	struct watch watch;
-	statuses = watch_begin(&watch, call_begin(name_Testall), count, requests, statuses);
-	return watch_end_all(&watch, next(count, requests, flag, statuses), flag);
-}
+#define TESTS_ALL(name)                                                                            \
+	WRAPPER(name, (count, requests, flag, statuses))                                           \
+	{                                                                                          \
+		struct watch watch;                                                                \
+		statuses =                                                                         \
+			watch_begin(&watch, call_begin(name_##name), count, requests, statuses);   \
+		return watch_end_all(&watch, next(count, requests, flag, statuses), flag);         \
+	}
+TESTS_ALL(Testall)
+TESTS_ALL(Request_get_status_all)
 
 WRAPPER(Waitany, (count, requests, index, status))
 {
@@ -146,34 +177,48 @@ WRAPPER(Waitany, (count, requests, index, status))
 	return watch_end_any(&watch, next(count, requests, index, status), index, NULL);
 }
 
-WRAPPER(Testany, (count, requests, index, flag, status))
-{
-	struct watch watch;
-	status = watch_begin(&watch, call_begin(name_Testany), count, requests, status);
-	return watch_end_any(&watch, next(count, requests, index, flag, status), index, flag);
-}
+#define TESTS_ANY(name)                                                                            \
+	WRAPPER(name, (count, requests, index, flag, status))                                      \
+	{                                                                                          \
+		struct watch watch;                                                                \
+		status = watch_begin(&watch, call_begin(name_##name), count, requests, status);    \
+		return watch_end_any(&watch, next(count, requests, index, flag, status), index,    \
+				     flag);                                                        \
+	}
+TESTS_ANY(Testany)
+TESTS_ANY(Request_get_status_any)
 
-WRAPPER(Waitsome, (count, requests, count_out, indices, statuses))
-{
-	struct watch watch;
-	statuses = watch_begin(&watch, call_begin(name_Waitsome), count, requests, statuses);
-	int rc = next(count, requests, count_out, indices, statuses);
-	return watch_end_some(&watch, rc, count_out, indices);
-}
+#define COMPLETES_SOME(name)                                                                       \
+	WRAPPER(name, (count, requests, count_out, indices, statuses))                             \
+	{                                                                                          \
+		struct watch watch;                                                                \
+		statuses =                                                                         \
+			watch_begin(&watch, call_begin(name_##name), count, requests, statuses);   \
+		int rc = next(count, requests, count_out, indices, statuses);                      \
+		return watch_end_some(&watch, rc, count_out, indices);                             \
+	}
+COMPLETES_SOME(Waitsome)
+COMPLETES_SOME(Testsome)
+COMPLETES_SOME(Request_get_status_some)
 
-WRAPPER(Testsome, (count, requests, count_out, indices, statuses))
+// Whether the receive took a message before it was cancelled decides the numbers of later ones.
+static void complete_if_cancelled(MPI_Request request)
 {
-	struct watch watch;
-	statuses = watch_begin(&watch, call_begin(name_Testsome), count, requests, statuses);
-	int rc = next(count, requests, count_out, indices, statuses);
-	return watch_end_some(&watch, rc, count_out, indices);
+	struct note note;
+	MPI_Status status;
+	int is_complete = false;
+	if (requests_look_up(1, &request, &note) && note.is_cancelled && note.receives &&
+	    mpi.Request_get_status(request, &is_complete, &status) == MPI_SUCCESS && is_complete)
+		request_complete(&note, &status, false);
 }
 
 WRAPPER(Request_free, (request))
 {
 	struct call_site *site = call_begin(name_Request_free);
-	if (site && request)
+	if (site && request) {
+		complete_if_cancelled(*request);
 		request_forget(*request);
+	}
 	int rc = next(request);
 	call_end(site, 0);
 	return rc;

@@ -1,59 +1,59 @@
-// Tells the sampler of the message or collective of a call that has succeeded.
+// The envelopes that tell the sampler of a call's messages and collectives.
 #pragma once
 
 #include "mpi-shim/groups.h"
 #include "sampler/calls.h"
 
-// One end of a message, as the program named it.
-struct address {
-	struct group *group; // NULL if there is no message
-	int peer, tag;
+// The tags of what is no message of the program's. Persistent collectives count up from 1.
+enum {
+	TAG_NEIGHBORS = -2,
+	TAG_LOCK = -3,
+	TAG_EXPOSURE = -4, // MPI_Win_post to MPI_Win_start
+	TAG_ACCESS = -5,   // MPI_Win_complete to MPI_Win_wait
 };
 
-static inline struct address address_of(MPI_Comm comm, int peer, int tag)
+#define NO_ENVELOPE ((struct envelope){.role = RAW_ROLES})
+
+static inline struct envelope unpaired(uint64_t bytes)
 {
-	return (struct address){peer == MPI_PROC_NULL ? NULL : group_of_comm(comm), peer, tag};
+	return (struct envelope){.bytes = bytes, .peer = -1, .role = RAW_UNPAIRED};
 }
 
-static inline bool address_is_wildcard(struct address address)
+// With `peer` as the program named it.
+static inline struct envelope envelope_to(struct group *group, int peer, int tag,
+					  enum raw_role role, uint64_t bytes)
 {
-	return address.group && (address.peer == MPI_ANY_SOURCE || address.tag == MPI_ANY_TAG);
+	if (peer == MPI_PROC_NULL)
+		return NO_ENVELOPE;
+	int rank = !group ? -1 : peer == MPI_ANY_SOURCE ? ANY_PEER : group_world_rank(group, peer);
+	if (rank == -1)
+		return unpaired(role == RAW_SENDS ? bytes : 0);
+	return (struct envelope){group->id, group->family, bytes, rank, tag, role};
+}
+_Static_assert(MPI_ANY_TAG == ANY_TAG, "tags are passed on as they are");
+
+static inline struct envelope envelope_to_all(const struct group *group, enum raw_role role,
+					      uint64_t bytes)
+{
+	if (!group || group->spans_jobs)
+		return unpaired(bytes);
+	return (struct envelope){group->id, group->family, bytes, -1, 0, role};
 }
 
-// A wildcard's contact has only its time.
-static inline struct envelope message_to(struct address address, enum raw_role role, uint64_t bytes)
+// For a contact that begins and ends in the open call. Returns its bytes.
+static inline uint64_t make_contact(struct envelope envelope)
 {
-	bool is_known = !address_is_wildcard(address);
-	return (struct envelope){address.group->id, bytes,
-				 is_known ? group_world_rank(address.group, address.peer) : -1,
-				 address.tag, role};
-}
-
-static inline void post_message(struct contact *contact, struct address address, enum raw_role role,
-				uint64_t bytes)
-{
-	if (!address.group) {
-		*contact = (struct contact){0};
-		return;
-	}
-	struct envelope envelope = message_to(address, role, bytes);
-	sample_run_contact_post(contact, &envelope);
-}
-
-static inline uint64_t make_message(struct address address, enum raw_role role, uint64_t bytes)
-{
-	if (address.group) {
-		struct envelope envelope = message_to(address, role, bytes);
+	if (envelope.role != RAW_ROLES)
 		sample_run_contact_make(&envelope);
-	}
-	return bytes;
+	return envelope.bytes;
 }
 
-static inline uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
+static inline void post_contact(struct contact *contact, const struct envelope *envelope)
 {
-	if (group)
-		sample_run_contact_make(&(struct envelope){group->id, bytes, -1, 0, role});
-	return bytes;
+	if (envelope->role == RAW_ROLES)
+		*contact = (struct contact){0};
+	else
+		sample_run_contact_post(contact, envelope);
 }
 
 // For a collective with a root, whose role is `at_root`; the others' is the next.
@@ -62,10 +62,4 @@ static inline enum raw_role role_beside(int root, MPI_Comm comm, enum raw_role a
 	const struct group *group = group_of_comm(comm);
 	bool is_root = root == MPI_ROOT || (group && !group->is_inter && root == group->rank);
 	return is_root ? at_root : at_root + 1;
-}
-
-static inline void end_arrival(MPI_Comm comm, const MPI_Status *status, enum raw_role role)
-{
-	make_message(address_of(comm, status->MPI_SOURCE, status->MPI_TAG), role,
-		     status_bytes(status));
 }

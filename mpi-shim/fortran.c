@@ -26,8 +26,7 @@ static bool reaches_c(const char *name, const MPI_Fint *count)
 	FORTRAN_WRAPPER(mpi_##lower##_, name_##name)                                               \
 	FORTRAN_WRAPPER(pmpi_##lower##_, name_##name)                                              \
 	FORTRAN_WRAPPER(ompi_##lower##_f, name_##name)
-#define CALL(name, parameters, bytes)
-#define RECEIVE(name, parameters, bytes)
-#define BY_HAND(name)
+#define CALL(name, kind, parameters, bytes)
+#define BY_HAND(name, kind)
 #define ONLY_COMPLETIONS
 #include "mpi-shim/calls.def"

@@ -6,28 +6,45 @@
 
 struct group {
 	uint64_t id;
-	MPI_Comm comm; // to ask about its members; mpi.no_comm once that is freed
+	uint64_t family; // the same for all communicators with these members
+	// To ask about its members. A window has `win` instead, and after the free neither is set.
+	MPI_Comm comm;
+	MPI_Win win;
+	bool is_window;
 	int rank, peers;
-	bool is_world, is_inter;
-	int *world_ranks; // + 2, as far as they were needed
+	bool has_world_ranks, is_inter;
+	bool spans_jobs;          // some member is outside MPI_COMM_WORLD
+	unsigned children;        // communicators, windows and files that were made from it
+	unsigned persistent;      // collectives that were set up on it
+	int *world_ranks;         // + 1, as far as they were needed
+	void *neighbors, *epochs; // one allocation each, made by neighbors.c and epochs.c
+	struct group *next_freed;
 };
 
-// NULL without memory. Groups are never freed, and their number is bounded by the sets of members.
+// Both give NULL without memory. A freed group's memory stays a group, later with another id.
 struct group *group_of_comm(MPI_Comm comm);
 // For a window or a file, whose handle may look like a communicator's.
 struct group *group_of_object(uintptr_t handle);
 
-// For a communicator that was just made, or mpi.no_comm.
-void group_comm_made(MPI_Comm comm);
+// For a call that all members of `parent` make. `comm` may be mpi.no_comm.
+void group_comm_made(MPI_Comm comm, MPI_Comm parent);
+// The same for a copy, about which nothing is asked: MPI_Comm_idup's is not ready yet.
+void group_comm_copied(MPI_Comm comm, MPI_Comm parent);
+// For one that only its own members make. They give the same `tag`.
+void group_comm_formed(MPI_Comm comm, uint64_t tag);
 void group_comm_freed(MPI_Comm comm);
-void group_object_made(uintptr_t handle, MPI_Comm comm);
+void group_window_made(MPI_Win win, MPI_Comm parent);
+void group_file_made(MPI_File file, MPI_Comm parent);
+
+// How often this was called before with that key, which others of its kind must not have.
+unsigned count_use(uint64_t key);
 
 int group_find_world_rank(struct group *group, int peer);
 
-// -1 for a wildcard, and for a process of another job.
+// RAW_OTHER_JOB for a process of another job, and -1 if it is too late to ask.
 static inline int group_world_rank(struct group *group, int peer)
 {
 	if (peer < 0 || peer >= group->peers)
 		return -1;
-	return group->is_world ? peer : group_find_world_rank(group, peer);
+	return group->has_world_ranks ? peer : group_find_world_rank(group, peer);
 }

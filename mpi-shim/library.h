@@ -4,27 +4,42 @@
 
 #include <mpi.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
+#if MPI_VERSION >= 4
+typedef MPI_Session session_t;
+#else // all kinds of handle have one size
+typedef MPI_Comm session_t;
+#endif
+
 // All are local, and cannot fail on arguments that a call has just accepted.
+// clang-format off
 #define LIBRARY_FUNCTIONS(each)                                                                    \
-	each(Cart_shift) each(Cartdim_get) each(Comm_rank) each(Comm_remote_size) each(Comm_size)  \
-		each(Comm_test_inter) each(Dist_graph_neighbors_count) each(Get_library_version)   \
-			each(Graph_neighbors_count) each(Query_thread) each(Topo_test)             \
-				each(Type_size_x) each(Comm_group) each(Comm_remote_group)         \
-					each(Group_free) each(Group_translate_ranks)
+	each(Cart_shift) each(Cartdim_get) each(Comm_group) each(Comm_rank) each(Comm_remote_group) \
+	each(Comm_remote_size) each(Comm_size) each(Comm_test_inter) each(Dist_graph_neighbors)    \
+	each(Dist_graph_neighbors_count) each(Get_library_version) each(Graph_neighbors)           \
+	each(Graph_neighbors_count) each(Group_free) each(Group_rank) each(Group_size)             \
+	each(Group_translate_ranks) each(Query_thread) each(Request_get_status) each(Topo_test)    \
+	each(Type_size_x) each(Win_get_group)
+// clang-format on
 
 struct library {
 #define DECLARE(name) __typeof__(PMPI_##name) *name;
 	LIBRARY_FUNCTIONS(DECLARE)
 #undef DECLARE
+	int (*Group_from_session_pset)(session_t, const char *, MPI_Group *); // NULL before MPI 4
 	MPI_Comm world, no_comm;
 	MPI_Datatype no_type;
+	MPI_Request no_request;
+	size_t status_offset; // of a struct request_state in Open MPI's requests; 0 if not found
 };
 extern struct library mpi __attribute__((visibility("hidden")));
 
 // Fills in `mpi`. Returns the name of a symbol that is missing, or NULL.
 const char *library_attach(void *(*find)(const char *symbol));
+// Fills in the rest, once MPI has started.
+void library_started(void);
 
 // A status is read directly: its layout is part of the ABI, and MPI_Get_count would need the
 // datatype, which the program may have freed by the time that a receive completes.
@@ -40,9 +55,27 @@ static inline uint64_t status_bytes(const MPI_Status *status)
 	return status->_cancelled ? 0 : status->_ucount;
 }
 
-static inline bool error_is_in_statuses(int code)
+static inline int error_class(int code)
 {
-	return code == MPI_ERR_IN_STATUS;
+	return code;
+}
+
+enum {
+	ISENDRECV_HAS_STATUS = true
+};
+
+// A part of each request object.
+struct request_state {
+	MPI_Status status;
+	uintptr_t is_complete; // 1 if so
+};
+
+// The status of a request that has completed and is not yet freed, or NULL.
+static inline const MPI_Status *request_peek(MPI_Request request)
+{
+	const struct request_state *state =
+		(const void *)((const char *)request + mpi.status_offset);
+	return request && mpi.status_offset && state->is_complete == 1 ? &state->status : NULL;
 }
 
 #elif defined(MPICH)
@@ -58,9 +91,18 @@ static inline uint64_t status_bytes(const MPI_Status *status)
 	return high & 1 ? 0 : high >> 1 << 32 | (unsigned)status->count_lo;
 }
 
-static inline bool error_is_in_statuses(int code)
+static inline int error_class(int code)
 {
-	return (code & 0x7f) == MPI_ERR_IN_STATUS; // the class is in the low bits
+	return code & 0x7f;
+}
+
+enum {
+	ISENDRECV_HAS_STATUS = false // MPICH 4.0 and 5.0 leave an earlier request's there
+};
+
+static inline const MPI_Status *request_peek(MPI_Request request __attribute__((unused)))
+{
+	return NULL;
 }
 
 #else

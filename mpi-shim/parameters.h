@@ -11,6 +11,10 @@
 #define TYPE_count BY_WIDTH(int, MPI_Count)
 #define TYPE_rcount BY_WIDTH(int, MPI_Count)
 #define TYPE_tcount BY_WIDTH(int, MPI_Count)
+#define TYPE_large_count MPI_Count
+#define TYPE_partitions int
+#define TYPE_partition int
+#define TYPE_nothing int // stands for an empty list
 #define TYPE_peer int
 #define TYPE_source int
 #define TYPE_root int
@@ -46,6 +50,7 @@
 #define TYPE_argc int *
 #define TYPE_provided int *
 #define TYPE_command const char *
+#define TYPE_name const char *
 #define TYPE_port const char *
 #define TYPE_service const char *
 #define TYPE_path const char *
@@ -70,6 +75,13 @@
 #define TYPE_bridge MPI_Comm
 #define TYPE_comm_out MPI_Comm *
 #define TYPE_group MPI_Group
+#define TYPE_rgroup MPI_Group
+#define TYPE_session session_t
+#define TYPE_session_out session_t *
+#define TYPE_errhandler MPI_Errhandler
+#define TYPE_on_query MPI_Grequest_query_function *
+#define TYPE_on_free MPI_Grequest_free_function *
+#define TYPE_on_cancel MPI_Grequest_cancel_function *
 #define TYPE_op MPI_Op
 #define TYPE_info MPI_Info
 #define TYPE_infos const MPI_Info *

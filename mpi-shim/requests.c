@@ -1,4 +1,5 @@
 // A hash table with linear probing, in shards that each grow by doubling and have their own lock.
+// The parts of a request are in one shard.
 #include "mpi-shim/requests.h"
 
 #include <errno.h>
@@ -7,7 +8,6 @@
 
 #define SHARD_BITS 4
 #define MIN_SLOTS 32
-#define MAX_SLOTS 32768
 
 static struct shard {
 	bool locked;
@@ -18,19 +18,21 @@ static struct shard {
 bool requests_are_serial;
 
 // Handles are evenly spaced addresses or integers; this spreads both kinds.
-static uint32_t hash_of(MPI_Request request)
+static uint32_t hash_of(uintptr_t key)
 {
-	return (uintptr_t)request * 0x9e3779b97f4a7c15 >> 32;
+	return key * 0x9e3779b97f4a7c15 >> 32;
 }
 
-static uint32_t home_of(const struct shard *shard, MPI_Request request)
+static uint32_t home_of(const struct shard *shard, MPI_Request request, uint32_t part)
 {
-	return (uint64_t)(uint32_t)(hash_of(request) << SHARD_BITS) * shard->size >> 32;
+	return (uint64_t)(uint32_t)(hash_of((uintptr_t)request + part) << SHARD_BITS) *
+		       shard->size >>
+	       32;
 }
 
 static struct shard *shard_of(MPI_Request request)
 {
-	return &shards[hash_of(request) >> (32 - SHARD_BITS)];
+	return &shards[hash_of((uintptr_t)request) >> (32 - SHARD_BITS)];
 }
 
 // Held for a few instructions, so a flag does, at half the cost of a mutex.
@@ -53,34 +55,37 @@ static bool may_have_note(MPI_Request request)
 	return __atomic_load_n(&shard_of(request)->used, __ATOMIC_RELAXED);
 }
 
-// The request's note, or the free slot where it belongs.
-static struct note *slot_of(const struct shard *shard, MPI_Request request)
+// The part's note, or the free slot where it belongs.
+static struct note *slot_of(const struct shard *shard, MPI_Request request, uint32_t part)
 {
-	uint32_t i = home_of(shard, request);
-	while (shard->slots[i].kind && shard->slots[i].request != request)
+	uint32_t i = home_of(shard, request, part);
+	while (shard->slots[i].parts &&
+	       (shard->slots[i].request != request || shard->slots[i].part != part))
 		i = (i + 1) & (shard->size - 1);
 	return &shard->slots[i];
 }
 
-static struct note *note_of(const struct shard *shard, MPI_Request request)
+static struct note *note_of(const struct shard *shard, MPI_Request request, uint32_t part)
 {
-	struct note *note = shard->used ? slot_of(shard, request) : NULL;
-	return note && note->kind ? note : NULL;
+	struct note *note = shard->used ? slot_of(shard, request, part) : NULL;
+	return note && note->parts ? note : NULL;
 }
 
-static bool grow(struct shard *shard)
+static __attribute__((noinline)) bool grow(struct shard *shard)
 {
 	uint32_t old_size = shard->size, size = old_size ? 2 * old_size : MIN_SLOTS;
 	int app_errno = errno;
 	struct note *old = shard->slots;
-	struct note *slots = size <= MAX_SLOTS ? calloc(size, sizeof(*slots)) : NULL;
+	struct note *slots = calloc(size, sizeof(*slots));
 	if (slots) {
 		shard->slots = slots;
 		shard->size = size;
 		for (uint32_t i = 0; i < old_size; i++)
-			if (old[i].kind)
-				*slot_of(shard, old[i].request) = old[i];
+			if (old[i].parts)
+				*slot_of(shard, old[i].request, old[i].part) = old[i];
 		free(old);
+	} else {
+		sample_run_request_lost();
 	}
 	errno = app_errno;
 	return slots;
@@ -90,45 +95,93 @@ static bool grow(struct shard *shard)
 static void erase(struct shard *shard, struct note *note)
 {
 	uint32_t mask = shard->size - 1, gap = note - shard->slots;
-	for (uint32_t i = (gap + 1) & mask; shard->slots[i].kind; i = (i + 1) & mask) {
-		if (((i - home_of(shard, shard->slots[i].request)) & mask) >= ((i - gap) & mask)) {
+	for (uint32_t i = (gap + 1) & mask; shard->slots[i].parts; i = (i + 1) & mask) {
+		uint32_t home = home_of(shard, shard->slots[i].request, shard->slots[i].part);
+		if (((i - home) & mask) >= ((i - gap) & mask)) {
 			shard->slots[gap] = shard->slots[i];
 			gap = i;
 		}
 	}
-	shard->slots[gap].kind = NOTE_NONE;
+	shard->slots[gap].parts = 0;
 	__atomic_store_n(&shard->used, shard->used - 1, __ATOMIC_RELAXED);
+}
+
+static void erase_request(struct shard *shard, struct note *first)
+{
+	MPI_Request request = first->request;
+	uint32_t parts = first->parts;
+	erase(shard, first);
+	for (uint32_t part = 1; part < parts; part++)
+		erase(shard, slot_of(shard, request, part));
 }
 
 // A send that is complete at once gets a handle that all such share, and one may be freed without a
 // wait. Its partner still needs to know when it was made.
-static void drop_contact(const struct note *note)
+static void drop_request(struct shard *shard, MPI_Request request)
 {
-	if (note && note->is_under_way && note->contact.role == RAW_SENDS)
-		sample_run_contact_end(&note->contact, note->contact.bytes);
+	struct note *first = note_of(shard, request, 0);
+	if (!first)
+		return;
+	if (first->is_under_way && first->contact.role == RAW_SENDS)
+		sample_run_contact_end(&first->contact, first->contact.bytes);
+	erase_request(shard, first);
 }
 
-// The note for a request that was just made, to be filled in before its shard is unlocked. Without
-// room it is `spare`.
-static struct note *renew(struct shard *shard, MPI_Request request, enum note_kind kind,
-			  struct note *spare)
+// NULL without memory.
+static struct note *add_note(struct shard *shard, MPI_Request request, uint32_t part,
+			     bool is_persistent, const struct envelope *envelope)
 {
-	struct note *note = shard->size ? slot_of(shard, request) : NULL;
-	if (note && note->kind) {
-		drop_contact(note);
-	} else if (note && shard->used < shard->size / 4 * 3) {
-		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
-	} else if (grow(shard)) {
-		note = slot_of(shard, request);
-		__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
-	} else {
-		note = spare;
-	}
+	if (shard->used >= shard->size / 4 * 3 && !grow(shard))
+		return NULL;
+	struct note *note = slot_of(shard, request, part);
+	__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
 	note->request = request;
-	note->kind = kind;
-	note->is_under_way = kind < NOTE_PERSISTENT_RECEIVE;
+	note->part = part;
+	note->parts = 1;
 	note->serial = ++shard->serial;
+	note->is_persistent = is_persistent;
+	note->is_under_way = !is_persistent;
+	note->is_cancelled = note->receives = false;
+	note->envelope = *envelope;
+	if (!is_persistent)
+		post_contact(&note->contact, envelope);
 	return note;
+}
+
+uint64_t request_note(MPI_Request request, enum persistence persistence, struct envelope envelope)
+{
+	struct shard *shard = shard_lock(request);
+	drop_request(shard, request);
+	add_note(shard, request, 0, persistence == PERSISTENT, &envelope);
+	shard_unlock(shard);
+	return persistence == PERSISTENT ? 0 : envelope.bytes;
+}
+
+uint64_t request_note_receive(MPI_Request request, enum persistence persistence,
+			      const struct receive *receive)
+{
+	struct shard *shard = shard_lock(request);
+	drop_request(shard, request);
+	struct note *note =
+		add_note(shard, request, 0, persistence == PERSISTENT, &receive->envelope);
+	if (note) {
+		note->receives = true;
+		note->has_status = receive->has_status;
+		note->site = receive->site;
+		note->group = receive->group;
+	}
+	shard_unlock(shard);
+	return 0;
+}
+
+uint64_t request_add_part(MPI_Request request, struct envelope envelope)
+{
+	struct shard *shard = shard_lock(request);
+	const struct note *first = note_of(shard, request, 0);
+	if (first && add_note(shard, request, first->parts, first->is_persistent, &envelope))
+		slot_of(shard, request, 0)->parts++;
+	shard_unlock(shard);
+	return envelope.bytes;
 }
 
 void request_forget(MPI_Request request)
@@ -136,65 +189,11 @@ void request_forget(MPI_Request request)
 	if (!may_have_note(request))
 		return;
 	struct shard *shard = shard_lock(request);
-	struct note *note = note_of(shard, request);
-	drop_contact(note);
-	if (note)
-		erase(shard, note);
+	struct note *note = note_of(shard, request, 0);
+	if (note && note->is_under_way && note->receives)
+		sample_run_contact_abandon(&note->contact);
+	drop_request(shard, request);
 	shard_unlock(shard);
-}
-
-void request_follow(MPI_Request request, const struct envelope *envelope)
-{
-	struct shard *shard = shard_lock(request);
-	struct note spare, *note = renew(shard, request, NOTE_FOLLOWED, &spare);
-	if (envelope)
-		sample_run_contact_post(&note->contact, envelope);
-	else
-		note->contact = (struct contact){0};
-	shard_unlock(shard);
-}
-
-bool request_expect(MPI_Request request, struct call_site *site, struct address address)
-{
-	struct shard *shard = shard_lock(request);
-	struct note spare, *note = renew(shard, request, NOTE_RECEIVE, &spare);
-	note->site = site;
-	note->address = address;
-	post_message(&note->contact, address, RAW_RECEIVES, 0);
-	shard_unlock(shard);
-	return note != &spare;
-}
-
-static uint64_t keep(MPI_Request request, enum note_kind kind, struct address address,
-		     uint64_t bytes)
-{
-	struct shard *shard = shard_lock(request);
-	struct note spare, *note = renew(shard, request, kind, &spare);
-	note->bytes = bytes;
-	note->address = address;
-	shard_unlock(shard);
-	return 0;
-}
-
-uint64_t request_keep_send(MPI_Request request, struct address address, uint64_t bytes)
-{
-	return keep(request, NOTE_PERSISTENT_SEND, address, bytes);
-}
-
-uint64_t request_keep_receive(MPI_Request request, struct address address)
-{
-	return keep(request, NOTE_PERSISTENT_RECEIVE, address, 0);
-}
-
-static uint64_t start(struct note *note, struct call_site *site)
-{
-	bool sends = note->kind == NOTE_PERSISTENT_SEND;
-	uint64_t bytes = sends ? note->bytes : 0;
-	post_message(&note->contact, note->address, sends ? RAW_SENDS : RAW_RECEIVES, bytes);
-	note->is_under_way = true;
-	if (!sends)
-		note->site = site;
-	return bytes;
 }
 
 uint64_t requests_start(int count, const MPI_Request *requests, struct call_site *site)
@@ -202,12 +201,39 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 	uint64_t bytes = 0;
 	for (int i = 0; i < count; i++) {
 		struct shard *shard = shard_lock(requests[i]);
-		struct note *note = note_of(shard, requests[i]);
-		if (note && note->kind >= NOTE_PERSISTENT_RECEIVE)
-			bytes += start(note, site);
+		struct note *first = note_of(shard, requests[i], 0);
+		for (uint32_t part = 0; first && first->is_persistent && part < first->parts;
+		     part++) {
+			struct note *note = part ? slot_of(shard, requests[i], part) : first;
+			post_contact(&note->contact, &note->envelope);
+			note->is_under_way = true;
+			note->is_cancelled = false;
+			note->site = site;
+			bytes += note->envelope.bytes;
+		}
 		shard_unlock(shard);
 	}
 	return bytes;
+}
+
+uint64_t request_partition_ready(MPI_Request request)
+{
+	struct shard *shard = shard_lock(request);
+	struct note *note = note_of(shard, request, 0);
+	if (note)
+		sample_run_contact_repost(&note->contact);
+	shard_unlock(shard);
+	return 0;
+}
+
+uint64_t request_cancelled(MPI_Request request)
+{
+	struct shard *shard = shard_lock(request);
+	struct note *note = note_of(shard, request, 0);
+	if (note)
+		note->is_cancelled = true;
+	shard_unlock(shard);
+	return 0;
 }
 
 bool requests_look_up(int count, const MPI_Request *requests, struct note *notes)
@@ -218,7 +244,7 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 		if (!may_have_note(requests[i]))
 			continue;
 		struct shard *shard = shard_lock(requests[i]);
-		const struct note *note = note_of(shard, requests[i]);
+		const struct note *note = note_of(shard, requests[i], 0);
 		if (note && note->is_under_way) {
 			notes[i] = *note;
 			any = true;
@@ -228,45 +254,49 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 	return any;
 }
 
-static void end_receive(const struct note *note, const MPI_Status *status)
+static void match_wildcard(const struct note *note, struct contact *contact,
+			   const MPI_Status *status)
 {
-	const struct contact *contact = &note->contact;
-	if (status_is_cancelled(status)) {
-		sample_run_contact_withdraw(contact);
+	struct envelope message = note->envelope;
+	if (status)
+		message.tag = status->MPI_TAG;
+	if (status && message.peer == ANY_PEER && note->group->id == message.communicator)
+		message.peer = group_world_rank(note->group, status->MPI_SOURCE);
+	sample_run_contact_match(contact, status && message.peer >= 0 ? &message : NULL);
+}
+
+static void end_receive(const struct note *note, const MPI_Status *status, bool has_failed)
+{
+	struct contact contact = note->contact;
+	status = note->has_status ? status : NULL;
+	if (status && status_is_cancelled(status)) {
+		sample_run_contact_withdraw(&contact);
 		return;
 	}
-	struct contact matched;
-	if (address_is_wildcard(note->address)) {
-		post_message(
-			&matched,
-			(struct address){note->address.group, status->MPI_SOURCE, status->MPI_TAG},
-			RAW_RECEIVES, 0);
-		matched.posted = contact->posted;
-		contact = &matched;
-	}
-	sample_run_contact_end(contact, status_bytes(status));
-	sample_run_call_add_bytes(note->site, status_bytes(status));
+	if (envelope_is_wildcard(&note->envelope))
+		match_wildcard(note, &contact, status);
+	uint64_t bytes = status && !has_failed ? status_bytes(status) : 0;
+	sample_run_contact_end(&contact, bytes);
+	sample_run_call_add_bytes(note->site, bytes);
 }
 
-static void end_request(const struct note *note, const MPI_Status *status, bool is_current)
-{
-	if (status && (note->kind == NOTE_RECEIVE || note->kind == NOTE_PERSISTENT_RECEIVE))
-		end_receive(note, status);
-	else if (status && is_current) // a shared handle may be in the list several times
-		sample_run_contact_end(&note->contact, note->contact.bytes);
-}
-
-void request_complete(const struct note *copy, const MPI_Status *status)
+void request_complete(const struct note *copy, const MPI_Status *status, bool has_failed)
 {
 	struct shard *shard = shard_lock(copy->request);
-	struct note *kept = note_of(shard, copy->request);
+	struct note *kept = note_of(shard, copy->request, 0);
 	bool is_current =
 		kept && (requests_are_serial ? kept->is_under_way : kept->serial == copy->serial);
-	if (is_current || !requests_are_serial)
-		end_request(is_current ? kept : copy, status, is_current);
-	if (is_current && kept->kind >= NOTE_PERSISTENT_RECEIVE)
+	// A shared handle may be in the list several times, but a receive's is its own.
+	if (is_current ? kept->receives : !requests_are_serial && copy->receives)
+		end_receive(is_current ? kept : copy, status, has_failed);
+	for (uint32_t part = 0; is_current && part < kept->parts; part++) {
+		const struct note *note = part ? slot_of(shard, copy->request, part) : kept;
+		if (!note->receives)
+			sample_run_contact_end(&note->contact, note->contact.bytes);
+	}
+	if (is_current && kept->is_persistent)
 		kept->is_under_way = false;
 	else if (is_current)
-		erase(shard, kept);
+		erase_request(shard, kept);
 	shard_unlock(shard);
 }

@@ -1,49 +1,55 @@
 // Notes on requests, whose bytes and waits belong to later calls than the one that made them.
-// Thread-safe, and bounded: about 390,000 notes at once, in 50 MB.
+// Thread-safe.
 #pragma once
 
 #include "mpi-shim/contacts.h"
 
-enum note_kind {
-	NOTE_NONE,
-	NOTE_FOLLOWED, // a send or a collective
-	NOTE_RECEIVE,
-	NOTE_PERSISTENT_RECEIVE,
-	NOTE_PERSISTENT_SEND,
+enum persistence {
+	ONCE,
+	PERSISTENT
 };
 
+// A request that has several contacts has a note for each: its parts.
 struct note {
 	MPI_Request request;
-	uint8_t kind;
-	bool is_under_way;
+	uint32_t part, parts; // the second is 0 in a free slot, and counts only in the first part
 	// MPI may hand a completed request's handle to another thread before its note is gone.
 	uint32_t serial;
-	union {
-		struct call_site *site; // that gets what arrives
-		uint64_t bytes;         // that each start sends
-	};
-	struct address address;
+	bool is_persistent, is_under_way, is_cancelled;
+	bool receives, has_status;
+	struct call_site *site; // that gets the bytes that arrive, or NULL
+	struct group *group;    // of a wildcard; its memory may have become another's
+	struct envelope envelope;
 	struct contact contact;
 };
 
 // Set if MPI calls will not overlap, which spares the locks and the copies of notes.
 extern bool requests_are_serial __attribute__((visibility("hidden")));
 
-// Each is for a request that was just made, and replaces any note that its handle had.
-void request_forget(MPI_Request request);
-void request_follow(MPI_Request request, const struct envelope *envelope); // NULL for no contact
-// False without room.
-bool request_expect(MPI_Request request, struct call_site *site, struct address address);
-// These two return the bytes of the call that made the request, which are none.
-uint64_t request_keep_send(MPI_Request request, struct address address, uint64_t bytes);
-uint64_t request_keep_receive(MPI_Request request, struct address address);
+// These two are for a request that was just made, and replace any note that its handle had. They
+// return the bytes that count for the call that made it.
+uint64_t request_note(MPI_Request request, enum persistence persistence, struct envelope envelope);
+struct receive {
+	struct envelope envelope;
+	struct group *group;
+	struct call_site *site; // NULL if what arrives counts for no call
+	bool has_status;        // false if MPI does not fill it in
+};
+uint64_t request_note_receive(MPI_Request request, enum persistence persistence,
+			      const struct receive *receive);
+// Returns the envelope's bytes.
+uint64_t request_add_part(MPI_Request request, struct envelope envelope);
 
 // Returns the bytes that are sent now. What is received is credited to `site` on completion.
 uint64_t requests_start(int count, const MPI_Request *requests, struct call_site *site);
+// These two return their calls' bytes, which are none.
+uint64_t request_partition_ready(MPI_Request request);
+uint64_t request_cancelled(MPI_Request request);
+void request_forget(MPI_Request request);
 
 // Copies the notes of requests that are about to be waited for, while the handles are still the
 // caller's. Returns whether any is under way.
 bool requests_look_up(int count, const MPI_Request *requests, struct note *notes);
-// Ends the request of such a copy, and credits what arrived. The status is NULL after a failure.
-// If requests are serial, the copy needs only the handle.
-void request_complete(const struct note *copy, const MPI_Status *status);
+// Ends the request of such a copy, and credits what arrived. After a failure, nothing did, and the
+// status is NULL unless it names a message. If requests are serial, the copy needs only the handle.
+void request_complete(const struct note *copy, const MPI_Status *status, bool has_failed);

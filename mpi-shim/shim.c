@@ -1,10 +1,8 @@
 // The shim as the stubs see it, and what its wrappers share.
 #include "mpi-shim/wrapper.h"
 
-#define BY_HAND(name) const char name_##name[] = "MPI_" #name;
-#define CALL(name, parameters, bytes) BY_HAND(name)
-#define RECEIVE(name, parameters, bytes) BY_HAND(name)
-#define FORTRAN(name, lower)
+#define BY_HAND(name, kind) const char name_##name[] = "MPI_" #name;
+#define CALL(name, kind, parameters, bytes) BY_HAND(name, kind)
 #include "mpi-shim/calls.def"
 
 void *next_definitions[ENTRY_COUNT];

@@ -26,6 +26,7 @@ struct open_call {
 	struct call_site *site; // NULL between calls
 	void *const *frame;
 	const void *return_address;
+	int handled_error; // that a handler of the program's has returned from, or 0
 };
 extern __thread struct open_call sample_run_mpi_open_call
 	__attribute__((visibility("default"), tls_model("initial-exec")));

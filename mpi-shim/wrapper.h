@@ -11,30 +11,42 @@
 
 // Takes Fortran's arguments, which are all addresses, and no more than six in the calls concerned.
 typedef void fortran_call(const MPI_Fint *first, void *, void *, void *, void *, void *);
+typedef int create_handler(void *function, void *, void *, void *);
 
 #pragma GCC visibility push(hidden)
 
-// The sampler tells names apart by their address, so each exists once.
-#define BY_HAND(name)                                                                              \
+// The sampler tells names apart by their address, so each exists once. Where mpi.h has a call, the
+// compiler checks our parameters against it. A shim that was built with an older mpi.h still times
+// all the calls of a newer library.
+#define DECLARE(prefix, name, parameters)                                                          \
+	int timed_##prefix##name(PARAMETERS parameters),                                           \
+		timed_P##prefix##name(PARAMETERS parameters);
+#define BY_HAND(name, kind)                                                                        \
 	extern const char name_##name[];                                                           \
 	__typeof__(PMPI_##name) timed_MPI_##name, timed_PMPI_##name;
-#define CALL(name, parameters, bytes) BY_HAND(name)
-#define RECEIVE(name, parameters, bytes) BY_HAND(name)
+#define CALL(name, kind, parameters, bytes) BY_HAND(name, kind)
+#define NEWER_BY_HAND(name, kind, parameters)                                                      \
+	extern const char name_##name[];                                                           \
+	DECLARE(MPI_, name, parameters)
+#define NEWER(name, kind, parameters, bytes) NEWER_BY_HAND(name, kind, parameters)
+#define EXTENSION(name, parameters, bytes) DECLARE(MPIX_, name, parameters)
 #define FORTRAN(name, lower)                                                                       \
 	fortran_call timed_mpi_##lower##_, timed_pmpi_##lower##_, timed_ompi_##lower##_f;
+#define HANDLERS(object)                                                                           \
+	create_handler timed_MPI_##object##_create_errhandler,                                     \
+		timed_PMPI_##object##_create_errhandler,                                           \
+		timed_MPIX_##object##_create_errhandler_x;
 #include "mpi-shim/calls.def"
 
-// A shim that was built with an older mpi.h still times the large-count forms of a newer library.
+#define NEWER(name, kind, parameters, bytes) DECLARE(MPI_, name##_c, parameters)
 #if MPI_VERSION >= 4
-#define CALL(name, parameters, bytes)                                                              \
+#define CALL(name, kind, parameters, bytes)                                                        \
 	__typeof__(PMPI_##name##_c) timed_MPI_##name##_c, timed_PMPI_##name##_c;
 #else
-#define CALL(name, parameters, bytes)                                                              \
-	int timed_MPI_##name##_c(PARAMETERS parameters),                                           \
-		timed_PMPI_##name##_c(PARAMETERS parameters);
+#define CALL NEWER
 #endif
-#define RECEIVE CALL
 #include "mpi-shim/large_calls.def"
+#undef DECLARE
 
 extern void *next_definitions[ENTRY_COUNT];
 
@@ -55,8 +67,14 @@ ALWAYS_INLINE struct call_site *call_begin(const char *name)
 	}
 	struct call_site *site =
 		sample_run_call_enter(name, __builtin_return_address(0), __builtin_dwarf_cfa());
-	*open = (struct open_call){site, frame, __builtin_return_address(0)};
+	*open = (struct open_call){site, frame, __builtin_return_address(0), MPI_SUCCESS};
 	return site;
+}
+
+// What a timed call came to, which after an error handler may not be what it returned.
+ALWAYS_INLINE int call_outcome(int rc)
+{
+	return rc == MPI_SUCCESS ? sample_run_mpi_open_call.handled_error : rc;
 }
 
 ALWAYS_INLINE void call_end(struct call_site *site, uint64_t bytes)
@@ -70,14 +88,15 @@ ALWAYS_INLINE void call_end(struct call_site *site, uint64_t bytes)
 
 // Defines the MPI_ and the PMPI_ wrapper of a call, from the function body that follows. There,
 // `next` is the next definition of the symbol that the program called.
-#define WRAPPER(name, parameters)                                                                  \
-	ALWAYS_INLINE int body_##name(__typeof__(timed_MPI_##name) *next, PARAMETERS parameters);  \
-	int timed_MPI_##name(PARAMETERS parameters)                                                \
+#define WRAPPER(name, parameters) WRAPPER_OF(MPI_##name, parameters)
+#define WRAPPER_OF(symbol, parameters)                                                             \
+	ALWAYS_INLINE int body_##symbol(__typeof__(timed_##symbol) *next, PARAMETERS parameters);  \
+	int timed_##symbol(PARAMETERS parameters)                                                  \
 	{                                                                                          \
-		return body_##name(next_definitions[ENTRY_MPI_##name], ARGUMENTS parameters);      \
+		return body_##symbol(next_definitions[ENTRY_##symbol], ARGUMENTS parameters);      \
 	}                                                                                          \
-	int timed_PMPI_##name(PARAMETERS parameters)                                               \
+	int timed_P##symbol(PARAMETERS parameters)                                                 \
 	{                                                                                          \
-		return body_##name(next_definitions[ENTRY_PMPI_##name], ARGUMENTS parameters);     \
+		return body_##symbol(next_definitions[ENTRY_P##symbol], ARGUMENTS parameters);     \
 	}                                                                                          \
-	ALWAYS_INLINE int body_##name(__typeof__(timed_MPI_##name) *next, PARAMETERS parameters)
+	ALWAYS_INLINE int body_##symbol(__typeof__(timed_##symbol) *next, PARAMETERS parameters)

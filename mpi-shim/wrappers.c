@@ -1,80 +1,142 @@
 // The one body of all calls that are plain rows of calls.def, and the words that those rows use.
 // Each word comes to the call's bytes.
 #include "mpi-shim/bytes.h"
-#include "mpi-shim/requests.h"
+#include "mpi-shim/epochs.h"
+#include "mpi-shim/neighbors.h"
 #include "mpi-shim/wrapper.h"
 
-// A call that makes a request and knows its bytes already.
-#define POSTED(bytes) (request_forget(*request), (bytes))
-// One that learns them when the request completes. Without room to note it, the most that can
-// arrive stands in for them.
-#define EXPECTED(address, at_most) (request_expect(*request, site, address) ? 0 : (at_most))
-#define NOWHERE ((struct address){0})
-#define ADDRESS address_of(comm, peer, tag)
-#define SIZE bytes_to(peer, count, type)
+#include <string.h>
 
-ALWAYS_INLINE uint64_t sent(struct address address, uint64_t bytes)
-{
-	return make_message(address, RAW_SENDS, bytes);
-}
-
-ALWAYS_INLINE uint64_t sending(MPI_Request request, struct address address, uint64_t bytes)
-{
-	struct envelope envelope;
-	if (address.group)
-		envelope = message_to(address, RAW_SENDS, bytes);
-	request_follow(request, address.group ? &envelope : NULL);
-	return bytes;
-}
-
-static uint64_t meeting(MPI_Request request, MPI_Comm comm, enum raw_role role, uint64_t bytes)
-{
-	const struct group *group = group_of_comm(comm);
-	request_follow(request, group ? &(struct envelope){group->id, bytes, -1, 0, role} : NULL);
-	return bytes;
-}
-
+// Messages
+#define SENT envelope_to(group_of_comm(comm), peer, tag, RAW_SENDS, bytes_to(peer, count, type))
+#define SENDING(persistence) request_note(*request, persistence, SENT)
+#define EXPECTED(persistence, envelope, group)                                                     \
+	request_note_receive(*request, persistence, &(struct receive){envelope, group, site, true})
+#define RECEIVING(persistence)                                                                     \
+	({                                                                                         \
+		struct group *from = group_of_comm(comm);                                          \
+		EXPECTED(persistence, envelope_to(from, peer, tag, RAW_RECEIVES, 0), from);        \
+	})
+#define EXCHANGING (expect_reply(*request, comm, source, rtag), request_add_part(*request, SENT))
 #define ARRIVED(role, bytes) (end_arrival(comm, status, role), (bytes))
+#define PARTITIONED(role, bytes)                                                                   \
+	partitioned(envelope_to(group_of_comm(comm), peer, tag, role, bytes))
 #define POLLED(bytes) (*flag ? (bytes) : (sample_run_call_found_nothing(), 0))
+
+// Requests whose partners are not followed. The second learns its bytes when it completes.
+#define POSTED(bytes) (request_note(*request, ONCE, unpaired(0)), (bytes))
+#define READING EXPECTED(ONCE, unpaired(0), NULL)
+
+// Collectives, which all members of the communicator, window or file make.
 #define FROM_ROOT role_beside(root, comm, RAW_SPREADS)
 #define TO_ROOT role_beside(root, comm, RAW_GATHERS)
-// All members of the communicator, window or file make the call.
 #define ON_COMM(bytes) met(group_of_comm(comm), RAW_MEETS, bytes)
 #define ON(object, bytes) met(group_of_object((uintptr_t)(object)), RAW_MEETS, bytes)
-#define MADE_COMM (group_comm_made(*comm_out), 0)
-#define MADE(object) (group_object_made((uintptr_t)(object), comm), ON_COMM(0))
+#define MADE_COMM ON_COMM((group_comm_made(*comm_out, comm), 0))
+#define COPIED_COMM (group_comm_copied(*comm_out, comm), 0)
+#define FORMED_COMM(tag) formed(*comm_out, tag)
+#define MADE_WINDOW ON_COMM((group_window_made(*win_out, comm), 0))
 
+ALWAYS_INLINE void end_arrival(MPI_Comm comm, const MPI_Status *status, enum raw_role role)
+{
+	make_contact(envelope_to(group_of_comm(comm), status->MPI_SOURCE, status->MPI_TAG, role,
+				 status_bytes(status)));
+}
+
+static void expect_reply(MPI_Request request, MPI_Comm comm, int source, int tag)
+{
+	struct group *group = group_of_comm(comm);
+	request_note_receive(request, ONCE,
+			     &(struct receive){envelope_to(group, source, tag, RAW_RECEIVES, 0),
+					       group, NULL, ISENDRECV_HAS_STATUS});
+}
+
+// Partitioned requests are matched once, in the order of their making and only with each other.
+static struct envelope partitioned(struct envelope envelope)
+{
+	uint64_t key = raw_mix(envelope.communicator + 1) + (uint32_t)envelope.tag;
+	unsigned earlier = count_use(raw_mix(key) + ((uint64_t)envelope.peer << 8 | envelope.role));
+	envelope.communicator = raw_mix(raw_mix(key) + earlier);
+	return envelope;
+}
+
+static uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
+{
+	return make_contact(envelope_to_all(group, role, bytes));
+}
+
+// Persistent collectives are matched in the order of their making, and may start in any order.
+static uint64_t meeting(MPI_Request request, enum persistence persistence, MPI_Comm comm,
+			enum raw_role role, uint64_t bytes)
+{
+	struct group *group = group_of_comm(comm);
+	struct envelope envelope = envelope_to_all(group, role, bytes);
+	if (group && persistence == PERSISTENT) {
+		met(group, RAW_MEETS, 0);
+		envelope.tag = (int)++group->persistent;
+	}
+	return request_note(request, persistence, envelope);
+}
+
+static uint64_t tag_of_name(const char *name)
+{
+	return name ? raw_checksum((const uint8_t *)name, strlen(name)) : 0;
+}
+
+static uint64_t formed(MPI_Comm comm, uint64_t tag)
+{
+	group_comm_formed(comm, tag);
+	return comm == mpi.no_comm ? 0 : met(group_of_comm(comm), RAW_MEETS, 0);
+}
+
+// A receive that was too short has failed, but has taken its message, which must be counted.
 #define TIMED(symbol, name, parameters, prepare, bytes)                                            \
-	WRAPPER(symbol, parameters)                                                                \
+	WRAPPER_OF(symbol, parameters)                                                             \
 	{                                                                                          \
 		struct call_site *site = call_begin(name_##name);                                  \
 		prepare;                                                                           \
 		int rc = next(ARGUMENTS parameters);                                               \
-		if (site)                                                                          \
-			call_end(site, rc != MPI_SUCCESS ? 0 : (bytes));                           \
+		if (!site)                                                                         \
+			return rc;                                                                 \
+		int outcome = call_outcome(rc);                                                    \
+		uint64_t moved = 0;                                                                \
+		if (outcome == MPI_SUCCESS ||                                                      \
+		    (receives && error_class(outcome) == MPI_ERR_TRUNCATE))                        \
+			moved = (bytes);                                                           \
+		call_end(site, outcome == MPI_SUCCESS ? moved : 0);                                \
 		return rc;                                                                         \
 	}
 
-#define NEED_STATUS                                                                                \
+#define NO_STATUS const bool receives = false
+#define NEEDS_STATUS                                                                               \
+	const bool receives = true;                                                                \
 	MPI_Status own_status = {0};                                                               \
 	if (status == MPI_STATUS_IGNORE)                                                           \
 	status = &own_status
 
-#define CALL(name, parameters, bytes) TIMED(name, name, parameters, , bytes)
-#define RECEIVE(name, parameters, bytes) TIMED(name, name, parameters, NEED_STATUS, bytes)
-#define BY_HAND(name)
-#define FORTRAN(name, lower)
-// A call that moves no data has 0 bytes after success and failure alike.
-// NOLINTBEGIN(bugprone-branch-clone)
+#define CALL(name, kind, parameters, bytes) TIMED(MPI_##name, name, parameters, NO_STATUS, bytes)
+#define RECEIVE(name, kind, parameters, bytes)                                                     \
+	TIMED(MPI_##name, name, parameters, NEEDS_STATUS, bytes)
+#define EXTENSION(name, parameters, bytes) TIMED(MPIX_##name, name, parameters, NO_STATUS, bytes)
+#define BY_HAND(name, kind)
 #include "mpi-shim/calls.def"
 
 // A large-count form counts under the name of the plain call.
-#define CALL(name, parameters, bytes) TIMED(name##_c, name, parameters, , bytes)
-#define RECEIVE(name, parameters, bytes) TIMED(name##_c, name, parameters, NEED_STATUS, bytes)
+#define CALL(name, kind, parameters, bytes)                                                        \
+	TIMED(MPI_##name##_c, name, parameters, NO_STATUS, bytes)
+#define RECEIVE(name, kind, parameters, bytes)                                                     \
+	TIMED(MPI_##name##_c, name, parameters, NEEDS_STATUS, bytes)
 #include "mpi-shim/large_calls.def"
-// NOLINTEND(bugprone-branch-clone)
 
-// Forgotten first, as another thread may get the handle at once.
-#define FREES_COMM(name) TIMED(name, name, (comm_out), if (comm_out) group_comm_freed(*comm_out), 0)
-FREES_COMM(Comm_free)       // NOLINT(bugprone-branch-clone)
-FREES_COMM(Comm_disconnect) // NOLINT(bugprone-branch-clone)
+// The handle is looked up first, as another thread may get it at once.
+#define FREES_COMM(name)                                                                           \
+	TIMED(MPI_##name, name, (comm_out), NO_STATUS; if (comm_out) group_comm_freed(*comm_out), 0)
+FREES_COMM(Comm_free)
+FREES_COMM(Comm_disconnect)
+#define FREES_OBJECT(name, handle)                                                                 \
+	TIMED(MPI_##name, name, (handle), NO_STATUS;                                               \
+	      struct envelope all = envelope_to_all(                                               \
+		      (handle) ? group_of_object((uintptr_t) * (handle)) : NULL, RAW_MEETS, 0),    \
+	      make_contact(all))
+FREES_OBJECT(Win_free, win_out)
+FREES_OBJECT(File_close, file_out)

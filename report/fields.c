@@ -1,5 +1,6 @@
 #include "report/fields.h"
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/summarize.h"
 #include "aggregate/wording.h"
 #include "report/events.h"
@@ -102,12 +103,19 @@ static json_t *trips(const struct subject *s)
 
 static bool has_wait(const struct subject *s)
 {
-	return run_of(s->profile)->has_waits && s->row->unexplained_s <= s->row->time.self / 2;
+	return run_of(s->profile)->has_waits &&
+	       wait_is_known(s->row->wait_s, s->row->unexplained_s, s->row->time.self);
 }
 
 static double wait_of(const struct subject *s)
 {
 	return MIN(s->row->wait_s, s->row->time.self);
+}
+
+static double unknown_of(const struct subject *s)
+{
+	double rest_s = s->row->time.self - wait_of(s);
+	return run_of(s->profile)->has_waits ? MIN(s->row->unexplained_s, rest_s) : rest_s;
 }
 
 const char *function_kind_name(enum function_kind kind)
@@ -169,7 +177,10 @@ const char *function_kind_name(enum function_kind kind)
 	      s->report->overview.job.sums.in_teams ? json_real(s->row->openmp_s) : json_null())   \
 	FIELD(bytes, s->function->kind == FUNCTION_MPI ? whole(s->row->bytes) : json_null())       \
 	FIELD(wait_s, has_wait(s) ? json_real(wait_of(s)) : json_null())                           \
-	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s)) : json_null())   \
+	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s) - unknown_of(s))  \
+				      : json_null())                                               \
+	FIELD(unknown_s, json_real(unknown_of(s)))                                                 \
+	FIELD(collective, json_boolean(call_is_collective(s->function->name)))                     \
 	FIELD(wait_estimated,                                                                      \
 	      has_wait(s) ? json_boolean(s->row->estimated_wait_s + s->row->unexplained_s >        \
 					 wait_of(s) / 10)                                          \

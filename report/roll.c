@@ -21,8 +21,11 @@ static void add_times(json_t *record, const struct report *report, const struct 
 			  times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
 	json_object_set_new(record, "mpi_wait_s",
-			    run_of(report->profile)->has_waits ? json_real(times->wait_s)
-							       : json_null());
+			    run_of(report->profile)->has_waits &&
+					    wait_is_known(times->wait_s, times->unknown_s,
+							  times->mpi_s - times->setup_s)
+				    ? json_real(times->wait_s)
+				    : json_null());
 	json_object_set_new(record, "openmp_s",
 			    times->in_teams ? json_real(times->openmp_s) : json_null());
 	struct tally tally =

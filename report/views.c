@@ -8,6 +8,7 @@
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/findings_view.h"
+#include "report/mpi_notes.h"
 #include "report/openmp_view.h"
 #include "report/prediction_view.h"
 #include "report/regions_view.h"
@@ -237,7 +238,7 @@ const struct table_view table_views[] = {
 	 "No samples fell in a system library.", .about_counts = PATH_RATES, .default_top = 30},
 	{"mpi", .rows = VIEW_MPI,
 	 "call=name caller file line address=site_address calls bytes time_s=self_s "
-	 "wait_s transfer_s wait_estimated "
+	 "wait_s transfer_s unknown_s wait_estimated collective "
 	 "time_pct=self_pct " SPREAD_KEYS " path=call_path callers=site_callers counts",
 	 .layout = {COLUMNS({"Time", "time_pct", format_percent, ALWAYS},
 			    SECONDS("Seconds", "time_s"),
@@ -246,17 +247,18 @@ const struct table_view table_views[] = {
 			    {"Bytes", "bytes", format_bytes, ALWAYS},
 			    {"Max", "max_s", format_slowest, WITH_RANKS}),
 		    "Call and site", mpi_label, ROUNDED_COUNTS},
-	 "No MPI calls were timed.", arrange_mpi, .default_top = 30},
+	 "No MPI calls were timed.", arrange_mpi, .print_notes = print_unknown_waits,
+	 .default_top = 30},
 	{"waits", .make_records = records_of_waits, .layout.columns = wait_columns,
-	 .when_empty = "No rank waited for another.", .print = waits_print, .default_top = 15},
+	 .print = waits_print, .print_notes = print_notes_on_waits, .default_top = 15},
 	{"durations", .make_records = records_of_durations, .layout.columns = duration_columns,
 	 .when_empty = "No MPI calls were timed.", .print = durations_print, .default_top = 4},
 	{"sizes", .make_records = records_of_sizes, .layout.columns = size_columns,
-	 .when_empty = "No messages were sent.", .print = sizes_print, .default_top = 10},
+	 .print = sizes_print, .print_notes = print_notes_on_sizes, .default_top = 10},
 	{"traffic",
 	 .make_records = records_of_traffic,
 	 {traffic_columns, "From and to, in world ranks", traffic_label, NO_COUNTS},
-	 "No point-to-point messages were sent.",
+	 .print_notes = print_notes_on_traffic,
 	 .default_top = 30,
 	 .ignores_regions = true},
 	{"openmp", .make_records = records_of_openmp, .layout.columns = openmp_columns,
@@ -408,10 +410,12 @@ void print_how_many_more(FILE *out, size_t count)
 		fprintf(out, "%zu more; --top 0 shows all.\n", count);
 }
 
-void view_print(FILE *out, const struct report *report, const struct table_view *view,
-		const json_t *records, int top)
+static void print_records(FILE *out, const struct report *report, const struct table_view *view,
+			  const json_t *records, int top)
 {
 	size_t count = json_array_size(records);
+	if (!count && !view->when_empty)
+		return;
 	if (!count) {
 		bool lacks_decoder = view->rows == VIEW_LOOPS && !run_of(report->profile)->decoded;
 		text_paragraph(out, "", "%s",
@@ -436,4 +440,12 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 	    view->rows != VIEW_STATES && view->make_records != records_of_processes &&
 	    view->layout.counts != NO_COUNTS)
 		summary_print_about_rates(out, report->profile, view->about_counts);
+}
+
+void view_print(FILE *out, const struct report *report, const struct table_view *view,
+		const json_t *records, int top)
+{
+	print_records(out, report, view, records, top);
+	if (view->print_notes)
+		view->print_notes(out, report, !json_array_size(records));
 }

@@ -16,6 +16,8 @@ struct table_view {
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
 	// For one that is more than a table.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
+	// Follows the table, or takes the place of `when_empty` if that is NULL.
+	void (*print_notes)(FILE *out, const struct report *report, bool is_empty);
 	const char *about_counts; // follows the table after a counted run
 	bool ignores_regions;
 	bool is_extract; // of another view, and so no table of its own in JSON

@@ -1,5 +1,6 @@
 #include "report/wait_views.h"
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/wording.h"
 #include "report/events.h"
 #include "report/fields.h"
@@ -43,8 +44,9 @@ void record_add_cause_place(json_t *record, const struct profile *profile, int i
 
 static json_t *wait_record(const struct report *report, const struct waiting *wait)
 {
-	static const char *const kinds[] = {"late_sender", "late_receiver", "wait_at_collective",
-					    "late_broadcast", "early_reduce"};
+	static const char *const kinds[] = {
+		"late_sender",  "late_receiver",  "wait_at_collective", "late_broadcast",
+		"early_reduce", "wait_for_epoch", "wait_for_lock",      "wait_for_progress"};
 	static const char *const activities[] = {"running", "kernel", "lost_cpu", "blocked"};
 	const struct profile *profile = report->profile;
 	json_t *record = site_record(report, wait->site);
@@ -126,6 +128,8 @@ static json_t *records_of_tallies(const struct report *report, enum raw_tally by
 					    key == 2 || unit == 1 ? json_integer((json_int_t)CLAMP(
 									    values[key], 0, 0x1p62))
 								  : json_real(values[key] * unit));
+		json_object_set_new(record, "collective",
+				    json_boolean(call_is_collective(record_text(record, "call"))));
 		json_object_set_new(record, "site", json_integer(tally->site));
 		json_array_append_new(records, record);
 	}
@@ -163,12 +167,12 @@ json_t *records_of_traffic(const struct report *report)
 	for (guint i = 0; i < pairs->len; i++) {
 		const struct traffic *pair = pairs->pdata[i];
 		json_array_append_new(
-			records,
-			json_pack("{si si sI sI so so}", "from", pair->from, "to", pair->to,
-				  "messages", (json_int_t)CLAMP(pair->messages, 0, 0x1p62), "bytes",
-				  (json_int_t)CLAMP(pair->bytes, 0, 0x1p62), "bytes_pct",
-				  json_measured(100 * pair->bytes / all), "mean_bytes",
-				  json_measured(pair->bytes / pair->messages)));
+			records, json_pack("{si so sI sI so so}", "from", pair->from, "to",
+					   json_rank(pair->to), "messages",
+					   (json_int_t)CLAMP(pair->messages, 0, 0x1p62), "bytes",
+					   (json_int_t)CLAMP(pair->bytes, 0, 0x1p62), "bytes_pct",
+					   json_measured(100 * pair->bytes / all), "mean_bytes",
+					   json_measured(pair->bytes / pair->messages)));
 	}
 	return records;
 }
@@ -218,7 +222,7 @@ const struct column duration_columns[] = {{"From", "from_s", format_duration, AL
 					  {0}};
 const struct column size_columns[] = {{"From", "from_bytes", format_power_of_two, ALWAYS},
 				      {"Below", "below_bytes", format_power_of_two, ALWAYS},
-				      {"Messages", "messages", format_count, ALWAYS},
+				      {"Count", "messages", format_count, ALWAYS},
 				      {"Bytes", "bytes", format_bytes, ALWAYS},
 				      {0}};
 const struct column traffic_columns[] = {{"Share", "bytes_pct", format_percent, ALWAYS},
@@ -229,8 +233,11 @@ const struct column traffic_columns[] = {{"Share", "bytes_pct", format_percent, 
 
 struct label traffic_label(const json_t *record)
 {
-	return (struct label){.name = g_strdup_printf("%.0f -> %.0f", record_number(record, "from"),
-						      record_number(record, "to"))};
+	double from = record_number(record, "from");
+	return (struct label){
+		.name = record_has(record, "to")
+				? g_strdup_printf("%.0f -> %.0f", from, record_number(record, "to"))
+				: g_strdup_printf("%.0f -> another MPI job", from)};
 }
 
 static struct label site_label(const json_t *record)
@@ -339,10 +346,18 @@ void durations_print(FILE *out, const struct report *report, const json_t *recor
 			 "time_s");
 }
 
+static struct label size_label(const json_t *record)
+{
+	struct label label = bar_label(record);
+	if (!record_has(record, "share") && call_is_collective(record_text(record, "call")))
+		label.remark = g_strdup("(whole calls)");
+	return label;
+}
+
 void sizes_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	print_histograms(out, report, records, top,
-			 &(struct layout){size_columns, "Call and site; share of its messages",
-					  bar_label, NO_COUNTS},
+			 &(struct layout){size_columns, "Call and site; share of its count",
+					  size_label, NO_COUNTS},
 			 "messages");
 }

@@ -103,13 +103,13 @@ static void finish_call(struct lane *lane, struct call_site *site, uint64_t byte
 		tree_charge(&lane->tree, node, RAW_FIRST_CLASS_NS + class, ns);
 		lane_remember(lane, (struct episode){start, end, ns, node->index, RAW_RAN});
 	}
-	if (trace_is_on())
-		trace_add_call(&(struct traced_call){site->index, node ? node->index : 0, began,
-						     start, end, bytes, has_failed});
+	struct ended_call call = {site->index, node ? node->index : 0, began, start, end, bytes,
+				  has_failed};
 	if (lane->contacts && lane->contacts->count) {
 		STORE(site->with_contacts, site->with_contacts + 1);
-		contacts_close_call(lane->contacts, site->index, node ? node->index : 0, began,
-				    end);
+		contacts_close_call(lane->contacts, &call);
+	} else if (trace_is_on()) {
+		trace_add_call(&call, NULL, 0);
 	}
 }
 
@@ -135,14 +135,15 @@ void sample_run_mpi_started(int rank, int size, const char *library)
 		return;
 	process.rank = rank;
 	process.size = size;
+	if (own_lane && !process.mpi_state)
+		process.before_mpi_ns =
+			ticks_to_ns(ticks_between(own_lane->first_ticks, own_lane->open_ticks));
 	process.mpi_library[0] = '\0';
 	text_append(process.mpi_library, sizeof process.mpi_library, library);
 	STORE(process.mpi_state, RAW_MPI_STARTED);
 	// Now, so that its history holds what leads up to the first message.
 	if (own_lane && !own_lane->contacts)
-		STORE(own_lane->contacts, contacts_create());
-	if (own_lane)
-		own_lane->first_ticks = ticks_now();
+		STORE(own_lane->contacts, contacts_create(ticks_now()));
 	helper_nudge();
 	// MPI libraries patch the C library's munmap and the like, to hear of memory that goes
 	// away.
@@ -156,6 +157,7 @@ void sample_run_mpi_finished(void)
 	struct lane *lane = own_lane;
 	if (lane && lane->contacts) {
 		lane_set_busy(lane, true);
+		contacts_release_held(lane->contacts);
 		history_take_trail(&lane->contacts->history);
 		lane_set_busy(lane, false);
 	}

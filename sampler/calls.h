@@ -25,30 +25,51 @@ void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
 // The open call was a test or probe, and nothing was there.
 void sample_run_call_found_nothing(void);
 
-// A rank's part in one message or collective.
-struct contact {
-	struct channel *channel; // NULL if it cannot be matched
-	uint64_t sequence, posted,
-		before; // the last two in ticks: this one's post, and the last one's
-	enum raw_role role;
-	int tag;
-	uint64_t bytes;
+enum {
+	ANY_PEER = -2,
+	ANY_TAG = -1
 };
 
 struct envelope {
 	uint64_t communicator; // a name that all its members share
+	uint64_t family;       // the same for all communicators of those members
 	uint64_t bytes;
-	int peer; // a world rank, or negative if that is not known
+	int peer; // a world rank, RAW_OTHER_JOB, ANY_PEER, or -1 for a collective
 	int tag;
 	enum raw_role role;
 };
 
-// These four are for the open call. The first both posts and ends a contact.
+static inline bool envelope_is_wildcard(const struct envelope *envelope)
+{
+	return envelope->peer == ANY_PEER || envelope->tag == ANY_TAG;
+}
+
+// A rank's part in one message or collective. All zero if it is not followed.
+struct contact {
+	struct channel *channel;
+	struct numbering *numbering;
+	struct posting *posting; // while it has neither of those
+	uint64_t sequence;
+	uint64_t posted, before; // in ticks: this one's post, and the channel's last or 0
+	uint64_t bytes;
+	enum raw_role role;
+	int tag;
+	uint32_t withdrawn; // the numbering's, at the post
+};
+
+// These are for the open call. The first both posts and ends a contact.
 void sample_run_contact_make(const struct envelope *envelope);
 void sample_run_contact_post(struct contact *contact, const struct envelope *envelope);
+void sample_run_contact_repost(struct contact *contact); // its data is ready only now
+// A wildcard needs this before its end: what it received, or NULL if that is not known.
+void sample_run_contact_match(struct contact *contact, const struct envelope *message);
 void sample_run_contact_end(const struct contact *contact, uint64_t bytes);
-void sample_run_contact_withdraw(const struct contact *contact); // a cancelled receive
-void sample_run_calls_are_serialized(void);
+// In place of an end: for a receive that was cancelled, and one whose end will not be seen.
+void sample_run_contact_withdraw(struct contact *contact);
+void sample_run_contact_abandon(struct contact *contact);
+void sample_run_calls_may_overlap(bool may_overlap);
+// There was no memory to follow a request.
+void sample_run_request_lost(void);
 
 // Language bindings and other tools stand between the program and the shim. The call site is the
 // first caller for which `is_between` is false. It is asked about once for each return address.

@@ -42,6 +42,19 @@ enum {
 			{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},                                  \
 	}
 
+// Hydra names none of its starts, so the library does so from inside it.
+#define ENV_LAUNCH "SAMPLE_RUN_LAUNCH"
+// A variable that only one launcher sets, and those that name one start of it. The first row that
+// applies counts, as the variables of enclosing launchers need not reach every host.
+#define ENV_LAUNCH_VARIABLES                                                                       \
+	{                                                                                          \
+		{"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE",                                         \
+		 "OMPI_MCA_orte_precondition_transports"},                                         \
+			{"MPI_LOCALRANKID", ENV_LAUNCH, NULL}, {"PALS_RANKID", "PALS_APID", NULL}, \
+			{"SLURM_PROCID", "SLURM_STEP_ID", "SLURM_JOB_ID"},                         \
+			{"PMIX_RANK", "PMIX_NAMESPACE", NULL},                                     \
+	}
+
 enum {
 	MIN_RATE_HZ = 1,
 	DEFAULT_RATE_HZ = 250,

@@ -5,11 +5,12 @@
 // new fields need no new version.
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define RAW_MAGIC "SMPLRAW\n"
-#define RAW_VERSION 1
+#define RAW_VERSION 2
 #define RAW_SUFFIX ".raw"
 
 struct raw_header {
@@ -39,8 +40,9 @@ enum {
 	RAW_MAX_CONSTRUCTS = 1 << 18, // of one thread
 	RAW_MAX_SLOTS = 4096,         // of a timeline
 	RAW_MAX_CHANNELS = 1 << 18,
-	RAW_MAX_LOG = 1 << 16,   // entries
-	RAW_KEEPS_NOTHING = 255, // as a log's threshold
+	RAW_OTHER_JOB = (1 << 22) - 1, // as a peer: a process outside MPI_COMM_WORLD
+	RAW_MAX_LOG = 1 << 16,         // entries
+	RAW_KEEPS_NOTHING = 255,       // as a log's threshold
 	// Amounts of at least half of 2 to the power of the class, and less than all of it; 0 for
 	// 0.
 	RAW_CLASSES = 44,
@@ -52,7 +54,9 @@ enum raw_record {
 	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
 	// the host's CPUs as in "0-7,16-23", their model
 	RAW_PROCESS = 1,
-	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed
+	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed, a name
+	// that the processes of one start of a launcher share, how many that launcher started (0:
+	// unknown), ns until the call that started MPI
 	RAW_RANK,
 	// index, name, raw_event_role, flops a count, errno if it failed to open, whether it is
 	// software
@@ -199,8 +203,44 @@ enum raw_role {
 	RAW_IS_SPREAD_TO,
 	RAW_GATHERS, // the root of a reduction or gather
 	RAW_IS_GATHERED_FROM,
+	// The two ends of what is no message of the program's: a rank's part in a neighbourhood
+	// collective with one neighbour, or the start or end of a one-sided epoch.
+	RAW_SIGNALS,
+	RAW_AWAITS,
+	// Calls that take a window's lock or flush under it, and those that release it. All of one
+	// window have the same ID.
+	RAW_LOCKS_SHARED,
+	RAW_LOCKS_EXCLUSIVE,
+	RAW_UNLOCKS_SHARED,
+	RAW_UNLOCKS_EXCLUSIVE,
+	RAW_UNPAIRED, // its partners cannot be found
 	RAW_ROLES,
 };
+
+static inline bool raw_role_sends(enum raw_role role)
+{
+	return role == RAW_SENDS || role == RAW_SIGNALS;
+}
+
+static inline bool raw_role_is_of_pair(enum raw_role role)
+{
+	return role <= RAW_PROBES || role == RAW_SIGNALS || role == RAW_AWAITS;
+}
+
+static inline bool raw_role_is_collective(enum raw_role role)
+{
+	return role >= RAW_MEETS && role <= RAW_IS_GATHERED_FROM;
+}
+
+static inline bool raw_role_is_of_lock(enum raw_role role)
+{
+	return role >= RAW_LOCKS_SHARED && role <= RAW_UNLOCKS_EXCLUSIVE;
+}
+
+static inline bool raw_role_is_numbered(enum raw_role role)
+{
+	return role != RAW_PROBES && !raw_role_is_of_lock(role);
+}
 
 enum raw_activity {
 	RAW_RAN,       // at the node, which may be a call
@@ -299,6 +339,7 @@ enum raw_loss {
 	RAW_LOST_REGION_ENDS, // of regions that the thread had not begun
 	RAW_LOST_CONSTRUCTS,  // OpenMP constructs past a limit
 	RAW_LOST_HANDLER,     // 1 if a bare system call has replaced our signal's handler
+	RAW_LOST_REQUESTS,    // MPI requests that there was no memory to follow
 	RAW_LOSSES,
 };
 

@@ -8,8 +8,10 @@
 
 #include <errno.h>
 #include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
+#include <time.h>
 #include <unistd.h>
 
 // These pass the environment on to the ranks, and are no part of the user's program.
@@ -100,6 +102,28 @@ static void read_rank(void)
 			process.size = size ? (int)text_take_number(&size) : 0;
 		}
 	}
+	process.launched = process.size;
+}
+
+// The second name is left out: the parts of one heterogeneous Slurm job differ in it.
+static void read_launch(void)
+{
+	static const char *const variables[][3] = ENV_LAUNCH_VARIABLES;
+	size_t launcher = 0;
+	while (launcher < LENGTH(variables) && !getenv(variables[launcher][0]))
+		launcher++;
+	const char *name = launcher < LENGTH(variables) ? getenv(variables[launcher][1]) : NULL;
+	process.launch = name ? raw_checksum((const uint8_t *)name, strlen(name)) : 0;
+}
+
+static void name_launch(const char *program)
+{
+	if (strcmp(basename(program), "mpiexec.hydra") != 0)
+		return;
+	char name[48];
+	snprintf(name, sizeof name, "%d.%llu", getpid(),
+		 (unsigned long long)sys_clock_ns(CLOCK_REALTIME));
+	setenv(ENV_LAUNCH, name, true);
 }
 
 bool settings_read(void)
@@ -113,6 +137,7 @@ bool settings_read(void)
 	text_take_word(&settings, process.job, sizeof process.job);
 	text_append(process.directory, sizeof process.directory, settings);
 	find_program();
+	name_launch(process.program);
 	if (process.rate_hz < MIN_RATE_HZ || process.rate_hz > MAX_RATE_HZ ||
 	    process.source > RAW_TIMER || process.directory[0] != '/' ||
 	    is_launcher(process.program))
@@ -124,6 +149,7 @@ bool settings_read(void)
 	read_rank();
 	const char *spare = getenv(ENV_SPARE);
 	raw_directory_init(spare ? spare : "");
+	read_launch();
 	process.is_to_count = getenv(ENV_COUNT);
 	const char *trace = getenv(ENV_TRACE);
 	trace_start(trace ? text_take_number(&trace) : 0);

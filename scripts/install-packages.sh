@@ -23,13 +23,13 @@ needs() {
 		mpi openmpi-bin command mpirun
 		test g++ command g++
 		test libcmocka-dev module cmocka
+		test mpich command mpirun.mpich
+		test libmpich-dev command mpicc.mpich
 		optional clang command clang
 		optional libclang-rt-dev package
 		optional lld command ld.lld
 		optional libomp-dev package
 		optional dwz command dwz
-		optional mpich package
-		optional libmpich-dev package
 		optional python3-mpi4py package
 		optional libotf2-trace-dev module otf2
 		optional otf2-tools command otf2-print

@@ -7,7 +7,7 @@ COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard t
 SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
 # The code outside the target, which can run under sanitizers.
 HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/export.c tests/scenario/listings.c)
-ALONE := %/scenario/waits %/scenario/findings %/openmp_findings %/slow/hosts %/slow/installed
+ALONE := %/scenario/waits %/scenario/pairing %/scenario/findings %/openmp_findings %/slow/hosts %/slow/installed
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
@@ -15,7 +15,7 @@ SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
 include tests/bench/synthesize/synthesize.mk
 
-.PHONY: test test-slow test-sanitized soak fuzz bench lint
+.PHONY: test test-slow test-mpi5 test-sanitized soak fuzz bench lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
 $(B)/obj/host/tests/counted/%.o: tests/scenario/%.c
 	@mkdir -p $(@D)
@@ -34,6 +34,14 @@ test-slow:
 	@scripts/install-packages.sh build mpi test slow
 	+@$(SUBMAKE) all example $(SYNTHESIZE) $(SLOW_TESTS)
 	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
+
+# The shims that were built for the system's MPIs serve the newer ones too.
+MPI5_TESTS := $(call programs_in,tests/scenario/mpi_*.c tests/scenario/pairing.c tests/scenario/waits.c)
+test-mpi5:
+	@scripts/install-packages.sh build mpi test
+	@scripts/install-mpi5.sh $(B)/mpi5
+	+@$(SUBMAKE) all $(MPI5_TESTS)
+	@MPI_PREFIXES=$(abspath $(B))/mpi5 SEEDS=$${SEEDS:-10} scripts/run-tests.sh $(call in_order,$(MPI5_TESTS))
 
 -include tests/pmu/pmu.mk
 include tests/page/page.mk

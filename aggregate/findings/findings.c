@@ -8,6 +8,7 @@ static const struct property properties[] = {
 	{"late_receiver", find_late_receivers, "Post the receive earlier, or send with MPI_Isend."},
 	{"wait_at_collective", find_waits_at_collectives,
 	 "Even out the work before it, or use its nonblocking form."},
+	{"one_sided_wait", find_one_sided_waits, "Open or close the other side's epoch earlier."},
 	{"load_imbalance", find_load_imbalance, "Deal that work out more evenly."},
 	{"small_messages", find_small_messages, "Pack them into fewer, larger ones."},
 	{"omp_imbalance", find_omp_imbalance, "Even out the work, or try schedule(dynamic)."},

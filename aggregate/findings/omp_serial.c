@@ -1,4 +1,5 @@
 // Code that runs on one thread while the rest of its team is idle.
+#include "aggregate/call_kinds.h"
 #include "aggregate/findings/properties.h"
 
 #include "aggregate/openmp/constructs.h"
@@ -158,9 +159,9 @@ static void find_mpi_calls(struct inquiry *inquiry)
 	for (guint i = 0; i < sites->len; i++) {
 		const struct row *site = sites->pdata[i];
 		const char *name = function_at(profile, site->key.function)->name;
-		double idle_s =
-			(site_idle_factor(site) - 1) * MAX(site->time.self - site->wait_s, 0);
-		if (g_str_has_prefix(name, "MPI_Init") || g_str_equal(name, "MPI_Finalize"))
+		double idle_s = (site_idle_factor(site) - 1) *
+				MAX(site->time.self - site->wait_s - site->unexplained_s, 0);
+		if (call_is_setup(name))
 			continue;
 		seconds += idle_s;
 		main = idle_s > main_s ? site : main;

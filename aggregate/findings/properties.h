@@ -7,6 +7,7 @@
 void find_late_senders(struct inquiry *inquiry);
 void find_late_receivers(struct inquiry *inquiry);
 void find_waits_at_collectives(struct inquiry *inquiry);
+void find_one_sided_waits(struct inquiry *inquiry);
 void find_load_imbalance(struct inquiry *inquiry);
 bool wait_is_polling(const struct profile *profile, const struct waiting *wait);
 // messages.c

@@ -1,6 +1,7 @@
 // Waiting in MPI, with one finding for each cause. What lost CPU time causes is left to that.
 #include "aggregate/findings/properties.h"
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/interner.h"
 #include "aggregate/wording.h"
 #include "aggregate/work.h"
@@ -23,8 +24,7 @@ static double cost_of(const struct waiting *wait)
 bool wait_is_polling(const struct profile *profile, const struct waiting *wait)
 {
 	const char *call = function_at(profile, context_function(profile, wait->context))->name;
-	return wait->between_polls_s > 0 || g_str_has_prefix(call, "MPI_Test") ||
-	       g_str_equal(call, "MPI_Iprobe") || g_str_equal(call, "MPI_Improbe");
+	return wait->between_polls_s > 0 || call_type_of(call).kind == CALL_POLL;
 }
 
 static int by_cost(const void *a, const void *b)
@@ -202,6 +202,11 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	finding->what = describe_wait(inquiry, bundle, finding->context);
 	finding->why = cause_in_words(profile, main);
 	finding->advice = advice_for(&main->cause, inquiry);
+	if (main->kind == WAIT_LOCK)
+		finding->advice = "It held the window's lock. Release that sooner, or share it.";
+	if (main->kind == WAIT_PROGRESS)
+		finding->advice = "This MPI serves the access only when the target calls it. Have "
+				  "the target call MPI_Iprobe there now and then.";
 	if (!finding->advice && wait_is_polling(profile, main))
 		finding->advice = "Do more work between polls.";
 	finding->function = site->function;
@@ -245,6 +250,11 @@ void find_waits_at_collectives(struct inquiry *inquiry)
 {
 	find_waits(inquiry,
 		   1 << WAIT_COLLECTIVE | 1 << WAIT_LATE_BROADCAST | 1 << WAIT_EARLY_REDUCE);
+}
+
+void find_one_sided_waits(struct inquiry *inquiry)
+{
+	find_waits(inquiry, 1 << WAIT_EPOCH | 1 << WAIT_LOCK | 1 << WAIT_PROGRESS);
 }
 
 void find_load_imbalance(struct inquiry *inquiry)

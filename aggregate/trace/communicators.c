@@ -1,17 +1,18 @@
 #include "aggregate/trace/communicators.h"
 
-#include "aggregate/selection.h"
-
-static int index_of(const struct communicators *communicators, int rank)
-{
-	return rank >= 0 && rank < communicators->world_size ? communicators->index_of_rank[rank]
-							     : NONE;
-}
+#include "aggregate/worlds.h"
 
 // IDs are 64 bits, as pointers are.
 static void *key_of(uint64_t id)
 {
 	return GSIZE_TO_POINTER(id);
+}
+
+static int index_of(const struct communicators *communicators, int world, int rank)
+{
+	return GPOINTER_TO_INT(
+		       g_hash_table_lookup(communicators->indices, key_of(world_id(world, rank)))) -
+	       1;
 }
 
 static GArray *members_of(struct communicators *communicators, uint64_t id)
@@ -25,22 +26,26 @@ static GArray *members_of(struct communicators *communicators, uint64_t id)
 	return communicators->all->pdata[number - 1];
 }
 
-// Members are world ranks until all threads have been seen.
 static void add_thread(struct communicators *communicators, const struct trace_file *file,
 		       const struct profile *profile, int thread)
 {
-	int rank = thread_rank(profile, thread);
+	const struct process *process = process_at(profile, thread_at(profile, thread)->process);
+	int world = process->world,
+	    own = index_of(communicators, world, process->rank - process->first_rank);
 	g_autofree bool *is_seen = g_new0(bool, file->channels->len + 1);
 	struct trace_reader reader = trace_reader_begin(file, thread_at(profile, thread)->number);
 	for (struct trace_event event; trace_reader_next(&reader, &event);) {
-		if (event.kind != TRACE_CONTACT)
+		if (event.kind != TRACE_CONTACT || event.role > RAW_IS_GATHERED_FROM)
 			continue;
 		if (event.role == RAW_SPREADS || event.role == RAW_GATHERS)
-			g_hash_table_insert(communicators->roots, key_of(event.id),
-					    GINT_TO_POINTER(rank + 1));
+			g_hash_table_insert(communicators->roots, key_of(world_id(world, event.id)),
+					    GINT_TO_POINTER(own + 1));
 		if (!is_seen[event.index])
-			g_array_append_vals(members_of(communicators, event.channel->communicator),
-					    (int[]){rank, event.channel->peer}, 2);
+			g_array_append_vals(
+				members_of(communicators,
+					   world_id(world, event.channel->communicator)),
+				(int[]){own, index_of(communicators, world, event.channel->peer)},
+				2);
 		is_seen[event.index] = true;
 	}
 }
@@ -50,16 +55,14 @@ static int by_value(const void *a, const void *b)
 	return *(const int *)a - *(const int *)b;
 }
 
-static void number_members(const struct communicators *communicators, GArray *members)
+static void sort_members(GArray *members)
 {
 	g_array_sort(members, by_value);
 	int *all = (int *)members->data;
 	guint kept = 0;
-	for (guint i = 0; i < members->len; i++) {
-		int index = index_of(communicators, all[i]);
-		if (index != NONE && (!kept || all[kept - 1] != index))
-			all[kept++] = index;
-	}
+	for (guint i = 0; i < members->len; i++)
+		if (all[i] != NONE && (!kept || all[kept - 1] != all[i]))
+			all[kept++] = all[i];
 	g_array_set_size(members, kept);
 }
 
@@ -67,31 +70,38 @@ void communicators_init(struct communicators *communicators, struct tracer *trac
 			const GArray *threads)
 {
 	const struct profile *profile = tracer->profile;
-	int size = run_of(profile)->ranks;
 	*communicators = (struct communicators){
 		g_array_new(FALSE, FALSE, sizeof(int)),
 		g_array_new(FALSE, FALSE, sizeof(int)),
 		g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
 		g_hash_table_new(NULL, NULL),
 		g_hash_table_new(NULL, NULL),
-		g_new(int, size + 1),
-		size};
-	for (int rank = 0; rank < size; rank++)
-		communicators->index_of_rank[rank] = NONE;
+		g_hash_table_new(NULL, NULL)};
+	g_autoptr(GArray) with_rank = g_array_new(FALSE, FALSE, sizeof(int));
 	for (guint i = 0; i < threads->len; i++) {
-		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
+		int thread = g_array_index(threads, int, i);
 		if (!tracer_has_events(tracer, thread))
 			continue;
-		bool is_first = rank != NONE && index_of(communicators, rank) == NONE;
-		if (is_first)
-			communicators->index_of_rank[rank] = (int)communicators->ranks->len;
+		const struct process *process =
+			process_at(profile, thread_at(profile, thread)->process);
+		int rank = process->rank - process->first_rank;
+		bool is_first = process->rank != NONE &&
+				index_of(communicators, process->world, rank) == NONE;
 		g_array_append_val(is_first ? communicators->ranks : communicators->other_threads,
 				   thread);
-		if (rank != NONE)
-			add_thread(communicators, tracer->file, profile, thread);
+		if (is_first)
+			g_hash_table_insert(communicators->indices,
+					    key_of(world_id(process->world, rank)),
+					    GUINT_TO_POINTER(communicators->ranks->len));
+		if (process->rank != NONE)
+			g_array_append_val(with_rank, thread);
 	}
+	for (guint i = 0; i < with_rank->len; i++)
+		if (tracer_has_events(tracer, g_array_index(with_rank, int, i)))
+			add_thread(communicators, tracer->file, profile,
+				   g_array_index(with_rank, int, i));
 	for (guint i = 0; i < communicators->all->len; i++)
-		number_members(communicators, communicators->all->pdata[i]);
+		sort_members(communicators->all->pdata[i]);
 }
 
 void communicators_deinit(struct communicators *communicators)
@@ -101,18 +111,21 @@ void communicators_deinit(struct communicators *communicators)
 	g_ptr_array_unref(communicators->all);
 	g_hash_table_unref(communicators->by_id);
 	g_hash_table_unref(communicators->roots);
-	g_free(communicators->index_of_rank);
+	g_hash_table_unref(communicators->indices);
 }
 
 bool communicators_address(const struct communicators *communicators,
 			   const struct trace_contact *contact, struct address_in_group *address)
 {
-	guint number = GPOINTER_TO_UINT(
-		g_hash_table_lookup(communicators->by_id, key_of(contact->channel->communicator)));
-	if (!number)
+	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(
+		communicators->by_id,
+		key_of(world_id(contact->world, contact->channel->communicator))));
+	if (!number || contact->role > RAW_IS_GATHERED_FROM)
 		return false;
 	void *root = g_hash_table_lookup(communicators->roots, key_of(contact->id));
-	int rank = contact->role > RAW_MEETS ? GPOINTER_TO_INT(root) - 1 : contact->channel->peer;
-	*address = (struct address_in_group){number - 1, index_of(communicators, rank)};
+	int member = contact->role > RAW_MEETS
+			     ? GPOINTER_TO_INT(root) - 1
+			     : index_of(communicators, contact->world, contact->channel->peer);
+	*address = (struct address_in_group){number - 1, member};
 	return address->member != NONE || contact->role >= RAW_MEETS;
 }

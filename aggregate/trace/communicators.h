@@ -5,12 +5,11 @@
 #include "aggregate/trace/spans.h"
 
 typedef struct communicators {
-	GArray *ranks;         // int: the first thread with events of each rank that has one
+	GArray *ranks;         // int: the first thread with events of each world's ranks
 	GArray *other_threads; // int: all others with events
 	GPtrArray *all;        // the members of each: ascending indices into `ranks`
 	GHashTable *by_id, *roots;
-	int *index_of_rank;
-	int world_size;
+	GHashTable *indices; // into `ranks` + 1, by world and rank in it
 } Communicators;
 
 // `threads` are as selection_threads gives them.
@@ -24,6 +23,7 @@ struct address_in_group {
 	int member; // the peer or a collective's root, as an index into `ranks`; or NONE
 };
 
-// False for a message whose other end is not among the threads' ranks.
+// False for a message whose other end is not among the threads' ranks, and for a contact
+// that is no message or collective of the whole communicator.
 bool communicators_address(const struct communicators *communicators,
 			   const struct trace_contact *contact, struct address_in_group *address);

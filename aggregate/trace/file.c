@@ -118,7 +118,7 @@ static void read_contact(struct trace_reader *reader, struct trace_event *event)
 		return;
 	event->channel = &g_array_index(reader->file->channels, struct trace_channel, event->index);
 	event->id = raw_mix(event->channel->id + event->sequence);
-	cursor->failed = (event->role <= RAW_PROBES) != (event->channel->peer >= 0);
+	cursor->failed = raw_role_is_of_pair(event->role) && event->channel->peer < 0;
 }
 
 bool trace_reader_next(struct trace_reader *reader, struct trace_event *event)

@@ -7,7 +7,7 @@
 
 struct trace_channel {
 	uint64_t id, communicator;
-	int peer; // a world rank, or negative for a communicator's collectives
+	int peer; // a rank of the process's own world, RAW_OTHER_JOB, or negative for collectives
 };
 
 typedef struct trace_file {

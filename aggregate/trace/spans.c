@@ -3,6 +3,7 @@
 #include "aggregate/interner.h"
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/trace/key.h"
+#include "aggregate/worlds.h"
 
 static void free_label(void *label)
 {
@@ -142,9 +143,11 @@ static bool add_event(struct loading *loading, const struct trace_event *event)
 	struct tracer *tracer = loading->tracer;
 	int64_t start = time_of(tracer, event->start);
 	if (event->kind == TRACE_CONTACT) {
+		int world = process_at(tracer->profile, tracer->process)->world;
 		g_array_append_vals(tracer->contacts,
-				    &(struct trace_contact){start, event->id, event->sequence,
-							    event->amount, event->channel,
+				    &(struct trace_contact){start, world_id(world, event->id),
+							    event->sequence, event->amount,
+							    event->channel, .world = world,
 							    .tag = event->tag, .role = event->role},
 				    1);
 		return true;

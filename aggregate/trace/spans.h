@@ -28,7 +28,7 @@ struct trace_contact {
 	uint64_t id, sequence, bytes;
 	const struct trace_channel *channel;
 	const struct span_label *posted_in; // known once the walk has come there; may be NULL
-	int tag;
+	int world, tag;
 	uint8_t role;
 	bool is_blocking; // one call posted and completed it
 };

@@ -110,10 +110,8 @@ static void pack_book(GByteArray *out, const struct book *book)
 			    book->sites,  book->strata,  book->instances};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		pack_array(out, arrays[i]);
-	for (int i = 0; i < (int)book->sites->len; i++) {
-		pack_string(out, ledger_site_at(book, i)->name);
+	for (int i = 0; i < (int)book->sites->len; i++)
 		pack_array(out, ledger_site_at(book, i)->paths);
-	}
 	pack_bytes(out, book->values->data, book->values->len);
 }
 
@@ -129,7 +127,6 @@ static void unpack_book(const struct unpacking *unpacking, struct book *book)
 	translate_all(unpacking, book->strata, offsetof(struct stratum, context), TABLE_CONTEXTS);
 	for (int i = 0; i < (int)book->sites->len; i++) {
 		struct ledger_site *site = ledger_site_at(book, i);
-		site->name = profile_intern(unpacking->profile, unpack_string(unpacking->in));
 		site->context = our_context(unpacking, site->context);
 		site->paths = unpack_array(unpacking->in);
 		translate_all(unpacking, site->paths, offsetof(struct share, context),

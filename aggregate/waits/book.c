@@ -44,11 +44,11 @@ static void add_to_stratum(struct entry *entry, guint site, int class, guint nod
 	stratum->ns = MAX(stratum->ns + ns, 0);
 }
 
-static void add_sites(struct entry *entry, struct profile *profile, const int *site_contexts)
+static void add_sites(struct entry *entry, const int *site_contexts)
 {
 	for (guint i = 0; i < entry->raw->sites->len; i++) {
 		const struct raw_site *raw = raw_site_at(entry, i);
-		struct ledger_site site = {profile_intern(profile, raw->name), site_contexts[i],
+		struct ledger_site site = {call_type_of(raw->name), site_contexts[i],
 					   g_array_new(FALSE, TRUE, sizeof(struct share)),
 					   raw->with_contacts > 0, (double)raw->between_polls_ns};
 		g_array_append_val(entry->book->sites, site);
@@ -129,6 +129,17 @@ static int by_end(const void *a, const void *b)
 	return (left->end > right->end) - (left->end < right->end);
 }
 
+// A trace is mostly in order already, and sorting would take as much memory again.
+static void sort_by_end(GArray *parties)
+{
+	const struct party *all = (const struct party *)parties->data;
+	guint sorted = 1;
+	while (sorted < parties->len && all[sorted - 1].end <= all[sorted].end)
+		sorted++;
+	if (sorted < parties->len)
+		g_array_sort(parties, by_end);
+}
+
 static int by_trail(const void *a, const void *b)
 {
 	const struct episode *left = a, *right = b;
@@ -163,10 +174,11 @@ static void add_logs(struct entry *entry)
 	const struct raw_thread *raw = entry->raw;
 	struct book *book = entry->book;
 	add_parties(entry, raw->contacts, raw->contacts_threshold, book->parties);
-	if (raw->traced_contacts) { // which are in order
+	if (raw->traced_contacts) {
 		book->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct party),
 						 raw->traced_contacts->len);
 		add_parties(entry, raw->traced_contacts, 0, book->traced);
+		sort_by_end(book->traced);
 	}
 	for (guint i = 0; i < raw->episodes->len; i++) {
 		const struct raw_episode *e = &g_array_index(raw->episodes, struct raw_episode, i);
@@ -179,7 +191,7 @@ static void add_logs(struct entry *entry)
 		if (e->trail && e->priority >= raw->trails_threshold && episode.context != NONE)
 			g_array_append_val(book->episodes, episode);
 	}
-	g_array_sort(book->parties, by_end);
+	sort_by_end(book->parties);
 	g_array_sort(book->episodes, by_trail);
 }
 
@@ -216,14 +228,13 @@ static bool is_first_caller(const struct raw_process *process, const struct raw_
 	return process->threads->pdata[i] == raw;
 }
 
-void book_init(struct book *book, struct profile *profile, const struct raw_process *process,
-	       const struct raw_thread *raw, const int *node_contexts, const int *site_contexts)
+void book_init(struct book *book, const struct raw_process *process, const struct raw_thread *raw,
+	       const int *node_contexts, const int *site_contexts)
 {
 	*book = (struct book){0};
 	// Files from before waits were recorded have no clock.
 	if (process->clock.ns_per_tick == 0)
 		return;
-	book->rank = process->rank;
 	book->threshold = raw->contacts_threshold;
 	book->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
 	if (!raw->sites->len || process->rank == NONE)
@@ -237,7 +248,7 @@ void book_init(struct book *book, struct profile *profile, const struct raw_proc
 	book->values = g_byte_array_new();
 	struct entry entry = {book, raw, node_contexts, process->clock.ns_per_tick, {0}};
 	interner_init(&entry.strata);
-	add_sites(&entry, profile, site_contexts);
+	add_sites(&entry, site_contexts);
 	add_paths(&entry);
 	add_logs(&entry);
 	if (is_first_caller(process, raw))

@@ -4,8 +4,6 @@
 #include "aggregate/waits/groups.h"
 #include "aggregate/waits/mpi_values.h"
 
-#include <string.h>
-
 // The late thread's waits on that call path, or failing that anywhere.
 static struct group *next_in_chain(const struct grouping *grouping, const struct group *group)
 {
@@ -148,13 +146,10 @@ static void leave_out_work_between_polls(const struct grouping *grouping, struct
 	}
 }
 
+// The causes are weighed against each thread's waiting.
 static void add_to_thread(const struct profile *profile, const struct group *group)
 {
-	struct thread *thread = thread_at(profile, group->thread);
-	thread->wait_s += group->ns / 1e9;
-	if (!strcmp(function_at(profile, context_function(profile, group->context))->name,
-		    "MPI_Finalize"))
-		thread->setup_s = MAX(thread->setup_s - group->ns / 1e9, 0);
+	thread_at(profile, group->thread)->wait_s += group->ns / 1e9;
 }
 
 static void add_explained(GArray *explained, const struct grouping *grouping, enum side side,

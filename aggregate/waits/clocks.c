@@ -72,8 +72,9 @@ static void add_collective(struct survey *survey, struct party *const *group, gu
 	if (!first)
 		return;
 	const struct book *book = book_at(survey->ledger, first->thread);
-	const char *call = ledger_site_at(book, stratum_at(book, first->stratum)->site)->name;
-	enum basis basis = g_strcmp0(call, "MPI_Finalize") ? BY_COLLECTIVES : BY_FINALIZE;
+	const struct ledger_site *site =
+		ledger_site_at(book, stratum_at(book, first->stratum)->site);
+	enum basis basis = site->type.kind == CALL_FINALIZE ? BY_FINALIZE : BY_COLLECTIVES;
 	for (guint i = 0; i < count; i++)
 		if (blocked_in_meeting(group[i]) && host_of(survey, group[i]) != book->host)
 			add_anchor(survey, book->host, host_of(survey, group[i]), basis,

@@ -3,5 +3,5 @@
 
 #include "aggregate/waits/ledger.h"
 
-// Fills in the strata. With `clocks_differ`, even a whole log gives only an estimate.
-void estimate_waits(struct book *book, bool clocks_differ, bool is_traced);
+// Fills in the strata. With several hosts, even a whole log gives only an estimate.
+void estimate_waits(const struct ledger *ledger, struct book *book);

@@ -86,11 +86,11 @@ static void add_stratum(struct grouping *grouping, int thread, const struct stra
 	struct share whole;
 	for (const struct share *share = stratum_shares(book, stratum, &whole, &paths); paths--;
 	     share++) {
-		if (!stratum->is_known && amount_from(share->part * stratum->ns))
+		uint64_t unknown_ns = amount_from(share->part * stratum->unknown_ns);
+		if (unknown_ns)
 			mpi_values_append(book->values,
 					  (struct mpi_value){MPI_UNEXPLAINED, share->context,
-							     .amount = amount_from(share->part *
-										   stratum->ns)});
+							     .amount = unknown_ns});
 		for (int kind = 0; kind < WAIT_KINDS; kind++) {
 			double ns = share->part * stratum->waited[kind];
 			if (ns < 1)

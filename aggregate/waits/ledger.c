@@ -4,6 +4,8 @@
 #include "aggregate/waits/estimates.h"
 #include "aggregate/waits/incidents.h"
 #include "aggregate/waits/matching.h"
+#include "aggregate/waits/mpi_values.h"
+#include "aggregate/worlds.h"
 
 #include <math.h>
 
@@ -123,20 +125,50 @@ static void prefer_trace(struct ledger *ledger)
 	}
 }
 
+static void keep_worlds_apart(struct ledger *ledger)
+{
+	const struct profile *profile = ledger->profile;
+	g_autofree int *ranks_found = g_new0(int, profile_count(profile, TABLE_PROCESSES) + 1);
+	for (int id = 0, last_process = NONE; id < (int)ledger->books->len; id++) {
+		struct book *book = book_at(ledger, id);
+		int process_id = thread_at(profile, id)->process;
+		const struct process *process = process_at(profile, process_id);
+		book->rank = process->rank;
+		if (!book->sites)
+			continue;
+		ranks_found[process->world] +=
+			process_id != last_process && process->mpi_state != RAW_MPI_NONE;
+		last_process = process_id;
+		for (guint i = 0; process->world && i < book->parties->len; i++) {
+			struct party *party = &g_array_index(book->parties, struct party, i);
+			party->id = world_id(process->world, party->id);
+		}
+	}
+	for (int id = 0; id < (int)ledger->books->len; id++) {
+		const struct process *process =
+			process_at(profile, thread_at(profile, id)->process);
+		book_at(ledger, id)->lacks_ranks =
+			ranks_found[process->world] < process->world_size;
+	}
+}
+
 void ledger_settle(struct ledger *ledger)
 {
 	prefer_trace(ledger);
+	keep_worlds_apart(ledger);
 	match_parties(ledger);
 	place_timelines(ledger);
 	keep_clocks(ledger);
 	record_incidents(ledger);
 	for (guint id = 0; id < ledger->books->len; id++)
 		if (book_at(ledger, (int)id)->sites)
-			estimate_waits(book_at(ledger, (int)id), ledger->hosts->len > 1,
-				       ledger->is_traced);
+			estimate_waits(ledger, book_at(ledger, (int)id));
 	record_waits_with_causes(ledger);
-	for (int id = 0; id < (int)ledger->books->len; id++)
-		if (book_at(ledger, id)->sites)
-			thread_values_at(ledger->profile, id)->mpi = g_byte_array_free_to_bytes(
-				g_steal_pointer(&book_at(ledger, id)->values));
+	for (int id = 0; id < (int)ledger->books->len; id++) {
+		if (!book_at(ledger, id)->sites)
+			continue;
+		thread_values_at(ledger->profile, id)->mpi =
+			g_byte_array_free_to_bytes(g_steal_pointer(&book_at(ledger, id)->values));
+		mpi_values_add_up(ledger->profile, id);
+	}
 }

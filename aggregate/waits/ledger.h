@@ -2,6 +2,7 @@
 // (docs/waits.md). Times are ns on one clock.
 #pragma once
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/profile.h"
 #include "aggregate/raw_reader.h"
 
@@ -29,12 +30,13 @@ struct stratum {
 	bool is_poll; // the polls that found nothing
 	double calls, ns;
 	// Worked out.
-	bool is_known, is_estimate;
+	bool is_estimate;
 	double waited[WAIT_KINDS];
+	double unknown_ns; // may be waiting or transfer
 };
 
 struct ledger_site {
-	const char *name;
+	struct call_type type;
 	int context;   // its costliest
 	GArray *paths; // struct share: where its short calls were made
 	bool has_contacts;
@@ -50,13 +52,19 @@ struct share {
 struct instance {
 	const struct party *own, *late; // the second is NULL if it did not wait
 	int64_t arrival;
-	double known; // the share of its contacts whose partners were found
+	enum {
+		PAIRED,
+		UNPAIRED,      // what its wait leaves of it is unknown
+		PARTLY_LOGGED, // in these two, partners' logs were thinned
+		NOT_LOGGED,
+	} pairing;
 	enum wait_kind kind;
 };
 
 // One thread's. Without MPI calls it has only its host and start.
 struct book {
 	int rank, host;
+	bool lacks_ranks;   // some rank of its world has no book
 	int64_t start;      // of its timeline, or 0
 	int64_t marks[2];   // its host's struct raw_clock, and a minute after that
 	unsigned threshold; // of its log
@@ -74,6 +82,7 @@ struct ledger {
 	GHashTable *host_numbers;
 	int64_t origin_ns; // the earliest start
 	bool is_traced;    // every book has all its parties
+	bool is_whole;     // the same, or no log was thinned
 };
 
 void ledger_init(struct ledger *ledger, struct profile *profile);
@@ -81,8 +90,8 @@ void ledger_deinit(struct ledger *ledger);
 
 // From the contexts of the thread's nodes and of its sites. Until the book is in the ledger, its
 // times are ticks, and it knows neither its host nor its thread.
-void book_init(struct book *book, struct profile *profile, const struct raw_process *process,
-	       const struct raw_thread *raw, const int *node_contexts, const int *site_contexts);
+void book_init(struct book *book, const struct raw_process *process, const struct raw_thread *raw,
+	       const int *node_contexts, const int *site_contexts);
 void book_deinit(struct book *book);
 
 // For each thread of the profile in turn. Leaves *taken empty.
@@ -104,6 +113,27 @@ static inline struct stratum *stratum_at(const struct book *book, guint index)
 static inline struct ledger_site *ledger_site_at(const struct book *book, int index)
 {
 	return &g_array_index(book->sites, struct ledger_site, index);
+}
+
+static inline int parties_by_start(const void *a, const void *b)
+{
+	const struct party *left = *(struct party *const *)a, *right = *(struct party *const *)b;
+	return (left->start > right->start) - (left->start < right->start);
+}
+
+// How many have a time up to `time` in the field at that offset, by which they are sorted.
+static inline guint parties_until(struct party *const *parties, guint count, size_t field,
+				  int64_t time)
+{
+	guint low = 0, high = count;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (G_STRUCT_MEMBER(int64_t, parties[middle], field) <= time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 static inline double instance_wait(const struct instance *instance)

@@ -1,23 +1,23 @@
 #include "aggregate/waits/matching.h"
 
 #include "aggregate/waits/clocks.h"
+#include "aggregate/waits/locks.h"
 
 enum {
 	DIGIT_BITS = 11,
-	DIGITS = 1 << DIGIT_BITS
-};
-
-// What one party learns from the others of its contact.
-struct match {
-	const struct party *late;
-	int64_t arrival;
-	double known;
+	DIGITS = 1 << DIGIT_BITS,
+	// How far apart the times of one moment may be, on one host and on two that were aligned.
+	SKEW_ON_HOST_NS = 10000,
+	SKEW_BETWEEN_HOSTS_NS = 1000000,
+	// An ID has one send and one receive, unless tags were reused past the sampler's limit.
+	MOST_PARTIES_TRIED = 64,
 };
 
 struct matching {
 	struct ledger *ledger;
 	struct match **matches; // by thread, then as its parties
 	unsigned highest_threshold;
+	struct lock_matching locks;
 };
 
 static int by_post(const void *a, const void *b)
@@ -32,93 +32,157 @@ static struct match *match_of(const struct matching *matching, const struct part
 	return &matching->matches[party->thread][party - (const struct party *)parties->data];
 }
 
+static enum wait_kind kind_of(const struct ledger *ledger, const struct party *party)
+{
+	const struct book *book = book_at(ledger, party->thread);
+	switch (party->role) {
+	case RAW_SENDS:
+		return WAIT_LATE_RECEIVER;
+	case RAW_RECEIVES:
+	case RAW_PROBES:
+		return WAIT_LATE_SENDER;
+	case RAW_IS_SPREAD_TO:
+		return WAIT_LATE_BROADCAST;
+	case RAW_GATHERS:
+		return WAIT_EARLY_REDUCE;
+	case RAW_SIGNALS:
+	case RAW_AWAITS:
+		return ledger_site_at(book, stratum_at(book, party->stratum)->site)->type.kind ==
+				       CALL_EPOCH
+			       ? WAIT_EPOCH
+			       : WAIT_COLLECTIVE;
+	default:
+		return WAIT_COLLECTIVE;
+	}
+}
+
 // A partner that came after our call had ended was not needed, as for a buffered send. One that had
 // posted in time may still hold us up until it next calls MPI, which is when most messages move.
 static void consider(struct match *match, const struct party *own, const struct party *other)
 {
-	int64_t arrival = other->start <= own->end ? other->start : other->posted;
+	if (!other || other == own)
+		return;
+	int64_t arrival =
+		other->start <= own->end ? MAX(other->start, other->posted) : other->posted;
+	match->overlaps |= other->posted <= own->end && other->end >= own->start;
 	if (arrival > own->start && arrival <= own->end && arrival > match->arrival) {
 		match->late = other;
 		match->arrival = arrival;
 	}
 }
 
+// No message arrives before it is sent. If one seems to, the two ends have counted differently.
+static bool can_be_pair(const struct ledger *ledger, const struct party *send,
+			const struct party *receive)
+{
+	bool on_one_host =
+		book_at(ledger, send->thread)->host == book_at(ledger, receive->thread)->host;
+	return send->role == RAW_SIGNALS ||
+	       send->posted <=
+		       receive->end + (on_one_host ? SKEW_ON_HOST_NS : SKEW_BETWEEN_HOSTS_NS);
+}
+
 static void match_message(const struct matching *matching, struct party *const *group, guint count)
 {
-	enum {
-		MOST = 64 // a script may run many jobs in turn, and each has the same IDs
-	};
-	for (guint i = 0; i < count; i++)
-		for (guint j = i > MOST ? i - MOST : 0; j < MIN(count, i + MOST); j++) {
-			enum raw_role wanted =
-				group[i]->role == RAW_SENDS ? RAW_RECEIVES : RAW_SENDS;
-			if (group[j]->role != wanted)
-				continue;
-			match_of(matching, group[i])->known = 1;
-			consider(match_of(matching, group[i]), group[i], group[j]);
-		}
-}
-
-// Of parties in the order of their posts.
-static const struct party *last_posted_by(struct party *const *group, guint count, int64_t time)
-{
-	guint low = 0, high = count;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (group[middle]->posted <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? group[low - 1] : NULL;
-}
-
-static void match_collective(const struct matching *matching, struct party *const *group,
-			     guint count)
-{
-	const double partly = 0.25;
-	g_autofree struct party **roots = g_new(struct party *, count);
-	guint root_count = 0;
-	for (guint i = 0; i < count; i++)
-		if (group[i]->role == RAW_SPREADS)
-			roots[root_count++] = group[i];
 	for (guint i = 0; i < count; i++) {
 		const struct party *own = group[i];
 		struct match *match = match_of(matching, own);
-		bool needs_root = own->role == RAW_IS_SPREAD_TO;
-		const struct party *last = needs_root ? last_posted_by(roots, root_count, own->end)
-						      : last_posted_by(group, count, own->end);
-		if (last && last != own)
-			consider(match, own, last);
-		// The members' priorities differ by about one, so near a threshold some may be
-		// missing.
-		bool has_all =
-			matching->ledger->is_traced || own->priority > matching->highest_threshold;
-		match->known = needs_root ? root_count > 0 : has_all ? 1 : count > 1 ? partly : 0;
+		bool sends = raw_role_sends(own->role), has_other_end = false;
+		for (guint j = i > MOST_PARTIES_TRIED ? i - MOST_PARTIES_TRIED : 0;
+		     j < MIN(count, i + MOST_PARTIES_TRIED); j++) {
+			const struct party *other = group[j];
+			if (raw_role_sends(other->role) == sends || other->role == RAW_PROBES)
+				continue;
+			has_other_end = true;
+			if (can_be_pair(matching->ledger, sends ? own : other,
+					sends ? other : own)) {
+				match->is_paired = true;
+				consider(match, own, other);
+			}
+		}
+		match->is_unpaired =
+			!match->is_paired &&
+			(has_other_end || matching->ledger->is_whole || own->peer == RAW_OTHER_JOB);
 	}
 }
 
-static enum wait_kind kind_of(enum raw_role role)
+static const struct party *last_until(struct party *const *group, guint count, size_t field,
+				      int64_t time)
 {
-	static const enum wait_kind kinds[RAW_ROLES] = {
-		[RAW_SENDS] = WAIT_LATE_RECEIVER,  [RAW_RECEIVES] = WAIT_LATE_SENDER,
-		[RAW_PROBES] = WAIT_LATE_SENDER,   [RAW_MEETS] = WAIT_COLLECTIVE,
-		[RAW_SPREADS] = WAIT_COLLECTIVE,   [RAW_IS_SPREAD_TO] = WAIT_LATE_BROADCAST,
-		[RAW_GATHERS] = WAIT_EARLY_REDUCE, [RAW_IS_GATHERED_FROM] = WAIT_COLLECTIVE};
-	return kinds[role];
+	guint until = parties_until(group, count, field, time);
+	return until ? group[until - 1] : NULL;
+}
+
+// The members of a nonblocking one arrive twice: when they post it, and when they wait for it.
+static void match_collective(const struct matching *matching, struct party *const *group,
+			     guint count)
+{
+	g_autofree struct party **by_start = g_new(struct party *, count);
+	const struct party *root = NULL;
+	for (guint i = 0; i < count; i++) {
+		by_start[i] = group[i];
+		if (group[i]->role == RAW_SPREADS)
+			root = group[i];
+	}
+	qsort(by_start, count, sizeof(struct party *), parties_by_start);
+	for (guint i = 0; i < count; i++) {
+		const struct party *own = group[i];
+		struct match *match = match_of(matching, own);
+		bool is_whole = matching->ledger->is_whole;
+		if (own->role == RAW_IS_SPREAD_TO) {
+			consider(match, own, root);
+			match->is_paired = root;
+			match->is_unpaired = !root && is_whole;
+			continue;
+		}
+		consider(match, own,
+			 last_until(group, count, offsetof(struct party, posted), own->end));
+		consider(match, own,
+			 last_until(by_start, count, offsetof(struct party, start), own->end));
+		match->overlaps |= count > 1;
+		match->is_unpaired = book_at(matching->ledger, own->thread)->lacks_ranks;
+		// The members' priorities differ by about one, so near a threshold some may be
+		// missing.
+		match->is_paired = !match->is_unpaired &&
+				   (is_whole || own->priority > matching->highest_threshold);
+	}
+}
+
+static void match_group(struct matching *matching, struct party **group, guint count)
+{
+	enum raw_role role = group[0]->role;
+	if (raw_role_is_of_lock(role))
+		lock_matching_set_window(&matching->locks, group, count);
+	else if (role != RAW_UNPAIRED)
+		qsort(group, count, sizeof(struct party *), by_post);
+	for (guint i = 0; i < count; i++)
+		*match_of(matching, group[i]) =
+			raw_role_is_of_lock(role)
+				? lock_match(&matching->locks, group[i])
+				: (struct match){.kind = kind_of(matching->ledger, group[i]),
+						 .is_unpaired = role == RAW_UNPAIRED};
+	if (raw_role_is_of_pair(role))
+		match_message(matching, group, count);
+	else if (raw_role_is_collective(role))
+		match_collective(matching, group, count);
 }
 
 // A call waits for the latest of its partners. In an exchange the late rank posts its receive and
 // its send within moments of each other, and it is the data that we lack.
-static struct instance instance_of(const struct party *parties, const struct match *matches,
-				   guint count)
+static struct instance instance_of(const struct ledger *ledger, const struct party *parties,
+				   const struct match *matches, guint count)
 {
 	struct instance latest = {.own = parties}, sender = latest;
-	double known = 0;
+	guint paired = 0;
+	bool is_unpaired = ledger->is_whole && count < parties->of_call, overlaps = false,
+	     only_sends = true;
 	for (guint i = 0; i < count; i++) {
-		struct instance own = {&parties[i], matches[i].late, matches[i].arrival, 0,
-				       kind_of(parties[i].role)};
-		known += matches[i].known;
+		struct instance own = {&parties[i], matches[i].late, matches[i].arrival,
+				       .kind = matches[i].kind};
+		paired += matches[i].is_paired;
+		is_unpaired |= matches[i].is_unpaired;
+		overlaps |= matches[i].overlaps;
+		only_sends &= raw_role_sends(parties[i].role);
 		if (!i || instance_wait(&own) > instance_wait(&latest))
 			latest = own;
 		if (own.kind == WAIT_LATE_SENDER && instance_wait(&own) > instance_wait(&sender))
@@ -128,11 +192,20 @@ static struct instance instance_of(const struct party *parties, const struct mat
 		sender.arrival = latest.arrival;
 		latest = sender;
 	}
-	latest.known = MIN(known / parties->of_call, 1);
+	bool has_all = paired >= parties->of_call;
+	// A long receive whose messages were all there before it began has waited for something
+	// else.
+	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
+		       parties->end - parties->start >= LONG_CALL_NS;
+	latest.pairing = is_unpaired             ? UNPAIRED
+			 : has_all               ? PAIRED
+			 : paired || latest.late ? PARTLY_LOGGED
+						 : NOT_LOGGED;
 	return latest;
 }
 
-static void add_instances(struct book *book, const struct match *matches)
+static void add_instances(const struct ledger *ledger, struct book *book,
+			  const struct match *matches)
 {
 	const struct party *parties = (const struct party *)book->parties->data;
 	for (guint first = 0, end; first < book->parties->len; first = end) {
@@ -140,7 +213,7 @@ static void add_instances(struct book *book, const struct match *matches)
 		     end < book->parties->len && parties[end].end == parties[first].end;)
 			end++;
 		struct instance instance =
-			instance_of(parties + first, matches + first, end - first);
+			instance_of(ledger, parties + first, matches + first, end - first);
 		g_array_append_val(book->instances, instance);
 	}
 }
@@ -178,7 +251,7 @@ void match_parties(struct ledger *ledger)
 {
 	int threads = (int)ledger->books->len;
 	g_autofree struct match **matches = g_new0(struct match *, threads + 1);
-	struct matching matching = {ledger, matches, 0};
+	struct matching matching = {ledger, .matches = matches};
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	for (int id = 0; id < threads; id++) {
 		const struct book *book = book_at(ledger, id);
@@ -191,16 +264,16 @@ void match_parties(struct ledger *ledger)
 	}
 	group_by_id(all);
 	clocks_align(ledger, all);
+	ledger->is_whole = ledger->is_traced || !matching.highest_threshold;
+	lock_matching_init(&matching.locks, ledger);
 	for (guint first = 0, count; first < all->len; first += count) {
-		struct party **group = (struct party **)all->pdata + first;
 		count = parties_with_id(all, first);
-		qsort(group, count, sizeof(struct party *), by_post);
-		(group[0]->role < RAW_MEETS ? match_message : match_collective)(&matching, group,
-										count);
+		match_group(&matching, (struct party **)all->pdata + first, count);
 	}
+	lock_matching_deinit(&matching.locks);
 	for (int id = 0; id < threads; id++) {
 		if (matches[id])
-			add_instances(book_at(ledger, id), matches[id]);
+			add_instances(ledger, book_at(ledger, id), matches[id]);
 		g_free(matches[id]);
 	}
 }

@@ -1,7 +1,21 @@
-// Finds the partners of each logged call, and so how long it waited and for whom.
+// Pairs the parties of each message and collective, and so finds when each logged call's partners
+// arrived.
 #pragma once
 
 #include "aggregate/waits/ledger.h"
 
-// Fills in each book's instances.
+// A call that is longer has waited, unless a partner's call shows that data moved meanwhile.
+static const int64_t LONG_CALL_NS = 1 << (RAW_FIRST_LONG_CLASS - 1);
+
+// What one party learns from the others of its contact.
+struct match {
+	const struct party *late;
+	int64_t arrival;
+	enum wait_kind kind;
+	bool is_paired;   // all that it could have waited for were found
+	bool is_unpaired; // some will never be, and not just because the logs were thinned
+	bool overlaps;    // a partner was in a call for this contact during ours
+};
+
+// Also aligns the hosts' clocks, and fills in each book's instances.
 void match_parties(struct ledger *ledger);

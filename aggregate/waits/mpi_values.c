@@ -1,5 +1,6 @@
 #include "aggregate/waits/mpi_values.h"
 
+#include "aggregate/call_kinds.h"
 #include "aggregate/values.h"
 
 void mpi_values_append(GByteArray *packed, struct mpi_value value)
@@ -51,6 +52,26 @@ bool mpi_values_next(struct cursor *cursor, struct mpi_value *value)
 		*fields[i] = small_number(cursor) - 1;
 	cause->is_shared = cursor_number(cursor) != 0;
 	return true;
+}
+
+void mpi_values_add_up(const struct profile *profile, int id)
+{
+	struct thread *thread = thread_at(profile, id);
+	thread->wait_s = thread->unknown_s = 0;
+	struct cursor cursor = values_begin(thread_values_at(profile, id)->mpi);
+	for (struct mpi_value value; mpi_values_next(&cursor, &value);) {
+		if (value.kind != MPI_WAIT && value.kind != MPI_UNEXPLAINED)
+			continue;
+		const char *call =
+			function_at(profile, context_function(profile, value.context))->name;
+		double seconds = (double)value.amount / 1e9;
+		if (value.kind == MPI_UNEXPLAINED && call_is_communication(call))
+			thread->unknown_s += seconds;
+		if (value.kind == MPI_WAIT)
+			thread->wait_s += seconds;
+		if (value.kind == MPI_WAIT && call_is_setup(call))
+			thread->setup_s = MAX(thread->setup_s - seconds, 0);
+	}
 }
 
 static bool is_valid(const struct profile *profile, const struct mpi_value *value)

@@ -26,4 +26,6 @@ struct mpi_value {
 void mpi_values_append(GByteArray *packed, struct mpi_value value);
 // A number that is too large for its field fails the cursor.
 bool mpi_values_next(struct cursor *cursor, struct mpi_value *value);
+// Sets the thread's wait_s and unknown_s from its values, and takes its waiting out of setup_s.
+void mpi_values_add_up(const struct profile *profile, int thread);
 bool mpi_values_are_valid(const struct profile *profile, GBytes *packed);

@@ -63,12 +63,14 @@ static void add_tally(struct summing *summing, int site, const struct mpi_value 
 	call_tally_at(summing->profile, *id)->amount += (double)value->amount;
 }
 
-static void add_traffic(struct summing *summing, int rank, const struct mpi_value *value)
+static void add_traffic(struct summing *summing, const struct process *sender,
+			const struct mpi_value *value)
 {
-	int *id = INTERNED(&summing->ids, TABLE_TRAFFIC, rank, value->class);
+	int to = value->class >= RAW_OTHER_JOB ? NONE : sender->first_rank + value->class;
+	int *id = INTERNED(&summing->ids, TABLE_TRAFFIC, sender->rank, to);
 	if (*id == NONE)
 		*id = profile_add(summing->profile, TABLE_TRAFFIC,
-				  &(struct traffic){rank, value->class, 0, 0});
+				  &(struct traffic){sender->rank, to, 0, 0});
 	traffic_at(summing->profile, *id)->messages += (double)value->count;
 	traffic_at(summing->profile, *id)->bytes += (double)value->amount;
 }
@@ -139,7 +141,10 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 			int site =
 				value.kind == MPI_TRAFFIC ? NONE : site_of(&summing, value.context);
 			if (value.kind == MPI_TRAFFIC)
-				add_traffic(&summing, rank, &value);
+				add_traffic(
+					&summing,
+					process_at(profile, thread_at(profile, thread)->process),
+					&value);
 			else if (site != NONE && value.kind < MPI_TRAFFIC)
 				add_tally(&summing, site, &value);
 			else if (site != NONE)

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 // Arrays and not pointers, which every process would have to relocate.
-static const char names[ENTRY_COUNT][32] = {
+static const char names[ENTRY_COUNT][40] = {
 #define ENTRY(symbol) #symbol,
 #include "mpi-shim/entries.def"
 };
@@ -23,7 +23,7 @@ bool stub_has_mpi_prefix(const char *symbol)
 	if (*symbol == 'P' || *symbol == 'p' || *symbol == 'o')
 		symbol++;
 	return (symbol[0] | ' ') == 'm' && (symbol[1] | ' ') == 'p' && (symbol[2] | ' ') == 'i' &&
-	       symbol[3] == '_';
+	       (symbol[3] == '_' || symbol[3] == 'X');
 }
 
 bool stub_is_named(const char *symbol)

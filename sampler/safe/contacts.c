@@ -1,7 +1,9 @@
 #include "sampler/safe/contacts.h"
 
 #include "sampler/safe/process.h"
+#include "sampler/safe/receive_order.h"
 #include "sampler/safe/ticks.h"
+#include "sampler/safe/trace.h"
 
 enum {
 	HIGHEST_LEVEL = 40,
@@ -9,50 +11,17 @@ enum {
 	ENTRIES_OF_JOB = 1 << 20,
 	FEWEST_ENTRIES = 256,
 	MOST_ENTRIES = 4096,
+	FEWEST_CALLS_IN_LOG = 4,
 };
 
-struct pool channels;
-struct map channels_by_key;
-static uint32_t lock;
-
-void channels_forget(void)
-{
-	channels = (struct pool){0};
-	channels_by_key = (struct map){0};
-	lock = 0;
-}
-
-struct channel *channel_add(uint64_t key, uint64_t communicator, int peer, unsigned tag_class,
-			    bool sends)
-{
-	uint64_t from = sends ? process.rank : peer, to = sends ? peer : process.rank;
-	uint64_t id = peer < 0 ? communicator
-			       : raw_mix(communicator + (from << 36 | to << 8 | tag_class));
-	if (!sys_lock(&lock, 1000))
-		return NULL;
-	struct channel *channel = map_get(&channels_by_key, key);
-	if (!channel && channels.count < RAW_MAX_CHANNELS &&
-	    (channel = pool_prepare(&channels, sizeof *channel))) {
-		*channel = (struct channel){.id = id, .peer = peer, .sends = sends};
-		channel->index = channels.count;
-		if (map_put(&channels_by_key, key, channel))
-			pool_publish(&channels);
-		else
-			channel = NULL;
-	}
-	sys_unlock(&lock);
-	if (!channel)
-		process_lose(RAW_LOST_CHANNELS);
-	return channel;
-}
-
-struct contacts *contacts_create(void)
+struct contacts *contacts_create(uint64_t first_ticks)
 {
 	struct contacts *contacts = sys_map(sizeof *contacts);
 	uint32_t entries = ENTRIES_OF_JOB / (process.size > 0 ? process.size : 1);
 	entries = entries < FEWEST_ENTRIES ? FEWEST_ENTRIES : entries;
 	entries = entries > MOST_ENTRIES ? MOST_ENTRIES : entries;
 	if (contacts) {
+		contacts->first_ticks = first_ticks;
 		log_init(&contacts->log, sizeof(struct contact_entry), entries);
 		log_init(&contacts->history.log, sizeof(struct trail_entry), entries);
 	}
@@ -68,42 +37,111 @@ static unsigned level_of(uint64_t sequence)
 
 // A call is kept with a chance in proportion to the time from the channel's message before to the
 // call's end. That is at least as long as either side can have waited.
-void contacts_close_call(struct contacts *contacts, uint32_t site, uint32_t node, uint64_t start,
-			 uint64_t end)
+static void log_call(struct contacts *contacts, const struct ended_call *call,
+		     const struct contact *ended, uint32_t count, uint32_t of_call)
 {
-	uint32_t count = contacts->count < MOST_CONTACTS ? contacts->count : MOST_CONTACTS;
 	uint32_t priority = 0;
-	uint64_t from = start;
-	for (const struct contact *contact = contacts->ended; contact < contacts->ended + count;
-	     contact++) {
-		uint64_t earliest = contact->before < start ? contact->before : start;
+	uint64_t from = call->began;
+	for (const struct contact *contact = ended; contact < ended + count; contact++) {
+		uint64_t before = contact->before ? contact->before : contacts->first_ticks,
+			 earliest = before < call->began ? before : call->began;
 		uint32_t own = level_of(contact->sequence) +
-			       class_of(ticks_to_ns(ticks_between(earliest, end)));
+			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
 		priority = own > priority ? own : priority;
 		from = earliest < from ? earliest : from;
 	}
-	if (priority >= contacts->log.threshold) {
-		uint32_t trail = history_want_trail(&contacts->history, from, start, priority);
-		for (const struct contact *contact = contacts->ended;
-		     contact < contacts->ended + count; contact++) {
-			const struct channel *channel = contact->channel;
-			struct contact_entry entry = {{.priority = priority},
-						      raw_mix(channel->id + contact->sequence),
-						      channel->last_ended,
-						      contact->posted,
-						      start,
-						      end,
-						      channel->peer,
-						      site,
-						      node,
-						      trail,
-						      contacts->count,
-						      contact->role};
-			log_add(&contacts->log, &entry.header);
-		}
+	if (priority < contacts->log.threshold)
+		return;
+	uint32_t trail = history_want_trail(&contacts->history, from, call->began, priority),
+		 most = contacts->log.capacity / FEWEST_CALLS_IN_LOG;
+	for (const struct contact *contact = ended; contact < ended + count && most--; contact++) {
+		const struct channel *channel = contact->channel;
+		struct contact_entry entry = {{.priority = priority},
+					      raw_mix(channel->id + contact->sequence),
+					      channel->last_ended,
+					      contact->posted,
+					      call->began,
+					      call->end,
+					      channel->peer,
+					      call->site,
+					      call->node,
+					      trail,
+					      of_call,
+					      contact->role};
+		log_add(&contacts->log, &entry.header);
 	}
+}
+
+// Of the call's `of_call` contacts, `count` are at hand.
+static void record(struct contacts *contacts, const struct ended_call *call, struct contact *ended,
+		   uint32_t count, uint32_t of_call)
+{
+	uint32_t kept = 0;
+	for (uint32_t i = 0; i < count; i++) {
+		if (ended[i].posting)
+			receive_order_abandon(&ended[i]);
+		ended[i].sequence = channel_final_sequence(&ended[i]);
+		if (ended[i].channel && kept++ != i)
+			ended[kept - 1] = ended[i];
+	}
+	if (trace_is_on())
+		trace_add_call(call, ended, kept);
+	log_call(contacts, call, ended, kept, of_call);
+	for (uint32_t i = 0; i < kept; i++)
+		if (ended[i].role != RAW_PROBES)
+			ended[i].channel->last_ended = call->end;
+}
+
+static bool take_numbers(struct contact *ended, uint32_t count)
+{
+	bool has_all = true;
 	for (uint32_t i = 0; i < count; i++)
-		if (contacts->ended[i].role != RAW_PROBES)
-			contacts->ended[i].channel->last_ended = end;
+		has_all &= !ended[i].posting || receive_order_take(&ended[i]);
+	return has_all;
+}
+
+static void hold(struct contacts *contacts, const struct ended_call *call,
+		 const struct contact *ended, uint32_t count)
+{
+	contacts->held_calls[contacts->held_call_count++] = (struct held_call){*call, count};
+	for (uint32_t i = 0; i < count; i++)
+		contacts->held[contacts->held_count++] = ended[i];
+}
+
+static __attribute__((noinline)) void release(struct contacts *contacts, bool all)
+{
+	uint32_t calls = contacts->held_call_count;
+	struct contact *ended = contacts->held;
+	contacts->held_call_count = contacts->held_count = 0;
+	contacts->settled = LOAD(receive_order_settled);
+	for (uint32_t i = 0; i < calls; i++) {
+		struct held_call held = contacts->held_calls[i];
+		if (take_numbers(ended, held.count) || all)
+			record(contacts, &held.call, ended, held.count, held.count);
+		else
+			hold(contacts, &held.call, ended, held.count);
+		ended += held.count;
+	}
+}
+
+void contacts_release_held(struct contacts *contacts)
+{
+	release(contacts, true);
+}
+
+void contacts_close_call(struct contacts *contacts, const struct ended_call *call)
+{
+	uint32_t count = contacts->count;
 	contacts->count = 0;
+	// The trace has the contacts that did not fit already, and needs their call next.
+	if (count > MOST_CONTACTS) {
+		record(contacts, call, contacts->ended, MOST_CONTACTS, count);
+		return;
+	}
+	if (contacts->held_count && contacts->settled != LOAD(receive_order_settled))
+		release(contacts, false);
+	if (take_numbers(contacts->ended, count) || contacts->held_count + count > MOST_CONTACTS)
+		record(contacts, call, contacts->ended, count, count);
+	else
+		hold(contacts, call, contacts->ended, count);
 }

@@ -2,27 +2,8 @@
 // the merge works out who waited for whom (docs/waits.md). Signal-safe.
 #pragma once
 
-#include "sampler/calls.h"
+#include "sampler/safe/channels.h"
 #include "sampler/safe/history.h"
-#include "sampler/safe/tables.h"
-
-// Messages in one direction between two ranks, with one class of tags in one communicator; or one
-// communicator's collectives. Both ends number them alike, and need not talk to do so.
-struct channel {
-	uint64_t id; // the same at both ends
-	uint64_t sequence;
-	uint64_t last_posted, last_ended; // ticks
-	uint64_t bytes;
-	int peer;
-	bool sends;
-	uint32_t index;
-	uint64_t communicator;
-	uint64_t written; // belongs to the raw writer
-};
-
-// Of the process.
-extern struct pool channels;
-extern struct map channels_by_key;
 
 struct contact_entry {
 	struct log_header header;
@@ -33,39 +14,37 @@ struct contact_entry {
 	enum raw_role role;
 };
 
+struct ended_call {
+	uint32_t site, node;        // the node is 0 if the call's stack was not taken
+	uint64_t began, start, end; // the first is that of the polling which led to it
+	uint64_t bytes;
+	bool found_nothing;
+};
+
 enum {
-	MOST_CONTACTS = 64,
-	// Tags may count steps, without end. Messages of one class mostly arrive in order too.
-	TAG_CLASSES = 13,
+	MOST_CONTACTS = 1024
 };
 
 struct contacts {
-	// Those that the open call has completed; more are only counted.
-	uint32_t count;
-	struct contact ended[MOST_CONTACTS];
+	uint32_t count; // that the open call has completed; more than fit are only counted
+	uint64_t first_ticks;
+	// Calls are held back while a receive of theirs has no number (receive_order.h).
+	uint32_t held_call_count, held_count, settled;
 	struct log log;
 	struct history history;
+	struct contact ended[MOST_CONTACTS], held[MOST_CONTACTS];
+	struct held_call {
+		struct ended_call call;
+		uint32_t count;
+	} held_calls[MOST_CONTACTS];
 };
 
-struct channel *channel_add(uint64_t key, uint64_t communicator, int peer, unsigned tag_class,
-			    bool sends);
-
-// NULL at a limit. `peer` is a world rank, or -1 for a collective.
-static inline struct channel *channel_find(uint64_t communicator, int peer, int tag, bool sends)
-{
-	unsigned tag_class = (unsigned)tag % TAG_CLASSES;
-	uint64_t key =
-		(communicator + ((uint64_t)(peer + 1) << 8 | tag_class << 2 | sends << 1)) | 1;
-	struct channel *channel = map_get(&channels_by_key, key);
-	return channel ? channel : channel_add(key, communicator, peer, tag_class, sends);
-}
-
-void channels_forget(void);
-
-struct contacts *contacts_create(void);
-// Logs the ended contacts, if their call is chosen. `node` is 0 if its stack was not taken.
-void contacts_close_call(struct contacts *contacts, uint32_t site, uint32_t node, uint64_t start,
-			 uint64_t end);
+// `first_ticks` is when the thread began, or started MPI.
+struct contacts *contacts_create(uint64_t first_ticks);
+// Traces a call with the contacts that it ended, and logs them if the call is chosen.
+void contacts_close_call(struct contacts *contacts, const struct ended_call *call);
+// The same for all calls that are still held back. Their receives stay unpaired.
+void contacts_release_held(struct contacts *contacts);
 
 static inline unsigned class_of(uint64_t amount)
 {

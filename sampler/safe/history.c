@@ -60,7 +60,7 @@ uint32_t history_want_trail(struct history *history, uint64_t from, uint64_t unt
 		history->wanted.priority = priority;
 	}
 	history->wanted.from = from < history->wanted.from ? from : history->wanted.from;
-	history->wanted.until = until;
+	history->wanted.until = until > history->wanted.until ? until : history->wanted.until;
 	if (priority > history->wanted.priority)
 		history->wanted.priority = priority;
 	return history->trails;

@@ -69,7 +69,7 @@ struct lane {
 	bool faulted;
 	uint64_t last_node_ticks;
 	struct pace pace;
-	uint64_t first_ticks; // when the thread began, or started MPI
+	uint64_t first_ticks; // when the thread began
 	struct polling polling;
 	struct thread_regions regions;
 	struct contacts *contacts; // from its first on

@@ -49,7 +49,10 @@ struct process {
 	unsigned max_rate_hz;
 	char node_notes[1024];
 
-	int rank, size; // -1 and 0 if unknown
+	int rank, size;  // -1 and 0 if unknown
+	uint32_t launch; // as in RAW_RANK
+	int launched;
+	uint64_t before_mpi_ns;
 	enum raw_mpi_state mpi_state;
 	char mpi_library[256], mpi_untimed[512];
 

@@ -76,7 +76,8 @@ static void write_facts(struct raw_writer *writer, bool whole)
 		return;
 	written = now;
 	raw_put(writer, RAW_RANK, N(process.rank + 1), N(process.size), N(process.mpi_state),
-		S(process.mpi_library), S(process.mpi_untimed));
+		S(process.mpi_library), S(process.mpi_untimed), N(process.launch),
+		N(process.launched), N(process.before_mpi_ns));
 	for (unsigned i = 0; i < process.event_count; i++) {
 		const struct event_spec *event = &process.events[i];
 		raw_put(writer, RAW_EVENT, N(i), S(event->name), N(event->role), N(event->flops),

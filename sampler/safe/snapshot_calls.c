@@ -8,8 +8,8 @@ void snapshot_write_channels(struct raw_writer *writer, bool whole)
 {
 	for (uint32_t i = 0, count = LOAD(channels.count); i < count; i++) {
 		struct channel *channel = pool_at(&channels, i, sizeof *channel);
-		uint64_t messages = LOAD(channel->sequence);
-		if (!channel->sends || (!whole && channel->written == messages))
+		uint64_t messages = LOAD(channel->messages);
+		if (!messages || (!whole && channel->written == messages))
 			continue;
 		channel->written = messages;
 		raw_put(writer, RAW_CHANNEL, N(i), N(channel->peer), N(messages),

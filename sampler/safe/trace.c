@@ -97,7 +97,7 @@ void trace_end_polls(void)
 }
 
 // Each by itself, the polls of one long wait would fill the trace in seconds.
-static void add_poll(struct trace *trace, const struct traced_call *call)
+static void add_poll(struct trace *trace, const struct ended_call *call)
 {
 	if (call->began == call->start)
 		end_polls(trace);
@@ -126,7 +126,7 @@ void trace_add_contact(const struct contact *contact)
 	    contact->role, contact->sequence, (uint32_t)contact->tag, contact->bytes);
 }
 
-void trace_add_call(const struct traced_call *call)
+void trace_add_call(const struct ended_call *call, const struct contact *ended, uint32_t count)
 {
 	struct trace *trace = &own_lane->trace;
 	if (call->found_nothing) {
@@ -134,9 +134,8 @@ void trace_add_call(const struct traced_call *call)
 		return;
 	}
 	end_polls(trace);
-	const struct contacts *contacts = own_lane->contacts;
-	for (uint32_t i = 0; contacts && i < contacts->count && i < MOST_CONTACTS; i++)
-		trace_add_contact(&contacts->ended[i]);
+	for (uint32_t i = 0; i < count; i++)
+		trace_add_contact(&ended[i]);
 	PUT(trace, TRACE_CALL, call->site, call->end, ticks_between(call->start, call->end),
 	    call->node, call->bytes, ticks_between(call->began, call->start));
 }

@@ -37,13 +37,6 @@ struct trace_span {
 	uint64_t start, end;
 };
 
-struct traced_call {
-	uint32_t site, node;
-	uint64_t began, start, end; // the first is that of the polling which led to it
-	uint64_t bytes;
-	bool found_nothing;
-};
-
 extern struct tracing {
 	bool is_on;
 	uint64_t job_bytes; // 0 without --trace
@@ -63,8 +56,7 @@ void trace_stop(enum trace_cut why);
 
 // These add to the calling thread's trace.
 void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64_t end);
-// With the contacts that the call has ended.
-void trace_add_call(const struct traced_call *call);
+void trace_add_call(const struct ended_call *call, const struct contact *ended, uint32_t count);
 // One that the open call has no room for.
 void trace_add_contact(const struct contact *contact);
 void trace_end_polls(void);

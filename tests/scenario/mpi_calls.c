@@ -1,18 +1,45 @@
 // Counts, bytes and seconds of MPI calls, at the line that made them, from every language.
 #include "tests/scenario/mpi_support.h"
 
-#define TIMED "nm -D --defined-only \"$BUILD/lib/sample-run/libsample-run.so\" | grep -o ' MPI_.*'"
 #define EVERY_CALL                                                                                 \
-	"\"$HERE\"/{every_call,point_to_point,collectives,communicators,one_sided,files}.c"
+	"\"$HERE\"/{every_call,point_to_point,collectives,communicators,one_sided,files,newer}.c"
+
+// Writes the calls that both the profiler and the MPI's header have to `timed`, under their
+// standard names.
+static void list_timed_calls(void)
+{
+	must("nm -D --defined-only \"$BUILD/lib/sample-run/libsample-run.so\" | grep -ow "
+	     "'MPIX\\?_.*' |"
+	     "  grep -v errhandler | sort > exported;"
+	     "printf '#include <mpi.h>\\n#ifdef OPEN_MPI\\n#include <mpi-ext.h>\\n#endif\\n' |"
+	     "  $MPICC -E -x c - | grep -ow 'MPIX\\?_[A-Za-z_]*' | sort -u | comm -12 - exported > "
+	     "both;"
+	     "sed s/MPIX/MPI/ both | sort -u > timed");
+}
 
 // Fails unless each call that matches (or, with -v, does not match) the pattern was reported.
 static void assert_all_called(const char *grep_options)
 {
-	const char *names =
-		must(TIMED " | grep -v '_c$' | grep -E %s | tr -d ' '", grep_options).out;
-	write_file("timed", names);
-	assert_string_equal(must("comm -23 <(sort timed) <(cut -d' ' -f1 reported | sort -u)").out,
+	list_timed_calls();
+	assert_string_equal(must("grep -v '_c$' timed | grep -E %s > wanted &&"
+				 "comm -23 wanted <(cut -d' ' -f1 reported | sort -u)",
+				 grep_options)
+				    .out,
 			    "");
+}
+
+// `renames` is a sed script that makes a line of #define from the name of a call.
+static void check_every_call(const char *flags, const char *renames)
+{
+	list_timed_calls();
+	must("{ echo '#include <mpi.h>'; sed -n '%s' both; } > renamed.h", renames);
+	must("$MPICC -O1 -g -Werror=incompatible-pointer-types -include renamed.h %s %s "
+	     "%s " EVERY_CALL " -o app",
+	     flags, mpi_declares("MPI_Session_init") ? "-DMPI_4" : "",
+	     mpi_declares("MPI_Buffer_flush") ? "-DMPI_4_1" : "");
+	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
+	must("sed -i 's/_c / /; s/MPIX/MPI/' expected"); // each counts under its plain name
+	assert_calls_as_expected();
 }
 
 #define BETWEEN_JOBS "spawn|accept|connect|_port|_name"
@@ -20,25 +47,17 @@ static void assert_all_called(const char *grep_options)
 static void every_call_is_exact(void **state)
 {
 	use_mpi(state);
-	must("$MPICC -O1 -g " EVERY_CALL " -o app");
-	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
-	assert_calls_as_expected();
+	check_every_call("", "s/MPIX\\(.*\\)/#define MPI\\1 &/p");
 	assert_all_called("-v '" BETWEEN_JOBS "|join|Abort|Init_thread'");
 }
 
 static void every_large_count_call_is_exact(void **state)
 {
 	use_mpi(state);
-	skip_unless("echo '#include <mpi.h>' | $MPICC -E - | grep -w MPI_Send_c",
+	skip_unless(mpi_declares("MPI_Send_c") ? "true" : "false",
 		    "this MPI has no large-count calls");
-	must(TIMED " | sed -n 's/ \\(.*\\)_c$/\\1/p' | sort > large;"
-		   "{ echo '#include <mpi.h>'; sed 's/.*/#define & &_c/' large; } > large.h");
-	must("$MPICC -O1 -g -Werror=incompatible-pointer-types -DLARGE -include large.h " EVERY_CALL
-	     " -o app");
-	must("diff large <(nm -u app | sed -n 's/.* \\(MPI_.*\\)_c$/\\1/p' | sort)");
-	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
-	must("sed -i 's/_c / /' expected"); // each counts under its plain name
-	assert_calls_as_expected();
+	check_every_call("-DLARGE", "s/\\(.*\\)_c$/#define \\1 &/p");
+	must("diff <(grep '_c$' timed) <(nm -u app | grep -o 'MPI_.*_c$' | sort)");
 }
 
 static void spawning_and_connecting_are_counted(void **state)

@@ -73,10 +73,10 @@ static void mpi_loaded_late_and_privately_is_timed(void **state)
 static void mpi4py_is_timed(void **state)
 {
 	use_mpi(state);
-	skip_unless("/usr/bin/python3 -c 'import mpi4py; mpi4py.rc.initialize = False\n"
+	skip_unless("$MPIPYTHON -c 'import mpi4py; mpi4py.rc.initialize = False\n"
 		    "from mpi4py import MPI; assert MPI.get_vendor()[0] == \"Open MPI\"'",
 		    "mpi4py is not installed for Open MPI");
-	const char *command = "$MPIRUN -np 2 /usr/bin/python3 \"$HERE/sum.py\"";
+	const char *command = "$MPIRUN -np 2 $MPIPYTHON \"$HERE/sum.py\"";
 	assert_string_equal(run_alone_and_profiled(command), "total 160.0\n");
 	json_t *row = row_of(report_json("profile"), "mpi", "call", "MPI_Allreduce");
 	assert_int_equal(number_of(row, "calls"), 8);

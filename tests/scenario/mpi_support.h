@@ -15,22 +15,35 @@
 #define MPI_TEST(test, mpi)                                                                        \
 	((struct CMUnitTest){#test "_with_" mpi, test, scratch_enter, scratch_leave, mpi})
 
-// Sets $MPICC, $MPICXX, $MPIFC and $MPIRUN to the test's MPI, and $HERE to the programs' folder.
+// Sets $MPICC, $MPICXX, $MPIFC, $MPIRUN and $MPIPYTHON for the test's MPI, and $HERE to the
+// programs' folder. The MPI is the system's, unless $MPI_PREFIXES names a folder with openmpi/ and
+// mpich/ in it.
 static inline void use_mpi(void **state)
 {
 	static const char *const commands[][2] = {{"MPICC", "mpicc"},
 						  {"MPICXX", "mpicxx"},
 						  {"MPIFC", "mpif90"},
 						  {"MPIRUN", "mpirun"}};
-	const char *mpi = *state;
-	const char *suffix = text(".%s", mpi);
-	if (shell("command -v mpicc%s", suffix).status)
-		suffix = "";
-	skip_unless(text("sh \"$SOURCE/mpi-shim/find-mpi.sh\" mpicc%s | grep ^%s=", suffix, mpi),
-		    text("%s is not installed", mpi));
+	const char *mpi = *state, *prefixes = g_getenv("MPI_PREFIXES");
+	const char *suffix =
+		prefixes || shell("command -v mpicc.%s", mpi).status ? "" : text(".%s", mpi);
 	for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-		g_setenv(commands[i][0], text("%s%s", commands[i][1], suffix), TRUE);
+		g_setenv(commands[i][0],
+			 prefixes ? text("%s/%s/commands/%s", prefixes, mpi, commands[i][1])
+				  : text("%s%s", commands[i][1], suffix),
+			 TRUE);
+	skip_unless(text("echo '#include <mpi.h>' | $MPICC -E -dM -x c - | grep -w %s",
+			 g_str_equal(mpi, "mpich") ? "MPICH_VERSION" : "OPEN_MPI"),
+		    text("%s is not installed", mpi));
+	g_setenv("MPIPYTHON",
+		 prefixes ? text("%s/%s/commands/python3", prefixes, mpi) : "/usr/bin/python3",
+		 TRUE);
 	g_setenv("HERE", SOURCE_DIR "/tests/programs/mpi", TRUE);
+}
+
+static inline bool mpi_declares(const char *function)
+{
+	return !shell("echo '#include <mpi.h>' | $MPICC -E -x c - | grep -w %s", function).status;
 }
 
 // Runs a command alone, then profiled into `profile`. Returns the output, which must be the same.
@@ -72,12 +85,12 @@ static inline void assert_calls_as_expected(void)
 	     "' \"$@\" | sort; }; diff <(add_up expected*) <(add_up reported)");
 }
 
-// On a crowded machine most waiting is for a CPU, and what waits/plant.c planted is lost in that.
-static inline void skip_if_crowded(const char *output, double most_percent)
+// On a crowded machine most waiting is for a CPU, and the cause that waits/plant.c planted is lost
+// in that. Call this after checking the amounts, which hold there too.
+static inline void skip_if_crowded(const char *output)
 {
-	if (number_after(output, "crowded ") > most_percent) {
-		print_message("skipped: other work had the CPUs for %.0f%% of the time\n",
-			      number_after(output, "crowded "));
-		skip();
-	}
+	const double most_percent = 20;
+	double percent = number_after(output, "crowded ");
+	skip_unless(percent <= most_percent ? "true" : "false",
+		    text("other work had the CPUs for %.0f%% of the time", percent));
 }

@@ -7,7 +7,8 @@
 
 struct planted {
 	json_t *report;
-	double waited_s, inside_s, margin_s;
+	const char *output;
+	double waited_s, inside_s, lost_s, margin_s;
 };
 
 static struct planted plant_with(void **state, const char *before, const char *launcher,
@@ -19,10 +20,12 @@ static struct planted plant_with(void **state, const char *before, const char *l
 			       "%s sample-run -q $RATE -o profile $MPIRUN %s ./plant %s",
 			       before, launcher, arguments)
 				  .out;
-	if (!strstr(launcher, "sh pin")) // which brings its own crowd
-		skip_if_crowded(out, strstr(launcher, "-np 3") ? 50 : 20);
 	json_t *report = report_json("profile");
-	return (struct planted){report, number_after(out, "waited "), number_after(out, "inside "),
+	return (struct planted){report,
+				out,
+				number_after(out, "waited "),
+				number_after(out, "inside "),
+				number_after(out, "lost "),
 				POINTS / 100.0 *
 					number_of(json_object_get(report, "run"), "time_s")};
 }
@@ -64,16 +67,6 @@ static double waits_of(json_t *report, int line, const char *cause)
 	return seconds;
 }
 
-static double seconds_without_cpu(json_t *report)
-{
-	double seconds = 0;
-	size_t i;
-	json_t *rank;
-	json_array_foreach (json_object_get(report, "ranks"), i, rank)
-		seconds += number_of(rank, "waiting_s");
-	return seconds;
-}
-
 static int wait_line(const char *pattern)
 {
 	return line_of("waits/plant.c", text("WAIT %s", pattern));
@@ -83,12 +76,13 @@ static int wait_line(const char *pattern)
 static json_t *assert_found(struct planted planted, const char *property, const char *pattern,
 			    const char *cause)
 {
-	json_t *finding = first_finding(planted.report);
-	double lost_s = seconds_without_cpu(planted.report);
-	assert_string_equal(string_of(finding, "property"), property);
+	double lost_s = planted.lost_s;
 	assert_between(waits_of(planted.report, wait_line(pattern), NULL),
 		       planted.waited_s - planted.margin_s - lost_s,
 		       planted.waited_s + planted.margin_s + lost_s);
+	skip_if_crowded(planted.output);
+	json_t *finding = first_finding(planted.report);
+	assert_string_equal(string_of(finding, "property"), property);
 	assert_between(number_of(finding, "severity_s"),
 		       planted.waited_s - planted.margin_s - 2 * lost_s,
 		       planted.waited_s + planted.margin_s + lost_s);
@@ -109,7 +103,7 @@ static void assert_clean(void **state, const char *pattern)
 	json_array_foreach (json_object_get(twin.report, "findings"), i, finding)
 		if (!is_about_the_machine(finding)) {
 			assert_between(number_of(finding, "severity_s"), 0,
-				       twin.waited_s + seconds_without_cpu(twin.report));
+				       twin.waited_s + twin.lost_s);
 			assert_lacks(string_of(finding, "message"), "remesh");
 		}
 }
@@ -141,11 +135,10 @@ static void a_rank_that_shares_its_core_has_lost_cpu(void **state)
 		plant_with(state, "", "-np 2 --bind-to none sh pin", "ring 0 1 200 2000");
 	json_t *finding = json_array_get(json_object_get(planted.report, "findings"), 0);
 	assert_string_equal(string_of(finding, "property"), "lost_cpu");
-	json_t *ranks = json_object_get(planted.report, "ranks");
 	// Whatever else runs here may have crowded rank 0 even more.
 	assert_near(number_of(finding, "cause_rank"),
-		    number_of(json_array_get(ranks, 1), "waiting_s") >
-			    number_of(json_array_get(ranks, 0), "waiting_s"),
+		    number_after(planted.output, "rank 1 had no CPU for") >
+			    number_after(planted.output, "rank 0 had no CPU for"),
 		    0);
 	assert_true(waits_of(planted.report, wait_line("ring"), "lost_cpu") >
 		    waits_of(planted.report, wait_line("ring"), NULL) / 2);
@@ -198,7 +191,7 @@ static void a_loop_of_polls_takes_no_time_from_other_routines(void **state)
 	struct planted planted = plant(state, "polls 100000 1 10 50000");
 	json_t *report = command_json("sample-report profile --rank 0 --json");
 	assert_near(number_of(row_of(report, "functions", "name", "work"), "total_s"), 0.5,
-		    0.05 + seconds_without_cpu(planted.report));
+		    0.05 + planted.lost_s);
 }
 
 static void work_between_polls_is_no_waiting_and_blames_nobody(void **state)
@@ -244,7 +237,7 @@ static void many_small_messages_are_found_and_large_ones_are_transfer(void **sta
 	json_t *finding = first_finding(planted.report);
 	assert_string_equal(string_of(finding, "property"), "small_messages");
 	assert_near(number_of(finding, "line"), wait_line("chatter"), 0);
-	double lost_s = seconds_without_cpu(planted.report);
+	double lost_s = planted.lost_s;
 	// The program's clock also runs through our wrappers, which no packing would win back.
 	planted.inside_s -=
 		number_of(row_of(planted.report, "functions", "name", "[profiler]"), "self_s");

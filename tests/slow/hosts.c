@@ -40,13 +40,11 @@ static void assert_rank_1_is_blamed(json_t *report, const char *output)
 	json_t *run = json_object_get(report, "run");
 	assert_true(json_is_true(json_object_get(run, "complete")));
 	assert_near(number_of(run, "hosts"), 2, 0);
-	double margin_s = 0.03 * number_of(run, "time_s") +
-			  number_of(rank_on(report, "one"), "waiting_s") +
-			  number_of(rank_on(report, "two"), "waiting_s");
+	double margin_s = 0.03 * number_of(run, "time_s") + number_after(output, "lost ");
 	json_t *site = row_of(report, "mpi", "call", "MPI_Waitall");
 	assert_near(number_of(site, "calls"), 400, 0);
 	assert_near(number_of(site, "wait_s"), number_after(output, "waited "), margin_s);
-	skip_if_crowded(output, 20);
+	skip_if_crowded(output);
 	json_t *finding = row_of(report, "findings", "cause_function", "remesh");
 	assert_string_equal(string_of(finding, "property"), "late_sender");
 	assert_near(number_of(finding, "cause_rank"), 1, 0);

@@ -224,8 +224,49 @@ static void a_partner_that_came_after_the_call_was_not_waited_for(void **state G
 	spend(1, RAW_RAN, WORK, 300);
 	call_until(1, 400, PARTS({1, RAW_RECEIVES, 0}));
 	json_t *report = end_job();
-	assert_near(number_of(first_of(report, "mpi"), "wait_s"), 0, 0);
+	assert_near(number_of(first_of(report_json("p --rank 0"), "mpi"), "wait_s"), 0, 0);
 	assert_null(find_row(report, "findings", "property", "late_receiver"));
+}
+
+// As after a call that was not timed has shifted the count at one end.
+static void a_receive_that_its_send_cannot_explain_is_not_known(void **state G_GNUC_UNUSED)
+{
+	for (int sent_at = 0; sent_at <= 400; sent_at += 400) {
+		must("rm -rf p");
+		begin_job(2, "MPI_Recv");
+		spend(0, RAW_RAN, WORK, 100);
+		call_until(0, 300, PARTS({1, RAW_RECEIVES, 1}));
+		spend(1, RAW_RAN, WORK, sent_at);
+		call_until(1, sent_at, PARTS({1, RAW_SENDS, 0}));
+		json_t *report = end_job(), *site = first_of(report, "mpi");
+		assert_true(json_is_null(json_object_get(site, "wait_s")));
+		assert_near(number_of(site, "unknown_s"), 0.2, 1e-6);
+		assert_true(json_is_null(json_object_get(first_of(report, "ranks"), "mpi_wait_s")));
+		assert_contains(must("sample-report p --view waits").out, "Unknown: 0.20 s");
+	}
+}
+
+static void a_paired_message_does_not_explain_an_unpaired_one(void **state G_GNUC_UNUSED)
+{
+	begin_job(2, "MPI_Waitall");
+	call_until(0, 500, PARTS({1, RAW_RECEIVES, 1}, {2, RAW_UNPAIRED, -1}));
+	spend(1, RAW_RAN, WORK, 300);
+	call_until(1, 300, PARTS({1, RAW_SENDS, 0}));
+	json_t *site = first_of(end_job(), "mpi");
+	assert_near(number_of(site, "wait_s"), 0.3, 1e-6);
+	assert_near(number_of(site, "unknown_s"), 0.2, 1e-6);
+	assert_near(number_of(site, "transfer_s"), 0, 1e-6);
+}
+
+static void a_collective_with_a_rank_without_a_file_is_not_known(void **state G_GNUC_UNUSED)
+{
+	size = 3;
+	for (int rank = 0; rank < 2; rank++) {
+		begin_rank(rank, "MPI_Barrier", "node");
+		call_until(rank, 200, PARTS({1, RAW_MEETS, -1}));
+		end_rank(&ranks[rank]);
+	}
+	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
 }
 
 static void a_wait_for_a_rank_without_a_file_is_not_known(void **state G_GNUC_UNUSED)
@@ -237,7 +278,7 @@ static void a_wait_for_a_rank_without_a_file_is_not_known(void **state G_GNUC_UN
 	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
 }
 
-// As for a persistent collective, or a nonblocking read of a file.
+// As for a nonblocking read of a file, in a raw file of version 1.
 static void a_wait_for_requests_that_are_not_followed_is_not_known(void **state G_GNUC_UNUSED)
 {
 	begin_job(1, "MPI_Wait");
@@ -486,6 +527,9 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(waitall_waits_for_its_latest_message_and_not_their_sum),
 		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
+		SCRATCH_TEST(a_receive_that_its_send_cannot_explain_is_not_known),
+		SCRATCH_TEST(a_paired_message_does_not_explain_an_unpaired_one),
+		SCRATCH_TEST(a_collective_with_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_wait_for_requests_that_are_not_followed_is_not_known),
 		SCRATCH_TEST(a_few_long_waits_are_sporadic),

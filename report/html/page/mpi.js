@@ -51,7 +51,9 @@ function matrixChart(measure, format) {
 }
 
 function matrixCard() {
-	if (!rowsOf('matrix').length) return card('Who sent to whom', note('No point-to-point messages were sent.'));
+	const moved = sum(rowsOf('mpi').filter((row) => row.collective), (row) => row.bytes);
+	const besides = moved > 0 && `Collectives moved ${bytes(moved)}. `;
+	if (!rowsOf('matrix').length) return card('Who sent to whom', note('No point-to-point messages within an MPI job were recorded. ', besides));
 	/** @type {[string, string][]} */
 	const views = [['bytes', 'Bytes'], ['messages', 'Messages'], ['table', 'As a table']];
 	const measure = chosen('matrix', views);
@@ -63,7 +65,7 @@ function matrixCard() {
 			columns: [nameColumn('Ranks', 'name'), numberColumn('Bytes', 'bytes', bytes), numberColumn('Messages', 'messages', count)],
 		})
 		: [h('div', { class: 'tools' }, tools), ...matrixChart(measure, measure === 'bytes' ? bytes : amount)],
-	note('Point-to-point messages', data.regions && ' of the whole run, in or outside the regions', '. ',
+	note('Point-to-point messages', data.regions && ' of the whole run, in or outside the regions', '. ', besides,
 		data.ranks_a_bin > 1 && `Each cell is the sum of ${data.ranks_a_bin} × ${data.ranks_a_bin} ranks.`));
 }
 
@@ -84,9 +86,10 @@ function sizesCard() {
 			h('option', { value: '' }, 'All calls'), calls.map((call) => h('option', { selected: call === param('call') }, call)))],
 		columns: [
 			{ key: 'from', title: 'Size from', hint: 'To under twice that', kind: 'text', cell: binaryBytes },
-			...both('Messages', 'messages', count), ...both('Bytes', 'bytes', bytes),
+			...both('Count', 'messages', count), ...both('Bytes', 'bytes', bytes),
 		],
-	}), wholeCount('sizes') > rowsOf('sizes').length && note('Of the costliest call sites only.'));
+	}), sizes.some((row) => row.collective) && note('A collective counts once a call, with its bytes for all peers.'),
+	wholeCount('sizes') > rowsOf('sizes').length && note('Of the costliest call sites only.'));
 }
 
 /**
@@ -108,6 +111,7 @@ export function mpiView() {
 			id: 'mpi', rows: rowsOf('mpi'), whole: wholeCount('mpi'), sort: 'time_s', first: 10,
 			columns: [shareColumn('Time', 'time_s', 'mpi'), nameColumn('Call, site and main callers', 'call', callersOf), secondsColumn('time_s'),
 				numberColumn('Waiting', 'wait_s', waitedSeconds, 'The seconds of those that went in waiting for another rank; ~ is an estimate'),
+				numberColumn('Unknown', 'unknown_s', seconds, 'The seconds that may have been waiting or transfer'),
 				numberColumn('Calls', 'calls', count), numberColumn('Bytes', 'bytes', bytes), ...spreadColumns()],
 		})),
 		h('div', { class: 'pair' }, matrixCard(), sizesCard()),

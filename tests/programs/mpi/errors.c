@@ -46,6 +46,10 @@ static void bad_arguments(void)
 	TRIES(MPI_Send(out, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, WORLD));
 	TRIES(MPI_Bcast(out, -1, MPI_INT, 0, WORLD));
 	TRIES(MPI_Irecv(in, 1, MPI_INT, 0, 0, WORLD, NULL));
+	TRIES(MPI_Comm_dup(WORLD, NULL));
+#ifndef OPEN_MPI // which crashes
+	TRIES(MPI_Iprobe(0, 0, WORLD, NULL, MPI_STATUS_IGNORE));
+#endif
 	TRIES(MPI_Wait(NULL, MPI_STATUS_IGNORE));
 	TRIES(MPI_Waitall(-1, r, MPI_STATUSES_IGNORE));
 	TRIES(MPI_Request_free(NULL));
@@ -60,6 +64,23 @@ static void truncation(void)
 	COUNTS(MPI_Irecv(in + 2, 0, MPI_INT, 0, 1, WORLD, &r[1]));
 	MOVES(16, MPI_Send(out, 4, MPI_INT, 0, 1, WORLD));
 	TRIES(MPI_Waitall(2, r, MPI_STATUSES_IGNORE));
+}
+
+// Open MPI treats this differently with and without statuses, and for a persistent request.
+static void truncation_before_the_wait(void)
+{
+	MPI_Request r;
+	MPI_Status status = {0};
+	for (int way = 0; way < 4; way++) {
+		if (way & 1) {
+			COUNTS(MPI_Recv_init(in, 0, MPI_INT, 0, 2, WORLD, &r));
+			COUNTS(MPI_Start(&r));
+		} else {
+			COUNTS(MPI_Irecv(in, 0, MPI_INT, 0, 2, WORLD, &r));
+		}
+		MOVES(16, MPI_Send(out, 4, MPI_INT, 0, 2, WORLD));
+		TRIES(MPI_Waitall(1, &r, way & 2 ? &status : MPI_STATUSES_IGNORE));
+	}
 }
 
 __attribute__((noinline)) static void deeper_on_the_stack(void)
@@ -99,6 +120,7 @@ int main(int argc, char **argv)
 	handle_errors_with(count_error);
 	bad_arguments();
 	truncation();
+	truncation_before_the_wait();
 	handler_that_never_returns();
 	COUNTS(MPI_Finalize());
 	return 0;

@@ -9,6 +9,7 @@ int main(int argc, char **argv)
 	communicators();
 	one_sided();
 	files();
+	newer();
 	COUNTS(MPI_Pcontrol(0));
 	COUNTS(MPI_Finalize());
 	if (rank == 0)

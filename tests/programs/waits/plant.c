@@ -1,7 +1,7 @@
 // Usage: plant PATTERN EXTRA_US EVERY STEPS WORK_US
 // Each rank works for WORK_US a step and then communicates in the pattern. On every EVERY-th step
 // one rank first does EXTRA_US more. Prints the seconds that ranks waited, from their own clocks,
-// and the highest percentage of its time for which one had no CPU.
+// and those for which they had no CPU, also as a percentage.
 #include <mpi.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -230,16 +230,14 @@ int main(int argc, char **argv)
 		departures[step] = now();
 		inside += departures[step] - arrivals[step];
 	}
-	// Of more ranks than two, those that wait may well give their CPUs away.
-	double crowded = size <= 2 || rank == size - 1
-				 ? 100 * (delayed() - delayed_before) / (now() - start)
-				 : 0,
-	       most_crowded = 0;
+	double wall = now() - start, lost = delayed() - delayed_before, all_lost = 0;
+	printf("rank %d had no CPU for %f\n", rank, lost);
 	double all_waited = waited(arrivals, departures, steps), all_inside = 0;
 	MPI_Reduce(&inside, &all_inside, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
-	MPI_Reduce(&crowded, &most_crowded, 1, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+	MPI_Reduce(&lost, &all_lost, 1, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
 	if (rank == 0)
-		printf("waited %f inside %f crowded %f\n", all_waited, all_inside, most_crowded);
+		printf("waited %f inside %f lost %f crowded %f\n", all_waited, all_inside, all_lost,
+		       100 * all_lost / size / wall);
 	free(arrivals);
 	free(departures);
 	MPI_Finalize();

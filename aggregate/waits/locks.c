@@ -1,0 +1,104 @@
+#include "aggregate/waits/locks.h"
+
+enum {
+	// Releases of other targets' locks are passed over up to this many.
+	MOST_RELEASES_TRIED = 256,
+	// A call was waiting for the target if that was outside MPI this many times as long as the
+	// call went on afterwards. If it goes on longer, it may have been moving data all along.
+	PROMPTNESS = 4,
+};
+
+static const struct process *process_of(const struct ledger *ledger, int thread)
+{
+	return process_at(ledger->profile, thread_at(ledger->profile, thread)->process);
+}
+
+void lock_matching_init(struct lock_matching *matching, const struct ledger *ledger)
+{
+	*matching = (struct lock_matching){ledger, .releases = g_ptr_array_new()};
+	interner_init(&matching->threads);
+	for (int id = (int)ledger->books->len - 1; id >= 0; id--) {
+		const struct process *process = process_of(ledger, id);
+		if (book_at(ledger, id)->sites)
+			*INTERNED(&matching->threads, process->world,
+				  process->rank - process->first_rank) = id;
+	}
+}
+
+void lock_matching_deinit(struct lock_matching *matching)
+{
+	interner_deinit(&matching->threads);
+	g_ptr_array_unref(matching->releases);
+}
+
+static bool is_exclusive(const struct party *party)
+{
+	return party->role == RAW_LOCKS_EXCLUSIVE || party->role == RAW_UNLOCKS_EXCLUSIVE;
+}
+
+void lock_matching_set_window(struct lock_matching *matching, struct party *const *parties,
+			      guint count)
+{
+	g_ptr_array_set_size(matching->releases, 0);
+	for (guint i = 0; i < count; i++)
+		if (parties[i]->role >= RAW_UNLOCKS_SHARED)
+			g_ptr_array_add(matching->releases, parties[i]);
+	g_ptr_array_sort(matching->releases, parties_by_start);
+}
+
+// A flush or an unlock can have waited only for a lock that was asked for before its own.
+static bool could_hold_up(const struct party *release, const struct party *own)
+{
+	return release->thread != own->thread && (is_exclusive(release) || is_exclusive(own)) &&
+	       (release->peer == own->peer || release->peer < 0 || own->peer < 0) &&
+	       (own->posted == own->start || release->posted < own->posted);
+}
+
+static const struct party *last_release_during(const GPtrArray *releases, const struct party *own)
+{
+	struct party *const *all = (struct party *const *)releases->pdata;
+	guint after = parties_until(all, releases->len, offsetof(struct party, start), own->end);
+	for (guint i = after;
+	     i && after - i < MOST_RELEASES_TRIED && all[i - 1]->start > own->start; i--)
+		if (could_hold_up(all[i - 1], own))
+			return all[i - 1];
+	return NULL;
+}
+
+// The call with which the target came back to MPI just before ours ended, or NULL.
+static const struct party *return_of_target(struct lock_matching *matching, const struct party *own)
+{
+	int thread = *INTERNED(&matching->threads, process_of(matching->ledger, own->thread)->world,
+			       own->peer);
+	if (thread == NONE || thread == own->thread)
+		return NULL;
+	const GArray *parties = book_at(matching->ledger, thread)->parties;
+	const struct party *all = (const struct party *)parties->data;
+	guint low = 0, high = parties->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (all[middle].end <= own->start)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	for (int64_t left = own->start; low < parties->len && all[low].start <= own->end; low++) {
+		if (all[low].start - left > PROMPTNESS * (own->end - all[low].start))
+			return &all[low];
+		left = all[low].end;
+	}
+	return NULL;
+}
+
+struct match lock_match(struct lock_matching *matching, const struct party *own)
+{
+	const struct party *release = last_release_during(matching->releases, own);
+	if (release)
+		return (struct match){release, release->start, WAIT_LOCK, .is_paired = true};
+	if (own->end - own->start < LONG_CALL_NS)
+		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->ledger->is_whole};
+	const struct party *target = return_of_target(matching, own);
+	if (target)
+		return (struct match){target, target->start, WAIT_PROGRESS, .is_paired = true};
+	return (struct match){.kind = WAIT_LOCK, .is_unpaired = true};
+}

@@ -1,0 +1,20 @@
+// Whom the calls of passive-target access waited for. They have no partner by number: a lock waits
+// for whoever holds it, and many MPIs do nothing until the target next calls MPI.
+#pragma once
+
+#include "aggregate/interner.h"
+#include "aggregate/waits/matching.h"
+
+struct lock_matching {
+	const struct ledger *ledger;
+	struct interner threads; // from a world and a rank in it to the first thread with calls
+	GPtrArray *releases;     // of the window at hand, by start
+};
+
+void lock_matching_init(struct lock_matching *matching, const struct ledger *ledger);
+void lock_matching_deinit(struct lock_matching *matching);
+
+void lock_matching_set_window(struct lock_matching *matching, struct party *const *parties,
+			      guint count);
+// For one of that window's parties.
+struct match lock_match(struct lock_matching *matching, const struct party *own);
