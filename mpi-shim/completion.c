@@ -12,7 +12,7 @@ struct watch {
 	struct call_site *site;
 	int count;
 	struct note *notes; // NULL if no request can be under way
-	MPI_Status *statuses;
+	MPI_Status *statuses, *own_statuses;
 	void *heap;
 	bool has_peeked; // the statuses were read from the requests before the call
 	struct note few_notes[FEW];
@@ -48,22 +48,27 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 	if (!requests_are_serial && !requests_look_up(count, requests, notes))
 		return statuses;
 	watch->notes = notes;
+	watch->own_statuses = own_statuses;
 	watch->statuses = statuses == MPI_STATUSES_IGNORE ? own_statuses : statuses;
 	return watch->statuses;
 }
 
-// Open MPI's MPI_Waitall treats a request that has failed before the call in one way with statuses
-// and in another without. So where there is one, the program's own argument is passed on.
-static MPI_Status *watch_keep_ignoring(struct watch *watch, const MPI_Request *requests)
+// Open MPI's MPI_Waitall may overlook a request that has failed before the call, depending on
+// whether it gets statuses. Where there is one, this takes the statuses from the requests, so that
+// the program's own argument can be passed on.
+static bool watch_peek_at_failure(struct watch *watch, const MPI_Request *requests)
 {
-	for (int i = 0; i < watch->count && !watch->has_peeked; i++)
+	for (int i = 0; watch->notes && i < watch->count && !watch->has_peeked; i++)
 		watch->has_peeked =
 			request_peek(requests[i]) && request_peek(requests[i])->MPI_ERROR;
-	for (int i = 0; i < watch->count && watch->has_peeked; i++)
+	if (!watch->has_peeked)
+		return false;
+	watch->statuses = watch->own_statuses;
+	for (int i = 0; i < watch->count; i++)
 		watch->statuses[i] = request_peek(requests[i])
 					     ? *request_peek(requests[i])
 					     : (MPI_Status){.MPI_ERROR = MPI_ERR_UNKNOWN};
-	return watch->has_peeked ? MPI_STATUSES_IGNORE : watch->statuses;
+	return true;
 }
 
 // Whether the call has set its results, and they are of interest.
@@ -154,8 +159,8 @@ WRAPPER(Waitall, (count, requests, statuses))
 	struct watch watch;
 	MPI_Status *passed =
 		watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
-	if (passed != statuses)
-		passed = watch_keep_ignoring(&watch, requests);
+	if (watch_peek_at_failure(&watch, requests))
+		passed = statuses;
 	return watch_end_all(&watch, next(count, requests, passed), NULL);
 }
 
