@@ -2,6 +2,7 @@
 
 #include "aggregate/executable.h"
 #include "aggregate/failure.h"
+#include "aggregate/roster.h"
 
 #include <errno.h>
 #include <string.h>
@@ -70,8 +71,15 @@ const char *command_program(char *const *argv)
 	return argv[0];
 }
 
+bool command_is_valgrind(char *const *argv)
+{
+	return matches("(^|/)valgrind(\\.bin)?$", command_program(argv));
+}
+
 char *command_warning(char *const *argv)
 {
+	if (command_is_valgrind(argv))
+		return g_strdup(NO_PROFILE_UNDER_VALGRIND);
 	const char *program = command_program(argv);
 	g_autofree char *path = find_executable(program);
 	const char *obstacle = path ? executable_obstacle(path) : NULL;

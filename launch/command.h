@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 // 0 if it can be started; otherwise the status that a shell would give, with the error set.
 int command_check(char *const *argv, GError **error);
@@ -13,3 +14,5 @@ char *command_warning(char *const *argv);
 
 // As it would be typed. The caller frees it.
 char *command_quote(char *const *argv);
+
+bool command_is_valgrind(char *const *argv);

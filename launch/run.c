@@ -36,7 +36,9 @@ bool launch_init(struct launch *launch, const struct request *request, const str
 		// Samples bring a thread back into the counted copies.
 		sampling.rate_hz = MAX(sampling.rate_hz, DEFAULT_RATE_HZ);
 	}
-	environment_prepare(request->installation, &sampling, !form);
+	// Only the script that starts Valgrind would be sampled.
+	if (!command_is_valgrind(request->command))
+		environment_prepare(request->installation, &sampling, !form);
 	return true;
 }
 

@@ -36,6 +36,8 @@ needs() {
 		optional valgrind command callgrind_annotate
 		optional vim command vim
 		optional libdevel-nytprof-perl package
+		slow gdb command gdb
+		slow golang-go command go
 		slow git command git
 		slow hpcc command hpcc
 		slow iproute2 package

@@ -51,8 +51,7 @@ struct polling {
 // What earlier samples have explained of the thread's time.
 struct pace {
 	uint64_t ticks, call_ticks, openmp_ticks; // at the last sample
-	uint64_t clock_ticks, cpu_ns, sampled;    // at the last reading of the CPU clock, and since
-	long sleeps;                              // voluntary context switches at that reading
+	uint64_t clock_ticks;                     // at the last reading of the clocks
 };
 
 struct lane {

@@ -41,10 +41,11 @@ const char *raw_directory(void)
 }
 
 // Through /proc, a directory that was removed can still be reached.
-static bool exists(const char *directory)
+static bool is_usable(const char *directory)
 {
 	struct stat found = {0};
-	return !sys(SYS_newfstatat, AT_FDCWD, directory, &found, 0) && found.st_nlink;
+	return !sys(SYS_newfstatat, AT_FDCWD, directory, &found, 0) && found.st_nlink &&
+	       !sys(SYS_faccessat, AT_FDCWD, directory, W_OK);
 }
 
 // A host that shares no file system with the launcher keeps its ranks' files at the same path.
@@ -85,7 +86,7 @@ void raw_directory_find(bool is_in_helper, bool is_last_write)
 {
 	const char *const choices[] = {current, process.directory, held, renamed, spare_raw};
 	for (size_t i = 0; i < LENGTH(choices); i++)
-		if (exists(choices[i])) {
+		if (is_usable(choices[i])) {
 			current = choices[i];
 			missing_since_ns = 0;
 			if (is_in_helper && process.rank >= 0 && !held[0])

@@ -142,6 +142,10 @@ void raw_file_save(const struct status *status)
 	}
 	trace_file_save(&writer, stem);
 	save(status);
+	if (!size && sys(SYS_faccessat, AT_FDCWD, raw_directory(), W_OK)) {
+		choose_path(status);
+		save(status);
+	}
 	if (size)
 		binary_copies_make();
 }

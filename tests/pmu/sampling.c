@@ -141,6 +141,8 @@ HARM_TEST(exec_with_a_sample_pending, "exec_with_signal_pending", "work")
 HARM_TEST(sampling_goes_on_after_a_failed_exec, "failing_exec", "work")
 HARM_TEST(program_replaces_every_descriptor, "replace_descriptors", "work")
 HARM_TEST(time_behind_a_hidden_mask_goes_to_no_function, "block_behind_libc", "work")
+HARM_TEST(handlers_run_on_their_own_stacks, "handler_stacks", NULL)
+HARM_TEST(handlers_leave, "handlers_that_leave", NULL)
 HARM_TEST(threads_come_and_go, "short_threads", NULL)
 
 static int boot(void **state G_GNUC_UNUSED)
@@ -155,6 +157,7 @@ static int boot(void **state G_GNUC_UNUSED)
 		MACHINE_TEST(exec_with_a_sample_pending),                                          \
 		MACHINE_TEST(sampling_goes_on_after_a_failed_exec),                                \
 		MACHINE_TEST(program_replaces_every_descriptor),                                   \
+		MACHINE_TEST(handlers_run_on_their_own_stacks), MACHINE_TEST(handlers_leave),      \
 		MACHINE_TEST(threads_come_and_go),                                                 \
 		MACHINE_TEST(time_behind_a_hidden_mask_goes_to_no_function)
 
