@@ -45,8 +45,9 @@ static GArray *find_worlds(struct profile *profile, const struct world_member *m
 	interner_init(&turns);
 	int count = profile_count(profile, TABLE_PROCESSES);
 	for (int i = 0; i < 2 * count; i++) {
-		const struct world_member *member = &members[processes_by_start[i % count]];
-		struct process *process = process_at(profile, processes_by_start[i % count]);
+		int next = processes_by_start[i < count ? i : i - count];
+		const struct world_member *member = &members[next];
+		struct process *process = process_at(profile, next);
 		bool has_mpi = process->mpi_state != RAW_MPI_NONE;
 		if (process->rank == NONE || has_mpi != (i < count))
 			continue;

@@ -25,7 +25,7 @@ static int *list_neighbors(const struct group *group, int *sources, int *targets
 		mpi.Dist_graph_neighbors_count(group->comm, sources, targets, &weighted);
 	}
 	int count = *sources + *targets;
-	int *ranks = malloc((2 * (size_t)count + 1) * sizeof *ranks); // and the weights
+	int *ranks = calloc(2 * (size_t)count + 1, sizeof *ranks); // and the weights
 	if (!ranks)
 		return NULL;
 	if (topology == MPI_DIST_GRAPH) {

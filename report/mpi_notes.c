@@ -82,7 +82,7 @@ static const double LEAST_UNKNOWN_S = 0.0005;
 void print_unknown_waits(FILE *out, const struct report *report, bool is_empty G_GNUC_UNUSED)
 {
 	struct site_sum unknown = sum_sites(report->profile, unknown_seconds);
-	if (unknown.amount < LEAST_UNKNOWN_S)
+	if (!unknown.site || unknown.amount < LEAST_UNKNOWN_S)
 		return;
 	g_autofree char *seconds = text_seconds(unknown.amount),
 			*share = text_percent(report_percent(report, unknown.amount)),
@@ -113,7 +113,7 @@ void print_notes_on_sizes(FILE *out, const struct report *report, bool is_empty)
 static void print_moved(FILE *out, const struct profile *profile, const char *what,
 			struct site_sum moved)
 {
-	if (moved.amount == 0)
+	if (!moved.site)
 		return;
 	g_autofree char *bytes = text_bytes(moved.amount), *where = where_most(profile, &moved);
 	text_paragraph(out, "", "%s moved %s, %s.", what, bytes, where);
