@@ -52,8 +52,8 @@ static void a_late_rank_keeps_a_whole_team_waiting(void **state)
 	assert_near(number_of(inside, "calls"), 20, 0);
 	assert_near(number_of(inside, "line"), planted_line("inside it"), 0);
 	// The wait counts for both threads. A busy machine takes part of the blame, or all of it if
-	// the late rank seldom ran.
-	const double least_running = 0.25;
+	// the late rank mostly had no CPU.
+	const double least_running = 0.4;
 	double found_s = 0, machines_s = 0,
 	       planted_s = number_after(must("cat out").out, "planted");
 	size_t i;

@@ -81,8 +81,11 @@ static void pauses_stay_in_their_region_with_their_state(void **state)
 		double wall_s = number_after(out, text("%s-wall", names[i]));
 		assert_near(number_of(thread, "wall_s"), wall_s, 0.2 * wall_s);
 		double cpu_s = number_after(out, text("%s-cpu", names[i]));
-		assert_near(number_of(thread, "user_s"), strcmp(names[i], "kernel") ? cpu_s : 0,
-			    0.2 * wall_s);
+		// The kernel divides CPU time between user and kernel only by its ticks.
+		if (strcmp(names[i], "kernel") != 0)
+			assert_near(number_of(thread, "user_s"), cpu_s, 0.2 * wall_s);
+		else
+			assert_between(number_of(thread, "compute_s"), 0, 0.2 * cpu_s);
 	}
 }
 
