@@ -146,23 +146,23 @@ static double idle_ns_of(const struct raw_thread *thread)
 	return ns;
 }
 
-static double asleep_ns_of(const struct raw_thread *raw, const struct thread *thread)
+static double off_cpu_ns_of(const struct raw_thread *raw, const struct thread *thread)
 {
-	return MIN(idle_ns_of(raw), thread->blocked_s * 1e9);
+	return MIN(idle_ns_of(raw), (thread->blocked_s + thread->waiting_s) * 1e9);
 }
 
 // The cores of the workers were there for the whole run. Workers that live shorter, as libgomp's of
 // nested teams do, share the time that is missing. Where pools take turns on the same cores, their
-// workers give up the sleep that is too much.
+// workers give up the idle time off the CPU that is too much.
 struct pool_fit {
 	double run_ns;
-	double added, removed; // shares of each worker's absence, and of its sleep
+	double added, removed; // shares of each worker's absence, and of its idle time off the CPU
 };
 
 static struct pool_fit fit_pool(const struct idling *idling)
 {
 	struct pool_fit fit = {0};
-	double workers = 0, most = 0, lives_ns = 0, asleep_ns = 0;
+	double workers = 0, most = 0, lives_ns = 0, off_cpu_ns = 0;
 	for (guint i = 0; i < idling->raw->threads->len; i++) {
 		const struct raw_thread *thread = idling->raw->threads->pdata[i];
 		fit.run_ns = MAX(fit.run_ns, (double)thread->wall_ns);
@@ -171,13 +171,13 @@ static struct pool_fit fit_pool(const struct idling *idling)
 			continue;
 		workers++;
 		lives_ns += (double)thread->wall_ns;
-		asleep_ns += asleep_ns_of(thread, &idling->threads[i].thread);
+		off_cpu_ns += off_cpu_ns_of(thread, &idling->threads[i].thread);
 	}
 	double missing_ns = MIN(most, workers) * fit.run_ns - lives_ns;
 	if (missing_ns > 0)
 		fit.added = missing_ns / (workers * fit.run_ns - lives_ns);
-	else if (most > 0 && asleep_ns > 0)
-		fit.removed = MIN(-missing_ns / asleep_ns, 1);
+	else if (most > 0 && off_cpu_ns > 0)
+		fit.removed = MIN(-missing_ns / off_cpu_ns, 1);
 	return fit;
 }
 
@@ -188,7 +188,7 @@ static void charge_worker(const struct idling *idling, guint index, struct pool_
 	double absent_ns = fit.added * (fit.run_ns - (double)raw->wall_ns);
 	double kept = 1;
 	if (fit.removed > 0 && idle_ns_of(raw) > 0)
-		kept -= fit.removed * asleep_ns_of(raw, thread) / idle_ns_of(raw);
+		kept -= fit.removed * off_cpu_ns_of(raw, thread) / idle_ns_of(raw);
 	for (guint i = 0; i < raw->constructs->len; i++) {
 		const struct raw_construct *idle = raw_construct_at(raw, i);
 		if (idle->kind != RAW_OMP_IDLE)
@@ -198,7 +198,9 @@ static void charge_worker(const struct idling *idling, guint index, struct pool_
 		absent_ns = 0;
 		charge_idle(idling, idle->master, idling->threads[index].values, ns);
 		thread->wall_s += (ns - lived_ns) / 1e9;
-		thread->blocked_s = MAX(thread->blocked_s + (ns - lived_ns) / 1e9, 0);
+		thread->blocked_s += (ns - lived_ns) / 1e9;
+		thread->waiting_s = MAX(thread->waiting_s + MIN(thread->blocked_s, 0), 0);
+		thread->blocked_s = MAX(thread->blocked_s, 0);
 	}
 }
 
