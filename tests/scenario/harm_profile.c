@@ -187,7 +187,14 @@ static void directory_turns_read_only(void **state G_GNUC_UNUSED)
 		text("mkdir -m 500 closed && %s true && ! %s touch closed/file", as_user, as_user),
 		"file modes cannot be made to hold here");
 	WITH_EACH_SOURCE(trial, "cases disturb_file protect", .wrapper = as_user)
-	assert_false(run_is_complete(report_json("profile")));
+	{
+		assert_false(run_is_complete(report_json("profile")));
+		// The message names the cause, and where the whole record is.
+		write_file("message", trial.profiled.err);
+		assert_contains(must("tr -s ' \\n' ' ' <message").out, "Permission denied");
+		must("rm -rf spare; mv $(grep -o '/tmp/sample-run-[[:alnum:]]*' message) spare");
+		assert_has_its_time(report_json("spare"), trial.profiled, "other_work");
+	}
 	struct outcome refused = shell("%s sample-run -o closed/profile $HARM/cases work", as_user);
 	assert_status(refused, 125);
 	assert_string_equal(refused.out, "");

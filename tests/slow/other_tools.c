@@ -36,6 +36,9 @@ static void valgrind_gets_one_plain_statement(void **state G_GNUC_UNUSED)
 	assert_string_equal(run.out, "done\n");
 	assert_contains(run.err, "under Valgrind has no profile");
 	assert_lacks(run.err, "static");
+	run = must("sample-run --count -o q valgrind -q --tool=none $HARM/cases work 0");
+	assert_contains(run.err, "under Valgrind has no profile");
+	assert_lacks(run.err, "Self");
 }
 
 static void go_program_is_preempted_and_exits(void **state G_GNUC_UNUSED)
