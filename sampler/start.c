@@ -174,6 +174,12 @@ EXPORT void __gmon_start__(void);
 void __gmon_start__(void)
 {
 	start();
+	// The caller has no unwind table, so samples here go to the profiler without a stack.
+	struct lane *lane = own_lane && !own_lane->busy ? own_lane : NULL;
+	if (lane)
+		lane_set_busy(lane, true);
 	thread_signals_hook_new_modules();
 	openmp_hook_new_modules();
+	if (lane)
+		lane_set_busy(lane, false);
 }

@@ -37,8 +37,10 @@ int counter_open(struct counter *counter, const struct event_spec *spec, uint64_
 		fd = descriptors_move_away(fd);
 	if (fd < 0)
 		return fd;
-	*counter =
-		(struct counter){.period = period, .is_new = true, .of_closed = counter->of_closed};
+	*counter = (struct counter){.period = period,
+				    .is_new = true,
+				    .next_overflow = period,
+				    .of_closed = counter->of_closed};
 	struct f_owner_ex owner = {F_OWNER_TID, (int)sys(SYS_gettid)};
 	if (sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &counter->id) ||
 	    sys(SYS_fcntl, fd, F_SETOWN_EX, &owner) ||
@@ -94,6 +96,8 @@ void counter_grant_one(struct counter *counter)
 
 void counter_set_period(struct counter *counter, uint64_t period)
 {
-	if (!sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_PERIOD, &period))
+	if (!sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_PERIOD, &period)) {
 		counter->period = period;
+		counter->next_overflow = counter->last.count + period;
+	}
 }

@@ -17,8 +17,10 @@ struct counter {
 	// Since the period was last chosen.
 	uint32_t batch_samples;
 	struct counter_reading batch_start;
-	uint64_t charged; // the count that samples have stood for
-	uint64_t granted; // the count at the last counter_grant_one
+	struct counter_reading charged; // at its last sample
+	uint64_t next_overflow;         // a count
+	bool was_taken_unsignalled;     // its last sample
+	uint64_t granted;               // the count at the last counter_grant_one
 };
 
 // Returns 0 or minus the error number. It counts from counter_enable or counter_grant_one on.

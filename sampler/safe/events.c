@@ -251,15 +251,22 @@ static struct overflow explain_timer(struct events *events, const siginfo_t *inf
 }
 
 // A sample stands for what its own event counted since its last, whatever the period was.
-static struct overflow explain_count(struct events *events, unsigned index)
+static struct overflow explain_count(struct events *events, unsigned index, bool is_signalled)
 {
 	struct counter *counter = &events->counters[index];
-	struct counter_reading before = counter->last;
+	struct counter_reading before = counter->charged;
 	if (!counter_read(counter))
 		return (struct overflow){.kind = OVERFLOW_NONE};
-	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index,
-				    counter->last.count - counter->charged, 0, counter};
-	counter->charged = counter->last.count;
+	uint64_t count = counter->last.count;
+	if (count >= counter->next_overflow)
+		counter->next_overflow = count + counter->period -
+					 (count - counter->next_overflow) % counter->period;
+	else if (!is_signalled || counter->was_taken_unsignalled)
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	counter->was_taken_unsignalled = !is_signalled;
+	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index, count - before.count,
+				    0, counter};
+	counter->charged = counter->last;
 	if (index == 0 && counter->last.count > before.count) {
 		// Time in the kernel only ever lengthens a period, so follow the shortest ones.
 		double now = (double)(counter->last.running_ns - before.running_ns) /
@@ -290,8 +297,15 @@ struct overflow events_explain(struct events *events, const siginfo_t *info)
 	}
 	for (unsigned i = 0; i < process.event_count; i++)
 		if (events->counters[i].fd && info->si_fd == events->counters[i].fd)
-			return explain_count(events, i);
+			return explain_count(events, i, true);
 	return (struct overflow){.kind = OVERFLOW_NONE};
+}
+
+struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled)
+{
+	if (events->source != RAW_HARDWARE || signalled->counter == &events->counters[0])
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	return explain_count(events, 0, false);
 }
 
 // The period that would have given the wanted rate in the last batch, approached in steps.

@@ -58,5 +58,8 @@ uint64_t events_scheduled_ns(struct events *events);
 // False for a signal that the program or someone else sent.
 bool events_sent(const siginfo_t *info);
 struct overflow events_explain(struct events *events, const siginfo_t *info);
+// The cycle counter's overflow, if that has come together with another event's, whose signal then
+// stands for both.
+struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled);
 // Keeps the event going, at a period that suits what the sample cost.
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks);

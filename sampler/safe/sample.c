@@ -186,14 +186,21 @@ static uint64_t record(struct lane *lane, struct overflow *overflow, const ucont
 	return cost;
 }
 
-void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
+static void take(struct lane *lane, struct overflow overflow, const ucontext_t *context)
 {
-	uint64_t now = ticks_now();
-	struct overflow overflow = events_explain(&lane->events, info);
 	uint64_t cost = 0;
 	if (overflow.kind == OVERFLOW_SAMPLE || overflow.kind == OVERFLOW_SILENCE)
-		cost = record(lane, &overflow, context, now);
+		cost = record(lane, &overflow, context, ticks_now());
 	events_rearm(&lane->events, &overflow, cost);
+}
+
+void sample_take(struct lane *lane, const siginfo_t *info, ucontext_t *context)
+{
+	struct overflow overflow = events_explain(&lane->events, info);
+	struct overflow hidden = events_explain_hidden(&lane->events, &overflow);
+	take(lane, overflow, context);
+	if (hidden.kind != OVERFLOW_NONE)
+		take(lane, overflow = hidden, context);
 	if (overflow.kind == OVERFLOW_NONE)
 		return;
 	helper_start_if_wanted();

@@ -3,6 +3,7 @@
 
 #include <execinfo.h>
 #include <setjmp.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/time.h>
 #include <ucontext.h>
@@ -12,7 +13,7 @@ enum {
 	SMALL_STACK = 48 << 10
 };
 
-static __thread char *volatile handler_place;
+static __thread volatile uintptr_t handler_place;
 
 static void handle(int number, void (*handler)(int, siginfo_t *, void *), int flags)
 {
@@ -34,12 +35,12 @@ static void use_large_frame(int number, siginfo_t *info, void *context __attribu
 	REQUIRE(!sigprocmask(SIG_BLOCK, NULL, &mask) && info->si_signo == number && frame[1023]);
 	REQUIRE(sigismember(&mask, number) && sigismember(&mask, SIGHUP));
 	REQUIRE(!sigismember(&mask, SIGINT));
-	handler_place = __builtin_frame_address(0);
+	handler_place = (uintptr_t)&frame[LARGE_FRAME - 1];
 }
 
 static void *raise_on_own_stack(void *unused)
 {
-	char *here = __builtin_frame_address(0);
+	uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 	raise(SIGUSR1);
 	REQUIRE(handler_place < here && handler_place > here - 65536);
 	return unused;
@@ -73,7 +74,7 @@ CASE(handler_stacks)
 	pthread_join(thread, NULL);
 
 	handle(SIGURG, use_large_frame, 0);
-	handler_place = NULL;
+	handler_place = 0;
 	raise(SIGURG);
 	REQUIRE(handler_place);
 }
