@@ -95,14 +95,14 @@ install: all
 	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) $(MACHINE_LINKS) "$(ROOT)/lib/sample-run"
 	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
-	install -m 644 README.md docs/*.md docs/*.png "$(ROOT)/share/doc/sample-run"
+	install -m 644 README.md CHANGELOG.md docs/*.md docs/*.png "$(ROOT)/share/doc/sample-run"
 
 uninstall:
 	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")
 	$(RM) $(foreach name,$(notdir $(HEADERS)),"$(ROOT)/include/$(name)")
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
-DIST_FILES := Makefile README.md .ci .clang-format .clang-tidy .gitignore \
+DIST_FILES := Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore \
 	aggregate bin docs examples include launch machine mpi-shim report sampler scripts symbolize tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --exclude node_modules \

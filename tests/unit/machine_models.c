@@ -57,7 +57,7 @@ static struct profile *job_of(int ranks)
 		profile_add(profile, TABLE_METRICS, &(struct metric){.name = ""});
 	for (int rank = 0; rank < ranks; rank++) {
 		profile_add(profile, TABLE_PROCESSES,
-			    &(struct process){rank, "host", "app", .leads = true});
+			    &(struct process){rank, .host = "host", .command = "app", .leads = true});
 		profile_add(profile, TABLE_THREADS,
 			    &(struct thread){rank, .working = true, .wall_s = 10, .user_s = 10,
 					     .compute_s = 10, .last_context = NONE});
