@@ -39,7 +39,8 @@ static void check_stall(const char *how, const char *source)
 	json_t *report = report_json("p");
 	assert_has_its_time(report, run, "work");
 	assert_has_its_time(report, run, "other_work");
-	assert_between(state_s(report, STATE_WAITING), 0.95 * stalled_s, INFINITY);
+	double lost_s = stalled_s + number_after(run.err, "queued for ");
+	assert_between(state_s(report, STATE_WAITING), 0.9 * lost_s, INFINITY);
 	assert_between(state_s(report, STATE_UNSAMPLED) + state_s(report, STATE_KERNEL), 0,
 		       stalled_s / 4);
 	assert_between(lost_cpu_on_timeline_s(), 0.9 * stalled_s, INFINITY);

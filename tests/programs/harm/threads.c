@@ -118,11 +118,23 @@ CASE(thread_churn)
 	pthread_join(start_thread(work_in_thread, NULL), NULL);
 }
 
+// How long the thread has been in the kernel's run queue.
+static double queued_s(void)
+{
+	char line[96] = "", *field = line;
+	FILE *file = fopen("/proc/thread-self/schedstat", "r");
+	REQUIRE(file && fgets(line, sizeof line, file) && !fclose(file));
+	(void)strtod(line, &field);
+	return strtod(field, NULL) / 1e9;
+}
+
 CASE(stall)
 {
+	double before_s = queued_s();
 	work(0.1);
 	getpgid(STALL_MARK);
 	other_work(0.1);
+	fprintf(stderr, "queued for %f\n", queued_s() - before_s);
 }
 
 CASE(exit_amid_workers)
