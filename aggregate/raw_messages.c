@@ -70,6 +70,7 @@ void read_contact(struct reader *reader)
 	contact.posted = contact.end - below(reader, contact.end + 1);
 	uint64_t since = below(reader, contact.end + 1);
 	contact.since = since ? contact.end - since : 0;
+	contact.is_unnumbered = below(reader, 2);
 	put_at(reader, thread->contacts, slot, &contact);
 }
 

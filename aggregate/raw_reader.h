@@ -39,6 +39,7 @@ struct raw_contact {
 	int peer;
 	uint32_t site, node, trail, of_call;
 	uint8_t role, priority;
+	bool is_unnumbered;
 };
 
 struct raw_episode {

@@ -118,7 +118,8 @@ enum raw_record {
 	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
 	// all parties share, raw_role, peer's world rank + 1, site index, the call's node or
 	// 0, its trail or 0, how many contacts it had, its end in ticks; and how many ticks earlier
-	// it started, the contact was posted, and the last one with that peer ended (0: none)
+	// it started, the contact was posted, and the last one with that peer ended (0: none);
+	// whether it is past the limit of tags, so that others may have its ID
 	RAW_CONTACT,
 	// What came before logged calls: slot, priority, trail, raw_activity, node, end in ticks,
 	// length in ticks, ns that it stands for

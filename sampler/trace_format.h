@@ -23,7 +23,8 @@ enum trace_kind {
 	TRACE_INSIDE,
 	TRACE_WAIT,
 	TRACE_KINDS,
-	TRACE_KIND_BITS = 3
+	TRACE_KIND_BITS = 3,
+	TRACE_UNNUMBERED = 64, // added to a role; as in RAW_CONTACT
 };
 
 // Why a trace ends early.

@@ -109,7 +109,11 @@ struct trace_reader trace_reader_begin(const struct trace_file *file, unsigned t
 static void read_contact(struct trace_reader *reader, struct trace_event *event)
 {
 	struct cursor *cursor = &reader->cursor;
-	event->role = cursor_below(cursor, RAW_ROLES);
+	uint64_t role = cursor_number(cursor);
+	event->is_unnumbered = role & TRACE_UNNUMBERED;
+	role &= ~(uint64_t)TRACE_UNNUMBERED;
+	cursor->failed |= role >= RAW_ROLES;
+	event->role = role % RAW_ROLES;
 	event->sequence = cursor_number(cursor);
 	event->tag = (int)cursor_below(cursor, 1ULL << 32);
 	event->amount = cursor_below(cursor, 1ULL << 62);

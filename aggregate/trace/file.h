@@ -38,6 +38,7 @@ struct trace_event {
 	uint64_t id, sequence;
 	enum raw_role role;
 	int tag;
+	bool is_unnumbered;
 };
 
 struct trace_reader {

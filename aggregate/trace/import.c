@@ -48,9 +48,10 @@ static GArray *read_contacts(const struct trace_file *file, const struct raw_thr
 	for (struct trace_event event; trace_reader_next(&reader, &event);) {
 		if (event.kind == TRACE_CONTACT)
 			g_array_append_vals(contacts,
-					    &(struct raw_contact){event.id, .posted = event.start,
-								  .peer = event.channel->peer,
-								  .role = event.role},
+					    &(struct raw_contact){
+						    event.id, .posted = event.start,
+						    .peer = event.channel->peer, .role = event.role,
+						    .is_unnumbered = event.is_unnumbered},
 					    1);
 		if (event.kind != TRACE_CALL || ended == contacts->len)
 			continue;

@@ -164,7 +164,8 @@ static void add_parties(struct entry *entry, const GArray *contacts, unsigned th
 				      c->priority >= entry->raw->trails_threshold ? c->trail : 0,
 				      c->of_call,
 				      c->role,
-				      c->priority};
+				      c->priority,
+				      c->is_unnumbered};
 		g_array_append_val(parties, party);
 	}
 }

@@ -13,6 +13,7 @@ struct party {
 	int thread, peer;
 	uint32_t stratum, trail, of_call;
 	uint8_t role, priority; // the second is 0 if only the trace has it
+	bool is_unnumbered;
 };
 
 struct episode {

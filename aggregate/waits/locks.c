@@ -1,11 +1,10 @@
 #include "aggregate/waits/locks.h"
 
+#include "aggregate/waits/progress.h"
+
 enum {
 	// Releases of other targets' locks are passed over up to this many.
 	MOST_RELEASES_TRIED = 256,
-	// A call was waiting for the target if that was outside MPI this many times as long as the
-	// call went on afterwards. If it goes on longer, it may have been moving data all along.
-	PROMPTNESS = 4,
 };
 
 static const struct process *process_of(const struct ledger *ledger, int thread)
@@ -72,22 +71,7 @@ static const struct party *return_of_target(struct lock_matching *matching, cons
 			       own->peer);
 	if (thread == NONE || thread == own->thread)
 		return NULL;
-	const GArray *parties = book_at(matching->ledger, thread)->parties;
-	const struct party *all = (const struct party *)parties->data;
-	guint low = 0, high = parties->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (all[middle].end <= own->start)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (int64_t left = own->start; low < parties->len && all[low].start <= own->end; low++) {
-		if (all[low].start - left > PROMPTNESS * (own->end - all[low].start))
-			return &all[low];
-		left = all[low].end;
-	}
-	return NULL;
+	return progress_of(book_at(matching->ledger, thread), own->start, own->end).back;
 }
 
 struct match lock_match(struct lock_matching *matching, const struct party *own)

@@ -2,6 +2,7 @@
 
 #include "aggregate/waits/clocks.h"
 #include "aggregate/waits/locks.h"
+#include "aggregate/waits/progress.h"
 
 enum {
 	DIGIT_BITS = 11,
@@ -10,6 +11,7 @@ enum {
 	SKEW_ON_HOST_NS = 10000,
 	SKEW_BETWEEN_HOSTS_NS = 1000000,
 	// An ID has one send and one receive, unless tags were reused past the sampler's limit.
+	// It is also the most members of a collective whose progress is looked at.
 	MOST_PARTIES_TRIED = 64,
 };
 
@@ -71,12 +73,39 @@ static void consider(struct match *match, const struct party *own, const struct 
 	}
 }
 
+static int64_t last_arrival(const struct match *match, const struct party *own)
+{
+	return MAX(own->start, match->arrival);
+}
+
+// For a partner that has posted, and whose own call for this contact does not last to our end. The
+// sender of a message that it has handed over is no longer needed.
+static void consider_progress(const struct ledger *ledger, struct match *match,
+			      const struct party *own, const struct party *other)
+{
+	int64_t from = last_arrival(match, own);
+	if (other->start <= own->end)
+		from = own->role == RAW_SENDS ? MAX(from, other->end) : own->end;
+	if (other->posted > own->end || other->thread == own->thread ||
+	    own->end - from < LONG_CALL_NS)
+		return;
+	struct progress progress = progress_of(book_at(ledger, other->thread), from, own->end);
+	match->is_doubtful |= progress.was_outside && !progress.back;
+	if (progress.back) {
+		match->late = progress.back;
+		match->arrival = progress.back->start;
+	}
+}
+
 // No message arrives before it is sent. If one seems to, the two ends have counted differently.
 static bool can_be_pair(const struct ledger *ledger, const struct party *send,
 			const struct party *receive)
 {
 	bool on_one_host =
 		book_at(ledger, send->thread)->host == book_at(ledger, receive->thread)->host;
+	// Without a number, an earlier or later message of that tag has the same ID.
+	if ((send->is_unnumbered || receive->is_unnumbered) && send->end < receive->posted)
+		return false;
 	return send->role == RAW_SIGNALS ||
 	       send->posted <=
 		       receive->end + (on_one_host ? SKEW_ON_HOST_NS : SKEW_BETWEEN_HOSTS_NS);
@@ -98,6 +127,7 @@ static void match_message(const struct matching *matching, struct party *const *
 					sends ? other : own)) {
 				match->is_paired = true;
 				consider(match, own, other);
+				consider_progress(matching->ledger, match, own, other);
 			}
 		}
 		match->is_unpaired =
@@ -111,6 +141,17 @@ static const struct party *last_until(struct party *const *group, guint count, s
 {
 	guint until = parties_until(group, count, field, time);
 	return until ? group[until - 1] : NULL;
+}
+
+// A broadcast passes through other ranks, which are not known.
+static void consider_forwarder(struct match *match, const struct party *own,
+			       const struct party *last)
+{
+	int64_t from = last_arrival(match, own);
+	if (last && ends_promptly(from, last->start, own->end))
+		consider(match, own, last);
+	else if (last && last->start - from >= LONG_CALL_NS)
+		match->is_doubtful = true;
 }
 
 // The members of a nonblocking one arrive twice: when they post it, and when they wait for it.
@@ -129,18 +170,28 @@ static void match_collective(const struct matching *matching, struct party *cons
 		const struct party *own = group[i];
 		struct match *match = match_of(matching, own);
 		bool is_whole = matching->ledger->is_whole;
+		guint started =
+			parties_until(by_start, count, offsetof(struct party, start), own->end);
+		const struct party *last_started = started ? by_start[started - 1] : NULL;
 		if (own->role == RAW_IS_SPREAD_TO) {
 			consider(match, own, root);
+			consider_forwarder(match, own, last_started);
+		} else {
+			consider(
+				match, own,
+				last_until(group, count, offsetof(struct party, posted), own->end));
+			consider(match, own, last_started);
+		}
+		for (guint j = started; j < MIN(count, started + MOST_PARTIES_TRIED); j++)
+			consider_progress(matching->ledger, match, own, by_start[j]);
+		if (own->role == RAW_IS_SPREAD_TO) {
 			match->is_paired = root;
 			match->is_unpaired = !root && is_whole;
 			continue;
 		}
-		consider(match, own,
-			 last_until(group, count, offsetof(struct party, posted), own->end));
-		consider(match, own,
-			 last_until(by_start, count, offsetof(struct party, start), own->end));
 		match->overlaps |= count > 1;
-		match->is_unpaired = book_at(matching->ledger, own->thread)->lacks_ranks;
+		match->is_unpaired =
+			own->is_unnumbered || book_at(matching->ledger, own->thread)->lacks_ranks;
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
 		match->is_paired = !match->is_unpaired &&
@@ -175,13 +226,14 @@ static struct instance instance_of(const struct ledger *ledger, const struct par
 	struct instance latest = {.own = parties}, sender = latest;
 	guint paired = 0;
 	bool is_unpaired = ledger->is_whole && count < parties->of_call, overlaps = false,
-	     only_sends = true;
+	     only_sends = true, is_doubtful = false;
 	for (guint i = 0; i < count; i++) {
 		struct instance own = {&parties[i], matches[i].late, matches[i].arrival,
 				       .kind = matches[i].kind};
 		paired += matches[i].is_paired;
 		is_unpaired |= matches[i].is_unpaired;
 		overlaps |= matches[i].overlaps;
+		is_doubtful |= matches[i].is_doubtful;
 		only_sends &= raw_role_sends(parties[i].role);
 		if (!i || instance_wait(&own) > instance_wait(&latest))
 			latest = own;
@@ -197,6 +249,8 @@ static struct instance instance_of(const struct ledger *ledger, const struct par
 	// else.
 	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
 		       parties->end - parties->start >= LONG_CALL_NS;
+	is_unpaired |=
+		is_doubtful && parties->end - MAX(parties->start, latest.arrival) >= LONG_CALL_NS;
 	latest.pairing = is_unpaired             ? UNPAIRED
 			 : has_all               ? PAIRED
 			 : paired || latest.late ? PARTLY_LOGGED

@@ -4,9 +4,6 @@
 
 #include "aggregate/waits/ledger.h"
 
-// A call that is longer has waited, unless a partner's call shows that data moved meanwhile.
-static const int64_t LONG_CALL_NS = 1 << (RAW_FIRST_LONG_CLASS - 1);
-
 // What one party learns from the others of its contact.
 struct match {
 	const struct party *late;
@@ -14,6 +11,7 @@ struct match {
 	enum wait_kind kind;
 	bool is_paired;   // all that it could have waited for were found
 	bool is_unpaired; // some will never be, and not just because the logs were thinned
+	bool is_doubtful; // a partner was outside MPI for long, which may have held the call up
 	bool overlaps;    // a partner was in a call for this contact during ours
 };
 

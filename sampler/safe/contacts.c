@@ -67,7 +67,8 @@ static void log_call(struct contacts *contacts, const struct ended_call *call,
 					      call->node,
 					      trail,
 					      of_call,
-					      contact->role};
+					      contact->role,
+					      !contact->numbering};
 		log_add(&contacts->log, &entry.header);
 	}
 }

@@ -11,7 +11,8 @@ struct contact_entry {
 	uint64_t since, posted, start, end; // ticks
 	int peer;
 	uint32_t site, node, trail, of_call;
-	enum raw_role role;
+	uint8_t role;
+	bool is_unnumbered;
 };
 
 struct ended_call {

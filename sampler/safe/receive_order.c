@@ -5,30 +5,39 @@
 enum {
 	// 3 MB. With more at once, no receive is paired until all of them have ended.
 	MOST_POSTINGS = 1 << 14,
+	BUCKET_BITS = 10,
+	MOST_UNTRACED = 16,
 };
 
 enum posting_state {
-	OPEN,     // a wildcard that has not completed
-	UNTRACED, // a wildcard whose message will never be known
-	HELD_UP,  // by an earlier wildcard
+	OPEN,    // a wildcard that has not completed
+	HELD_UP, // by an earlier wildcard
 	NUMBERED,
 };
 
+// In the order of posting.
+struct queue {
+	struct posting *first, *last;
+};
+
 struct posting {
+	struct queue *queue; // of open wildcards, or of those that one wildcard holds up
 	struct posting *next, *previous;
+	struct queue held_up;
 	uint64_t order;
 	struct envelope envelope;
 	struct contact contact;
 	enum posting_state state;
-	bool holds_up;     // some later posting
 	bool is_abandoned; // no contact points here
 };
 
 bool receive_order_is_needed;
 uint32_t receive_order_settled;
-// Rings in the order of posting: the first two states, and the third.
-static struct posting wildcards = {.next = &wildcards, .previous = &wildcards},
-		      held_up = {.next = &held_up, .previous = &held_up};
+static struct queue wildcards[1 << BUCKET_BITS]; // by a hash of their envelopes
+// Wildcards whose message will never be known. The last may have been widened to fit further ones,
+// up to any communicator, which is 0.
+static struct envelope untraced[MOST_UNTRACED];
+static unsigned untraced_count;
 static struct pool postings;
 static struct posting *unused;
 static uint64_t posted_so_far;
@@ -43,21 +52,24 @@ static void take_lock(void)
 		continue;
 }
 
-static void unlink_posting(struct posting *posting)
+static void dequeue(struct posting *posting)
 {
-	posting->previous->next = posting->next;
-	posting->next->previous = posting->previous;
+	*(posting->previous ? &posting->previous->next : &posting->queue->first) = posting->next;
+	*(posting->next ? &posting->next->previous : &posting->queue->last) = posting->previous;
 }
 
 // Requests mostly complete in the order of posting or in its reverse.
-static void link_in_order(struct posting *ring, struct posting *posting)
+static void enqueue(struct queue *queue, struct posting *posting)
 {
-	struct posting *before = ring->next->order > posting->order ? ring : ring->previous;
-	while (before != ring && before->order > posting->order)
+	struct posting *before =
+		queue->first && queue->first->order < posting->order ? queue->last : NULL;
+	while (before && before->order > posting->order)
 		before = before->previous;
+	posting->queue = queue;
 	posting->previous = before;
-	posting->next = before->next;
-	before->next = before->next->previous = posting;
+	posting->next = before ? before->next : queue->first;
+	*(before ? &before->next : &queue->first) = posting;
+	*(posting->next ? &posting->next->previous : &queue->last) = posting;
 }
 
 static struct posting *posting_create(void)
@@ -79,87 +91,117 @@ static void posting_destroy(struct posting *posting)
 
 static bool fits(const struct envelope *wildcard, const struct envelope *message)
 {
-	return wildcard->communicator == message->communicator &&
+	return (!wildcard->communicator || wildcard->communicator == message->communicator) &&
 	       (wildcard->peer == ANY_PEER || wildcard->peer == message->peer) &&
 	       (wildcard->tag == ANY_TAG || wildcard->tag == message->tag);
 }
 
-// The first wildcard in that state which was posted before `order` and fits the envelope.
-static struct posting *first_fitting(const struct envelope *envelope, uint64_t order,
-				     enum posting_state state)
+static struct queue *wildcards_like(uint64_t communicator, int peer, int tag)
 {
-	for (struct posting *wildcard = wildcards.next;
-	     wildcard != &wildcards && wildcard->order < order; wildcard = wildcard->next)
-		if (wildcard->state == state && fits(&wildcard->envelope, envelope))
-			return wildcard;
+	uint64_t key = communicator + ((uint64_t)(uint32_t)peer << 32 | (uint32_t)tag);
+	return &wildcards[raw_mix(key) >> (64 - BUCKET_BITS)];
+}
+
+// An open wildcard that was posted before `order` and fits the message, or NULL. A new receive
+// takes the latest, as wildcards mostly complete in order; any other takes the earliest.
+static struct posting *find_holder(const struct envelope *message, uint64_t order)
+{
+	const struct queue *queues[] = {
+		wildcards_like(message->communicator, ANY_PEER, message->tag),
+		wildcards_like(message->communicator, message->peer, ANY_TAG),
+		wildcards_like(message->communicator, ANY_PEER, ANY_TAG)};
+	bool is_new = order > posted_so_far;
+	for (size_t i = 0; i < LENGTH(queues); i++)
+		for (struct posting *wildcard = is_new ? queues[i]->last : queues[i]->first;
+		     wildcard && wildcard->order < order;
+		     wildcard = is_new ? wildcard->previous : wildcard->next)
+			if (fits(&wildcard->envelope, message))
+				return wildcard;
 	return NULL;
 }
 
-static bool is_held_up(const struct envelope *envelope, uint64_t order)
+static bool is_untraced(const struct envelope *envelope)
 {
-	struct posting *wildcard = first_fitting(envelope, order, OPEN);
-	if (wildcard)
-		wildcard->holds_up = true;
-	return wildcard;
+	for (unsigned i = 0; i < untraced_count; i++)
+		if (fits(&untraced[i], envelope))
+			return true;
+	return false;
 }
 
-static void number(struct contact *contact, const struct envelope *envelope, uint64_t posted,
-		   uint64_t order)
+static void leave_untraced(const struct envelope *wildcard)
+{
+	if (is_untraced(wildcard))
+		return;
+	if (untraced_count < MOST_UNTRACED) {
+		untraced[untraced_count++] = *wildcard;
+		return;
+	}
+	struct envelope *last = &untraced[MOST_UNTRACED - 1];
+	last->peer = ANY_PEER;
+	last->tag = ANY_TAG;
+	if (last->communicator != wildcard->communicator)
+		last->communicator = 0;
+}
+
+static void number(struct contact *contact, const struct envelope *envelope, uint64_t posted)
 {
 	channel_number(contact, envelope, posted);
-	if (is_overrun || first_fitting(envelope, order, UNTRACED))
+	if (is_overrun || is_untraced(envelope))
 		channel_unpair(contact);
 }
 
-static void number_if_free(struct posting *posting)
+// For a posting that is in no queue.
+static void number_or_hold(struct posting *posting)
 {
-	if (is_held_up(&posting->envelope, posting->order))
+	struct posting *holder = find_holder(&posting->envelope, posting->order);
+	posting->state = holder ? HELD_UP : NUMBERED;
+	if (holder) {
+		enqueue(&holder->held_up, posting);
 		return;
-	unlink_posting(posting);
-	number(&posting->contact, &posting->envelope, posting->contact.posted, posting->order);
-	posting->state = NUMBERED;
+	}
+	number(&posting->contact, &posting->envelope, posting->contact.posted);
 	if (posting->is_abandoned)
 		posting_destroy(posting);
 }
 
-static void number_those_freed(void)
+// Takes the postings that the wildcard held up, once it is out of its queue.
+static void close_wildcard(struct posting *first_held_up)
 {
-	for (struct posting *posting = held_up.next, *next; posting != &held_up; posting = next) {
+	for (struct posting *posting = first_held_up, *next; posting; posting = next) {
 		next = posting->next;
-		number_if_free(posting);
+		number_or_hold(posting);
 	}
-	STORE(receive_order_settled, receive_order_settled + 1);
-}
-
-static void close_wildcard(void)
-{
+	if (first_held_up)
+		STORE(receive_order_settled, receive_order_settled + 1);
 	if (!--open_wildcards)
 		is_overrun = false;
-	STORE(receive_order_is_needed, open_wildcards || wildcards.next != &wildcards);
+	STORE(receive_order_is_needed, open_wildcards || untraced_count);
 }
 
 static void post(struct contact *contact, const struct envelope *envelope, uint64_t posted)
 {
-	uint64_t order = ++posted_so_far;
-	bool must_wait =
-		envelope_is_wildcard(envelope) || (!is_overrun && is_held_up(envelope, order));
-	struct posting *posting = must_wait ? posting_create() : NULL;
-	is_overrun |= must_wait && !posting;
-	if (!posting && !envelope_is_wildcard(envelope)) {
-		number(contact, envelope, posted, order);
+	bool is_wildcard = envelope_is_wildcard(envelope);
+	struct posting *holder =
+		is_wildcard || is_overrun ? NULL : find_holder(envelope, posted_so_far + 1);
+	struct posting *posting = is_wildcard || holder ? posting_create() : NULL;
+	is_overrun |= (is_wildcard || holder) && !posting;
+	if (!posting && !is_wildcard) {
+		number(contact, envelope, posted);
 		return;
 	}
 	*contact = (struct contact){.posted = posted, .role = envelope->role};
 	if (posting) {
-		*posting =
-			(struct posting){.order = order,
-					 .envelope = *envelope,
-					 .contact = *contact,
-					 .state = envelope_is_wildcard(envelope) ? OPEN : HELD_UP};
-		link_in_order(envelope_is_wildcard(envelope) ? &wildcards : &held_up, posting);
+		*posting = (struct posting){.order = ++posted_so_far,
+					    .envelope = *envelope,
+					    .contact = *contact,
+					    .state = holder ? HELD_UP : OPEN};
+		enqueue(holder ? &holder->held_up
+			       : wildcards_like(envelope->communicator, envelope->peer,
+						envelope->tag),
+			posting);
 	}
 	contact->posting = posting ? posting : &no_room;
-	open_wildcards += envelope_is_wildcard(envelope);
+	open_wildcards += is_wildcard;
 	STORE(receive_order_is_needed, true);
 }
 
@@ -170,38 +212,27 @@ void receive_order_post(struct contact *contact, const struct envelope *envelope
 	sys_unlock(&lock);
 }
 
-// Such a wildcard stays for good, unless an earlier one fits all that it does.
-static void leave_untraced(struct posting *wildcard)
-{
-	wildcard->state = UNTRACED;
-	if (!first_fitting(&wildcard->envelope, wildcard->order, UNTRACED))
-		return;
-	unlink_posting(wildcard);
-	posting_destroy(wildcard);
-}
-
 static void match(struct contact *contact, const struct envelope *message)
 {
-	struct posting *wildcard = contact->posting;
-	bool holds_up = wildcard->holds_up;
+	struct posting *wildcard = contact->posting, *first_held_up = wildcard->held_up.first;
 	if (wildcard == &no_room) {
 		if (message)
 			channel_number(contact, message, contact->posted);
+		else
+			leave_untraced(&(struct envelope){.peer = ANY_PEER, .tag = ANY_TAG});
 		channel_unpair(contact);
-	} else if (!message) {
-		leave_untraced(wildcard);
-		channel_unpair(contact);
-	} else {
-		unlink_posting(wildcard);
+	} else if (message) {
+		dequeue(wildcard);
 		wildcard->envelope = *message;
-		wildcard->state = HELD_UP;
-		link_in_order(&held_up, wildcard);
-		if (!holds_up)
-			number_if_free(wildcard);
+		wildcard->held_up = (struct queue){0};
+		number_or_hold(wildcard);
+	} else {
+		dequeue(wildcard);
+		leave_untraced(&wildcard->envelope);
+		posting_destroy(wildcard);
+		channel_unpair(contact);
 	}
-	if (holds_up)
-		number_those_freed();
-	close_wildcard();
+	close_wildcard(first_held_up);
 }
 
 void receive_order_match(struct contact *contact, const struct envelope *message)
@@ -249,15 +280,14 @@ void receive_order_withdraw(struct contact *contact)
 	if (take(contact)) {
 		channel_withdraw(contact);
 	} else {
-		bool is_open = posting->state == OPEN, holds_up = is_open && posting->holds_up;
+		struct posting *first_held_up = posting->held_up.first;
+		bool is_open = posting->state == OPEN;
 		if (posting != &no_room) {
-			unlink_posting(posting);
+			dequeue(posting);
 			posting_destroy(posting);
 		}
-		if (holds_up)
-			number_those_freed();
 		if (is_open)
-			close_wildcard();
+			close_wildcard(first_held_up);
 	}
 	sys_unlock(&lock);
 }

@@ -49,7 +49,7 @@ static void write_contacts(struct raw_writer *writer, struct log *log, uint32_t 
 				N(e.role), N(e.peer + 1), N(e.site), N(e.node), N(e.trail),
 				N(e.of_call), N(e.end), N(ticks_between(e.start, e.end)),
 				N(ticks_between(e.posted, e.end)),
-				N(e.since ? ticks_between(e.since, e.end) : 0));
+				N(e.since ? ticks_between(e.since, e.end) : 0), N(e.is_unnumbered));
 	log->written = mark;
 }
 

@@ -123,7 +123,8 @@ void trace_add_contact(const struct contact *contact)
 {
 	end_polls(&own_lane->trace);
 	PUT(&own_lane->trace, TRACE_CONTACT, contact->channel->index, contact->posted,
-	    contact->role, contact->sequence, (uint32_t)contact->tag, contact->bytes);
+	    contact->role + (contact->numbering ? 0 : TRACE_UNNUMBERED), contact->sequence,
+	    (uint32_t)contact->tag, contact->bytes);
 }
 
 void trace_add_call(const struct ended_call *call, const struct contact *ended, uint32_t count)

@@ -52,7 +52,8 @@ static void a_team_writes_the_same_profile_as_one_process(void **state)
 	assert_contains(alone.err, "m.raw: empty");
 	assert_contains(alone.err, "z.raw: belongs to another run");
 	assert_contains(alone.err, "throttles");
-	assert_contains(must("sample-report alone.db --view waits").out, "Rank 3 was in");
+	// The odd processes are a job of 12 that began first, so this is the other job's rank 3.
+	assert_contains(must("sample-report alone.db --view waits --top 0").out, "15 was in");
 	// With 4, the last files pass through a process on their way.
 	struct outcome shared = must("$MPIRUN -np 4 sample-merge p && cmp alone.db p/profile.db");
 	assert_string_equal(shared.out, alone.out);

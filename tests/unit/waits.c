@@ -258,6 +258,16 @@ static void a_paired_message_does_not_explain_an_unpaired_one(void **state G_GNU
 	assert_near(number_of(site, "transfer_s"), 0, 1e-6);
 }
 
+static void a_broadcast_waits_for_a_late_rank_that_forwards_it(void **state G_GNUC_UNUSED)
+{
+	begin_job(3, "MPI_Bcast");
+	call_until(0, 301, PARTS({1, RAW_SPREADS, -1}));
+	spend(1, RAW_RAN, EXTRA, 300);
+	call_until(1, 302, PARTS({1, RAW_IS_SPREAD_TO, -1}));
+	call_until(2, 302, PARTS({1, RAW_IS_SPREAD_TO, -1}));
+	assert_near(number_of(first_of(end_job(), "mpi"), "wait_s"), 0.6, 1e-6);
+}
+
 static void a_collective_with_a_rank_without_a_file_is_not_known(void **state G_GNUC_UNUSED)
 {
 	size = 3;
@@ -529,6 +539,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
 		SCRATCH_TEST(a_receive_that_its_send_cannot_explain_is_not_known),
 		SCRATCH_TEST(a_paired_message_does_not_explain_an_unpaired_one),
+		SCRATCH_TEST(a_broadcast_waits_for_a_late_rank_that_forwards_it),
 		SCRATCH_TEST(a_collective_with_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_wait_for_requests_that_are_not_followed_is_not_known),

@@ -4,6 +4,7 @@
 #include "clock.h"
 
 #include <mpi.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 #if defined(OPEN_MPI) && !defined(MPI_4)
@@ -27,6 +28,12 @@ static MPI_Win shared, created;
 static int rank, in[LARGE], out[LARGE];
 static double start, arrival, end;
 
+// A routine of its own, so that its waiting is no other's.
+static void meet(void)
+{
+	MPI_Barrier(both);
+}
+
 // Before the call for which rank 0 waits.
 static void arrive(void)
 {
@@ -41,6 +48,35 @@ static void large_nonblocking_collective(void)
 	MPI_Iallreduce(out, in, LARGE, MPI_INT, MPI_SUM, both, &request);
 	arrive();
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+// The large message moves when rank 1 next calls MPI, long before it waits for that message.
+static void receiver_in_another_call(void)
+{
+	MPI_Request request;
+	if (rank)
+		MPI_Irecv(in, LARGE, MPI_INT, 0, 0, both, &request);
+	meet();
+	arrive();
+	if (rank) {
+		MPI_Recv(out, 1, MPI_INT, 0, 1, both, MPI_STATUS_IGNORE);
+		MPI_Wait(&request, MPI_STATUS_IGNORE);
+	} else {
+		MPI_Ssend(out, LARGE, MPI_INT, 1, 0, both);
+		MPI_Send(out, 1, MPI_INT, 1, 1, both);
+	}
+}
+
+static void receiver_that_has_probed(void)
+{
+	MPI_Message message;
+	if (rank)
+		MPI_Mprobe(0, 0, both, &message, MPI_STATUS_IGNORE);
+	arrive();
+	if (rank)
+		MPI_Mrecv(in, LARGE, MPI_INT, &message, MPI_STATUS_IGNORE);
+	else
+		MPI_Send(out, LARGE, MPI_INT, 1, 0, both);
 }
 
 static void many_requests(void)
@@ -109,12 +145,6 @@ static void late_complete(void)
 		MPI_Win_wait(shared);
 }
 
-// A routine of its own, so that its waiting is no other's.
-static void meet(void)
-{
-	MPI_Barrier(both);
-}
-
 static void held_lock(void)
 {
 	if (rank)
@@ -126,8 +156,7 @@ static void held_lock(void)
 	MPI_Win_unlock(1, shared);
 }
 
-// Whether rank 0 waits at all depends on the MPI. That shows only if it ends soon after rank 1
-// came.
+// Whether rank 0 waits at all depends on the MPI, and its clock tells.
 static void busy_target(void)
 {
 	arrive();
@@ -175,7 +204,8 @@ static void plain_message(void)
 		MPI_Recv(in, 1, MPI_INT, 1, 0, both, MPI_STATUS_IGNORE);
 }
 
-static void measure(const char *name, void (*routine)(void))
+// A wait for rank 1 to call MPI shows only if it ends soon after that.
+static void measure(const char *name, void (*routine)(void), bool is_for_progress)
 {
 	double waited = 0, surely = 0;
 	for (int step = 0; step < STEPS; step++) {
@@ -186,13 +216,14 @@ static void measure(const char *name, void (*routine)(void))
 		MPI_Bcast(&arrival, 1, MPI_DOUBLE, 1, both);
 		double wait = arrival > start && arrival <= end ? arrival - start : 0;
 		waited += wait;
-		if (routine != busy_target || end - arrival < wait / 8)
+		if (!is_for_progress || end - arrival < wait / 8)
 			surely += wait;
 	}
 	if (!rank)
 		printf("%s %f at least %f\n", name, waited, surely);
 }
-#define MEASURE(routine) measure(#routine, routine)
+#define MEASURE(routine) measure(#routine, routine, false)
+#define MEASURE_PROGRESS(routine) measure(#routine, routine, true)
 
 static void measure_all(void)
 {
@@ -207,6 +238,8 @@ static void measure_all(void)
 	MPI_Allreduce_init(out, in, 1, MPI_INT, MPI_SUM, both, MPI_INFO_NULL, &collectives[0]);
 	MPI_Barrier_init(both, MPI_INFO_NULL, &collectives[1]);
 	MEASURE(large_nonblocking_collective);
+	MEASURE_PROGRESS(receiver_in_another_call);
+	MEASURE_PROGRESS(receiver_that_has_probed);
 	MEASURE(many_requests);
 	MEASURE(persistent_collective);
 	MEASURE(neighbors);
@@ -214,7 +247,7 @@ static void measure_all(void)
 	MEASURE(late_post);
 	MEASURE(late_complete);
 	MEASURE(held_lock);
-	MEASURE(busy_target);
+	MEASURE_PROGRESS(busy_target);
 #ifdef MPI_4
 	if (rank)
 		MPI_Psend_init(out, 2, 1, MPI_INT, 0, 0, both, MPI_INFO_NULL, &partitioned);

@@ -1,0 +1,29 @@
+#include "aggregate/waits/progress.h"
+
+enum {
+	MOST_CALLS_TRIED = 256
+};
+
+struct progress progress_of(const struct book *partner, int64_t from, int64_t end)
+{
+	const struct party *all = (const struct party *)partner->parties->data;
+	guint low = 0, high = partner->parties->len;
+	while (low < high) {
+		guint middle = low + (high - low) / 2;
+		if (all[middle].start <= end)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	int64_t outside = 0, next_start = end;
+	const struct party *next = NULL;
+	for (guint tried = 0; next_start > from && tried < MOST_CALLS_TRIED; tried++) {
+		int64_t left = low ? MAX(all[low - 1].end, from) : from;
+		if (next && ends_promptly(left, next_start, end))
+			return (struct progress){next, true};
+		outside += MAX(next_start - left, 0);
+		next = low ? &all[--low] : NULL;
+		next_start = next ? next->start : from;
+	}
+	return (struct progress){NULL, outside >= LONG_CALL_NS || next_start > from};
+}
