@@ -17,7 +17,7 @@ static struct planted plant_with(void **state, const char *before, const char *l
 	use_mpi(state);
 	const char *out = must("[ -x plant ] || $MPICC -O2 -g \"$PROGRAMS/waits/plant.c\" -o "
 			       "plant; rm -rf profile;"
-			       "%s sample-run -q $RATE -o profile $MPIRUN %s ./plant %s",
+			       "%s sample-run -q -o profile $MPIRUN %s ./plant %s",
 			       before, launcher, arguments)
 				  .out;
 	json_t *report = report_json("profile");
@@ -233,17 +233,16 @@ static void a_rank_that_sleeps_was_blocked(void **state)
 
 static void many_small_messages_are_found_and_large_ones_are_transfer(void **state)
 {
-	struct planted planted = plant_with(state, "RATE=-r2000;", "-np 2", "chatter 0 1 100 500");
+	struct planted planted = plant(state, "chatter 0 1 100 500");
 	json_t *finding = first_finding(planted.report);
 	assert_string_equal(string_of(finding, "property"), "small_messages");
 	assert_near(number_of(finding, "line"), wait_line("chatter"), 0);
 	double lost_s = planted.lost_s;
 	// The program's clock also runs through our wrappers, which no packing would win back.
-	planted.inside_s -=
-		number_of(row_of(planted.report, "functions", "name", "[profiler]"), "self_s");
+	double wrappers_s = 2 * 100 * 2000 * number_after(planted.output, "an empty call");
 	assert_between(number_of(finding, "severity_s"),
-		       planted.inside_s - planted.margin_s - 2 * lost_s,
-		       planted.inside_s + planted.margin_s);
+		       planted.inside_s - wrappers_s - planted.margin_s - 2 * lost_s,
+		       planted.inside_s);
 	json_t *size = row_of(planted.report, "sizes", "call", "MPI_Sendrecv");
 	assert_near(number_of(size, "messages"), 2 * 100 * 2000, 0);
 	assert_near(number_of(size, "from_bytes"), 8, 0);

@@ -202,6 +202,16 @@ static double delayed(void)
 	return strtod(field, NULL) / 1e9;
 }
 
+// What a call costs that does nothing: under the profiler, that of its wrapper.
+static double empty_call_s(void)
+{
+	const int calls = 1000;
+	double start = now();
+	for (int i = 0; i < calls; i++)
+		MPI_Send(out, 0, MPI_CHAR, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+	return (now() - start) / calls;
+}
+
 int main(int argc, char **argv)
 {
 	MPI_Init(&argc, &argv);
@@ -238,6 +248,8 @@ int main(int argc, char **argv)
 	if (rank == 0)
 		printf("waited %f inside %f lost %f crowded %f\n", all_waited, all_inside, all_lost,
 		       100 * all_lost / size / wall);
+	if (rank == 0 && communicate == chatter)
+		printf("an empty call %g\n", empty_call_s());
 	free(arrivals);
 	free(departures);
 	MPI_Finalize();
