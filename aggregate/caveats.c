@@ -1,7 +1,6 @@
 #include "aggregate/caveats.h"
 
 #include "aggregate/source_failure.h"
-#include "aggregate/summarize.h"
 #include "sampler/environment.h"
 
 #include <errno.h>

@@ -3,10 +3,10 @@
 #include "aggregate/counted_check.h"
 #include "aggregate/counted_import.h"
 #include "aggregate/counts.h"
-#include "aggregate/directory.h"
 #include "aggregate/keepsakes.h"
 #include "aggregate/summarize.h"
 #include "aggregate/work.h"
+#include "sampler/layout.h"
 
 // With `of_counts`, also those that new counts make wrong or needless.
 static void drop_notes(struct profile *profile, bool of_counts)

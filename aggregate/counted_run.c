@@ -1,10 +1,11 @@
 #include "aggregate/counted_run.h"
 
-#include "aggregate/directory.h"
 #include "aggregate/merge.h"
 #include "aggregate/places.h"
+#include "aggregate/raw_listing.h"
 #include "aggregate/roster.h"
 #include "aggregate/work.h"
+#include "sampler/layout.h"
 
 #include <string.h>
 #include <sys/stat.h>

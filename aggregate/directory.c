@@ -4,8 +4,10 @@
 #include "aggregate/database.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
+#include "aggregate/raw_listing.h"
 #include "aggregate/worker.h"
 #include "sampler/environment.h"
+#include "sampler/layout.h"
 #include "sampler/trace_format.h"
 
 #include <errno.h>

@@ -3,14 +3,6 @@
 
 #include "aggregate/merge.h"
 
-#define RAW_DIRECTORY "raw"
-#define COUNTED_DIRECTORY "counted" // the raw files of a counted run
-#define DATABASE_FILE "profile.db"
-#define PAGE_FILE "profile.html" // goes when profile.db changes
-#define HOW_TO_GATHER                                                                              \
-	"A host that does not share this directory keeps its files at the same path there: copy "  \
-	"its raw/*.raw into raw/ here, and run sample-merge."
-
 // Merges raw/, writes profile.db unless the job is still running, and then removes raw/ if the run
 // is whole and has its names. Then does the same with counted/, unless that is still running. If
 // only the writing fails, returns the profile and sets the error too.

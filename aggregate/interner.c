@@ -2,8 +2,9 @@
 // and an allocation for each key, that was a quarter of the merge.
 #include "aggregate/interner.h"
 
-#include "aggregate/profile.h"
+#include "aggregate/none.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum {

@@ -2,6 +2,7 @@
 
 #include "aggregate/failure.h"
 #include "aggregate/files.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

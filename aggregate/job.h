@@ -5,8 +5,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define JOB_FILE "job"
-
 enum {
 	FILE_TICK_NS =
 		10000000 // a file's time is that of the kernel's last tick, at most this early

@@ -24,11 +24,3 @@ static inline void merge_progress(const struct merge_options *options, const cha
 // directory cannot be listed. `options` may be NULL.
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error);
-
-// The paths of the raw files, in order.
-GPtrArray *list_raw_files(const char *directory, GError **error);
-
-// Changes whenever the raw files do, or can no longer be read; NULL if there is no such directory.
-char *raw_stamp(const char *raw_directory);
-// Whether the files hold more than when they had this stamp, which may be NULL.
-bool raw_has_news(const char *raw_directory, const char *stamp);

@@ -4,7 +4,7 @@
 #include "aggregate/concurrency.h"
 #include "aggregate/failure.h"
 #include "aggregate/openmp/import.h"
-#include "aggregate/regions.h"
+#include "aggregate/region_import.h"
 #include "aggregate/trace/import.h"
 
 #include <string.h>

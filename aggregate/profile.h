@@ -3,14 +3,12 @@
 // the schema says so, and are the user's own bytes: not always UTF-8, nor fit for a terminal.
 #pragma once
 
+#include "aggregate/none.h"
+#include "aggregate/readers.h"
 #include "sampler/raw_format.h"
 
 #include <glib.h>
 #include <stdbool.h>
-
-enum {
-	NONE = -1
-};
 
 enum counting {
 	NOT_COUNTED,
@@ -260,6 +258,12 @@ enum view {
 	VIEWS,
 };
 
+// Whether a view's spread over the ranks is that of the total and not of the own time.
+static inline bool view_spreads_total(enum view view)
+{
+	return view == VIEW_TREE || view == VIEW_CALLS;
+}
+
 struct row_key {
 	int view, parent, function, caller, inlined, module, class, loop, location, file, line;
 };
@@ -392,16 +396,6 @@ enum table {
 	TABLE_CONSTRUCT_THREADS,
 	TABLE_INCIDENTS,
 	TABLES,
-};
-
-// Who, beside the user, may read something.
-struct readers {
-	enum {
-		READERS_ALL,
-		READERS_GROUP,
-		READERS_NONE
-	} kind;
-	unsigned group;
 };
 
 struct profile {

@@ -113,12 +113,6 @@ struct raw_event {
 	bool is_software;
 };
 
-struct raw_open_span {
-	uint32_t thread, index;
-	enum trace_kind kind;
-	uint64_t start, end; // ticks
-};
-
 struct raw_trace {
 	uint64_t job_bytes, size, cut_ticks; // the first is 0 without --trace
 	enum trace_cut cut;

@@ -2,7 +2,18 @@
 // most private source.
 #pragma once
 
-#include "aggregate/profile.h"
+#include <glib.h>
+#include <stdbool.h>
+
+// Who, beside the user, may read something.
+struct readers {
+	enum {
+		READERS_ALL,
+		READERS_GROUP,
+		READERS_NONE
+	} kind;
+	unsigned group;
+};
 
 // Each takes away those who may not read another thing: a file by its own permissions, or a file
 // with the directories above it.

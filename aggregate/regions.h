@@ -1,14 +1,9 @@
 // The program's named phases: their rows in the profile, and what --region does.
 #pragma once
 
-#include "aggregate/interner.h"
 #include "aggregate/overview.h"
-#include "aggregate/raw_reader.h"
 
 #define OUTSIDE_REGIONS "[outside]"
-
-// Adds a process's regions to the profile. Returns their ids by raw number, which the caller frees.
-int *regions_import(struct profile *profile, struct interner *ids, const struct raw_process *raw);
 
 // Sets each region's times from the threads' values.
 void regions_summarize(struct profile *profile, const GArray *threads);

@@ -1,9 +1,9 @@
 #include "aggregate/roster.h"
 
-#include "aggregate/directory.h"
 #include "aggregate/executable.h"
 #include "aggregate/selection.h"
 #include "aggregate/worlds.h"
+#include "sampler/layout.h"
 
 #include <string.h>
 #include <sys/wait.h>

@@ -1,7 +1,5 @@
 #include "aggregate/spreads.h"
 
-#include "aggregate/summarize.h"
-
 // Apart from the rows, which are too large to stay in the cache.
 struct spread {
 	double least_ns, most_ns;

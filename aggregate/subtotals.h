@@ -2,7 +2,7 @@
 // once, however deep the tree is.
 #pragma once
 
-#include "aggregate/profile.h"
+#include "aggregate/none.h"
 
 struct subtotals {
 	const int *parents; // NONE at a root

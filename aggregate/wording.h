@@ -1,13 +1,8 @@
-// Numbers, places and causes in words, for findings and reports alike. Nothing here depends on the
-// locale. Results are the caller's to free, and hold the user's own bytes.
+// Places and causes in words, for findings and reports alike. Results are the caller's to free, and
+// hold the user's own bytes.
 #pragma once
 
 #include "aggregate/profile.h"
-
-char *text_count(double count);     // "6,190"
-char *text_seconds(double seconds); // "7.69", "0.004", "1234"
-char *text_bytes(double bytes);     // "1.2 MB"
-char *text_percent(double percent); // "31.0%"
 
 // "halo.f90:49", or the function's name without a line.
 char *frame_place(const struct profile *profile, const struct frame *frame);

@@ -3,7 +3,6 @@
 // classes take those of the loop that they are in, and call paths those of their functions.
 #include "aggregate/work_rows.h"
 
-#include "aggregate/summarize.h"
 #include "aggregate/sums.h"
 
 // With this much of a function's time, a call path has about that much of its counts too.

@@ -4,6 +4,7 @@
 #include "report/html/profile_page.h"
 #include "report/progress.h"
 #include "report/text.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <signal.h>

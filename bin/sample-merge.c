@@ -6,6 +6,7 @@
 #include "report/progress.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "sampler/layout.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -5,6 +5,7 @@
 #include "report/html/profile_page.h"
 #include "report/summary.h"
 #include "report/text.h"
+#include "sampler/layout.h"
 
 #include <signal.h>
 

@@ -4,6 +4,7 @@
 #include "aggregate/failure.h"
 #include "aggregate/merge.h"
 #include "sampler/environment.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

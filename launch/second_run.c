@@ -4,6 +4,7 @@
 #include "aggregate/worker.h"
 #include "launch/count_obstacle.h"
 #include "report/text.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

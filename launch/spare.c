@@ -3,6 +3,7 @@
 #include "aggregate/files.h"
 #include "report/text.h"
 #include "sampler/environment.h"
+#include "sampler/layout.h"
 #include "sampler/trace_format.h"
 
 #include <errno.h>

@@ -1,7 +1,6 @@
 #include "report/fields.h"
 
 #include "aggregate/call_kinds.h"
-#include "aggregate/summarize.h"
 #include "aggregate/wording.h"
 #include "report/events.h"
 

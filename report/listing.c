@@ -1,7 +1,7 @@
 #include "report/listing.h"
 
+#include "aggregate/numbers.h"
 #include "aggregate/sources.h"
-#include "aggregate/wording.h"
 #include "report/events.h"
 #include "report/text.h"
 

@@ -1,6 +1,5 @@
 #include "report/machine_view.h"
 
-#include "aggregate/machine/file.h"
 #include "report/prediction_view.h"
 #include "report/roofline_view.h"
 #include "report/text.h"

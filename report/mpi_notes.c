@@ -1,6 +1,7 @@
 #include "report/mpi_notes.h"
 
 #include "aggregate/call_kinds.h"
+#include "aggregate/numbers.h"
 #include "aggregate/summarize.h"
 #include "aggregate/wording.h"
 #include "report/text.h"

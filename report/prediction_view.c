@@ -1,7 +1,7 @@
 #include "report/prediction_view.h"
 
 #include "aggregate/machine/prediction.h"
-#include "aggregate/wording.h"
+#include "aggregate/numbers.h"
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/text.h"

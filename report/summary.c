@@ -1,7 +1,7 @@
 #include "report/summary.h"
 
+#include "aggregate/numbers.h"
 #include "aggregate/summarize.h"
-#include "aggregate/wording.h"
 #include "report/efficiency_view.h"
 #include "report/endings.h"
 #include "report/fields.h"

@@ -11,7 +11,6 @@
 
 #define RAW_MAGIC "SMPLRAW\n"
 #define RAW_VERSION 2
-#define RAW_SUFFIX ".raw"
 
 struct raw_header {
 	char magic[8];

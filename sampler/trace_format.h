@@ -5,9 +5,6 @@
 
 #include <stdint.h>
 
-#define TRACE_DIRECTORY "trace" // beside raw/
-#define TRACE_SUFFIX ".trace"
-
 // An event is LEB128 numbers: its index shifted by TRACE_KIND_BITS with its kind, a time, and the
 // rest as below. Times are ticks, and the first is a step from that of the event before.
 enum trace_kind {
@@ -25,6 +22,13 @@ enum trace_kind {
 	TRACE_KINDS,
 	TRACE_KIND_BITS = 3,
 	TRACE_UNNUMBERED = 64, // added to a role; as in RAW_CONTACT
+};
+
+// What had not ended when the trace was last written.
+struct raw_open_span {
+	uint32_t thread, index;
+	enum trace_kind kind;
+	uint64_t start, end; // ticks
 };
 
 // Why a trace ends early.

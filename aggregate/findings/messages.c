@@ -1,5 +1,6 @@
 // Time that goes into moving many small messages, as opposed to waiting for a late partner.
 #include "aggregate/findings/properties.h"
+#include "aggregate/numbers.h"
 
 #include "aggregate/summarize.h"
 #include "aggregate/wording.h"

@@ -1,5 +1,6 @@
 // Waiting and overhead in OpenMP's constructs. What lost CPU time causes is left to that.
 #include "aggregate/findings/properties.h"
+#include "aggregate/numbers.h"
 
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/wording.h"

@@ -1,5 +1,6 @@
 // Waiting in MPI, with one finding for each cause. What lost CPU time causes is left to that.
 #include "aggregate/findings/properties.h"
+#include "aggregate/numbers.h"
 
 #include "aggregate/call_kinds.h"
 #include "aggregate/interner.h"

@@ -3,9 +3,6 @@
 
 #include "aggregate/machine/machine.h"
 
-enum {
-	MACHINE_FORMAT = 1
-};
 #define MACHINE_MAGIC "sample-machine"
 
 // A machine that was read has scalar flop rates in both precisions, and a memory bandwidth.

@@ -7,6 +7,10 @@
 #include <glib.h>
 #include <stdbool.h>
 
+enum {
+	MACHINE_FORMAT = 1 // the version of machine files
+};
+
 enum width {
 	WIDTH_SCALAR,
 	WIDTH_128,

@@ -1,6 +1,7 @@
 #include "aggregate/trace/file.h"
 
 #include "aggregate/raw_reader.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <string.h>

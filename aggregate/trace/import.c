@@ -1,9 +1,10 @@
 #include "aggregate/trace/import.h"
 
+#include "aggregate/numbers.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/trace/file.h"
 #include "aggregate/trace/key.h"
-#include "aggregate/wording.h"
+#include "sampler/layout.h"
 
 #include <math.h>
 #include <string.h>

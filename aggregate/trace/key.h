@@ -3,7 +3,7 @@
 #pragma once
 
 #include "aggregate/profile.h"
-#include "aggregate/raw_reader.h"
+#include "sampler/trace_format.h"
 
 struct trace_construct {
 	int kind, location;

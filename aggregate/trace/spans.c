@@ -4,6 +4,7 @@
 #include "aggregate/openmp/constructs.h"
 #include "aggregate/trace/key.h"
 #include "aggregate/worlds.h"
+#include "sampler/layout.h"
 
 static void free_label(void *label)
 {

@@ -3,7 +3,6 @@
 
 #include "aggregate/diff/lines.h"
 #include "aggregate/failure.h"
-#include "aggregate/wording.h"
 #include "report/events.h"
 #include "report/listing.h"
 #include "report/names.h"

@@ -6,6 +6,7 @@
 #include "aggregate/job.h"
 #include "aggregate/readers.h"
 #include "aggregate/worker.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,5 @@
 #include "report/html/profile_page.h"
 
-#include "aggregate/directory.h"
 #include "aggregate/failure.h"
 #include "aggregate/readers.h"
 #include "aggregate/summarize.h"
@@ -15,6 +14,7 @@
 #include "report/roofline_view.h"
 #include "report/summary.h"
 #include "report/views.h"
+#include "sampler/layout.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "sampler/safe/raw_file.h"
 
+#include "sampler/layout.h"
 #include "sampler/safe/binary_copies.h"
 #include "sampler/safe/process.h"
 #include "sampler/safe/raw_directory.h"

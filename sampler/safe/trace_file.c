@@ -1,5 +1,6 @@
 #include "sampler/safe/trace_file.h"
 
+#include "sampler/layout.h"
 #include "sampler/safe/lane.h"
 #include "sampler/safe/omp_teams.h"
 #include "sampler/safe/process.h"

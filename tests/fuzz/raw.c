@@ -4,6 +4,7 @@
 #include "aggregate/directory.h"
 #include "aggregate/merge.h"
 #include "aggregate/raw_reader.h"
+#include "sampler/layout.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/mend.h"
 

@@ -2,6 +2,7 @@
 #include "aggregate/directory.h"
 #include "aggregate/failure.h"
 #include "aggregate/job.h"
+#include "sampler/layout.h"
 #include "tests/bench/synthesize/rank.h"
 
 #include <errno.h>

@@ -1,3 +1,4 @@
+#include "sampler/layout.h"
 #include "tests/bench/synthesize/rank_parts.h"
 
 #include "aggregate/failure.h"
