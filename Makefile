@@ -23,11 +23,14 @@ TARGET_LDFLAGS := -shared -Wl,-z,now,-z,nodelete,-z,noexecstack
 
 LIB := $(B)/lib/sample-run
 COMMANDS := $(patsubst bin/%.c,$(B)/bin/%,$(filter-out bin/sample-agent.c,$(wildcard bin/sample-*.c)))
-HOST_SOURCES := $(wildcard symbolize/*.c aggregate/*.c aggregate/*/*.c machine/*.c report/*.c report/*/*.c launch/*.c launch/*/*.c) bin/cli.c bin/machine_options.c
-PRELOAD_SOURCES := $(wildcard sampler/*.c sampler/safe/*.c sampler/wrap/*.c sampler/openmp/*.[cS] \
-	mpi-shim/stubs/*.[cS])
-COUNT_SOURCES := $(wildcard sampler/count/*.[cS]) \
-	$(patsubst %,sampler/safe/%.c,bytes modules process raw_writer sys tables)
+# The folders, lowest first: each may include only from those before it (scripts/check-layers.sh).
+FOLDERS := base format sampler mpi-shim symbolize profile analysis aggregate report launch machine bin
+sources_in = $(foreach folder,$(1),$(wildcard $(folder)/*.[cS] $(folder)/*/*.[cS]))
+HOST_SOURCES := $(filter-out bin/sample-%.c machine/mpi/% report/html/%.S, \
+	$(call sources_in,$(filter-out sampler mpi-shim,$(FOLDERS))))
+PRELOAD_SOURCES := $(filter-out sampler/count/%,$(call sources_in,sampler sampler/safe mpi-shim/stubs))
+COUNT_SOURCES := $(call sources_in,sampler/count) sampler/safe/stacks/modules.c sampler/safe/output/raw_writer.c \
+	$(patsubst %,sampler/safe/system/%.c,bytes process sys tables)
 LIBRARIES := $(LIB)/libsample-run.so $(if $(filter x86_64,$(ARCH)),$(LIB)/libsample-count.so)
 HEADERS := $(patsubst %,$(B)/%,$(wildcard include/*))
 objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
@@ -103,7 +106,7 @@ uninstall:
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
 DIST_FILES := Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore \
-	aggregate bin docs examples include launch machine mpi-shim report sampler scripts symbolize tests
+	$(FOLDERS) docs examples include scripts tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --exclude node_modules \
 		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)

@@ -1,14 +1,14 @@
 #include "aggregate/directory.h"
 
-#include "aggregate/counted_merge.h"
-#include "aggregate/database.h"
-#include "aggregate/failure.h"
-#include "aggregate/job.h"
-#include "aggregate/raw_listing.h"
-#include "aggregate/worker.h"
-#include "sampler/environment.h"
-#include "sampler/layout.h"
-#include "sampler/trace_format.h"
+#include "aggregate/counted/merge.h"
+#include "aggregate/raw/job.h"
+#include "aggregate/raw/listing.h"
+#include "base/error.h"
+#include "base/worker.h"
+#include "format/layout.h"
+#include "format/settings.h"
+#include "format/trace.h"
+#include "profile/database.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,18 +1,18 @@
 #include "aggregate/merge.h"
 
-#include "aggregate/call_lines.h"
-#include "aggregate/caveats.h"
-#include "aggregate/keepsakes.h"
-#include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/lines.h"
-#include "aggregate/raw_listing.h"
-#include "aggregate/roster.h"
-#include "aggregate/summarize.h"
+#include "aggregate/parallel/tree.h"
+#include "aggregate/places/call_lines.h"
+#include "aggregate/places/embedded.h"
+#include "aggregate/processes.h"
+#include "aggregate/raw/listing.h"
 #include "aggregate/trace/import.h"
-#include "aggregate/tree/tree.h"
-#include "aggregate/values.h"
-#include "aggregate/waits/ledger.h"
-#include "sampler/layout.h"
+#include "aggregate/waits/job_logs.h"
+#include "aggregate/warnings.h"
+#include "analysis/summaries/summarize.h"
+#include "format/layout.h"
+#include "profile/construct_values.h"
+#include "profile/values.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -78,7 +78,7 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	run_of(profile)->complete_stacks += thread->complete_stacks;
 }
 
-// Of the raw process, only its head may be used here (aggregate/tree/digest.h).
+// Of the raw process, only its head may be used here (aggregate/parallel/process_packing.h).
 static void add_process(struct merge *merge, const char *path,
 			const struct imported_process *imported)
 {

@@ -1,8 +1,8 @@
 // Merges the raw files of one run into a profile in memory. Changes nothing on disk.
 #pragma once
 
-#include "aggregate/profile.h"
-#include "aggregate/tree/team.h"
+#include "aggregate/parallel/team.h"
+#include "profile/profile.h"
 
 struct merge_options {
 	char **source_directories; // or NULL

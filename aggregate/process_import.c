@@ -1,11 +1,11 @@
 #include "aggregate/process_import.h"
 
-#include "aggregate/budget.h"
 #include "aggregate/concurrency.h"
-#include "aggregate/failure.h"
 #include "aggregate/openmp/import.h"
+#include "aggregate/reconcile.h"
 #include "aggregate/region_import.h"
 #include "aggregate/trace/import.h"
+#include "base/error.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -4,7 +4,7 @@
 #include "aggregate/region_pauses.h"
 
 #include "aggregate/openmp/import.h"
-#include "aggregate/values.h"
+#include "profile/values.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 // that, as it often falls in the next region.
 #pragma once
 
-#include "aggregate/budget.h"
+#include "aggregate/reconcile.h"
 #include "aggregate/thread_import.h"
 
 enum pause {

@@ -1,6 +1,6 @@
 #include "aggregate/source_failure.h"
 
-#include "sampler/environment.h"
+#include "format/settings.h"
 
 #include <errno.h>
 #include <glib.h>

@@ -1,12 +1,12 @@
 #include "aggregate/thread_import.h"
 
-#include "aggregate/budget.h"
-#include "aggregate/call_kinds.h"
-#include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
+#include "aggregate/reconcile.h"
 #include "aggregate/region_pauses.h"
-#include "aggregate/timeline.h"
-#include "aggregate/values.h"
+#include "profile/call_kinds.h"
+#include "profile/construct_values.h"
+#include "profile/timeline.h"
+#include "profile/values.h"
 
 #include <math.h>
 

@@ -1,15 +1,15 @@
 // Turns one raw thread into a row of the threads table and values on the job's contexts.
 #pragma once
 
-#include "aggregate/counts.h"
-#include "aggregate/places.h"
-#include "aggregate/waits/ledger.h"
+#include "aggregate/event_import.h"
+#include "aggregate/places/places.h"
+#include "aggregate/waits/job_logs.h"
 
 struct imported_thread {
 	struct thread thread;
 	GByteArray *values;
 	GByteArray *pauses; // its time off the CPU, which counts only if it turns out to be working
-	GBytes *constructs; // aggregate/openmp/constructs.h, or NULL
+	GBytes *constructs; // profile/construct_values.h, or NULL
 	GBytes *timeline, *trace;
 	struct book book;
 	int64_t complete_stacks;

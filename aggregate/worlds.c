@@ -1,7 +1,7 @@
 #include "aggregate/worlds.h"
 
-#include "aggregate/interner.h"
-#include "aggregate/raw_reader.h"
+#include "aggregate/raw/reader.h"
+#include "base/interner.h"
 
 struct world {
 	int size, first_rank;

@@ -3,7 +3,7 @@
 // share their rank numbers. One that runs beside others gets the next free ones.
 #pragma once
 
-#include "aggregate/profile.h"
+#include "profile/profile.h"
 
 // What a process knew of its world.
 struct world_member {

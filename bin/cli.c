@@ -1,10 +1,10 @@
 #include "bin/cli.h"
 
-#include "aggregate/worker.h"
+#include "base/worker.h"
+#include "format/layout.h"
 #include "report/html/profile_page.h"
 #include "report/progress.h"
 #include "report/text.h"
-#include "sampler/layout.h"
 
 #include <errno.h>
 #include <signal.h>

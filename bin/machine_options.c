@@ -1,7 +1,7 @@
 #include "bin/machine_options.h"
 
-#include "aggregate/machine/file.h"
-#include "aggregate/machine/fit.h"
+#include "analysis/models/fit.h"
+#include "machine/file.h"
 
 const struct table_view *machine_options_view(const struct cli *cli,
 					      const struct machine_options *options,

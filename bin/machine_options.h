@@ -1,7 +1,7 @@
 // sample-report's --machine and --predict.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 #include "bin/cli.h"
 #include "report/views.h"
 

@@ -1,5 +1,5 @@
 #include "bin/cli.h"
-#include "report/annotate.h"
+#include "report/annotate/annotate.h"
 #include "report/summary.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "bin/cli.h"
 #include "report/export/output.h"
 #include "report/summary.h"

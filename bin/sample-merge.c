@@ -1,12 +1,12 @@
-#include "aggregate/tree/tree.h"
+#include "aggregate/parallel/tree.h"
 #include "bin/cli.h"
+#include "format/layout.h"
 #include "launch/rank_form.h"
 #include "machine/ranks.h"
 #include "report/html/profile_page.h"
 #include "report/progress.h"
 #include "report/summary.h"
 #include "report/text.h"
-#include "sampler/layout.h"
 
 #include <signal.h>
 #include <stdlib.h>

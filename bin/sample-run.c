@@ -1,13 +1,13 @@
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "bin/cli.h"
+#include "bin/run/second_run.h"
+#include "format/settings.h"
 #include "launch/check.h"
 #include "launch/command.h"
 #include "launch/events/catalogue.h"
 #include "launch/events/plan.h"
 #include "launch/installation.h"
-#include "launch/second_run.h"
 #include "report/progress.h"
-#include "sampler/environment.h"
 
 #include <fcntl.h>
 #include <signal.h>

@@ -1,10 +1,10 @@
 #include "launch/check.h"
 
 #include ARCH_HEADER
+#include "format/settings.h"
 #include "launch/count_obstacle.h"
 #include "launch/events/plan.h"
 #include "report/text.h"
-#include "sampler/environment.h"
 
 #include <dlfcn.h>
 #include <errno.h>

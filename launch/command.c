@@ -1,8 +1,8 @@
 #include "launch/command.h"
 
 #include "aggregate/executable.h"
-#include "aggregate/failure.h"
-#include "aggregate/roster.h"
+#include "aggregate/processes.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "launch/environment.h"
 
+#include "format/settings.h"
 #include "launch/events/plan.h"
 #include "launch/installation.h"
-#include "sampler/environment.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Sets this process's environment so that the command, and every rank that it starts, is sampled.
 #pragma once
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <stdbool.h>
 

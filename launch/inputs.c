@@ -1,6 +1,6 @@
 #include "launch/inputs.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "launch/child.h"
 #include "launch/relay.h"
 

@@ -1,6 +1,6 @@
 #include "launch/installation.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <stdlib.h>

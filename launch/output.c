@@ -1,10 +1,10 @@
 #include "launch/output.h"
 
 #include "aggregate/directory.h"
-#include "aggregate/failure.h"
 #include "aggregate/merge.h"
-#include "sampler/environment.h"
-#include "sampler/layout.h"
+#include "base/error.h"
+#include "format/layout.h"
+#include "format/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // Claims the directory that a run writes its profile into. One run never gets another's.
 #pragma once
 
-#include "aggregate/job.h"
+#include "aggregate/raw/job.h"
 #include "launch/rank_form.h"
 
 struct output {

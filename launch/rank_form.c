@@ -1,6 +1,6 @@
 #include "launch/rank_form.h"
 
-#include "sampler/environment.h"
+#include "format/settings.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "launch/relay.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

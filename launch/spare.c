@@ -1,10 +1,10 @@
 #include "launch/spare.h"
 
-#include "aggregate/files.h"
+#include "base/files.h"
+#include "format/layout.h"
+#include "format/settings.h"
+#include "format/trace.h"
 #include "report/text.h"
-#include "sampler/environment.h"
-#include "sampler/layout.h"
-#include "sampler/trace_format.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 // How much data stays in each level of the caches, and not in the one before.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 
 #define FIRST_CPU_CACHES "/sys/devices/system/cpu/cpu0/cache"
 

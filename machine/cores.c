@@ -1,6 +1,6 @@
 #include "machine/cores.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "machine/caches.h"
 #include "machine/kernels.h"
 #include ARCH_HEADER

@@ -1,7 +1,7 @@
 // Measures the clock, the flop rates and the bandwidths of a host's cores.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 #include "machine/trials.h"
 
 // Every member of the crew calls it. A crew of one sets the clock and the rates `alone`, and a

@@ -1,7 +1,7 @@
 // The loops that reach a core's peak rates, for the vector widths that this CPU has.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 
 struct flop_kernel {
 	void (*run)(long rounds); // NULL if the CPU cannot

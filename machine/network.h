@@ -1,7 +1,7 @@
 // Measures MPI: messages between two ranks, and collectives of all.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 #include "machine/ranks.h"
 
 // Every rank calls it, and rank 0 gets all the results. Each size is `step` times the last.

@@ -1,8 +1,8 @@
 #include "machine/ranks.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
+#include "format/settings.h"
 #include "launch/rank_form.h"
-#include "sampler/environment.h"
 
 #include <dlfcn.h>
 #include <signal.h>

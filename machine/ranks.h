@@ -1,7 +1,7 @@
 // The ranks that a launcher started, each a sample-machine or each a sample-merge.
 #pragma once
 
-#include "aggregate/tree/team.h"
+#include "aggregate/parallel/team.h"
 #include "machine/link.h"
 #include "machine/trials.h"
 

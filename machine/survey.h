@@ -1,7 +1,7 @@
 // Measures a whole machine: one core, then all of them, then MPI.
 #pragma once
 
-#include "aggregate/machine/machine.h"
+#include "analysis/models/machine.h"
 #include "machine/ranks.h"
 
 struct survey {

@@ -1,6 +1,6 @@
 #include "machine/threads.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "machine/cores.h"
 
 #include <errno.h>

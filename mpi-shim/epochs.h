@@ -2,7 +2,7 @@
 // call that has succeeded, and returns its bytes, which are none.
 #pragma once
 
-#include "mpi-shim/contacts.h"
+#include "mpi-shim/envelopes.h"
 
 enum {
 	ALL_TARGETS = INT32_MIN

@@ -29,4 +29,4 @@ static bool reaches_c(const char *name, const MPI_Fint *count)
 #define CALL(name, kind, parameters, bytes)
 #define BY_HAND(name, kind)
 #define ONLY_COMPLETIONS
-#include "mpi-shim/calls.def"
+#include "format/calls.def"

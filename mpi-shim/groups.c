@@ -1,7 +1,7 @@
 #include "mpi-shim/groups.h"
 
+#include "format/raw.h"
 #include "mpi-shim/world.h"
-#include "sampler/raw_format.h"
 
 #include <errno.h>
 #include <pthread.h>

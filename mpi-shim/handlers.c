@@ -67,4 +67,4 @@ static handler *stand_before(handler *function, bool takes_value)
 	CREATES(MPIX_##object##_create_errhandler_x, true)
 #define CALL(name, kind, parameters, bytes)
 #define BY_HAND(name, kind)
-#include "mpi-shim/calls.def"
+#include "format/calls.def"

@@ -2,7 +2,7 @@
 // Thread-safe.
 #pragma once
 
-#include "mpi-shim/contacts.h"
+#include "mpi-shim/envelopes.h"
 
 enum persistence {
 	ONCE,

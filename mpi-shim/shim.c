@@ -3,7 +3,7 @@
 
 #define BY_HAND(name, kind) const char name_##name[] = "MPI_" #name;
 #define CALL(name, kind, parameters, bytes) BY_HAND(name, kind)
-#include "mpi-shim/calls.def"
+#include "format/calls.def"
 
 void *next_definitions[ENTRY_COUNT];
 

@@ -1,6 +1,6 @@
 #include "mpi-shim/world.h"
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <pthread.h>
 

@@ -36,7 +36,7 @@ typedef int create_handler(void *function, void *, void *, void *);
 	create_handler timed_MPI_##object##_create_errhandler,                                     \
 		timed_PMPI_##object##_create_errhandler,                                           \
 		timed_MPIX_##object##_create_errhandler_x;
-#include "mpi-shim/calls.def"
+#include "format/calls.def"
 
 #define NEWER(name, kind, parameters, bytes) DECLARE(MPI_, name##_c, parameters)
 #if MPI_VERSION >= 4

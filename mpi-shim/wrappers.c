@@ -119,7 +119,7 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 	TIMED(MPI_##name, name, parameters, NEEDS_STATUS, bytes)
 #define EXTENSION(name, parameters, bytes) TIMED(MPIX_##name, name, parameters, NO_STATUS, bytes)
 #define BY_HAND(name, kind)
-#include "mpi-shim/calls.def"
+#include "format/calls.def"
 
 // A large-count form counts under the name of the plain call.
 #define CALL(name, kind, parameters, bytes)                                                        \

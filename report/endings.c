@@ -1,8 +1,8 @@
 #include "report/endings.h"
 
-#include "report/roll.h"
 #include "report/table.h"
 #include "report/text.h"
+#include "report/views/processes.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 // Counts and rates, as members of records and as the columns that show them.
 #pragma once
 
-#include "aggregate/rates.h"
+#include "analysis/rates.h"
 #include "report/table.h"
 
 // Adds cycles, instructions, flops, ipc, gflops, vector_pct and events, and after a counted run the

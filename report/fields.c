@@ -1,7 +1,7 @@
 #include "report/fields.h"
 
-#include "aggregate/call_kinds.h"
-#include "aggregate/wording.h"
+#include "analysis/wording.h"
+#include "profile/call_kinds.h"
 #include "report/events.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "report/report.h"
 
-#include "aggregate/failure.h"
-#include "aggregate/regions.h"
-#include "aggregate/summarize.h"
+#include "analysis/regions.h"
+#include "analysis/summaries/summarize.h"
+#include "base/error.h"
 
 static GHashTable *group_site_callers(const struct profile *profile)
 {

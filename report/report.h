@@ -1,7 +1,7 @@
 // What every part of a report works from.
 #pragma once
 
-#include "aggregate/overview.h"
+#include "analysis/overview.h"
 
 #include <jansson.h>
 

@@ -1,15 +1,15 @@
 #include "report/summary.h"
 
-#include "aggregate/numbers.h"
-#include "aggregate/summarize.h"
-#include "report/efficiency_view.h"
+#include "analysis/summaries/summarize.h"
+#include "base/numbers.h"
 #include "report/endings.h"
 #include "report/fields.h"
-#include "report/findings_view.h"
-#include "report/openmp_view.h"
 #include "report/text.h"
 #include "report/views.h"
-#include "report/wait_views.h"
+#include "report/views/efficiency.h"
+#include "report/views/findings.h"
+#include "report/views/openmp.h"
+#include "report/views/waits.h"
 
 #include <math.h>
 #include <string.h>

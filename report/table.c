@@ -1,6 +1,6 @@
 #include "report/table.h"
 
-#include "aggregate/numbers.h"
+#include "base/numbers.h"
 #include "report/events.h"
 #include "report/text.h"
 

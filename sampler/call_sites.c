@@ -1,6 +1,6 @@
 #include "sampler/call_sites.h"
 
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/process.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 // Finds the place in the program that made a timed call, and the thread's record for it.
 #pragma once
 
-#include "sampler/safe/lane.h"
+#include "sampler/safe/sampling/thread_state.h"
 
 // `pc` is inside the instruction that called, and `sp` the stack pointer there. NULL at a limit.
 struct call_site *call_site_find(struct lane *lane, const char *name, uint64_t pc, uint64_t sp);

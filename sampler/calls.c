@@ -1,12 +1,12 @@
 #include "sampler/calls.h"
 
 #include "sampler/call_sites.h"
-#include "sampler/safe/counted.h"
-#include "sampler/safe/helper.h"
-#include "sampler/safe/lane.h"
-#include "sampler/safe/omp_teams.h"
-#include "sampler/safe/text.h"
-#include "sampler/safe/ticks.h"
+#include "sampler/safe/openmp/teams.h"
+#include "sampler/safe/output/helper.h"
+#include "sampler/safe/sampling/counted.h"
+#include "sampler/safe/sampling/thread_state.h"
+#include "sampler/safe/system/text.h"
+#include "sampler/safe/system/ticks.h"
 
 // Real codes funnel their calls through a few lines, so time is also charged to whole stacks: that
 // of a long call at once, and that of short ones each time enough has gathered at a site.

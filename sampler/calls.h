@@ -2,7 +2,7 @@
 // The preloaded library exports these. All are thread-safe and keep errno; none is signal-safe.
 #pragma once
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <stdbool.h>
 #include <stdint.h>

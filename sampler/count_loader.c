@@ -1,9 +1,9 @@
 #include "sampler/count_loader.h"
 
-#include "sampler/safe/counted.h"
-#include "sampler/safe/rule.h"
-#include "sampler/safe/signals.h"
-#include "sampler/safe/text.h"
+#include "sampler/safe/sampling/counted.h"
+#include "sampler/safe/signals/signals.h"
+#include "sampler/safe/stacks/rule.h"
+#include "sampler/safe/system/text.h"
 
 #include <dlfcn.h>
 #include <time.h>

@@ -1,9 +1,9 @@
 // The part of calls.h that is about messages and collectives.
 #include "sampler/calls.h"
 
-#include "sampler/safe/counted.h"
-#include "sampler/safe/lane.h"
-#include "sampler/safe/receive_order.h"
+#include "sampler/safe/mpi/receive_order.h"
+#include "sampler/safe/sampling/counted.h"
+#include "sampler/safe/sampling/thread_state.h"
 
 void sample_run_calls_may_overlap(bool may_overlap)
 {

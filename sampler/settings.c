@@ -1,10 +1,10 @@
 #include "sampler/settings.h"
 
-#include "sampler/environment.h"
-#include "sampler/safe/process.h"
-#include "sampler/safe/raw_directory.h"
-#include "sampler/safe/text.h"
-#include "sampler/safe/trace.h"
+#include "format/settings.h"
+#include "sampler/safe/output/raw_directory.h"
+#include "sampler/safe/output/trace.h"
+#include "sampler/safe/system/process.h"
+#include "sampler/safe/system/text.h"
 
 #include <errno.h>
 #include <linux/perf_event.h>

@@ -1,4 +1,4 @@
-// Reads what sampler/environment.h describes into `process`. Needs no malloc.
+// Reads what format/settings.h describes into `process`. Needs no malloc.
 #pragma once
 
 #include <stdbool.h>

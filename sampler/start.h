@@ -1,7 +1,7 @@
 // Starts the sampler in a process, and again in each forked child.
 #pragma once
 
-#include "sampler/safe/lane.h"
+#include "sampler/safe/sampling/thread_state.h"
 
 // Starts all that needs no malloc, if that has not happened yet: the allocator or a sanitizer may
 // create a thread before any constructor runs. False if nothing is recorded.

@@ -1,6 +1,6 @@
 #include "sampler/unwinder.h"
 
-#include "sampler/safe/rule.h"
+#include "sampler/safe/stacks/rule.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>

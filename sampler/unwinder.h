@@ -1,7 +1,8 @@
-// Loads libunwind for sampler/safe/rule.c, as far apart from the program as the C library allows.
+// Loads libunwind for sampler/safe/stacks/rule.c, as far apart from the program as the C library
+// allows.
 #pragma once
 
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 // Leaves libunwind.space NULL if it cannot.
 void unwinder_load(void);

@@ -1,7 +1,7 @@
 #!/bin/bash
-# The linters of every language in the tree. `make lint` runs this with HOST_FLAGS set.
+# The linters of every language in the tree. `make lint` runs this with FOLDERS and HOST_FLAGS set.
 set -euo pipefail
-folders=(aggregate bin examples include launch machine mpi-shim report sampler scripts symbolize tests)
+read -ra folders <<<"$FOLDERS examples include scripts tests"
 eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 
@@ -14,6 +14,8 @@ tidy() {
 	xargs -0 -r -P "$(nproc)" -I {} clang-tidy --quiet {} -- "$@" 2> >(grep -v 'warnings\? generated' >&2)
 }
 
+# shellcheck disable=SC2086 # one word a folder
+scripts/check-layers.sh $FOLDERS
 files -name '*.[ch]' -o -name '*.cpp' | xargs -0 clang-format --dry-run --Werror
 files -name '*.sh' | xargs -0 shellcheck .ci/run
 files -name '*.py' | xargs -0 -r flake8 --max-line-length 100

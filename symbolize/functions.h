@@ -1,7 +1,7 @@
 // The pieces of code of one binary, each described once, when an address first falls in it.
 #pragma once
 
-#include "symbolize/loops.h"
+#include "symbolize/loops/loops.h"
 
 struct function {
 	struct symbol symbol;

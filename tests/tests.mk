@@ -1,23 +1,27 @@
-# Tests and lint. Each C file in tests/unit, tests/scenario and tests/slow is one CMocka program.
+# Tests and lint. The folders of tests/ mirror those of the source, and each C file in them is one
+# CMocka program. NAME_live.c profiles real programs, NAME_slow.c is left out of `make test`, and a
+# plain NAME.c tests code outside the target, mostly on input that it makes itself.
 
 programs_in = $(patsubst %.c,$(B)/%,$(wildcard $(1)))
-TESTS := $(call programs_in,tests/scenario/*.c tests/unit/*.c)
+ALL_TESTS := $(call programs_in,$(FOLDERS:%=tests/%/*.c))
+TESTS := $(filter %_live,$(ALL_TESTS)) $(filter-out %_live %_slow,$(ALL_TESTS))
 # These run again with a counted run after each profiled one.
-COUNTED_TESTS := $(patsubst tests/scenario/%.c,$(B)/tests/counted/%,$(wildcard tests/scenario/harm_*.c tests/scenario/mpi_*.c))
-SLOW_TESTS := $(call programs_in,tests/slow/*.c) $(COUNTED_TESTS)
-# The code outside the target, which can run under sanitizers.
-HOST_TESTS := $(call programs_in,tests/unit/*.c tests/scenario/commands.c tests/scenario/export.c tests/scenario/listings.c)
-ALONE := %/scenario/waits %/scenario/pairing %/scenario/findings %/openmp_findings %/slow/hosts %/slow/installed
+COUNTED_TESTS := $(patsubst tests/%.c,$(B)/tests/counted/%,$(wildcard tests/sampler/harm_*.c tests/mpi-shim/*.c))
+SLOW_TESTS := $(filter %_slow,$(ALL_TESTS)) $(COUNTED_TESTS)
+# These can run under sanitizers.
+HOST_TESTS := $(filter-out %_live,$(TESTS))
+ALONE := %/waits_live %/pairing_live %/findings_live %/openmp_findings_live %/openmp_findings_slow \
+	%/hosts_slow %/installed_slow
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
-SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/raw_writer.c)
+SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/output/raw_writer.c)
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
 include tests/bench/synthesize/synthesize.mk
 
 .PHONY: test test-slow test-mpi5 test-sanitized soak fuzz bench lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
-$(B)/obj/host/tests/counted/%.o: tests/scenario/%.c
+$(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -DALSO_COUNTED=true -MMD -MP -c $< -o $@
 $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
@@ -36,7 +40,7 @@ test-slow:
 	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
 
 # The shims that were built for the system's MPIs serve the newer ones too.
-MPI5_TESTS := $(call programs_in,tests/scenario/mpi_*.c tests/scenario/pairing.c tests/scenario/waits.c)
+MPI5_TESTS := $(call programs_in,tests/mpi-shim/*.c tests/aggregate/pairing_live.c tests/aggregate/waits_live.c)
 test-mpi5:
 	@scripts/install-packages.sh build mpi test
 	@scripts/install-mpi5.sh $(B)/mpi5
@@ -79,7 +83,7 @@ fuzz:
 
 lint:
 	@scripts/install-packages.sh build mpi test lint
-	@HOST_FLAGS='$(subst ','\'',$(BASE_FLAGS) $(HOST_FLAGS) $(TEST_FLAGS))' scripts/lint.sh
+	@FOLDERS='$(FOLDERS)' HOST_FLAGS='$(subst ','\'',$(BASE_FLAGS) $(HOST_FLAGS) $(TEST_FLAGS))' scripts/lint.sh
 	+@$(SUBMAKE) lint-shims
 	+@$(SUBMAKE) B=$(B)/lint WERROR=-Werror EXAMPLE_FLAGS='-O2 -Wall -Wextra -Werror' all example \
 		$(patsubst $(B)/%,$(B)/lint/%,$(SYNTHESIZE) $(TESTS) $(SLOW_TESTS))

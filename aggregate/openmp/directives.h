@@ -1,7 +1,7 @@
 // Finds OpenMP directives, and the lines that each applies to, in C, C++ and Fortran source.
 #pragma once
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <glib.h>
 #include <stdbool.h>

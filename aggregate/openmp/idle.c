@@ -1,7 +1,7 @@
 // A worker's idle time is exact, and is shared among the places where its master ran alone.
-#include "aggregate/openmp/constructs.h"
 #include "aggregate/openmp/import.h"
-#include "aggregate/values.h"
+#include "profile/construct_values.h"
+#include "profile/values.h"
 
 // Each worker repeats the list, so a long one is thinned.
 enum {

@@ -1,7 +1,7 @@
 #include "aggregate/openmp/import.h"
 
-#include "aggregate/openmp/constructs.h"
-#include "aggregate/values.h"
+#include "profile/construct_values.h"
+#include "profile/values.h"
 
 #include <string.h>
 

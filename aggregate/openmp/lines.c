@@ -1,7 +1,7 @@
 #include "aggregate/openmp/lines.h"
 
 #include "aggregate/openmp/directives.h"
-#include "aggregate/sources.h"
+#include "profile/sources.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 // its calls to the runtime no line at all. This finds the directive's own.
 #pragma once
 
-#include "aggregate/places.h"
+#include "aggregate/places/places.h"
 
 // Corrects the innermost frame of a construct's location, if its source is at hand.
 void construct_line_mend(struct places *places, int location, enum raw_construct_kind kind);

@@ -1,7 +1,7 @@
 #include "aggregate/trace/file.h"
 
-#include "aggregate/raw_reader.h"
-#include "sampler/layout.h"
+#include "aggregate/raw/reader.h"
+#include "format/layout.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,9 +1,9 @@
-// Reads a process's trace file (sampler/trace_format.h), for the merge and for exports alike.
+// Reads a process's trace file (format/trace.h), for the merge and for exports alike.
 #pragma once
 
-#include "aggregate/cursor.h"
-#include "sampler/raw_format.h"
-#include "sampler/trace_format.h"
+#include "base/cursor.h"
+#include "format/raw.h"
+#include "format/trace.h"
 
 struct trace_channel {
 	uint64_t id, communicator;

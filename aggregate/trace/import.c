@@ -1,10 +1,10 @@
 #include "aggregate/trace/import.h"
 
-#include "aggregate/numbers.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/trace/file.h"
-#include "aggregate/trace/key.h"
-#include "sampler/layout.h"
+#include "base/numbers.h"
+#include "format/layout.h"
+#include "profile/trace_key.h"
 
 #include <math.h>
 #include <string.h>

@@ -9,7 +9,7 @@
 void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_contacts);
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);
-// The thread's key (aggregate/trace/key.h), or NULL without a trace.
+// The thread's key (profile/trace_key.h), or NULL without a trace.
 GBytes *trace_import_key(struct places *places, const struct imported_process *process,
 			 const struct raw_thread *raw, const int *site_contexts);
 

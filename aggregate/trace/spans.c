@@ -1,10 +1,10 @@
 #include "aggregate/trace/spans.h"
 
-#include "aggregate/interner.h"
-#include "aggregate/openmp/constructs.h"
-#include "aggregate/trace/key.h"
 #include "aggregate/worlds.h"
-#include "sampler/layout.h"
+#include "base/interner.h"
+#include "format/layout.h"
+#include "profile/construct_values.h"
+#include "profile/trace_key.h"
 
 static void free_label(void *label)
 {

@@ -2,8 +2,8 @@
 // timelines. The profile's values must be loaded.
 #pragma once
 
-#include "aggregate/profile.h"
 #include "aggregate/trace/file.h"
+#include "profile/profile.h"
 
 // What the spans of one site or construct share.
 struct span_label {

@@ -1,8 +1,8 @@
 #include "aggregate/waits/causes.h"
 
-#include "aggregate/values.h"
 #include "aggregate/waits/groups.h"
-#include "aggregate/waits/mpi_values.h"
+#include "profile/mpi_values.h"
+#include "profile/values.h"
 
 // The late thread's waits on that call path, or failing that anywhere.
 static struct group *next_in_chain(const struct grouping *grouping, const struct group *group)

@@ -1,7 +1,7 @@
 // Follows each group of waits to the rank that began it.
 #pragma once
 
-#include "aggregate/waits/ledger.h"
+#include "aggregate/waits/job_logs.h"
 
 // Appends to the books' values, and sets the threads' waiting time.
 void record_waits_with_causes(struct ledger *ledger);

@@ -1,6 +1,6 @@
 #include "aggregate/waits/clocks.h"
 
-#include "aggregate/interner.h"
+#include "base/interner.h"
 
 #include <math.h>
 

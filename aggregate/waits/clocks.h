@@ -1,7 +1,7 @@
 // Brings the times of several hosts onto one clock. Their own may be seconds apart.
 #pragma once
 
-#include "aggregate/waits/ledger.h"
+#include "aggregate/waits/job_logs.h"
 
 // `parties` are all of the ledger's, as pointers, with equal IDs together.
 void clocks_align(struct ledger *ledger, const GPtrArray *parties);

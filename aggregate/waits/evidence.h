@@ -1,10 +1,10 @@
 // What a late rank did that a waiting rank did not, and where in the program that was.
 #pragma once
 
-#include "aggregate/interner.h"
-#include "aggregate/subtotals.h"
-#include "aggregate/sums.h"
-#include "aggregate/waits/ledger.h"
+#include "aggregate/waits/job_logs.h"
+#include "base/interner.h"
+#include "base/subtotals.h"
+#include "base/sums.h"
 
 enum side {
 	LATE,

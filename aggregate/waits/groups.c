@@ -1,7 +1,7 @@
 #include "aggregate/waits/groups.h"
 
-#include "aggregate/values.h"
-#include "aggregate/waits/mpi_values.h"
+#include "profile/mpi_values.h"
+#include "profile/values.h"
 
 static struct group *group_for(struct grouping *grouping, int thread, int context, int kind,
 			       bool is_sporadic)

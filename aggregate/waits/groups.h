@@ -1,7 +1,7 @@
 // Gathers each thread's waits by call path and kind.
 #pragma once
 
-#include "aggregate/waits/blame.h"
+#include "aggregate/waits/delay.h"
 
 // One thread's waits of one kind on one call path. Those in a site's few long calls are apart from
 // the rest, as they mostly have another cause.

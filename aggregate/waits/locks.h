@@ -2,8 +2,8 @@
 // for whoever holds it, and many MPIs do nothing until the target next calls MPI.
 #pragma once
 
-#include "aggregate/interner.h"
 #include "aggregate/waits/matching.h"
+#include "base/interner.h"
 
 struct lock_matching {
 	const struct ledger *ledger;

@@ -2,7 +2,7 @@
 // arrived.
 #pragma once
 
-#include "aggregate/waits/ledger.h"
+#include "aggregate/waits/job_logs.h"
 
 // What one party learns from the others of its contact.
 struct match {

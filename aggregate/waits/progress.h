@@ -2,7 +2,7 @@
 // call may wait for a partner that has posted its side long ago, or that is only a target.
 #pragma once
 
-#include "aggregate/waits/ledger.h"
+#include "aggregate/waits/job_logs.h"
 
 // A call that is longer has waited, unless a partner's call shows that data moved meanwhile.
 static const int64_t LONG_CALL_NS = 1 << (RAW_FIRST_LONG_CLASS - 1);

@@ -1,6 +1,6 @@
 #include "launch/events/catalogue.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "report/text.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 #include "launch/events/flop_recipes.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 
 #include <linux/perf_event.h>
 #include <math.h>

@@ -2,9 +2,9 @@
 // open and count nothing, so a recipe is used only after it has counted known loops correctly.
 #pragma once
 
+#include "format/raw.h"
 #include "launch/events/counting.h"
 #include "launch/events/flop_loops.h"
-#include "sampler/raw_format.h"
 
 #include <glib.h>
 #include <stdbool.h>

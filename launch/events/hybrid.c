@@ -1,6 +1,6 @@
 #include "launch/events/hybrid.h"
 
-#include "aggregate/selection.h"
+#include "analysis/selection.h"
 
 // Only the counters of a kind of core have a list of CPUs.
 static char *cpus_of(const char *pmu_directory, const char *pmu)

@@ -1,11 +1,11 @@
 #include "launch/events/plan.h"
 
 #include ARCH_HEADER
-#include "aggregate/failure.h"
 #include "aggregate/source_failure.h"
+#include "base/error.h"
+#include "format/settings.h"
 #include "launch/events/catalogue.h"
 #include "launch/events/hybrid.h"
-#include "sampler/environment.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,10 +1,10 @@
 // The --annotate half of pair.h.
 #include "report/diff/pair.h"
 
-#include "aggregate/diff/lines.h"
-#include "aggregate/failure.h"
+#include "analysis/diff/lines.h"
+#include "base/error.h"
+#include "report/annotate/listing.h"
 #include "report/events.h"
-#include "report/listing.h"
 #include "report/names.h"
 #include "report/text.h"
 

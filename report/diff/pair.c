@@ -1,6 +1,6 @@
 #include "report/diff/pair.h"
 
-#include "aggregate/numbers.h"
+#include "base/numbers.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
 #include "report/events.h"

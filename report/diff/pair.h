@@ -1,7 +1,7 @@
 // Two sides as text: the verdict, why, and the tables of what changed.
 #pragma once
 
-#include "aggregate/diff/comparison.h"
+#include "analysis/diff/comparison.h"
 #include "report/report.h"
 
 // `report` is any of the runs'. `top` limits the functions, as in view_print.

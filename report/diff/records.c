@@ -1,7 +1,7 @@
 #include "report/diff/records.h"
 
-#include "aggregate/diff/doubts.h"
-#include "aggregate/diff/significance.h"
+#include "analysis/diff/significance.h"
+#include "analysis/diff/warnings.h"
 #include "report/events.h"
 #include "report/fields.h"
 #include "report/summary.h"

@@ -1,7 +1,7 @@
 // A comparison as JSON (docs/comparing.md), from which its text is printed too.
 #pragma once
 
-#include "aggregate/diff/scaling.h"
+#include "analysis/diff/scaling.h"
 #include "report/report.h"
 
 json_t *comparison_record(const struct comparison *comparison);

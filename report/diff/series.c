@@ -1,6 +1,6 @@
 #include "report/diff/series.h"
 
-#include "aggregate/diff/doubts.h"
+#include "analysis/diff/warnings.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
 #include "report/events.h"

@@ -1,7 +1,7 @@
 // Callgrind's format: the own cost of each line, and the whole cost of each call.
-#include "aggregate/interner.h"
-#include "aggregate/stacks.h"
-#include "aggregate/values.h"
+#include "analysis/stacks.h"
+#include "base/interner.h"
+#include "profile/values.h"
 #include "report/export/export.h"
 #include "report/text.h"
 

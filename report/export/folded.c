@@ -1,6 +1,6 @@
 // Folded stacks: "main;solve;kernel MICROSECONDS", a line each.
-#include "aggregate/stacks.h"
-#include "aggregate/values.h"
+#include "analysis/stacks.h"
+#include "profile/values.h"
 #include "report/export/export.h"
 #include "report/text.h"
 

@@ -1,8 +1,8 @@
 // Findings as a compiler's warnings, for editors.
 #include "report/export/export.h"
-#include "report/findings_view.h"
 #include "report/table.h"
 #include "report/text.h"
+#include "report/views/findings.h"
 
 // Editors look for a file's name in quotes, and for ":12:" and "(12):", anywhere in a line.
 static void print_line(FILE *out, const char *file, int line, const char *kind, const char *message)

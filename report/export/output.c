@@ -1,12 +1,12 @@
 #include "report/export/output.h"
 
 #include "aggregate/directory.h"
-#include "aggregate/failure.h"
-#include "aggregate/files.h"
-#include "aggregate/job.h"
-#include "aggregate/readers.h"
-#include "aggregate/worker.h"
-#include "sampler/layout.h"
+#include "aggregate/raw/job.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "base/readers.h"
+#include "base/worker.h"
+#include "format/layout.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 // The JSON trace event format, which Perfetto and speedscope read. It is written as it goes, since
 // a trace can have millions of events.
-#include "aggregate/stacks.h"
-#include "aggregate/timeline.h"
-#include "aggregate/wording.h"
+#include "analysis/stacks.h"
+#include "analysis/wording.h"
+#include "profile/timeline.h"
 #include "report/export/export.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "report/html/diff_page.h"
 
-#include "aggregate/diff/tree.h"
-#include "aggregate/readers.h"
+#include "analysis/diff/tree.h"
+#include "base/readers.h"
 #include "report/diff/head.h"
 #include "report/diff/pair.h"
 #include "report/diff/series.h"

@@ -1,7 +1,7 @@
 // The page of a comparison (docs/page.md).
 #pragma once
 
-#include "aggregate/diff/comparison.h"
+#include "analysis/diff/comparison.h"
 #include "report/report.h"
 
 // `record` is the comparison's, from report/diff/records.h.

@@ -1,9 +1,9 @@
 #include "report/html/listings.h"
 
-#include "aggregate/sources.h"
-#include "aggregate/summarize.h"
+#include "analysis/summaries/summarize.h"
+#include "profile/sources.h"
+#include "report/annotate/listing.h"
 #include "report/events.h"
-#include "report/listing.h"
 
 enum {
 	MOST_TEXT = 3 << 20, // bytes, of all files

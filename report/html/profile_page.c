@@ -1,20 +1,20 @@
 #include "report/html/profile_page.h"
 
-#include "aggregate/failure.h"
-#include "aggregate/readers.h"
-#include "aggregate/summarize.h"
-#include "aggregate/worker.h"
+#include "analysis/summaries/summarize.h"
+#include "base/error.h"
+#include "base/readers.h"
+#include "base/worker.h"
+#include "format/layout.h"
 #include "report/data.h"
 #include "report/endings.h"
 #include "report/export/output.h"
 #include "report/fields.h"
 #include "report/html/document.h"
-#include "report/html/lanes.h"
 #include "report/html/listings.h"
-#include "report/roofline_view.h"
+#include "report/html/tracks.h"
 #include "report/summary.h"
 #include "report/views.h"
-#include "sampler/layout.h"
+#include "report/views/roofline.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sampler/count/landings.h"
-#include "sampler/safe/raw_writer.h"
+#include "sampler/safe/output/raw_writer.h"
 
 enum {
 	NO_COUNTER = -1

@@ -2,7 +2,7 @@
 // state. Signal-safe.
 #pragma once
 
-#include "sampler/safe/modules.h"
+#include "sampler/safe/stacks/modules.h"
 
 #include <ucontext.h>
 

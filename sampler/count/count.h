@@ -2,7 +2,7 @@
 // (docs/counting.md). Signal-safe. Any call from a copy to one of these leaves the copies.
 #pragma once
 
-#include "sampler/safe/raw_writer.h"
+#include "sampler/safe/output/raw_writer.h"
 
 #include <link.h>
 #include <stdbool.h>

@@ -9,7 +9,7 @@
 #include "sampler/count/landings.h"
 #include "sampler/count/marks.h"
 #include "sampler/count/system_calls.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/process.h"
 
 #include <asm/prctl.h>
 #include <sys/auxv.h>

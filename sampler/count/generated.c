@@ -4,7 +4,7 @@
 #include "sampler/count/mappings.h"
 #include "sampler/count/region.h"
 #include "sampler/count/region_copy.h"
-#include "sampler/safe/trampolines.h"
+#include "sampler/safe/stacks/trampolines.h"
 
 enum {
 	MOST_VERSIONS = 32, // at one address

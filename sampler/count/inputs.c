@@ -1,9 +1,9 @@
 #include "sampler/count/inputs.h"
 
+#include "format/raw.h"
 #include "sampler/count/system_calls.h"
-#include "sampler/raw_format.h"
-#include "sampler/safe/sys.h"
-#include "sampler/safe/text.h"
+#include "sampler/safe/system/sys.h"
+#include "sampler/safe/system/text.h"
 
 #include <fcntl.h>
 #include <limits.h>

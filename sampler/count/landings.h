@@ -3,8 +3,8 @@
 // register. Signal-safe, under the gate's lock.
 #pragma once
 
+#include "format/raw.h"
 #include "sampler/count/units.h"
-#include "sampler/raw_format.h"
 
 struct counters {
 	uint64_t tables[LANDING_KINDS][TABLE_SLOTS];

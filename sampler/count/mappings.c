@@ -1,6 +1,6 @@
 #include "sampler/count/mappings.h"
 
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 #include <fcntl.h>
 

@@ -1,6 +1,6 @@
 #include "sampler/count/marks.h"
 
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "sampler/count/ops.h"
 
 #include "sampler/count/layout.h"
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

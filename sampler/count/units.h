@@ -4,7 +4,7 @@
 
 #include "sampler/count/cache.h"
 #include "sampler/count/layout.h"
-#include "sampler/safe/modules.h"
+#include "sampler/safe/stacks/modules.h"
 
 // How control arrives, each with its own state of the stack. The first two are landings, which
 // check that they are the one that is meant.

@@ -2,7 +2,7 @@
 // jumps on, which leaves any arguments and the return address as they are.
 #pragma once
 
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 #define MOST_RUNTIMES 8
 #define ENTRY_SIZE 32

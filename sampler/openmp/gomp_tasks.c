@@ -2,7 +2,7 @@
 // to version, so that is left alone: each task function gets a stand-in of its own.
 #include "sampler/openmp/guard.h"
 #include "sampler/openmp/hooks.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/process.h"
 
 typedef void task_function(void *data);
 

@@ -1,9 +1,9 @@
 // The way into the thread's record, and out again, for both kinds of runtime.
 #pragma once
 
-#include "sampler/safe/omp_stacks.h"
-#include "sampler/safe/omp_teams.h"
-#include "sampler/safe/omp_waits.h"
+#include "sampler/safe/openmp/stacks.h"
+#include "sampler/safe/openmp/teams.h"
+#include "sampler/safe/openmp/waits.h"
 
 static inline struct lane *lane_enter(void)
 {

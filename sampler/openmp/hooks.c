@@ -1,8 +1,8 @@
 #include "sampler/openmp/hooks.h"
 
 #include "sampler/imports.h"
-#include "sampler/safe/omp_thread.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/openmp/thread.h"
+#include "sampler/safe/system/process.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "sampler/openmp/guard.h"
 #include "sampler/openmp/hooks.h"
 #include "sampler/openmp/ompt_types.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/start.h"
 #include "sampler/wrap/next.h"
 

@@ -1,8 +1,8 @@
 // The program sets and reads signal actions and stacks as if ours were not there.
 #include "sampler/dso.h"
-#include "sampler/safe/helper.h"
-#include "sampler/safe/signals.h"
-#include "sampler/safe/thread.h"
+#include "sampler/safe/output/helper.h"
+#include "sampler/safe/sampling/thread.h"
+#include "sampler/safe/signals/signals.h"
 #include "sampler/wrap/next.h"
 #include "sampler/wrap/thread_signals.h"
 

@@ -1,7 +1,7 @@
 // The ways out of a program that run no exit handler: _exit and the exec family.
-#include "sampler/environment.h"
-#include "sampler/safe/helper.h"
-#include "sampler/safe/signals.h"
+#include "format/settings.h"
+#include "sampler/safe/output/helper.h"
+#include "sampler/safe/signals/signals.h"
 #include "sampler/wrap/next.h"
 
 #include <stdarg.h>

@@ -1,7 +1,7 @@
 #include "sampler/wrap/libc_symbols.h"
 
 #include "sampler/dso.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/wrap/next.h"
 
 #include <gnu/lib-names.h>

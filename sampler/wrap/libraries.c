@@ -1,7 +1,7 @@
 // Libraries that go away, and what libunwind would leave in the program.
-#include "sampler/safe/counted.h"
-#include "sampler/safe/frames.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/sampling/counted.h"
+#include "sampler/safe/stacks/frames.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/unwinder.h"
 #include "sampler/wrap/next.h"
 

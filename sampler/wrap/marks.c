@@ -1,7 +1,7 @@
 // Where the program names its phases: the marks of include/sample_run.h, and MPI_Pcontrol.
 #include "include/sample_run.h"
 #include "sampler/calls.h"
-#include "sampler/safe/lane.h"
+#include "sampler/safe/sampling/thread_state.h"
 #include "sampler/wrap/next.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 // A thread that blocks all signals is still sampled, and one that waits for all never gets ours.
-#include "sampler/safe/quiet.h"
-#include "sampler/safe/signals.h"
+#include "sampler/safe/signals/quiet.h"
+#include "sampler/safe/signals/signals.h"
 #include "sampler/unwinder.h"
 #include "sampler/wrap/next.h"
 

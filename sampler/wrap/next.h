@@ -1,7 +1,7 @@
 // The definitions that our wrappers of C library functions stand in front of.
 #pragma once
 
-#include "sampler/safe/sys.h"
+#include "sampler/safe/system/sys.h"
 
 #include <dlfcn.h>
 

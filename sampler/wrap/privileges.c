@@ -1,7 +1,7 @@
 // Calls that our helper thread must sit out: some refuse a process with a second thread, and the
 // C library would not tell the helper to give up its privileges with the other threads.
-#include "sampler/safe/helper.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/output/helper.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>

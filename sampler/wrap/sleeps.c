@@ -1,9 +1,9 @@
 // Calls that fail with EINTR after any handler, even with SA_RESTART, are kept from our signal.
 // It can arrive in one when a counter's interrupt comes late, or from the timer before Linux 5.10.
 // They also tell exactly where a thread slept.
-#include "sampler/safe/quiet.h"
-#include "sampler/safe/sample.h"
-#include "sampler/safe/ticks.h"
+#include "sampler/safe/sampling/sample.h"
+#include "sampler/safe/signals/quiet.h"
+#include "sampler/safe/system/ticks.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "sampler/wrap/thread_signals.h"
 
 #include "sampler/imports.h"
-#include "sampler/safe/signals.h"
+#include "sampler/safe/signals/signals.h"
 #include "sampler/wrap/next.h"
 
 #include <pthread.h>

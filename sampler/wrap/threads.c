@@ -1,6 +1,6 @@
 // Every new thread starts in our code, to open its own events.
 #include "sampler/count_loader.h"
-#include "sampler/safe/signals.h"
+#include "sampler/safe/signals/signals.h"
 #include "sampler/start.h"
 #include "sampler/wrap/next.h"
 

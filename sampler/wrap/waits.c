@@ -1,6 +1,6 @@
 // The waits for a child, which tell how the child ended.
-#include "sampler/safe/children.h"
-#include "sampler/safe/process.h"
+#include "sampler/safe/system/children.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/wrap/next.h"
 
 #include <sys/wait.h>

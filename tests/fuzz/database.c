@@ -1,8 +1,8 @@
 // profile.db: its bytes through SQLite and our reader, and then, since checksums stop nearly all of
 // those, changes to the values of a sound profile through the consistency check and the reports.
-#include "aggregate/database.h"
-#include "aggregate/consistency.h"
-#include "aggregate/schema.h"
+#include "profile/database.h"
+#include "profile/consistency.h"
+#include "profile/schema.h"
 #include "tests/fuzz/exercise.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Prints a profile in every way that the commands can, into nothing.
 #pragma once
 
-#include "report/annotate.h"
+#include "report/annotate/annotate.h"
 #include "report/data.h"
 #include "report/export/export.h"
 #include "report/html/profile_page.h"

@@ -1,7 +1,7 @@
 // Machine files, and the reports that rest on them.
 #include "aggregate/directory.h"
-#include "aggregate/machine/file.h"
-#include "aggregate/machine/fit.h"
+#include "analysis/models/fit.h"
+#include "machine/file.h"
 #include "report/views.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Prepares mutated raw and trace files.
 #pragma once
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <glib.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 // The raw reader, and all that follows it: the merges, the checks on a stored profile, the reports.
-#include "aggregate/consistency.h"
-#include "aggregate/counted_merge.h"
+#include "aggregate/counted/merge.h"
 #include "aggregate/directory.h"
 #include "aggregate/merge.h"
-#include "aggregate/raw_reader.h"
-#include "sampler/layout.h"
+#include "aggregate/raw/reader.h"
+#include "format/layout.h"
+#include "profile/consistency.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/mend.h"
 

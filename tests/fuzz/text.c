@@ -1,10 +1,10 @@
 // The parsers of text: the job file, lists of ranks, names, command lines and source files.
 #include "report/text.h"
-#include "aggregate/fortran_calls.h"
-#include "aggregate/job.h"
-#include "aggregate/selection.h"
+#include "aggregate/places/fortran_calls.h"
+#include "aggregate/raw/job.h"
+#include "analysis/selection.h"
 #include "launch/command.h"
-#include "report/listing.h"
+#include "report/annotate/listing.h"
 #include "report/names.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // A raw file followed by its trace: their merge, and every export.
-#include "aggregate/consistency.h"
-#include "aggregate/files.h"
 #include "aggregate/merge.h"
+#include "base/files.h"
+#include "profile/consistency.h"
 #include "report/export/output.h"
 #include "tests/fuzz/exercise.h"
 #include "tests/fuzz/mend.h"

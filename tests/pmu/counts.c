@@ -1,6 +1,6 @@
 // Counts from the hardware source, against programs whose instructions are known.
-#include "aggregate/database.h"
-#include "aggregate/rates.h"
+#include "analysis/rates.h"
+#include "profile/database.h"
 #include "tests/pmu/machine.h"
 
 #include <stdio.h>

@@ -6,7 +6,7 @@ GUEST_LIB := $(GUEST)/root/usr/lib/aarch64-linux-gnu
 PMU_TESTS := $(call programs_in,tests/pmu/counts.c tests/pmu/sampling.c)
 
 # Only an AArch64 libpfm4 knows Arm's events, and only QEMU's fullest CPU runs the SVE loop.
-ARM_RECIPES := $(PMU)/aarch64/tests/unit/flop_recipes
+ARM_RECIPES := $(PMU)/aarch64/tests/launch/flop_recipes
 
 # The cross compiler would look in its own C library before the guest's.
 CROSS := CC='aarch64-linux-gnu-gcc --sysroot=$(GUEST)/root -B$(GUEST_LIB)' AR=aarch64-linux-gnu-ar \

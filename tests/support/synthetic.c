@@ -1,6 +1,6 @@
 #include "tests/support/synthetic.h"
 
-#include "sampler/safe/raw_writer.h"
+#include "sampler/safe/output/raw_writer.h"
 #include "symbolize/elf_file.h"
 #include "tests/support/support.h"
 

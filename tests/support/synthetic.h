@@ -2,7 +2,7 @@
 // numbers that no busy machine disturbs.
 #pragma once
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 // In a thread's stacks, #N is its Nth construct: a parallel region among the frames, or at the end
 // the place of its waiting, where MS is only a weight.

@@ -1,5 +1,5 @@
 // Takes the place of the other files here in a build without the OTF2 library.
-#include "aggregate/failure.h"
+#include "base/error.h"
 #include "report/export/export.h"
 
 bool otf2_write(const char *directory G_GNUC_UNUSED, const char *name G_GNUC_UNUSED,

@@ -1,7 +1,7 @@
 // The events of an OTF2 archive.
-#include "aggregate/failure.h"
-#include "aggregate/selection.h"
-#include "aggregate/wording.h"
+#include "analysis/selection.h"
+#include "analysis/wording.h"
+#include "base/error.h"
 #include "report/export/otf2/definitions.h"
 #include "report/export/otf2/roles.h"
 

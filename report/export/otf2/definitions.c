@@ -1,6 +1,6 @@
 #include "report/export/otf2/definitions.h"
 
-#include "aggregate/wording.h"
+#include "analysis/wording.h"
 #include "report/export/otf2/roles.h"
 #include "report/text.h"
 

@@ -1,8 +1,8 @@
 // The global definitions of an OTF2 archive, gathered while its events are written.
 #pragma once
 
-#include "aggregate/interner.h"
 #include "aggregate/trace/communicators.h"
+#include "base/interner.h"
 #include "report/export/export.h"
 
 #include <otf2/otf2.h>

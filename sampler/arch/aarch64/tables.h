@@ -1,7 +1,7 @@
 // What AArch64's unwind tables lack, and what they hold that libunwind cannot read. For rule.c.
 #pragma once
 
-#include "sampler/safe/rule.h"
+#include "sampler/safe/stacks/rule.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // x86-64's unwind tables need no help: they cover the PLT and the vDSO too. For rule.c.
 #pragma once
 
-#include "sampler/safe/rule.h"
+#include "sampler/safe/stacks/rule.h"
 
 static inline void arch_amend_tables(unw_proc_info_t *info __attribute__((unused)))
 {

@@ -1,6 +1,6 @@
 #include "tests/bench/synthesize/rank_parts.h"
 
-#include "aggregate/cursor.h"
+#include "base/cursor.h"
 
 enum {
 	CONTACTS = 2 * NEIGHBOURS + 1, // of a step

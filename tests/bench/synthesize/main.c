@@ -1,8 +1,8 @@
 // Invents the raw files of a large MPI job of about a minute, for measuring and testing merges.
 #include "aggregate/directory.h"
-#include "aggregate/failure.h"
-#include "aggregate/job.h"
-#include "sampler/layout.h"
+#include "aggregate/raw/job.h"
+#include "base/error.h"
+#include "format/layout.h"
 #include "tests/bench/synthesize/rank.h"
 
 #include <errno.h>

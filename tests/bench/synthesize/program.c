@@ -1,7 +1,7 @@
 #include "tests/bench/synthesize/program.h"
 
-#include "aggregate/failure.h"
-#include "sampler/raw_format.h"
+#include "base/error.h"
+#include "format/raw.h"
 #include "symbolize/symbolize.h"
 
 enum {

@@ -1,7 +1,7 @@
-#include "sampler/layout.h"
+#include "format/layout.h"
 #include "tests/bench/synthesize/rank_parts.h"
 
-#include "aggregate/failure.h"
+#include "base/error.h"
 
 #include <errno.h>
 #include <fcntl.h>

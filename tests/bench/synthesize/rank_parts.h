@@ -1,7 +1,7 @@
 // What the files that write a rank share.
 #pragma once
 
-#include "sampler/safe/raw_writer.h"
+#include "sampler/safe/output/raw_writer.h"
 #include "tests/bench/synthesize/rank.h"
 
 #define N RAW_NUMBER

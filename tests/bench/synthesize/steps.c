@@ -1,6 +1,6 @@
 #include "tests/bench/synthesize/steps.h"
 
-#include "sampler/raw_format.h"
+#include "format/raw.h"
 
 #include <glib.h>
 #include <math.h>

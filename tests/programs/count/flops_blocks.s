@@ -1,4 +1,4 @@
-# Code that never runs: tests/unit/counted.c makes up its counts. Labels mark the ends of blocks.
+# Code that never runs: tests/aggregate/counted.c makes up its counts. Labels mark the ends of blocks.
 	.macro function name
 	.type \name, @function
 \name:

@@ -1,0 +1,244 @@
+#include "aggregate/counted/run.h"
+
+#include "aggregate/merge.h"
+#include "aggregate/places/places.h"
+#include "aggregate/processes.h"
+#include "aggregate/raw/listing.h"
+#include "format/layout.h"
+#include "profile/work.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+GHashTable *traffic_create(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+}
+
+void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes)
+{
+	struct mpi_totals *sum = g_hash_table_lookup(traffic, call);
+	if (!sum)
+		g_hash_table_insert(traffic, g_strdup(call), sum = g_new0(struct mpi_totals, 1));
+	sum->calls += calls;
+	sum->bytes += bytes;
+}
+
+// Where each module and block is in the run's arrays.
+struct code_index {
+	struct interner modules, blocks;
+};
+
+static int add_module(struct counted_run *run, struct code_index *index,
+		      struct binary_identity module)
+{
+	if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
+		return NONE;
+	module.path = profile_intern(run->roster, module.path);
+	module.build_id = profile_intern(run->roster, module.build_id);
+	int *slot = INTERNED(&index->modules, (intptr_t)module.path, (intptr_t)module.build_id,
+			     module.build_id[0] ? 0 : module.mtime_ns);
+	if (*slot == NONE) {
+		*slot = (int)run->modules->len;
+		g_array_append_val(run->modules, module);
+	}
+	return *slot;
+}
+
+static void add_block(struct counted_run *run, struct code_index *index,
+		      struct raw_code_block block)
+{
+	int *slot = INTERNED(&index->blocks, block.module, block.address, block.size, block.kind);
+	if (*slot == NONE) {
+		*slot = (int)run->blocks->len;
+		g_array_append_val(run->blocks, block);
+		return;
+	}
+	uint64_t *sum = &g_array_index(run->blocks, struct raw_code_block, *slot).count;
+	*sum = amount_sum((int64_t)*sum, (int64_t)block.count, 1);
+}
+
+static void add_code(struct counted_run *run, struct code_index *index,
+		     const struct raw_process *raw)
+{
+	g_autofree int *modules = g_new0(int, raw->code_modules->len + 1);
+	for (guint i = 0; i < raw->code_modules->len; i++)
+		modules[i] = add_module(
+			run, index, g_array_index(raw->code_modules, struct binary_identity, i));
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		for (guint j = 0; j < thread->blocks->len; j++) {
+			struct raw_code_block block =
+				g_array_index(thread->blocks, struct raw_code_block, j);
+			if (modules[block.module] == NONE)
+				continue;
+			block.module = modules[block.module];
+			add_block(run, index, block);
+		}
+	}
+}
+
+static void add_threads(struct counted_run *run, int process, const struct raw_process *raw)
+{
+	bool has_blocks = false;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		profile_add(run->roster, TABLE_THREADS,
+			    &(struct thread){.process = process,
+					     .number = (int)thread->number,
+					     .wall_s = (double)thread->wall_ns / 1e9,
+					     .user_s = (double)thread->cpu_ns / 1e9});
+		has_blocks |= thread->blocks->len > 0;
+		for (guint j = 0; j < thread->sites->len; j++) {
+			const struct raw_site *site =
+				&g_array_index(thread->sites, struct raw_site, j);
+			traffic_add(run->traffic, site->name, (double)site->calls,
+				    (double)site->bytes);
+		}
+	}
+	run->counted += has_blocks;
+	run->uncounted += !raw->not_counted || raw->not_counted[0];
+	run->has_launcher |= raw->rank != NONE;
+	run->cpu_s += (double)raw->cpu_ns / 1e9;
+	if ((int64_t)raw->newest_input_ns > run->newest_input_ns) {
+		run->newest_input = profile_intern(run->roster, raw->newest_input);
+		run->newest_input_ns = (int64_t)raw->newest_input_ns;
+	}
+	run->departures += (double)raw->departures;
+	if (raw->not_counted && raw->not_counted[0])
+		run->reason = profile_intern(run->roster, raw->not_counted);
+}
+
+static void note_fault(struct counted_run *run, const char *path, const char *fault)
+{
+	g_autofree char *text =
+		g_strdup_printf(COUNTED_DIRECTORY "%s: %s", strrchr(path, '/'), fault);
+	run->fault = run->fault ? run->fault : profile_intern(run->roster, text);
+}
+
+static void add_file(struct counted_run *run, struct roster *roster, struct code_index *index,
+		     const char *path)
+{
+	g_autoptr(GError) error = NULL;
+	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
+	if (raw && !run->job.key)
+		run->job.key = g_strdup(raw->job);
+	if (!raw || strcmp(raw->job, run->job.key) != 0) {
+		run->has_unreadable_file |= access(path, R_OK) != 0;
+		note_fault(run, path, raw ? "belongs to another run" : error->message);
+		return;
+	}
+	if (raw->write_error || raw->damage)
+		note_fault(run, path,
+			   raw->write_error ? g_strerror(raw->write_error) : raw->damage);
+	struct stat file = {0};
+	stat(path, &file);
+	add_threads(run, roster_add(roster, raw, &run->job, file.st_mtime), raw);
+	add_code(run, index, raw);
+	g_ptr_array_add(run->paths, g_strdup(path));
+}
+
+void counted_run_init(struct counted_run *run, const char *directory)
+{
+	*run = (struct counted_run){
+		.roster = profile_create(),
+		.directory = directory,
+		.paths = g_ptr_array_new_with_free_func(g_free),
+		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
+		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),
+		.traffic = traffic_create()};
+	profile_add(run->roster, TABLE_RUN, &(struct run){.complete = true});
+	job_read(&run->job, directory);
+	struct roster roster;
+	struct code_index index;
+	roster_init(&roster, run->roster);
+	interner_init(&index.modules);
+	interner_init(&index.blocks);
+	g_autoptr(GPtrArray) paths = list_raw_files(directory, NULL);
+	for (guint i = 0; paths && i < paths->len; i++)
+		add_file(run, &roster, &index, paths->pdata[i]);
+	roster_settle(&roster, &run->job);
+	// In the per-rank form the job file comes before the ranks' files.
+	run_of(run->roster)->running |=
+		!run->job.host && !run->job.ended && (!paths || !paths->len);
+	interner_deinit(&index.modules);
+	interner_deinit(&index.blocks);
+	roster_deinit(&roster);
+}
+
+void counted_run_deinit(struct counted_run *run)
+{
+	profile_destroy(run->roster);
+	job_clear(&run->job);
+	g_ptr_array_unref(run->paths);
+	g_array_unref(run->modules);
+	g_array_unref(run->blocks);
+	g_hash_table_unref(run->traffic);
+}
+
+// The how-manieth process of its rank with this very command.
+static int *command_slot(struct interner *commands, struct interner *turns,
+			 const struct process *process)
+{
+	guint hash = g_str_hash(process->command);
+	int turn = ++*INTERNED(turns, process->rank, hash);
+	return INTERNED(commands, process->rank, hash, turn);
+}
+
+void counted_run_follow(struct counted_run *run, const struct profile *plain)
+{
+	struct interner commands, leaders, plain_turns, counted_turns;
+	interner_init(&commands);
+	interner_init(&leaders);
+	interner_init(&plain_turns);
+	interner_init(&counted_turns);
+	for (int id = 0; id < (int)run->paths->len; id++) {
+		const struct process *process = process_at(run->roster, id);
+		*command_slot(&commands, &counted_turns, process) = id;
+		if (process->leads && process->mpi_state == RAW_MPI_NONE)
+			*INTERNED(&leaders, process->rank) = id;
+	}
+	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++) {
+		const struct process *process = process_at(plain, id);
+		int partner = *command_slot(&commands, &plain_turns, process),
+		    leader = *INTERNED(&leaders, process->rank);
+		if (!process->leads || partner == NONE || leader == NONE || partner == leader)
+			continue;
+		process_at(run->roster, leader)->leads = false;
+		process_at(run->roster, partner)->leads = true;
+		if (!process->rank)
+			run_of(run->roster)->program =
+				profile_intern(run->roster, run_of(plain)->program);
+	}
+	interner_deinit(&commands);
+	interner_deinit(&leaders);
+	interner_deinit(&plain_turns);
+	interner_deinit(&counted_turns);
+}
+
+// A rank's program, or else the how-manieth process of its name in the rank.
+static int *role_slot(struct interner *roles, struct interner *turns, const struct process *process)
+{
+	g_autofree char *name = g_strndup(process->command, strcspn(process->command, " "));
+	guint hash = process->leads ? 0 : g_str_hash(name);
+	int turn = ++*INTERNED(turns, process->rank, process->leads, hash);
+	return INTERNED(roles, process->rank, process->leads, hash, turn);
+}
+
+int *counted_run_match(const struct counted_run *run, const struct profile *plain)
+{
+	struct interner roles, plain_turns, counted_turns;
+	interner_init(&roles);
+	interner_init(&plain_turns);
+	interner_init(&counted_turns);
+	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++)
+		*role_slot(&roles, &plain_turns, process_at(plain, id)) = id;
+	int *matches = g_new0(int, run->paths->len + 1);
+	for (int id = 0; id < (int)run->paths->len; id++)
+		matches[id] = *role_slot(&roles, &counted_turns, process_at(run->roster, id));
+	interner_deinit(&roles);
+	interner_deinit(&plain_turns);
+	interner_deinit(&counted_turns);
+	return matches;
+}

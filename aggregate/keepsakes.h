@@ -1,8 +1,0 @@
-// Copies into the profile what a rebuild would destroy: hot source files and disassembly.
-#pragma once
-
-#include "aggregate/places.h"
-
-// The profile's rows must have been computed.
-void keep_sources(struct places *places);
-void keep_instructions(struct places *places);

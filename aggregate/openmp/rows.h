@@ -1,7 +1,0 @@
-// Sums the selected threads' OpenMP values: by construct, and into those threads' own rows.
-#pragma once
-
-#include "aggregate/profile.h"
-
-// `threads` are ids, by rank and process.
-void openmp_summarize(struct profile *profile, const GArray *threads);

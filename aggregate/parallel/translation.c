@@ -1,0 +1,97 @@
+#include "aggregate/parallel/translation.h"
+
+#include "aggregate/parallel/packing.h"
+
+void translation_init(struct translation *translation)
+{
+	for (int table = 0; table < TABLES; table++)
+		translation->ids[table] = g_array_new(FALSE, TRUE, sizeof(int));
+}
+
+void translation_deinit(struct translation *translation)
+{
+	for (int table = 0; table < TABLES; table++)
+		g_array_unref(translation->ids[table]);
+}
+
+static void pack_location(GByteArray *out, const struct profile *profile, int id)
+{
+	const struct function *function = function_at(profile, location_function(profile, id));
+	append_number(out, function->kind);
+	if (function->kind != FUNCTION_CODE) {
+		pack_string(out, function->name);
+		return;
+	}
+	pack_id(out, function->module);
+	append_number(out, location_at(profile, id)->address);
+}
+
+static int unpack_location(const struct translation *translation, struct cursor *in,
+			   struct places *places)
+{
+	enum function_kind kind = cursor_number(in);
+	if (kind != FUNCTION_CODE)
+		return places_named(places, kind, unpack_string(in));
+	int module = translate(translation, TABLE_MODULES, unpack_id(in));
+	return places_code(places, module, cursor_number(in));
+}
+
+static int unpack_context(const struct translation *translation, struct cursor *in,
+			  struct places *places)
+{
+	struct context context;
+	UNPACK(in, context);
+	return places_context(places, translate(translation, TABLE_CONTEXTS, context.parent),
+			      translate(translation, TABLE_LOCATIONS, context.location),
+			      translate(translation, TABLE_REGIONS, context.region));
+}
+
+void translation_pack(GByteArray *out, const struct imported_process *process,
+		      const struct profile *profile, struct told *told)
+{
+	for (guint i = 0; i < process->raw->modules->len; i++)
+		pack_id(out, process->modules[i]);
+	for (guint i = 0; i <= process->raw->regions->len; i++)
+		pack_id(out, process->regions[i]);
+	for (int i = 0; i < RAW_MAX_EVENTS; i++) {
+		pack_id(out, process->events[i].metric);
+		pack_id(out, process->events[i].second_metric);
+	}
+	append_number(out, profile_count(profile, TABLE_LOCATIONS) - told->locations);
+	for (; told->locations < profile_count(profile, TABLE_LOCATIONS); told->locations++)
+		pack_location(out, profile, told->locations);
+	append_number(out, profile_count(profile, TABLE_CONTEXTS) - told->contexts);
+	for (; told->contexts < profile_count(profile, TABLE_CONTEXTS); told->contexts++)
+		PACK(out, *context_at(profile, told->contexts));
+}
+
+static void learn(struct translation *translation, enum table table, int theirs, int ours)
+{
+	GArray *ids = translation->ids[table];
+	if (theirs == NONE)
+		return;
+	if ((guint)theirs >= ids->len)
+		g_array_set_size(ids, theirs + 1);
+	g_array_index(ids, int, theirs) = ours;
+}
+
+void translation_unpack(struct translation *translation, struct cursor *in,
+			const struct imported_process *process, struct places *places)
+{
+	for (guint i = 0; i < process->raw->modules->len; i++)
+		learn(translation, TABLE_MODULES, unpack_id(in), process->modules[i]);
+	for (guint i = 0; i <= process->raw->regions->len; i++)
+		learn(translation, TABLE_REGIONS, unpack_id(in), process->regions[i]);
+	for (int metric = 0; metric < METRIC_FIRST_EVENT; metric++)
+		learn(translation, TABLE_METRICS, metric, metric);
+	for (int i = 0; i < RAW_MAX_EVENTS; i++) {
+		learn(translation, TABLE_METRICS, unpack_id(in), process->events[i].metric);
+		learn(translation, TABLE_METRICS, unpack_id(in), process->events[i].second_metric);
+	}
+	for (uint64_t left = cursor_number(in); left--;)
+		learn(translation, TABLE_LOCATIONS, (int)translation->ids[TABLE_LOCATIONS]->len,
+		      unpack_location(translation, in, places));
+	for (uint64_t left = cursor_number(in); left--;)
+		learn(translation, TABLE_CONTEXTS, (int)translation->ids[TABLE_CONTEXTS]->len,
+		      unpack_context(translation, in, places));
+}

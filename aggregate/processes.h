@@ -1,0 +1,29 @@
+// Settles what no single raw file can tell: each process's rank, which one is the rank's program,
+// which threads work, who is missing, and whether the run is whole.
+#pragma once
+
+#include "aggregate/raw/job.h"
+#include "aggregate/raw/reader.h"
+#include "base/interner.h"
+#include "profile/profile.h"
+
+#define NO_PROFILE_UNDER_VALGRIND                                                                  \
+	"A program under Valgrind has no profile: it runs on a simulated CPU, which is not "       \
+	"sampled."
+
+struct roster {
+	struct profile *profile;
+	GArray *entries;           // by process
+	GArray *children;          // struct raw_child, of all processes
+	struct interner child_ids; // by host and process ID
+};
+
+void roster_init(struct roster *roster, struct profile *profile);
+void roster_deinit(struct roster *roster);
+
+// Adds the row of a process whose file was last written at `modified` (seconds since 1970).
+int roster_add(struct roster *roster, const struct raw_process *raw, const struct job *job,
+	       int64_t modified);
+
+// Once all processes and their threads are in the profile.
+void roster_settle(struct roster *roster, const struct job *job);

@@ -1,0 +1,58 @@
+#include "aggregate/raw/listing.h"
+
+#include "format/layout.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int by_name(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *list_raw_files(const char *directory, GError **error)
+{
+	g_autoptr(GDir) listing = g_dir_open(directory, 0, error);
+	if (!listing)
+		return NULL;
+	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+	for (const char *name; (name = g_dir_read_name(listing));)
+		if (g_str_has_suffix(name, RAW_SUFFIX))
+			g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
+	g_ptr_array_sort(paths, by_name);
+	return paths;
+}
+
+// By names and sizes alone, so that a copied profile is not merged again without its binaries.
+static char *stamp_of(const char *raw_directory, bool marks_unreadable)
+{
+	g_autoptr(GPtrArray) paths = list_raw_files(raw_directory, NULL);
+	if (!paths)
+		return NULL;
+	g_autoptr(GString) listing = g_string_new(NULL);
+	for (guint i = 0; i < paths->len; i++) {
+		struct stat file = {0};
+		if (!marks_unreadable || !access(paths->pdata[i], R_OK))
+			stat(paths->pdata[i], &file);
+		g_string_append_printf(listing, "%s %jd\n", strrchr(paths->pdata[i], '/'),
+				       (intmax_t)file.st_size);
+	}
+	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, listing->str, (gssize)listing->len);
+}
+
+char *raw_stamp(const char *raw_directory)
+{
+	return stamp_of(raw_directory, true);
+}
+
+// A user who can read fewer of the files than an earlier one has no news.
+bool raw_has_news(const char *raw_directory, const char *stamp)
+{
+	g_autofree char *of_all = stamp_of(raw_directory, false);
+	if (!of_all || !g_strcmp0(of_all, stamp))
+		return false;
+	g_autofree char *of_readable = stamp_of(raw_directory, true);
+	return g_strcmp0(of_readable, stamp) != 0;
+}

@@ -1,0 +1,229 @@
+// Reads one process's raw file (format/raw.h). Every index in the result is in range.
+#pragma once
+
+#include "base/cursor.h"
+#include "format/raw.h"
+#include "format/trace.h"
+#include "symbolize/symbolize.h"
+
+struct raw_node {
+	uint32_t parent, depth;
+	enum raw_node_kind kind;
+	uint32_t which; // module + 1, site, mark or metric
+	uint64_t address, count, value;
+};
+
+struct raw_site {
+	const char *name;
+	uint32_t module; // + 1
+	uint64_t address, calls, ns, bytes;
+	uint64_t failed_polls, failed_ns, between_polls_ns, with_contacts;
+	uint32_t region;
+	struct raw_class {
+		uint64_t count, amount;
+	} classes[RAW_TALLIES][RAW_CLASSES];
+};
+
+struct raw_construct {
+	enum raw_construct_kind kind;
+	uint32_t module, holder_module; // + 1
+	uint64_t address, holder_address;
+	uint32_t region, master;
+	uint64_t totals[RAW_TOTALS], lost_ns[RAW_OVERHEADS];
+	bool is_open;
+};
+
+// In these two, times are ticks, and a slot that was never written is all 0.
+struct raw_contact {
+	uint64_t id, since, posted, start, end;
+	int peer;
+	uint32_t site, node, trail, of_call;
+	uint8_t role, priority;
+	bool is_unnumbered;
+};
+
+struct raw_episode {
+	uint64_t start, end, ns;
+	uint32_t trail, node;
+	uint8_t activity, priority;
+};
+
+struct raw_channel {
+	int peer;
+	uint64_t messages, bytes;
+};
+
+struct raw_region {
+	const char *name;
+	uint32_t parent;
+	uint64_t entries, ns;
+};
+
+struct raw_clock {
+	uint64_t ticks, since_1970_ns;
+	double ns_per_tick; // 0 if the file has none
+};
+
+struct raw_count {
+	uint64_t count, enabled_ns, running_ns;
+};
+
+struct raw_code_block {
+	uint64_t count, address;
+	uint32_t module, size;
+	enum raw_block_kind kind;
+};
+
+struct raw_region_times {
+	uint64_t self_ns, off_cpu_ns, blocked_ns;
+};
+
+struct raw_thread {
+	uint32_t number;
+	GArray *nodes, *sites, *constructs;
+	GArray *regions; // struct raw_region_times, by number
+	enum raw_source source;
+	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, waiting_ns;
+	uint64_t outside_kernel_ns, outside_waiting_ns, outside_blocked_ns;
+	uint32_t open_site; // + 1
+	uint64_t open_ns;
+	uint32_t last_node;
+	uint64_t unseen_ns; // since then
+	bool alive, faulted;
+	int clock_khz;
+	const char *cpus; // or NULL
+	uint64_t start_ticks;
+	bool is_mpi_helper, is_in_league;
+	int largest_team, most_in_teams, most_workers;
+	GArray *blocks; // struct raw_code_block
+	GArray *contacts, *episodes;
+	GArray *traced_contacts; // all, or NULL; those that the log lacks have priority 0
+	GArray *timeline;        // uint32_t: node << 2 | raw_activity
+	uint64_t timeline_start;
+	unsigned timeline_shift;
+	unsigned contacts_threshold, trails_threshold;
+	struct raw_count counts[RAW_MAX_EVENTS];
+};
+
+struct raw_event {
+	const char *name; // NULL if there is no such event
+	enum raw_event_role role;
+	unsigned flops;
+	int error;
+	bool is_software;
+};
+
+struct raw_trace {
+	uint64_t job_bytes, size, cut_ticks; // the first is 0 without --trace
+	enum trace_cut cut;
+	int error;
+	GArray *open;              // struct raw_open_span
+	const char *name, *damage; // of its file, once that has been read
+};
+
+struct raw_child {
+	int pid, wait_status;
+	uint64_t since_1970_ns;
+};
+
+struct raw_process {
+	const char *host, *job, *program, *command;
+	int pid, parent_pid;
+	uint64_t start_ticks, start_since_1970_ns;
+	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
+	const char *node_notes, *host_cpus, *cpu_model;
+
+	int rank, size;  // -1 and 0 if unknown
+	uint64_t launch; // as in RAW_RANK
+	int launched;
+	uint64_t before_mpi_ns;
+	enum raw_mpi_state mpi_state;
+	const char *mpi_library, *mpi_untimed;
+
+	enum raw_ending ending;
+	int ending_code;
+	const char *executed;
+	uint64_t wall_ns, next_write_ns, cpu_ns, peak_kib;
+	uint64_t lifetime_cpu_ns; // with the time before its record began; 0 if unknown
+	GArray *children;         // struct raw_child
+	enum raw_source source;
+	int hardware_error, clock_error;
+	int paranoid; // -2 if unknown
+	uint64_t lost[RAW_LOSSES];
+
+	struct raw_event events[RAW_MAX_EVENTS];
+	GArray *modules;    // struct binary_identity; unused entries have no path
+	GPtrArray *threads; // struct raw_thread
+
+	const char *not_counted; // why nothing was counted, or ""; NULL without RAW_COUNTING
+	uint64_t departures;     // from the counted copies
+	GArray *code_modules;    // like `modules`
+
+	const char *newest_input; // as in RAW_COUNTING
+	uint64_t newest_input_ns;
+
+	struct raw_trace trace;
+	struct raw_clock clock;
+	GArray *channels;
+	GArray *regions; // by number - 1. Nodes and sites may name more, if the file was cut
+
+	int write_error;    // the errno that ended its recording, or 0
+	const char *damage; // where and why reading stopped early, or NULL
+	GStringChunk *strings;
+	// The few records that are not about places, calls or messages, as they were in the file.
+	GByteArray *head;
+};
+typedef struct raw_process RawProcess;
+
+enum {
+	RAW_MAX_RANKS = 1 << 22
+};
+
+// Fails if not even the process can be made out; later damage only sets `damage`.
+struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error);
+struct raw_process *raw_process_read(const char *path, GError **error);
+// Its threads have only their numbers and counts.
+struct raw_process *raw_process_from_head(struct cursor head);
+void raw_process_free(struct raw_process *process);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
+
+// For trace files, which are framed alike. The second returns what is wrong, or NULL.
+bool raw_take_header(struct cursor *file, struct raw_header *header, GError **error);
+const char *raw_take_block(struct cursor *file, struct cursor *block);
+
+static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
+{
+	return &g_array_index(thread->nodes, struct raw_node, index);
+}
+
+static inline struct raw_construct *raw_construct_at(const struct raw_thread *thread,
+						     uint32_t index)
+{
+	return &g_array_index(thread->constructs, struct raw_construct, index);
+}
+
+static inline double raw_construct_lost_ns(const struct raw_construct *construct)
+{
+	double ns = 0;
+	for (int i = 0; i < RAW_OVERHEADS; i++)
+		ns += (double)construct->lost_ns[i];
+	return ns;
+}
+
+// Whether a timer has the time of the samples in this node's cells.
+static inline bool raw_node_is_timed(const struct raw_node *node)
+{
+	return node->kind == RAW_CALL || (node->kind >= RAW_OPENMP && !node->parent);
+}
+
+static inline bool raw_node_is_profiler_mark(const struct raw_node *node)
+{
+	return node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER;
+}
+
+// Whether the node holds samples of one of the process's events.
+static inline bool raw_node_is_event(const struct raw_node *node)
+{
+	return node->kind == RAW_CELL && node->which >= RAW_FIRST_EVENT &&
+	       node->which < RAW_METRICS;
+}

@@ -1,0 +1,24 @@
+// Makes one thread's measurements add up to its wall time, in two ways that are never added to
+// each other. All in ns.
+#pragma once
+
+#include "aggregate/raw/reader.h"
+
+struct budget {
+	// By the thread's state, as the kernel tells it.
+	double user, kernel, waiting, blocked;
+
+	// By what ran: the timed calls, the samples outside them, and what the samples cannot see.
+	double calls, openmp;
+	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
+	double cycle_scale;  // the same for a value of event 0
+	double own_share;    // of the samples under RAW_MARK_PROFILER, what no timer holds too
+	double outside_kernel, outside_waiting, outside_blocked, unsampled;
+};
+
+// Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold
+// time that samples give to the caller. Takes that from the polls, or every function would pay for
+// it.
+void budget_trim_polls(struct raw_thread *thread, unsigned rate_hz);
+
+struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz);

@@ -1,6 +1,0 @@
-// Keeps the longest single waits, which a timeline that has grown coarse may miss.
-#pragma once
-
-#include "aggregate/waits/ledger.h"
-
-void record_incidents(const struct ledger *ledger);

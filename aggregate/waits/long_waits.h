@@ -1,0 +1,6 @@
+// Keeps the longest single waits, which a timeline that has grown coarse may miss.
+#pragma once
+
+#include "aggregate/waits/job_logs.h"
+
+void record_incidents(const struct ledger *ledger);

@@ -1,9 +1,0 @@
-// Sums the selected threads' MPI values into the tables that reports read.
-#pragma once
-
-#include "aggregate/attribution.h"
-
-// Replaces the waits, tallies and traffic, and sets the rows' waiting time. `row_ids` maps the
-// attribution's rows to those that were kept.
-void mpi_summarize(struct profile *profile, const GArray *threads,
-		   const struct attribution *attribution, const int *row_ids);

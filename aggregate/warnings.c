@@ -1,0 +1,246 @@
+#include "aggregate/warnings.h"
+
+#include "aggregate/source_failure.h"
+#include "format/settings.h"
+
+#include <errno.h>
+
+// The kernel's work to start a thread and to end it, or a process, falls outside the record. These
+// are several times what that takes.
+static const double THREAD_EDGES_S = 300e-6, PROCESS_END_S = 2e-3, END_S_A_KIB = 0.5e-6;
+
+static void add_cpu_time(struct caveats *caveats, const struct raw_process *raw)
+{
+	double threads_s = 0, period_s = 1.0 / raw->rate_hz;
+	for (guint i = 0; i < raw->threads->len; i++) {
+		const struct raw_thread *thread = raw->threads->pdata[i];
+		double cpu_s = (double)thread->cpu_ns / 1e9, lives = (double)thread->threads;
+		threads_s += cpu_s + THREAD_EDGES_S * lives;
+		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
+		if (cpu_s < 2 * period_s * lives)
+			caveats->short_threads_s += cpu_s;
+	}
+	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
+	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
+	// A process's clock goes on through an exec.
+	if (!raw->lifetime_cpu_ns)
+		caveats->processes_s += (double)raw->cpu_ns / 1e9;
+	else if (raw->ending != RAW_EXECUTED)
+		caveats->processes_s += (double)raw->lifetime_cpu_ns / 1e9 + PROCESS_END_S +
+					END_S_A_KIB * (double)raw->peak_kib;
+}
+
+void caveats_add_process(struct caveats *caveats, struct profile *profile,
+			 const struct raw_process *raw)
+{
+	add_cpu_time(caveats, raw);
+	for (int reason = 0; reason < RAW_LOSSES; reason++)
+		caveats->lost[reason] += (double)raw->lost[reason];
+	int errors[] = {[RAW_HARDWARE] = raw->hardware_error, [RAW_CLOCK] = raw->clock_error};
+	for (int source = RAW_HARDWARE; source < RAW_TIMER; source++) {
+		g_autofree char *reason =
+			errors[source]
+				? source_failure_explain(source, errors[source], raw->paranoid)
+				: NULL;
+		if (reason)
+			caveats->reasons[source + 1] = profile_intern(profile, reason);
+	}
+	struct run *run = run_of(profile);
+	run->rate_hz = (int)raw->rate_hz;
+	run->has_waits |= raw->clock.ns_per_tick > 0;
+	if (raw->cpu_model[0] && (!run->cpu_model || raw->rank == 0))
+		run->cpu_model = profile_intern(profile, raw->cpu_model);
+	if (raw->mpi_library[0])
+		run->mpi_library = profile_intern(profile, raw->mpi_library);
+	if (raw->mpi_untimed[0])
+		profile_note(profile, true, "MPI calls were not timed: %s", raw->mpi_untimed);
+}
+
+static void note_losses(const struct caveats *caveats, struct profile *profile)
+{
+	static const struct {
+		bool of_samples;
+		const char *what;
+	} losses[RAW_LOSSES] = {
+		[RAW_LOST_MEMORY] =
+			{true,
+			 "samples or MPI calls were lost, or their stacks cut, for lack of memory "
+			 "or past the limit of 2 million code addresses"},
+		[RAW_LOST_CONTEXTS] =
+			{true,
+			 "samples were lost at the limit of 2 million calling contexts a thread"},
+		[RAW_LOST_LATE] = {true, NULL},
+		[RAW_LOST_FORKING] = {true, NULL},
+		[RAW_LOST_UNWINDER] = {true,
+				       "samples were lost because libunwind could not be loaded; "
+				       "is it installed on every node?"},
+		[RAW_LOST_THREADS] = {false, "threads were not sampled, for lack of memory or "
+					     "timers or past the limit of 16,384 at once"},
+		[RAW_LOST_DESCRIPTORS] =
+			{false,
+			 "threads used the POSIX timer to leave the program its descriptors"},
+		[RAW_LOST_CLOSED] = {false, "times the program closed the sampler's descriptors, "
+					    "which were then opened again"},
+		[RAW_LOST_SIGNAL] = {false, "threads were no longer sampled once the program "
+					    "needed SIGURG itself"},
+		[RAW_LOST_CHANNELS] = {false,
+				       "messages are missing from the waits and the traffic, past "
+				       "the limit of 262,144 kinds of message a process"},
+		[RAW_LOST_REQUESTS] =
+			{false, "MPI requests lack their bytes and waits, for lack of memory"},
+		[RAW_LOST_REGIONS] = {false, "times a region was not begun, past the limits of "
+					     "1,000 names and 32 levels"},
+		[RAW_LOST_REGION_ENDS] = {false,
+					  "times a thread ended a region that it had not begun"},
+		[RAW_LOST_CONSTRUCTS] = {false, "OpenMP constructs were not timed, past the limits "
+						"of 8 nested regions and 512 kinds of task"},
+		[RAW_LOST_SLOWED] = {false,
+				     "times a thread's rate was lowered for a while, as samples "
+				     "took over half of its time"},
+	};
+	for (int reason = 0; reason < RAW_LOSSES; reason++) {
+		double count = caveats->lost[reason];
+		run_of(profile)->lost_samples +=
+			losses[reason].of_samples ? (int64_t)MIN(count, 1e15) : 0;
+		if (count > 0 && losses[reason].what)
+			profile_note(profile, true, "%.0f %s.", count, losses[reason].what);
+	}
+}
+
+static void note_unseen_time(const struct caveats *caveats, struct profile *profile,
+			     const struct job *job)
+{
+	// Launchers use a little CPU time too.
+	const double least_s = 0.5, least_share = 0.1;
+	if (caveats->unseen_threads_s > MAX(least_s, least_share * caveats->cpu_s))
+		profile_note(profile, true,
+			     "%.1f s of CPU time were used by threads that were not sampled.",
+			     caveats->unseen_threads_s);
+	double unseen_s = job->cpu_s - caveats->processes_s;
+	if (job->warning)
+		profile_note(profile, true, "%s", job->warning);
+	else if (run_of(profile)->complete && run_of(profile)->hosts == 1 &&
+		 unseen_s > MAX(least_s, 2 * least_share * job->cpu_s))
+		profile_note(profile, true,
+			     "%.1f s of CPU time were used by processes that were not sampled.",
+			     unseen_s);
+}
+
+struct module_time {
+	double self, without_lines, total;
+	bool has_lines;
+};
+
+static void note_modules(struct places *places)
+{
+	struct profile *profile = places->profile;
+	int count = profile_count(profile, TABLE_MODULES);
+	g_autofree struct module_time *times = g_new0(struct module_time, count + 1);
+	double code_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_MODULES)
+			times[row->key.module].total = row->time.total;
+		const struct function *function = row->key.view == VIEW_FUNCTIONS
+							  ? function_at(profile, row->key.function)
+							  : NULL;
+		if (!function || function->kind != FUNCTION_CODE || function->module == NONE)
+			continue;
+		code_s += row->time.self;
+		times[function->module].self += row->time.self;
+		times[function->module].has_lines |= function->file != NONE;
+		times[function->module].without_lines +=
+			function->file == NONE ? row->time.self : 0;
+	}
+	g_autoptr(GString) bare = g_string_new(NULL);
+	for (int id = 0; id < count; id++) {
+		const struct module *module = module_at(profile, id);
+		const struct module_source *source = places_module_source(places, id);
+		const char *problem = source->binary ? binary_problem(source->binary) : NULL;
+		if (times[id].total < code_s / 100)
+			continue;
+		run_of(profile)->unnamed_modules += source->error != NULL;
+		if (source->error)
+			profile_note(profile, true, "No names for %s: %s", module->name,
+				     source->error);
+		else if (problem && !module->is_system)
+			profile_note(profile, true, "%s: %s", module->name, problem);
+		else if (!module->is_system &&
+			 times[id].without_lines > MAX(code_s / 20, times[id].self / 2))
+			g_string_append_printf(bare, "%s%s%s", bare->len ? ", " : "",
+					       times[id].has_lines ? "part of " : "", module->name);
+	}
+	if (bare->len)
+		profile_note(
+			profile, false,
+			"No debug information in %s: add -g to the compiler flags to see source "
+			"lines. It does not slow the program.",
+			bare->str);
+}
+
+static struct measure time_of(const struct profile *profile, int view, const char *name)
+{
+	struct measure sum = {0};
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != view ||
+		    (name && !g_str_equal(function_at(profile, row->key.function)->name, name)))
+			continue;
+		sum.self += row->time.self;
+		sum.total_samples += row->time.total_samples;
+	}
+	return sum;
+}
+
+// A cause is named if what was measured of it makes up half of the time.
+static void note_unsampled(const struct caveats *caveats, struct profile *profile)
+{
+	const double least_share = 0.05, least_s = 0.05;
+	double all = time_of(profile, VIEW_FUNCTIONS, NULL).self;
+	double unsampled = time_of(profile, VIEW_FUNCTIONS, STATE_UNSAMPLED).self;
+	if (unsampled <= MAX(least_share * all, least_s))
+		return;
+	// Nothing is amiss with those: the other samples are a fair share of their code.
+	bool is_of_short_threads = unsampled - caveats->short_threads_s <= least_share * all;
+	const char *cause = "";
+	if (is_of_short_threads)
+		cause = ": threads or processes ended before their first sample";
+	else if (caveats->lost[RAW_LOST_LATE] / run_of(profile)->rate_hz > unsampled / 2)
+		cause = ": the program kept SIGURG, the sampler's signal, blocked";
+	else if (caveats->lost[RAW_LOST_HANDLER] > 0)
+		cause = ", and the program replaced the sampler's handler of SIGURG";
+	profile_note(profile, !is_of_short_threads, "%.0f%% of the time has no samples%s.",
+		     100 * unsampled / all, cause);
+}
+
+static void note_cut_stacks(struct profile *profile)
+{
+	const struct run *run = run_of(profile);
+	if (run->samples <= 100 || run->complete_stacks >= run->samples / 10 * 9)
+		return;
+	double cut = (double)(run->samples - run->complete_stacks);
+	g_autofree char *where =
+		time_of(profile, VIEW_TREE, MARK_INCOMPLETE).total_samples > cut / 2
+			? g_strdup("at code whose caller could not be found")
+			: g_strdup_printf("at the limit of %d frames or of a million contexts",
+					  RAW_MAX_DEPTH);
+	profile_note(profile, true,
+		     "%.0f%% of the stacks are cut short, %s. Own times are right; totals of "
+		     "callers are too low.",
+		     100 * cut / (double)run->samples, where);
+}
+
+void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job)
+{
+	struct run *run = run_of(places->profile);
+	run->source = RAW_TIMER;
+	for (int source = RAW_CLOCK; source >= RAW_HARDWARE; source--)
+		if (caveats->cpu_by_source[source] > caveats->cpu_by_source[run->source])
+			run->source = source;
+	run->source_reason = caveats->reasons[run->source];
+	note_losses(caveats, places->profile);
+	note_unseen_time(caveats, places->profile, job);
+	note_modules(places);
+	note_unsampled(caveats, places->profile);
+	note_cut_stacks(places->profile);
+}

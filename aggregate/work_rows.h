@@ -1,8 +1,0 @@
-// Puts counts on the rows, and with them the time that goes with those counts.
-#pragma once
-
-#include "aggregate/attribution.h"
-#include "aggregate/work_sums.h"
-
-// Sets `work` and `pace` of the rows that the attribution made.
-void work_fill_rows(const struct work_sums *sums, const struct attribution *attribution);

@@ -1,0 +1,150 @@
+#include "analysis/diff/lines.h"
+
+#include "analysis/diff/costs.h"
+#include "analysis/diff/identities.h"
+#include "profile/sources.h"
+
+#include <string.h>
+
+enum {
+	CONTEXT = 2,
+	MOST_LINES = 3000
+};
+
+// The function on one side, from its first line to a little after its last that has a cost.
+struct stretch {
+	char **source;
+	int first, count;
+	struct line_cost {
+		double seconds, instructions;
+	} costs[MOST_LINES];
+};
+
+static void add_run(struct comparison *comparison, guint run, const struct unit *unit,
+		    struct stretch *stretch)
+{
+	const struct compared_run *compared = comparison_run(comparison, run);
+	const struct profile *profile = compared->profile;
+	int runs = comparison_run_count(comparison, compared->side), counted = 0;
+	for (guint other = 0; other < comparison->runs->len; other++)
+		counted += comparison_run(comparison, other)->side == compared->side &&
+			   unit->costs[other].instructions >= 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		const struct frame *frame =
+			row->key.view == VIEW_ADDRESSES
+				? identify_frame(comparison, run, row->key.location)
+				: NULL;
+		if (!frame || frame->file == NONE ||
+		    identify_function(comparison, run, frame->function) != unit)
+			continue;
+		const struct function *function = function_at(profile, frame->function);
+		if (!stretch->first && function->file != NONE && function->line > 0) {
+			GBytes *text = source_file_at(profile, function->file)->text;
+			stretch->first = function->line;
+			stretch->source = text ? source_split(text) : NULL;
+		}
+		int64_t index = (int64_t)frame->line - stretch->first;
+		if (frame->file != function->file || !stretch->first || index < 0 ||
+		    index >= MOST_LINES - CONTEXT)
+			continue;
+		struct unit_cost cost = cost_of_row(profile, row);
+		stretch->costs[index].seconds += cost.seconds / runs;
+		stretch->costs[index].instructions +=
+			unit->costs[run].instructions >= 0 ? cost.instructions / counted : 0;
+		stretch->count = MAX(stretch->count, (int)index + 1 + CONTEXT);
+	}
+}
+
+static void keep_within_source(struct stretch *stretch)
+{
+	int lines = stretch->source ? (int)g_strv_length(stretch->source) : 0;
+	if (stretch->source && stretch->first - 1 > lines - (stretch->count - CONTEXT))
+		g_clear_pointer(&stretch->source, g_strfreev);
+	else if (stretch->source)
+		stretch->count = MIN(stretch->count, lines - stretch->first + 1);
+}
+
+static const char *text_at(const struct stretch *stretch, int index)
+{
+	return stretch->source ? stretch->source[stretch->first - 1 + index] : NULL;
+}
+
+static bool is_same(const struct stretch *sides, int a, int b)
+{
+	return sides[0].source && sides[1].source
+		       ? !strcmp(text_at(&sides[0], a), text_at(&sides[1], b))
+		       : a == b;
+}
+
+static void append_line(GArray *lines, const struct stretch *sides, int a, int b)
+{
+	struct compared_line line = {0};
+	for (int side = 0, index = a; side < 2; side++, index = b) {
+		if (index == NONE)
+			continue;
+		line.numbers[side] = sides[side].first + index;
+		line.seconds[side] = sides[side].costs[index].seconds;
+		line.instructions[side] = sides[side].costs[index].instructions;
+		line.text = line.text ? line.text : g_strdup(text_at(&sides[side], index));
+	}
+	g_array_append_val(lines, line);
+}
+
+// By the longest sequence of lines that both have, as the source may have been edited in between.
+static void align(GArray *lines, const struct stretch *sides)
+{
+	int rows = sides[0].count, columns = sides[1].count;
+	g_autofree uint16_t *common = g_new0(uint16_t, (size_t)(rows + 1) * (columns + 1));
+#define COMMON(a, b) common[(size_t)(a) * (columns + 1) + (b)]
+	for (int a = rows; a--;)
+		for (int b = columns; b--;)
+			COMMON(a, b) = is_same(sides, a, b)
+					       ? COMMON(a + 1, b + 1) + 1
+					       : MAX(COMMON(a + 1, b), COMMON(a, b + 1));
+	for (int a = 0, b = 0; a < rows || b < columns;)
+		if (a < rows && b < columns && is_same(sides, a, b))
+			append_line(lines, sides, a++, b++);
+		else if (b == columns || (a < rows && COMMON(a + 1, b) >= COMMON(a, b + 1)))
+			append_line(lines, sides, a++, NONE);
+		else
+			append_line(lines, sides, NONE, b++);
+#undef COMMON
+}
+
+static void line_clear(void *line)
+{
+	g_free(((struct compared_line *)line)->text);
+}
+
+GArray *compare_lines(struct comparison *comparison, const struct unit *function)
+{
+	g_autofree struct stretch *sides = g_new0(struct stretch, 2);
+	for (guint run = 0; run < comparison->runs->len; run++)
+		add_run(comparison, run, function, &sides[comparison_run(comparison, run)->side]);
+	// Both go as far, or a line without a cost would look as if one side lacked it.
+	int longest = MAX(sides[0].count, sides[1].count);
+	for (int side = 0; side < 2; side++) {
+		keep_within_source(&sides[side]);
+		int room = sides[side].source
+				   ? (int)g_strv_length(sides[side].source) - sides[side].first + 1
+				   : longest;
+		sides[side].count = sides[side].first ? MIN(longest, room) : 0;
+	}
+	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct compared_line));
+	g_array_set_clear_func(lines, line_clear);
+	align(lines, sides);
+	for (guint last = lines->len; last--;) {
+		const struct compared_line *line =
+			&g_array_index(lines, struct compared_line, last);
+		if ((line->numbers[0] && line->numbers[1]) ||
+		    line->seconds[0] + line->seconds[1] + line->instructions[0] +
+				    line->instructions[1] >
+			    0)
+			break;
+		g_array_set_size(lines, last);
+	}
+	g_strfreev(sides[0].source);
+	g_strfreev(sides[1].source);
+	return lines;
+}

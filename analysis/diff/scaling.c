@@ -1,0 +1,89 @@
+#include "analysis/diff/scaling.h"
+
+#include <math.h>
+
+int overview_workers(const struct overview *overview)
+{
+	int workers = 0;
+	for (guint i = 0; i < overview->ranks->len; i++) {
+		const struct rank_overview *rank =
+			&g_array_index(overview->ranks, struct rank_overview, i);
+		workers += rank->rank == NONE ? 0 : MAX(rank->working_threads, 1);
+	}
+	return MAX(workers, 1);
+}
+
+static int workers_of(const struct comparison *comparison, int side)
+{
+	return overview_workers(comparison_first_run(comparison, side)->overview);
+}
+
+// How much larger the problem is than at the first size.
+static double growth_of(const struct comparison *comparison, enum scaling scaling, int side)
+{
+	return scaling == SCALING_WEAK
+		       ? (double)workers_of(comparison, side) / workers_of(comparison, 0)
+		       : 1;
+}
+
+struct scaling_point scaling_point(const struct comparison *comparison, enum scaling scaling,
+				   int side)
+{
+	struct scaling_point point = {
+		workers_of(comparison, side),
+		.wall_s = unit_mean(comparison, &comparison->whole, side).seconds};
+	point.speedup = growth_of(comparison, scaling, side) *
+			unit_mean(comparison, &comparison->whole, 0).seconds / point.wall_s;
+	point.efficiency_pct = 100 * point.speedup * workers_of(comparison, 0) / point.workers;
+	return point;
+}
+
+static double charged_s(const struct comparison *comparison, const struct unit *unit, int side)
+{
+	struct unit_cost mean = unit_mean(comparison, unit, side);
+	return MAX(mean.seconds + mean.caused_s, 0);
+}
+
+double scaling_loss_pct(const struct comparison *comparison, enum scaling scaling,
+			const struct unit *unit, int side)
+{
+	double all_s = 0;
+	for (guint i = 0; i < comparison->runs->len; i++)
+		if (comparison_run(comparison, i)->side == side)
+			all_s += comparison_run(comparison, i)->overview->all_s /
+				 comparison_run_count(comparison, side);
+	double ideal_s = growth_of(comparison, scaling, side) * charged_s(comparison, unit, 0);
+	return all_s > 0 ? 100 * (charged_s(comparison, unit, side) - ideal_s) / all_s : 0;
+}
+
+struct ordering {
+	const struct comparison *comparison;
+	enum scaling scaling;
+};
+
+static int by_loss(const void *a, const void *b, void *data)
+{
+	const struct ordering *ordering = data;
+	int last = ordering->comparison->sides - 1;
+	double left = scaling_loss_pct(ordering->comparison, ordering->scaling,
+				       *(struct unit *const *)a, last),
+	       right = scaling_loss_pct(ordering->comparison, ordering->scaling,
+					*(struct unit *const *)b, last);
+	return (left < right) - (left > right);
+}
+
+void scaling_settle(struct comparison *comparison, enum scaling scaling)
+{
+	for (int kind = 0; kind < UNIT_KINDS; kind++)
+		g_ptr_array_sort_with_data(comparison->units[kind], by_loss,
+					   &(struct ordering){comparison, scaling});
+	int last = comparison->sides - 1;
+	double flops = unit_mean(comparison, &comparison->whole, last).flops /
+		       unit_mean(comparison, &comparison->whole, 0).flops;
+	if (isfinite(flops) && fabs(log(flops / growth_of(comparison, scaling, last))) > log(1.3))
+		g_ptr_array_add(comparison->warnings,
+				g_strdup_printf("The largest run did %.2f times the flops of the "
+						"smallest, where %s scaling has %.2f.",
+						flops, scaling == SCALING_WEAK ? "weak" : "strong",
+						growth_of(comparison, scaling, last)));
+}

@@ -1,0 +1,73 @@
+#include "analysis/diff/tree.h"
+
+#include "base/interner.h"
+
+struct union_tree {
+	const struct comparison *comparison;
+	GPtrArray *paths;
+	GStringChunk *names;
+	struct interner ids;
+};
+
+static struct compared_path *path_for(struct union_tree *tree, int parent,
+				      const struct profile *profile, int id)
+{
+	const struct function *function = function_at(profile, id);
+	const char *name = g_string_chunk_insert_const(tree->names, function->name);
+	int *index = INTERNED(&tree->ids, parent, (intptr_t)name);
+	if (*index == NONE) {
+		struct compared_path *path =
+			g_malloc0(sizeof *path + tree->comparison->sides * sizeof(double));
+		*index = (int)tree->paths->len;
+		*path = (struct compared_path){
+			*index,
+			parent,
+			function->name,
+			function->kind,
+			.is_inlined = true,
+			.is_system = function->module != NONE &&
+				     module_at(profile, function->module)->is_system};
+		g_ptr_array_add(tree->paths, path);
+	}
+	return tree->paths->pdata[*index];
+}
+
+static void add_run(struct union_tree *tree, const struct compared_run *run)
+{
+	int count = profile_count(run->profile, TABLE_ROWS);
+	int repeats = comparison_run_count(tree->comparison, run->side);
+	g_autofree int *path_of_row = g_new0(int, count + 1);
+	for (int id = 0; id < count; id++) {
+		const struct row *row = row_at(run->profile, id);
+		if (row->key.view != VIEW_TREE)
+			continue;
+		struct compared_path *path = path_for(
+			tree, row->key.parent == NONE ? NONE : path_of_row[row->key.parent],
+			run->profile, row->key.function);
+		path_of_row[id] = path->id;
+		path->is_inlined &= row->key.inlined > 0;
+		path->total_s[run->side] += row->time.total / repeats;
+		path->largest_s = MAX(path->largest_s, path->total_s[run->side]);
+	}
+}
+
+static int by_largest(const void *a, const void *b)
+{
+	const struct compared_path *left = *(struct compared_path *const *)a,
+				   *right = *(struct compared_path *const *)b;
+	return left->largest_s != right->largest_s ? (left->largest_s < right->largest_s ? 1 : -1)
+						   : left->id - right->id;
+}
+
+GPtrArray *comparison_tree(const struct comparison *comparison)
+{
+	struct union_tree tree = {comparison, g_ptr_array_new_with_free_func(g_free),
+				  .names = g_string_chunk_new(4096)};
+	interner_init(&tree.ids);
+	for (guint run = 0; run < comparison->runs->len; run++)
+		add_run(&tree, comparison_run(comparison, run));
+	interner_deinit(&tree.ids);
+	g_string_chunk_free(tree.names);
+	g_ptr_array_sort(tree.paths, by_largest);
+	return tree.paths;
+}

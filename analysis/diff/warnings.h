@@ -1,0 +1,13 @@
+// What cannot be compared, or only with care.
+#pragma once
+
+#include "analysis/diff/comparison.h"
+
+// Adds the comparison's warnings.
+void doubts_note(struct comparison *comparison);
+
+enum {
+	MOST_SIDES = 26
+};
+// "A" for the first.
+const char *side_label(int side);

@@ -1,0 +1,206 @@
+#include "analysis/findings/cpu_loss.h"
+
+#include "base/interner.h"
+#include "profile/construct_values.h"
+
+#include <string.h>
+
+struct crowd_sums {
+	double wall_s, setup_s, useful_s;
+	double stalled_s; // waiting for, or spinning in the way of, a thread without a CPU
+	double others_s;  // the same, of ranks outside any crowd
+};
+
+struct reckoning {
+	const struct profile *profile;
+	const struct overview *overview;
+	struct cpu_loss *loss;
+	int *crowd_of; // by thread
+	struct crowd_sums *sums;
+	struct interner rank_ids, neediest; // by rank: its rank_loss; its thread that waited most
+};
+
+static double part_of(double part, double whole)
+{
+	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
+}
+
+static const struct crowd *crowd_at(const struct reckoning *reckoning, int id)
+{
+	return &g_array_index(reckoning->loss->crowds, struct crowd, id);
+}
+
+// The share of a thread's time without a CPU that its crowd explains.
+static double crowded_share(const struct reckoning *reckoning, int thread)
+{
+	int id = thread == NONE ? NONE : reckoning->crowd_of[thread];
+	return id == NONE ? 0
+			  : part_of(crowd_at(reckoning, id)->crowded_s,
+				    crowd_at(reckoning, id)->waiting_s);
+}
+
+static struct rank_loss *rank_loss_for(struct reckoning *reckoning, int rank)
+{
+	GArray *ranks = reckoning->loss->ranks;
+	int *id = INTERNED(&reckoning->rank_ids, rank);
+	if (*id == NONE) {
+		struct rank_loss added = {.rank = rank,
+					  .thread = *INTERNED(&reckoning->neediest, rank)};
+		*id = (int)g_array_append_val(ranks, added)->len - 1;
+	}
+	return &g_array_index(ranks, struct rank_loss, *id);
+}
+
+static void index_threads(struct reckoning *reckoning)
+{
+	const struct profile *profile = reckoning->profile;
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		const struct thread *thread = thread_at(profile, id);
+		int *most = INTERNED(&reckoning->neediest, thread_rank(profile, id));
+		if (thread->working &&
+		    (*most == NONE || thread->waiting_s > thread_at(profile, *most)->waiting_s))
+			*most = id;
+		reckoning->crowd_of[id] = NONE;
+	}
+	for (guint id = 0; id < reckoning->loss->crowds->len; id++) {
+		const GArray *threads = crowd_at(reckoning, (int)id)->threads;
+		for (guint i = 0; i < threads->len; i++)
+			reckoning->crowd_of[g_array_index(threads, int, i)] = (int)id;
+	}
+}
+
+static double most_outside_calls(const struct thread *thread)
+{
+	return CLAMP(thread->wall_s - thread->compute_s - thread->mpi_s - thread->openmp_s, 0,
+		     thread->waiting_s);
+}
+
+// How much of the time without a CPU fell outside calls is known only for all threads together.
+static double outside_scale(const struct profile *profile, const struct overview *overview)
+{
+	double known = 0, most = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_FUNCTIONS &&
+		    !strcmp(function_at(profile, row->key.function)->name, STATE_WAITING))
+			known += row->time.self;
+	}
+	for (guint i = 0; i < overview->threads->len; i++) {
+		const struct thread *thread =
+			thread_at(profile, g_array_index(overview->threads, int, i));
+		most += thread->working ? most_outside_calls(thread) : 0;
+	}
+	return part_of(known, most);
+}
+
+static double openmp_delay_s(const struct profile *profile)
+{
+	double seconds = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
+		seconds += construct_delay_s(construct_row_at(profile, id));
+	return seconds;
+}
+
+static void add_thread(struct reckoning *reckoning, int id, double outside_s, double all_delay_s)
+{
+	const struct overview *overview = reckoning->overview;
+	const struct thread *thread = thread_at(reckoning->profile, id);
+	// A rank that waits loses nothing by having no CPU, and one that yields has none then.
+	double transfer_s =
+		(thread->waiting_s - outside_s) *
+		part_of(thread->mpi_s - thread->wait_s - thread->setup_s, thread->mpi_s);
+	double crowded = crowded_share(reckoning, id);
+	struct rank_loss *rank = rank_loss_for(reckoning, thread_rank(reckoning->profile, id));
+	rank->wall_s += thread->wall_s;
+	// A thread at a barrier needs its CPU again when that ends.
+	double delay_s =
+		CLAMP(thread->waiting_s - outside_s - transfer_s, 0,
+		      all_delay_s * part_of(thread->openmp_s, overview->job.sums.openmp_s));
+	rank->lost_s += (1 - crowded) * (outside_s + transfer_s + delay_s);
+	int crowd = reckoning->crowd_of[id];
+	if (crowd == NONE)
+		return;
+	struct crowd_sums *sums = &reckoning->sums[crowd];
+	double cpu_s = thread->user_s + thread->kernel_s, crowded_s = crowded * thread->waiting_s;
+	double useful_s =
+		thread->compute_s * part_of(overview->compute_s, overview->job.sums.compute_s);
+	double openmp_s = overview->openmp_s * part_of(thread->wall_s, overview->all_s);
+	reckoning->loss->of_crowd[crowd].crowded_s += crowded_s;
+	sums->wall_s += thread->wall_s;
+	sums->setup_s += thread->setup_s;
+	sums->useful_s += useful_s;
+	// A thread that spins in OpenMP also queues for the CPU to spin on.
+	sums->stalled_s += crowded * transfer_s + openmp_s * part_of(crowded_s, cpu_s) +
+			   openmp_s * part_of(2 * crowded_s, thread->wall_s);
+}
+
+static void add_waits(struct reckoning *reckoning)
+{
+	const struct profile *profile = reckoning->profile;
+	double most_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
+		const struct waiting *wait = waiting_at(profile, id);
+		if (wait->cause.activity != RAW_WITHOUT_CPU)
+			continue;
+		struct rank_loss *late = rank_loss_for(reckoning, wait->cause.rank);
+		double seconds = wait->seconds + wait->between_polls_s,
+		       crowded_s = seconds * crowded_share(reckoning, late->thread);
+		late->caused_s += seconds - crowded_s;
+		if (seconds - crowded_s > most_s) {
+			most_s = seconds - crowded_s;
+			reckoning->loss->main_wait = wait;
+		}
+		if (crowded_s <= 0)
+			continue;
+		struct crowd_sums *sums = &reckoning->sums[reckoning->crowd_of[late->thread]];
+		int waiter = *INTERNED(&reckoning->neediest, wait->rank);
+		*(crowded_share(reckoning, waiter) > 0 ? &sums->stalled_s : &sums->others_s) +=
+			crowded_s;
+	}
+}
+
+// Taking turns costs nothing by itself. What can be won is the use of more CPUs and the stalls,
+// until the useful work alone fills the CPUs that there are.
+static double gain_of(const struct crowd *crowd, const struct crowd_sums *sums, double crowded_s)
+{
+	double contended_s = crowded_s / (1 - crowd->cpus / crowd->size);
+	double spread_s = contended_s * (1 - crowd->cpus / crowd->room);
+	double foreign_s = crowded_s * (crowd->waiting_s / MAX(crowd->crowded_s, 1e-9) - 1);
+	double own_s = (sums->wall_s - sums->setup_s) * (1 - part_of(foreign_s, sums->wall_s));
+	double slack_s = own_s - sums->useful_s * crowd->size / crowd->room;
+	return CLAMP(slack_s, 0, MIN(spread_s + sums->stalled_s, contended_s)) + sums->others_s;
+}
+
+void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
+		   const struct overview *overview)
+{
+	GArray *crowds = crowds_find(profile, overview);
+	*loss = (struct cpu_loss){crowds, g_new0(struct crowd_loss, crowds->len + 1),
+				  g_array_new(FALSE, FALSE, sizeof(struct rank_loss)), NULL};
+	g_autofree int *crowd_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
+	g_autofree struct crowd_sums *sums = g_new0(struct crowd_sums, crowds->len + 1);
+	struct reckoning reckoning = {profile, overview, loss, crowd_of, .sums = sums};
+	interner_init(&reckoning.rank_ids);
+	interner_init(&reckoning.neediest);
+	index_threads(&reckoning);
+	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
+	for (guint i = 0; i < overview->threads->len; i++) {
+		int id = g_array_index(overview->threads, int, i);
+		if (thread_at(profile, id)->working)
+			add_thread(&reckoning, id,
+				   scale * most_outside_calls(thread_at(profile, id)), delay_s);
+	}
+	add_waits(&reckoning);
+	for (guint id = 0; id < crowds->len; id++)
+		loss->of_crowd[id].gain_s = gain_of(crowd_at(&reckoning, (int)id), &sums[id],
+						    loss->of_crowd[id].crowded_s);
+	interner_deinit(&reckoning.rank_ids);
+	interner_deinit(&reckoning.neediest);
+}
+
+void cpu_loss_deinit(struct cpu_loss *loss)
+{
+	g_array_unref(loss->crowds);
+	g_free(loss->of_crowd);
+	g_array_unref(loss->ranks);
+}

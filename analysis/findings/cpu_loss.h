@@ -1,0 +1,29 @@
+// What it cost that threads had no CPU, split between the job's own crowds and everything else.
+#pragma once
+
+#include "analysis/findings/cpu_sets.h"
+
+// Of the selected threads.
+struct crowd_loss {
+	double crowded_s; // for which they waited for one another's CPUs
+	double gain_s;    // that better placement, or fewer threads, could win back
+};
+
+// What no crowd explains.
+struct rank_loss {
+	int rank, thread; // the thread that lost most
+	double wall_s;
+	double lost_s;   // without a CPU, except while it waited in MPI anyway
+	double caused_s; // that others waited in MPI for it
+};
+
+struct cpu_loss {
+	GArray *crowds;
+	struct crowd_loss *of_crowd;
+	GArray *ranks; // struct rank_loss, for those selected and those that they waited for
+	const struct waiting *main_wait; // the largest part of caused_s, or NULL
+};
+
+void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
+		   const struct overview *overview);
+void cpu_loss_deinit(struct cpu_loss *loss);

@@ -1,0 +1,194 @@
+#include "analysis/findings/cpu_sets.h"
+
+#include <string.h>
+
+enum {
+	MOST_CPUS = 8192
+};
+
+struct member {
+	int thread;
+	const char *host, *mask;
+	int cpus;
+	bool is_placed;
+};
+
+static unsigned digit_value(char digit)
+{
+	return MAX(g_ascii_xdigit_value(digit), 0);
+}
+
+int mask_count(const char *mask)
+{
+	int count = 0;
+	for (; mask && *mask; mask++)
+		count += __builtin_popcount(digit_value(*mask));
+	return count;
+}
+
+static bool mask_is_within(const char *part, const char *whole)
+{
+	for (; *part; part++, whole += *whole != '\0')
+		if (digit_value(*part) & ~digit_value(*whole))
+			return false;
+	return true;
+}
+
+char *mask_in_words(const char *mask)
+{
+	g_autofree int *cpus = g_new(int, mask_count(mask) + 1);
+	size_t count = 0;
+	for (int cpu = 0; mask[cpu / 4]; cpu++)
+		if (digit_value(mask[cpu / 4]) >> cpu % 4 & 1)
+			cpus[count++] = cpu;
+	g_autofree char *list = number_list_format(cpus, count);
+	return g_strdup_printf("CPU%s %s", count == 1 ? "" : "s", list);
+}
+
+static int count_host_cpus(const struct process *process)
+{
+	g_autoptr(GArray) list =
+		process->host_cpus ? number_list_parse(process->host_cpus, NULL) : NULL;
+	int count = 0;
+	for (int cpu = 0; list && cpu < MOST_CPUS; cpu++)
+		count += number_list_has(list, cpu);
+	return count;
+}
+
+static int by_host_and_mask(const void *a, const void *b)
+{
+	const struct member *left = a, *right = b;
+	int order = g_strcmp0(left->host, right->host);
+	order = order ? order : left->cpus - right->cpus;
+	order = order ? order : strcmp(left->mask, right->mask);
+	return order ? order : left->thread - right->thread;
+}
+
+static GArray *list_members(const struct profile *profile)
+{
+	GArray *members = g_array_new(FALSE, FALSE, sizeof(struct member));
+	// A thread that ended before its mask was read most likely had its process's.
+	g_autofree const char **inherited =
+		g_new0(const char *, profile_count(profile, TABLE_PROCESSES) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		const struct thread *thread = thread_at(profile, id);
+		if (!thread->number)
+			inherited[thread->process] = thread->cpus;
+		const char *mask = thread->cpus ? thread->cpus : inherited[thread->process];
+		struct member member = {id, process_at(profile, thread->process)->host, mask,
+					mask_count(mask), false};
+		if (thread->working && member.cpus)
+			g_array_append_val(members, member);
+	}
+	g_array_sort(members, by_host_and_mask);
+	return members;
+}
+
+struct host {
+	const struct profile *profile;
+	struct member *members, *end;
+	double span_s;
+};
+
+// A rank sleeps through most of MPI_Init, before it has started its other threads.
+static double life_of(const struct thread *thread)
+{
+	return thread->wall_s - thread->setup_s;
+}
+
+// Gathers the threads that are bound within one member's mask, if they are too many for it.
+static void try_mask(const struct host *host, const struct member *widest, GArray *crowds)
+{
+	// Threads that mostly sleep, or that live one after another, are in nobody's way.
+	const double least_excess = 0.25, least_demand = 0.75;
+	g_autoptr(GPtrArray) within = g_ptr_array_new();
+	struct crowd crowd = {.mask = widest->mask, .cpus = widest->cpus, .room = widest->cpus};
+	double cpu_s = 0;
+	for (struct member *member = host->members; member < host->end; member++) {
+		if (member->is_placed || !mask_is_within(member->mask, crowd.mask))
+			continue;
+		const struct thread *thread = thread_at(host->profile, member->thread);
+		g_ptr_array_add(within, member);
+		crowd.size += life_of(thread) / host->span_s;
+		crowd.waiting_s += thread->waiting_s;
+		cpu_s += thread->user_s + thread->kernel_s;
+	}
+	crowd.demand = (cpu_s + crowd.waiting_s) / host->span_s;
+	if (!(crowd.size > crowd.cpus + least_excess && crowd.waiting_s > 0 &&
+	      crowd.demand > least_demand * crowd.cpus))
+		return;
+	crowd.crowded_s = MIN(crowd.waiting_s, cpu_s * (crowd.size / crowd.cpus - 1));
+	crowd.threads = g_array_new(FALSE, FALSE, sizeof(int));
+	for (guint i = 0; i < within->len; i++) {
+		struct member *member = within->pdata[i];
+		member->is_placed = true;
+		g_array_append_val(crowd.threads, member->thread);
+	}
+	g_array_append_val(crowds, crowd);
+}
+
+static void share_unused_cpus(const struct host *host, struct crowd *crowds, guint count)
+{
+	const struct profile *profile = host->profile;
+	int cpus = count_host_cpus(
+		process_at(profile, thread_at(profile, host->members->thread)->process));
+	double unused = cpus, wanted = 0;
+	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+	for (const struct member *member = host->members; member < host->end; member++) {
+		if (!member->is_placed)
+			unused -= life_of(thread_at(profile, member->thread)) / host->span_s;
+		if (thread_rank(profile, member->thread) != NONE)
+			g_hash_table_add(ranks,
+					 GINT_TO_POINTER(thread_rank(profile, member->thread)));
+	}
+	for (const struct crowd *crowd = crowds; crowd < crowds + count; crowd++) {
+		unused -= crowd->cpus;
+		wanted += crowd->size - crowd->cpus;
+	}
+	for (struct crowd *crowd = crowds; crowd < crowds + count; crowd++) {
+		crowd->host_cpus = MAX(cpus, crowd->cpus);
+		crowd->host_ranks = MAX((int)g_hash_table_size(ranks), 1);
+		if (unused > 0.5)
+			crowd->room += (crowd->size - crowd->cpus) * MIN(unused / wanted, 1);
+	}
+}
+
+static void search_host(struct host *host, GArray *crowds)
+{
+	guint first = crowds->len;
+	double longest_s = 0, setup_s = 0;
+	for (const struct member *member = host->members; member < host->end; member++) {
+		const struct thread *thread = thread_at(host->profile, member->thread);
+		longest_s = MAX(longest_s, life_of(thread));
+		setup_s = MAX(setup_s, thread->setup_s);
+	}
+	host->span_s = MAX(host->span_s - setup_s, longest_s);
+	// The narrowest masks come first, and equal ones together.
+	for (const struct member *member = host->members; member < host->end; member++)
+		if (member == host->members || strcmp(member->mask, member[-1].mask) != 0)
+			try_mask(host, member, crowds);
+	if (crowds->len > first)
+		share_unused_cpus(host, &g_array_index(crowds, struct crowd, first),
+				  crowds->len - first);
+}
+
+static void crowd_clear(void *crowd)
+{
+	g_array_unref(((struct crowd *)crowd)->threads);
+}
+
+GArray *crowds_find(const struct profile *profile, const struct overview *overview)
+{
+	GArray *crowds = g_array_new(FALSE, FALSE, sizeof(struct crowd));
+	g_array_set_clear_func(crowds, crowd_clear);
+	g_autoptr(GArray) members = list_members(profile);
+	struct member *all = (struct member *)members->data;
+	for (guint first = 0, end = 0; first < members->len; first = end) {
+		while (end < members->len && !g_strcmp0(all[end].host, all[first].host))
+			end++;
+		search_host(
+			&(struct host){profile, all + first, all + end, overview->job.sums.wall_s},
+			crowds);
+	}
+	return crowds;
+}

@@ -1,0 +1,115 @@
+#include "analysis/findings/diagnosis.h"
+
+#include <math.h>
+
+// Every comparison here is false for NAN, so that what is not known supports nothing.
+
+static const double LOW_IPC = 1, VERY_LOW_IPC = 0.5;
+
+bool figures_of_row(struct figures *figures, const struct profile *profile, const struct row *row)
+{
+	struct tally tally = {0};
+	tally_add_row(&tally, profile, row, false);
+	double cycles = tally_cycles(&tally, profile), ipc = tally_ipc(&tally, profile),
+	       flops = tally_gflops(&tally, profile) * 1e9 * row->time.self;
+	double vector_flops = flops == 0 ? 0 : flops * tally_vector_percent(&tally, profile) / 100;
+	*figures = (struct figures){row->time.self,
+				    row->time.samples,
+				    cycles,
+				    ipc * cycles,
+				    flops,
+				    vector_flops,
+				    NAN,
+				    flops,
+				    NAN,
+				    NAN,
+				    tally_trips(&tally)};
+	const int64_t *of = tally.work.of;
+	if (tally_is_covered(&tally) && of[WORK_INSTRUCTIONS]) {
+		// Rates leave out threads without counts, and these must match them.
+		double scale = figures->instructions / (double)of[WORK_INSTRUCTIONS];
+		double lane_bits = of[WORK_SINGLE_FLOPS] > of[WORK_DOUBLE_FLOPS] ? 32 : 64;
+		figures->vector_operations =
+			vector_flops > 0 ? vector_flops * lane_bits / tally_vector_bits(&tally) : 0;
+		figures->plain_flops =
+			scale * ((double)of[WORK_DOUBLE_FLOPS] + (double)of[WORK_SINGLE_FLOPS]);
+		figures->divides = scale * ((double)of[WORK_DIVIDES] + (double)of[WORK_ROOTS]);
+		figures->bytes = scale * ((double)of[WORK_LOADED] + (double)of[WORK_STORED]);
+	}
+	return isfinite(figures->instructions) && cycles > 0;
+}
+
+void figures_subtract(struct figures *whole, const struct figures *part)
+{
+	whole->seconds -= part->seconds;
+	whole->samples -= part->samples;
+	whole->cycles -= part->cycles;
+	whole->instructions -= part->instructions;
+	whole->flops -= part->flops;
+	whole->vector_flops -= part->vector_flops;
+	whole->vector_operations -= part->vector_operations;
+	whole->plain_flops -= part->plain_flops;
+	whole->divides -= part->divides;
+	whole->bytes -= part->bytes;
+}
+
+static enum ailment diagnose_busy(const struct figures *it)
+{
+	const double least_flops_an_instruction = 0.1, most_in_vectors = 0.1, fewest_trips = 8;
+	if (it->flops >= least_flops_an_instruction * it->instructions &&
+	    it->vector_flops < most_in_vectors * it->flops && it->plain_flops > it->flops / 2)
+		return it->trips < fewest_trips ? SCALAR_SHORT_LOOP : SCALAR;
+	return HEALTHY;
+}
+
+static enum ailment diagnose_stalled(const struct figures *it)
+{
+	// The most cycles that an operation takes when it waits for the last, with some to spare.
+	const double divide_cycles = 25, flop_cycles = 6;
+	const double good_flops_a_cycle = 4, few_flops_a_byte = 0.25,
+		     least_bytes_an_instruction = 0.5;
+	if (it->flops >= good_flops_a_cycle * it->cycles) // wide vectors need few instructions
+		return HEALTHY;
+	double operations = it->flops - it->vector_flops + it->vector_operations;
+	if (it->divides * operations / it->flops * divide_cycles >= it->cycles)
+		return DIVIDES;
+	bool may_be_chain = operations * flop_cycles >= it->cycles;
+	bool is_very_low = it->instructions < VERY_LOW_IPC * it->cycles;
+	if (may_be_chain && it->flops >= few_flops_a_byte * it->bytes)
+		return CHAIN;
+	if (it->flops < few_flops_a_byte * it->bytes &&
+	    it->bytes >= least_bytes_an_instruction * it->instructions) {
+		if (may_be_chain)
+			return it->vector_flops > it->flops / 2 ? MEMORY : MEMORY_OR_CHAIN;
+		// Code with few flops also gets an IPC under 1 from mispredicted branches.
+		if (is_very_low || operations >= it->instructions / 10)
+			return MEMORY;
+	}
+	return is_very_low ? STALLS : HEALTHY;
+}
+
+// On a core with quick adds, a recurrence runs a little above an IPC of 1. No flag vectorises it.
+static bool is_quick_chain(const struct figures *it)
+{
+	const double highest_ipc = 1.5, least_flop_cycles = 2;
+	return it->instructions < highest_ipc * it->cycles &&
+	       it->flops * least_flop_cycles <= it->cycles && diagnose_stalled(it) == CHAIN;
+}
+
+enum ailment diagnose(const struct figures *figures)
+{
+	if (figures->instructions < LOW_IPC * figures->cycles)
+		return diagnose_stalled(figures);
+	return is_quick_chain(figures) ? HEALTHY : diagnose_busy(figures);
+}
+
+double ailment_gain(enum ailment ailment, const struct figures *figures, const struct build *build)
+{
+	if (ailment == HEALTHY)
+		return 0;
+	// The narrowest vectors hold two, but flags alone help only a long loop that was not tried.
+	if (ailment == SCALAR || ailment == SCALAR_SHORT_LOOP)
+		return ailment == SCALAR && build->is_known && !build->vectorizes ? 0.5 : 0.25;
+	double to_low_ipc = 1 - figures->instructions / figures->cycles / LOW_IPC;
+	return MIN(to_low_ipc, ailment == DIVIDES || ailment == CHAIN ? 0.5 : 1.0 / 3);
+}

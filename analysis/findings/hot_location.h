@@ -1,0 +1,25 @@
+// Narrows a cost down to the deepest function, loop or line that still holds most of it.
+#pragma once
+
+#include "analysis/findings/findings.h"
+
+// What does not apply is NONE, or 0 for lines.
+struct spot {
+	int function, file, line, end_line, context;
+	double share; // of the cost
+};
+
+// A part of a cost, and the loop or the context that it is in, which may be NONE.
+struct portion {
+	int id;
+	double seconds;
+};
+
+// Within one function, from an array of struct portion.
+struct spot spot_among_loops(const struct profile *profile, int function, const GArray *portions);
+// Anywhere on the call paths, in the user's code. The function is NONE if nothing holds most.
+struct spot spot_among_contexts(const struct profile *profile, const GArray *portions);
+
+// "flux::assemble (flux.f90:120-151)". The caller frees it.
+char *spot_in_words(const struct profile *profile, const struct spot *spot);
+void finding_set_spot(struct finding *finding, const struct spot *spot);

@@ -1,0 +1,128 @@
+// Time that goes into moving many small messages, as opposed to waiting for a late partner.
+#include "analysis/findings/properties.h"
+#include "base/numbers.h"
+
+#include "analysis/summaries/summarize.h"
+#include "analysis/wording.h"
+
+enum {
+	LAST_SMALL_CLASS = 11, // under 2 KiB, where latency outweighs bandwidth on any network
+	FEWEST_A_SECOND = 2000,
+	LAST_QUICK_CLASS = 16, // under 66 us
+};
+
+struct site_sums {
+	double messages, small, small_bytes, quick_s;
+};
+
+static struct site_sums *sum_sites(const struct profile *profile, struct site_sums *all)
+{
+	struct site_sums *sites = g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_TALLIES); id++) {
+		const struct call_tally *tally = call_tally_at(profile, id);
+		for (struct site_sums **sums =
+			     (struct site_sums *[]){&sites[tally->site], all, NULL};
+		     *sums; sums++) {
+			bool is_small =
+				tally->by == RAW_BY_SIZE && tally->class <= LAST_SMALL_CLASS;
+			(*sums)->messages += tally->by == RAW_BY_SIZE ? tally->count : 0;
+			(*sums)->small += is_small ? tally->count : 0;
+			(*sums)->small_bytes += is_small ? tally->amount : 0;
+			if (tally->by == RAW_BY_DURATION && tally->class <= LAST_QUICK_CLASS)
+				(*sums)->quick_s += tally->amount / 1e9;
+		}
+	}
+	return sites;
+}
+
+// A profile cannot tell the few instructions between calls from the calls' own cost.
+static const double ALWAYS_LATENCY_S = 2e-6;
+
+// Receives and waits have no sizes, so the cost is that of all quick calls, less their waiting.
+static double small_transfer_s(const struct profile *profile, const struct site_sums *sites,
+			       const struct site_sums *all)
+{
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
+	double seconds = 0;
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct site_sums *site = &sites[row - row_at(profile, 0)];
+		double small_part = site->messages > 0 ? site->small / site->messages
+						       : all->small / all->messages;
+		seconds += small_part * CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
+	}
+	return seconds;
+}
+
+static bool has_many_small(const struct inquiry *inquiry, const struct site_sums *all)
+{
+	return all->small > 0 && all->small >= all->messages / 2 &&
+	       all->small >= FEWEST_A_SECOND * inquiry->overview->all_s;
+}
+
+static double latency_limit_s(double transfer_s, double messages)
+{
+	const double transfers = 4, longest_s = 20e-6;
+	return CLAMP(transfers * transfer_s / messages, ALWAYS_LATENCY_S, longest_s);
+}
+
+double longest_latency_s(const struct inquiry *inquiry)
+{
+	struct site_sums all = {0};
+	g_autofree struct site_sums *sites = sum_sites(inquiry->profile, &all);
+	return has_many_small(inquiry, &all)
+		       ? latency_limit_s(small_transfer_s(inquiry->profile, sites, &all), all.small)
+		       : 0;
+}
+
+// The partner is late only by the time that our own last message took to reach it.
+bool wait_is_latency(const struct profile *profile, const struct waiting *wait, double longest_s)
+{
+	const struct cause *cause = &wait->cause;
+	bool is_own_work = cause->frame != NONE &&
+			   function_at(profile, frame_at(profile, cause->frame)->function)->kind ==
+				   FUNCTION_CODE;
+	double per_call_s = wait->seconds / MAX(wait->calls, 1);
+	return !wait_is_polling(profile, wait) && cause->activity != RAW_WITHOUT_CPU &&
+	       per_call_s < (is_own_work ? MIN(longest_s, ALWAYS_LATENCY_S) : longest_s);
+}
+
+void find_small_messages(struct inquiry *inquiry)
+{
+	const struct profile *profile = inquiry->profile;
+	struct site_sums all = {0};
+	g_autofree struct site_sums *sites = sum_sites(profile, &all);
+	if (!has_many_small(inquiry, &all))
+		return;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
+	const struct row *busiest = NULL;
+	double seconds = small_transfer_s(profile, sites, &all),
+	       longest_s = latency_limit_s(seconds, all.small);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		const struct site_sums *site = &sites[row - row_at(profile, 0)];
+		if (!busiest || site->small > sites[busiest - row_at(profile, 0)].small)
+			busiest = row;
+	}
+	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
+		seconds += wait_is_latency(profile, waiting_at(profile, id), longest_s)
+				   ? waiting_at(profile, id)->seconds
+				   : 0;
+	if (!busiest || !inquiry_is_worth(inquiry, seconds))
+		return;
+	const struct site_sums *site = &sites[busiest - row_at(profile, 0)];
+	g_autofree char *count = text_count(all.small),
+			*size = text_bytes(all.small_bytes / all.small),
+			*path = context_call_path(profile, busiest->context, 2);
+	struct finding *finding = inquiry_add(inquiry, seconds, 0.8);
+	finding->what =
+		g_strdup_printf("%s messages of %s on average, %s from %s (%s).", count, size,
+				site->small > 0.95 * all.small ? "all"
+				: site->small > all.small / 2  ? "most"
+							       : "many",
+				function_at(profile, busiest->key.function)->name, path);
+	finding->function = busiest->key.function;
+	finding->file = busiest->key.file;
+	finding->line = busiest->key.line;
+	finding->context = busiest->context;
+}

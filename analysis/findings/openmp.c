@@ -1,0 +1,280 @@
+// Waiting and overhead in OpenMP's constructs. What lost CPU time causes is left to that.
+#include "analysis/findings/properties.h"
+#include "base/numbers.h"
+
+#include "analysis/wording.h"
+#include "profile/construct_values.h"
+
+// Constructs that make one finding.
+struct bundle {
+	const struct construct_row *main;
+	double seconds, main_s;
+	int count;
+};
+
+static void bundle_add(struct bundle *bundle, const struct construct_row *row, double seconds)
+{
+	if (seconds <= 0)
+		return;
+	bundle->seconds += seconds;
+	bundle->count++;
+	if (seconds > bundle->main_s) {
+		bundle->main = row;
+		bundle->main_s = seconds;
+	}
+}
+
+// The part of a class of its waiting that is the program's own doing.
+static double own_part(const struct construct_row *row, double seconds)
+{
+	double waited_s = row->imbalance_s + row->synchronisation_s + row->limited_s;
+	return waited_s > 0 ? seconds * MAX(1 - row->lost_cpu_s / waited_s, 0) : 0;
+}
+
+static bool is_fine(const struct construct_row *row)
+{
+	const double most_work_s = 1e-3;
+	return row->work_s < most_work_s * row->count * row->threads;
+}
+
+// In a few microseconds of work, imbalance that is less than the overhead is jitter, and goes with
+// it.
+static double jitter_of(const struct construct_row *row)
+{
+	const double most_work_s = 20e-6;
+	return row->work_s > 0 && row->work_s < most_work_s * row->count * row->threads &&
+			       row->imbalance_s < row->management_s
+		       ? own_part(row, row->imbalance_s)
+		       : 0;
+}
+
+// Its `ordered` directives have no code inside them.
+static bool is_doacross(const struct construct_row *row)
+{
+	return row->kind == RAW_OMP_ORDERED && row->work_s <= 0;
+}
+
+static const char *noun_for(const struct construct_row *row)
+{
+	static const char *const nouns[RAW_OMP_KINDS] = {[RAW_OMP_PARALLEL] = "parallel region",
+							 [RAW_OMP_CRITICAL] = "critical section",
+							 [RAW_OMP_ATOMIC] = "atomic update",
+							 [RAW_OMP_ORDERED] = "ordered section"};
+	if (is_doacross(row))
+		return "doacross loop";
+	return nouns[row->kind] ? nouns[row->kind] : construct_name(row->kind);
+}
+
+// "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
+static struct finding *add_bundle(struct inquiry *inquiry, const struct bundle *bundle,
+				  double confidence, const char *before)
+{
+	const struct construct_row *row = bundle->main;
+	g_autofree char *place =
+		frame_in_words(inquiry->profile,
+			       &(struct frame){row->function, row->file, row->line}, row->context);
+	g_autofree char *others = bundle->main_s < 0.8 * bundle->seconds
+					  ? g_strdup_printf(", and %d other%s", bundle->count - 1,
+							    bundle->count > 2 ? "s" : "")
+					  : g_strdup("");
+	struct finding *finding = inquiry_add(inquiry, bundle->seconds, confidence);
+	finding->what = g_strdup_printf("%s %s in %s%s.", before, noun_for(row), place, others);
+	finding->function = row->function;
+	finding->file = row->file;
+	finding->line = row->line;
+	finding->context = row->context;
+	return finding;
+}
+
+// Names the thread that waits least, if the others clearly wait for it.
+static char *describe_unevenness(const struct profile *profile, const struct construct_row *row)
+{
+	const struct construct_thread *least = NULL, *most = NULL;
+	double waits_s = 0, threads = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCT_THREADS); id++) {
+		const struct construct_thread *share = construct_thread_at(profile, id);
+		if (construct_row_at(profile, share->construct) != row)
+			continue;
+		if (!least || share->imbalance_s < least->imbalance_s)
+			least = share;
+		if (!most || share->imbalance_s > most->imbalance_s)
+			most = share;
+		waits_s += share->imbalance_s;
+		threads++;
+	}
+	if (!least || threads < 2 ||
+	    (row->kind != RAW_OMP_PARALLEL && row->kind != RAW_OMP_BARRIER))
+		return NULL;
+	// A thread that was in only some runs of the team waits little for that reason.
+	if (threads > row->threads)
+		return most->imbalance_s > waits_s / 2
+			       ? g_strdup_printf("Thread %d waits most.", most->number)
+			       : NULL;
+	return least->imbalance_s < waits_s / threads / 3
+		       ? g_strdup_printf("Thread %d takes longest.", least->number)
+		       : g_strdup("The slowest thread is not always the same.");
+}
+
+static void add_imbalance(struct inquiry *inquiry, const struct bundle *bundle)
+{
+	enum raw_construct_kind kind = bundle->main->kind;
+	struct finding *finding =
+		add_bundle(inquiry, bundle, 1,
+			   kind == RAW_OMP_PARALLEL ? "Threads wait at the end of the"
+						    : "Threads wait at the");
+	finding->why = describe_unevenness(inquiry->profile, bundle->main);
+	if (kind >= RAW_OMP_TASK)
+		finding->advice = "Make more tasks, of more even size.";
+}
+
+// Real codes have many regions that each lose a little.
+void find_omp_imbalance(struct inquiry *inquiry)
+{
+	struct bundle rest = {0};
+	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
+		if (inquiry_is_worth(inquiry, seconds))
+			add_imbalance(inquiry, &(struct bundle){row, seconds, seconds, 1});
+		else
+			bundle_add(&rest, row, seconds);
+	}
+	if (rest.main && inquiry_is_worth(inquiry, rest.seconds / 2))
+		add_imbalance(inquiry, &rest);
+}
+
+static struct frame frame_of(const struct construct_row *row)
+{
+	return (struct frame){row->function, row->file, row->line};
+}
+
+// Without a known holder, a construct stands for its own.
+static bool is_held_from(const struct profile *profile, const struct construct_row *row,
+			 struct frame place)
+{
+	struct frame holder = row->holder == NONE ? frame_of(row) : *frame_at(profile, row->holder);
+	return holder.function == place.function && holder.file == place.file &&
+	       holder.line == place.line;
+}
+
+static void add_contention(struct inquiry *inquiry, const struct bundle *bundle)
+{
+	const struct profile *profile = inquiry->profile;
+	const struct construct_row *row = bundle->main;
+	if (is_doacross(row)) {
+		add_bundle(inquiry, bundle, 1, "Iterations wait for earlier ones in the")->advice =
+			"Do less between depend(sink) and depend(source), "
+			"or order the loops so that fewer depend on each other.";
+		return;
+	}
+	struct finding *finding = add_bundle(inquiry, bundle, 1, "Threads queue for the");
+	finding->cause_frame = row->holder;
+	if (!is_held_from(profile, row, frame_of(row))) {
+		g_autofree char *place =
+			frame_in_words(profile, frame_at(profile, row->holder), NONE);
+		finding->why = g_strdup_printf("It is held from %s.", place);
+	}
+	if (row->kind == RAW_OMP_ORDERED)
+		finding->advice = "Move work out of it, or use schedule(static, 1).";
+}
+
+// One finding for each holder. Those that got through a queue first then wait at a barrier for the
+// rest, which the locks share in proportion.
+void find_omp_contention(struct inquiry *inquiry)
+{
+	const struct profile *profile = inquiry->profile;
+	g_autoptr(GArray) bundles = g_array_new(FALSE, TRUE, sizeof(struct bundle));
+	double queued_s = 0, all_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(profile, id);
+		double seconds = own_part(row, row->synchronisation_s);
+		all_s += seconds;
+		if (!construct_is_mutex(row->kind) || seconds <= 0)
+			continue;
+		queued_s += seconds;
+		struct frame holder =
+			row->holder == NONE ? frame_of(row) : *frame_at(profile, row->holder);
+		guint i = 0;
+		while (i < bundles->len &&
+		       !is_held_from(profile, g_array_index(bundles, struct bundle, i).main,
+				     holder))
+			i++;
+		g_array_set_size(bundles, MAX(bundles->len, i + 1));
+		bundle_add(&g_array_index(bundles, struct bundle, i), row, seconds);
+	}
+	for (guint i = 0; i < bundles->len; i++) {
+		struct bundle *bundle = &g_array_index(bundles, struct bundle, i);
+		bundle->seconds *= all_s / queued_s;
+		bundle->main_s *= all_s / queued_s;
+		if (inquiry_is_worth(inquiry, bundle->seconds))
+			add_contention(inquiry, bundle);
+	}
+}
+
+void find_omp_singles(struct inquiry *inquiry)
+{
+	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+		double seconds = own_part(row, row->limited_s);
+		if (row->kind == RAW_OMP_SINGLE && inquiry_is_worth(inquiry, seconds))
+			add_bundle(inquiry, &(struct bundle){row, seconds, seconds, 1}, 1,
+				   "Threads wait while one runs the")
+				->advice = "Share that work out, or add nowait.";
+	}
+}
+
+static void add_fine_constructs(struct inquiry *inquiry, const struct bundle *bundle)
+{
+	const struct construct_row *row = bundle->main;
+	double entries = MAX(row->count * row->threads, 1);
+	g_autofree char *count = text_count(row->count);
+	struct finding *finding =
+		add_bundle(inquiry, bundle, 0.9, "Starting and stopping threads costs much at the");
+	if (row->work_s > 0)
+		finding->why = g_strdup_printf(
+			"It runs %s times, with %.1f us of work and %.1f us of overhead a thread.",
+			count, 1e6 * row->work_s / entries, 1e6 * row->management_s / entries);
+	if (row->kind != RAW_OMP_PARALLEL)
+		finding->advice = row->kind >= RAW_OMP_TASK
+					  ? "Make fewer, larger tasks."
+					  : "Merge loops, or add nowait where it is safe.";
+}
+
+static bool has_doacross_loop(const struct profile *profile, int function)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
+		if (construct_row_at(profile, id)->function == function &&
+		    is_doacross(construct_row_at(profile, id)))
+			return true;
+	return false;
+}
+
+static void add_runtime(struct inquiry *inquiry, const struct bundle *bundle)
+{
+	if (has_doacross_loop(inquiry->profile, bundle->main->function))
+		add_bundle(inquiry, bundle, 0.7,
+			   "Short iterations of a doacross loop spend long in OpenMP's")
+			->advice = "Block the loops, so that each iteration does more work.";
+	else
+		add_bundle(inquiry, bundle, 0.7, "Handing out work takes long in OpenMP's")
+			->advice = "Use larger chunks or tasks, or a static schedule.";
+}
+
+void find_omp_fine_grain(struct inquiry *inquiry)
+{
+	struct bundle timed = {0}, sampled = {0};
+	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+		if (row->kind == RAW_OMP_RUNTIME)
+			bundle_add(&sampled, row, row->management_s);
+		else if (is_fine(row))
+			bundle_add(&timed, row,
+				   row->management_s - construct_delay_s(row) + jitter_of(row));
+	}
+	if (timed.main && inquiry_is_worth(inquiry, timed.seconds))
+		add_fine_constructs(inquiry, &timed);
+	// The waits of an untimed region are samples in the runtime too.
+	if (sampled.main && inquiry_is_worth(inquiry, sampled.seconds) &&
+	    !overview_lacks_openmp_times(inquiry->overview))
+		add_runtime(inquiry, &sampled);
+}

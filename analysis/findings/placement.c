@@ -1,0 +1,172 @@
+// Threads of the job that take turns on a CPU: bound to too few, or too many for the host.
+#include "analysis/findings/properties.h"
+
+#include "analysis/findings/cpu_loss.h"
+
+#include <math.h>
+
+// The costliest crowd of one kind, which stands for the others.
+struct example {
+	const struct crowd *crowd;
+	const struct process *process;
+	int crowds, threads, ranks, processes;
+	int at_once; // the sum over its processes of the threads that worked at once
+	double gain_s, crowded_s;
+};
+
+static void count_members(struct example *example, const struct profile *profile)
+{
+	const GArray *threads = example->crowd->threads;
+	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL),
+			      processes = g_hash_table_new(NULL, NULL);
+	double longest_s = 0;
+	for (guint i = 0; i < threads->len; i++) {
+		const struct thread *thread = thread_at(profile, g_array_index(threads, int, i));
+		const struct process *process = process_at(profile, thread->process);
+		example->ranks += process->rank != NONE &&
+				  g_hash_table_add(ranks, GINT_TO_POINTER(process->rank));
+		int earlier = GPOINTER_TO_INT(g_hash_table_lookup(processes, process));
+		g_hash_table_insert(processes, (void *)process, GINT_TO_POINTER(earlier + 1));
+		example->processes += !earlier;
+		example->at_once += !thread->at_once || earlier < thread->at_once;
+		if (!example->process || thread->wall_s > longest_s) {
+			example->process = process;
+			longest_s = thread->wall_s;
+		}
+	}
+	// Threads start late, but those of processes that come and go never all live at once.
+	example->threads = example->processes <= MAX(example->ranks, 1)
+				   ? example->at_once
+				   : (int)ceil(MIN(example->crowd->size, example->at_once));
+}
+
+static struct example choose_example(const struct cpu_loss *loss, const struct profile *profile,
+				     bool confined)
+{
+	struct example example = {0};
+	double most_s = 0;
+	for (guint id = 0; id < loss->crowds->len; id++) {
+		const struct crowd *crowd = &g_array_index(loss->crowds, struct crowd, id);
+		const struct crowd_loss *cost = &loss->of_crowd[id];
+		double weight = cost->crowded_s + cost->gain_s;
+		if (crowd_is_confined(crowd) != confined || !(weight > 0))
+			continue;
+		example.crowds++;
+		example.gain_s += cost->gain_s;
+		example.crowded_s += cost->crowded_s;
+		example.crowd = weight > most_s ? crowd : example.crowd;
+		most_s = MAX(most_s, weight);
+	}
+	if (example.crowd)
+		count_members(&example, profile);
+	return example;
+}
+
+static bool is_mpi(const struct example *example)
+{
+	return example->process->mpi_state != RAW_MPI_NONE;
+}
+
+static bool has_threaded_ranks(const struct example *example)
+{
+	return example->at_once > example->processes;
+}
+
+static char *describe_crowd(const struct example *example)
+{
+	const struct crowd *crowd = example->crowd;
+	GString *text = g_string_new(NULL);
+	if (!has_threaded_ranks(example))
+		g_string_printf(text, "%d %s", example->threads,
+				example->ranks > 1 ? "ranks" : "processes");
+	else if (example->ranks > 1)
+		g_string_printf(text, "%d threads of %d ranks", example->threads, example->ranks);
+	else if (is_mpi(example) && example->ranks)
+		g_string_printf(text, "%d threads of rank %d", example->threads,
+				example->process->rank);
+	else
+		g_string_printf(text, "%d threads", example->threads);
+	g_autofree char *cpus = mask_in_words(crowd->mask);
+	const char *host = example->process->host ? example->process->host : "their host";
+	if (crowd->cpus < crowd->host_cpus)
+		g_string_append_printf(text, " are bound to %s of the %d on %s", cpus,
+				       crowd->host_cpus, host);
+	else
+		g_string_append_printf(text, " share the %d CPU%s of %s", crowd->cpus,
+				       crowd->cpus == 1 ? "" : "s", host);
+	if (example->crowds > 1)
+		g_string_append_printf(text, ", and %d more group%s alike", example->crowds - 1,
+				       example->crowds == 2 ? " is" : "s are");
+	return g_string_free(g_string_append_c(text, '.'), FALSE);
+}
+
+static int cpus_a_rank(const struct example *example)
+{
+	return example->crowd->host_cpus / example->crowd->host_ranks;
+}
+
+static const char *advise_confined(const struct example *example)
+{
+	if (!is_mpi(example))
+		return "Look at taskset, OMP_PLACES, OMP_PROC_BIND and the job's allocation.";
+	int threads = example->threads / MAX(example->ranks, 1),
+	    cpus = MIN(threads, cpus_a_rank(example));
+	if (!has_threaded_ranks(example) || cpus < 2)
+		return "Give each rank its own core: mpirun --bind-to core, with no taskset.";
+	if (cpus < threads)
+		return advice_printf("Use mpirun --map-by slot:PE=%d and OMP_NUM_THREADS=%d.", cpus,
+				     cpus);
+	return advice_printf("Use mpirun --map-by slot:PE=%d or --bind-to none, or srun -c %d.",
+			     cpus, cpus);
+}
+
+static const char *advise_oversubscribed(const struct example *example)
+{
+	if (has_threaded_ranks(example) && cpus_a_rank(example) > 0)
+		return advice_printf("Use fewer threads, as with OMP_NUM_THREADS=%d, or more CPUs.",
+				     cpus_a_rank(example));
+	return advice_printf("Run at most %d %s there, or ask for more CPUs.",
+			     example->crowd->host_cpus,
+			     has_threaded_ranks(example) ? "ranks, of one thread each,"
+			     : is_mpi(example)           ? "ranks"
+							 : "at a time");
+}
+
+// Even where it costs nothing, this much time without a CPU calls for an explanation.
+static bool is_glaring(const struct inquiry *inquiry, const struct example *example)
+{
+	const double least_share = 0.25;
+	return example->crowd->demand > (1 + least_share) * example->crowd->cpus &&
+	       inquiry_is_worth(inquiry, example->crowded_s) &&
+	       example->crowded_s > least_share * inquiry->overview->compute_s;
+}
+
+static void find_crowds(struct inquiry *inquiry, bool confined)
+{
+	struct cpu_loss loss;
+	cpu_loss_init(&loss, inquiry->profile, inquiry->overview);
+	struct example example = choose_example(&loss, inquiry->profile, confined);
+	bool is_costly = inquiry_is_worth(inquiry, example.gain_s);
+	if (example.process && (is_costly || is_glaring(inquiry, &example))) {
+		struct finding *finding = inquiry_add(inquiry, example.gain_s, 0.8);
+		finding->what = describe_crowd(&example);
+		finding->why = g_strdup(confined    ? "Other CPUs go unused."
+					: is_costly ? "They wait for those whose turn it is not."
+						    : "Taking turns costs them little.");
+		finding->advice =
+			confined ? advise_confined(&example) : advise_oversubscribed(&example);
+		finding->cause_rank = example.ranks == 1 ? example.process->rank : NONE;
+		finding->is_estimate = true;
+	}
+	cpu_loss_deinit(&loss);
+}
+
+void find_bad_pinning(struct inquiry *inquiry)
+{
+	find_crowds(inquiry, true);
+}
+
+void find_oversubscription(struct inquiry *inquiry)
+{
+	find_crowds(inquiry, false);
+}

@@ -1,0 +1,131 @@
+// Time in the kernel and time asleep, outside MPI and OpenMP.
+#include "analysis/findings/properties.h"
+
+#include "analysis/findings/hot_location.h"
+#include "analysis/summaries/summarize.h"
+
+#include <string.h>
+
+// A runtime that yields or sleeps is waiting, which has properties of its own.
+static bool is_in_runtime(const struct profile *profile, int context)
+{
+	for (; context != NONE; context = context_at(profile, context)->parent) {
+		int id = context_function(profile, context);
+		if (function_is_users(profile, id))
+			return false;
+		if (function_at(profile, id)->kind == FUNCTION_MPI ||
+		    function_at(profile, id)->kind == FUNCTION_OPENMP ||
+		    module_is_openmp(profile, function_at(profile, id)->module))
+			return true;
+	}
+	return false;
+}
+
+// The late ranks' seconds that the finding of a wait already names as its cause, by the function
+// that they were near; the last entry is for those near none.
+static double *named_as_causes(const struct inquiry *inquiry, int activity)
+{
+	const struct profile *profile = inquiry->profile;
+	int functions = profile_count(profile, TABLE_FUNCTIONS);
+	double *named = g_new0(double, functions + 1);
+	g_autofree double *waited = g_new0(double, functions + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
+		const struct waiting *wait = waiting_at(profile, id);
+		if (wait->cause.activity != activity)
+			continue;
+		int near = wait->cause.frame == NONE
+				   ? functions
+				   : frame_at(profile, wait->cause.frame)->function;
+		waited[near] += wait->seconds;
+		named[near] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
+	}
+	for (int near = 0; near <= functions; near++)
+		named[near] = inquiry_is_worth(inquiry, waited[near]) ? named[near] : 0;
+	return named;
+}
+
+static GArray *portions_of_state(const struct inquiry *inquiry, const char *state, int activity)
+{
+	const struct profile *profile = inquiry->profile;
+	GArray *portions = g_array_new(FALSE, FALSE, sizeof(struct portion));
+	g_autofree double *named = named_as_causes(inquiry, activity);
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_STATES);
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		if (strcmp(function_at(profile, row->key.function)->name, state) != 0 ||
+		    is_in_runtime(profile, row->context))
+			continue;
+		double *told =
+			&named[row->key.caller == NONE ? profile_count(profile, TABLE_FUNCTIONS)
+						       : row->key.caller];
+		struct portion portion = {row->context, MAX(row->time.self - *told, 0)};
+		*told -= row->time.self - portion.seconds;
+		g_array_append_val(portions, portion);
+	}
+	return portions;
+}
+
+static void find_state(struct inquiry *inquiry, const char *state, int activity, double most_s,
+		       const char *words)
+{
+	// Every program has some: to start, to touch its memory, to write its results.
+	const double least_share = 0.1, least_s = 0.1;
+	g_autoptr(GArray) portions = portions_of_state(inquiry, state, activity);
+	double seconds = 0;
+	for (guint i = 0; i < portions->len; i++)
+		seconds += g_array_index(portions, struct portion, i).seconds;
+	seconds = MIN(seconds, most_s);
+	if (!(seconds >= MAX(least_share * inquiry->overview->all_s, least_s)))
+		return;
+	struct spot spot = spot_among_contexts(inquiry->profile, portions);
+	struct finding *finding = inquiry_add(inquiry, seconds, spot.function == NONE ? 0.5 : 0.7);
+	finding_set_spot(finding, &spot);
+	g_autofree char *place =
+		spot.function == NONE ? NULL : spot_in_words(inquiry->profile, &spot);
+	finding->what = place ? g_strdup_printf("%s%s near %s.", words,
+						spot.share > 0.9 ? "" : ", mostly", place)
+			      : g_strconcat(words, ".", NULL);
+}
+
+void find_kernel_time(struct inquiry *inquiry)
+{
+	find_state(inquiry, STATE_KERNEL, RAW_IN_KERNEL, inquiry->overview->all_s,
+		   "Time goes to the kernel");
+}
+
+static bool uses_openmp(const struct profile *profile)
+{
+	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++)
+		if (module_is_openmp(profile, id))
+			return true;
+	return false;
+}
+
+// While another thread or a child of the rank works, a blocked thread may only be waiting for that.
+// An OpenMP team works while its first thread does, but other threads may take turns.
+static double time_at_a_standstill(const struct inquiry *inquiry, const struct rank_overview *rank)
+{
+	bool has_team = rank->sums.in_teams || uses_openmp(inquiry->profile);
+	double team_s = 0, others_s = 0;
+	for (guint i = rank->first_thread; i < rank->first_thread + rank->thread_count; i++) {
+		const struct thread *thread = thread_at(
+			inquiry->profile, g_array_index(inquiry->overview->threads, int, i));
+		double busy_s = thread->wall_s - thread->blocked_s;
+		if (has_team && thread->process == rank->process)
+			team_s = MAX(team_s, busy_s + MIN(thread->joining_s, thread->blocked_s));
+		else
+			others_s += busy_s;
+	}
+	return MAX(rank->sums.wall_s - team_s - others_s, 0);
+}
+
+void find_blocked_time(struct inquiry *inquiry)
+{
+	double most_s = 0;
+	for (guint i = 0; i < inquiry->overview->ranks->len; i++) {
+		const struct rank_overview *rank =
+			&g_array_index(inquiry->overview->ranks, struct rank_overview, i);
+		most_s += rank->rank == NONE ? 0 : time_at_a_standstill(inquiry, rank);
+	}
+	find_state(inquiry, STATE_BLOCKED, RAW_BLOCKED, most_s, "The program is blocked");
+}

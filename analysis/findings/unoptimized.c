@@ -1,0 +1,51 @@
+// Hot code that was compiled without optimisation: one finding, as there is one thing to do.
+#include "analysis/findings/properties.h"
+
+#include "analysis/findings/build.h"
+#include "analysis/findings/hot_location.h"
+#include "analysis/summaries/summarize.h"
+
+static struct spot spot_in_function(const struct profile *profile, const struct row *function)
+{
+	g_autoptr(GArray) portions = g_array_new(FALSE, FALSE, sizeof(struct portion));
+	struct portion outside = {NONE, function->time.self};
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != VIEW_LOOPS || row->key.function != function->key.function)
+			continue;
+		g_array_append_vals(portions, &(struct portion){row->key.loop, row->time.self}, 1);
+		outside.seconds -= row->time.self;
+	}
+	return spot_among_loops(profile, function->key.function,
+				g_array_append_val(portions, outside));
+}
+
+void find_unoptimized_code(struct inquiry *inquiry)
+{
+	// -O2 mostly makes code two to five times as fast.
+	const double gain = 0.5, fewest_samples = 20;
+	const struct profile *profile = inquiry->profile;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_FUNCTIONS);
+	const struct row *hottest = NULL;
+	double seconds = 0, samples = 0;
+	for (guint i = 0; i < rows->len; i++) {
+		const struct row *row = rows->pdata[i];
+		if (row->time.self <= 0 || !function_is_users(profile, row->key.function) ||
+		    build_of(profile, row->key.function).level != 0)
+			continue;
+		hottest = hottest ? hottest : row;
+		seconds += row->time.self;
+		samples += row->time.samples;
+	}
+	if (!hottest || samples < fewest_samples || !inquiry_is_worth(inquiry, gain * seconds))
+		return;
+	struct spot spot = spot_in_function(profile, hottest);
+	g_autofree char *place = spot_in_words(profile, &spot);
+	struct finding *finding = inquiry_add(inquiry, gain * seconds, 0.9);
+	finding_set_spot(finding, &spot);
+	finding->is_estimate = true;
+	finding->what = g_strdup_printf(
+		"%s %s built %s.", place,
+		hottest->time.self > 0.9 * seconds ? "was" : "and other hot code were",
+		build_of(profile, hottest->key.function).has_level ? "with -O0" : "without -O");
+}

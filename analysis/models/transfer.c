@@ -1,0 +1,260 @@
+// Each site's calls are priced on both machines, and its measured time moves by the difference.
+#include "analysis/models/transfer.h"
+
+#include <math.h>
+#include <string.h>
+
+enum shape {
+	UNMODELLED,
+	POSTS_SEND,
+	SENDS, // and completes that
+	COMPLETES,
+	LOCAL,
+	EXCHANGES,
+	ACCESSES, // another rank's memory
+	MEETS,
+	AGREES, // on a new communicator or window
+	REDUCES,
+	TREE,
+	GATHERS_TO_ALL,
+	ALL_TO_ALL,
+};
+
+// By the start of a call's name, the first match. A nonblocking collective is found without its I.
+static const struct {
+	const char *starts;
+	enum shape shape;
+} shapes[] = {
+	{"Irecv Imrecv Send_init Bsend_init Ssend_init Rsend_init Recv_init Request_free Cancel",
+	 LOCAL},
+	{"Sendrecv Neighbor_", EXCHANGES},
+	{"Isend Ibsend Issend Irsend Start", POSTS_SEND},
+	{"Send Bsend Ssend Rsend", SENDS},
+	{"Recv Mrecv Probe Mprobe Iprobe Improbe Wait Test Request_get_status", COMPLETES},
+	{"Put Get Accumulate Rput Rget Raccumulate Fetch_and_op Compare_and_swap", ACCESSES},
+	{"Barrier Win_fence", MEETS},
+	{"Comm_create Comm_dup Comm_split Cart_ Graph_ Dist_graph_ Win_create Win_allocate",
+	 AGREES},
+	{"Allreduce Reduce_scatter Scan Exscan", REDUCES},
+	{"Bcast Reduce Gather Scatter", TREE},
+	{"Allgather", GATHERS_TO_ALL},
+	{"Alltoall", ALL_TO_ALL},
+};
+
+enum side {
+	HERE,
+	THERE,
+	SIDES
+};
+
+struct site {
+	enum shape shape;
+	bool is_deferred; // a nonblocking collective
+	double completed; // calls, but for polls that found nothing
+	double price_s[SIDES];
+};
+
+struct pricing {
+	const struct profile *profile;
+	const struct move *move;
+	enum pattern pairs;   // what a message is taken to cost
+	struct site *sites;   // by row
+	double pool_s[SIDES]; // the cost that falls in whichever calls complete the messages
+};
+
+static enum shape shape_named(const char *name)
+{
+	for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+		g_auto(GStrv) starts = g_strsplit(shapes[i].starts, " ", -1);
+		for (char **start = starts; *start; start++)
+			if (!g_ascii_strncasecmp(name, *start, strlen(*start)))
+				return shapes[i].shape;
+	}
+	return UNMODELLED;
+}
+
+static struct site site_of(const char *call)
+{
+	const char *name = g_str_has_prefix(call, "MPI_") ? call + strlen("MPI_") : call;
+	bool is_deferred = shape_named(name) == UNMODELLED && name[0] == 'I';
+	return (struct site){.shape = shape_named(name + is_deferred), is_deferred};
+}
+
+static const struct machine *machine_on(const struct pricing *pricing, enum side side)
+{
+	return side == HERE ? pricing->move->here : pricing->move->there;
+}
+
+// Prices compare only if they are of the same thing, and a file that was typed in may lack some.
+static bool has_both(const struct pricing *pricing, enum pattern pattern)
+{
+	return machine_message_seconds(pricing->move->here, pattern, 0) &&
+	       machine_message_seconds(pricing->move->there, pattern, 0);
+}
+
+static double tree_steps(double ranks)
+{
+	return ceil(log2(MAX(ranks, 2)));
+}
+
+static double price(const struct pricing *pricing, enum side side, enum shape shape, double bytes)
+{
+	const struct machine *machine = machine_on(pricing, side);
+	double ranks = run_of(pricing->profile)->ranks, steps = tree_steps(ranks),
+	       measured_steps = tree_steps(machine->ranks);
+	if (shape == MEETS && pricing->move->here->barrier_us && pricing->move->there->barrier_us)
+		return machine->barrier_us / 1e6 * steps / measured_steps;
+	switch (shape) {
+	case MEETS:
+	case AGREES:
+	case REDUCES:
+		return steps *
+		       (has_both(pricing, PATTERN_ALLREDUCE)
+				? machine_message_seconds(machine, PATTERN_ALLREDUCE, bytes) /
+					  measured_steps
+				: machine_message_seconds(machine, pricing->pairs, bytes));
+	case TREE:
+		return steps * machine_message_seconds(machine, PATTERN_ONE_WAY, bytes);
+	case GATHERS_TO_ALL:
+		return steps * machine_message_seconds(machine, pricing->pairs,
+						       bytes * (ranks - 1) / steps);
+	case ALL_TO_ALL:
+		return (ranks - 1) *
+		       machine_message_seconds(machine, pricing->pairs, bytes / ranks);
+	default:
+		return machine_message_seconds(machine, pricing->pairs, bytes);
+	}
+}
+
+static void charge(struct pricing *pricing, struct site *site, double count, double bytes)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		double whole = price(pricing, side, site->shape, bytes),
+		       own = site->is_deferred ? 0 : whole;
+		if (site->shape == POSTS_SEND || site->shape == SENDS)
+			own = has_both(pricing, PATTERN_SEND)
+				      ? fmin(whole,
+					     machine_message_seconds(machine_on(pricing, side),
+								     PATTERN_SEND, bytes))
+				      : 0;
+		site->price_s[side] += count * own;
+		pricing->pool_s[side] += count * (whole - own);
+	}
+}
+
+static bool has_sizes(enum shape shape)
+{
+	return shape == POSTS_SEND || shape == SENDS || shape == EXCHANGES || shape >= REDUCES;
+}
+
+static bool completes(const struct site *site)
+{
+	return site->shape == SENDS || site->shape == COMPLETES;
+}
+
+// Receives and waits have no sizes, so their measured times say which of them bear the cost.
+static void share_pool(struct pricing *pricing, const struct transfer *transfers, int rows)
+{
+	double all_s = 0;
+	for (int id = 0; id < rows; id++)
+		all_s += completes(&pricing->sites[id]) ? transfers[id].here_s : 0;
+	for (int id = 0; id < rows && all_s > 0; id++)
+		for (enum side side = 0; side < SIDES && completes(&pricing->sites[id]); side++)
+			pricing->sites[id].price_s[side] +=
+				pricing->pool_s[side] * transfers[id].here_s / all_s;
+}
+
+static struct site *price_sites(const struct profile *profile, const struct move *move,
+				const struct transfer *transfers, enum pattern pairs)
+{
+	int rows = profile_count(profile, TABLE_ROWS);
+	struct pricing pricing = {profile, move, pairs, g_new0(struct site, rows + 1), {0}};
+	pricing.pairs = has_both(&pricing, pairs) ? pairs : PATTERN_ONE_WAY;
+	for (int id = 0; id < rows; id++) {
+		const struct row *row = row_at(profile, id);
+		struct site *site = &pricing.sites[id];
+		if (row->key.view != VIEW_MPI)
+			continue;
+		*site = site_of(function_at(profile, row->key.function)->name);
+		if (site->shape >= ACCESSES && !has_sizes(site->shape) && row->calls > 0)
+			charge(&pricing, site, row->calls, row->bytes / row->calls);
+	}
+	for (int id = 0; id < profile_count(profile, TABLE_TALLIES); id++) {
+		const struct call_tally *tally = call_tally_at(profile, id);
+		struct site *site = &pricing.sites[tally->site];
+		if (tally->by == RAW_BY_DURATION)
+			site->completed += tally->count;
+		else if (has_sizes(site->shape) && tally->count > 0)
+			charge(&pricing, site, tally->count, tally->amount / tally->count);
+	}
+	share_pool(&pricing, transfers, rows);
+	return pricing.sites;
+}
+
+static double in_proportion(const struct site *site, double here_s)
+{
+	return here_s * site->price_s[THERE] / site->price_s[HERE];
+}
+
+// Time beyond the price is taken as the rank's own work: packing, matching, cache misses.
+static double by_difference(const struct site *site, double here_s, const struct move *move)
+{
+	double beyond_s = here_s - site->price_s[HERE];
+	if (beyond_s >= 0)
+		return site->price_s[THERE] + beyond_s * move_clock_ratio(move);
+	// What was hidden behind other work can hide as much there, and no more.
+	return fmax(site->price_s[THERE] + beyond_s, in_proportion(site, here_s));
+}
+
+// A program that polls until a message comes polls less often where that is slower; one that polls
+// between pieces of work does not. The profile does not say which it is.
+static struct estimate slower_polls(const struct move *move, double polls)
+{
+	if (polls <= 0 || !move->here->poll_us || !move->there->poll_us)
+		return estimate_of(0);
+	double more_s =
+		polls *
+		fmax(move->there->poll_us - move->here->poll_us * move_clock_ratio(move), 0) / 1e6;
+	return (struct estimate){more_s / 2, 0, more_s};
+}
+
+static struct estimate site_estimate(const struct site *site, const struct site *one_way,
+				     double here_s, const struct move *move)
+{
+	if (site->price_s[HERE] <= 0)
+		return estimate_of(here_s * move_clock_ratio(move));
+	struct estimate estimate = estimate_of(by_difference(site, here_s, move));
+	estimate_allow(&estimate, in_proportion(site, here_s));
+	if (one_way->price_s[HERE] > 0)
+		estimate_allow(&estimate, by_difference(one_way, here_s, move));
+	return estimate;
+}
+
+struct transfer *transfers_estimate(const struct profile *profile, const struct move *move)
+{
+	int rows = profile_count(profile, TABLE_ROWS);
+	struct transfer *transfers = g_new0(struct transfer, rows + 1);
+	for (int id = 0; id < rows; id++) {
+		const struct row *row = row_at(profile, id);
+		transfers[id].here_s = fmax(row->time.self - row->wait_s, 0);
+		transfers[id].there = estimate_of(transfers[id].here_s);
+	}
+	if (!move->here->size_count || !move->there->size_count || run_of(profile)->ranks < 2 ||
+	    !run_of(profile)->has_waits)
+		return transfers;
+	g_autofree struct site *sites = price_sites(profile, move, transfers, PATTERN_EXCHANGE),
+			       *one_way = price_sites(profile, move, transfers, PATTERN_ONE_WAY);
+	for (int id = 0; id < rows; id++) {
+		struct transfer *transfer = &transfers[id];
+		transfer->is_modelled = sites[id].shape != UNMODELLED;
+		if (transfer->is_modelled)
+			transfer->there =
+				site_estimate(&sites[id], &one_way[id], transfer->here_s, move);
+		if (sites[id].shape == COMPLETES)
+			estimate_add(&transfer->there,
+				     slower_polls(move,
+						  row_at(profile, id)->calls - sites[id].completed),
+				     1);
+	}
+	return transfers;
+}

@@ -1,0 +1,173 @@
+#include "analysis/overview.h"
+
+#include "analysis/work_sharing.h"
+
+static void add_thread(struct rank_overview *rank, const struct profile *profile,
+		       const struct thread *thread)
+{
+	const struct process *process = process_at(profile, thread->process);
+	struct thread *sums = &rank->sums;
+	if (rank->process == NONE || process->leads)
+		rank->process = thread->process;
+	rank->thread_count++;
+	rank->peak_kib = MAX(rank->peak_kib, MIN(process->peak_kib, 1LL << 40));
+	// The scripts around a program come and go, and are not what "threads a rank" means.
+	if (thread->working && process->leads &&
+	    (!thread->at_once || rank->working_threads < thread->at_once))
+		rank->working_threads++;
+	// A job script may have run several MPI programs in turn.
+	rank->programs_s +=
+		process->mpi_state != RAW_MPI_NONE && !thread->number ? thread->wall_s : 0;
+	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
+	sums->user_s += thread->user_s;
+	sums->kernel_s += thread->kernel_s;
+	sums->waiting_s += thread->working ? thread->waiting_s : 0;
+	sums->blocked_s += thread->working ? thread->blocked_s : 0;
+	sums->compute_s += thread->compute_s;
+	sums->mpi_s += thread->mpi_s;
+	sums->openmp_s += thread->openmp_s;
+	sums->untimed_s += MIN(thread->untimed_s, thread->compute_s);
+	sums->in_teams |= thread->in_teams;
+	sums->wait_s += thread->wait_s;
+	sums->unknown_s += thread->unknown_s;
+	sums->setup_s += thread->setup_s;
+	sums->samples += CLAMP(thread->samples, 0, INT32_MAX);
+}
+
+static void add_ranks(struct overview *overview, const struct profile *profile)
+{
+	struct rank_overview *rank = NULL;
+	for (guint i = 0; i < overview->threads->len; i++) {
+		int id = g_array_index(overview->threads, int, i);
+		if (!rank || rank->rank != thread_rank(profile, id)) {
+			g_array_append_vals(
+				overview->ranks,
+				&(struct rank_overview){.rank = thread_rank(profile, id),
+							.process = NONE,
+							.first_thread = i},
+				1);
+			rank = &g_array_index(overview->ranks, struct rank_overview,
+					      overview->ranks->len - 1);
+		}
+		add_thread(rank, profile, thread_at(profile, id));
+		add_thread(&overview->job, profile, thread_at(profile, id));
+	}
+	overview->job.peak_kib = 0;
+	for (guint i = 0; i < overview->ranks->len; i++) {
+		rank = &g_array_index(overview->ranks, struct rank_overview, i);
+		int threads = MAX(rank->working_threads, 1);
+		if (rank->rank == NONE)
+			continue;
+		rank->sums.wall_s = MAX(rank->sums.wall_s, rank->programs_s);
+		overview->job.sums.wall_s = MAX(overview->job.sums.wall_s, rank->sums.wall_s);
+		overview->job.peak_kib += rank->peak_kib;
+		overview->most_threads = MAX(overview->most_threads, threads);
+		overview->fewest_threads =
+			overview->rank_count++ ? MIN(overview->fewest_threads, threads) : threads;
+	}
+}
+
+static void add_functions(struct overview *overview, const struct profile *profile)
+{
+	g_autofree double *by_compiler =
+		g_new0(double, profile_count(profile, TABLE_COMPILERS) + 1);
+	double users_s = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view != VIEW_FUNCTIONS)
+			continue;
+		const struct function *function = function_at(profile, row->key.function);
+		overview->all_s += row->time.self;
+		if (function->kind == FUNCTION_CODE)
+			*(module_is_openmp(profile, function->module) ? &overview->openmp_s
+								      : &overview->compute_s) +=
+				row->time.self;
+		// A libgomp that is linked into the program is known only by its workers' routine.
+		if (g_str_equal(function->name, "gomp_thread_start"))
+			overview->job.sums.untimed_s =
+				MAX(overview->job.sums.untimed_s, row->time.total);
+		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
+		overview->openmp_s += function->kind == FUNCTION_OPENMP ? row->time.self : 0;
+		if (!function_is_users(profile, row->key.function))
+			continue;
+		// A little for what it called, so that a program that lives in libraries has a
+		// compiler too.
+		double weight = row->time.self + row->time.total / 1000;
+		users_s += weight;
+		if (function->compiler != NONE)
+			by_compiler[function->compiler] += weight;
+	}
+	double most = users_s / 4;
+	for (int id = 0; id < profile_count(profile, TABLE_COMPILERS); id++)
+		if (by_compiler[id] > most) {
+			most = by_compiler[id];
+			overview->compiler = id;
+		}
+}
+
+void overview_init(struct overview *overview, const struct profile *profile,
+		   const struct selection *selection)
+{
+	*overview =
+		(struct overview){.threads = selection_threads(selection, profile),
+				  .ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_overview)),
+				  .job.rank = NONE,
+				  .compiler = NONE};
+	add_ranks(overview, profile);
+	add_functions(overview, profile);
+}
+
+void overview_deinit(struct overview *overview)
+{
+	g_array_unref(overview->threads);
+	g_array_unref(overview->ranks);
+}
+
+int *overview_telling_threads(const struct overview *overview, const struct profile *profile)
+{
+	int count = profile_count(profile, TABLE_PROCESSES), *telling = g_new(int, count + 1);
+	for (int process = 0; process < count; process++)
+		telling[process] = NONE;
+	for (guint i = 0; i < overview->threads->len; i++) {
+		int id = g_array_index(overview->threads, int, i);
+		const struct thread *thread = thread_at(profile, id);
+		int *best = &telling[thread->process];
+		const struct thread *rival = *best == NONE ? NULL : thread_at(profile, *best);
+		if (!rival || thread->ended_process ||
+		    (!rival->ended_process && (thread->open_call_s > rival->open_call_s ||
+					       (rival->last_context == NONE && thread->working))))
+			*best = id;
+	}
+	return telling;
+}
+
+static int first_count_of(const struct profile *profile, int thread)
+{
+	int low = 0, high = profile_count(profile, TABLE_COUNTS);
+	while (low < high) {
+		int middle = low + (high - low) / 2;
+		if (count_at(profile, middle)->thread < thread)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct tally overview_tally(const struct overview *overview, const struct profile *profile,
+			    guint first, guint count, double wall_s)
+{
+	struct tally tally = {.time.amount = wall_s, .is_exact = true};
+	for (guint i = first; i < first + count; i++) {
+		int thread = g_array_index(overview->threads, int, i),
+		    end = first_count_of(profile, thread + 1);
+		for (int id = first_count_of(profile, thread); id < end; id++)
+			tally_add_count(&tally, profile, count_at(profile, id));
+		tally_add_work(&tally, thread_at(profile, thread)->work,
+			       thread_at(profile, thread)->pace);
+	}
+	if (count &&
+	    !work_fits_threads(profile, &g_array_index(overview->threads, int, first), count))
+		tally.pace = (struct pace){.work_s = tally.pace.work_s};
+	return tally;
+}

@@ -1,0 +1,54 @@
+// Counts and the rates derived from them. What was not measured, or rests on too few samples, is
+// NAN.
+#pragma once
+
+#include "profile/profile.h"
+#include "profile/work.h"
+
+// With these samples, a ratio is good to about a quarter at worst. The numerator may have fewer,
+// or the very routines with a low rate would have none.
+enum {
+	FEWEST_SAMPLES = 50,
+	FEWEST_ABOVE = 20
+};
+
+// The amounts of a row or a set of threads, by metric from METRIC_FIRST_EVENT.
+struct tally {
+	struct tally_entry {
+		double amount, samples;
+	} time, events[MOST_METRICS];
+	bool is_exact;               // from the counters' own totals, so that samples do not matter
+	double enabled_s, running_s; // of those
+	// From a counted run, whose word holds where it has one.
+	struct work work;
+	struct pace pace;
+};
+
+// Adds the row's own amounts, or with `total` those of its callees too.
+void tally_add_row(struct tally *tally, const struct profile *profile, const struct row *row,
+		   bool total);
+void tally_add_count(struct tally *tally, const struct profile *profile, const struct count *count);
+void tally_add_work(struct tally *tally, GBytes *work, GBytes *pace);
+
+// Whether the counted run's counts stand for nearly all of the time.
+bool tally_is_covered(const struct tally *tally);
+// Of the counted run's samples outside MPI calls.
+double run_covered_percent(const struct run *run);
+// Whether cycles are time x the measured clock rate.
+bool cycles_are_estimated(const struct profile *profile);
+
+// NONE unless it was measured.
+int metric_with_role(const struct profile *profile, enum metric_role role);
+
+double tally_count(const struct tally *tally, const struct profile *profile, int metric);
+double tally_cycles(const struct tally *tally, const struct profile *profile);
+// The mean, in bits, over the flops that are done in vectors.
+double tally_vector_bits(const struct tally *tally);
+double tally_flops_per_byte(const struct tally *tally);
+double tally_trips(const struct tally *tally);
+double tally_ipc(const struct tally *tally, const struct profile *profile);
+double tally_gflops(const struct tally *tally, const struct profile *profile);
+double tally_vector_percent(const struct tally *tally, const struct profile *profile);
+// 100 x one requested event over another, by their names.
+double tally_percent(const struct tally *tally, const struct profile *profile, const char *part,
+		     const char *whole);

@@ -1,0 +1,268 @@
+#include "analysis/summaries/attribution.h"
+
+#include "base/interner.h"
+
+struct walk {
+	struct profile *profile;
+	GArray *links;
+	struct interner rows;
+	GArray *open;   // by row: whether a context on the current path holds its total
+	int *tree_rows; // by context
+};
+
+static struct row_key key_for(enum view view, int function)
+{
+	return (struct row_key){view, NONE, function, NONE, NONE, NONE,
+				NONE, NONE, NONE,     NONE, NONE};
+}
+
+static int link_to(struct walk *walk, struct row_key key, bool self)
+{
+	int *id = interner_slot(&walk->rows, &key, sizeof key);
+	if (*id == NONE) {
+		*id = profile_add(walk->profile, TABLE_ROWS,
+				  &(struct row){.key = key, .slowest_rank = NONE, .context = NONE});
+		g_array_set_size(walk->open, *id + 1);
+	}
+	bool *open = &g_array_index(walk->open, bool, *id);
+	struct link link = {*id, self, !*open};
+	*open = true;
+	if (link.self || link.total)
+		g_array_append_val(walk->links, link);
+	return *id;
+}
+
+static int link_tree(struct walk *walk, int parent_row, int function, bool inlined, bool self)
+{
+	struct row_key key = key_for(VIEW_TREE, function);
+	key.parent = parent_row;
+	key.inlined = inlined;
+	return link_to(walk, key, self);
+}
+
+static struct row_key key_at_frame(enum view view, int function, const struct frame *frame)
+{
+	struct row_key key = key_for(view, function);
+	key.caller = frame->function;
+	key.file = frame->file;
+	key.line = frame->line;
+	return key;
+}
+
+static void link_state(struct walk *walk, int parent, int function)
+{
+	int near = context_in_user_code(walk->profile, parent);
+	int row = link_tree(walk, NONE, function, false, near == NONE);
+	if (near == NONE) {
+		link_to(walk, key_for(VIEW_STATES, function), true);
+		return;
+	}
+	const struct frame *frame = context_frame(walk->profile, near);
+	link_tree(walk, row, frame->function, false, true);
+	link_to(walk, key_at_frame(VIEW_STATES, function, frame), true);
+}
+
+static void link_mpi(struct walk *walk, int parent, int function)
+{
+	struct row_key key = key_for(VIEW_MPI, function);
+	// The last call of a region's body may have left no frame of it.
+	if (parent != NONE &&
+	    function_at(walk->profile, context_function(walk->profile, parent))->kind ==
+		    FUNCTION_OPENMP)
+		parent = context_at(walk->profile, parent)->parent;
+	// MPI's C++ bindings are compiled into the program.
+	while (parent != NONE &&
+	       g_str_has_prefix(
+		       function_at(walk->profile, context_function(walk->profile, parent))->name,
+		       "MPI::"))
+		parent = context_at(walk->profile, parent)->parent;
+	if (parent != NONE) {
+		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));
+		key.location =
+			key.file == NONE ? context_at(walk->profile, parent)->location : NONE;
+	}
+	int site = link_to(walk, key, true);
+	const struct frame *frames[2];
+	int count = context_user_frames(walk->profile, parent, frames, 2);
+	// The first is the site itself, unless a library made the call.
+	int caller = count && frames[0] == context_frame(walk->profile, parent);
+	if (caller < count) {
+		key = key_at_frame(VIEW_MPI_CALLERS, function, frames[caller]);
+		key.parent = site;
+		link_to(walk, key, true);
+	}
+}
+
+static void link_library(struct walk *walk, int context, int module)
+{
+	const struct frame *frame;
+	if (!context_user_frames(walk->profile, context, &frame, 1))
+		return;
+	struct row_key key = key_at_frame(VIEW_LIBRARIES, frame->function, frame);
+	key.caller = NONE;
+	key.module = module;
+	link_to(walk, key, true);
+}
+
+static void link_code(struct walk *walk, int location_id)
+{
+	const struct profile *profile = walk->profile;
+	const struct location *location = location_at(profile, location_id);
+	const struct frame *frames = frame_at(profile, location->first_frame);
+	struct row_key key = key_for(VIEW_ADDRESSES, frames->function);
+	key.location = location_id;
+	link_to(walk, key, true);
+	for (int loop = location->loop; loop != NONE; loop = loop_at(profile, loop)->parent) {
+		key = key_for(VIEW_LOOPS, frames->function);
+		key.loop = loop;
+		link_to(walk, key, loop == location->loop);
+	}
+	// The own time goes to the innermost line, and the innermost class, that there is.
+	bool has_line = false, has_class = false;
+	for (const struct frame *frame = frames + location->frame_count; frame-- > frames;) {
+		if (frame->file != NONE) {
+			key = key_at_frame(VIEW_LINES, frame->function, frame);
+			key.caller = NONE;
+			link_to(walk, key, !has_line);
+			has_line = true;
+		}
+		key = key_for(VIEW_CLASSES, NONE);
+		key.class = function_at(profile, frame->function)->class;
+		if (key.class != NONE) {
+			link_to(walk, key, !has_class);
+			has_class = true;
+		}
+	}
+}
+
+bool attribution_is_start_up(const struct profile *profile, int context)
+{
+	return function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
+	       (context_at(profile, context)->parent == NONE ||
+		function_at(profile, context_function(profile, context))->is_starter ||
+		!function_is_users(profile, context_function(profile, context)));
+}
+
+static void link_context(struct walk *walk, int id, bool has_callees)
+{
+	const struct profile *profile = walk->profile;
+	struct context context = *context_at(profile, id);
+	int function = context_function(profile, id);
+	enum function_kind kind = function_at(profile, function)->kind;
+	if (kind != FUNCTION_MARK)
+		link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
+	if (kind == FUNCTION_STATE) {
+		link_state(walk, context.parent, function);
+		walk->tree_rows[id] = NONE;
+		return;
+	}
+	struct row_key key = key_for(VIEW_MODULES, NONE);
+	key.module = function_at(profile, function)->module;
+	if (key.module != NONE)
+		link_to(walk, key, true);
+	if (kind == FUNCTION_CODE && key.module != NONE && !function_is_users(profile, function))
+		link_library(walk, id, key.module);
+	if (context.parent != NONE) {
+		key = key_for(VIEW_CALLS, function);
+		key.caller = context_function(profile, context.parent);
+		link_to(walk, key, true);
+	}
+	if (kind == FUNCTION_MPI)
+		link_mpi(walk, context.parent, function);
+	if (kind == FUNCTION_CODE)
+		link_code(walk, context.location);
+
+	int row = context.parent == NONE ? NONE : walk->tree_rows[context.parent];
+	const struct location *location = location_at(profile, context.location);
+	if (row != NONE || !has_callees || !attribution_is_start_up(profile, id))
+		for (int i = 0; i < location->frame_count; i++)
+			row = link_tree(walk, row,
+					frame_at(profile, location->first_frame + i)->function,
+					i > 0, i == location->frame_count - 1);
+	walk->tree_rows[id] = row;
+}
+
+int attribution_parent(const struct profile *profile, int context)
+{
+	bool is_state =
+		function_at(profile, context_function(profile, context))->kind == FUNCTION_STATE;
+	return is_state ? NONE : context_at(profile, context)->parent;
+}
+
+static void close_totals(struct walk *walk, struct span span)
+{
+	for (guint i = span.first; i < span.first + span.count; i++) {
+		struct link link = g_array_index(walk->links, struct link, i);
+		if (link.total)
+			g_array_index(walk->open, bool, link.row) = false;
+	}
+}
+
+static struct span link_work(struct walk *walk, int location)
+{
+	guint first = walk->links->len;
+	int function = location_function(walk->profile, location);
+	link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
+	struct row_key key = key_for(VIEW_MODULES, NONE);
+	key.module = function_at(walk->profile, function)->module;
+	if (key.module != NONE)
+		link_to(walk, key, true);
+	key = key_for(VIEW_CLASSES, NONE);
+	key.class = function_at(walk->profile, function)->class;
+	if (location_at(walk->profile, location)->work) // one instruction, and no whole function
+		link_code(walk, location);
+	else if (key.class != NONE)
+		link_to(walk, key, true);
+	struct span span = {first, walk->links->len - first};
+	close_totals(walk, span);
+	return span;
+}
+
+void attribution_init(struct attribution *attribution, struct profile *profile,
+		      const bool *has_work)
+{
+	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
+	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
+	g_autofree int *tree_rows = g_new(int, count + 1);
+	for (int id = 0; id < count; id++)
+		first_child[id] = NONE;
+	for (int id = count - 1; id >= 0; id--) {
+		int parent = attribution_parent(profile, id);
+		int *list = parent == NONE ? &next : &first_child[parent];
+		sibling[id] = *list;
+		*list = id;
+	}
+	profile_clear(profile, TABLE_ROWS);
+	*attribution = (struct attribution){
+		g_array_new(FALSE, FALSE, sizeof(struct link)), g_new0(struct span, count + 1),
+		g_new0(struct span, profile_count(profile, TABLE_LOCATIONS) + 1)};
+	g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(bool));
+	struct walk walk = {.profile = profile,
+			    .links = attribution->links,
+			    .open = open,
+			    .tree_rows = tree_rows};
+	interner_init(&walk.rows);
+	// Depth first, so that `open` follows the path.
+	while (next != NONE) {
+		int id = next;
+		guint first = walk.links->len;
+		link_context(&walk, id, first_child[id] != NONE);
+		attribution->of_context[id] = (struct span){first, walk.links->len - first};
+		for (next = first_child[id]; next == NONE && id != NONE;
+		     id = attribution_parent(profile, id)) {
+			close_totals(&walk, attribution->of_context[id]);
+			next = sibling[id];
+		}
+	}
+	for (int id = 0; has_work && id < profile_count(profile, TABLE_LOCATIONS); id++)
+		if (has_work[id])
+			attribution->of_location[id] = link_work(&walk, id);
+	interner_deinit(&walk.rows);
+}
+
+void attribution_deinit(struct attribution *attribution)
+{
+	g_array_unref(attribution->links);
+	g_free(attribution->of_context);
+	g_free(attribution->of_location);
+}

@@ -1,0 +1,37 @@
+// Decides which rows of which views each context's values count towards, and creates those rows.
+#pragma once
+
+#include "profile/profile.h"
+
+// A context's own values go to the `self` of some rows. Its values with those of everything below
+// it go to the `total` of others: in a recursion, only the outermost context's.
+struct link {
+	int row;
+	bool self, total;
+};
+
+struct attribution {
+	GArray *links;
+	struct span {
+		guint first, count;
+	} * of_context, *of_location;
+};
+
+// Replaces the profile's rows by empty ones. Counts have a location and no context: `has_work`
+// tells which locations need links, and may be NULL.
+void attribution_init(struct attribution *attribution, struct profile *profile,
+		      const bool *has_work);
+void attribution_deinit(struct attribution *attribution);
+
+static inline const struct link *attribution_links(const struct attribution *attribution,
+						   struct span span, guint *count)
+{
+	*count = span.count;
+	return span.count ? &g_array_index(attribution->links, struct link, span.first) : NULL;
+}
+
+// The context that this one's values also count for: its caller, but none for a state.
+int attribution_parent(const struct profile *profile, int context);
+// The tree begins at main or a thread's routine. Above those are the program's entry point, which
+// is the outermost frame, and the C library.
+bool attribution_is_start_up(const struct profile *profile, int context);

@@ -1,0 +1,34 @@
+// How each row's time is spread over the ranks: the least, the most and who has that.
+#pragma once
+
+#include "analysis/summaries/attribution.h"
+#include "base/subtotals.h"
+#include "base/sums.h"
+
+struct spreads {
+	struct profile *profile;
+	// The rows that a context's own time goes to, then those of its total.
+	int *rows;
+	struct feed {
+		guint own, total;
+	} * feeds; // by context, and one more
+	struct spread *by_row;
+	int ranks;
+	// Of the rank at hand.
+	struct sums own, of_rows;
+	struct subtotals totals;
+};
+
+// `parents` has each context's attribution_parent.
+void spreads_init(struct spreads *spreads, struct profile *profile,
+		  const struct attribution *attribution, const int *parents);
+// Fills in the rows.
+void spreads_finish(struct spreads *spreads);
+
+static inline void spreads_add(struct spreads *spreads, int context, double ns)
+{
+	sums_add(&spreads->own, context, ns);
+}
+
+// What was added since the last call is this rank's, which may be NONE.
+void spreads_close_rank(struct spreads *spreads, int rank);

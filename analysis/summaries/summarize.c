@@ -1,0 +1,233 @@
+#include "analysis/summaries/summarize.h"
+
+#include "analysis/regions.h"
+#include "analysis/summaries/attribution.h"
+#include "analysis/summaries/construct_rows.h"
+#include "analysis/summaries/spreads.h"
+#include "analysis/summaries/wait_rows.h"
+#include "analysis/summaries/work_rows.h"
+#include "profile/values.h"
+
+#include <string.h>
+
+struct summary {
+	struct profile *profile;
+	struct attribution attribution;
+	int *parents; // by context
+	int metrics;
+	struct measure *job; // by context, then metric
+	struct spreads spreads;
+};
+
+static const struct link *links_of(const struct summary *summary, int context, guint *count)
+{
+	return attribution_links(&summary->attribution, summary->attribution.of_context[context],
+				 count);
+}
+
+static void add_thread(struct summary *summary, int thread)
+{
+	struct cursor cursor = values_begin(thread_values_at(summary->profile, thread)->packed);
+	for (struct value value; values_next(&cursor, &value);) {
+		struct measure *measure =
+			&summary->job[value.context * summary->metrics + value.metric];
+		measure->self += (double)value.amount;
+		measure->samples += (double)value.count;
+		if (value.metric == METRIC_TIME)
+			spreads_add(&summary->spreads, (int)value.context, (double)value.amount);
+	}
+}
+
+static void add_ranks(struct summary *summary, const GArray *threads)
+{
+	struct profile *profile = summary->profile;
+	spreads_init(&summary->spreads, profile, &summary->attribution, summary->parents);
+	for (guint i = 0; i < threads->len; i++) {
+		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
+		add_thread(summary, thread);
+		if (i + 1 == threads->len ||
+		    thread_rank(profile, g_array_index(threads, int, i + 1)) != rank)
+			spreads_close_rank(&summary->spreads, rank);
+	}
+	spreads_finish(&summary->spreads);
+}
+
+// Returns the measures by row, then metric.
+static struct measure *measure_rows(struct summary *summary)
+{
+	int metrics = summary->metrics;
+	struct measure *rows = g_new0(
+		struct measure, (size_t)profile_count(summary->profile, TABLE_ROWS) * metrics + 1);
+	// Children come after their parents.
+	for (int context = profile_count(summary->profile, TABLE_CONTEXTS) - 1; context >= 0;
+	     context--) {
+		int parent = summary->parents[context];
+		struct measure *own = &summary->job[(size_t)context * metrics];
+		struct measure *above =
+			parent == NONE ? NULL : &summary->job[(size_t)parent * metrics];
+		for (int metric = 0; metric < metrics; metric++) {
+			own[metric].total += own[metric].self;
+			own[metric].total_samples += own[metric].samples;
+			if (above) {
+				above[metric].total += own[metric].total;
+				above[metric].total_samples += own[metric].total_samples;
+			}
+		}
+		guint count;
+		for (const struct link *link = links_of(summary, context, &count); count--;
+		     link++) {
+			struct measure *sum = &rows[(size_t)link->row * metrics];
+			for (int metric = 0; metric < metrics; metric++) {
+				sum[metric].self += link->self ? own[metric].self : 0;
+				sum[metric].samples += link->self ? own[metric].samples : 0;
+				sum[metric].total += link->total ? own[metric].total : 0;
+				sum[metric].total_samples +=
+					link->total ? own[metric].total_samples : 0;
+			}
+			int *heaviest = &row_at(summary->profile, link->row)->context;
+			if (link->self &&
+			    (*heaviest == NONE ||
+			     own->self > summary->job[(size_t)*heaviest * metrics].self))
+				*heaviest = context;
+		}
+	}
+	return rows;
+}
+
+// A class's own time in MPI and OpenMP is that of the calls with no other class between.
+static void add_calls_to_classes(struct summary *summary)
+{
+	struct profile *profile = summary->profile;
+	int contexts = profile_count(profile, TABLE_CONTEXTS);
+	g_autofree int *class_rows = g_new0(int, contexts + 1);
+	for (int context = 0; context < contexts; context++) {
+		int parent = summary->parents[context], *id = &class_rows[context];
+		*id = parent == NONE ? NONE : class_rows[parent];
+		guint count;
+		for (const struct link *link = links_of(summary, context, &count); count--; link++)
+			if (link->self && row_at(profile, link->row)->key.view == VIEW_CLASSES)
+				*id = link->row;
+		enum function_kind kind =
+			function_at(profile, context_function(profile, context))->kind;
+		if (*id != NONE && (kind == FUNCTION_MPI || kind == FUNCTION_OPENMP))
+			*(kind == FUNCTION_MPI ? &row_at(profile, *id)->mpi_s
+					       : &row_at(profile, *id)->openmp_s) +=
+				summary->job[(size_t)context * summary->metrics].self / 1e9;
+	}
+}
+
+// Calls and bytes are known by site, and not by the stack above it.
+static bool has_calls(enum view view)
+{
+	return view != VIEW_TREE && view != VIEW_MPI_CALLERS;
+}
+
+// Fills in the rows, and drops those that the selection has left empty. Returns their new ids.
+static int *finish_rows(struct profile *profile, const struct measure *measures, int metrics)
+{
+	int count = profile_count(profile, TABLE_ROWS), kept = 0;
+	int *new_ids = g_new(int, count + 1);
+	for (int id = 0; id < count; id++, measures += metrics) {
+		struct row row = *row_at(profile, id);
+		bool has_values = measures[METRIC_CALLS].samples > 0 && has_calls(row.key.view);
+		for (int metric = 0; metric < metrics; metric++)
+			has_values |= metric != METRIC_CALLS &&
+				      (measures[metric].total > 0 || measures[metric].self > 0);
+		has_values |= work_unpack(row.work).of[WORK_INSTRUCTIONS] > 0;
+		new_ids[id] = has_values ? kept++ : NONE;
+		if (!has_values) {
+			g_bytes_unref(row.work);
+			g_bytes_unref(row.pace);
+			continue;
+		}
+		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
+		row.time = (struct measure){measures->self / 1e9, measures->total / 1e9,
+					    measures->samples, measures->total_samples};
+		if (has_calls(row.key.view)) {
+			row.calls = measures[METRIC_CALLS].samples;
+			row.bytes = measures[METRIC_CALLS].self;
+		}
+		if (metrics > METRIC_FIRST_EVENT)
+			row.events = g_bytes_new(measures + METRIC_FIRST_EVENT,
+						 (metrics - METRIC_FIRST_EVENT) * sizeof *measures);
+		*row_at(profile, new_ids[id]) = row;
+	}
+	g_array_set_size(profile->tables[TABLE_ROWS], kept);
+	return new_ids;
+}
+
+// The compiler may have copied a call, so the costliest caller need not have the costliest context.
+static void follow_heaviest_callers(struct profile *profile)
+{
+	g_autoptr(GPtrArray) callers = rows_of_view(profile, VIEW_MPI_CALLERS);
+	for (guint i = callers->len; i--;) {
+		const struct row *caller = callers->pdata[i];
+		row_at(profile, caller->key.parent)->context = caller->context;
+	}
+}
+
+void summarize(struct profile *profile, const struct selection *selection)
+{
+	int contexts = profile_count(profile, TABLE_CONTEXTS),
+	    metrics = profile_count(profile, TABLE_METRICS);
+	struct summary summary = {.profile = profile, .metrics = metrics};
+	g_autoptr(GArray) threads = selection_threads(selection, profile);
+	struct work_sums work = {0};
+	if (run_of(profile)->counting)
+		work_sums_init(&work, profile, threads);
+	attribution_init(&summary.attribution, profile, work.has_work);
+	summary.parents = g_new0(int, contexts + 1);
+	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
+	for (int context = 0; context < contexts; context++)
+		summary.parents[context] = attribution_parent(profile, context);
+
+	add_ranks(&summary, threads);
+	if (work.profile)
+		work_fill_rows(&work, &summary.attribution);
+	if (work.profile && !selection_is_partial(selection))
+		work_fill_threads(&work);
+	g_autofree struct measure *measures = measure_rows(&summary);
+	add_calls_to_classes(&summary);
+	g_autofree int *row_ids = finish_rows(profile, measures, metrics);
+	mpi_summarize(profile, threads, &summary.attribution, row_ids);
+	follow_heaviest_callers(profile);
+	regions_summarize(profile, threads);
+	openmp_summarize(profile, threads);
+
+	g_free(summary.parents);
+	g_free(summary.job);
+	work_sums_deinit(&work);
+	attribution_deinit(&summary.attribution);
+}
+
+static int descending(double a, double b)
+{
+	return (a < b) - (a > b);
+}
+
+// Ties go by name and line, so that the order does not depend on which rank was read first.
+static int by_cost(const void *a, const void *b, void *profile)
+{
+	const struct row *left = *(struct row *const *)a, *right = *(struct row *const *)b;
+	int order = view_spreads_total(left->key.view)
+			    ? 0
+			    : descending(left->time.self, right->time.self);
+	order = order ? order : descending(left->time.total, right->time.total);
+	if (!order && left->time.total == 0)
+		order = descending((double)work_unpack(left->work).of[WORK_INSTRUCTIONS],
+				   (double)work_unpack(right->work).of[WORK_INSTRUCTIONS]);
+	if (!order && left->key.function != NONE)
+		order = strcmp(function_at(profile, left->key.function)->name,
+			       function_at(profile, right->key.function)->name);
+	return order ? order : descending(right->key.line, left->key.line);
+}
+
+GPtrArray *rows_of_view(const struct profile *profile, enum view view)
+{
+	GPtrArray *rows = g_ptr_array_new();
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
+		if (row_at(profile, id)->key.view == (int)view)
+			g_ptr_array_add(rows, row_at(profile, id));
+	g_ptr_array_sort_with_data(rows, by_cost, (void *)profile);
+	return rows;
+}

@@ -1,0 +1,157 @@
+#include "analysis/summaries/wait_rows.h"
+
+#include "analysis/selection.h"
+#include "base/interner.h"
+#include "profile/mpi_values.h"
+#include "profile/values.h"
+
+// The last rank that had a wait, and its seconds so far.
+struct standing {
+	int rank;
+	double rank_s;
+};
+
+struct summing {
+	struct profile *profile;
+	const struct attribution *attribution;
+	const int *row_ids;
+	struct interner ids;
+	GArray *standings, *by_cause_rank; // by wait; doubles
+};
+
+static struct row *linked_row(const struct summing *summing, const struct link *link)
+{
+	int id = summing->row_ids[link->row];
+	return link->self && id != NONE ? row_at(summing->profile, id) : NULL;
+}
+
+static int site_of(const struct summing *summing, int context)
+{
+	guint count;
+	const struct attribution *attribution = summing->attribution;
+	for (const struct link *link =
+		     attribution_links(attribution, attribution->of_context[context], &count);
+	     count--; link++)
+		if (linked_row(summing, link) && linked_row(summing, link)->key.view == VIEW_MPI)
+			return summing->row_ids[link->row];
+	return NONE;
+}
+
+static void add_to_rows(const struct summing *summing, const struct mpi_value *value)
+{
+	guint count;
+	const struct attribution *attribution = summing->attribution;
+	for (const struct link *link = attribution_links(
+		     attribution, attribution->of_context[value->context], &count);
+	     count--; link++) {
+		struct row *row = linked_row(summing, link);
+		if (!row)
+			continue;
+		*(value->kind == MPI_WAIT ? &row->wait_s : &row->unexplained_s) +=
+			(double)value->amount / 1e9;
+		row->estimated_wait_s += (double)value->estimated_ns / 1e9;
+	}
+}
+
+static void add_tally(struct summing *summing, int site, const struct mpi_value *value)
+{
+	int *id = INTERNED(&summing->ids, TABLE_TALLIES, site, value->kind, value->class);
+	if (*id == NONE)
+		*id = profile_add(summing->profile, TABLE_TALLIES,
+				  &(struct call_tally){site, value->kind, value->class, 0, 0});
+	call_tally_at(summing->profile, *id)->count += (double)value->count;
+	call_tally_at(summing->profile, *id)->amount += (double)value->amount;
+}
+
+static void add_traffic(struct summing *summing, const struct process *sender,
+			const struct mpi_value *value)
+{
+	int to = value->class >= RAW_OTHER_JOB ? NONE : sender->first_rank + value->class;
+	int *id = INTERNED(&summing->ids, TABLE_TRAFFIC, sender->rank, to);
+	if (*id == NONE)
+		*id = profile_add(summing->profile, TABLE_TRAFFIC,
+				  &(struct traffic){sender->rank, to, 0, 0});
+	traffic_at(summing->profile, *id)->messages += (double)value->count;
+	traffic_at(summing->profile, *id)->bytes += (double)value->amount;
+}
+
+// Returns the seconds that this rank has now caused of the wait.
+static double add_cause_rank(struct summing *summing, int wait, int rank, double seconds)
+{
+	int *id = INTERNED(&summing->ids, TABLE_WAITS, wait, rank);
+	if (*id == NONE) {
+		*id = (int)summing->by_cause_rank->len;
+		g_array_set_size(summing->by_cause_rank, *id + 1);
+		waiting_at(summing->profile, wait)->cause_ranks += rank != NONE;
+	}
+	return g_array_index(summing->by_cause_rank, double, *id) += seconds;
+}
+
+static void add_wait(struct summing *summing, int rank, int site, const struct mpi_value *value)
+{
+	struct profile *profile = summing->profile;
+	const struct cause *cause = &value->cause;
+	int *id = INTERNED(&summing->ids, value->context, value->class, value->is_sporadic,
+			   cause->activity,
+			   cause->frame == NONE ? NONE : frame_at(profile, cause->frame)->function);
+	if (*id == NONE) {
+		*id = profile_add(profile, TABLE_WAITS,
+				  &(struct waiting){site, value->context, value->class,
+						    value->is_sporadic, .cause = *cause});
+		g_array_append_vals(summing->standings, &(struct standing){.rank = NONE}, 1);
+	}
+	struct waiting *wait = waiting_at(profile, *id);
+	struct standing *standing = &g_array_index(summing->standings, struct standing, *id);
+	double seconds = (double)value->amount / 1e9;
+	wait->seconds += seconds;
+	wait->estimated_s += (double)value->estimated_ns / 1e9;
+	wait->between_polls_s += (double)value->between_polls_ns / 1e9;
+	wait->calls += (double)value->count;
+	// A rank's threads come together.
+	wait->ranks += standing->rank != rank;
+	standing->rank_s = (standing->rank == rank ? standing->rank_s : 0) + seconds;
+	standing->rank = rank;
+	if (standing->rank_s >= wait->rank_s) {
+		wait->rank = rank;
+		wait->rank_s = standing->rank_s;
+	}
+	double caused = add_cause_rank(summing, *id, cause->rank, seconds);
+	if (caused > wait->cause_rank_s) {
+		// Of several ways from the same rank, the direct one says more.
+		bool is_direct = wait->cause.rank == cause->rank && wait->cause.via_rank == NONE;
+		wait->cause_rank_s = caused;
+		wait->cause = is_direct ? wait->cause : *cause;
+	}
+}
+
+void mpi_summarize(struct profile *profile, const GArray *threads,
+		   const struct attribution *attribution, const int *row_ids)
+{
+	g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(struct standing));
+	g_autoptr(GArray) by_cause_rank = g_array_new(FALSE, TRUE, sizeof(double));
+	struct summing summing = {profile, attribution, row_ids, {0}, standings, by_cause_rank};
+	interner_init(&summing.ids);
+	profile_clear(profile, TABLE_WAITS);
+	profile_clear(profile, TABLE_TALLIES);
+	profile_clear(profile, TABLE_TRAFFIC);
+	for (guint i = 0; i < threads->len; i++) {
+		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
+		struct cursor cursor = values_begin(thread_values_at(profile, thread)->mpi);
+		for (struct mpi_value value; rank != NONE && mpi_values_next(&cursor, &value);) {
+			int site =
+				value.kind == MPI_TRAFFIC ? NONE : site_of(&summing, value.context);
+			if (value.kind == MPI_TRAFFIC)
+				add_traffic(
+					&summing,
+					process_at(profile, thread_at(profile, thread)->process),
+					&value);
+			else if (site != NONE && value.kind < MPI_TRAFFIC)
+				add_tally(&summing, site, &value);
+			else if (site != NONE)
+				add_to_rows(&summing, &value);
+			if (site != NONE && value.kind == MPI_WAIT)
+				add_wait(&summing, rank, site, &value);
+		}
+	}
+	interner_deinit(&summing.ids);
+}

@@ -1,0 +1,185 @@
+// Counts are known by address and time by call path, and a sample lands some instructions after the
+// slow one. So only functions, loops and modules have rates from their own counts. Lines and
+// classes take those of the loop that they are in, and call paths those of their functions.
+#include "analysis/summaries/work_rows.h"
+
+#include "base/sums.h"
+
+// With this much of a function's time, a call path has about that much of its counts too.
+static const double NEARLY_ALL = 0.9;
+
+struct filling {
+	const struct work_sums *sums;
+	const struct profile *profile;
+	const struct attribution *attribution;
+	struct work *work; // by row
+	struct pace *pace;
+	struct pace *scopes; // by loop, then by function for its code outside loops
+};
+
+static enum view view_of(const struct filling *filling, const struct link *link)
+{
+	return row_at(filling->profile, link->row)->key.view;
+}
+
+static bool has_own_rates(enum view view)
+{
+	return view == VIEW_FUNCTIONS || view == VIEW_LOOPS || view == VIEW_MODULES;
+}
+
+// A function that is not kept in detail is one scope.
+static struct pace *scope_of(const struct filling *filling, int location)
+{
+	int function = location_function(filling->profile, location),
+	    loop = location_at(filling->profile, location)->loop;
+	bool in_loop = loop != NONE && filling->sums->by_function[function].of[WORK_EXECUTIONS];
+	return &filling->scopes[in_loop ? loop
+					: profile_count(filling->profile, TABLE_LOOPS) + function];
+}
+
+static void add_location(struct filling *filling, int location)
+{
+	const struct work *work = &filling->sums->by_location[location];
+	bool is_covered = filling->sums->is_covered[location_function(filling->profile, location)];
+	if (is_covered)
+		pace_add_work(scope_of(filling, location), work);
+	guint count;
+	for (const struct link *link = attribution_links(
+		     filling->attribution, filling->attribution->of_location[location], &count);
+	     count--; link++) {
+		if (!link->self)
+			continue;
+		struct work *sum = &filling->work[link->row];
+		work_add(sum, work);
+		if (!is_covered) // what was missed may belong to any of its lines
+			sum->of[WORK_MISSED_NS] = MAX(sum->of[WORK_MISSED_NS], 1);
+		else if (has_own_rates(view_of(filling, link)))
+			pace_add_work(&filling->pace[link->row], work);
+	}
+}
+
+static struct pace times_of(const struct filling *filling, int context)
+{
+	return pace_of_times(
+		filling->sums->by_context[context],
+		filling->sums->is_covered[context_function(filling->profile, context)]);
+}
+
+static void add_context(struct filling *filling, int context)
+{
+	struct pace times = times_of(filling, context), shared = {.work_s = times.work_s};
+	const struct pace *scope =
+		scope_of(filling, context_at(filling->profile, context)->location);
+	if (scope->instructions > 0 && scope->seconds > 0) {
+		shared = (struct pace){0};
+		pace_add(&shared, scope, times.seconds / scope->seconds);
+		shared.work_s = times.work_s;
+		shared.samples = times.samples;
+	}
+	guint count;
+	for (const struct link *link = attribution_links(
+		     filling->attribution, filling->attribution->of_context[context], &count);
+	     count--; link++) {
+		enum view view = view_of(filling, link);
+		if (link->self && has_own_rates(view))
+			pace_add(&filling->pace[link->row], &times, 1);
+		else if (link->self &&
+			 (view == VIEW_LINES || view == VIEW_ADDRESSES || view == VIEW_CLASSES))
+			pace_add(&filling->pace[link->row], &shared, 1);
+	}
+}
+
+// Sums one function's time by the rows that stand for call paths.
+static void sum_paths(const struct filling *filling, int function, struct sums *below,
+		      struct sums *rows)
+{
+	for (int i = 0; i < below->count; i++) {
+		guint count;
+		int context = below->touched[i];
+		for (const struct link *link =
+			     attribution_links(filling->attribution,
+					       filling->attribution->of_context[context], &count);
+		     count--; link++)
+			if (view_spreads_total(view_of(filling, link)) && link->total)
+				sums_add(rows, link->row, below->values[context]);
+			else if (view_of(filling, link) == VIEW_LIBRARIES &&
+				 context_function(filling->profile, context) == function)
+				sums_add(rows, link->row,
+					 filling->sums->by_context[context].work_s);
+	}
+}
+
+static void share_function(struct filling *filling, int function, const struct sums *rows)
+{
+	const struct work_sums *sums = filling->sums;
+	struct pace whole =
+		pace_of_times(sums->function_times[function], sums->is_covered[function]);
+	if (whole.seconds > 0)
+		pace_add_work(&whole, &sums->by_function[function]);
+	for (int i = 0; i < rows->count; i++) {
+		int row = rows->touched[i];
+		double share = rows->values[row] / whole.work_s;
+		struct pace part = whole;
+		part.sure_s = share < NEARLY_ALL ? 0 : part.sure_s;
+		pace_add(&filling->pace[row], &part, share);
+	}
+}
+
+static void share_among_paths(struct filling *filling)
+{
+	const struct profile *profile = filling->profile;
+	int contexts = profile_count(profile, TABLE_CONTEXTS),
+	    functions = profile_count(profile, TABLE_FUNCTIONS);
+	// Each function's contexts as a list of ids + 1.
+	g_autofree int *first = g_new0(int, functions + 1), *next = g_new0(int, contexts + 1);
+	for (int id = 0; id < contexts; id++) {
+		if (filling->sums->by_context[id].work_s <= 0)
+			continue;
+		next[id] = first[context_function(profile, id)];
+		first[context_function(profile, id)] = id + 1;
+	}
+	struct sums below = sums_create(contexts),
+		    rows = sums_create(profile_count(profile, TABLE_ROWS));
+	for (int function = 0; function < functions; function++) {
+		for (int id = first[function] - 1; id != NONE; id = next[id] - 1)
+			for (int above = id; above != NONE;
+			     above = attribution_parent(profile, above))
+				sums_add(&below, above, filling->sums->by_context[id].work_s);
+		sum_paths(filling, function, &below, &rows);
+		share_function(filling, function, &rows);
+		sums_reset(&below);
+		sums_reset(&rows);
+	}
+	sums_destroy(&below);
+	sums_destroy(&rows);
+}
+
+void work_fill_rows(const struct work_sums *sums, const struct attribution *attribution)
+{
+	const struct profile *profile = sums->profile;
+	int rows = profile_count(profile, TABLE_ROWS),
+	    contexts = profile_count(profile, TABLE_CONTEXTS);
+	g_autofree struct work *work = g_new0(struct work, rows + 1);
+	g_autofree struct pace *pace = g_new0(struct pace, rows + 1);
+	g_autofree struct pace *scopes =
+		g_new0(struct pace, profile_count(profile, TABLE_LOOPS) +
+					    profile_count(profile, TABLE_FUNCTIONS) + 1);
+	struct filling filling = {sums, profile, attribution, work, pace, scopes};
+	for (int id = 0; id < profile_count(profile, TABLE_LOCATIONS); id++)
+		if (sums->has_work[id])
+			add_location(&filling, id);
+	for (int id = 0; id < contexts; id++) {
+		struct pace times = times_of(&filling, id);
+		pace_add(scope_of(&filling, context_at(profile, id)->location), &times, 1);
+	}
+	for (int id = 0; id < contexts; id++)
+		add_context(&filling, id);
+	share_among_paths(&filling);
+	for (int id = 0; id < rows; id++) {
+		if (row_at(profile, id)->key.view == VIEW_FUNCTIONS)
+			row_at(profile, id)->most_instructions =
+				sums->most_instructions[row_at(profile, id)->key.function];
+		row_at(profile, id)->work = work_pack(&work[id]);
+		row_at(profile, id)->pace = pace_pack(&pace[id]);
+	}
+}

@@ -1,0 +1,83 @@
+#include "analysis/wording.h"
+
+char *frame_place(const struct profile *profile, const struct frame *frame)
+{
+	if (frame->file == NONE)
+		return g_strdup(function_at(profile, frame->function)->name);
+	g_autofree char *name = g_path_get_basename(source_file_at(profile, frame->file)->path);
+	return g_strdup_printf("%s:%d", name, frame->line);
+}
+
+char *frame_in_words(const struct profile *profile, const struct frame *frame, int context)
+{
+	if (frame->function == NONE)
+		return g_strdup("unknown code");
+	const char *name = function_at(profile, frame->function)->name;
+	g_autofree char *place = frame_place(profile, frame);
+	if (frame->file != NONE)
+		return g_strdup_printf("%s (%s)", name, place);
+	for (; context != NONE &&
+	       function_is_nameless(profile, function_at(profile, frame->function));
+	     context = context_at(profile, context)->parent) {
+		int caller = context_function(profile, context);
+		if (function_is_users(profile, caller) &&
+		    !function_is_nameless(profile, function_at(profile, caller)))
+			return g_strdup_printf("%s (under %s)", name,
+					       function_at(profile, caller)->name);
+	}
+	return g_strdup(name);
+}
+
+char *context_call_path(const struct profile *profile, int context, int most)
+{
+	g_autofree const struct frame **frames = g_new(const struct frame *, most);
+	GString *path = g_string_new(NULL);
+	for (int i = 0, count = context_user_frames(profile, context, frames, most); i < count;
+	     i++) {
+		g_autofree char *place = frame_place(profile, frames[i]);
+		g_string_append_printf(path, "%s%s", i ? " <- " : "", place);
+	}
+	return g_string_free(path, FALSE);
+}
+
+static void append_activity(GString *text, const struct profile *profile, const struct cause *cause)
+{
+	static const char *const words[] = {[RAW_RAN] = "was in",
+					    [RAW_IN_KERNEL] = "was in the kernel",
+					    [RAW_WITHOUT_CPU] = "had lost its CPU",
+					    [RAW_BLOCKED] = "was blocked"};
+	const struct frame *frame = cause->frame == NONE ? NULL : frame_at(profile, cause->frame);
+	bool is_known = cause->activity >= 0 && cause->activity < RAW_ACTIVITIES;
+	g_string_append_printf(text, " %s",
+			       !is_known                              ? "was late"
+			       : cause->activity == RAW_RAN && !frame ? "had more to do"
+								      : words[cause->activity]);
+	if (!frame)
+		return;
+	g_autofree char *name = frame_in_words(profile, frame, cause->context);
+	g_string_append_printf(text, "%s %s", cause->activity == RAW_RAN ? "" : " near", name);
+	g_autofree char *place = function_at(profile, frame->function)->kind == FUNCTION_MPI
+					 ? context_call_path(profile, cause->context, 1)
+					 : NULL;
+	if (place && *place)
+		g_string_append_printf(text, " (%s)", place);
+	if (cause->is_shared && cause->activity == RAW_RAN)
+		g_string_append(text, " for longer");
+}
+
+char *cause_in_words(const struct profile *profile, const struct waiting *wait)
+{
+	const struct cause *cause = &wait->cause;
+	if (cause->rank == NONE)
+		return NULL;
+	GString *text = g_string_new(NULL);
+	if (wait->cause_rank_s > 0.7 * wait->seconds || wait->cause_ranks < 2)
+		g_string_append_printf(text, "Rank %d", cause->rank);
+	else
+		g_string_append_printf(text, "One of %d ranks, most often %d,", wait->cause_ranks,
+				       cause->rank);
+	append_activity(text, profile, cause);
+	if (cause->via_rank != NONE)
+		g_string_append_printf(text, ", and held up rank %d", cause->via_rank);
+	return g_string_free(g_string_append_c(text, '.'), FALSE);
+}

@@ -1,0 +1,16 @@
+// Places and causes in words, for findings and reports alike. Results are the caller's to free, and
+// hold the user's own bytes.
+#pragma once
+
+#include "profile/profile.h"
+
+// "halo.f90:49", or the function's name without a line.
+char *frame_place(const struct profile *profile, const struct frame *frame);
+// "mesh::remesh (mesh.f90:112)". Code without a name is given by the nearest routine above it in
+// the context that has one, if any.
+char *frame_in_words(const struct profile *profile, const struct frame *frame, int context);
+// "halo.f90:49 <- step.f90:70": the user's own calls, from a context outwards.
+char *context_call_path(const struct profile *profile, int context, int most);
+
+// "Rank 1 was in mesh::remesh (mesh.f90:112)."; NULL if not even the rank is known.
+char *cause_in_words(const struct profile *profile, const struct waiting *wait);

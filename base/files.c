@@ -1,0 +1,41 @@
+#include "base/files.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool check(const char *path, size_t largest, GError **error)
+{
+	struct stat file;
+	if (stat(path, &file) || access(path, R_OK))
+		return fail_with(error, "%s", g_strerror(errno));
+	if (!S_ISREG(file.st_mode))
+		return fail_with(error, "not a regular file");
+	return (size_t)file.st_size <= largest ||
+	       fail_with(error, "larger than the limit of %zu MiB", largest >> 20);
+}
+
+GBytes *file_read(const char *path, size_t largest, GError **error)
+{
+	char *contents;
+	size_t size;
+	if (!check(path, largest, error) || !g_file_get_contents(path, &contents, &size, error))
+		return NULL;
+	return g_bytes_new_take(contents, size);
+}
+
+static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
+			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,361 @@
+// The raw file of one process: a header, then checksummed blocks of records.
+// A record is its type, its length and its fields; numbers are LEB128 and a string is its length
+// and bytes. Values are running totals, so the last record about a thing is the one that holds.
+// Readers skip types that they do not know and read absent trailing fields as 0: new logs and
+// new fields need no new version.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define RAW_MAGIC "SMPLRAW\n"
+#define RAW_VERSION 2
+
+struct raw_header {
+	char magic[8];
+	uint32_t version;
+	uint32_t header_size;
+	// errno of the last write if it failed. Set in place, which a full disk still allows.
+	uint32_t write_error;
+	uint32_t reserved;
+};
+
+struct raw_block_header {
+	uint32_t size; // of the records that follow
+	uint32_t checksum;
+};
+
+enum {
+	RAW_MAX_BLOCK = 1 << 16,
+	RAW_MAX_STRING = 4096,
+	RAW_MAX_DEPTH = 1024,
+	RAW_MAX_THREADS = 1 << 14,
+	RAW_MAX_NODES = 1 << 21, // of one thread
+	RAW_MAX_MODULES = 1 << 14,
+	RAW_MAX_EVENTS = 24,
+	RAW_MAX_CODE_BLOCKS = 1 << 21,
+	RAW_MAX_REGIONS = 1000,
+	RAW_MAX_CONSTRUCTS = 1 << 18, // of one thread
+	RAW_MAX_SLOTS = 4096,         // of a timeline
+	RAW_MAX_CHANNELS = 1 << 18,
+	RAW_OTHER_JOB = (1 << 22) - 1, // as a peer: a process outside MPI_COMM_WORLD
+	RAW_MAX_LOG = 1 << 16,         // entries
+	RAW_KEEPS_NOTHING = 255,       // as a log's threshold
+	// Amounts of at least half of 2 to the power of the class, and less than all of it; 0 for
+	// 0.
+	RAW_CLASSES = 44,
+	RAW_FIRST_LONG_CLASS = 18, // calls of 131 us or more take their stack
+};
+
+enum raw_record {
+	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
+	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
+	// the host's CPUs as in "0-7,16-23", their model
+	RAW_PROCESS = 1,
+	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed, a name
+	// that the processes of one start of a launcher share, how many that launcher started (0:
+	// unknown), ns until the call that started MPI
+	RAW_RANK,
+	// index, name, raw_event_role, flops a count, errno if it failed to open, whether it is
+	// software
+	RAW_EVENT,
+	// index, path, build ID, size, modification time in ns
+	RAW_MODULE,
+	// Selects the thread that the next four kinds belong to: its number
+	RAW_THREAD,
+	// index, name of the call, module + 1, address, calls, ns, bytes; how many of the calls
+	// were polls that found nothing, their ns, and the idle ns between polls; how many
+	// completed a contact; its region's number
+	RAW_SITE,
+	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
+	// address; for the others: site index, raw_mark, raw_metric or construct index. Index 0 is
+	// the root.
+	RAW_NODE,
+	// index of a cell node, count, value
+	RAW_VALUE,
+	// raw_source, threads that had this number, ns of: wall, CPU, user, kernel, waiting for a
+	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
+	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
+	// whether it caused a fatal signal; ns since it was last seen; its CPU's mean clock rate
+	// in kHz as measured at samples (0: not measured); the CPUs that it may run on, as hex
+	// digits of four CPUs each from CPU 0 up; its start in ticks; whether the MPI library
+	// started it; the size of its largest OpenMP team; the most threads, and the most workers,
+	// that were in all teams of the process when it opened one; whether it led a team of
+	// `teams` for another thread
+	RAW_TIMES,
+	// event index, count, ns enabled, ns running
+	RAW_COUNT,
+	// raw_loss, how many
+	RAW_LOSS,
+	// Ends each write: raw_ending, its code, the program of an exec, ns since the start, ns
+	// until the next write, CPU ns of the whole process, peak memory in KiB, raw_source, errno
+	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown), CPU
+	// ns since the process was forked
+	RAW_STATUS,
+	// The next three come only from a counted run, when the process ends. There, samples inside
+	// counted code are RAW_MARK_PROFILER's, so a frame's samples outside calls are what was
+	// missed. Times that a thread left the counted copies, why nothing was counted (or ""),
+	// the newest file from before the counted run that it read (or ""), and that file's time
+	RAW_COUNTING,
+	// As RAW_MODULE, with indices of their own
+	RAW_CODE_MODULE,
+	// Of the selected thread: index, count, code module's index, address, size, raw_block_kind.
+	// Blocks may overlap and repeat, and then add up.
+	RAW_CODE_BLOCK,
+	// A moment in ticks and in ns since 1970, and the length of a tick in 2^-32 ns. The
+	// processes of a host have the same ticks.
+	RAW_CLOCK_RATE,
+	// What the process sent to a rank; a rank may have several: index, world rank, messages,
+	// bytes
+	RAW_CHANNEL,
+	// The next four are of the selected thread. Site index, raw_tally, class, count, ns or
+	// bytes
+	RAW_SITE_CLASS,
+	// The thresholds of the two logs below: entries of a lower priority are void
+	RAW_LOGS,
+	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
+	// all parties share, raw_role, peer's world rank + 1, site index, the call's node or
+	// 0, its trail or 0, how many contacts it had, its end in ticks; and how many ticks earlier
+	// it started, the contact was posted, and the last one with that peer ended (0: none);
+	// whether it is past the limit of tags, so that others may have its ID
+	RAW_CONTACT,
+	// What came before logged calls: slot, priority, trail, raw_activity, node, end in ticks,
+	// length in ticks, ns that it stands for
+	RAW_TRAIL,
+	// A named region: number (from 1), its parent's or 0, name, entries, ns of the thread that
+	// was longest in it
+	RAW_REGION,
+	// Of the selected thread, an OpenMP construct (docs/openmp.md): index, raw_construct_kind,
+	// module + 1, address, its named region's number; module + 1 and address of the place that
+	// held the lock; the thread that an idle one waits for; each raw_construct_total; ns of
+	// each raw_overhead; whether the thread is waiting there now
+	RAW_CONSTRUCT,
+	// Part of the selected thread's timeline: its start in ticks, n for slots of 2 to the n
+	// ticks (a higher n voids all before), the first slot here, and a string with a LEB128
+	// number for each slot: 1 + (node << 2 | raw_activity)
+	RAW_TIMELINE,
+	// With --trace: the job's limit and the trace file's size in bytes, trace_cut, its time in
+	// ticks, the errno of a failed write
+	RAW_TRACE,
+	// What had not ended at the last RAW_TRACE: thread number, trace_kind, index, end so far
+	// and length in ticks
+	RAW_TRACE_OPEN,
+	// These two are in the trace file (format/trace.h). Index, the ID that both ends
+	// share, that of the communicator, peer's world rank + 1
+	RAW_TRACE_CHANNEL,
+	// Thread number, and then its next events up to the record's end
+	RAW_TRACE_EVENTS,
+	// A child that the process has waited for: pid, wait status, when in ns since 1970
+	RAW_CHILD,
+	// Of the selected thread, in a region but in none inside it: the region's number, ns, ns
+	// off the CPU, and the part of those in which the thread gave up the CPU itself
+	RAW_REGION_TIMES,
+};
+
+enum raw_construct_kind {
+	RAW_OMP_PARALLEL, // its address, and a task's, is the body's if that is known
+	RAW_OMP_BARRIER,
+	RAW_OMP_SINGLE,
+	RAW_OMP_CRITICAL,
+	RAW_OMP_LOCK,
+	RAW_OMP_ATOMIC,
+	RAW_OMP_ORDERED,
+	RAW_OMP_TASK,
+	RAW_OMP_TASKWAIT,
+	RAW_OMP_TASKGROUP,
+	RAW_OMP_TASKLOOP,
+	RAW_OMP_IDLE,    // a worker between regions; no address
+	RAW_OMP_RUNTIME, // samples in the runtime outside its timed calls; only in profiles
+	RAW_OMP_KINDS,
+};
+
+enum raw_construct_total {
+	RAW_INSTANCES, // what a team does together counts only in its master
+	RAW_INSIDE_NS, // from entry to exit, less its own overheads
+	RAW_WORK_NS,   // the same, less those of the constructs inside it too
+	RAW_LEAD_NS,   // from the barrier before it until the thread came to its barrier
+	RAW_ABSENT_NS, // idle outside the thread's life, and so no part of its RAW_TIMES
+	RAW_TOTALS,
+};
+
+enum raw_overhead {
+	RAW_IMBALANCE,
+	RAW_SYNCHRONISATION,
+	RAW_LIMITED,
+	RAW_MANAGEMENT,
+	RAW_OVERHEADS,
+};
+
+enum raw_tally {
+	RAW_BY_DURATION, // calls, but for polls that found nothing
+	RAW_BY_SIZE,     // messages sent, and collectives
+	RAW_TALLIES,
+};
+
+// A rank's part in a contact.
+enum raw_role {
+	RAW_SENDS,
+	RAW_RECEIVES,
+	RAW_PROBES,  // sees a message and leaves it
+	RAW_MEETS,   // a collective without a root
+	RAW_SPREADS, // the root of a broadcast or scatter
+	RAW_IS_SPREAD_TO,
+	RAW_GATHERS, // the root of a reduction or gather
+	RAW_IS_GATHERED_FROM,
+	// The two ends of what is no message of the program's: a rank's part in a neighbourhood
+	// collective with one neighbour, or the start or end of a one-sided epoch.
+	RAW_SIGNALS,
+	RAW_AWAITS,
+	// Calls that take a window's lock or flush under it, and those that release it. All of one
+	// window have the same ID.
+	RAW_LOCKS_SHARED,
+	RAW_LOCKS_EXCLUSIVE,
+	RAW_UNLOCKS_SHARED,
+	RAW_UNLOCKS_EXCLUSIVE,
+	RAW_UNPAIRED, // its partners cannot be found
+	RAW_ROLES,
+};
+
+static inline bool raw_role_sends(enum raw_role role)
+{
+	return role == RAW_SENDS || role == RAW_SIGNALS;
+}
+
+static inline bool raw_role_is_of_pair(enum raw_role role)
+{
+	return role <= RAW_PROBES || role == RAW_SIGNALS || role == RAW_AWAITS;
+}
+
+static inline bool raw_role_is_collective(enum raw_role role)
+{
+	return role >= RAW_MEETS && role <= RAW_IS_GATHERED_FROM;
+}
+
+static inline bool raw_role_is_of_lock(enum raw_role role)
+{
+	return role >= RAW_LOCKS_SHARED && role <= RAW_UNLOCKS_EXCLUSIVE;
+}
+
+static inline bool raw_role_is_numbered(enum raw_role role)
+{
+	return role != RAW_PROBES && !raw_role_is_of_lock(role);
+}
+
+enum raw_activity {
+	RAW_RAN,       // at the node, which may be a call
+	RAW_IN_KERNEL, // these are near it
+	RAW_WITHOUT_CPU,
+	RAW_BLOCKED,
+	RAW_ACTIVITIES,
+};
+
+// What a RAW_CODE_BLOCK counts.
+enum raw_block_kind {
+	RAW_BLOCK_RUNS, // executions of each instruction in it
+	// The same, all reached by not taking the conditional branch that ends at its address.
+	// Every such branch has one, perhaps of size 0, so the branch was taken in all its other
+	// executions.
+	RAW_BLOCK_FALLS,
+	RAW_BLOCK_REPEATS, // elements moved by the one `rep movs`, `stos` or `lods` in it
+};
+
+enum raw_node_kind {
+	RAW_FRAME, // an address inside the instruction that was running or calling
+	RAW_CALL,
+	RAW_MARK,
+	RAW_CELL, // holds one metric of its parent
+	// An OpenMP construct. Its own cells are of the thread's waiting there. Below a parallel
+	// region come the frames of its body, and in a worker the runtime's that lead to that.
+	RAW_OPENMP,
+	RAW_OPENMP_ALONE, // a parallel region with one thread
+};
+
+enum raw_mark {
+	RAW_MARK_INCOMPLETE,        // the callers below could not be found
+	RAW_MARK_TRUNCATED,         // the callers below were left out at a limit
+	RAW_MARK_PROFILER,          // samples of our own work
+	RAW_FIRST_REGION_MARK = 16, // plus a region's number: all below happened in it
+};
+
+enum raw_metric {
+	RAW_SAMPLED_NS,     // from a software source; with hardware, event 0 stands for time
+	RAW_CALL_NS,        // timed calls; what the site's total has beyond these has no stack
+	RAW_NEAR_KERNEL_NS, // these two only tell where; RAW_TIMES tells how much
+	RAW_NEAR_OFF_CPU_NS,
+	RAW_FIRST_EVENT,
+	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
+	RAW_NEAR_WAITING_NS = 63, // without a CPU; only its region tells anything
+	RAW_FIRST_CLASS_NS = 64,  // plus a class: a call's long calls of that duration
+};
+
+enum raw_source {
+	RAW_HARDWARE,
+	RAW_CLOCK,
+	RAW_TIMER,
+	RAW_NO_SOURCE
+};
+
+enum raw_event_role {
+	RAW_ROLE_OTHER,
+	RAW_ROLE_CYCLES,
+	RAW_ROLE_INSTRUCTIONS,
+	RAW_ROLE_FLOPS, // of unknown width
+	RAW_ROLE_SCALAR_FLOPS,
+	RAW_ROLE_VECTOR_FLOPS,
+};
+
+enum raw_mpi_state {
+	RAW_MPI_NONE,
+	RAW_MPI_STARTED,
+	RAW_MPI_FINISHED
+};
+
+enum raw_ending {
+	RAW_RUNNING,
+	RAW_EXITED,
+	RAW_SIGNALLED,
+	RAW_ABORTED,
+	RAW_EXECUTED
+};
+
+enum {
+	RAW_EXEC_WITHOUT_SAMPLER = 1 // as the code of an exec: its environment lacks our variables
+};
+
+enum raw_loss {
+	RAW_LOST_MEMORY,      // samples or calls that there was no memory for
+	RAW_LOST_CONTEXTS,    // samples past RAW_MAX_NODES
+	RAW_LOST_LATE,        // samples that waited behind a blocked signal
+	RAW_LOST_UNWINDER,    // samples taken while libunwind was missing
+	RAW_LOST_THREADS,     // threads that were not sampled at all
+	RAW_LOST_DESCRIPTORS, // threads that fell back on the timer to leave descriptors free
+	RAW_LOST_CLOSED,      // times that the program closed our events
+	RAW_LOST_SIGNAL,      // threads that gave our signal up to the program
+	RAW_LOST_SLOWED,      // times that the rate was lowered because samples took too long
+	RAW_LOST_FORKING,     // samples in new code before our start, or while a thread forked
+	RAW_LOST_CHANNELS,    // messages past the limit of channels
+	RAW_LOST_REGIONS,     // begun past a limit
+	RAW_LOST_REGION_ENDS, // of regions that the thread had not begun
+	RAW_LOST_CONSTRUCTS,  // OpenMP constructs past a limit
+	RAW_LOST_HANDLER,     // 1 if a bare system call has replaced our signal's handler
+	RAW_LOST_REQUESTS,    // MPI requests that there was no memory to follow
+	RAW_LOSSES,
+};
+
+// Scatters the bits of a number, for names that ranks work out alike. Signal-safe.
+static inline uint64_t raw_mix(uint64_t number)
+{
+	number = (number ^ number >> 31) * 0x9e3779b97f4a7c15U;
+	number = (number ^ number >> 29) * 0xd1342543de82ef95U;
+	return number ^ number >> 32;
+}
+
+// FNV-1a. Signal-safe.
+static inline uint32_t raw_checksum(const uint8_t *bytes, size_t size)
+{
+	uint32_t hash = 2166136261U;
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ bytes[i]) * 16777619U;
+	return hash;
+}

@@ -1,0 +1,178 @@
+#include "profile/profile.h"
+
+#include "profile/schema.h"
+
+#include <signal.h>
+#include <string.h>
+
+struct profile *profile_create(void)
+{
+	struct profile *profile = g_new0(struct profile, 1);
+	for (int table = 0; table < TABLES; table++)
+		profile->tables[table] = g_array_new(FALSE, TRUE, schema[table].item_size);
+	profile->strings = g_string_chunk_new(1 << 16);
+	return profile;
+}
+
+void profile_destroy(struct profile *profile)
+{
+	for (int table = 0; table < TABLES; table++) {
+		profile_clear(profile, table);
+		g_array_unref(profile->tables[table]);
+	}
+	g_string_chunk_free(profile->strings);
+	g_free(profile);
+}
+
+void profile_clear(struct profile *profile, enum table table)
+{
+	for (const struct schema_column *column = schema[table].columns; column->name; column++)
+		for (int id = 0; column->type == COLUMN_BLOB && id < profile_count(profile, table);
+		     id++)
+			g_bytes_unref(COLUMN_OF(schema_item(profile, table, id), column, GBytes *));
+	g_array_set_size(profile->tables[table], 0);
+}
+
+const char *profile_intern(struct profile *profile, const char *string)
+{
+	return string ? g_string_chunk_insert_const(profile->strings, string) : NULL;
+}
+
+int profile_add(struct profile *profile, enum table table, const void *item)
+{
+	return (int)g_array_append_vals(profile->tables[table], item, 1)->len - 1;
+}
+
+void profile_note(struct profile *profile, bool is_warning, const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *text = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	struct note note = {is_warning, profile_intern(profile, text), NOTE_RUN};
+	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
+		if (note_at(profile, id)->text == note.text)
+			return;
+	profile_add(profile, TABLE_NOTES, &note);
+}
+
+int location_function(const struct profile *profile, int location)
+{
+	return frame_at(profile, location_at(profile, location)->first_frame)->function;
+}
+
+int context_function(const struct profile *profile, int context)
+{
+	return location_function(profile, context_at(profile, context)->location);
+}
+
+static bool is_from_library(const struct profile *profile, const struct frame *frame)
+{
+	return g_str_has_prefix(function_at(profile, frame->function)->name, "MPI::") ||
+	       (frame->file != NONE &&
+		g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/include/"));
+}
+
+const struct frame *context_frame(const struct profile *profile, int context)
+{
+	const struct location *location =
+		location_at(profile, context_at(profile, context)->location);
+	const struct frame *first = frame_at(profile, location->first_frame);
+	const struct frame *frame = first + location->frame_count - 1;
+	// What a library's headers have inlined, such as MPI's C++ bindings, is not the user's
+	// line.
+	while (frame > first && is_from_library(profile, frame) && !is_from_library(profile, first))
+		frame--;
+	return frame;
+}
+
+bool function_is_users(const struct profile *profile, int id)
+{
+	const struct function *function = function_at(profile, id);
+	return function->kind == FUNCTION_CODE && function->module != NONE &&
+	       !module_at(profile, function->module)->is_system;
+}
+
+int context_in_user_code(const struct profile *profile, int context)
+{
+	int innermost = NONE;
+	for (; context != NONE; context = context_at(profile, context)->parent) {
+		int function = context_function(profile, context);
+		if (function_is_users(profile, function))
+			return context;
+		if (innermost == NONE && function_at(profile, function)->kind == FUNCTION_CODE)
+			innermost = context;
+	}
+	return innermost;
+}
+
+bool process_was_cut_off(const struct process *process)
+{
+	return process->ending == ENDED_SIGNAL && process->ending_code == SIGPIPE &&
+	       !process->leads;
+}
+
+int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
+			int most)
+{
+	int count = 0;
+	// The outermost frame is the program's entry point.
+	for (; count < most && context != NONE && context_at(profile, context)->parent != NONE;
+	     context = context_at(profile, context)->parent) {
+		if (!function_is_users(profile, context_function(profile, context)))
+			continue;
+		const struct frame *first = frame_at(
+			profile,
+			location_at(profile, context_at(profile, context)->location)->first_frame);
+		for (const struct frame *frame = context_frame(profile, context) + 1;
+		     frame-- > first && count < most;)
+			if (!function_at(profile, frame->function)->is_starter)
+				frames[count++] = frame;
+	}
+	return count;
+}
+
+bool module_is_c_library(const struct profile *profile, int module)
+{
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	return g_str_has_prefix(name, "libc.") || g_str_has_prefix(name, "libc-") ||
+	       g_str_has_prefix(name, "libpthread") || g_str_has_prefix(name, "[vdso");
+}
+
+bool module_is_openmp(const struct profile *profile, int module)
+{
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
+	       g_str_has_prefix(name, "libomp-") || g_str_has_prefix(name, "libiomp5");
+}
+
+bool module_does_work(const struct profile *profile, int module)
+{
+	static const char *const prefixes[] = {
+		"[",           "libmpi.",     "libmpi_",   "libmpich", "libmpifort",
+		"libopen-pal", "libopen-rte", "libpmix",   "mca_",     "libucp.",
+		"libucs.",     "libuct.",     "libfabric."};
+	for (size_t i = 0; module != NONE && i < G_N_ELEMENTS(prefixes); i++)
+		if (g_str_has_prefix(module_at(profile, module)->name, prefixes[i]))
+			return false;
+	return !module_is_openmp(profile, module);
+}
+
+double profile_clock_ghz(const struct profile *profile)
+{
+	double cycles = 0, seconds = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		const struct thread *thread = thread_at(profile, id);
+		cycles += thread->clock_khz > 0 ? thread->user_s * thread->clock_khz * 1e3 : 0;
+		seconds += thread->clock_khz > 0 ? thread->user_s : 0;
+	}
+	return seconds > 0 ? cycles / seconds / 1e9 : 0;
+}
+
+bool function_is_nameless(const struct profile *profile, const struct function *function)
+{
+	const char *module =
+		function->module == NONE ? NULL : module_at(profile, function->module)->name;
+	return module && g_str_has_prefix(function->name, module) &&
+	       g_str_has_prefix(function->name + strlen(module), "+0x");
+}

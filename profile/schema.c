@@ -1,0 +1,254 @@
+#include "profile/schema.h"
+
+#include "format/trace.h"
+
+#include <string.h>
+
+// Each list is written with ITEM defined as its struct. A column or table that version 1 lacks ends
+// in SINCE(version); an id that is added later must be optional.
+#define SINCE(version) .since = version
+#define COLUMN(title, field, kind, is_optional, limit, ...)                                        \
+	{                                                                                          \
+		.name = title, .type = kind, .offset = offsetof(ITEM, field),                      \
+		.optional = is_optional, .range = limit, __VA_ARGS__                               \
+	}
+#define INT(field, ...) COLUMN(#field, field, COLUMN_INT, false, 0, __VA_ARGS__)
+#define OPTIONAL_INT(field, ...) COLUMN(#field, field, COLUMN_INT, true, 0, __VA_ARGS__)
+#define ENUM(field, last, ...) COLUMN(#field, field, COLUMN_INT, false, (last) + 1, __VA_ARGS__)
+#define INT64(field, ...) COLUMN(#field, field, COLUMN_INT64, false, 0, __VA_ARGS__)
+#define REAL(field, ...) COLUMN(#field, field, COLUMN_REAL, false, 0, __VA_ARGS__)
+#define TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, false, 0, __VA_ARGS__)
+#define OPTIONAL_TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, true, 0, __VA_ARGS__)
+#define BLOB(field, ...) COLUMN(#field, field, COLUMN_BLOB, true, 0, __VA_ARGS__)
+#define ID(field, table) COLUMN(#field, field, COLUMN_ID, false, table)
+#define OPTIONAL_ID(field, table, ...) COLUMN(#field, field, COLUMN_ID, true, table, __VA_ARGS__)
+#define KEY(field, table, ...) COLUMN(#field, key.field, COLUMN_ID, true, table, __VA_ARGS__)
+#define COLUMNS(name, ...) static const struct schema_column name[] = {__VA_ARGS__, {0}}
+
+#define ITEM struct run
+COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(started), REAL(wall_s),
+	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(unnamed_modules), INT(decoded),
+	ENUM(ranks, 1 << 22), INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason),
+	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp),
+	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
+	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
+	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)),
+	OPTIONAL_TEXT(cpu_model, SINCE(2)), INT64(trace_limit, SINCE(2)),
+	INT64(started_ns, SINCE(3)));
+#undef ITEM
+#define ITEM struct note
+COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));
+#undef ITEM
+#define ITEM struct module
+COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system), INT64(size, SINCE(2)),
+	INT64(mtime_ns, SINCE(2)));
+#undef ITEM
+#define ITEM struct source_file
+COLUMNS(files, TEXT(path), BLOB(text), OPTIONAL_TEXT(problem));
+#undef ITEM
+#define ITEM struct compiler
+COLUMNS(compilers, TEXT(name), OPTIONAL_TEXT(flags));
+#undef ITEM
+#define ITEM struct class
+COLUMNS(classes, TEXT(name));
+#undef ITEM
+#define ITEM struct function
+COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_OPENMP), OPTIONAL_ID(module, TABLE_MODULES),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(class, TABLE_CLASSES),
+	OPTIONAL_ID(compiler, TABLE_COMPILERS), INT(is_starter));
+#undef ITEM
+#define ITEM struct loop
+COLUMNS(loops, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(parent, TABLE_LOOPS), INT(depth),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), INT(end_line), INT64(address),
+	INT64(end_address));
+#undef ITEM
+#define ITEM struct frame
+COLUMNS(frames, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(file, TABLE_FILES), INT(line));
+#undef ITEM
+#define ITEM struct location
+COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES),
+	INT(frame_count), BLOB(work, SINCE(2)));
+#undef ITEM
+#define ITEM struct context
+COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS),
+	OPTIONAL_ID(region, TABLE_REGIONS, SINCE(2)));
+#undef ITEM
+#define ITEM struct region
+COLUMNS(regions, TEXT(name), OPTIONAL_ID(parent, TABLE_REGIONS), REAL(entries), REAL(wall_s),
+	OPTIONAL_INT(slowest_rank), REAL(self_s), REAL(total_s), REAL(mpi_s), REAL(wait_s));
+#undef ITEM
+#define ITEM struct metric
+COLUMNS(metrics, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS), ENUM(state, METRIC_SILENT),
+	INT(is_hardware));
+#undef ITEM
+#define ITEM struct count
+COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amount), REAL(enabled_s),
+	REAL(running_s));
+#undef ITEM
+#define ITEM struct process
+COLUMNS(processes, OPTIONAL_INT(rank), ENUM(world, 1 << 22, SINCE(3)),
+	ENUM(world_size, 1 << 22, SINCE(3)), ENUM(first_rank, 1 << 22, SINCE(3)), TEXT(host),
+	TEXT(command), INT(pid), ENUM(ending, NOT_ENDED), INT(ending_code),
+	ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s), REAL(before_mpi_s, SINCE(3)),
+	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
+	OPTIONAL_TEXT(trace_problem, SINCE(2)), INT64(trace_bytes, SINCE(2)),
+	ENUM(trace_cut, TRACE_NOT_WRITTEN, SINCE(2)), INT64(trace_cut_ticks, SINCE(2)),
+	INT64(clock_ticks, SINCE(2)), REAL(clock_s, SINCE(2)), REAL(tick_s, SINCE(2)));
+#undef ITEM
+#define ITEM struct thread
+COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
+	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
+	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
+	REAL(wait_s, SINCE(2)), REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)),
+	INT(in_teams, SINCE(2)), REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)),
+	REAL(limited_s, SINCE(2)), REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)),
+	REAL(slot_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)),
+	INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
+	REAL(untimed_s, SINCE(3)));
+#undef ITEM
+#define ITEM struct thread_values
+COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
+	BLOB(openmp, SINCE(2)), BLOB(timeline, SINCE(2)), BLOB(trace, SINCE(2)));
+#undef ITEM
+#define ITEM struct instruction
+COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), ENUM(loop_depth, 1 << 16));
+#undef ITEM
+#define ITEM struct row
+COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(parent, TABLE_ROWS),
+	KEY(function, TABLE_FUNCTIONS), KEY(caller, TABLE_FUNCTIONS),
+	COLUMN("inlined", key.inlined, COLUMN_INT, true, 0), KEY(module, TABLE_MODULES),
+	KEY(class, TABLE_CLASSES), KEY(loop, TABLE_LOOPS), KEY(location, TABLE_LOCATIONS),
+	KEY(file, TABLE_FILES), COLUMN("line", key.line, COLUMN_INT, true, 0),
+	COLUMN("self_s", time.self, COLUMN_REAL, false, 0),
+	COLUMN("total_s", time.total, COLUMN_REAL, false, 0),
+	COLUMN("samples", time.samples, COLUMN_REAL, false, 0),
+	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
+	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
+	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
+	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(most_instructions, SINCE(2)),
+	REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)),
+	REAL(mpi_s, SINCE(2)), REAL(openmp_s, SINCE(2)));
+#undef ITEM
+#define ITEM struct waiting
+COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
+	INT(is_sporadic), REAL(seconds), REAL(estimated_s), REAL(calls), REAL(between_polls_s),
+	INT(ranks), INT(rank), REAL(rank_s), COLUMN("cause_rank", cause.rank, COLUMN_INT, true, 0),
+	COLUMN("via_rank", cause.via_rank, COLUMN_INT, true, 0),
+	COLUMN("activity", cause.activity, COLUMN_INT, true, RAW_ACTIVITIES),
+	COLUMN("cause_context", cause.context, COLUMN_ID, true, TABLE_CONTEXTS),
+	COLUMN("cause_frame", cause.frame, COLUMN_ID, true, TABLE_FRAMES),
+	COLUMN("is_shared", cause.is_shared, COLUMN_INT, false, 0), INT(cause_ranks),
+	REAL(cause_rank_s));
+#undef ITEM
+#define ITEM struct incident
+COLUMNS(incidents, ID(thread, TABLE_THREADS), ID(late_thread, TABLE_THREADS),
+	ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1), REAL(start_s), REAL(wait_s));
+#undef ITEM
+#define ITEM struct call_tally
+COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_TALLIES - 1), ENUM(class, RAW_CLASSES - 1),
+	REAL(count), REAL(amount));
+#undef ITEM
+#define ITEM struct construct_row
+COLUMNS(constructs, ENUM(kind, RAW_OMP_KINDS - 1), OPTIONAL_ID(function, TABLE_FUNCTIONS),
+	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(location, TABLE_LOCATIONS),
+	OPTIONAL_ID(context, TABLE_CONTEXTS), OPTIONAL_ID(holder, TABLE_FRAMES), INT(threads),
+	REAL(count), REAL(time_s), REAL(work_s), REAL(imbalance_s), REAL(synchronisation_s),
+	REAL(limited_s), REAL(management_s), REAL(lost_cpu_s), REAL(caused_s));
+#undef ITEM
+#define ITEM struct construct_thread
+COLUMNS(construct_threads, ID(construct, TABLE_CONSTRUCTS), INT(number), REAL(work_s), REAL(wait_s),
+	REAL(imbalance_s));
+#undef ITEM
+#define ITEM struct traffic
+COLUMNS(traffic, INT(from), OPTIONAL_INT(to), REAL(messages), REAL(bytes));
+#undef ITEM
+
+#define TABLE(list, type, ...)                                                                     \
+	{                                                                                          \
+		.name = #list, .item_size = sizeof(struct type), .columns = list, __VA_ARGS__      \
+	}
+const struct schema_table schema[TABLES] = {
+	[TABLE_RUN] = TABLE(run, run),
+	[TABLE_NOTES] = TABLE(notes, note),
+	[TABLE_MODULES] = TABLE(modules, module),
+	[TABLE_FILES] = TABLE(files, source_file),
+	[TABLE_COMPILERS] = TABLE(compilers, compiler),
+	[TABLE_CLASSES] = TABLE(classes, class),
+	[TABLE_FUNCTIONS] = TABLE(functions, function),
+	[TABLE_LOOPS] = TABLE(loops, loop),
+	[TABLE_FRAMES] = TABLE(frames, frame),
+	[TABLE_LOCATIONS] = TABLE(locations, location),
+	[TABLE_CONTEXTS] = TABLE(contexts, context),
+	[TABLE_METRICS] = TABLE(metrics, metric),
+	[TABLE_PROCESSES] = TABLE(processes, process),
+	[TABLE_THREADS] = TABLE(threads, thread),
+	[TABLE_VALUES] = TABLE(thread_values, thread_values),
+	[TABLE_COUNTS] = TABLE(counts, count),
+	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
+	[TABLE_ROWS] = TABLE(summaries, row),
+	[TABLE_WAITS] = TABLE(waits, waiting, SINCE(2)),
+	[TABLE_TALLIES] = TABLE(tallies, call_tally, SINCE(2)),
+	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
+	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row, SINCE(2)),
+	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread, SINCE(2)),
+	[TABLE_INCIDENTS] = TABLE(incidents, incident, SINCE(2)),
+	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
+};
+
+void *schema_item(const struct profile *profile, enum table table, int id)
+{
+	return profile->tables[table]->data + (size_t)id * schema[table].item_size;
+}
+
+static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)bytes)[i]) * 0x100000001b3U;
+	return hash;
+}
+
+// From version 2 on, blobs go by eight bytes, as those of a large job hold hundreds of megabytes.
+static uint64_t mix_blob(uint64_t hash, GBytes *blob, int version)
+{
+	size_t size;
+	const uint8_t *bytes = g_bytes_get_data(blob, &size);
+	for (uint64_t word; version > 1 && size >= sizeof word;
+	     bytes += sizeof word, size -= sizeof word) {
+		memcpy(&word, bytes, sizeof word);
+		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
+	}
+	return mix(hash, bytes, size);
+}
+
+static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column,
+			   int version)
+{
+	const char *field = (const char *)item + column->offset;
+	if (column->type == COLUMN_TEXT) {
+		const char *text = COLUMN_OF(item, column, const char *);
+		return text ? mix(hash, text, strlen(text) + 1) : hash;
+	}
+	if (column->type == COLUMN_BLOB) {
+		GBytes *blob = COLUMN_OF(item, column, GBytes *);
+		return blob ? mix_blob(hash, blob, version) : hash;
+	}
+	if (column->type == COLUMN_REAL) { // SQLite does not keep the sign of a zero
+		double real = COLUMN_OF(item, column, double) + 0.0;
+		return mix(hash, &real, sizeof real);
+	}
+	return mix(hash, field, column->type == COLUMN_INT64 ? sizeof(int64_t) : sizeof(int));
+}
+
+int64_t schema_checksum(const struct profile *profile, enum table table, int version)
+{
+	uint64_t hash = 0xcbf29ce484222325U;
+	for (int id = 0; id < profile_count(profile, table); id++)
+		for (const struct schema_column *column = schema[table].columns; column->name;
+		     column++)
+			if (column->since <= version)
+				hash = mix_column(hash, schema_item(profile, table, id), column,
+						  version);
+	return (int64_t)hash;
+}

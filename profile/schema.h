@@ -1,0 +1,45 @@
+// The columns of each table, as data: one description serves creating, writing, reading, checking
+// and freeing.
+#pragma once
+
+#include "profile/profile.h"
+
+enum {
+	PROFILE_VERSION = 3,
+	PROFILE_APPLICATION_ID = 0x53524e50
+};
+
+enum column_type {
+	COLUMN_INT,
+	COLUMN_INT64,
+	COLUMN_REAL,
+	COLUMN_TEXT,
+	COLUMN_BLOB,
+	COLUMN_ID
+};
+
+struct schema_column {
+	const char *name; // NULL ends a table's list
+	size_t offset;
+	enum column_type type;
+	bool optional;
+	int range; // for an id, its table; for an int, if not 0, one more than its highest value
+	int since; // the version that added it; older files give NONE or NULL if optional, else 0
+		   // or ""
+};
+
+struct schema_table {
+	const char *name;
+	size_t item_size;
+	const struct schema_column *columns;
+	int since; // older files give no rows
+};
+
+extern const struct schema_table schema[TABLES];
+
+#define COLUMN_OF(item, column, type) (*(type *)((char *)(item) + (column)->offset))
+void *schema_item(const struct profile *profile, enum table table, int id);
+
+// Of the columns that a version has. SQLite notices damage to its own structures, but not to
+// values.
+int64_t schema_checksum(const struct profile *profile, enum table table, int version);

@@ -1,0 +1,73 @@
+// What a counted run found that code did (docs/counting-rules.md), and how that is stored.
+#pragma once
+
+#include "base/cursor.h"
+
+// In the order of their bits in a packed mask.
+enum work_kind {
+	WORK_EXECUTIONS, // of an instruction; in a sum, the most of any
+	WORK_INSTRUCTIONS,
+	WORK_LOADED, // bytes
+	WORK_STORED,
+	WORK_CALLS,
+	WORK_FLOPS,
+	WORK_DOUBLE_FLOPS,
+	WORK_SINGLE_FLOPS,
+	WORK_FLOPS_128, // those in vectors of that many bits
+	WORK_FLOPS_256,
+	WORK_FLOPS_512,
+	WORK_DIVIDES,
+	WORK_ROOTS,
+	WORK_LOOP_ENTRIES, // of the location's innermost loop
+	WORK_LOOP_TRIPS,
+	WORK_MISSED_NS, // that the counted run spent there outside its counted copies
+	WORK_KINDS,
+};
+
+// Amounts stop at INT64_MAX, and are never negative.
+struct work {
+	int64_t of[WORK_KINDS];
+};
+
+static inline int64_t amount_sum(int64_t sum, int64_t amount, int64_t times)
+{
+	return __builtin_mul_overflow(amount, times, &amount) ||
+			       __builtin_add_overflow(sum, amount, &sum)
+		       ? INT64_MAX
+		       : sum;
+}
+
+// Adds other code's work; `work_add_times` adds more executions of the same code.
+void work_add(struct work *sum, const struct work *work);
+void work_add_times(struct work *sum, const struct work *work, int64_t times);
+bool work_is_empty(const struct work *work);
+double work_vector_flops(const struct work *work);
+
+// A mask of the kinds that are not 0, then their amounts. Empty work is NULL.
+GBytes *work_pack(const struct work *work);
+struct work work_unpack(GBytes *packed);
+
+// A thread's work is a list of locations, each with its executions and with what it did besides
+// that many times the location's own `work`. A function that is not kept in detail has one
+// location, without executions.
+struct work_list {
+	struct cursor cursor;         // for reading
+	GByteArray *bytes;            // for writing
+	int64_t location, executions; // of the last entry: the next holds differences
+};
+
+struct work_list work_list_begin(GBytes *packed);
+bool work_list_next(struct work_list *list, struct work *work);
+void work_list_append(struct work_list *list, int location, const struct work *work);
+
+// The time and the counts that a row's or a thread's rates come from.
+struct pace {
+	double work_s; // in code that is no MPI or OpenMP runtime
+	double sure_s; // the part of that whose counts are known
+	// These go together, and leave out functions that were not covered.
+	double seconds, samples, cycles, instructions, flops, vector_flops;
+};
+
+void pace_add(struct pace *sum, const struct pace *pace, double times);
+GBytes *pace_pack(const struct pace *pace);
+struct pace pace_unpack(GBytes *packed);

@@ -1,0 +1,372 @@
+#include "report/annotate/annotate.h"
+
+#include "analysis/summaries/summarize.h"
+#include "analysis/wording.h"
+#include "base/error.h"
+#include "profile/sources.h"
+#include "report/annotate/disassembly.h"
+#include "report/annotate/listing.h"
+#include "report/events.h"
+#include "report/fields.h"
+#include "report/names.h"
+#include "report/summary.h"
+#include "report/text.h"
+
+// The costs of one routine's lines in one file, or of a whole file's.
+struct block {
+	int function, file;
+	int first, last;
+	double self_s;
+	GHashTable *costs;
+};
+
+static void free_block(void *item)
+{
+	g_hash_table_unref(((struct block *)item)->costs);
+	g_free(item);
+}
+
+static void add_to_block(GPtrArray *blocks, const struct profile *profile, struct frame place,
+			 const struct row *row, bool total)
+{
+	struct block *block = NULL;
+	for (guint i = 0; i < blocks->len && !block; i++) {
+		struct block *other = blocks->pdata[i];
+		block = other->function == place.function && other->file == place.file ? other
+										       : NULL;
+	}
+	if (!block) {
+		block = g_new(struct block, 1);
+		*block = (struct block){place.function,
+					place.file,
+					place.line,
+					place.line,
+					0,
+					g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+		g_ptr_array_add(blocks, block);
+	}
+	struct cost *cost = g_hash_table_lookup(block->costs, GINT_TO_POINTER(place.line));
+	if (!cost)
+		g_hash_table_insert(block->costs, GINT_TO_POINTER(place.line),
+				    cost = g_new0(struct cost, 1));
+	cost_add(cost, profile, row, total);
+	block->first = MIN(block->first, place.line);
+	block->last = MAX(block->last, place.line);
+	block->self_s += row->time.self;
+}
+
+// The function's own lines, and those of the code that was inlined into it.
+static GPtrArray *blocks_of_function(const struct profile *profile, int function)
+{
+	GPtrArray *blocks = g_ptr_array_new_with_free_func(free_block);
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.function == function && row->key.view == VIEW_LINES)
+			add_to_block(blocks, profile,
+				     (struct frame){function, row->key.file, row->key.line}, row,
+				     true);
+		if (row->key.function != function || row->key.view != VIEW_ADDRESSES ||
+		    (row->time.self == 0 && !row->work))
+			continue;
+		const struct location *location = location_at(profile, row->key.location);
+		const struct frame *innermost =
+			frame_at(profile, location->first_frame + location->frame_count - 1);
+		if (innermost->function != function && innermost->file != NONE)
+			add_to_block(blocks, profile, *innermost, row, false);
+	}
+	return blocks;
+}
+
+struct hot_line {
+	struct frame place;
+	double self_s;
+};
+
+static int by_heat(const void *a, const void *b)
+{
+	const struct hot_line *left = a, *right = b;
+	return left->self_s != right->self_s ? (left->self_s < right->self_s ? 1 : -1)
+					     : (left->place.line > right->place.line) -
+						       (left->place.line < right->place.line);
+}
+
+static void print_hottest_lines(FILE *out, const struct report *report, const GPtrArray *blocks)
+{
+	enum {
+		MOST = 3
+	};
+	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct hot_line));
+	for (guint i = 0; i < blocks->len; i++) {
+		const struct block *block = blocks->pdata[i];
+		GHashTableIter costs;
+		void *line, *cost;
+		for (g_hash_table_iter_init(&costs, block->costs);
+		     g_hash_table_iter_next(&costs, &line, &cost);)
+			if (((struct cost *)cost)->self_s > 0)
+				g_array_append_vals(
+					lines,
+					&(struct hot_line){{block->function, block->file,
+							    GPOINTER_TO_INT(line)},
+							   ((struct cost *)cost)->self_s},
+					1);
+	}
+	g_array_sort(lines, by_heat);
+	g_autoptr(GString) text = g_string_new(NULL);
+	for (guint i = 0; i < MIN(lines->len, MOST); i++) {
+		const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
+		g_autofree char *place = frame_place(report->profile, &line->place);
+		g_string_append_printf(text, "%s%s %.1f%%", i ? ", " : "", place,
+				       report_percent(report, line->self_s));
+	}
+	if (text->len)
+		text_paragraph(out, "Hottest lines: ", "%s", text->str);
+}
+
+static void print_title(FILE *out, const char *name, const char *rest)
+{
+	g_autofree char *safe_name = text_printable(name), *safe_rest = text_printable(rest);
+	g_autofree char *short_name =
+		text_shorten_name(safe_name, MAX(PAGE_WIDTH - text_width(safe_rest), 30));
+	g_autofree char *title = g_strconcat(short_name, safe_rest, NULL),
+			*fitted = text_cut(title, PAGE_WIDTH);
+	text_heading(out, fitted);
+}
+
+static void print_work(FILE *out, const struct report *report, const struct row *row)
+{
+	const struct column parts[] = {{"calls", "calls", format_work, ALWAYS},
+				       {"instructions", "instructions", format_work, ALWAYS},
+				       {"flops", "flops", format_work, ALWAYS},
+				       {cycles_are_estimated(report->profile) ? "~IPC" : "IPC",
+					"ipc", format_rate, ALWAYS},
+				       {"Gflop/s", "gflops", format_rate, ALWAYS},
+				       {"flops a byte", "flops_per_byte", format_rate, ALWAYS}};
+	g_autoptr(json_t) records =
+		records_of_rows(report, &(GPtrArray){(void **)&row, 1}, "calls counts");
+	g_autoptr(GString) line = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		g_autofree char *cell = column_cell(&parts[i], json_array_get(records, 0));
+		if (record_has(json_array_get(records, 0), parts[i].key))
+			g_string_append_printf(line, "%s%s %s", line->len ? ", " : "",
+					       parts[i].heading, cell);
+	}
+	if (line->len)
+		text_paragraph(out, "Counted: ", "%s", line->str);
+}
+
+static void print_function_title(FILE *out, const struct report *report, int id)
+{
+	const struct profile *profile = report->profile;
+	const struct function *function = function_at(profile, id);
+	g_autoptr(GString) rest = g_string_new(": inlined into its callers");
+	const struct row *row = NULL;
+	for (int row_id = 0; row_id < profile_count(profile, TABLE_ROWS); row_id++)
+		if (row_at(profile, row_id)->key.view == VIEW_FUNCTIONS &&
+		    row_at(profile, row_id)->key.function == id)
+			row = row_at(profile, row_id);
+	if (row)
+		g_string_printf(rest, ": %.1f%% self (%.2f s), %.1f%% total",
+				report_percent(report, row->time.self), row->time.self,
+				report_percent(report, row->time.total));
+	print_title(out, function->name, rest->str);
+	g_autofree char *compiler =
+		function->compiler == NONE
+			? NULL
+			: compiler_summary(compiler_at(profile, function->compiler));
+	if (function->file != NONE)
+		text_paragraph(out, "", "%s:%d%s%s", source_file_at(profile, function->file)->path,
+			       function->line, compiler ? ", " : "", compiler ? compiler : "");
+	if (row && row->work)
+		print_work(out, report, row);
+}
+
+static void print_block(FILE *out, const struct report *report, const struct block *block,
+			const struct annotation *annotation, bool whole)
+{
+	enum {
+		CONTEXT = 3
+	};
+	if (annotation->source_directories &&
+	    (!source_file_at(report->profile, block->file)->text ||
+	     source_file_at(report->profile, block->file)->problem))
+		source_load(report->profile, block->file, annotation->source_directories, 0);
+	const struct function *function =
+		block->function == NONE ? NULL : function_at(report->profile, block->function);
+	int first = !function ? 1
+		    : function->file == block->file && function->line > 0
+			    ? MIN(function->line, block->first)
+			    : block->first;
+	listing_print(out, report, block->file, block->costs, first,
+		      function ? MIN(block->last, INT_MAX - CONTEXT) + CONTEXT : INT_MAX, whole);
+}
+
+static int by_own_time(const void *a, const void *b)
+{
+	double left = (*(struct block *const *)a)->self_s,
+	       right = (*(struct block *const *)b)->self_s;
+	return (left < right) - (left > right);
+}
+
+static void annotate_function(FILE *out, const struct report *report, int id,
+			      const struct annotation *annotation)
+{
+	const double least_inlined_percent = 0.5;
+	g_autoptr(GPtrArray) blocks = blocks_of_function(report->profile, id);
+	g_ptr_array_sort(blocks, by_own_time);
+	print_function_title(out, report, id);
+	print_hottest_lines(out, report, blocks);
+	if (annotation->machine_code) {
+		disassembly_print(out, report, id, annotation->subject);
+		return;
+	}
+	if (!blocks->len && !function_is_users(report->profile, id))
+		text_paragraph(out, "",
+			       "No source lines: this is a system library. `sample-report --view "
+			       "libraries` shows which of your lines call it.");
+	else if (!blocks->len && function_at(report->profile, id)->file != NONE &&
+		 run_of(report->profile)->counting)
+		text_paragraph(out, "",
+			       "No source lines: they are kept for functions with samples or a "
+			       "share of the counts.");
+	else if (!blocks->len)
+		text_paragraph(
+			out, "",
+			"No source lines were found. If it was built without -g, add -g to the "
+			"compiler flags; or see the machine code with --asm.");
+	for (guint i = 0; i < blocks->len; i++)
+		if (((struct block *)blocks->pdata[i])->function == id)
+			print_block(out, report, blocks->pdata[i], annotation, annotation->subject);
+	for (guint i = 0; i < blocks->len; i++) {
+		const struct block *block = blocks->pdata[i];
+		if (block->function == id ||
+		    report_percent(report, block->self_s) < least_inlined_percent)
+			continue;
+		g_autofree char *file =
+			g_path_get_basename(source_file_at(report->profile, block->file)->path);
+		g_autofree char *rest = g_strdup_printf(" (%s), inlined there: %.1f%%", file,
+							report_percent(report, block->self_s));
+		fputc('\n', out);
+		print_title(out, function_at(report->profile, block->function)->name, rest);
+		print_block(out, report, block, annotation, false);
+	}
+}
+
+static void annotate_file(FILE *out, const struct report *report, int file,
+			  const struct annotation *annotation)
+{
+	const struct profile *profile = report->profile;
+	g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_LINES && row->key.file == file)
+			add_to_block(blocks, profile, (struct frame){NONE, file, row->key.line},
+				     row, true);
+	}
+	const struct block *block = blocks->pdata[0];
+	g_autofree char *rest = g_strdup_printf(
+		": %.1f%% self (%.2f s)", report_percent(report, block->self_s), block->self_s);
+	print_title(out, source_file_at(profile, file)->path, rest);
+	print_hottest_lines(out, report, blocks);
+	print_block(out, report, block, annotation, true);
+}
+
+static void add_once(GPtrArray *ids, int id)
+{
+	if (!g_ptr_array_find(ids, GINT_TO_POINTER(id), NULL))
+		g_ptr_array_add(ids, GINT_TO_POINTER(id));
+}
+
+// A function's own time, with that of the system libraries that it calls.
+static double *heat_of_functions(const struct profile *profile)
+{
+	double *heat = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		int context = row->key.view == VIEW_LIBRARIES
+				      ? context_in_user_code(profile, row->context)
+				      : NONE;
+		if (row->key.view == VIEW_FUNCTIONS || context != NONE)
+			heat[context == NONE ? row->key.function
+					     : context_function(profile, context)] +=
+				row->time.self;
+	}
+	return heat;
+}
+
+static int by_function_heat(const void *a, const void *b, void *heat)
+{
+	double left = ((double *)heat)[(*(struct row *const *)a)->key.function],
+	       right = ((double *)heat)[(*(struct row *const *)b)->key.function];
+	return (left < right) - (left > right);
+}
+
+// Compiled functions first, then those that exist only inlined; the costliest first in each.
+static void find_subjects(const struct report *report, const struct annotation *annotation,
+			  GPtrArray *functions, GPtrArray *files)
+{
+	const struct profile *profile = report->profile;
+	const char *typed = annotation->subject;
+	g_autoptr(GPtrArray) compiled = rows_of_view(profile, VIEW_FUNCTIONS),
+			     lines = rows_of_view(profile, VIEW_LINES);
+	g_autofree double *heat = heat_of_functions(profile);
+	g_ptr_array_sort_with_data(compiled, by_function_heat, heat);
+	for (guint i = 0; i < compiled->len; i++) {
+		const struct row *row = compiled->pdata[i];
+		const struct function *function = function_at(profile, row->key.function);
+		bool is_hot =
+			function_is_users(profile, row->key.function) &&
+			heat[row->key.function] > 0 &&
+			(!functions->len || report_percent(report, heat[row->key.function]) >= 1);
+		bool in_file = typed && annotation->machine_code && row->time.self > 0 &&
+			       function->file != NONE &&
+			       path_matches(source_file_at(profile, function->file)->path, typed);
+		if (function->kind == FUNCTION_CODE &&
+		    (typed ? in_file || name_matches(function->name, typed) : is_hot))
+			add_once(functions, row->key.function);
+	}
+	g_autofree bool *file_seen = g_new0(bool, profile_count(profile, TABLE_FILES) + 1);
+	for (guint i = 0; typed && i < lines->len; i++) {
+		const struct row_key *key = &((struct row *)lines->pdata[i])->key;
+		if (name_matches(function_at(profile, key->function)->name, typed))
+			add_once(functions, key->function);
+		if (!annotation->machine_code && !file_seen[key->file] &&
+		    path_matches(source_file_at(profile, key->file)->path, typed))
+			add_once(files, key->file);
+		file_seen[key->file] = true;
+	}
+}
+
+bool annotate(FILE *out, const struct report *report, const struct annotation *annotation,
+	      GError **error)
+{
+	g_autoptr(GPtrArray) functions = g_ptr_array_new(), files = g_ptr_array_new();
+	find_subjects(report, annotation, functions, files);
+	const GPtrArray *subjects = files->len ? files : functions;
+	if (!subjects->len && !annotation->subject)
+		return fail_with(error, "no samples fell in the program's own functions; name a "
+					"library's to see it");
+	if (!subjects->len && !g_ascii_strncasecmp(annotation->subject, "MPI_", 4))
+		return fail_with(error, "MPI calls have no source here; `sample-report --view mpi` "
+					"shows the lines that make them");
+	if (!subjects->len && g_file_test(annotation->subject, G_FILE_TEST_IS_DIR))
+		return fail_with(error, "'%s' is a directory; name a profile with -p",
+				 annotation->subject);
+	if (!subjects->len)
+		return fail_with(error,
+				 "no function or source file named '%s' has samples; "
+				 "`sample-report --view functions` lists those that do",
+				 annotation->subject);
+	guint count = annotation->top ? MIN(subjects->len, (guint)annotation->top) : subjects->len;
+	for (guint i = 0; i < count; i++) {
+		fputs(i ? "\n" : "", out);
+		(files->len ? annotate_file : annotate_function)(
+			out, report, GPOINTER_TO_INT(subjects->pdata[i]), annotation);
+	}
+	if (count < subjects->len)
+		fprintf(out, "\n%u more; --top 0 shows all.\n", subjects->len - count);
+	if (run_of(report->profile)->counting) {
+		fputc('\n', out);
+		summary_print_about_rates(out, report->profile, LINE_RATES);
+	}
+	return true;
+}

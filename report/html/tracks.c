@@ -1,0 +1,222 @@
+#include "report/html/tracks.h"
+
+#include "analysis/summaries/attribution.h"
+#include "analysis/wording.h"
+#include "base/interner.h"
+#include "profile/timeline.h"
+#include "report/fields.h"
+
+#include <math.h>
+
+enum {
+	MOST_LANES = 128,
+	FEWEST_OF_A_RANK = 8, // threads, if it has them
+	MOST_STACKS = 40000,
+	UNSEEN = -2,
+};
+
+struct lanes {
+	const struct report *report;
+	const struct profile *profile;
+	int *of_thread;  // its lane, NONE, or UNSEEN if it is not selected
+	int *of_context; // its stack, NONE or UNSEEN
+	struct interner ids;
+	json_t *stacks;
+};
+
+static const struct rank_overview *rank_in(const struct overview *overview, guint index)
+{
+	return &g_array_index(overview->ranks, struct rank_overview, index);
+}
+
+static int thread_in(const struct overview *overview, const struct rank_overview *rank, guint index)
+{
+	return g_array_index(overview->threads, int, rank->first_thread + index);
+}
+
+static bool has_lane(const struct profile *profile, int thread)
+{
+	return thread_at(profile, thread)->working && thread_at(profile, thread)->slot_s > 0 &&
+	       thread_values_at(profile, thread)->timeline;
+}
+
+// By index among the overview's: up to half are in the longest waits, and the rest evenly spaced.
+static bool *choose_ranks(const struct report *report, guint most)
+{
+	const struct overview *overview = &report->overview;
+	const struct profile *profile = report->profile;
+	guint count = overview->ranks->len, taken = 0;
+	bool *chosen = g_new0(bool, count + 1);
+	g_autofree guint *index_of = g_new0(guint, profile_count(profile, TABLE_THREADS) + 1);
+	for (guint i = 0; i < count; i++)
+		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
+			index_of[thread_in(overview, rank_in(overview, i), j)] = i + 1;
+	for (int i = 0; i < 2 * profile_count(profile, TABLE_INCIDENTS) && taken < most / 2; i++) {
+		const struct incident *wait = incident_at(profile, i / 2);
+		guint index = index_of[i % 2 ? wait->late_thread : wait->thread];
+		if (index && !chosen[index - 1]) {
+			chosen[index - 1] = true;
+			taken++;
+		}
+	}
+	guint others = count - taken, wanted = MIN(most - taken, others);
+	for (guint i = 0, seen = 0; i < count; i++)
+		if (!chosen[i])
+			chosen[i] = (guint64)seen++ * wanted % others < wanted;
+	return chosen;
+}
+
+// Code is told apart by function, and calls and states by their place too.
+static int add_stack(struct lanes *lanes, int context, int parent)
+{
+	const struct profile *profile = lanes->profile;
+	int id = context_function(profile, context);
+	const struct function *function = function_at(profile, id);
+	bool is_code = function->kind == FUNCTION_CODE;
+	int *stack = INTERNED(&lanes->ids, parent, id, is_code ? NONE : context);
+	if (*stack != NONE)
+		return *stack;
+	// With no room left, stacks lose their callers, which keeps each function's own time right.
+	if (json_array_size(lanes->stacks) >= MOST_STACKS) {
+		stack = INTERNED(&lanes->ids, parent = NONE, id, NONE);
+		is_code = true;
+	}
+	if (*stack != NONE)
+		return *stack;
+	g_autofree char *path = is_code ? NULL : context_call_path(profile, context, 8);
+	*stack = (int)json_array_size(lanes->stacks);
+	json_array_append_new(
+		lanes->stacks,
+		json_pack("{si si so ss so si so}", "parent", parent, "function", id, "name",
+			  json_text(function->name), "kind", function_kind_name(function->kind),
+			  "file",
+			  json_text(function->file == NONE
+					    ? NULL
+					    : source_file_at(profile, function->file)->path),
+			  "line", function->line, "path", json_text(path && *path ? path : NULL)));
+	return *stack;
+}
+
+static int stack_of(struct lanes *lanes, int context)
+{
+	if (context == NONE || lanes->of_context[context] != UNSEEN)
+		return context == NONE ? NONE : lanes->of_context[context];
+	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(int));
+	for (; context != NONE && lanes->of_context[context] == UNSEEN;
+	     context = attribution_parent(lanes->profile, context))
+		g_array_append_val(path, context);
+	int stack = context == NONE ? NONE : lanes->of_context[context];
+	for (guint i = path->len; i--;) {
+		context = g_array_index(path, int, i);
+		lanes->of_context[context] = stack = add_stack(lanes, context, stack);
+	}
+	return stack;
+}
+
+// Pairs of a stack and its number of slots.
+static json_t *stretches_of(struct lanes *lanes, int thread)
+{
+	json_t *pairs = json_array(), *slots = NULL;
+	struct timeline_reader reader = timeline_begin(lanes->profile, thread);
+	struct stretch_of_time stretch;
+	for (int last = UNSEEN; timeline_next(&reader, &stretch);) {
+		int stack = stack_of(lanes, stretch.context);
+		if (stack != last) {
+			json_array_append_new(pairs, json_integer(last = stack));
+			json_array_append_new(pairs, slots = json_integer(0));
+		}
+		json_integer_set(
+			slots, json_integer_value(slots) +
+				       llround((stretch.end_s - stretch.start_s) / reader.slot_s));
+	}
+	return pairs;
+}
+
+static json_t *rank_of(const struct profile *profile, int thread)
+{
+	int rank = thread_rank(profile, thread);
+	return rank == NONE ? json_null() : json_integer(rank);
+}
+
+static json_t *lane_record(struct lanes *lanes, int id)
+{
+	const struct thread *thread = thread_at(lanes->profile, id);
+	const struct process *process = process_at(lanes->profile, thread->process);
+	return json_pack("{so si si sb sf sf so}", "rank", rank_of(lanes->profile, id), "thread",
+			 thread->number, "pid", process->pid, "leads", process->leads, "start_s",
+			 thread->start_s, "slot_s", thread->slot_s, "stretches",
+			 stretches_of(lanes, id));
+}
+
+static void add_lanes(struct packing *packing, struct lanes *lanes)
+{
+	const struct overview *overview = &lanes->report->overview;
+	guint count = MAX(overview->ranks->len, 1), all = 0, widest = 1;
+	for (guint i = 0; i < overview->ranks->len; i++) {
+		guint own = 0;
+		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
+			own += has_lane(lanes->profile,
+					thread_in(overview, rank_in(overview, i), j));
+		all += own;
+		widest = MAX(widest, own);
+	}
+	guint of_a_rank =
+		all <= MOST_LANES ? widest : MIN(widest, MAX(MOST_LANES / count, FEWEST_OF_A_RANK));
+	g_autofree bool *chosen =
+		choose_ranks(lanes->report, all <= MOST_LANES ? count : MOST_LANES / of_a_rank);
+	json_t *records = json_array();
+	for (guint i = 0; i < overview->ranks->len; i++)
+		for (guint j = 0, own = 0; j < rank_in(overview, i)->thread_count; j++) {
+			int thread = thread_in(overview, rank_in(overview, i), j);
+			bool shown =
+				chosen[i] && has_lane(lanes->profile, thread) && own++ < of_a_rank;
+			lanes->of_thread[thread] = shown ? (int)json_array_size(records) : NONE;
+			if (shown)
+				json_array_append_new(records, lane_record(lanes, thread));
+		}
+	packing_add_part(packing, "lanes", records, MOST_LANES, all);
+}
+
+static json_t *incident_records(struct lanes *lanes)
+{
+	const struct profile *profile = lanes->profile;
+	json_t *records = json_array();
+	for (int id = 0; id < profile_count(profile, TABLE_INCIDENTS); id++) {
+		const struct incident *wait = incident_at(profile, id);
+		if (lanes->of_thread[wait->thread] == UNSEEN)
+			continue;
+		json_array_append_new(records,
+				      json_pack("{sf sf si so si so si}", "start_s", wait->start_s,
+						"wait_s", wait->wait_s, "stack",
+						stack_of(lanes, wait->context), "rank",
+						rank_of(profile, wait->thread), "lane",
+						lanes->of_thread[wait->thread], "late_rank",
+						rank_of(profile, wait->late_thread), "late_lane",
+						MAX(lanes->of_thread[wait->late_thread], NONE)));
+	}
+	return records;
+}
+
+static int *all_unseen(int count)
+{
+	int *ids = g_new(int, count + 1);
+	for (int id = 0; id < count; id++)
+		ids[id] = UNSEEN;
+	return ids;
+}
+
+void lanes_add(struct packing *packing, const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	// A timeline is not narrowed to regions, and would then contradict the tables.
+	if (report->regions)
+		return;
+	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
+		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));
+	struct lanes lanes = {report, profile, of_thread, of_context, .stacks = json_array()};
+	interner_init(&lanes.ids);
+	add_lanes(packing, &lanes);
+	packing_add(packing, "incidents", incident_records(&lanes), SIZE_MAX);
+	packing_add(packing, "stacks", lanes.stacks, SIZE_MAX);
+	interner_deinit(&lanes.ids);
+}

@@ -1,0 +1,92 @@
+#include "report/views/efficiency.h"
+
+#include "analysis/efficiency.h"
+#include "report/events.h"
+#include "report/text.h"
+
+#include <math.h>
+
+#define FACTOR(field, depth, title, meaning)                                                       \
+	{                                                                                          \
+#field, offsetof(struct efficiency, field), depth, title, meaning                  \
+	}
+static const struct factor {
+	const char *name;
+	size_t offset;
+	int depth;
+	const char *title, *meaning;
+} factors[] = {
+	FACTOR(parallel, 0, "Parallel efficiency", "the threads' time outside MPI and OpenMP"),
+	FACTOR(load_balance, 1, "Load balance", "falls with uneven work and serial code"),
+	FACTOR(communication, 1, "Communication", "falls with messages, locks and overhead"),
+	FACTOR(mpi, 0, "MPI", "the ranks' time outside MPI"),
+	FACTOR(mpi_load_balance, 1, "Load balance", "the mean rank's time outside, over the most"),
+	FACTOR(mpi_communication, 1, "Communication", "the busiest rank's time outside"),
+	FACTOR(openmp, 0, "OpenMP", "of the time outside MPI, that outside OpenMP too"),
+	FACTOR(openmp_serial, 1, "Parallel share", "falls while threads idle for serial code"),
+	FACTOR(openmp_load_balance, 1, "Load balance", "falls while they wait for a slower thread"),
+	FACTOR(openmp_communication, 1, "Communication",
+	       "falls with locks and the runtime's overhead"),
+};
+
+json_t *records_of_efficiency(const struct report *report)
+{
+	struct efficiency efficiency = efficiency_of(report->profile, &report->overview);
+	json_t *records = json_array();
+	for (const struct factor *factor = factors; factor < factors + G_N_ELEMENTS(factors);
+	     factor++)
+		json_array_append_new(
+			records,
+			json_pack("{ss so si ss ss}", "name", factor->name, "efficiency_pct",
+				  json_measured(100 * G_STRUCT_MEMBER(double, &efficiency,
+								      factor->offset)),
+				  "depth", factor->depth, "title", factor->title, "meaning",
+				  factor->meaning));
+	return records;
+}
+
+const struct column efficiency_columns[] = {{"Share", "efficiency_pct", format_percent, ALWAYS},
+					    {0}};
+
+static struct label factor_label(const json_t *record)
+{
+	return (struct label){2 * (int)record_number(record, "depth"),
+			      g_strdup(record_text(record, "title")),
+			      g_strdup(record_text(record, "meaning")), NULL};
+}
+
+void efficiency_print(FILE *out, const struct report *report, const json_t *records, int top)
+{
+	g_autoptr(json_t) shown = json_array();
+	for (size_t i = 0; i < MIN(json_array_size(records), (size_t)top); i++)
+		if (record_has(json_array_get(records, i), "efficiency_pct"))
+			json_array_append(shown, json_array_get(records, i));
+	if (overview_lacks_openmp_times(&report->overview))
+		text_paragraph(out, "",
+			       "OpenMP's factors are unknown: threads worked in regions that were "
+			       "not timed.");
+	else if (!json_array_size(shown))
+		text_paragraph(out, "", "No MPI calls or OpenMP regions were timed.");
+	if (!json_array_size(shown))
+		return;
+	table_print(out, report,
+		    &(struct layout){efficiency_columns, "Factor", factor_label, NO_COUNTS}, shown);
+	text_paragraph(out, "", "Each is the product of those under it.%s",
+		       report->overview.mpi_s > 0 ? " MPI_Init and MPI_Finalize are left out."
+						  : "");
+}
+
+void efficiency_print_line(FILE *out, const struct report *report)
+{
+	struct efficiency e = efficiency_of(report->profile, &report->overview);
+	if (isnan(e.parallel) ||
+	    (report->overview.rank_count < 2 && report->overview.most_threads < 2))
+		return;
+	g_autofree char *parts = isnan(e.mpi) || isnan(e.openmp)
+					 ? g_strdup("")
+					 : g_strdup_printf(", or MPI %.0f%% x OpenMP %.0f%%",
+							   100 * e.mpi, 100 * e.openmp);
+	text_paragraph(out, "",
+		       "Parallel efficiency %.0f%%: load balance %.0f%% x communication %.0f%%%s.",
+		       100 * e.parallel, 100 * e.load_balance, 100 * e.communication, parts);
+}

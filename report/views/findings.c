@@ -1,0 +1,92 @@
+#include "report/views/findings.h"
+
+#include "analysis/findings/findings.h"
+#include "analysis/wording.h"
+#include "report/text.h"
+#include "report/views/waits.h"
+
+#include <string.h>
+
+static json_t *finding_record(const struct report *report, const struct finding *finding)
+{
+	const struct profile *profile = report->profile;
+	const char *advice = finding->advice ? finding->advice : finding->property->advice;
+	g_autofree char *message =
+		finding->why ? g_strjoin(" ", finding->what, finding->why, advice, NULL)
+			     : g_strjoin(" ", finding->what, advice, NULL);
+	g_autofree char *path = context_call_path(profile, finding->context, 8);
+	bool has_line = finding->file != NONE;
+	json_t *record = json_pack(
+		"{ss sf sf sb sf so so so so so so so so so so so}", "property",
+		finding->property->name, "severity_pct", report_percent(report, finding->seconds),
+		"severity_s", finding->seconds, "estimated", finding->is_estimate, "confidence",
+		finding->confidence, "message", json_text(message), "what",
+		json_text(finding->what), "why", json_text(finding->why), "advice",
+		json_text(advice), "function",
+		json_text(finding->function == NONE
+				  ? NULL
+				  : function_at(profile, finding->function)->name),
+		"file", json_text(has_line ? source_file_at(profile, finding->file)->path : NULL),
+		"line", has_line ? json_integer(finding->line) : json_null(), "end_line",
+		has_line && finding->end_line ? json_integer(finding->end_line) : json_null(),
+		"path", json_text(*path ? path : NULL), "sporadic",
+		finding->is_sporadic == NONE ? json_null() : json_boolean(finding->is_sporadic),
+		"cause_rank",
+		finding->cause_rank == NONE ? json_null() : json_integer(finding->cause_rank));
+	record_add_cause_place(record, profile, finding->cause_frame);
+	return record;
+}
+
+json_t *records_of_findings(const struct report *report)
+{
+	g_autoptr(GArray) findings = findings_find(report->profile, &report->overview);
+	json_t *records = json_array();
+	for (guint i = 0; i < findings->len; i++)
+		json_array_append_new(
+			records,
+			finding_record(report, &g_array_index(findings, struct finding, i)));
+	return records;
+}
+
+static char *share_of(const json_t *record)
+{
+	return g_strdup_printf("%s%.0f%%", record_has(record, "estimated") ? "~" : "",
+			       record_number(record, "severity_pct"));
+}
+
+// What does not fit one line breaks before the cause, or else before the advice.
+static void print_finding(FILE *out, const char *prefix, const json_t *record)
+{
+	g_autofree char *indent = g_strnfill(strlen(prefix), ' '),
+			*message = text_printable(record_text(record, "message")),
+			*what = text_printable(record_text(record, "what"));
+	int room = PAGE_WIDTH - (int)strlen(prefix);
+	bool has_why = record_has(record, "why");
+	if (!has_why && (text_width(message) <= room || text_width(what) > room)) {
+		text_paragraph(out, prefix, "%s", message);
+		return;
+	}
+	text_paragraph(out, prefix, "%s", what);
+	text_paragraph(out, indent, "%s%s%s", has_why ? record_text(record, "why") : "",
+		       has_why ? " " : "", record_text(record, "advice"));
+}
+
+void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED, const json_t *records,
+		    int top)
+{
+	size_t count = MIN(json_array_size(records), (size_t)top);
+	int width = 3;
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *share = share_of(json_array_get(records, i));
+		width = MAX(width, (int)strlen(share));
+	}
+	for (size_t i = 0; i < count; i++) {
+		g_autofree char *share = share_of(json_array_get(records, i));
+		g_autofree char *prefix =
+			g_strdup_printf("%*zu. %*s  ", count > 9 ? 2 : 1, i + 1, width, share);
+		print_finding(out, prefix, json_array_get(records, i));
+	}
+	if (json_array_size(records) > (size_t)top)
+		fprintf(out, "%zu more; --view findings --top 0 shows all.\n",
+			json_array_size(records) - top);
+}

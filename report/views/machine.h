@@ -1,0 +1,16 @@
+// A machine's figures, as a short table and as JSON.
+#pragma once
+
+#include "analysis/models/machine.h"
+#include "report/report.h"
+
+#include <stdio.h>
+
+// Adds to a whole report's JSON what is no view: the machines, ceilings and predicted totals.
+void record_add_machines(json_t *record, const struct report *report);
+
+void machine_print(FILE *out, const struct machine *machine);
+void machine_print_json(FILE *out, const struct machine *machine);
+
+// Three digits or so, and "-" for 0. The caller frees it.
+char *text_figure(double figure);

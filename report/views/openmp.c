@@ -1,0 +1,195 @@
+#include "report/views/openmp.h"
+
+#include "analysis/wording.h"
+#include "profile/construct_values.h"
+#include "report/events.h"
+#include "report/text.h"
+#include "report/views/waits.h"
+
+#include <math.h>
+#include <string.h>
+
+static json_t *construct_record(const struct report *report, const struct construct_row *row)
+{
+	const struct profile *profile = report->profile;
+	bool has_line = row->file != NONE, is_timed = row->kind < RAW_OMP_IDLE;
+	double lost_s = construct_lost_s(row);
+	g_autofree char *path = context_call_path(profile, row->context, 8);
+	g_autofree char *address =
+		row->location == NONE
+			? NULL
+			: g_strdup_printf("0x%" G_GINT64_MODIFIER "x",
+					  location_at(profile, row->location)->address);
+	json_t *record = json_pack(
+		"{ss so so so so so sf sf sf so sf sf sf sf so so s[]}", "construct",
+		construct_name(row->kind), "function",
+		json_text(row->function == NONE ? NULL : function_at(profile, row->function)->name),
+		"file", json_text(has_line ? source_file_at(profile, row->file)->path : NULL),
+		"line", has_line ? json_integer(row->line) : json_null(), "address",
+		json_text(address), "count",
+		is_timed ? json_integer((json_int_t)CLAMP(row->count, 0, 0x1p62)) : json_null(),
+		"time_s", row->time_s, "wait_s", lost_s, "wait_pct", report_percent(report, lost_s),
+		"work_s", json_measured(row->work_s > 0 ? row->work_s : NAN), "imbalance_s",
+		row->imbalance_s, "synchronisation_s", row->synchronisation_s, "limited_s",
+		row->limited_s, "management_s", row->management_s, "caused_s",
+		json_measured(construct_is_mutex(row->kind) ? row->caused_s : NAN), "path",
+		json_text(*path ? path : NULL), "threads");
+	record_add_cause_place(record, profile, row->holder);
+	return record;
+}
+
+static int by_loss(const void *a, const void *b)
+{
+	const json_t *left = *(json_t *const *)a, *right = *(json_t *const *)b;
+	const char *key = record_number(left, "wait_s") == record_number(right, "wait_s")
+				  ? "time_s"
+				  : "wait_s";
+	return (record_number(left, key) < record_number(right, key)) -
+	       (record_number(left, key) > record_number(right, key));
+}
+
+json_t *records_of_openmp(const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	g_autoptr(GPtrArray) all = g_ptr_array_new();
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
+		g_ptr_array_add(all, construct_record(report, construct_row_at(profile, id)));
+	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCT_THREADS); id++) {
+		const struct construct_thread *share = construct_thread_at(profile, id);
+		json_t *record = all->pdata[share->construct];
+		json_array_append_new(
+			json_object_get(record, "threads"),
+			json_pack("{si so sf}", "thread", share->number, "work_s",
+				  json_measured(record_has(record, "work_s") ? share->work_s : NAN),
+				  "wait_s", share->wait_s));
+	}
+	g_ptr_array_sort(all, by_loss);
+	json_t *records = json_array();
+	for (guint i = 0; i < all->len; i++)
+		json_array_append_new(records, all->pdata[i]);
+	return records;
+}
+
+static const struct overhead {
+	const char *key, *name;
+} overheads[] = {{"imbalance_s", "imbalance"},
+		 {"synchronisation_s", "synchronisation"},
+		 {"limited_s", "limited parallelism"},
+		 {"management_s", "management"}};
+
+static char *format_class(const json_t *record, const json_t *value)
+{
+	const struct overhead *most = overheads;
+	for (size_t i = 1; i < G_N_ELEMENTS(overheads); i++)
+		if (record_number(record, overheads[i].key) > record_number(record, most->key))
+			most = &overheads[i];
+	return g_strndup(most->name, json_number_value(value) > 0 ? strcspn(most->name, " ") : 0);
+}
+
+const struct column openmp_columns[] = {{"Lost", "wait_pct", format_percent, ALWAYS},
+					{"Waiting", "wait_s", format_seconds, ALWAYS},
+					{"Working", "work_s", format_seconds, ALWAYS},
+					{"Count", "count", format_count, ALWAYS},
+					{"Mostly", "wait_pct", format_class, ALWAYS},
+					{0}};
+
+static struct label construct_label(const json_t *record)
+{
+	if (!record_has(record, "construct"))
+		return (struct label){2, .name = g_strdup(record_text(record, "note"))};
+	const char *function = record_text(record, "function");
+	const char *address = record_text(record, "address");
+	char *place = record_place(record);
+	if (address && function && g_str_has_suffix(function, address))
+		address = NULL;
+	return (struct label){0, g_strdup(record_text(record, "construct")),
+			      place ? place : g_strdup(function),
+			      place ? g_strconcat("in ", function, NULL) : g_strdup(address)};
+}
+
+static const struct layout layout = {openmp_columns, "OpenMP construct", construct_label,
+				     NO_COUNTS};
+
+static void append_thread(json_t *shown, const json_t *thread, const char *remark)
+{
+	g_autofree char *note =
+		g_strdup_printf("thread %.0f%s", record_number(thread, "thread"), remark);
+	json_array_append_new(shown,
+			      json_pack("{sO sO ss}", "wait_s", json_object_get(thread, "wait_s"),
+					"work_s", json_object_get(thread, "work_s"), "note", note));
+}
+
+// Of a large team, only those that wait least and most.
+static void append_details(json_t *shown, const json_t *record, size_t most_threads)
+{
+	const json_t *threads = json_object_get(record, "threads");
+	const json_t *least = json_array_get(threads, 0), *most = least;
+	size_t count = json_array_size(threads);
+	for (size_t i = 0; count > 1 && i < count; i++) {
+		const json_t *thread = json_array_get(threads, i);
+		least = record_number(thread, "wait_s") < record_number(least, "wait_s") ? thread
+											 : least;
+		most = record_number(thread, "wait_s") > record_number(most, "wait_s") ? thread
+										       : most;
+		if (count <= most_threads)
+			append_thread(shown, thread, "");
+	}
+	if (count > most_threads) {
+		append_thread(shown, least, ", which waits least");
+		append_thread(shown, most, ", which waits most");
+	}
+	if (!record_has(record, "cause_file"))
+		return;
+	g_autofree char *file = g_path_get_basename(record_text(record, "cause_file"));
+	g_autofree char *note = g_strdup_printf("mostly held from %s:%.0f", file,
+						record_number(record, "cause_line"));
+	json_array_append_new(shown, json_pack("{so}", "note", json_text(note)));
+}
+
+static void print_classes(FILE *out, const struct report *report, const json_t *records)
+{
+	g_autoptr(GString) line = g_string_new("Lost to");
+	for (size_t i = 0; i < G_N_ELEMENTS(overheads); i++) {
+		double seconds = 0;
+		for (size_t j = 0; j < json_array_size(records); j++)
+			seconds += record_number(json_array_get(records, j), overheads[i].key);
+		g_string_append_printf(line, "%s %s %.1f%%", i ? "," : "", overheads[i].name,
+				       report_percent(report, seconds));
+	}
+	text_paragraph(out, "", "%s.", line->str);
+}
+
+void openmp_print(FILE *out, const struct report *report, const json_t *records, int top)
+{
+	enum {
+		MOST_THREADS = 4
+	};
+	size_t count = MIN(json_array_size(records), (size_t)top);
+	g_autoptr(json_t) shown = json_array();
+	for (size_t i = 0; i < count; i++) {
+		json_t *record = json_array_get(records, i);
+		json_array_append(shown, record);
+		if (top == INT_MAX || record_number(record, "wait_pct") >= 1)
+			append_details(shown, record, top == INT_MAX ? SIZE_MAX : MOST_THREADS);
+	}
+	table_print(out, report, &layout, shown);
+	print_how_many_more(out, json_array_size(records) - count);
+	print_classes(out, report, records);
+}
+
+void openmp_print_leading(FILE *out, const struct report *report)
+{
+	enum {
+		MOST_ROWS = 4
+	};
+	g_autoptr(json_t) records = records_of_openmp(report);
+	size_t count = 0;
+	while (count < MOST_ROWS &&
+	       record_number(json_array_get(records, count), "wait_pct") >= 0.3)
+		count++;
+	g_autoptr(json_t) shown = records_first(records, count);
+	if (!count)
+		return;
+	table_print(out, report, &layout, shown);
+	fputc('\n', out);
+}

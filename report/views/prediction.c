@@ -1,0 +1,146 @@
+#include "report/views/prediction.h"
+
+#include "analysis/models/prediction.h"
+#include "base/numbers.h"
+#include "report/events.h"
+#include "report/fields.h"
+#include "report/text.h"
+#include "report/views.h"
+
+static json_t *sum_record(struct predicted_sum sum)
+{
+	return json_pack("{so so so so so}", "here_s", json_measured(sum.here_s), "there_s",
+			 json_measured(sum.there.seconds), "low_s", json_measured(sum.there.low_s),
+			 "high_s", json_measured(sum.there.high_s), "ratio",
+			 json_measured(sum.there.seconds / sum.here_s));
+}
+
+json_t *records_of_prediction(const struct report *report)
+{
+	static const char *const bases[] = {[BASIS_COUNTS] = "counts",
+					    [BASIS_TIME] = "time",
+					    [BASIS_MESSAGES] = "messages",
+					    [BASIS_WAITING] = "waiting",
+					    [BASIS_UNCHANGED] = "unchanged"};
+	if (!report->other_machine)
+		return json_array();
+	g_auto(Prediction) prediction;
+	prediction_init(&prediction, report->profile, &report->overview, report->machine,
+			report->other_machine);
+	g_autoptr(GPtrArray) rows = g_ptr_array_new();
+	const struct predicted_row *predicted = (struct predicted_row *)prediction.rows->data;
+	for (guint i = 0; i < prediction.rows->len; i++)
+		g_ptr_array_add(rows, (void *)predicted[i].row);
+	json_t *records = records_of_rows(report, rows, "name kind module system caller file line");
+	for (guint i = 0; i < rows->len; i++) {
+		json_t *record = json_array_get(records, i);
+		g_autoptr(json_t) times = sum_record(
+			(struct predicted_sum){predicted[i].row->time.self, predicted[i].there});
+		json_object_update(record, times);
+		json_object_set_new(record, "basis", json_string(bases[predicted[i].basis]));
+	}
+	return records;
+}
+
+json_t *prediction_totals(const struct report *report)
+{
+	if (!report->other_machine)
+		return json_null();
+	g_auto(Prediction) prediction;
+	prediction_init(&prediction, report->profile, &report->overview, report->machine,
+			report->other_machine);
+	return json_pack("{so so so so so so}", "wall",
+			 report->is_partial ? json_null() : sum_record(prediction.wall), "total",
+			 sum_record(prediction.total), "compute", sum_record(prediction.compute),
+			 "transfer", sum_record(prediction.transfer), "waiting",
+			 sum_record(prediction.waiting), "unchanged",
+			 sum_record(prediction.unchanged));
+}
+
+static char *format_ratio(const json_t *record G_GNUC_UNUSED, const json_t *value)
+{
+	g_autofree char *ratio = format_rate(NULL, value);
+	return g_strconcat(ratio, "x", NULL);
+}
+
+static char *format_basis(const json_t *record G_GNUC_UNUSED, const json_t *value)
+{
+	return g_strdup(json_string_value(value));
+}
+
+#define TIME_COLUMNS                                                                               \
+	{"Here", "here_s", format_seconds, ALWAYS}, {"There", "there_s", format_seconds, ALWAYS},  \
+		{"Low", "low_s", format_seconds, ALWAYS},                                          \
+		{"High", "high_s", format_seconds, ALWAYS},                                        \
+	{                                                                                          \
+		"Ratio", "ratio", format_ratio, ALWAYS                                             \
+	}
+const struct column prediction_columns[] = {
+	TIME_COLUMNS, {"Basis", "basis", format_basis, ALWAYS}, {0}};
+
+static struct label row_label(const json_t *record)
+{
+	char *place = record_has(record, "system") && !record_has(record, "caller")
+			      ? g_strdup(record_text(record, "module"))
+			      : record_place(record);
+	return (struct label){.name = g_strdup(record_text(record, "name")),
+			      place ? place : g_strdup(record_text(record, "caller"))};
+}
+
+static void print_verdict(FILE *out, const struct report *report, const json_t *wall)
+{
+	g_autofree char *here = text_seconds(record_number(wall, "here_s")),
+			*there = text_seconds(record_number(wall, "there_s")),
+			*low = text_seconds(record_number(wall, "low_s")),
+			*high = text_seconds(record_number(wall, "high_s"));
+	const char *cpu = report->other_machine->cpu;
+	text_paragraph(out, "", "Predicted: %s s (%s to %s) in place of %s s, on %s.", there, low,
+		       high, here, *cpu ? cpu : "the other machine");
+	fputc('\n', out);
+}
+
+static void print_totals(FILE *out, const struct report *report, const json_t *totals)
+{
+	static const struct column columns[] = {TIME_COLUMNS, {0}};
+	static const char *const parts[][2] = {
+		{"compute", "Computing"},
+		{"transfer", "MPI transfer"},
+		{"waiting", "Waiting for other ranks and threads"},
+		{"unchanged", "Left as it is: blocked, without a CPU, or other MPI time"},
+		{"total", "Total"}};
+	g_autoptr(json_t) shown = json_array();
+	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+		json_t *part = json_object_get(totals, parts[i][0]);
+		json_object_set_new(part, "name", json_string(parts[i][1]));
+		if (record_number(part, "here_s") > 0)
+			json_array_append(shown, part);
+	}
+	table_print(out, report,
+		    &(struct layout){columns, "Seconds of all threads", row_label, NO_COUNTS},
+		    shown);
+	fputc('\n', out);
+}
+
+void prediction_print(FILE *out, const struct report *report, const json_t *records, int top)
+{
+	g_autoptr(json_t) totals = prediction_totals(report), shown = records_first(records, top);
+	if (report->other_machine && record_has(totals, "wall"))
+		print_verdict(out, report, json_object_get(totals, "wall"));
+	print_totals(out, report, totals);
+	table_print(
+		out, report,
+		&(struct layout){prediction_columns, "Function or MPI site", row_label, NO_COUNTS},
+		shown);
+	print_how_many_more(out, json_array_size(records) - json_array_size(shown));
+	fputc('\n', out);
+	text_paragraph(
+		out, "",
+		"A model of the same binary, ranks and threads: code follows the peak rates, the "
+		"clock and memory bandwidth, messages their measured times, and waiting the work "
+		"that is waited for. The range spans what the profile cannot tell apart. It leaves "
+		"out run-to-run noise, cache sizes and the design of the core: see machines.md.");
+	if (!run_of(report->profile)->counting)
+		text_paragraph(out, "",
+			       "Without counts any of those rates may set a function's pace. "
+			       "`sample-run --count` narrows the ranges.");
+}

@@ -1,0 +1,66 @@
+#include "report/views/regions.h"
+
+#include "analysis/regions.h"
+#include "report/events.h"
+
+#include <math.h>
+
+static json_t *region_record(const struct report *report, const struct region *region, int depth,
+			     bool is_timed)
+{
+	return json_pack("{so si sf sf sf sf sf so so so so}", "name", json_text(region->name),
+			 "depth", depth, "self_s", region->self_s, "total_s", region->total_s,
+			 "self_pct", report_percent(report, region->self_s), "total_pct",
+			 report_percent(report, region->total_s), "mpi_s", region->mpi_s, "wait_s",
+			 json_measured(run_of(report->profile)->has_waits ? region->wait_s : NAN),
+			 "wall_s", json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
+			 is_timed && region->slowest_rank != NONE
+				 ? json_integer(region->slowest_rank)
+				 : json_null(),
+			 "entries",
+			 is_timed ? json_integer((json_int_t)CLAMP(region->entries, 0, 0x1p62))
+				  : json_null());
+}
+
+static void append_inside(json_t *records, const struct report *report, int parent, int depth)
+{
+	enum {
+		DEEPEST = 64
+	};
+	for (int id = parent + 1;
+	     depth < DEEPEST && id < profile_count(report->profile, TABLE_REGIONS); id++) {
+		const struct region *region = region_at(report->profile, id);
+		if (region->parent != parent)
+			continue;
+		// The regions' own timers are kept for the whole job only.
+		if (region->total_s > 0 || !report->is_partial)
+			json_array_append_new(
+				records, region_record(report, region, depth, !report->is_partial));
+		append_inside(records, report, id, depth + 1);
+	}
+}
+
+json_t *records_of_regions(const struct report *report)
+{
+	json_t *records = json_array();
+	append_inside(records, report, NONE, 0);
+	struct region outside = regions_outside(report->profile, &report->overview);
+	if (profile_count(report->profile, TABLE_REGIONS) && outside.total_s > 1e-6)
+		json_array_append_new(records, region_record(report, &outside, 0, false));
+	return records;
+}
+
+const struct column region_columns[] = {{"Total", "total_pct", format_percent, ALWAYS},
+					{"Self", "self_pct", format_percent, ALWAYS},
+					{"Seconds", "total_s", format_seconds, ALWAYS},
+					{"MPI", "mpi_s", format_seconds, WITH_RANKS},
+					{"Waiting", "wait_s", format_seconds, WITH_RANKS},
+					{"Wall", "wall_s", format_seconds, ALWAYS},
+					{"Entries", "entries", format_count, ALWAYS},
+					{0}};
+
+struct label region_label(const json_t *record)
+{
+	return (struct label){2 * (int)record_number(record, "depth"),
+			      .name = g_strdup(record_text(record, "name"))};
+}

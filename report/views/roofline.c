@@ -1,0 +1,153 @@
+#include "report/views/roofline.h"
+
+#include "analysis/models/fit.h"
+#include "analysis/models/roofline.h"
+#include "analysis/summaries/summarize.h"
+#include "report/events.h"
+#include "report/fields.h"
+#include "report/text.h"
+#include "report/views.h"
+#include "report/views/machine.h"
+
+#include <math.h>
+
+static json_t *point_record(const struct report *report, struct row *row, const struct tally *tally,
+			    const struct roofline_point *point)
+{
+	g_autoptr(json_t) records = records_of_rows(
+		report, &(GPtrArray){(void **)&row, 1},
+		"file line end_line function=name address=loop_start self_s self_pct");
+	json_t *record = json_incref(json_array_get(records, 0));
+	bool has_flops = point->gflops > 0;
+	g_autoptr(json_t) more = json_pack(
+		"{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
+		point->gb_per_s, "flops_per_byte", json_measured(tally_flops_per_byte(tally)),
+		"precision", json_text(has_flops ? precision_names[point->precision] : NULL),
+		"width", json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
+		json_measured(tally_vector_percent(tally, report->profile)), "bound",
+		point->is_bound_by_bytes ? level_names[LEVEL_1] : width_names[point->width],
+		"ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
+		json_measured(point->headroom), "widest_headroom",
+		json_measured(point->widest_headroom), "memory_headroom",
+		json_measured(point->memory_headroom));
+	json_object_update(record, more);
+	return record;
+}
+
+json_t *records_of_roofline(const struct report *report)
+{
+	json_t *records = json_array();
+	if (!report->machine)
+		return records;
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_LOOPS);
+	double busy = profile_busy_cores(report->profile);
+	for (guint i = 0; i < rows->len; i++) {
+		struct tally tally = {0};
+		struct roofline_point point;
+		tally_add_row(&tally, report->profile, rows->pdata[i], false);
+		if (roofline_place(&point, &tally, report->profile, report->machine, busy))
+			json_array_append_new(records,
+					      point_record(report, rows->pdata[i], &tally, &point));
+	}
+	return records;
+}
+
+json_t *records_of_ceilings(const struct report *report)
+{
+	const struct machine *machine = report->machine;
+	json_t *records = json_array();
+	for (enum precision precision = 0; machine && precision < PRECISIONS; precision++)
+		for (enum width width = 0; width < WIDTHS; width++) {
+			double gflops = machine_gflops(machine, width, precision, 1);
+			if (gflops)
+				json_array_append_new(records,
+						      json_pack("{ss ss sf sn}", "name",
+								width_names[width], "precision",
+								precision_names[precision],
+								"gflops", gflops, "gb_per_s"));
+		}
+	double busy = profile_busy_cores(report->profile);
+	for (enum level level = 0; machine && level < LEVELS; level++) {
+		double rate = machine_rate(machine, machine->gb_per_s[level],
+					   roofline_busy_at(level, busy));
+		if (rate)
+			json_array_append_new(records,
+					      json_pack("{ss sn sn sf}", "name", level_names[level],
+							"precision", "gflops", "gb_per_s", rate));
+	}
+	return records;
+}
+
+static char *format_factor(const json_t *record G_GNUC_UNUSED, const json_t *value)
+{
+	double factor = json_number_value(value);
+	return g_strdup_printf("%.*fx", factor < 9.95, factor);
+}
+
+static char *format_word(const json_t *record G_GNUC_UNUSED, const json_t *value)
+{
+	return g_strdup(json_string_value(value));
+}
+
+const struct column roofline_columns[] = {{"Self", "self_pct", format_percent, ALWAYS},
+					  {"Gflop/s", "gflops", format_rate, ALWAYS},
+					  {"Flop/B", "flops_per_byte", format_rate, ALWAYS},
+					  {"Bound", "bound", format_word, ALWAYS},
+					  {"Headroom", "headroom", format_factor, ALWAYS},
+					  {"Widest", "widest_headroom", format_factor, ALWAYS},
+					  {"Memory", "memory_headroom", format_factor, ALWAYS},
+					  {0}};
+
+static struct label loop_label(const json_t *record)
+{
+	char *place = record_place(record);
+	return (struct label){.name = g_strdup(record_text(record, "function")),
+			      place ? place : g_strdup(record_text(record, "address"))};
+}
+
+// Those of one precision, or with NULL the bandwidths.
+static void print_ceilings(FILE *out, const json_t *ceilings, const char *prefix,
+			   const char *precision)
+{
+	g_autoptr(GString) list = g_string_new(NULL);
+	for (size_t i = 0; i < json_array_size(ceilings); i++) {
+		const json_t *ceiling = json_array_get(ceilings, i);
+		g_autofree char *figure =
+			text_figure(record_number(ceiling, precision ? "gflops" : "gb_per_s"));
+		if (!g_strcmp0(record_text(ceiling, "precision"), precision))
+			g_string_append_printf(list, "%s%s %s", list->len ? ", " : "",
+					       record_text(ceiling, "name"), figure);
+	}
+	text_paragraph(out, prefix, "%s", list->str);
+}
+
+void roofline_print(FILE *out, const struct report *report, const json_t *records, int top)
+{
+	g_autoptr(json_t) shown = records_first(records, top),
+			  ceilings = records_of_ceilings(report);
+	table_print(out, report,
+		    &(struct layout){roofline_columns, "Function and loop", loop_label, NO_COUNTS},
+		    shown);
+	print_how_many_more(out, json_array_size(records) - json_array_size(shown));
+	fputc('\n', out);
+	text_heading(out, "Ceilings of one thread");
+	print_ceilings(out, ceilings, "  Gflop/s, double  ", "double");
+	print_ceilings(out, ceilings, "  Gflop/s, single  ", "single");
+	print_ceilings(out, ceilings, "  GB/s             ", NULL);
+	fputc('\n', out);
+	text_paragraph(
+		out, "",
+		"Bound is a loop's lower ceiling: the peak at its own vector width, or L1's "
+		"bandwidth. Headroom is the most that it could gain under that, and Widest with "
+		"the widest vectors. Bytes are what instructions load and store, not what "
+		"reaches memory: Memory is the headroom if all of them did, and - for a loop "
+		"that is too fast for that.");
+	bool is_above = false;
+	for (size_t i = 0; i < json_array_size(shown); i++)
+		is_above |= !record_has(json_array_get(shown, i), "headroom");
+	if (is_above)
+		text_paragraph(
+			out, "! ",
+			"A loop without a headroom ran above its ceiling: the machine file is of "
+			"a slower machine, or was measured on a busy one.");
+}

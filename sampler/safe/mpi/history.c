@@ -1,0 +1,67 @@
+#include "sampler/safe/mpi/history.h"
+
+#include "sampler/safe/system/process.h"
+#include "sampler/safe/system/ticks.h"
+
+enum {
+	COARSENING_BITS = 2
+};
+
+void history_add(struct history *history, struct episode episode)
+{
+	uint64_t before = history->total_ns, after = history->total_ns += episode.ns;
+	for (int level = 0; level < HISTORY_RINGS; level++) {
+		// A coarser ring gets what was going on at each multiple of its unit.
+		uint64_t unit = (uint64_t)NS_PER_S / process.rate_hz << COARSENING_BITS * level;
+		if (level)
+			episode.ns = (after / unit - before / unit) * unit;
+		if (!episode.ns)
+			return;
+		struct ring *ring = &history->rings[level];
+		ring->episodes[ring->count++ % HISTORY_RING_SIZE] = episode;
+	}
+}
+
+static const struct ring *finest_ring_since(const struct history *history, uint64_t from)
+{
+	const struct ring *ring = history->rings;
+	while (ring + 1 < history->rings + HISTORY_RINGS && ring->count > HISTORY_RING_SIZE &&
+	       ring->episodes[ring->count % HISTORY_RING_SIZE].end > from)
+		ring++;
+	return ring;
+}
+
+void history_take_trail(struct history *history)
+{
+	if (!history->wanted.until)
+		return;
+	const struct ring *ring = finest_ring_since(history, history->wanted.from);
+	for (uint32_t i = 0; i < HISTORY_RING_SIZE && i < ring->count; i++) {
+		struct trail_entry entry = {
+			{.priority = history->wanted.priority}, history->trails, ring->episodes[i]};
+		if (entry.episode.end >= history->wanted.from &&
+		    entry.episode.start <= history->wanted.until)
+			log_add(&history->log, &entry.header);
+	}
+	history->wanted.until = 0;
+}
+
+uint32_t history_want_trail(struct history *history, uint64_t from, uint64_t until,
+			    uint32_t priority)
+{
+	if (priority < history->log.threshold)
+		return 0;
+	// A thread that mostly sleeps may get no sample for a long time.
+	if (ticks_to_ns(ticks_between(history->wanted.until, until)) > NS_PER_S / process.rate_hz)
+		history_take_trail(history);
+	if (!history->wanted.until) {
+		history->trails++;
+		history->wanted.from = from;
+		history->wanted.priority = priority;
+	}
+	history->wanted.from = from < history->wanted.from ? from : history->wanted.from;
+	history->wanted.until = until > history->wanted.until ? until : history->wanted.until;
+	if (priority > history->wanted.priority)
+		history->wanted.priority = priority;
+	return history->trails;
+}

@@ -1,0 +1,33 @@
+// Encodes records into the blocks of a raw file. Signal-safe.
+#pragma once
+
+#include "format/raw.h"
+
+struct raw_writer {
+	int fd;
+	int error;       // the first errno; nothing more is written after it
+	uint64_t offset; // the file's size in whole blocks
+	uint32_t used;
+	uint8_t block[RAW_MAX_BLOCK];
+};
+
+struct raw_field {
+	uint64_t number;
+	const char *string; // if not NULL, this is the field
+};
+#define RAW_STRING(text) ((struct raw_field){.string = (text)})
+#define RAW_NUMBER(value) ((struct raw_field){.number = (uint64_t)(value)})
+
+// Goes on at `offset` of an open file, after writing the header if that is 0.
+void raw_writer_begin(struct raw_writer *writer, int fd, uint64_t offset);
+// Writes what is left. Returns 0 or the errno.
+int raw_writer_end(struct raw_writer *writer);
+
+void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struct raw_field *fields,
+		    size_t count);
+// A record of a number and then bytes, which must leave 32 of a block free.
+void raw_writer_put_bytes(struct raw_writer *writer, enum raw_record type, uint64_t number,
+			  const void *bytes, size_t size);
+#define raw_put(writer, type, ...)                                                                 \
+	raw_writer_put(writer, type, (const struct raw_field[]){__VA_ARGS__},                      \
+		       sizeof((const struct raw_field[]){__VA_ARGS__}) / sizeof(struct raw_field))

@@ -1,0 +1,20 @@
+// Turns the sampler's tables into records, while the program's threads go on. Signal-safe;
+// one caller at a time.
+#pragma once
+
+#include "sampler/safe/output/raw_writer.h"
+
+#include <stdbool.h>
+
+struct status {
+	enum raw_ending ending;
+	int code;
+	const char *program; // of an exec, or NULL
+	uint64_t next_write_ns;
+};
+
+// Writes what has changed since the last call or, if `whole`, everything.
+void snapshot_write(struct raw_writer *writer, bool whole, const struct status *status);
+
+// A numeric field of /proc/self/stat, counted from 1 as in proc(5); the state comes as its letter.
+uint64_t snapshot_stat_field(int number);

@@ -1,0 +1,389 @@
+#include "sampler/safe/sampling/events.h"
+
+#include "format/settings.h"
+#include "sampler/safe/sampling/times.h"
+#include "sampler/safe/stacks/frames.h"
+#include "sampler/safe/system/descriptors.h"
+#include "sampler/safe/system/ticks.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+
+enum {
+	BATCH = 8,                 // samples between two choices of the period
+	MOST_PERIODS_A_SAMPLE = 4, // skid and a lost signal explain no more
+	WATCHDOG_PERIODS = 16,
+	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
+	MIN_CLOCK_NS = 20 * NS_PER_US,
+	MIN_HARDWARE_PERIOD = 10007, // well above what the handler itself counts
+	TWO_SLOWEST_TICKS_NS = 20 * NS_PER_MS,
+	TIMER_COOKIE = 0x53616d70,
+};
+
+static const struct event_spec task_clock = {.type = PERF_TYPE_SOFTWARE,
+					     .config = PERF_COUNT_SW_TASK_CLOCK};
+
+static uint64_t wanted_period_ns(void)
+{
+	return NS_PER_S / process.rate_hz + 37; // no multiple of the kernel's tick
+}
+
+// Uniform in [0, limit).
+static uint64_t random_below(struct events *events, uint64_t limit)
+{
+	events->random = events->random * 6364136223846793005U + 1442695040888963407U;
+	return scaled(limit, events->random >> 32, 1ULL << 32);
+}
+
+// No loop of the program's can keep step with a period that keeps changing.
+static uint64_t jittered(struct events *events, uint64_t period)
+{
+	return period - period / 8 + random_below(events, period / 8 * 2 + 1);
+}
+
+// A first period of random length gives threads shorter than one their fair share of samples. It
+// is not very short, as it repeats for as long as a thread blocks the signal.
+static uint64_t first_period(struct events *events, uint64_t period, uint64_t least)
+{
+	uint64_t part = period / 16 + random_below(events, period - period / 8);
+	return part > least ? part : least;
+}
+
+static uint64_t least_period(const struct event_spec *spec)
+{
+	return spec->type == PERF_TYPE_SOFTWARE ? 1 : MIN_HARDWARE_PERIOD;
+}
+
+static int open_event(struct events *events, unsigned index)
+{
+	struct event_spec *spec = &process.events[index];
+	struct counter *counter = &events->counters[index];
+	uint64_t period =
+		spec->hz ? first_period(events, spec->period, least_period(spec)) : spec->period;
+	int status = spec->is_foreign ? -ERROR_OTHER_CPU : counter_open(counter, spec, period);
+	if (status)
+		spec->error = -status;
+	else if (spec->hz)
+		counter_enable(counter);
+	else
+		counter_grant_one(counter);
+	return status;
+}
+
+static int open_source(struct events *events, enum raw_source source)
+{
+	if (source == RAW_HARDWARE)
+		return open_event(events, 0);
+	int status = counter_open(&events->clock, &task_clock,
+				  first_period(events, events->period_ns, MIN_CLOCK_NS));
+	if (!status) {
+		events->clock.period = events->period_ns;
+		counter_enable(&events->clock);
+	}
+	return status;
+}
+
+static bool set_timer(struct events *events, uint64_t first, uint64_t period)
+{
+	struct itimerspec times = {{period / NS_PER_S, period % NS_PER_S},
+				   {first / NS_PER_S, first % NS_PER_S}};
+	return !sys(SYS_timer_settime, events->timer, 0, &times, 0);
+}
+
+static uint64_t timer_period_ns(const struct events *events)
+{
+	if (events->source == RAW_TIMER)
+		return events->period_ns;
+	uint64_t period = events->period_ns * WATCHDOG_PERIODS;
+	return period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
+}
+
+static bool start_timer(struct events *events, uint64_t first)
+{
+	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+				 .sigev_signo = SAMPLE_SIGNAL,
+				 .sigev_value.sival_int = TIMER_COOKIE};
+	event._sigev_un._tid = (int)sys(SYS_gettid);
+	events->has_timer = !sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &events->timer);
+	return events->has_timer && set_timer(events, first, timer_period_ns(events));
+}
+
+// A lack of descriptors may pass and concerns one thread; any other failure holds for all.
+static void note_failure(enum raw_source source, int error)
+{
+	process.source_error[source] = error;
+	if (error != EMFILE && error != ENFILE)
+		process.source = source + 1;
+	else if (source == RAW_CLOCK)
+		process_lose(RAW_LOST_DESCRIPTORS);
+}
+
+void events_start(struct events *events)
+{
+	events->random += ticks_now();
+	events->period_ns = wanted_period_ns();
+	for (events->source = process.source; events->source < RAW_TIMER; events->source++) {
+		int status = open_source(events, events->source);
+		if (!status)
+			break;
+		note_failure(events->source, -status);
+	}
+	// Events that were not asked for come only with the cycles that they are compared with.
+	for (unsigned i = 1; i < process.event_count; i++)
+		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
+			open_event(events, i);
+	events->user_ns = times_own_user_ns();
+	uint64_t first = events->source == RAW_TIMER ? first_period(events, events->period_ns, 1)
+						     : timer_period_ns(events);
+	if (!start_timer(events, first) && events->source == RAW_TIMER) {
+		events->source = RAW_NO_SOURCE;
+		process_lose(RAW_LOST_THREADS);
+	}
+	events->running = true;
+}
+
+void events_start_at_first_tick(struct events *events)
+{
+	bool has_requested = false; // and so must be counted from the start
+	for (unsigned i = 1; i < process.event_count; i++)
+		has_requested |= process.events[i].role == RAW_ROLE_OTHER;
+	events->source = process.source;
+	events->period_ns = wanted_period_ns();
+	if (events->source < RAW_TIMER && !has_requested && start_timer(events, 1))
+		events->running = events->is_put_off = true;
+	else
+		events_start(events);
+}
+
+void events_stop(struct events *events)
+{
+	events->running = events->is_put_off = false;
+	if (events->has_timer && process_is_recording())
+		sys(SYS_timer_delete, events->timer);
+	events->has_timer = false;
+	counter_close(&events->clock);
+	for (unsigned i = 0; i < process.event_count; i++)
+		counter_close(&events->counters[i]);
+}
+
+void events_read(struct events *events)
+{
+	for (unsigned i = 0; i < process.event_count; i++)
+		counter_read(&events->counters[i]);
+}
+
+bool events_sent(const siginfo_t *info)
+{
+	if (info->si_code == SI_TIMER)
+		return info->si_value.sival_int == TIMER_COOKIE;
+	return (info->si_code == POLL_IN || info->si_code == POLL_HUP) &&
+	       descriptors_may_be_ours(info->si_fd);
+}
+
+static struct counter *time_source(struct events *events)
+{
+	return events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
+}
+
+uint64_t events_scheduled_ns(struct events *events)
+{
+	struct counter *source = time_source(events);
+	counter_read(source);
+	return source->of_closed.enabled_ns + source->last.enabled_ns;
+}
+
+// The source has been silent although the thread ran. It may just have been in the kernel.
+static void revive(struct events *events)
+{
+	struct counter *source = time_source(events);
+	struct counter_reading before = source->last;
+	if (!counter_read(source))
+		process_lose(RAW_LOST_CLOSED);
+	else if (!source->last.count && events->source == RAW_HARDWARE)
+		note_failure(RAW_HARDWARE, source->last.running_ns ? ENODATA : EBUSY);
+	else if (source->last.enabled_ns != before.enabled_ns)
+		return;
+	events_stop(events);
+	events_start(events);
+}
+
+// The tick that found the thread in its own code is a sample too.
+static struct overflow explain_first_tick(struct events *events)
+{
+	events_stop(events);
+	events_start(events);
+	uint64_t ns = process.kernel_tick_ns;
+	return (struct overflow){events->user_ns ? OVERFLOW_SAMPLE : OVERFLOW_NONE, RAW_SAMPLED_NS,
+				 ns, ns, NULL};
+}
+
+// Whether the program ran for longer since the timer's last signal than it can with the signal
+// unblocked. A long system call holds the signal back too, but does end where the time went.
+static bool notice_blocking(struct events *events, uint64_t overruns)
+{
+	uint64_t period = timer_period_ns(events), before = events->user_ns;
+	events->user_ns = times_own_user_ns();
+	uint64_t user_ns = events->user_ns - before;
+	uint64_t usual = period + events->period_ns + TWO_SLOWEST_TICKS_NS;
+	if (user_ns <= usual || (events->source == RAW_TIMER && period * (1 + overruns) <= usual))
+		return false;
+	__atomic_fetch_add(&process.lost[RAW_LOST_LATE], (user_ns - period) / wanted_period_ns(),
+			   __ATOMIC_RELAXED);
+	return true;
+}
+
+static struct overflow explain_timer(struct events *events, const siginfo_t *info)
+{
+	if (events->is_put_off)
+		return explain_first_tick(events);
+	bool was_blocked = notice_blocking(events, info->si_overrun);
+	if (events->source == RAW_TIMER) {
+		// The timer fires on the kernel's tick alone, which may be slower than our rate.
+		uint64_t ns = events->period_ns * (1 + (uint64_t)info->si_overrun);
+		return (struct overflow){was_blocked ? OVERFLOW_LATE : OVERFLOW_SAMPLE,
+					 RAW_SAMPLED_NS, ns, ns, NULL};
+	}
+	bool silent = !events->heard;
+	events->heard = false;
+	if (silent)
+		revive(events);
+	return (struct overflow){.kind = silent ? OVERFLOW_SILENCE : OVERFLOW_NONE};
+}
+
+// A sample stands for what its own event counted since its last, whatever the period was.
+static struct overflow explain_count(struct events *events, unsigned index, bool is_signalled)
+{
+	struct counter *counter = &events->counters[index];
+	struct counter_reading before = counter->charged;
+	if (!counter_read(counter))
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	uint64_t count = counter->last.count;
+	if (count >= counter->next_overflow)
+		counter->next_overflow = count + counter->period -
+					 (count - counter->next_overflow) % counter->period;
+	else if (!is_signalled || counter->was_taken_unsignalled)
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	counter->was_taken_unsignalled = !is_signalled;
+	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index, count - before.count,
+				    0, counter};
+	counter->charged = counter->last;
+	if (index == 0 && counter->last.count > before.count) {
+		// Time in the kernel only ever lengthens a period, so follow the shortest ones.
+		double now = (double)(counter->last.running_ns - before.running_ns) /
+			     (double)(counter->last.count - before.count);
+		double drifted = events->ns_per_cycle * 1.002;
+		events->ns_per_cycle = drifted > 0 && drifted < now ? drifted : now;
+		double scale =
+			(double)counter->last.enabled_ns / (double)(counter->last.running_ns + 1);
+		overflow.time_ns =
+			(uint64_t)((double)overflow.weight * events->ns_per_cycle * scale) + 1;
+		events->heard = true;
+		if (overflow.weight > MOST_PERIODS_A_SAMPLE * counter->period &&
+		    overflow.time_ns > 2 * events->period_ns + TWO_SLOWEST_TICKS_NS)
+			overflow.kind = OVERFLOW_LATE;
+	}
+	return overflow;
+}
+
+struct overflow events_explain(struct events *events, const siginfo_t *info)
+{
+	events->signals++;
+	if (events->running && info->si_code == SI_TIMER)
+		return explain_timer(events, info);
+	if (events->clock.fd && info->si_fd == events->clock.fd) {
+		events->heard = true;
+		uint64_t ns = events->clock.period;
+		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns, &events->clock};
+	}
+	for (unsigned i = 0; i < process.event_count; i++)
+		if (events->counters[i].fd && info->si_fd == events->counters[i].fd)
+			return explain_count(events, i, true);
+	return (struct overflow){.kind = OVERFLOW_NONE};
+}
+
+struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled)
+{
+	if (events->source != RAW_HARDWARE || signalled->counter == &events->counters[0])
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	return explain_count(events, 0, false);
+}
+
+// The period that would have given the wanted rate in the last batch, approached in steps.
+static uint64_t adapted_period(struct events *events, const struct counter *counter,
+			       const struct event_spec *spec)
+{
+	double counted = (double)(counter->last.count - counter->batch_start.count);
+	double ns = (double)(counter->last.enabled_ns - counter->batch_start.enabled_ns) + 1;
+	double wanted_ns = (double)events->period_ns * process.rate_hz / spec->hz;
+	double period = counted / ns * wanted_ns;
+	uint64_t known = counter->period > spec->period ? counter->period : spec->period;
+	uint64_t chosen =
+		jittered(events, period < 4.0 * known ? (uint64_t)(period + 0.5) : 4 * known);
+	return chosen > least_period(spec) ? chosen : least_period(spec);
+}
+
+// Keeps samples to less than half of the thread's time. Returns whether it has changed the period.
+static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint64_t cost_ticks)
+{
+	struct batch *batch = &events->batch;
+	// One slow sample, such as one that lost its CPU, is no reason to slow down.
+	uint64_t cost_ns = ticks_to_ns(cost_ticks), before = events->period_ns;
+	batch->cost_ns += cost_ns < sampled_ns ? cost_ns : sampled_ns;
+	batch->sampled_ns += sampled_ns;
+	if (++batch->samples < BATCH)
+		return false;
+	if (batch->cost_ns > batch->sampled_ns / 2) {
+		events->period_ns = 2 * batch->sampled_ns / BATCH;
+		// New code is costly only while it is being learned, which is not worth a warning.
+		if (batch->known_frames == frames_count())
+			process_lose(RAW_LOST_SLOWED);
+	} else if (batch->cost_ns < batch->sampled_ns / 8) {
+		events->period_ns =
+			before / 2 > wanted_period_ns() ? before / 2 : wanted_period_ns();
+	}
+	*batch = (struct batch){.known_frames = frames_count()};
+	return events->period_ns != before;
+}
+
+// A fixed period may be shorter than the handler, so such an event rests from its overflow until
+// here. Its signal may have been lost in that of another.
+static void resume_fixed(struct events *events, const struct counter *signalled)
+{
+	for (unsigned i = 0; i < process.event_count; i++) {
+		struct counter *counter = &events->counters[i];
+		if (!process.events[i].hz &&
+		    (counter == signalled ||
+		     (counter_read(counter) &&
+		      counter->last.count - counter->granted >= counter->period)))
+			counter_grant_one(counter);
+	}
+}
+
+void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
+{
+	struct counter *counter = overflow->counter;
+	resume_fixed(events, counter);
+	// Cycles leave out the kernel, so between two samples there may be far fewer than the
+	// thread's time, which their period adapts to, would hold.
+	uint64_t sampled_ns =
+		events->source == RAW_HARDWARE ? events->period_ns : overflow->time_ns;
+	bool changed = overflow->time_ns && fit_period_to_cost(events, sampled_ns, cost_ticks);
+	if (changed && events->source == RAW_TIMER)
+		set_timer(events, events->period_ns, events->period_ns);
+	if (!counter)
+		return;
+	const struct event_spec *spec = counter == &events->clock
+						? &task_clock
+						: &process.events[counter - events->counters];
+	if (spec != &task_clock && !spec->hz)
+		return;
+	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
+		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
+	if (++counter->batch_samples < BATCH && !counter->is_new && !overdue && !changed)
+		return;
+	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
+					     : jittered(events, events->period_ns));
+	counter->batch_samples = 0;
+	counter->batch_start = counter->last;
+	counter->is_new = false;
+}

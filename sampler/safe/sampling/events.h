@@ -1,0 +1,65 @@
+// What interrupts one thread: its time source and any other events, and their periods.
+// Signal-safe. Only the owning thread calls these, with our signal blocked, unless said otherwise.
+#pragma once
+
+#include "sampler/safe/sampling/counter.h"
+
+#include <signal.h>
+
+struct events {
+	enum raw_source source;
+	bool running;
+	bool is_put_off; // only the timer runs, and its first signal starts the rest
+	// The third source. Beside the other two it fires rarely, to notice that they fell silent.
+	bool has_timer, heard;
+	int timer;
+	uint64_t period_ns; // of the time source, on average
+	uint64_t user_ns;   // at the timer's last signal
+	struct batch {
+		uint32_t samples, known_frames;
+		uint64_t sampled_ns, cost_ns;
+	} batch; // since we last judged what samples cost
+	uint64_t random;
+	uint32_t signals; // that have come
+	// Another thread has sent the program's own SAMPLE_SIGNAL, which has not arrived yet.
+	bool is_owed_signal;
+	uint32_t sender_lock; // held while one is being sent
+	pthread_t thread;
+	double ns_per_cycle;
+	struct counter clock;
+	struct counter counters[RAW_MAX_EVENTS]; // as in process.events
+};
+
+// One signal, explained.
+struct overflow {
+	enum {
+		OVERFLOW_NONE,
+		OVERFLOW_SILENCE,
+		OVERFLOW_LATE, // it stands for time that went by somewhere else
+		OVERFLOW_SAMPLE
+	} kind;
+	enum raw_metric metric;
+	uint64_t weight;
+	uint64_t time_ns; // 0 unless it came from the time source
+	struct counter *counter;
+};
+
+void events_start(struct events *events);
+// For a thread that is likely to end within microseconds, less than it takes to open an event.
+void events_start_at_first_tick(struct events *events);
+// Also for a forked child to let go of its parent's events, which it leaves running.
+void events_stop(struct events *events);
+// Reads the exact counts. Any thread of the program may.
+void events_read(struct events *events);
+
+// How long the time source's event has been on a CPU; 0 for the timer.
+uint64_t events_scheduled_ns(struct events *events);
+
+// False for a signal that the program or someone else sent.
+bool events_sent(const siginfo_t *info);
+struct overflow events_explain(struct events *events, const siginfo_t *info);
+// The cycle counter's overflow, if that has come together with another event's, whose signal then
+// stands for both.
+struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled);
+// Keeps the event going, at a period that suits what the sample cost.
+void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks);

@@ -1,0 +1,149 @@
+// A lane holds the record of one thread. Once a process has had many, a new thread takes over the
+// lane of one that ended, so that memory follows the number alive at once. Signal-safe.
+#pragma once
+
+#include "sampler/safe/mpi/comm_events.h"
+#include "sampler/safe/openmp/thread.h"
+#include "sampler/safe/output/trace.h"
+#include "sampler/safe/sampling/clock_rate.h"
+#include "sampler/safe/sampling/events.h"
+#include "sampler/safe/sampling/regions.h"
+#include "sampler/safe/sampling/timeline.h"
+#include "sampler/safe/sampling/times.h"
+#include "sampler/safe/stacks/tree.h"
+#include "sampler/safe/system/ticks.h"
+
+#include <signal.h>
+
+struct call_site {
+	const char *name;
+	uint64_t pc; // these two are its frame's, while it is among the recent sites
+	const bool *is_loaded;
+	uint32_t index, region;
+	uint64_t calls, ticks, bytes;
+	uint64_t unplaced_ticks; // not yet charged to a stack
+	const struct frame *frame;
+	uint64_t late_bytes; // added by any thread
+	uint64_t written;    // belongs to the raw writer
+	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_contacts;
+	struct site_class {
+		uint64_t count, amount, written;
+	} classes[RAW_TALLIES][RAW_CLASSES];
+};
+
+static inline unsigned site_tally(struct call_site *site, enum raw_tally by, uint64_t amount)
+{
+	unsigned class = class_of(amount) < RAW_CLASSES ? class_of(amount) : RAW_CLASSES - 1;
+	struct site_class *tally = &site->classes[by][class];
+	STORE(tally->amount, tally->amount + amount);
+	STORE(tally->count, tally->count + 1);
+	return class;
+}
+
+// A loop of tests or probes that find nothing, with no work between them, is one wait.
+struct polling {
+	bool has_failed;   // the open call has
+	uint64_t start;    // of the loop; 0 if there is none
+	uint64_t last_end; // of its last poll, or of a sleep after that
+	uint64_t slept;    // since that poll
+};
+
+// What earlier samples have explained of the thread's time.
+struct pace {
+	uint64_t ticks, call_ticks, openmp_ticks; // at the last sample
+	uint64_t clock_ticks;                     // at the last reading of the clocks
+};
+
+struct lane {
+	uint32_t number;
+	uint32_t taken;
+	bool is_programs; // one of its threads was not started by the MPI library
+	bool busy;        // the thread is in our code and the tree may be half changed
+
+	struct call_site *open_site;
+	uint64_t open_ticks, open_sp;
+	uint64_t call_ticks; // of all calls that have ended
+	uint64_t outside_ns; // sampled outside calls
+	uint32_t last_node;
+	bool faulted;
+	uint64_t last_node_ticks;
+	struct pace pace;
+	uint64_t first_ticks; // when the thread began
+	struct polling polling;
+	struct thread_regions regions;
+	struct contacts *contacts; // from its first on
+	struct omp_thread *omp;    // from its first team on
+	bool is_in_league;         // OpenMP's `teams`, whose waits no runtime reports
+	struct clock_rate clock_rate;
+	struct counters *counters; // in a counted run
+	bool is_counted;
+	struct stack_extent stack;
+
+	struct trace trace;
+	struct events events;
+	struct times times;
+	struct pool sites;
+	struct map sites_by_place;
+	struct call_site *recent_sites[128];
+	struct node *profiler_cells[RAW_METRICS];
+	uint64_t written; // belongs to the raw writer
+
+	// From pthread_create to the new thread.
+	void *(*start)(void *);
+	void *argument;
+	size_t stack_size;
+	bool inherits_block;
+
+	stack_t signal_stack, program_signal_stack;
+	struct timeline timeline;
+	struct tree tree;
+};
+
+extern THREAD_LOCAL struct lane *own_lane;
+
+// For a thread that the caller is about to start. NULL, with the loss counted, at a limit.
+struct lane *lane_take(void);
+void lane_release(struct lane *lane);
+
+uint32_t lanes_count(void);
+struct lane *lanes_at(uint32_t number);
+// In a forked child, whose record starts empty.
+void lanes_forget(void);
+
+static inline void lane_set_busy(struct lane *lane, bool busy)
+{
+	SIGNAL_FENCE();
+	lane->busy = busy;
+	SIGNAL_FENCE();
+}
+
+static inline void lane_remember(struct lane *lane, struct episode episode)
+{
+	timeline_add(&lane->timeline, episode);
+	if (lane->contacts)
+		history_add(&lane->contacts->history, episode);
+}
+
+// Adds the thread's stack to its tree, under the code that opened its parallel region, and returns
+// the innermost node or NULL. `from` is as for tree_push_frames.
+struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from);
+
+// Whether a timer has the thread's time, and not its samples.
+static inline bool lane_is_in_call(const struct lane *lane)
+{
+	return lane->open_site || (lane->omp && lane->omp->waiting);
+}
+
+// Time in MPI and OpenMP calls so far, the open one included. Any thread may ask.
+uint64_t lane_call_ticks(const struct lane *lane, uint64_t now);
+
+// Ends the open call and returns its length.
+static inline uint64_t lane_close_call(struct lane *lane, uint64_t now)
+{
+	struct call_site *site = lane->open_site;
+	uint64_t ticks = ticks_between(lane->open_ticks, now);
+	STORE(lane->open_site, NULL);
+	STORE(site->ticks, site->ticks + ticks);
+	STORE(lane->call_ticks, lane->call_ticks + ticks);
+	return ticks;
+}

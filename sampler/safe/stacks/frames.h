@@ -1,0 +1,49 @@
+// Every code address that a stack has held, with its module and unwind rule. Shared by all
+// threads, and read without a lock. Signal-safe.
+#pragma once
+
+#include "sampler/safe/stacks/rule.h"
+
+struct frame {
+	uint64_t pc;           // inside the instruction: one less than a return address
+	struct module *module; // NULL for unknown code
+	struct frame *caller;  // the last one seen, which saves most look-ups
+	uint32_t index;
+	uint8_t role; // belongs to call_sites.c
+	struct rule rule;
+};
+
+enum {
+	FRAME_UNKNOWN = 0
+}; // the index that stands for all code outside any module
+
+// Where the dynamic linker is loaded: its entry point has no unwind table, and ends stacks.
+extern uint64_t frames_linker_bias;
+
+extern struct map frames_by_pc;
+// NULL, with the loss counted, if the address cannot be learned now.
+struct frame *frames_learn(uint64_t pc);
+
+static inline bool frame_is_at(const struct frame *frame, uint64_t pc)
+{
+	return frame && frame->pc == pc && LOAD(frame->module->loaded);
+}
+
+static inline struct frame *frames_find(uint64_t pc)
+{
+	struct frame *frame = pc ? map_get(&frames_by_pc, pc) : NULL;
+	return frame_is_at(frame, pc) ? frame : frames_learn(pc);
+}
+
+uint32_t frames_count(void);
+struct frame *frames_at(uint32_t index);
+
+// After a dlclose.
+void frames_forget_libraries(void);
+
+// While there is a hold, nothing is learned. There is one from the start, until libunwind is
+// loaded, and one around each fork, or the child could inherit one of libunwind's locks. Samples
+// must not wait for it: fork waits for locks, such as malloc's, that a sampled thread may hold.
+void frames_hold(void);
+void frames_release(void);
+void frames_release_in_child(void);

@@ -1,0 +1,34 @@
+// The executable and its libraries. New ones are found from the handler, in the dynamic linker's
+// own list, because a wrapped dlopen would lose its caller's RUNPATH. Signal-safe.
+// Callers hold the lock in frames.c.
+#pragma once
+
+#include "sampler/safe/system/tables.h"
+
+#include <link.h>
+
+struct module {
+	uint32_t index;
+	bool loaded;
+	bool written; // belongs to the raw writer
+	uint64_t bias, start, end, dynamic;
+	uint64_t code_start, code_end; // of what is executable and not writable
+	uint64_t eh_frame_hdr;         // 0 if it has none
+	uint64_t size, mtime_ns;
+	char build_id[2 * 32 + 1];
+	const char *path;
+};
+
+// The C library's _dl_find_object, or NULL before glibc 2.35. It spares each sample in generated
+// code a search of all libraries.
+extern int (*modules_find_object)(void *pc, void *result);
+
+// For the executable, whose headers the dynamic linker's list does not lead to.
+void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
+// NULL for generated code and for what is no code address at all.
+struct module *modules_find(uint64_t pc);
+void modules_forget_libraries(void);
+
+// These two need no lock.
+uint32_t modules_count(void);
+struct module *modules_at(uint32_t index);

@@ -1,0 +1,108 @@
+#include "sampler/safe/stacks/tree.h"
+
+#include "sampler/safe/system/process.h"
+
+// Past half of the limit only innermost frames are kept, so that own times stay right.
+enum {
+	MAX_NODES_WITH_CALLERS = RAW_MAX_NODES / 2
+};
+
+static struct node *new_node(struct tree *tree, uint32_t parent, uint32_t key)
+{
+	if (tree->nodes.count >= RAW_MAX_NODES) {
+		process_lose(RAW_LOST_CONTEXTS);
+		return NULL;
+	}
+	struct node *node = pool_prepare(&tree->nodes, sizeof *node);
+	if (!node || (tree->nodes.count &&
+		      !map_put(&tree->children, (uint64_t)(parent + 1) << 32 | key, node))) {
+		process_lose(RAW_LOST_MEMORY);
+		return NULL;
+	}
+	*node = (struct node){.index = tree->nodes.count, .parent = parent, .key = key};
+	pool_publish(&tree->nodes);
+	return node;
+}
+
+struct node *tree_root(struct tree *tree)
+{
+	return tree->nodes.count ? tree_node(tree, 0) : new_node(tree, 0, 0);
+}
+
+static struct node *child(struct tree *tree, struct node *parent, uint32_t key)
+{
+	if (!parent)
+		return NULL;
+	struct node *node = map_get(&tree->children, (uint64_t)(parent->index + 1) << 32 | key);
+	return node ? node : new_node(tree, parent->index, key);
+}
+
+struct node *tree_child(struct tree *tree, struct node *parent, enum raw_node_kind kind,
+			uint32_t which)
+{
+	return child(tree, parent, node_key(kind, which));
+}
+
+static struct node *descend(struct tree *tree, struct node *parent, uint32_t level, uint32_t key)
+{
+	if (level < tree->last_depth && tree->last[level].key == key)
+		return tree->last[level].node;
+	struct node *node = child(tree, parent, key);
+	tree->last[level].key = key;
+	tree->last[level].node = node;
+	tree->last_depth = node ? level + 1 : 0;
+	return node;
+}
+
+void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which)
+{
+	if (tree->depth < RAW_MAX_DEPTH)
+		tree->stack[tree->depth++] = node_key(kind, which);
+	else if (tree->depth == RAW_MAX_DEPTH)
+		tree->stack[tree->depth++] = node_key(RAW_MARK, RAW_MARK_TRUNCATED);
+}
+
+void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_sp,
+		      const struct frame **from)
+{
+	bool found = !from || !*from;
+	enum walk walk = WALK_ON;
+	while (walk == WALK_ON && tree->depth <= RAW_MAX_DEPTH) {
+		if (walker->registers.value[ARCH_SP] == until_sp) {
+			walk = WALK_COMPLETE;
+			break;
+		}
+		if (!found && walker->frame == *from) {
+			found = true;
+			tree->depth = 0;
+		}
+		tree_push(tree, RAW_FRAME, walker->frame->index);
+		walk = walker_step(walker);
+	}
+	bool is_cut = tree->depth > RAW_MAX_DEPTH;
+	if (!found && walk == WALK_COMPLETE) {
+		*from = NULL;
+	} else if (!found) {
+		tree->depth = 0;
+		tree_push(tree, RAW_FRAME, (*from)->index);
+	}
+	if (walk != WALK_COMPLETE)
+		tree_push(tree, RAW_MARK, is_cut ? RAW_MARK_TRUNCATED : RAW_MARK_INCOMPLETE);
+}
+
+struct node *tree_add_pushed(struct tree *tree, uint32_t region)
+{
+	if (tree->nodes.count > MAX_NODES_WITH_CALLERS && tree->depth) {
+		tree->depth = 1;
+		tree_push(tree, RAW_MARK, RAW_MARK_TRUNCATED);
+	}
+	struct node *node = tree_root(tree);
+	uint32_t level = 0;
+	if (region)
+		node = descend(tree, node, level++,
+			       node_key(RAW_MARK, RAW_FIRST_REGION_MARK + region));
+	while (node && tree->depth)
+		node = descend(tree, node, level++, tree->stack[--tree->depth]);
+	tree->depth = 0;
+	return node;
+}

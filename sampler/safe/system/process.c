@@ -1,0 +1,21 @@
+#include "sampler/safe/system/process.h"
+
+#include <string.h>
+#include <time.h>
+
+struct process process;
+
+void process_begin(bool forked)
+{
+	struct timespec tick = {0};
+	sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+	process.kernel_tick_ns = tick.tv_nsec;
+	process.forked = forked;
+	process.start_ns = sys_clock_ns(CLOCK_MONOTONIC);
+	process.start_since_1970_ns = sys_clock_ns(CLOCK_REALTIME);
+	process.start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	process.stalled_ns = 0;
+	process.mpi_state = RAW_MPI_NONE;
+	memset(process.lost, 0, sizeof process.lost);
+	process.pid = (int)sys(SYS_getpid);
+}

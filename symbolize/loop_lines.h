@@ -1,7 +1,0 @@
-// Gives each loop of the machine code the lines of the source loop that it came from.
-#pragma once
-
-#include "symbolize/loop_nest.h"
-#include "symbolize/loops.h"
-
-void loop_lines_assign(const struct loop_forest *forest, const struct code_source *source);

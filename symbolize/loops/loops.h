@@ -1,0 +1,27 @@
+// The loops of one piece of code, with their places in the source.
+#pragma once
+
+#include "symbolize/loops/flow_graph.h"
+#include "symbolize/scopes.h"
+#include "symbolize/source_text.h"
+
+struct loops {
+	GPtrArray *all;     // struct code_loop
+	GArray *by_address; // range map of the innermost loop
+	GArray *edges;      // struct loop_edge
+};
+
+// Where the lines of a piece of code come from. `unit` and `scope` may be NULL.
+struct code_source {
+	struct routines *routines;
+	struct source_text *text;
+	const struct routine *routine;
+	struct unit *unit;
+	struct scope *scope;
+};
+
+struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
+			   const struct code_source *source);
+void loops_destroy(struct loops *loops);
+
+const struct code_loop *loops_find(const struct loops *loops, uint64_t address);

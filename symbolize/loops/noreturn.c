@@ -1,0 +1,105 @@
+#include "symbolize/loops/noreturn.h"
+
+#include <string.h>
+
+enum {
+	// Routines that report an error and stop are short, and longer ones are slow to decode.
+	MAX_EXAMINED_SIZE = 4096
+};
+
+static const char *const known_names[] = {
+	"abort",
+	"exit",
+	"_exit",
+	"_Exit",
+	"quick_exit",
+	"err",
+	"errx",
+	"pthread_exit",
+	"*longjmp",
+	"__longjmp_chk",
+	"__assert*_fail",
+	"__stack_chk_fail*",
+	"__chk_fail",
+	"__fortify_fail",
+	"_Unwind_Resume",
+	"__cxa_*throw*",
+	"__cxa_bad_*",
+	"__cxa_call_unexpected",
+	"_ZSt9terminatev",
+	"_ZSt*__throw_*",
+	"_ZSt*__glibcxx_assert_fail*",
+	"_gfortran_*stop_*",
+	"_gfortran_runtime_error*",
+	"_gfortran_os_error*",
+	"_gfortran_abort",
+};
+
+void noreturn_init(struct noreturn *noreturn, const struct symbol_table *symbols)
+{
+	*noreturn = (struct noreturn){symbols, g_hash_table_new(NULL, NULL)};
+}
+
+void noreturn_deinit(struct noreturn *noreturn)
+{
+	g_hash_table_unref(noreturn->verdicts);
+}
+
+static bool is_known(const char *name)
+{
+	for (size_t i = 0; name && i < G_N_ELEMENTS(known_names); i++)
+		if ((*known_names[i] == *name || *known_names[i] == '*') &&
+		    g_pattern_match_simple(known_names[i], name))
+			return true;
+	return false;
+}
+
+// A jump to the start of another function is a tail call; one into its middle, as to a cold part,
+// or a conditional one, is taken for a path of the same error handling.
+static bool has_no_way_out(const struct symbol_table *symbols, uint64_t address)
+{
+	struct piece piece = symbol_table_find(symbols, address);
+	if (piece.start != address || piece.end - piece.start > MAX_EXAMINED_SIZE)
+		return false;
+	g_autoptr(GArray) code = decode_range(symbols->file, piece.start, piece.end);
+	bool stops = false;
+	for (size_t i = 0; i < code->len; i++) {
+		const struct instruction *at = &g_array_index(code, struct instruction, i);
+		bool leaves = at->flow == FLOW_JUMP &&
+			      (at->target < piece.start || at->target >= piece.end);
+		if (at->flow == FLOW_RETURN)
+			return false;
+		if (leaves) {
+			struct piece other = symbol_table_find(symbols, at->target);
+			if (other.start == at->target &&
+			    !(other.linker_name && strstr(other.linker_name, ".cold")))
+				return false;
+		}
+		stops |= at->flow == FLOW_CALL || at->flow == FLOW_TRAP;
+	}
+	return stops;
+}
+
+static bool judge(const struct symbol_table *symbols, const struct instruction *call)
+{
+	struct piece piece = {0};
+	if (call->target)
+		piece = symbol_table_find(symbols, call->target);
+	const struct import *import =
+		call->target
+			? piece.stub
+			: g_hash_table_lookup(symbols->imports.slots, GSIZE_TO_POINTER(call->slot));
+	if (import)
+		return is_known(import->name) || has_no_way_out(symbols, import->definition);
+	return is_known(piece.linker_name) || has_no_way_out(symbols, call->target);
+}
+
+bool noreturn_call(struct noreturn *noreturn, const struct instruction *call)
+{
+	void *key = GSIZE_TO_POINTER(call->target ? call->target : call->slot), *verdict;
+	if (!g_hash_table_lookup_extended(noreturn->verdicts, key, NULL, &verdict)) {
+		verdict = GINT_TO_POINTER(key && judge(noreturn->symbols, call));
+		g_hash_table_insert(noreturn->verdicts, key, verdict);
+	}
+	return verdict;
+}
