@@ -93,7 +93,8 @@ static struct count count_of(int thread, const struct raw_count *counted,
 {
 	struct count count = {thread, target->metric, 0, (double)counted->enabled_ns / 1e9,
 			      (double)counted->running_ns / 1e9};
-	// An event that shared a counter is taken to have gone on at the same pace in between.
+	// An event that shared a counter is taken to have gone on at the same rate inputs in
+	// between.
 	if (count.running_s > 0)
 		count.amount = (double)counted->count * MAX(count.enabled_s / count.running_s, 1) *
 			       target->factor;
@@ -145,7 +146,7 @@ void counts_add_thread(struct profile *profile, int id, const struct raw_process
 	}
 }
 
-static void settle_metric(struct profile *profile, struct metric *metric, struct count sum,
+static void finish_metric(struct profile *profile, struct metric *metric, struct count sum,
 			  double cpu_s, GString *scaled)
 {
 	if (metric->state == METRIC_FAILED || sum.enabled_s == 0) {
@@ -170,7 +171,7 @@ static void settle_metric(struct profile *profile, struct metric *metric, struct
 			     metric->name, cpu_s);
 }
 
-void counts_settle(struct profile *profile)
+void counts_finish(struct profile *profile)
 {
 	int metrics = profile_count(profile, TABLE_METRICS);
 	g_autofree struct count *sums = g_new0(struct count, metrics);
@@ -195,7 +196,7 @@ void counts_settle(struct profile *profile)
 	g_autoptr(GString) scaled = g_string_new(NULL);
 	for (int id = METRIC_FIRST_EVENT; id < metrics; id++) {
 		double missing_s = cpu_s - covered_s[id];
-		settle_metric(profile, metric_at(profile, id), sums[id],
+		finish_metric(profile, metric_at(profile, id), sums[id],
 			      missing_s > MAX(0.05 * cpu_s, 0.05) ? missing_s : 0, scaled);
 	}
 	if (scaled->len)

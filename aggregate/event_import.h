@@ -25,4 +25,4 @@ void counts_add_thread(struct profile *profile, int id, const struct raw_process
 		       const struct raw_thread *raw, const struct event_target *targets,
 		       unsigned throttled);
 // Once all threads are in: decides which metrics were measured, and leaves notes.
-void counts_settle(struct profile *profile);
+void counts_finish(struct profile *profile);

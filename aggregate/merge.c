@@ -31,9 +31,9 @@ struct merge {
 	struct profile *profile;
 	struct job job;
 	struct places places;
-	struct roster roster;
-	struct caveats caveats;
-	struct ledger ledger;
+	struct process_table process_table;
+	struct warnings warnings;
+	struct job_logs job_logs;
 	const struct merge_options *options;
 	GArray *unsettled; // by thread
 	guint files, files_done;
@@ -73,7 +73,7 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	g_array_append_val(merge->unsettled, unsettled);
 	counts_add_thread(profile, id, process->raw, process->raw->threads->pdata[index],
 			  process->events, thread->throttled);
-	ledger_add_book(&merge->ledger, process->raw, &thread->book);
+	job_logs_add_thread(&merge->job_logs, process->raw, &thread->thread_log);
 	run_of(profile)->samples += thread->thread.samples;
 	run_of(profile)->complete_stacks += thread->complete_stacks;
 }
@@ -83,7 +83,7 @@ static void add_process(struct merge *merge, const char *path,
 			const struct imported_process *imported)
 {
 	const struct raw_process *raw = imported->raw;
-	int id = roster_add(&merge->roster, raw, &merge->job, imported->modified);
+	int id = process_table_add(&merge->process_table, raw, &merge->job, imported->modified);
 	struct process *process = process_at(merge->profile, id);
 	g_autofree char *refused = raw->write_error
 					   ? g_strdup_printf("its process could not write: %s",
@@ -101,7 +101,7 @@ static void add_process(struct merge *merge, const char *path,
 			MAX(merge->last_end_ns, raw->start_since_1970_ns + raw->wall_ns);
 	}
 	trace_import_process(merge->profile, process, raw);
-	caveats_add_process(&merge->caveats, merge->profile, raw);
+	warnings_add_process(&merge->warnings, merge->profile, raw);
 	for (guint i = 0; i < raw->threads->len; i++)
 		add_thread(merge, imported, id, i);
 }
@@ -127,7 +127,7 @@ static const char *job_key_of(struct job *job, const GPtrArray *paths)
 	return job->key ? job->key : "";
 }
 
-static void settle_values(struct merge *merge)
+static void finish_values(struct merge *merge)
 {
 	for (int id = 0; id < (int)merge->unsettled->len; id++) {
 		struct unsettled thread = g_array_index(merge->unsettled, struct unsettled, id);
@@ -139,26 +139,26 @@ static void settle_values(struct merge *merge)
 	}
 }
 
-static void mend_lines(struct places *places)
+static void fix_lines(struct places *places)
 {
 	const struct profile *profile = places->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++) {
 		const struct function *call = function_at(profile, context_function(profile, id));
 		int caller = context_at(profile, id)->parent;
 		if (call->kind == FUNCTION_MPI && caller != NONE)
-			call_line_mend(places, context_at(profile, caller)->location, call->name);
+			call_line_fix(places, context_at(profile, caller)->location, call->name);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_VALUES); id++) {
 		struct cursor cursor = values_begin(thread_values_at(profile, id)->openmp);
 		for (struct construct_value value; construct_values_next(&cursor, &value);) {
-			construct_line_mend(places, value.location, value.kind);
+			construct_line_fix(places, value.location, value.kind);
 			if (value.holder != NONE)
-				construct_line_mend(places, value.holder, value.kind);
+				construct_line_fix(places, value.holder, value.kind);
 		}
 	}
 }
 
-static void settle_run(struct merge *merge)
+static void finish_run(struct merge *merge)
 {
 	struct profile *profile = merge->profile;
 	struct run *run = run_of(profile);
@@ -179,26 +179,26 @@ static void settle_run(struct merge *merge)
 			     merge->options->no_trace);
 }
 
-static void settle(struct merge *merge)
+static void finish(struct merge *merge)
 {
 	struct profile *profile = merge->profile;
 	if (merge->bad_files > MOST_FILE_NOTES)
 		profile_note(profile, true, "%d more raw files are left out or incomplete.",
 			     merge->bad_files - MOST_FILE_NOTES);
-	mend_lines(&merge->places);
-	roster_settle(&merge->roster, &merge->job);
-	settle_run(merge);
-	settle_values(merge);
+	fix_lines(&merge->places);
+	process_table_finish(&merge->process_table, &merge->job);
+	finish_run(merge);
+	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
-	ledger_settle(&merge->ledger);
-	ledger_deinit(&merge->ledger);
+	job_logs_finish(&merge->job_logs);
+	job_logs_deinit(&merge->job_logs);
 	trace_add_notes(profile);
-	counts_settle(profile);
+	counts_finish(profile);
 	merge_progress(merge->options, "adding up", 0, 0);
 	summarize(profile, &(struct selection){0});
-	keep_sources(&merge->places);
-	keep_instructions(&merge->places);
-	caveats_finish(&merge->caveats, &merge->places, &merge->job);
+	embed_sources(&merge->places);
+	embed_instructions(&merge->places);
+	warnings_finish(&merge->warnings, &merge->places, &merge->job);
 }
 
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
@@ -219,15 +219,15 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
 	merge.places.skips_traces = merge.options->no_trace;
-	roster_init(&merge.roster, profile);
-	ledger_init(&merge.ledger, profile);
+	process_table_init(&merge.process_table, profile);
+	job_logs_init(&merge.job_logs, profile);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);
 	tree_import(merge.options->team, &merge.places, paths, job_key_of(&merge.job, paths),
 		    add_file, &merge);
-	settle(&merge);
+	finish(&merge);
 
-	roster_deinit(&merge.roster);
+	process_table_deinit(&merge.process_table);
 	places_deinit(&merge.places);
 	job_clear(&merge.job);
 	return profile;

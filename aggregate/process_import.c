@@ -55,7 +55,7 @@ void imported_process_destroy(struct imported_process *process)
 		g_bytes_unref(thread->constructs);
 		g_bytes_unref(thread->timeline);
 		g_bytes_unref(thread->trace);
-		book_deinit(&thread->book);
+		thread_log_deinit(&thread->thread_log);
 	}
 	g_free(process->threads);
 	g_free(process->modules);
@@ -82,12 +82,12 @@ struct imported_process *process_import(struct places *places, const char *path,
 	for (guint i = 0; i < process->raw->threads->len; i++) {
 		struct raw_thread *raw_thread = process->raw->threads->pdata[i];
 		struct imported_thread *thread = &process->threads[i];
-		budget_trim_polls(raw_thread, process->raw->rate_hz);
+		reconcile_polls(raw_thread, process->raw->rate_hz);
 		*thread = thread_import(places, process, raw_thread);
 		thread->trace =
 			trace_import_key(places, process, raw_thread, thread->site_contexts);
-		book_init(&thread->book, process->raw, raw_thread, thread->node_contexts,
-			  thread->site_contexts);
+		thread_log_init(&thread->thread_log, process->raw, raw_thread,
+				thread->node_contexts, thread->site_contexts);
 		g_clear_pointer(&thread->node_contexts, g_free);
 		g_clear_pointer(&thread->site_contexts, g_free);
 	}

@@ -11,19 +11,19 @@
 	"A program under Valgrind has no profile: it runs on a simulated CPU, which is not "       \
 	"sampled."
 
-struct roster {
+struct process_table {
 	struct profile *profile;
 	GArray *entries;           // by process
 	GArray *children;          // struct raw_child, of all processes
 	struct interner child_ids; // by host and process ID
 };
 
-void roster_init(struct roster *roster, struct profile *profile);
-void roster_deinit(struct roster *roster);
+void process_table_init(struct process_table *process_table, struct profile *profile);
+void process_table_deinit(struct process_table *process_table);
 
 // Adds the row of a process whose file was last written at `modified` (seconds since 1970).
-int roster_add(struct roster *roster, const struct raw_process *raw, const struct job *job,
-	       int64_t modified);
+int process_table_add(struct process_table *process_table, const struct raw_process *raw,
+		      const struct job *job, int64_t modified);
 
 // Once all processes and their threads are in the profile.
-void roster_settle(struct roster *roster, const struct job *job);
+void process_table_finish(struct process_table *process_table, const struct job *job);

@@ -34,38 +34,38 @@ static struct samples sum_samples(const struct raw_thread *thread)
 	return samples;
 }
 
-static void split_by_state(const struct raw_thread *thread, struct budget *budget)
+static void split_by_state(const struct raw_thread *thread, struct reconciled_times *reconciled)
 {
 	double wall = (double)thread->wall_ns, cpu = MIN((double)thread->cpu_ns, wall);
 	double ticks = (double)thread->user_ticks_ns + (double)thread->kernel_ticks_ns;
-	budget->kernel = ticks > 0 ? cpu * (double)thread->kernel_ticks_ns / ticks : 0;
-	budget->user = cpu - budget->kernel;
-	budget->waiting = MIN((double)thread->waiting_ns, wall - cpu);
-	budget->blocked = wall - cpu - budget->waiting;
+	reconciled->kernel = ticks > 0 ? cpu * (double)thread->kernel_ticks_ns / ticks : 0;
+	reconciled->user = cpu - reconciled->kernel;
+	reconciled->waiting = MIN((double)thread->no_cpu_ns, wall - cpu);
+	reconciled->blocked = wall - cpu - reconciled->waiting;
 }
 
-static bool has_timers(const struct raw_thread *thread, const struct budget *budget)
+static bool has_timers(const struct raw_thread *thread, const struct reconciled_times *reconciled)
 {
-	return thread->sites->len || budget->openmp > 0;
+	return thread->sites->len || reconciled->openmp > 0;
 }
 
 // The pauses outside calls, fitted into the time that is left for them. `slack` is for the
 // sampler's estimates of them, which run a little low, as each interval's is capped.
-static double fit_pauses(const struct raw_thread *thread, struct budget *budget, double room,
-			 double slack)
+static double fit_pauses(const struct raw_thread *thread, struct reconciled_times *reconciled,
+			 double room, double slack)
 {
-	double kernel = thread->source == RAW_TIMER ? 0 : budget->kernel;
-	double waiting = budget->waiting, blocked = budget->blocked;
-	if (has_timers(thread, budget)) {
+	double kernel = thread->source == RAW_TIMER ? 0 : reconciled->kernel;
+	double waiting = reconciled->waiting, blocked = reconciled->blocked;
+	if (has_timers(thread, reconciled)) {
 		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns * kernel /
 					     MAX((double)thread->kernel_ticks_ns, 1));
-		waiting = MIN(waiting, slack * (double)thread->outside_waiting_ns);
+		waiting = MIN(waiting, slack * (double)thread->outside_no_cpu_ns);
 		blocked = MIN(blocked, slack * (double)thread->outside_blocked_ns);
 	}
 	double pauses = kernel + waiting + blocked, share = pauses > room ? room / pauses : 1;
-	budget->outside_kernel = kernel * share;
-	budget->outside_waiting = waiting * share;
-	budget->outside_blocked = blocked * share;
+	reconciled->outside_kernel = kernel * share;
+	reconciled->outside_waiting = waiting * share;
+	reconciled->outside_blocked = blocked * share;
 	return pauses * share;
 }
 
@@ -82,7 +82,7 @@ static double ns_per_cycle(const struct raw_thread *thread, double user, struct 
 
 // What was measured, before it is made to add up.
 struct claims {
-	struct budget budget;
+	struct reconciled_times reconciled;
 	struct samples samples;
 	double cycle, sampled, own, available;
 	double excess; // of timers, samples and pauses together, over the wall time
@@ -90,21 +90,21 @@ struct claims {
 
 static struct claims claims_of(const struct raw_thread *thread)
 {
-	struct claims claims = {.budget.calls = thread->open_site ? (double)thread->open_ns : 0,
+	struct claims claims = {.reconciled.calls = thread->open_site ? (double)thread->open_ns : 0,
 				.samples = sum_samples(thread)};
-	struct budget *budget = &claims.budget;
-	split_by_state(thread, budget);
+	struct reconciled_times *reconciled = &claims.reconciled;
+	split_by_state(thread, reconciled);
 	for (guint i = 0; i < thread->sites->len; i++)
-		budget->calls += (double)g_array_index(thread->sites, struct raw_site, i).ns;
+		reconciled->calls += (double)g_array_index(thread->sites, struct raw_site, i).ns;
 	for (guint i = 0; thread->constructs && i < thread->constructs->len; i++)
-		budget->openmp += raw_construct_lost_ns(raw_construct_at(thread, i));
+		reconciled->openmp += raw_construct_lost_ns(raw_construct_at(thread, i));
 
-	claims.cycle = ns_per_cycle(thread, budget->user, claims.samples.all);
+	claims.cycle = ns_per_cycle(thread, reconciled->user, claims.samples.all);
 	claims.sampled = claims.samples.outside.ns + claims.samples.outside.cycles * claims.cycle;
 	claims.own = claims.samples.own.ns + claims.samples.own.cycles * claims.cycle;
-	claims.available = MAX((double)thread->wall_ns - budget->calls - budget->openmp, 0);
-	if (has_timers(thread, budget))
-		claims.excess = MAX(claims.sampled + fit_pauses(thread, budget, INFINITY, 1) -
+	claims.available = MAX((double)thread->wall_ns - reconciled->calls - reconciled->openmp, 0);
+	if (has_timers(thread, reconciled))
+		claims.excess = MAX(claims.sampled + fit_pauses(thread, reconciled, INFINITY, 1) -
 					    claims.available,
 				    0);
 	return claims;
@@ -127,7 +127,7 @@ static double doubtful_ns(const struct raw_site *site, unsigned rate_hz)
 		       : MIN(most * ns, memory_ns * (double)site->failed_polls);
 }
 
-void budget_trim_polls(struct raw_thread *thread, unsigned rate_hz)
+void reconcile_polls(struct raw_thread *thread, unsigned rate_hz)
 {
 	double doubtful = 0;
 	for (guint i = 0; i < thread->sites->len; i++)
@@ -145,45 +145,45 @@ void budget_trim_polls(struct raw_thread *thread, unsigned rate_hz)
 	}
 }
 
-struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz)
+struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz)
 {
 	struct claims claims = claims_of(thread);
-	struct budget budget = claims.budget;
+	struct reconciled_times reconciled = claims.reconciled;
 	struct sampled all = claims.samples.all, outside = claims.samples.outside;
 	double cycle = claims.cycle, available = claims.available;
 	double sampled = claims.sampled - own_overlap(&claims);
-	budget.own_share = claims.own > 0 ? 1 - own_overlap(&claims) / claims.own : 1;
+	reconciled.own_share = claims.own > 0 ? 1 - own_overlap(&claims) / claims.own : 1;
 	double rest = MAX(available - sampled, 0);
 	// The kernel's ticks take some of a yielding rank's kernel time for user time, which makes
 	// its cycles look long. That must not crowd out the pauses that the sampler saw.
-	if (outside.cycles > 0 && has_timers(thread, &budget)) {
+	if (outside.cycles > 0 && has_timers(thread, &reconciled)) {
 		double seen = (double)thread->outside_kernel_ns +
-			      (double)thread->outside_waiting_ns +
+			      (double)thread->outside_no_cpu_ns +
 			      (double)thread->outside_blocked_ns;
 		rest = MAX(rest, MIN(seen, available));
 	}
 
 	// More CPU time without samples than chance explains must not be spread over what has some.
-	double visible = budget.user + (thread->source == RAW_TIMER ? budget.kernel : 0);
+	double visible = reconciled.user + (thread->source == RAW_TIMER ? reconciled.kernel : 0);
 	double missing = visible - all.ns - all.cycles * cycle;
 	// The kernel's split of CPU time is itself sampled, by its tick. Where the two differ by no
 	// more than that explains, the task clock's word holds.
 	if (thread->source == RAW_CLOCK && missing > 0) {
-		double doubt = MIN(missing, budget.kernel / 2);
-		budget.kernel += doubt;
-		budget.user -= doubt;
+		double doubt = MIN(missing, reconciled.kernel / 2);
+		reconciled.kernel += doubt;
+		reconciled.user -= doubt;
 		missing -= doubt;
 	}
-	if (missing > 0.05 * (budget.user + budget.kernel) + 4e9 / rate_hz)
-		budget.unsampled = MIN(missing, rest);
-	double left = available - budget.unsampled -
-		      fit_pauses(thread, &budget, rest - budget.unsampled, 1.25);
+	if (missing > 0.05 * (reconciled.user + reconciled.kernel) + 4e9 / rate_hz)
+		reconciled.unsampled = MIN(missing, rest);
+	double left = available - reconciled.unsampled -
+		      fit_pauses(thread, &reconciled, rest - reconciled.unsampled, 1.25);
 
 	// What remains is sampling error, and the part of a period after the last sample.
 	if (sampled > 0)
-		budget.sample_scale = left / sampled;
+		reconciled.sample_scale = left / sampled;
 	else
-		budget.unsampled += left;
-	budget.cycle_scale = budget.sample_scale * cycle;
-	return budget;
+		reconciled.unsampled += left;
+	reconciled.cycle_scale = reconciled.sample_scale * cycle;
+	return reconciled;
 }

@@ -4,7 +4,7 @@
 
 #include "aggregate/raw/reader.h"
 
-struct budget {
+struct reconciled_times {
 	// By the thread's state, as the kernel tells it.
 	double user, kernel, waiting, blocked;
 
@@ -19,6 +19,6 @@ struct budget {
 // Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold
 // time that samples give to the caller. Takes that from the polls, or every function would pay for
 // it.
-void budget_trim_polls(struct raw_thread *thread, unsigned rate_hz);
+void reconcile_polls(struct raw_thread *thread, unsigned rate_hz);
 
-struct budget budget_of(const struct raw_thread *thread, unsigned rate_hz);
+struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz);

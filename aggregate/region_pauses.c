@@ -24,7 +24,7 @@ static struct clocks *read_clocks(const struct profile *profile,
 	struct clocks *outside = clocks;
 	outside->unexplained_ns = (double)raw->wall_ns;
 	outside->off_cpu_ns = (double)raw->wall_ns - (double)raw->cpu_ns;
-	outside->blocked_ns = outside->off_cpu_ns - (double)raw->waiting_ns;
+	outside->blocked_ns = outside->off_cpu_ns - (double)raw->no_cpu_ns;
 	for (guint number = 1; number < raw->regions->len && number <= process->raw->regions->len;
 	     number++) {
 		const struct raw_region_times *times =
@@ -78,16 +78,17 @@ static void fit_kind(struct region_pauses *pauses, int count, enum pause kind, d
 
 struct region_pauses *region_pauses_of(const struct profile *profile,
 				       const struct imported_process *process,
-				       const struct raw_thread *raw, const struct budget *budget,
+				       const struct raw_thread *raw,
+				       const struct reconciled_times *reconciled,
 				       const GByteArray *values)
 {
 	// A worker's idle time has no region yet, and would pass for a pause.
 	if (!raw->regions->len || openmp_is_worker(raw))
 		return NULL;
-	const double totals_ns[PAUSES] = {[PAUSE_KERNEL] = budget->outside_kernel,
-					  [PAUSE_UNSAMPLED] = budget->unsampled,
-					  [PAUSE_WAITING] = budget->outside_waiting,
-					  [PAUSE_BLOCKED] = budget->outside_blocked};
+	const double totals_ns[PAUSES] = {[PAUSE_KERNEL] = reconciled->outside_kernel,
+					  [PAUSE_UNSAMPLED] = reconciled->unsampled,
+					  [PAUSE_WAITING] = reconciled->outside_waiting,
+					  [PAUSE_BLOCKED] = reconciled->outside_blocked};
 	int count = profile_count(profile, TABLE_REGIONS) + 1;
 	g_autofree struct clocks *clocks = read_clocks(profile, process, raw, values);
 	struct region_pauses *pauses = g_new(struct region_pauses, count);

@@ -21,5 +21,6 @@ struct region_pauses {
 // `values` has the thread's samples and timed calls. Each kind adds up to the budget's.
 struct region_pauses *region_pauses_of(const struct profile *profile,
 				       const struct imported_process *process,
-				       const struct raw_thread *raw, const struct budget *budget,
+				       const struct raw_thread *raw,
+				       const struct reconciled_times *reconciled,
 				       const GByteArray *values);

@@ -29,7 +29,7 @@ struct import {
 	struct places *places;
 	const struct imported_process *process;
 	const struct raw_thread *raw;
-	struct budget budget;
+	struct reconciled_times reconciled;
 	struct placed_node *nodes;
 	const struct region_pauses *region_pauses; // or NULL
 	struct imported_thread result;
@@ -197,9 +197,9 @@ static void add_samples(struct import *import)
 		// whole.
 		const struct raw_node *place = raw_node_at(import->raw, node->parent);
 		double scale = raw_node_is_timed(place)        ? 0
-			       : node->which == RAW_SAMPLED_NS ? import->budget.sample_scale
-							       : import->budget.cycle_scale;
-		scale *= raw_node_is_profiler_mark(place) ? import->budget.own_share : 1;
+			       : node->which == RAW_SAMPLED_NS ? import->reconciled.sample_scale
+							       : import->reconciled.cycle_scale;
+		scale *= raw_node_is_profiler_mark(place) ? import->reconciled.own_share : 1;
 		value_writer_add(&writer, (struct value){context, METRIC_TIME, node->count,
 							 amount_from((double)node->value * scale)});
 		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
@@ -315,7 +315,7 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 			noticed[by_region ? import->nodes[i].region + 1 : 0] +=
 				(double)raw_node_at(raw, i)->value;
 	// Losing the CPU happens to any code, so it is placed by region alone.
-	bool has_place = near_metric != RAW_NEAR_WAITING_NS;
+	bool has_place = near_metric != RAW_NEAR_NO_CPU_NS;
 	for (int part = 0; part < parts; part++) {
 		double own_ns = by_region ? by_region[part].ns[kind] : ns;
 		double placed =
@@ -341,7 +341,7 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 static int slot_context(struct import *import, uint32_t slot)
 {
 	static const char *const states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
-					     [RAW_WITHOUT_CPU] = STATE_WAITING,
+					     [RAW_WITHOUT_CPU] = STATE_NO_CPU,
 					     [RAW_BLOCKED] = STATE_BLOCKED};
 	const struct placed_node *placed = &import->nodes[slot >> 2];
 	enum raw_activity activity = slot & 3;
@@ -401,7 +401,7 @@ static bool is_working(const struct import *import)
 	return thread->in_teams || thread->mpi_s > 0 ||
 	       thread->user_s + thread->kernel_s >
 		       (raw->is_mpi_helper ? least_busy_for_mpi : least_busy) *
-			       (thread->wall_s - thread->waiting_s);
+			       (thread->wall_s - thread->no_cpu_s);
 }
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
@@ -411,13 +411,13 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	struct import import = {.places = places,
 				.process = process,
 				.raw = raw,
-				.budget = budget_of(raw, process->raw->rate_hz),
+				.reconciled = reconcile_times(raw, process->raw->rate_hz),
 				.nodes = nodes};
 	nodes[0].context = nodes[0].region = nodes[0].module = NONE;
 	for (guint i = 1; i < raw->nodes->len; i++)
 		nodes[i] = place_node(&import, raw_node_at(raw, i));
 
-	const struct budget *budget = &import.budget;
+	const struct reconciled_times *reconciled = &import.reconciled;
 	// A call that has ended is no longer where the thread is.
 	uint32_t last = raw->last_node;
 	last = raw_node_at(raw, last)->kind == RAW_CALL ? raw_node_at(raw, last)->parent : last;
@@ -430,11 +430,11 @@ struct imported_thread thread_import(struct places *places, const struct importe
 						  raw->cpus && *raw->cpus ? raw->cpus : NULL),
 			   .unseen_s = (double)MIN(raw->unseen_ns, raw->wall_ns) / 1e9,
 			   .wall_s = (double)raw->wall_ns / 1e9,
-			   .user_s = budget->user / 1e9,
-			   .kernel_s = budget->kernel / 1e9,
-			   .waiting_s = budget->waiting / 1e9,
-			   .blocked_s = budget->blocked / 1e9,
-			   .mpi_s = budget->calls / 1e9,
+			   .user_s = reconciled->user / 1e9,
+			   .kernel_s = reconciled->kernel / 1e9,
+			   .no_cpu_s = reconciled->waiting / 1e9,
+			   .blocked_s = reconciled->blocked / 1e9,
+			   .mpi_s = reconciled->calls / 1e9,
 			   .in_teams = raw->constructs->len > 0,
 			   .largest_team = raw->largest_team,
 			   .last_context = raw->alive ? nodes[last].context : NONE},
@@ -453,15 +453,15 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	add_calls(&import);
 	add_timeline(&import);
 	g_autofree struct region_pauses *by_region =
-		region_pauses_of(places->profile, process, raw, budget, import.result.values);
+		region_pauses_of(places->profile, process, raw, reconciled, import.result.values);
 	import.region_pauses = by_region;
-	add_state(&import, import.result.values, STATE_KERNEL, PAUSE_KERNEL, budget->outside_kernel,
-		  RAW_NEAR_KERNEL_NS);
+	add_state(&import, import.result.values, STATE_KERNEL, PAUSE_KERNEL,
+		  reconciled->outside_kernel, RAW_NEAR_KERNEL_NS);
 	add_state(&import, import.result.values, STATE_UNSAMPLED, PAUSE_UNSAMPLED,
-		  budget->unsampled, NONE);
-	add_state(&import, import.result.pauses, STATE_WAITING, PAUSE_WAITING,
-		  budget->outside_waiting, RAW_NEAR_WAITING_NS);
+		  reconciled->unsampled, NONE);
+	add_state(&import, import.result.pauses, STATE_NO_CPU, PAUSE_WAITING,
+		  reconciled->outside_waiting, RAW_NEAR_NO_CPU_NS);
 	add_state(&import, import.result.pauses, STATE_BLOCKED, PAUSE_BLOCKED,
-		  budget->outside_blocked, RAW_NEAR_OFF_CPU_NS);
+		  reconciled->outside_blocked, RAW_NEAR_OFF_CPU_NS);
 	return import.result;
 }

@@ -11,7 +11,7 @@ struct imported_thread {
 	GByteArray *pauses; // its time off the CPU, which counts only if it turns out to be working
 	GBytes *constructs; // profile/construct_values.h, or NULL
 	GBytes *timeline, *trace;
-	struct book book;
+	struct thread_log thread_log;
 	int64_t complete_stacks;
 	unsigned throttled;                 // as from counts_scale
 	int *node_contexts, *site_contexts; // the caller's to free

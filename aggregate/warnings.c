@@ -9,33 +9,33 @@
 // are several times what that takes.
 static const double THREAD_EDGES_S = 300e-6, PROCESS_END_S = 2e-3, END_S_A_KIB = 0.5e-6;
 
-static void add_cpu_time(struct caveats *caveats, const struct raw_process *raw)
+static void add_cpu_time(struct warnings *warnings, const struct raw_process *raw)
 {
 	double threads_s = 0, period_s = 1.0 / raw->rate_hz;
 	for (guint i = 0; i < raw->threads->len; i++) {
 		const struct raw_thread *thread = raw->threads->pdata[i];
 		double cpu_s = (double)thread->cpu_ns / 1e9, lives = (double)thread->threads;
 		threads_s += cpu_s + THREAD_EDGES_S * lives;
-		caveats->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
+		warnings->cpu_by_source[thread->source] += (double)thread->cpu_ns + 1;
 		if (cpu_s < 2 * period_s * lives)
-			caveats->short_threads_s += cpu_s;
+			warnings->short_threads_s += cpu_s;
 	}
-	caveats->cpu_s += (double)raw->cpu_ns / 1e9;
-	caveats->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
+	warnings->cpu_s += (double)raw->cpu_ns / 1e9;
+	warnings->unseen_threads_s += MAX((double)raw->cpu_ns / 1e9 - threads_s, 0);
 	// A process's clock goes on through an exec.
 	if (!raw->lifetime_cpu_ns)
-		caveats->processes_s += (double)raw->cpu_ns / 1e9;
+		warnings->processes_s += (double)raw->cpu_ns / 1e9;
 	else if (raw->ending != RAW_EXECUTED)
-		caveats->processes_s += (double)raw->lifetime_cpu_ns / 1e9 + PROCESS_END_S +
-					END_S_A_KIB * (double)raw->peak_kib;
+		warnings->processes_s += (double)raw->lifetime_cpu_ns / 1e9 + PROCESS_END_S +
+					 END_S_A_KIB * (double)raw->peak_kib;
 }
 
-void caveats_add_process(struct caveats *caveats, struct profile *profile,
-			 const struct raw_process *raw)
+void warnings_add_process(struct warnings *warnings, struct profile *profile,
+			  const struct raw_process *raw)
 {
-	add_cpu_time(caveats, raw);
+	add_cpu_time(warnings, raw);
 	for (int reason = 0; reason < RAW_LOSSES; reason++)
-		caveats->lost[reason] += (double)raw->lost[reason];
+		warnings->lost[reason] += (double)raw->lost[reason];
 	int errors[] = {[RAW_HARDWARE] = raw->hardware_error, [RAW_CLOCK] = raw->clock_error};
 	for (int source = RAW_HARDWARE; source < RAW_TIMER; source++) {
 		g_autofree char *reason =
@@ -43,7 +43,7 @@ void caveats_add_process(struct caveats *caveats, struct profile *profile,
 				? source_failure_explain(source, errors[source], raw->paranoid)
 				: NULL;
 		if (reason)
-			caveats->reasons[source + 1] = profile_intern(profile, reason);
+			warnings->reasons[source + 1] = profile_intern(profile, reason);
 	}
 	struct run *run = run_of(profile);
 	run->rate_hz = (int)raw->rate_hz;
@@ -56,7 +56,7 @@ void caveats_add_process(struct caveats *caveats, struct profile *profile,
 		profile_note(profile, true, "MPI calls were not timed: %s", raw->mpi_untimed);
 }
 
-static void note_losses(const struct caveats *caveats, struct profile *profile)
+static void note_losses(const struct warnings *warnings, struct profile *profile)
 {
 	static const struct {
 		bool of_samples;
@@ -99,7 +99,7 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 				     "took over half of its time"},
 	};
 	for (int reason = 0; reason < RAW_LOSSES; reason++) {
-		double count = caveats->lost[reason];
+		double count = warnings->lost[reason];
 		run_of(profile)->lost_samples +=
 			losses[reason].of_samples ? (int64_t)MIN(count, 1e15) : 0;
 		if (count > 0 && losses[reason].what)
@@ -107,16 +107,16 @@ static void note_losses(const struct caveats *caveats, struct profile *profile)
 	}
 }
 
-static void note_unseen_time(const struct caveats *caveats, struct profile *profile,
+static void note_unseen_time(const struct warnings *warnings, struct profile *profile,
 			     const struct job *job)
 {
 	// Launchers use a little CPU time too.
 	const double least_s = 0.5, least_share = 0.1;
-	if (caveats->unseen_threads_s > MAX(least_s, least_share * caveats->cpu_s))
+	if (warnings->unseen_threads_s > MAX(least_s, least_share * warnings->cpu_s))
 		profile_note(profile, true,
 			     "%.1f s of CPU time were used by threads that were not sampled.",
-			     caveats->unseen_threads_s);
-	double unseen_s = job->cpu_s - caveats->processes_s;
+			     warnings->unseen_threads_s);
+	double unseen_s = job->cpu_s - warnings->processes_s;
 	if (job->warning)
 		profile_note(profile, true, "%s", job->warning);
 	else if (run_of(profile)->complete && run_of(profile)->hosts == 1 &&
@@ -193,7 +193,7 @@ static struct measure time_of(const struct profile *profile, int view, const cha
 }
 
 // A cause is named if what was measured of it makes up half of the time.
-static void note_unsampled(const struct caveats *caveats, struct profile *profile)
+static void note_unsampled(const struct warnings *warnings, struct profile *profile)
 {
 	const double least_share = 0.05, least_s = 0.05;
 	double all = time_of(profile, VIEW_FUNCTIONS, NULL).self;
@@ -201,13 +201,13 @@ static void note_unsampled(const struct caveats *caveats, struct profile *profil
 	if (unsampled <= MAX(least_share * all, least_s))
 		return;
 	// Nothing is amiss with those: the other samples are a fair share of their code.
-	bool is_of_short_threads = unsampled - caveats->short_threads_s <= least_share * all;
+	bool is_of_short_threads = unsampled - warnings->short_threads_s <= least_share * all;
 	const char *cause = "";
 	if (is_of_short_threads)
 		cause = ": threads or processes ended before their first sample";
-	else if (caveats->lost[RAW_LOST_LATE] / run_of(profile)->rate_hz > unsampled / 2)
+	else if (warnings->lost[RAW_LOST_LATE] / run_of(profile)->rate_hz > unsampled / 2)
 		cause = ": the program kept SIGURG, the sampler's signal, blocked";
-	else if (caveats->lost[RAW_LOST_HANDLER] > 0)
+	else if (warnings->lost[RAW_LOST_HANDLER] > 0)
 		cause = ", and the program replaced the sampler's handler of SIGURG";
 	profile_note(profile, !is_of_short_threads, "%.0f%% of the time has no samples%s.",
 		     100 * unsampled / all, cause);
@@ -230,17 +230,17 @@ static void note_cut_stacks(struct profile *profile)
 		     100 * cut / (double)run->samples, where);
 }
 
-void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job)
+void warnings_finish(const struct warnings *warnings, struct places *places, const struct job *job)
 {
 	struct run *run = run_of(places->profile);
 	run->source = RAW_TIMER;
 	for (int source = RAW_CLOCK; source >= RAW_HARDWARE; source--)
-		if (caveats->cpu_by_source[source] > caveats->cpu_by_source[run->source])
+		if (warnings->cpu_by_source[source] > warnings->cpu_by_source[run->source])
 			run->source = source;
-	run->source_reason = caveats->reasons[run->source];
-	note_losses(caveats, places->profile);
-	note_unseen_time(caveats, places->profile, job);
+	run->source_reason = warnings->reasons[run->source];
+	note_losses(warnings, places->profile);
+	note_unseen_time(warnings, places->profile, job);
 	note_modules(places);
-	note_unsampled(caveats, places->profile);
+	note_unsampled(warnings, places->profile);
 	note_cut_stacks(places->profile);
 }

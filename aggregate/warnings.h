@@ -5,7 +5,7 @@
 #include "aggregate/raw/job.h"
 #include "aggregate/raw/reader.h"
 
-struct caveats {
+struct warnings {
 	double lost[RAW_LOSSES];
 	double cpu_s, unseen_threads_s;
 	double processes_s;     // the CPU time that the sampled processes can have had in all
@@ -14,7 +14,7 @@ struct caveats {
 	const char *reasons[RAW_TIMER + 1]; // why a process had nothing better than each source
 };
 
-void caveats_add_process(struct caveats *caveats, struct profile *profile,
-			 const struct raw_process *raw);
+void warnings_add_process(struct warnings *warnings, struct profile *profile,
+			  const struct raw_process *raw);
 // The profile's rows must have been computed.
-void caveats_finish(const struct caveats *caveats, struct places *places, const struct job *job);
+void warnings_finish(const struct warnings *warnings, struct places *places, const struct job *job);

@@ -30,7 +30,7 @@ static void add_program(struct account *account, const struct profile *profile,
 {
 	const struct process *process =
 		process_at(profile, thread_of(profile, overview, first)->process);
-	if (process->rank == NONE || (!process->leads && process->mpi_state == RAW_MPI_NONE))
+	if (process->rank == NONE || (!process->is_main && process->mpi_state == RAW_MPI_NONE))
 		return;
 	double wall_s = 0, lives_s = 0, mpi_s = 0, setup_s = 0;
 	for (guint i = first; i < end; i++) {

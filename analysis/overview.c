@@ -7,12 +7,12 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 {
 	const struct process *process = process_at(profile, thread->process);
 	struct thread *sums = &rank->sums;
-	if (rank->process == NONE || process->leads)
+	if (rank->process == NONE || process->is_main)
 		rank->process = thread->process;
 	rank->thread_count++;
 	rank->peak_kib = MAX(rank->peak_kib, MIN(process->peak_kib, 1LL << 40));
 	// The scripts around a program come and go, and are not what "threads a rank" means.
-	if (thread->working && process->leads &&
+	if (thread->working && process->is_main &&
 	    (!thread->at_once || rank->working_threads < thread->at_once))
 		rank->working_threads++;
 	// A job script may have run several MPI programs in turn.
@@ -21,7 +21,7 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
 	sums->user_s += thread->user_s;
 	sums->kernel_s += thread->kernel_s;
-	sums->waiting_s += thread->working ? thread->waiting_s : 0;
+	sums->no_cpu_s += thread->working ? thread->no_cpu_s : 0;
 	sums->blocked_s += thread->working ? thread->blocked_s : 0;
 	sums->compute_s += thread->compute_s;
 	sums->mpi_s += thread->mpi_s;
@@ -154,20 +154,20 @@ static int first_count_of(const struct profile *profile, int thread)
 	return low;
 }
 
-struct tally overview_tally(const struct overview *overview, const struct profile *profile,
-			    guint first, guint count, double wall_s)
+struct totals overview_totals(const struct overview *overview, const struct profile *profile,
+			      guint first, guint count, double wall_s)
 {
-	struct tally tally = {.time.amount = wall_s, .is_exact = true};
+	struct totals totals = {.time.amount = wall_s, .is_exact = true};
 	for (guint i = first; i < first + count; i++) {
 		int thread = g_array_index(overview->threads, int, i),
 		    end = first_count_of(profile, thread + 1);
 		for (int id = first_count_of(profile, thread); id < end; id++)
-			tally_add_count(&tally, profile, count_at(profile, id));
-		tally_add_work(&tally, thread_at(profile, thread)->work,
-			       thread_at(profile, thread)->pace);
+			totals_add_count(&totals, profile, count_at(profile, id));
+		totals_add_work(&totals, thread_at(profile, thread)->work,
+				thread_at(profile, thread)->rate_inputs);
 	}
 	if (count &&
 	    !work_fits_threads(profile, &g_array_index(overview->threads, int, first), count))
-		tally.pace = (struct pace){.work_s = tally.pace.work_s};
-	return tally;
+		totals.rate_inputs = (struct rate_inputs){.work_s = totals.rate_inputs.work_s};
+	return totals;
 }

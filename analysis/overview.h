@@ -42,5 +42,5 @@ static inline bool overview_lacks_openmp_times(const struct overview *overview)
 int *overview_telling_threads(const struct overview *overview, const struct profile *profile);
 
 // The exact counts of a run of the overview's threads.
-struct tally overview_tally(const struct overview *overview, const struct profile *profile,
-			    guint first, guint count, double wall_s);
+struct totals overview_totals(const struct overview *overview, const struct profile *profile,
+			      guint first, guint count, double wall_s);

@@ -7,36 +7,36 @@ static int event_metrics(const struct profile *profile)
 	return profile_count(profile, TABLE_METRICS) - METRIC_FIRST_EVENT;
 }
 
-static void add(struct tally_entry *entry, struct measure measure, bool total)
+static void add(struct totals_entry *entry, struct measure measure, bool total)
 {
 	entry->amount += total ? measure.total : measure.self;
 	entry->samples += total ? measure.total_samples : measure.samples;
 }
 
-void tally_add_row(struct tally *tally, const struct profile *profile, const struct row *row,
-		   bool total)
+void totals_add_row(struct totals *totals, const struct profile *profile, const struct row *row,
+		    bool total)
 {
 	const struct measure *events = row->events ? g_bytes_get_data(row->events, NULL) : NULL;
-	add(&tally->time, row->time, total);
+	add(&totals->time, row->time, total);
 	for (int i = 0; events && i < event_metrics(profile); i++)
-		add(&tally->events[i], events[i], total);
-	tally_add_work(tally, row->work, row->pace);
+		add(&totals->events[i], events[i], total);
+	totals_add_work(totals, row->work, row->rate_inputs);
 }
 
-void tally_add_work(struct tally *tally, GBytes *packed_work, GBytes *packed_pace)
+void totals_add_work(struct totals *totals, GBytes *packed_work, GBytes *packed_rate_inputs)
 {
 	struct work work = work_unpack(packed_work);
-	struct pace pace = pace_unpack(packed_pace);
-	work_add(&tally->work, &work);
-	pace_add(&tally->pace, &pace, 1);
+	struct rate_inputs rate_inputs = rate_inputs_unpack(packed_rate_inputs);
+	work_add(&totals->work, &work);
+	rate_inputs_add(&totals->rate_inputs, &rate_inputs, 1);
 }
 
-bool tally_is_covered(const struct tally *tally)
+bool totals_is_covered(const struct totals *totals)
 {
 	const double nearly_all = 0.95;
-	return tally->pace.work_s > 0
-		       ? tally->pace.sure_s >= nearly_all * tally->pace.work_s
-		       : tally->work.of[WORK_INSTRUCTIONS] && !tally->work.of[WORK_MISSED_NS];
+	return totals->rate_inputs.work_s > 0
+		       ? totals->rate_inputs.sure_s >= nearly_all * totals->rate_inputs.work_s
+		       : totals->work.of[WORK_INSTRUCTIONS] && !totals->work.of[WORK_MISSED_NS];
 }
 
 double run_covered_percent(const struct run *run)
@@ -51,21 +51,23 @@ bool cycles_are_estimated(const struct profile *profile)
 }
 
 // The counts are exact, so only the time can rest on too few samples.
-static bool has_pace(const struct tally *tally, const struct profile *profile)
+static bool has_rate_inputs(const struct totals *totals, const struct profile *profile)
 {
-	return run_of(profile)->counting != COUNTED_OTHER_WORK && tally_is_covered(tally) &&
-	       tally->pace.seconds > 0 && tally->pace.samples > FEWEST_SAMPLES - 0.5;
+	return run_of(profile)->counting != COUNTED_OTHER_WORK && totals_is_covered(totals) &&
+	       totals->rate_inputs.seconds > 0 &&
+	       totals->rate_inputs.samples > FEWEST_SAMPLES - 0.5;
 }
 
-void tally_add_count(struct tally *tally, const struct profile *profile, const struct count *count)
+void totals_add_count(struct totals *totals, const struct profile *profile,
+		      const struct count *count)
 {
 	if (count->metric < METRIC_FIRST_EVENT ||
 	    metric_at(profile, count->metric)->state != METRIC_MEASURED)
 		return;
-	tally->events[count->metric - METRIC_FIRST_EVENT].amount += count->amount;
-	tally->events[count->metric - METRIC_FIRST_EVENT].samples++;
-	tally->enabled_s += count->enabled_s;
-	tally->running_s += count->running_s;
+	totals->events[count->metric - METRIC_FIRST_EVENT].amount += count->amount;
+	totals->events[count->metric - METRIC_FIRST_EVENT].samples++;
+	totals->enabled_s += count->enabled_s;
+	totals->running_s += count->running_s;
 }
 
 int metric_with_role(const struct profile *profile, enum metric_role role)
@@ -77,102 +79,108 @@ int metric_with_role(const struct profile *profile, enum metric_role role)
 	return NONE;
 }
 
-static struct tally_entry entry_of(const struct tally *tally, const struct profile *profile,
-				   int metric)
+static struct totals_entry entry_of(const struct totals *totals, const struct profile *profile,
+				    int metric)
 {
 	if (metric == NONE || metric_at(profile, metric)->state != METRIC_MEASURED)
-		return (struct tally_entry){NAN, 0};
-	struct tally_entry entry = tally->events[metric - METRIC_FIRST_EVENT];
-	return tally->is_exact && !entry.samples ? (struct tally_entry){NAN, 0} : entry;
+		return (struct totals_entry){NAN, 0};
+	struct totals_entry entry = totals->events[metric - METRIC_FIRST_EVENT];
+	return totals->is_exact && !entry.samples ? (struct totals_entry){NAN, 0} : entry;
 }
 
-static double ratio(const struct tally *tally, struct tally_entry above, struct tally_entry below)
+static double ratio(const struct totals *totals, struct totals_entry above,
+		    struct totals_entry below)
 {
-	bool enough = tally->is_exact ||
+	bool enough = totals->is_exact ||
 		      (above.samples >= FEWEST_ABOVE && below.samples >= FEWEST_SAMPLES);
 	return enough && below.amount > 0 ? above.amount / below.amount : NAN;
 }
 
-static struct tally_entry with_role(const struct tally *tally, const struct profile *profile,
-				    enum metric_role role)
+static struct totals_entry with_role(const struct totals *totals, const struct profile *profile,
+				     enum metric_role role)
 {
-	return entry_of(tally, profile, metric_with_role(profile, role));
+	return entry_of(totals, profile, metric_with_role(profile, role));
 }
 
-double tally_count(const struct tally *tally, const struct profile *profile, int metric)
+double totals_count(const struct totals *totals, const struct profile *profile, int metric)
 {
-	return entry_of(tally, profile, metric).amount;
+	return entry_of(totals, profile, metric).amount;
 }
 
-double tally_cycles(const struct tally *tally, const struct profile *profile)
+double totals_cycles(const struct totals *totals, const struct profile *profile)
 {
 	if (!cycles_are_estimated(profile))
-		return with_role(tally, profile, ROLE_CYCLES).amount;
-	return has_pace(tally, profile) && tally->pace.cycles > 0 ? tally->pace.cycles : NAN;
+		return with_role(totals, profile, ROLE_CYCLES).amount;
+	return has_rate_inputs(totals, profile) && totals->rate_inputs.cycles > 0
+		       ? totals->rate_inputs.cycles
+		       : NAN;
 }
 
-double tally_vector_bits(const struct tally *tally)
+double totals_vector_bits(const struct totals *totals)
 {
-	const int64_t *of = tally->work.of;
+	const int64_t *of = totals->work.of;
 	double bits = 128 * (double)of[WORK_FLOPS_128] + 256 * (double)of[WORK_FLOPS_256] +
 		      512 * (double)of[WORK_FLOPS_512];
-	return tally_is_covered(tally) && bits > 0 ? bits / work_vector_flops(&tally->work) : NAN;
+	return totals_is_covered(totals) && bits > 0 ? bits / work_vector_flops(&totals->work)
+						     : NAN;
 }
 
-double tally_flops_per_byte(const struct tally *tally)
+double totals_flops_per_byte(const struct totals *totals)
 {
-	double bytes = (double)tally->work.of[WORK_LOADED] + (double)tally->work.of[WORK_STORED];
-	return tally_is_covered(tally) && bytes > 0 ? (double)tally->work.of[WORK_FLOPS] / bytes
-						    : NAN;
+	double bytes = (double)totals->work.of[WORK_LOADED] + (double)totals->work.of[WORK_STORED];
+	return totals_is_covered(totals) && bytes > 0 ? (double)totals->work.of[WORK_FLOPS] / bytes
+						      : NAN;
 }
 
-double tally_trips(const struct tally *tally)
+double totals_trips(const struct totals *totals)
 {
-	const int64_t *of = tally->work.of;
-	return tally_is_covered(tally) && of[WORK_LOOP_ENTRIES]
+	const int64_t *of = totals->work.of;
+	return totals_is_covered(totals) && of[WORK_LOOP_ENTRIES]
 		       ? (double)of[WORK_LOOP_TRIPS] / (double)of[WORK_LOOP_ENTRIES]
 		       : NAN;
 }
 
-double tally_ipc(const struct tally *tally, const struct profile *profile)
+double totals_ipc(const struct totals *totals, const struct profile *profile)
 {
-	if (has_pace(tally, profile) && tally->pace.cycles > 0)
-		return tally->pace.instructions / tally->pace.cycles;
-	return ratio(tally, with_role(tally, profile, ROLE_INSTRUCTIONS),
-		     with_role(tally, profile, ROLE_CYCLES));
+	if (has_rate_inputs(totals, profile) && totals->rate_inputs.cycles > 0)
+		return totals->rate_inputs.instructions / totals->rate_inputs.cycles;
+	return ratio(totals, with_role(totals, profile, ROLE_INSTRUCTIONS),
+		     with_role(totals, profile, ROLE_CYCLES));
 }
 
-double tally_gflops(const struct tally *tally, const struct profile *profile)
+double totals_gflops(const struct totals *totals, const struct profile *profile)
 {
-	if (has_pace(tally, profile)) // threads and ranks go by their wall time
-		return tally->pace.flops /
-		       (tally->is_exact ? tally->time.amount : tally->pace.seconds) / 1e9;
-	return ratio(tally, with_role(tally, profile, ROLE_FLOPS), tally->time) / 1e9;
+	if (has_rate_inputs(totals, profile)) // threads and ranks go by their wall time
+		return totals->rate_inputs.flops /
+		       (totals->is_exact ? totals->time.amount : totals->rate_inputs.seconds) / 1e9;
+	return ratio(totals, with_role(totals, profile, ROLE_FLOPS), totals->time) / 1e9;
 }
 
-double tally_vector_percent(const struct tally *tally, const struct profile *profile)
+double totals_vector_percent(const struct totals *totals, const struct profile *profile)
 {
-	if (tally_is_covered(tally) && tally->work.of[WORK_INSTRUCTIONS])
-		return tally->work.of[WORK_FLOPS] ? 100 * work_vector_flops(&tally->work) /
-							    (double)tally->work.of[WORK_FLOPS]
-						  : NAN;
-	if (has_pace(tally, profile))
-		return tally->pace.flops > 0 ? 100 * tally->pace.vector_flops / tally->pace.flops
-					     : NAN;
+	if (totals_is_covered(totals) && totals->work.of[WORK_INSTRUCTIONS])
+		return totals->work.of[WORK_FLOPS] ? 100 * work_vector_flops(&totals->work) /
+							     (double)totals->work.of[WORK_FLOPS]
+						   : NAN;
+	if (has_rate_inputs(totals, profile))
+		return totals->rate_inputs.flops > 0
+			       ? 100 * totals->rate_inputs.vector_flops / totals->rate_inputs.flops
+			       : NAN;
 	// A part of the flops, so it is their samples that matter: none of them in vectors is an
 	// answer.
-	struct tally_entry flops = with_role(tally, profile, ROLE_FLOPS),
-			   vector = with_role(tally, profile, ROLE_VECTOR_FLOPS);
-	return 100 * ratio(tally, (struct tally_entry){vector.amount, flops.samples}, flops);
+	struct totals_entry flops = with_role(totals, profile, ROLE_FLOPS),
+			    vector = with_role(totals, profile, ROLE_VECTOR_FLOPS);
+	return 100 * ratio(totals, (struct totals_entry){vector.amount, flops.samples}, flops);
 }
 
-double tally_percent(const struct tally *tally, const struct profile *profile, const char *part,
-		     const char *whole)
+double totals_percent(const struct totals *totals, const struct profile *profile, const char *part,
+		      const char *whole)
 {
 	int above = NONE, below = NONE;
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++) {
 		above = g_ascii_strcasecmp(metric_at(profile, id)->name, part) ? above : id;
 		below = g_ascii_strcasecmp(metric_at(profile, id)->name, whole) ? below : id;
 	}
-	return 100 * ratio(tally, entry_of(tally, profile, above), entry_of(tally, profile, below));
+	return 100 *
+	       ratio(totals, entry_of(totals, profile, above), entry_of(totals, profile, below));
 }

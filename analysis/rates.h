@@ -13,25 +13,26 @@ enum {
 };
 
 // The amounts of a row or a set of threads, by metric from METRIC_FIRST_EVENT.
-struct tally {
-	struct tally_entry {
+struct totals {
+	struct totals_entry {
 		double amount, samples;
 	} time, events[MOST_METRICS];
 	bool is_exact;               // from the counters' own totals, so that samples do not matter
 	double enabled_s, running_s; // of those
 	// From a counted run, whose word holds where it has one.
 	struct work work;
-	struct pace pace;
+	struct rate_inputs rate_inputs;
 };
 
 // Adds the row's own amounts, or with `total` those of its callees too.
-void tally_add_row(struct tally *tally, const struct profile *profile, const struct row *row,
-		   bool total);
-void tally_add_count(struct tally *tally, const struct profile *profile, const struct count *count);
-void tally_add_work(struct tally *tally, GBytes *work, GBytes *pace);
+void totals_add_row(struct totals *totals, const struct profile *profile, const struct row *row,
+		    bool total);
+void totals_add_count(struct totals *totals, const struct profile *profile,
+		      const struct count *count);
+void totals_add_work(struct totals *totals, GBytes *work, GBytes *rate_inputs);
 
 // Whether the counted run's counts stand for nearly all of the time.
-bool tally_is_covered(const struct tally *tally);
+bool totals_is_covered(const struct totals *totals);
 // Of the counted run's samples outside MPI calls.
 double run_covered_percent(const struct run *run);
 // Whether cycles are time x the measured clock rate.
@@ -40,15 +41,15 @@ bool cycles_are_estimated(const struct profile *profile);
 // NONE unless it was measured.
 int metric_with_role(const struct profile *profile, enum metric_role role);
 
-double tally_count(const struct tally *tally, const struct profile *profile, int metric);
-double tally_cycles(const struct tally *tally, const struct profile *profile);
+double totals_count(const struct totals *totals, const struct profile *profile, int metric);
+double totals_cycles(const struct totals *totals, const struct profile *profile);
 // The mean, in bits, over the flops that are done in vectors.
-double tally_vector_bits(const struct tally *tally);
-double tally_flops_per_byte(const struct tally *tally);
-double tally_trips(const struct tally *tally);
-double tally_ipc(const struct tally *tally, const struct profile *profile);
-double tally_gflops(const struct tally *tally, const struct profile *profile);
-double tally_vector_percent(const struct tally *tally, const struct profile *profile);
+double totals_vector_bits(const struct totals *totals);
+double totals_flops_per_byte(const struct totals *totals);
+double totals_trips(const struct totals *totals);
+double totals_ipc(const struct totals *totals, const struct profile *profile);
+double totals_gflops(const struct totals *totals, const struct profile *profile);
+double totals_vector_percent(const struct totals *totals, const struct profile *profile);
 // 100 x one requested event over another, by their names.
-double tally_percent(const struct tally *tally, const struct profile *profile, const char *part,
-		     const char *whole);
+double totals_percent(const struct totals *totals, const struct profile *profile, const char *part,
+		      const char *whole);

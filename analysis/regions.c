@@ -108,7 +108,7 @@ static void replace(GBytes **packed, GByteArray *bytes)
 
 // Some of a thread's time: by state outside timed calls, and in MPI calls and OpenMP's waits.
 struct time_sums {
-	double user_s, kernel_s, waiting_s, blocked_s;
+	double user_s, kernel_s, no_cpu_s, blocked_s;
 	double calls_s, call_samples, setup_s;
 };
 
@@ -122,8 +122,8 @@ static void add_time(struct time_sums *sums, const struct function *function, st
 			sums->setup_s += seconds;
 	} else if (!strcmp(function->name, STATE_KERNEL)) {
 		sums->kernel_s += seconds;
-	} else if (!strcmp(function->name, STATE_WAITING)) {
-		sums->waiting_s += seconds;
+	} else if (!strcmp(function->name, STATE_NO_CPU)) {
+		sums->no_cpu_s += seconds;
 	} else if (!strcmp(function->name, STATE_BLOCKED)) {
 		sums->blocked_s += seconds;
 	} else {
@@ -142,21 +142,21 @@ static double part_of(double part, double whole)
 static void narrow_states(struct thread *thread, struct time_sums all, struct time_sums inside)
 {
 	double kernel_s = MAX(thread->kernel_s - all.kernel_s, 0),
-	       waiting_s = MAX(thread->waiting_s - all.waiting_s, 0),
+	       no_cpu_s = MAX(thread->no_cpu_s - all.no_cpu_s, 0),
 	       blocked_s = MAX(thread->blocked_s - all.blocked_s, 0);
-	double user_s = MAX(all.calls_s - kernel_s - waiting_s - blocked_s, 0);
+	double user_s = MAX(all.calls_s - kernel_s - no_cpu_s - blocked_s, 0);
 	double paused_s =
 		MAX(inside.calls_s - user_s * part_of(inside.call_samples, all.call_samples), 0);
 	double setup_s = MIN(blocked_s, all.setup_s),
 	       own_setup_s = MIN(paused_s, setup_s * part_of(inside.setup_s, all.setup_s));
 	blocked_s -= setup_s;
-	double others_s = kernel_s + waiting_s + blocked_s,
+	double others_s = kernel_s + no_cpu_s + blocked_s,
 	       share = part_of(paused_s - own_setup_s, others_s);
 	thread->kernel_s = inside.kernel_s + share * kernel_s;
-	thread->waiting_s = inside.waiting_s + share * waiting_s;
+	thread->no_cpu_s = inside.no_cpu_s + share * no_cpu_s;
 	thread->blocked_s = inside.blocked_s + share * blocked_s + own_setup_s;
 	thread->user_s = inside.user_s + MAX(inside.calls_s - share * others_s - own_setup_s, 0);
-	thread->wall_s = thread->user_s + thread->kernel_s + thread->waiting_s + thread->blocked_s;
+	thread->wall_s = thread->user_s + thread->kernel_s + thread->no_cpu_s + thread->blocked_s;
 	thread->setup_s = inside.setup_s;
 }
 
@@ -178,7 +178,7 @@ static void narrow_values(struct narrowing *narrowing, int id)
 	thread->compute_s = thread->mpi_s = thread->wait_s = 0;
 	thread->samples = 0;
 	g_clear_pointer(&thread->work, g_bytes_unref);
-	g_clear_pointer(&thread->pace, g_bytes_unref);
+	g_clear_pointer(&thread->rate_inputs, g_bytes_unref);
 	GByteArray *kept = g_byte_array_new();
 	struct cursor cursor = values_begin(thread_values_at(profile, id)->packed);
 	for (struct value value; values_next(&cursor, &value);) {

@@ -65,7 +65,7 @@ static void append_activity(GString *text, const struct profile *profile, const 
 		g_string_append(text, " for longer");
 }
 
-char *cause_in_words(const struct profile *profile, const struct waiting *wait)
+char *cause_in_words(const struct profile *profile, const struct wait_row *wait)
 {
 	const struct cause *cause = &wait->cause;
 	if (cause->rank == NONE)

@@ -13,4 +13,4 @@ char *frame_in_words(const struct profile *profile, const struct frame *frame, i
 char *context_call_path(const struct profile *profile, int context, int most);
 
 // "Rank 1 was in mesh::remesh (mesh.f90:112)."; NULL if not even the rank is known.
-char *cause_in_words(const struct profile *profile, const struct waiting *wait);
+char *cause_in_words(const struct profile *profile, const struct wait_row *wait);

@@ -200,9 +200,9 @@ static bool compare(const struct request *request, struct comparison *comparison
 	if (comparison->sides > MOST_SIDES)
 		return fail_with(error, "at most %d can stand side by side; repeats go around --vs",
 				 MOST_SIDES);
-	comparison_settle(comparison);
+	comparison_finish(comparison);
 	if (comparison->is_scaling)
-		scaling_settle(comparison, request->scaling);
+		scaling_finish(comparison, request->scaling);
 	return true;
 }
 

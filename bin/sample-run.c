@@ -194,12 +194,12 @@ static int run(const struct options *options, const struct rank_form *form,
 	launch.has_second_run = second.is_possible;
 	if (!launch_run(&launch, second.inputs.redirections, &error))
 		return cli_fail(&cli, error, launch.end.status);
-	enum conclusion conclusion =
-		second.is_possible ? second_run_perform(&second, &launch) : CONCLUSION_SAVED;
-	if (conclusion < CONCLUSION_FAILED)
-		conclusion = conclusion_print(&launch);
+	enum post_run post_run =
+		second.is_possible ? second_run_perform(&second, &launch) : POST_RUN_SAVED;
+	if (post_run < POST_RUN_FAILED)
+		post_run = post_run_print(&launch);
 	// Only this tells the shell to leave the loop or script that we are in.
-	if (launch.end.interrupted || second.interrupted || conclusion == CONCLUSION_INTERRUPTED)
+	if (launch.end.interrupted || second.interrupted || post_run == POST_RUN_INTERRUPTED)
 		raise(SIGINT);
 	return second.status ? second.status : launch.end.status;
 }

@@ -66,7 +66,7 @@ enum raw_record {
 	RAW_THREAD,
 	// index, name of the call, module + 1, address, calls, ns, bytes; how many of the calls
 	// were polls that found nothing, their ns, and the idle ns between polls; how many
-	// completed a contact; its region's number
+	// completed a communication event; its region's number
 	RAW_SITE,
 	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
 	// address; for the others: site index, raw_mark, raw_metric or construct index. Index 0 is
@@ -109,20 +109,21 @@ enum raw_record {
 	// What the process sent to a rank; a rank may have several: index, world rank, messages,
 	// bytes
 	RAW_CHANNEL,
-	// The next four are of the selected thread. Site index, raw_tally, class, count, ns or
+	// The next four are of the selected thread. Site index, raw_histogram, class, count, ns or
 	// bytes
 	RAW_SITE_CLASS,
 	// The thresholds of the two logs below: entries of a lower priority are void
 	RAW_LOGS,
 	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
 	// all parties share, raw_role, peer's world rank + 1, site index, the call's node or
-	// 0, its trail or 0, how many contacts it had, its end in ticks; and how many ticks earlier
-	// it started, the contact was posted, and the last one with that peer ended (0: none);
-	// whether it is past the limit of tags, so that others may have its ID
-	RAW_CONTACT,
-	// What came before logged calls: slot, priority, trail, raw_activity, node, end in ticks,
+	// 0, its lead-up or 0, how many communication events it had, its end in ticks; and how many
+	// ticks earlier it started, the communication event was posted, and the last one with that
+	// peer ended (0: none); whether it is past the limit of tags, so that others may have its
+	// ID
+	RAW_COMM_EVENT,
+	// What came before logged calls: slot, priority, lead-up, raw_activity, node, end in ticks,
 	// length in ticks, ns that it stands for
-	RAW_TRAIL,
+	RAW_LEAD_UP,
 	// A named region: number (from 1), its parent's or 0, name, entries, ns of the thread that
 	// was longest in it
 	RAW_REGION,
@@ -171,11 +172,11 @@ enum raw_construct_kind {
 };
 
 enum raw_construct_total {
-	RAW_INSTANCES, // what a team does together counts only in its master
-	RAW_INSIDE_NS, // from entry to exit, less its own overheads
-	RAW_WORK_NS,   // the same, less those of the constructs inside it too
-	RAW_LEAD_NS,   // from the barrier before it until the thread came to its barrier
-	RAW_ABSENT_NS, // idle outside the thread's life, and so no part of its RAW_TIMES
+	RAW_INSTANCES,     // what a team does together counts only in its master
+	RAW_INSIDE_NS,     // from entry to exit, less its own overheads
+	RAW_WORK_NS,       // the same, less those of the constructs inside it too
+	RAW_TO_BARRIER_NS, // from the barrier before it until the thread came to its barrier
+	RAW_ABSENT_NS,     // idle outside the thread's life, and so no part of its RAW_TIMES
 	RAW_TOTALS,
 };
 
@@ -187,22 +188,22 @@ enum raw_overhead {
 	RAW_OVERHEADS,
 };
 
-enum raw_tally {
+enum raw_histogram {
 	RAW_BY_DURATION, // calls, but for polls that found nothing
 	RAW_BY_SIZE,     // messages sent, and collectives
-	RAW_TALLIES,
+	RAW_HISTOGRAMS,
 };
 
-// A rank's part in a contact.
+// A rank's part in a communication event.
 enum raw_role {
 	RAW_SENDS,
 	RAW_RECEIVES,
-	RAW_PROBES,  // sees a message and leaves it
-	RAW_MEETS,   // a collective without a root
-	RAW_SPREADS, // the root of a broadcast or scatter
-	RAW_IS_SPREAD_TO,
-	RAW_GATHERS, // the root of a reduction or gather
-	RAW_IS_GATHERED_FROM,
+	RAW_PROBES,        // sees a message and leaves it
+	RAW_N_TO_N,        // a collective without a root
+	RAW_ONE_TO_N_ROOT, // the root of a broadcast or scatter
+	RAW_ONE_TO_N_LEAF,
+	RAW_N_TO_ONE_ROOT, // the root of a reduction or gather
+	RAW_N_TO_ONE_LEAF,
 	// The two ends of what is no message of the program's: a rank's part in a neighbourhood
 	// collective with one neighbour, or the start or end of a one-sided epoch.
 	RAW_SIGNALS,
@@ -229,7 +230,7 @@ static inline bool raw_role_is_of_pair(enum raw_role role)
 
 static inline bool raw_role_is_collective(enum raw_role role)
 {
-	return role >= RAW_MEETS && role <= RAW_IS_GATHERED_FROM;
+	return role >= RAW_N_TO_N && role <= RAW_N_TO_ONE_LEAF;
 }
 
 static inline bool raw_role_is_of_lock(enum raw_role role)
@@ -285,8 +286,8 @@ enum raw_metric {
 	RAW_NEAR_OFF_CPU_NS,
 	RAW_FIRST_EVENT,
 	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
-	RAW_NEAR_WAITING_NS = 63, // without a CPU; only its region tells anything
-	RAW_FIRST_CLASS_NS = 64,  // plus a class: a call's long calls of that duration
+	RAW_NEAR_NO_CPU_NS = 63, // without a CPU; only its region tells anything
+	RAW_FIRST_CLASS_NS = 64, // plus a class: a call's long calls of that duration
 };
 
 enum raw_source {

@@ -10,7 +10,7 @@
 enum trace_kind {
 	// Of a channel, completed by the next TRACE_CALL: when it was posted, raw_role, sequence
 	// number, tag, bytes
-	TRACE_CONTACT,
+	TRACE_COMM_EVENT,
 	// At a site: end, length, node or 0, bytes, how long it had been polled for
 	TRACE_CALL,
 	// A loop of polls that found nothing, the first at this site: end, length, their number,
@@ -21,7 +21,7 @@ enum trace_kind {
 	TRACE_WAIT,
 	TRACE_KINDS,
 	TRACE_KIND_BITS = 3,
-	TRACE_UNNUMBERED = 64, // added to a role; as in RAW_CONTACT
+	TRACE_UNNUMBERED = 64, // added to a role; as in RAW_COMM_EVENT
 };
 
 // What had not ended when the trace was last written.

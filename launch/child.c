@@ -48,21 +48,21 @@ static bool take_signal(int number, siginfo_t *info, long patience_ns)
 
 // A signal for the whole process group or job has reached the command already, and one for us
 // alone has not. A second SIGTERM would make mpirun kill its ranks at once, so the two must be told
-// apart: the witness is a process beside us that says whether it got the signal too.
-struct witness {
+// apart: the signal probe is a process beside us that says whether it got the signal too.
+struct signal_probe {
 	pid_t pid;
 	int socket;
 };
 
-static struct witness witness_start(void)
+static struct signal_probe signal_probe_start(void)
 {
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
-		return (struct witness){-1, -1};
+		return (struct signal_probe){-1, -1};
 	pid_t pid = fork();
 	if (pid) {
 		close(ends[1]);
-		return (struct witness){pid, ends[0]};
+		return (struct signal_probe){pid, ends[0]};
 	}
 	close(ends[0]);
 	prctl(PR_SET_NAME, "signal-witness"); // so that `pkill sample-run` counts as for us alone
@@ -74,18 +74,18 @@ static struct witness witness_start(void)
 	_exit(0);
 }
 
-static bool witness_saw(struct witness witness, int number)
+static bool signal_probe_saw(struct signal_probe signal_probe, int number)
 {
 	bool seen = false;
-	return send(witness.socket, &(unsigned char){number}, 1, MSG_NOSIGNAL) == 1 &&
-	       read(witness.socket, &seen, 1) == 1 && seen;
+	return send(signal_probe.socket, &(unsigned char){number}, 1, MSG_NOSIGNAL) == 1 &&
+	       read(signal_probe.socket, &seen, 1) == 1 && seen;
 }
 
-static void witness_stop(struct witness witness)
+static void signal_probe_stop(struct signal_probe signal_probe)
 {
-	close(witness.socket);
-	if (witness.pid > 0 && !kill(witness.pid, SIGKILL))
-		waitpid(witness.pid, NULL, 0);
+	close(signal_probe.socket);
+	if (signal_probe.pid > 0 && !kill(signal_probe.pid, SIGKILL))
+		waitpid(signal_probe.pid, NULL, 0);
 }
 
 static void note_stop(struct child_end *end, int number)
@@ -101,7 +101,7 @@ static void note_stop(struct child_end *end, int number)
 
 static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_end *end)
 {
-	struct witness witness = witness_start();
+	struct signal_probe signal_probe = signal_probe_start();
 	struct rusage usage = {0};
 	int status = 0;
 	while (wait4(child, &status, WNOHANG, &usage) == 0) {
@@ -110,10 +110,10 @@ static void wait_and_forward(pid_t child, const sigset_t *signals, struct child_
 		end->interrupted |= number == SIGINT && info.si_code == SI_KERNEL;
 		note_stop(end, number);
 		if (number > 0 && number != SIGCHLD &&
-		    (!witness_saw(witness, number) || getpgid(child) != getpgrp()))
+		    (!signal_probe_saw(signal_probe, number) || getpgid(child) != getpgrp()))
 			kill(child, number);
 	}
-	witness_stop(witness);
+	signal_probe_stop(signal_probe);
 	siginfo_t late = {0};
 	end->interrupted |= take_signal(SIGINT, &late, 0) && late.si_code == SI_KERNEL;
 	note_stop(end, late.si_signo);

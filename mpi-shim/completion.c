@@ -11,11 +11,11 @@
 struct watch {
 	struct call_site *site;
 	int count;
-	struct note *notes; // NULL if no request can be under way
+	struct request_record *records; // NULL if no request can be under way
 	MPI_Status *statuses, *own_statuses;
 	void *heap;
 	bool has_peeked; // the statuses were read from the requests before the call
-	struct note few_notes[FEW];
+	struct request_record few_records[FEW];
 	MPI_Status few_statuses[FEW];
 };
 
@@ -26,28 +26,28 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 {
 	watch->site = site;
 	watch->count = count;
-	watch->notes = NULL;
+	watch->records = NULL;
 	watch->heap = NULL;
 	watch->has_peeked = false;
 	if (!site || !requests)
 		return statuses;
-	struct note *notes = watch->few_notes;
+	struct request_record *records = watch->few_records;
 	MPI_Status *own_statuses = watch->few_statuses;
 	if (count > FEW) {
 		int app_errno = errno;
-		notes = watch->heap = malloc(count * (sizeof(*notes) + sizeof(*statuses)));
+		records = watch->heap = malloc(count * (sizeof(*records) + sizeof(*statuses)));
 		errno = app_errno;
-		if (!notes)
+		if (!records)
 			return statuses;
-		own_statuses = (MPI_Status *)(notes + count);
+		own_statuses = (MPI_Status *)(records + count);
 	}
 	for (int i = 0; requests_are_serial && i < count; i++) {
-		notes[i].request = requests[i];
-		notes[i].is_under_way = true;
+		records[i].request = requests[i];
+		records[i].is_under_way = true;
 	}
-	if (!requests_are_serial && !requests_look_up(count, requests, notes))
+	if (!requests_are_serial && !requests_look_up(count, requests, records))
 		return statuses;
-	watch->notes = notes;
+	watch->records = records;
 	watch->own_statuses = own_statuses;
 	watch->statuses = statuses == MPI_STATUSES_IGNORE ? own_statuses : statuses;
 	return watch->statuses;
@@ -58,7 +58,7 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 // the program's own argument can be passed on.
 static bool watch_peek_at_failure(struct watch *watch, const MPI_Request *requests)
 {
-	for (int i = 0; watch->notes && i < watch->count && !watch->has_peeked; i++)
+	for (int i = 0; watch->records && i < watch->count && !watch->has_peeked; i++)
 		watch->has_peeked =
 			request_peek(requests[i]) && request_peek(requests[i])->MPI_ERROR;
 	if (!watch->has_peeked)
@@ -74,7 +74,7 @@ static bool watch_peek_at_failure(struct watch *watch, const MPI_Request *reques
 // Whether the call has set its results, and they are of interest.
 static bool watch_has_results(const struct watch *watch, int outcome)
 {
-	return watch->notes &&
+	return watch->records &&
 	       (outcome == MPI_SUCCESS || error_class(outcome) == MPI_ERR_IN_STATUS ||
 		error_class(outcome) == MPI_ERR_TRUNCATE);
 }
@@ -82,14 +82,14 @@ static bool watch_has_results(const struct watch *watch, int outcome)
 // The request at `index` has its status at `position`.
 static void watch_credit(const struct watch *watch, int outcome, int index, int position)
 {
-	if (index < 0 || index >= watch->count || !watch->notes[index].is_under_way)
+	if (index < 0 || index >= watch->count || !watch->records[index].is_under_way)
 		return;
 	const MPI_Status *status = &watch->statuses[position];
 	int error = error_class(outcome);
 	if (error == MPI_ERR_IN_STATUS || watch->has_peeked)
 		error = error_class(status->MPI_ERROR);
 	if (error != MPI_ERR_PENDING)
-		request_complete(&watch->notes[index],
+		request_complete(&watch->records[index],
 				 !error || error == MPI_ERR_TRUNCATE ? status : NULL, error);
 }
 
@@ -209,12 +209,12 @@ COMPLETES_SOME(Request_get_status_some)
 // Whether the receive took a message before it was cancelled decides the numbers of later ones.
 static void complete_if_cancelled(MPI_Request request)
 {
-	struct note note;
+	struct request_record record;
 	MPI_Status status;
 	int is_complete = false;
-	if (requests_look_up(1, &request, &note) && note.is_cancelled && note.receives &&
+	if (requests_look_up(1, &request, &record) && record.is_cancelled && record.receives &&
 	    mpi.Request_get_status(request, &is_complete, &status) == MPI_SUCCESS && is_complete)
-		request_complete(&note, &status, false);
+		request_complete(&record, &status, false);
 }
 
 WRAPPER(Request_free, (request))

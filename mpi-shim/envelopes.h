@@ -40,20 +40,20 @@ static inline struct envelope envelope_to_all(const struct group *group, enum ra
 	return (struct envelope){group->id, group->family, bytes, -1, 0, role};
 }
 
-// For a contact that begins and ends in the open call. Returns its bytes.
-static inline uint64_t make_contact(struct envelope envelope)
+// For a communication event that begins and ends in the open call. Returns its bytes.
+static inline uint64_t make_comm_event(struct envelope envelope)
 {
 	if (envelope.role != RAW_ROLES)
-		sample_run_contact_make(&envelope);
+		sample_run_comm_event_make(&envelope);
 	return envelope.bytes;
 }
 
-static inline void post_contact(struct contact *contact, const struct envelope *envelope)
+static inline void post_comm_event(struct comm_event *comm_event, const struct envelope *envelope)
 {
 	if (envelope->role == RAW_ROLES)
-		*contact = (struct contact){0};
+		*comm_event = (struct comm_event){0};
 	else
-		sample_run_contact_post(contact, envelope);
+		sample_run_comm_event_post(comm_event, envelope);
 }
 
 // For a collective with a root, whose role is `at_root`; the others' is the next.

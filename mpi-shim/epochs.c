@@ -7,14 +7,14 @@
 
 struct partner {
 	int world_rank;
-	struct contact contact; // that awaits the partner
+	struct comm_event comm_event; // that awaits the partner
 };
 
 // What is open on a window. Pages of it that a rank never uses take no memory.
 struct epochs {
 	int origin_count, target_count;
 	struct partner *origins, *targets;
-	struct contact locks[]; // by target, and last that of all
+	struct comm_event locks[]; // by target, and last that of all
 };
 
 static struct epochs *epochs_of(struct group *group)
@@ -24,7 +24,7 @@ static struct epochs *epochs_of(struct group *group)
 		return epochs;
 	int app_errno = errno;
 	size_t peers = group->peers;
-	epochs = calloc(1, sizeof *epochs + (peers + 1) * sizeof(struct contact) +
+	epochs = calloc(1, sizeof *epochs + (peers + 1) * sizeof(struct comm_event) +
 				   2 * peers * sizeof(struct partner));
 	if (epochs) {
 		epochs->origins = (struct partner *)(epochs->locks + peers + 1);
@@ -40,7 +40,7 @@ static struct epochs *epochs_of(struct group *group)
 	return epochs;
 }
 
-static struct contact *lock_of(struct group *group, int target)
+static struct comm_event *lock_of(struct group *group, int target)
 {
 	struct epochs *epochs = epochs_of(group);
 	if (epochs && target == ALL_TARGETS)
@@ -60,37 +60,38 @@ static struct envelope lock_envelope(struct group *group, int target, enum raw_r
 uint64_t epoch_lock(MPI_Win win, int target, bool is_exclusive)
 {
 	struct group *group = group_of_object((uintptr_t)win);
-	struct contact *lock = lock_of(group, target);
+	struct comm_event *lock = lock_of(group, target);
 	if (!lock)
 		return 0;
 	struct envelope envelope =
 		lock_envelope(group, target, is_exclusive ? RAW_LOCKS_EXCLUSIVE : RAW_LOCKS_SHARED);
-	post_contact(lock, &envelope);
-	sample_run_contact_end(lock, 0);
+	post_comm_event(lock, &envelope);
+	sample_run_comm_event_end(lock, 0);
 	return 0;
 }
 
-// An MPI may take the lock only now, so the contact dates from the call that asked for it.
+// An MPI may take the lock only now, so the communication event dates from the call that asked for
+// it.
 uint64_t epoch_flush(MPI_Win win, int target)
 {
 	struct group *group = group_of_object((uintptr_t)win);
-	const struct contact *lock = lock_of(group, target);
+	const struct comm_event *lock = lock_of(group, target);
 	if (lock && lock->channel)
-		sample_run_contact_end(lock, 0);
+		sample_run_comm_event_end(lock, 0);
 	else if (lock)
-		make_contact(lock_envelope(group, target, RAW_LOCKS_SHARED));
+		make_comm_event(lock_envelope(group, target, RAW_LOCKS_SHARED));
 	return 0;
 }
 
 uint64_t epoch_unlock(MPI_Win win, int target)
 {
-	struct contact *lock = lock_of(group_of_object((uintptr_t)win), target);
+	struct comm_event *lock = lock_of(group_of_object((uintptr_t)win), target);
 	if (!lock)
 		return 0;
 	if (raw_role_is_of_lock(lock->role))
 		lock->role += RAW_UNLOCKS_SHARED - RAW_LOCKS_SHARED;
-	sample_run_contact_end(lock, 0);
-	*lock = (struct contact){0};
+	sample_run_comm_event_end(lock, 0);
+	*lock = (struct comm_event){0};
 	return 0;
 }
 
@@ -110,7 +111,7 @@ static int await_partners(const struct group *group, MPI_Group members, struct p
 	for (int i = 0; i < count; i++) {
 		world_translate(members, 1, &i, &partners[i].world_rank);
 		struct envelope envelope = signal_envelope(group, &partners[i], tag, RAW_AWAITS);
-		post_contact(&partners[i].contact, &envelope);
+		post_comm_event(&partners[i].comm_event, &envelope);
 	}
 	return count;
 }
@@ -119,13 +120,13 @@ static void signal_partners(const struct group *group, const struct partner *par
 			    int tag)
 {
 	for (int i = 0; i < count; i++)
-		make_contact(signal_envelope(group, &partners[i], tag, RAW_SIGNALS));
+		make_comm_event(signal_envelope(group, &partners[i], tag, RAW_SIGNALS));
 }
 
 static void end_awaiting(const struct partner *partners, int count)
 {
 	for (int i = 0; i < count; i++)
-		sample_run_contact_end(&partners[i].contact, 0);
+		sample_run_comm_event_end(&partners[i].comm_event, 0);
 }
 
 uint64_t epoch_post(MPI_Win win, MPI_Group origins)
@@ -139,7 +140,8 @@ uint64_t epoch_post(MPI_Win win, MPI_Group origins)
 	return 0;
 }
 
-// Either this call or MPI_Win_complete may wait for the targets' posts, so both end the contacts.
+// Either this call or MPI_Win_complete may wait for the targets' posts, so both end the
+// communication events.
 uint64_t epoch_start(MPI_Win win, MPI_Group targets)
 {
 	struct group *group = group_of_object((uintptr_t)win);

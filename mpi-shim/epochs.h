@@ -1,5 +1,5 @@
-// The contacts of the calls that open and close epochs of one-sided access. Each function is for a
-// call that has succeeded, and returns its bytes, which are none.
+// The communication events of the calls that open and close epochs of one-sided access. Each
+// function is for a call that has succeeded, and returns its bytes, which are none.
 #pragma once
 
 #include "mpi-shim/envelopes.h"

@@ -89,7 +89,7 @@ ALWAYS_INLINE int finalize(__typeof__(PMPI_Finalize) *next)
 	if (rc == MPI_SUCCESS)
 		world_close(NULL);
 	if (site && rc == MPI_SUCCESS)
-		make_contact(envelope_to_all(world, RAW_MEETS, 0));
+		make_comm_event(envelope_to_all(world, RAW_N_TO_N, 0));
 	return end_finalize(site, rc);
 }
 

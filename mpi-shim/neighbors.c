@@ -73,16 +73,16 @@ static struct neighbors *neighbors_of(struct group *group, int tag, uint64_t byt
 	return neighbors;
 }
 
-uint64_t neighbors_meet(MPI_Comm comm, uint64_t bytes)
+uint64_t neighbors_call(MPI_Comm comm, uint64_t bytes)
 {
 	const struct neighbors *neighbors = neighbors_of(group_of_comm(comm), TAG_NEIGHBORS, bytes);
 	for (int i = 0; neighbors && i < neighbors->count; i++)
-		make_contact(neighbors->envelopes[i]);
+		make_comm_event(neighbors->envelopes[i]);
 	return bytes;
 }
 
-uint64_t neighbors_note(MPI_Request request, enum persistence persistence, MPI_Comm comm,
-			uint64_t bytes)
+uint64_t neighbors_track(MPI_Request request, enum persistence persistence, MPI_Comm comm,
+			 uint64_t bytes)
 {
 	struct group *group = group_of_comm(comm);
 	// Below all other tags, as the program's own are not negative.
@@ -90,8 +90,8 @@ uint64_t neighbors_note(MPI_Request request, enum persistence persistence, MPI_C
 						     : TAG_NEIGHBORS;
 	const struct neighbors *neighbors = neighbors_of(group, tag, bytes);
 	if (!neighbors)
-		return request_note(request, persistence, unpaired(bytes));
-	uint64_t sent = request_note(request, persistence, neighbors->envelopes[0]);
+		return request_track(request, persistence, unpaired(bytes));
+	uint64_t sent = request_track(request, persistence, neighbors->envelopes[0]);
 	for (int i = 1; i < neighbors->count; i++)
 		request_add_part(request, neighbors->envelopes[i]);
 	return sent;

@@ -1,9 +1,10 @@
-// A neighbourhood collective waits for its neighbours alone, so it has a contact with each.
+// A neighbourhood collective waits for its neighbours alone, so it has a communication event with
+// each.
 #pragma once
 
 #include "mpi-shim/requests.h"
 
 // The three forms of such a call. Each returns the call's bytes.
-uint64_t neighbors_meet(MPI_Comm comm, uint64_t bytes);
-uint64_t neighbors_note(MPI_Request request, enum persistence persistence, MPI_Comm comm,
-			uint64_t bytes);
+uint64_t neighbors_call(MPI_Comm comm, uint64_t bytes);
+uint64_t neighbors_track(MPI_Request request, enum persistence persistence, MPI_Comm comm,
+			 uint64_t bytes);

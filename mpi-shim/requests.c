@@ -11,7 +11,7 @@
 
 static struct shard {
 	bool locked;
-	struct note *slots;
+	struct request_record *slots;
 	uint32_t size, used, serial;
 } __attribute__((aligned(64))) shards[1 << SHARD_BITS];
 
@@ -50,13 +50,13 @@ static void shard_unlock(struct shard *shard)
 }
 
 // Needs no lock: only the request's owner can add its note.
-static bool may_have_note(MPI_Request request)
+static bool may_have_record(MPI_Request request)
 {
 	return __atomic_load_n(&shard_of(request)->used, __ATOMIC_RELAXED);
 }
 
 // The part's note, or the free slot where it belongs.
-static struct note *slot_of(const struct shard *shard, MPI_Request request, uint32_t part)
+static struct request_record *slot_of(const struct shard *shard, MPI_Request request, uint32_t part)
 {
 	uint32_t i = home_of(shard, request, part);
 	while (shard->slots[i].parts &&
@@ -65,18 +65,19 @@ static struct note *slot_of(const struct shard *shard, MPI_Request request, uint
 	return &shard->slots[i];
 }
 
-static struct note *note_of(const struct shard *shard, MPI_Request request, uint32_t part)
+static struct request_record *record_of(const struct shard *shard, MPI_Request request,
+					uint32_t part)
 {
-	struct note *note = shard->used ? slot_of(shard, request, part) : NULL;
-	return note && note->parts ? note : NULL;
+	struct request_record *record = shard->used ? slot_of(shard, request, part) : NULL;
+	return record && record->parts ? record : NULL;
 }
 
 static __attribute__((noinline)) bool grow(struct shard *shard)
 {
 	uint32_t old_size = shard->size, size = old_size ? 2 * old_size : MIN_SLOTS;
 	int app_errno = errno;
-	struct note *old = shard->slots;
-	struct note *slots = calloc(size, sizeof(*slots));
+	struct request_record *old = shard->slots;
+	struct request_record *slots = calloc(size, sizeof(*slots));
 	if (slots) {
 		shard->slots = slots;
 		shard->size = size;
@@ -92,9 +93,9 @@ static __attribute__((noinline)) bool grow(struct shard *shard)
 }
 
 // Moves later notes back into the gap, so that no search ends there too early.
-static void erase(struct shard *shard, struct note *note)
+static void erase(struct shard *shard, struct request_record *record)
 {
-	uint32_t mask = shard->size - 1, gap = note - shard->slots;
+	uint32_t mask = shard->size - 1, gap = record - shard->slots;
 	for (uint32_t i = (gap + 1) & mask; shard->slots[i].parts; i = (i + 1) & mask) {
 		uint32_t home = home_of(shard, shard->slots[i].request, shard->slots[i].part);
 		if (((i - home) & mask) >= ((i - gap) & mask)) {
@@ -106,7 +107,7 @@ static void erase(struct shard *shard, struct note *note)
 	__atomic_store_n(&shard->used, shard->used - 1, __ATOMIC_RELAXED);
 }
 
-static void erase_request(struct shard *shard, struct note *first)
+static void erase_request(struct shard *shard, struct request_record *first)
 {
 	MPI_Request request = first->request;
 	uint32_t parts = first->parts;
@@ -119,56 +120,56 @@ static void erase_request(struct shard *shard, struct note *first)
 // wait. Its partner still needs to know when it was made.
 static void drop_request(struct shard *shard, MPI_Request request)
 {
-	struct note *first = note_of(shard, request, 0);
+	struct request_record *first = record_of(shard, request, 0);
 	if (!first)
 		return;
-	if (first->is_under_way && first->contact.role == RAW_SENDS)
-		sample_run_contact_end(&first->contact, first->contact.bytes);
+	if (first->is_under_way && first->comm_event.role == RAW_SENDS)
+		sample_run_comm_event_end(&first->comm_event, first->comm_event.bytes);
 	erase_request(shard, first);
 }
 
 // NULL without memory.
-static struct note *add_note(struct shard *shard, MPI_Request request, uint32_t part,
-			     bool is_persistent, const struct envelope *envelope)
+static struct request_record *add_record(struct shard *shard, MPI_Request request, uint32_t part,
+					 bool is_persistent, const struct envelope *envelope)
 {
 	if (shard->used >= shard->size / 4 * 3 && !grow(shard))
 		return NULL;
-	struct note *note = slot_of(shard, request, part);
+	struct request_record *record = slot_of(shard, request, part);
 	__atomic_store_n(&shard->used, shard->used + 1, __ATOMIC_RELAXED);
-	note->request = request;
-	note->part = part;
-	note->parts = 1;
-	note->serial = ++shard->serial;
-	note->is_persistent = is_persistent;
-	note->is_under_way = !is_persistent;
-	note->is_cancelled = note->receives = false;
-	note->envelope = *envelope;
+	record->request = request;
+	record->part = part;
+	record->parts = 1;
+	record->serial = ++shard->serial;
+	record->is_persistent = is_persistent;
+	record->is_under_way = !is_persistent;
+	record->is_cancelled = record->receives = false;
+	record->envelope = *envelope;
 	if (!is_persistent)
-		post_contact(&note->contact, envelope);
-	return note;
+		post_comm_event(&record->comm_event, envelope);
+	return record;
 }
 
-uint64_t request_note(MPI_Request request, enum persistence persistence, struct envelope envelope)
+uint64_t request_track(MPI_Request request, enum persistence persistence, struct envelope envelope)
 {
 	struct shard *shard = shard_lock(request);
 	drop_request(shard, request);
-	add_note(shard, request, 0, persistence == PERSISTENT, &envelope);
+	add_record(shard, request, 0, persistence == PERSISTENT, &envelope);
 	shard_unlock(shard);
 	return persistence == PERSISTENT ? 0 : envelope.bytes;
 }
 
-uint64_t request_note_receive(MPI_Request request, enum persistence persistence,
-			      const struct receive *receive)
+uint64_t request_track_receive(MPI_Request request, enum persistence persistence,
+			       const struct receive *receive)
 {
 	struct shard *shard = shard_lock(request);
 	drop_request(shard, request);
-	struct note *note =
-		add_note(shard, request, 0, persistence == PERSISTENT, &receive->envelope);
-	if (note) {
-		note->receives = true;
-		note->has_status = receive->has_status;
-		note->site = receive->site;
-		note->group = receive->group;
+	struct request_record *record =
+		add_record(shard, request, 0, persistence == PERSISTENT, &receive->envelope);
+	if (record) {
+		record->receives = true;
+		record->has_status = receive->has_status;
+		record->site = receive->site;
+		record->group = receive->group;
 	}
 	shard_unlock(shard);
 	return 0;
@@ -177,8 +178,8 @@ uint64_t request_note_receive(MPI_Request request, enum persistence persistence,
 uint64_t request_add_part(MPI_Request request, struct envelope envelope)
 {
 	struct shard *shard = shard_lock(request);
-	const struct note *first = note_of(shard, request, 0);
-	if (first && add_note(shard, request, first->parts, first->is_persistent, &envelope))
+	const struct request_record *first = record_of(shard, request, 0);
+	if (first && add_record(shard, request, first->parts, first->is_persistent, &envelope))
 		slot_of(shard, request, 0)->parts++;
 	shard_unlock(shard);
 	return envelope.bytes;
@@ -186,12 +187,12 @@ uint64_t request_add_part(MPI_Request request, struct envelope envelope)
 
 void request_forget(MPI_Request request)
 {
-	if (!may_have_note(request))
+	if (!may_have_record(request))
 		return;
 	struct shard *shard = shard_lock(request);
-	struct note *note = note_of(shard, request, 0);
-	if (note && note->is_under_way && note->receives)
-		sample_run_contact_abandon(&note->contact);
+	struct request_record *record = record_of(shard, request, 0);
+	if (record && record->is_under_way && record->receives)
+		sample_run_comm_event_abandon(&record->comm_event);
 	drop_request(shard, request);
 	shard_unlock(shard);
 }
@@ -201,15 +202,16 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 	uint64_t bytes = 0;
 	for (int i = 0; i < count; i++) {
 		struct shard *shard = shard_lock(requests[i]);
-		struct note *first = note_of(shard, requests[i], 0);
+		struct request_record *first = record_of(shard, requests[i], 0);
 		for (uint32_t part = 0; first && first->is_persistent && part < first->parts;
 		     part++) {
-			struct note *note = part ? slot_of(shard, requests[i], part) : first;
-			post_contact(&note->contact, &note->envelope);
-			note->is_under_way = true;
-			note->is_cancelled = false;
-			note->site = site;
-			bytes += note->envelope.bytes;
+			struct request_record *record =
+				part ? slot_of(shard, requests[i], part) : first;
+			post_comm_event(&record->comm_event, &record->envelope);
+			record->is_under_way = true;
+			record->is_cancelled = false;
+			record->site = site;
+			bytes += record->envelope.bytes;
 		}
 		shard_unlock(shard);
 	}
@@ -219,9 +221,9 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 uint64_t request_partition_ready(MPI_Request request)
 {
 	struct shard *shard = shard_lock(request);
-	struct note *note = note_of(shard, request, 0);
-	if (note)
-		sample_run_contact_repost(&note->contact);
+	struct request_record *record = record_of(shard, request, 0);
+	if (record)
+		sample_run_comm_event_repost(&record->comm_event);
 	shard_unlock(shard);
 	return 0;
 }
@@ -229,24 +231,24 @@ uint64_t request_partition_ready(MPI_Request request)
 uint64_t request_cancelled(MPI_Request request)
 {
 	struct shard *shard = shard_lock(request);
-	struct note *note = note_of(shard, request, 0);
-	if (note)
-		note->is_cancelled = true;
+	struct request_record *record = record_of(shard, request, 0);
+	if (record)
+		record->is_cancelled = true;
 	shard_unlock(shard);
 	return 0;
 }
 
-bool requests_look_up(int count, const MPI_Request *requests, struct note *notes)
+bool requests_look_up(int count, const MPI_Request *requests, struct request_record *records)
 {
 	bool any = false;
 	for (int i = 0; i < count; i++) {
-		notes[i].is_under_way = false;
-		if (!may_have_note(requests[i]))
+		records[i].is_under_way = false;
+		if (!may_have_record(requests[i]))
 			continue;
 		struct shard *shard = shard_lock(requests[i]);
-		const struct note *note = note_of(shard, requests[i], 0);
-		if (note && note->is_under_way) {
-			notes[i] = *note;
+		const struct request_record *record = record_of(shard, requests[i], 0);
+		if (record && record->is_under_way) {
+			records[i] = *record;
 			any = true;
 		}
 		shard_unlock(shard);
@@ -254,45 +256,47 @@ bool requests_look_up(int count, const MPI_Request *requests, struct note *notes
 	return any;
 }
 
-static void match_wildcard(const struct note *note, struct contact *contact,
+static void match_wildcard(const struct request_record *record, struct comm_event *comm_event,
 			   const MPI_Status *status)
 {
-	struct envelope message = note->envelope;
+	struct envelope message = record->envelope;
 	if (status)
 		message.tag = status->MPI_TAG;
-	if (status && message.peer == ANY_PEER && note->group->id == message.communicator)
-		message.peer = group_world_rank(note->group, status->MPI_SOURCE);
-	sample_run_contact_match(contact, status && message.peer >= 0 ? &message : NULL);
+	if (status && message.peer == ANY_PEER && record->group->id == message.communicator)
+		message.peer = group_world_rank(record->group, status->MPI_SOURCE);
+	sample_run_comm_event_match(comm_event, status && message.peer >= 0 ? &message : NULL);
 }
 
-static void end_receive(const struct note *note, const MPI_Status *status, bool has_failed)
+static void end_receive(const struct request_record *record, const MPI_Status *status,
+			bool has_failed)
 {
-	struct contact contact = note->contact;
-	status = note->has_status ? status : NULL;
+	struct comm_event comm_event = record->comm_event;
+	status = record->has_status ? status : NULL;
 	if (status && status_is_cancelled(status)) {
-		sample_run_contact_withdraw(&contact);
+		sample_run_comm_event_withdraw(&comm_event);
 		return;
 	}
-	if (envelope_is_wildcard(&note->envelope))
-		match_wildcard(note, &contact, status);
+	if (envelope_is_wildcard(&record->envelope))
+		match_wildcard(record, &comm_event, status);
 	uint64_t bytes = status && !has_failed ? status_bytes(status) : 0;
-	sample_run_contact_end(&contact, bytes);
-	sample_run_call_add_bytes(note->site, bytes);
+	sample_run_comm_event_end(&comm_event, bytes);
+	sample_run_call_add_bytes(record->site, bytes);
 }
 
-void request_complete(const struct note *copy, const MPI_Status *status, bool has_failed)
+void request_complete(const struct request_record *copy, const MPI_Status *status, bool has_failed)
 {
 	struct shard *shard = shard_lock(copy->request);
-	struct note *kept = note_of(shard, copy->request, 0);
+	struct request_record *kept = record_of(shard, copy->request, 0);
 	bool is_current =
 		kept && (requests_are_serial ? kept->is_under_way : kept->serial == copy->serial);
 	// A shared handle may be in the list several times, but a receive's is its own.
 	if (is_current ? kept->receives : !requests_are_serial && copy->receives)
 		end_receive(is_current ? kept : copy, status, has_failed);
 	for (uint32_t part = 0; is_current && part < kept->parts; part++) {
-		const struct note *note = part ? slot_of(shard, copy->request, part) : kept;
-		if (!note->receives)
-			sample_run_contact_end(&note->contact, note->contact.bytes);
+		const struct request_record *record =
+			part ? slot_of(shard, copy->request, part) : kept;
+		if (!record->receives)
+			sample_run_comm_event_end(&record->comm_event, record->comm_event.bytes);
 	}
 	if (is_current && kept->is_persistent)
 		kept->is_under_way = false;

@@ -9,8 +9,8 @@ enum persistence {
 	PERSISTENT
 };
 
-// A request that has several contacts has a note for each: its parts.
-struct note {
+// A request that has several communication events has a note for each: its parts.
+struct request_record {
 	MPI_Request request;
 	uint32_t part, parts; // the second is 0 in a free slot, and counts only in the first part
 	// MPI may hand a completed request's handle to another thread before its note is gone.
@@ -20,7 +20,7 @@ struct note {
 	struct call_site *site; // that gets the bytes that arrive, or NULL
 	struct group *group;    // of a wildcard; its memory may have become another's
 	struct envelope envelope;
-	struct contact contact;
+	struct comm_event comm_event;
 };
 
 // Set if MPI calls will not overlap, which spares the locks and the copies of notes.
@@ -28,15 +28,15 @@ extern bool requests_are_serial __attribute__((visibility("hidden")));
 
 // These two are for a request that was just made, and replace any note that its handle had. They
 // return the bytes that count for the call that made it.
-uint64_t request_note(MPI_Request request, enum persistence persistence, struct envelope envelope);
+uint64_t request_track(MPI_Request request, enum persistence persistence, struct envelope envelope);
 struct receive {
 	struct envelope envelope;
 	struct group *group;
 	struct call_site *site; // NULL if what arrives counts for no call
 	bool has_status;        // false if MPI does not fill it in
 };
-uint64_t request_note_receive(MPI_Request request, enum persistence persistence,
-			      const struct receive *receive);
+uint64_t request_track_receive(MPI_Request request, enum persistence persistence,
+			       const struct receive *receive);
 // Returns the envelope's bytes.
 uint64_t request_add_part(MPI_Request request, struct envelope envelope);
 
@@ -49,7 +49,7 @@ void request_forget(MPI_Request request);
 
 // Copies the notes of requests that are about to be waited for, while the handles are still the
 // caller's. Returns whether any is under way.
-bool requests_look_up(int count, const MPI_Request *requests, struct note *notes);
+bool requests_look_up(int count, const MPI_Request *requests, struct request_record *records);
 // Ends the request of such a copy, and credits what arrived. After a failure, nothing did, and the
 // status is NULL unless it names a message. If requests are serial, the copy needs only the handle.
-void request_complete(const struct note *copy, const MPI_Status *status, bool has_failed);
+void request_complete(const struct request_record *copy, const MPI_Status *status, bool has_failed);

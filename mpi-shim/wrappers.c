@@ -9,9 +9,9 @@
 
 // Messages
 #define SENT envelope_to(group_of_comm(comm), peer, tag, RAW_SENDS, bytes_to(peer, count, type))
-#define SENDING(persistence) request_note(*request, persistence, SENT)
+#define SENDING(persistence) request_track(*request, persistence, SENT)
 #define EXPECTED(persistence, envelope, group)                                                     \
-	request_note_receive(*request, persistence, &(struct receive){envelope, group, site, true})
+	request_track_receive(*request, persistence, &(struct receive){envelope, group, site, true})
 #define RECEIVING(persistence)                                                                     \
 	({                                                                                         \
 		struct group *from = group_of_comm(comm);                                          \
@@ -24,14 +24,14 @@
 #define POLLED(bytes) (*flag ? (bytes) : (sample_run_call_found_nothing(), 0))
 
 // Requests whose partners are not followed. The second learns its bytes when it completes.
-#define POSTED(bytes) (request_note(*request, ONCE, unpaired(0)), (bytes))
+#define POSTED(bytes) (request_track(*request, ONCE, unpaired(0)), (bytes))
 #define READING EXPECTED(ONCE, unpaired(0), NULL)
 
 // Collectives, which all members of the communicator, window or file make.
-#define FROM_ROOT role_beside(root, comm, RAW_SPREADS)
-#define TO_ROOT role_beside(root, comm, RAW_GATHERS)
-#define ON_COMM(bytes) met(group_of_comm(comm), RAW_MEETS, bytes)
-#define ON(object, bytes) met(group_of_object((uintptr_t)(object)), RAW_MEETS, bytes)
+#define FROM_ROOT role_beside(root, comm, RAW_ONE_TO_N_ROOT)
+#define TO_ROOT role_beside(root, comm, RAW_N_TO_ONE_ROOT)
+#define ON_COMM(bytes) collective(group_of_comm(comm), RAW_N_TO_N, bytes)
+#define ON(object, bytes) collective(group_of_object((uintptr_t)(object)), RAW_N_TO_N, bytes)
 #define MADE_COMM ON_COMM((group_comm_made(*comm_out, comm), 0))
 #define COPIED_COMM (group_comm_copied(*comm_out, comm), 0)
 #define FORMED_COMM(tag) formed(*comm_out, tag)
@@ -39,16 +39,16 @@
 
 ALWAYS_INLINE void end_arrival(MPI_Comm comm, const MPI_Status *status, enum raw_role role)
 {
-	make_contact(envelope_to(group_of_comm(comm), status->MPI_SOURCE, status->MPI_TAG, role,
-				 status_bytes(status)));
+	make_comm_event(envelope_to(group_of_comm(comm), status->MPI_SOURCE, status->MPI_TAG, role,
+				    status_bytes(status)));
 }
 
 static void expect_reply(MPI_Request request, MPI_Comm comm, int source, int tag)
 {
 	struct group *group = group_of_comm(comm);
-	request_note_receive(request, ONCE,
-			     &(struct receive){envelope_to(group, source, tag, RAW_RECEIVES, 0),
-					       group, NULL, ISENDRECV_HAS_STATUS});
+	request_track_receive(request, ONCE,
+			      &(struct receive){envelope_to(group, source, tag, RAW_RECEIVES, 0),
+						group, NULL, ISENDRECV_HAS_STATUS});
 }
 
 // Partitioned requests are matched once, in the order of their making and only with each other.
@@ -60,22 +60,22 @@ static struct envelope partitioned(struct envelope envelope)
 	return envelope;
 }
 
-static uint64_t met(const struct group *group, enum raw_role role, uint64_t bytes)
+static uint64_t collective(const struct group *group, enum raw_role role, uint64_t bytes)
 {
-	return make_contact(envelope_to_all(group, role, bytes));
+	return make_comm_event(envelope_to_all(group, role, bytes));
 }
 
 // Persistent collectives are matched in the order of their making, and may start in any order.
-static uint64_t meeting(MPI_Request request, enum persistence persistence, MPI_Comm comm,
-			enum raw_role role, uint64_t bytes)
+static uint64_t collective_request(MPI_Request request, enum persistence persistence, MPI_Comm comm,
+				   enum raw_role role, uint64_t bytes)
 {
 	struct group *group = group_of_comm(comm);
 	struct envelope envelope = envelope_to_all(group, role, bytes);
 	if (group && persistence == PERSISTENT) {
-		met(group, RAW_MEETS, 0);
+		collective(group, RAW_N_TO_N, 0);
 		envelope.tag = (int)++group->persistent;
 	}
-	return request_note(request, persistence, envelope);
+	return request_track(request, persistence, envelope);
 }
 
 static uint64_t tag_of_name(const char *name)
@@ -86,7 +86,7 @@ static uint64_t tag_of_name(const char *name)
 static uint64_t formed(MPI_Comm comm, uint64_t tag)
 {
 	group_comm_formed(comm, tag);
-	return comm == mpi.no_comm ? 0 : met(group_of_comm(comm), RAW_MEETS, 0);
+	return comm == mpi.no_comm ? 0 : collective(group_of_comm(comm), RAW_N_TO_N, 0);
 }
 
 // A receive that was too short has failed, but has taken its message, which must be counted.
@@ -136,7 +136,7 @@ FREES_COMM(Comm_disconnect)
 #define FREES_OBJECT(name, handle)                                                                 \
 	TIMED(MPI_##name, name, (handle), NO_STATUS;                                               \
 	      struct envelope all = envelope_to_all(                                               \
-		      (handle) ? group_of_object((uintptr_t) * (handle)) : NULL, RAW_MEETS, 0),    \
-	      make_contact(all))
+		      (handle) ? group_of_object((uintptr_t) * (handle)) : NULL, RAW_N_TO_N, 0),   \
+	      make_comm_event(all))
 FREES_OBJECT(Win_free, win_out)
 FREES_OBJECT(File_close, file_out)

@@ -86,9 +86,9 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 		       process_at(profile, id)->rank < run_of(profile)->ranks;
 	if (table == TABLE_COUNTS)
 		return !id || count_at(profile, id - 1)->thread <= count_at(profile, id)->thread;
-	if (table == TABLE_WAITS || table == TABLE_TALLIES)
-		return row_at(profile, table == TABLE_WAITS ? waiting_at(profile, id)->site
-							    : call_tally_at(profile, id)->site)
+	if (table == TABLE_WAITS || table == TABLE_BUCKETS)
+		return row_at(profile, table == TABLE_WAITS ? wait_row_at(profile, id)->site
+							    : call_bucket_at(profile, id)->site)
 			       ->key.view == VIEW_MPI;
 	if (table == TABLE_VALUES)
 		return construct_values_are_valid(profile, thread_values_at(profile, id)->openmp) &&

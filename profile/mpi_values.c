@@ -60,12 +60,12 @@ void mpi_values_add_up(const struct profile *profile, int id)
 	thread->wait_s = thread->unknown_s = 0;
 	struct cursor cursor = values_begin(thread_values_at(profile, id)->mpi);
 	for (struct mpi_value value; mpi_values_next(&cursor, &value);) {
-		if (value.kind != MPI_WAIT && value.kind != MPI_UNEXPLAINED)
+		if (value.kind != MPI_WAIT && value.kind != MPI_UNKNOWN)
 			continue;
 		const char *call =
 			function_at(profile, context_function(profile, value.context))->name;
 		double seconds = (double)value.amount / 1e9;
-		if (value.kind == MPI_UNEXPLAINED && call_is_communication(call))
+		if (value.kind == MPI_UNKNOWN && call_is_communication(call))
 			thread->unknown_s += seconds;
 		if (value.kind == MPI_WAIT)
 			thread->wait_s += seconds;

@@ -9,7 +9,7 @@ enum mpi_value_kind {
 	MPI_DURATIONS = RAW_BY_DURATION, // class, calls, ns
 	MPI_SIZES = RAW_BY_SIZE,         // class, messages, bytes
 	MPI_TRAFFIC,                     // no context; the peer as class, messages, bytes
-	MPI_UNEXPLAINED,                 // ns of calls of which it is not known whether they waited
+	MPI_UNKNOWN,                     // ns of calls of which it is not known whether they waited
 	MPI_WAIT,                        // a wait_kind as class, the calls that hold most of it, ns
 	MPI_VALUE_KINDS,
 };

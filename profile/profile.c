@@ -109,7 +109,7 @@ int context_in_user_code(const struct profile *profile, int context)
 bool process_was_cut_off(const struct process *process)
 {
 	return process->ending == ENDED_SIGNAL && process->ending_code == SIGPIPE &&
-	       !process->leads;
+	       !process->is_main;
 }
 
 int context_user_frames(const struct profile *profile, int context, const struct frame **frames,

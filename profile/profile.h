@@ -89,7 +89,7 @@ enum function_kind {
 #define OPENMP_MODULE "[OpenMP]"
 #define MARK_INCOMPLETE "[incomplete stack]"
 #define STATE_KERNEL "[kernel]"
-#define STATE_WAITING "[waiting for a CPU]"
+#define STATE_NO_CPU "[waiting for a CPU]"
 #define STATE_BLOCKED "[blocked]"
 #define STATE_UNSAMPLED "[not sampled]"
 #define STATE_PROFILER "[profiler]"
@@ -182,7 +182,7 @@ struct process {
 	int pid;
 	int ending, ending_code;
 	int mpi_state; // enum raw_mpi_state
-	int leads;     // it is the rank's program, not a script around it or a child
+	int is_main;   // it is the rank's program, not a script around it or a child
 	double wall_s, before_mpi_s;
 	int64_t peak_kib;
 
@@ -198,7 +198,7 @@ struct thread {
 	int process, number;
 	int lives;   // how many threads had this number in turn
 	int working; // or an idle helper, whose time off the CPU is left out of the other tables
-	double wall_s, user_s, kernel_s, waiting_s, blocked_s; // the last four add up to the first
+	double wall_s, user_s, kernel_s, no_cpu_s, blocked_s; // the last four add up to the first
 	double compute_s, mpi_s; // sampled outside MPI calls, and timed inside them
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
@@ -216,10 +216,10 @@ struct thread {
 	// What it lost in OpenMP; and of that, to imbalance, to serial code, and to its master's
 	// MPI calls.
 	double openmp_s, imbalance_s, limited_s, idle_in_mpi_s;
-	const char *cpus;       // where it may run: hex digits of four CPUs each from 0 up, or NULL
-	int clock_khz;          // 0 if it was not measured
-	GBytes *work, *pace;    // profile/work.h; NULL without counts
-	double start_s, slot_s; // of its timeline; the first since the run's first thread began
+	const char *cpus; // where it may run: hex digits of four CPUs each from 0 up, or NULL
+	int clock_khz;    // 0 if it was not measured
+	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
+	double start_s, slot_s;     // of its timeline; the first since the run's first thread began
 };
 
 // Of the thread with the same id: see profile/values.h.
@@ -281,12 +281,12 @@ struct row {
 	double outside_ranks_s;  // the part of that time that belongs to no rank
 	int slowest_rank, ranks; // the second: how many have any
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
-	double wait_s, estimated_wait_s, unexplained_s;
+	double wait_s, estimated_wait_s, unknown_s;
 	double most_instructions; // of a function, counted in any one process
 	double mpi_s, openmp_s;   // of a class: in the calls that it is the innermost class above
 	int context;              // the one with the most of its own time
-	GBytes *events;      // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
-	GBytes *work, *pace; // profile/work.h; NULL without counts
+	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
+	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
 };
 
 enum wait_kind {
@@ -320,7 +320,7 @@ struct cause {
 
 // These three, like the rows, are sums over the selected threads.
 // Waits on one call path, of one kind, with one cause on whichever rank.
-struct waiting {
+struct wait_row {
 	int site; // a row of VIEW_MPI
 	int context, kind, is_sporadic;
 	double seconds, estimated_s, calls;
@@ -332,7 +332,7 @@ struct waiting {
 	double cause_rank_s;
 };
 
-struct call_tally {
+struct call_bucket {
 	int site, by, class; // as in RAW_SITE_CLASS
 	double count, amount;
 };
@@ -364,7 +364,7 @@ struct construct_thread {
 };
 
 // One of the run's longest waits, which come first. Times are as in timelines.
-struct incident {
+struct long_wait {
 	int thread, late_thread, context, kind;
 	double start_s, wait_s;
 };
@@ -389,12 +389,12 @@ enum table {
 	TABLE_INSTRUCTIONS,
 	TABLE_ROWS,
 	TABLE_WAITS,
-	TABLE_TALLIES,
+	TABLE_BUCKETS,
 	TABLE_TRAFFIC,
 	TABLE_REGIONS,
 	TABLE_CONSTRUCTS,
 	TABLE_CONSTRUCT_THREADS,
-	TABLE_INCIDENTS,
+	TABLE_LONG_WAITS,
 	TABLES,
 };
 
@@ -445,13 +445,13 @@ ACCESSOR(thread_values, TABLE_VALUES)
 ACCESSOR(count, TABLE_COUNTS)
 ACCESSOR(instruction, TABLE_INSTRUCTIONS)
 ACCESSOR(row, TABLE_ROWS)
-ACCESSOR(waiting, TABLE_WAITS)
-ACCESSOR(call_tally, TABLE_TALLIES)
+ACCESSOR(wait_row, TABLE_WAITS)
+ACCESSOR(call_bucket, TABLE_BUCKETS)
 ACCESSOR(traffic, TABLE_TRAFFIC)
 ACCESSOR(region, TABLE_REGIONS)
 ACCESSOR(construct_row, TABLE_CONSTRUCTS)
 ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
-ACCESSOR(incident, TABLE_INCIDENTS)
+ACCESSOR(long_wait, TABLE_LONG_WAITS)
 #undef ACCESSOR
 
 static inline struct run *run_of(const struct profile *profile)

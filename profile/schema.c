@@ -89,21 +89,23 @@ COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amoun
 COLUMNS(processes, OPTIONAL_INT(rank), ENUM(world, 1 << 22, SINCE(3)),
 	ENUM(world_size, 1 << 22, SINCE(3)), ENUM(first_rank, 1 << 22, SINCE(3)), TEXT(host),
 	TEXT(command), INT(pid), ENUM(ending, NOT_ENDED), INT(ending_code),
-	ENUM(mpi_state, RAW_MPI_FINISHED), INT(leads), REAL(wall_s), REAL(before_mpi_s, SINCE(3)),
-	INT64(peak_kib), OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
+	ENUM(mpi_state, RAW_MPI_FINISHED), COLUMN("leads", is_main, COLUMN_INT, false, 0),
+	REAL(wall_s), REAL(before_mpi_s, SINCE(3)), INT64(peak_kib),
+	OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
 	OPTIONAL_TEXT(trace_problem, SINCE(2)), INT64(trace_bytes, SINCE(2)),
 	ENUM(trace_cut, TRACE_NOT_WRITTEN, SINCE(2)), INT64(trace_cut_ticks, SINCE(2)),
 	INT64(clock_ticks, SINCE(2)), REAL(clock_s, SINCE(2)), REAL(tick_s, SINCE(2)));
 #undef ITEM
 #define ITEM struct thread
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
-	REAL(user_s), REAL(kernel_s), REAL(waiting_s), REAL(blocked_s), REAL(compute_s),
-	REAL(mpi_s), INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
-	REAL(wait_s, SINCE(2)), REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)),
-	INT(in_teams, SINCE(2)), REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)),
-	REAL(limited_s, SINCE(2)), REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)),
-	REAL(slot_s, SINCE(2)), BLOB(work, SINCE(2)), BLOB(pace, SINCE(2)),
+	REAL(user_s), REAL(kernel_s), COLUMN("waiting_s", no_cpu_s, COLUMN_REAL, false, 0),
+	REAL(blocked_s), REAL(compute_s), REAL(mpi_s), INT64(samples), INT(ended_process),
+	OPTIONAL_ID(last_context, TABLE_CONTEXTS), REAL(unseen_s), REAL(open_call_s),
+	INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)), REAL(wait_s, SINCE(2)),
+	REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
+	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
+	REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)),
+	BLOB(work, SINCE(2)), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)),
 	INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
 	REAL(untimed_s, SINCE(3)));
 #undef ITEM
@@ -127,11 +129,12 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
-	BLOB(pace, SINCE(2)), INT(ranks, SINCE(2)), REAL(most_instructions, SINCE(2)),
-	REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)), REAL(unexplained_s, SINCE(2)),
-	REAL(mpi_s, SINCE(2)), REAL(openmp_s, SINCE(2)));
+	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)), INT(ranks, SINCE(2)),
+	REAL(most_instructions, SINCE(2)), REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)),
+	COLUMN("unexplained_s", unknown_s, COLUMN_REAL, false, 0, SINCE(2)), REAL(mpi_s, SINCE(2)),
+	REAL(openmp_s, SINCE(2)));
 #undef ITEM
-#define ITEM struct waiting
+#define ITEM struct wait_row
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
 	INT(is_sporadic), REAL(seconds), REAL(estimated_s), REAL(calls), REAL(between_polls_s),
 	INT(ranks), INT(rank), REAL(rank_s), COLUMN("cause_rank", cause.rank, COLUMN_INT, true, 0),
@@ -142,12 +145,12 @@ COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAI
 	COLUMN("is_shared", cause.is_shared, COLUMN_INT, false, 0), INT(cause_ranks),
 	REAL(cause_rank_s));
 #undef ITEM
-#define ITEM struct incident
+#define ITEM struct long_wait
 COLUMNS(incidents, ID(thread, TABLE_THREADS), ID(late_thread, TABLE_THREADS),
 	ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1), REAL(start_s), REAL(wait_s));
 #undef ITEM
-#define ITEM struct call_tally
-COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_TALLIES - 1), ENUM(class, RAW_CLASSES - 1),
+#define ITEM struct call_bucket
+COLUMNS(tallies, ID(site, TABLE_ROWS), ENUM(by, RAW_HISTOGRAMS - 1), ENUM(class, RAW_CLASSES - 1),
 	REAL(count), REAL(amount));
 #undef ITEM
 #define ITEM struct construct_row
@@ -188,12 +191,12 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_COUNTS] = TABLE(counts, count),
 	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
 	[TABLE_ROWS] = TABLE(summaries, row),
-	[TABLE_WAITS] = TABLE(waits, waiting, SINCE(2)),
-	[TABLE_TALLIES] = TABLE(tallies, call_tally, SINCE(2)),
+	[TABLE_WAITS] = TABLE(waits, wait_row, SINCE(2)),
+	[TABLE_BUCKETS] = TABLE(tallies, call_bucket, SINCE(2)),
 	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
 	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row, SINCE(2)),
 	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread, SINCE(2)),
-	[TABLE_INCIDENTS] = TABLE(incidents, incident, SINCE(2)),
+	[TABLE_LONG_WAITS] = TABLE(incidents, long_wait, SINCE(2)),
 	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
 };
 

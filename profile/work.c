@@ -112,27 +112,27 @@ void work_list_append(struct work_list *list, int location, const struct work *w
 	append_work(list->bytes, &rest);
 }
 
-void pace_add(struct pace *sum, const struct pace *pace, double times)
+void rate_inputs_add(struct rate_inputs *sum, const struct rate_inputs *rate_inputs, double times)
 {
-	sum->work_s += times * pace->work_s;
-	sum->sure_s += times * pace->sure_s;
-	sum->seconds += times * pace->seconds;
-	sum->samples += times * pace->samples;
-	sum->cycles += times * pace->cycles;
-	sum->instructions += times * pace->instructions;
-	sum->flops += times * pace->flops;
-	sum->vector_flops += times * pace->vector_flops;
+	sum->work_s += times * rate_inputs->work_s;
+	sum->sure_s += times * rate_inputs->sure_s;
+	sum->seconds += times * rate_inputs->seconds;
+	sum->samples += times * rate_inputs->samples;
+	sum->cycles += times * rate_inputs->cycles;
+	sum->instructions += times * rate_inputs->instructions;
+	sum->flops += times * rate_inputs->flops;
+	sum->vector_flops += times * rate_inputs->vector_flops;
 }
 
-GBytes *pace_pack(const struct pace *pace)
+GBytes *rate_inputs_pack(const struct rate_inputs *rate_inputs)
 {
-	return pace->work_s > 0 ? g_bytes_new(pace, sizeof *pace) : NULL;
+	return rate_inputs->work_s > 0 ? g_bytes_new(rate_inputs, sizeof *rate_inputs) : NULL;
 }
 
-struct pace pace_unpack(GBytes *packed)
+struct rate_inputs rate_inputs_unpack(GBytes *packed)
 {
-	struct pace pace = {0};
-	if (packed && g_bytes_get_size(packed) == sizeof pace)
-		memcpy(&pace, g_bytes_get_data(packed, NULL), sizeof pace);
-	return pace;
+	struct rate_inputs rate_inputs = {0};
+	if (packed && g_bytes_get_size(packed) == sizeof rate_inputs)
+		memcpy(&rate_inputs, g_bytes_get_data(packed, NULL), sizeof rate_inputs);
+	return rate_inputs;
 }

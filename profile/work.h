@@ -61,13 +61,13 @@ bool work_list_next(struct work_list *list, struct work *work);
 void work_list_append(struct work_list *list, int location, const struct work *work);
 
 // The time and the counts that a row's or a thread's rates come from.
-struct pace {
+struct rate_inputs {
 	double work_s; // in code that is no MPI or OpenMP runtime
 	double sure_s; // the part of that whose counts are known
 	// These go together, and leave out functions that were not covered.
 	double seconds, samples, cycles, instructions, flops, vector_flops;
 };
 
-void pace_add(struct pace *sum, const struct pace *pace, double times);
-GBytes *pace_pack(const struct pace *pace);
-struct pace pace_unpack(GBytes *packed);
+void rate_inputs_add(struct rate_inputs *sum, const struct rate_inputs *rate_inputs, double times);
+GBytes *rate_inputs_pack(const struct rate_inputs *rate_inputs);
+struct rate_inputs rate_inputs_unpack(GBytes *packed);

@@ -12,22 +12,23 @@ static json_t *json_count(double value)
 	return value >= 0 && value < 0x1p62 ? json_integer(llround(value)) : json_measured(value);
 }
 
-static json_t *json_work(const struct tally *tally, enum work_kind kind)
+static json_t *json_work(const struct totals *totals, enum work_kind kind)
 {
-	return tally->work.of[WORK_INSTRUCTIONS] ? json_integer(tally->work.of[kind]) : json_null();
+	return totals->work.of[WORK_INSTRUCTIONS] ? json_integer(totals->work.of[kind])
+						  : json_null();
 }
 
 // The counted run's, or else the hardware's.
-static json_t *json_amount(const struct profile *profile, const struct tally *tally,
+static json_t *json_amount(const struct profile *profile, const struct totals *totals,
 			   enum work_kind kind, enum metric_role role)
 {
 	int metric = metric_with_role(profile, role);
-	return metric == NONE || (tally->work.of[WORK_INSTRUCTIONS] && tally_is_covered(tally))
-		       ? json_work(tally, kind)
-		       : json_count(tally_count(tally, profile, metric));
+	return metric == NONE || (totals->work.of[WORK_INSTRUCTIONS] && totals_is_covered(totals))
+		       ? json_work(totals, kind)
+		       : json_count(totals_count(totals, profile, metric));
 }
 
-static void add_work(json_t *record, const struct tally *tally)
+static void add_work(json_t *record, const struct totals *totals)
 {
 	static const struct {
 		const char *key;
@@ -36,35 +37,36 @@ static void add_work(json_t *record, const struct tally *tally)
 		       {"divides", WORK_DIVIDES},           {"square_roots", WORK_ROOTS},
 		       {"loaded_bytes", WORK_LOADED},       {"stored_bytes", WORK_STORED}};
 	for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-		json_object_set_new(record, amounts[i].key, json_work(tally, amounts[i].kind));
-	json_object_set_new(record, "vector_bits", json_measured(tally_vector_bits(tally)));
-	json_object_set_new(record, "flops_per_byte", json_measured(tally_flops_per_byte(tally)));
+		json_object_set_new(record, amounts[i].key, json_work(totals, amounts[i].kind));
+	json_object_set_new(record, "vector_bits", json_measured(totals_vector_bits(totals)));
+	json_object_set_new(record, "flops_per_byte", json_measured(totals_flops_per_byte(totals)));
 	json_object_set_new(record, "covered",
-			    tally->work.of[WORK_INSTRUCTIONS]
-				    ? json_boolean(tally_is_covered(tally))
+			    totals->work.of[WORK_INSTRUCTIONS]
+				    ? json_boolean(totals_is_covered(totals))
 				    : json_null());
 }
 
-void record_add_tally(json_t *record, const struct profile *profile, const struct tally *tally,
-		      bool with_rates)
+void record_add_totals(json_t *record, const struct profile *profile, const struct totals *totals,
+		       bool with_rates)
 {
-	json_object_set_new(record, "cycles", json_count(tally_cycles(tally, profile)));
+	json_object_set_new(record, "cycles", json_count(totals_cycles(totals, profile)));
 	json_object_set_new(record, "instructions",
-			    json_amount(profile, tally, WORK_INSTRUCTIONS, ROLE_INSTRUCTIONS));
-	json_object_set_new(record, "flops", json_amount(profile, tally, WORK_FLOPS, ROLE_FLOPS));
+			    json_amount(profile, totals, WORK_INSTRUCTIONS, ROLE_INSTRUCTIONS));
+	json_object_set_new(record, "flops", json_amount(profile, totals, WORK_FLOPS, ROLE_FLOPS));
 	json_object_set_new(record, "ipc",
-			    json_measured(with_rates ? tally_ipc(tally, profile) : NAN));
+			    json_measured(with_rates ? totals_ipc(totals, profile) : NAN));
 	json_object_set_new(record, "gflops",
-			    json_measured(with_rates ? tally_gflops(tally, profile) : NAN));
-	json_object_set_new(record, "vector_pct",
-			    json_measured(with_rates ? tally_vector_percent(tally, profile) : NAN));
+			    json_measured(with_rates ? totals_gflops(totals, profile) : NAN));
+	json_object_set_new(
+		record, "vector_pct",
+		json_measured(with_rates ? totals_vector_percent(totals, profile) : NAN));
 	if (run_of(profile)->counting)
-		add_work(record, tally);
+		add_work(record, totals);
 	json_t *events = json_object();
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++)
 		if (metric_at(profile, id)->role == ROLE_REQUESTED)
 			json_object_set_new(events, metric_at(profile, id)->name,
-					    json_count(tally_count(tally, profile, id)));
+					    json_count(totals_count(totals, profile, id)));
 	json_object_set_new(record, "events", events);
 }
 

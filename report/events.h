@@ -7,8 +7,8 @@
 // Adds cycles, instructions, flops, ipc, gflops, vector_pct and events, and after a counted run the
 // rest of its counts. Without `with_rates` the rates are null: those of a wait describe its
 // spinning, and no work.
-void record_add_tally(json_t *record, const struct profile *profile, const struct tally *tally,
-		      bool with_rates);
+void record_add_totals(json_t *record, const struct profile *profile, const struct totals *totals,
+		       bool with_rates);
 
 // A struct column for each rate that was measured and each requested event; `exact` ones spell
 // their counts out. The caller frees the array.

@@ -95,15 +95,15 @@ static json_t *work_of(const struct subject *s, enum work_kind kind)
 
 static json_t *trips(const struct subject *s)
 {
-	struct tally tally = {0};
-	tally_add_work(&tally, s->row->work, s->row->pace);
-	return json_measured(tally_trips(&tally));
+	struct totals totals = {0};
+	totals_add_work(&totals, s->row->work, s->row->rate_inputs);
+	return json_measured(totals_trips(&totals));
 }
 
 static bool has_wait(const struct subject *s)
 {
 	return run_of(s->profile)->has_waits &&
-	       wait_is_known(s->row->wait_s, s->row->unexplained_s, s->row->time.self);
+	       wait_is_known(s->row->wait_s, s->row->unknown_s, s->row->time.self);
 }
 
 static double wait_of(const struct subject *s)
@@ -114,7 +114,7 @@ static double wait_of(const struct subject *s)
 static double unknown_of(const struct subject *s)
 {
 	double rest_s = s->row->time.self - wait_of(s);
-	return run_of(s->profile)->has_waits ? MIN(s->row->unexplained_s, rest_s) : rest_s;
+	return run_of(s->profile)->has_waits ? MIN(s->row->unknown_s, rest_s) : rest_s;
 }
 
 const char *function_kind_name(enum function_kind kind)
@@ -181,7 +181,7 @@ const char *function_kind_name(enum function_kind kind)
 	FIELD(unknown_s, json_real(unknown_of(s)))                                                 \
 	FIELD(collective, json_boolean(call_is_collective(s->function->name)))                     \
 	FIELD(wait_estimated,                                                                      \
-	      has_wait(s) ? json_boolean(s->row->estimated_wait_s + s->row->unexplained_s >        \
+	      has_wait(s) ? json_boolean(s->row->estimated_wait_s + s->row->unknown_s >            \
 					 wait_of(s) / 10)                                          \
 			  : json_null())
 
@@ -234,8 +234,8 @@ static void add_counts(const struct profile *profile, const GPtrArray *rows, jso
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		const struct row_key *key = &row->key;
-		struct tally tally = {0};
-		tally_add_row(&tally, profile, row, view_spreads_total(key->view));
+		struct totals totals = {0};
+		totals_add_row(&totals, profile, row, view_spreads_total(key->view));
 		bool is_work = key->function != NONE
 				       ? function_at(profile, key->function)->kind == FUNCTION_CODE
 				       : key->module == NONE ||
@@ -243,7 +243,7 @@ static void add_counts(const struct profile *profile, const GPtrArray *rows, jso
 							 MPI_MODULE) != 0 &&
 						  strcmp(module_at(profile, key->module)->name,
 							 OPENMP_MODULE) != 0);
-		record_add_tally(json_array_get(records, i), profile, &tally, is_work);
+		record_add_totals(json_array_get(records, i), profile, &totals, is_work);
 	}
 }
 

@@ -32,11 +32,11 @@ static bool stands_between(struct frame *frame)
 	return frame->role == ROLE_BETWEEN;
 }
 
-static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
+static __attribute__((noinline)) struct frame *find_caller_of(struct thread_state *thread,
 							      struct frame *binding)
 {
 	struct walker walker;
-	walker_from_here(&walker, lane->stack);
+	walker_from_here(&walker, thread->stack);
 	bool reached = false;
 	for (int i = 0; walker.frame && i < MAX_FRAMES_BETWEEN; i++) {
 		reached |= walker.frame == binding;
@@ -48,47 +48,49 @@ static __attribute__((noinline)) struct frame *find_caller_of(struct lane *lane,
 	return binding;
 }
 
-static struct call_site *find_site(struct lane *lane, const char *name, const struct frame *frame)
+static struct call_site *find_site(struct thread_state *thread, const char *name,
+				   const struct frame *frame)
 {
-	uint64_t region = regions_current(&lane->regions);
+	uint64_t region = regions_current(&thread->regions);
 	uint64_t key =
 		region << 54 | (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
-	struct call_site *site = map_get(&lane->sites_by_place, key);
+	struct call_site *site = map_get(&thread->sites_by_place, key);
 	if (site)
 		return site;
-	site = pool_prepare(&lane->sites, sizeof *site);
-	if (!site || !map_put(&lane->sites_by_place, key, site)) {
+	site = pool_prepare(&thread->sites, sizeof *site);
+	if (!site || !map_put(&thread->sites_by_place, key, site)) {
 		process_lose(RAW_LOST_MEMORY);
 		return NULL;
 	}
 	site->name = name;
 	site->frame = frame;
 	site->region = region;
-	site->index = lane->sites.count;
-	pool_publish(&lane->sites);
+	site->index = thread->sites.count;
+	pool_publish(&thread->sites);
 	return site;
 }
 
-struct call_site *call_site_find(struct lane *lane, const char *name, uint64_t pc, uint64_t sp)
+struct call_site *call_site_find(struct thread_state *thread, const char *name, uint64_t pc,
+				 uint64_t sp)
 {
 	struct frame *first = frames_find(pc), *frame = first;
 	// A binding's frame mostly has a fixed size, which spares the walk from here.
 	for (int i = 0; frame && stands_between(frame); i++) {
-		pc = i < MAX_FRAMES_BETWEEN ? walker_hop(frame, &sp, lane->stack) : 0;
-		struct call_site *site = pc ? call_site_recall(lane, name, pc) : NULL;
+		pc = i < MAX_FRAMES_BETWEEN ? walker_hop(frame, &sp, thread->stack) : 0;
+		struct call_site *site = pc ? call_site_recall(thread, name, pc) : NULL;
 		if (site)
 			return site;
 		frame = pc ? frames_find(pc) : NULL;
 		if (!frame || !frame->module) {
-			frame = find_caller_of(lane, first);
+			frame = find_caller_of(thread, first);
 			break;
 		}
 	}
-	struct call_site *site = frame ? find_site(lane, name, frame) : NULL;
+	struct call_site *site = frame ? find_site(thread, name, frame) : NULL;
 	if (site && frame->role == ROLE_CALLER) {
 		site->pc = frame->pc;
 		site->is_loaded = &frame->module->loaded;
-		*call_site_slot(lane, frame->pc) = site;
+		*call_site_slot(thread, frame->pc) = site;
 	}
 	return site;
 }

@@ -4,19 +4,21 @@
 #include "sampler/safe/sampling/thread_state.h"
 
 // `pc` is inside the instruction that called, and `sp` the stack pointer there. NULL at a limit.
-struct call_site *call_site_find(struct lane *lane, const char *name, uint64_t pc, uint64_t sp);
+struct call_site *call_site_find(struct thread_state *thread, const char *name, uint64_t pc,
+				 uint64_t sp);
 
-static inline struct call_site **call_site_slot(struct lane *lane, uint64_t pc)
+static inline struct call_site **call_site_slot(struct thread_state *thread, uint64_t pc)
 {
-	return &lane->recent_sites[(pc ^ pc >> 7) % LENGTH(lane->recent_sites)];
+	return &thread->recent_sites[(pc ^ pc >> 7) % LENGTH(thread->recent_sites)];
 }
 
 // The same without a search, or NULL.
-static inline struct call_site *call_site_recall(struct lane *lane, const char *name, uint64_t pc)
+static inline struct call_site *call_site_recall(struct thread_state *thread, const char *name,
+						 uint64_t pc)
 {
-	struct call_site *site = *call_site_slot(lane, pc);
+	struct call_site *site = *call_site_slot(thread, pc);
 	return site && site->pc == pc && site->name == name && LOAD(*site->is_loaded) &&
-			       site->region == regions_current(&lane->regions)
+			       site->region == regions_current(&thread->regions)
 		       ? site
 		       : NULL;
 }

@@ -15,51 +15,51 @@ enum {
 	GATHERED_NS = NS_PER_MS,
 };
 
-static __attribute__((noinline, cold)) void clear_the_way(struct lane *lane)
+static __attribute__((noinline, cold)) void clear_the_way(struct thread_state *thread)
 {
 	counted_pause();
-	omp_abandon_wait(lane);
-	if (lane->open_site)
-		lane_close_call(lane, lane->open_ticks);
+	omp_abandon_wait(thread);
+	if (thread->open_site)
+		thread_close_call(thread, thread->open_ticks);
 }
 
 struct call_site *sample_run_call_enter(const char *name, const void *return_address,
 					const void *stack)
 {
-	struct lane *lane = own_lane;
+	struct thread_state *thread = own_thread;
 	uint64_t sp = (uint64_t)stack, pc = arch_code_address((uint64_t)return_address) - 1;
 	// An open call that is no deeper in the stack than this one was left by a jump or an
 	// exception.
-	if (!lane || lane->busy || (lane->open_site && sp < lane->open_sp))
+	if (!thread || thread->busy || (thread->open_site && sp < thread->open_sp))
 		return NULL;
-	lane_set_busy(lane, true);
-	if (counting || lane_is_in_call(lane))
-		clear_the_way(lane);
-	struct call_site *site = call_site_recall(lane, name, pc);
+	thread_set_busy(thread, true);
+	if (counting || thread_is_in_call(thread))
+		clear_the_way(thread);
+	struct call_site *site = call_site_recall(thread, name, pc);
 	if (!site)
-		site = call_site_find(lane, name, pc, sp);
+		site = call_site_find(thread, name, pc, sp);
 	if (site) {
 		STORE(site->calls, site->calls + 1);
-		lane->open_sp = sp;
+		thread->open_sp = sp;
 		// A counted run gives no times, so its calls are spared the clock.
-		STORE(lane->open_ticks, counting ? lane->pace.ticks : ticks_now());
-		STORE(lane->open_site, site);
+		STORE(thread->open_ticks, counting ? thread->last_sample.ticks : ticks_now());
+		STORE(thread->open_site, site);
 	}
-	lane_set_busy(lane, false);
-	counted_resume(lane);
+	thread_set_busy(thread, false);
+	counted_resume(thread);
 	return site;
 }
 
 // Returns the call's node, or NULL.
-static __attribute__((noinline)) struct node *charge_stack(struct lane *lane,
+static __attribute__((noinline)) struct node *charge_stack(struct thread_state *thread,
 							   struct call_site *site, uint64_t ticks)
 {
 	struct walker walker;
-	walker_from_here(&walker, lane->stack);
+	walker_from_here(&walker, thread->stack);
 	const struct frame *from = site->frame;
-	struct node *node = lane_add_stack(lane, &walker, &from);
-	node = from ? tree_child(&lane->tree, node, RAW_CALL, site->index) : NULL;
-	tree_charge(&lane->tree, node, RAW_CALL_NS, ticks_to_ns(ticks));
+	struct node *node = thread_add_stack(thread, &walker, &from);
+	node = from ? tree_child(&thread->tree, node, RAW_CALL, site->index) : NULL;
+	tree_charge(&thread->tree, node, RAW_CALL_NS, ticks_to_ns(ticks));
 	return node;
 }
 
@@ -82,32 +82,32 @@ static uint64_t follow_polling(struct polling *polling, struct call_site *site, 
 	return began;
 }
 
-static void finish_call(struct lane *lane, struct call_site *site, uint64_t bytes)
+static void finish_call(struct thread_state *thread, struct call_site *site, uint64_t bytes)
 {
-	uint64_t start = lane->open_ticks, end = ticks_now();
-	uint64_t ticks = lane_close_call(lane, end), ns = ticks_to_ns(ticks);
-	bool has_failed = lane->polling.has_failed;
-	unsigned class = has_failed ? 0 : site_tally(site, RAW_BY_DURATION, ns);
-	uint64_t began = has_failed || lane->polling.start
-				 ? follow_polling(&lane->polling, site, start, end)
+	uint64_t start = thread->open_ticks, end = ticks_now();
+	uint64_t ticks = thread_close_call(thread, end), ns = ticks_to_ns(ticks);
+	bool has_failed = thread->polling.has_failed;
+	unsigned class = has_failed ? 0 : site_add_to_histogram(site, RAW_BY_DURATION, ns);
+	uint64_t began = has_failed || thread->polling.start
+				 ? follow_polling(&thread->polling, site, start, end)
 				 : start;
 	struct node *node = NULL;
 	if (site->calls == 1 || class >= RAW_FIRST_LONG_CLASS) {
-		node = charge_stack(lane, site, ticks);
+		node = charge_stack(thread, site, ticks);
 	} else if (ticks_to_ns(site->unplaced_ticks += ticks) > GATHERED_NS) {
-		charge_stack(lane, site, site->unplaced_ticks);
+		charge_stack(thread, site, site->unplaced_ticks);
 		site->unplaced_ticks = 0;
 	}
 	node = class >= RAW_FIRST_LONG_CLASS ? node : NULL;
 	if (node) {
-		tree_charge(&lane->tree, node, RAW_FIRST_CLASS_NS + class, ns);
-		lane_remember(lane, (struct episode){start, end, ns, node->index, RAW_RAN});
+		tree_charge(&thread->tree, node, RAW_FIRST_CLASS_NS + class, ns);
+		thread_remember(thread, (struct interval){start, end, ns, node->index, RAW_RAN});
 	}
 	struct ended_call call = {site->index, node ? node->index : 0, began, start, end, bytes,
 				  has_failed};
-	if (lane->contacts && lane->contacts->count) {
-		STORE(site->with_contacts, site->with_contacts + 1);
-		contacts_close_call(lane->contacts, &call);
+	if (thread->comm_events && thread->comm_events->count) {
+		STORE(site->with_comm_events, site->with_comm_events + 1);
+		comm_log_close_call(thread->comm_events, &call);
 	} else if (trace_is_on()) {
 		trace_add_call(&call, NULL, 0);
 	}
@@ -115,18 +115,18 @@ static void finish_call(struct lane *lane, struct call_site *site, uint64_t byte
 
 void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 {
-	struct lane *lane = own_lane;
-	if (!lane || !site)
+	struct thread_state *thread = own_thread;
+	if (!thread || !site)
 		return;
-	lane_set_busy(lane, true);
+	thread_set_busy(thread, true);
 	STORE(site->bytes, site->bytes + bytes);
-	if (lane->open_site == site && counting)
-		STORE(lane->open_site, NULL);
-	else if (lane->open_site == site)
-		finish_call(lane, site, bytes);
-	lane->polling.has_failed = false;
-	lane_set_busy(lane, false);
-	counted_resume(lane);
+	if (thread->open_site == site && counting)
+		STORE(thread->open_site, NULL);
+	else if (thread->open_site == site)
+		finish_call(thread, site, bytes);
+	thread->polling.has_failed = false;
+	thread_set_busy(thread, false);
+	counted_resume(thread);
 }
 
 void sample_run_mpi_started(int rank, int size, const char *library)
@@ -135,31 +135,31 @@ void sample_run_mpi_started(int rank, int size, const char *library)
 		return;
 	process.rank = rank;
 	process.size = size;
-	if (own_lane && !process.mpi_state)
+	if (own_thread && !process.mpi_state)
 		process.before_mpi_ns =
-			ticks_to_ns(ticks_between(own_lane->first_ticks, own_lane->open_ticks));
+			ticks_to_ns(ticks_between(own_thread->first_ticks, own_thread->open_ticks));
 	process.mpi_library[0] = '\0';
 	text_append(process.mpi_library, sizeof process.mpi_library, library);
 	STORE(process.mpi_state, RAW_MPI_STARTED);
 	// Now, so that its history holds what leads up to the first message.
-	if (own_lane && !own_lane->contacts)
-		STORE(own_lane->contacts, contacts_create(ticks_now()));
+	if (own_thread && !own_thread->comm_events)
+		STORE(own_thread->comm_events, comm_log_create(ticks_now()));
 	helper_nudge();
 	// MPI libraries patch the C library's munmap and the like, to hear of memory that goes
 	// away.
 	if (counting)
 		counting->start_afresh();
-	counted_resume(own_lane);
+	counted_resume(own_thread);
 }
 
 void sample_run_mpi_finished(void)
 {
-	struct lane *lane = own_lane;
-	if (lane && lane->contacts) {
-		lane_set_busy(lane, true);
-		contacts_release_held(lane->contacts);
-		history_take_trail(&lane->contacts->history);
-		lane_set_busy(lane, false);
+	struct thread_state *thread = own_thread;
+	if (thread && thread->comm_events) {
+		thread_set_busy(thread, true);
+		comm_log_release_held(thread->comm_events);
+		history_take_lead_up(&thread->comm_events->history);
+		thread_set_busy(thread, false);
 	}
 	STORE(process.mpi_state, RAW_MPI_FINISHED);
 	if (process_is_recording())

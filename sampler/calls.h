@@ -45,7 +45,7 @@ static inline bool envelope_is_wildcard(const struct envelope *envelope)
 }
 
 // A rank's part in one message or collective. All zero if it is not followed.
-struct contact {
+struct comm_event {
 	struct channel *channel;
 	struct numbering *numbering;
 	struct posting *posting; // while it has neither of those
@@ -57,16 +57,16 @@ struct contact {
 	uint32_t withdrawn; // the numbering's, at the post
 };
 
-// These are for the open call. The first both posts and ends a contact.
-void sample_run_contact_make(const struct envelope *envelope);
-void sample_run_contact_post(struct contact *contact, const struct envelope *envelope);
-void sample_run_contact_repost(struct contact *contact); // its data is ready only now
+// These are for the open call. The first both posts and ends a communication event.
+void sample_run_comm_event_make(const struct envelope *envelope);
+void sample_run_comm_event_post(struct comm_event *comm_event, const struct envelope *envelope);
+void sample_run_comm_event_repost(struct comm_event *comm_event); // its data is ready only now
 // A wildcard needs this before its end: what it received, or NULL if that is not known.
-void sample_run_contact_match(struct contact *contact, const struct envelope *message);
-void sample_run_contact_end(const struct contact *contact, uint64_t bytes);
+void sample_run_comm_event_match(struct comm_event *comm_event, const struct envelope *message);
+void sample_run_comm_event_end(const struct comm_event *comm_event, uint64_t bytes);
 // In place of an end: for a receive that was cancelled, and one whose end will not be seen.
-void sample_run_contact_withdraw(struct contact *contact);
-void sample_run_contact_abandon(struct contact *contact);
+void sample_run_comm_event_withdraw(struct comm_event *comm_event);
+void sample_run_comm_event_abandon(struct comm_event *comm_event);
 void sample_run_calls_may_overlap(bool may_overlap);
 // There was no memory to follow a request.
 void sample_run_request_lost(void);

@@ -10,114 +10,117 @@ void sample_run_calls_may_overlap(bool may_overlap)
 	calls_overlap = may_overlap;
 }
 
-static inline __attribute__((always_inline)) void post(struct lane *lane, struct contact *contact,
-						       const struct envelope *envelope)
+static inline __attribute__((always_inline)) void
+post(struct thread_state *thread, struct comm_event *comm_event, const struct envelope *envelope)
 {
 	enum raw_role role = envelope->role;
 	bool receives = role == RAW_RECEIVES || role == RAW_PROBES;
 	if (role == RAW_SENDS || (envelope->bytes && !receives))
-		site_tally(lane->open_site, RAW_BY_SIZE, envelope->bytes);
+		site_add_to_histogram(thread->open_site, RAW_BY_SIZE, envelope->bytes);
 	if (receives && (LOAD(receive_order_is_needed) || envelope_is_wildcard(envelope)))
-		receive_order_post(contact, envelope, lane->open_ticks);
+		receive_order_post(comm_event, envelope, thread->open_ticks);
 	else
-		channel_number(contact, envelope, lane->open_ticks);
+		channel_number(comm_event, envelope, thread->open_ticks);
 }
 
-// The waits are those of the plain run, so a counted one has no contacts.
-static struct lane *lane_in_call(void)
+// The waits are those of the plain run, so a counted one has no communication events.
+static struct thread_state *thread_in_call(void)
 {
-	struct lane *lane = own_lane;
-	return lane && lane->open_site && !counting ? lane : NULL;
+	struct thread_state *thread = own_thread;
+	return thread && thread->open_site && !counting ? thread : NULL;
 }
 
-void sample_run_contact_post(struct contact *contact, const struct envelope *envelope)
+void sample_run_comm_event_post(struct comm_event *comm_event, const struct envelope *envelope)
 {
-	struct lane *lane = lane_in_call();
-	if (lane)
-		post(lane, contact, envelope);
+	struct thread_state *thread = thread_in_call();
+	if (thread)
+		post(thread, comm_event, envelope);
 	else
-		*contact = (struct contact){0};
+		*comm_event = (struct comm_event){0};
 }
 
-void sample_run_contact_repost(struct contact *contact)
+void sample_run_comm_event_repost(struct comm_event *comm_event)
 {
-	if (lane_in_call())
-		contact->posted = own_lane->open_ticks;
+	if (thread_in_call())
+		comm_event->posted = own_thread->open_ticks;
 }
 
-void sample_run_contact_match(struct contact *contact, const struct envelope *message)
+void sample_run_comm_event_match(struct comm_event *comm_event, const struct envelope *message)
 {
-	if (contact->posting)
-		receive_order_match(contact, message);
+	if (comm_event->posting)
+		receive_order_match(comm_event, message);
 }
 
-void sample_run_contact_withdraw(struct contact *contact)
+void sample_run_comm_event_withdraw(struct comm_event *comm_event)
 {
-	if (contact->posting)
-		receive_order_withdraw(contact);
+	if (comm_event->posting)
+		receive_order_withdraw(comm_event);
 	else
-		channel_withdraw(contact);
+		channel_withdraw(comm_event);
 }
 
-void sample_run_contact_abandon(struct contact *contact)
+void sample_run_comm_event_abandon(struct comm_event *comm_event)
 {
-	if (contact->posting)
-		receive_order_abandon(contact);
+	if (comm_event->posting)
+		receive_order_abandon(comm_event);
 }
 
-static bool has_room(const struct lane *lane)
+static bool has_room(const struct thread_state *thread)
 {
-	return lane->contacts && lane->contacts->count < MOST_CONTACTS;
+	return thread->comm_events && thread->comm_events->count < MOST_COMM_EVENTS;
 }
 
-static __attribute__((noinline)) void end_without_room(struct lane *lane, struct contact *contact)
+static __attribute__((noinline)) void end_without_room(struct thread_state *thread,
+						       struct comm_event *comm_event)
 {
-	if (!lane->contacts)
-		STORE(lane->contacts, contacts_create(lane->first_ticks));
-	struct contacts *contacts = lane->contacts;
-	if (contacts && contacts->count++ < MOST_CONTACTS) {
-		contacts->ended[contacts->count - 1] = *contact;
+	if (!thread->comm_events)
+		STORE(thread->comm_events, comm_log_create(thread->first_ticks));
+	struct comm_log *comm_events = thread->comm_events;
+	if (comm_events && comm_events->count++ < MOST_COMM_EVENTS) {
+		comm_events->ended[comm_events->count - 1] = *comm_event;
 		return;
 	}
-	sample_run_contact_abandon(contact);
-	if (trace_is_on() && contact->channel) {
-		lane_set_busy(lane, true);
-		trace_add_contact(contact);
-		lane_set_busy(lane, false);
+	sample_run_comm_event_abandon(comm_event);
+	if (trace_is_on() && comm_event->channel) {
+		thread_set_busy(thread, true);
+		trace_add_comm_event(comm_event);
+		thread_set_busy(thread, false);
 	}
 }
 
-void sample_run_contact_end(const struct contact *contact, uint64_t bytes)
+void sample_run_comm_event_end(const struct comm_event *comm_event, uint64_t bytes)
 {
-	if (!contact->channel && !contact->posting)
+	if (!comm_event->channel && !comm_event->posting)
 		return;
-	struct lane *lane = lane_in_call();
-	struct contact spare, *ended = lane && has_room(lane)
-					       ? &lane->contacts->ended[lane->contacts->count++]
-					       : &spare;
-	*ended = *contact;
+	struct thread_state *thread = thread_in_call();
+	struct comm_event spare,
+		*ended = thread && has_room(thread)
+				 ? &thread->comm_events->ended[thread->comm_events->count++]
+				 : &spare;
+	*ended = *comm_event;
 	ended->bytes = bytes;
-	if (!lane)
-		sample_run_contact_abandon(ended);
+	if (!thread)
+		sample_run_comm_event_abandon(ended);
 	else if (ended == &spare)
-		end_without_room(lane, ended);
+		end_without_room(thread, ended);
 }
 
-void sample_run_contact_make(const struct envelope *envelope)
+void sample_run_comm_event_make(const struct envelope *envelope)
 {
-	struct lane *lane = lane_in_call();
-	if (!lane)
+	struct thread_state *thread = thread_in_call();
+	if (!thread)
 		return;
-	struct contact spare,
-		*ended = has_room(lane) ? &lane->contacts->ended[lane->contacts->count] : &spare;
-	post(lane, ended, envelope);
+	struct comm_event spare,
+		*ended = has_room(thread) ? &thread->comm_events->ended[thread->comm_events->count]
+					  : &spare;
+	post(thread, ended, envelope);
 	ended->bytes = envelope->bytes;
 	if (!ended->channel && !ended->posting)
 		return;
 	if (ended == &spare)
-		end_without_room(lane, ended);
+		end_without_room(thread, ended);
 	else
-		lane->contacts->count++;
+		thread->comm_events->count++;
 }
 
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
@@ -128,8 +131,8 @@ void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
 
 void sample_run_call_found_nothing(void)
 {
-	if (own_lane)
-		own_lane->polling.has_failed = true;
+	if (own_thread)
+		own_thread->polling.has_failed = true;
 }
 
 void sample_run_request_lost(void)

@@ -26,22 +26,22 @@
 extern void *__libc_stack_end;
 
 static pthread_key_t thread_key;
-static struct lane *main_lane;
+static struct thread_state *main_thread;
 
 static void end_thread(void *unused __attribute__((unused)))
 {
-	if (own_lane && process_is_recording())
-		thread_end(own_lane);
+	if (own_thread && process_is_recording())
+		thread_end(own_thread);
 }
 
-void start_thread(struct lane *lane)
+void start_thread(struct thread_state *thread)
 {
 	// The key's destructor also runs after pthread_exit and cancellation.
-	pthread_setspecific(thread_key, lane);
-	lane->events.thread = pthread_self();
-	lane->events.is_owed_signal = false;
-	thread_begin(lane);
-	counted_resume(lane);
+	pthread_setspecific(thread_key, thread);
+	thread->events.thread = pthread_self();
+	thread->events.is_owed_signal = false;
+	thread_begin(thread);
+	counted_resume(thread);
 }
 
 bool start_early(void)
@@ -58,7 +58,7 @@ bool start_early(void)
 		signals_sigaction = NEXT_NAMED("__sigaction");
 		signals_install();
 		ticks_calibrate();
-		main_lane = lane_take(); // so that it is number 0
+		main_thread = thread_take(); // so that it is number 0
 	}
 	errno = program_errno;
 	return process.pid != 0;
@@ -93,10 +93,10 @@ static struct stack_extent main_stack(void)
 
 static void forget_parent(void)
 {
-	own_lane = NULL;
-	for (uint32_t i = 0; i < lanes_count(); i++)
-		events_stop(&lanes_at(i)->events);
-	lanes_forget();
+	own_thread = NULL;
+	for (uint32_t i = 0; i < threads_count(); i++)
+		events_stop(&threads_at(i)->events);
+	threads_forget();
 	channels_forget();
 	trace_start(tracing.job_bytes);
 	regions_after_fork();
@@ -110,18 +110,18 @@ static void forget_parent(void)
 
 static void start_child(void)
 {
-	struct lane *parent = own_lane;
+	struct thread_state *parent = own_thread;
 	frames_release_in_child();
 	forget_parent();
-	struct lane *lane = lane_take();
-	if (!lane)
+	struct thread_state *thread = thread_take();
+	if (!thread)
 		return;
 	if (parent) {
-		lane->stack = parent->stack;
-		lane->signal_stack = parent->signal_stack;
-		lane->program_signal_stack = parent->program_signal_stack;
+		thread->stack = parent->stack;
+		thread->signal_stack = parent->signal_stack;
+		thread->program_signal_stack = parent->program_signal_stack;
 	}
-	start_thread(lane);
+	start_thread(thread);
 }
 
 static void save_at_exit(int status, void *unused __attribute__((unused)))
@@ -142,7 +142,7 @@ __attribute__((constructor)) static void start(void)
 	if (start_early()) {
 		if (!process_is_recording()) { // code that ran earlier has forked
 			forget_parent();
-			main_lane = lane_take();
+			main_thread = thread_take();
 		}
 		frames_linker_bias = _r_debug.r_ldbase;
 		struct dl_phdr_info executable = {0};
@@ -157,11 +157,11 @@ __attribute__((constructor)) static void start(void)
 		// Registered before the dynamic linker's own, so it runs after every destructor.
 		on_exit(save_at_exit, NULL);
 		ticks_calibrate();
-		if (lanes_count() == 1) // all CPU time so far is the loader's and ours
+		if (threads_count() == 1) // all CPU time so far is the loader's and ours
 			process.start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-		if (main_lane) {
-			main_lane->stack = main_stack();
-			start_thread(main_lane);
+		if (main_thread) {
+			main_thread->stack = main_stack();
+			start_thread(main_thread);
 		}
 		helper_start();
 	}
@@ -175,11 +175,11 @@ void __gmon_start__(void)
 {
 	start();
 	// The caller has no unwind table, so samples here go to the profiler without a stack.
-	struct lane *lane = own_lane && !own_lane->busy ? own_lane : NULL;
-	if (lane)
-		lane_set_busy(lane, true);
+	struct thread_state *thread = own_thread && !own_thread->busy ? own_thread : NULL;
+	if (thread)
+		thread_set_busy(thread, true);
 	thread_signals_hook_new_modules();
 	openmp_hook_new_modules();
-	if (lane)
-		lane_set_busy(lane, false);
+	if (thread)
+		thread_set_busy(thread, false);
 }

@@ -8,4 +8,4 @@
 bool start_early(void);
 
 // Records the calling thread until it ends.
-void start_thread(struct lane *lane);
+void start_thread(struct thread_state *thread);

@@ -78,8 +78,7 @@ static bool ran_the_program(const struct counted_run *run, const struct profile 
 	return false;
 }
 
-static char *check_builds(const struct counted_run *run, const struct profile *plain,
-			  bool *may_mend)
+static char *check_builds(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
 	for (guint i = 0; i < run->modules->len; i++) {
 		const struct binary_identity *identity =
@@ -91,7 +90,7 @@ static char *check_builds(const struct counted_run *run, const struct profile *p
 		g_autoptr(GError) error = NULL;
 		if (matters(plain, module_of_build(plain, identity)))
 			binary_close(binary_open_kept(identity, run->directory, &error));
-		*may_mend = error;
+		*may_fix = error;
 		if (error)
 			return g_strdup(error->message);
 	}
@@ -102,13 +101,13 @@ static char *check_endings(const struct counted_run *run, const struct profile *
 {
 	g_autofree int *matches = counted_run_match(run, plain);
 	for (int id = 0; id < (int)run->paths->len; id++) {
-		const struct process *process = process_at(run->roster, id),
+		const struct process *process = process_at(run->process_table, id),
 				     *partner = matches[id] == NONE
 							? NULL
 							: process_at(plain, matches[id]);
 		bool as_before = partner && partner->ending == process->ending &&
 				 partner->ending_code == process->ending_code;
-		if (!process->leads || process->ending == ENDED_EXEC ||
+		if (!process->is_main || process->ending == ENDED_EXEC ||
 		    (as_before && process->ending < ENDED_UNSEEN))
 			continue;
 		if (process->ending == ENDED_SIGNAL)
@@ -126,24 +125,24 @@ static char *check_endings(const struct counted_run *run, const struct profile *
 	return NULL;
 }
 
-static char *check_ranks(const struct counted_run *run, const struct profile *plain, bool *may_mend)
+static char *check_ranks(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
-	int ranks = run_of(run->roster)->ranks, present = 0;
+	int ranks = run_of(run->process_table)->ranks, present = 0;
 	for (int id = 0; id < (int)run->paths->len; id++)
-		present += process_at(run->roster, id)->leads;
+		present += process_at(run->process_table, id)->is_main;
 	if (ranks != run_of(plain)->ranks)
 		return g_strdup_printf("it had %d rank%s, and the plain run %d", ranks,
 				       ranks == 1 ? "" : "s", run_of(plain)->ranks);
-	*may_mend = present < ranks;
+	*may_fix = present < ranks;
 	return present < ranks
 		       ? g_strdup_printf("%d of its %d ranks left no file", ranks - present, ranks)
 		       : NULL;
 }
 
-char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_mend)
+char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
-	const struct run *counted = run_of(run->roster);
-	*may_mend = false;
+	const struct run *counted = run_of(run->process_table);
+	*may_fix = false;
 	if (!run->counted && run->reason)
 		return g_strdup(run->reason);
 	char *refusal = run->fault ? NULL : check_endings(run, plain);
@@ -151,7 +150,7 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 		return refusal;
 	if (counted->exit_status > 0 && run_of(plain)->exit_status <= 0)
 		return g_strdup_printf("it exited with status %d", counted->exit_status);
-	*may_mend = run->has_unreadable_file;
+	*may_fix = run->has_unreadable_file;
 	if (run->fault)
 		return g_strdup(run->fault);
 	if (!run->counted)
@@ -159,6 +158,6 @@ char *counted_refusal(const struct counted_run *run, const struct profile *plain
 	if (strcmp(counted->program, run_of(plain)->program) != 0 && !ran_the_program(run, plain))
 		return g_strdup_printf("it ran %s, and the plain run %s", counted->program,
 				       run_of(plain)->program);
-	refusal = check_ranks(run, plain, may_mend);
-	return refusal ? refusal : check_builds(run, plain, may_mend);
+	refusal = check_ranks(run, plain, may_fix);
+	return refusal ? refusal : check_builds(run, plain, may_fix);
 }

@@ -3,9 +3,9 @@
 
 #include "aggregate/counted/run.h"
 
-// Why its counts are of no use, or NULL. `may_mend` is set if files that are put in place later
+// Why its counts are of no use, or NULL. `may_fix` is set if files that are put in place later
 // could change that. The caller frees it.
-char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_mend);
+char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_fix);
 
 // The profile's module that is this very build, or NONE.
 int module_of_build(const struct profile *profile, const struct binary_identity *identity);

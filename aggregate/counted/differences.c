@@ -117,7 +117,8 @@ static enum difference note_traffic(const struct counted_run *run, struct profil
 
 static enum difference note_status(const struct counted_run *run, struct profile *plain)
 {
-	int status = run_of(run->roster)->exit_status, plain_status = run_of(plain)->exit_status;
+	int status = run_of(run->process_table)->exit_status,
+	    plain_status = run_of(plain)->exit_status;
 	if (status == NONE || plain_status == NONE || status == plain_status)
 		return DIFFERENCE_NONE;
 	profile_note(plain, true,
@@ -137,7 +138,8 @@ static const char *arguments_of(const char *command, const char *program)
 
 static enum difference note_arguments(const struct counted_run *run, struct profile *plain)
 {
-	const char *command = run_of(run->roster)->command, *program = run_of(plain)->program;
+	const char *command = run_of(run->process_table)->command,
+		   *program = run_of(plain)->program;
 	if (!strcmp(arguments_of(command, program), arguments_of(run_of(plain)->command, program)))
 		return DIFFERENCE_NONE;
 	profile_note(plain, true, MAY_HAVE "it was `%s`, and the plain run `%s`.", command,
@@ -168,7 +170,7 @@ static enum difference note_skipped_code(struct profile *plain, double code_s)
 			continue;
 		struct work work = work_unpack(row->work);
 		if (work_is_empty(&work) && function_is_users(plain, row->key.function) &&
-		    pace_unpack(row->pace).work_s > least_share * code_s &&
+		    rate_inputs_unpack(row->rate_inputs).work_s > least_share * code_s &&
 		    row->time.samples >= least_samples &&
 		    (!longest || row->time.self > longest->time.self))
 			longest = row;
@@ -224,11 +226,11 @@ static void keep_larger(enum difference *largest, enum difference difference)
 enum difference counted_note_differences(const struct counted_run *run,
 					 const struct counted_totals *totals, struct profile *plain)
 {
-	struct pace code = {0};
+	struct rate_inputs code = {0};
 	for (int id = 0; id < profile_count(plain, TABLE_ROWS); id++) {
-		struct pace own = pace_unpack(row_at(plain, id)->pace);
+		struct rate_inputs own = rate_inputs_unpack(row_at(plain, id)->rate_inputs);
 		if (row_at(plain, id)->key.view == VIEW_FUNCTIONS)
-			pace_add(&code, &own, 1);
+			rate_inputs_add(&code, &own, 1);
 	}
 	enum difference largest = note_status(run, plain);
 	keep_larger(&largest, note_arguments(run, plain));

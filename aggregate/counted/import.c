@@ -142,7 +142,7 @@ static void add_processes(struct import *import, const int *matches)
 		import->lacks_code |= !raw;
 		for (guint i = 0; raw && i < raw->threads->len; i++)
 			add_thread(import, raw, raw->threads->pdata[i], matches[id],
-				   process_at(import->run->roster, (int)id)->rank);
+				   process_at(import->run->process_table, (int)id)->rank);
 	}
 }
 
@@ -193,7 +193,7 @@ struct counted_totals counted_import(struct places *places, const struct counted
 		const struct process *process = process_at(profile, thread->process);
 		*INTERNED(&import.threads, thread->process, thread->number) = id;
 		*stand_in(&import, thread->process, NONE) = id;
-		if (process->leads)
+		if (process->is_main)
 			*stand_in(&import, NONE, process->rank) = id;
 	}
 	run_of(profile)->counted_samples = run_of(profile)->missed_samples = 0;

@@ -54,14 +54,14 @@ static void add_counts(struct profile *profile, const struct counted_run *counte
 	struct counted_totals totals = counted_import(&places, counted);
 	struct run *run = run_of(profile);
 	run->counting = COUNTED_PARTLY;
-	run->counted_wall_s = run_of(counted->roster)->wall_s;
+	run->counted_wall_s = run_of(counted->process_table)->wall_s;
 	summarize(profile, &(struct selection){0});
 	enum difference difference = counted_note_differences(counted, &totals, profile);
 	if (difference == DIFFERENCE_LARGE)
 		run->counting = COUNTED_OTHER_WORK;
 	else if (difference == DIFFERENCE_NONE && totals.is_whole)
 		run->counting = COUNTED_EXACTLY;
-	keep_sources(&places);
+	embed_sources(&places);
 	places_deinit(&places);
 	set_topics(profile, first_note, NOTE_COUNTS);
 }
@@ -72,19 +72,19 @@ enum counted_outcome counted_merge(struct profile *profile, const char *director
 	g_autofree char *path = g_build_filename(directory, COUNTED_DIRECTORY, NULL);
 	g_auto(CountedRun) counted;
 	counted_run_init(&counted, path);
-	if (run_of(counted.roster)->running) {
+	if (run_of(counted.process_table)->running) {
 		profile_note(profile, false,
 			     "A counted run has not ended yet: ask again for its counts.");
 		return COUNTED_RUNNING;
 	}
 	counted_run_follow(&counted, profile);
-	bool may_mend;
-	g_autofree char *refusal = counted_refusal(&counted, profile, &may_mend);
+	bool may_fix;
+	g_autofree char *refusal = counted_refusal(&counted, profile, &may_fix);
 	if (refusal)
 		note_refusal(profile, directory, refusal);
 	else
 		add_counts(profile, &counted, source_directories);
-	return may_mend ? COUNTED_UNSETTLED : COUNTED_SETTLED;
+	return may_fix ? COUNTED_UNSETTLED : COUNTED_SETTLED;
 }
 
 // Raw files may have come since, so the ids differ.

@@ -35,8 +35,8 @@ static int add_module(struct counted_run *run, struct code_index *index,
 {
 	if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
 		return NONE;
-	module.path = profile_intern(run->roster, module.path);
-	module.build_id = profile_intern(run->roster, module.build_id);
+	module.path = profile_intern(run->process_table, module.path);
+	module.build_id = profile_intern(run->process_table, module.build_id);
 	int *slot = INTERNED(&index->modules, (intptr_t)module.path, (intptr_t)module.build_id,
 			     module.build_id[0] ? 0 : module.mtime_ns);
 	if (*slot == NONE) {
@@ -84,7 +84,7 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 	bool has_blocks = false;
 	for (guint i = 0; i < raw->threads->len; i++) {
 		const struct raw_thread *thread = raw->threads->pdata[i];
-		profile_add(run->roster, TABLE_THREADS,
+		profile_add(run->process_table, TABLE_THREADS,
 			    &(struct thread){.process = process,
 					     .number = (int)thread->number,
 					     .wall_s = (double)thread->wall_ns / 1e9,
@@ -102,23 +102,23 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 	run->has_launcher |= raw->rank != NONE;
 	run->cpu_s += (double)raw->cpu_ns / 1e9;
 	if ((int64_t)raw->newest_input_ns > run->newest_input_ns) {
-		run->newest_input = profile_intern(run->roster, raw->newest_input);
+		run->newest_input = profile_intern(run->process_table, raw->newest_input);
 		run->newest_input_ns = (int64_t)raw->newest_input_ns;
 	}
 	run->departures += (double)raw->departures;
 	if (raw->not_counted && raw->not_counted[0])
-		run->reason = profile_intern(run->roster, raw->not_counted);
+		run->reason = profile_intern(run->process_table, raw->not_counted);
 }
 
 static void note_fault(struct counted_run *run, const char *path, const char *fault)
 {
 	g_autofree char *text =
 		g_strdup_printf(COUNTED_DIRECTORY "%s: %s", strrchr(path, '/'), fault);
-	run->fault = run->fault ? run->fault : profile_intern(run->roster, text);
+	run->fault = run->fault ? run->fault : profile_intern(run->process_table, text);
 }
 
-static void add_file(struct counted_run *run, struct roster *roster, struct code_index *index,
-		     const char *path)
+static void add_file(struct counted_run *run, struct process_table *process_table,
+		     struct code_index *index, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
@@ -134,7 +134,7 @@ static void add_file(struct counted_run *run, struct roster *roster, struct code
 			   raw->write_error ? g_strerror(raw->write_error) : raw->damage);
 	struct stat file = {0};
 	stat(path, &file);
-	add_threads(run, roster_add(roster, raw, &run->job, file.st_mtime), raw);
+	add_threads(run, process_table_add(process_table, raw, &run->job, file.st_mtime), raw);
 	add_code(run, index, raw);
 	g_ptr_array_add(run->paths, g_strdup(path));
 }
@@ -142,34 +142,34 @@ static void add_file(struct counted_run *run, struct roster *roster, struct code
 void counted_run_init(struct counted_run *run, const char *directory)
 {
 	*run = (struct counted_run){
-		.roster = profile_create(),
+		.process_table = profile_create(),
 		.directory = directory,
 		.paths = g_ptr_array_new_with_free_func(g_free),
 		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
 		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),
 		.traffic = traffic_create()};
-	profile_add(run->roster, TABLE_RUN, &(struct run){.complete = true});
+	profile_add(run->process_table, TABLE_RUN, &(struct run){.complete = true});
 	job_read(&run->job, directory);
-	struct roster roster;
+	struct process_table process_table;
 	struct code_index index;
-	roster_init(&roster, run->roster);
+	process_table_init(&process_table, run->process_table);
 	interner_init(&index.modules);
 	interner_init(&index.blocks);
 	g_autoptr(GPtrArray) paths = list_raw_files(directory, NULL);
 	for (guint i = 0; paths && i < paths->len; i++)
-		add_file(run, &roster, &index, paths->pdata[i]);
-	roster_settle(&roster, &run->job);
+		add_file(run, &process_table, &index, paths->pdata[i]);
+	process_table_finish(&process_table, &run->job);
 	// In the per-rank form the job file comes before the ranks' files.
-	run_of(run->roster)->running |=
+	run_of(run->process_table)->running |=
 		!run->job.host && !run->job.ended && (!paths || !paths->len);
 	interner_deinit(&index.modules);
 	interner_deinit(&index.blocks);
-	roster_deinit(&roster);
+	process_table_deinit(&process_table);
 }
 
 void counted_run_deinit(struct counted_run *run)
 {
-	profile_destroy(run->roster);
+	profile_destroy(run->process_table);
 	job_clear(&run->job);
 	g_ptr_array_unref(run->paths);
 	g_array_unref(run->modules);
@@ -194,22 +194,22 @@ void counted_run_follow(struct counted_run *run, const struct profile *plain)
 	interner_init(&plain_turns);
 	interner_init(&counted_turns);
 	for (int id = 0; id < (int)run->paths->len; id++) {
-		const struct process *process = process_at(run->roster, id);
+		const struct process *process = process_at(run->process_table, id);
 		*command_slot(&commands, &counted_turns, process) = id;
-		if (process->leads && process->mpi_state == RAW_MPI_NONE)
+		if (process->is_main && process->mpi_state == RAW_MPI_NONE)
 			*INTERNED(&leaders, process->rank) = id;
 	}
 	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++) {
 		const struct process *process = process_at(plain, id);
 		int partner = *command_slot(&commands, &plain_turns, process),
 		    leader = *INTERNED(&leaders, process->rank);
-		if (!process->leads || partner == NONE || leader == NONE || partner == leader)
+		if (!process->is_main || partner == NONE || leader == NONE || partner == leader)
 			continue;
-		process_at(run->roster, leader)->leads = false;
-		process_at(run->roster, partner)->leads = true;
+		process_at(run->process_table, leader)->is_main = false;
+		process_at(run->process_table, partner)->is_main = true;
 		if (!process->rank)
-			run_of(run->roster)->program =
-				profile_intern(run->roster, run_of(plain)->program);
+			run_of(run->process_table)->program =
+				profile_intern(run->process_table, run_of(plain)->program);
 	}
 	interner_deinit(&commands);
 	interner_deinit(&leaders);
@@ -221,9 +221,9 @@ void counted_run_follow(struct counted_run *run, const struct profile *plain)
 static int *role_slot(struct interner *roles, struct interner *turns, const struct process *process)
 {
 	g_autofree char *name = g_strndup(process->command, strcspn(process->command, " "));
-	guint hash = process->leads ? 0 : g_str_hash(name);
-	int turn = ++*INTERNED(turns, process->rank, process->leads, hash);
-	return INTERNED(roles, process->rank, process->leads, hash, turn);
+	guint hash = process->is_main ? 0 : g_str_hash(name);
+	int turn = ++*INTERNED(turns, process->rank, process->is_main, hash);
+	return INTERNED(roles, process->rank, process->is_main, hash, turn);
 }
 
 int *counted_run_match(const struct counted_run *run, const struct profile *plain)
@@ -236,7 +236,8 @@ int *counted_run_match(const struct counted_run *run, const struct profile *plai
 		*role_slot(&roles, &plain_turns, process_at(plain, id)) = id;
 	int *matches = g_new0(int, run->paths->len + 1);
 	for (int id = 0; id < (int)run->paths->len; id++)
-		matches[id] = *role_slot(&roles, &counted_turns, process_at(run->roster, id));
+		matches[id] =
+			*role_slot(&roles, &counted_turns, process_at(run->process_table, id));
 	interner_deinit(&roles);
 	interner_deinit(&plain_turns);
 	interner_deinit(&counted_turns);

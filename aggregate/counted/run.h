@@ -10,7 +10,7 @@ struct mpi_totals {
 };
 
 struct counted_run {
-	struct profile *roster; // its run, processes and threads alone
+	struct profile *process_table; // its run, processes and threads alone
 	const char *directory;
 	struct job job;
 	GPtrArray *paths;       // by process

@@ -5,8 +5,8 @@
 // Functions are kept in detail, the weightiest first, while their instructions fit a budget. The
 // small one, for the user's functions of little weight, takes in all of a small program.
 enum {
-	BUDGET = 50000,
-	SMALL_BUDGET = 3000
+	RECONCILED = 50000,
+	SMALL_RECONCILED = 3000
 };
 static const double LEAST_WEIGHT = 0.0005;
 
@@ -62,11 +62,11 @@ static void locate_instructions(const struct work_plan *plan)
 	g_autofree bool *in_detail = g_new0(bool, ranking->len + 1);
 	for (guint i = 0, kept = 0; i < ranking->len; i++) {
 		const struct candidate *candidate = &g_array_index(ranking, struct candidate, i);
-		guint budget = candidate->weight >= LEAST_WEIGHT ? BUDGET
-			       : function_is_users(places->profile, candidate->function)
-				       ? SMALL_BUDGET
-				       : 0;
-		in_detail[candidate->function] = !i || kept + candidate->instructions <= budget;
+		guint reconciled = candidate->weight >= LEAST_WEIGHT ? RECONCILED
+				   : function_is_users(places->profile, candidate->function)
+					   ? SMALL_RECONCILED
+					   : 0;
+		in_detail[candidate->function] = !i || kept + candidate->instructions <= reconciled;
 		kept += in_detail[candidate->function] ? candidate->instructions : 0;
 	}
 	for (int i = 0; i < plan->instructions; i++) {

@@ -148,7 +148,7 @@ static double idle_ns_of(const struct raw_thread *thread)
 
 static double off_cpu_ns_of(const struct raw_thread *raw, const struct thread *thread)
 {
-	return MIN(idle_ns_of(raw), (thread->blocked_s + thread->waiting_s) * 1e9);
+	return MIN(idle_ns_of(raw), (thread->blocked_s + thread->no_cpu_s) * 1e9);
 }
 
 // The cores of the workers were there for the whole run. Workers that live shorter, as libgomp's of
@@ -199,7 +199,7 @@ static void charge_worker(const struct idling *idling, guint index, struct pool_
 		charge_idle(idling, idle->master, idling->threads[index].values, ns);
 		thread->wall_s += (ns - lived_ns) / 1e9;
 		thread->blocked_s += (ns - lived_ns) / 1e9;
-		thread->waiting_s = MAX(thread->waiting_s + MIN(thread->blocked_s, 0), 0);
+		thread->no_cpu_s = MAX(thread->no_cpu_s + MIN(thread->blocked_s, 0), 0);
 		thread->blocked_s = MAX(thread->blocked_s, 0);
 	}
 }

@@ -157,7 +157,7 @@ static bool is_gccs(const struct profile *profile, const struct function *functi
 	       g_str_has_prefix(name, "gfortran");
 }
 
-void construct_line_mend(struct places *places, int id, enum raw_construct_kind kind)
+void construct_line_fix(struct places *places, int id, enum raw_construct_kind kind)
 {
 	struct profile *profile = places->profile;
 	int *done = INTERNED(&places->names, TABLE_CONSTRUCTS, id);

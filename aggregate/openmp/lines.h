@@ -5,4 +5,4 @@
 #include "aggregate/places/places.h"
 
 // Corrects the innermost frame of a construct's location, if its source is at hand.
-void construct_line_mend(struct places *places, int location, enum raw_construct_kind kind);
+void construct_line_fix(struct places *places, int location, enum raw_construct_kind kind);

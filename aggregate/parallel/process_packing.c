@@ -102,41 +102,44 @@ static GBytes *unpack_trace_key(const struct unpacking *unpacking)
 }
 
 // The pointers in it have gone along with the thread, and only tell whether they are NULL.
-static void pack_book(GByteArray *out, const struct book *book)
+static void pack_thread_log(GByteArray *out, const struct thread_log *thread_log)
 {
-	if (!book->sites)
+	if (!thread_log->sites)
 		return;
-	GArray *arrays[] = {book->traced, book->parties, book->episodes,
-			    book->sites,  book->strata,  book->instances};
+	GArray *arrays[] = {thread_log->traced, thread_log->comm_events, thread_log->intervals,
+			    thread_log->sites,  thread_log->strata,      thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		pack_array(out, arrays[i]);
-	for (int i = 0; i < (int)book->sites->len; i++)
-		pack_array(out, ledger_site_at(book, i)->paths);
-	pack_bytes(out, book->values->data, book->values->len);
+	for (int i = 0; i < (int)thread_log->sites->len; i++)
+		pack_array(out, log_site_at(thread_log, i)->paths);
+	pack_bytes(out, thread_log->values->data, thread_log->values->len);
 }
 
-static void unpack_book(const struct unpacking *unpacking, struct book *book)
+static void unpack_thread_log(const struct unpacking *unpacking, struct thread_log *thread_log)
 {
-	if (!book->sites)
+	if (!thread_log->sites)
 		return;
-	GArray **arrays[] = {&book->traced, &book->parties, &book->episodes,
-			     &book->sites,  &book->strata,  &book->instances};
+	GArray **arrays[] = {&thread_log->traced,    &thread_log->comm_events,
+			     &thread_log->intervals, &thread_log->sites,
+			     &thread_log->strata,    &thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		*arrays[i] = unpack_array(unpacking->in);
-	translate_all(unpacking, book->episodes, offsetof(struct episode, context), TABLE_CONTEXTS);
-	translate_all(unpacking, book->strata, offsetof(struct stratum, context), TABLE_CONTEXTS);
-	for (int i = 0; i < (int)book->sites->len; i++) {
-		struct ledger_site *site = ledger_site_at(book, i);
+	translate_all(unpacking, thread_log->intervals, offsetof(struct interval, context),
+		      TABLE_CONTEXTS);
+	translate_all(unpacking, thread_log->strata, offsetof(struct stratum, context),
+		      TABLE_CONTEXTS);
+	for (int i = 0; i < (int)thread_log->sites->len; i++) {
+		struct log_site *site = log_site_at(thread_log, i);
 		site->context = our_context(unpacking, site->context);
 		site->paths = unpack_array(unpacking->in);
 		translate_all(unpacking, site->paths, offsetof(struct share, context),
 			      TABLE_CONTEXTS);
 	}
 	struct cursor theirs = unpack_bytes(unpacking->in);
-	book->values = g_byte_array_new();
+	thread_log->values = g_byte_array_new();
 	for (struct mpi_value value; mpi_values_next(&theirs, &value);) {
 		value.context = our_context(unpacking, value.context);
-		mpi_values_append(book->values, value);
+		mpi_values_append(thread_log->values, value);
 	}
 }
 
@@ -152,7 +155,7 @@ static void pack_thread(GByteArray *out, const struct profile *profile,
 	pack_blob(out, thread->constructs);
 	pack_blob(out, thread->timeline);
 	pack_trace_key(out, profile, thread->trace);
-	pack_book(out, &thread->book);
+	pack_thread_log(out, &thread->thread_log);
 }
 
 static void unpack_thread(const struct unpacking *unpacking, struct imported_thread *thread,
@@ -168,11 +171,11 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 	thread->constructs = unpack_constructs(unpacking);
 	thread->timeline = unpack_timeline(unpacking);
 	thread->trace = unpack_trace_key(unpacking);
-	unpack_book(unpacking, &thread->book);
+	unpack_thread_log(unpacking, &thread->thread_log);
 }
 
-void digest_pack(GByteArray *out, const struct imported_process *process,
-		 const struct profile *profile, struct told *told)
+void process_pack(GByteArray *out, const struct imported_process *process,
+		  const struct profile *profile, struct sent_counts *sent_counts)
 {
 	const struct raw_process *raw = process->raw;
 	pack_bytes(out, raw->head->data, raw->head->len);
@@ -181,13 +184,13 @@ void digest_pack(GByteArray *out, const struct imported_process *process,
 	pack_string(out, raw->trace.name);
 	pack_string(out, raw->trace.damage);
 	PACK(out, process->modified);
-	translation_pack(out, process, profile, told);
+	translation_pack(out, process, profile, sent_counts);
 	for (guint i = 0; i < raw->threads->len; i++)
 		pack_thread(out, profile, &process->threads[i], raw->threads->pdata[i]);
 }
 
-struct imported_process *digest_unpack(struct cursor *in, struct translation *translation,
-				       struct places *places)
+struct imported_process *process_unpack(struct cursor *in, struct translation *translation,
+					struct places *places)
 {
 	struct raw_process *raw = raw_process_from_head(unpack_bytes(in));
 	raw->write_error = (int)cursor_number(in);

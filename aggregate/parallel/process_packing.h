@@ -1,12 +1,12 @@
 // An imported process as it travels up the tree. Whatever is added to struct imported_thread or
-// struct book must be packed here, and its ids translated.
+// struct thread_log must be packed here, and its ids translated.
 #pragma once
 
 #include "aggregate/parallel/translation.h"
 
-void digest_pack(GByteArray *out, const struct imported_process *process,
-		 const struct profile *profile, struct told *told);
+void process_pack(GByteArray *out, const struct imported_process *process,
+		  const struct profile *profile, struct sent_counts *sent_counts);
 // The same as process_import would have given here, but with only the head of its raw process,
 // which must not outlive the message.
-struct imported_process *digest_unpack(struct cursor *in, struct translation *translation,
-				       struct places *places);
+struct imported_process *process_unpack(struct cursor *in, struct translation *translation,
+					struct places *places);

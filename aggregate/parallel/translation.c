@@ -47,7 +47,7 @@ static int unpack_context(const struct translation *translation, struct cursor *
 }
 
 void translation_pack(GByteArray *out, const struct imported_process *process,
-		      const struct profile *profile, struct told *told)
+		      const struct profile *profile, struct sent_counts *sent_counts)
 {
 	for (guint i = 0; i < process->raw->modules->len; i++)
 		pack_id(out, process->modules[i]);
@@ -57,12 +57,14 @@ void translation_pack(GByteArray *out, const struct imported_process *process,
 		pack_id(out, process->events[i].metric);
 		pack_id(out, process->events[i].second_metric);
 	}
-	append_number(out, profile_count(profile, TABLE_LOCATIONS) - told->locations);
-	for (; told->locations < profile_count(profile, TABLE_LOCATIONS); told->locations++)
-		pack_location(out, profile, told->locations);
-	append_number(out, profile_count(profile, TABLE_CONTEXTS) - told->contexts);
-	for (; told->contexts < profile_count(profile, TABLE_CONTEXTS); told->contexts++)
-		PACK(out, *context_at(profile, told->contexts));
+	append_number(out, profile_count(profile, TABLE_LOCATIONS) - sent_counts->locations);
+	for (; sent_counts->locations < profile_count(profile, TABLE_LOCATIONS);
+	     sent_counts->locations++)
+		pack_location(out, profile, sent_counts->locations);
+	append_number(out, profile_count(profile, TABLE_CONTEXTS) - sent_counts->contexts);
+	for (; sent_counts->contexts < profile_count(profile, TABLE_CONTEXTS);
+	     sent_counts->contexts++)
+		PACK(out, *context_at(profile, sent_counts->contexts));
 }
 
 static void learn(struct translation *translation, enum table table, int theirs, int ours)

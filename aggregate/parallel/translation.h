@@ -18,13 +18,13 @@ static inline int translate(const struct translation *translation, enum table ta
 }
 
 // How much of its places a sender has told.
-struct told {
+struct sent_counts {
 	int locations, contexts;
 };
 
 // The ids that a process was given, and the places that are new since the last call.
 void translation_pack(GByteArray *out, const struct imported_process *process,
-		      const struct profile *profile, struct told *told);
+		      const struct profile *profile, struct sent_counts *sent_counts);
 // `process` is the same one, with our ids. New places are added in the order in which the sender
 // met them, and so get the ids that they would have if we had read its files.
 void translation_unpack(struct translation *translation, struct cursor *in,

@@ -80,7 +80,7 @@ static void gather(const struct branch *branch, int child)
 		if (batch.at == batch.end)
 			batch = receive(branch->team, child, message);
 		g_autoptr(ImportedProcess) process =
-			cursor_number(&batch) ? digest_unpack(&batch, &translation, branch->places)
+			cursor_number(&batch) ? process_unpack(&batch, &translation, branch->places)
 					      : NULL;
 		if (process)
 			branch->take(branch->data, branch->paths[i], process, NULL);
@@ -129,7 +129,7 @@ void tree_dismiss(struct team *team)
 
 struct outbox {
 	const struct profile *profile;
-	struct told told;
+	struct sent_counts sent_counts;
 	GQueue batches;
 };
 
@@ -142,7 +142,7 @@ static void add_to_outbox(void *data, const char *path G_GNUC_UNUSED,
 		g_queue_push_tail(&outbox->batches, batch = g_byte_array_new());
 	append_number(batch, process != NULL);
 	if (process)
-		digest_pack(batch, process, outbox->profile, &outbox->told);
+		process_pack(batch, process, outbox->profile, &outbox->sent_counts);
 }
 
 void tree_serve(struct team *team)

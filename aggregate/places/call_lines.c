@@ -114,7 +114,7 @@ static int choose_line(const GArray *statements, const GArray *machine, int line
 	return line;
 }
 
-void call_line_mend(struct places *places, int id, const char *name)
+void call_line_fix(struct places *places, int id, const char *name)
 {
 	struct profile *profile = places->profile;
 	int *done = INTERNED(&places->names, TABLE_FRAMES, id);

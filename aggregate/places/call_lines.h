@@ -7,4 +7,4 @@
 
 // Corrects the innermost frame of a location that makes the MPI call `name`, where there is no
 // doubt.
-void call_line_mend(struct places *places, int location, const char *name);
+void call_line_fix(struct places *places, int location, const char *name);

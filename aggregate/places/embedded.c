@@ -8,7 +8,7 @@ enum {
 	MOST_INSTRUCTIONS = 200000
 };
 
-void keep_sources(struct places *places)
+void embed_sources(struct places *places)
 {
 	struct profile *profile = places->profile;
 	g_autoptr(GPtrArray) lines = rows_of_view(profile, VIEW_LINES);
@@ -55,7 +55,7 @@ static void keep_piece(struct places *places, const struct function_piece *piece
 	}
 }
 
-void keep_instructions(struct places *places)
+void embed_instructions(struct places *places)
 {
 	struct profile *profile = places->profile;
 	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS);

@@ -4,5 +4,5 @@
 #include "aggregate/places/places.h"
 
 // The profile's rows must have been computed.
-void keep_sources(struct places *places);
-void keep_instructions(struct places *places);
+void embed_sources(struct places *places);
+void embed_instructions(struct places *places);

@@ -39,52 +39,52 @@ void read_channel(struct reader *reader)
 void read_site_class(struct reader *reader)
 {
 	GArray *sites = reader->thread->sites;
-	guint index = below(reader, sites->len), by = below(reader, RAW_TALLIES),
+	guint index = below(reader, sites->len), by = below(reader, RAW_HISTOGRAMS),
 	      class = below(reader, RAW_CLASSES);
-	struct raw_class tally = {.count = duration(reader)};
-	tally.amount = below(reader, 1ULL << 62);
+	struct raw_class totals = {.count = duration(reader)};
+	totals.amount = below(reader, 1ULL << 62);
 	if (!reader->fields.failed)
-		g_array_index(sites, struct raw_site, index).classes[by][class] = tally;
+		g_array_index(sites, struct raw_site, index).classes[by][class] = totals;
 }
 
 void read_logs(struct reader *reader)
 {
-	reader->thread->contacts_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
-	reader->thread->trails_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
+	reader->thread->comm_events_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
+	reader->thread->lead_ups_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
 }
 
-void read_contact(struct reader *reader)
+void read_comm_event(struct reader *reader)
 {
 	struct raw_thread *thread = reader->thread;
 	guint slot = below(reader, RAW_MAX_LOG);
-	struct raw_contact contact = {.priority = below(reader, RAW_KEEPS_NOTHING)};
-	contact.id = number(reader);
-	contact.role = below(reader, RAW_ROLES);
-	contact.peer = (int)below(reader, RAW_MAX_RANKS + 1) - 1;
-	contact.site = below(reader, thread->sites->len);
-	contact.node = below(reader, thread->nodes->len);
-	contact.trail = below(reader, 1ULL << 32);
-	contact.of_call = below(reader, 1ULL << 32);
-	contact.end = ticks(reader);
-	contact.start = contact.end - below(reader, contact.end + 1);
-	contact.posted = contact.end - below(reader, contact.end + 1);
-	uint64_t since = below(reader, contact.end + 1);
-	contact.since = since ? contact.end - since : 0;
-	contact.is_unnumbered = below(reader, 2);
-	put_at(reader, thread->contacts, slot, &contact);
+	struct raw_comm_event comm_event = {.priority = below(reader, RAW_KEEPS_NOTHING)};
+	comm_event.id = number(reader);
+	comm_event.role = below(reader, RAW_ROLES);
+	comm_event.peer = (int)below(reader, RAW_MAX_RANKS + 1) - 1;
+	comm_event.site = below(reader, thread->sites->len);
+	comm_event.node = below(reader, thread->nodes->len);
+	comm_event.lead_up = below(reader, 1ULL << 32);
+	comm_event.of_call = below(reader, 1ULL << 32);
+	comm_event.end = ticks(reader);
+	comm_event.start = comm_event.end - below(reader, comm_event.end + 1);
+	comm_event.posted = comm_event.end - below(reader, comm_event.end + 1);
+	uint64_t since = below(reader, comm_event.end + 1);
+	comm_event.since = since ? comm_event.end - since : 0;
+	comm_event.is_unnumbered = below(reader, 2);
+	put_at(reader, thread->comm_events, slot, &comm_event);
 }
 
-void read_trail(struct reader *reader)
+void read_lead_up(struct reader *reader)
 {
 	guint slot = below(reader, RAW_MAX_LOG);
-	struct raw_episode episode = {.priority = below(reader, RAW_KEEPS_NOTHING)};
-	episode.trail = below(reader, 1ULL << 32);
-	episode.activity = below(reader, RAW_ACTIVITIES);
-	episode.node = below(reader, reader->thread->nodes->len);
-	episode.end = ticks(reader);
-	episode.start = episode.end - below(reader, episode.end + 1);
-	episode.ns = duration(reader);
-	put_at(reader, reader->thread->episodes, slot, &episode);
+	struct raw_interval interval = {.priority = below(reader, RAW_KEEPS_NOTHING)};
+	interval.lead_up = below(reader, 1ULL << 32);
+	interval.activity = below(reader, RAW_ACTIVITIES);
+	interval.node = below(reader, reader->thread->nodes->len);
+	interval.end = ticks(reader);
+	interval.start = interval.end - below(reader, interval.end + 1);
+	interval.ns = duration(reader);
+	put_at(reader, reader->thread->intervals, slot, &interval);
 }
 
 void read_timeline(struct reader *reader)

@@ -107,8 +107,8 @@ static void read_thread(struct reader *reader)
 	thread->constructs = g_array_new(FALSE, TRUE, sizeof(struct raw_construct));
 	thread->nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	thread->timeline = g_array_new(FALSE, TRUE, sizeof(uint32_t));
-	thread->contacts = g_array_new(FALSE, TRUE, sizeof(struct raw_contact));
-	thread->episodes = g_array_new(FALSE, TRUE, sizeof(struct raw_episode));
+	thread->comm_events = g_array_new(FALSE, TRUE, sizeof(struct raw_comm_event));
+	thread->intervals = g_array_new(FALSE, TRUE, sizeof(struct raw_interval));
 	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
 	thread->regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region_times));
 	g_array_set_size(thread->nodes, 1);
@@ -124,10 +124,10 @@ static void free_thread(void *item)
 	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
 	g_array_unref(thread->regions);
-	g_array_unref(thread->contacts);
-	g_clear_pointer(&thread->traced_contacts, g_array_unref);
+	g_array_unref(thread->comm_events);
+	g_clear_pointer(&thread->traced_comm_events, g_array_unref);
 	g_array_unref(thread->timeline);
-	g_array_unref(thread->episodes);
+	g_array_unref(thread->intervals);
 	g_free(thread);
 }
 
@@ -147,7 +147,7 @@ static void read_site(struct reader *reader)
 	site.failed_polls = duration(reader);
 	site.failed_ns = duration(reader);
 	site.between_polls_ns = duration(reader);
-	site.with_contacts = duration(reader);
+	site.with_comm_events = duration(reader);
 	site.region = below(reader, RAW_MAX_REGIONS + 1);
 	if (reader->fields.failed)
 		return;
@@ -197,7 +197,7 @@ static void read_node(struct reader *reader)
 						   ? RAW_FIRST_REGION_MARK + RAW_MAX_REGIONS + 1
 						   : RAW_FIRST_CLASS_NS + RAW_CLASSES);
 		reader->fields.failed |= node.kind == RAW_CELL && node.which >= RAW_METRICS &&
-					 node.which < RAW_NEAR_WAITING_NS;
+					 node.which < RAW_NEAR_NO_CPU_NS;
 	}
 	// A region, a mark, the frames, a call and a cell, in that order. A parallel region among
 	// the
@@ -229,14 +229,10 @@ static void read_times(struct reader *reader)
 	struct raw_thread *thread = reader->thread;
 	thread->source = below(reader, RAW_NO_SOURCE + 1);
 	thread->threads = below(reader, INT_MAX);
-	uint64_t *durations[] = {&thread->wall_ns,
-				 &thread->cpu_ns,
-				 &thread->user_ticks_ns,
-				 &thread->kernel_ticks_ns,
-				 &thread->waiting_ns,
-				 &thread->outside_kernel_ns,
-				 &thread->outside_waiting_ns,
-				 &thread->outside_blocked_ns};
+	uint64_t *durations[] = {&thread->wall_ns,           &thread->cpu_ns,
+				 &thread->user_ticks_ns,     &thread->kernel_ticks_ns,
+				 &thread->no_cpu_ns,         &thread->outside_kernel_ns,
+				 &thread->outside_no_cpu_ns, &thread->outside_blocked_ns};
 	for (size_t i = 0; i < G_N_ELEMENTS(durations); i++)
 		*durations[i] = duration(reader);
 	thread->open_site = below(reader, thread->sites->len + 1);
@@ -375,8 +371,8 @@ static const struct record_type {
 	[RAW_CHANNEL] = {read_channel, false},
 	[RAW_SITE_CLASS] = {read_site_class, true},
 	[RAW_LOGS] = {read_logs, true},
-	[RAW_CONTACT] = {read_contact, true},
-	[RAW_TRAIL] = {read_trail, true},
+	[RAW_COMM_EVENT] = {read_comm_event, true},
+	[RAW_LEAD_UP] = {read_lead_up, true},
 	[RAW_TIMELINE] = {read_timeline, true},
 	[RAW_TRACE] = {read_trace, false},
 	[RAW_TRACE_OPEN] = {read_trace_open, false},

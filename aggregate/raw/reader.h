@@ -17,11 +17,11 @@ struct raw_site {
 	const char *name;
 	uint32_t module; // + 1
 	uint64_t address, calls, ns, bytes;
-	uint64_t failed_polls, failed_ns, between_polls_ns, with_contacts;
+	uint64_t failed_polls, failed_ns, between_polls_ns, with_comm_events;
 	uint32_t region;
 	struct raw_class {
 		uint64_t count, amount;
-	} classes[RAW_TALLIES][RAW_CLASSES];
+	} classes[RAW_HISTOGRAMS][RAW_CLASSES];
 };
 
 struct raw_construct {
@@ -34,17 +34,17 @@ struct raw_construct {
 };
 
 // In these two, times are ticks, and a slot that was never written is all 0.
-struct raw_contact {
+struct raw_comm_event {
 	uint64_t id, since, posted, start, end;
 	int peer;
-	uint32_t site, node, trail, of_call;
+	uint32_t site, node, lead_up, of_call;
 	uint8_t role, priority;
 	bool is_unnumbered;
 };
 
-struct raw_episode {
+struct raw_interval {
 	uint64_t start, end, ns;
-	uint32_t trail, node;
+	uint32_t lead_up, node;
 	uint8_t activity, priority;
 };
 
@@ -83,8 +83,8 @@ struct raw_thread {
 	GArray *nodes, *sites, *constructs;
 	GArray *regions; // struct raw_region_times, by number
 	enum raw_source source;
-	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, waiting_ns;
-	uint64_t outside_kernel_ns, outside_waiting_ns, outside_blocked_ns;
+	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, no_cpu_ns;
+	uint64_t outside_kernel_ns, outside_no_cpu_ns, outside_blocked_ns;
 	uint32_t open_site; // + 1
 	uint64_t open_ns;
 	uint32_t last_node;
@@ -96,12 +96,12 @@ struct raw_thread {
 	bool is_mpi_helper, is_in_league;
 	int largest_team, most_in_teams, most_workers;
 	GArray *blocks; // struct raw_code_block
-	GArray *contacts, *episodes;
-	GArray *traced_contacts; // all, or NULL; those that the log lacks have priority 0
-	GArray *timeline;        // uint32_t: node << 2 | raw_activity
+	GArray *comm_events, *intervals;
+	GArray *traced_comm_events; // all, or NULL; those that the log lacks have priority 0
+	GArray *timeline;           // uint32_t: node << 2 | raw_activity
 	uint64_t timeline_start;
 	unsigned timeline_shift;
-	unsigned contacts_threshold, trails_threshold;
+	unsigned comm_events_threshold, lead_ups_threshold;
 	struct raw_count counts[RAW_MAX_EVENTS];
 };
 

@@ -34,8 +34,8 @@ void read_clock_rate(struct reader *reader);
 void read_channel(struct reader *reader);
 void read_site_class(struct reader *reader);
 void read_logs(struct reader *reader);
-void read_contact(struct reader *reader);
-void read_trail(struct reader *reader);
+void read_comm_event(struct reader *reader);
+void read_lead_up(struct reader *reader);
 void read_timeline(struct reader *reader);
 // In trace/records.c.
 void read_trace(struct reader *reader);

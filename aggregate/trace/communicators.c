@@ -35,9 +35,9 @@ static void add_thread(struct communicators *communicators, const struct trace_f
 	g_autofree bool *is_seen = g_new0(bool, file->channels->len + 1);
 	struct trace_reader reader = trace_reader_begin(file, thread_at(profile, thread)->number);
 	for (struct trace_event event; trace_reader_next(&reader, &event);) {
-		if (event.kind != TRACE_CONTACT || event.role > RAW_IS_GATHERED_FROM)
+		if (event.kind != TRACE_COMM_EVENT || event.role > RAW_N_TO_ONE_LEAF)
 			continue;
-		if (event.role == RAW_SPREADS || event.role == RAW_GATHERS)
+		if (event.role == RAW_ONE_TO_N_ROOT || event.role == RAW_N_TO_ONE_ROOT)
 			g_hash_table_insert(communicators->roots, key_of(world_id(world, event.id)),
 					    GINT_TO_POINTER(own + 1));
 		if (!is_seen[event.index])
@@ -115,17 +115,18 @@ void communicators_deinit(struct communicators *communicators)
 }
 
 bool communicators_address(const struct communicators *communicators,
-			   const struct trace_contact *contact, struct address_in_group *address)
+			   const struct trace_comm_event *comm_event,
+			   struct address_in_group *address)
 {
 	guint number = GPOINTER_TO_UINT(g_hash_table_lookup(
 		communicators->by_id,
-		key_of(world_id(contact->world, contact->channel->communicator))));
-	if (!number || contact->role > RAW_IS_GATHERED_FROM)
+		key_of(world_id(comm_event->world, comm_event->channel->communicator))));
+	if (!number || comm_event->role > RAW_N_TO_ONE_LEAF)
 		return false;
-	void *root = g_hash_table_lookup(communicators->roots, key_of(contact->id));
-	int member = contact->role > RAW_MEETS
-			     ? GPOINTER_TO_INT(root) - 1
-			     : index_of(communicators, contact->world, contact->channel->peer);
+	void *root = g_hash_table_lookup(communicators->roots, key_of(comm_event->id));
+	int member = comm_event->role > RAW_N_TO_N ? GPOINTER_TO_INT(root) - 1
+						   : index_of(communicators, comm_event->world,
+							      comm_event->channel->peer);
 	*address = (struct address_in_group){number - 1, member};
-	return address->member != NONE || contact->role >= RAW_MEETS;
+	return address->member != NONE || comm_event->role >= RAW_N_TO_N;
 }

@@ -23,7 +23,8 @@ struct address_in_group {
 	int member; // the peer or a collective's root, as an index into `ranks`; or NONE
 };
 
-// False for a message whose other end is not among the threads' ranks, and for a contact
-// that is no message or collective of the whole communicator.
+// False for a message whose other end is not among the threads' ranks, and for a communication
+// event that is no message or collective of the whole communicator.
 bool communicators_address(const struct communicators *communicators,
-			   const struct trace_contact *contact, struct address_in_group *address);
+			   const struct trace_comm_event *comm_event,
+			   struct address_in_group *address);

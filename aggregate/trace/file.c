@@ -107,7 +107,7 @@ struct trace_reader trace_reader_begin(const struct trace_file *file, unsigned t
 		file, .pieces = g_hash_table_lookup(file->pieces, GUINT_TO_POINTER(thread_number))};
 }
 
-static void read_contact(struct trace_reader *reader, struct trace_event *event)
+static void read_comm_event(struct trace_reader *reader, struct trace_event *event)
 {
 	struct cursor *cursor = &reader->cursor;
 	uint64_t role = cursor_number(cursor);
@@ -139,8 +139,8 @@ bool trace_reader_next(struct trace_reader *reader, struct trace_event *event)
 	*event = (struct trace_event){head % (1 << TRACE_KIND_BITS), head >> TRACE_KIND_BITS, ticks,
 				      .end = ticks};
 	cursor->failed |= event->kind >= TRACE_KINDS || ticks >= 1ULL << 62;
-	if (event->kind == TRACE_CONTACT)
-		read_contact(reader, event);
+	if (event->kind == TRACE_COMM_EVENT)
+		read_comm_event(reader, event);
 	else
 		event->start -= cursor_below(cursor, ticks + 1);
 	if (event->kind == TRACE_CALL)

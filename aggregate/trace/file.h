@@ -27,13 +27,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFile, trace_file_free)
 struct trace_event {
 	enum trace_kind kind;
 	uint32_t index;
-	uint64_t start, end; // both a contact's post
+	uint64_t start, end; // both a communication event's post
 	uint64_t amount;     // bytes, or polls
 	uint64_t in_polls;   // the part of a loop's ticks that is inside its calls
 	// Of a call.
 	uint64_t began;
 	uint32_t node;
-	// Of a contact.
+	// Of a communication event.
 	const struct trace_channel *channel;
 	uint64_t id, sequence;
 	enum raw_role role;

@@ -9,64 +9,70 @@
 #include <math.h>
 #include <string.h>
 
-// Calls that the thread's log has kept, by their end. Only those have trails.
+// Calls that the thread's log has kept, by their end. Only those have lead-ups.
 static GHashTable *find_logged(const struct raw_thread *raw, bool by_id)
 {
 	GHashTable *logged = g_hash_table_new(g_int64_hash, g_int64_equal);
-	for (guint i = 0; i < raw->contacts->len; i++) {
-		struct raw_contact *contact = &g_array_index(raw->contacts, struct raw_contact, i);
-		if (contact->of_call && contact->priority >= raw->contacts_threshold)
-			g_hash_table_insert(logged, by_id ? &contact->id : &contact->end, contact);
+	for (guint i = 0; i < raw->comm_events->len; i++) {
+		struct raw_comm_event *comm_event =
+			&g_array_index(raw->comm_events, struct raw_comm_event, i);
+		if (comm_event->of_call && comm_event->priority >= raw->comm_events_threshold)
+			g_hash_table_insert(logged, by_id ? &comm_event->id : &comm_event->end,
+					    comm_event);
 	}
 	return logged;
 }
 
-static void end_call(struct raw_contact *contacts, guint count, const struct trace_event *call,
-		     const struct raw_contact *logged, GHashTable *logged_by_id)
+static void end_call(struct raw_comm_event *comm_events, guint count,
+		     const struct trace_event *call, const struct raw_comm_event *logged,
+		     GHashTable *logged_by_id)
 {
-	for (struct raw_contact *contact = contacts; contact < contacts + count; contact++) {
-		contact->start = call->began;
-		contact->end = call->end;
-		contact->site = call->index;
-		contact->node = call->node;
-		contact->of_call = count;
+	for (struct raw_comm_event *comm_event = comm_events; comm_event < comm_events + count;
+	     comm_event++) {
+		comm_event->start = call->began;
+		comm_event->end = call->end;
+		comm_event->site = call->index;
+		comm_event->node = call->node;
+		comm_event->of_call = count;
 		if (!logged)
 			continue;
-		const struct raw_contact *own = g_hash_table_lookup(logged_by_id, &contact->id);
-		contact->since = (own && own->end == call->end ? own : logged)->since;
-		contact->trail = logged->trail;
-		contact->priority = logged->priority;
+		const struct raw_comm_event *own =
+			g_hash_table_lookup(logged_by_id, &comm_event->id);
+		comm_event->since = (own && own->end == call->end ? own : logged)->since;
+		comm_event->lead_up = logged->lead_up;
+		comm_event->priority = logged->priority;
 	}
 }
 
 // NULL if an event is impossible.
-static GArray *read_contacts(const struct trace_file *file, const struct raw_thread *raw)
+static GArray *read_comm_events(const struct trace_file *file, const struct raw_thread *raw)
 {
-	g_autoptr(GArray) contacts = g_array_new(FALSE, FALSE, sizeof(struct raw_contact));
+	g_autoptr(GArray) comm_events = g_array_new(FALSE, FALSE, sizeof(struct raw_comm_event));
 	g_autoptr(GHashTable) by_end = find_logged(raw, false), by_id = find_logged(raw, true);
 	struct trace_reader reader = trace_reader_begin(file, raw->number);
 	guint ended = 0;
 	for (struct trace_event event; trace_reader_next(&reader, &event);) {
-		if (event.kind == TRACE_CONTACT)
-			g_array_append_vals(contacts,
-					    &(struct raw_contact){
+		if (event.kind == TRACE_COMM_EVENT)
+			g_array_append_vals(comm_events,
+					    &(struct raw_comm_event){
 						    event.id, .posted = event.start,
 						    .peer = event.channel->peer, .role = event.role,
 						    .is_unnumbered = event.is_unnumbered},
 					    1);
-		if (event.kind != TRACE_CALL || ended == contacts->len)
+		if (event.kind != TRACE_CALL || ended == comm_events->len)
 			continue;
 		if (event.index >= raw->sites->len || event.node >= raw->nodes->len)
 			return NULL;
-		end_call(&g_array_index(contacts, struct raw_contact, ended), contacts->len - ended,
-			 &event, g_hash_table_lookup(by_end, &event.end), by_id);
-		ended = contacts->len;
+		end_call(&g_array_index(comm_events, struct raw_comm_event, ended),
+			 comm_events->len - ended, &event, g_hash_table_lookup(by_end, &event.end),
+			 by_id);
+		ended = comm_events->len;
 	}
-	g_array_set_size(contacts, ended);
-	return reader.cursor.failed ? NULL : g_steal_pointer(&contacts);
+	g_array_set_size(comm_events, ended);
+	return reader.cursor.failed ? NULL : g_steal_pointer(&comm_events);
 }
 
-void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_contacts)
+void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events)
 {
 	if (!raw->trace.job_bytes)
 		return;
@@ -76,7 +82,7 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 	g_autofree char *name = g_strdup_printf(
 		"%.*s" TRACE_SUFFIX, (int)(strlen(raw_name) - strlen(RAW_SUFFIX)), raw_name);
 	raw->trace.name = g_string_chunk_insert(raw->strings, name);
-	if (!wants_contacts)
+	if (!wants_comm_events)
 		return;
 	g_autoptr(TraceFile) file = trace_file_read(directory, name, raw->trace.size);
 	if (file->damage)
@@ -86,8 +92,8 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 		return;
 	for (guint i = 0; i < raw->threads->len; i++) {
 		struct raw_thread *thread = raw->threads->pdata[i];
-		thread->traced_contacts = read_contacts(file, thread);
-		if (!thread->traced_contacts)
+		thread->traced_comm_events = read_comm_events(file, thread);
+		if (!thread->traced_comm_events)
 			raw->trace.damage = "corrupt (impossible event)";
 	}
 }

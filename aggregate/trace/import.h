@@ -1,12 +1,12 @@
 // The trace's part in the merge. Its events stay in trace/, which no view reads: the profile gets
-// only what is needed to name them, and the ledger gets their contacts.
+// only what is needed to name them, and the job's logs gets their communication events.
 #pragma once
 
 #include "aggregate/thread_import.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
-// `traced_contacts` if they are wanted and all there.
-void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_contacts);
+// `traced_comm_events` if they are wanted and all there.
+void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events);
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);
 // The thread's key (profile/trace_key.h), or NULL without a trace.

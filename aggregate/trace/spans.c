@@ -14,13 +14,13 @@ static void free_label(void *label)
 
 void tracer_init(struct tracer *tracer, const struct profile *profile, const char *directory)
 {
-	*tracer = (struct tracer){profile,
-				  directory,
-				  .process = NONE,
-				  .labels = g_ptr_array_new_with_free_func(free_label),
-				  .spans = g_array_new(FALSE, FALSE, sizeof(struct trace_span)),
-				  .contacts =
-					  g_array_new(FALSE, FALSE, sizeof(struct trace_contact))};
+	*tracer = (struct tracer){
+		profile,
+		directory,
+		.process = NONE,
+		.labels = g_ptr_array_new_with_free_func(free_label),
+		.spans = g_array_new(FALSE, FALSE, sizeof(struct trace_span)),
+		.comm_events = g_array_new(FALSE, FALSE, sizeof(struct trace_comm_event))};
 }
 
 void tracer_deinit(struct tracer *tracer)
@@ -28,7 +28,7 @@ void tracer_deinit(struct tracer *tracer)
 	g_clear_pointer(&tracer->file, trace_file_free);
 	g_ptr_array_unref(tracer->labels);
 	g_array_unref(tracer->spans);
-	g_array_unref(tracer->contacts);
+	g_array_unref(tracer->comm_events);
 	g_free(tracer->problem);
 }
 
@@ -70,7 +70,7 @@ struct loading {
 	struct tracer *tracer;
 	struct trace_key key;
 	struct interner label_ids;
-	guint ended_contacts;
+	guint ended_comm_events;
 };
 
 static struct span_label label_of_call(const struct profile *profile, int context,
@@ -134,36 +134,37 @@ static int64_t time_of(const struct tracer *tracer, uint64_t ticks)
 		process_time_s(process_at(tracer->profile, tracer->process), (int64_t)ticks));
 }
 
-static struct trace_contact *contact_at(const struct tracer *tracer, guint index)
+static struct trace_comm_event *comm_event_at(const struct tracer *tracer, guint index)
 {
-	return &g_array_index(tracer->contacts, struct trace_contact, index);
+	return &g_array_index(tracer->comm_events, struct trace_comm_event, index);
 }
 
 static bool add_event(struct loading *loading, const struct trace_event *event)
 {
 	struct tracer *tracer = loading->tracer;
 	int64_t start = time_of(tracer, event->start);
-	if (event->kind == TRACE_CONTACT) {
+	if (event->kind == TRACE_COMM_EVENT) {
 		int world = process_at(tracer->profile, tracer->process)->world;
-		g_array_append_vals(tracer->contacts,
-				    &(struct trace_contact){start, world_id(world, event->id),
-							    event->sequence, event->amount,
-							    event->channel, .world = world,
-							    .tag = event->tag, .role = event->role},
+		g_array_append_vals(tracer->comm_events,
+				    &(struct trace_comm_event){
+					    start, world_id(world, event->id), event->sequence,
+					    event->amount, event->channel, .world = world,
+					    .tag = event->tag, .role = event->role},
 				    1);
 		return true;
 	}
 	struct trace_span span = {start, MAX(time_of(tracer, event->end), start), event->amount,
 				  label_for(loading, event->kind, event->index, false),
-				  .first_contact = loading->ended_contacts};
+				  .first_comm_event = loading->ended_comm_events};
 	if (!span.label)
 		return false;
 	if (event->in_polls)
 		span.in_polls = time_of(tracer, event->start + event->in_polls) - start;
-	for (; event->kind == TRACE_CALL && loading->ended_contacts < tracer->contacts->len;
-	     span.contacts++) {
-		struct trace_contact *contact = contact_at(tracer, loading->ended_contacts++);
-		contact->is_blocking = contact->posted == start;
+	for (; event->kind == TRACE_CALL && loading->ended_comm_events < tracer->comm_events->len;
+	     span.comm_events++) {
+		struct trace_comm_event *comm_event =
+			comm_event_at(tracer, loading->ended_comm_events++);
+		comm_event->is_blocking = comm_event->posted == start;
 	}
 	// For nest, which needs the construct's index of a region's wait.
 	span.amount = event->kind == TRACE_WAIT ? event->index : span.amount;
@@ -201,10 +202,10 @@ static void nest(struct loading *loading)
 		    outer && outer->start == span->start)
 			span->label = label_for(loading, TRACE_WAIT, span->amount, true);
 		span->amount = span->label->kind == TRACE_WAIT ? 0 : span->amount;
-		for (guint j = 0; j < span->contacts; j++) {
-			struct trace_contact *contact =
-				contact_at(loading->tracer, span->first_contact + j);
-			contact->posted = MIN(contact->posted, span->end);
+		for (guint j = 0; j < span->comm_events; j++) {
+			struct trace_comm_event *comm_event =
+				comm_event_at(loading->tracer, span->first_comm_event + j);
+			comm_event->posted = MIN(comm_event->posted, span->end);
 		}
 		g_ptr_array_add(open, span);
 	}
@@ -219,12 +220,12 @@ static bool add_events(struct loading *loading, int thread)
 					 thread_values_at(tracer->profile, thread)->trace);
 	for (struct trace_event event; is_whole && trace_reader_next(&reader, &event);)
 		is_whole = add_event(loading, &event);
-	g_array_set_size(tracer->contacts, loading->ended_contacts);
+	g_array_set_size(tracer->comm_events, loading->ended_comm_events);
 	is_whole &= !reader.cursor.failed;
 	for (guint i = 0; is_whole && !tracer->file->damage && i < loading->key.open->len; i++) {
 		const struct raw_open_span *open =
 			&g_array_index(loading->key.open, struct raw_open_span, i);
-		if (open->kind != TRACE_CONTACT)
+		if (open->kind != TRACE_COMM_EVENT)
 			add_event(loading, &(struct trace_event){open->kind, open->index,
 								 open->start, .end = open->end});
 	}
@@ -234,7 +235,7 @@ static bool add_events(struct loading *loading, int thread)
 bool tracer_load(struct tracer *tracer, int thread)
 {
 	g_array_set_size(tracer->spans, 0);
-	g_array_set_size(tracer->contacts, 0);
+	g_array_set_size(tracer->comm_events, 0);
 	g_ptr_array_set_size(tracer->labels, 0);
 	if (!tracer_open(tracer, thread))
 		return false;

@@ -19,11 +19,11 @@ struct trace_span {
 	int64_t start, end;
 	uint64_t amount; // bytes, or polls
 	const struct span_label *label;
-	guint first_contact, contacts; // those that it completed
-	int64_t in_polls;              // the part of a loop's time that is inside its calls
+	guint first_comm_event, comm_events; // those that it completed
+	int64_t in_polls;                    // the part of a loop's time that is inside its calls
 };
 
-struct trace_contact {
+struct trace_comm_event {
 	int64_t posted;
 	uint64_t id, sequence, bytes;
 	const struct trace_channel *channel;
@@ -42,7 +42,7 @@ typedef struct tracer {
 	struct trace_file *file;
 	// Of the thread that was loaded last.
 	GPtrArray *labels;
-	GArray *spans, *contacts;
+	GArray *spans, *comm_events;
 } Tracer;
 
 void tracer_init(struct tracer *tracer, const struct profile *profile, const char *directory);
@@ -54,11 +54,12 @@ bool tracer_has_events(struct tracer *tracer, int thread);
 // Returns whether it has any span.
 bool tracer_load(struct tracer *tracer, int thread);
 
-// Each is called in the order of time. A contact is completed just before its span is left.
+// Each is called in the order of time. A communication event is completed just before its span is
+// left.
 struct trace_visitor {
 	void (*enter)(void *data, const struct trace_span *span);
-	void (*post)(void *data, const struct trace_contact *contact);
-	void (*complete)(void *data, const struct trace_contact *contact, int64_t time);
+	void (*post)(void *data, const struct trace_comm_event *comm_event);
+	void (*complete)(void *data, const struct trace_comm_event *comm_event, int64_t time);
 	void (*leave)(void *data, const struct trace_span *span); // or NULL
 };
 void tracer_walk(struct tracer *tracer, const struct trace_visitor *visitor, void *data);

@@ -12,7 +12,7 @@ struct walk {
 // MPI matches requests in the order in which they were posted, also within one call.
 static int by_post(const void *a, const void *b)
 {
-	const struct trace_contact *left = *(void *const *)a, *right = *(void *const *)b;
+	const struct trace_comm_event *left = *(void *const *)a, *right = *(void *const *)b;
 	if (left->posted != right->posted)
 		return left->posted < right->posted ? -1 : 1;
 	return (left->sequence > right->sequence) - (left->sequence < right->sequence);
@@ -26,11 +26,11 @@ static const struct trace_span *innermost(const struct walk *walk)
 static void post_before(struct walk *walk, int64_t time)
 {
 	for (; walk->next_post < walk->posts->len; walk->next_post++) {
-		struct trace_contact *contact = walk->posts->pdata[walk->next_post];
-		if (contact->posted >= time)
+		struct trace_comm_event *comm_event = walk->posts->pdata[walk->next_post];
+		if (comm_event->posted >= time)
 			return;
-		contact->posted_in = innermost(walk) ? innermost(walk)->label : NULL;
-		walk->visitor->post(walk->data, contact);
+		comm_event->posted_in = innermost(walk) ? innermost(walk)->label : NULL;
+		walk->visitor->post(walk->data, comm_event);
 	}
 }
 
@@ -38,11 +38,11 @@ static void leave_until(struct walk *walk, int64_t time)
 {
 	for (const struct trace_span *span; (span = innermost(walk)) && span->end <= time;) {
 		post_before(walk, span->end + 1);
-		for (guint i = 0; i < span->contacts; i++)
+		for (guint i = 0; i < span->comm_events; i++)
 			walk->visitor->complete(walk->data,
-						&g_array_index(walk->tracer->contacts,
-							       struct trace_contact,
-							       span->first_contact + i),
+						&g_array_index(walk->tracer->comm_events,
+							       struct trace_comm_event,
+							       span->first_comm_event + i),
 						span->end);
 		if (walk->visitor->leave)
 			walk->visitor->leave(walk->data, span);
@@ -52,10 +52,11 @@ static void leave_until(struct walk *walk, int64_t time)
 
 void tracer_walk(struct tracer *tracer, const struct trace_visitor *visitor, void *data)
 {
-	g_autoptr(GPtrArray) posts = g_ptr_array_sized_new(tracer->contacts->len),
+	g_autoptr(GPtrArray) posts = g_ptr_array_sized_new(tracer->comm_events->len),
 			     open = g_ptr_array_new();
-	for (guint i = 0; i < tracer->contacts->len; i++)
-		g_ptr_array_add(posts, &g_array_index(tracer->contacts, struct trace_contact, i));
+	for (guint i = 0; i < tracer->comm_events->len; i++)
+		g_ptr_array_add(posts,
+				&g_array_index(tracer->comm_events, struct trace_comm_event, i));
 	g_ptr_array_sort(posts, by_post);
 	struct walk walk = {tracer, visitor, data, posts, open, 0};
 	for (guint i = 0; i < tracer->spans->len; i++) {

@@ -22,7 +22,7 @@ struct correction {
 	double time, ahead, drift;
 };
 
-// Two hosts that had contacts.
+// Two hosts that had communication events.
 struct link {
 	int hosts[2]; // the lower first
 	GArray *anchors[BASES];
@@ -32,14 +32,14 @@ struct link {
 };
 
 struct survey {
-	const struct ledger *ledger;
+	const struct job_logs *job_logs;
 	GArray *links;
 	struct interner ids;
 };
 
-static int host_of(const struct survey *survey, const struct party *party)
+static int host_of(const struct survey *survey, const struct comm_event *comm_event)
 {
-	return book_at(survey->ledger, party->thread)->host;
+	return thread_log_at(survey->job_logs, comm_event->thread)->host;
 }
 
 static void add_anchor(struct survey *survey, int first, int second, enum basis basis,
@@ -57,33 +57,33 @@ static void add_anchor(struct survey *survey, int first, int second, enum basis 
 	link->weights[basis] += anchor.weight;
 }
 
-static bool blocked_in_meeting(const struct party *party)
+static bool is_blocking_n_to_n(const struct comm_event *comm_event)
 {
-	return party->role == RAW_MEETS && party->posted == party->start;
+	return comm_event->role == RAW_N_TO_N && comm_event->posted == comm_event->start;
 }
 
-static void add_collective(struct survey *survey, struct party *const *group, guint count)
+static void add_collective(struct survey *survey, struct comm_event *const *group, guint count)
 {
-	const struct party *first = NULL;
+	const struct comm_event *first = NULL;
 	for (guint i = 0; i < count; i++)
-		if (blocked_in_meeting(group[i]) &&
+		if (is_blocking_n_to_n(group[i]) &&
 		    (!first || host_of(survey, group[i]) < host_of(survey, first)))
 			first = group[i];
 	if (!first)
 		return;
-	const struct book *book = book_at(survey->ledger, first->thread);
-	const struct ledger_site *site =
-		ledger_site_at(book, stratum_at(book, first->stratum)->site);
+	const struct thread_log *thread_log = thread_log_at(survey->job_logs, first->thread);
+	const struct log_site *site =
+		log_site_at(thread_log, stratum_at(thread_log, first->stratum)->site);
 	enum basis basis = site->type.kind == CALL_FINALIZE ? BY_FINALIZE : BY_COLLECTIVES;
 	for (guint i = 0; i < count; i++)
-		if (blocked_in_meeting(group[i]) && host_of(survey, group[i]) != book->host)
-			add_anchor(survey, book->host, host_of(survey, group[i]), basis,
+		if (is_blocking_n_to_n(group[i]) && host_of(survey, group[i]) != thread_log->host)
+			add_anchor(survey, thread_log->host, host_of(survey, group[i]), basis,
 				   (struct anchor){(double)first->end,
 						   (double)(group[i]->end - first->end), 1});
 }
 
-static void add_message(struct survey *survey, const struct party *sender,
-			const struct party *receiver)
+static void add_message(struct survey *survey, const struct comm_event *sender,
+			const struct comm_event *receiver)
 {
 	int from = host_of(survey, sender), to = host_of(survey, receiver);
 	if (from == to || sender->role != RAW_SENDS || receiver->role != RAW_RECEIVES)
@@ -142,7 +142,7 @@ static struct correction fit(GArray *list, enum basis basis)
 				   CLAMP(drift, -most_drift, most_drift)};
 }
 
-static void settle_link(struct link *link)
+static void finish_link(struct link *link)
 {
 	enum basis by_messages = link->weights[BY_ARRIVALS] >= link->weights[BY_DEPARTURES]
 					 ? BY_ARRIVALS
@@ -201,50 +201,52 @@ static void correct(int64_t *time, const struct correction *by)
 		*time -= llround(ahead_at(by, (double)*time));
 }
 
-static void correct_book(struct book *book, const struct correction *by)
+static void correct_thread_log(struct thread_log *thread_log, const struct correction *by)
 {
-	correct(&book->start, by);
-	correct(&book->marks[0], by);
-	correct(&book->marks[1], by);
-	if (!book->sites)
+	correct(&thread_log->start, by);
+	correct(&thread_log->marks[0], by);
+	correct(&thread_log->marks[1], by);
+	if (!thread_log->sites)
 		return;
-	for (guint i = 0; i < book->parties->len; i++) {
-		struct party *party = &g_array_index(book->parties, struct party, i);
-		correct(&party->since, by);
-		correct(&party->posted, by);
-		correct(&party->start, by);
-		correct(&party->end, by);
+	for (guint i = 0; i < thread_log->comm_events->len; i++) {
+		struct comm_event *comm_event =
+			&g_array_index(thread_log->comm_events, struct comm_event, i);
+		correct(&comm_event->since, by);
+		correct(&comm_event->posted, by);
+		correct(&comm_event->start, by);
+		correct(&comm_event->end, by);
 	}
-	for (guint i = 0; i < book->episodes->len; i++) {
-		correct(&g_array_index(book->episodes, struct episode, i).start, by);
-		correct(&g_array_index(book->episodes, struct episode, i).end, by);
+	for (guint i = 0; i < thread_log->intervals->len; i++) {
+		correct(&g_array_index(thread_log->intervals, struct interval, i).start, by);
+		correct(&g_array_index(thread_log->intervals, struct interval, i).end, by);
 	}
 }
 
-void clocks_align(struct ledger *ledger, const GPtrArray *parties)
+void clocks_align(struct job_logs *job_logs, const GPtrArray *comm_events)
 {
-	guint hosts = ledger->hosts->len;
+	guint hosts = job_logs->hosts->len;
 	if (hosts < 2)
 		return;
 	g_autoptr(GArray) links = g_array_new(FALSE, TRUE, sizeof(struct link));
-	struct survey survey = {ledger, links, {0}};
+	struct survey survey = {job_logs, links, {0}};
 	interner_init(&survey.ids);
-	for (guint first = 0, count; first < parties->len; first += count) {
-		struct party **group = (struct party **)parties->pdata + first;
-		count = parties_with_id(parties, first);
+	for (guint first = 0, count; first < comm_events->len; first += count) {
+		struct comm_event **group = (struct comm_event **)comm_events->pdata + first;
+		count = comm_events_with_id(comm_events, first);
 		add_collective(&survey, group, count);
 		for (guint i = 0; count == 2 && i < count; i++)
 			add_message(&survey, group[i], group[!i]);
 	}
 	interner_deinit(&survey.ids);
 	for (guint i = 0; i < links->len; i++)
-		settle_link(&g_array_index(links, struct link, i));
+		finish_link(&g_array_index(links, struct link, i));
 	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
 	g_autofree bool *is_aligned = g_new0(bool, hosts);
 	for (guint i = 0; i < links->len; i++)
 		if (!is_aligned[g_array_index(links, struct link, i).hosts[0]])
 			spread_from(g_array_index(links, struct link, i).hosts[0], links,
 				    corrections, is_aligned);
-	for (int id = 0; id < (int)ledger->books->len; id++)
-		correct_book(book_at(ledger, id), &corrections[book_at(ledger, id)->host]);
+	for (int id = 0; id < (int)job_logs->thread_logs->len; id++)
+		correct_thread_log(thread_log_at(job_logs, id),
+				   &corrections[thread_log_at(job_logs, id)->host]);
 }

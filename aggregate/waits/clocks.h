@@ -3,15 +3,15 @@
 
 #include "aggregate/waits/job_logs.h"
 
-// `parties` are all of the ledger's, as pointers, with equal IDs together.
-void clocks_align(struct ledger *ledger, const GPtrArray *parties);
+// `comm_events` are all of the job's logs's, as pointers, with equal IDs together.
+void clocks_align(struct job_logs *job_logs, const GPtrArray *comm_events);
 
 // How many, from the one at `first` on, have its ID.
-static inline guint parties_with_id(const GPtrArray *parties, guint first)
+static inline guint comm_events_with_id(const GPtrArray *comm_events, guint first)
 {
-	struct party *const *all = (struct party **)parties->pdata;
+	struct comm_event *const *all = (struct comm_event **)comm_events->pdata;
 	guint end = first + 1;
-	while (end < parties->len && all[end]->id == all[first]->id)
+	while (end < comm_events->len && all[end]->id == all[first]->id)
 		end++;
 	return end - first;
 }

@@ -11,49 +11,53 @@ enum {
 	WHOLE = 1 << 20, // a fraction of 1, in a pointer
 };
 
-static int doing_in(const struct function *function)
+static int activity_in(const struct function *function)
 {
 	return function->kind == FUNCTION_CODE          ? RAW_RAN
 	       : function->kind == FUNCTION_MPI         ? WAITED
 	       : !strcmp(function->name, STATE_KERNEL)  ? RAW_IN_KERNEL
-	       : !strcmp(function->name, STATE_WAITING) ? RAW_WITHOUT_CPU
+	       : !strcmp(function->name, STATE_NO_CPU)  ? RAW_WITHOUT_CPU
 	       : !strcmp(function->name, STATE_BLOCKED) ? RAW_BLOCKED
 							: NONE;
 }
 
-void inquest_init(struct inquest *inquest, const struct ledger *ledger)
+void delay_analysis_init(struct delay_analysis *delay_analysis, const struct job_logs *job_logs)
 {
-	const struct profile *profile = ledger->profile;
-	int threads = (int)ledger->books->len, contexts = profile_count(profile, TABLE_CONTEXTS);
-	*inquest = (struct inquest){ledger, .lateness = sums_create(threads),
-				    .waiting_fractions = g_new0(GHashTable *, threads + 1),
-				    .doings = g_new(int, contexts + 1)};
+	const struct profile *profile = job_logs->profile;
+	int threads = (int)job_logs->thread_logs->len,
+	    contexts = profile_count(profile, TABLE_CONTEXTS);
+	*delay_analysis =
+		(struct delay_analysis){job_logs, .lateness = sums_create(threads),
+					.waiting_fractions = g_new0(GHashTable *, threads + 1),
+					.activities = g_new(int, contexts + 1)};
 	for (int id = 0; id < contexts; id++)
-		inquest->doings[id] = doing_in(function_at(profile, context_function(profile, id)));
-	evidence_init(&inquest->evidence, profile);
-	evidence_init(&inquest->whole_runs, profile);
-	inquest->whole_threads[LATE] = inquest->whole_threads[WAITING] = NONE;
+		delay_analysis->activities[id] =
+			activity_in(function_at(profile, context_function(profile, id)));
+	evidence_init(&delay_analysis->evidence, profile);
+	evidence_init(&delay_analysis->whole_runs, profile);
+	delay_analysis->whole_threads[LATE] = delay_analysis->whole_threads[WAITING] = NONE;
 }
 
-void inquest_deinit(struct inquest *inquest)
+void delay_analysis_deinit(struct delay_analysis *delay_analysis)
 {
-	for (guint id = 0; id < inquest->ledger->books->len; id++)
-		g_clear_pointer(&inquest->waiting_fractions[id], g_hash_table_unref);
-	g_free(inquest->waiting_fractions);
-	g_free(inquest->doings);
-	sums_destroy(&inquest->lateness);
-	evidence_deinit(&inquest->evidence);
-	evidence_deinit(&inquest->whole_runs);
+	for (guint id = 0; id < delay_analysis->job_logs->thread_logs->len; id++)
+		g_clear_pointer(&delay_analysis->waiting_fractions[id], g_hash_table_unref);
+	g_free(delay_analysis->waiting_fractions);
+	g_free(delay_analysis->activities);
+	sums_destroy(&delay_analysis->lateness);
+	evidence_deinit(&delay_analysis->evidence);
+	evidence_deinit(&delay_analysis->whole_runs);
 }
 
-static GHashTable *find_waiting_fractions(const struct book *book, struct sums *time,
+static GHashTable *find_waiting_fractions(const struct thread_log *thread_log, struct sums *time,
 					  struct sums *waited)
 {
-	for (guint i = 0; i < book->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(book, i);
+	for (guint i = 0; i < thread_log->strata->len; i++) {
+		const struct stratum *stratum = stratum_at(thread_log, i);
 		guint count;
 		struct share whole;
-		for (const struct share *share = stratum_shares(book, stratum, &whole, &count);
+		for (const struct share *share =
+			     stratum_shares(thread_log, stratum, &whole, &count);
 		     count--; share++) {
 			sums_add(time, share->context, share->part * stratum->ns);
 			sums_add(waited, share->context, share->part * stratum_wait(stratum));
@@ -72,182 +76,192 @@ static GHashTable *find_waiting_fractions(const struct book *book, struct sums *
 	return fractions;
 }
 
-static double waiting_fraction(const struct inquest *inquest, int thread, int context)
+static double waiting_fraction(const struct delay_analysis *delay_analysis, int thread, int context)
 {
-	GHashTable *fractions = inquest->waiting_fractions[thread];
+	GHashTable *fractions = delay_analysis->waiting_fractions[thread];
 	return (double)GPOINTER_TO_INT(g_hash_table_lookup(fractions, GINT_TO_POINTER(context))) /
 	       WHOLE;
 }
 
-static const struct episode *trail_of(const struct book *book, uint32_t trail, guint *count)
+static const struct interval *lead_up_of(const struct thread_log *thread_log, uint32_t lead_up,
+					 guint *count)
 {
-	const struct episode *all = (const struct episode *)book->episodes->data;
-	guint low = 0, high = book->episodes->len;
+	const struct interval *all = (const struct interval *)thread_log->intervals->data;
+	guint low = 0, high = thread_log->intervals->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
-		if (all[middle].trail < trail)
+		if (all[middle].lead_up < lead_up)
 			low = middle + 1;
 		else
 			high = middle;
 	}
-	for (*count = 0; low + *count < book->episodes->len && all[low + *count].trail == trail;)
+	for (*count = 0;
+	     low + *count < thread_log->intervals->len && all[low + *count].lead_up == lead_up;)
 		++*count;
 	return *count ? all + low : NULL;
 }
 
-static double part_within(const struct episode *episode, int64_t from, int64_t to)
+static double part_within(const struct interval *interval, int64_t from, int64_t to)
 {
-	if (episode->start >= episode->end)
-		return episode->end > from && episode->end <= to;
-	return (double)MAX(MIN(episode->end, to) - MAX(episode->start, from), 0) /
-	       (double)(episode->end - episode->start);
+	if (interval->start >= interval->end)
+		return interval->end > from && interval->end <= to;
+	return (double)MAX(MIN(interval->end, to) - MAX(interval->start, from), 0) /
+	       (double)(interval->end - interval->start);
 }
 
 // The time without a CPU that may have fallen into a call. It is known only to a sample period.
-static double lost_around(const struct episode *trail, guint count, const struct episode *call)
+static double lost_around(const struct interval *lead_up, guint count, const struct interval *call)
 {
 	double ns = 0;
 	for (guint i = 0; i < count; i++)
-		if (trail[i].activity == RAW_WITHOUT_CPU && trail[i].start < call->end &&
-		    trail[i].end > call->start)
-			ns += trail[i].ns;
+		if (lead_up[i].activity == RAW_WITHOUT_CPU && lead_up[i].start < call->end &&
+		    lead_up[i].end > call->start)
+			ns += lead_up[i].ns;
 	return ns;
 }
 
-static void add_trail(struct inquest *inquest, enum side side, const struct party *party,
-		      int64_t from, int64_t to, double weight)
+static void add_lead_up(struct delay_analysis *delay_analysis, enum side side,
+			const struct comm_event *comm_event, int64_t from, int64_t to,
+			double weight)
 {
 	guint count;
-	const struct episode *trail =
-		trail_of(book_at(inquest->ledger, party->thread), party->trail, &count);
-	for (const struct episode *episode = trail; episode && episode < trail + count; episode++) {
-		double part = weight * part_within(episode, from, to), waited = 0, lost = 0;
-		if (episode->activity == RAW_RAN) {
-			if (inquest->doings[episode->context] == RAW_RAN)
-				inquest->variance += pow(part * episode->ns, 2);
-			waited = episode->ns *
-				 waiting_fraction(inquest, party->thread, episode->context);
-			lost = MIN(episode->ns - waited, lost_around(trail, count, episode));
+	const struct interval *lead_up =
+		lead_up_of(thread_log_at(delay_analysis->job_logs, comm_event->thread),
+			   comm_event->lead_up, &count);
+	for (const struct interval *interval = lead_up; interval && interval < lead_up + count;
+	     interval++) {
+		double part = weight * part_within(interval, from, to), waited = 0, lost = 0;
+		if (interval->activity == RAW_RAN) {
+			if (delay_analysis->activities[interval->context] == RAW_RAN)
+				delay_analysis->variance += pow(part * interval->ns, 2);
+			waited = interval->ns * waiting_fraction(delay_analysis, comm_event->thread,
+								 interval->context);
+			lost = MIN(interval->ns - waited, lost_around(lead_up, count, interval));
 		}
-		evidence_add(&inquest->evidence, side, WAITED, episode->context, part * waited);
-		evidence_add(&inquest->evidence, side, RAW_WITHOUT_CPU, episode->context,
+		evidence_add(&delay_analysis->evidence, side, WAITED, interval->context,
+			     part * waited);
+		evidence_add(&delay_analysis->evidence, side, RAW_WITHOUT_CPU, interval->context,
 			     part * lost);
-		evidence_add(&inquest->evidence, side, (int)episode->activity, episode->context,
-			     part * (episode->ns - waited - lost));
+		evidence_add(&delay_analysis->evidence, side, (int)interval->activity,
+			     interval->context, part * (interval->ns - waited - lost));
 	}
 }
 
 // Compares the two from when they last met. Returns the ns of waiting that this has seen.
-static double add_trails(struct inquest *inquest, const GArray *witnesses)
+static double add_lead_ups(struct delay_analysis *delay_analysis, const GArray *weighted_calls)
 {
 	double seen = 0;
-	inquest->variance = 0;
-	for (guint i = 0; i < witnesses->len; i++) {
-		const struct witness *witness = &g_array_index(witnesses, struct witness, i);
-		const struct instance *instance = witness->instance;
-		if (!instance->own->trail || !instance->late->trail)
+	delay_analysis->variance = 0;
+	for (guint i = 0; i < weighted_calls->len; i++) {
+		const struct weighted_call *weighted_call =
+			&g_array_index(weighted_calls, struct weighted_call, i);
+		const struct matched_call *matched_call = weighted_call->matched_call;
+		if (!matched_call->own->lead_up || !matched_call->late->lead_up)
 			continue;
-		int64_t from = instance->own->since;
-		add_trail(inquest, LATE, instance->late, from, instance->arrival, witness->weight);
-		add_trail(inquest, WAITING, instance->own, from, instance->own->start,
-			  witness->weight);
-		seen += instance_wait(instance);
+		int64_t from = matched_call->own->since;
+		add_lead_up(delay_analysis, LATE, matched_call->late, from, matched_call->arrival,
+			    weighted_call->weight);
+		add_lead_up(delay_analysis, WAITING, matched_call->own, from,
+			    matched_call->own->start, weighted_call->weight);
+		seen += matched_call_wait(matched_call);
 	}
 	return seen;
 }
 
-static void take_whole_run(struct inquest *inquest, enum side side, int thread)
+static void take_whole_run(struct delay_analysis *delay_analysis, enum side side, int thread)
 {
-	if (inquest->whole_threads[side] == thread)
+	if (delay_analysis->whole_threads[side] == thread)
 		return;
-	inquest->whole_threads[side] = thread;
-	evidence_reset(&inquest->whole_runs, side);
+	delay_analysis->whole_threads[side] = thread;
+	evidence_reset(&delay_analysis->whole_runs, side);
 	struct cursor cursor =
-		values_begin(thread_values_at(inquest->ledger->profile, thread)->packed);
+		values_begin(thread_values_at(delay_analysis->job_logs->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		int context = (int)value.context, doing = inquest->doings[context];
-		if (value.metric == METRIC_TIME && doing != NONE &&
-		    (doing != WAITED || side == LATE))
-			evidence_add(&inquest->whole_runs, side, doing, context,
+		int context = (int)value.context, activity = delay_analysis->activities[context];
+		if (value.metric == METRIC_TIME && activity != NONE &&
+		    (activity != WAITED || side == LATE))
+			evidence_add(&delay_analysis->whole_runs, side, activity, context,
 				     (double)value.amount *
-					     (doing == WAITED
-						      ? waiting_fraction(inquest, thread, context)
-						      : 1));
+					     (activity == WAITED ? waiting_fraction(delay_analysis,
+										    thread, context)
+								 : 1));
 	}
 }
 
-static double weigh(const struct evidence *evidence, double parts[DOINGS])
+static double weigh(const struct evidence *evidence, double parts[DELAY_ACTIVITIES])
 {
 	double sum = 0;
-	for (int doing = 0; doing < DOINGS; doing++)
-		parts[doing] = evidence_excess(evidence, doing);
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+		parts[activity] = evidence_excess(evidence, activity);
 	// A rank that waits gives its CPU away if the node is full, which is then no cause.
 	parts[RAW_WITHOUT_CPU] = MAX(parts[RAW_WITHOUT_CPU] - parts[WAITED], 0);
-	for (int doing = 0; doing < DOINGS; doing++)
-		sum += parts[doing];
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+		sum += parts[activity];
 	return sum;
 }
 
 // Over the whole run, the late rank's own waits count only for what its work leaves unexplained.
-static double weigh_whole_run(const struct evidence *evidence, double waited, double parts[DOINGS])
+static double weigh_whole_run(const struct evidence *evidence, double waited,
+			      double parts[DELAY_ACTIVITIES])
 {
 	double sum = 0;
-	for (int doing = 0; doing < WAITED; doing++)
-		sum += parts[doing] = evidence_excess(evidence, doing);
+	for (int activity = 0; activity < WAITED; activity++)
+		sum += parts[activity] = evidence_excess(evidence, activity);
 	parts[WAITED] = CLAMP(waited - sum, 0, evidence_excess(evidence, WAITED));
 	return sum + parts[WAITED];
 }
 
 // Samples scatter, so a small part is no evidence.
-static void keep_large_parts(double parts[DOINGS], double sum)
+static void keep_large_parts(double parts[DELAY_ACTIVITIES], double sum)
 {
 	double kept = 0;
-	for (int doing = 0; doing < DOINGS; doing++)
-		kept += parts[doing] = parts[doing] >= sum / 5 ? parts[doing] : 0;
-	for (int doing = 0; kept > 0 && doing < DOINGS; doing++)
-		parts[doing] /= kept;
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+		kept += parts[activity] = parts[activity] >= sum / 5 ? parts[activity] : 0;
+	for (int activity = 0; kept > 0 && activity < DELAY_ACTIVITIES; activity++)
+		parts[activity] /= kept;
 }
 
-static void prepare_thread(struct inquest *inquest, int thread)
+static void prepare_thread(struct delay_analysis *delay_analysis, int thread)
 {
-	struct sums *scratch = inquest->evidence.ns[LATE];
-	if (!inquest->waiting_fractions[thread])
-		inquest->waiting_fractions[thread] = find_waiting_fractions(
-			book_at(inquest->ledger, thread), &scratch[0], &scratch[1]);
+	struct sums *scratch = delay_analysis->evidence.ns[LATE];
+	if (!delay_analysis->waiting_fractions[thread])
+		delay_analysis->waiting_fractions[thread] = find_waiting_fractions(
+			thread_log_at(delay_analysis->job_logs, thread), &scratch[0], &scratch[1]);
 }
 
 // Returns all the waiting, and in *share the late thread's part of it.
-static double find_late_thread(struct inquest *inquest, const GArray *witnesses, int *late,
-			       double *share)
+static double find_late_thread(struct delay_analysis *delay_analysis, const GArray *weighted_calls,
+			       int *late, double *share)
 {
-	double waited = 0, *lateness = inquest->lateness.values;
-	for (guint i = 0; i < witnesses->len; i++) {
-		const struct witness *witness = &g_array_index(witnesses, struct witness, i);
-		int thread = witness->instance->late->thread;
-		double ns = witness->weight * instance_wait(witness->instance);
-		sums_add(&inquest->lateness, thread, ns);
+	double waited = 0, *lateness = delay_analysis->lateness.values;
+	for (guint i = 0; i < weighted_calls->len; i++) {
+		const struct weighted_call *weighted_call =
+			&g_array_index(weighted_calls, struct weighted_call, i);
+		int thread = weighted_call->matched_call->late->thread;
+		double ns = weighted_call->weight * matched_call_wait(weighted_call->matched_call);
+		sums_add(&delay_analysis->lateness, thread, ns);
 		waited += ns;
 		*late = *late == NONE || lateness[thread] > lateness[*late] ? thread : *late;
 	}
 	*share = waited > 0 ? lateness[*late] / waited : 0;
-	sums_reset(&inquest->lateness);
+	sums_reset(&delay_analysis->lateness);
 	return waited;
 }
 
 // `sum` is that of the blame's parts, of which the late thread has to explain `owed` ns.
-static void name_causes(const struct inquest *inquest, struct evidence *evidence,
-			struct blame *blame, double sum, double owed)
+static void name_causes(const struct delay_analysis *delay_analysis, struct evidence *evidence,
+			struct delay *blame, double sum, double owed)
 {
 	keep_large_parts(blame->parts, sum < owed / 4 ? INFINITY : sum);
-	for (int doing = 0; doing < DOINGS; doing++) {
-		struct cause *cause = &blame->causes[doing];
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++) {
+		struct cause *cause = &blame->causes[activity];
 		*cause = NO_CAUSE;
-		cause->rank = book_at(inquest->ledger, blame->thread)->rank;
-		cause->activity = doing == WAITED ? NONE : doing;
-		if (doing == WAITED)
+		cause->rank = thread_log_at(delay_analysis->job_logs, blame->thread)->rank;
+		cause->activity = activity == WAITED ? NONE : activity;
+		if (activity == WAITED)
 			cause->context = evidence_heaviest(evidence, WAITED);
-		else if (blame->parts[doing] > 0 && doing != RAW_WITHOUT_CPU)
-			evidence_locate(evidence, doing, cause);
+		else if (blame->parts[activity] > 0 && activity != RAW_WITHOUT_CPU)
+			evidence_locate(evidence, activity, cause);
 	}
 	blame->in_turn = NO_CAUSE;
 	blame->in_turn.rank = blame->causes[WAITED].rank;
@@ -256,73 +270,81 @@ static void name_causes(const struct inquest *inquest, struct evidence *evidence
 		evidence_locate_largest(evidence, blame->parts[WAITED] * owed / 2, &blame->in_turn);
 }
 
-static int waiting_thread(const GArray *witnesses)
+static int waiting_thread(const GArray *weighted_calls)
 {
-	return g_array_index(witnesses, struct witness, 0).instance->own->thread;
+	return g_array_index(weighted_calls, struct weighted_call, 0).matched_call->own->thread;
 }
 
 // The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
-static void check_shared(struct inquest *inquest, struct cause *cause, int waiting, double ns)
+static void check_shared(struct delay_analysis *delay_analysis, struct cause *cause, int waiting,
+			 double ns)
 {
 	if (cause->frame == NONE || cause->is_shared)
 		return;
-	take_whole_run(inquest, WAITING, waiting);
-	int function = frame_at(inquest->ledger->profile, cause->frame)->function;
-	cause->is_shared = evidence_time_under(&inquest->whole_runs, WAITING, function) > ns / 2;
+	take_whole_run(delay_analysis, WAITING, waiting);
+	int function = frame_at(delay_analysis->job_logs->profile, cause->frame)->function;
+	cause->is_shared =
+		evidence_time_under(&delay_analysis->whole_runs, WAITING, function) > ns / 2;
 }
 
-struct blame inquest_blame(struct inquest *inquest, const GArray *witnesses, bool is_sporadic,
-			   bool in_depth)
+struct delay delay_find_cause(struct delay_analysis *delay_analysis, const GArray *weighted_calls,
+			      bool is_sporadic, bool in_depth)
 {
-	struct blame blame = {.thread = NONE};
-	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
-	double period = 1e9 / MAX(run_of(inquest->ledger->profile)->rate_hz, 1), sum = 0;
+	struct delay blame = {.thread = NONE};
+	double share,
+		waited = find_late_thread(delay_analysis, weighted_calls, &blame.thread, &share);
+	double period = 1e9 / MAX(run_of(delay_analysis->job_logs->profile)->rate_hz, 1), sum = 0;
 	if (blame.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
 		return blame;
-	int waiting = waiting_thread(witnesses);
-	prepare_thread(inquest, waiting);
-	for (guint i = 0; i < witnesses->len; i++)
-		prepare_thread(inquest,
-			       g_array_index(witnesses, struct witness, i).instance->late->thread);
+	int waiting = waiting_thread(weighted_calls);
+	prepare_thread(delay_analysis, waiting);
+	for (guint i = 0; i < weighted_calls->len; i++)
+		prepare_thread(delay_analysis,
+			       g_array_index(weighted_calls, struct weighted_call, i)
+				       .matched_call->late->thread);
 
-	double seen = add_trails(inquest, witnesses);
+	double seen = add_lead_ups(delay_analysis, weighted_calls);
 	if (seen >= FEWEST_PERIODS * period)
-		sum = weigh(&inquest->evidence, blame.parts);
+		sum = weigh(&delay_analysis->evidence, blame.parts);
 	// Of steady waits that were logged only in part, the whole run has more samples.
 	bool may_be_chance =
 		!is_sporadic && seen < waited / 2 &&
-		blame.parts[RAW_RAN] + blame.parts[WAITED] < 6 * sqrt(inquest->variance);
-	name_causes(inquest, &inquest->evidence, &blame, sum, share * waited);
-	check_shared(inquest, &blame.causes[RAW_RAN], waiting, blame.parts[RAW_RAN] * waited);
-	check_shared(inquest, &blame.in_turn, waiting, blame.parts[WAITED] * waited);
+		blame.parts[RAW_RAN] + blame.parts[WAITED] < 6 * sqrt(delay_analysis->variance);
+	name_causes(delay_analysis, &delay_analysis->evidence, &blame, sum, share * waited);
+	check_shared(delay_analysis, &blame.causes[RAW_RAN], waiting,
+		     blame.parts[RAW_RAN] * waited);
+	check_shared(delay_analysis, &blame.in_turn, waiting, blame.parts[WAITED] * waited);
 	// The whole run can speak only for a good part of the thread's waiting.
 	blame.needs_whole_run =
 		(sum < waited / 4 ||
 		 (may_be_chance && blame.parts[RAW_RAN] + blame.parts[WAITED] > 0)) &&
-		waited > 1e9 * thread_at(inquest->ledger->profile, waiting)->wait_s / 10;
-	evidence_reset(&inquest->evidence, LATE);
-	evidence_reset(&inquest->evidence, WAITING);
+		waited > 1e9 * thread_at(delay_analysis->job_logs->profile, waiting)->wait_s / 10;
+	evidence_reset(&delay_analysis->evidence, LATE);
+	evidence_reset(&delay_analysis->evidence, WAITING);
 	return blame;
 }
 
-void inquest_blame_whole_run(struct inquest *inquest, const GArray *witnesses,
-			     const GArray *explained, struct blame *result)
+void delay_find_cause_in_whole_run(struct delay_analysis *delay_analysis,
+				   const GArray *weighted_calls, const GArray *explained,
+				   struct delay *result)
 {
-	struct blame blame = {.thread = NONE, .needs_whole_run = true};
-	double share, waited = find_late_thread(inquest, witnesses, &blame.thread, &share);
-	take_whole_run(inquest, LATE, blame.thread);
-	take_whole_run(inquest, WAITING, waiting_thread(witnesses));
+	struct delay blame = {.thread = NONE, .needs_whole_run = true};
+	double share,
+		waited = find_late_thread(delay_analysis, weighted_calls, &blame.thread, &share);
+	take_whole_run(delay_analysis, LATE, blame.thread);
+	take_whole_run(delay_analysis, WAITING, waiting_thread(weighted_calls));
 	// Given to the side that waited for it, a known cause is no longer a difference.
 	for (guint i = 0; i < explained->len; i++) {
 		const struct explained *known = &g_array_index(explained, struct explained, i);
-		evidence_add(&inquest->whole_runs, known->waiter, known->cause.activity,
+		evidence_add(&delay_analysis->whole_runs, known->waiter, known->cause.activity,
 			     known->cause.context, known->ns);
-		inquest->whole_threads[known->waiter] = NONE;
+		delay_analysis->whole_threads[known->waiter] = NONE;
 	}
-	name_causes(inquest, &inquest->whole_runs, &blame,
-		    weigh_whole_run(&inquest->whole_runs, waited, blame.parts), share * waited);
+	name_causes(delay_analysis, &delay_analysis->whole_runs, &blame,
+		    weigh_whole_run(&delay_analysis->whole_runs, waited, blame.parts),
+		    share * waited);
 	// Ranks that take turns at being late do not differ over the whole run.
-	for (int doing = 0; doing < DOINGS; doing++)
-		if (blame.parts[doing] > 0)
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+		if (blame.parts[activity] > 0)
 			*result = blame;
 }

@@ -16,8 +16,8 @@ static struct path *path_at(const struct evidence *evidence, int id)
 
 void evidence_reset(struct evidence *evidence, enum side side)
 {
-	for (int doing = 0; doing < DOINGS; doing++)
-		sums_reset(&evidence->ns[side][doing]);
+	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+		sums_reset(&evidence->ns[side][activity]);
 }
 
 static double total_of(const struct sums *sums)
@@ -28,15 +28,16 @@ static double total_of(const struct sums *sums)
 	return total;
 }
 
-double evidence_excess(const struct evidence *evidence, int doing)
+double evidence_excess(const struct evidence *evidence, int activity)
 {
-	return MAX(total_of(&evidence->ns[LATE][doing]) - total_of(&evidence->ns[WAITING][doing]),
+	return MAX(total_of(&evidence->ns[LATE][activity]) -
+			   total_of(&evidence->ns[WAITING][activity]),
 		   0);
 }
 
-int evidence_heaviest(const struct evidence *evidence, int doing)
+int evidence_heaviest(const struct evidence *evidence, int activity)
 {
-	const struct sums *late = &evidence->ns[LATE][doing];
+	const struct sums *late = &evidence->ns[LATE][activity];
 	int heaviest = NONE;
 	for (int i = 0; i < late->count; i++)
 		if (heaviest == NONE || late->values[late->touched[i]] > late->values[heaviest])
@@ -102,8 +103,8 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 	for (int context = 0; context < contexts; context++)
 		evidence->path_of_context[context] = NOT_YET;
 	for (int side = 0; side < SIDES; side++)
-		for (int doing = 0; doing < DOINGS; doing++)
-			evidence->ns[side][doing] = sums_create(contexts);
+		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+			evidence->ns[side][activity] = sums_create(contexts);
 	find_callers(evidence);
 	int paths = (int)evidence->paths->len;
 	evidence->path_parents = g_new(int, paths + 1);
@@ -116,8 +117,8 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 void evidence_deinit(struct evidence *evidence)
 {
 	for (int side = 0; side < SIDES; side++)
-		for (int doing = 0; doing < DOINGS; doing++)
-			sums_destroy(&evidence->ns[side][doing]);
+		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+			sums_destroy(&evidence->ns[side][activity]);
 	for (int side = 0; side < SIDES; side++)
 		subtotals_destroy(&evidence->by_path[side]);
 	g_free(evidence->path_parents);
@@ -127,10 +128,10 @@ void evidence_deinit(struct evidence *evidence)
 	g_free(evidence->has_several_callers);
 }
 
-static void spread_over_paths(struct evidence *evidence, int doing)
+static void spread_over_paths(struct evidence *evidence, int activity)
 {
 	for (int side = 0; side < SIDES; side++) {
-		const struct sums *sums = &evidence->ns[side][doing];
+		const struct sums *sums = &evidence->ns[side][activity];
 		for (int i = 0; i < sums->count; i++) {
 			int path = evidence->path_of_context[sums->touched[i]];
 			if (path != NONE)
@@ -205,11 +206,11 @@ static bool leads_through(const struct evidence *evidence, int path, int through
 	return path == through;
 }
 
-static void find_frame(struct evidence *evidence, int doing, int deepest, int function,
+static void find_frame(struct evidence *evidence, int activity, int deepest, int function,
 		       struct cause *cause)
 {
 	const struct profile *profile = evidence->profile;
-	const struct sums *late = &evidence->ns[LATE][doing];
+	const struct sums *late = &evidence->ns[LATE][activity];
 	int heaviest = NONE;
 	for (int i = 0; i < late->count; i++) {
 		int context = late->touched[i];
@@ -227,21 +228,21 @@ static void find_frame(struct evidence *evidence, int doing, int deepest, int fu
 			}
 }
 
-static void name_path(struct evidence *evidence, int doing, int deepest, struct cause *cause)
+static void name_path(struct evidence *evidence, int activity, int deepest, struct cause *cause)
 {
 	int chosen = most_telling(evidence, deepest);
 	if (chosen != NONE) {
 		cause->is_shared = is_shared(evidence, chosen);
-		find_frame(evidence, doing, deepest, path_at(evidence, chosen)->function, cause);
+		find_frame(evidence, activity, deepest, path_at(evidence, chosen)->function, cause);
 	}
 	for (int side = 0; side < SIDES; side++)
 		subtotals_reset(&evidence->by_path[side]);
 }
 
-void evidence_locate(struct evidence *evidence, int doing, struct cause *cause)
+void evidence_locate(struct evidence *evidence, int activity, struct cause *cause)
 {
-	spread_over_paths(evidence, doing);
-	name_path(evidence, doing, deepest_with_most(evidence, NONE), cause);
+	spread_over_paths(evidence, activity);
+	name_path(evidence, activity, deepest_with_most(evidence, NONE), cause);
 }
 
 void evidence_locate_largest(struct evidence *evidence, double least_ns, struct cause *cause)

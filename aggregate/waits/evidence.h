@@ -14,12 +14,12 @@ enum side {
 
 enum {
 	WAITED = RAW_ACTIVITIES, // itself, in an MPI call
-	DOINGS
+	DELAY_ACTIVITIES
 };
 
 struct evidence {
 	const struct profile *profile;
-	struct sums ns[SIDES][DOINGS]; // by context
+	struct sums ns[SIDES][DELAY_ACTIVITIES]; // by context
 	// Call paths of the user's functions, inlined ones included, with an MPI call as a leaf.
 	GArray *paths;
 	struct interner path_ids;
@@ -32,18 +32,18 @@ void evidence_init(struct evidence *evidence, const struct profile *profile);
 void evidence_deinit(struct evidence *evidence);
 void evidence_reset(struct evidence *evidence, enum side side);
 
-static inline void evidence_add(struct evidence *evidence, enum side side, int doing, int context,
-				double ns)
+static inline void evidence_add(struct evidence *evidence, enum side side, int activity,
+				int context, double ns)
 {
-	sums_add(&evidence->ns[side][doing], context, ns);
+	sums_add(&evidence->ns[side][activity], context, ns);
 }
 
 // How much more of it the late side has; not below 0.
-double evidence_excess(const struct evidence *evidence, int doing);
+double evidence_excess(const struct evidence *evidence, int activity);
 // The late side's context that has the most.
-int evidence_heaviest(const struct evidence *evidence, int doing);
+int evidence_heaviest(const struct evidence *evidence, int activity);
 // Sets the cause's context, frame and is_shared.
-void evidence_locate(struct evidence *evidence, int doing, struct cause *cause);
+void evidence_locate(struct evidence *evidence, int activity, struct cause *cause);
 // The same for the code that the late side ran most longer, if by `least_ns`, whatever it ran less.
 void evidence_locate_largest(struct evidence *evidence, double least_ns, struct cause *cause);
 // For how long that side ran the function and what it calls.

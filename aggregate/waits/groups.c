@@ -3,18 +3,18 @@
 #include "profile/mpi_values.h"
 #include "profile/values.h"
 
-static struct group *group_for(struct grouping *grouping, int thread, int context, int kind,
-			       bool is_sporadic)
+static struct wait_group *group_for(struct grouping *grouping, int thread, int context, int kind,
+				    bool is_sporadic)
 {
 	int *id = INTERNED(&grouping->ids, context, kind, is_sporadic);
 	if (*id == NONE) {
-		struct group group = {thread,
-				      context,
-				      kind,
-				      is_sporadic,
-				      .witnesses =
-					      g_array_new(FALSE, FALSE, sizeof(struct witness)),
-				      .origin = NO_CAUSE};
+		struct wait_group group = {
+			thread,
+			context,
+			kind,
+			is_sporadic,
+			.weighted_calls = g_array_new(FALSE, FALSE, sizeof(struct weighted_call)),
+			.origin = NO_CAUSE};
 		*id = (int)g_array_append_val(grouping->groups, group)->len - 1;
 	}
 	return group_at(grouping, *id);
@@ -49,11 +49,11 @@ static int first_rare_class(const struct histogram *site, double least_waiting)
 		       : RAW_CLASSES;
 }
 
-static int first_sporadic_class(const struct book *book, int site)
+static int first_sporadic_class(const struct thread_log *thread_log, int site)
 {
 	struct histogram sums = {0};
-	for (guint i = 0; i < book->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(book, i);
+	for (guint i = 0; i < thread_log->strata->len; i++) {
+		const struct stratum *stratum = stratum_at(thread_log, i);
 		if (stratum->site != site || stratum->is_poll)
 			continue;
 		sums.calls[stratum->class] += stratum->calls;
@@ -66,36 +66,37 @@ static int first_sporadic_class(const struct book *book, int site)
 	return first < RAW_CLASSES ? first : first_rare_class(&sums, 0.2);
 }
 
-// Only calls that both ends logged have trails, so those speak for the rest of a trace.
-static bool is_logged(const struct instance *instance)
+// Only calls that both ends logged have lead-ups, so those speak for the rest of a trace.
+static bool is_logged(const struct matched_call *matched_call)
 {
-	return instance->late && instance->own->priority && instance->late->priority;
+	return matched_call->late && matched_call->own->priority && matched_call->late->priority;
 }
 
 static void add_stratum(struct grouping *grouping, int thread, const struct stratum *stratum,
-			bool is_sporadic, const struct instance *instances, guint count)
+			bool is_sporadic, const struct matched_call *matched_calls, guint count)
 {
-	struct book *book = book_at(grouping->ledger, thread);
+	struct thread_log *thread_log = thread_log_at(grouping->job_logs, thread);
 	double logged[WAIT_KINDS] = {0}, all[WAIT_KINDS] = {0};
 	for (guint i = 0; i < count; i++) {
-		int slot = stratum->is_poll ? 0 : (int)instances[i].kind;
-		all[slot] += instance_wait(&instances[i]);
-		logged[slot] += is_logged(&instances[i]) ? instance_wait(&instances[i]) : 0;
+		int slot = stratum->is_poll ? 0 : (int)matched_calls[i].kind;
+		all[slot] += matched_call_wait(&matched_calls[i]);
+		logged[slot] +=
+			is_logged(&matched_calls[i]) ? matched_call_wait(&matched_calls[i]) : 0;
 	}
 	guint paths;
 	struct share whole;
-	for (const struct share *share = stratum_shares(book, stratum, &whole, &paths); paths--;
-	     share++) {
+	for (const struct share *share = stratum_shares(thread_log, stratum, &whole, &paths);
+	     paths--; share++) {
 		uint64_t unknown_ns = amount_from(share->part * stratum->unknown_ns);
 		if (unknown_ns)
-			mpi_values_append(book->values,
-					  (struct mpi_value){MPI_UNEXPLAINED, share->context,
+			mpi_values_append(thread_log->values,
+					  (struct mpi_value){MPI_UNKNOWN, share->context,
 							     .amount = unknown_ns});
 		for (int kind = 0; kind < WAIT_KINDS; kind++) {
 			double ns = share->part * stratum->waited[kind];
 			if (ns < 1)
 				continue;
-			struct group *group =
+			struct wait_group *group =
 				group_for(grouping, thread, share->context, kind, is_sporadic);
 			group->ns += ns;
 			group->estimated_ns += stratum->is_estimate ? ns : 0;
@@ -103,53 +104,55 @@ static void add_stratum(struct grouping *grouping, int thread, const struct stra
 			if (stratum->is_poll)
 				group->between_polls_ns +=
 					share->part *
-					ledger_site_at(book, stratum->site)->between_polls_ns;
+					log_site_at(thread_log, stratum->site)->between_polls_ns;
 			int slot = stratum->is_poll ? 0 : kind;
 			bool has_logged = logged[slot] > 0;
 			for (guint i = 0; i < count; i++)
-				if (instances[i].late &&
-				    (!has_logged || is_logged(&instances[i])) &&
-				    (stratum->is_poll || (int)instances[i].kind == kind))
+				if (matched_calls[i].late &&
+				    (!has_logged || is_logged(&matched_calls[i])) &&
+				    (stratum->is_poll || (int)matched_calls[i].kind == kind))
 					g_array_append_vals(
-						group->witnesses,
-						&(struct witness){
-							&instances[i],
+						group->weighted_calls,
+						&(struct weighted_call){
+							&matched_calls[i],
 							ns / (has_logged ? logged : all)[slot]},
 						1);
 		}
 	}
 }
 
-static void add_book(struct grouping *grouping, int thread)
+static void add_thread_log(struct grouping *grouping, int thread)
 {
-	const struct book *book = book_at(grouping->ledger, thread);
-	const struct instance *instances = (const struct instance *)book->instances->data;
-	g_autofree int *sporadic_from = g_new(int, book->sites->len + 1);
-	for (guint site = 0; site < book->sites->len; site++)
-		sporadic_from[site] = first_sporadic_class(book, (int)site);
+	const struct thread_log *thread_log = thread_log_at(grouping->job_logs, thread);
+	const struct matched_call *matched_calls =
+		(const struct matched_call *)thread_log->matched_calls->data;
+	g_autofree int *sporadic_from = g_new(int, thread_log->sites->len + 1);
+	for (guint site = 0; site < thread_log->sites->len; site++)
+		sporadic_from[site] = first_sporadic_class(thread_log, (int)site);
 	interner_init(&grouping->ids);
-	for (guint index = 0, next = 0; index < book->strata->len; index++) {
-		const struct stratum *stratum = stratum_at(book, index);
+	for (guint index = 0, next = 0; index < thread_log->strata->len; index++) {
+		const struct stratum *stratum = stratum_at(thread_log, index);
 		guint first = next;
-		while (next < book->instances->len && instances[next].own->stratum == index)
+		while (next < thread_log->matched_calls->len &&
+		       matched_calls[next].own->stratum == index)
 			next++;
 		add_stratum(grouping, thread, stratum,
 			    !stratum->is_poll && stratum->class >= sporadic_from[stratum->site],
-			    next > first ? instances + first : NULL, next - first);
+			    next > first ? matched_calls + first : NULL, next - first);
 	}
 	interner_deinit(&grouping->ids);
 }
 
-void grouping_init(struct grouping *grouping, struct ledger *ledger)
+void grouping_init(struct grouping *grouping, struct job_logs *job_logs)
 {
-	int threads = (int)ledger->books->len;
-	*grouping = (struct grouping){ledger,
-				      g_array_new(FALSE, TRUE, sizeof(struct group)),
+	int threads = (int)job_logs->thread_logs->len;
+	*grouping = (struct grouping){job_logs,
+				      g_array_new(FALSE, TRUE, sizeof(struct wait_group)),
 				      g_new0(guint, threads + 1),
 				      {0}};
 	for (int thread = 0; thread < threads; thread++) {
-		if (book_at(ledger, thread)->sites)
-			add_book(grouping, thread);
+		if (thread_log_at(job_logs, thread)->sites)
+			add_thread_log(grouping, thread);
 		grouping->first_group[thread + 1] = grouping->groups->len;
 	}
 }
@@ -157,7 +160,7 @@ void grouping_init(struct grouping *grouping, struct ledger *ledger)
 void grouping_deinit(struct grouping *grouping)
 {
 	for (guint i = 0; i < grouping->groups->len; i++)
-		g_array_unref(group_at(grouping, i)->witnesses);
+		g_array_unref(group_at(grouping, i)->weighted_calls);
 	g_array_unref(grouping->groups);
 	g_free(grouping->first_group);
 }

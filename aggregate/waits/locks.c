@@ -7,18 +7,18 @@ enum {
 	MOST_RELEASES_TRIED = 256,
 };
 
-static const struct process *process_of(const struct ledger *ledger, int thread)
+static const struct process *process_of(const struct job_logs *job_logs, int thread)
 {
-	return process_at(ledger->profile, thread_at(ledger->profile, thread)->process);
+	return process_at(job_logs->profile, thread_at(job_logs->profile, thread)->process);
 }
 
-void lock_matching_init(struct lock_matching *matching, const struct ledger *ledger)
+void lock_matching_init(struct lock_matching *matching, const struct job_logs *job_logs)
 {
-	*matching = (struct lock_matching){ledger, .releases = g_ptr_array_new()};
+	*matching = (struct lock_matching){job_logs, .releases = g_ptr_array_new()};
 	interner_init(&matching->threads);
-	for (int id = (int)ledger->books->len - 1; id >= 0; id--) {
-		const struct process *process = process_of(ledger, id);
-		if (book_at(ledger, id)->sites)
+	for (int id = (int)job_logs->thread_logs->len - 1; id >= 0; id--) {
+		const struct process *process = process_of(job_logs, id);
+		if (thread_log_at(job_logs, id)->sites)
 			*INTERNED(&matching->threads, process->world,
 				  process->rank - process->first_rank) = id;
 	}
@@ -30,33 +30,35 @@ void lock_matching_deinit(struct lock_matching *matching)
 	g_ptr_array_unref(matching->releases);
 }
 
-static bool is_exclusive(const struct party *party)
+static bool is_exclusive(const struct comm_event *comm_event)
 {
-	return party->role == RAW_LOCKS_EXCLUSIVE || party->role == RAW_UNLOCKS_EXCLUSIVE;
+	return comm_event->role == RAW_LOCKS_EXCLUSIVE || comm_event->role == RAW_UNLOCKS_EXCLUSIVE;
 }
 
-void lock_matching_set_window(struct lock_matching *matching, struct party *const *parties,
+void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *comm_events,
 			      guint count)
 {
 	g_ptr_array_set_size(matching->releases, 0);
 	for (guint i = 0; i < count; i++)
-		if (parties[i]->role >= RAW_UNLOCKS_SHARED)
-			g_ptr_array_add(matching->releases, parties[i]);
-	g_ptr_array_sort(matching->releases, parties_by_start);
+		if (comm_events[i]->role >= RAW_UNLOCKS_SHARED)
+			g_ptr_array_add(matching->releases, comm_events[i]);
+	g_ptr_array_sort(matching->releases, comm_events_by_start);
 }
 
 // A flush or an unlock can have waited only for a lock that was asked for before its own.
-static bool could_hold_up(const struct party *release, const struct party *own)
+static bool could_hold_up(const struct comm_event *release, const struct comm_event *own)
 {
 	return release->thread != own->thread && (is_exclusive(release) || is_exclusive(own)) &&
 	       (release->peer == own->peer || release->peer < 0 || own->peer < 0) &&
 	       (own->posted == own->start || release->posted < own->posted);
 }
 
-static const struct party *last_release_during(const GPtrArray *releases, const struct party *own)
+static const struct comm_event *last_release_during(const GPtrArray *releases,
+						    const struct comm_event *own)
 {
-	struct party *const *all = (struct party *const *)releases->pdata;
-	guint after = parties_until(all, releases->len, offsetof(struct party, start), own->end);
+	struct comm_event *const *all = (struct comm_event *const *)releases->pdata;
+	guint after =
+		comm_events_until(all, releases->len, offsetof(struct comm_event, start), own->end);
 	for (guint i = after;
 	     i && after - i < MOST_RELEASES_TRIED && all[i - 1]->start > own->start; i--)
 		if (could_hold_up(all[i - 1], own))
@@ -65,23 +67,24 @@ static const struct party *last_release_during(const GPtrArray *releases, const 
 }
 
 // The call with which the target came back to MPI just before ours ended, or NULL.
-static const struct party *return_of_target(struct lock_matching *matching, const struct party *own)
+static const struct comm_event *return_of_target(struct lock_matching *matching,
+						 const struct comm_event *own)
 {
-	int thread = *INTERNED(&matching->threads, process_of(matching->ledger, own->thread)->world,
-			       own->peer);
+	int thread = *INTERNED(&matching->threads,
+			       process_of(matching->job_logs, own->thread)->world, own->peer);
 	if (thread == NONE || thread == own->thread)
 		return NULL;
-	return progress_of(book_at(matching->ledger, thread), own->start, own->end).back;
+	return progress_of(thread_log_at(matching->job_logs, thread), own->start, own->end).back;
 }
 
-struct match lock_match(struct lock_matching *matching, const struct party *own)
+struct match lock_match(struct lock_matching *matching, const struct comm_event *own)
 {
-	const struct party *release = last_release_during(matching->releases, own);
+	const struct comm_event *release = last_release_during(matching->releases, own);
 	if (release)
 		return (struct match){release, release->start, WAIT_LOCK, .is_paired = true};
 	if (own->end - own->start < LONG_CALL_NS)
-		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->ledger->is_whole};
-	const struct party *target = return_of_target(matching, own);
+		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->job_logs->is_whole};
+	const struct comm_event *target = return_of_target(matching, own);
 	if (target)
 		return (struct match){target, target->start, WAIT_PROGRESS, .is_paired = true};
 	return (struct match){.kind = WAIT_LOCK, .is_unpaired = true};

@@ -6,15 +6,15 @@
 #include "base/interner.h"
 
 struct lock_matching {
-	const struct ledger *ledger;
+	const struct job_logs *job_logs;
 	struct interner threads; // from a world and a rank in it to the first thread with calls
 	GPtrArray *releases;     // of the window at hand, by start
 };
 
-void lock_matching_init(struct lock_matching *matching, const struct ledger *ledger);
+void lock_matching_init(struct lock_matching *matching, const struct job_logs *job_logs);
 void lock_matching_deinit(struct lock_matching *matching);
 
-void lock_matching_set_window(struct lock_matching *matching, struct party *const *parties,
+void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *comm_events,
 			      guint count);
-// For one of that window's parties.
-struct match lock_match(struct lock_matching *matching, const struct party *own);
+// For one of that window's communication events.
+struct match lock_match(struct lock_matching *matching, const struct comm_event *own);

@@ -12,45 +12,48 @@ enum {
 	SKEW_BETWEEN_HOSTS_NS = 1000000,
 	// An ID has one send and one receive, unless tags were reused past the sampler's limit.
 	// It is also the most members of a collective whose progress is looked at.
-	MOST_PARTIES_TRIED = 64,
+	MOST_COMM_EVENTS_TRIED = 64,
 };
 
 struct matching {
-	struct ledger *ledger;
-	struct match **matches; // by thread, then as its parties
+	struct job_logs *job_logs;
+	struct match **matches; // by thread, then as its communication events
 	unsigned highest_threshold;
 	struct lock_matching locks;
 };
 
 static int by_post(const void *a, const void *b)
 {
-	const struct party *left = *(struct party *const *)a, *right = *(struct party *const *)b;
+	const struct comm_event *left = *(struct comm_event *const *)a,
+				*right = *(struct comm_event *const *)b;
 	return (left->posted > right->posted) - (left->posted < right->posted);
 }
 
-static struct match *match_of(const struct matching *matching, const struct party *party)
+static struct match *match_of(const struct matching *matching, const struct comm_event *comm_event)
 {
-	const GArray *parties = book_at(matching->ledger, party->thread)->parties;
-	return &matching->matches[party->thread][party - (const struct party *)parties->data];
+	const GArray *comm_events =
+		thread_log_at(matching->job_logs, comm_event->thread)->comm_events;
+	return &matching->matches[comm_event->thread]
+				 [comm_event - (const struct comm_event *)comm_events->data];
 }
 
-static enum wait_kind kind_of(const struct ledger *ledger, const struct party *party)
+static enum wait_kind kind_of(const struct job_logs *job_logs, const struct comm_event *comm_event)
 {
-	const struct book *book = book_at(ledger, party->thread);
-	switch (party->role) {
+	const struct thread_log *thread_log = thread_log_at(job_logs, comm_event->thread);
+	switch (comm_event->role) {
 	case RAW_SENDS:
 		return WAIT_LATE_RECEIVER;
 	case RAW_RECEIVES:
 	case RAW_PROBES:
 		return WAIT_LATE_SENDER;
-	case RAW_IS_SPREAD_TO:
+	case RAW_ONE_TO_N_LEAF:
 		return WAIT_LATE_BROADCAST;
-	case RAW_GATHERS:
+	case RAW_N_TO_ONE_ROOT:
 		return WAIT_EARLY_REDUCE;
 	case RAW_SIGNALS:
 	case RAW_AWAITS:
-		return ledger_site_at(book, stratum_at(book, party->stratum)->site)->type.kind ==
-				       CALL_EPOCH
+		return log_site_at(thread_log, stratum_at(thread_log, comm_event->stratum)->site)
+					       ->type.kind == CALL_EPOCH
 			       ? WAIT_EPOCH
 			       : WAIT_COLLECTIVE;
 	default:
@@ -60,7 +63,8 @@ static enum wait_kind kind_of(const struct ledger *ledger, const struct party *p
 
 // A partner that came after our call had ended was not needed, as for a buffered send. One that had
 // posted in time may still hold us up until it next calls MPI, which is when most messages move.
-static void consider(struct match *match, const struct party *own, const struct party *other)
+static void consider(struct match *match, const struct comm_event *own,
+		     const struct comm_event *other)
 {
 	if (!other || other == own)
 		return;
@@ -73,15 +77,15 @@ static void consider(struct match *match, const struct party *own, const struct 
 	}
 }
 
-static int64_t last_arrival(const struct match *match, const struct party *own)
+static int64_t last_arrival(const struct match *match, const struct comm_event *own)
 {
 	return MAX(own->start, match->arrival);
 }
 
-// For a partner that has posted, and whose own call for this contact does not last to our end. The
-// sender of a message that it has handed over is no longer needed.
-static void consider_progress(const struct ledger *ledger, struct match *match,
-			      const struct party *own, const struct party *other)
+// For a partner that has posted, and whose own call for this communication event does not last to
+// our end. The sender of a message that it has handed over is no longer needed.
+static void consider_progress(const struct job_logs *job_logs, struct match *match,
+			      const struct comm_event *own, const struct comm_event *other)
 {
 	int64_t from = last_arrival(match, own);
 	if (other->start <= own->end)
@@ -89,7 +93,8 @@ static void consider_progress(const struct ledger *ledger, struct match *match,
 	if (other->posted > own->end || other->thread == own->thread ||
 	    own->end - from < LONG_CALL_NS)
 		return;
-	struct progress progress = progress_of(book_at(ledger, other->thread), from, own->end);
+	struct progress progress =
+		progress_of(thread_log_at(job_logs, other->thread), from, own->end);
 	match->is_doubtful |= progress.was_outside && !progress.back;
 	if (progress.back) {
 		match->late = progress.back;
@@ -98,11 +103,11 @@ static void consider_progress(const struct ledger *ledger, struct match *match,
 }
 
 // No message arrives before it is sent. If one seems to, the two ends have counted differently.
-static bool can_be_pair(const struct ledger *ledger, const struct party *send,
-			const struct party *receive)
+static bool can_be_pair(const struct job_logs *job_logs, const struct comm_event *send,
+			const struct comm_event *receive)
 {
-	bool on_one_host =
-		book_at(ledger, send->thread)->host == book_at(ledger, receive->thread)->host;
+	bool on_one_host = thread_log_at(job_logs, send->thread)->host ==
+			   thread_log_at(job_logs, receive->thread)->host;
 	// Without a number, an earlier or later message of that tag has the same ID.
 	if ((send->is_unnumbered || receive->is_unnumbered) && send->end < receive->posted)
 		return false;
@@ -111,41 +116,42 @@ static bool can_be_pair(const struct ledger *ledger, const struct party *send,
 		       receive->end + (on_one_host ? SKEW_ON_HOST_NS : SKEW_BETWEEN_HOSTS_NS);
 }
 
-static void match_message(const struct matching *matching, struct party *const *group, guint count)
+static void match_message(const struct matching *matching, struct comm_event *const *group,
+			  guint count)
 {
 	for (guint i = 0; i < count; i++) {
-		const struct party *own = group[i];
+		const struct comm_event *own = group[i];
 		struct match *match = match_of(matching, own);
 		bool sends = raw_role_sends(own->role), has_other_end = false;
-		for (guint j = i > MOST_PARTIES_TRIED ? i - MOST_PARTIES_TRIED : 0;
-		     j < MIN(count, i + MOST_PARTIES_TRIED); j++) {
-			const struct party *other = group[j];
+		for (guint j = i > MOST_COMM_EVENTS_TRIED ? i - MOST_COMM_EVENTS_TRIED : 0;
+		     j < MIN(count, i + MOST_COMM_EVENTS_TRIED); j++) {
+			const struct comm_event *other = group[j];
 			if (raw_role_sends(other->role) == sends || other->role == RAW_PROBES)
 				continue;
 			has_other_end = true;
-			if (can_be_pair(matching->ledger, sends ? own : other,
+			if (can_be_pair(matching->job_logs, sends ? own : other,
 					sends ? other : own)) {
 				match->is_paired = true;
 				consider(match, own, other);
-				consider_progress(matching->ledger, match, own, other);
+				consider_progress(matching->job_logs, match, own, other);
 			}
 		}
 		match->is_unpaired =
-			!match->is_paired &&
-			(has_other_end || matching->ledger->is_whole || own->peer == RAW_OTHER_JOB);
+			!match->is_paired && (has_other_end || matching->job_logs->is_whole ||
+					      own->peer == RAW_OTHER_JOB);
 	}
 }
 
-static const struct party *last_until(struct party *const *group, guint count, size_t field,
-				      int64_t time)
+static const struct comm_event *last_until(struct comm_event *const *group, guint count,
+					   size_t field, int64_t time)
 {
-	guint until = parties_until(group, count, field, time);
+	guint until = comm_events_until(group, count, field, time);
 	return until ? group[until - 1] : NULL;
 }
 
 // A broadcast passes through other ranks, which are not known.
-static void consider_forwarder(struct match *match, const struct party *own,
-			       const struct party *last)
+static void consider_forwarder(struct match *match, const struct comm_event *own,
+			       const struct comm_event *last)
 {
 	int64_t from = last_arrival(match, own);
 	if (last && ends_promptly(from, last->start, own->end))
@@ -155,43 +161,43 @@ static void consider_forwarder(struct match *match, const struct party *own,
 }
 
 // The members of a nonblocking one arrive twice: when they post it, and when they wait for it.
-static void match_collective(const struct matching *matching, struct party *const *group,
+static void match_collective(const struct matching *matching, struct comm_event *const *group,
 			     guint count)
 {
-	g_autofree struct party **by_start = g_new(struct party *, count);
-	const struct party *root = NULL;
+	g_autofree struct comm_event **by_start = g_new(struct comm_event *, count);
+	const struct comm_event *root = NULL;
 	for (guint i = 0; i < count; i++) {
 		by_start[i] = group[i];
-		if (group[i]->role == RAW_SPREADS)
+		if (group[i]->role == RAW_ONE_TO_N_ROOT)
 			root = group[i];
 	}
-	qsort(by_start, count, sizeof(struct party *), parties_by_start);
+	qsort(by_start, count, sizeof(struct comm_event *), comm_events_by_start);
 	for (guint i = 0; i < count; i++) {
-		const struct party *own = group[i];
+		const struct comm_event *own = group[i];
 		struct match *match = match_of(matching, own);
-		bool is_whole = matching->ledger->is_whole;
-		guint started =
-			parties_until(by_start, count, offsetof(struct party, start), own->end);
-		const struct party *last_started = started ? by_start[started - 1] : NULL;
-		if (own->role == RAW_IS_SPREAD_TO) {
+		bool is_whole = matching->job_logs->is_whole;
+		guint started = comm_events_until(by_start, count,
+						  offsetof(struct comm_event, start), own->end);
+		const struct comm_event *last_started = started ? by_start[started - 1] : NULL;
+		if (own->role == RAW_ONE_TO_N_LEAF) {
 			consider(match, own, root);
 			consider_forwarder(match, own, last_started);
 		} else {
-			consider(
-				match, own,
-				last_until(group, count, offsetof(struct party, posted), own->end));
+			consider(match, own,
+				 last_until(group, count, offsetof(struct comm_event, posted),
+					    own->end));
 			consider(match, own, last_started);
 		}
-		for (guint j = started; j < MIN(count, started + MOST_PARTIES_TRIED); j++)
-			consider_progress(matching->ledger, match, own, by_start[j]);
-		if (own->role == RAW_IS_SPREAD_TO) {
+		for (guint j = started; j < MIN(count, started + MOST_COMM_EVENTS_TRIED); j++)
+			consider_progress(matching->job_logs, match, own, by_start[j]);
+		if (own->role == RAW_ONE_TO_N_LEAF) {
 			match->is_paired = root;
 			match->is_unpaired = !root && is_whole;
 			continue;
 		}
 		match->overlaps |= count > 1;
-		match->is_unpaired =
-			own->is_unnumbered || book_at(matching->ledger, own->thread)->lacks_ranks;
+		match->is_unpaired = own->is_unnumbered ||
+				     thread_log_at(matching->job_logs, own->thread)->lacks_ranks;
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
 		match->is_paired = !match->is_unpaired &&
@@ -199,18 +205,18 @@ static void match_collective(const struct matching *matching, struct party *cons
 	}
 }
 
-static void match_group(struct matching *matching, struct party **group, guint count)
+static void match_group(struct matching *matching, struct comm_event **group, guint count)
 {
 	enum raw_role role = group[0]->role;
 	if (raw_role_is_of_lock(role))
 		lock_matching_set_window(&matching->locks, group, count);
 	else if (role != RAW_UNPAIRED)
-		qsort(group, count, sizeof(struct party *), by_post);
+		qsort(group, count, sizeof(struct comm_event *), by_post);
 	for (guint i = 0; i < count; i++)
 		*match_of(matching, group[i]) =
 			raw_role_is_of_lock(role)
 				? lock_match(&matching->locks, group[i])
-				: (struct match){.kind = kind_of(matching->ledger, group[i]),
+				: (struct match){.kind = kind_of(matching->job_logs, group[i]),
 						 .is_unpaired = role == RAW_UNPAIRED};
 	if (raw_role_is_of_pair(role))
 		match_message(matching, group, count);
@@ -220,37 +226,39 @@ static void match_group(struct matching *matching, struct party **group, guint c
 
 // A call waits for the latest of its partners. In an exchange the late rank posts its receive and
 // its send within moments of each other, and it is the data that we lack.
-static struct instance instance_of(const struct ledger *ledger, const struct party *parties,
-				   const struct match *matches, guint count)
+static struct matched_call matched_call_of(const struct job_logs *job_logs,
+					   const struct comm_event *comm_events,
+					   const struct match *matches, guint count)
 {
-	struct instance latest = {.own = parties}, sender = latest;
+	struct matched_call latest = {.own = comm_events}, sender = latest;
 	guint paired = 0;
-	bool is_unpaired = ledger->is_whole && count < parties->of_call, overlaps = false,
+	bool is_unpaired = job_logs->is_whole && count < comm_events->of_call, overlaps = false,
 	     only_sends = true, is_doubtful = false;
 	for (guint i = 0; i < count; i++) {
-		struct instance own = {&parties[i], matches[i].late, matches[i].arrival,
-				       .kind = matches[i].kind};
+		struct matched_call own = {&comm_events[i], matches[i].late, matches[i].arrival,
+					   .kind = matches[i].kind};
 		paired += matches[i].is_paired;
 		is_unpaired |= matches[i].is_unpaired;
 		overlaps |= matches[i].overlaps;
 		is_doubtful |= matches[i].is_doubtful;
-		only_sends &= raw_role_sends(parties[i].role);
-		if (!i || instance_wait(&own) > instance_wait(&latest))
+		only_sends &= raw_role_sends(comm_events[i].role);
+		if (!i || matched_call_wait(&own) > matched_call_wait(&latest))
 			latest = own;
-		if (own.kind == WAIT_LATE_SENDER && instance_wait(&own) > instance_wait(&sender))
+		if (own.kind == WAIT_LATE_SENDER &&
+		    matched_call_wait(&own) > matched_call_wait(&sender))
 			sender = own;
 	}
-	if (sender.late && instance_wait(&sender) >= instance_wait(&latest) / 2) {
+	if (sender.late && matched_call_wait(&sender) >= matched_call_wait(&latest) / 2) {
 		sender.arrival = latest.arrival;
 		latest = sender;
 	}
-	bool has_all = paired >= parties->of_call;
+	bool has_all = paired >= comm_events->of_call;
 	// A long receive whose messages were all there before it began has waited for something
 	// else.
 	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
-		       parties->end - parties->start >= LONG_CALL_NS;
-	is_unpaired |=
-		is_doubtful && parties->end - MAX(parties->start, latest.arrival) >= LONG_CALL_NS;
+		       comm_events->end - comm_events->start >= LONG_CALL_NS;
+	is_unpaired |= is_doubtful &&
+		       comm_events->end - MAX(comm_events->start, latest.arrival) >= LONG_CALL_NS;
 	latest.pairing = is_unpaired             ? UNPAIRED
 			 : has_all               ? PAIRED
 			 : paired || latest.late ? PARTLY_LOGGED
@@ -258,76 +266,78 @@ static struct instance instance_of(const struct ledger *ledger, const struct par
 	return latest;
 }
 
-static void add_instances(const struct ledger *ledger, struct book *book,
-			  const struct match *matches)
+static void add_matched_calls(const struct job_logs *job_logs, struct thread_log *thread_log,
+			      const struct match *matches)
 {
-	const struct party *parties = (const struct party *)book->parties->data;
-	for (guint first = 0, end; first < book->parties->len; first = end) {
-		for (end = first + 1;
-		     end < book->parties->len && parties[end].end == parties[first].end;)
+	const struct comm_event *comm_events =
+		(const struct comm_event *)thread_log->comm_events->data;
+	for (guint first = 0, end; first < thread_log->comm_events->len; first = end) {
+		for (end = first + 1; end < thread_log->comm_events->len &&
+				      comm_events[end].end == comm_events[first].end;)
 			end++;
-		struct instance instance =
-			instance_of(ledger, parties + first, matches + first, end - first);
-		g_array_append_val(book->instances, instance);
+		struct matched_call matched_call = matched_call_of(job_logs, comm_events + first,
+								   matches + first, end - first);
+		g_array_append_val(thread_log->matched_calls, matched_call);
 	}
 }
 
 // Brings equal IDs together, and keeps the order among them. A sort that compared through the
 // pointers would miss the cache at every step.
-static void group_by_id(GPtrArray *parties)
+static void group_by_id(GPtrArray *comm_events)
 {
 	struct keyed {
 		uint64_t id;
-		struct party *party;
+		struct comm_event *comm_event;
 	};
-	g_autofree struct keyed *from = g_new(struct keyed, parties->len + 1),
-				*to = g_new(struct keyed, parties->len + 1);
-	for (guint i = 0; i < parties->len; i++)
-		from[i] =
-			(struct keyed){((struct party *)parties->pdata[i])->id, parties->pdata[i]};
+	g_autofree struct keyed *from = g_new(struct keyed, comm_events->len + 1),
+				*to = g_new(struct keyed, comm_events->len + 1);
+	for (guint i = 0; i < comm_events->len; i++)
+		from[i] = (struct keyed){((struct comm_event *)comm_events->pdata[i])->id,
+					 comm_events->pdata[i]};
 	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
 		guint starts[DIGITS + 1] = {0};
-		for (guint i = 0; i < parties->len; i++)
+		for (guint i = 0; i < comm_events->len; i++)
 			starts[(from[i].id >> shift) % DIGITS + 1]++;
 		for (int digit = 1; digit < DIGITS; digit++)
 			starts[digit] += starts[digit - 1];
-		for (guint i = 0; i < parties->len; i++)
+		for (guint i = 0; i < comm_events->len; i++)
 			to[starts[(from[i].id >> shift) % DIGITS]++] = from[i];
 		struct keyed *sorted = to;
 		to = from;
 		from = sorted;
 	}
-	for (guint i = 0; i < parties->len; i++)
-		parties->pdata[i] = from[i].party;
+	for (guint i = 0; i < comm_events->len; i++)
+		comm_events->pdata[i] = from[i].comm_event;
 }
 
-void match_parties(struct ledger *ledger)
+void match_comm_events(struct job_logs *job_logs)
 {
-	int threads = (int)ledger->books->len;
+	int threads = (int)job_logs->thread_logs->len;
 	g_autofree struct match **matches = g_new0(struct match *, threads + 1);
-	struct matching matching = {ledger, .matches = matches};
+	struct matching matching = {job_logs, .matches = matches};
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	for (int id = 0; id < threads; id++) {
-		const struct book *book = book_at(ledger, id);
-		if (!book->sites)
+		const struct thread_log *thread_log = thread_log_at(job_logs, id);
+		if (!thread_log->sites)
 			continue;
-		matches[id] = g_new0(struct match, book->parties->len + 1);
-		matching.highest_threshold = MAX(matching.highest_threshold, book->threshold);
-		for (guint i = 0; i < book->parties->len; i++)
-			g_ptr_array_add(all, &g_array_index(book->parties, struct party, i));
+		matches[id] = g_new0(struct match, thread_log->comm_events->len + 1);
+		matching.highest_threshold = MAX(matching.highest_threshold, thread_log->threshold);
+		for (guint i = 0; i < thread_log->comm_events->len; i++)
+			g_ptr_array_add(
+				all, &g_array_index(thread_log->comm_events, struct comm_event, i));
 	}
 	group_by_id(all);
-	clocks_align(ledger, all);
-	ledger->is_whole = ledger->is_traced || !matching.highest_threshold;
-	lock_matching_init(&matching.locks, ledger);
+	clocks_align(job_logs, all);
+	job_logs->is_whole = job_logs->is_traced || !matching.highest_threshold;
+	lock_matching_init(&matching.locks, job_logs);
 	for (guint first = 0, count; first < all->len; first += count) {
-		count = parties_with_id(all, first);
-		match_group(&matching, (struct party **)all->pdata + first, count);
+		count = comm_events_with_id(all, first);
+		match_group(&matching, (struct comm_event **)all->pdata + first, count);
 	}
 	lock_matching_deinit(&matching.locks);
 	for (int id = 0; id < threads; id++) {
 		if (matches[id])
-			add_instances(ledger, book_at(ledger, id), matches[id]);
+			add_matched_calls(job_logs, thread_log_at(job_logs, id), matches[id]);
 		g_free(matches[id]);
 	}
 }

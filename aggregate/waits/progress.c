@@ -4,10 +4,10 @@ enum {
 	MOST_CALLS_TRIED = 256
 };
 
-struct progress progress_of(const struct book *partner, int64_t from, int64_t end)
+struct progress progress_of(const struct thread_log *partner, int64_t from, int64_t end)
 {
-	const struct party *all = (const struct party *)partner->parties->data;
-	guint low = 0, high = partner->parties->len;
+	const struct comm_event *all = (const struct comm_event *)partner->comm_events->data;
+	guint low = 0, high = partner->comm_events->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
 		if (all[middle].start <= end)
@@ -16,7 +16,7 @@ struct progress progress_of(const struct book *partner, int64_t from, int64_t en
 			high = middle;
 	}
 	int64_t outside = 0, next_start = end;
-	const struct party *next = NULL;
+	const struct comm_event *next = NULL;
 	for (guint tried = 0; next_start > from && tried < MOST_CALLS_TRIED; tried++) {
 		int64_t left = low ? MAX(all[low - 1].end, from) : from;
 		if (next && ends_promptly(left, next_start, end))

@@ -16,9 +16,9 @@ static inline bool ends_promptly(int64_t from, int64_t arrival, int64_t end)
 }
 
 struct progress {
-	const struct party *back; // the call with which the partner came back to MPI, or NULL
-	bool was_outside;         // for long, as far as its logged calls show
+	const struct comm_event *back; // the call with which the partner came back to MPI, or NULL
+	bool was_outside;              // for long, as far as its logged calls show
 };
 
 // What the partner's thread did from `from` until our call's `end`.
-struct progress progress_of(const struct book *partner, int64_t from, int64_t end);
+struct progress progress_of(const struct thread_log *partner, int64_t from, int64_t end);

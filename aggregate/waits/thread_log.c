@@ -1,4 +1,4 @@
-// Makes one thread's book from its raw records.
+// Makes one thread's thread log from its raw records.
 #include "aggregate/waits/job_logs.h"
 
 #include "base/interner.h"
@@ -7,7 +7,7 @@
 #include <math.h>
 
 struct entry {
-	struct book *book;
+	struct thread_log *thread_log;
 	const struct raw_thread *raw;
 	const int *node_contexts;
 	double ns_per_tick;
@@ -30,7 +30,7 @@ static guint stratum_for(struct entry *entry, guint site, int class, guint node)
 		struct stratum stratum = {(int)site, class,
 					  node ? entry->node_contexts[node] : NONE,
 					  .is_poll = class == POLLS};
-		*index = (int)g_array_append_val(entry->book->strata, stratum)->len - 1;
+		*index = (int)g_array_append_val(entry->thread_log->strata, stratum)->len - 1;
 	}
 	return *index;
 }
@@ -39,7 +39,7 @@ static void add_to_stratum(struct entry *entry, guint site, int class, guint nod
 			   double ns)
 {
 	guint index = stratum_for(entry, site, class, node);
-	struct stratum *stratum = stratum_at(entry->book, index);
+	struct stratum *stratum = stratum_at(entry->thread_log, index);
 	stratum->calls = MAX(stratum->calls + calls, 0);
 	stratum->ns = MAX(stratum->ns + ns, 0);
 }
@@ -48,25 +48,25 @@ static void add_sites(struct entry *entry, const int *site_contexts)
 {
 	for (guint i = 0; i < entry->raw->sites->len; i++) {
 		const struct raw_site *raw = raw_site_at(entry, i);
-		struct ledger_site site = {call_type_of(raw->name), site_contexts[i],
-					   g_array_new(FALSE, TRUE, sizeof(struct share)),
-					   raw->with_contacts > 0, (double)raw->between_polls_ns};
-		g_array_append_val(entry->book->sites, site);
+		struct log_site site = {call_type_of(raw->name), site_contexts[i],
+					g_array_new(FALSE, TRUE, sizeof(struct share)),
+					raw->with_comm_events > 0, (double)raw->between_polls_ns};
+		g_array_append_val(entry->thread_log->sites, site);
 		if (raw->failed_polls)
 			add_to_stratum(entry, i, POLLS, 0, (double)raw->failed_polls,
 				       (double)raw->failed_ns);
-		for (int by = 0; by < RAW_TALLIES; by++)
+		for (int by = 0; by < RAW_HISTOGRAMS; by++)
 			for (int class = 0; class < RAW_CLASSES; class ++) {
-				struct raw_class tally = raw->classes[by][class];
-				if (tally.count)
+				struct raw_class bucket = raw->classes[by][class];
+				if (bucket.count)
 					mpi_values_append(
-						entry->book->values,
+						entry->thread_log->values,
 						(struct mpi_value){by, site.context, class,
-								   tally.count,
-								   .amount = tally.amount});
-				if (tally.count && by == RAW_BY_DURATION)
-					add_to_stratum(entry, i, class, 0, (double)tally.count,
-						       (double)tally.amount);
+								   bucket.count,
+								   .amount = bucket.amount});
+				if (bucket.count && by == RAW_BY_DURATION)
+					add_to_stratum(entry, i, class, 0, (double)bucket.count,
+						       (double)bucket.amount);
 			}
 	}
 }
@@ -97,103 +97,108 @@ static void add_paths(struct entry *entry)
 		int site = (int)raw_node_at(raw, i)->which;
 		if (short_ns[i] > 0)
 			g_array_append_vals(
-				ledger_site_at(entry->book, site)->paths,
+				log_site_at(entry->thread_log, site)->paths,
 				&(struct share){entry->node_contexts[i], short_ns[i] / sums[site]},
 				1);
 	}
 	for (guint i = 0; i < raw->sites->len; i++) {
-		struct ledger_site *site = ledger_site_at(entry->book, (int)i);
+		struct log_site *site = log_site_at(entry->thread_log, (int)i);
 		if (!site->paths->len)
 			g_array_append_vals(site->paths, &(struct share){site->context, 1}, 1);
 	}
 }
 
-static guint stratum_of_contact(struct entry *entry, const struct raw_contact *contact)
+static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_event *comm_event)
 {
-	if (raw_site_at(entry, contact->site)->failed_polls)
-		return stratum_for(entry, contact->site, POLLS, 0);
-	double ns = (double)(contact->end - contact->start) * entry->ns_per_tick;
+	if (raw_site_at(entry, comm_event->site)->failed_polls)
+		return stratum_for(entry, comm_event->site, POLLS, 0);
+	double ns = (double)(comm_event->end - comm_event->start) * entry->ns_per_tick;
 	int class = ns < 1 ? 0 : MIN(ilogb(ns) + 1, RAW_CLASSES - 1);
 	// The tick's length is known a little better by now, which may move a call across a border.
 	for (const int *step = (const int[]){0, 1, -1, INT_MAX}; *step != INT_MAX; step++) {
-		int index = *INTERNED(&entry->strata, contact->site, class + *step, contact->node);
+		int index = *INTERNED(&entry->strata, comm_event->site, class + *step,
+				      comm_event->node);
 		if (index != NONE && class + *step != POLLS)
 			return index;
 	}
-	return stratum_for(entry, contact->site, class, 0);
+	return stratum_for(entry, comm_event->site, class, 0);
 }
 
 static int by_end(const void *a, const void *b)
 {
-	const struct party *left = a, *right = b;
+	const struct comm_event *left = a, *right = b;
 	return (left->end > right->end) - (left->end < right->end);
 }
 
 // A trace is mostly in order already, and sorting would take as much memory again.
-static void sort_by_end(GArray *parties)
+static void sort_by_end(GArray *comm_events)
 {
-	const struct party *all = (const struct party *)parties->data;
+	const struct comm_event *all = (const struct comm_event *)comm_events->data;
 	guint sorted = 1;
-	while (sorted < parties->len && all[sorted - 1].end <= all[sorted].end)
+	while (sorted < comm_events->len && all[sorted - 1].end <= all[sorted].end)
 		sorted++;
-	if (sorted < parties->len)
-		g_array_sort(parties, by_end);
+	if (sorted < comm_events->len)
+		g_array_sort(comm_events, by_end);
 }
 
-static int by_trail(const void *a, const void *b)
+static int by_lead_up(const void *a, const void *b)
 {
-	const struct episode *left = a, *right = b;
-	return (left->trail > right->trail) - (left->trail < right->trail);
+	const struct interval *left = a, *right = b;
+	return (left->lead_up > right->lead_up) - (left->lead_up < right->lead_up);
 }
 
-static void add_parties(struct entry *entry, const GArray *contacts, unsigned threshold,
-			GArray *parties)
+static void add_comm_events(struct entry *entry, const GArray *raw, unsigned threshold,
+			    GArray *comm_events)
 {
-	for (guint i = 0; i < contacts->len; i++) {
-		const struct raw_contact *c = &g_array_index(contacts, struct raw_contact, i);
+	for (guint i = 0; i < raw->len; i++) {
+		const struct raw_comm_event *c = &g_array_index(raw, struct raw_comm_event, i);
 		if (!c->of_call || c->priority < threshold)
 			continue;
-		struct party party = {c->id,
-				      (int64_t)c->since,
-				      (int64_t)c->posted,
-				      (int64_t)c->start,
-				      (int64_t)c->end,
-				      NONE,
-				      c->peer,
-				      stratum_of_contact(entry, c),
-				      c->priority >= entry->raw->trails_threshold ? c->trail : 0,
-				      c->of_call,
-				      c->role,
-				      c->priority,
-				      c->is_unnumbered};
-		g_array_append_val(parties, party);
+		struct comm_event comm_event = {
+			c->id,
+			(int64_t)c->since,
+			(int64_t)c->posted,
+			(int64_t)c->start,
+			(int64_t)c->end,
+			NONE,
+			c->peer,
+			stratum_of_comm_event(entry, c),
+			c->priority >= entry->raw->lead_ups_threshold ? c->lead_up : 0,
+			c->of_call,
+			c->role,
+			c->priority,
+			c->is_unnumbered};
+		g_array_append_val(comm_events, comm_event);
 	}
 }
 
 static void add_logs(struct entry *entry)
 {
 	const struct raw_thread *raw = entry->raw;
-	struct book *book = entry->book;
-	add_parties(entry, raw->contacts, raw->contacts_threshold, book->parties);
-	if (raw->traced_contacts) {
-		book->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct party),
-						 raw->traced_contacts->len);
-		add_parties(entry, raw->traced_contacts, 0, book->traced);
-		sort_by_end(book->traced);
+	struct thread_log *thread_log = entry->thread_log;
+	add_comm_events(entry, raw->comm_events, raw->comm_events_threshold,
+			thread_log->comm_events);
+	if (raw->traced_comm_events) {
+		thread_log->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event),
+						       raw->traced_comm_events->len);
+		add_comm_events(entry, raw->traced_comm_events, 0, thread_log->traced);
+		sort_by_end(thread_log->traced);
 	}
-	for (guint i = 0; i < raw->episodes->len; i++) {
-		const struct raw_episode *e = &g_array_index(raw->episodes, struct raw_episode, i);
-		struct episode episode = {(int64_t)e->start,
-					  (int64_t)e->end,
-					  (double)e->ns,
-					  e->trail,
-					  entry->node_contexts[e->node],
-					  e->activity};
-		if (e->trail && e->priority >= raw->trails_threshold && episode.context != NONE)
-			g_array_append_val(book->episodes, episode);
+	for (guint i = 0; i < raw->intervals->len; i++) {
+		const struct raw_interval *e =
+			&g_array_index(raw->intervals, struct raw_interval, i);
+		struct interval interval = {(int64_t)e->start,
+					    (int64_t)e->end,
+					    (double)e->ns,
+					    e->lead_up,
+					    entry->node_contexts[e->node],
+					    e->activity};
+		if (e->lead_up && e->priority >= raw->lead_ups_threshold &&
+		    interval.context != NONE)
+			g_array_append_val(thread_log->intervals, interval);
 	}
-	sort_by_end(book->parties);
-	g_array_sort(book->episodes, by_trail);
+	sort_by_end(thread_log->comm_events);
+	g_array_sort(thread_log->intervals, by_lead_up);
 }
 
 static int by_peer(const void *a, const void *b)
@@ -201,7 +206,7 @@ static int by_peer(const void *a, const void *b)
 	return ((const struct raw_channel *)a)->peer - ((const struct raw_channel *)b)->peer;
 }
 
-static void add_traffic(struct book *book, const struct raw_process *process)
+static void add_traffic(struct thread_log *thread_log, const struct raw_process *process)
 {
 	g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(struct raw_channel));
 	g_array_sort(g_array_append_vals(channels, process->channels->data, process->channels->len),
@@ -215,7 +220,7 @@ static void add_traffic(struct book *book, const struct raw_process *process)
 		if (i + 1 < channels->len && channel[1].peer == channel->peer)
 			continue;
 		if (sum.count)
-			mpi_values_append(book->values, sum);
+			mpi_values_append(thread_log->values, sum);
 		sum.count = sum.amount = 0;
 	}
 }
@@ -229,44 +234,46 @@ static bool is_first_caller(const struct raw_process *process, const struct raw_
 	return process->threads->pdata[i] == raw;
 }
 
-void book_init(struct book *book, const struct raw_process *process, const struct raw_thread *raw,
-	       const int *node_contexts, const int *site_contexts)
+void thread_log_init(struct thread_log *thread_log, const struct raw_process *process,
+		     const struct raw_thread *raw, const int *node_contexts,
+		     const int *site_contexts)
 {
-	*book = (struct book){0};
+	*thread_log = (struct thread_log){0};
 	// Files from before waits were recorded have no clock.
 	if (process->clock.ns_per_tick == 0)
 		return;
-	book->threshold = raw->contacts_threshold;
-	book->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
+	thread_log->threshold = raw->comm_events_threshold;
+	thread_log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
 	if (!raw->sites->len || process->rank == NONE)
 		return;
-	book->parties = g_array_sized_new(FALSE, FALSE, sizeof(struct party), raw->contacts->len);
-	book->episodes =
-		g_array_sized_new(FALSE, FALSE, sizeof(struct episode), raw->episodes->len);
-	book->sites = g_array_new(FALSE, TRUE, sizeof(struct ledger_site));
-	book->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
-	book->instances = g_array_new(FALSE, TRUE, sizeof(struct instance));
-	book->values = g_byte_array_new();
-	struct entry entry = {book, raw, node_contexts, process->clock.ns_per_tick, {0}};
+	thread_log->comm_events =
+		g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event), raw->comm_events->len);
+	thread_log->intervals =
+		g_array_sized_new(FALSE, FALSE, sizeof(struct interval), raw->intervals->len);
+	thread_log->sites = g_array_new(FALSE, TRUE, sizeof(struct log_site));
+	thread_log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
+	thread_log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
+	thread_log->values = g_byte_array_new();
+	struct entry entry = {thread_log, raw, node_contexts, process->clock.ns_per_tick, {0}};
 	interner_init(&entry.strata);
 	add_sites(&entry, site_contexts);
 	add_paths(&entry);
 	add_logs(&entry);
 	if (is_first_caller(process, raw))
-		add_traffic(book, process);
+		add_traffic(thread_log, process);
 	interner_deinit(&entry.strata);
 }
 
-void book_deinit(struct book *book)
+void thread_log_deinit(struct thread_log *thread_log)
 {
-	if (!book->sites)
+	if (!thread_log->sites)
 		return;
-	for (guint i = 0; i < book->sites->len; i++)
-		g_array_unref(ledger_site_at(book, (int)i)->paths);
-	GArray *arrays[] = {book->parties, book->episodes, book->sites, book->strata,
-			    book->instances};
+	for (guint i = 0; i < thread_log->sites->len; i++)
+		g_array_unref(log_site_at(thread_log, (int)i)->paths);
+	GArray *arrays[] = {thread_log->comm_events, thread_log->intervals, thread_log->sites,
+			    thread_log->strata, thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
-	g_clear_pointer(&book->traced, g_array_unref);
-	g_clear_pointer(&book->values, g_byte_array_unref);
+	g_clear_pointer(&thread_log->traced, g_array_unref);
+	g_clear_pointer(&thread_log->values, g_byte_array_unref);
 }

@@ -139,13 +139,13 @@ static int by_weight(const void *a, const void *b, void *comparison)
 			       : g_strcmp0(left->name, right->name);
 }
 
-void comparison_settle(struct comparison *comparison)
+void comparison_finish(struct comparison *comparison)
 {
 	comparison->identities = identities_create(comparison);
 	costs_gather(comparison);
 	if (comparison->sides == 2)
 		judge_changes(comparison);
-	doubts_note(comparison);
+	comparison_add_warnings(comparison);
 	for (int kind = 0; kind < UNIT_KINDS; kind++)
 		g_ptr_array_sort_with_data(comparison->units[kind], by_weight, comparison);
 }

@@ -76,7 +76,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparison, comparison_clear)
 void comparison_add_run(struct comparison *comparison, struct compared_run run);
 // Once all runs are in. With two sides it also judges the changes, and puts the largest first;
 // otherwise the costliest.
-void comparison_settle(struct comparison *comparison);
+void comparison_finish(struct comparison *comparison);
 
 static inline struct compared_run *comparison_run(const struct comparison *comparison, guint index)
 {

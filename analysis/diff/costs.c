@@ -15,27 +15,27 @@ static bool has_count(const struct profile *profile, enum metric_role role)
 	return is_counted(profile) || metric_with_role(profile, role) != NONE;
 }
 
-static double event_count(const struct profile *profile, const struct tally *tally,
+static double event_count(const struct profile *profile, const struct totals *totals,
 			  enum metric_role role)
 {
 	int metric = metric_with_role(profile, role);
-	return metric == NONE ? 0 : tally_count(tally, profile, metric);
+	return metric == NONE ? 0 : totals_count(totals, profile, metric);
 }
 
 struct unit_cost cost_of_row(const struct profile *profile, const struct row *row)
 {
-	struct tally tally = {0};
-	tally_add_row(&tally, profile, row, false);
+	struct totals totals = {0};
+	totals_add_row(&totals, profile, row, false);
 	struct unit_cost cost = {row->time.self,
 				 row->time.samples,
-				 event_count(profile, &tally, ROLE_INSTRUCTIONS),
-				 event_count(profile, &tally, ROLE_CYCLES),
-				 event_count(profile, &tally, ROLE_FLOPS),
-				 .vector_flops = event_count(profile, &tally, ROLE_VECTOR_FLOPS)};
+				 event_count(profile, &totals, ROLE_INSTRUCTIONS),
+				 event_count(profile, &totals, ROLE_CYCLES),
+				 event_count(profile, &totals, ROLE_FLOPS),
+				 .vector_flops = event_count(profile, &totals, ROLE_VECTOR_FLOPS)};
 	if (is_counted(profile)) {
-		cost.instructions = (double)tally.work.of[WORK_INSTRUCTIONS];
-		cost.flops = (double)tally.work.of[WORK_FLOPS];
-		cost.vector_flops = work_vector_flops(&tally.work);
+		cost.instructions = (double)totals.work.of[WORK_INSTRUCTIONS];
+		cost.flops = (double)totals.work.of[WORK_FLOPS];
+		cost.vector_flops = work_vector_flops(&totals.work);
 	}
 	return cost;
 }
@@ -64,9 +64,9 @@ static bool *find_covered(const struct profile *profile)
 		const struct row *row = row_at(profile, id);
 		if (row->key.view != VIEW_FUNCTIONS)
 			continue;
-		struct tally tally = {0};
-		tally_add_row(&tally, profile, row, false);
-		is_covered[row->key.function] = tally_is_covered(&tally);
+		struct totals totals = {0};
+		totals_add_row(&totals, profile, row, false);
+		is_covered[row->key.function] = totals_is_covered(&totals);
 	}
 	return is_covered;
 }
@@ -110,7 +110,7 @@ static void add_causes(struct comparison *comparison, guint run)
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct waiting *wait = waiting_at(profile, id);
+		const struct wait_row *wait = wait_row_at(profile, id);
 		if (wait->cause.frame != NONE)
 			blame(comparison, run, frame_at(profile, wait->cause.frame)->function,
 			      row_at(profile, wait->site)->key.function, wait->seconds);

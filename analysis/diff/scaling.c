@@ -72,7 +72,7 @@ static int by_loss(const void *a, const void *b, void *data)
 	return (left < right) - (left > right);
 }
 
-void scaling_settle(struct comparison *comparison, enum scaling scaling)
+void scaling_finish(struct comparison *comparison, enum scaling scaling)
 {
 	for (int kind = 0; kind < UNIT_KINDS; kind++)
 		g_ptr_array_sort_with_data(comparison->units[kind], by_loss,

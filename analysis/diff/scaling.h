@@ -24,4 +24,4 @@ struct scaling_point scaling_point(const struct comparison *comparison, enum sca
 double scaling_loss_pct(const struct comparison *comparison, enum scaling scaling,
 			const struct unit *unit, int side);
 // Puts the units with the largest loss at the last size first, and adds warnings.
-void scaling_settle(struct comparison *comparison, enum scaling scaling);
+void scaling_finish(struct comparison *comparison, enum scaling scaling);

@@ -29,7 +29,7 @@ double comparison_lost_cpu_change(const struct comparison *comparison)
 			const struct rank_overview *own =
 				&g_array_index(run->overview->ranks, struct rank_overview, rank);
 			most = own->rank == NONE ? most
-						 : MAX(most, own->sums.waiting_s /
+						 : MAX(most, own->sums.no_cpu_s /
 								     MAX(own->working_threads, 1));
 		}
 		change += (run->side ? most : -most) / comparison_run_count(comparison, run->side);

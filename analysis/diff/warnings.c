@@ -15,7 +15,7 @@ const char *side_label(int side)
 	return letters[side];
 }
 
-static void doubt_run(struct comparison *comparison, const struct compared_run *compared)
+static void warn_run(struct comparison *comparison, const struct compared_run *compared)
 {
 	const struct run *run = run_of(compared->profile);
 	if (!run->complete)
@@ -54,9 +54,9 @@ static bool is_related(const struct comparison *comparison, int side)
 static double collectives_and_sends(const struct profile *profile)
 {
 	double count = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_TALLIES); id++)
-		count += call_tally_at(profile, id)->by == RAW_BY_SIZE
-				 ? call_tally_at(profile, id)->count
+	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++)
+		count += call_bucket_at(profile, id)->by == RAW_BY_SIZE
+				 ? call_bucket_at(profile, id)->count
 				 : 0;
 	return count;
 }
@@ -67,7 +67,7 @@ static bool differ(double a, double b, double share)
 }
 
 // Compilers change the flops a little, as when they vectorise a sum or hoist a division.
-static void doubt_work(struct comparison *comparison, int side)
+static void warn_work(struct comparison *comparison, int side)
 {
 	const struct profile *first = comparison_first_run(comparison, 0)->profile,
 			     *other = comparison_first_run(comparison, side)->profile;
@@ -87,7 +87,7 @@ static void doubt_work(struct comparison *comparison, int side)
 		     flops[1] / flops[0], labels[1]);
 }
 
-static void doubt_counts(struct comparison *comparison)
+static void warn_counts(struct comparison *comparison)
 {
 	int with = NONE, without = NONE;
 	for (int side = 0; side < comparison->sides; side++)
@@ -102,7 +102,7 @@ static void doubt_counts(struct comparison *comparison)
 		     comparison_first_run(comparison, without)->name);
 }
 
-static void doubt_machine(struct comparison *comparison)
+static void warn_machine(struct comparison *comparison)
 {
 	double lost = comparison_lost_cpu_change(comparison);
 	if (comparison_is_disturbed(comparison))
@@ -113,7 +113,7 @@ static void doubt_machine(struct comparison *comparison)
 }
 
 // Repeated runs of one side must be of one build.
-static void doubt_repeats(struct comparison *comparison, const struct compared_run *run)
+static void warn_repeats(struct comparison *comparison, const struct compared_run *run)
 {
 	const struct compared_run *first = comparison_first_run(comparison, run->side);
 	const struct profile *a = first->profile, *b = run->profile;
@@ -137,21 +137,21 @@ static void doubt_repeats(struct comparison *comparison, const struct compared_r
 			     earlier->name, run->name);
 }
 
-void doubts_note(struct comparison *comparison)
+void comparison_add_warnings(struct comparison *comparison)
 {
 	for (guint run = 0; run < comparison->runs->len; run++) {
-		doubt_run(comparison, comparison_run(comparison, run));
-		doubt_repeats(comparison, comparison_run(comparison, run));
+		warn_run(comparison, comparison_run(comparison, run));
+		warn_repeats(comparison, comparison_run(comparison, run));
 	}
 	for (int side = 1; side < comparison->sides; side++)
 		if (is_related(comparison, side))
-			doubt_work(comparison, side);
+			warn_work(comparison, side);
 		else
 			WARN(comparison,
 			     "%s and %s have hardly a function in common: they look like different "
 			     "programs, and only their totals compare.",
 			     side_label(0), side_label(side));
-	doubt_counts(comparison);
+	warn_counts(comparison);
 	if (comparison->sides == 2)
-		doubt_machine(comparison);
+		warn_machine(comparison);
 }

@@ -4,7 +4,7 @@
 #include "analysis/diff/comparison.h"
 
 // Adds the comparison's warnings.
-void doubts_note(struct comparison *comparison);
+void comparison_add_warnings(struct comparison *comparison);
 
 enum {
 	MOST_SIDES = 26

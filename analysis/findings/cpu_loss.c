@@ -5,18 +5,18 @@
 
 #include <string.h>
 
-struct crowd_sums {
+struct cpu_set_sums {
 	double wall_s, setup_s, useful_s;
 	double stalled_s; // waiting for, or spinning in the way of, a thread without a CPU
-	double others_s;  // the same, of ranks outside any crowd
+	double others_s;  // the same, of ranks outside any shared CPU set
 };
 
 struct reckoning {
 	const struct profile *profile;
 	const struct overview *overview;
 	struct cpu_loss *loss;
-	int *crowd_of; // by thread
-	struct crowd_sums *sums;
+	int *cpu_set_of; // by thread
+	struct cpu_set_sums *sums;
 	struct interner rank_ids, neediest; // by rank: its rank_loss; its thread that waited most
 };
 
@@ -25,18 +25,18 @@ static double part_of(double part, double whole)
 	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
 }
 
-static const struct crowd *crowd_at(const struct reckoning *reckoning, int id)
+static const struct cpu_set *cpu_set_at(const struct reckoning *reckoning, int id)
 {
-	return &g_array_index(reckoning->loss->crowds, struct crowd, id);
+	return &g_array_index(reckoning->loss->cpu_sets, struct cpu_set, id);
 }
 
-// The share of a thread's time without a CPU that its crowd explains.
+// The share of a thread's time without a CPU that its shared CPU set explains.
 static double crowded_share(const struct reckoning *reckoning, int thread)
 {
-	int id = thread == NONE ? NONE : reckoning->crowd_of[thread];
+	int id = thread == NONE ? NONE : reckoning->cpu_set_of[thread];
 	return id == NONE ? 0
-			  : part_of(crowd_at(reckoning, id)->crowded_s,
-				    crowd_at(reckoning, id)->waiting_s);
+			  : part_of(cpu_set_at(reckoning, id)->crowded_s,
+				    cpu_set_at(reckoning, id)->no_cpu_s);
 }
 
 static struct rank_loss *rank_loss_for(struct reckoning *reckoning, int rank)
@@ -58,21 +58,21 @@ static void index_threads(struct reckoning *reckoning)
 		const struct thread *thread = thread_at(profile, id);
 		int *most = INTERNED(&reckoning->neediest, thread_rank(profile, id));
 		if (thread->working &&
-		    (*most == NONE || thread->waiting_s > thread_at(profile, *most)->waiting_s))
+		    (*most == NONE || thread->no_cpu_s > thread_at(profile, *most)->no_cpu_s))
 			*most = id;
-		reckoning->crowd_of[id] = NONE;
+		reckoning->cpu_set_of[id] = NONE;
 	}
-	for (guint id = 0; id < reckoning->loss->crowds->len; id++) {
-		const GArray *threads = crowd_at(reckoning, (int)id)->threads;
+	for (guint id = 0; id < reckoning->loss->cpu_sets->len; id++) {
+		const GArray *threads = cpu_set_at(reckoning, (int)id)->threads;
 		for (guint i = 0; i < threads->len; i++)
-			reckoning->crowd_of[g_array_index(threads, int, i)] = (int)id;
+			reckoning->cpu_set_of[g_array_index(threads, int, i)] = (int)id;
 	}
 }
 
 static double most_outside_calls(const struct thread *thread)
 {
 	return CLAMP(thread->wall_s - thread->compute_s - thread->mpi_s - thread->openmp_s, 0,
-		     thread->waiting_s);
+		     thread->no_cpu_s);
 }
 
 // How much of the time without a CPU fell outside calls is known only for all threads together.
@@ -82,7 +82,7 @@ static double outside_scale(const struct profile *profile, const struct overview
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		if (row->key.view == VIEW_FUNCTIONS &&
-		    !strcmp(function_at(profile, row->key.function)->name, STATE_WAITING))
+		    !strcmp(function_at(profile, row->key.function)->name, STATE_NO_CPU))
 			known += row->time.self;
 	}
 	for (guint i = 0; i < overview->threads->len; i++) {
@@ -107,25 +107,25 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s, do
 	const struct thread *thread = thread_at(reckoning->profile, id);
 	// A rank that waits loses nothing by having no CPU, and one that yields has none then.
 	double transfer_s =
-		(thread->waiting_s - outside_s) *
+		(thread->no_cpu_s - outside_s) *
 		part_of(thread->mpi_s - thread->wait_s - thread->setup_s, thread->mpi_s);
 	double crowded = crowded_share(reckoning, id);
 	struct rank_loss *rank = rank_loss_for(reckoning, thread_rank(reckoning->profile, id));
 	rank->wall_s += thread->wall_s;
 	// A thread at a barrier needs its CPU again when that ends.
 	double delay_s =
-		CLAMP(thread->waiting_s - outside_s - transfer_s, 0,
+		CLAMP(thread->no_cpu_s - outside_s - transfer_s, 0,
 		      all_delay_s * part_of(thread->openmp_s, overview->job.sums.openmp_s));
 	rank->lost_s += (1 - crowded) * (outside_s + transfer_s + delay_s);
-	int crowd = reckoning->crowd_of[id];
-	if (crowd == NONE)
+	int cpu_set = reckoning->cpu_set_of[id];
+	if (cpu_set == NONE)
 		return;
-	struct crowd_sums *sums = &reckoning->sums[crowd];
-	double cpu_s = thread->user_s + thread->kernel_s, crowded_s = crowded * thread->waiting_s;
+	struct cpu_set_sums *sums = &reckoning->sums[cpu_set];
+	double cpu_s = thread->user_s + thread->kernel_s, crowded_s = crowded * thread->no_cpu_s;
 	double useful_s =
 		thread->compute_s * part_of(overview->compute_s, overview->job.sums.compute_s);
 	double openmp_s = overview->openmp_s * part_of(thread->wall_s, overview->all_s);
-	reckoning->loss->of_crowd[crowd].crowded_s += crowded_s;
+	reckoning->loss->of_cpu_set[cpu_set].crowded_s += crowded_s;
 	sums->wall_s += thread->wall_s;
 	sums->setup_s += thread->setup_s;
 	sums->useful_s += useful_s;
@@ -139,7 +139,7 @@ static void add_waits(struct reckoning *reckoning)
 	const struct profile *profile = reckoning->profile;
 	double most_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct waiting *wait = waiting_at(profile, id);
+		const struct wait_row *wait = wait_row_at(profile, id);
 		if (wait->cause.activity != RAW_WITHOUT_CPU)
 			continue;
 		struct rank_loss *late = rank_loss_for(reckoning, wait->cause.rank);
@@ -152,7 +152,7 @@ static void add_waits(struct reckoning *reckoning)
 		}
 		if (crowded_s <= 0)
 			continue;
-		struct crowd_sums *sums = &reckoning->sums[reckoning->crowd_of[late->thread]];
+		struct cpu_set_sums *sums = &reckoning->sums[reckoning->cpu_set_of[late->thread]];
 		int waiter = *INTERNED(&reckoning->neediest, wait->rank);
 		*(crowded_share(reckoning, waiter) > 0 ? &sums->stalled_s : &sums->others_s) +=
 			crowded_s;
@@ -161,25 +161,26 @@ static void add_waits(struct reckoning *reckoning)
 
 // Taking turns costs nothing by itself. What can be won is the use of more CPUs and the stalls,
 // until the useful work alone fills the CPUs that there are.
-static double gain_of(const struct crowd *crowd, const struct crowd_sums *sums, double crowded_s)
+static double gain_of(const struct cpu_set *cpu_set, const struct cpu_set_sums *sums,
+		      double crowded_s)
 {
-	double contended_s = crowded_s / (1 - crowd->cpus / crowd->size);
-	double spread_s = contended_s * (1 - crowd->cpus / crowd->room);
-	double foreign_s = crowded_s * (crowd->waiting_s / MAX(crowd->crowded_s, 1e-9) - 1);
+	double contended_s = crowded_s / (1 - cpu_set->cpus / cpu_set->size);
+	double spread_s = contended_s * (1 - cpu_set->cpus / cpu_set->room);
+	double foreign_s = crowded_s * (cpu_set->no_cpu_s / MAX(cpu_set->crowded_s, 1e-9) - 1);
 	double own_s = (sums->wall_s - sums->setup_s) * (1 - part_of(foreign_s, sums->wall_s));
-	double slack_s = own_s - sums->useful_s * crowd->size / crowd->room;
+	double slack_s = own_s - sums->useful_s * cpu_set->size / cpu_set->room;
 	return CLAMP(slack_s, 0, MIN(spread_s + sums->stalled_s, contended_s)) + sums->others_s;
 }
 
 void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 		   const struct overview *overview)
 {
-	GArray *crowds = crowds_find(profile, overview);
-	*loss = (struct cpu_loss){crowds, g_new0(struct crowd_loss, crowds->len + 1),
+	GArray *cpu_sets = cpu_sets_find(profile, overview);
+	*loss = (struct cpu_loss){cpu_sets, g_new0(struct cpu_set_loss, cpu_sets->len + 1),
 				  g_array_new(FALSE, FALSE, sizeof(struct rank_loss)), NULL};
-	g_autofree int *crowd_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
-	g_autofree struct crowd_sums *sums = g_new0(struct crowd_sums, crowds->len + 1);
-	struct reckoning reckoning = {profile, overview, loss, crowd_of, .sums = sums};
+	g_autofree int *cpu_set_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
+	g_autofree struct cpu_set_sums *sums = g_new0(struct cpu_set_sums, cpu_sets->len + 1);
+	struct reckoning reckoning = {profile, overview, loss, cpu_set_of, .sums = sums};
 	interner_init(&reckoning.rank_ids);
 	interner_init(&reckoning.neediest);
 	index_threads(&reckoning);
@@ -191,16 +192,16 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 				   scale * most_outside_calls(thread_at(profile, id)), delay_s);
 	}
 	add_waits(&reckoning);
-	for (guint id = 0; id < crowds->len; id++)
-		loss->of_crowd[id].gain_s = gain_of(crowd_at(&reckoning, (int)id), &sums[id],
-						    loss->of_crowd[id].crowded_s);
+	for (guint id = 0; id < cpu_sets->len; id++)
+		loss->of_cpu_set[id].gain_s = gain_of(cpu_set_at(&reckoning, (int)id), &sums[id],
+						      loss->of_cpu_set[id].crowded_s);
 	interner_deinit(&reckoning.rank_ids);
 	interner_deinit(&reckoning.neediest);
 }
 
 void cpu_loss_deinit(struct cpu_loss *loss)
 {
-	g_array_unref(loss->crowds);
-	g_free(loss->of_crowd);
+	g_array_unref(loss->cpu_sets);
+	g_free(loss->of_cpu_set);
 	g_array_unref(loss->ranks);
 }

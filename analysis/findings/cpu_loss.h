@@ -1,15 +1,16 @@
-// What it cost that threads had no CPU, split between the job's own crowds and everything else.
+// What it cost that threads had no CPU, split between the job's own shared CPU sets and everything
+// else.
 #pragma once
 
 #include "analysis/findings/cpu_sets.h"
 
 // Of the selected threads.
-struct crowd_loss {
+struct cpu_set_loss {
 	double crowded_s; // for which they waited for one another's CPUs
 	double gain_s;    // that better placement, or fewer threads, could win back
 };
 
-// What no crowd explains.
+// What no shared CPU set explains.
 struct rank_loss {
 	int rank, thread; // the thread that lost most
 	double wall_s;
@@ -18,10 +19,10 @@ struct rank_loss {
 };
 
 struct cpu_loss {
-	GArray *crowds;
-	struct crowd_loss *of_crowd;
+	GArray *cpu_sets;
+	struct cpu_set_loss *of_cpu_set;
 	GArray *ranks; // struct rank_loss, for those selected and those that they waited for
-	const struct waiting *main_wait; // the largest part of caused_s, or NULL
+	const struct wait_row *main_wait; // the largest part of caused_s, or NULL
 };
 
 void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,

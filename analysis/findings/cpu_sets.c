@@ -97,37 +97,37 @@ static double life_of(const struct thread *thread)
 }
 
 // Gathers the threads that are bound within one member's mask, if they are too many for it.
-static void try_mask(const struct host *host, const struct member *widest, GArray *crowds)
+static void try_mask(const struct host *host, const struct member *widest, GArray *cpu_sets)
 {
 	// Threads that mostly sleep, or that live one after another, are in nobody's way.
 	const double least_excess = 0.25, least_demand = 0.75;
 	g_autoptr(GPtrArray) within = g_ptr_array_new();
-	struct crowd crowd = {.mask = widest->mask, .cpus = widest->cpus, .room = widest->cpus};
+	struct cpu_set cpu_set = {.mask = widest->mask, .cpus = widest->cpus, .room = widest->cpus};
 	double cpu_s = 0;
 	for (struct member *member = host->members; member < host->end; member++) {
-		if (member->is_placed || !mask_is_within(member->mask, crowd.mask))
+		if (member->is_placed || !mask_is_within(member->mask, cpu_set.mask))
 			continue;
 		const struct thread *thread = thread_at(host->profile, member->thread);
 		g_ptr_array_add(within, member);
-		crowd.size += life_of(thread) / host->span_s;
-		crowd.waiting_s += thread->waiting_s;
+		cpu_set.size += life_of(thread) / host->span_s;
+		cpu_set.no_cpu_s += thread->no_cpu_s;
 		cpu_s += thread->user_s + thread->kernel_s;
 	}
-	crowd.demand = (cpu_s + crowd.waiting_s) / host->span_s;
-	if (!(crowd.size > crowd.cpus + least_excess && crowd.waiting_s > 0 &&
-	      crowd.demand > least_demand * crowd.cpus))
+	cpu_set.demand = (cpu_s + cpu_set.no_cpu_s) / host->span_s;
+	if (!(cpu_set.size > cpu_set.cpus + least_excess && cpu_set.no_cpu_s > 0 &&
+	      cpu_set.demand > least_demand * cpu_set.cpus))
 		return;
-	crowd.crowded_s = MIN(crowd.waiting_s, cpu_s * (crowd.size / crowd.cpus - 1));
-	crowd.threads = g_array_new(FALSE, FALSE, sizeof(int));
+	cpu_set.crowded_s = MIN(cpu_set.no_cpu_s, cpu_s * (cpu_set.size / cpu_set.cpus - 1));
+	cpu_set.threads = g_array_new(FALSE, FALSE, sizeof(int));
 	for (guint i = 0; i < within->len; i++) {
 		struct member *member = within->pdata[i];
 		member->is_placed = true;
-		g_array_append_val(crowd.threads, member->thread);
+		g_array_append_val(cpu_set.threads, member->thread);
 	}
-	g_array_append_val(crowds, crowd);
+	g_array_append_val(cpu_sets, cpu_set);
 }
 
-static void share_unused_cpus(const struct host *host, struct crowd *crowds, guint count)
+static void share_unused_cpus(const struct host *host, struct cpu_set *cpu_sets, guint count)
 {
 	const struct profile *profile = host->profile;
 	int cpus = count_host_cpus(
@@ -141,21 +141,21 @@ static void share_unused_cpus(const struct host *host, struct crowd *crowds, gui
 			g_hash_table_add(ranks,
 					 GINT_TO_POINTER(thread_rank(profile, member->thread)));
 	}
-	for (const struct crowd *crowd = crowds; crowd < crowds + count; crowd++) {
-		unused -= crowd->cpus;
-		wanted += crowd->size - crowd->cpus;
+	for (const struct cpu_set *cpu_set = cpu_sets; cpu_set < cpu_sets + count; cpu_set++) {
+		unused -= cpu_set->cpus;
+		wanted += cpu_set->size - cpu_set->cpus;
 	}
-	for (struct crowd *crowd = crowds; crowd < crowds + count; crowd++) {
-		crowd->host_cpus = MAX(cpus, crowd->cpus);
-		crowd->host_ranks = MAX((int)g_hash_table_size(ranks), 1);
+	for (struct cpu_set *cpu_set = cpu_sets; cpu_set < cpu_sets + count; cpu_set++) {
+		cpu_set->host_cpus = MAX(cpus, cpu_set->cpus);
+		cpu_set->host_ranks = MAX((int)g_hash_table_size(ranks), 1);
 		if (unused > 0.5)
-			crowd->room += (crowd->size - crowd->cpus) * MIN(unused / wanted, 1);
+			cpu_set->room += (cpu_set->size - cpu_set->cpus) * MIN(unused / wanted, 1);
 	}
 }
 
-static void search_host(struct host *host, GArray *crowds)
+static void search_host(struct host *host, GArray *cpu_sets)
 {
-	guint first = crowds->len;
+	guint first = cpu_sets->len;
 	double longest_s = 0, setup_s = 0;
 	for (const struct member *member = host->members; member < host->end; member++) {
 		const struct thread *thread = thread_at(host->profile, member->thread);
@@ -166,21 +166,21 @@ static void search_host(struct host *host, GArray *crowds)
 	// The narrowest masks come first, and equal ones together.
 	for (const struct member *member = host->members; member < host->end; member++)
 		if (member == host->members || strcmp(member->mask, member[-1].mask) != 0)
-			try_mask(host, member, crowds);
-	if (crowds->len > first)
-		share_unused_cpus(host, &g_array_index(crowds, struct crowd, first),
-				  crowds->len - first);
+			try_mask(host, member, cpu_sets);
+	if (cpu_sets->len > first)
+		share_unused_cpus(host, &g_array_index(cpu_sets, struct cpu_set, first),
+				  cpu_sets->len - first);
 }
 
-static void crowd_clear(void *crowd)
+static void cpu_set_clear(void *cpu_set)
 {
-	g_array_unref(((struct crowd *)crowd)->threads);
+	g_array_unref(((struct cpu_set *)cpu_set)->threads);
 }
 
-GArray *crowds_find(const struct profile *profile, const struct overview *overview)
+GArray *cpu_sets_find(const struct profile *profile, const struct overview *overview)
 {
-	GArray *crowds = g_array_new(FALSE, FALSE, sizeof(struct crowd));
-	g_array_set_clear_func(crowds, crowd_clear);
+	GArray *cpu_sets = g_array_new(FALSE, FALSE, sizeof(struct cpu_set));
+	g_array_set_clear_func(cpu_sets, cpu_set_clear);
 	g_autoptr(GArray) members = list_members(profile);
 	struct member *all = (struct member *)members->data;
 	for (guint first = 0, end = 0; first < members->len; first = end) {
@@ -188,7 +188,7 @@ GArray *crowds_find(const struct profile *profile, const struct overview *overvi
 			end++;
 		search_host(
 			&(struct host){profile, all + first, all + end, overview->job.sums.wall_s},
-			crowds);
+			cpu_sets);
 	}
-	return crowds;
+	return cpu_sets;
 }

@@ -3,7 +3,7 @@
 
 #include "analysis/overview.h"
 
-struct crowd {
+struct cpu_set {
 	GArray *threads;  // ids, of selected threads and others alike
 	const char *mask; // as thread.cpus
 	int cpus, host_cpus, host_ranks;
@@ -11,17 +11,17 @@ struct crowd {
 	double demand; // and how many want a CPU
 	// The CPUs that it could have, with its part of those that the job leaves unused.
 	double room;
-	double waiting_s;
+	double no_cpu_s;
 	double crowded_s; // the part of that which they would also wait on a host of their own
 };
 
-// An array of struct crowd, which the caller unrefs. No thread is in two.
-GArray *crowds_find(const struct profile *profile, const struct overview *overview);
+// An array of struct cpu_set, which the caller unrefs. No thread is in two.
+GArray *cpu_sets_find(const struct profile *profile, const struct overview *overview);
 
 // As opposed to there being no CPU left on its host.
-static inline bool crowd_is_confined(const struct crowd *crowd)
+static inline bool cpu_set_is_confined(const struct cpu_set *cpu_set)
 {
-	return crowd->room > crowd->cpus;
+	return cpu_set->room > cpu_set->cpus;
 }
 
 // "CPU 3", "CPUs 0-3,8". The caller frees it.

@@ -6,14 +6,15 @@
 
 static const double LOW_IPC = 1, VERY_LOW_IPC = 0.5;
 
-bool figures_of_row(struct figures *figures, const struct profile *profile, const struct row *row)
+bool metrics_of_row(struct metrics *metrics, const struct profile *profile, const struct row *row)
 {
-	struct tally tally = {0};
-	tally_add_row(&tally, profile, row, false);
-	double cycles = tally_cycles(&tally, profile), ipc = tally_ipc(&tally, profile),
-	       flops = tally_gflops(&tally, profile) * 1e9 * row->time.self;
-	double vector_flops = flops == 0 ? 0 : flops * tally_vector_percent(&tally, profile) / 100;
-	*figures = (struct figures){row->time.self,
+	struct totals totals = {0};
+	totals_add_row(&totals, profile, row, false);
+	double cycles = totals_cycles(&totals, profile), ipc = totals_ipc(&totals, profile),
+	       flops = totals_gflops(&totals, profile) * 1e9 * row->time.self;
+	double vector_flops =
+		flops == 0 ? 0 : flops * totals_vector_percent(&totals, profile) / 100;
+	*metrics = (struct metrics){row->time.self,
 				    row->time.samples,
 				    cycles,
 				    ipc * cycles,
@@ -23,23 +24,24 @@ bool figures_of_row(struct figures *figures, const struct profile *profile, cons
 				    flops,
 				    NAN,
 				    NAN,
-				    tally_trips(&tally)};
-	const int64_t *of = tally.work.of;
-	if (tally_is_covered(&tally) && of[WORK_INSTRUCTIONS]) {
+				    totals_trips(&totals)};
+	const int64_t *of = totals.work.of;
+	if (totals_is_covered(&totals) && of[WORK_INSTRUCTIONS]) {
 		// Rates leave out threads without counts, and these must match them.
-		double scale = figures->instructions / (double)of[WORK_INSTRUCTIONS];
+		double scale = metrics->instructions / (double)of[WORK_INSTRUCTIONS];
 		double lane_bits = of[WORK_SINGLE_FLOPS] > of[WORK_DOUBLE_FLOPS] ? 32 : 64;
-		figures->vector_operations =
-			vector_flops > 0 ? vector_flops * lane_bits / tally_vector_bits(&tally) : 0;
-		figures->plain_flops =
+		metrics->vector_operations =
+			vector_flops > 0 ? vector_flops * lane_bits / totals_vector_bits(&totals)
+					 : 0;
+		metrics->plain_flops =
 			scale * ((double)of[WORK_DOUBLE_FLOPS] + (double)of[WORK_SINGLE_FLOPS]);
-		figures->divides = scale * ((double)of[WORK_DIVIDES] + (double)of[WORK_ROOTS]);
-		figures->bytes = scale * ((double)of[WORK_LOADED] + (double)of[WORK_STORED]);
+		metrics->divides = scale * ((double)of[WORK_DIVIDES] + (double)of[WORK_ROOTS]);
+		metrics->bytes = scale * ((double)of[WORK_LOADED] + (double)of[WORK_STORED]);
 	}
-	return isfinite(figures->instructions) && cycles > 0;
+	return isfinite(metrics->instructions) && cycles > 0;
 }
 
-void figures_subtract(struct figures *whole, const struct figures *part)
+void metrics_subtract(struct metrics *whole, const struct metrics *part)
 {
 	whole->seconds -= part->seconds;
 	whole->samples -= part->samples;
@@ -53,7 +55,7 @@ void figures_subtract(struct figures *whole, const struct figures *part)
 	whole->bytes -= part->bytes;
 }
 
-static enum ailment diagnose_busy(const struct figures *it)
+static enum bottleneck diagnose_busy(const struct metrics *it)
 {
 	const double least_flops_an_instruction = 0.1, most_in_vectors = 0.1, fewest_trips = 8;
 	if (it->flops >= least_flops_an_instruction * it->instructions &&
@@ -62,7 +64,7 @@ static enum ailment diagnose_busy(const struct figures *it)
 	return HEALTHY;
 }
 
-static enum ailment diagnose_stalled(const struct figures *it)
+static enum bottleneck diagnose_stalled(const struct metrics *it)
 {
 	// The most cycles that an operation takes when it waits for the last, with some to spare.
 	const double divide_cycles = 25, flop_cycles = 6;
@@ -89,27 +91,28 @@ static enum ailment diagnose_stalled(const struct figures *it)
 }
 
 // On a core with quick adds, a recurrence runs a little above an IPC of 1. No flag vectorises it.
-static bool is_quick_chain(const struct figures *it)
+static bool is_quick_chain(const struct metrics *it)
 {
 	const double highest_ipc = 1.5, least_flop_cycles = 2;
 	return it->instructions < highest_ipc * it->cycles &&
 	       it->flops * least_flop_cycles <= it->cycles && diagnose_stalled(it) == CHAIN;
 }
 
-enum ailment diagnose(const struct figures *figures)
+enum bottleneck diagnose(const struct metrics *metrics)
 {
-	if (figures->instructions < LOW_IPC * figures->cycles)
-		return diagnose_stalled(figures);
-	return is_quick_chain(figures) ? HEALTHY : diagnose_busy(figures);
+	if (metrics->instructions < LOW_IPC * metrics->cycles)
+		return diagnose_stalled(metrics);
+	return is_quick_chain(metrics) ? HEALTHY : diagnose_busy(metrics);
 }
 
-double ailment_gain(enum ailment ailment, const struct figures *figures, const struct build *build)
+double bottleneck_gain(enum bottleneck bottleneck, const struct metrics *metrics,
+		       const struct build *build)
 {
-	if (ailment == HEALTHY)
+	if (bottleneck == HEALTHY)
 		return 0;
 	// The narrowest vectors hold two, but flags alone help only a long loop that was not tried.
-	if (ailment == SCALAR || ailment == SCALAR_SHORT_LOOP)
-		return ailment == SCALAR && build->is_known && !build->vectorizes ? 0.5 : 0.25;
-	double to_low_ipc = 1 - figures->instructions / figures->cycles / LOW_IPC;
-	return MIN(to_low_ipc, ailment == DIVIDES || ailment == CHAIN ? 0.5 : 1.0 / 3);
+	if (bottleneck == SCALAR || bottleneck == SCALAR_SHORT_LOOP)
+		return bottleneck == SCALAR && build->is_known && !build->vectorizes ? 0.5 : 0.25;
+	double to_low_ipc = 1 - metrics->instructions / metrics->cycles / LOW_IPC;
+	return MIN(to_low_ipc, bottleneck == DIVIDES || bottleneck == CHAIN ? 0.5 : 1.0 / 3);
 }

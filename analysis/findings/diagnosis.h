@@ -5,14 +5,14 @@
 #include "analysis/rates.h"
 
 // What a loop, or the rest of a function, did itself. What is not known is NAN.
-struct figures {
+struct metrics {
 	double seconds, samples, cycles, instructions;
 	double flops, vector_flops, vector_operations, plain_flops; // the last: double or single
 	double divides, bytes;                                      // square roots included
 	double trips;
 };
 
-enum ailment {
+enum bottleneck {
 	HEALTHY,
 	SCALAR,
 	SCALAR_SHORT_LOOP,
@@ -21,13 +21,14 @@ enum ailment {
 	MEMORY,
 	MEMORY_OR_CHAIN,
 	STALLS, // of no known cause
-	AILMENTS,
+	BOTTLENECKS,
 };
 
 // Returns false if the row has too few samples, or no counts.
-bool figures_of_row(struct figures *figures, const struct profile *profile, const struct row *row);
-void figures_subtract(struct figures *whole, const struct figures *part);
+bool metrics_of_row(struct metrics *metrics, const struct profile *profile, const struct row *row);
+void metrics_subtract(struct metrics *whole, const struct metrics *part);
 
-enum ailment diagnose(const struct figures *figures);
+enum bottleneck diagnose(const struct metrics *metrics);
 // The share of the time that a cure could win back.
-double ailment_gain(enum ailment ailment, const struct figures *figures, const struct build *build);
+double bottleneck_gain(enum bottleneck bottleneck, const struct metrics *metrics,
+		       const struct build *build);

@@ -29,21 +29,21 @@ static const struct property properties[] = {
 	{"low_ipc", find_low_ipc, "sample-annotate --asm shows at which instructions."},
 };
 
-bool inquiry_is_worth(const struct inquiry *inquiry, double seconds)
+bool analysis_is_worth(const struct analysis *analysis, double seconds)
 {
 	const double least_share = 0.02, least_s = 0.02;
-	return seconds >= MAX(least_share * inquiry->overview->all_s, least_s);
+	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
 }
 
-struct finding *inquiry_add(struct inquiry *inquiry, double seconds, double confidence)
+struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)
 {
-	struct finding finding = {inquiry->property,   MIN(seconds, inquiry->overview->all_s),
+	struct finding finding = {analysis->property,  MIN(seconds, analysis->overview->all_s),
 				  confidence,          .function = NONE,
 				  .file = NONE,        .context = NONE,
 				  .is_sporadic = NONE, .cause_rank = NONE,
 				  .cause_frame = NONE};
-	g_array_append_val(inquiry->findings, finding);
-	return &g_array_index(inquiry->findings, struct finding, inquiry->findings->len - 1);
+	g_array_append_val(analysis->findings, finding);
+	return &g_array_index(analysis->findings, struct finding, analysis->findings->len - 1);
 }
 
 const char *advice_printf(const char *format, ...)
@@ -70,13 +70,13 @@ static int by_severity(const void *a, const void *b)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
 {
-	struct inquiry inquiry = {profile, overview, NULL,
-				  g_array_new(FALSE, TRUE, sizeof(struct finding))};
-	g_array_set_clear_func(inquiry.findings, finding_clear);
+	struct analysis analysis = {profile, overview, NULL,
+				    g_array_new(FALSE, TRUE, sizeof(struct finding))};
+	g_array_set_clear_func(analysis.findings, finding_clear);
 	for (size_t i = 0; overview->all_s > 0 && i < G_N_ELEMENTS(properties); i++) {
-		inquiry.property = &properties[i];
-		properties[i].find(&inquiry);
+		analysis.property = &properties[i];
+		properties[i].find(&analysis);
 	}
-	g_array_sort(inquiry.findings, by_severity);
-	return inquiry.findings;
+	g_array_sort(analysis.findings, by_severity);
+	return analysis.findings;
 }

@@ -18,7 +18,7 @@ struct finding {
 };
 
 // What a property looks at, and adds to.
-struct inquiry {
+struct analysis {
 	const struct profile *profile;
 	const struct overview *overview;
 	const struct property *property;
@@ -27,7 +27,7 @@ struct inquiry {
 
 struct property {
 	const char *name;
-	void (*find)(struct inquiry *inquiry);
+	void (*find)(struct analysis *analysis);
 	const char *advice;
 };
 
@@ -35,8 +35,8 @@ struct property {
 GArray *findings_find(const struct profile *profile, const struct overview *overview);
 
 // For properties. Whether that much time is worth a finding.
-bool inquiry_is_worth(const struct inquiry *inquiry, double seconds);
+bool analysis_is_worth(const struct analysis *analysis, double seconds);
 // Returns a finding that is nowhere yet. It is valid until the next is added.
-struct finding *inquiry_add(struct inquiry *inquiry, double seconds, double confidence);
+struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
 // Advice that depends on the case. Like any other, it is never freed.
 const char *advice_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);

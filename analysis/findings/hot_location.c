@@ -3,16 +3,16 @@
 #include "base/interner.h"
 
 struct candidate {
-	struct spot spot;
+	struct hot_location hot_location;
 	double seconds;
 	double height; // steps above the cost, times the seconds
-	guint portion; // the last that was added, + 1: a recursion counts once
+	guint cost;    // the last that was added, + 1: a recursion counts once
 };
 
 struct search {
 	struct interner ids;
 	GArray *candidates;
-	guint portion;
+	guint cost;
 	double seconds, all_s;
 	int height;
 };
@@ -23,8 +23,8 @@ static void search_init(struct search *search)
 	interner_init(&search->ids);
 }
 
-// Ends the search. Returns the lowest spot with over half of the cost, or else `fallback`.
-static struct spot search_finish(struct search *search, struct spot fallback)
+// Ends the search. Returns the lowest hot location with over half of the cost, or else `fallback`.
+static struct hot_location search_finish(struct search *search, struct hot_location fallback)
 {
 	double lowest = G_MAXDOUBLE;
 	for (guint i = 0; i < search->candidates->len; i++) {
@@ -32,7 +32,7 @@ static struct spot search_finish(struct search *search, struct spot fallback)
 			&g_array_index(search->candidates, struct candidate, i);
 		if (it->seconds > search->all_s / 2 && it->height / it->seconds < lowest) {
 			lowest = it->height / it->seconds;
-			fallback = it->spot;
+			fallback = it->hot_location;
 			fallback.share = it->seconds / search->all_s;
 		}
 	}
@@ -41,28 +41,30 @@ static struct spot search_finish(struct search *search, struct spot fallback)
 	return fallback;
 }
 
-static int begin_portion(struct search *search, const GArray *portions, guint index)
+static int begin_cost(struct search *search, const GArray *costs, guint index)
 {
-	const struct portion *portion = &g_array_index(portions, struct portion, index);
-	search->portion = index + 1;
-	search->seconds = portion->seconds;
-	search->all_s += portion->seconds;
+	const struct cost *cost = &g_array_index(costs, struct cost, index);
+	search->cost = index + 1;
+	search->seconds = cost->seconds;
+	search->all_s += cost->seconds;
 	search->height = 0;
-	return portion->id;
+	return cost->id;
 }
 
-// Each portion passes its spots from the inside out.
-static void pass(struct search *search, struct spot spot)
+// Each cost passes its hot locations from the inside out.
+static void pass(struct search *search, struct hot_location hot_location)
 {
-	int *id = INTERNED(&search->ids, spot.function, spot.file, spot.line, spot.end_line);
+	int *id = INTERNED(&search->ids, hot_location.function, hot_location.file,
+			   hot_location.line, hot_location.end_line);
 	if (*id == NONE) {
 		*id = (int)search->candidates->len;
-		g_array_append_vals(search->candidates, &(struct candidate){.spot = spot}, 1);
+		g_array_append_vals(search->candidates,
+				    &(struct candidate){.hot_location = hot_location}, 1);
 	}
 	struct candidate *candidate = &g_array_index(search->candidates, struct candidate, *id);
-	if (candidate->portion == search->portion)
+	if (candidate->cost == search->cost)
 		return;
-	candidate->portion = search->portion;
+	candidate->cost = search->cost;
 	candidate->seconds += search->seconds;
 	candidate->height += search->seconds * search->height++;
 }
@@ -72,33 +74,34 @@ static void pass_loops(struct search *search, const struct profile *profile, int
 	for (; id != NONE; id = loop_at(profile, id)->parent) {
 		const struct loop *loop = loop_at(profile, id);
 		if (loop->file != NONE)
-			pass(search, (struct spot){loop->function, loop->file, loop->line,
-						   loop->end_line, context, 0});
+			pass(search, (struct hot_location){loop->function, loop->file, loop->line,
+							   loop->end_line, context, 0});
 	}
 }
 
-static struct spot whole_function(const struct profile *profile, int id, int context)
+static struct hot_location whole_function(const struct profile *profile, int id, int context)
 {
 	const struct function *function = function_at(profile, id);
-	return (struct spot){id, function->file, function->line, 0, context, 1};
+	return (struct hot_location){id, function->file, function->line, 0, context, 1};
 }
 
-struct spot spot_among_loops(const struct profile *profile, int function, const GArray *portions)
+struct hot_location hot_location_among_loops(const struct profile *profile, int function,
+					     const GArray *costs)
 {
 	struct search search;
 	search_init(&search);
-	for (guint i = 0; i < portions->len; i++)
-		pass_loops(&search, profile, begin_portion(&search, portions, i), NONE);
+	for (guint i = 0; i < costs->len; i++)
+		pass_loops(&search, profile, begin_cost(&search, costs, i), NONE);
 	return search_finish(&search, whole_function(profile, function, NONE));
 }
 
-struct spot spot_among_contexts(const struct profile *profile, const GArray *portions)
+struct hot_location hot_location_among_contexts(const struct profile *profile, const GArray *costs)
 {
 	struct search search;
 	search_init(&search);
-	for (guint i = 0; i < portions->len; i++)
+	for (guint i = 0; i < costs->len; i++)
 		// The outermost frame is the program's entry point.
-		for (int id = begin_portion(&search, portions, i);
+		for (int id = begin_cost(&search, costs, i);
 		     id != NONE && context_at(profile, id)->parent != NONE;
 		     id = context_at(profile, id)->parent) {
 			int function = context_function(profile, id);
@@ -106,32 +109,34 @@ struct spot spot_among_contexts(const struct profile *profile, const GArray *por
 			    function_at(profile, function)->is_starter)
 				continue;
 			const struct frame *frame = context_frame(profile, id);
-			pass(&search,
-			     (struct spot){frame->function, frame->file, frame->line, 0, id, 0});
+			pass(&search, (struct hot_location){frame->function, frame->file,
+							    frame->line, 0, id, 0});
 			pass_loops(&search, profile,
 				   location_at(profile, context_at(profile, id)->location)->loop,
 				   id);
 			pass(&search, whole_function(profile, function, id));
 		}
-	return search_finish(&search, (struct spot){NONE, NONE, 0, 0, NONE, 0});
+	return search_finish(&search, (struct hot_location){NONE, NONE, 0, 0, NONE, 0});
 }
 
-char *spot_in_words(const struct profile *profile, const struct spot *spot)
+char *hot_location_in_words(const struct profile *profile, const struct hot_location *hot_location)
 {
-	const char *name = function_at(profile, spot->function)->name;
-	if (spot->file == NONE)
+	const char *name = function_at(profile, hot_location->function)->name;
+	if (hot_location->file == NONE)
 		return g_strdup(name);
-	g_autofree char *file = g_path_get_basename(source_file_at(profile, spot->file)->path);
-	return spot->end_line > spot->line
-		       ? g_strdup_printf("%s (%s:%d-%d)", name, file, spot->line, spot->end_line)
-		       : g_strdup_printf("%s (%s:%d)", name, file, spot->line);
+	g_autofree char *file =
+		g_path_get_basename(source_file_at(profile, hot_location->file)->path);
+	return hot_location->end_line > hot_location->line
+		       ? g_strdup_printf("%s (%s:%d-%d)", name, file, hot_location->line,
+					 hot_location->end_line)
+		       : g_strdup_printf("%s (%s:%d)", name, file, hot_location->line);
 }
 
-void finding_set_spot(struct finding *finding, const struct spot *spot)
+void finding_set_hot_location(struct finding *finding, const struct hot_location *hot_location)
 {
-	finding->function = spot->function;
-	finding->file = spot->file;
-	finding->line = spot->line;
-	finding->end_line = spot->end_line;
-	finding->context = spot->context;
+	finding->function = hot_location->function;
+	finding->file = hot_location->file;
+	finding->line = hot_location->line;
+	finding->end_line = hot_location->end_line;
+	finding->context = hot_location->context;
 }

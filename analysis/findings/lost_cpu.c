@@ -32,7 +32,7 @@ static struct losers find_losers(const GArray *ranks)
 }
 
 static char *describe_loss(const struct profile *profile, const struct losers *losers,
-			   const struct waiting *wait)
+			   const struct wait_row *wait)
 {
 	GString *text = g_string_new(NULL);
 	int rank = losers->worst->rank;
@@ -71,20 +71,20 @@ static char *describe_place(const struct profile *profile, const struct losers *
 	return g_strdup_printf("Something else used %s of %s.", cpus, host ? host : "its host");
 }
 
-void find_lost_cpu(struct inquiry *inquiry)
+void find_lost_cpu(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	struct cpu_loss loss;
-	cpu_loss_init(&loss, profile, inquiry->overview);
+	cpu_loss_init(&loss, profile, analysis->overview);
 	double seconds = 0, caused_s = 0;
 	for (guint i = 0; i < loss.ranks->len; i++) {
 		seconds += cost_of(&g_array_index(loss.ranks, struct rank_loss, i));
 		caused_s += g_array_index(loss.ranks, struct rank_loss, i).caused_s;
 	}
-	if (inquiry_is_worth(inquiry, seconds)) {
+	if (analysis_is_worth(analysis, seconds)) {
 		struct losers losers = find_losers(loss.ranks);
-		const struct waiting *wait = caused_s > seconds / 5 ? loss.main_wait : NULL;
-		struct finding *finding = inquiry_add(inquiry, seconds, 0.9);
+		const struct wait_row *wait = caused_s > seconds / 5 ? loss.main_wait : NULL;
+		struct finding *finding = analysis_add(analysis, seconds, 0.9);
 		finding->what = describe_loss(profile, &losers, wait);
 		finding->why = describe_place(profile, &losers);
 		finding->cause_rank = losers.worst->rank;

@@ -18,18 +18,18 @@ struct site_sums {
 static struct site_sums *sum_sites(const struct profile *profile, struct site_sums *all)
 {
 	struct site_sums *sites = g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_TALLIES); id++) {
-		const struct call_tally *tally = call_tally_at(profile, id);
+	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
+		const struct call_bucket *bucket = call_bucket_at(profile, id);
 		for (struct site_sums **sums =
-			     (struct site_sums *[]){&sites[tally->site], all, NULL};
+			     (struct site_sums *[]){&sites[bucket->site], all, NULL};
 		     *sums; sums++) {
 			bool is_small =
-				tally->by == RAW_BY_SIZE && tally->class <= LAST_SMALL_CLASS;
-			(*sums)->messages += tally->by == RAW_BY_SIZE ? tally->count : 0;
-			(*sums)->small += is_small ? tally->count : 0;
-			(*sums)->small_bytes += is_small ? tally->amount : 0;
-			if (tally->by == RAW_BY_DURATION && tally->class <= LAST_QUICK_CLASS)
-				(*sums)->quick_s += tally->amount / 1e9;
+				bucket->by == RAW_BY_SIZE && bucket->class <= LAST_SMALL_CLASS;
+			(*sums)->messages += bucket->by == RAW_BY_SIZE ? bucket->count : 0;
+			(*sums)->small += is_small ? bucket->count : 0;
+			(*sums)->small_bytes += is_small ? bucket->amount : 0;
+			if (bucket->by == RAW_BY_DURATION && bucket->class <= LAST_QUICK_CLASS)
+				(*sums)->quick_s += bucket->amount / 1e9;
 		}
 	}
 	return sites;
@@ -54,10 +54,10 @@ static double small_transfer_s(const struct profile *profile, const struct site_
 	return seconds;
 }
 
-static bool has_many_small(const struct inquiry *inquiry, const struct site_sums *all)
+static bool has_many_small(const struct analysis *analysis, const struct site_sums *all)
 {
 	return all->small > 0 && all->small >= all->messages / 2 &&
-	       all->small >= FEWEST_A_SECOND * inquiry->overview->all_s;
+	       all->small >= FEWEST_A_SECOND * analysis->overview->all_s;
 }
 
 static double latency_limit_s(double transfer_s, double messages)
@@ -66,17 +66,18 @@ static double latency_limit_s(double transfer_s, double messages)
 	return CLAMP(transfers * transfer_s / messages, ALWAYS_LATENCY_S, longest_s);
 }
 
-double longest_latency_s(const struct inquiry *inquiry)
+double longest_latency_s(const struct analysis *analysis)
 {
 	struct site_sums all = {0};
-	g_autofree struct site_sums *sites = sum_sites(inquiry->profile, &all);
-	return has_many_small(inquiry, &all)
-		       ? latency_limit_s(small_transfer_s(inquiry->profile, sites, &all), all.small)
+	g_autofree struct site_sums *sites = sum_sites(analysis->profile, &all);
+	return has_many_small(analysis, &all)
+		       ? latency_limit_s(small_transfer_s(analysis->profile, sites, &all),
+					 all.small)
 		       : 0;
 }
 
 // The partner is late only by the time that our own last message took to reach it.
-bool wait_is_latency(const struct profile *profile, const struct waiting *wait, double longest_s)
+bool wait_is_latency(const struct profile *profile, const struct wait_row *wait, double longest_s)
 {
 	const struct cause *cause = &wait->cause;
 	bool is_own_work = cause->frame != NONE &&
@@ -87,12 +88,12 @@ bool wait_is_latency(const struct profile *profile, const struct waiting *wait, 
 	       per_call_s < (is_own_work ? MIN(longest_s, ALWAYS_LATENCY_S) : longest_s);
 }
 
-void find_small_messages(struct inquiry *inquiry)
+void find_small_messages(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	struct site_sums all = {0};
 	g_autofree struct site_sums *sites = sum_sites(profile, &all);
-	if (!has_many_small(inquiry, &all))
+	if (!has_many_small(analysis, &all))
 		return;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
 	const struct row *busiest = NULL;
@@ -105,16 +106,16 @@ void find_small_messages(struct inquiry *inquiry)
 			busiest = row;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		seconds += wait_is_latency(profile, waiting_at(profile, id), longest_s)
-				   ? waiting_at(profile, id)->seconds
+		seconds += wait_is_latency(profile, wait_row_at(profile, id), longest_s)
+				   ? wait_row_at(profile, id)->seconds
 				   : 0;
-	if (!busiest || !inquiry_is_worth(inquiry, seconds))
+	if (!busiest || !analysis_is_worth(analysis, seconds))
 		return;
 	const struct site_sums *site = &sites[busiest - row_at(profile, 0)];
 	g_autofree char *count = text_count(all.small),
 			*size = text_bytes(all.small_bytes / all.small),
 			*path = context_call_path(profile, busiest->context, 2);
-	struct finding *finding = inquiry_add(inquiry, seconds, 0.8);
+	struct finding *finding = analysis_add(analysis, seconds, 0.8);
 	finding->what =
 		g_strdup_printf("%s messages of %s on average, %s from %s (%s).", count, size,
 				site->small > 0.95 * all.small ? "all"

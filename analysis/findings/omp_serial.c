@@ -14,7 +14,7 @@ struct branch {
 };
 
 struct search {
-	struct inquiry *inquiry;
+	struct analysis *analysis;
 	struct branch *branches; // by row
 	bool *runs_in_teams;     // by function
 	double idle_s;
@@ -28,7 +28,7 @@ static bool is_kind(const struct profile *profile, int row, enum raw_construct_k
 
 static void survey(struct search *search)
 {
-	const struct profile *profile = search->inquiry->profile;
+	const struct profile *profile = search->analysis->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		int parent = row->key.parent;
@@ -61,7 +61,7 @@ static void survey(struct search *search)
 // unless that routine is more than serial code.
 static bool is_telling(const struct search *search, int id)
 {
-	const struct profile *profile = search->inquiry->profile;
+	const struct profile *profile = search->analysis->profile;
 	const struct row_key *key = &row_at(profile, id)->key;
 	int file = function_at(profile, key->function)->file, compiled = id;
 	while (row_at(profile, compiled)->key.inlined > 0 &&
@@ -90,14 +90,14 @@ static int frame_in(const struct profile *profile, int context, int function)
 
 static void add_branch(struct search *search, int id)
 {
-	const struct profile *profile = search->inquiry->profile;
+	const struct profile *profile = search->analysis->profile;
 	const struct branch *branch = &search->branches[id];
 	int function = row_at(profile, id)->key.function, context = branch->heaviest->context;
 	int own = frame_in(profile, context, function);
 	struct frame frame =
 		own == NONE ? (struct frame){function, NONE, 0} : *frame_at(profile, own);
 	g_autofree char *place = frame_place(profile, &frame);
-	struct finding *finding = inquiry_add(search->inquiry, branch->idle_s, 1);
+	struct finding *finding = analysis_add(search->analysis, branch->idle_s, 1);
 	const char *name = function_at(profile, function)->name;
 	finding->what =
 		frame.file == NONE
@@ -116,13 +116,13 @@ static void add_branch(struct search *search, int id)
 }
 
 // From the leaves up, the first routine that holds a good part of the idle time takes it.
-static void find_routines(struct inquiry *inquiry)
+static void find_routines(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	int rows = profile_count(profile, TABLE_ROWS);
 	g_autofree struct branch *branches = g_new0(struct branch, rows + 1);
 	g_autofree bool *runs_in_teams = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	struct search search = {inquiry, branches, runs_in_teams, 0};
+	struct search search = {analysis, branches, runs_in_teams, 0};
 	survey(&search);
 	for (int id = rows; id--;) {
 		const struct branch *branch = &branches[id];
@@ -131,7 +131,7 @@ static void find_routines(struct inquiry *inquiry)
 			continue;
 		bool is_last = parent == NONE &&
 			       function_is_users(profile, row_at(profile, id)->key.function);
-		if (inquiry_is_worth(inquiry, branch->idle_s) &&
+		if (analysis_is_worth(analysis, branch->idle_s) &&
 		    (is_last || (branch->idle_s >= search.idle_s / 5 && is_telling(&search, id)))) {
 			add_branch(&search, id);
 		} else if (parent != NONE) {
@@ -150,9 +150,9 @@ double site_idle_factor(const struct row *site)
 }
 
 // What a rank's waiting keeps idle belongs to the finding about that wait.
-static void find_mpi_calls(struct inquiry *inquiry)
+static void find_mpi_calls(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	g_autoptr(GPtrArray) sites = rows_of_view(profile, VIEW_MPI);
 	const struct row *main = NULL;
 	double seconds = 0, main_s = 0;
@@ -160,16 +160,16 @@ static void find_mpi_calls(struct inquiry *inquiry)
 		const struct row *site = sites->pdata[i];
 		const char *name = function_at(profile, site->key.function)->name;
 		double idle_s = (site_idle_factor(site) - 1) *
-				MAX(site->time.self - site->wait_s - site->unexplained_s, 0);
+				MAX(site->time.self - site->wait_s - site->unknown_s, 0);
 		if (call_is_setup(name))
 			continue;
 		seconds += idle_s;
 		main = idle_s > main_s ? site : main;
 		main_s = MAX(main_s, idle_s);
 	}
-	if (!main || !inquiry_is_worth(inquiry, seconds))
+	if (!main || !analysis_is_worth(analysis, seconds))
 		return;
-	struct finding *finding = inquiry_add(inquiry, seconds, 0.9);
+	struct finding *finding = analysis_add(analysis, seconds, 0.9);
 	g_autofree char *path = context_call_path(profile, main->context, 1);
 	finding->what = g_strdup_printf("Threads are idle while one moves data in %s%s%s%s%s.",
 					function_at(profile, main->key.function)->name,
@@ -183,9 +183,9 @@ static void find_mpi_calls(struct inquiry *inquiry)
 }
 
 // An interpreter's code is in no branch of the tree.
-static void find_system_code(struct inquiry *inquiry)
+static void find_system_code(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	const struct construct_row *main = NULL;
 	double seconds = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
@@ -197,9 +197,9 @@ static void find_system_code(struct inquiry *inquiry)
 		seconds += row->limited_s;
 		main = !main || row->limited_s > main->limited_s ? row : main;
 	}
-	if (!main || !inquiry_is_worth(inquiry, seconds))
+	if (!main || !analysis_is_worth(analysis, seconds))
 		return;
-	struct finding *finding = inquiry_add(inquiry, seconds, 1);
+	struct finding *finding = analysis_add(analysis, seconds, 1);
 	finding->what = g_strdup_printf("Threads are idle while one runs an interpreter's or the "
 					"system's code, above all %s.",
 					function_at(profile, main->function)->name);
@@ -207,15 +207,15 @@ static void find_system_code(struct inquiry *inquiry)
 	finding->function = main->function;
 }
 
-void find_omp_serial(struct inquiry *inquiry)
+void find_omp_serial(struct analysis *analysis)
 {
-	if (!profile_count(inquiry->profile, TABLE_CONSTRUCTS))
+	if (!profile_count(analysis->profile, TABLE_CONSTRUCTS))
 		return;
 	// An untimed region would pass for serial code.
-	if (!overview_lacks_openmp_times(inquiry->overview)) {
-		find_routines(inquiry);
-		find_system_code(inquiry);
+	if (!overview_lacks_openmp_times(analysis->overview)) {
+		find_routines(analysis);
+		find_system_code(analysis);
 	}
-	find_mpi_calls(inquiry);
-	find_omp_singles(inquiry);
+	find_mpi_calls(analysis);
+	find_omp_singles(analysis);
 }

@@ -66,18 +66,18 @@ static const char *noun_for(const struct construct_row *row)
 }
 
 // "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
-static struct finding *add_bundle(struct inquiry *inquiry, const struct bundle *bundle,
+static struct finding *add_bundle(struct analysis *analysis, const struct bundle *bundle,
 				  double confidence, const char *before)
 {
 	const struct construct_row *row = bundle->main;
 	g_autofree char *place =
-		frame_in_words(inquiry->profile,
+		frame_in_words(analysis->profile,
 			       &(struct frame){row->function, row->file, row->line}, row->context);
 	g_autofree char *others = bundle->main_s < 0.8 * bundle->seconds
 					  ? g_strdup_printf(", and %d other%s", bundle->count - 1,
 							    bundle->count > 2 ? "s" : "")
 					  : g_strdup("");
-	struct finding *finding = inquiry_add(inquiry, bundle->seconds, confidence);
+	struct finding *finding = analysis_add(analysis, bundle->seconds, confidence);
 	finding->what = g_strdup_printf("%s %s in %s%s.", before, noun_for(row), place, others);
 	finding->function = row->function;
 	finding->file = row->file;
@@ -115,32 +115,32 @@ static char *describe_unevenness(const struct profile *profile, const struct con
 		       : g_strdup("The slowest thread is not always the same.");
 }
 
-static void add_imbalance(struct inquiry *inquiry, const struct bundle *bundle)
+static void add_imbalance(struct analysis *analysis, const struct bundle *bundle)
 {
 	enum raw_construct_kind kind = bundle->main->kind;
 	struct finding *finding =
-		add_bundle(inquiry, bundle, 1,
+		add_bundle(analysis, bundle, 1,
 			   kind == RAW_OMP_PARALLEL ? "Threads wait at the end of the"
 						    : "Threads wait at the");
-	finding->why = describe_unevenness(inquiry->profile, bundle->main);
+	finding->why = describe_unevenness(analysis->profile, bundle->main);
 	if (kind >= RAW_OMP_TASK)
 		finding->advice = "Make more tasks, of more even size.";
 }
 
 // Real codes have many regions that each lose a little.
-void find_omp_imbalance(struct inquiry *inquiry)
+void find_omp_imbalance(struct analysis *analysis)
 {
 	struct bundle rest = {0};
-	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
-		if (inquiry_is_worth(inquiry, seconds))
-			add_imbalance(inquiry, &(struct bundle){row, seconds, seconds, 1});
+		if (analysis_is_worth(analysis, seconds))
+			add_imbalance(analysis, &(struct bundle){row, seconds, seconds, 1});
 		else
 			bundle_add(&rest, row, seconds);
 	}
-	if (rest.main && inquiry_is_worth(inquiry, rest.seconds / 2))
-		add_imbalance(inquiry, &rest);
+	if (rest.main && analysis_is_worth(analysis, rest.seconds / 2))
+		add_imbalance(analysis, &rest);
 }
 
 static struct frame frame_of(const struct construct_row *row)
@@ -157,17 +157,17 @@ static bool is_held_from(const struct profile *profile, const struct construct_r
 	       holder.line == place.line;
 }
 
-static void add_contention(struct inquiry *inquiry, const struct bundle *bundle)
+static void add_contention(struct analysis *analysis, const struct bundle *bundle)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	const struct construct_row *row = bundle->main;
 	if (is_doacross(row)) {
-		add_bundle(inquiry, bundle, 1, "Iterations wait for earlier ones in the")->advice =
+		add_bundle(analysis, bundle, 1, "Iterations wait for earlier ones in the")->advice =
 			"Do less between depend(sink) and depend(source), "
 			"or order the loops so that fewer depend on each other.";
 		return;
 	}
-	struct finding *finding = add_bundle(inquiry, bundle, 1, "Threads queue for the");
+	struct finding *finding = add_bundle(analysis, bundle, 1, "Threads queue for the");
 	finding->cause_frame = row->holder;
 	if (!is_held_from(profile, row, frame_of(row))) {
 		g_autofree char *place =
@@ -180,9 +180,9 @@ static void add_contention(struct inquiry *inquiry, const struct bundle *bundle)
 
 // One finding for each holder. Those that got through a queue first then wait at a barrier for the
 // rest, which the locks share in proportion.
-void find_omp_contention(struct inquiry *inquiry)
+void find_omp_contention(struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	g_autoptr(GArray) bundles = g_array_new(FALSE, TRUE, sizeof(struct bundle));
 	double queued_s = 0, all_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
@@ -206,30 +206,30 @@ void find_omp_contention(struct inquiry *inquiry)
 		struct bundle *bundle = &g_array_index(bundles, struct bundle, i);
 		bundle->seconds *= all_s / queued_s;
 		bundle->main_s *= all_s / queued_s;
-		if (inquiry_is_worth(inquiry, bundle->seconds))
-			add_contention(inquiry, bundle);
+		if (analysis_is_worth(analysis, bundle->seconds))
+			add_contention(analysis, bundle);
 	}
 }
 
-void find_omp_singles(struct inquiry *inquiry)
+void find_omp_singles(struct analysis *analysis)
 {
-	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		double seconds = own_part(row, row->limited_s);
-		if (row->kind == RAW_OMP_SINGLE && inquiry_is_worth(inquiry, seconds))
-			add_bundle(inquiry, &(struct bundle){row, seconds, seconds, 1}, 1,
+		if (row->kind == RAW_OMP_SINGLE && analysis_is_worth(analysis, seconds))
+			add_bundle(analysis, &(struct bundle){row, seconds, seconds, 1}, 1,
 				   "Threads wait while one runs the")
 				->advice = "Share that work out, or add nowait.";
 	}
 }
 
-static void add_fine_constructs(struct inquiry *inquiry, const struct bundle *bundle)
+static void add_fine_constructs(struct analysis *analysis, const struct bundle *bundle)
 {
 	const struct construct_row *row = bundle->main;
 	double entries = MAX(row->count * row->threads, 1);
 	g_autofree char *count = text_count(row->count);
-	struct finding *finding =
-		add_bundle(inquiry, bundle, 0.9, "Starting and stopping threads costs much at the");
+	struct finding *finding = add_bundle(analysis, bundle, 0.9,
+					     "Starting and stopping threads costs much at the");
 	if (row->work_s > 0)
 		finding->why = g_strdup_printf(
 			"It runs %s times, with %.1f us of work and %.1f us of overhead a thread.",
@@ -249,32 +249,32 @@ static bool has_doacross_loop(const struct profile *profile, int function)
 	return false;
 }
 
-static void add_runtime(struct inquiry *inquiry, const struct bundle *bundle)
+static void add_runtime(struct analysis *analysis, const struct bundle *bundle)
 {
-	if (has_doacross_loop(inquiry->profile, bundle->main->function))
-		add_bundle(inquiry, bundle, 0.7,
+	if (has_doacross_loop(analysis->profile, bundle->main->function))
+		add_bundle(analysis, bundle, 0.7,
 			   "Short iterations of a doacross loop spend long in OpenMP's")
 			->advice = "Block the loops, so that each iteration does more work.";
 	else
-		add_bundle(inquiry, bundle, 0.7, "Handing out work takes long in OpenMP's")
+		add_bundle(analysis, bundle, 0.7, "Handing out work takes long in OpenMP's")
 			->advice = "Use larger chunks or tasks, or a static schedule.";
 }
 
-void find_omp_fine_grain(struct inquiry *inquiry)
+void find_omp_fine_grain(struct analysis *analysis)
 {
 	struct bundle timed = {0}, sampled = {0};
-	for (int id = 0; id < profile_count(inquiry->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(inquiry->profile, id);
+	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
+		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		if (row->kind == RAW_OMP_RUNTIME)
 			bundle_add(&sampled, row, row->management_s);
 		else if (is_fine(row))
 			bundle_add(&timed, row,
 				   row->management_s - construct_delay_s(row) + jitter_of(row));
 	}
-	if (timed.main && inquiry_is_worth(inquiry, timed.seconds))
-		add_fine_constructs(inquiry, &timed);
+	if (timed.main && analysis_is_worth(analysis, timed.seconds))
+		add_fine_constructs(analysis, &timed);
 	// The waits of an untimed region are samples in the runtime too.
-	if (sampled.main && inquiry_is_worth(inquiry, sampled.seconds) &&
-	    !overview_lacks_openmp_times(inquiry->overview))
-		add_runtime(inquiry, &sampled);
+	if (sampled.main && analysis_is_worth(analysis, sampled.seconds) &&
+	    !overview_lacks_openmp_times(analysis->overview))
+		add_runtime(analysis, &sampled);
 }

@@ -5,18 +5,18 @@
 
 #include <math.h>
 
-// The costliest crowd of one kind, which stands for the others.
+// The costliest shared CPU set of one kind, which stands for the others.
 struct example {
-	const struct crowd *crowd;
+	const struct cpu_set *cpu_set;
 	const struct process *process;
-	int crowds, threads, ranks, processes;
+	int cpu_sets, threads, ranks, processes;
 	int at_once; // the sum over its processes of the threads that worked at once
 	double gain_s, crowded_s;
 };
 
 static void count_members(struct example *example, const struct profile *profile)
 {
-	const GArray *threads = example->crowd->threads;
+	const GArray *threads = example->cpu_set->threads;
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL),
 			      processes = g_hash_table_new(NULL, NULL);
 	double longest_s = 0;
@@ -37,7 +37,7 @@ static void count_members(struct example *example, const struct profile *profile
 	// Threads start late, but those of processes that come and go never all live at once.
 	example->threads = example->processes <= MAX(example->ranks, 1)
 				   ? example->at_once
-				   : (int)ceil(MIN(example->crowd->size, example->at_once));
+				   : (int)ceil(MIN(example->cpu_set->size, example->at_once));
 }
 
 static struct example choose_example(const struct cpu_loss *loss, const struct profile *profile,
@@ -45,19 +45,19 @@ static struct example choose_example(const struct cpu_loss *loss, const struct p
 {
 	struct example example = {0};
 	double most_s = 0;
-	for (guint id = 0; id < loss->crowds->len; id++) {
-		const struct crowd *crowd = &g_array_index(loss->crowds, struct crowd, id);
-		const struct crowd_loss *cost = &loss->of_crowd[id];
+	for (guint id = 0; id < loss->cpu_sets->len; id++) {
+		const struct cpu_set *cpu_set = &g_array_index(loss->cpu_sets, struct cpu_set, id);
+		const struct cpu_set_loss *cost = &loss->of_cpu_set[id];
 		double weight = cost->crowded_s + cost->gain_s;
-		if (crowd_is_confined(crowd) != confined || !(weight > 0))
+		if (cpu_set_is_confined(cpu_set) != confined || !(weight > 0))
 			continue;
-		example.crowds++;
+		example.cpu_sets++;
 		example.gain_s += cost->gain_s;
 		example.crowded_s += cost->crowded_s;
-		example.crowd = weight > most_s ? crowd : example.crowd;
+		example.cpu_set = weight > most_s ? cpu_set : example.cpu_set;
 		most_s = MAX(most_s, weight);
 	}
-	if (example.crowd)
+	if (example.cpu_set)
 		count_members(&example, profile);
 	return example;
 }
@@ -72,9 +72,9 @@ static bool has_threaded_ranks(const struct example *example)
 	return example->at_once > example->processes;
 }
 
-static char *describe_crowd(const struct example *example)
+static char *describe_cpu_set(const struct example *example)
 {
-	const struct crowd *crowd = example->crowd;
+	const struct cpu_set *cpu_set = example->cpu_set;
 	GString *text = g_string_new(NULL);
 	if (!has_threaded_ranks(example))
 		g_string_printf(text, "%d %s", example->threads,
@@ -86,23 +86,23 @@ static char *describe_crowd(const struct example *example)
 				example->process->rank);
 	else
 		g_string_printf(text, "%d threads", example->threads);
-	g_autofree char *cpus = mask_in_words(crowd->mask);
+	g_autofree char *cpus = mask_in_words(cpu_set->mask);
 	const char *host = example->process->host ? example->process->host : "their host";
-	if (crowd->cpus < crowd->host_cpus)
+	if (cpu_set->cpus < cpu_set->host_cpus)
 		g_string_append_printf(text, " are bound to %s of the %d on %s", cpus,
-				       crowd->host_cpus, host);
+				       cpu_set->host_cpus, host);
 	else
-		g_string_append_printf(text, " share the %d CPU%s of %s", crowd->cpus,
-				       crowd->cpus == 1 ? "" : "s", host);
-	if (example->crowds > 1)
-		g_string_append_printf(text, ", and %d more group%s alike", example->crowds - 1,
-				       example->crowds == 2 ? " is" : "s are");
+		g_string_append_printf(text, " share the %d CPU%s of %s", cpu_set->cpus,
+				       cpu_set->cpus == 1 ? "" : "s", host);
+	if (example->cpu_sets > 1)
+		g_string_append_printf(text, ", and %d more group%s alike", example->cpu_sets - 1,
+				       example->cpu_sets == 2 ? " is" : "s are");
 	return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
 static int cpus_a_rank(const struct example *example)
 {
-	return example->crowd->host_cpus / example->crowd->host_ranks;
+	return example->cpu_set->host_cpus / example->cpu_set->host_ranks;
 }
 
 static const char *advise_confined(const struct example *example)
@@ -126,30 +126,30 @@ static const char *advise_oversubscribed(const struct example *example)
 		return advice_printf("Use fewer threads, as with OMP_NUM_THREADS=%d, or more CPUs.",
 				     cpus_a_rank(example));
 	return advice_printf("Run at most %d %s there, or ask for more CPUs.",
-			     example->crowd->host_cpus,
+			     example->cpu_set->host_cpus,
 			     has_threaded_ranks(example) ? "ranks, of one thread each,"
 			     : is_mpi(example)           ? "ranks"
 							 : "at a time");
 }
 
 // Even where it costs nothing, this much time without a CPU calls for an explanation.
-static bool is_glaring(const struct inquiry *inquiry, const struct example *example)
+static bool is_glaring(const struct analysis *analysis, const struct example *example)
 {
 	const double least_share = 0.25;
-	return example->crowd->demand > (1 + least_share) * example->crowd->cpus &&
-	       inquiry_is_worth(inquiry, example->crowded_s) &&
-	       example->crowded_s > least_share * inquiry->overview->compute_s;
+	return example->cpu_set->demand > (1 + least_share) * example->cpu_set->cpus &&
+	       analysis_is_worth(analysis, example->crowded_s) &&
+	       example->crowded_s > least_share * analysis->overview->compute_s;
 }
 
-static void find_crowds(struct inquiry *inquiry, bool confined)
+static void find_cpu_sets(struct analysis *analysis, bool confined)
 {
 	struct cpu_loss loss;
-	cpu_loss_init(&loss, inquiry->profile, inquiry->overview);
-	struct example example = choose_example(&loss, inquiry->profile, confined);
-	bool is_costly = inquiry_is_worth(inquiry, example.gain_s);
-	if (example.process && (is_costly || is_glaring(inquiry, &example))) {
-		struct finding *finding = inquiry_add(inquiry, example.gain_s, 0.8);
-		finding->what = describe_crowd(&example);
+	cpu_loss_init(&loss, analysis->profile, analysis->overview);
+	struct example example = choose_example(&loss, analysis->profile, confined);
+	bool is_costly = analysis_is_worth(analysis, example.gain_s);
+	if (example.process && (is_costly || is_glaring(analysis, &example))) {
+		struct finding *finding = analysis_add(analysis, example.gain_s, 0.8);
+		finding->what = describe_cpu_set(&example);
 		finding->why = g_strdup(confined    ? "Other CPUs go unused."
 					: is_costly ? "They wait for those whose turn it is not."
 						    : "Taking turns costs them little.");
@@ -161,12 +161,12 @@ static void find_crowds(struct inquiry *inquiry, bool confined)
 	cpu_loss_deinit(&loss);
 }
 
-void find_bad_pinning(struct inquiry *inquiry)
+void find_bad_pinning(struct analysis *analysis)
 {
-	find_crowds(inquiry, true);
+	find_cpu_sets(analysis, true);
 }
 
-void find_oversubscription(struct inquiry *inquiry)
+void find_oversubscription(struct analysis *analysis)
 {
-	find_crowds(inquiry, false);
+	find_cpu_sets(analysis, false);
 }

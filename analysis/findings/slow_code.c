@@ -1,4 +1,4 @@
-// The user's routines that stall, or do their flops one at a time. Each loop has one ailment.
+// The user's routines that stall, or do their flops one at a time. Each loop has one bottleneck.
 #include "analysis/findings/properties.h"
 
 #include "analysis/findings/diagnosis.h"
@@ -7,35 +7,34 @@
 
 #include <math.h>
 
-// The parts of one function that have one ailment.
-struct patient {
+// The parts of one function that have one bottleneck.
+struct slow_routine {
 	int function;
-	enum ailment ailment;
+	enum bottleneck bottleneck;
 	struct build build;
-	struct figures main; // of the largest part
+	struct metrics main; // of the largest part
 	double seconds;      // that could be won back
-	GArray *portions;    // of those, by loop
+	GArray *costs;       // of those, by loop
 };
 
-static void patient_clear(void *patient)
+static void slow_routine_clear(void *slow_routine)
 {
-	g_array_unref(((struct patient *)patient)->portions);
+	g_array_unref(((struct slow_routine *)slow_routine)->costs);
 }
 
-// `portions` are the loops that the figures are about, with their own time.
-static void admit(struct patient *patients, const struct figures *figures,
-		  const struct portion *portions, guint count)
+// `costs` are the loops that the figures are about, with their own time.
+static void add_loop(struct slow_routine *slow_routines, const struct metrics *metrics,
+		     const struct cost *costs, guint count)
 {
-	enum ailment ailment = diagnose(figures);
-	struct patient *patient = &patients[ailment];
-	double gain = ailment_gain(ailment, figures, &patient->build);
+	enum bottleneck bottleneck = diagnose(metrics);
+	struct slow_routine *slow_routine = &slow_routines[bottleneck];
+	double gain = bottleneck_gain(bottleneck, metrics, &slow_routine->build);
 	for (guint i = 0; i < count; i++)
-		g_array_append_vals(patient->portions,
-				    &(struct portion){portions[i].id, gain * portions[i].seconds},
-				    1);
-	patient->seconds += gain * figures->seconds;
-	if (figures->seconds > patient->main.seconds)
-		patient->main = *figures;
+		g_array_append_vals(slow_routine->costs,
+				    &(struct cost){costs[i].id, gain * costs[i].seconds}, 1);
+	slow_routine->seconds += gain * metrics->seconds;
+	if (metrics->seconds > slow_routine->main.seconds)
+		slow_routine->main = *metrics;
 }
 
 // A loop with enough samples is judged by itself, and the others with the rest of the function.
@@ -43,38 +42,38 @@ static void examine(const struct profile *profile, const struct row *function,
 		    const GPtrArray *loops, GArray *all)
 {
 	struct build build = build_of(profile, function->key.function);
-	struct figures rest, own;
-	if (build.level == 0 || !figures_of_row(&rest, profile, function))
+	struct metrics rest, own;
+	if (build.level == 0 || !metrics_of_row(&rest, profile, function))
 		return;
-	struct patient patients[AILMENTS];
-	for (int ailment = 0; ailment < AILMENTS; ailment++)
-		patients[ailment] = (struct patient){
-			function->key.function, ailment, build,
-			.portions = g_array_new(FALSE, FALSE, sizeof(struct portion))};
-	g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(struct portion));
-	struct portion outside = {NONE, function->time.self};
+	struct slow_routine slow_routines[BOTTLENECKS];
+	for (int bottleneck = 0; bottleneck < BOTTLENECKS; bottleneck++)
+		slow_routines[bottleneck] = (struct slow_routine){
+			function->key.function, bottleneck, build,
+			.costs = g_array_new(FALSE, FALSE, sizeof(struct cost))};
+	g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(struct cost));
+	struct cost outside = {NONE, function->time.self};
 	for (guint i = 0; i < loops->len; i++) {
 		const struct row *loop = loops->pdata[i];
 		if (loop->key.function != function->key.function)
 			continue;
-		struct portion portion = {loop->key.loop, loop->time.self};
-		outside.seconds -= portion.seconds;
-		if (figures_of_row(&own, profile, loop)) {
-			admit(patients, &own, &portion, 1);
-			figures_subtract(&rest, &own);
+		struct cost cost = {loop->key.loop, loop->time.self};
+		outside.seconds -= cost.seconds;
+		if (metrics_of_row(&own, profile, loop)) {
+			add_loop(slow_routines, &own, &cost, 1);
+			metrics_subtract(&rest, &own);
 		} else {
-			g_array_append_val(others, portion);
+			g_array_append_val(others, cost);
 		}
 	}
 	g_array_append_val(others, outside);
 	rest.trips = NAN;
 	if (rest.samples >= FEWEST_SAMPLES && rest.cycles > 0 && rest.instructions > 0)
-		admit(patients, &rest, (const struct portion *)others->data, others->len);
-	for (int ailment = 0; ailment < AILMENTS; ailment++)
-		if (patients[ailment].seconds > 0)
-			g_array_append_val(all, patients[ailment]);
+		add_loop(slow_routines, &rest, (const struct cost *)others->data, others->len);
+	for (int bottleneck = 0; bottleneck < BOTTLENECKS; bottleneck++)
+		if (slow_routines[bottleneck].seconds > 0)
+			g_array_append_val(all, slow_routines[bottleneck]);
 		else
-			patient_clear(&patients[ailment]);
+			slow_routine_clear(&slow_routines[bottleneck]);
 }
 
 // By function.
@@ -93,12 +92,12 @@ static double *count_mpi_calls(const struct profile *profile)
 }
 
 // Those of the hottest functions come first.
-static GArray *find_patients(const struct profile *profile)
+static GArray *find_slow_routines(const struct profile *profile)
 {
-	GArray *patients = g_array_new(FALSE, FALSE, sizeof(struct patient));
-	g_array_set_clear_func(patients, patient_clear);
+	GArray *slow_routines = g_array_new(FALSE, FALSE, sizeof(struct slow_routine));
+	g_array_set_clear_func(slow_routines, slow_routine_clear);
 	if (!run_of(profile)->counting && metric_with_role(profile, ROLE_CYCLES) == NONE)
-		return patients;
+		return slow_routines;
 	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS),
 			     loops = rows_of_view(profile, VIEW_LOOPS);
 	// The time between such frequent calls is polling, or the wake of the calls and their
@@ -110,35 +109,37 @@ static GArray *find_patients(const struct profile *profile)
 		if (row->time.samples >= FEWEST_SAMPLES &&
 		    function_is_users(profile, row->key.function) &&
 		    mpi_calls[row->key.function] < most_calls_a_second * row->time.self)
-			examine(profile, row, loops, patients);
+			examine(profile, row, loops, slow_routines);
 	}
-	return patients;
+	return slow_routines;
 }
 
 // Returns the finding, and in *place where it is, which the caller frees.
-static struct finding *add_patient(struct inquiry *inquiry, const struct patient *patient,
-				   double seconds, double confidence, char **place)
+static struct finding *add_slow_routine(struct analysis *analysis,
+					const struct slow_routine *slow_routine, double seconds,
+					double confidence, char **place)
 {
-	struct spot spot = spot_among_loops(inquiry->profile, patient->function, patient->portions);
-	struct finding *finding = inquiry_add(inquiry, seconds, confidence);
-	finding_set_spot(finding, &spot);
+	struct hot_location hot_location = hot_location_among_loops(
+		analysis->profile, slow_routine->function, slow_routine->costs);
+	struct finding *finding = analysis_add(analysis, seconds, confidence);
+	finding_set_hot_location(finding, &hot_location);
 	finding->is_estimate = true;
-	*place = spot_in_words(inquiry->profile, &spot);
+	*place = hot_location_in_words(analysis->profile, &hot_location);
 	return finding;
 }
 
-static bool is_scalar(const struct patient *patient)
+static bool is_scalar(const struct slow_routine *slow_routine)
 {
-	return patient->ailment == SCALAR || patient->ailment == SCALAR_SHORT_LOOP;
+	return slow_routine->bottleneck == SCALAR || slow_routine->bottleneck == SCALAR_SHORT_LOOP;
 }
 
-static const char *advise_scalar(const struct patient *patient)
+static const char *advise_scalar(const struct slow_routine *slow_routine)
 {
-	const struct build *build = &patient->build;
+	const struct build *build = &slow_routine->build;
 	const char *report = build->is_gcc ? "-fopt-info-vec-missed" : "The vectoriser's report";
 	if (build->no_vectors)
 		return advice_printf("Build it without %s.", build->no_vectors);
-	if (patient->ailment == SCALAR_SHORT_LOOP)
+	if (slow_routine->bottleneck == SCALAR_SHORT_LOOP)
 		return "Make a longer loop the innermost.";
 	if (!build->is_known)
 		return "Try -O3 -march=native, if it was built without.";
@@ -151,14 +152,16 @@ static const char *advise_scalar(const struct patient *patient)
 }
 
 // `others` is how many lesser routines are reported with it.
-static void add_scalar(struct inquiry *inquiry, const struct patient *patient, double seconds,
-		       int others)
+static void add_scalar(struct analysis *analysis, const struct slow_routine *slow_routine,
+		       double seconds, int others)
 {
-	const struct figures *main = &patient->main;
+	const struct metrics *main = &slow_routine->main;
 	g_autofree char *place = NULL;
-	struct finding *finding = add_patient(
-		inquiry, patient, seconds,
-		ailment_gain(patient->ailment, main, &patient->build) < 0.5 ? 0.4 : 0.7, &place);
+	struct finding *finding = add_slow_routine(
+		analysis, slow_routine, seconds,
+		bottleneck_gain(slow_routine->bottleneck, main, &slow_routine->build) < 0.5 ? 0.4
+											    : 0.7,
+		&place);
 	GString *text = g_string_new(place);
 	if (others)
 		g_string_append_printf(text, " and %d lesser routine%s do their", others,
@@ -167,38 +170,39 @@ static void add_scalar(struct inquiry *inquiry, const struct patient *patient, d
 		g_string_append_printf(text, " does %sall its",
 				       main->vector_flops > main->flops / 200 ? "nearly " : "");
 	g_string_append(text, " flops one at a time");
-	if (patient->ailment == SCALAR_SHORT_LOOP)
+	if (slow_routine->bottleneck == SCALAR_SHORT_LOOP)
 		g_string_append_printf(text, ", in a loop of %.2g trips", main->trips);
 	finding->what = g_string_free(g_string_append_c(text, '.'), FALSE);
-	finding->advice = advise_scalar(patient);
+	finding->advice = advise_scalar(slow_routine);
 }
 
-void find_scalar_code(struct inquiry *inquiry)
+void find_scalar_code(struct analysis *analysis)
 {
-	g_autoptr(GArray) patients = find_patients(inquiry->profile);
+	g_autoptr(GArray) slow_routines = find_slow_routines(analysis->profile);
 	// Routines too small for a finding each add up, where the same flags would cure them all.
-	const struct patient *first_lesser = NULL;
+	const struct slow_routine *first_lesser = NULL;
 	double lesser_s = 0;
 	int lesser = 0;
-	for (guint i = 0; i < patients->len; i++) {
-		const struct patient *patient = &g_array_index(patients, struct patient, i);
-		if (is_scalar(patient) && inquiry_is_worth(inquiry, patient->seconds)) {
-			add_scalar(inquiry, patient, patient->seconds, 0);
-		} else if (patient->ailment == SCALAR && patient->build.is_known &&
-			   !patient->build.vectorizes) {
-			first_lesser = first_lesser ? first_lesser : patient;
-			lesser_s += patient->seconds;
+	for (guint i = 0; i < slow_routines->len; i++) {
+		const struct slow_routine *slow_routine =
+			&g_array_index(slow_routines, struct slow_routine, i);
+		if (is_scalar(slow_routine) && analysis_is_worth(analysis, slow_routine->seconds)) {
+			add_scalar(analysis, slow_routine, slow_routine->seconds, 0);
+		} else if (slow_routine->bottleneck == SCALAR && slow_routine->build.is_known &&
+			   !slow_routine->build.vectorizes) {
+			first_lesser = first_lesser ? first_lesser : slow_routine;
+			lesser_s += slow_routine->seconds;
 			lesser++;
 		}
 	}
-	if (first_lesser && inquiry_is_worth(inquiry, lesser_s))
-		add_scalar(inquiry, first_lesser, lesser_s, lesser - 1);
+	if (first_lesser && analysis_is_worth(analysis, lesser_s))
+		add_scalar(analysis, first_lesser, lesser_s, lesser - 1);
 }
 
 static const struct {
 	const char *verdict, *advice;
 	double confidence;
-} stalls[AILMENTS] = {
+} stalls[BOTTLENECKS] = {
 	[DIVIDES] = {"it waits for the divider",
 		     "Do fewer of them, as by multiplying with a reciprocal.", 0.7},
 	[CHAIN] = {"each flop waits for the one before",
@@ -210,37 +214,39 @@ static const struct {
 	[STALLS] = {"it mostly stalls", NULL, 0.3},
 };
 
-static void append_evidence(GString *text, const struct patient *patient)
+static void append_evidence(GString *text, const struct slow_routine *slow_routine)
 {
-	const struct figures *main = &patient->main;
+	const struct metrics *main = &slow_routine->main;
 	double flops_a_byte = main->flops / main->bytes;
-	if (patient->ailment == DIVIDES)
+	if (slow_routine->bottleneck == DIVIDES)
 		g_string_append_printf(text, " with a divide or root every %.2g cycles",
 				       main->cycles / main->divides);
-	else if (patient->ailment == CHAIN)
+	else if (slow_routine->bottleneck == CHAIN)
 		g_string_append_printf(text, " and %.2g cycles a flop", main->cycles / main->flops);
-	else if (patient->ailment != STALLS && flops_a_byte >= 0.005)
+	else if (slow_routine->bottleneck != STALLS && flops_a_byte >= 0.005)
 		g_string_append_printf(text, " with %.2f flop a byte", flops_a_byte);
 }
 
-void find_low_ipc(struct inquiry *inquiry)
+void find_low_ipc(struct analysis *analysis)
 {
-	g_autoptr(GArray) patients = find_patients(inquiry->profile);
-	for (guint i = 0; i < patients->len; i++) {
-		const struct patient *patient = &g_array_index(patients, struct patient, i);
-		if (is_scalar(patient) || !inquiry_is_worth(inquiry, patient->seconds))
+	g_autoptr(GArray) slow_routines = find_slow_routines(analysis->profile);
+	for (guint i = 0; i < slow_routines->len; i++) {
+		const struct slow_routine *slow_routine =
+			&g_array_index(slow_routines, struct slow_routine, i);
+		if (is_scalar(slow_routine) || !analysis_is_worth(analysis, slow_routine->seconds))
 			continue;
 		g_autofree char *place = NULL;
-		struct finding *finding = add_patient(inquiry, patient, patient->seconds,
-						      stalls[patient->ailment].confidence, &place);
-		double ipc = patient->main.instructions / patient->main.cycles;
+		struct finding *finding =
+			add_slow_routine(analysis, slow_routine, slow_routine->seconds,
+					 stalls[slow_routine->bottleneck].confidence, &place);
+		double ipc = slow_routine->main.instructions / slow_routine->main.cycles;
 		GString *text = g_string_new(place);
 		g_string_append_printf(text, " runs at IPC %s%.*f",
-				       cycles_are_estimated(inquiry->profile) ? "~" : "",
+				       cycles_are_estimated(analysis->profile) ? "~" : "",
 				       ipc < 0.1 ? 2 : 1, ipc);
-		append_evidence(text, patient);
-		g_string_append_printf(text, ": %s.", stalls[patient->ailment].verdict);
+		append_evidence(text, slow_routine);
+		g_string_append_printf(text, ": %s.", stalls[slow_routine->bottleneck].verdict);
 		finding->what = g_string_free(text, FALSE);
-		finding->advice = stalls[patient->ailment].advice;
+		finding->advice = stalls[slow_routine->bottleneck].advice;
 	}
 }

@@ -23,14 +23,14 @@ static bool is_in_runtime(const struct profile *profile, int context)
 
 // The late ranks' seconds that the finding of a wait already names as its cause, by the function
 // that they were near; the last entry is for those near none.
-static double *named_as_causes(const struct inquiry *inquiry, int activity)
+static double *named_as_causes(const struct analysis *analysis, int activity)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	int functions = profile_count(profile, TABLE_FUNCTIONS);
 	double *named = g_new0(double, functions + 1);
 	g_autofree double *waited = g_new0(double, functions + 1);
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct waiting *wait = waiting_at(profile, id);
+		const struct wait_row *wait = wait_row_at(profile, id);
 		if (wait->cause.activity != activity)
 			continue;
 		int near = wait->cause.frame == NONE
@@ -40,15 +40,15 @@ static double *named_as_causes(const struct inquiry *inquiry, int activity)
 		named[near] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
 	}
 	for (int near = 0; near <= functions; near++)
-		named[near] = inquiry_is_worth(inquiry, waited[near]) ? named[near] : 0;
+		named[near] = analysis_is_worth(analysis, waited[near]) ? named[near] : 0;
 	return named;
 }
 
-static GArray *portions_of_state(const struct inquiry *inquiry, const char *state, int activity)
+static GArray *costs_of_state(const struct analysis *analysis, const char *state, int activity)
 {
-	const struct profile *profile = inquiry->profile;
-	GArray *portions = g_array_new(FALSE, FALSE, sizeof(struct portion));
-	g_autofree double *named = named_as_causes(inquiry, activity);
+	const struct profile *profile = analysis->profile;
+	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
+	g_autofree double *named = named_as_causes(analysis, activity);
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_STATES);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
@@ -58,38 +58,40 @@ static GArray *portions_of_state(const struct inquiry *inquiry, const char *stat
 		double *told =
 			&named[row->key.caller == NONE ? profile_count(profile, TABLE_FUNCTIONS)
 						       : row->key.caller];
-		struct portion portion = {row->context, MAX(row->time.self - *told, 0)};
-		*told -= row->time.self - portion.seconds;
-		g_array_append_val(portions, portion);
+		struct cost cost = {row->context, MAX(row->time.self - *told, 0)};
+		*told -= row->time.self - cost.seconds;
+		g_array_append_val(costs, cost);
 	}
-	return portions;
+	return costs;
 }
 
-static void find_state(struct inquiry *inquiry, const char *state, int activity, double most_s,
+static void find_state(struct analysis *analysis, const char *state, int activity, double most_s,
 		       const char *words)
 {
 	// Every program has some: to start, to touch its memory, to write its results.
 	const double least_share = 0.1, least_s = 0.1;
-	g_autoptr(GArray) portions = portions_of_state(inquiry, state, activity);
+	g_autoptr(GArray) costs = costs_of_state(analysis, state, activity);
 	double seconds = 0;
-	for (guint i = 0; i < portions->len; i++)
-		seconds += g_array_index(portions, struct portion, i).seconds;
+	for (guint i = 0; i < costs->len; i++)
+		seconds += g_array_index(costs, struct cost, i).seconds;
 	seconds = MIN(seconds, most_s);
-	if (!(seconds >= MAX(least_share * inquiry->overview->all_s, least_s)))
+	if (!(seconds >= MAX(least_share * analysis->overview->all_s, least_s)))
 		return;
-	struct spot spot = spot_among_contexts(inquiry->profile, portions);
-	struct finding *finding = inquiry_add(inquiry, seconds, spot.function == NONE ? 0.5 : 0.7);
-	finding_set_spot(finding, &spot);
-	g_autofree char *place =
-		spot.function == NONE ? NULL : spot_in_words(inquiry->profile, &spot);
+	struct hot_location hot_location = hot_location_among_contexts(analysis->profile, costs);
+	struct finding *finding =
+		analysis_add(analysis, seconds, hot_location.function == NONE ? 0.5 : 0.7);
+	finding_set_hot_location(finding, &hot_location);
+	g_autofree char *place = hot_location.function == NONE
+					 ? NULL
+					 : hot_location_in_words(analysis->profile, &hot_location);
 	finding->what = place ? g_strdup_printf("%s%s near %s.", words,
-						spot.share > 0.9 ? "" : ", mostly", place)
+						hot_location.share > 0.9 ? "" : ", mostly", place)
 			      : g_strconcat(words, ".", NULL);
 }
 
-void find_kernel_time(struct inquiry *inquiry)
+void find_kernel_time(struct analysis *analysis)
 {
-	find_state(inquiry, STATE_KERNEL, RAW_IN_KERNEL, inquiry->overview->all_s,
+	find_state(analysis, STATE_KERNEL, RAW_IN_KERNEL, analysis->overview->all_s,
 		   "Time goes to the kernel");
 }
 
@@ -103,13 +105,14 @@ static bool uses_openmp(const struct profile *profile)
 
 // While another thread or a child of the rank works, a blocked thread may only be waiting for that.
 // An OpenMP team works while its first thread does, but other threads may take turns.
-static double time_at_a_standstill(const struct inquiry *inquiry, const struct rank_overview *rank)
+static double time_at_a_standstill(const struct analysis *analysis,
+				   const struct rank_overview *rank)
 {
-	bool has_team = rank->sums.in_teams || uses_openmp(inquiry->profile);
+	bool has_team = rank->sums.in_teams || uses_openmp(analysis->profile);
 	double team_s = 0, others_s = 0;
 	for (guint i = rank->first_thread; i < rank->first_thread + rank->thread_count; i++) {
 		const struct thread *thread = thread_at(
-			inquiry->profile, g_array_index(inquiry->overview->threads, int, i));
+			analysis->profile, g_array_index(analysis->overview->threads, int, i));
 		double busy_s = thread->wall_s - thread->blocked_s;
 		if (has_team && thread->process == rank->process)
 			team_s = MAX(team_s, busy_s + MIN(thread->joining_s, thread->blocked_s));
@@ -119,13 +122,13 @@ static double time_at_a_standstill(const struct inquiry *inquiry, const struct r
 	return MAX(rank->sums.wall_s - team_s - others_s, 0);
 }
 
-void find_blocked_time(struct inquiry *inquiry)
+void find_blocked_time(struct analysis *analysis)
 {
 	double most_s = 0;
-	for (guint i = 0; i < inquiry->overview->ranks->len; i++) {
+	for (guint i = 0; i < analysis->overview->ranks->len; i++) {
 		const struct rank_overview *rank =
-			&g_array_index(inquiry->overview->ranks, struct rank_overview, i);
-		most_s += rank->rank == NONE ? 0 : time_at_a_standstill(inquiry, rank);
+			&g_array_index(analysis->overview->ranks, struct rank_overview, i);
+		most_s += rank->rank == NONE ? 0 : time_at_a_standstill(analysis, rank);
 	}
-	find_state(inquiry, STATE_BLOCKED, RAW_BLOCKED, most_s, "The program is blocked");
+	find_state(analysis, STATE_BLOCKED, RAW_BLOCKED, most_s, "The program is blocked");
 }

@@ -5,26 +5,27 @@
 #include "analysis/findings/hot_location.h"
 #include "analysis/summaries/summarize.h"
 
-static struct spot spot_in_function(const struct profile *profile, const struct row *function)
+static struct hot_location hot_location_in_function(const struct profile *profile,
+						    const struct row *function)
 {
-	g_autoptr(GArray) portions = g_array_new(FALSE, FALSE, sizeof(struct portion));
-	struct portion outside = {NONE, function->time.self};
+	g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
+	struct cost outside = {NONE, function->time.self};
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		if (row->key.view != VIEW_LOOPS || row->key.function != function->key.function)
 			continue;
-		g_array_append_vals(portions, &(struct portion){row->key.loop, row->time.self}, 1);
+		g_array_append_vals(costs, &(struct cost){row->key.loop, row->time.self}, 1);
 		outside.seconds -= row->time.self;
 	}
-	return spot_among_loops(profile, function->key.function,
-				g_array_append_val(portions, outside));
+	return hot_location_among_loops(profile, function->key.function,
+					g_array_append_val(costs, outside));
 }
 
-void find_unoptimized_code(struct inquiry *inquiry)
+void find_unoptimized_code(struct analysis *analysis)
 {
 	// -O2 mostly makes code two to five times as fast.
 	const double gain = 0.5, fewest_samples = 20;
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_FUNCTIONS);
 	const struct row *hottest = NULL;
 	double seconds = 0, samples = 0;
@@ -37,12 +38,12 @@ void find_unoptimized_code(struct inquiry *inquiry)
 		seconds += row->time.self;
 		samples += row->time.samples;
 	}
-	if (!hottest || samples < fewest_samples || !inquiry_is_worth(inquiry, gain * seconds))
+	if (!hottest || samples < fewest_samples || !analysis_is_worth(analysis, gain * seconds))
 		return;
-	struct spot spot = spot_in_function(profile, hottest);
-	g_autofree char *place = spot_in_words(profile, &spot);
-	struct finding *finding = inquiry_add(inquiry, gain * seconds, 0.9);
-	finding_set_spot(finding, &spot);
+	struct hot_location hot_location = hot_location_in_function(profile, hottest);
+	g_autofree char *place = hot_location_in_words(profile, &hot_location);
+	struct finding *finding = analysis_add(analysis, gain * seconds, 0.9);
+	finding_set_hot_location(finding, &hot_location);
 	finding->is_estimate = true;
 	finding->what = g_strdup_printf(
 		"%s %s built %s.", place,

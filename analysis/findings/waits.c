@@ -11,18 +11,18 @@
 #include <string.h>
 
 // The waits that have one cause.
-struct bundle {
-	const struct waiting *main;
+struct cause_waits {
+	const struct wait_row *main;
 	double seconds, estimated_s, sporadic_s, site_s;
 	GPtrArray *waits;
 };
 
-static double cost_of(const struct waiting *wait)
+static double cost_of(const struct wait_row *wait)
 {
 	return wait->seconds + wait->between_polls_s;
 }
 
-bool wait_is_polling(const struct profile *profile, const struct waiting *wait)
+bool wait_is_polling(const struct profile *profile, const struct wait_row *wait)
 {
 	const char *call = function_at(profile, context_function(profile, wait->context))->name;
 	return wait->between_polls_s > 0 || call_type_of(call).kind == CALL_POLL;
@@ -30,33 +30,33 @@ bool wait_is_polling(const struct profile *profile, const struct waiting *wait)
 
 static int by_cost(const void *a, const void *b)
 {
-	double left = cost_of(*(struct waiting *const *)a),
-	       right = cost_of(*(struct waiting *const *)b);
+	double left = cost_of(*(struct wait_row *const *)a),
+	       right = cost_of(*(struct wait_row *const *)b);
 	return (left < right) - (left > right);
 }
 
-static void bundle_clear(void *bundle)
+static void cause_waits_clear(void *cause_waits)
 {
-	g_ptr_array_unref(((struct bundle *)bundle)->waits);
+	g_ptr_array_unref(((struct cause_waits *)cause_waits)->waits);
 }
 
 // Waits of no known cause go with the rest of their site.
-static GArray *bundle_waits(const struct inquiry *inquiry)
+static GArray *cause_waits_waits(const struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
-	double latency_s = longest_latency_s(inquiry);
+	const struct profile *profile = analysis->profile;
+	double latency_s = longest_latency_s(analysis);
 	g_autoptr(GPtrArray) waits = g_ptr_array_new();
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		if (waiting_at(profile, id)->cause.activity != RAW_WITHOUT_CPU &&
-		    !wait_is_latency(profile, waiting_at(profile, id), latency_s))
-			g_ptr_array_add(waits, waiting_at(profile, id));
+		if (wait_row_at(profile, id)->cause.activity != RAW_WITHOUT_CPU &&
+		    !wait_is_latency(profile, wait_row_at(profile, id), latency_s))
+			g_ptr_array_add(waits, wait_row_at(profile, id));
 	g_ptr_array_sort(waits, by_cost);
-	GArray *bundles = g_array_new(FALSE, TRUE, sizeof(struct bundle));
-	g_array_set_clear_func(bundles, bundle_clear);
+	GArray *by_cause = g_array_new(FALSE, TRUE, sizeof(struct cause_waits));
+	g_array_set_clear_func(by_cause, cause_waits_clear);
 	struct interner ids;
 	interner_init(&ids);
 	for (guint i = 0; i < waits->len; i++) {
-		const struct waiting *wait = waits->pdata[i];
+		const struct wait_row *wait = waits->pdata[i];
 		int *of_site = INTERNED(&ids, wait->site);
 		int *id = wait->cause.frame == NONE
 				  ? of_site
@@ -64,64 +64,66 @@ static GArray *bundle_waits(const struct inquiry *inquiry)
 					     wait->cause.activity);
 		if (*id == NONE)
 			*id = (int)g_array_append_vals(
-				      bundles, &(struct bundle){wait, .waits = g_ptr_array_new()},
-				      1)
+				      by_cause,
+				      &(struct cause_waits){wait, .waits = g_ptr_array_new()}, 1)
 				      ->len -
 			      1;
 		*of_site = *of_site == NONE ? *id : *of_site;
-		struct bundle *bundle = &g_array_index(bundles, struct bundle, *id);
-		g_ptr_array_add(bundle->waits, (void *)wait);
-		bundle->seconds += cost_of(wait);
-		bundle->estimated_s += wait->estimated_s;
-		bundle->sporadic_s += wait->is_sporadic ? cost_of(wait) : 0;
-		bundle->site_s += wait->site == bundle->main->site ? cost_of(wait) : 0;
+		struct cause_waits *cause_waits = &g_array_index(by_cause, struct cause_waits, *id);
+		g_ptr_array_add(cause_waits->waits, (void *)wait);
+		cause_waits->seconds += cost_of(wait);
+		cause_waits->estimated_s += wait->estimated_s;
+		cause_waits->sporadic_s += wait->is_sporadic ? cost_of(wait) : 0;
+		cause_waits->site_s += wait->site == cause_waits->main->site ? cost_of(wait) : 0;
 	}
 	interner_deinit(&ids);
-	return bundles;
+	return by_cause;
 }
 
 // A rank's idle threads wait with it.
-static double severity_of(const struct profile *profile, const struct bundle *bundle)
+static double severity_of(const struct profile *profile, const struct cause_waits *cause_waits)
 {
-	return bundle->seconds * site_idle_factor(row_at(profile, bundle->main->site));
+	return cause_waits->seconds * site_idle_factor(row_at(profile, cause_waits->main->site));
 }
 
-static bool is_sporadic(const struct bundle *bundle)
+static bool is_sporadic(const struct cause_waits *cause_waits)
 {
-	return bundle->sporadic_s > bundle->seconds / 2;
+	return cause_waits->sporadic_s > cause_waits->seconds / 2;
 }
 
 // A routine that all ranks run takes some longer, step after step, and all wait for those.
-static bool is_imbalance(const struct bundle *bundle)
+static bool is_imbalance(const struct cause_waits *cause_waits)
 {
-	const struct waiting *main = bundle->main;
-	return main->cause.activity == RAW_RAN && main->cause.is_shared && !is_sporadic(bundle) &&
-	       (main->kind == WAIT_COLLECTIVE || bundle->site_s < 0.7 * bundle->seconds);
+	const struct wait_row *main = cause_waits->main;
+	return main->cause.activity == RAW_RAN && main->cause.is_shared &&
+	       !is_sporadic(cause_waits) &&
+	       (main->kind == WAIT_COLLECTIVE || cause_waits->site_s < 0.7 * cause_waits->seconds);
 }
 
 static void append_how_often(GString *text, const struct profile *profile,
-			     const struct bundle *bundle, int ranks)
+			     const struct cause_waits *cause_waits, int ranks)
 {
-	const struct row *site = row_at(profile, bundle->main->site);
+	const struct row *site = row_at(profile, cause_waits->main->site);
 	double calls = 0;
-	for (guint i = 0; i < bundle->waits->len; i++) {
-		const struct waiting *wait = bundle->waits->pdata[i];
-		calls += wait->site == bundle->main->site && wait->is_sporadic &&
-					 wait->cause.frame == bundle->main->cause.frame
+	for (guint i = 0; i < cause_waits->waits->len; i++) {
+		const struct wait_row *wait = cause_waits->waits->pdata[i];
+		calls += wait->site == cause_waits->main->site && wait->is_sporadic &&
+					 wait->cause.frame == cause_waits->main->cause.frame
 				 ? wait->calls
 				 : 0;
 	}
 	// Which rank made how many calls is not kept, but mostly all make as many.
-	double all = site->calls * bundle->main->ranks / MAX(MIN(site->ranks, ranks), 1);
+	double all = site->calls * cause_waits->main->ranks / MAX(MIN(site->ranks, ranks), 1);
 	g_autofree char *few = text_count(MAX(calls, 1)), *many = text_count(all);
 	if (calls < all)
 		g_string_append_printf(text, ", in %s of %s calls", few, many);
 }
 
-static char *describe_wait(const struct inquiry *inquiry, const struct bundle *bundle, int context)
+static char *describe_wait(const struct analysis *analysis, const struct cause_waits *cause_waits,
+			   int context)
 {
-	const struct profile *profile = inquiry->profile;
-	const struct waiting *main = bundle->main;
+	const struct profile *profile = analysis->profile;
+	const struct wait_row *main = cause_waits->main;
 	GString *text = g_string_new(NULL);
 	if (main->rank_s > 0.8 * main->seconds)
 		g_string_append_printf(text, "Rank %d %s", main->rank,
@@ -135,31 +137,32 @@ static char *describe_wait(const struct inquiry *inquiry, const struct bundle *b
 		function_at(profile, context_function(profile, main->context))->name);
 	if (*path)
 		g_string_append_printf(text, " (%s)", path);
-	if (bundle->site_s < 0.8 * bundle->seconds)
+	if (cause_waits->site_s < 0.8 * cause_waits->seconds)
 		g_string_append(text, " and elsewhere");
-	else if (is_sporadic(bundle))
-		append_how_often(text, profile, bundle, inquiry->overview->rank_count);
+	else if (is_sporadic(cause_waits))
+		append_how_often(text, profile, cause_waits, analysis->overview->rank_count);
 	return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
 // The call path that holds most of the site's part, or NONE. The compiler may have copied a call.
-static int main_path(const struct profile *profile, const struct bundle *bundle)
+static int main_path(const struct profile *profile, const struct cause_waits *cause_waits)
 {
-	g_autofree char *main = context_call_path(profile, bundle->main->context, 2);
+	g_autofree char *main = context_call_path(profile, cause_waits->main->context, 2);
 	double seconds = 0;
-	for (guint i = 0; i < MIN(bundle->waits->len, 100); i++) {
-		const struct waiting *wait = bundle->waits->pdata[i];
+	for (guint i = 0; i < MIN(cause_waits->waits->len, 100); i++) {
+		const struct wait_row *wait = cause_waits->waits->pdata[i];
 		g_autofree char *path = context_call_path(profile, wait->context, 2);
-		seconds +=
-			wait->site == bundle->main->site && !strcmp(path, main) ? cost_of(wait) : 0;
+		seconds += wait->site == cause_waits->main->site && !strcmp(path, main)
+				   ? cost_of(wait)
+				   : 0;
 	}
-	return seconds > bundle->site_s / 2 ? bundle->main->context : NONE;
+	return seconds > cause_waits->site_s / 2 ? cause_waits->main->context : NONE;
 }
 
 // Whether a counted run found all ranks doing the same in the function that holds the cause.
-static bool is_dealt_evenly(const struct inquiry *inquiry, const struct cause *cause)
+static bool is_dealt_evenly(const struct analysis *analysis, const struct cause *cause)
 {
-	const struct profile *profile = inquiry->profile;
+	const struct profile *profile = analysis->profile;
 	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
 		return false;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
@@ -175,10 +178,10 @@ static bool is_dealt_evenly(const struct inquiry *inquiry, const struct cause *c
 	return false;
 }
 
-static const char *advice_for(const struct cause *cause, const struct inquiry *inquiry)
+static const char *advice_for(const struct cause *cause, const struct analysis *analysis)
 {
-	const struct profile *profile = inquiry->profile;
-	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(inquiry, cause))
+	const struct profile *profile = analysis->profile;
+	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(analysis, cause))
 		return "All ranks run as many instructions there, so look for a slower core or "
 		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
@@ -191,18 +194,18 @@ static const char *advice_for(const struct cause *cause, const struct inquiry *i
 				  : "Spread that work over the ranks.";
 }
 
-static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
+static void add_cause_waits(struct analysis *analysis, const struct cause_waits *cause_waits)
 {
-	const struct profile *profile = inquiry->profile;
-	const struct waiting *main = bundle->main;
+	const struct profile *profile = analysis->profile;
+	const struct wait_row *main = cause_waits->main;
 	const struct row_key *site = &row_at(profile, main->site)->key;
-	bool is_estimate = bundle->estimated_s > bundle->seconds / 10;
+	bool is_estimate = cause_waits->estimated_s > cause_waits->seconds / 10;
 	struct finding *finding =
-		inquiry_add(inquiry, severity_of(profile, bundle), is_estimate ? 0.8 : 1);
-	finding->context = main_path(profile, bundle);
-	finding->what = describe_wait(inquiry, bundle, finding->context);
+		analysis_add(analysis, severity_of(profile, cause_waits), is_estimate ? 0.8 : 1);
+	finding->context = main_path(profile, cause_waits);
+	finding->what = describe_wait(analysis, cause_waits, finding->context);
 	finding->why = cause_in_words(profile, main);
-	finding->advice = advice_for(&main->cause, inquiry);
+	finding->advice = advice_for(&main->cause, analysis);
 	if (main->kind == WAIT_LOCK)
 		finding->advice = "It held the window's lock. Release that sooner, or share it.";
 	if (main->kind == WAIT_PROGRESS)
@@ -213,11 +216,11 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 	finding->function = site->function;
 	finding->file = site->file;
 	finding->line = site->line;
-	finding->is_sporadic = is_sporadic(bundle);
+	finding->is_sporadic = is_sporadic(cause_waits);
 	finding->cause_rank = main->cause.rank;
 	finding->cause_frame = main->cause.frame;
 	finding->is_estimate = is_estimate;
-	if (is_imbalance(bundle)) { // it is the routine that has to change
+	if (is_imbalance(cause_waits)) { // it is the routine that has to change
 		const struct frame *frame = frame_at(profile, main->cause.frame);
 		finding->function = frame->function;
 		finding->file = frame->file;
@@ -226,39 +229,40 @@ static void add_bundle(struct inquiry *inquiry, const struct bundle *bundle)
 }
 
 // `kinds` has a bit for each kind of wait; 0 stands for imbalance.
-static void find_waits(struct inquiry *inquiry, unsigned kinds)
+static void find_waits(struct analysis *analysis, unsigned kinds)
 {
-	g_autoptr(GArray) bundles = bundle_waits(inquiry);
-	for (guint i = 0; i < bundles->len; i++) {
-		const struct bundle *bundle = &g_array_index(bundles, struct bundle, i);
-		if (inquiry_is_worth(inquiry, severity_of(inquiry->profile, bundle)) &&
-		    (is_imbalance(bundle) ? !kinds : kinds >> bundle->main->kind & 1))
-			add_bundle(inquiry, bundle);
+	g_autoptr(GArray) by_cause = cause_waits_waits(analysis);
+	for (guint i = 0; i < by_cause->len; i++) {
+		const struct cause_waits *cause_waits =
+			&g_array_index(by_cause, struct cause_waits, i);
+		if (analysis_is_worth(analysis, severity_of(analysis->profile, cause_waits)) &&
+		    (is_imbalance(cause_waits) ? !kinds : kinds >> cause_waits->main->kind & 1))
+			add_cause_waits(analysis, cause_waits);
 	}
 }
 
-void find_late_senders(struct inquiry *inquiry)
+void find_late_senders(struct analysis *analysis)
 {
-	find_waits(inquiry, 1 << WAIT_LATE_SENDER);
+	find_waits(analysis, 1 << WAIT_LATE_SENDER);
 }
 
-void find_late_receivers(struct inquiry *inquiry)
+void find_late_receivers(struct analysis *analysis)
 {
-	find_waits(inquiry, 1 << WAIT_LATE_RECEIVER);
+	find_waits(analysis, 1 << WAIT_LATE_RECEIVER);
 }
 
-void find_waits_at_collectives(struct inquiry *inquiry)
+void find_waits_at_collectives(struct analysis *analysis)
 {
-	find_waits(inquiry,
+	find_waits(analysis,
 		   1 << WAIT_COLLECTIVE | 1 << WAIT_LATE_BROADCAST | 1 << WAIT_EARLY_REDUCE);
 }
 
-void find_one_sided_waits(struct inquiry *inquiry)
+void find_one_sided_waits(struct analysis *analysis)
 {
-	find_waits(inquiry, 1 << WAIT_EPOCH | 1 << WAIT_LOCK | 1 << WAIT_PROGRESS);
+	find_waits(analysis, 1 << WAIT_EPOCH | 1 << WAIT_LOCK | 1 << WAIT_PROGRESS);
 }
 
-void find_load_imbalance(struct inquiry *inquiry)
+void find_load_imbalance(struct analysis *analysis)
 {
-	find_waits(inquiry, 0);
+	find_waits(analysis, 0);
 }

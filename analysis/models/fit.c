@@ -10,7 +10,7 @@ double profile_busy_cores(const struct profile *profile)
 		const struct thread *thread = thread_at(profile, id);
 		if (id && thread[-1].process != thread->process)
 			earlier = 0;
-		if (thread->working && process_at(profile, thread->process)->leads)
+		if (thread->working && process_at(profile, thread->process)->is_main)
 			threads += !thread->at_once || earlier++ < thread->at_once;
 	}
 	return MAX(ceil(threads / MAX(run_of(profile)->hosts, 1)), 1);
@@ -83,7 +83,7 @@ static void check_disturbance(struct profile *profile)
 	double lost_s = 0, all_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		const struct thread *thread = thread_at(profile, id);
-		lost_s += thread->working ? thread->waiting_s : 0;
+		lost_s += thread->working ? thread->no_cpu_s : 0;
 		all_s += thread->working ? thread->wall_s : 0;
 	}
 	if (lost_s > all_s / 10)

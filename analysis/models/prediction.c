@@ -15,7 +15,7 @@ static void sum_add(struct predicted_sum *sum, double here_s, struct estimate th
 static bool is_off_cpu(const struct function *function)
 {
 	return function->kind == FUNCTION_STATE &&
-	       (!strcmp(function->name, STATE_BLOCKED) || !strcmp(function->name, STATE_WAITING));
+	       (!strcmp(function->name, STATE_BLOCKED) || !strcmp(function->name, STATE_NO_CPU));
 }
 
 // Its waiting is added later.
@@ -31,11 +31,11 @@ static struct predicted_row predict_function(struct prediction *prediction,
 	}
 	if (function->kind == FUNCTION_OPENMP || module_is_openmp(profile, function->module))
 		return (struct predicted_row){row, BASIS_WAITING, estimate_of(0)};
-	struct tally tally = {0};
-	tally_add_row(&tally, profile, row, false);
+	struct totals totals = {0};
+	totals_add_row(&totals, profile, row, false);
 	bool is_counted = run_of(profile)->counting != COUNTED_OTHER_WORK &&
-			  tally.work.of[WORK_INSTRUCTIONS] && tally_is_covered(&tally);
-	struct estimate there = compute_estimate(move, seconds, is_counted ? &tally.work : NULL);
+			  totals.work.of[WORK_INSTRUCTIONS] && totals_is_covered(&totals);
+	struct estimate there = compute_estimate(move, seconds, is_counted ? &totals.work : NULL);
 	sum_add(&prediction->compute, seconds, there);
 	return (struct predicted_row){row, is_counted ? BASIS_COUNTS : BASIS_TIME, there};
 }

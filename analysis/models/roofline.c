@@ -19,19 +19,19 @@ static enum width costliest_width(const struct work *work)
 	return costliest;
 }
 
-bool roofline_place(struct roofline_point *point, const struct tally *tally,
+bool roofline_place(struct roofline_point *point, const struct totals *totals,
 		    const struct profile *profile, const struct machine *machine, double busy)
 {
-	const struct work *work = &tally->work;
+	const struct work *work = &totals->work;
 	double flop_s = machine_flop_seconds(machine, work, WIDTH_SCALAR, 1),
 	       widest_s = MIN(machine_flop_seconds(machine, work, WIDTHS - 1, 1), flop_s),
 	       byte_s = machine_byte_seconds(machine, work, LEVEL_1,
 					     roofline_busy_at(LEVEL_1, busy)),
 	       memory_s = machine_byte_seconds(machine, work, LEVEL_MEMORY, busy),
-	       least_s = MAX(flop_s, byte_s), seconds = tally->pace.seconds,
+	       least_s = MAX(flop_s, byte_s), seconds = totals->rate_inputs.seconds,
 	       flops = (double)work->of[WORK_FLOPS];
-	if (!isfinite(tally_gflops(tally, profile)) || !tally_is_covered(tally) || seconds <= 0 ||
-	    least_s <= 0)
+	if (!isfinite(totals_gflops(totals, profile)) || !totals_is_covered(totals) ||
+	    seconds <= 0 || least_s <= 0)
 		return false;
 	*point = (struct roofline_point){
 		.gflops = flops / seconds / 1e9,

@@ -19,7 +19,7 @@ struct roofline_point {
 };
 
 // False for code without counts, enough samples, or anything to be bound by.
-bool roofline_place(struct roofline_point *point, const struct tally *tally,
+bool roofline_place(struct roofline_point *point, const struct totals *totals,
 		    const struct profile *profile, const struct machine *machine, double busy);
 
 // A core's own ceilings are those that it has alone, as no code can pass them. It shares the rest.

@@ -179,13 +179,13 @@ static struct site *price_sites(const struct profile *profile, const struct move
 		if (site->shape >= ACCESSES && !has_sizes(site->shape) && row->calls > 0)
 			charge(&pricing, site, row->calls, row->bytes / row->calls);
 	}
-	for (int id = 0; id < profile_count(profile, TABLE_TALLIES); id++) {
-		const struct call_tally *tally = call_tally_at(profile, id);
-		struct site *site = &pricing.sites[tally->site];
-		if (tally->by == RAW_BY_DURATION)
-			site->completed += tally->count;
-		else if (has_sizes(site->shape) && tally->count > 0)
-			charge(&pricing, site, tally->count, tally->amount / tally->count);
+	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
+		const struct call_bucket *bucket = call_bucket_at(profile, id);
+		struct site *site = &pricing.sites[bucket->site];
+		if (bucket->by == RAW_BY_DURATION)
+			site->completed += bucket->count;
+		else if (has_sizes(site->shape) && bucket->count > 0)
+			charge(&pricing, site, bucket->count, bucket->amount / bucket->count);
 	}
 	share_pool(&pricing, transfers, rows);
 	return pricing.sites;

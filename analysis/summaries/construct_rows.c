@@ -156,7 +156,8 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 	struct construct_row *row = construct_row_at(summing->profile, id);
 	double *classes[] = {&row->imbalance_s, &row->synchronisation_s, &row->limited_s,
 			     &row->management_s};
-	double lost[RAW_OVERHEADS], lost_s = 0, lead_s = (double)value->totals[RAW_LEAD_NS] / 1e9;
+	double lost[RAW_OVERHEADS], lost_s = 0,
+				    lead_s = (double)value->totals[RAW_TO_BARRIER_NS] / 1e9;
 	for (int i = 0; i < RAW_OVERHEADS; i++) {
 		lost_s += lost[i] = (double)value->lost_ns[i] / 1e9;
 		*classes[i] += lost[i];
@@ -174,7 +175,7 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 	     (value->kind == RAW_OMP_SINGLE && summing->has_tasks)) &&
 	    thread->wall_s > 0)
 		row->lost_cpu_s += (lost[RAW_IMBALANCE] + kept * lost[RAW_LIMITED]) *
-				   MIN(2 * thread->waiting_s / thread->wall_s, 1);
+				   MIN(2 * thread->no_cpu_s / thread->wall_s, 1);
 	take_if_heaviest(summing, id, value->context, lost_s);
 	add_share(summing, id, thread_id, work_s, lost_s, lost[RAW_IMBALANCE]);
 	add_lead(summing, id, thread_id, lead_s, kept);
@@ -230,8 +231,8 @@ static double add_times(struct summing *summing, int id)
 		if (value.metric != METRIC_TIME || !value.amount)
 			continue;
 		if (function_at(profile, function)->kind != FUNCTION_OPENMP) {
-			*(strcmp(function_at(profile, function)->name, STATE_WAITING) ? &ran_s
-										      : &lost_s) +=
+			*(strcmp(function_at(profile, function)->name, STATE_NO_CPU) ? &ran_s
+										     : &lost_s) +=
 				seconds;
 			continue;
 		}

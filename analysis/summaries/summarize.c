@@ -137,7 +137,7 @@ static int *finish_rows(struct profile *profile, const struct measure *measures,
 		new_ids[id] = has_values ? kept++ : NONE;
 		if (!has_values) {
 			g_bytes_unref(row.work);
-			g_bytes_unref(row.pace);
+			g_bytes_unref(row.rate_inputs);
 			continue;
 		}
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];

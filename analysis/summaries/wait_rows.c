@@ -47,20 +47,20 @@ static void add_to_rows(const struct summing *summing, const struct mpi_value *v
 		struct row *row = linked_row(summing, link);
 		if (!row)
 			continue;
-		*(value->kind == MPI_WAIT ? &row->wait_s : &row->unexplained_s) +=
+		*(value->kind == MPI_WAIT ? &row->wait_s : &row->unknown_s) +=
 			(double)value->amount / 1e9;
 		row->estimated_wait_s += (double)value->estimated_ns / 1e9;
 	}
 }
 
-static void add_tally(struct summing *summing, int site, const struct mpi_value *value)
+static void add_bucket(struct summing *summing, int site, const struct mpi_value *value)
 {
-	int *id = INTERNED(&summing->ids, TABLE_TALLIES, site, value->kind, value->class);
+	int *id = INTERNED(&summing->ids, TABLE_BUCKETS, site, value->kind, value->class);
 	if (*id == NONE)
-		*id = profile_add(summing->profile, TABLE_TALLIES,
-				  &(struct call_tally){site, value->kind, value->class, 0, 0});
-	call_tally_at(summing->profile, *id)->count += (double)value->count;
-	call_tally_at(summing->profile, *id)->amount += (double)value->amount;
+		*id = profile_add(summing->profile, TABLE_BUCKETS,
+				  &(struct call_bucket){site, value->kind, value->class, 0, 0});
+	call_bucket_at(summing->profile, *id)->count += (double)value->count;
+	call_bucket_at(summing->profile, *id)->amount += (double)value->amount;
 }
 
 static void add_traffic(struct summing *summing, const struct process *sender,
@@ -82,7 +82,7 @@ static double add_cause_rank(struct summing *summing, int wait, int rank, double
 	if (*id == NONE) {
 		*id = (int)summing->by_cause_rank->len;
 		g_array_set_size(summing->by_cause_rank, *id + 1);
-		waiting_at(summing->profile, wait)->cause_ranks += rank != NONE;
+		wait_row_at(summing->profile, wait)->cause_ranks += rank != NONE;
 	}
 	return g_array_index(summing->by_cause_rank, double, *id) += seconds;
 }
@@ -96,11 +96,11 @@ static void add_wait(struct summing *summing, int rank, int site, const struct m
 			   cause->frame == NONE ? NONE : frame_at(profile, cause->frame)->function);
 	if (*id == NONE) {
 		*id = profile_add(profile, TABLE_WAITS,
-				  &(struct waiting){site, value->context, value->class,
-						    value->is_sporadic, .cause = *cause});
+				  &(struct wait_row){site, value->context, value->class,
+						     value->is_sporadic, .cause = *cause});
 		g_array_append_vals(summing->standings, &(struct standing){.rank = NONE}, 1);
 	}
-	struct waiting *wait = waiting_at(profile, *id);
+	struct wait_row *wait = wait_row_at(profile, *id);
 	struct standing *standing = &g_array_index(summing->standings, struct standing, *id);
 	double seconds = (double)value->amount / 1e9;
 	wait->seconds += seconds;
@@ -132,7 +132,7 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 	struct summing summing = {profile, attribution, row_ids, {0}, standings, by_cause_rank};
 	interner_init(&summing.ids);
 	profile_clear(profile, TABLE_WAITS);
-	profile_clear(profile, TABLE_TALLIES);
+	profile_clear(profile, TABLE_BUCKETS);
 	profile_clear(profile, TABLE_TRAFFIC);
 	for (guint i = 0; i < threads->len; i++) {
 		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
@@ -146,7 +146,7 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 					process_at(profile, thread_at(profile, thread)->process),
 					&value);
 			else if (site != NONE && value.kind < MPI_TRAFFIC)
-				add_tally(&summing, site, &value);
+				add_bucket(&summing, site, &value);
 			else if (site != NONE)
 				add_to_rows(&summing, &value);
 			if (site != NONE && value.kind == MPI_WAIT)

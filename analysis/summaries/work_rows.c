@@ -13,8 +13,8 @@ struct filling {
 	const struct profile *profile;
 	const struct attribution *attribution;
 	struct work *work; // by row
-	struct pace *pace;
-	struct pace *scopes; // by loop, then by function for its code outside loops
+	struct rate_inputs *rate_inputs;
+	struct rate_inputs *scopes; // by loop, then by function for its code outside loops
 };
 
 static enum view view_of(const struct filling *filling, const struct link *link)
@@ -28,7 +28,7 @@ static bool has_own_rates(enum view view)
 }
 
 // A function that is not kept in detail is one scope.
-static struct pace *scope_of(const struct filling *filling, int location)
+static struct rate_inputs *scope_of(const struct filling *filling, int location)
 {
 	int function = location_function(filling->profile, location),
 	    loop = location_at(filling->profile, location)->loop;
@@ -42,7 +42,7 @@ static void add_location(struct filling *filling, int location)
 	const struct work *work = &filling->sums->by_location[location];
 	bool is_covered = filling->sums->is_covered[location_function(filling->profile, location)];
 	if (is_covered)
-		pace_add_work(scope_of(filling, location), work);
+		rate_inputs_add_work(scope_of(filling, location), work);
 	guint count;
 	for (const struct link *link = attribution_links(
 		     filling->attribution, filling->attribution->of_location[location], &count);
@@ -54,25 +54,25 @@ static void add_location(struct filling *filling, int location)
 		if (!is_covered) // what was missed may belong to any of its lines
 			sum->of[WORK_MISSED_NS] = MAX(sum->of[WORK_MISSED_NS], 1);
 		else if (has_own_rates(view_of(filling, link)))
-			pace_add_work(&filling->pace[link->row], work);
+			rate_inputs_add_work(&filling->rate_inputs[link->row], work);
 	}
 }
 
-static struct pace times_of(const struct filling *filling, int context)
+static struct rate_inputs times_of(const struct filling *filling, int context)
 {
-	return pace_of_times(
+	return rate_inputs_of_times(
 		filling->sums->by_context[context],
 		filling->sums->is_covered[context_function(filling->profile, context)]);
 }
 
 static void add_context(struct filling *filling, int context)
 {
-	struct pace times = times_of(filling, context), shared = {.work_s = times.work_s};
-	const struct pace *scope =
+	struct rate_inputs times = times_of(filling, context), shared = {.work_s = times.work_s};
+	const struct rate_inputs *scope =
 		scope_of(filling, context_at(filling->profile, context)->location);
 	if (scope->instructions > 0 && scope->seconds > 0) {
-		shared = (struct pace){0};
-		pace_add(&shared, scope, times.seconds / scope->seconds);
+		shared = (struct rate_inputs){0};
+		rate_inputs_add(&shared, scope, times.seconds / scope->seconds);
 		shared.work_s = times.work_s;
 		shared.samples = times.samples;
 	}
@@ -82,10 +82,10 @@ static void add_context(struct filling *filling, int context)
 	     count--; link++) {
 		enum view view = view_of(filling, link);
 		if (link->self && has_own_rates(view))
-			pace_add(&filling->pace[link->row], &times, 1);
+			rate_inputs_add(&filling->rate_inputs[link->row], &times, 1);
 		else if (link->self &&
 			 (view == VIEW_LINES || view == VIEW_ADDRESSES || view == VIEW_CLASSES))
-			pace_add(&filling->pace[link->row], &shared, 1);
+			rate_inputs_add(&filling->rate_inputs[link->row], &shared, 1);
 	}
 }
 
@@ -112,16 +112,16 @@ static void sum_paths(const struct filling *filling, int function, struct sums *
 static void share_function(struct filling *filling, int function, const struct sums *rows)
 {
 	const struct work_sums *sums = filling->sums;
-	struct pace whole =
-		pace_of_times(sums->function_times[function], sums->is_covered[function]);
+	struct rate_inputs whole =
+		rate_inputs_of_times(sums->function_times[function], sums->is_covered[function]);
 	if (whole.seconds > 0)
-		pace_add_work(&whole, &sums->by_function[function]);
+		rate_inputs_add_work(&whole, &sums->by_function[function]);
 	for (int i = 0; i < rows->count; i++) {
 		int row = rows->touched[i];
 		double share = rows->values[row] / whole.work_s;
-		struct pace part = whole;
+		struct rate_inputs part = whole;
 		part.sure_s = share < NEARLY_ALL ? 0 : part.sure_s;
-		pace_add(&filling->pace[row], &part, share);
+		rate_inputs_add(&filling->rate_inputs[row], &part, share);
 	}
 }
 
@@ -160,17 +160,17 @@ void work_fill_rows(const struct work_sums *sums, const struct attribution *attr
 	int rows = profile_count(profile, TABLE_ROWS),
 	    contexts = profile_count(profile, TABLE_CONTEXTS);
 	g_autofree struct work *work = g_new0(struct work, rows + 1);
-	g_autofree struct pace *pace = g_new0(struct pace, rows + 1);
-	g_autofree struct pace *scopes =
-		g_new0(struct pace, profile_count(profile, TABLE_LOOPS) +
-					    profile_count(profile, TABLE_FUNCTIONS) + 1);
-	struct filling filling = {sums, profile, attribution, work, pace, scopes};
+	g_autofree struct rate_inputs *rate_inputs = g_new0(struct rate_inputs, rows + 1);
+	g_autofree struct rate_inputs *scopes =
+		g_new0(struct rate_inputs, profile_count(profile, TABLE_LOOPS) +
+						   profile_count(profile, TABLE_FUNCTIONS) + 1);
+	struct filling filling = {sums, profile, attribution, work, rate_inputs, scopes};
 	for (int id = 0; id < profile_count(profile, TABLE_LOCATIONS); id++)
 		if (sums->has_work[id])
 			add_location(&filling, id);
 	for (int id = 0; id < contexts; id++) {
-		struct pace times = times_of(&filling, id);
-		pace_add(scope_of(&filling, context_at(profile, id)->location), &times, 1);
+		struct rate_inputs times = times_of(&filling, id);
+		rate_inputs_add(scope_of(&filling, context_at(profile, id)->location), &times, 1);
 	}
 	for (int id = 0; id < contexts; id++)
 		add_context(&filling, id);
@@ -180,6 +180,6 @@ void work_fill_rows(const struct work_sums *sums, const struct attribution *attr
 			row_at(profile, id)->most_instructions =
 				sums->most_instructions[row_at(profile, id)->key.function];
 		row_at(profile, id)->work = work_pack(&work[id]);
-		row_at(profile, id)->pace = pace_pack(&pace[id]);
+		row_at(profile, id)->rate_inputs = rate_inputs_pack(&rate_inputs[id]);
 	}
 }

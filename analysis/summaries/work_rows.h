@@ -4,5 +4,5 @@
 #include "analysis/summaries/attribution.h"
 #include "analysis/summaries/work_sums.h"
 
-// Sets `work` and `pace` of the rows that the attribution made.
+// Sets `work` and `rate_inputs` of the rows that the attribution made.
 void work_fill_rows(const struct work_sums *sums, const struct attribution *attribution);

@@ -9,22 +9,23 @@
 static const double MOST_MISSED = 0.02;
 
 // What one of a thread's values adds to the times of its context.
-static struct pace times_of(const struct work_sums *sums, int thread, struct value value)
+static struct rate_inputs times_of(const struct work_sums *sums, int thread, struct value value)
 {
 	if (!sums->does_work[context_function(sums->profile, (int)value.context)])
-		return (struct pace){0};
+		return (struct rate_inputs){0};
 	double amount = (double)value.amount;
 	if (!thread_values_at(sums->profile, thread)->counted || !sums->fits_times)
-		return (struct pace){.work_s = value.metric == METRIC_TIME ? amount / 1e9 : 0};
+		return (struct rate_inputs){.work_s =
+						    value.metric == METRIC_TIME ? amount / 1e9 : 0};
 	if (value.metric != METRIC_TIME)
-		return (struct pace){.cycles =
-					     (int)value.metric == sums->cycles_metric ? amount : 0};
+		return (struct rate_inputs){
+			.cycles = (int)value.metric == sums->cycles_metric ? amount : 0};
 	int own_khz = thread_at(sums->profile, thread)->clock_khz;
 	double khz = sums->cycles_metric != NONE ? 0 : own_khz > 0 ? own_khz : sums->clock_khz;
-	return (struct pace){.work_s = amount / 1e9,
-			     .seconds = amount / 1e9,
-			     .samples = (double)value.count,
-			     .cycles = amount * khz / 1e6};
+	return (struct rate_inputs){.work_s = amount / 1e9,
+				    .seconds = amount / 1e9,
+				    .samples = (double)value.count,
+				    .cycles = amount * khz / 1e6};
 }
 
 static void add_executions(const struct profile *profile, int location, struct work *work)
@@ -38,8 +39,8 @@ static void add_thread(struct work_sums *sums, int thread)
 	const struct thread_values *values = thread_values_at(sums->profile, thread);
 	struct cursor cursor = values_begin(values->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		struct pace times = times_of(sums, thread, value);
-		pace_add(&sums->by_context[value.context], &times, 1);
+		struct rate_inputs times = times_of(sums, thread, value);
+		rate_inputs_add(&sums->by_context[value.context], &times, 1);
 	}
 	struct work_list list = work_list_begin(values->counted);
 	for (struct work work; work_list_next(&list, &work);) {
@@ -84,8 +85,8 @@ static void sum_functions(struct work_sums *sums)
 			 &sums->by_location[id]);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++)
-		pace_add(&sums->function_times[context_function(profile, id)],
-			 &sums->by_context[id], 1);
+		rate_inputs_add(&sums->function_times[context_function(profile, id)],
+				&sums->by_context[id], 1);
 	for (int id = 0; id < profile_count(profile, TABLE_FUNCTIONS); id++) {
 		const struct work *work = &sums->by_function[id];
 		sums->is_covered[id] = work->of[WORK_INSTRUCTIONS] &&
@@ -102,9 +103,10 @@ void work_sums_init(struct work_sums *sums, struct profile *profile, const GArra
 		.profile = profile,
 		.by_location = g_new0(struct work, locations),
 		.has_work = g_new0(bool, locations),
-		.by_context = g_new0(struct pace, profile_count(profile, TABLE_CONTEXTS) + 1),
+		.by_context =
+			g_new0(struct rate_inputs, profile_count(profile, TABLE_CONTEXTS) + 1),
 		.by_function = g_new0(struct work, functions + 1),
-		.function_times = g_new0(struct pace, functions + 1),
+		.function_times = g_new0(struct rate_inputs, functions + 1),
 		.most_instructions = g_new0(double, functions + 1),
 		.does_work = g_new0(bool, functions + 1),
 		.is_covered = g_new0(bool, functions + 1),
@@ -132,31 +134,31 @@ void work_sums_deinit(struct work_sums *sums)
 	g_free(sums->is_covered);
 }
 
-struct pace pace_of_times(struct pace times, bool is_covered)
+struct rate_inputs rate_inputs_of_times(struct rate_inputs times, bool is_covered)
 {
 	times.sure_s = times.seconds;
-	return is_covered ? times : (struct pace){.work_s = times.work_s};
+	return is_covered ? times : (struct rate_inputs){.work_s = times.work_s};
 }
 
-void pace_add_work(struct pace *pace, const struct work *work)
+void rate_inputs_add_work(struct rate_inputs *rate_inputs, const struct work *work)
 {
-	pace->instructions += (double)work->of[WORK_INSTRUCTIONS];
-	pace->flops += (double)work->of[WORK_FLOPS];
-	pace->vector_flops += work_vector_flops(work);
+	rate_inputs->instructions += (double)work->of[WORK_INSTRUCTIONS];
+	rate_inputs->flops += (double)work->of[WORK_FLOPS];
+	rate_inputs->vector_flops += work_vector_flops(work);
 }
 
 static void fill_thread(const struct work_sums *sums, int id)
 {
 	const struct profile *profile = sums->profile;
 	const struct thread_values *values = thread_values_at(profile, id);
-	struct pace pace = {0};
+	struct rate_inputs rate_inputs = {0};
 	struct work total = {0};
 	struct cursor cursor = values_begin(values->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		struct pace times = pace_of_times(
+		struct rate_inputs times = rate_inputs_of_times(
 			times_of(sums, id, value),
 			sums->is_covered[context_function(profile, (int)value.context)]);
-		pace_add(&pace, &times, 1);
+		rate_inputs_add(&rate_inputs, &times, 1);
 	}
 	struct work_list list = work_list_begin(values->counted);
 	for (struct work work; work_list_next(&list, &work);) {
@@ -164,15 +166,15 @@ static void fill_thread(const struct work_sums *sums, int id)
 		work_add(&total, &work);
 		if (!sums->is_covered[location_function(profile, (int)list.location)])
 			continue;
-		pace_add_work(&pace, &work);
+		rate_inputs_add_work(&rate_inputs, &work);
 		// Little for the whole job may be much for this thread.
-		pace.sure_s -= (double)work.of[WORK_MISSED_NS] / 1e9;
+		rate_inputs.sure_s -= (double)work.of[WORK_MISSED_NS] / 1e9;
 	}
 	struct thread *thread = thread_at(profile, id);
 	g_bytes_unref(thread->work);
-	g_bytes_unref(thread->pace);
+	g_bytes_unref(thread->rate_inputs);
 	thread->work = work_pack(&total);
-	thread->pace = pace_pack(&pace);
+	thread->rate_inputs = rate_inputs_pack(&rate_inputs);
 }
 
 void work_fill_threads(const struct work_sums *sums)

@@ -9,7 +9,7 @@ struct work_sums {
 	struct work *by_location, *by_function;
 	bool *has_work; // by location
 	// Times alone. `seconds` are those of the threads that were counted.
-	struct pace *by_context, *function_times;
+	struct rate_inputs *by_context, *function_times;
 	bool *does_work, *is_covered; // by function
 	double *most_instructions;    // by function, of any one process
 	bool fits_times;              // see work_sharing.h
@@ -21,9 +21,9 @@ struct work_sums {
 void work_sums_init(struct work_sums *sums, struct profile *profile, const GArray *threads);
 void work_sums_deinit(struct work_sums *sums);
 
-// Sets `work` and `pace` of every thread, from the sums of all.
+// Sets `work` and `rate_inputs` of every thread, from the sums of all.
 void work_fill_threads(const struct work_sums *sums);
 
-// What time in a function adds to a pace.
-struct pace pace_of_times(struct pace times, bool is_covered);
-void pace_add_work(struct pace *pace, const struct work *work);
+// What time in a function adds to a rate inputs.
+struct rate_inputs rate_inputs_of_times(struct rate_inputs times, bool is_covered);
+void rate_inputs_add_work(struct rate_inputs *rate_inputs, const struct work *work);

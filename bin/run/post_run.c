@@ -20,7 +20,7 @@ static char *quoted(const char *directory)
 	return text_printable(name);
 }
 
-void conclusion_print_command(const char *lead, const char *directory, const char *options)
+void post_run_print_command(const char *lead, const char *directory, const char *options)
 {
 	g_autofree char *name = quoted(directory);
 	fprintf(stderr, "%ssample-report %s%s\n", lead, name, options);
@@ -46,8 +46,8 @@ static void print(const struct launch *launch, struct profile *profile, const GE
 	} else if (profile && report_init(&report, profile, &(struct selection){0}, NULL)) {
 		fputc('\n', stderr);
 		summary_print(stderr, &report, NONE);
-		conclusion_print_command("More: sample-annotate, or ", launch->output.directory,
-					 " --view loops|tree|mpi|ranks");
+		post_run_print_command("More: sample-annotate, or ", launch->output.directory,
+				       " --view loops|tree|mpi|ranks");
 		report_deinit(&report);
 	}
 	if (error)
@@ -57,9 +57,9 @@ static void print(const struct launch *launch, struct profile *profile, const GE
 	else if (profile && !run_of(profile)->running)
 		leave_page(profile, launch);
 	if (profile && (run_of(profile)->running || launch->job.left_running))
-		conclusion_print_command("sample-run: the command left processes running. When "
-					 "they have ended, run: ",
-					 launch->output.directory, "");
+		post_run_print_command("sample-run: the command left processes running. When "
+				       "they have ended, run: ",
+				       launch->output.directory, "");
 }
 
 static int perform(void *data, GError **unused G_GNUC_UNUSED)
@@ -71,11 +71,11 @@ static int perform(void *data, GError **unused G_GNUC_UNUSED)
 	if (task->prints)
 		print(task->launch, profile, error);
 	if (!profile || error)
-		return CONCLUSION_NOT_SAVED;
-	return run_of(profile)->running ? CONCLUSION_RUNNING : CONCLUSION_SAVED;
+		return POST_RUN_NOT_SAVED;
+	return run_of(profile)->running ? POST_RUN_RUNNING : POST_RUN_SAVED;
 }
 
-static enum conclusion conclude(const struct launch *launch, bool prints)
+static enum post_run finish_run(const struct launch *launch, bool prints)
 {
 	if (!launch->counted && !launch->job.left_running &&
 	    output_remove_if_empty(&launch->output)) {
@@ -86,7 +86,7 @@ static enum conclusion conclude(const struct launch *launch, bool prints)
 				       "no profile, as no process was sampled that could write in "
 				       "%s. " HOW_TO_GATHER,
 				       launch->output.directory);
-		return CONCLUSION_FAILED;
+		return POST_RUN_FAILED;
 	}
 	g_autoptr(GError) error = NULL;
 	struct worker_end end = worker_run(perform, &(struct task){launch, prints}, &error);
@@ -95,15 +95,15 @@ static enum conclusion conclude(const struct launch *launch, bool prints)
 	g_autofree char *name = quoted(launch->output.directory);
 	fprintf(stderr, "sample-run: no summary: %s. The files are kept; run%s: sample-report %s\n",
 		error->message, end.may_lack_memory ? ", with more memory" : "", name);
-	return end.stop_signal == SIGINT ? CONCLUSION_INTERRUPTED : CONCLUSION_FAILED;
+	return end.stop_signal == SIGINT ? POST_RUN_INTERRUPTED : POST_RUN_FAILED;
 }
 
-enum conclusion conclusion_merge(const struct launch *launch)
+enum post_run post_run_merge(const struct launch *launch)
 {
-	return conclude(launch, false);
+	return finish_run(launch, false);
 }
 
-enum conclusion conclusion_print(const struct launch *launch)
+enum post_run post_run_print(const struct launch *launch)
 {
-	return conclude(launch, true);
+	return finish_run(launch, true);
 }

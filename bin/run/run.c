@@ -55,7 +55,7 @@ static void become_command(struct launch *launch, GError **error)
 	if (launch->form->rank == 0 && launch->job.warning)
 		text_paragraph(stderr, "sample-run: ", "%s", launch->job.warning);
 	else if (launch->form->rank == 0 && !request->quiet)
-		conclusion_print_command(
+		post_run_print_command(
 			launch->counted ? "sample-run: to see the counts, after the job, run: "
 					: "sample-run: to see the profile, during the job or after "
 					  "it, run: ",

@@ -78,7 +78,7 @@ static void run_again(struct second_run *second, struct launch *first)
 	first->output.directory = g_steal_pointer(&launch.output.directory);
 }
 
-static const char *reason_to_stop(const struct launch *first, enum conclusion conclusion)
+static const char *reason_to_stop(const struct launch *first, enum post_run post_run)
 {
 	if (first->end.stop_signal)
 		return "was interrupted";
@@ -86,17 +86,17 @@ static const char *reason_to_stop(const struct launch *first, enum conclusion co
 		return "failed";
 	if (first->job.lost_directory)
 		return "removed the profile's directory: put that elsewhere, with -o DIR";
-	if (conclusion == CONCLUSION_RUNNING)
+	if (post_run == POST_RUN_RUNNING)
 		return "left processes running";
-	return conclusion == CONCLUSION_SAVED ? NULL : "left no profile to add counts to";
+	return post_run == POST_RUN_SAVED ? NULL : "left no profile to add counts to";
 }
 
-enum conclusion second_run_perform(struct second_run *second, struct launch *first)
+enum post_run second_run_perform(struct second_run *second, struct launch *first)
 {
 	g_autoptr(GError) error = NULL;
 	inputs_stop(&second->inputs, &error);
-	enum conclusion conclusion = conclusion_merge(first);
-	const char *reason = reason_to_stop(first, conclusion);
+	enum post_run post_run = post_run_merge(first);
+	const char *reason = reason_to_stop(first, post_run);
 	if (reason)
 		text_paragraph(stderr,
 			       "sample-run: ", "no second run, and so no counts, as the first %s.",
@@ -110,7 +110,7 @@ enum conclusion second_run_perform(struct second_run *second, struct launch *fir
 	else
 		run_again(second, first);
 	inputs_deinit(&second->inputs);
-	return conclusion;
+	return post_run;
 }
 
 static bool holds(const char *directory, const char *name)

@@ -19,7 +19,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SecondRun, second_run_deinit)
 
 // Merges the first run, and runs the command again unless the first went badly or its input cannot
 // be repeated. Returns how that merge ended.
-enum conclusion second_run_perform(struct second_run *second, struct launch *first);
+enum post_run second_run_perform(struct second_run *second, struct launch *first);
 
 // The directory of the profile that --count-into names, if it can take counts now. A rank only
 // looks at the files' names, as all the others are doing the same. The caller frees it.

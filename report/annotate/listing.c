@@ -17,7 +17,7 @@ void cost_add(struct cost *cost, const struct profile *profile, const struct row
 {
 	cost->self_s += row->time.self;
 	cost->total_s += with_total ? row->time.total : 0;
-	tally_add_row(&cost->own, profile, row, false);
+	totals_add_row(&cost->own, profile, row, false);
 }
 
 static void append_share(GString *margin, const struct report *report, double seconds)
@@ -61,7 +61,7 @@ char *margin_text(const struct report *report, const struct cost *cost)
 		     cost && cost->total_s > cost->self_s * 1.0001 ? cost->total_s : 0);
 	g_autoptr(json_t) record = json_object();
 	if (cost)
-		record_add_tally(record, report->profile, &cost->own, true);
+		record_add_totals(record, report->profile, &cost->own, true);
 	if (cost && cost->own.work.of[WORK_EXECUTIONS])
 		json_object_set_new(record, "executions",
 				    json_integer(cost->own.work.of[WORK_EXECUTIONS]));

@@ -8,7 +8,7 @@
 // What one line or instruction cost.
 struct cost {
 	double self_s, total_s;
-	struct tally own;
+	struct totals own;
 };
 
 void cost_add(struct cost *cost, const struct profile *profile, const struct row *row,

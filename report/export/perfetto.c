@@ -68,26 +68,27 @@ static void enter(void *data, const struct trace_span *span)
 }
 
 // An arrow joins the slices that are open at its two ends.
-static void print_flow(struct track *track, char phase, const struct trace_contact *contact,
+static void print_flow(struct track *track, char phase, const struct trace_comm_event *comm_event,
 		       int64_t ns)
 {
 	begin_event(track, phase, ns);
 	fprintf(track->out,
 		",\"cat\":\"mpi\",\"name\":\"message\",\"id\":\"0x%" PRIx64 "\"%s,"
 		"\"args\":{\"bytes\":%" PRIu64 ",\"tag\":%d}}",
-		contact->id, phase == 'f' ? ",\"bp\":\"e\"" : "", contact->bytes, contact->tag);
+		comm_event->id, phase == 'f' ? ",\"bp\":\"e\"" : "", comm_event->bytes,
+		comm_event->tag);
 }
 
-static void post(void *data, const struct trace_contact *contact)
+static void post(void *data, const struct trace_comm_event *comm_event)
 {
-	if (contact->role == RAW_SENDS)
-		print_flow(data, 's', contact, contact->posted + 1);
+	if (comm_event->role == RAW_SENDS)
+		print_flow(data, 's', comm_event, comm_event->posted + 1);
 }
 
-static void complete(void *data, const struct trace_contact *contact, int64_t time)
+static void complete(void *data, const struct trace_comm_event *comm_event, int64_t time)
 {
-	if (contact->role == RAW_RECEIVES)
-		print_flow(data, 'f', contact, MAX(time - 1, 0));
+	if (comm_event->role == RAW_RECEIVES)
+		print_flow(data, 'f', comm_event, MAX(time - 1, 0));
 }
 
 static void close_slices(struct track *track, GArray *open, guint kept, int64_t end)
@@ -151,7 +152,7 @@ static void print_timeline(struct track *track, int thread, bool is_traced)
 static void print_process(struct track *track, const struct process *process)
 {
 	g_autofree char *name =
-		process->leads ? g_strdup_printf("Rank %d on %s", process->rank, process->host)
+		process->is_main ? g_strdup_printf("Rank %d on %s", process->rank, process->host)
 		: process->rank == NONE
 			? g_strdup(process->command)
 			: g_strdup_printf("Rank %d: %s", process->rank, process->command);
@@ -166,8 +167,8 @@ static void print_thread(struct track *track, struct tracer *tracer, int id)
 	if (!is_traced && !thread->working)
 		return;
 	// Viewers sort by these numbers, and take a thread's for unique in the trace.
-	int number = process->leads ? process->rank + 1
-				    : run_of(track->profile)->ranks + 1 + thread->process;
+	int number = process->is_main ? process->rank + 1
+				      : run_of(track->profile)->ranks + 1 + thread->process;
 	bool is_first = number != track->process;
 	track->process = number;
 	track->thread = run_of(track->profile)->ranks +

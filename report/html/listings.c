@@ -67,10 +67,10 @@ static json_t *line_record(const struct profile *profile, int file, int line,
 	int64_t runs = cost->own.work.of[WORK_EXECUTIONS];
 	return json_pack("{si si sf sf so so so so}", "file", file, "line", line, "self_s",
 			 cost->self_s, "total_s", cost->total_s, "ipc",
-			 json_measured(tally_ipc(&cost->own, profile)), "gflops",
-			 json_measured(tally_gflops(&cost->own, profile)), "executions",
+			 json_measured(totals_ipc(&cost->own, profile)), "gflops",
+			 json_measured(totals_gflops(&cost->own, profile)), "executions",
 			 runs ? json_integer(runs) : json_null(), "covered",
-			 runs ? json_boolean(tally_is_covered(&cost->own)) : json_null());
+			 runs ? json_boolean(totals_is_covered(&cost->own)) : json_null());
 }
 
 static void append_lines(json_t *lines, const struct profile *profile, const GPtrArray *rows,

@@ -157,7 +157,7 @@ static json_t *data_of(const struct report *report)
 	add_ranks(&packing, report);
 	add_matrix(&packing, report->profile);
 	listings_add(&packing, report);
-	lanes_add(&packing, report);
+	tracks_add(&packing, report);
 	return json_incref(packing.data);
 }
 

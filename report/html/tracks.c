@@ -9,16 +9,16 @@
 #include <math.h>
 
 enum {
-	MOST_LANES = 128,
+	MOST_TRACKS = 128,
 	FEWEST_OF_A_RANK = 8, // threads, if it has them
 	MOST_STACKS = 40000,
 	UNSEEN = -2,
 };
 
-struct lanes {
+struct tracks {
 	const struct report *report;
 	const struct profile *profile;
-	int *of_thread;  // its lane, NONE, or UNSEEN if it is not selected
+	int *of_thread;  // its track, NONE, or UNSEEN if it is not selected
 	int *of_context; // its stack, NONE or UNSEEN
 	struct interner ids;
 	json_t *stacks;
@@ -34,7 +34,7 @@ static int thread_in(const struct overview *overview, const struct rank_overview
 	return g_array_index(overview->threads, int, rank->first_thread + index);
 }
 
-static bool has_lane(const struct profile *profile, int thread)
+static bool has_track(const struct profile *profile, int thread)
 {
 	return thread_at(profile, thread)->working && thread_at(profile, thread)->slot_s > 0 &&
 	       thread_values_at(profile, thread)->timeline;
@@ -51,8 +51,8 @@ static bool *choose_ranks(const struct report *report, guint most)
 	for (guint i = 0; i < count; i++)
 		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
 			index_of[thread_in(overview, rank_in(overview, i), j)] = i + 1;
-	for (int i = 0; i < 2 * profile_count(profile, TABLE_INCIDENTS) && taken < most / 2; i++) {
-		const struct incident *wait = incident_at(profile, i / 2);
+	for (int i = 0; i < 2 * profile_count(profile, TABLE_LONG_WAITS) && taken < most / 2; i++) {
+		const struct long_wait *wait = long_wait_at(profile, i / 2);
 		guint index = index_of[i % 2 ? wait->late_thread : wait->thread];
 		if (index && !chosen[index - 1]) {
 			chosen[index - 1] = true;
@@ -67,26 +67,26 @@ static bool *choose_ranks(const struct report *report, guint most)
 }
 
 // Code is told apart by function, and calls and states by their place too.
-static int add_stack(struct lanes *lanes, int context, int parent)
+static int add_stack(struct tracks *tracks, int context, int parent)
 {
-	const struct profile *profile = lanes->profile;
+	const struct profile *profile = tracks->profile;
 	int id = context_function(profile, context);
 	const struct function *function = function_at(profile, id);
 	bool is_code = function->kind == FUNCTION_CODE;
-	int *stack = INTERNED(&lanes->ids, parent, id, is_code ? NONE : context);
+	int *stack = INTERNED(&tracks->ids, parent, id, is_code ? NONE : context);
 	if (*stack != NONE)
 		return *stack;
 	// With no room left, stacks lose their callers, which keeps each function's own time right.
-	if (json_array_size(lanes->stacks) >= MOST_STACKS) {
-		stack = INTERNED(&lanes->ids, parent = NONE, id, NONE);
+	if (json_array_size(tracks->stacks) >= MOST_STACKS) {
+		stack = INTERNED(&tracks->ids, parent = NONE, id, NONE);
 		is_code = true;
 	}
 	if (*stack != NONE)
 		return *stack;
 	g_autofree char *path = is_code ? NULL : context_call_path(profile, context, 8);
-	*stack = (int)json_array_size(lanes->stacks);
+	*stack = (int)json_array_size(tracks->stacks);
 	json_array_append_new(
-		lanes->stacks,
+		tracks->stacks,
 		json_pack("{si si so ss so si so}", "parent", parent, "function", id, "name",
 			  json_text(function->name), "kind", function_kind_name(function->kind),
 			  "file",
@@ -97,30 +97,30 @@ static int add_stack(struct lanes *lanes, int context, int parent)
 	return *stack;
 }
 
-static int stack_of(struct lanes *lanes, int context)
+static int stack_of(struct tracks *tracks, int context)
 {
-	if (context == NONE || lanes->of_context[context] != UNSEEN)
-		return context == NONE ? NONE : lanes->of_context[context];
+	if (context == NONE || tracks->of_context[context] != UNSEEN)
+		return context == NONE ? NONE : tracks->of_context[context];
 	g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(int));
-	for (; context != NONE && lanes->of_context[context] == UNSEEN;
-	     context = attribution_parent(lanes->profile, context))
+	for (; context != NONE && tracks->of_context[context] == UNSEEN;
+	     context = attribution_parent(tracks->profile, context))
 		g_array_append_val(path, context);
-	int stack = context == NONE ? NONE : lanes->of_context[context];
+	int stack = context == NONE ? NONE : tracks->of_context[context];
 	for (guint i = path->len; i--;) {
 		context = g_array_index(path, int, i);
-		lanes->of_context[context] = stack = add_stack(lanes, context, stack);
+		tracks->of_context[context] = stack = add_stack(tracks, context, stack);
 	}
 	return stack;
 }
 
 // Pairs of a stack and its number of slots.
-static json_t *stretches_of(struct lanes *lanes, int thread)
+static json_t *stretches_of(struct tracks *tracks, int thread)
 {
 	json_t *pairs = json_array(), *slots = NULL;
-	struct timeline_reader reader = timeline_begin(lanes->profile, thread);
+	struct timeline_reader reader = timeline_begin(tracks->profile, thread);
 	struct stretch_of_time stretch;
 	for (int last = UNSEEN; timeline_next(&reader, &stretch);) {
-		int stack = stack_of(lanes, stretch.context);
+		int stack = stack_of(tracks, stretch.context);
 		if (stack != last) {
 			json_array_append_new(pairs, json_integer(last = stack));
 			json_array_append_new(pairs, slots = json_integer(0));
@@ -138,61 +138,62 @@ static json_t *rank_of(const struct profile *profile, int thread)
 	return rank == NONE ? json_null() : json_integer(rank);
 }
 
-static json_t *lane_record(struct lanes *lanes, int id)
+static json_t *track_record(struct tracks *tracks, int id)
 {
-	const struct thread *thread = thread_at(lanes->profile, id);
-	const struct process *process = process_at(lanes->profile, thread->process);
-	return json_pack("{so si si sb sf sf so}", "rank", rank_of(lanes->profile, id), "thread",
-			 thread->number, "pid", process->pid, "leads", process->leads, "start_s",
+	const struct thread *thread = thread_at(tracks->profile, id);
+	const struct process *process = process_at(tracks->profile, thread->process);
+	return json_pack("{so si si sb sf sf so}", "rank", rank_of(tracks->profile, id), "thread",
+			 thread->number, "pid", process->pid, "leads", process->is_main, "start_s",
 			 thread->start_s, "slot_s", thread->slot_s, "stretches",
-			 stretches_of(lanes, id));
+			 stretches_of(tracks, id));
 }
 
-static void add_lanes(struct packing *packing, struct lanes *lanes)
+static void add_tracks(struct packing *packing, struct tracks *tracks)
 {
-	const struct overview *overview = &lanes->report->overview;
+	const struct overview *overview = &tracks->report->overview;
 	guint count = MAX(overview->ranks->len, 1), all = 0, widest = 1;
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		guint own = 0;
 		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
-			own += has_lane(lanes->profile,
-					thread_in(overview, rank_in(overview, i), j));
+			own += has_track(tracks->profile,
+					 thread_in(overview, rank_in(overview, i), j));
 		all += own;
 		widest = MAX(widest, own);
 	}
-	guint of_a_rank =
-		all <= MOST_LANES ? widest : MIN(widest, MAX(MOST_LANES / count, FEWEST_OF_A_RANK));
+	guint of_a_rank = all <= MOST_TRACKS
+				  ? widest
+				  : MIN(widest, MAX(MOST_TRACKS / count, FEWEST_OF_A_RANK));
 	g_autofree bool *chosen =
-		choose_ranks(lanes->report, all <= MOST_LANES ? count : MOST_LANES / of_a_rank);
+		choose_ranks(tracks->report, all <= MOST_TRACKS ? count : MOST_TRACKS / of_a_rank);
 	json_t *records = json_array();
 	for (guint i = 0; i < overview->ranks->len; i++)
 		for (guint j = 0, own = 0; j < rank_in(overview, i)->thread_count; j++) {
 			int thread = thread_in(overview, rank_in(overview, i), j);
-			bool shown =
-				chosen[i] && has_lane(lanes->profile, thread) && own++ < of_a_rank;
-			lanes->of_thread[thread] = shown ? (int)json_array_size(records) : NONE;
+			bool shown = chosen[i] && has_track(tracks->profile, thread) &&
+				     own++ < of_a_rank;
+			tracks->of_thread[thread] = shown ? (int)json_array_size(records) : NONE;
 			if (shown)
-				json_array_append_new(records, lane_record(lanes, thread));
+				json_array_append_new(records, track_record(tracks, thread));
 		}
-	packing_add_part(packing, "lanes", records, MOST_LANES, all);
+	packing_add_part(packing, "tracks", records, MOST_TRACKS, all);
 }
 
-static json_t *incident_records(struct lanes *lanes)
+static json_t *long_wait_records(struct tracks *tracks)
 {
-	const struct profile *profile = lanes->profile;
+	const struct profile *profile = tracks->profile;
 	json_t *records = json_array();
-	for (int id = 0; id < profile_count(profile, TABLE_INCIDENTS); id++) {
-		const struct incident *wait = incident_at(profile, id);
-		if (lanes->of_thread[wait->thread] == UNSEEN)
+	for (int id = 0; id < profile_count(profile, TABLE_LONG_WAITS); id++) {
+		const struct long_wait *wait = long_wait_at(profile, id);
+		if (tracks->of_thread[wait->thread] == UNSEEN)
 			continue;
 		json_array_append_new(records,
 				      json_pack("{sf sf si so si so si}", "start_s", wait->start_s,
 						"wait_s", wait->wait_s, "stack",
-						stack_of(lanes, wait->context), "rank",
-						rank_of(profile, wait->thread), "lane",
-						lanes->of_thread[wait->thread], "late_rank",
-						rank_of(profile, wait->late_thread), "late_lane",
-						MAX(lanes->of_thread[wait->late_thread], NONE)));
+						stack_of(tracks, wait->context), "rank",
+						rank_of(profile, wait->thread), "track",
+						tracks->of_thread[wait->thread], "late_rank",
+						rank_of(profile, wait->late_thread), "late_track",
+						MAX(tracks->of_thread[wait->late_thread], NONE)));
 	}
 	return records;
 }
@@ -205,7 +206,7 @@ static int *all_unseen(int count)
 	return ids;
 }
 
-void lanes_add(struct packing *packing, const struct report *report)
+void tracks_add(struct packing *packing, const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	// A timeline is not narrowed to regions, and would then contradict the tables.
@@ -213,10 +214,10 @@ void lanes_add(struct packing *packing, const struct report *report)
 		return;
 	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
 		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));
-	struct lanes lanes = {report, profile, of_thread, of_context, .stacks = json_array()};
-	interner_init(&lanes.ids);
-	add_lanes(packing, &lanes);
-	packing_add(packing, "incidents", incident_records(&lanes), SIZE_MAX);
-	packing_add(packing, "stacks", lanes.stacks, SIZE_MAX);
-	interner_deinit(&lanes.ids);
+	struct tracks tracks = {report, profile, of_thread, of_context, .stacks = json_array()};
+	interner_init(&tracks.ids);
+	add_tracks(packing, &tracks);
+	packing_add(packing, "long_waits", long_wait_records(&tracks), SIZE_MAX);
+	packing_add(packing, "stacks", tracks.stacks, SIZE_MAX);
+	interner_deinit(&tracks.ids);
 }

@@ -3,4 +3,4 @@
 
 #include "report/html/packing.h"
 
-void lanes_add(struct packing *packing, const struct report *report);
+void tracks_add(struct packing *packing, const struct report *report);

@@ -5,27 +5,27 @@
 #include "report/text.h"
 
 static json_t *counters_record(const struct profile *profile, const struct rank_overview *rank,
-			       struct tally tally)
+			       struct totals totals)
 {
 	const struct thread *sums = &rank->sums;
-	double cycles = tally_cycles(&tally, profile),
-	       seconds = cycles_are_estimated(profile) ? tally.pace.seconds : sums->user_s;
+	double cycles = totals_cycles(&totals, profile),
+	       seconds = cycles_are_estimated(profile) ? totals.rate_inputs.seconds : sums->user_s;
 	json_t *record =
 		json_pack("{so sf sf sf so sf}", "rank",
 			  rank->rank == NONE ? json_null() : json_integer(rank->rank), "wall_s",
 			  sums->wall_s, "user_s", sums->user_s, "kernel_s", sums->kernel_s, "cpus",
 			  json_measured((sums->user_s + sums->kernel_s) / sums->wall_s),
 			  "peak_bytes", 1024 * (double)rank->peak_kib);
-	record_add_tally(record, profile, &tally, true);
+	record_add_totals(record, profile, &totals, true);
 	json_object_set_new(record, "ghz", json_measured(cycles / seconds / 1e9));
-	json_object_set_new(
-		record, "cache_miss_pct",
-		json_measured(tally_percent(&tally, profile, "cache-misses", "cache-references")));
+	json_object_set_new(record, "cache_miss_pct",
+			    json_measured(totals_percent(&totals, profile, "cache-misses",
+							 "cache-references")));
 	json_object_set_new(
 		record, "branch_miss_pct",
-		json_measured(tally_percent(&tally, profile, "branch-misses", "branches")));
+		json_measured(totals_percent(&totals, profile, "branch-misses", "branches")));
 	json_object_set_new(record, "counted_pct",
-			    json_measured(100 * tally.running_s / tally.enabled_s));
+			    json_measured(100 * totals.running_s / totals.enabled_s));
 	return record;
 }
 
@@ -34,19 +34,19 @@ json_t *records_of_counters(const struct report *report)
 	const struct overview *overview = &report->overview;
 	json_t *records = json_array();
 	json_array_append_new(records, counters_record(report->profile, &overview->job,
-						       overview_tally(overview, report->profile, 0,
-								      overview->threads->len,
-								      overview->job.sums.wall_s)));
+						       overview_totals(overview, report->profile, 0,
+								       overview->threads->len,
+								       overview->job.sums.wall_s)));
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(overview->ranks, struct rank_overview, i);
 		if (rank->rank != NONE)
 			json_array_append_new(
 				records, counters_record(report->profile, rank,
-							 overview_tally(overview, report->profile,
-									rank->first_thread,
-									rank->thread_count,
-									rank->sums.wall_s)));
+							 overview_totals(overview, report->profile,
+									 rank->first_thread,
+									 rank->thread_count,
+									 rank->sums.wall_s)));
 	}
 	return records;
 }
@@ -74,7 +74,7 @@ static struct label rank_label(const json_t *record)
 
 void counters_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
-	static const struct column totals[] = {
+	static const struct column job_columns[] = {
 		{"seconds of wall time", "wall_s", format_seconds, ALWAYS},
 		{"seconds in user mode", "user_s", format_seconds, ALWAYS},
 		{"seconds in the kernel", "kernel_s", format_seconds, ALWAYS},
@@ -113,8 +113,8 @@ void counters_print(FILE *out, const struct report *report, const json_t *record
 			job = json_array_get(records, i);
 		else if (json_array_size(ranks) < (size_t)top)
 			json_array_append(ranks, json_array_get(records, i));
-	for (size_t i = 0; i < G_N_ELEMENTS(totals); i++)
-		print_total(out, report->profile, job, totals[i]);
+	for (size_t i = 0; i < G_N_ELEMENTS(job_columns); i++)
+		print_total(out, report->profile, job, job_columns[i]);
 	g_autoptr(GArray) events = event_columns(report->profile, true);
 	for (guint i = 0; i < events->len; i++)
 		if (g_array_index(events, struct column, i).shown == IN_EVENTS)

@@ -52,7 +52,7 @@ static double calls_of(const char *call G_GNUC_UNUSED, const struct row *site)
 
 static double unknown_seconds(const char *call, const struct row *site)
 {
-	return call_is_communication(call) ? site->unexplained_s : 0;
+	return call_is_communication(call) ? site->unknown_s : 0;
 }
 
 static double bytes_of_collectives(const char *call, const struct row *site)

@@ -17,7 +17,7 @@ static void add_times(json_t *record, const struct report *report, const struct 
 	g_autoptr(json_t) more =
 		json_pack("{sf sf sf sf sf sf sf sI}", "wall_s", times->wall_s, "compute_s",
 			  times->compute_s, "mpi_s", times->mpi_s, "user_s", times->user_s,
-			  "kernel_s", times->kernel_s, "waiting_s", times->waiting_s, "blocked_s",
+			  "kernel_s", times->kernel_s, "waiting_s", times->no_cpu_s, "blocked_s",
 			  times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
 	json_object_set_new(record, "mpi_wait_s",
@@ -28,9 +28,9 @@ static void add_times(json_t *record, const struct report *report, const struct 
 				    : json_null());
 	json_object_set_new(record, "openmp_s",
 			    times->in_teams ? json_real(times->openmp_s) : json_null());
-	struct tally tally =
-		overview_tally(&report->overview, report->profile, first, count, times->wall_s);
-	record_add_tally(record, report->profile, &tally, true);
+	struct totals totals =
+		overview_totals(&report->overview, report->profile, first, count, times->wall_s);
+	record_add_totals(record, report->profile, &totals, true);
 }
 
 json_t *records_of_ranks(const struct report *report)
@@ -143,7 +143,7 @@ static json_t *process_record(const struct report *report, const struct process 
 	return json_pack(
 		"{so so si so sb sf ss so ss sb so so so}", "rank", rank_or_null(process->rank),
 		"host", json_text(process->host), "pid", process->pid, "command",
-		json_text(process->command), "leads", process->leads, "wall_s", process->wall_s,
+		json_text(process->command), "leads", process->is_main, "wall_s", process->wall_s,
 		"ending", endings[process->ending], "code",
 		has_code ? json_integer(process->ending_code) : json_null(), "how", how, "orderly",
 		orderly, "last_seen", json_text(place), "in_call_s",

@@ -11,8 +11,8 @@
 
 #include <math.h>
 
-static json_t *point_record(const struct report *report, struct row *row, const struct tally *tally,
-			    const struct roofline_point *point)
+static json_t *point_record(const struct report *report, struct row *row,
+			    const struct totals *totals, const struct roofline_point *point)
 {
 	g_autoptr(json_t) records = records_of_rows(
 		report, &(GPtrArray){(void **)&row, 1},
@@ -21,10 +21,10 @@ static json_t *point_record(const struct report *report, struct row *row, const 
 	bool has_flops = point->gflops > 0;
 	g_autoptr(json_t) more = json_pack(
 		"{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
-		point->gb_per_s, "flops_per_byte", json_measured(tally_flops_per_byte(tally)),
+		point->gb_per_s, "flops_per_byte", json_measured(totals_flops_per_byte(totals)),
 		"precision", json_text(has_flops ? precision_names[point->precision] : NULL),
 		"width", json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
-		json_measured(tally_vector_percent(tally, report->profile)), "bound",
+		json_measured(totals_vector_percent(totals, report->profile)), "bound",
 		point->is_bound_by_bytes ? level_names[LEVEL_1] : width_names[point->width],
 		"ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
 		json_measured(point->headroom), "widest_headroom",
@@ -42,12 +42,12 @@ json_t *records_of_roofline(const struct report *report)
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_LOOPS);
 	double busy = profile_busy_cores(report->profile);
 	for (guint i = 0; i < rows->len; i++) {
-		struct tally tally = {0};
+		struct totals totals = {0};
 		struct roofline_point point;
-		tally_add_row(&tally, report->profile, rows->pdata[i], false);
-		if (roofline_place(&point, &tally, report->profile, report->machine, busy))
-			json_array_append_new(records,
-					      point_record(report, rows->pdata[i], &tally, &point));
+		totals_add_row(&totals, report->profile, rows->pdata[i], false);
+		if (roofline_place(&point, &totals, report->profile, report->machine, busy))
+			json_array_append_new(
+				records, point_record(report, rows->pdata[i], &totals, &point));
 	}
 	return records;
 }

@@ -42,7 +42,7 @@ void record_add_cause_place(json_t *record, const struct profile *profile, int i
 			    has_line ? json_integer(frame->line) : json_null());
 }
 
-static json_t *wait_record(const struct report *report, const struct waiting *wait)
+static json_t *wait_record(const struct report *report, const struct wait_row *wait)
 {
 	static const char *const kinds[] = {
 		"late_sender",  "late_receiver",  "wait_at_collective", "late_broadcast",
@@ -75,8 +75,8 @@ static int descending(double a, double b)
 
 static int by_seconds(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-	return descending((*(struct waiting *const *)a)->seconds,
-			  (*(struct waiting *const *)b)->seconds);
+	return descending((*(struct wait_row *const *)a)->seconds,
+			  (*(struct wait_row *const *)b)->seconds);
 }
 
 static GPtrArray *sorted_items(const struct profile *profile, enum table table,
@@ -101,8 +101,8 @@ json_t *records_of_waits(const struct report *report)
 
 static int by_site_and_class(const void *a, const void *b, void *profile)
 {
-	const struct call_tally *left = *(struct call_tally *const *)a,
-				*right = *(struct call_tally *const *)b;
+	const struct call_bucket *left = *(struct call_bucket *const *)a,
+				 *right = *(struct call_bucket *const *)b;
 	int order = descending(row_at(profile, left->site)->time.self,
 			       row_at(profile, right->site)->time.self);
 	return order                       ? order
@@ -110,19 +110,19 @@ static int by_site_and_class(const void *a, const void *b, void *profile)
 					   : left->class - right->class;
 }
 
-static json_t *records_of_tallies(const struct report *report, enum raw_tally by,
-				  const char *const keys[4], double unit)
+static json_t *records_of_histograms(const struct report *report, enum raw_histogram by,
+				     const char *const keys[4], double unit)
 {
-	g_autoptr(GPtrArray) tallies =
-		sorted_items(report->profile, TABLE_TALLIES, by_site_and_class);
+	g_autoptr(GPtrArray) buckets =
+		sorted_items(report->profile, TABLE_BUCKETS, by_site_and_class);
 	json_t *records = json_array();
-	for (guint i = 0; i < tallies->len; i++) {
-		const struct call_tally *tally = tallies->pdata[i];
-		if (tally->by != (int)by)
+	for (guint i = 0; i < buckets->len; i++) {
+		const struct call_bucket *bucket = buckets->pdata[i];
+		if (bucket->by != (int)by)
 			continue;
-		double below = ldexp(1, tally->class),
-		       values[] = {floor(below / 2), below, tally->count, tally->amount};
-		json_t *record = site_record(report, tally->site);
+		double below = ldexp(1, bucket->class),
+		       values[] = {floor(below / 2), below, bucket->count, bucket->amount};
+		json_t *record = site_record(report, bucket->site);
 		for (int key = 0; key < 4; key++)
 			json_object_set_new(record, keys[key],
 					    key == 2 || unit == 1 ? json_integer((json_int_t)CLAMP(
@@ -130,7 +130,7 @@ static json_t *records_of_tallies(const struct report *report, enum raw_tally by
 								  : json_real(values[key] * unit));
 		json_object_set_new(record, "collective",
 				    json_boolean(call_is_collective(record_text(record, "call"))));
-		json_object_set_new(record, "site", json_integer(tally->site));
+		json_object_set_new(record, "site", json_integer(bucket->site));
 		json_array_append_new(records, record);
 	}
 	return records;
@@ -138,13 +138,14 @@ static json_t *records_of_tallies(const struct report *report, enum raw_tally by
 
 json_t *records_of_durations(const struct report *report)
 {
-	return records_of_tallies(report, RAW_BY_DURATION,
-				  (const char *[]){"from_s", "below_s", "calls", "time_s"}, 1e-9);
+	return records_of_histograms(report, RAW_BY_DURATION,
+				     (const char *[]){"from_s", "below_s", "calls", "time_s"},
+				     1e-9);
 }
 
 json_t *records_of_sizes(const struct report *report)
 {
-	return records_of_tallies(
+	return records_of_histograms(
 		report, RAW_BY_SIZE,
 		(const char *[]){"from_bytes", "below_bytes", "messages", "bytes"}, 1);
 }

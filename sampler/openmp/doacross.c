@@ -13,7 +13,7 @@ enum {
 
 static inline bool only_count(const void *caller)
 {
-	struct omp_thread *omp = own_lane ? own_lane->omp : NULL;
+	struct omp_thread *omp = own_thread ? own_thread->omp : NULL;
 	for (size_t i = 0; omp && i < LENGTH(omp->sinks); i++) {
 		struct sink *sink = &omp->sinks[i];
 		if (sink->caller == caller && sink->calls < sink->skipped) {
@@ -27,12 +27,12 @@ static inline bool only_count(const void *caller)
 
 static void end_wait(enum event_source source, const void *caller)
 {
-	ENTERED lane = lane_enter_team(source);
-	struct construct *construct = lane ? lane->omp->waiting : NULL;
+	ENTERED thread = thread_enter_team(source);
+	struct construct *construct = thread ? thread->omp->waiting : NULL;
 	if (!construct)
 		return;
-	omp_end_wait(lane);
-	struct sink *sink = lane->omp->sinks, *last = sink + LENGTH(lane->omp->sinks) - 1;
+	omp_end_wait(thread);
+	struct sink *sink = thread->omp->sinks, *last = sink + LENGTH(thread->omp->sinks) - 1;
 	while (sink < last && sink->caller && sink->caller != caller)
 		sink++;
 	uint64_t now = ticks_now();
@@ -71,7 +71,7 @@ GCC_WAIT(GOMP_doacross_wait)
 GCC_WAIT(GOMP_doacross_ull_wait)
 
 // OMPT tells of such a wait only once it is over.
-HOOK(void, __kmpc_doacross_wait, void *place, int thread, const void *indices)
+HOOK(void, __kmpc_doacross_wait, void *place, int thread_id, const void *indices)
 {
-	WAIT(BY_OMPT, REAL(__kmpc_doacross_wait)(place, thread, indices))
+	WAIT(BY_OMPT, REAL(__kmpc_doacross_wait)(place, thread_id, indices))
 }

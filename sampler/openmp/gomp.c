@@ -6,25 +6,25 @@ typedef void body_function(void *data);
 
 static void enter(struct team *team, unsigned size)
 {
-	ENTERED lane = lane_enter();
-	if (lane)
-		omp_enter_team(lane, team, size);
+	ENTERED thread = thread_enter();
+	if (thread)
+		omp_enter_team(thread, team, size);
 }
 
 static void begin_barrier(const void *caller)
 {
-	ENTERED lane = lane_enter_working(BY_HOOKS);
-	if (!lane)
+	ENTERED thread = thread_enter_working(BY_HOOKS);
+	if (!thread)
 		return;
 	uint64_t now = ticks_now();
-	omp_begin_barrier(lane, caller ? omp_call_site(lane, caller) : NULL, now);
+	omp_begin_barrier(thread, caller ? omp_call_site(thread, caller) : NULL, now);
 }
 
 static void end_barrier(void)
 {
-	ENTERED lane = lane_enter_team(BY_HOOKS);
-	if (lane)
-		omp_end_barrier(lane);
+	ENTERED thread = thread_enter_team(BY_HOOKS);
+	if (thread)
+		omp_end_barrier(thread);
 }
 
 // The runtime's barrier follows the body without a call that we could see.
@@ -54,10 +54,10 @@ static inline __attribute__((always_inline)) struct region_call begin_region(bod
 	struct registers here;
 	arch_registers_here(&here);
 	struct opener opener = opener_from(&here);
-	ENTERED lane = lane_enter();
-	struct team *team = lane ? omp_begin_team(lane, &opener, (uint64_t)body, true) : NULL;
+	ENTERED thread = thread_enter();
+	struct team *team = thread ? omp_begin_team(thread, &opener, (uint64_t)body, true) : NULL;
 	if (!team)
-		return (struct region_call){body, data, lane};
+		return (struct region_call){body, data, thread};
 	if (team->runtime != openmp_runtime) // so that workers keep their copy of the line
 		team->runtime = openmp_runtime;
 	team->body = body;
@@ -67,9 +67,9 @@ static inline __attribute__((always_inline)) struct region_call begin_region(bod
 
 static void end_region(const struct region_call *call)
 {
-	ENTERED lane = call->has_begun ? lane_enter() : NULL;
-	if (lane)
-		omp_end_team(lane);
+	ENTERED thread = call->has_begun ? thread_enter() : NULL;
+	if (thread)
+		omp_end_team(thread);
 }
 
 #define UNPACK(...) __VA_ARGS__
@@ -131,9 +131,9 @@ BARRIER(GOMP_sections_end)
 
 static void note_single(const void *caller, bool runs_it)
 {
-	ENTERED lane = lane_enter_working(BY_HOOKS);
-	if (lane)
-		omp_note_single(lane, omp_call_site(lane, caller), runs_it);
+	ENTERED thread = thread_enter_working(BY_HOOKS);
+	if (thread)
+		omp_note_single(thread, omp_call_site(thread, caller), runs_it);
 }
 
 HOOK(bool, GOMP_single_start, void)

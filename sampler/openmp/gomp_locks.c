@@ -17,7 +17,7 @@
 
 static const void *own_team(void)
 {
-	const struct member *member = own_lane ? omp_member(own_lane->omp) : NULL;
+	const struct member *member = own_thread ? omp_member(own_thread->omp) : NULL;
 	return member ? member->team : NULL;
 }
 

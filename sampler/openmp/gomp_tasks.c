@@ -14,10 +14,10 @@ static task_function *functions[STAND_INS];
 
 static bool begin_task(task_function *function, omp_activity *left)
 {
-	ENTERED lane = lane_enter_team(BY_HOOKS);
-	if (lane)
-		*left = omp_switch_task(lane, omp_new_task(frames_find((uint64_t)function)));
-	return lane;
+	ENTERED thread = thread_enter_team(BY_HOOKS);
+	if (thread)
+		*left = omp_switch_task(thread, omp_new_task(frames_find((uint64_t)function)));
+	return thread;
 }
 
 static __attribute__((noinline)) void run_task(void *data, unsigned index)
@@ -26,9 +26,9 @@ static __attribute__((noinline)) void run_task(void *data, unsigned index)
 	task_function *function = LOAD(functions[index]);
 	bool has_begun = begin_task(function, &left);
 	function(data);
-	ENTERED lane = has_begun ? lane_enter_team(BY_HOOKS) : NULL;
-	if (lane)
-		omp_switch_task(lane, left);
+	ENTERED thread = has_begun ? thread_enter_team(BY_HOOKS) : NULL;
+	if (thread)
+		omp_switch_task(thread, left);
 }
 
 // Applies EACH to the octal numbers up to 0777.

@@ -5,19 +5,19 @@
 #include "sampler/safe/openmp/teams.h"
 #include "sampler/safe/openmp/waits.h"
 
-static inline struct lane *lane_enter(void)
+static inline struct thread_state *thread_enter(void)
 {
-	struct lane *lane = own_lane;
-	if (!lane || lane->busy)
+	struct thread_state *thread = own_thread;
+	if (!thread || thread->busy)
 		return NULL;
-	lane_set_busy(lane, true);
-	return lane;
+	thread_set_busy(thread, true);
+	return thread;
 }
 
-static inline void lane_leave(struct lane **lane)
+static inline void thread_leave(struct thread_state **thread)
 {
-	if (*lane)
-		lane_set_busy(*lane, false);
+	if (*thread)
+		thread_set_busy(*thread, false);
 }
 
 // Gcc's code on an OMPT runtime would be heard twice, so a team listens to the one that opened it.
@@ -26,56 +26,56 @@ enum event_source {
 	BY_OMPT = 2
 };
 
-static inline struct lane *lane_enter_team(enum event_source sources)
+static inline struct thread_state *thread_enter_team(enum event_source sources)
 {
-	const struct lane *lane = own_lane;
-	const struct member *member = lane ? omp_member(lane->omp) : NULL;
-	return member && !lane->omp->untimed && !lane->open_site &&
+	const struct thread_state *thread = own_thread;
+	const struct member *member = thread ? omp_member(thread->omp) : NULL;
+	return member && !thread->omp->untimed && !thread->open_site &&
 			       sources & (member->is_hooked ? BY_HOOKS : BY_OMPT)
-		       ? lane_enter()
+		       ? thread_enter()
 		       : NULL;
 }
 
 // For what only the program's own code does. The thread cannot then be waiting.
-static inline struct lane *lane_enter_working(enum event_source sources)
+static inline struct thread_state *thread_enter_working(enum event_source sources)
 {
-	struct lane *lane = lane_enter_team(sources);
-	if (lane && lane->omp->waiting) {
-		omp_abandon_wait(lane);
-		lane_leave(&lane);
-		return lane_enter_team(sources);
+	struct thread_state *thread = thread_enter_team(sources);
+	if (thread && thread->omp->waiting) {
+		omp_abandon_wait(thread);
+		thread_leave(&thread);
+		return thread_enter_team(sources);
 	}
-	return lane;
+	return thread;
 }
 
-// Declares a lane that is busy until the end of the block, or NULL.
-#define ENTERED __attribute__((cleanup(lane_leave))) struct lane *
+// Declares a thread state that is busy until the end of the block, or NULL.
+#define ENTERED __attribute__((cleanup(thread_leave))) struct thread_state *
 
 static inline void record_begin_wait(enum event_source sources, enum raw_construct_kind kind,
 				     const void *caller)
 {
-	ENTERED lane = lane_enter_working(sources);
-	if (lane)
-		omp_begin_wait(lane, kind, omp_call_site(lane, caller));
+	ENTERED thread = thread_enter_working(sources);
+	if (thread)
+		omp_begin_wait(thread, kind, omp_call_site(thread, caller));
 }
 
 static inline void record_end_wait(enum event_source sources)
 {
-	ENTERED lane = lane_enter_team(sources);
-	if (lane)
-		omp_end_wait(lane);
+	ENTERED thread = thread_enter_team(sources);
+	if (thread)
+		omp_end_wait(thread);
 }
 
 static inline void record_take_lock(enum event_source sources, const void *id)
 {
-	ENTERED lane = lane_enter_team(sources);
-	if (lane)
-		omp_take_lock(lane, id);
+	ENTERED thread = thread_enter_team(sources);
+	if (thread)
+		omp_take_lock(thread, id);
 }
 
 static inline void record_release_lock(enum event_source sources, const void *id)
 {
-	ENTERED lane = lane_enter_team(sources);
-	if (lane)
-		omp_blame_holder(id, omp_release_lock(lane, id));
+	ENTERED thread = thread_enter_team(sources);
+	if (thread)
+		omp_blame_holder(id, omp_release_lock(thread, id));
 }

@@ -19,18 +19,18 @@ const void *next___kmpc_fork_call;
 void hook___kmpc_fork_call(void);
 LIST_HOOK(__kmpc_fork_call, hook___kmpc_fork_call, 1); // libomp refuses to run beside a copy
 
-static const struct member *hooked_member(const struct lane *lane)
+static const struct member *hooked_member(const struct thread_state *thread)
 {
-	const struct member *member = omp_member(lane->omp);
-	return member && member->is_hooked && !lane->omp->untimed ? member : NULL;
+	const struct member *member = omp_member(thread->omp);
+	return member && member->is_hooked && !thread->omp->untimed ? member : NULL;
 }
 
-static __attribute__((noinline)) bool walk_to_opener(struct lane *lane, const void *caller,
-						     struct opener *opener)
+static __attribute__((noinline)) bool walk_to_opener(struct thread_state *thread,
+						     const void *caller, struct opener *opener)
 {
-	const struct member *outer = omp_member(lane->omp);
+	const struct member *outer = omp_member(thread->omp);
 	struct walker walker;
-	walker_from_here(&walker, lane->stack);
+	walker_from_here(&walker, thread->stack);
 	omp_find_caller(&walker, caller, outer ? outer->opener_sp : 0);
 	*opener = opener_from(&walker.registers);
 	opener->pc = walker.frame ? walker.frame->pc : 0;
@@ -44,12 +44,12 @@ static void begin_parallel(union ompt_data *task UNUSED, const void *frame UNUSE
 	struct fork_call call = ompt_fork_call;
 	ompt_fork_call.body = ompt_fork_call.opener.sp = 0;
 	parallel->pointer = NULL;
-	ENTERED lane = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : lane_enter();
-	if (!lane || (hooked_member(lane) && !hooked_member(lane)->size))
+	ENTERED thread = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : thread_enter();
+	if (!thread || (hooked_member(thread) && !hooked_member(thread)->size))
 		return;
-	bool has_opener = call.opener.sp || walk_to_opener(lane, caller, &call.opener);
+	bool has_opener = call.opener.sp || walk_to_opener(thread, caller, &call.opener);
 	struct team *team = parallel->pointer =
-		omp_begin_team(lane, has_opener ? &call.opener : NULL,
+		omp_begin_team(thread, has_opener ? &call.opener : NULL,
 			       call.body ? call.body : call.opener.pc, false);
 	if (team)
 		team->return_address = caller;
@@ -58,28 +58,29 @@ static void begin_parallel(union ompt_data *task UNUSED, const void *frame UNUSE
 static void end_parallel(union ompt_data *parallel UNUSED, union ompt_data *task UNUSED, int flags,
 			 const void *caller UNUSED)
 {
-	ENTERED lane = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : lane_enter();
-	if (lane && !hooked_member(lane))
-		omp_end_team(lane);
+	ENTERED thread = flags & OMPT_PARALLEL_IS_LEAGUE ? NULL : thread_enter();
+	if (thread && !hooked_member(thread))
+		omp_end_team(thread);
 }
 
 static void implicit_task(int endpoint, union ompt_data *parallel, union ompt_data *task,
 			  unsigned size, unsigned index, int flags)
 {
-	if (own_lane && flags & OMPT_TASK_IS_INITIAL && size > 1 && index)
-		own_lane->is_in_league = true;
-	ENTERED lane =
-		endpoint == OMPT_SCOPE_BEGIN && flags & OMPT_TASK_IS_IMPLICIT ? lane_enter() : NULL;
-	if (!lane)
+	if (own_thread && flags & OMPT_TASK_IS_INITIAL && size > 1 && index)
+		own_thread->is_in_league = true;
+	ENTERED thread = endpoint == OMPT_SCOPE_BEGIN && flags & OMPT_TASK_IS_IMPLICIT
+				 ? thread_enter()
+				 : NULL;
+	if (!thread)
 		return;
 	task->value = 0;
 	// A master goes by its own record: the data of a serialised region is not always its own.
-	const struct member *own = omp_member(lane->omp);
+	const struct member *own = omp_member(thread->omp);
 	struct team *team = index                                  ? parallel->pointer
 			    : own && !own->size && !own->is_hooked ? own->team
 								   : NULL;
 	if (team)
-		omp_enter_team(lane, team, size);
+		omp_enter_team(thread, team, size);
 }
 
 // Older runtimes have one kind for all implicit barriers. At the end of a region they give the
@@ -92,22 +93,22 @@ static bool is_end_of_region(const struct member *member, int kind, const void *
 
 static void begin_barrier(int kind, const void *caller)
 {
-	ENTERED lane = lane_enter_working(BY_OMPT);
-	if (!lane)
+	ENTERED thread = thread_enter_working(BY_OMPT);
+	if (!thread)
 		return;
 	uint64_t now = ticks_now();
-	omp_begin_barrier(lane,
-			  is_end_of_region(omp_member(lane->omp), kind, caller)
+	omp_begin_barrier(thread,
+			  is_end_of_region(omp_member(thread->omp), kind, caller)
 				  ? NULL
-				  : omp_call_site(lane, caller),
+				  : omp_call_site(thread, caller),
 			  now);
 }
 
 static void end_barrier(void)
 {
-	ENTERED lane = lane_enter_team(BY_OMPT);
-	if (lane)
-		omp_end_barrier(lane);
+	ENTERED thread = thread_enter_team(BY_OMPT);
+	if (thread)
+		omp_end_barrier(thread);
 }
 
 static void wait_in_sync_region(int kind, int endpoint, union ompt_data *parallel,
@@ -133,10 +134,10 @@ static void work(int kind, int endpoint, union ompt_data *parallel UNUSED,
 		 union ompt_data *task UNUSED, uint64_t count UNUSED, const void *caller)
 {
 	bool is_single = kind == OMPT_WORK_SINGLE_EXECUTOR || kind == OMPT_WORK_SINGLE_OTHER;
-	ENTERED lane =
-		is_single && endpoint == OMPT_SCOPE_BEGIN ? lane_enter_working(BY_OMPT) : NULL;
-	if (lane)
-		omp_note_single(lane, omp_call_site(lane, caller),
+	ENTERED thread =
+		is_single && endpoint == OMPT_SCOPE_BEGIN ? thread_enter_working(BY_OMPT) : NULL;
+	if (thread)
+		omp_note_single(thread, omp_call_site(thread, caller),
 				kind == OMPT_WORK_SINGLE_EXECUTOR);
 }
 
@@ -161,20 +162,20 @@ static void acquire_mutex(int kind, unsigned hint UNUSED, unsigned implementatio
 // beforehand.
 static void mutex_acquired(int kind, uint64_t id, const void *caller UNUSED)
 {
-	ENTERED lane = is_section(kind) ? lane_enter_team(BY_OMPT) : NULL;
-	if (!lane)
+	ENTERED thread = is_section(kind) ? thread_enter_team(BY_OMPT) : NULL;
+	if (!thread)
 		return;
-	const struct construct *construct = lane->omp->waiting;
-	omp_take_lock(lane, (const void *)id);
+	const struct construct *construct = thread->omp->waiting;
+	omp_take_lock(thread, (const void *)id);
 	if (construct)
 		omp_blame_holder((const void *)id, construct->frame);
 }
 
 static void mutex_released(int kind, uint64_t id, const void *caller UNUSED)
 {
-	ENTERED lane = is_section(kind) ? lane_enter_team(BY_OMPT) : NULL;
-	if (lane)
-		omp_release_lock(lane, (const void *)id);
+	ENTERED thread = is_section(kind) ? thread_enter_team(BY_OMPT) : NULL;
+	if (thread)
+		omp_release_lock(thread, (const void *)id);
 }
 
 // libomp before 13 passes a wait for dependences off as such a task, and aborts at the next one
@@ -189,8 +190,8 @@ static void create_task(union ompt_data *parent UNUSED, const void *frame UNUSED
 {
 	bool is_task =
 		flags & OMPT_TASK_IS_EXPLICIT && !is_wait_for_dependences(flags, has_dependences);
-	ENTERED lane = is_task ? lane_enter_team(BY_OMPT) : NULL;
-	task->value = lane ? omp_new_task(omp_call_site(lane, caller)) : 0;
+	ENTERED thread = is_task ? thread_enter_team(BY_OMPT) : NULL;
+	task->value = thread ? omp_new_task(omp_call_site(thread, caller)) : 0;
 }
 
 // A task holds a value only while it does not run. At a region's end libomp copies the running
@@ -201,9 +202,9 @@ static void schedule_task(union ompt_data *prior, int status UNUSED, union ompt_
 		return;
 	omp_activity resumed = next->value;
 	next->value = 0;
-	ENTERED lane = lane_enter_team(BY_OMPT);
-	if (lane)
-		prior->value = omp_switch_task(lane, resumed);
+	ENTERED thread = thread_enter_team(BY_OMPT);
+	if (thread)
+		prior->value = omp_switch_task(thread, resumed);
 }
 
 static int initialize(ompt_lookup *lookup, int device UNUSED, union ompt_data *data UNUSED)

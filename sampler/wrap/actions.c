@@ -75,21 +75,21 @@ WRAP_SETTER(sigset)
 
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {
-	struct lane *lane = own_lane;
-	if (!lane || !process_is_recording())
+	struct thread_state *thread = own_thread;
+	if (!thread || !process_is_recording())
 		return NEXT(sigaltstack)(wanted, old);
 	stack_t before = {0};
 	uint64_t mask = sys_block_signals();
 	sys(SYS_sigaltstack, 0, &before);
-	if (before.ss_sp == lane->signal_stack.ss_sp) {
-		before = lane->program_signal_stack;
+	if (before.ss_sp == thread->signal_stack.ss_sp) {
+		before = thread->program_signal_stack;
 		if ((uint64_t)&before - (uint64_t)before.ss_sp < before.ss_size)
 			before.ss_flags |= SS_ONSTACK;
 	}
 	long status = 0;
 	if (wanted)
 		status = before.ss_flags & SS_ONSTACK ? -EPERM
-						      : thread_set_signal_stack(lane, wanted);
+						      : thread_set_signal_stack(thread, wanted);
 	sys_mask_signals(SIG_SETMASK, mask);
 	if (status)
 		errno = (int)-status;

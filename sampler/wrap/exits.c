@@ -65,9 +65,9 @@ static struct before_exec prepare_exec(const char *program, char *const envp[])
 	if (!before.recording)
 		return before;
 	before.mask = sys_block_signals();
-	before.sampling = own_lane && own_lane->events.running;
+	before.sampling = own_thread && own_thread->events.running;
 	if (before.sampling)
-		events_stop(&own_lane->events);
+		events_stop(&own_thread->events);
 	signals_drain();
 	helper_save(RAW_EXECUTED, loads_sampler(envp) ? 0 : RAW_EXEC_WITHOUT_SAMPLER,
 		    program ? program : "", true);
@@ -83,7 +83,7 @@ static void undo_exec(struct before_exec before)
 	sys_block_signals();
 	helper_resume();
 	if (before.sampling)
-		events_start(&own_lane->events);
+		events_start(&own_thread->events);
 	sys_mask_signals(SIG_SETMASK, before.mask);
 }
 

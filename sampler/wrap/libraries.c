@@ -13,7 +13,7 @@ EXPORT int dlclose(void *library)
 	// From a copy, the unmapping itself is seen.
 	bool is_seen = counting && counted_is_due();
 	if (is_seen)
-		counted_resume(own_lane);
+		counted_resume(own_thread);
 	int status = NEXT(dlclose)(library);
 	if (!process_is_recording())
 		return status;

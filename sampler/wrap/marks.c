@@ -9,7 +9,7 @@
 // Fortran pads with blanks, and IPM's users end its strings with a NUL.
 static void mark(bool begins, const char *text, size_t length)
 {
-	struct lane *lane = own_lane;
+	struct thread_state *thread = own_thread;
 	char name[REGION_NAME_SIZE];
 	size_t used = 0;
 	for (; used < length && used < sizeof name - 1 && text[used]; used++)
@@ -17,11 +17,11 @@ static void mark(bool begins, const char *text, size_t length)
 	while (used && name[used - 1] == ' ')
 		used--;
 	name[used] = '\0';
-	if (!lane || lane->busy || !used)
+	if (!thread || thread->busy || !used)
 		return;
-	lane_set_busy(lane, true);
-	(begins ? regions_begin : regions_end)(&lane->regions, !lane->number, name);
-	lane_set_busy(lane, false);
+	thread_set_busy(thread, true);
+	(begins ? regions_begin : regions_end)(&thread->regions, !thread->number, name);
+	thread_set_busy(thread, false);
 }
 
 EXPORT void swab(const void *from, void *to, ssize_t count)

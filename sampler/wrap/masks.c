@@ -15,7 +15,7 @@ static int change_mask(int (*change)(int, const sigset_t *, sigset_t *), int how
 	if (unwinder_is_at(caller))
 		return (int)-sys(SYS_rt_sigprocmask, how == SIG_SETMASK && old ? SIG_BLOCK : how,
 				 set, old, sizeof(uint64_t));
-	if (!own_lane)
+	if (!own_thread)
 		return change(how, set, old);
 	bool blocked = signals_program_blocks,
 	     named = set && *(const uint64_t *)set & SAMPLE_SIGNAL_BIT;
@@ -55,7 +55,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 		number = NEXT(sigtimedwait)(set, &got, timeout);
 		if (number == SAMPLE_SIGNAL)
 			signals_settle_owed(events_sent(&got));
-	} while (number == SAMPLE_SIGNAL && own_lane && events_sent(&got));
+	} while (number == SAMPLE_SIGNAL && own_thread && events_sent(&got));
 	quiet_end(quiet);
 	if (number > 0 && info)
 		*info = got;

@@ -18,8 +18,8 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 {
 	long a[] = {arguments[0], arguments[1], arguments[2],
 		    arguments[3], arguments[4], arguments[5]};
-	struct lane *lane = own_lane;
-	if (!lane)
+	struct thread_state *thread = own_thread;
+	if (!thread)
 		return call(a[0], a[1], a[2], a[3], a[4], a[5]);
 	long result;
 	if (timeout_ms_at != NONE && (int)a[timeout_ms_at] == 0) {
@@ -28,10 +28,10 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 		uint32_t signals;
 		do {
 			errno = program_errno;
-			signals = LOAD(lane->events.signals);
+			signals = LOAD(thread->events.signals);
 			result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
 		} while ((int)result < 0 && errno == EINTR &&
-			 signals != LOAD(lane->events.signals));
+			 signals != LOAD(thread->events.signals));
 		return result;
 	}
 	const sigset_t *mask = mask_at == NONE ? NULL : (const sigset_t *)a[mask_at];
@@ -44,8 +44,8 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 	}
 	uint64_t start = ticks_now();
 	result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
-	if (lane == own_lane)
-		sample_pause(lane, start);
+	if (thread == own_thread)
+		sample_pause(thread, start);
 	quiet_end(quiet);
 	return result;
 }

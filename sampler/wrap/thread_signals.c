@@ -7,22 +7,23 @@
 #include <pthread.h>
 #include <string.h>
 
-static struct lane *lane_of(pthread_t thread)
+static struct thread_state *thread_of(pthread_t handle)
 {
-	for (uint32_t i = 0; i < lanes_count(); i++)
-		if (LOAD(lanes_at(i)->times.tid) && lanes_at(i)->events.thread == thread)
-			return lanes_at(i);
+	for (uint32_t i = 0; i < threads_count(); i++)
+		if (LOAD(threads_at(i)->times.tid) && threads_at(i)->events.thread == handle)
+			return threads_at(i);
 	return NULL;
 }
 
-static int kill_thread(pthread_t thread, int number)
+static int kill_thread(pthread_t handle, int number)
 {
-	struct lane *lane = number == SAMPLE_SIGNAL ? lane_of(thread) : NULL;
-	if (!lane || lane == own_lane || !sys_lock(&lane->events.sender_lock, SENDER_PATIENCE_MS))
-		return NEXT(pthread_kill)(thread, number);
-	STORE(lane->events.is_owed_signal, true);
-	int error = NEXT(pthread_kill)(thread, number);
-	sys_unlock(&lane->events.sender_lock);
+	struct thread_state *thread = number == SAMPLE_SIGNAL ? thread_of(handle) : NULL;
+	if (!thread || thread == own_thread ||
+	    !sys_lock(&thread->events.sender_lock, SENDER_PATIENCE_MS))
+		return NEXT(pthread_kill)(handle, number);
+	STORE(thread->events.is_owed_signal, true);
+	int error = NEXT(pthread_kill)(handle, number);
+	sys_unlock(&thread->events.sender_lock);
 	return error;
 }
 

@@ -14,14 +14,14 @@ static void *run_thread(void *argument)
 	enum {
 		DESCRIPTOR_AND_GUARD = 8192
 	};
-	struct lane *lane = argument;
+	struct thread_state *thread = argument;
 	uint64_t top = (uint64_t)__builtin_frame_address(0), block_top = (uint64_t)pthread_self();
-	lane->stack = (struct stack_extent){block_top - lane->stack_size + DESCRIPTOR_AND_GUARD,
-					    block_top > top ? block_top : top};
-	signals_program_blocks = lane->inherits_block;
+	thread->stack = (struct stack_extent){block_top - thread->stack_size + DESCRIPTOR_AND_GUARD,
+					      block_top > top ? block_top : top};
+	signals_program_blocks = thread->inherits_block;
 	count_loader_await();
-	start_thread(lane);
-	return lane->start(lane->argument);
+	start_thread(thread);
+	return thread->start(thread->argument);
 }
 
 static size_t stack_size_of(const pthread_attr_t *attributes)
@@ -34,27 +34,28 @@ static size_t stack_size_of(const pthread_attr_t *attributes)
 	return size;
 }
 
-EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
 			  void *(*start)(void *), void *argument)
 {
-	struct lane *lane = start_early() && process_is_recording() ? lane_take() : NULL;
-	if (!lane)
-		return NEXT(pthread_create)(thread, attributes, start, argument);
-	lane->start = start;
-	lane->argument = argument;
-	lane->stack_size = stack_size_of(attributes);
-	lane->inherits_block = signals_program_blocks;
-	lane->times.created_ticks = ticks_now();
-	int error = NEXT(pthread_create)(thread, attributes, run_thread, lane);
+	struct thread_state *thread =
+		start_early() && process_is_recording() ? thread_take() : NULL;
+	if (!thread)
+		return NEXT(pthread_create)(handle, attributes, start, argument);
+	thread->start = start;
+	thread->argument = argument;
+	thread->stack_size = stack_size_of(attributes);
+	thread->inherits_block = signals_program_blocks;
+	thread->times.created_ticks = ticks_now();
+	int error = NEXT(pthread_create)(handle, attributes, run_thread, thread);
 	if (error)
-		lane_release(lane);
+		thread_release(thread);
 	return error;
 }
 
 // The C library's goes past pthread_create. A thread's result is passed as a pointer there too.
-EXPORT int thrd_create(thrd_t *thread, thrd_start_t start, void *argument)
+EXPORT int thrd_create(thrd_t *handle, thrd_start_t start, void *argument)
 {
 	int error =
-		pthread_create(thread, NULL, (void *(*)(void *))(void (*)(void))start, argument);
+		pthread_create(handle, NULL, (void *(*)(void *))(void (*)(void))start, argument);
 	return !error ? thrd_success : error == ENOMEM ? thrd_nomem : thrd_error;
 }

@@ -191,7 +191,7 @@ static void the_order_of_ranks_does_not_matter(void **state G_GNUC_UNUSED)
 	}
 }
 
-static struct budget budget_with_samples(struct raw_thread thread, uint64_t sampled_ns)
+static struct reconciled_times budget_with_samples(struct raw_thread thread, uint64_t sampled_ns)
 {
 	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -202,7 +202,7 @@ static struct budget budget_with_samples(struct raw_thread thread, uint64_t samp
 		2);
 	thread.nodes = nodes;
 	thread.sites = sites;
-	return budget_of(&thread, 250);
+	return reconcile_times(&thread, 250);
 }
 
 static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
@@ -212,8 +212,8 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 				    .cpu_ns = 8e9,
 				    .user_ticks_ns = 6e9,
 				    .kernel_ticks_ns = 2e9,
-				    .waiting_ns = 5e8};
-	struct budget budget = budget_with_samples(thread, 6e9);
+				    .no_cpu_ns = 5e8};
+	struct reconciled_times budget = budget_with_samples(thread, 6e9);
 	assert_near(budget.sample_scale, 1, EXACT);
 	assert_near(budget.outside_kernel, 2e9, 1);
 	assert_near(budget.outside_waiting, 5e8, 1);
@@ -221,7 +221,7 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 }
 
 // In 10 s, of which 1 s asleep, a thread has 4 s of samples in its code and 3 s in the sampler's.
-static struct budget budget_with_polls(struct raw_site *site)
+static struct reconciled_times budget_with_polls(struct raw_site *site)
 {
 	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -239,9 +239,9 @@ static struct budget budget_with_polls(struct raw_site *site)
 				    .cpu_ns = 9e9,
 				    .user_ticks_ns = 9e9,
 				    .outside_blocked_ns = 1e9};
-	budget_trim_polls(&thread, 250);
+	reconcile_polls(&thread, 250);
 	*site = g_array_index(sites, struct raw_site, 0);
-	return budget_of(&thread, 250);
+	return reconcile_times(&thread, 250);
 }
 
 static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **state G_GNUC_UNUSED)
@@ -257,7 +257,7 @@ static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **
 					.failed_ns = cases[i].timer_s * 1e9,
 					.failed_polls = cases[i].polls,
 					.between_polls_ns = 1e9};
-		struct budget budget = budget_with_polls(&site);
+		struct reconciled_times budget = budget_with_polls(&site);
 		assert_near(budget.sample_scale, 1, EXACT);
 		assert_near(budget.outside_blocked / 1e9, cases[i].blocked_s, EXACT);
 		assert_near(budget.own_share, cases[i].own_share, EXACT);
@@ -271,7 +271,7 @@ static void time_without_samples_is_not_spread_over_the_rest(void **state G_GNUC
 {
 	struct raw_thread thread = {
 		.source = RAW_CLOCK, .wall_ns = 10e9, .cpu_ns = 10e9, .user_ticks_ns = 10e9};
-	struct budget budget = budget_with_samples(thread, 4e9);
+	struct reconciled_times budget = budget_with_samples(thread, 4e9);
 	assert_near(budget.sample_scale, 1, EXACT);
 	assert_near(budget.unsampled, 6e9, 1);
 }

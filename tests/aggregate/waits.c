@@ -32,8 +32,8 @@ enum {
 static struct rank {
 	struct raw_writer writer;
 	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
-	int polls, main_ms, calls_without_contact;
-	unsigned nodes, contacts, episodes;
+	int polls, main_ms, calls_without_comm_event;
+	unsigned nodes, comm_events, intervals;
 	const char *name;
 	struct {
 		unsigned calls, ms;
@@ -77,12 +77,12 @@ static void begin_job(int count, const char *call)
 		begin_rank(rank, call, "node");
 }
 
-static void remember(int id, enum raw_activity activity, unsigned node, int from, int trail)
+static void remember(int id, enum raw_activity activity, unsigned node, int from, int lead_up)
 {
 	struct rank *rank = &ranks[id];
 	uint64_t ns = (uint64_t)(rank->now - from) * MS;
-	unsigned slot = rank->episodes++;
-	raw_put(&rank->writer, RAW_TRAIL, N(slot), N(50), N(trail), N(activity), N(node),
+	unsigned slot = rank->intervals++;
+	raw_put(&rank->writer, RAW_LEAD_UP, N(slot), N(50), N(lead_up), N(activity), N(node),
 		N(ticks_at(id, rank->now)), N(ns), N(ns));
 }
 
@@ -94,7 +94,7 @@ static void spend(int id, enum raw_activity activity, unsigned node, int ms)
 	remember(id, activity, node, rank->now - ms, rank->calls + 1);
 }
 
-static void run_without_trail(int id, unsigned node, int ms)
+static void run_without_lead_up(int id, unsigned node, int ms)
 {
 	ranks[id].now += ms;
 	ranks[id].ran_ms[node - WORK] += ms;
@@ -115,8 +115,8 @@ static void log_call(int id, int end, const struct part *parts)
 	rank->calls++;
 	while (parts[count].id)
 		count++;
-	for (int i = 0; i < count; i++, rank->contacts++)
-		raw_put(&rank->writer, RAW_CONTACT, N(rank->contacts), N(50), N(parts[i].id),
+	for (int i = 0; i < count; i++, rank->comm_events++)
+		raw_put(&rank->writer, RAW_COMM_EVENT, N(rank->comm_events), N(50), N(parts[i].id),
 			N(parts[i].role), N(parts[i].peer + 1), N(0), N(ms ? CALL : 0),
 			N(rank->calls), N(count), N(ticks_at(id, end)), N((uint64_t)ms * MS),
 			N((uint64_t)ms * MS), N((uint64_t)(end - rank->since) * MS));
@@ -153,7 +153,7 @@ static void end_rank(struct rank *rank)
 	raw_put(writer, RAW_SITE, N(0), S(rank->name), N(MAIN), N(1), N(rank->calls + rank->polls),
 		N((uint64_t)rank->call_ms * MS), N(0), N(rank->polls),
 		N((uint64_t)rank->polls * MS), N((uint64_t)rank->polls * BETWEEN_POLLS_MS * MS),
-		N(rank->calls - rank->calls_without_contact));
+		N(rank->calls - rank->calls_without_comm_event));
 	if (rank->main_ms) {
 		rank->nodes++;
 		raw_put(writer, RAW_NODE, N(rank->nodes), N(MAIN), N(RAW_CELL), N(RAW_SAMPLED_NS));
@@ -261,10 +261,10 @@ static void a_paired_message_does_not_explain_an_unpaired_one(void **state G_GNU
 static void a_broadcast_waits_for_a_late_rank_that_forwards_it(void **state G_GNUC_UNUSED)
 {
 	begin_job(3, "MPI_Bcast");
-	call_until(0, 301, PARTS({1, RAW_SPREADS, -1}));
+	call_until(0, 301, PARTS({1, RAW_ONE_TO_N_ROOT, -1}));
 	spend(1, RAW_RAN, EXTRA, 300);
-	call_until(1, 302, PARTS({1, RAW_IS_SPREAD_TO, -1}));
-	call_until(2, 302, PARTS({1, RAW_IS_SPREAD_TO, -1}));
+	call_until(1, 302, PARTS({1, RAW_ONE_TO_N_LEAF, -1}));
+	call_until(2, 302, PARTS({1, RAW_ONE_TO_N_LEAF, -1}));
 	assert_near(number_of(first_of(end_job(), "mpi"), "wait_s"), 0.6, 1e-6);
 }
 
@@ -273,7 +273,7 @@ static void a_collective_with_a_rank_without_a_file_is_not_known(void **state G_
 	size = 3;
 	for (int rank = 0; rank < 2; rank++) {
 		begin_rank(rank, "MPI_Barrier", "node");
-		call_until(rank, 200, PARTS({1, RAW_MEETS, -1}));
+		call_until(rank, 200, PARTS({1, RAW_N_TO_N, -1}));
 		end_rank(&ranks[rank]);
 	}
 	assert_true(json_is_null(json_object_get(first_of(report_json("p"), "mpi"), "wait_s")));
@@ -293,7 +293,7 @@ static void a_wait_for_requests_that_are_not_followed_is_not_known(void **state 
 {
 	begin_job(1, "MPI_Wait");
 	call_until(0, 200, PARTS({0}));
-	ranks[0].calls_without_contact = 1;
+	ranks[0].calls_without_comm_event = 1;
 	json_t *site = first_of(end_job(), "mpi");
 	assert_near(number_of(site, "time_s"), 0.2, 1e-6);
 	assert_true(json_is_null(json_object_get(site, "wait_s")));
@@ -302,7 +302,7 @@ static void a_wait_for_requests_that_are_not_followed_is_not_known(void **state 
 static void meet(int id)
 {
 	for (int rank = 0, end = MAX(ranks[0].now, ranks[1].now) + 1; rank < 2; rank++)
-		call_until(rank, end, PARTS({id, RAW_MEETS, -1}));
+		call_until(rank, end, PARTS({id, RAW_N_TO_N, -1}));
 }
 
 // Rank 1 is held up on every 20th of 400 steps, and every `logged`th call is in the logs.
@@ -377,7 +377,7 @@ static void one_long_wait_does_not_explain_many_short_ones(void **state G_GNUC_U
 		spend(starter, RAW_RAN, EXTRA, 2000);
 		for (int step = 1; step <= 401; step++) {
 			for (int rank = 0; rank < 2 && step > 1; rank++)
-				run_without_trail(rank, WORK, 5 + 3 * rank);
+				run_without_lead_up(rank, WORK, 5 + 3 * rank);
 			meet(step);
 		}
 		json_t *report = end_job();
@@ -408,7 +408,7 @@ static void ranks_that_are_late_in_turn_each_have_their_cause(void **state G_GNU
 {
 	begin_job(2, "MPI_Barrier");
 	for (int turn = 0; turn < 200; turn++) {
-		run_without_trail(turn % 2, turn % 2 ? EXTRA : WORK, 10);
+		run_without_lead_up(turn % 2, turn % 2 ? EXTRA : WORK, 10);
 		meet(turn + 1);
 	}
 	json_t *report = end_job();

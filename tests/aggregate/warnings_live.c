@@ -21,7 +21,7 @@ static double lost_cpu_on_timeline_s(void)
 	for (struct stretch_of_time stretch; timeline_next(&reader, &stretch);)
 		if (stretch.context != NONE &&
 		    !strcmp(function_at(profile, context_function(profile, stretch.context))->name,
-			    STATE_WAITING))
+			    STATE_NO_CPU))
 			seconds += stretch.end_s - stretch.start_s;
 	return seconds;
 }
@@ -40,7 +40,7 @@ static void check_stall(const char *how, const char *source)
 	assert_has_its_time(report, run, "work");
 	assert_has_its_time(report, run, "other_work");
 	double lost_s = stalled_s + number_after(run.err, "queued for ");
-	assert_between(state_s(report, STATE_WAITING), 0.9 * lost_s, INFINITY);
+	assert_between(state_s(report, STATE_NO_CPU), 0.9 * lost_s, INFINITY);
 	assert_between(state_s(report, STATE_UNSAMPLED) + state_s(report, STATE_KERNEL), 0,
 		       stalled_s / 4);
 	assert_between(lost_cpu_on_timeline_s(), 0.9 * stalled_s, INFINITY);

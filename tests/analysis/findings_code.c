@@ -22,10 +22,10 @@ static void set_counts(struct row *row, struct mix mix)
 			     [WORK_LOOP_ENTRIES] = 1,
 			     [WORK_LOOP_TRIPS] = mix.trips > 0 ? (int64_t)mix.trips : 1000}};
 	row->work = work_pack(&work);
-	row->pace =
-		pace_pack(&(struct pace){seconds, seconds, seconds, row->time.samples,
-					 2e9 * seconds, (double)work.of[WORK_INSTRUCTIONS],
-					 (double)work.of[WORK_FLOPS], work_vector_flops(&work)});
+	row->rate_inputs = rate_inputs_pack(
+		&(struct rate_inputs){seconds, seconds, seconds, row->time.samples, 2e9 * seconds,
+				      (double)work.of[WORK_INSTRUCTIONS],
+				      (double)work.of[WORK_FLOPS], work_vector_flops(&work)});
 	run_of(profile)->counting = COUNTED_EXACTLY;
 }
 
@@ -59,8 +59,8 @@ static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state
 		row->most_instructions =
 			(double)work_unpack(row->work).of[WORK_INSTRUCTIONS] * percent / 100;
 		add_wait(0, 2, 1, RAW_RAN, profile_count(profile, TABLE_FRAMES) - 1);
-		waiting_at(profile, 0)->cause.context = context;
-		waiting_at(profile, 0)->cause.is_shared = true;
+		wait_row_at(profile, 0)->cause.context = context;
+		wait_row_at(profile, 0)->cause.is_shared = true;
 		expect_count(1);
 		assert_contains(expect(0, "late_sender", 5)->advice,
 				percent == 50 ? "slower core" : "more evenly");
@@ -120,7 +120,7 @@ static void advice_on_vectors_fits_the_flags(void **state G_GNUC_UNUSED)
 	}
 }
 
-static void counts_tell_ailments_apart(void **state G_GNUC_UNUSED)
+static void counts_tell_bottlenecks_apart(void **state G_GNUC_UNUSED)
 {
 	const struct {
 		struct mix mix;
@@ -229,7 +229,7 @@ int main(int argc, char **argv)
 		TEST(unknown_flags_are_not_taken_for_none),
 		TEST(system_libraries_are_not_blamed),
 		TEST(advice_on_vectors_fits_the_flags),
-		TEST(counts_tell_ailments_apart),
+		TEST(counts_tell_bottlenecks_apart),
 		TEST(loops_that_share_a_cost_give_way_to_the_one_around_them),
 		TEST(small_scalar_routines_add_up),
 		TEST(a_polling_loop_is_not_slow_code),

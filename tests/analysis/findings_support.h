@@ -105,7 +105,7 @@ static inline void add_rank(struct plan plan)
 					      .host = plan.host ? plan.host : "node",
 					      .host_cpus = plan.host_cpus ? plan.host_cpus : "0-7",
 					      .mpi_state = RAW_MPI_NONE + 1,
-					      .leads = true});
+					      .is_main = true});
 	double wall_s = plan.wall_s > 0 ? plan.wall_s : 10,
 	       outside_s = wall_s - plan.compute_s - plan.mpi_s - plan.blocked_s;
 	for (int number = 0; number < MAX(plan.threads, 1); number++) {
@@ -116,7 +116,7 @@ static inline void add_rank(struct plan plan)
 					     .cpus = plan.cpus,
 					     .wall_s = wall_s,
 					     .user_s = plan.compute_s + plan.mpi_s - plan.yielded_s,
-					     .waiting_s = outside_s + plan.yielded_s,
+					     .no_cpu_s = outside_s + plan.yielded_s,
 					     .blocked_s = plan.blocked_s,
 					     .compute_s = plan.compute_s,
 					     .mpi_s = plan.mpi_s,
@@ -125,7 +125,7 @@ static inline void add_rank(struct plan plan)
 			plan.compute_s);
 		add_row(VIEW_FUNCTIONS, add_function("MPI_Waitall", FUNCTION_MPI, NONE, NONE),
 			plan.mpi_s);
-		add_row(VIEW_FUNCTIONS, add_function(STATE_WAITING, FUNCTION_STATE, NONE, NONE),
+		add_row(VIEW_FUNCTIONS, add_function(STATE_NO_CPU, FUNCTION_STATE, NONE, NONE),
 			outside_s);
 		add_row(VIEW_FUNCTIONS, add_function(STATE_BLOCKED, FUNCTION_STATE, NONE, NONE),
 			plan.blocked_s);
@@ -139,17 +139,17 @@ static inline void add_wait(int rank, double seconds, int late_rank, int activit
 	struct row *site = add_row(VIEW_MPI, call, seconds);
 	site->key.file = 0;
 	site->key.line = 49;
-	struct waiting wait = {(int)(site - row_at(profile, 0)),
-			       add_context(caller, call, NONE, 0),
-			       WAIT_LATE_SENDER,
-			       .seconds = seconds,
-			       .calls = 10,
-			       .ranks = 1,
-			       .rank = rank,
-			       .rank_s = seconds,
-			       .cause = {late_rank, NONE, activity, NONE, cause_frame, false},
-			       .cause_ranks = 1,
-			       .cause_rank_s = seconds};
+	struct wait_row wait = {(int)(site - row_at(profile, 0)),
+				add_context(caller, call, NONE, 0),
+				WAIT_LATE_SENDER,
+				.seconds = seconds,
+				.calls = 10,
+				.ranks = 1,
+				.rank = rank,
+				.rank_s = seconds,
+				.cause = {late_rank, NONE, activity, NONE, cause_frame, false},
+				.cause_ranks = 1,
+				.cause_rank_s = seconds};
 	profile_add(profile, TABLE_WAITS, &wait);
 }
 

@@ -58,7 +58,7 @@ static struct profile *job_of(int ranks)
 	for (int rank = 0; rank < ranks; rank++) {
 		profile_add(
 			profile, TABLE_PROCESSES,
-			&(struct process){rank, .host = "host", .command = "app", .leads = true});
+			&(struct process){rank, .host = "host", .command = "app", .is_main = true});
 		profile_add(profile, TABLE_THREADS,
 			    &(struct thread){rank, .working = true, .wall_s = 10, .user_s = 10,
 					     .compute_s = 10, .last_context = NONE});
@@ -86,9 +86,9 @@ static void add_code(struct profile *profile, enum view view, const char *name, 
 	struct row *row = add_row(profile, view, name, seconds);
 	work.of[WORK_INSTRUCTIONS] = MAX(work.of[WORK_INSTRUCTIONS], 1);
 	row->work = work_pack(&work);
-	row->pace =
-		pace_pack(&(struct pace){seconds, work.of[WORK_MISSED_NS] ? 0 : seconds, seconds,
-					 250 * seconds, .flops = (double)work.of[WORK_FLOPS]});
+	row->rate_inputs = rate_inputs_pack(
+		&(struct rate_inputs){seconds, work.of[WORK_MISSED_NS] ? 0 : seconds, seconds,
+				      250 * seconds, .flops = (double)work.of[WORK_FLOPS]});
 }
 
 // A million calls, so that a microsecond each is a second. Returns its row.
@@ -99,11 +99,11 @@ static int add_site(struct profile *profile, const char *call, double transfer_s
 	struct row *row = add_row(profile, VIEW_MPI, call, transfer_s);
 	row->calls = calls;
 	row->bytes = calls * bytes;
-	profile_add(profile, TABLE_TALLIES,
-		    &(struct call_tally){site, RAW_BY_DURATION, 1, calls, 0});
+	profile_add(profile, TABLE_BUCKETS,
+		    &(struct call_bucket){site, RAW_BY_DURATION, 1, calls, 0});
 	if (bytes)
-		profile_add(profile, TABLE_TALLIES,
-			    &(struct call_tally){site, RAW_BY_SIZE, 1, calls, row->bytes});
+		profile_add(profile, TABLE_BUCKETS,
+			    &(struct call_bucket){site, RAW_BY_SIZE, 1, calls, row->bytes});
 	return site;
 }
 
@@ -323,7 +323,7 @@ static void files_that_do_not_fit_are_warned_of(void **state G_GNUC_UNUSED)
 	run_of(profile)->hosts = 2;
 	assert_contains(warnings_of(profile, &here, &here),
 			"several hosts, but the --machine file's");
-	thread_at(profile, 0)->waiting_s = 5;
+	thread_at(profile, 0)->no_cpu_s = 5;
 	assert_contains(warnings_of(profile, &here, &here), "no CPU for 25% of its time");
 	thread_at(profile, 0)->work =
 		work_pack(&(struct work){{[WORK_FLOPS] = 8, [WORK_FLOPS_512] = 8}});

@@ -7,7 +7,7 @@
 #include <string.h>
 
 // Otherwise no mutation would get past a block's checksum.
-static inline void mend_checksums(uint8_t *bytes, size_t size)
+static inline void fix_checksums(uint8_t *bytes, size_t size)
 {
 	struct raw_block_header header;
 	for (size_t at = sizeof(struct raw_header); at + sizeof header <= size;

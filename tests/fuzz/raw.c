@@ -15,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_autoptr(RawProcess) as_it_is G_GNUC_UNUSED = raw_process_parse(data, size, NULL);
 	g_autofree uint8_t *bytes = memcpy(g_malloc(size + 1), data, size);
 	hide_libraries(bytes, size);
-	mend_checksums(bytes, size);
+	fix_checksums(bytes, size);
 	g_autoptr(RawProcess) mended = raw_process_parse(bytes, size, NULL);
 	if (!mended)
 		return 0;

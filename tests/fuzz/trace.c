@@ -27,8 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return 0;
 	size_t raw_size = trace - raw;
 	hide_libraries(raw, raw_size);
-	mend_checksums(raw, raw_size);
-	mend_checksums(trace, size - raw_size);
+	fix_checksums(raw, raw_size);
+	fix_checksums(trace, size - raw_size);
 	g_free(scratch_file("trace/fuzzed.trace", trace, size - raw_size));
 	g_autofree char *path = scratch_file("raw/fuzzed.raw", raw, raw_size),
 			*directory = g_path_get_dirname(path);

@@ -86,31 +86,31 @@ pageTest('a finding leads to its source line, and to its cause', MAIN, '', async
 	await sees(page, '.listing [aria-current]', /the extra work|asm|for \(/);
 });
 
-pageTest('a wait on the lanes is painted as MPI, and a click names the late rank', MAIN, '', async (page) => {
+pageTest('a wait on the tracks is painted as MPI, and a click names the late rank', MAIN, '', async (page) => {
 	await page.locator('.findings li', { hasText: 'Rank 0 waits in MPI_Waitall' }).getByRole('link', { name: 'The waits on the timeline' }).first().click();
 	await page.locator('#waits td a').first().click();
 	await sees(page, '.callout', /^Rank 0 waited .* in MPI_Waitall .* for rank 1/);
 	await sees(page, '#span', 'extra_');
 	await sees(page, '.selection:visible');
-	const [wait, canvas] = await Promise.all(['.selection', '#lanes canvas'].map((selector) => page.locator(selector).boundingBox()));
+	const [wait, canvas] = await Promise.all(['.selection', '#tracks canvas'].map((selector) => page.locator(selector).boundingBox()));
 	assert(wait && canvas);
 	const position = { x: wait.x - canvas.x + wait.width / 4, y: 140 };
-	const [red, , blue] = await page.locator('#lanes canvas').evaluate((element, { x, y }) =>
+	const [red, , blue] = await page.locator('#tracks canvas').evaluate((element, { x, y }) =>
 		[.../** @type {HTMLCanvasElement} */ (element).getContext('2d')?.getImageData(x, y, 1, 1).data ?? []], position);
 	const waiter = await page.locator('.callout').innerText();
 	assert(red > 2 * blue, `red ${red}, blue ${blue}`);
-	await page.locator('#lanes').click({ position: { x: 20, y: 5 } });
+	await page.locator('#tracks').click({ position: { x: 20, y: 5 } });
 	await page.locator('.callout').waitFor({ state: 'detached' });
-	await page.locator('#lanes').click({ position });
+	await page.locator('#tracks').click({ position });
 	await sees(page, '.callout', waiter);
 });
 
 pageTest('a span narrows the functions, to estimates that agree with the profile', MAIN, 'view=timeline', async (page) => {
-	const lanes = await page.locator('#lanes').boundingBox();
-	assert(lanes);
-	await page.mouse.move(lanes.x + 0.8 * lanes.width, lanes.y + 50);
+	const tracks = await page.locator('#tracks').boundingBox();
+	assert(tracks);
+	await page.mouse.move(tracks.x + 0.8 * tracks.width, tracks.y + 50);
 	await page.mouse.down();
-	await page.mouse.move(lanes.x + 0.9 * lanes.width, lanes.y + 50);
+	await page.mouse.move(tracks.x + 0.9 * tracks.width, tracks.y + 50);
 	await page.mouse.up();
 	await sees(page, '.badge', 'Estimate');
 	assert.match(page.url(), /span=[\d.]+,[\d.]+/);
@@ -194,10 +194,10 @@ pageTest('OpenMP’s waits are in its table and on the timeline', 'openmp/profil
 	await sees(page, '.legend [aria-pressed=true]', 'omp critical');
 });
 
-test('a large job says which lanes and bins it shows', async () => {
+test('a large job says which tracks and bins it shows', async () => {
 	await onPage('large/profile.html', 'view=timeline', (page) => sees(page, '.note', '128 of 300 threads'));
 	await onPage('large/profile.html', 'view=mpi', (page) => sees(page, '.note', 'sum of 3 × 3 ranks'));
-	await onPage('chosen.html', 'view=timeline&span=0,1', (page) => sees(page, '.note', 'on 2 lanes'));
+	await onPage('chosen.html', 'view=timeline&span=0,1', (page) => sees(page, '.note', 'on 2 tracks'));
 });
 
 pageTest('a comparison shows what got slower', 'diff.html', '', async (page) => {

@@ -66,8 +66,8 @@ static int context_at_time(const struct profile *profile, int thread, double sec
 	return NONE;
 }
 
-// How much of an incident its late thread spent in a routine, or below.
-static double late_seconds_in(const struct profile *profile, const struct incident *wait,
+// How much of a long wait its late thread spent in a routine, or below.
+static double late_seconds_in(const struct profile *profile, const struct long_wait *wait,
 			      const char *routine)
 {
 	struct timeline_reader reader = timeline_begin(profile, wait->late_thread);
@@ -93,8 +93,8 @@ static void sporadic_waits_are_on_the_timeline(void **state)
 	assert_agrees("MPI_Waitall");
 	g_autoptr(Profile) profile = open_profile();
 	int planted = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_INCIDENTS); id++) {
-		const struct incident *wait = incident_at(profile, id);
+	for (int id = 0; id < profile_count(profile, TABLE_LONG_WAITS); id++) {
+		const struct long_wait *wait = long_wait_at(profile, id);
 		if (wait->wait_s < 0.02 ||
 		    strcmp(name_at(profile, wait->context), "MPI_Waitall") != 0)
 			continue;

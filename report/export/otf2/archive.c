@@ -42,70 +42,71 @@ static void leave(void *data, const struct trace_span *span)
 			     stream->defined[span->label->index].region);
 }
 
-static uint64_t request_of(const struct stream *stream, const struct trace_contact *contact)
+static uint64_t request_of(const struct stream *stream, const struct trace_comm_event *comm_event)
 {
-	return contact - (const struct trace_contact *)stream->tracer->contacts->data;
+	return comm_event - (const struct trace_comm_event *)stream->tracer->comm_events->data;
 }
 
-static void post(void *data, const struct trace_contact *contact)
+static void post(void *data, const struct trace_comm_event *comm_event)
 {
 	struct stream *stream = data;
 	OTF2_EvtWriter *writer = stream->writer;
-	uint64_t request = request_of(stream, contact), time = contact->posted;
+	uint64_t request = request_of(stream, comm_event), time = comm_event->posted;
 	struct address_in_group to;
-	if (!communicators_address(stream->definitions->communicators, contact, &to))
+	if (!communicators_address(stream->definitions->communicators, comm_event, &to))
 		return;
-	if (contact->role == RAW_SENDS && contact->is_blocking)
-		OTF2_EvtWriter_MpiSend(writer, NULL, time, to.member, to.communicator, contact->tag,
-				       contact->bytes);
-	else if (contact->role == RAW_SENDS)
+	if (comm_event->role == RAW_SENDS && comm_event->is_blocking)
+		OTF2_EvtWriter_MpiSend(writer, NULL, time, to.member, to.communicator,
+				       comm_event->tag, comm_event->bytes);
+	else if (comm_event->role == RAW_SENDS)
 		OTF2_EvtWriter_MpiIsend(writer, NULL, time, to.member, to.communicator,
-					contact->tag, contact->bytes, request);
-	else if (contact->role == RAW_RECEIVES && !contact->is_blocking)
+					comm_event->tag, comm_event->bytes, request);
+	else if (comm_event->role == RAW_RECEIVES && !comm_event->is_blocking)
 		OTF2_EvtWriter_MpiIrecvRequest(writer, NULL, time, request);
-	else if (contact->role >= RAW_MEETS && contact->is_blocking)
+	else if (comm_event->role >= RAW_N_TO_N && comm_event->is_blocking)
 		OTF2_EvtWriter_MpiCollectiveBegin(writer, NULL, time);
-	else if (contact->role >= RAW_MEETS)
+	else if (comm_event->role >= RAW_N_TO_N)
 		OTF2_EvtWriter_NonBlockingCollectiveRequest(writer, NULL, time, request);
 }
 
-static void complete_collective(const struct stream *stream, const struct trace_contact *contact,
+static void complete_collective(const struct stream *stream,
+				const struct trace_comm_event *comm_event,
 				struct address_in_group address, int64_t time)
 {
-	OTF2_CollectiveOp operation = contact->posted_in
-					      ? stream->defined[contact->posted_in->index].operation
-					      : OTF2_COLLECTIVE_OP_BARRIER;
+	OTF2_CollectiveOp operation =
+		comm_event->posted_in ? stream->defined[comm_event->posted_in->index].operation
+				      : OTF2_COLLECTIVE_OP_BARRIER;
 	uint32_t root =
 		address.member == NONE ? OTF2_COLLECTIVE_ROOT_NONE : (uint32_t)address.member;
-	bool receives = contact->role == RAW_IS_SPREAD_TO;
-	uint64_t sent = receives ? 0 : contact->bytes, received = contact->bytes - sent;
-	if (contact->is_blocking)
+	bool receives = comm_event->role == RAW_ONE_TO_N_LEAF;
+	uint64_t sent = receives ? 0 : comm_event->bytes, received = comm_event->bytes - sent;
+	if (comm_event->is_blocking)
 		OTF2_EvtWriter_MpiCollectiveEnd(stream->writer, NULL, time, operation,
 						address.communicator, root, sent, received);
 	else
-		OTF2_EvtWriter_NonBlockingCollectiveComplete(stream->writer, NULL, time, operation,
-							     address.communicator, root, sent,
-							     received, request_of(stream, contact));
+		OTF2_EvtWriter_NonBlockingCollectiveComplete(
+			stream->writer, NULL, time, operation, address.communicator, root, sent,
+			received, request_of(stream, comm_event));
 }
 
-static void complete(void *data, const struct trace_contact *contact, int64_t time)
+static void complete(void *data, const struct trace_comm_event *comm_event, int64_t time)
 {
 	struct stream *stream = data;
 	OTF2_EvtWriter *writer = stream->writer;
-	uint64_t request = request_of(stream, contact);
+	uint64_t request = request_of(stream, comm_event);
 	struct address_in_group from;
-	if (!communicators_address(stream->definitions->communicators, contact, &from))
+	if (!communicators_address(stream->definitions->communicators, comm_event, &from))
 		return;
-	if (contact->role == RAW_SENDS && !contact->is_blocking)
+	if (comm_event->role == RAW_SENDS && !comm_event->is_blocking)
 		OTF2_EvtWriter_MpiIsendComplete(writer, NULL, time, request);
-	else if (contact->role == RAW_RECEIVES && contact->is_blocking)
+	else if (comm_event->role == RAW_RECEIVES && comm_event->is_blocking)
 		OTF2_EvtWriter_MpiRecv(writer, NULL, time, from.member, from.communicator,
-				       contact->tag, contact->bytes);
-	else if (contact->role == RAW_RECEIVES)
+				       comm_event->tag, comm_event->bytes);
+	else if (comm_event->role == RAW_RECEIVES)
 		OTF2_EvtWriter_MpiIrecv(writer, NULL, time, from.member, from.communicator,
-					contact->tag, contact->bytes, request);
-	else if (contact->role >= RAW_MEETS)
-		complete_collective(stream, contact, from, time);
+					comm_event->tag, comm_event->bytes, request);
+	else if (comm_event->role >= RAW_N_TO_N)
+		complete_collective(stream, comm_event, from, time);
 }
 
 static struct defined *define_labels(struct definitions *definitions, const GPtrArray *labels)
@@ -133,8 +134,9 @@ static void write_events(struct stream *stream, int id)
 	stream->defined = define_labels(stream->definitions, tracer->labels);
 	int64_t start = MIN(ns_from_seconds(thread->start_s),
 			    g_array_index(tracer->spans, struct trace_span, 0).start);
-	for (guint i = 0; i < tracer->contacts->len; i++)
-		start = MIN(start, g_array_index(tracer->contacts, struct trace_contact, i).posted);
+	for (guint i = 0; i < tracer->comm_events->len; i++)
+		start = MIN(start,
+			    g_array_index(tracer->comm_events, struct trace_comm_event, i).posted);
 	OTF2_RegionRef program = definitions_program(stream->definitions);
 	// A worker is idle between its regions.
 	bool is_master = !thread->number || !thread->in_teams;

@@ -20,7 +20,7 @@ const ALL_VIEWS = data.kind === 'diff'
 		['tables', 'Functions', codeTablesView],
 		['flame', 'Flame graph', flameView],
 		['source', 'Source', sourceView],
-		['timeline', 'Timeline', rowsOf('lanes').length > 0 && timelineView],
+		['timeline', 'Timeline', rowsOf('tracks').length > 0 && timelineView],
 		['mpi', 'MPI', wholeCount('mpi') > 0 && mpiView],
 		['openmp', 'OpenMP', wholeCount('openmp') > 0 && openmpView],
 		['ranks', 'Ranks', ranksView],
@@ -59,7 +59,7 @@ function render() {
 	scrollTo(0, scrolled);
 	if (lastView) (document.getElementById(focused ?? '') ?? content).focus({ preventScroll: true });
 	// A wait that was picked from far down its table is shown further up.
-	if (param('wait')) document.getElementById('lanes')?.scrollIntoView({ block: 'nearest' });
+	if (param('wait')) document.getElementById('tracks')?.scrollIntoView({ block: 'nearest' });
 	lastView = view.name;
 }
 

@@ -51,14 +51,14 @@ function evidenceOf(finding, index) {
 	const isOfMachine = /^(lost_cpu|bad_pinning|oversubscribed)$/.test(property);
 	const isOfOpenmp = property.startsWith('omp_');
 	const isOfMpi = name.startsWith('MPI_');
-	const hasLanes = wholeCount('lanes') > 0;
+	const hasTracks = wholeCount('tracks') > 0;
 	/** @type {[string, string | false | undefined][]} */
 	const links = [
 		['Ranks', isOfMachine && hrefTo('ranks')],
 		[placeOf(finding), sourceHref(finding)],
 		[`Cause: ${placeOf(cause)}`, sourceHref(cause)],
-		['The waits on the timeline', hasLanes && waitsOfFinding(finding).length > 0 && hrefTo('timeline', { finding: index + 1 })],
-		['Timeline', hasLanes && (isOfOpenmp || isOfMachine) && hrefTo('timeline')],
+		['The waits on the timeline', hasTracks && waitsOfFinding(finding).length > 0 && hrefTo('timeline', { finding: index + 1 })],
+		['Timeline', hasTracks && (isOfOpenmp || isOfMachine) && hrefTo('timeline')],
 		['MPI calls', isOfMpi && hrefTo('mpi', { 'mpi-find': name })],
 		['OpenMP constructs', isOfOpenmp && hrefTo('openmp')],
 		['Ranks', property === 'load_imbalance' && hrefTo('ranks')],
@@ -92,7 +92,7 @@ export function overviewView() {
 		card('What could win time back', findings.length
 			? h('ol', { class: 'findings' }, findings.map(findingItem))
 			: note('Nothing was found that could win back 2% of the time.')),
-		rowsOf('lanes').length > 0 && card(h('a', { href: hrefTo('timeline') }, 'Over time'), timelineStrip()),
+		rowsOf('tracks').length > 0 && card(h('a', { href: hrefTo('timeline') }, 'Over time'), timelineStrip()),
 		card(h('a', { href: hrefTo('tables') }, 'Hottest functions'), dataTable({
 			id: 'hottest', plain: true, columns: codeColumns('functions'), sort: 'self_s',
 			rows: rowsOf('functions').filter((row) => row.self_s > 0).sort((a, b) => b.self_s - a.self_s).slice(0, 10),

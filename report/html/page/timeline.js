@@ -4,7 +4,7 @@ import { card, h, hideTip, legend, note, paint, showTip } from './dom.js';
 import { count, duration, placeOf, shortName } from './format.js';
 import { go, hrefTo, param } from './state.js';
 import { GUTTER, drawTimeline, drawnWidth, layoutOf } from './timeline_canvas.js';
-import { functionsIn, lanes, longestWaits, rankName, shades, spanOfWait, waitsOfFinding, wholeSpan } from './timeline_model.js';
+import { functionsIn, tracks, longestWaits, rankName, shades, spanOfWait, waitsOfFinding, wholeSpan } from './timeline_model.js';
 import { spanCard, spanText, waitInWords, waitsCard } from './timeline_tables.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -52,36 +52,36 @@ function timelineCanvas(scene, drawn = () => {}) {
 	return canvas;
 }
 
-/** The sum of all lanes, as a link to them. */
+/** The sum of all tracks, as a link to them. */
 export function timelineStrip() {
 	return [
 		h('a', { class: 'timeline', href: hrefTo('timeline'), 'aria-label': 'Open the timeline' },
-			timelineCanvas({ zoom: wholeSpan(), withLanes: false, waits: [], only: '' })),
+			timelineCanvas({ zoom: wholeSpan(), withTracks: false, waits: [], only: '' })),
 		legend(shades().all.map(({ name, colour }) => [colour, shortName(name)])),
-		wholeCount('lanes') > lanes().length && note(`From ${lanes().length} of ${count(wholeCount('lanes'))} threads.`),
+		wholeCount('tracks') > tracks().length && note(`From ${tracks().length} of ${count(wholeCount('tracks'))} threads.`),
 	];
 }
 
 /**
- * @param {number} index of a lane
+ * @param {number} index of a track
  * @param {Span} span of the pixels under the pointer
  */
 function waitAt(index, [from, to]) {
-	return longestWaits().find((wait) => wait.lane === index && wait.start_s <= to && spanOfWait(wait)[1] >= from);
+	return longestWaits().find((wait) => wait.track === index && wait.start_s <= to && spanOfWait(wait)[1] >= from);
 }
 
 /**
- * @param {number} index of a lane, or below 0 for their sum
+ * @param {number} index of a track, or below 0 for their sum
  * @param {Span} span
  */
 function tipAt(index, span) {
-	const lane = lanes()[index];
-	const [most] = functionsIn(lane ? [lane] : lanes(), span);
+	const track = tracks()[index];
+	const [most] = functionsIn(track ? [track] : tracks(), span);
 	const wait = index >= 0 ? waitAt(index, span) : undefined;
 	return [
 		most?.name ?? 'Not known',
 		most && (most.kind === 'code' ? placeOf(most) : rowsOf('stacks')[most.stack].path),
-		`${lane?.label ?? 'Most of all lanes'}, at ${duration(span[0])}`,
+		`${track?.label ?? 'Most of all tracks'}, at ${duration(span[0])}`,
 		wait && `Waited ${duration(wait.wait_s)} in ${wait.call} for ${rankName(wait.late_rank).toLowerCase()}. Click to see why.`,
 	];
 }
@@ -90,7 +90,7 @@ function tipAt(index, span) {
  * @param {Scene} scene
  * @param {Span | undefined} span
  */
-function interactiveLanes(scene, span) {
+function interactiveTracks(scene, span) {
 	const { zoom } = scene;
 	const { top, pitch } = layoutOf(scene);
 	const shade = h('div', { class: 'selection' });
@@ -98,7 +98,7 @@ function interactiveLanes(scene, span) {
 	const perPixel = () => (zoom[1] - zoom[0]) / drawnWidth(canvas);
 	const inZoom = (/** @type {number} */ time) => Math.min(Math.max(time, zoom[0]), zoom[1]);
 	const timeAt = (/** @type {PointerEvent} */ event) => inZoom(zoom[0] + (event.clientX - canvas.getBoundingClientRect().left - GUTTER) * perPixel());
-	const laneAt = (/** @type {PointerEvent} */ event) => Math.floor((event.clientY - canvas.getBoundingClientRect().top - top) / pitch);
+	const trackAt = (/** @type {PointerEvent} */ event) => Math.floor((event.clientY - canvas.getBoundingClientRect().top - top) / pitch);
 	/** @type {(a: number, b: number) => Span} */
 	const between = (a, b) => [Math.min(a, b), Math.max(a, b)];
 	const select = (/** @type {Span | undefined} */ shown) => {
@@ -119,7 +119,7 @@ function interactiveLanes(scene, span) {
 		Escape: () => go({ span: null, zoom: null, wait: null }),
 	};
 	const area = h('div', {
-		class: 'timeline', id: 'lanes', tabindex: 0, role: 'application',
+		class: 'timeline', id: 'tracks', tabindex: 0, role: 'application',
 		'aria-label': 'Timeline. Plus and minus zoom, the arrow keys pan, Enter selects what is in view, and Escape resets.',
 		onkeydown: (event) => {
 			if (!Object.hasOwn(keys, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -133,13 +133,13 @@ function interactiveLanes(scene, span) {
 			hideTip();
 		},
 		onpointermove: (event) => (anchor === undefined
-			? showTip(event, tipAt(laneAt(event), [timeAt(event), timeAt(event) + perPixel()]))
+			? showTip(event, tipAt(trackAt(event), [timeAt(event), timeAt(event) + perPixel()]))
 			: select(between(anchor, timeAt(event)))),
 		onpointerup: (event) => {
 			if (anchor === undefined) return;
 			const dragged = between(anchor, timeAt(event));
 			const isClick = dragged[1] - dragged[0] < 4 * perPixel();
-			const wait = isClick && laneAt(event) >= 0 ? waitAt(laneAt(event), [anchor - perPixel(), anchor + perPixel()]) : undefined;
+			const wait = isClick && trackAt(event) >= 0 ? waitAt(trackAt(event), [anchor - perPixel(), anchor + perPixel()]) : undefined;
 			anchor = undefined;
 			select(span);
 			go({ span: isClick ? null : spanText(dragged), wait: wait?.number, zoom: param('zoom') || (param('wait') && spanText(zoom)) });
@@ -178,11 +178,11 @@ function timelineTools(zoom, span) {
 		}, 'Span', from, 'to', to, 's', h('button', { id: 'span-select' }, 'Select')));
 }
 
-function aboutLanes() {
-	const slot = Math.max(...lanes().map((lane) => lane.slot));
+function aboutTracks() {
+	const slot = Math.max(...tracks().map((track) => track.slot));
 	return note('Drag to select a span. ', longestWaits().length > 0 && 'Click a wait to see its cause: an arrow comes from the rank that was late. ',
-		`A lane has a moment every ${duration(slot)} or less; long MPI calls and OpenMP’s waits are timed, and code is sampled at ${data.run.rate_hz} Hz.`,
-		wholeCount('lanes') > lanes().length && ` These are ${lanes().length} of ${count(wholeCount('lanes'))} threads: ` +
+		`A track has a moment every ${duration(slot)} or less; long MPI calls and OpenMP’s waits are timed, and code is sampled at ${data.run.rate_hz} Hz.`,
+		wholeCount('tracks') > tracks().length && ` These are ${tracks().length} of ${count(wholeCount('tracks'))} threads: ` +
 			'the first threads of the ranks in the longest waits, and of evenly spaced others. sample-report --html FILE --rank LIST shows any.');
 }
 
@@ -195,19 +195,19 @@ export function timelineView() {
 	const zoom = spanParam('zoom') ?? (wait
 		? [Math.max(0, wait.start_s - 3 * wait.wait_s), Math.min(wait.start_s + 4 * wait.wait_s, Math.max(wholeSpan()[1], spanOfWait(wait)[1]))]
 		: wholeSpan());
-	const inView = waits.filter((other) => other.lane >= 0 && other.start_s < zoom[1] && spanOfWait(other)[1] > zoom[0]);
-	// An arrow on each of many steady waits would hide the lanes.
+	const inView = waits.filter((other) => other.track >= 0 && other.start_s < zoom[1] && spanOfWait(other)[1] > zoom[0]);
+	// An arrow on each of many steady waits would hide the tracks.
 	const outstanding = inView.slice(0, MOST_ARROWS).filter((other) => other.wait_s >= inView[0].wait_s / 4 &&
 		(inView.length <= MOST_ARROWS || other === inView[0] || other.wait_s > 1.5 * inView[MOST_ARROWS].wait_s));
 	const only = param('only');
-	const scene = { zoom, withLanes: true, only, waits: wait ? [wait].filter(({ lane }) => lane >= 0) : outstanding };
+	const scene = { zoom, withTracks: true, only, waits: wait ? [wait].filter(({ track }) => track >= 0) : outstanding };
 	return [
-		card(null, timelineTools(zoom, span), interactiveLanes(scene, span),
+		card(null, timelineTools(zoom, span), interactiveTracks(scene, span),
 			h('div', { class: 'legend' }, shades().all.map(({ name, colour }, index) => h('button', {
 				id: `shade-${index}`, title: `Show only ${name}`, 'aria-pressed': String(name === only),
 				onclick: () => go({ only: name === only ? null : name }),
 			}, h('i', paint(colour)), shortName(name)))),
-			wait && waitInWords(wait), aboutLanes()),
+			wait && waitInWords(wait), aboutTracks()),
 		h('div', { class: 'pair' }, spanCard(span), waits.length > 0 && waitsCard(waits, wait, finding)),
 	];
 }

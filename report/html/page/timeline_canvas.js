@@ -1,8 +1,8 @@
-// Draws lanes. Where a column of pixels spans several stretches, each gets its share of the height,
+// Draws tracks. Where a column of pixels spans several stretches, each gets its share of the height,
 // so nothing drops out when zoomed out.
 import { h, textureOf } from './dom.js';
 import { linearTicks } from './plot.js';
-import { forStretches, lanes, shades, spanOfWait } from './timeline_model.js';
+import { forStretches, tracks, shades, spanOfWait } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./timeline_model.js').Span} Span */
@@ -10,7 +10,7 @@ import { forStretches, lanes, shades, spanOfWait } from './timeline_model.js';
 /**
  * @typedef {object} Scene
  * @property {Span} zoom
- * @property {boolean} withLanes or only their sum
+ * @property {boolean} withTracks or only their sum
  * @property {Row[]} waits to be linked to their causes
  * @property {string} only the name of the one shade that is not dimmed, or ''
  */
@@ -20,8 +20,8 @@ const AXIS_HEIGHT = 24;
 const COLUMN_WIDTH = 3;
 
 /** @param {Scene} scene */
-export function layoutOf({ withLanes }) {
-	const number = withLanes ? lanes().length : 0;
+export function layoutOf({ withTracks }) {
+	const number = withTracks ? tracks().length : 0;
 	const sumHeight = number === 1 ? 0 : 72;
 	const pitch = Math.floor(Math.min(Math.max(420 / number, 5), number === 1 ? 120 : 64));
 	const top = AXIS_HEIGHT + sumHeight + (sumHeight && number ? 16 : 0);
@@ -51,15 +51,15 @@ function fillOf(pen, colour) {
 
 /**
  * For each column and shade, the part of the column's time.
- * @param {import('./timeline_model.js').Lane} lane
+ * @param {import('./timeline_model.js').Track} track
  * @param {Span} zoom
  * @param {number} columns
  */
-function sharesOfColumns(lane, zoom, columns) {
+function sharesOfColumns(track, zoom, columns) {
 	const { all, ofStack } = shades();
 	const shares = new Float32Array(columns * all.length);
 	const scale = columns / (zoom[1] - zoom[0]);
-	forStretches(lane, zoom, (stack, from, to) => {
+	forStretches(track, zoom, (stack, from, to) => {
 		const [left, right] = [(from - zoom[0]) * scale, (to - zoom[0]) * scale];
 		for (let column = Math.floor(left); column < right && column < columns; column++)
 			shares[column * all.length + ofStack[stack]] += Math.min(right, column + 1) - Math.max(left, column);
@@ -95,7 +95,7 @@ function drawBand(pen, looks, shares, top, height) {
 }
 
 /**
- * A frame around the wait, and an arrow to its end from the lane that was late.
+ * A frame around the wait, and an arrow to its end from the track that was late.
  * @param {CanvasRenderingContext2D} pen
  * @param {Row} wait
  * @param {(time: number) => number} x
@@ -103,16 +103,16 @@ function drawBand(pen, looks, shares, top, height) {
  */
 function drawWait(pen, wait, x, { top, pitch, gap }) {
 	const [left, right] = spanOfWait(wait).map(x);
-	const middle = (/** @type {number} */ lane) => top + lane * pitch + (pitch - gap) / 2;
+	const middle = (/** @type {number} */ track) => top + track * pitch + (pitch - gap) / 2;
 	const frame = new Path2D();
 	const head = new Path2D();
-	frame.rect(left, top + wait.lane * pitch, Math.max(right - left, 1), pitch - gap);
-	if (wait.late_lane >= 0 && wait.late_lane !== wait.lane) {
-		const side = Math.sign(wait.late_lane - wait.lane);
-		const [at, tip] = [(left + right) / 2, middle(wait.lane) + (side * (pitch - gap)) / 2];
-		frame.moveTo(at, middle(wait.late_lane));
+	frame.rect(left, top + wait.track * pitch, Math.max(right - left, 1), pitch - gap);
+	if (wait.late_track >= 0 && wait.late_track !== wait.track) {
+		const side = Math.sign(wait.late_track - wait.track);
+		const [at, tip] = [(left + right) / 2, middle(wait.track) + (side * (pitch - gap)) / 2];
+		frame.moveTo(at, middle(wait.late_track));
 		frame.lineTo(at, tip);
-		head.arc(at, middle(wait.late_lane), 2.5, 0, 2 * Math.PI);
+		head.arc(at, middle(wait.late_track), 2.5, 0, 2 * Math.PI);
 		head.moveTo(at, tip);
 		head.lineTo(at - 4, tip + 7 * side);
 		head.lineTo(at + 4, tip + 7 * side);
@@ -150,10 +150,10 @@ export function drawTimeline(canvas, scene) {
 	const x = (/** @type {number} */ time) => GUTTER + ((time - zoom[0]) / (zoom[1] - zoom[0])) * width;
 	const looks = shades().all.map(({ name, colour }) => ({ fill: fillOf(pen, colour), alpha: only && only !== name ? 0.15 : 1 }));
 	const sums = new Float32Array((width / COLUMN_WIDTH) * looks.length);
-	lanes().forEach((lane, index) => {
-		const shares = sharesOfColumns(lane, zoom, width / COLUMN_WIDTH);
-		for (let i = 0; i < shares.length; i++) sums[i] += shares[i] / lanes().length;
-		if (scene.withLanes) drawBand(pen, looks, shares, layout.top + index * layout.pitch, layout.pitch - layout.gap);
+	tracks().forEach((track, index) => {
+		const shares = sharesOfColumns(track, zoom, width / COLUMN_WIDTH);
+		for (let i = 0; i < shares.length; i++) sums[i] += shares[i] / tracks().length;
+		if (scene.withTracks) drawBand(pen, looks, shares, layout.top + index * layout.pitch, layout.pitch - layout.gap);
 	});
 	drawBand(pen, looks, sums, AXIS_HEIGHT, layout.sumHeight);
 	for (const wait of scene.waits) drawWait(pen, wait, x, layout);
@@ -166,8 +166,8 @@ export function drawTimeline(canvas, scene) {
 		pen.fillRect(Math.round(x(time)), AXIS_HEIGHT - 16, 1, 14);
 		if (x(time) < GUTTER + width - 44) pen.fillText(`${time} s`, x(time) + 5, AXIS_HEIGHT - 11);
 	}
-	if (layout.sumHeight) pen.fillText(lanes().length > 1 ? 'All lanes' : lanes()[0].label, 0, AXIS_HEIGHT + layout.sumHeight / 2);
+	if (layout.sumHeight) pen.fillText(tracks().length > 1 ? 'All tracks' : tracks()[0].label, 0, AXIS_HEIGHT + layout.sumHeight / 2);
 	const every = Math.ceil(14 / layout.pitch);
-	for (let index = 0; scene.withLanes && index < lanes().length; index += every)
-		pen.fillText(lanes()[index].label, 0, layout.top + index * layout.pitch + (layout.pitch - layout.gap) / 2, GUTTER - 6);
+	for (let index = 0; scene.withTracks && index < tracks().length; index += every)
+		pen.fillText(tracks()[index].label, 0, layout.top + index * layout.pitch + (layout.pitch - layout.gap) / 2, GUTTER - 6);
 }

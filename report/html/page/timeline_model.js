@@ -1,4 +1,4 @@
-// The lanes as stretches of time, their colours, and what a span of them adds up to.
+// The tracks as stretches of time, their colours, and what a span of them adds up to.
 import { groupBy, largest, once, rowsOf, sum } from './data.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -6,37 +6,37 @@ import { groupBy, largest, once, rowsOf, sum } from './data.js';
 
 /**
  * Stretch i is in stacks[i], or -1 if that is not known, from edges[i] to edges[i + 1].
- * @typedef {{label: string, slot: number, edges: Float64Array, stacks: Int32Array}} Lane
+ * @typedef {{label: string, slot: number, edges: Float64Array, stacks: Int32Array}} Track
  */
 
 /** @typedef {{name: string, colour: string}} Shade a function with a colour of its own, or all others of a kind */
 
-/** @param {Row} lane */
-function laneLabel({ rank, thread, leads, pid }) {
+/** @param {Row} track */
+function trackLabel({ rank, thread, leads, pid }) {
 	const process = leads && rank !== undefined ? `Rank ${rank}` : `PID ${pid}`;
-	if (!rowsOf('lanes').some((other) => other.thread > 0)) return process;
-	return rowsOf('lanes').every((other) => other.pid === pid && other.rank === rank) ? `Thread ${thread}` : `${process}, t${thread}`;
+	if (!rowsOf('tracks').some((other) => other.thread > 0)) return process;
+	return rowsOf('tracks').every((other) => other.pid === pid && other.rank === rank) ? `Thread ${thread}` : `${process}, t${thread}`;
 }
 
-/** @type {() => Lane[]} */
-export const lanes = once(() => rowsOf('lanes').map((row) => {
+/** @type {() => Track[]} */
+export const tracks = once(() => rowsOf('tracks').map((row) => {
 	const length = row.stretches.length / 2;
-	const lane = { label: laneLabel(row), slot: row.slot_s, edges: new Float64Array(length + 1), stacks: new Int32Array(length) };
-	lane.edges[0] = row.start_s;
+	const track = { label: trackLabel(row), slot: row.slot_s, edges: new Float64Array(length + 1), stacks: new Int32Array(length) };
+	track.edges[0] = row.start_s;
 	for (let i = 0; i < length; i++) {
-		lane.stacks[i] = row.stretches[2 * i];
-		lane.edges[i + 1] = lane.edges[i] + row.stretches[2 * i + 1] * row.slot_s;
+		track.stacks[i] = row.stretches[2 * i];
+		track.edges[i + 1] = track.edges[i] + row.stretches[2 * i + 1] * row.slot_s;
 	}
-	return lane;
+	return track;
 }));
 
 /** @returns {Span} */
 export function wholeSpan() {
-	return [0, largest(lanes(), (lane) => lane.edges[lane.stacks.length]) || 1];
+	return [0, largest(tracks(), (track) => track.edges[track.stacks.length]) || 1];
 }
 
 /**
- * @param {Lane} lane
+ * @param {Track} track
  * @param {Span} span
  * @param {(stack: number, from: number, to: number) => void} visit gets the known stretches, cut to the span
  */
@@ -47,14 +47,14 @@ export function forStretches({ edges, stacks }, [from, to], visit) {
 
 /**
  * Each function's seconds in the span, largest first.
- * @param {Lane[]} some
+ * @param {Track[]} some
  * @param {Span} span
  * @returns {Row[]}
  */
 export function functionsIn(some, span) {
 	const stacks = rowsOf('stacks');
 	const times = new Float64Array(stacks.length);
-	for (const lane of some) forStretches(lane, span, (stack, from, to) => (times[stack] += to - from));
+	for (const track of some) forStretches(track, span, (stack, from, to) => (times[stack] += to - from));
 	/** @type {Map<number, Row>} */
 	const functions = new Map();
 	times.forEach((time, leaf) => {
@@ -77,7 +77,7 @@ export function colourOfState(name) {
 
 /** In the order in which they are stacked, from the bottom up; and the index among them of each stack. */
 export const shades = once(() => {
-	const functions = functionsIn(lanes(), wholeSpan());
+	const functions = functionsIn(tracks(), wholeSpan());
 	const least = sum(functions, (row) => row.self_s) / 500;
 	const byKind = groupBy(functions.filter((row) => row.self_s > 0), (row) => (row.kind === 'mark' ? 'code' : row.kind));
 	/** @type {Shade[]} */
@@ -103,7 +103,7 @@ export function rankName(rank) {
 }
 
 /** The longest single waits, longest first and numbered from 1, with their calls. */
-export const longestWaits = once(() => rowsOf('incidents').map((wait, index) => {
+export const longestWaits = once(() => rowsOf('long_waits').map((wait, index) => {
 	const { name: call, path } = rowsOf('stacks')[wait.stack] ?? {};
 	return /** @type {Row} */ ({ ...wait, call, path, number: index + 1 });
 }));
@@ -117,14 +117,14 @@ export function spanOfWait(wait) {
 }
 
 /**
- * What the late thread did most meanwhile, if its lane is here and fine enough to tell.
+ * What the late thread did most meanwhile, if its track is here and fine enough to tell.
  * @param {Row} wait
  * @returns {Row | undefined}
  */
 export function causeOfWait(wait) {
-	const lane = lanes()[wait.late_lane];
-	if (!lane || wait.wait_s < 2 * lane.slot) return undefined;
-	const [most] = functionsIn([lane], spanOfWait(wait));
+	const track = tracks()[wait.late_track];
+	if (!track || wait.wait_s < 2 * track.slot) return undefined;
+	const [most] = functionsIn([track], spanOfWait(wait));
 	return most?.self_s > wait.wait_s / 3 ? most : undefined;
 }
 

@@ -5,7 +5,7 @@ import { card, h, note } from './dom.js';
 import { count, duration, percent, plural, seconds, shortName } from './format.js';
 import { go, hrefWith } from './state.js';
 import { dataTable } from './table.js';
-import { causeOfWait, forStretches, functionsIn, lanes, rankName } from './timeline_model.js';
+import { causeOfWait, forStretches, functionsIn, tracks, rankName } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./timeline_model.js').Span} Span */
@@ -21,7 +21,7 @@ export function spanText(span) {
 /** @param {Span} span */
 function momentsIn(span) {
 	let moments = 0;
-	for (const lane of lanes()) forStretches(lane, span, (_, from, to) => (moments += (to - from) / lane.slot));
+	for (const track of tracks()) forStretches(track, span, (_, from, to) => (moments += (to - from) / track.slot));
 	return Math.round(moments);
 }
 
@@ -33,7 +33,7 @@ export function spanCard(span) {
 			columns: [shareColumn('Self', 'self_s'), nameColumn('Function', 'name'), secondsColumn('self_s'), totalColumn()],
 		}));
 	}
-	const rows = functionsIn(lanes(), span);
+	const rows = functionsIn(tracks(), span);
 	const all = sum(rows, (row) => row.self_s);
 	return card(`Functions from ${seconds(span[0])} to ${seconds(span[1])} s`, dataTable({
 		id: 'span', rows, sort: 'self_s', first: 12,
@@ -45,7 +45,7 @@ export function spanCard(span) {
 			{ ...totalColumn(), cell: (time) => `~${percent((100 * time) / all)}` },
 		],
 	}), note(`These are estimates, from ${plural(momentsIn(span), 'moment')} on `,
-		wholeCount('lanes') > lanes().length ? `${lanes().length} of ${count(wholeCount('lanes'))} threads, which need not be typical` : plural(lanes().length, 'lane'),
+		wholeCount('tracks') > tracks().length ? `${tracks().length} of ${count(wholeCount('tracks'))} threads, which need not be typical` : plural(tracks().length, 'track'),
 		'. The other views are of the whole run.'));
 }
 
@@ -55,7 +55,7 @@ export function waitInWords(wait) {
 	const href = cause && sourceHref(cause);
 	return h('p', { class: 'callout', role: 'status' },
 		`${rankName(wait.rank)} waited ${duration(wait.wait_s)} in ${wait.call}${wait.path ? ` (${wait.path})` : ''} for ${rankName(wait.late_rank).toLowerCase()}`,
-		cause ? [`, which spent about ${Math.round((10 * cause.self_s) / wait.wait_s) * 10}% of that time in `, h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_lane < 0 && ', which has no lane here', '.');
+		cause ? [`, which spent about ${Math.round((10 * cause.self_s) / wait.wait_s) * 10}% of that time in `, h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_track < 0 && ', which has no track here', '.');
 }
 
 /**

@@ -75,64 +75,67 @@ static struct channel *add_channel(uint64_t id, uint64_t communicator, int peer)
 	return channel;
 }
 
-// Needs the lock. Sets the contact's channel and numbering, and what its sequence starts from.
-static void place(struct contact *contact, const struct envelope *envelope, uint64_t key)
+// Needs the lock. Sets the communication event's channel and numbering, and what its sequence
+// starts from.
+static void place(struct comm_event *comm_event, const struct envelope *envelope, uint64_t key)
 {
 	struct tag_class *class = find_or_add(
 		&tag_classes_by_key,
 		key_of(envelope->family, envelope, (uint32_t)envelope->tag % TAG_CLASSES),
 		&tag_classes, sizeof *class, RAW_MAX_CHANNELS);
-	contact->channel = map_get(&channels_by_key, key);
-	if (class && !contact->channel && class->own_channels < OWN_CHANNELS_A_CLASS) {
+	comm_event->channel = map_get(&channels_by_key, key);
+	if (class && !comm_event->channel && class->own_channels < OWN_CHANNELS_A_CLASS) {
 		class->own_channels++;
 		struct channel *own = add_channel(id_of_pair(envelope) + id_of_tag(envelope),
 						  envelope->communicator, envelope->peer);
 		if (own && map_put(&channels_by_key, key, own))
-			contact->channel = own;
-	} else if (class && !contact->channel) {
+			comm_event->channel = own;
+	} else if (class && !comm_event->channel) {
 		if (!class->shared)
 			class->shared =
 				add_channel(id_of_pair(envelope), envelope->family, envelope->peer);
-		contact->channel = class->shared;
-		contact->sequence = id_of_tag(envelope);
-		contact->numbering = find_or_add(&numberings_by_key, key, &numberings,
-						 sizeof(struct numbering), MOST_SHARING_NUMBERINGS);
+		comm_event->channel = class->shared;
+		comm_event->sequence = id_of_tag(envelope);
+		comm_event->numbering =
+			find_or_add(&numberings_by_key, key, &numberings, sizeof(struct numbering),
+				    MOST_SHARING_NUMBERINGS);
 		return;
 	}
-	contact->numbering = contact->channel ? &contact->channel->numbering : NULL;
+	comm_event->numbering = comm_event->channel ? &comm_event->channel->numbering : NULL;
 }
 
-static __attribute__((noinline)) void place_with_lock(struct contact *contact,
+static __attribute__((noinline)) void place_with_lock(struct comm_event *comm_event,
 						      const struct envelope *envelope, uint64_t key)
 {
-	contact->numbering = NULL;
+	comm_event->numbering = NULL;
 	if (sys_lock(&lock, LOCK_PATIENCE_MS)) {
-		place(contact, envelope, key);
+		place(comm_event, envelope, key);
 		sys_unlock(&lock);
 	}
-	if (!contact->channel)
+	if (!comm_event->channel)
 		process_lose(RAW_LOST_CHANNELS);
 }
 
-void channel_number(struct contact *contact, const struct envelope *envelope, uint64_t posted)
+void channel_number(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
 {
 	enum raw_role role = envelope->role;
 	uint64_t key = key_of(envelope->communicator, envelope, envelope->tag);
-	*contact = (struct contact){map_get(&channels_by_key, key), .posted = posted, .role = role,
+	*comm_event =
+		(struct comm_event){map_get(&channels_by_key, key), .posted = posted, .role = role,
 				    .tag = envelope->tag, .bytes = envelope->bytes};
-	if (contact->channel)
-		contact->numbering = &contact->channel->numbering;
+	if (comm_event->channel)
+		comm_event->numbering = &comm_event->channel->numbering;
 	else
-		place_with_lock(contact, envelope, key);
-	struct channel *channel = contact->channel;
+		place_with_lock(comm_event, envelope, key);
+	struct channel *channel = comm_event->channel;
 	if (!channel)
 		return;
-	if (contact->numbering) {
-		contact->withdrawn = contact->numbering->withdrawn;
-		contact->sequence +=
-			add_to_total(&contact->numbering->next, raw_role_is_numbered(role));
+	if (comm_event->numbering) {
+		comm_event->withdrawn = comm_event->numbering->withdrawn;
+		comm_event->sequence +=
+			add_to_total(&comm_event->numbering->next, raw_role_is_numbered(role));
 	}
-	contact->before = channel->last_posted;
+	comm_event->before = channel->last_posted;
 	if (role != RAW_PROBES)
 		channel->last_posted = posted;
 	if (role == RAW_SENDS) {
@@ -141,20 +144,20 @@ void channel_number(struct contact *contact, const struct envelope *envelope, ui
 	}
 }
 
-void channel_unpair(struct contact *contact)
+void channel_unpair(struct comm_event *comm_event)
 {
 	channel_number(
-		contact,
-		&(struct envelope){.bytes = contact->bytes, .peer = -1, .role = RAW_UNPAIRED},
-		contact->posted);
+		comm_event,
+		&(struct envelope){.bytes = comm_event->bytes, .peer = -1, .role = RAW_UNPAIRED},
+		comm_event->posted);
 }
 
-void channel_withdraw(const struct contact *contact)
+void channel_withdraw(const struct comm_event *comm_event)
 {
-	struct numbering *numbering = contact->numbering;
-	if (!numbering || contact->role != RAW_RECEIVES)
+	struct numbering *numbering = comm_event->numbering;
+	if (!numbering || comm_event->role != RAW_RECEIVES)
 		return;
-	numbering->last_withdrawn = channel_final_sequence(contact);
+	numbering->last_withdrawn = channel_final_sequence(comm_event);
 	numbering->withdrawn++;
 	add_to_total(&numbering->next, -1);
 }

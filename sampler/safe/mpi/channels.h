@@ -17,7 +17,7 @@ struct numbering {
 // Mostly has one numbering. Tags may count steps without end, and a program may copy a communicator
 // at every step, so the later ones of a peer share a channel and keep only their numbering apart.
 struct channel {
-	uint64_t id; // the same at both ends once a contact's sequence is added
+	uint64_t id; // the same at both ends once a communication event's sequence is added
 	struct numbering numbering;
 	uint64_t last_posted, last_ended; // ticks
 	uint64_t messages, bytes;         // sent
@@ -40,23 +40,26 @@ static inline uint64_t add_to_total(uint64_t *total, uint64_t amount)
 	return *total - amount;
 }
 
-// Fills in the contact of an envelope without wildcards, posted at `posted` ticks. At a limit it
-// has no channel.
-void channel_number(struct contact *contact, const struct envelope *envelope, uint64_t posted);
+// Fills in the communication event of an envelope without wildcards, posted at `posted` ticks. At a
+// limit it has no channel.
+void channel_number(struct comm_event *comm_event, const struct envelope *envelope,
+		    uint64_t posted);
 // Makes it one whose partner cannot be found.
-void channel_unpair(struct contact *contact);
+void channel_unpair(struct comm_event *comm_event);
 // Gives the number of a cancelled receive to those posted after it.
-void channel_withdraw(const struct contact *contact);
+void channel_withdraw(const struct comm_event *comm_event);
 
-// The contact's sequence, less the receives before it that were cancelled since it was posted.
-static inline uint64_t channel_final_sequence(const struct contact *contact)
+// The communication event's sequence, less the receives before it that were cancelled since it was
+// posted.
+static inline uint64_t channel_final_sequence(const struct comm_event *comm_event)
 {
-	const struct numbering *numbering = contact->numbering;
-	if (!numbering || numbering->withdrawn == contact->withdrawn)
-		return contact->sequence;
-	uint64_t lowest = contact->sequence - (uint32_t)(numbering->withdrawn - contact->withdrawn);
+	const struct numbering *numbering = comm_event->numbering;
+	if (!numbering || numbering->withdrawn == comm_event->withdrawn)
+		return comm_event->sequence;
+	uint64_t lowest =
+		comm_event->sequence - (uint32_t)(numbering->withdrawn - comm_event->withdrawn);
 	return (int32_t)(numbering->last_withdrawn - (uint32_t)lowest) <= 0 ? lowest
-									    : contact->sequence;
+									    : comm_event->sequence;
 }
 
 void channels_forget(void);

@@ -14,18 +14,18 @@ enum {
 	FEWEST_CALLS_IN_LOG = 4,
 };
 
-struct contacts *contacts_create(uint64_t first_ticks)
+struct comm_log *comm_log_create(uint64_t first_ticks)
 {
-	struct contacts *contacts = sys_map(sizeof *contacts);
+	struct comm_log *comm_events = sys_map(sizeof *comm_events);
 	uint32_t entries = ENTRIES_OF_JOB / (process.size > 0 ? process.size : 1);
 	entries = entries < FEWEST_ENTRIES ? FEWEST_ENTRIES : entries;
 	entries = entries > MOST_ENTRIES ? MOST_ENTRIES : entries;
-	if (contacts) {
-		contacts->first_ticks = first_ticks;
-		log_init(&contacts->log, sizeof(struct contact_entry), entries);
-		log_init(&contacts->history.log, sizeof(struct trail_entry), entries);
+	if (comm_events) {
+		comm_events->first_ticks = first_ticks;
+		log_init(&comm_events->log, sizeof(struct comm_log_entry), entries);
+		log_init(&comm_events->history.log, sizeof(struct lead_up_entry), entries);
 	}
-	return contacts;
+	return comm_events;
 }
 
 // The same on every rank, and 1 higher for half as many numbers. Channels that go in step have
@@ -37,45 +37,48 @@ static unsigned level_of(uint64_t sequence)
 
 // A call is kept with a chance in proportion to the time from the channel's message before to the
 // call's end. That is at least as long as either side can have waited.
-static void log_call(struct contacts *contacts, const struct ended_call *call,
-		     const struct contact *ended, uint32_t count, uint32_t of_call)
+static void log_call(struct comm_log *comm_events, const struct ended_call *call,
+		     const struct comm_event *ended, uint32_t count, uint32_t of_call)
 {
 	uint32_t priority = 0;
 	uint64_t from = call->began;
-	for (const struct contact *contact = ended; contact < ended + count; contact++) {
-		uint64_t before = contact->before ? contact->before : contacts->first_ticks,
+	for (const struct comm_event *comm_event = ended; comm_event < ended + count;
+	     comm_event++) {
+		uint64_t before =
+				 comm_event->before ? comm_event->before : comm_events->first_ticks,
 			 earliest = before < call->began ? before : call->began;
-		uint32_t own = level_of(contact->sequence) +
+		uint32_t own = level_of(comm_event->sequence) +
 			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
 		priority = own > priority ? own : priority;
 		from = earliest < from ? earliest : from;
 	}
-	if (priority < contacts->log.threshold)
+	if (priority < comm_events->log.threshold)
 		return;
-	uint32_t trail = history_want_trail(&contacts->history, from, call->began, priority),
-		 most = contacts->log.capacity / FEWEST_CALLS_IN_LOG;
-	for (const struct contact *contact = ended; contact < ended + count && most--; contact++) {
-		const struct channel *channel = contact->channel;
-		struct contact_entry entry = {{.priority = priority},
-					      raw_mix(channel->id + contact->sequence),
-					      channel->last_ended,
-					      contact->posted,
-					      call->began,
-					      call->end,
-					      channel->peer,
-					      call->site,
-					      call->node,
-					      trail,
-					      of_call,
-					      contact->role,
-					      !contact->numbering};
-		log_add(&contacts->log, &entry.header);
+	uint32_t lead_up = history_want_lead_up(&comm_events->history, from, call->began, priority),
+		 most = comm_events->log.capacity / FEWEST_CALLS_IN_LOG;
+	for (const struct comm_event *comm_event = ended; comm_event < ended + count && most--;
+	     comm_event++) {
+		const struct channel *channel = comm_event->channel;
+		struct comm_log_entry entry = {{.priority = priority},
+					       raw_mix(channel->id + comm_event->sequence),
+					       channel->last_ended,
+					       comm_event->posted,
+					       call->began,
+					       call->end,
+					       channel->peer,
+					       call->site,
+					       call->node,
+					       lead_up,
+					       of_call,
+					       comm_event->role,
+					       !comm_event->numbering};
+		log_add(&comm_events->log, &entry.header);
 	}
 }
 
-// Of the call's `of_call` contacts, `count` are at hand.
-static void record(struct contacts *contacts, const struct ended_call *call, struct contact *ended,
-		   uint32_t count, uint32_t of_call)
+// Of the call's `of_call` communication events, `count` are at hand.
+static void record(struct comm_log *comm_events, const struct ended_call *call,
+		   struct comm_event *ended, uint32_t count, uint32_t of_call)
 {
 	uint32_t kept = 0;
 	for (uint32_t i = 0; i < count; i++) {
@@ -87,13 +90,13 @@ static void record(struct contacts *contacts, const struct ended_call *call, str
 	}
 	if (trace_is_on())
 		trace_add_call(call, ended, kept);
-	log_call(contacts, call, ended, kept, of_call);
+	log_call(comm_events, call, ended, kept, of_call);
 	for (uint32_t i = 0; i < kept; i++)
 		if (ended[i].role != RAW_PROBES)
 			ended[i].channel->last_ended = call->end;
 }
 
-static bool take_numbers(struct contact *ended, uint32_t count)
+static bool take_numbers(struct comm_event *ended, uint32_t count)
 {
 	bool has_all = true;
 	for (uint32_t i = 0; i < count; i++)
@@ -101,48 +104,50 @@ static bool take_numbers(struct contact *ended, uint32_t count)
 	return has_all;
 }
 
-static void hold(struct contacts *contacts, const struct ended_call *call,
-		 const struct contact *ended, uint32_t count)
+static void hold(struct comm_log *comm_events, const struct ended_call *call,
+		 const struct comm_event *ended, uint32_t count)
 {
-	contacts->held_calls[contacts->held_call_count++] = (struct held_call){*call, count};
+	comm_events->held_calls[comm_events->held_call_count++] = (struct held_call){*call, count};
 	for (uint32_t i = 0; i < count; i++)
-		contacts->held[contacts->held_count++] = ended[i];
+		comm_events->held[comm_events->held_count++] = ended[i];
 }
 
-static __attribute__((noinline)) void release(struct contacts *contacts, bool all)
+static __attribute__((noinline)) void release(struct comm_log *comm_events, bool all)
 {
-	uint32_t calls = contacts->held_call_count;
-	struct contact *ended = contacts->held;
-	contacts->held_call_count = contacts->held_count = 0;
-	contacts->settled = LOAD(receive_order_settled);
+	uint32_t calls = comm_events->held_call_count;
+	struct comm_event *ended = comm_events->held;
+	comm_events->held_call_count = comm_events->held_count = 0;
+	comm_events->settled = LOAD(receive_order_settled);
 	for (uint32_t i = 0; i < calls; i++) {
-		struct held_call held = contacts->held_calls[i];
+		struct held_call held = comm_events->held_calls[i];
 		if (take_numbers(ended, held.count) || all)
-			record(contacts, &held.call, ended, held.count, held.count);
+			record(comm_events, &held.call, ended, held.count, held.count);
 		else
-			hold(contacts, &held.call, ended, held.count);
+			hold(comm_events, &held.call, ended, held.count);
 		ended += held.count;
 	}
 }
 
-void contacts_release_held(struct contacts *contacts)
+void comm_log_release_held(struct comm_log *comm_events)
 {
-	release(contacts, true);
+	release(comm_events, true);
 }
 
-void contacts_close_call(struct contacts *contacts, const struct ended_call *call)
+void comm_log_close_call(struct comm_log *comm_events, const struct ended_call *call)
 {
-	uint32_t count = contacts->count;
-	contacts->count = 0;
-	// The trace has the contacts that did not fit already, and needs their call next.
-	if (count > MOST_CONTACTS) {
-		record(contacts, call, contacts->ended, MOST_CONTACTS, count);
+	uint32_t count = comm_events->count;
+	comm_events->count = 0;
+	// The trace has the communication events that did not fit already, and needs their call
+	// next.
+	if (count > MOST_COMM_EVENTS) {
+		record(comm_events, call, comm_events->ended, MOST_COMM_EVENTS, count);
 		return;
 	}
-	if (contacts->held_count && contacts->settled != LOAD(receive_order_settled))
-		release(contacts, false);
-	if (take_numbers(contacts->ended, count) || contacts->held_count + count > MOST_CONTACTS)
-		record(contacts, call, contacts->ended, count, count);
+	if (comm_events->held_count && comm_events->settled != LOAD(receive_order_settled))
+		release(comm_events, false);
+	if (take_numbers(comm_events->ended, count) ||
+	    comm_events->held_count + count > MOST_COMM_EVENTS)
+		record(comm_events, call, comm_events->ended, count, count);
 	else
-		hold(contacts, call, contacts->ended, count);
+		hold(comm_events, call, comm_events->ended, count);
 }

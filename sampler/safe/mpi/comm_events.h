@@ -5,12 +5,12 @@
 #include "sampler/safe/mpi/channels.h"
 #include "sampler/safe/mpi/history.h"
 
-struct contact_entry {
+struct comm_log_entry {
 	struct log_header header;
 	uint64_t id;
 	uint64_t since, posted, start, end; // ticks
 	int peer;
-	uint32_t site, node, trail, of_call;
+	uint32_t site, node, lead_up, of_call;
 	uint8_t role;
 	bool is_unnumbered;
 };
@@ -23,29 +23,29 @@ struct ended_call {
 };
 
 enum {
-	MOST_CONTACTS = 1024
+	MOST_COMM_EVENTS = 1024
 };
 
-struct contacts {
+struct comm_log {
 	uint32_t count; // that the open call has completed; more than fit are only counted
 	uint64_t first_ticks;
 	// Calls are held back while a receive of theirs has no number (receive_order.h).
 	uint32_t held_call_count, held_count, settled;
 	struct log log;
 	struct history history;
-	struct contact ended[MOST_CONTACTS], held[MOST_CONTACTS];
+	struct comm_event ended[MOST_COMM_EVENTS], held[MOST_COMM_EVENTS];
 	struct held_call {
 		struct ended_call call;
 		uint32_t count;
-	} held_calls[MOST_CONTACTS];
+	} held_calls[MOST_COMM_EVENTS];
 };
 
 // `first_ticks` is when the thread began, or started MPI.
-struct contacts *contacts_create(uint64_t first_ticks);
-// Traces a call with the contacts that it ended, and logs them if the call is chosen.
-void contacts_close_call(struct contacts *contacts, const struct ended_call *call);
+struct comm_log *comm_log_create(uint64_t first_ticks);
+// Traces a call with the communication events that it ended, and logs them if the call is chosen.
+void comm_log_close_call(struct comm_log *comm_events, const struct ended_call *call);
 // The same for all calls that are still held back. Their receives stay unpaired.
-void contacts_release_held(struct contacts *contacts);
+void comm_log_release_held(struct comm_log *comm_events);
 
 static inline unsigned class_of(uint64_t amount)
 {

@@ -7,18 +7,18 @@ enum {
 	COARSENING_BITS = 2
 };
 
-void history_add(struct history *history, struct episode episode)
+void history_add(struct history *history, struct interval interval)
 {
-	uint64_t before = history->total_ns, after = history->total_ns += episode.ns;
+	uint64_t before = history->total_ns, after = history->total_ns += interval.ns;
 	for (int level = 0; level < HISTORY_RINGS; level++) {
 		// A coarser ring gets what was going on at each multiple of its unit.
 		uint64_t unit = (uint64_t)NS_PER_S / process.rate_hz << COARSENING_BITS * level;
 		if (level)
-			episode.ns = (after / unit - before / unit) * unit;
-		if (!episode.ns)
+			interval.ns = (after / unit - before / unit) * unit;
+		if (!interval.ns)
 			return;
 		struct ring *ring = &history->rings[level];
-		ring->episodes[ring->count++ % HISTORY_RING_SIZE] = episode;
+		ring->intervals[ring->count++ % HISTORY_RING_SIZE] = interval;
 	}
 }
 
@@ -26,36 +26,37 @@ static const struct ring *finest_ring_since(const struct history *history, uint6
 {
 	const struct ring *ring = history->rings;
 	while (ring + 1 < history->rings + HISTORY_RINGS && ring->count > HISTORY_RING_SIZE &&
-	       ring->episodes[ring->count % HISTORY_RING_SIZE].end > from)
+	       ring->intervals[ring->count % HISTORY_RING_SIZE].end > from)
 		ring++;
 	return ring;
 }
 
-void history_take_trail(struct history *history)
+void history_take_lead_up(struct history *history)
 {
 	if (!history->wanted.until)
 		return;
 	const struct ring *ring = finest_ring_since(history, history->wanted.from);
 	for (uint32_t i = 0; i < HISTORY_RING_SIZE && i < ring->count; i++) {
-		struct trail_entry entry = {
-			{.priority = history->wanted.priority}, history->trails, ring->episodes[i]};
-		if (entry.episode.end >= history->wanted.from &&
-		    entry.episode.start <= history->wanted.until)
+		struct lead_up_entry entry = {{.priority = history->wanted.priority},
+					      history->lead_ups,
+					      ring->intervals[i]};
+		if (entry.interval.end >= history->wanted.from &&
+		    entry.interval.start <= history->wanted.until)
 			log_add(&history->log, &entry.header);
 	}
 	history->wanted.until = 0;
 }
 
-uint32_t history_want_trail(struct history *history, uint64_t from, uint64_t until,
-			    uint32_t priority)
+uint32_t history_want_lead_up(struct history *history, uint64_t from, uint64_t until,
+			      uint32_t priority)
 {
 	if (priority < history->log.threshold)
 		return 0;
 	// A thread that mostly sleeps may get no sample for a long time.
 	if (ticks_to_ns(ticks_between(history->wanted.until, until)) > NS_PER_S / process.rate_hz)
-		history_take_trail(history);
+		history_take_lead_up(history);
 	if (!history->wanted.until) {
-		history->trails++;
+		history->lead_ups++;
 		history->wanted.from = from;
 		history->wanted.priority = priority;
 	}
@@ -63,5 +64,5 @@ uint32_t history_want_trail(struct history *history, uint64_t from, uint64_t unt
 	history->wanted.until = until > history->wanted.until ? until : history->wanted.until;
 	if (priority > history->wanted.priority)
 		history->wanted.priority = priority;
-	return history->trails;
+	return history->lead_ups;
 }

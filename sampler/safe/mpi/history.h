@@ -1,5 +1,5 @@
 // What a thread has been doing lately: finely for the last few samples, and ever more coarsely
-// before. The part before a logged MPI call is kept as its trail, which tells why the call came
+// before. The part before a logged MPI call is kept as its lead-up, which tells why the call came
 // late. Signal-safe; only the owning thread writes, from its handler or while it is busy.
 #pragma once
 
@@ -7,16 +7,16 @@
 #include "sampler/safe/mpi/log.h"
 
 // From `start` to `end`, in ticks, the thread spent `ns` so. For a sample the two are equal.
-struct episode {
+struct interval {
 	uint64_t start, end, ns;
 	uint32_t node;
 	enum raw_activity activity;
 };
 
-struct trail_entry {
+struct lead_up_entry {
 	struct log_header header;
-	uint32_t trail;
-	struct episode episode;
+	uint32_t lead_up;
+	struct interval interval;
 };
 
 enum {
@@ -28,20 +28,20 @@ struct history {
 	uint64_t total_ns;
 	struct ring {
 		uint32_t count;
-		struct episode episodes[HISTORY_RING_SIZE];
+		struct interval intervals[HISTORY_RING_SIZE];
 	} rings[HISTORY_RINGS];
-	// The trail that calls have asked for. It is taken at the next sample, which is the first
+	// The lead-up that calls have asked for. It is taken at the next sample, which is the first
 	// to know whether the thread has had its CPU.
 	struct {
 		uint64_t from, until;
 		uint32_t priority;
 	} wanted;
-	uint32_t trails;
+	uint32_t lead_ups;
 	struct log log;
 };
 
-void history_add(struct history *history, struct episode episode);
-// Returns the trail's number, or 0 if none will be kept.
-uint32_t history_want_trail(struct history *history, uint64_t from, uint64_t until,
-			    uint32_t priority);
-void history_take_trail(struct history *history);
+void history_add(struct history *history, struct interval interval);
+// Returns the lead-up's number, or 0 if none will be kept.
+uint32_t history_want_lead_up(struct history *history, uint64_t from, uint64_t until,
+			      uint32_t priority);
+void history_take_lead_up(struct history *history);

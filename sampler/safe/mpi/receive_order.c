@@ -26,9 +26,9 @@ struct posting {
 	struct queue held_up;
 	uint64_t order;
 	struct envelope envelope;
-	struct contact contact;
+	struct comm_event comm_event;
 	enum posting_state state;
-	bool is_abandoned; // no contact points here
+	bool is_abandoned; // no communication event points here
 };
 
 bool receive_order_is_needed;
@@ -143,11 +143,11 @@ static void leave_untraced(const struct envelope *wildcard)
 		last->communicator = 0;
 }
 
-static void number(struct contact *contact, const struct envelope *envelope, uint64_t posted)
+static void number(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
 {
-	channel_number(contact, envelope, posted);
+	channel_number(comm_event, envelope, posted);
 	if (is_overrun || is_untraced(envelope))
-		channel_unpair(contact);
+		channel_unpair(comm_event);
 }
 
 // For a posting that is in no queue.
@@ -159,7 +159,7 @@ static void number_or_hold(struct posting *posting)
 		enqueue(&holder->held_up, posting);
 		return;
 	}
-	number(&posting->contact, &posting->envelope, posting->contact.posted);
+	number(&posting->comm_event, &posting->envelope, posting->comm_event.posted);
 	if (posting->is_abandoned)
 		posting_destroy(posting);
 }
@@ -178,7 +178,7 @@ static void close_wildcard(struct posting *first_held_up)
 	STORE(receive_order_is_needed, open_wildcards || untraced_count);
 }
 
-static void post(struct contact *contact, const struct envelope *envelope, uint64_t posted)
+static void post(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
 {
 	bool is_wildcard = envelope_is_wildcard(envelope);
 	struct posting *holder =
@@ -186,41 +186,42 @@ static void post(struct contact *contact, const struct envelope *envelope, uint6
 	struct posting *posting = is_wildcard || holder ? posting_create() : NULL;
 	is_overrun |= (is_wildcard || holder) && !posting;
 	if (!posting && !is_wildcard) {
-		number(contact, envelope, posted);
+		number(comm_event, envelope, posted);
 		return;
 	}
-	*contact = (struct contact){.posted = posted, .role = envelope->role};
+	*comm_event = (struct comm_event){.posted = posted, .role = envelope->role};
 	if (posting) {
 		*posting = (struct posting){.order = ++posted_so_far,
 					    .envelope = *envelope,
-					    .contact = *contact,
+					    .comm_event = *comm_event,
 					    .state = holder ? HELD_UP : OPEN};
 		enqueue(holder ? &holder->held_up
 			       : wildcards_like(envelope->communicator, envelope->peer,
 						envelope->tag),
 			posting);
 	}
-	contact->posting = posting ? posting : &no_room;
+	comm_event->posting = posting ? posting : &no_room;
 	open_wildcards += is_wildcard;
 	STORE(receive_order_is_needed, true);
 }
 
-void receive_order_post(struct contact *contact, const struct envelope *envelope, uint64_t posted)
+void receive_order_post(struct comm_event *comm_event, const struct envelope *envelope,
+			uint64_t posted)
 {
 	take_lock();
-	post(contact, envelope, posted);
+	post(comm_event, envelope, posted);
 	sys_unlock(&lock);
 }
 
-static void match(struct contact *contact, const struct envelope *message)
+static void match(struct comm_event *comm_event, const struct envelope *message)
 {
-	struct posting *wildcard = contact->posting, *first_held_up = wildcard->held_up.first;
+	struct posting *wildcard = comm_event->posting, *first_held_up = wildcard->held_up.first;
 	if (wildcard == &no_room) {
 		if (message)
-			channel_number(contact, message, contact->posted);
+			channel_number(comm_event, message, comm_event->posted);
 		else
 			leave_untraced(&(struct envelope){.peer = ANY_PEER, .tag = ANY_TAG});
-		channel_unpair(contact);
+		channel_unpair(comm_event);
 	} else if (message) {
 		dequeue(wildcard);
 		wildcard->envelope = *message;
@@ -230,55 +231,55 @@ static void match(struct contact *contact, const struct envelope *message)
 		dequeue(wildcard);
 		leave_untraced(&wildcard->envelope);
 		posting_destroy(wildcard);
-		channel_unpair(contact);
+		channel_unpair(comm_event);
 	}
 	close_wildcard(first_held_up);
 }
 
-void receive_order_match(struct contact *contact, const struct envelope *message)
+void receive_order_match(struct comm_event *comm_event, const struct envelope *message)
 {
 	take_lock();
-	match(contact, message);
+	match(comm_event, message);
 	sys_unlock(&lock);
 }
 
-static bool take(struct contact *contact)
+static bool take(struct comm_event *comm_event)
 {
-	struct posting *posting = contact->posting;
+	struct posting *posting = comm_event->posting;
 	if (posting->state != NUMBERED)
 		return false;
-	posting->contact.bytes = contact->bytes;
-	*contact = posting->contact;
+	posting->comm_event.bytes = comm_event->bytes;
+	*comm_event = posting->comm_event;
 	posting_destroy(posting);
 	return true;
 }
 
-bool receive_order_take(struct contact *contact)
+bool receive_order_take(struct comm_event *comm_event)
 {
 	take_lock();
-	bool is_taken = take(contact);
+	bool is_taken = take(comm_event);
 	sys_unlock(&lock);
 	return is_taken;
 }
 
-void receive_order_abandon(struct contact *contact)
+void receive_order_abandon(struct comm_event *comm_event)
 {
 	take_lock();
-	if (contact->posting->state == OPEN) {
-		match(contact, NULL);
-	} else if (!take(contact)) {
-		contact->posting->is_abandoned = true;
-		channel_unpair(contact);
+	if (comm_event->posting->state == OPEN) {
+		match(comm_event, NULL);
+	} else if (!take(comm_event)) {
+		comm_event->posting->is_abandoned = true;
+		channel_unpair(comm_event);
 	}
 	sys_unlock(&lock);
 }
 
-void receive_order_withdraw(struct contact *contact)
+void receive_order_withdraw(struct comm_event *comm_event)
 {
 	take_lock();
-	struct posting *posting = contact->posting;
-	if (take(contact)) {
-		channel_withdraw(contact);
+	struct posting *posting = comm_event->posting;
+	if (take(comm_event)) {
+		channel_withdraw(comm_event);
 	} else {
 		struct posting *first_held_up = posting->held_up.first;
 		bool is_open = posting->state == OPEN;

@@ -8,15 +8,16 @@
 extern bool receive_order_is_needed;   // a wildcard may bear on a receive
 extern uint32_t receive_order_settled; // changes when postings have got their numbers late
 
-// For a receive or probe. The contact gets its number or a posting.
-void receive_order_post(struct contact *contact, const struct envelope *envelope, uint64_t posted);
+// For a receive or probe. The communication event gets its number or a posting.
+void receive_order_post(struct comm_event *comm_event, const struct envelope *envelope,
+			uint64_t posted);
 
-// The rest are for a contact with a posting.
+// The rest are for a communication event with a posting.
 
 // What a wildcard received, or NULL if that will never be known.
-void receive_order_match(struct contact *contact, const struct envelope *message);
-// If the posting has its number by now, moves that into the contact.
-bool receive_order_take(struct contact *contact);
-// Leaves the contact unpaired. Its message still counts for the receives after it.
-void receive_order_abandon(struct contact *contact);
-void receive_order_withdraw(struct contact *contact); // it was cancelled
+void receive_order_match(struct comm_event *comm_event, const struct envelope *message);
+// If the posting has its number by now, moves that into the communication event.
+bool receive_order_take(struct comm_event *comm_event);
+// Leaves the communication event unpaired. Its message still counts for the receives after it.
+void receive_order_abandon(struct comm_event *comm_event);
+void receive_order_withdraw(struct comm_event *comm_event); // it was cancelled

@@ -1,16 +1,16 @@
-// Tells why a thread waited at a barrier. Each member offers its lead, the time that it took to get
-// there. What another's exceeds it by is imbalance, or synchronisation as far as that one waited
-// for locks. The rest is what the barrier costs. Signal-safe.
+// Tells why a thread waited at a barrier. Each member offers its time to arrive, the time that it
+// took to get there. What another's exceeds it by is imbalance, or synchronisation as far as that
+// one waited for locks. The rest is what the barrier costs. Signal-safe.
 #pragma once
 
 #include "sampler/safe/openmp/thread.h"
 
 // For a barrier that has not ended.
-#define OMP_LEAD_UNKNOWN UINT64_MAX
+#define OMP_ARRIVAL_UNKNOWN UINT64_MAX
 
-void omp_offer_lead(struct member *member);
+void omp_offer_arrival(struct member *member);
 
-static inline uint64_t omp_longest_lead(const struct member *member)
+static inline uint64_t omp_longest_arrival(const struct member *member)
 {
 	return LOAD(member->team->longest[member->phase & 1]);
 }

@@ -11,15 +11,15 @@ enum {
 	NO_GAP_NS = NS_PER_US
 };
 
-static struct omp_thread *record_of(struct lane *lane)
+static struct omp_thread *record_of(struct thread_state *thread)
 {
-	if (!lane->omp)
-		STORE(lane->omp, sys_map(sizeof *lane->omp));
-	if (!lane->omp)
+	if (!thread->omp)
+		STORE(thread->omp, sys_map(sizeof *thread->omp));
+	if (!thread->omp)
 		process_lose(RAW_LOST_MEMORY);
-	else if (!lane->omp->lane)
-		lane->omp->lane = lane;
-	return lane->omp;
+	else if (!thread->omp->thread)
+		thread->omp->thread = thread;
+	return thread->omp;
 }
 
 // Around each change that the raw writer must not see half done.
@@ -37,12 +37,12 @@ static uint64_t all_lost(const struct construct_sums *sums)
 	return ticks;
 }
 
-// Leads say nothing where threads run tasks inside the barrier.
+// Time to arrives say nothing where threads run tasks inside the barrier.
 static uint64_t longest_of(const struct member *member)
 {
 	return member->size == 1               ? 0
-	       : LOAD(member->team->has_tasks) ? OMP_LEAD_UNKNOWN
-					       : omp_longest_lead(member);
+	       : LOAD(member->team->has_tasks) ? OMP_ARRIVAL_UNKNOWN
+					       : omp_longest_arrival(member);
 }
 
 static bool read_ending(const struct member *member, struct ending *ending)
@@ -68,7 +68,7 @@ static struct ending ending_of(const struct omp_thread *omp, const struct member
 	// Its ending is overwritten only after other teams have run without this worker.
 	bool is_lost = !member->opener_sp && LOAD(member->team->serial) != member->serial &&
 		       !read_ending(member, &ending);
-	return (struct ending){.ticks = is_lost ? omp->since : now, .longest = OMP_LEAD_UNKNOWN};
+	return (struct ending){.ticks = is_lost ? omp->since : now, .longest = OMP_ARRIVAL_UNKNOWN};
 }
 
 // `waited` and `own` are the thread's waits up to `end`: all, and those charged to the region.
@@ -152,9 +152,9 @@ uint64_t omp_charge_wait(struct omp_thread *omp, uint64_t now)
 }
 
 // A worker's last wait, and its idle time from then until `now`.
-static void settle_worker(struct lane *lane, uint64_t now)
+static void settle_worker(struct thread_state *thread, uint64_t now)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct member *member = omp_member(omp);
 	struct construct *construct = omp->waiting;
 	struct ending ending =
@@ -170,12 +170,12 @@ static void settle_worker(struct lane *lane, uint64_t now)
 	STORE(omp->waited, omp->waited + idle);
 	omp_show_wait(omp, omp->idle, ending.ticks, now);
 	if (construct)
-		omp_place_afterwards(lane, member, construct, ending.node, ticks);
+		omp_place_afterwards(thread, member, construct, ending.node, ticks);
 }
 
-void omp_abandon_wait(struct lane *lane)
+void omp_abandon_wait(struct thread_state *thread)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	if (!omp || !omp->waiting)
 		return;
 	const struct member *member = omp_member(omp);
@@ -183,50 +183,50 @@ void omp_abandon_wait(struct lane *lane)
 	if (member && !member->opener_sp &&
 	    (read_ending(member, &ending) || LOAD(member->team->serial) != member->serial)) {
 		note_change(omp);
-		settle_worker(lane, ticks_now());
+		settle_worker(thread, ticks_now());
 		note_change(omp);
 	} else {
 		omp_charge_wait(omp, ticks_now());
 	}
 }
 
-static void settle_all(struct lane *lane, uint64_t now)
+static void settle_all(struct thread_state *thread, uint64_t now)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	while (omp->depth)
 		if (omp_member(omp)->opener_sp)
 			leave(omp, now);
 		else
-			settle_worker(lane, now);
+			settle_worker(thread, now);
 	STORE(omp->waiting, NULL);
 	omp->task = NULL;
 	omp->untimed = 0;
 }
 
-void omp_end_thread(struct lane *lane)
+void omp_end_thread(struct thread_state *thread)
 {
-	if (!lane->omp)
+	if (!thread->omp)
 		return;
-	note_change(lane->omp);
-	settle_all(lane, ticks_now());
-	lane->omp->held_count = 0;
-	note_change(lane->omp);
+	note_change(thread->omp);
+	settle_all(thread, ticks_now());
+	thread->omp->held_count = 0;
+	note_change(thread->omp);
 }
 
-struct node *omp_locate_wait(struct lane *lane, const struct frame *frame)
+struct node *omp_locate_wait(struct thread_state *thread, const struct frame *frame)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	if (!omp || !omp->waiting)
 		return NULL;
 	// A region or task that we have no hook for has got this thread, or a signal handler has.
 	if (frame && !omp_runtime_is_embedded && omp_code_owner(frame->pc) == CODE_OF_PROGRAM) {
-		omp_abandon_wait(lane);
+		omp_abandon_wait(thread);
 		return NULL;
 	}
 	struct ending ending;
 	const struct construct *construct =
 		omp->depth && read_ending(omp_member(omp), &ending) ? omp->idle : omp->waiting;
-	return tree_child(&lane->tree, tree_root(&lane->tree), RAW_OPENMP, construct->index);
+	return tree_child(&thread->tree, tree_root(&thread->tree), RAW_OPENMP, construct->index);
 }
 
 static struct member *push_member(struct omp_thread *omp, struct team *team,
@@ -254,27 +254,27 @@ static void begin_phase(const struct omp_thread *omp, struct member *member, uin
 	member->locked_before = omp->locked;
 }
 
-struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint64_t site,
+struct team *omp_begin_team(struct thread_state *thread, const struct opener *opener, uint64_t site,
 			    bool is_hooked)
 {
-	struct omp_thread *omp = record_of(lane);
+	struct omp_thread *omp = record_of(thread);
 	if (!omp)
 		return NULL;
-	omp_abandon_wait(lane);
+	omp_abandon_wait(thread);
 	struct team *team = &omp->teams[omp->depth];
-	bool has_room = !omp->untimed && omp->depth < OMP_MOST_DEPTH && !lane->open_site;
+	bool has_room = !omp->untimed && omp->depth < OMP_MOST_DEPTH && !thread->open_site;
 	struct construct *region =
-		has_room && opener ? omp_construct(lane, RAW_OMP_PARALLEL, frames_find(site), 0)
+		has_room && opener ? omp_construct(thread, RAW_OMP_PARALLEL, frames_find(site), 0)
 				   : NULL;
 	if (!region) {
 		omp->untimed++;
-		if (!lane->open_site)
+		if (!thread->open_site)
 			process_lose(RAW_LOST_CONSTRUCTS);
 		return NULL;
 	}
 	if (!team->master) { // written once, so that workers keep their copy of the line
-		team->master = lane;
-		team->master_number = lane->number;
+		team->master = thread;
+		team->master_number = thread->number;
 	}
 	team->outer = omp_member(omp);
 	team->opener = *opener;
@@ -292,35 +292,35 @@ struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint
 	return team;
 }
 
-static struct member *enter_as_worker(struct lane *lane, struct team *team, uint64_t now)
+static struct member *enter_as_worker(struct thread_state *thread, struct team *team, uint64_t now)
 {
-	struct omp_thread *omp = lane->omp;
-	uint64_t began = team->began, earliest = omp->waiting ? omp->since : lane->first_ticks;
+	struct omp_thread *omp = thread->omp;
+	uint64_t began = team->began, earliest = omp->waiting ? omp->since : thread->first_ticks;
 	began = began < earliest ? earliest : began > now ? now : began;
-	settle_all(lane, began);
+	settle_all(thread, began);
 	if (!omp->idle || omp->idle->master != team->master_number) {
-		struct construct *idle = omp_construct(lane, RAW_OMP_IDLE, frames_at(FRAME_UNKNOWN),
-						       team->master_number);
+		struct construct *idle = omp_construct(
+			thread, RAW_OMP_IDLE, frames_at(FRAME_UNKNOWN), team->master_number);
 		if (!idle)
 			return NULL;
 		STORE(omp->idle, idle);
 	}
-	struct construct *region = omp_construct(lane, RAW_OMP_PARALLEL, team->frame, 0);
+	struct construct *region = omp_construct(thread, RAW_OMP_PARALLEL, team->frame, 0);
 	if (!region)
 		return NULL;
 	omp_open_wait(omp, region, began);
 	return push_member(omp, team, region, 0, began);
 }
 
-void omp_enter_team(struct lane *lane, struct team *team, unsigned size)
+void omp_enter_team(struct thread_state *thread, struct team *team, unsigned size)
 {
-	struct omp_thread *omp = record_of(lane);
+	struct omp_thread *omp = record_of(thread);
 	if (!omp)
 		return;
 	uint64_t now = ticks_now();
 	note_change(omp);
 	struct member *member =
-		team->master == lane ? omp_member(omp) : enter_as_worker(lane, team, now);
+		team->master == thread ? omp_member(omp) : enter_as_worker(thread, team, now);
 	if (member) {
 		member->size = size;
 		count_team(omp, member);
@@ -332,20 +332,20 @@ void omp_enter_team(struct lane *lane, struct team *team, unsigned size)
 	}
 	note_change(omp);
 	if (member && !member->region->node)
-		omp_place_here(lane, member->region, 0);
+		omp_place_here(thread, member->region, 0);
 }
 
-void omp_note_single(struct lane *lane, const struct frame *site, bool runs_it)
+void omp_note_single(struct thread_state *thread, const struct frame *site, bool runs_it)
 {
-	struct member *member = omp_member(lane->omp);
-	struct construct *single = member->single = omp_construct(lane, RAW_OMP_SINGLE, site, 0);
+	struct member *member = omp_member(thread->omp);
+	struct construct *single = member->single = omp_construct(thread, RAW_OMP_SINGLE, site, 0);
 	if (!single)
 		return;
 	single->sums.totals[RAW_INSTANCES] += runs_it;
 	if (!single->node)
-		omp_place_here(lane, single, 0);
+		omp_place_here(thread, single, 0);
 	member->runs_single = runs_it;
-	member->single_waited_before = lane->omp->waited;
+	member->single_waited_before = thread->omp->waited;
 	member->single_began = ticks_now();
 }
 
@@ -370,29 +370,29 @@ static bool ends_single(const struct omp_thread *omp, struct member *member, uin
 	return true;
 }
 
-void omp_begin_barrier(struct lane *lane, const struct frame *site, uint64_t now)
+void omp_begin_barrier(struct thread_state *thread, const struct frame *site, uint64_t now)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct member *member = omp_member(omp);
-	struct construct *construct = omp_construct(lane, RAW_OMP_BARRIER, site, 0);
+	struct construct *construct = omp_construct(thread, RAW_OMP_BARRIER, site, 0);
 	if (construct)
 		construct->sums.totals[RAW_INSTANCES] += member->opener_sp != 0;
 	if (construct && !construct->node)
-		omp_place_here(lane, construct, 0);
+		omp_place_here(thread, construct, 0);
 	construct = construct ? construct : member->region;
-	member->lead = ticks_between(member->phase_began, now);
-	member->lead_locked = omp->locked - member->locked_before;
+	member->arrival = ticks_between(member->phase_began, now);
+	member->arrival_locked = omp->locked - member->locked_before;
 	if (member->single && ends_single(omp, member, now))
 		construct = member->single;
-	construct->sums.totals[RAW_LEAD_NS] += member->lead;
+	construct->sums.totals[RAW_TO_BARRIER_NS] += member->arrival;
 	member->single = NULL;
-	omp_offer_lead(member);
+	omp_offer_arrival(member);
 	omp_open_wait(omp, construct, now);
 }
 
-static void close_barrier(struct lane *lane, struct member *member, uint64_t now)
+static void close_barrier(struct thread_state *thread, struct member *member, uint64_t now)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct construct *construct = omp->waiting;
 	note_change(omp);
 	uint64_t ticks = omp_close_wait(omp, now), managed = construct->sums.lost[RAW_MANAGEMENT];
@@ -400,26 +400,27 @@ static void close_barrier(struct lane *lane, struct member *member, uint64_t now
 	omp_class_wait(construct, ticks, construct->sums.lost, member,
 		       ticks_to_ns(ticks) > NS_PER_US ? longest_of(member) : 0);
 	note_change(omp);
-	const struct node *node = omp_place_here(lane, construct, ticks);
+	const struct node *node = omp_place_here(thread, construct, ticks);
 	// The team's work may be why this thread comes late to an MPI call.
 	uint64_t ns = ticks_to_ns(ticks - (construct->sums.lost[RAW_MANAGEMENT] - managed));
 	if (node && ns)
-		lane_remember(lane, (struct episode){now - ticks, now, ns, node->index, RAW_RAN});
+		thread_remember(thread,
+				(struct interval){now - ticks, now, ns, node->index, RAW_RAN});
 }
 
-void omp_end_barrier(struct lane *lane)
+void omp_end_barrier(struct thread_state *thread)
 {
-	struct member *member = omp_member(lane->omp);
+	struct member *member = omp_member(thread->omp);
 	uint64_t now = ticks_now();
-	if (lane->omp->waiting)
-		close_barrier(lane, member, now);
+	if (thread->omp->waiting)
+		close_barrier(thread, member, now);
 	member->phase++;
-	begin_phase(lane->omp, member, now);
+	begin_phase(thread->omp, member, now);
 }
 
-void omp_end_team(struct lane *lane)
+void omp_end_team(struct thread_state *thread)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct member *member = omp_member(omp);
 	if (omp && omp->untimed) {
 		omp->untimed--;
@@ -431,10 +432,10 @@ void omp_end_team(struct lane *lane)
 	struct team *team = member->team;
 	struct construct *region = member->region;
 	if (omp->waiting)
-		close_barrier(lane, member, now);
+		close_barrier(thread, member, now);
 	if (member->size > 1) {
 		if (omp_ticks_due(&region->unseen, ticks_between(member->began, now)))
-			region->node = omp_region_node(lane, member);
+			region->node = omp_region_node(thread, member);
 		struct ending *ending = &team->endings[member->size % OMP_ENDINGS];
 		STORE(ending->serial, 0);
 		__atomic_thread_fence(__ATOMIC_RELEASE);

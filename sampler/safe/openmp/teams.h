@@ -1,35 +1,36 @@
 // Parallel regions and their barriers, as either runtime reports them. Signal-safe. The calling
-// thread's lane must be busy.
+// thread's thread state must be busy.
 #pragma once
 
 #include "sampler/safe/sampling/thread_state.h"
 
 // The master, before the runtime starts the team. `site` is an address that names the region.
 // Returns NULL if it is not timed, as without an opener; either way it must be ended.
-struct team *omp_begin_team(struct lane *lane, const struct opener *opener, uint64_t site,
+struct team *omp_begin_team(struct thread_state *thread, const struct opener *opener, uint64_t site,
 			    bool is_hooked);
-void omp_end_team(struct lane *lane);
+void omp_end_team(struct thread_state *thread);
 // Each member, before it runs the body. A worker is told nothing when its last barrier ends, so it
 // works that out here, at the next region.
-void omp_enter_team(struct lane *lane, struct team *team, unsigned size);
+void omp_enter_team(struct thread_state *thread, struct team *team, unsigned size);
 
 // In a forked child, which has none of its parent's teams.
 void omp_after_fork(void);
 
 // These need a member. A NULL site stands for the barrier that ends the region.
-void omp_begin_barrier(struct lane *lane, const struct frame *site, uint64_t now);
-void omp_end_barrier(struct lane *lane);
-void omp_note_single(struct lane *lane, const struct frame *site, bool runs_it);
+void omp_begin_barrier(struct thread_state *thread, const struct frame *site, uint64_t now);
+void omp_end_barrier(struct thread_state *thread);
+void omp_note_single(struct thread_state *thread, const struct frame *site, bool runs_it);
 
 // Ends the open wait and charges it, as far as that can be done before its barrier ends.
 // Returns its length.
 uint64_t omp_charge_wait(struct omp_thread *omp, uint64_t now);
 
-// These three are for any lane. The first is for a thread that turns up in the program's code.
-void omp_abandon_wait(struct lane *lane);
-void omp_end_thread(struct lane *lane);
+// These three are for any thread state. The first is for a thread that turns up in the program's
+// code.
+void omp_abandon_wait(struct thread_state *thread);
+void omp_end_thread(struct thread_state *thread);
 // The node for a sample in that frame if the thread is waiting, or else NULL.
-struct node *omp_locate_wait(struct lane *lane, const struct frame *frame);
+struct node *omp_locate_wait(struct thread_state *thread, const struct frame *frame);
 
 // What the thread has not yet traced, at most OMP_MOST_DEPTH + 1. Any thread may ask.
 size_t omp_open_spans(const struct omp_thread *omp, struct trace_span *spans);

@@ -49,18 +49,18 @@ static __attribute__((noinline)) struct construct *add(struct omp_thread *omp, u
 	return construct;
 }
 
-struct construct *omp_construct(struct lane *lane, enum raw_construct_kind kind,
+struct construct *omp_construct(struct thread_state *thread, enum raw_construct_kind kind,
 				const struct frame *frame, uint32_t other)
 {
 	if (!frame)
 		return NULL;
 	bool is_idle = kind == RAW_OMP_IDLE;
-	uint64_t region = is_idle ? 0 : regions_current(&lane->regions);
+	uint64_t region = is_idle ? 0 : regions_current(&thread->regions);
 	uint64_t key = ((region << 4 | (kind + 1)) << 22 | other) << 22 | frame->index;
 	key ^= key >> 32; // the map's hash hears little of the top bits
-	struct construct *construct = map_get(&lane->omp->constructs_by_place, key);
+	struct construct *construct = map_get(&thread->omp->constructs_by_place, key);
 	return construct ? construct
-			 : add(lane->omp, key,
+			 : add(thread->omp, key,
 			       (struct construct){
 				       kind, .region = region, .master = is_idle ? other : 0,
 				       .frame = frame,
@@ -70,12 +70,12 @@ struct construct *omp_construct(struct lane *lane, enum raw_construct_kind kind,
 void omp_show_wait(struct omp_thread *omp, const struct construct *construct, uint64_t start,
 		   uint64_t end)
 {
-	struct lane *lane = omp->lane;
-	if (!construct || !timeline_meets(&lane->timeline, start, end))
+	struct thread_state *thread = omp->thread;
+	if (!construct || !timeline_meets(&thread->timeline, start, end))
 		return;
 	const struct node *node =
-		tree_child(&lane->tree, tree_root(&lane->tree), RAW_OPENMP, construct->index);
+		tree_child(&thread->tree, tree_root(&thread->tree), RAW_OPENMP, construct->index);
 	if (node)
-		timeline_add(&lane->timeline,
-			     (struct episode){start, end, UINT64_MAX, node->index, RAW_RAN});
+		timeline_add(&thread->timeline,
+			     (struct interval){start, end, UINT64_MAX, node->index, RAW_RAN});
 }

@@ -51,7 +51,7 @@ struct team {
 
 	const struct frame *frame;
 	uint64_t began;
-	uint64_t longest[2]; // the longest lead to a barrier, by the parity of its phase
+	uint64_t longest[2]; // the longest time to arrive to a barrier, by the parity of its phase
 	uint32_t serial;
 	uint16_t single_phase; // in which a thread waits for a single
 	bool has_tasks, is_hooked;
@@ -63,8 +63,8 @@ struct team {
 		const struct node *node; // in the master's tree
 	} endings[OMP_ENDINGS];
 
-	_Alignas(CACHE_LINE) struct lane *master;
-	uint32_t master_number; // as its lane's own is on a line that keeps changing
+	_Alignas(CACHE_LINE) struct thread_state *master;
+	uint32_t master_number; // as its thread state's own is on a line that keeps changing
 	uint32_t runtime;       // for gomp.c
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
@@ -83,8 +83,8 @@ struct member {
 	uint16_t phase;
 	bool is_hooked;
 	uint64_t phase_began, locked_before;
-	uint64_t lead, lead_locked; // to its last barrier
-	struct construct *single;   // the last one of this phase
+	uint64_t arrival, arrival_locked; // to its last barrier
+	struct construct *single;         // the last one of this phase
 	uint64_t single_began, single_waited_before;
 	bool runs_single;
 };
@@ -110,7 +110,7 @@ struct team_census {
 };
 
 struct omp_thread {
-	struct lane *lane;
+	struct thread_state *thread;
 	uint32_t largest_team;
 	struct team_census most; // seen when the thread opened a team
 	uint32_t changes;        // odd while the sums and the open wait do not agree
@@ -133,7 +133,7 @@ struct omp_thread {
 
 // NULL, with the loss counted, at a limit or for a NULL frame. `other` is the index of a lock
 // holder's frame, or the number of an idle thread's master.
-struct construct *omp_construct(struct lane *lane, enum raw_construct_kind kind,
+struct construct *omp_construct(struct thread_state *thread, enum raw_construct_kind kind,
 				const struct frame *frame, uint32_t other);
 
 static inline struct construct *omp_construct_at(const struct omp_thread *omp, uint32_t index)

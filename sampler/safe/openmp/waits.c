@@ -19,32 +19,33 @@ static const struct frame **holder_of(const void *id)
 	return &holders[(uint64_t)id * 0x9e3779b97f4a7c15U >> (64 - HOLDER_BITS)];
 }
 
-void omp_begin_wait(struct lane *lane, enum raw_construct_kind kind, const struct frame *site)
+void omp_begin_wait(struct thread_state *thread, enum raw_construct_kind kind,
+		    const struct frame *site)
 {
-	struct construct *construct =
-		omp_construct(lane, kind, site ? site : omp_member(lane->omp)->region->frame, 0);
+	struct construct *construct = omp_construct(
+		thread, kind, site ? site : omp_member(thread->omp)->region->frame, 0);
 	if (!construct)
 		return;
 	construct->sums.totals[RAW_INSTANCES] += kind != RAW_OMP_SINGLE;
 	if (!construct->node) // now, in case it never ends
-		omp_place_here(lane, construct, 0);
-	omp_open_wait(lane->omp, construct, ticks_now());
+		omp_place_here(thread, construct, 0);
+	omp_open_wait(thread->omp, construct, ticks_now());
 }
 
-void omp_end_wait(struct lane *lane)
+void omp_end_wait(struct thread_state *thread)
 {
-	struct construct *construct = lane->omp->waiting;
+	struct construct *construct = thread->omp->waiting;
 	if (!construct)
 		return;
-	uint64_t ticks = omp_charge_wait(lane->omp, ticks_now());
+	uint64_t ticks = omp_charge_wait(thread->omp, ticks_now());
 	if (omp_is_mutex(construct->kind))
-		lane->omp->locked += ticks;
-	omp_place_here(lane, construct, ticks);
+		thread->omp->locked += ticks;
+	omp_place_here(thread, construct, ticks);
 }
 
-void omp_take_lock(struct lane *lane, const void *id)
+void omp_take_lock(struct thread_state *thread, const void *id)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct construct *construct = omp->waiting;
 	if (!construct)
 		return;
@@ -53,13 +54,13 @@ void omp_take_lock(struct lane *lane, const void *id)
 					     ? LOAD(*holder_of(id))
 					     : NULL;
 	struct construct *blamed =
-		holder ? omp_construct(lane, construct->kind, construct->frame, holder->index)
+		holder ? omp_construct(thread, construct->kind, construct->frame, holder->index)
 		       : NULL;
 	blamed = blamed ? blamed : construct;
 	STORE(omp->waiting, blamed);
 	uint64_t ticks = omp_charge_wait(omp, now);
 	omp->locked += ticks;
-	omp_place_here(lane, blamed, ticks);
+	omp_place_here(thread, blamed, ticks);
 	// One that another thread has released would stay for ever, so the newest gives way.
 	omp->held_count -= omp->held_count == OMP_MOST_HELD;
 	omp->held[omp->held_count++] =
@@ -72,9 +73,9 @@ void omp_blame_holder(const void *id, const struct frame *holder)
 		STORE(*holder_of(id), holder);
 }
 
-const struct frame *omp_release_lock(struct lane *lane, const void *id)
+const struct frame *omp_release_lock(struct thread_state *thread, const void *id)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct held_lock *held = omp->held + omp->held_count;
 	while (held > omp->held && held[-1].id != id)
 		held--;
@@ -100,9 +101,9 @@ omp_activity omp_new_task(const struct frame *frame)
 	return frame ? frame->index | IS_NEW : 0;
 }
 
-omp_activity omp_switch_task(struct lane *lane, omp_activity next)
+omp_activity omp_switch_task(struct thread_state *thread, omp_activity next)
 {
-	struct omp_thread *omp = lane->omp;
+	struct omp_thread *omp = thread->omp;
 	struct construct *wait = omp->waiting, *task = omp->task;
 	omp_activity left = (wait ? wait->index + 1ULL : 0) << 32 | (task ? task->frame->index : 0);
 	uint64_t now = ticks_now();
@@ -110,7 +111,7 @@ omp_activity omp_switch_task(struct lane *lane, omp_activity next)
 		struct team *team = omp_member(omp)->team;
 		if (!LOAD(team->has_tasks))
 			STORE(team->has_tasks, true);
-		omp_place_here(lane, wait, omp_charge_wait(omp, now));
+		omp_place_here(thread, wait, omp_charge_wait(omp, now));
 	}
 	if (task) {
 		uint64_t ticks = ticks_between(omp->task_began, now);
@@ -122,7 +123,7 @@ omp_activity omp_switch_task(struct lane *lane, omp_activity next)
 	}
 	uint32_t frame = next & (IS_NEW - 1), next_wait = next >> 32;
 	omp->task = task = frame && frame <= frames_count()
-				   ? omp_construct(lane, RAW_OMP_TASK, frames_at(frame), 0)
+				   ? omp_construct(thread, RAW_OMP_TASK, frames_at(frame), 0)
 				   : NULL;
 	omp->task_began = now;
 	omp->task_waited_before = omp->waited;

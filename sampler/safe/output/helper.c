@@ -177,8 +177,8 @@ void helper_start_if_wanted(void)
 
 static void save(struct status status, bool final)
 {
-	for (uint32_t i = 0; status.ending != RAW_RUNNING && i < lanes_count(); i++)
-		events_read(&lanes_at(i)->events);
+	for (uint32_t i = 0; status.ending != RAW_RUNNING && i < threads_count(); i++)
+		events_read(&threads_at(i)->events);
 	if (status.program) {
 		helper.program[0] = '\0';
 		text_append(helper.program, sizeof helper.program, status.program);

@@ -105,10 +105,10 @@ static uint64_t elf_pc(const struct frame *frame)
 	return frame->module ? frame->pc - frame->module->bias : 0;
 }
 
-static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole)
+static void write_sites(struct raw_writer *writer, struct thread_state *thread, bool whole)
 {
-	for (uint32_t i = 0, count = LOAD(lane->sites.count); i < count; i++) {
-		struct call_site *site = pool_at(&lane->sites, i, sizeof *site);
+	for (uint32_t i = 0, count = LOAD(thread->sites.count); i < count; i++) {
+		struct call_site *site = pool_at(&thread->sites, i, sizeof *site);
 		uint64_t calls = LOAD(site->calls), ticks = LOAD(site->ticks);
 		uint64_t bytes = LOAD(site->bytes) + LOAD(site->late_bytes);
 		if (!whole && site->written == 1 + calls + ticks + bytes)
@@ -119,8 +119,8 @@ static void write_sites(struct raw_writer *writer, struct lane *lane, bool whole
 			N(calls), N(ticks_to_ns(ticks)), N(bytes), N(LOAD(site->failed_polls)),
 			N(ticks_to_ns(LOAD(site->failed_ticks))),
 			N(ticks_to_ns(LOAD(site->between_polls_ticks))),
-			N(LOAD(site->with_contacts)), N(site->region));
-		snapshot_write_tallies(writer, site, whole);
+			N(LOAD(site->with_comm_events)), N(site->region));
+		snapshot_write_histograms(writer, site, whole);
 	}
 }
 
@@ -144,7 +144,7 @@ static void write_constructs(struct raw_writer *writer, const struct omp_thread 
 			N(elf_pc(construct->frame)), N(construct->region), N(holder),
 			N(elf_pc(construct->holder)), N(construct->master),
 			N(sums.totals[RAW_INSTANCES]), NS(sums.totals[RAW_INSIDE_NS]),
-			NS(sums.totals[RAW_WORK_NS]), NS(sums.totals[RAW_LEAD_NS]),
+			NS(sums.totals[RAW_WORK_NS]), NS(sums.totals[RAW_TO_BARRIER_NS]),
 			N(sums.totals[RAW_ABSENT_NS]), NS(sums.lost[RAW_IMBALANCE]),
 			NS(sums.lost[RAW_SYNCHRONISATION]), NS(sums.lost[RAW_LIMITED]),
 			NS(sums.lost[RAW_MANAGEMENT]), N(is_open));
@@ -205,56 +205,57 @@ static void write_region_times(struct raw_writer *writer, struct thread_regions 
 }
 
 // Another thread may complete a receive after the one that posted it has ended.
-static uint64_t late_bytes_of(const struct lane *lane)
+static uint64_t late_bytes_of(const struct thread_state *thread)
 {
 	uint64_t bytes = 0;
-	for (uint32_t i = 0, count = LOAD(lane->sites.count); i < count; i++) {
-		const struct call_site *site = pool_at(&lane->sites, i, sizeof *site);
+	for (uint32_t i = 0, count = LOAD(thread->sites.count); i < count; i++) {
+		const struct call_site *site = pool_at(&thread->sites, i, sizeof *site);
 		bytes += LOAD(site->late_bytes);
 	}
 	return bytes;
 }
 
-static void write_lane(struct raw_writer *writer, struct lane *lane, bool whole)
+static void write_thread(struct raw_writer *writer, struct thread_state *thread, bool whole)
 {
-	struct times *times = &lane->times;
+	struct times *times = &thread->times;
 	times_refresh(times,
-		      LOAD(lane->outside_ns) + ticks_to_ns(lane_call_ticks(lane, ticks_now())),
-		      ticks_to_ns(omp_waited_ticks(LOAD(lane->omp), ticks_now())),
-		      lane->events.source == RAW_TIMER);
-	uint64_t stamp = times->total.wall + late_bytes_of(lane);
-	if (!times->threads || (!whole && stamp == lane->written))
+		      LOAD(thread->outside_ns) +
+			      ticks_to_ns(thread_call_ticks(thread, ticks_now())),
+		      ticks_to_ns(omp_waited_ticks(LOAD(thread->omp), ticks_now())),
+		      thread->events.source == RAW_TIMER);
+	uint64_t stamp = times->total.wall + late_bytes_of(thread);
+	if (!times->threads || (!whole && stamp == thread->written))
 		return;
-	lane->written = stamp;
+	thread->written = stamp;
 
 	// Read in this order, a record names only nodes and sites that are written before it.
-	struct log_marks marks = snapshot_mark_logs(lane);
-	uint32_t last_node = LOAD(lane->last_node), nodes = LOAD(lane->tree.nodes.count);
-	uint64_t ended_calls = LOAD(lane->call_ticks);
-	const struct call_site *open = LOAD(lane->open_site);
-	uint64_t open_ticks = open ? ticks_between(LOAD(lane->open_ticks), ticks_now()) : 0;
-	raw_put(writer, RAW_THREAD, N(lane->number));
-	write_sites(writer, lane, whole);
-	if (LOAD(lane->open_site) != open || LOAD(lane->call_ticks) != ended_calls)
+	struct log_marks marks = snapshot_mark_logs(thread);
+	uint32_t last_node = LOAD(thread->last_node), nodes = LOAD(thread->tree.nodes.count);
+	uint64_t ended_calls = LOAD(thread->call_ticks);
+	const struct call_site *open = LOAD(thread->open_site);
+	uint64_t open_ticks = open ? ticks_between(LOAD(thread->open_ticks), ticks_now()) : 0;
+	raw_put(writer, RAW_THREAD, N(thread->number));
+	write_sites(writer, thread, whole);
+	if (LOAD(thread->open_site) != open || LOAD(thread->call_ticks) != ended_calls)
 		open_ticks = 0; // it has ended, and its site may hold it already
-	const struct omp_thread *omp = LOAD(lane->omp);
+	const struct omp_thread *omp = LOAD(thread->omp);
 	write_constructs(writer, omp, whole);
-	write_tree(writer, &lane->tree, nodes, whole);
-	write_counts(writer, &lane->events);
-	write_region_times(writer, &lane->regions, whole);
-	snapshot_write_logs(writer, lane, marks, whole);
-	timeline_write(writer, &lane->timeline, nodes, whole);
+	write_tree(writer, &thread->tree, nodes, whole);
+	write_counts(writer, &thread->events);
+	write_region_times(writer, &thread->regions, whole);
+	snapshot_write_logs(writer, thread, marks, whole);
+	timeline_write(writer, &thread->timeline, nodes, whole);
 	const struct thread_clocks *total = &times->total;
-	raw_put(writer, RAW_TIMES, N(lane->events.source), N(times->threads), N(total->wall),
+	raw_put(writer, RAW_TIMES, N(thread->events.source), N(times->threads), N(total->wall),
 		N(total->cpu), N(total->user), N(total->kernel), N(total->waiting),
 		N(times->outside_kernel), N(times->outside_waiting), N(times->outside_blocked),
 		N(open ? open->index + 1 : 0), N(ticks_to_ns(open_ticks)), N(last_node),
-		N(times->tid != 0), N(lane->faulted),
-		N(ticks_to_ns(ticks_between(LOAD(lane->last_node_ticks), ticks_now()))),
-		N(clock_rate_khz(&lane->clock_rate)), S(times->cpus), N(LOAD(lane->timeline.start)),
-		N(!lane->is_programs), N(omp ? LOAD(omp->largest_team) : 0),
-		N(omp ? LOAD(omp->most.threads) : 0), N(omp ? LOAD(omp->most.workers) : 0),
-		N(lane->is_in_league));
+		N(times->tid != 0), N(thread->faulted),
+		N(ticks_to_ns(ticks_between(LOAD(thread->last_node_ticks), ticks_now()))),
+		N(clock_rate_khz(&thread->clock_rate)), S(times->cpus),
+		N(LOAD(thread->timeline.start)), N(!thread->is_programs),
+		N(omp ? LOAD(omp->largest_team) : 0), N(omp ? LOAD(omp->most.threads) : 0),
+		N(omp ? LOAD(omp->most.workers) : 0), N(thread->is_in_league));
 }
 
 static void write_regions(struct raw_writer *writer, bool whole)
@@ -263,8 +264,8 @@ static void write_regions(struct raw_writer *writer, bool whole)
 	for (uint32_t number = 1, count = LOAD(regions.count); number <= count; number++) {
 		struct region *region = region_at(number);
 		uint64_t entries = LOAD(region->entries), longest = 0;
-		for (uint32_t i = 0; i < lanes_count(); i++) {
-			uint64_t ticks = regions_ticks(&lanes_at(i)->regions, number, now);
+		for (uint32_t i = 0; i < threads_count(); i++) {
+			uint64_t ticks = regions_ticks(&threads_at(i)->regions, number, now);
 			longest = ticks > longest ? ticks : longest;
 		}
 		if (whole || region->written != 1 + entries + longest)
@@ -288,11 +289,11 @@ static void write_children(struct raw_writer *writer, bool whole)
 static void write_counted(struct raw_writer *writer)
 {
 	counted_write_process(writer);
-	for (uint32_t i = 0; counting && i < lanes_count(); i++) {
-		const struct lane *lane = lanes_at(i);
-		if (LOAD(lane->counters) && lane->times.threads) {
-			raw_put(writer, RAW_THREAD, N(lane->number));
-			counting->write_counters(writer, lane->counters);
+	for (uint32_t i = 0; counting && i < threads_count(); i++) {
+		const struct thread_state *thread = threads_at(i);
+		if (LOAD(thread->counters) && thread->times.threads) {
+			raw_put(writer, RAW_THREAD, N(thread->number));
+			counting->write_counters(writer, thread->counters);
 		}
 	}
 }
@@ -319,8 +320,8 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 		N(ticks_length));
 	snapshot_write_channels(writer, whole);
 	trace_file_describe(writer);
-	for (uint32_t i = 0; i < lanes_count(); i++)
-		write_lane(writer, lanes_at(i), whole);
+	for (uint32_t i = 0; i < threads_count(); i++)
+		write_thread(writer, threads_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
 	write_children(writer, whole);
 	if (status->ending != RAW_RUNNING || counted_failure[0])

@@ -92,8 +92,8 @@ static void end_polls(struct trace *trace)
 
 void trace_end_polls(void)
 {
-	if (own_lane)
-		end_polls(&own_lane->trace);
+	if (own_thread)
+		end_polls(&own_thread->trace);
 }
 
 // Each by itself, the polls of one long wait would fill the trace in seconds.
@@ -113,30 +113,30 @@ static void add_poll(struct trace *trace, const struct ended_call *call)
 
 void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64_t end)
 {
-	if (!own_lane)
+	if (!own_thread)
 		return;
-	end_polls(&own_lane->trace);
-	PUT(&own_lane->trace, kind, index, end, ticks_between(start, end));
+	end_polls(&own_thread->trace);
+	PUT(&own_thread->trace, kind, index, end, ticks_between(start, end));
 }
 
-void trace_add_contact(const struct contact *contact)
+void trace_add_comm_event(const struct comm_event *comm_event)
 {
-	end_polls(&own_lane->trace);
-	PUT(&own_lane->trace, TRACE_CONTACT, contact->channel->index, contact->posted,
-	    contact->role + (contact->numbering ? 0 : TRACE_UNNUMBERED), contact->sequence,
-	    (uint32_t)contact->tag, contact->bytes);
+	end_polls(&own_thread->trace);
+	PUT(&own_thread->trace, TRACE_COMM_EVENT, comm_event->channel->index, comm_event->posted,
+	    comm_event->role + (comm_event->numbering ? 0 : TRACE_UNNUMBERED), comm_event->sequence,
+	    (uint32_t)comm_event->tag, comm_event->bytes);
 }
 
-void trace_add_call(const struct ended_call *call, const struct contact *ended, uint32_t count)
+void trace_add_call(const struct ended_call *call, const struct comm_event *ended, uint32_t count)
 {
-	struct trace *trace = &own_lane->trace;
+	struct trace *trace = &own_thread->trace;
 	if (call->found_nothing) {
 		add_poll(trace, call);
 		return;
 	}
 	end_polls(trace);
 	for (uint32_t i = 0; i < count; i++)
-		trace_add_contact(&ended[i]);
+		trace_add_comm_event(&ended[i]);
 	PUT(trace, TRACE_CALL, call->site, call->end, ticks_between(call->start, call->end),
 	    call->node, call->bytes, ticks_between(call->began, call->start));
 }

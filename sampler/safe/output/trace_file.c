@@ -40,7 +40,7 @@ static void write_channels(struct raw_writer *writer)
 	}
 }
 
-static void write_events(struct raw_writer *writer, struct trace *trace, uint32_t thread)
+static void write_events(struct raw_writer *writer, struct trace *trace, uint32_t number)
 {
 	// Only up to here, or a busy thread could keep us for ever.
 	const struct trace_chunk *last = LOAD(trace->first);
@@ -50,7 +50,7 @@ static void write_events(struct raw_writer *writer, struct trace *trace, uint32_
 		uint32_t used = LOAD(chunk->used);
 		write_channels(writer);
 		if (used > trace->written)
-			raw_writer_put_bytes(writer, RAW_TRACE_EVENTS, thread,
+			raw_writer_put_bytes(writer, RAW_TRACE_EVENTS, number,
 					     chunk->bytes + trace->written, used - trace->written);
 		trace->written = used;
 		if (chunk == last)
@@ -72,8 +72,8 @@ static int append(struct raw_writer *writer, const char *path)
 	int error = ESTALE;
 	if ((uint64_t)found.st_size == file.size) {
 		raw_writer_begin(writer, (int)fd, file.size);
-		for (uint32_t i = 0; i < lanes_count(); i++)
-			write_events(writer, &lanes_at(i)->trace, i);
+		for (uint32_t i = 0; i < threads_count(); i++)
+			write_events(writer, &threads_at(i)->trace, i);
 		error = raw_writer_end(writer);
 		// On a full disk, this leaves room for the raw file.
 		if (error)
@@ -89,8 +89,8 @@ void trace_file_save(struct raw_writer *writer, const char *stem)
 {
 	static char path[PATH_MAX + 256];
 	bool is_due = false;
-	for (uint32_t i = 0; tracing.job_bytes && i < lanes_count(); i++)
-		is_due |= has_news(&lanes_at(i)->trace);
+	for (uint32_t i = 0; tracing.job_bytes && i < threads_count(); i++)
+		is_due |= has_news(&threads_at(i)->trace);
 	if (!is_due || file.error)
 		return;
 	path[0] = '\0';
@@ -105,17 +105,17 @@ void trace_file_save(struct raw_writer *writer, const char *stem)
 		trace_stop(TRACE_NOT_WRITTEN);
 }
 
-static void describe_open_spans(struct raw_writer *writer, const struct lane *lane)
+static void describe_open_spans(struct raw_writer *writer, const struct thread_state *thread)
 {
 	struct trace_span spans[OMP_MOST_DEPTH + 2];
-	const struct omp_thread *omp = LOAD(lane->omp);
+	const struct omp_thread *omp = LOAD(thread->omp);
 	size_t count = omp ? omp_open_spans(omp, spans) : 0;
-	const struct call_site *site = LOAD(lane->open_site);
+	const struct call_site *site = LOAD(thread->open_site);
 	if (site)
 		spans[count++] = (struct trace_span){TRACE_CALL, site->index,
-						     LOAD(lane->open_ticks), ticks_now()};
+						     LOAD(thread->open_ticks), ticks_now()};
 	for (const struct trace_span *span = spans; span < spans + count; span++)
-		raw_put(writer, RAW_TRACE_OPEN, N(lane->number), N(span->kind), N(span->index),
+		raw_put(writer, RAW_TRACE_OPEN, N(thread->number), N(span->kind), N(span->index),
 			N(span->end), N(ticks_between(span->start, span->end)));
 }
 
@@ -126,6 +126,6 @@ void trace_file_describe(struct raw_writer *writer)
 	enum trace_cut cut = file.error ? TRACE_NOT_WRITTEN : LOAD(tracing.cut);
 	raw_put(writer, RAW_TRACE, N(tracing.job_bytes), N(file.size), N(cut), N(tracing.cut_ticks),
 		N(file.error));
-	for (uint32_t i = 0; !cut && i < lanes_count(); i++)
-		describe_open_spans(writer, lanes_at(i));
+	for (uint32_t i = 0; !cut && i < threads_count(); i++)
+		describe_open_spans(writer, threads_at(i));
 }

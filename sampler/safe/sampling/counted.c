@@ -3,27 +3,27 @@
 const struct counting *counting;
 char counted_failure[256];
 
-void counted_begin_thread(struct lane *lane)
+void counted_begin_thread(struct thread_state *thread)
 {
-	struct counters *counters = LOAD(counting) ? counting->attach(lane->counters) : NULL;
+	struct counters *counters = LOAD(counting) ? counting->attach(thread->counters) : NULL;
 	if (counters)
-		STORE(lane->counters, counters);
-	lane->is_counted = counters;
+		STORE(thread->counters, counters);
+	thread->is_counted = counters;
 }
 
 bool counted_is_due(void)
 {
-	struct lane *lane = own_lane;
-	if (!lane || !lane->is_counted || lane->open_site || !process_is_recording())
+	struct thread_state *thread = own_thread;
+	if (!thread || !thread->is_counted || thread->open_site || !process_is_recording())
 		return false;
-	return lane->is_counted = counting->is_attached(lane->counters);
+	return thread->is_counted = counting->is_attached(thread->counters);
 }
 
-void counted_enter(struct lane *lane, ucontext_t *context)
+void counted_enter(struct thread_state *thread, ucontext_t *context)
 {
-	if (!lane->counters)
-		counted_begin_thread(lane);
-	if (!lane->busy && counted_is_due())
+	if (!thread->counters)
+		counted_begin_thread(thread);
+	if (!thread->busy && counted_is_due())
 		counting->enter(context);
 }
 

@@ -11,7 +11,7 @@ extern const struct counting *counting;
 extern char counted_failure[256];
 
 // Leaves the calling thread outside the copies.
-void counted_begin_thread(struct lane *lane);
+void counted_begin_thread(struct thread_state *thread);
 
 // Both take effect from their return on.
 static inline void counted_pause(void)
@@ -20,15 +20,15 @@ static inline void counted_pause(void)
 		counting->pause();
 }
 
-static inline void counted_resume(const struct lane *lane)
+static inline void counted_resume(const struct thread_state *thread)
 {
-	if (counting && lane && lane->is_counted && !lane->open_site)
+	if (counting && thread && thread->is_counted && !thread->open_site)
 		counting->resume();
 }
 
 // Whether the calling thread belongs in the copies now.
 bool counted_is_due(void);
 // Sends a thread that a sample has found outside the copies back into them.
-void counted_enter(struct lane *lane, ucontext_t *context);
+void counted_enter(struct thread_state *thread, ucontext_t *context);
 
 void counted_write_process(struct raw_writer *writer);

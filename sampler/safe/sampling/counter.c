@@ -12,7 +12,7 @@ int counter_open(struct counter *counter, const struct event_spec *spec, uint64_
 	// The first thread can try without being in another's way, which shows whether more
 	// descriptors would help.
 	bool may_keep = descriptors_to_spare();
-	if (!may_keep && lanes_count() > 1)
+	if (!may_keep && threads_count() > 1)
 		return -EMFILE;
 	struct perf_event_attr attributes = {
 		.size = PERF_ATTR_SIZE_VER5,

@@ -24,73 +24,75 @@ enum {
 
 static uint32_t short_threads;
 
-static void map_signal_stack(struct lane *lane)
+static void map_signal_stack(struct thread_state *thread)
 {
-	char *memory = lane->signal_stack.ss_sp ? NULL : sys_map(GUARD_SIZE + SIGNAL_STACK_SIZE);
+	char *memory = thread->signal_stack.ss_sp ? NULL : sys_map(GUARD_SIZE + SIGNAL_STACK_SIZE);
 	if (!memory)
 		return;
 	sys(SYS_mprotect, memory, GUARD_SIZE, PROT_NONE);
-	lane->signal_stack = (stack_t){.ss_sp = memory + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
+	thread->signal_stack =
+		(stack_t){.ss_sp = memory + GUARD_SIZE, .ss_size = SIGNAL_STACK_SIZE};
 }
 
-long thread_set_signal_stack(struct lane *lane, const stack_t *wanted)
+long thread_set_signal_stack(struct thread_state *thread, const stack_t *wanted)
 {
 	// Theirs goes first, for the kernel to judge it.
 	long status = sys(SYS_sigaltstack, wanted, 0);
 	if (status)
 		return status;
-	sys(SYS_sigaltstack, 0, &lane->program_signal_stack);
-	if (lane->program_signal_stack.ss_size < ENOUGH_STACK && lane->signal_stack.ss_sp)
-		sys(SYS_sigaltstack, &lane->signal_stack, 0);
+	sys(SYS_sigaltstack, 0, &thread->program_signal_stack);
+	if (thread->program_signal_stack.ss_size < ENOUGH_STACK && thread->signal_stack.ss_sp)
+		sys(SYS_sigaltstack, &thread->signal_stack, 0);
 	return 0;
 }
 
-void thread_begin(struct lane *lane)
+void thread_begin(struct thread_state *thread)
 {
 	uint64_t mask = sys_block_signals();
 	signals_given_up = false;
 	signals_program_blocks |= (mask & SAMPLE_SIGNAL_BIT) != 0;
-	map_signal_stack(lane);
+	map_signal_stack(thread);
 	stack_t current = {0};
 	sys(SYS_sigaltstack, 0, &current);
-	if (current.ss_sp != lane->signal_stack.ss_sp)
-		thread_set_signal_stack(lane, &current);
-	counted_begin_thread(lane);
-	own_lane = lane;
-	if (!lane->signal_stack.ss_sp)
+	if (current.ss_sp != thread->signal_stack.ss_sp)
+		thread_set_signal_stack(thread, &current);
+	counted_begin_thread(thread);
+	own_thread = thread;
+	if (!thread->signal_stack.ss_sp)
 		process_lose(RAW_LOST_THREADS);
-	else if (lane->number && LOAD(short_threads) >= SHORT_THREADS_IN_A_ROW)
-		events_start_at_first_tick(&lane->events);
+	else if (thread->number && LOAD(short_threads) >= SHORT_THREADS_IN_A_ROW)
+		events_start_at_first_tick(&thread->events);
 	else
-		events_start(&lane->events);
+		events_start(&thread->events);
 	// After the events: opening a machine's first one sleeps for some 20 ms, which are not the
 	// program's.
-	if (lane->events.is_put_off)
-		times_start_from_creation(&lane->times);
+	if (thread->events.is_put_off)
+		times_start_from_creation(&thread->times);
 	else
-		times_start(&lane->times, descriptors_to_spare());
-	sample_begin_thread(lane);
+		times_start(&thread->times, descriptors_to_spare());
+	sample_begin_thread(thread);
 	sys_mask_signals(SIG_SETMASK, mask & ~SAMPLE_SIGNAL_BIT);
 }
 
-void thread_end(struct lane *lane)
+void thread_end(struct thread_state *thread)
 {
 	uint64_t mask = sys_block_signals();
 	counted_pause();
-	events_stop(&lane->events);
+	events_stop(&thread->events);
 	signals_drain();
-	omp_end_thread(lane);
+	omp_end_thread(thread);
 	trace_end_polls();
-	if (times_stop(&lane->times, descriptors_to_spare()) < SHORT_THREAD_NS)
+	if (times_stop(&thread->times, descriptors_to_spare()) < SHORT_THREAD_NS)
 		__atomic_fetch_add(&short_threads, 1, __ATOMIC_RELAXED);
 	else
 		STORE(short_threads, 0);
-	STORE(lane->open_site, NULL);
-	regions_end_all(&lane->regions);
-	own_lane = NULL;
-	// The next thread of this lane gets the alternate stack, unless this one is leaving on it.
-	if (sys(SYS_sigaltstack, &lane->program_signal_stack, 0))
-		lane->signal_stack.ss_sp = NULL;
-	lane_release(lane);
+	STORE(thread->open_site, NULL);
+	regions_end_all(&thread->regions);
+	own_thread = NULL;
+	// The next thread of this thread state gets the alternate stack, unless this one is leaving
+	// on it.
+	if (sys(SYS_sigaltstack, &thread->program_signal_stack, 0))
+		thread->signal_stack.ss_sp = NULL;
+	thread_release(thread);
 	sys_mask_signals(SIG_SETMASK, mask);
 }

@@ -6,102 +6,103 @@
 #include "sampler/safe/system/ticks.h"
 
 enum {
-	FRESH_LANES = 256
+	FRESH_THREADS = 256
 };
 
-THREAD_LOCAL struct lane *own_lane;
+THREAD_LOCAL struct thread_state *own_thread;
 
-static struct pool lanes;
+static struct pool threads;
 static uint32_t lock;
 
-uint32_t lanes_count(void)
+uint32_t threads_count(void)
 {
-	return LOAD(lanes.count);
+	return LOAD(threads.count);
 }
 
-struct lane *lanes_at(uint32_t number)
+struct thread_state *threads_at(uint32_t number)
 {
-	return *(struct lane **)pool_at(&lanes, number, sizeof(struct lane *));
+	return *(struct thread_state **)pool_at(&threads, number, sizeof(struct thread_state *));
 }
 
-void lanes_forget(void)
+void threads_forget(void)
 {
-	lanes = (struct pool){0};
+	threads = (struct pool){0};
 	lock = 0;
 	omp_after_fork();
 }
 
-static struct lane *reuse(void)
+static struct thread_state *reuse(void)
 {
-	for (uint32_t i = lanes.count; i-- > 1;)
-		if (!LOAD(lanes_at(i)->taken))
-			return lanes_at(i);
+	for (uint32_t i = threads.count; i-- > 1;)
+		if (!LOAD(threads_at(i)->taken))
+			return threads_at(i);
 	return NULL;
 }
 
-static struct lane *create(void)
+static struct thread_state *create(void)
 {
-	struct lane **slot =
-		lanes.count < RAW_MAX_THREADS ? pool_prepare(&lanes, sizeof *slot) : NULL;
-	struct lane *lane = slot ? sys_map(sizeof *lane) : NULL;
-	if (!lane)
+	struct thread_state **slot =
+		threads.count < RAW_MAX_THREADS ? pool_prepare(&threads, sizeof *slot) : NULL;
+	struct thread_state *thread = slot ? sys_map(sizeof *thread) : NULL;
+	if (!thread)
 		return NULL;
-	lane->number = lanes.count;
+	thread->number = threads.count;
 
 	// Made ahead, as samples of our own work arrive when the tree cannot be changed.
 	struct node *mark =
-		tree_child(&lane->tree, tree_root(&lane->tree), RAW_MARK, RAW_MARK_PROFILER);
-	lane->profiler_cells[RAW_SAMPLED_NS] =
-		tree_child(&lane->tree, mark, RAW_CELL, RAW_SAMPLED_NS);
+		tree_child(&thread->tree, tree_root(&thread->tree), RAW_MARK, RAW_MARK_PROFILER);
+	thread->profiler_cells[RAW_SAMPLED_NS] =
+		tree_child(&thread->tree, mark, RAW_CELL, RAW_SAMPLED_NS);
 	for (unsigned metric = RAW_FIRST_EVENT; metric < RAW_FIRST_EVENT + process.event_count;
 	     metric++)
-		lane->profiler_cells[metric] = tree_child(&lane->tree, mark, RAW_CELL, metric);
-	*slot = lane;
-	pool_publish(&lanes);
-	return lane;
+		thread->profiler_cells[metric] = tree_child(&thread->tree, mark, RAW_CELL, metric);
+	*slot = thread;
+	pool_publish(&threads);
+	return thread;
 }
 
-static bool is_in_mpi(const struct lane *creator)
+static bool is_in_mpi(const struct thread_state *creator)
 {
 	return creator && (creator->open_site || !creator->is_programs);
 }
 
-struct lane *lane_take(void)
+struct thread_state *thread_take(void)
 {
-	struct lane *lane = NULL;
+	struct thread_state *thread = NULL;
 	if (sys_lock(&lock, 1000)) {
-		lane = lanes.count >= FRESH_LANES || sys_memory_is_limited() ? reuse() : NULL;
-		lane = lane ? lane : create();
-		if (lane) {
-			lane->taken = true;
-			lane->is_programs |= !is_in_mpi(own_lane);
+		thread = threads.count >= FRESH_THREADS || sys_memory_is_limited() ? reuse() : NULL;
+		thread = thread ? thread : create();
+		if (thread) {
+			thread->taken = true;
+			thread->is_programs |= !is_in_mpi(own_thread);
 		}
 		sys_unlock(&lock);
 	}
-	if (!lane)
+	if (!thread)
 		process_lose(RAW_LOST_THREADS);
-	return lane;
+	return thread;
 }
 
-void lane_release(struct lane *lane)
+void thread_release(struct thread_state *thread)
 {
-	STORE(lane->taken, false);
+	STORE(thread->taken, false);
 }
 
-uint64_t lane_call_ticks(const struct lane *lane, uint64_t now)
+uint64_t thread_call_ticks(const struct thread_state *thread, uint64_t now)
 {
 	// In this order a call that ends meanwhile is missed this once, and never counted twice.
-	uint64_t ended = LOAD(lane->call_ticks) + omp_waited_ticks(LOAD(lane->omp), now);
-	return ended + (LOAD(lane->open_site) ? ticks_between(LOAD(lane->open_ticks), now) : 0);
+	uint64_t ended = LOAD(thread->call_ticks) + omp_waited_ticks(LOAD(thread->omp), now);
+	return ended + (LOAD(thread->open_site) ? ticks_between(LOAD(thread->open_ticks), now) : 0);
 }
 
-struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from)
+struct node *thread_add_stack(struct thread_state *thread, struct walker *walker,
+			      const struct frame **from)
 {
 	if (!walker->frame)
 		return NULL;
-	const struct member *member = omp_member(lane->omp);
-	tree_push_frames(&lane->tree, walker, member ? member->opener_sp : 0, from);
+	const struct member *member = omp_member(thread->omp);
+	tree_push_frames(&thread->tree, walker, member ? member->opener_sp : 0, from);
 	if (member)
-		omp_push_opener(lane, member);
-	return tree_add_pushed(&lane->tree, regions_current(&lane->regions));
+		omp_push_opener(thread, member);
+	return tree_add_pushed(&thread->tree, regions_current(&thread->regions));
 }

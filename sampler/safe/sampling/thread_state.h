@@ -1,5 +1,6 @@
-// A lane holds the record of one thread. Once a process has had many, a new thread takes over the
-// lane of one that ended, so that memory follows the number alive at once. Signal-safe.
+// A thread state holds the record of one thread. Once a process has had many, a new thread takes
+// over the thread state of one that ended, so that memory follows the number alive at once.
+// Signal-safe.
 #pragma once
 
 #include "sampler/safe/mpi/comm_events.h"
@@ -25,18 +26,19 @@ struct call_site {
 	const struct frame *frame;
 	uint64_t late_bytes; // added by any thread
 	uint64_t written;    // belongs to the raw writer
-	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_contacts;
+	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_comm_events;
 	struct site_class {
 		uint64_t count, amount, written;
-	} classes[RAW_TALLIES][RAW_CLASSES];
+	} classes[RAW_HISTOGRAMS][RAW_CLASSES];
 };
 
-static inline unsigned site_tally(struct call_site *site, enum raw_tally by, uint64_t amount)
+static inline unsigned site_add_to_histogram(struct call_site *site, enum raw_histogram by,
+					     uint64_t amount)
 {
 	unsigned class = class_of(amount) < RAW_CLASSES ? class_of(amount) : RAW_CLASSES - 1;
-	struct site_class *tally = &site->classes[by][class];
-	STORE(tally->amount, tally->amount + amount);
-	STORE(tally->count, tally->count + 1);
+	struct site_class *bucket = &site->classes[by][class];
+	STORE(bucket->amount, bucket->amount + amount);
+	STORE(bucket->count, bucket->count + 1);
 	return class;
 }
 
@@ -49,12 +51,12 @@ struct polling {
 };
 
 // What earlier samples have explained of the thread's time.
-struct pace {
+struct last_sample {
 	uint64_t ticks, call_ticks, openmp_ticks; // at the last sample
 	uint64_t clock_ticks;                     // at the last reading of the clocks
 };
 
-struct lane {
+struct thread_state {
 	uint32_t number;
 	uint32_t taken;
 	bool is_programs; // one of its threads was not started by the MPI library
@@ -67,13 +69,13 @@ struct lane {
 	uint32_t last_node;
 	bool faulted;
 	uint64_t last_node_ticks;
-	struct pace pace;
+	struct last_sample last_sample;
 	uint64_t first_ticks; // when the thread began
 	struct polling polling;
 	struct thread_regions regions;
-	struct contacts *contacts; // from its first on
-	struct omp_thread *omp;    // from its first team on
-	bool is_in_league;         // OpenMP's `teams`, whose waits no runtime reports
+	struct comm_log *comm_events; // from its first on
+	struct omp_thread *omp;       // from its first team on
+	bool is_in_league;            // OpenMP's `teams`, whose waits no runtime reports
 	struct clock_rate clock_rate;
 	struct counters *counters; // in a counted run
 	bool is_counted;
@@ -99,51 +101,52 @@ struct lane {
 	struct tree tree;
 };
 
-extern THREAD_LOCAL struct lane *own_lane;
+extern THREAD_LOCAL struct thread_state *own_thread;
 
 // For a thread that the caller is about to start. NULL, with the loss counted, at a limit.
-struct lane *lane_take(void);
-void lane_release(struct lane *lane);
+struct thread_state *thread_take(void);
+void thread_release(struct thread_state *thread);
 
-uint32_t lanes_count(void);
-struct lane *lanes_at(uint32_t number);
+uint32_t threads_count(void);
+struct thread_state *threads_at(uint32_t number);
 // In a forked child, whose record starts empty.
-void lanes_forget(void);
+void threads_forget(void);
 
-static inline void lane_set_busy(struct lane *lane, bool busy)
+static inline void thread_set_busy(struct thread_state *thread, bool busy)
 {
 	SIGNAL_FENCE();
-	lane->busy = busy;
+	thread->busy = busy;
 	SIGNAL_FENCE();
 }
 
-static inline void lane_remember(struct lane *lane, struct episode episode)
+static inline void thread_remember(struct thread_state *thread, struct interval interval)
 {
-	timeline_add(&lane->timeline, episode);
-	if (lane->contacts)
-		history_add(&lane->contacts->history, episode);
+	timeline_add(&thread->timeline, interval);
+	if (thread->comm_events)
+		history_add(&thread->comm_events->history, interval);
 }
 
 // Adds the thread's stack to its tree, under the code that opened its parallel region, and returns
 // the innermost node or NULL. `from` is as for tree_push_frames.
-struct node *lane_add_stack(struct lane *lane, struct walker *walker, const struct frame **from);
+struct node *thread_add_stack(struct thread_state *thread, struct walker *walker,
+			      const struct frame **from);
 
 // Whether a timer has the thread's time, and not its samples.
-static inline bool lane_is_in_call(const struct lane *lane)
+static inline bool thread_is_in_call(const struct thread_state *thread)
 {
-	return lane->open_site || (lane->omp && lane->omp->waiting);
+	return thread->open_site || (thread->omp && thread->omp->waiting);
 }
 
 // Time in MPI and OpenMP calls so far, the open one included. Any thread may ask.
-uint64_t lane_call_ticks(const struct lane *lane, uint64_t now);
+uint64_t thread_call_ticks(const struct thread_state *thread, uint64_t now);
 
 // Ends the open call and returns its length.
-static inline uint64_t lane_close_call(struct lane *lane, uint64_t now)
+static inline uint64_t thread_close_call(struct thread_state *thread, uint64_t now)
 {
-	struct call_site *site = lane->open_site;
-	uint64_t ticks = ticks_between(lane->open_ticks, now);
-	STORE(lane->open_site, NULL);
+	struct call_site *site = thread->open_site;
+	uint64_t ticks = ticks_between(thread->open_ticks, now);
+	STORE(thread->open_site, NULL);
 	STORE(site->ticks, site->ticks + ticks);
-	STORE(lane->call_ticks, lane->call_ticks + ticks);
+	STORE(thread->call_ticks, thread->call_ticks + ticks);
 	return ticks;
 }

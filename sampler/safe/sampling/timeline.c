@@ -75,20 +75,21 @@ static void fill_free(struct timeline *timeline, uint32_t first, uint32_t end, u
 	note_change(timeline, first, end);
 }
 
-void timeline_add(struct timeline *timeline, struct episode episode)
+void timeline_add(struct timeline *timeline, struct interval interval)
 {
 	if (!timeline->start)
 		return;
-	coarsen_to_hold(timeline, episode.end);
-	uint32_t first = slot_from(timeline, episode.start), end = slot_from(timeline, episode.end);
-	uint32_t value = episode.node << 2 | episode.activity;
-	if (episode.ns < ticks_to_ns(episode.end - episode.start)) {
+	coarsen_to_hold(timeline, interval.end);
+	uint32_t first = slot_from(timeline, interval.start),
+		 end = slot_from(timeline, interval.end);
+	uint32_t value = interval.node << 2 | interval.activity;
+	if (interval.ns < ticks_to_ns(interval.end - interval.start)) {
 		uint64_t slot_ns = ticks_to_ns(1ULL << timeline->shift) + 1;
 		fill_free(timeline, first, end, value,
-			  (episode.ns + raw_mix(episode.end) % slot_ns) / slot_ns);
+			  (interval.ns + raw_mix(interval.end) % slot_ns) / slot_ns);
 		return;
 	}
-	if (episode.start < timeline->last_sample && episode.activity == RAW_RAN)
+	if (interval.start < timeline->last_sample && interval.activity == RAW_RAN)
 		timeline->pending = 0;
 	for (uint32_t slot = first; slot < end; slot++)
 		timeline->slots[slot] = value;
@@ -110,7 +111,7 @@ void timeline_sample(struct timeline *timeline, uint32_t node, uint64_t since, u
 		uint64_t start = since > last ? since : last;
 		// The last sample may have been in this wait too, before that was known to be long.
 		start = timeline->pending && since < last ? since : start;
-		timeline_add(timeline, (struct episode){start, now, UINT64_MAX, node, RAW_RAN});
+		timeline_add(timeline, (struct interval){start, now, UINT64_MAX, node, RAW_RAN});
 	}
 	timeline->pending = since < now ? 0 : node << 2 | RAW_RAN;
 	timeline->last_sample = now;

@@ -22,7 +22,7 @@ void timeline_begin_thread(struct timeline *timeline, uint64_t now);
 // Whether one of its moments is in that time.
 bool timeline_meets(const struct timeline *timeline, uint64_t start, uint64_t end);
 // What was timed takes the moments in its time. A pause that is shorter takes some free ones.
-void timeline_add(struct timeline *timeline, struct episode episode);
+void timeline_add(struct timeline *timeline, struct interval interval);
 // A sample takes the free moments since the last one. One in a timed wait, which began at `since`,
 // takes only that wait's, or waits would count twice. For any other, `since` is `now`.
 void timeline_sample(struct timeline *timeline, uint32_t node, uint64_t since, uint64_t now);

@@ -23,7 +23,7 @@ uint64_t times_own_user_ns(void)
 	return cpu_clock_ns(0, USER_TICKS);
 }
 
-static uint64_t waiting_ns(int tid)
+static uint64_t no_cpu_ns(int tid)
 {
 	char path[64] = "/proc/self/task/", line[96];
 	text_append_number(path, sizeof path, tid);
@@ -41,7 +41,7 @@ static uint64_t excess(uint64_t a, uint64_t b)
 
 static struct thread_clocks read_clocks(int tid, bool may_open_files)
 {
-	struct thread_clocks now = {.waiting = may_open_files ? waiting_ns(tid) : 0,
+	struct thread_clocks now = {.waiting = may_open_files ? no_cpu_ns(tid) : 0,
 				    .user = cpu_clock_ns(tid, USER_TICKS),
 				    .cpu = cpu_clock_ns(tid, EXACT)};
 	now.kernel = excess(cpu_clock_ns(tid, USER_AND_KERNEL_TICKS), now.user);

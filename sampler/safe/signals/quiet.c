@@ -4,8 +4,8 @@
 
 struct quiet quiet_begin(const sigset_t *mask)
 {
-	struct quiet quiet = {.lane = own_lane, .program_blocked = signals_program_blocks};
-	if (!quiet.lane || signals_given_up)
+	struct quiet quiet = {.thread = own_thread, .program_blocked = signals_program_blocks};
+	if (!quiet.thread || signals_given_up)
 		return quiet;
 	bool program_blocks =
 		mask ? *(const uint64_t *)mask & SAMPLE_SIGNAL_BIT : signals_program_blocks;
@@ -20,9 +20,9 @@ struct quiet quiet_begin(const sigset_t *mask)
 	}
 	// The program may be waiting for this very signal, so our events rest instead.
 	uint64_t before = sys_block_signals();
-	quiet.restart = quiet.lane->events.running && process_is_recording();
+	quiet.restart = quiet.thread->events.running && process_is_recording();
 	if (quiet.restart) {
-		events_stop(&quiet.lane->events);
+		events_stop(&quiet.thread->events);
 		signals_drain();
 	}
 	// One that comes before the call must wait for it, as the program has asked.
@@ -37,9 +37,9 @@ void quiet_end(struct quiet quiet)
 	signals_program_blocks = quiet.program_blocked;
 	if (signals_given_up)
 		return;
-	if (quiet.restart && quiet.lane == own_lane) {
+	if (quiet.restart && quiet.thread == own_thread) {
 		uint64_t before = sys_block_signals();
-		events_start(&quiet.lane->events);
+		events_start(&quiet.thread->events);
 		sys_mask_signals(SIG_SETMASK, before);
 	}
 	if (quiet.unblock)

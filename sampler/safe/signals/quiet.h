@@ -6,7 +6,7 @@
 #include <stdbool.h>
 
 struct quiet {
-	struct lane *lane;
+	struct thread_state *thread;
 	bool blocks; // a mask that the call sets for its duration must hold our signal too
 	bool unblock, restart, program_blocked;
 };

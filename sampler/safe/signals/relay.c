@@ -23,16 +23,16 @@ static bool holds(stack_t stack, uint64_t address)
 // How far the signal frame lies from where the kernel would have put it for the program alone.
 static int64_t frame_shift(struct delivery delivery, const struct sigaction *action)
 {
-	const struct lane *lane = own_lane;
+	const struct thread_state *thread = own_thread;
 	struct registers interrupted;
 	arch_registers_from(&interrupted, delivery.context);
 	uint64_t sp = interrupted.value[ARCH_SP];
 	uint64_t frame = (uint64_t)arch_signal_frame(delivery.info, delivery.context);
 	// Go asks the kernel for the alternate stack, and takes ours for its own.
-	if (!lane || process.has_go_runtime || !holds(lane->signal_stack, frame) ||
-	    holds(lane->signal_stack, sp))
+	if (!thread || process.has_go_runtime || !holds(thread->signal_stack, frame) ||
+	    holds(thread->signal_stack, sp))
 		return 0;
-	stack_t ours = lane->signal_stack, programs = lane->program_signal_stack;
+	stack_t ours = thread->signal_stack, programs = thread->program_signal_stack;
 	bool is_alternate = holds(programs, sp);
 	uint64_t top = sp - ARCH_RED_ZONE;
 	if (!is_alternate && action->sa_flags & SA_ONSTACK && programs.ss_size) {
@@ -46,7 +46,7 @@ static int64_t frame_shift(struct delivery delivery, const struct sigaction *act
 static _Noreturn void enter_shifted(struct delivery delivery, void *handler, uint64_t mask,
 				    int64_t shift)
 {
-	stack_t ours = own_lane->signal_stack;
+	stack_t ours = own_thread->signal_stack;
 	char *frame = arch_signal_frame(delivery.info, delivery.context);
 	size_t size = (char *)ours.ss_sp + ours.ss_size - frame;
 	// On a stack that has overflowed, the copy ends the process as the kernel would have.
@@ -90,7 +90,7 @@ static void *entry_of(int number)
 	struct sigaction action = {0};
 	counted_pause();
 	signals_sigaction(number, NULL, &action);
-	counted_resume(own_lane);
+	counted_resume(own_thread);
 	return action.sa_sigaction;
 }
 

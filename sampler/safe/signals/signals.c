@@ -27,10 +27,10 @@ void signals_save_death(int number, const ucontext_t *context, bool final)
 	if (!process_is_recording())
 		return;
 	uint64_t mask = sys_block_signals();
-	if (own_lane) {
-		own_lane->faulted = number == SIGSEGV || number == SIGBUS || number == SIGFPE ||
-				    number == SIGILL || number == SIGABRT;
-		sample_last_place(own_lane, context);
+	if (own_thread) {
+		own_thread->faulted = number == SIGSEGV || number == SIGBUS || number == SIGFPE ||
+				      number == SIGILL || number == SIGABRT;
+		sample_last_place(own_thread, context);
 	}
 	helper_save(RAW_SIGNALLED, number, NULL, final);
 	sys_mask_signals(SIG_SETMASK, mask);
@@ -84,8 +84,8 @@ static void before_last_handler(int number, siginfo_t *info, void *context)
 static void give_up(siginfo_t *info, ucontext_t *context)
 {
 	signals_given_up = true;
-	if (own_lane) {
-		events_stop(&own_lane->events);
+	if (own_thread) {
+		events_stop(&own_thread->events);
 		process_lose(RAW_LOST_SIGNAL);
 	}
 	signals_drain();
@@ -112,7 +112,7 @@ static void pass_to_program(struct delivery delivery)
 
 void signals_settle_owed(bool is_sample)
 {
-	struct events *events = own_lane ? &own_lane->events : NULL;
+	struct events *events = own_thread ? &own_thread->events : NULL;
 	if (!events || !LOAD(events->is_owed_signal))
 		return;
 	// Once the sender is done, its signal is lost or is pending and takes this one in.
@@ -129,9 +129,9 @@ static void on_sample(int number, siginfo_t *info, void *context)
 {
 	bool is_sample = events_sent(info);
 	signals_settle_owed(is_sample);
-	if (is_sample && own_lane) {
+	if (is_sample && own_thread) {
 		int program_errno = errno;
-		sample_take(own_lane, info, context);
+		sample_take(own_thread, info, context);
 		errno = program_errno;
 	}
 	// Go preempts its threads with this signal. It allows for ones that it did not send, but

@@ -22,5 +22,6 @@ struct rank {
 	GArray *samples; // the node of each, outside MPI and remeshing
 };
 
-// The logs of contacts and trails, and the timeline, as large as the sampler's in such a job.
+// The logs of communication events and lead-ups, and the timeline, as large as the sampler's in
+// such a job.
 void rank_write_logs(const struct rank *rank);
