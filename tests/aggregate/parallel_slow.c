@@ -79,7 +79,7 @@ static void a_process_that_is_killed_ends_the_merge(void **state)
 			     "  return strstr(path, \".raw\") ? raise(SIGKILL) : "
 			     "faccessat(AT_FDCWD, path, mode, 0); }\n");
 	must("cc -shared -fPIC kill.c -o kill.so");
-	assert_ends_and_loses_nothing("env LD_PRELOAD=./kill.so sample-merge", "signal 9");
+	assert_ends_and_loses_nothing("env LD_PRELOAD=./kill.so sample-merge", "killed by SIGKILL");
 }
 
 static void a_process_that_cannot_load_its_mpi_ends_the_merge(void **state)

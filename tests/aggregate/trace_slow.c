@@ -31,7 +31,7 @@ static void every_call_and_message_is_in_the_otf2_archive(void **state)
 {
 	use_mpi(state);
 	must("$MPICC -O1 -g \"$HERE\"/{every_call,point_to_point,collectives}.c "
-	     "\"$HERE\"/{communicators,one_sided,files}.c -o app");
+	     "\"$HERE\"/{communicators,one_sided,files,newer}.c -o app");
 	assert_contains(must("sample-run --trace -o p $MPIRUN -np 3 ./app").err, "The trace has");
 	must("test ! -e p/raw");
 	const char *totals = otf2_totals();
