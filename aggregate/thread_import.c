@@ -67,8 +67,8 @@ static const struct raw_site *site_at(const struct import *import, uint32_t inde
 
 static int call_context(struct import *import, int caller, const struct raw_site *site)
 {
-	return named_context(import, caller, FUNCTION_MPI, site->name,
-			     region_id(import, site->region));
+	return named_context(import, caller, time_kinds[call_type_of(site->name).time].function,
+			     site->name, region_id(import, site->region));
 }
 
 static void place_construct(struct import *import, const struct raw_node *node,
@@ -157,7 +157,8 @@ static int sample_context(struct import *import, const struct placed_node *place
 {
 	int context = context_or_runtime(import, placed);
 	return placed->is_profiler || context == NONE
-		       ? named_context(import, NONE, FUNCTION_STATE, STATE_PROFILER, placed->region)
+		       ? named_context(import, NONE, FUNCTION_STATE, state_names[STATE_PROFILER],
+				       placed->region)
 		       : context;
 }
 
@@ -202,9 +203,10 @@ static void add_samples(struct import *import)
 		scale *= raw_node_is_profiler_mark(place) ? import->reconciled.own_share : 1;
 		value_writer_add(&writer, (struct value){context, METRIC_TIME, node->count,
 							 amount_from((double)node->value * scale)});
-		import->result.thread.compute_s += placed->is_profiler || placed->is_runtime
-							   ? 0
-							   : (double)node->value * scale / 1e9;
+		import->result.thread.time_s[TIME_COMPUTE] +=
+			placed->is_profiler || placed->is_runtime
+				? 0
+				: (double)node->value * scale / 1e9;
 		if ((placed->is_untimed && import->raw->number) || import->raw->is_in_league)
 			import->result.thread.untimed_s += (double)node->value * scale / 1e9;
 		import->result.thread.samples += (int64_t)node->count;
@@ -250,6 +252,18 @@ static void add_open_call(struct import *import, int site_context)
 }
 
 // A site's time is exact, and is shared among its stacks as far as they were taken.
+static void add_call_times(struct thread *thread, const struct raw_thread *raw)
+{
+	double ns[TIME_KINDS] = {0};
+	for (guint i = 0; i < raw->sites->len; i++) {
+		const struct raw_site *site = &g_array_index(raw->sites, struct raw_site, i);
+		ns[call_type_of(site->name).time] +=
+			(double)(site->ns + (raw->open_site == i + 1 ? raw->open_ns : 0));
+	}
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		thread->time_s[kind] += ns[kind] / 1e9;
+}
+
 static void add_calls(struct import *import)
 {
 	const struct raw_thread *raw = import->raw;
@@ -301,7 +315,7 @@ static bool is_cell_of(const struct raw_node *node, int metric)
 
 // Places as much of a state's time as the cells can tell about, and the rest nowhere. Where its
 // time in each region is known, that is done region by region.
-static void add_state(struct import *import, GByteArray *values, const char *state, enum pause kind,
+static void add_state(struct import *import, GByteArray *values, enum state state, enum pause kind,
 		      double ns, int near_metric)
 {
 	const struct raw_thread *raw = import->raw;
@@ -323,8 +337,9 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 		scales[part] = placed > 0 ? placed / noticed[part] : 0;
 		if (amount_from(own_ns - placed))
 			add_time(values,
-				 named_context(import, NONE, FUNCTION_STATE, state, part - 1), 0,
-				 own_ns - placed);
+				 named_context(import, NONE, FUNCTION_STATE, state_names[state],
+					       part - 1),
+				 0, own_ns - placed);
 	}
 	for (guint i = 1; i < raw->nodes->len; i++) {
 		const struct placed_node *near = &import->nodes[i];
@@ -333,22 +348,22 @@ static void add_state(struct import *import, GByteArray *values, const char *sta
 			add_time(values,
 				 named_context(import,
 					       has_place ? context_or_runtime(import, near) : NONE,
-					       FUNCTION_STATE, state, near->region),
+					       FUNCTION_STATE, state_names[state], near->region),
 				 0, scale * (double)raw_node_at(raw, i)->value);
 	}
 }
 
 static int slot_context(struct import *import, uint32_t slot)
 {
-	static const char *const states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
-					     [RAW_WITHOUT_CPU] = STATE_NO_CPU,
-					     [RAW_BLOCKED] = STATE_BLOCKED};
+	static const enum state states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
+					    [RAW_WITHOUT_CPU] = STATE_NO_CPU,
+					    [RAW_BLOCKED] = STATE_BLOCKED};
 	const struct placed_node *placed = &import->nodes[slot >> 2];
 	enum raw_activity activity = slot & 3;
 	if (activity == RAW_RAN)
 		return slot ? sample_context(import, placed) : NONE;
 	return named_context(import, activity == RAW_WITHOUT_CPU ? NONE : placed->context,
-			     FUNCTION_STATE, states[activity], placed->region);
+			     FUNCTION_STATE, state_names[states[activity]], placed->region);
 }
 
 // A thread that sleeps in a wait to the end takes no sample that would say so.
@@ -398,7 +413,7 @@ static bool is_working(const struct import *import)
 		    module_is_openmp(import->places->profile,
 				     module_id(import, raw_node_at(raw, i)->which)))
 			return true;
-	return thread->in_teams || thread->mpi_s > 0 ||
+	return thread->in_teams || thread->time_s[TIME_MPI] > 0 ||
 	       thread->user_s + thread->kernel_s >
 		       (raw->is_mpi_helper ? least_busy_for_mpi : least_busy) *
 			       (thread->wall_s - thread->no_cpu_s);
@@ -434,7 +449,6 @@ struct imported_thread thread_import(struct places *places, const struct importe
 			   .kernel_s = reconciled->kernel / 1e9,
 			   .no_cpu_s = reconciled->waiting / 1e9,
 			   .blocked_s = reconciled->blocked / 1e9,
-			   .mpi_s = reconciled->calls / 1e9,
 			   .in_teams = raw->constructs->len > 0,
 			   .largest_team = raw->largest_team,
 			   .last_context = raw->alive ? nodes[last].context : NONE},
@@ -447,6 +461,7 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	openmp_import(places, process, raw, &import.result);
 	for (guint i = 0; i < raw->nodes->len; i++)
 		nodes[i].context = import.result.node_contexts[i];
+	add_call_times(&import.result.thread, raw);
 	import.result.thread.working = is_working(&import);
 	add_samples(&import);
 	add_events(&import);

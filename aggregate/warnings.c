@@ -197,7 +197,7 @@ static void note_unsampled(const struct warnings *warnings, struct profile *prof
 {
 	const double least_share = 0.05, least_s = 0.05;
 	double all = time_of(profile, VIEW_FUNCTIONS, NULL).self;
-	double unsampled = time_of(profile, VIEW_FUNCTIONS, STATE_UNSAMPLED).self;
+	double unsampled = time_of(profile, VIEW_FUNCTIONS, state_names[STATE_UNSAMPLED]).self;
 	if (unsampled <= MAX(least_share * all, least_s))
 		return;
 	// Nothing is amiss with those: the other samples are a fair share of their code.

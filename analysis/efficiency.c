@@ -35,7 +35,7 @@ static void add_program(struct account *account, const struct profile *profile,
 	double wall_s = 0, lives_s = 0, mpi_s = 0, setup_s = 0;
 	for (guint i = first; i < end; i++) {
 		const struct thread *thread = thread_of(profile, overview, i);
-		if (thread->number && !thread->in_teams && thread->mpi_s <= 0)
+		if (thread->number && !thread->in_teams && thread->time_s[TIME_MPI] <= 0)
 			continue;
 		// Loading MPI's libraries can take as long as MPI_Init. Workers were idle
 		// meanwhile.
@@ -43,13 +43,13 @@ static void add_program(struct account *account, const struct profile *profile,
 						 : MIN(process->before_mpi_s, thread->wall_s);
 		wall_s = MAX(wall_s, thread->wall_s - before_s);
 		lives_s += thread->wall_s - before_s - MIN(thread->joining_s, thread->blocked_s);
-		mpi_s += thread->mpi_s + thread->idle_in_mpi_s;
+		mpi_s += thread->time_s[TIME_MPI] + thread->idle_in_mpi_s;
 		setup_s += thread->setup_s;
 		account->limited_s += thread->limited_s - (thread->number ? before_s : 0);
 		account->imbalance_s += thread->imbalance_s;
-		account->overhead_s += thread->openmp_s - thread->idle_in_mpi_s -
+		account->overhead_s += thread->time_s[TIME_OPENMP] - thread->idle_in_mpi_s -
 				       thread->limited_s - thread->imbalance_s;
-		account->has_mpi |= thread->mpi_s > 0;
+		account->has_mpi |= thread->time_s[TIME_MPI] > 0;
 		account->has_teams |= thread->in_teams;
 	}
 	if (wall_s <= 0)
@@ -92,7 +92,7 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 	bool lacks_mpi = !account.has_mpi && overview->rank_count < 2;
 	bool is_partly_timed = overview_lacks_openmp_times(overview);
 	bool lacks_openmp = !account.has_teams && !is_partly_timed &&
-			    overview->openmp_s < overview->all_s / 1000;
+			    overview->time_s[TIME_OPENMP] < overview->all_s / 1000;
 	struct efficiency e = {.mpi_load_balance = share(account.outside_s, if_as_slowest_s),
 			       .mpi_communication = share(if_as_slowest_s, all_s),
 			       .openmp_serial = share(parallel_s, account.outside_s),

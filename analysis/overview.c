@@ -23,10 +23,9 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	sums->kernel_s += thread->kernel_s;
 	sums->no_cpu_s += thread->working ? thread->no_cpu_s : 0;
 	sums->blocked_s += thread->working ? thread->blocked_s : 0;
-	sums->compute_s += thread->compute_s;
-	sums->mpi_s += thread->mpi_s;
-	sums->openmp_s += thread->openmp_s;
-	sums->untimed_s += MIN(thread->untimed_s, thread->compute_s);
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		sums->time_s[kind] += thread->time_s[kind];
+	sums->untimed_s += MIN(thread->untimed_s, thread->time_s[TIME_COMPUTE]);
 	sums->in_teams |= thread->in_teams;
 	sums->wait_s += thread->wait_s;
 	sums->unknown_s += thread->unknown_s;
@@ -78,16 +77,15 @@ static void add_functions(struct overview *overview, const struct profile *profi
 			continue;
 		const struct function *function = function_at(profile, row->key.function);
 		overview->all_s += row->time.self;
-		if (function->kind == FUNCTION_CODE)
-			*(module_is_openmp(profile, function->module) ? &overview->openmp_s
-								      : &overview->compute_s) +=
-				row->time.self;
+		int kind = function_kinds[function->kind].time;
+		if (kind == TIME_COMPUTE && module_is_openmp(profile, function->module))
+			kind = TIME_OPENMP;
+		if (kind != NONE)
+			overview->time_s[kind] += row->time.self;
 		// A libgomp that is linked into the program is known only by its workers' routine.
 		if (g_str_equal(function->name, "gomp_thread_start"))
 			overview->job.sums.untimed_s =
 				MAX(overview->job.sums.untimed_s, row->time.total);
-		overview->mpi_s += function->kind == FUNCTION_MPI ? row->time.self : 0;
-		overview->openmp_s += function->kind == FUNCTION_OPENMP ? row->time.self : 0;
 		if (!function_is_users(profile, row->key.function))
 			continue;
 		// A little for what it called, so that a program that lives in libraries has a

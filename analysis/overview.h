@@ -21,10 +21,9 @@ struct overview {
 	GArray *ranks;            // struct rank_overview
 	struct rank_overview job; // the sums of their times and memory
 	int rank_count, most_threads, fewest_threads;
-	double all_s; // what every share is a share of
-	double compute_s, mpi_s;
-	double openmp_s; // lost in OpenMP's constructs, or else sampled in its library
-	int compiler;    // of most of the user's compute time, or NONE
+	double all_s;              // what every share is a share of
+	double time_s[TIME_KINDS]; // OpenMP's includes the samples in its library
+	int compiler;              // of most of the user's compute time, or NONE
 };
 
 void overview_init(struct overview *overview, const struct profile *profile,

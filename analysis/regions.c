@@ -115,16 +115,16 @@ struct time_sums {
 static void add_time(struct time_sums *sums, const struct function *function, struct value value)
 {
 	double seconds = (double)value.amount / 1e9;
-	if (function->kind == FUNCTION_MPI || function->kind == FUNCTION_OPENMP) {
+	if (function_kind_is_timed(function->kind)) {
 		sums->calls_s += seconds;
 		sums->call_samples += (double)value.count;
 		if (call_is_setup(function->name))
 			sums->setup_s += seconds;
-	} else if (!strcmp(function->name, STATE_KERNEL)) {
+	} else if (function_state(function) == STATE_KERNEL) {
 		sums->kernel_s += seconds;
-	} else if (!strcmp(function->name, STATE_NO_CPU)) {
+	} else if (function_state(function) == STATE_NO_CPU) {
 		sums->no_cpu_s += seconds;
-	} else if (!strcmp(function->name, STATE_BLOCKED)) {
+	} else if (function_state(function) == STATE_BLOCKED) {
 		sums->blocked_s += seconds;
 	} else {
 		sums->user_s += seconds;
@@ -164,10 +164,8 @@ static void add_to_thread(struct thread *thread, const struct function *function
 			  struct value value)
 {
 	thread->samples += (int64_t)MIN(value.count, INT32_MAX);
-	if (function->kind == FUNCTION_CODE)
-		thread->compute_s += (double)value.amount / 1e9;
-	else if (function->kind == FUNCTION_MPI)
-		thread->mpi_s += (double)value.amount / 1e9;
+	if (function_kinds[function->kind].time != NONE)
+		thread->time_s[function_kinds[function->kind].time] += (double)value.amount / 1e9;
 }
 
 static void narrow_values(struct narrowing *narrowing, int id)
@@ -175,7 +173,7 @@ static void narrow_values(struct narrowing *narrowing, int id)
 	struct profile *profile = narrowing->profile;
 	struct thread *thread = thread_at(profile, id);
 	struct time_sums all = {0}, inside = {0};
-	thread->compute_s = thread->mpi_s = thread->wait_s = 0;
+	memset(thread->time_s, 0, sizeof thread->time_s);
 	thread->samples = 0;
 	g_clear_pointer(&thread->work, g_bytes_unref);
 	g_clear_pointer(&thread->rate_inputs, g_bytes_unref);
@@ -267,7 +265,8 @@ bool regions_narrow(struct profile *profile, char *const *names, GError **error)
 struct region regions_outside(const struct profile *profile, const struct overview *overview)
 {
 	struct region outside = {OUTSIDE_REGIONS, NONE, .total_s = overview->all_s,
-				 .mpi_s = overview->mpi_s, .wait_s = overview->job.sums.wait_s};
+				 .mpi_s = overview->time_s[TIME_MPI],
+				 .wait_s = overview->job.sums.wait_s};
 	for (int id = 0; id < profile_count(profile, TABLE_REGIONS); id++) {
 		const struct region *region = region_at(profile, id);
 		if (region->parent != NONE)

@@ -12,9 +12,10 @@ enum {
 static const struct call_row {
 	const char *name;
 	int type;
+	enum time_kind time;
 } rows[] = {
-#define BY_HAND(name, kind) {"MPI_" #name, CALL_##kind},
-#define CALL(name, kind, parameters, bytes) {"MPI_" #name, CALL_##kind},
+#define BY_HAND(name, kind) {"MPI_" #name, CALL_##kind, TIME_MPI},
+#define CALL(name, kind, parameters, bytes) {"MPI_" #name, CALL_##kind, TIME_MPI},
 #include "format/calls.def"
 };
 
@@ -24,9 +25,11 @@ struct call_type call_type_of(const char *name)
 	if (!by_name) {
 		by_name = g_hash_table_new(g_str_hash, g_str_equal);
 		for (size_t i = 0; i < G_N_ELEMENTS(rows); i++)
-			g_hash_table_insert(by_name, (void *)rows[i].name,
-					    GINT_TO_POINTER(rows[i].type));
+			g_hash_table_insert(by_name, (void *)rows[i].name, (void *)&rows[i]);
 	}
-	int type = GPOINTER_TO_INT(g_hash_table_lookup(by_name, name));
-	return (struct call_type){type % (1 << FORM_SHIFT), type >> FORM_SHIFT};
+	const struct call_row *row = g_hash_table_lookup(by_name, name);
+	if (!row)
+		return (struct call_type){CALL_OTHER, CALL_BLOCKS, TIME_MPI};
+	return (struct call_type){row->type % (1 << FORM_SHIFT), row->type >> FORM_SHIFT,
+				  row->time};
 }

@@ -1,7 +1,7 @@
 // What each timed MPI call is, from its row in format/calls.def.
 #pragma once
 
-#include <stdbool.h>
+#include "profile/kinds.h"
 
 enum call_kind {
 	CALL_OTHER, // may wait, in ways that are not followed
@@ -35,6 +35,7 @@ struct call_type {
 		CALL_POSTS,    // returns a request at once
 		CALL_PREPARES, // makes a persistent request
 	} form;
+	enum time_kind time;
 };
 
 // A name that has no row is CALL_OTHER.

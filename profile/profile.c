@@ -86,6 +86,14 @@ const struct frame *context_frame(const struct profile *profile, int context)
 	return frame;
 }
 
+int function_state(const struct function *function)
+{
+	for (int state = 0; function->kind == FUNCTION_STATE && state < STATES; state++)
+		if (g_str_equal(function->name, state_names[state]))
+			return state;
+	return NONE;
+}
+
 bool function_is_users(const struct profile *profile, int id)
 {
 	const struct function *function = function_at(profile, id);
@@ -130,6 +138,14 @@ int context_user_frames(const struct profile *profile, int context, const struct
 				frames[count++] = frame;
 	}
 	return count;
+}
+
+bool module_is_timed(const struct profile *profile, int module)
+{
+	for (int kind = 0; kind < FUNCTION_KINDS; kind++)
+		if (!g_strcmp0(module_at(profile, module)->name, function_kinds[kind].module))
+			return true;
+	return false;
 }
 
 bool module_is_c_library(const struct profile *profile, int module)

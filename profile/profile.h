@@ -6,6 +6,7 @@
 #include "base/none.h"
 #include "base/readers.h"
 #include "format/raw.h"
+#include "profile/kinds.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -76,23 +77,6 @@ struct class
 {
 	const char *name;
 };
-
-enum function_kind {
-	FUNCTION_CODE,
-	FUNCTION_MPI,
-	FUNCTION_STATE,  // "[kernel]": time that is near the stack above it, and no part of it
-	FUNCTION_MARK,   // "[incomplete stack]": stands for callers that are missing
-	FUNCTION_OPENMP, // "omp barrier": its own time is what threads lost there
-};
-
-#define MPI_MODULE "[MPI]"
-#define OPENMP_MODULE "[OpenMP]"
-#define MARK_INCOMPLETE "[incomplete stack]"
-#define STATE_KERNEL "[kernel]"
-#define STATE_NO_CPU "[waiting for a CPU]"
-#define STATE_BLOCKED "[blocked]"
-#define STATE_UNSAMPLED "[not sampled]"
-#define STATE_PROFILER "[profiler]"
 
 struct function {
 	const char *name;
@@ -199,13 +183,13 @@ struct thread {
 	int lives;   // how many threads had this number in turn
 	int working; // or an idle helper, whose time off the CPU is left out of the other tables
 	double wall_s, user_s, kernel_s, no_cpu_s, blocked_s; // the last four add up to the first
-	double compute_s, mpi_s; // sampled outside MPI calls, and timed inside them
+	double time_s[TIME_KINDS]; // the first is what was sampled outside timed calls
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
 	double unseen_s;    // how long before the end of its record that was
 	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
-	double wait_s;      // the part of mpi_s that went in waiting
+	double wait_s;      // the part of its time in MPI that went in waiting
 	double unknown_s;   // the part between ranks that may be waiting or transfer
 	double setup_s;     // the part in starting and ending MPI that is no waiting
 	int in_teams;       // its OpenMP constructs were timed
@@ -213,9 +197,9 @@ struct thread {
 	int at_once;        // the most threads of its process that worked at once; 0 if not known
 	double joining_s;   // blocked while another thread of the program had the team
 	double untimed_s;   // working for an OpenMP runtime outside any timed region
-	// What it lost in OpenMP; and of that, to imbalance, to serial code, and to its master's
+	// Of its time in OpenMP, what it lost to imbalance, to serial code, and to its master's
 	// MPI calls.
-	double openmp_s, imbalance_s, limited_s, idle_in_mpi_s;
+	double imbalance_s, limited_s, idle_in_mpi_s;
 	const char *cpus; // where it may run: hex digits of four CPUs each from 0 up, or NULL
 	int clock_khz;    // 0 if it was not measured
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
@@ -282,9 +266,9 @@ struct row {
 	int slowest_rank, ranks; // the second: how many have any
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
 	double wait_s, estimated_wait_s, unknown_s;
-	double most_instructions; // of a function, counted in any one process
-	double mpi_s, openmp_s;   // of a class: in the calls that it is the innermost class above
-	int context;              // the one with the most of its own time
+	double most_instructions;   // of a function, counted in any one process
+	double timed_s[TIME_KINDS]; // of a class: in the calls that it is the innermost class above
+	int context;                // the one with the most of its own time
 	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
 };
@@ -467,6 +451,8 @@ const struct frame *context_frame(const struct profile *profile, int context);
 // The nearest context, from this one up, that is in the user's code, or failing that in any code.
 // NONE gives NONE.
 int context_in_user_code(const struct profile *profile, int context);
+// enum state, or NONE for a function that is no state.
+int function_state(const struct function *function);
 bool function_is_users(const struct profile *profile, int id);
 // Code that has no symbol, and so is called "libm.so.6+0x1a20".
 bool function_is_nameless(const struct profile *profile, const struct function *function);
@@ -477,6 +463,8 @@ bool process_was_cut_off(const struct process *process);
 // The frames of the user's own calls, from a context outwards. Returns how many it filled in.
 int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
 			int most);
+// Whether it only stands for calls that are timed, as "[MPI]" does.
+bool module_is_timed(const struct profile *profile, int module);
 bool module_is_c_library(const struct profile *profile, int module);
 bool module_is_openmp(const struct profile *profile, int module);
 // Whether counts and rates are about its code: not the runtimes of MPI and OpenMP, which spin for

@@ -17,6 +17,7 @@
 #define ENUM(field, last, ...) COLUMN(#field, field, COLUMN_INT, false, (last) + 1, __VA_ARGS__)
 #define INT64(field, ...) COLUMN(#field, field, COLUMN_INT64, false, 0, __VA_ARGS__)
 #define REAL(field, ...) COLUMN(#field, field, COLUMN_REAL, false, 0, __VA_ARGS__)
+#define REAL_AS(title, field, ...) COLUMN(title, field, COLUMN_REAL, false, 0, __VA_ARGS__)
 #define TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, false, 0, __VA_ARGS__)
 #define OPTIONAL_TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, true, 0, __VA_ARGS__)
 #define BLOB(field, ...) COLUMN(#field, field, COLUMN_BLOB, true, 0, __VA_ARGS__)
@@ -53,7 +54,7 @@ COLUMNS(compilers, TEXT(name), OPTIONAL_TEXT(flags));
 COLUMNS(classes, TEXT(name));
 #undef ITEM
 #define ITEM struct function
-COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_OPENMP), OPTIONAL_ID(module, TABLE_MODULES),
+COLUMNS(functions, TEXT(name), ENUM(kind, FUNCTION_KINDS - 1), OPTIONAL_ID(module, TABLE_MODULES),
 	OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_ID(class, TABLE_CLASSES),
 	OPTIONAL_ID(compiler, TABLE_COMPILERS), INT(is_starter));
 #undef ITEM
@@ -98,16 +99,16 @@ COLUMNS(processes, OPTIONAL_INT(rank), ENUM(world, 1 << 22, SINCE(3)),
 #undef ITEM
 #define ITEM struct thread
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
-	REAL(user_s), REAL(kernel_s), COLUMN("waiting_s", no_cpu_s, COLUMN_REAL, false, 0),
-	REAL(blocked_s), REAL(compute_s), REAL(mpi_s), INT64(samples), INT(ended_process),
-	OPTIONAL_ID(last_context, TABLE_CONTEXTS), REAL(unseen_s), REAL(open_call_s),
-	INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)), REAL(wait_s, SINCE(2)),
-	REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)), INT(in_teams, SINCE(2)),
-	REAL(openmp_s, SINCE(2)), REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)),
-	REAL(idle_in_mpi_s, SINCE(2)), REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)),
-	BLOB(work, SINCE(2)), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)),
-	INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
-	REAL(untimed_s, SINCE(3)));
+	REAL(user_s), REAL(kernel_s), REAL_AS("waiting_s", no_cpu_s), REAL(blocked_s),
+	REAL_AS("compute_s", time_s[TIME_COMPUTE]), REAL_AS("mpi_s", time_s[TIME_MPI]),
+	INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
+	REAL(wait_s, SINCE(2)), REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)),
+	INT(in_teams, SINCE(2)), REAL_AS("openmp_s", time_s[TIME_OPENMP], SINCE(2)),
+	REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)), REAL(idle_in_mpi_s, SINCE(2)),
+	REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)), BLOB(work, SINCE(2)),
+	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)), INT(largest_team, SINCE(3)),
+	INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)), REAL(untimed_s, SINCE(3)));
 #undef ITEM
 #define ITEM struct thread_values
 COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
@@ -123,16 +124,15 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	COLUMN("inlined", key.inlined, COLUMN_INT, true, 0), KEY(module, TABLE_MODULES),
 	KEY(class, TABLE_CLASSES), KEY(loop, TABLE_LOOPS), KEY(location, TABLE_LOCATIONS),
 	KEY(file, TABLE_FILES), COLUMN("line", key.line, COLUMN_INT, true, 0),
-	COLUMN("self_s", time.self, COLUMN_REAL, false, 0),
-	COLUMN("total_s", time.total, COLUMN_REAL, false, 0),
-	COLUMN("samples", time.samples, COLUMN_REAL, false, 0),
-	COLUMN("total_samples", time.total_samples, COLUMN_REAL, false, 0), REAL(calls),
+	REAL_AS("self_s", time.self), REAL_AS("total_s", time.total),
+	REAL_AS("samples", time.samples), REAL_AS("total_samples", time.total_samples), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
 	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)), INT(ranks, SINCE(2)),
 	REAL(most_instructions, SINCE(2)), REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)),
-	COLUMN("unexplained_s", unknown_s, COLUMN_REAL, false, 0, SINCE(2)), REAL(mpi_s, SINCE(2)),
-	REAL(openmp_s, SINCE(2)));
+	REAL_AS("unexplained_s", unknown_s, SINCE(2)),
+	REAL_AS("mpi_s", timed_s[TIME_MPI], SINCE(2)),
+	REAL_AS("openmp_s", timed_s[TIME_OPENMP], SINCE(2)));
 #undef ITEM
 #define ITEM struct wait_row
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),

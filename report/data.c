@@ -46,10 +46,11 @@ static json_t *run_record(const struct report *report)
 		(json_int_t)run->lost_samples, "complete_stacks_pct",
 		run->samples ? json_real(100 * (double)run->complete_stacks / (double)run->samples)
 			     : json_null(),
-		"time_s", report->overview.all_s, "compute_s", report->overview.compute_s, "mpi_s",
-		report->overview.mpi_s, "mpi_library", json_text(run->mpi_library));
+		"time_s", report->overview.all_s, "compute_s",
+		report->overview.time_s[TIME_COMPUTE], "mpi_s", report->overview.time_s[TIME_MPI],
+		"mpi_library", json_text(run->mpi_library));
 	json_object_set_new(record, "cpu", json_text(run->cpu_model));
-	json_object_set_new(record, "openmp_s", json_real(report->overview.openmp_s));
+	json_object_set_new(record, "openmp_s", json_real(report->overview.time_s[TIME_OPENMP]));
 	add_counting(record, report->profile);
 	return record;
 }

@@ -117,19 +117,9 @@ static double unknown_of(const struct subject *s)
 	return run_of(s->profile)->has_waits ? MIN(s->row->unknown_s, rest_s) : rest_s;
 }
 
-const char *function_kind_name(enum function_kind kind)
-{
-	static const char *const kinds[] = {[FUNCTION_CODE] = "code",
-					    [FUNCTION_MPI] = "mpi",
-					    [FUNCTION_STATE] = "state",
-					    [FUNCTION_MARK] = "mark",
-					    [FUNCTION_OPENMP] = "openmp"};
-	return kinds[kind];
-}
-
 #define FIELDS(FIELD)                                                                              \
 	FIELD(name, json_text(name_of(s)))                                                         \
-	FIELD(kind, json_string(function_kind_name(s->function->kind)))                            \
+	FIELD(kind, json_string(function_kinds[s->function->kind].name))                           \
 	FIELD(module, json_text(module_of(s) ? module_of(s)->name : NULL))                         \
 	FIELD(system, json_boolean(module_of(s) && module_of(s)->is_system))                       \
 	FIELD(module_path, json_text(module_of(s) ? module_of(s)->path : NULL))                    \
@@ -165,16 +155,19 @@ const char *function_kind_name(enum function_kind kind)
 	FIELD(max_s, json_real(s->row->max_s))                                                     \
 	FIELD(slowest_rank,                                                                        \
 	      s->row->slowest_rank == NONE ? json_null() : json_integer(s->row->slowest_rank))     \
-	FIELD(calls,                                                                               \
-	      s->function->kind == FUNCTION_MPI ? whole(s->row->calls) : work_of(s, WORK_CALLS))   \
+	FIELD(calls, function_kinds[s->function->kind].has_calls ? whole(s->row->calls)            \
+								 : work_of(s, WORK_CALLS))         \
 	FIELD(executions, work_of(s, WORK_EXECUTIONS))                                             \
 	FIELD(loop_entries, work_of(s, WORK_LOOP_ENTRIES))                                         \
 	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
 	FIELD(trips, trips(s))                                                                     \
-	FIELD(mpi_s, run_of(s->profile)->has_waits ? json_real(s->row->mpi_s) : json_null())       \
-	FIELD(openmp_s,                                                                            \
-	      s->report->overview.job.sums.in_teams ? json_real(s->row->openmp_s) : json_null())   \
-	FIELD(bytes, s->function->kind == FUNCTION_MPI ? whole(s->row->bytes) : json_null())       \
+	FIELD(mpi_s,                                                                               \
+	      run_of(s->profile)->has_waits ? json_real(s->row->timed_s[TIME_MPI]) : json_null())  \
+	FIELD(openmp_s, s->report->overview.job.sums.in_teams                                      \
+				? json_real(s->row->timed_s[TIME_OPENMP])                          \
+				: json_null())                                                     \
+	FIELD(bytes,                                                                               \
+	      function_kinds[s->function->kind].has_calls ? whole(s->row->bytes) : json_null())    \
 	FIELD(wait_s, has_wait(s) ? json_real(wait_of(s)) : json_null())                           \
 	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s) - unknown_of(s))  \
 				      : json_null())                                               \
@@ -236,13 +229,10 @@ static void add_counts(const struct profile *profile, const GPtrArray *rows, jso
 		const struct row_key *key = &row->key;
 		struct totals totals = {0};
 		totals_add_row(&totals, profile, row, view_spreads_total(key->view));
-		bool is_work = key->function != NONE
-				       ? function_at(profile, key->function)->kind == FUNCTION_CODE
-				       : key->module == NONE ||
-						 (strcmp(module_at(profile, key->module)->name,
-							 MPI_MODULE) != 0 &&
-						  strcmp(module_at(profile, key->module)->name,
-							 OPENMP_MODULE) != 0);
+		bool is_work =
+			key->function != NONE
+				? function_at(profile, key->function)->kind == FUNCTION_CODE
+				: key->module == NONE || !module_is_timed(profile, key->module);
 		record_add_totals(json_array_get(records, i), profile, &totals, is_work);
 	}
 }

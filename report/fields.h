@@ -7,5 +7,3 @@
 // An array with an object for each of the rows. `keys` are separated by spaces; "key=field" gives
 // a field another name, and "counts" stands for those of events.h.
 json_t *records_of_rows(const struct report *report, const GPtrArray *rows, const char *keys);
-
-const char *function_kind_name(enum function_kind kind);

@@ -56,14 +56,14 @@ static void append_shares(GString *line, const struct report *report)
 {
 	const struct overview *overview = &report->overview;
 	g_string_append_printf(line, " Compute %.0f%%",
-			       report_percent(report, overview->compute_s));
-	if (overview->mpi_s > 0)
+			       report_percent(report, overview->time_s[TIME_COMPUTE]));
+	if (overview->time_s[TIME_MPI] > 0)
 		g_string_append_printf(line, ", MPI %.0f%%",
-				       report_percent(report, overview->mpi_s));
-	if (report_percent(report, overview->openmp_s) >= 0.5)
+				       report_percent(report, overview->time_s[TIME_MPI]));
+	if (report_percent(report, overview->time_s[TIME_OPENMP]) >= 0.5)
 		g_string_append_printf(line, ", OpenMP%s %.0f%%",
 				       overview->job.sums.in_teams ? "" : " library",
-				       report_percent(report, overview->openmp_s));
+				       report_percent(report, overview->time_s[TIME_OPENMP]));
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_FUNCTIONS);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];

@@ -145,7 +145,7 @@ static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *
 static bool is_shown(const struct column *column, const struct report *report, bool with_counts)
 {
 	if (column->shown == WITH_MPI_CALLS)
-		return report->overview.mpi_s > 0;
+		return report->overview.time_s[TIME_MPI] > 0;
 	if (column->shown == WITH_OPENMP)
 		return report->overview.job.sums.in_teams;
 	if (column->shown == WITH_CYCLES)

@@ -195,7 +195,8 @@ static enum difference note_time(const struct counted_totals *totals, struct pro
 		     copying_s = has_other_signs ? 0.2 : 1;
 	double plain_s = 0;
 	for (int id = 0; id < profile_count(plain, TABLE_THREADS); id++)
-		plain_s += thread_at(plain, id)->compute_s + thread_at(plain, id)->openmp_s;
+		plain_s += thread_at(plain, id)->time_s[TIME_COMPUTE] +
+			   thread_at(plain, id)->time_s[TIME_OPENMP];
 	if (totals->sampled_s + sampling_error_s >= least_ratio * counted_code_s &&
 	    totals->sampled_s <= most_ratio * plain_s + copying_s * run_of(plain)->ranks)
 		return DIFFERENCE_NONE;

@@ -152,8 +152,8 @@ static void store_lists(struct import *import)
 	for (int id = 0; id < profile_count(import->profile, TABLE_THREADS); id++) {
 		GByteArray *bytes = import->lists[id].bytes;
 		struct thread_values *values = thread_values_at(import->profile, id);
-		cpu_s += thread_at(import->profile, id)->compute_s;
-		uncounted_s += bytes ? 0 : thread_at(import->profile, id)->compute_s;
+		cpu_s += thread_at(import->profile, id)->time_s[TIME_COMPUTE];
+		uncounted_s += bytes ? 0 : thread_at(import->profile, id)->time_s[TIME_COMPUTE];
 		g_bytes_unref(values->counted);
 		values->counted = bytes && bytes->len ? g_byte_array_free_to_bytes(bytes) : NULL;
 		if (bytes && !values->counted)

@@ -215,9 +215,9 @@ static double blocked_outside_calls_s(const struct profile *profile,
 	double seconds = 0;
 	struct cursor cursor = cursor_over(thread->pauses->data, thread->pauses->len);
 	for (struct value value; values_next(&cursor, &value);)
-		if (g_str_equal(function_at(profile, context_function(profile, (int)value.context))
-					->name,
-				STATE_BLOCKED))
+		if (function_state(
+			    function_at(profile, context_function(profile, (int)value.context))) ==
+		    STATE_BLOCKED)
 			seconds += (double)value.amount / 1e9;
 	return seconds;
 }

@@ -313,9 +313,7 @@ int places_named(struct places *places, enum function_kind kind, const char *nam
 	int *id = INTERNED(&places->names, TABLE_LOCATIONS, kind, TEXT(name));
 	if (*id != NONE)
 		return *id;
-	const char *path = kind == FUNCTION_MPI      ? MPI_MODULE
-			   : kind == FUNCTION_OPENMP ? OPENMP_MODULE
-						     : NULL;
+	const char *path = function_kinds[kind].module;
 	int module = path ? places_module(places,
 					  &(struct binary_identity){.path = path, .build_id = ""})
 			  : NONE;

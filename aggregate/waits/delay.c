@@ -13,12 +13,12 @@ enum {
 
 static int activity_in(const struct function *function)
 {
-	return function->kind == FUNCTION_CODE          ? RAW_RAN
-	       : function->kind == FUNCTION_MPI         ? WAITED
-	       : !strcmp(function->name, STATE_KERNEL)  ? RAW_IN_KERNEL
-	       : !strcmp(function->name, STATE_NO_CPU)  ? RAW_WITHOUT_CPU
-	       : !strcmp(function->name, STATE_BLOCKED) ? RAW_BLOCKED
-							: NONE;
+	return function->kind == FUNCTION_CODE             ? RAW_RAN
+	       : function->kind == FUNCTION_MPI            ? WAITED
+	       : function_state(function) == STATE_KERNEL  ? RAW_IN_KERNEL
+	       : function_state(function) == STATE_NO_CPU  ? RAW_WITHOUT_CPU
+	       : function_state(function) == STATE_BLOCKED ? RAW_BLOCKED
+							   : NONE;
 }
 
 void delay_analysis_init(struct delay_analysis *delay_analysis, const struct job_logs *job_logs)

@@ -71,8 +71,9 @@ static void index_threads(struct reckoning *reckoning)
 
 static double most_outside_calls(const struct thread *thread)
 {
-	return CLAMP(thread->wall_s - thread->compute_s - thread->mpi_s - thread->openmp_s, 0,
-		     thread->no_cpu_s);
+	return CLAMP(thread->wall_s - thread->time_s[TIME_COMPUTE] - thread->time_s[TIME_MPI] -
+			     thread->time_s[TIME_OPENMP],
+		     0, thread->no_cpu_s);
 }
 
 // How much of the time without a CPU fell outside calls is known only for all threads together.
@@ -82,7 +83,7 @@ static double outside_scale(const struct profile *profile, const struct overview
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		if (row->key.view == VIEW_FUNCTIONS &&
-		    !strcmp(function_at(profile, row->key.function)->name, STATE_NO_CPU))
+		    function_state(function_at(profile, row->key.function)) == STATE_NO_CPU)
 			known += row->time.self;
 	}
 	for (guint i = 0; i < overview->threads->len; i++) {
@@ -106,16 +107,16 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s, do
 	const struct overview *overview = reckoning->overview;
 	const struct thread *thread = thread_at(reckoning->profile, id);
 	// A rank that waits loses nothing by having no CPU, and one that yields has none then.
-	double transfer_s =
-		(thread->no_cpu_s - outside_s) *
-		part_of(thread->mpi_s - thread->wait_s - thread->setup_s, thread->mpi_s);
+	double transfer_s = (thread->no_cpu_s - outside_s) *
+			    part_of(thread->time_s[TIME_MPI] - thread->wait_s - thread->setup_s,
+				    thread->time_s[TIME_MPI]);
 	double crowded = crowded_share(reckoning, id);
 	struct rank_loss *rank = rank_loss_for(reckoning, thread_rank(reckoning->profile, id));
 	rank->wall_s += thread->wall_s;
 	// A thread at a barrier needs its CPU again when that ends.
-	double delay_s =
-		CLAMP(thread->no_cpu_s - outside_s - transfer_s, 0,
-		      all_delay_s * part_of(thread->openmp_s, overview->job.sums.openmp_s));
+	double delay_s = CLAMP(thread->no_cpu_s - outside_s - transfer_s, 0,
+			       all_delay_s * part_of(thread->time_s[TIME_OPENMP],
+						     overview->job.sums.time_s[TIME_OPENMP]));
 	rank->lost_s += (1 - crowded) * (outside_s + transfer_s + delay_s);
 	int cpu_set = reckoning->cpu_set_of[id];
 	if (cpu_set == NONE)
@@ -123,8 +124,9 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s, do
 	struct cpu_set_sums *sums = &reckoning->sums[cpu_set];
 	double cpu_s = thread->user_s + thread->kernel_s, crowded_s = crowded * thread->no_cpu_s;
 	double useful_s =
-		thread->compute_s * part_of(overview->compute_s, overview->job.sums.compute_s);
-	double openmp_s = overview->openmp_s * part_of(thread->wall_s, overview->all_s);
+		thread->time_s[TIME_COMPUTE] *
+		part_of(overview->time_s[TIME_COMPUTE], overview->job.sums.time_s[TIME_COMPUTE]);
+	double openmp_s = overview->time_s[TIME_OPENMP] * part_of(thread->wall_s, overview->all_s);
 	reckoning->loss->of_cpu_set[cpu_set].crowded_s += crowded_s;
 	sums->wall_s += thread->wall_s;
 	sums->setup_s += thread->setup_s;

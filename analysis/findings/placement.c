@@ -138,7 +138,7 @@ static bool is_glaring(const struct analysis *analysis, const struct example *ex
 	const double least_share = 0.25;
 	return example->cpu_set->demand > (1 + least_share) * example->cpu_set->cpus &&
 	       analysis_is_worth(analysis, example->crowded_s) &&
-	       example->crowded_s > least_share * analysis->overview->compute_s;
+	       example->crowded_s > least_share * analysis->overview->time_s[TIME_COMPUTE];
 }
 
 static void find_cpu_sets(struct analysis *analysis, bool confined)

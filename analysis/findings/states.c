@@ -13,8 +13,7 @@ static bool is_in_runtime(const struct profile *profile, int context)
 		int id = context_function(profile, context);
 		if (function_is_users(profile, id))
 			return false;
-		if (function_at(profile, id)->kind == FUNCTION_MPI ||
-		    function_at(profile, id)->kind == FUNCTION_OPENMP ||
+		if (function_kind_is_timed(function_at(profile, id)->kind) ||
 		    module_is_openmp(profile, function_at(profile, id)->module))
 			return true;
 	}
@@ -44,7 +43,7 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 	return named;
 }
 
-static GArray *costs_of_state(const struct analysis *analysis, const char *state, int activity)
+static GArray *costs_of_state(const struct analysis *analysis, enum state state, int activity)
 {
 	const struct profile *profile = analysis->profile;
 	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
@@ -52,7 +51,7 @@ static GArray *costs_of_state(const struct analysis *analysis, const char *state
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_STATES);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
-		if (strcmp(function_at(profile, row->key.function)->name, state) != 0 ||
+		if (function_state(function_at(profile, row->key.function)) != (int)state ||
 		    is_in_runtime(profile, row->context))
 			continue;
 		double *told =
@@ -65,7 +64,7 @@ static GArray *costs_of_state(const struct analysis *analysis, const char *state
 	return costs;
 }
 
-static void find_state(struct analysis *analysis, const char *state, int activity, double most_s,
+static void find_state(struct analysis *analysis, enum state state, int activity, double most_s,
 		       const char *words)
 {
 	// Every program has some: to start, to touch its memory, to write its results.

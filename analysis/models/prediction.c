@@ -14,8 +14,8 @@ static void sum_add(struct predicted_sum *sum, double here_s, struct estimate th
 
 static bool is_off_cpu(const struct function *function)
 {
-	return function->kind == FUNCTION_STATE &&
-	       (!strcmp(function->name, STATE_BLOCKED) || !strcmp(function->name, STATE_NO_CPU));
+	return function_state(function) == STATE_BLOCKED ||
+	       function_state(function) == STATE_NO_CPU;
 }
 
 // Its waiting is added later.

@@ -231,12 +231,12 @@ static double add_times(struct summing *summing, int id)
 		if (value.metric != METRIC_TIME || !value.amount)
 			continue;
 		if (function_at(profile, function)->kind != FUNCTION_OPENMP) {
-			*(strcmp(function_at(profile, function)->name, STATE_NO_CPU) ? &ran_s
-										     : &lost_s) +=
-				seconds;
+			*(function_state(function_at(profile, function)) != STATE_NO_CPU
+				  ? &ran_s
+				  : &lost_s) += seconds;
 			continue;
 		}
-		thread_at(profile, id)->openmp_s += seconds;
+		thread_at(profile, id)->time_s[TIME_OPENMP] += seconds;
 		for (int kind = RAW_OMP_IDLE; kind <= RAW_OMP_RUNTIME; kind++)
 			if (function_is_construct(profile, function, kind))
 				add_by_context(summing, id, kind, (int)value.context, seconds);
@@ -255,7 +255,8 @@ static void add_thread(struct summing *summing, int id)
 {
 	struct thread *thread = thread_at(summing->profile, id);
 	GBytes *packed = thread_values_at(summing->profile, id)->openmp;
-	thread->openmp_s = thread->imbalance_s = thread->limited_s = thread->idle_in_mpi_s = 0;
+	thread->time_s[TIME_OPENMP] = thread->imbalance_s = thread->limited_s =
+		thread->idle_in_mpi_s = 0;
 	if (!thread->in_teams)
 		return;
 	double kept = add_times(summing, id);

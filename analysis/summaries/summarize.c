@@ -109,9 +109,8 @@ static void add_calls_to_classes(struct summary *summary)
 				*id = link->row;
 		enum function_kind kind =
 			function_at(profile, context_function(profile, context))->kind;
-		if (*id != NONE && (kind == FUNCTION_MPI || kind == FUNCTION_OPENMP))
-			*(kind == FUNCTION_MPI ? &row_at(profile, *id)->mpi_s
-					       : &row_at(profile, *id)->openmp_s) +=
+		if (*id != NONE && function_kind_is_timed(kind))
+			row_at(profile, *id)->timed_s[function_kinds[kind].time] +=
 				summary->job[(size_t)context * summary->metrics].self / 1e9;
 	}
 }

@@ -76,7 +76,7 @@ static json_t *unit_record(const struct comparison *comparison, const struct uni
 		json_object_set_new(record, "caller", json_text(unit->caller));
 	if (unit->kind == UNIT_FUNCTION) {
 		json_object_set_new(record, "kind",
-				    json_string(function_kind_name(unit->function_kind)));
+				    json_string(function_kinds[unit->function_kind].name));
 		json_object_set_new(record, "inlined_into", json_text(unit->folded_into));
 	}
 	for (int side = 0; side < comparison->sides; side++)

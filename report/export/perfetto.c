@@ -123,7 +123,7 @@ static void list_functions(const struct profile *profile, int context, bool is_t
 		for (int j = 0; j < location->frame_count; j++) {
 			int function = frame_at(profile, location->first_frame + j)->function;
 			int kind = function_at(profile, function)->kind;
-			if (!is_traced || (kind != FUNCTION_MPI && kind != FUNCTION_OPENMP))
+			if (!is_traced || !function_kind_is_timed(kind))
 				g_array_append_val(functions, function);
 		}
 	}

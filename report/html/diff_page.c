@@ -32,7 +32,7 @@ static void add_tree(struct packing *packing, const struct comparison *compariso
 		json_array_append_new(
 			records, json_pack("{si si so ss sb sb so}", "id", path->id, "parent",
 					   path->parent, "name", json_text(path->name), "kind",
-					   function_kind_name(path->kind), "inlined",
+					   function_kinds[path->kind].name, "inlined",
 					   path->is_inlined, "system", path->is_system, "totals",
 					   json_by_side(path->total_s, comparison->sides)));
 	}

@@ -88,7 +88,7 @@ static int add_stack(struct tracks *tracks, int context, int parent)
 	json_array_append_new(
 		tracks->stacks,
 		json_pack("{si si so ss so si so}", "parent", parent, "function", id, "name",
-			  json_text(function->name), "kind", function_kind_name(function->kind),
+			  json_text(function->name), "kind", function_kinds[function->kind].name,
 			  "file",
 			  json_text(function->file == NONE
 					    ? NULL

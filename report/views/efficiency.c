@@ -72,8 +72,9 @@ void efficiency_print(FILE *out, const struct report *report, const json_t *reco
 	table_print(out, report,
 		    &(struct layout){efficiency_columns, "Factor", factor_label, NO_COUNTS}, shown);
 	text_paragraph(out, "", "Each is the product of those under it.%s",
-		       report->overview.mpi_s > 0 ? " MPI_Init and MPI_Finalize are left out."
-						  : "");
+		       report->overview.time_s[TIME_MPI] > 0
+			       ? " MPI_Init and MPI_Finalize are left out."
+			       : "");
 }
 
 void efficiency_print_line(FILE *out, const struct report *report)

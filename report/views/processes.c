@@ -16,18 +16,18 @@ static void add_times(json_t *record, const struct report *report, const struct 
 {
 	g_autoptr(json_t) more =
 		json_pack("{sf sf sf sf sf sf sf sI}", "wall_s", times->wall_s, "compute_s",
-			  times->compute_s, "mpi_s", times->mpi_s, "user_s", times->user_s,
-			  "kernel_s", times->kernel_s, "waiting_s", times->no_cpu_s, "blocked_s",
-			  times->blocked_s, "samples", (json_int_t)times->samples);
+			  times->time_s[TIME_COMPUTE], "mpi_s", times->time_s[TIME_MPI], "user_s",
+			  times->user_s, "kernel_s", times->kernel_s, "waiting_s", times->no_cpu_s,
+			  "blocked_s", times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
 	json_object_set_new(record, "mpi_wait_s",
 			    run_of(report->profile)->has_waits &&
 					    wait_is_known(times->wait_s, times->unknown_s,
-							  times->mpi_s - times->setup_s)
+							  times->time_s[TIME_MPI] - times->setup_s)
 				    ? json_real(times->wait_s)
 				    : json_null());
 	json_object_set_new(record, "openmp_s",
-			    times->in_teams ? json_real(times->openmp_s) : json_null());
+			    times->in_teams ? json_real(times->time_s[TIME_OPENMP]) : json_null());
 	struct totals totals =
 		overview_totals(&report->overview, report->profile, first, count, times->wall_s);
 	record_add_totals(record, report->profile, &totals, true);
@@ -112,7 +112,7 @@ static char *describe_place(const struct report *report, int context)
 	const struct profile *profile = report->profile;
 	const struct function *function = function_at(profile, context_function(profile, context));
 	int users = context_in_user_code(profile, context);
-	if (function->kind != FUNCTION_MPI && function->kind != FUNCTION_OPENMP && users != NONE)
+	if (!function_kind_is_timed(function->kind) && users != NONE)
 		function = function_at(profile, context_frame(profile, users)->function);
 	g_autofree char *path = context_call_path(report->profile, context, 3);
 	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);

@@ -151,9 +151,9 @@ static void kernel_time_is_placed_as_deep_as_most_of_it_lies(void **state G_GNUC
 		int output = add_function("output", FUNCTION_CODE, APP, NONE),
 		    loop = add_loop(output, NONE, 20, 24);
 		for (int j = 0; j < 2; j++) {
-			add_state(STATE_KERNEL, add_context(step, output, loop, 21 + j),
-				  cases[i].in_loop[j]);
-			add_state(STATE_KERNEL,
+			add_state(state_names[STATE_KERNEL],
+				  add_context(step, output, loop, 21 + j), cases[i].in_loop[j]);
+			add_state(state_names[STATE_KERNEL],
 				  add_context(step, add_function("other", FUNCTION_CODE, APP, NONE),
 					      NONE, 60),
 				  cases[i].elsewhere[j]);
@@ -166,7 +166,7 @@ static void kernel_time_is_placed_as_deep_as_most_of_it_lies(void **state G_GNUC
 static int add_sleep(double seconds)
 {
 	int context = add_context(entry, add_function("nap", FUNCTION_CODE, APP, NONE), NONE, 33);
-	add_state(STATE_BLOCKED, context, seconds);
+	add_state(state_names[STATE_BLOCKED], context, seconds);
 	return context;
 }
 

@@ -118,16 +118,18 @@ static inline void add_rank(struct plan plan)
 					     .user_s = plan.compute_s + plan.mpi_s - plan.yielded_s,
 					     .no_cpu_s = outside_s + plan.yielded_s,
 					     .blocked_s = plan.blocked_s,
-					     .compute_s = plan.compute_s,
-					     .mpi_s = plan.mpi_s,
+					     .time_s[TIME_COMPUTE] = plan.compute_s,
+					     .time_s[TIME_MPI] = plan.mpi_s,
 					     .wait_s = plan.wait_s});
 		add_row(VIEW_FUNCTIONS, add_function("work", FUNCTION_CODE, APP, NONE),
 			plan.compute_s);
 		add_row(VIEW_FUNCTIONS, add_function("MPI_Waitall", FUNCTION_MPI, NONE, NONE),
 			plan.mpi_s);
-		add_row(VIEW_FUNCTIONS, add_function(STATE_NO_CPU, FUNCTION_STATE, NONE, NONE),
+		add_row(VIEW_FUNCTIONS,
+			add_function(state_names[STATE_NO_CPU], FUNCTION_STATE, NONE, NONE),
 			outside_s);
-		add_row(VIEW_FUNCTIONS, add_function(STATE_BLOCKED, FUNCTION_STATE, NONE, NONE),
+		add_row(VIEW_FUNCTIONS,
+			add_function(state_names[STATE_BLOCKED], FUNCTION_STATE, NONE, NONE),
 			plan.blocked_s);
 	}
 }

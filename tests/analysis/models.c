@@ -61,7 +61,7 @@ static struct profile *job_of(int ranks)
 			&(struct process){rank, .host = "host", .command = "app", .is_main = true});
 		profile_add(profile, TABLE_THREADS,
 			    &(struct thread){rank, .working = true, .wall_s = 10, .user_s = 10,
-					     .compute_s = 10, .last_context = NONE});
+					     .time_s[TIME_COMPUTE] = 10, .last_context = NONE});
 	}
 	return profile;
 }
@@ -265,7 +265,7 @@ static void waiting_follows_the_work_and_all_adds_up(void **state G_GNUC_UNUSED)
 	struct machine here = machine_of(HERE), there = slower_network();
 	g_autoptr(Profile) profile = job_of(2);
 	add_code(profile, VIEW_FUNCTIONS, "solve", 12, (struct work){{[WORK_FLOPS] = G(1)}});
-	add_row(profile, VIEW_FUNCTIONS, STATE_BLOCKED, 2);
+	add_row(profile, VIEW_FUNCTIONS, state_names[STATE_BLOCKED], 2);
 	int site = add_site(profile, "MPI_Allreduce", 6, 8);
 	row_at(profile, site)->wait_s = 4;
 	g_autoptr(json_t) all = view_of(profile, "prediction", &here, &there);
