@@ -47,7 +47,6 @@ void warnings_add_process(struct warnings *warnings, struct profile *profile,
 	}
 	struct run *run = run_of(profile);
 	run->rate_hz = (int)raw->rate_hz;
-	run->has_waits |= raw->clock.ns_per_tick > 0;
 	if (raw->cpu_model[0] && (!run->cpu_model || raw->rank == 0))
 		run->cpu_model = profile_intern(profile, raw->cpu_model);
 	if (raw->mpi_library[0])

@@ -99,9 +99,7 @@ struct efficiency efficiency_of(const struct profile *profile, const struct over
 			       .openmp_load_balance = share(balanced_s, parallel_s),
 			       .openmp_communication =
 				       share(balanced_s - account.overhead_s, balanced_s)};
-	// The first profiles did not tell the set-up apart.
-	if (!account.has_mpi || account.mixes_worlds ||
-	    (!run_of(profile)->has_waits && overview->job.sums.setup_s <= 0))
+	if (!account.has_mpi || account.mixes_worlds)
 		e.mpi_load_balance = e.mpi_communication = NAN;
 	if (!account.has_teams || is_partly_timed)
 		e.openmp_serial = e.openmp_load_balance = e.openmp_communication = NAN;

@@ -43,7 +43,11 @@ static bool check_identity(sqlite3 *db, int *file_version, GError **error)
 				 "written by a newer sample-run (profile format %" G_GINT64_FORMAT
 				 "; this one reads up to %d): please upgrade",
 				 version, PROFILE_VERSION);
-	*file_version = (int)MAX(version, 1);
+	if (version < OLDEST_PROFILE_VERSION)
+		return fail_with(error,
+				 "damaged: no release wrote profile format %" G_GINT64_FORMAT,
+				 version);
+	*file_version = (int)version;
 	return true;
 }
 

@@ -36,7 +36,7 @@ struct run {
 
 	const char *cpu_model; // of rank 0, or NULL
 	int64_t trace_limit;   // in bytes; 0 without --trace
-	int has_waits;         // it was recorded by a version that follows them
+	int unused;            // a column that is part of the checksum in format 2
 
 	// Of the counted run.
 	int counting;

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-// Each list is written with ITEM defined as its struct. A column or table that version 1 lacks ends
-// in SINCE(version); an id that is added later must be optional.
+// Each list is written with ITEM defined as its struct. A column or table that the oldest version
+// lacks ends in SINCE(version); an id that is added later must be optional.
 #define SINCE(version) .since = version
 #define COLUMN(title, field, kind, is_optional, limit, ...)                                        \
 	{                                                                                          \
@@ -31,18 +31,17 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	OPTIONAL_INT(exit_status), INT(complete), INT(running), INT(unnamed_modules), INT(decoded),
 	ENUM(ranks, 1 << 22), INT(hosts), ENUM(source, RAW_TIMER), OPTIONAL_TEXT(source_reason),
 	INT(rate_hz), INT64(samples), INT64(complete_stacks), INT64(lost_samples), TEXT(raw_stamp),
-	ENUM(counting, COUNTED_OTHER_WORK, SINCE(2)), INT64(counted_samples, SINCE(2)),
-	INT64(missed_samples, SINCE(2)), REAL(counted_wall_s, SINCE(2)),
-	OPTIONAL_TEXT(counted_stamp, SINCE(2)), INT(has_waits, SINCE(2)),
-	OPTIONAL_TEXT(cpu_model, SINCE(2)), INT64(trace_limit, SINCE(2)),
-	INT64(started_ns, SINCE(3)));
+	ENUM(counting, COUNTED_OTHER_WORK), INT64(counted_samples), INT64(missed_samples),
+	REAL(counted_wall_s), OPTIONAL_TEXT(counted_stamp),
+	COLUMN("has_waits", unused, COLUMN_INT, false, 0), OPTIONAL_TEXT(cpu_model),
+	INT64(trace_limit), INT64(started_ns, SINCE(3)));
 #undef ITEM
 #define ITEM struct note
-COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT, SINCE(2)));
+COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT));
 #undef ITEM
 #define ITEM struct module
-COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system), INT64(size, SINCE(2)),
-	INT64(mtime_ns, SINCE(2)));
+COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system), INT64(size),
+	INT64(mtime_ns));
 #undef ITEM
 #define ITEM struct source_file
 COLUMNS(files, TEXT(path), BLOB(text), OPTIONAL_TEXT(problem));
@@ -68,11 +67,11 @@ COLUMNS(frames, ID(function, TABLE_FUNCTIONS), OPTIONAL_ID(file, TABLE_FILES), I
 #undef ITEM
 #define ITEM struct location
 COLUMNS(locations, INT64(address), OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES),
-	INT(frame_count), BLOB(work, SINCE(2)));
+	INT(frame_count), BLOB(work));
 #undef ITEM
 #define ITEM struct context
 COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATIONS),
-	OPTIONAL_ID(region, TABLE_REGIONS, SINCE(2)));
+	OPTIONAL_ID(region, TABLE_REGIONS));
 #undef ITEM
 #define ITEM struct region
 COLUMNS(regions, TEXT(name), OPTIONAL_ID(parent, TABLE_REGIONS), REAL(entries), REAL(wall_s),
@@ -91,28 +90,26 @@ COLUMNS(processes, OPTIONAL_INT(rank), ENUM(world, 1 << 22, SINCE(3)),
 	ENUM(world_size, 1 << 22, SINCE(3)), ENUM(first_rank, 1 << 22, SINCE(3)), TEXT(host),
 	TEXT(command), INT(pid), ENUM(ending, NOT_ENDED), INT(ending_code),
 	ENUM(mpi_state, RAW_MPI_FINISHED), COLUMN("leads", is_main, COLUMN_INT, false, 0),
-	REAL(wall_s), REAL(before_mpi_s, SINCE(3)), INT64(peak_kib),
-	OPTIONAL_TEXT(host_cpus, SINCE(2)), OPTIONAL_TEXT(trace, SINCE(2)),
-	OPTIONAL_TEXT(trace_problem, SINCE(2)), INT64(trace_bytes, SINCE(2)),
-	ENUM(trace_cut, TRACE_NOT_WRITTEN, SINCE(2)), INT64(trace_cut_ticks, SINCE(2)),
-	INT64(clock_ticks, SINCE(2)), REAL(clock_s, SINCE(2)), REAL(tick_s, SINCE(2)));
+	REAL(wall_s), REAL(before_mpi_s, SINCE(3)), INT64(peak_kib), OPTIONAL_TEXT(host_cpus),
+	OPTIONAL_TEXT(trace), OPTIONAL_TEXT(trace_problem), INT64(trace_bytes),
+	ENUM(trace_cut, TRACE_NOT_WRITTEN), INT64(trace_cut_ticks), INT64(clock_ticks),
+	REAL(clock_s), REAL(tick_s));
 #undef ITEM
 #define ITEM struct thread
 COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(working), REAL(wall_s),
 	REAL(user_s), REAL(kernel_s), REAL_AS("waiting_s", no_cpu_s), REAL(blocked_s),
 	REAL_AS("compute_s", time_s[TIME_COMPUTE]), REAL_AS("mpi_s", time_s[TIME_MPI]),
 	INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
-	REAL(unseen_s), REAL(open_call_s), INT(clock_khz, SINCE(2)), OPTIONAL_TEXT(cpus, SINCE(2)),
-	REAL(wait_s, SINCE(2)), REAL(unknown_s, SINCE(3)), REAL(setup_s, SINCE(2)),
-	INT(in_teams, SINCE(2)), REAL_AS("openmp_s", time_s[TIME_OPENMP], SINCE(2)),
-	REAL(imbalance_s, SINCE(2)), REAL(limited_s, SINCE(2)), REAL(idle_in_mpi_s, SINCE(2)),
-	REAL(start_s, SINCE(2)), REAL(slot_s, SINCE(2)), BLOB(work, SINCE(2)),
-	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)), INT(largest_team, SINCE(3)),
+	REAL(unseen_s), REAL(open_call_s), INT(clock_khz), OPTIONAL_TEXT(cpus), REAL(wait_s),
+	REAL(unknown_s, SINCE(3)), REAL(setup_s), INT(in_teams),
+	REAL_AS("openmp_s", time_s[TIME_OPENMP]), REAL(imbalance_s), REAL(limited_s),
+	REAL(idle_in_mpi_s), REAL(start_s), REAL(slot_s), BLOB(work),
+	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(largest_team, SINCE(3)),
 	INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)), REAL(untimed_s, SINCE(3)));
 #undef ITEM
 #define ITEM struct thread_values
-COLUMNS(thread_values, BLOB(packed), BLOB(counted, SINCE(2)), BLOB(mpi, SINCE(2)),
-	BLOB(openmp, SINCE(2)), BLOB(timeline, SINCE(2)), BLOB(trace, SINCE(2)));
+COLUMNS(thread_values, BLOB(packed), BLOB(counted), BLOB(mpi), BLOB(openmp), BLOB(timeline),
+	BLOB(trace));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -127,12 +124,10 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	REAL_AS("self_s", time.self), REAL_AS("total_s", time.total),
 	REAL_AS("samples", time.samples), REAL_AS("total_samples", time.total_samples), REAL(calls),
 	REAL(bytes), REAL(min_s), REAL(max_s), REAL(outside_ranks_s), OPTIONAL_INT(slowest_rank),
-	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work, SINCE(2)),
-	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0, SINCE(2)), INT(ranks, SINCE(2)),
-	REAL(most_instructions, SINCE(2)), REAL(wait_s, SINCE(2)), REAL(estimated_wait_s, SINCE(2)),
-	REAL_AS("unexplained_s", unknown_s, SINCE(2)),
-	REAL_AS("mpi_s", timed_s[TIME_MPI], SINCE(2)),
-	REAL_AS("openmp_s", timed_s[TIME_OPENMP], SINCE(2)));
+	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work),
+	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(ranks), REAL(most_instructions),
+	REAL(wait_s), REAL(estimated_wait_s), REAL_AS("unexplained_s", unknown_s),
+	REAL_AS("mpi_s", timed_s[TIME_MPI]), REAL_AS("openmp_s", timed_s[TIME_OPENMP]));
 #undef ITEM
 #define ITEM struct wait_row
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
@@ -191,13 +186,13 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_COUNTS] = TABLE(counts, count),
 	[TABLE_INSTRUCTIONS] = TABLE(instructions, instruction),
 	[TABLE_ROWS] = TABLE(summaries, row),
-	[TABLE_WAITS] = TABLE(waits, wait_row, SINCE(2)),
-	[TABLE_BUCKETS] = TABLE(tallies, call_bucket, SINCE(2)),
-	[TABLE_REGIONS] = TABLE(regions, region, SINCE(2)),
-	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row, SINCE(2)),
-	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread, SINCE(2)),
-	[TABLE_LONG_WAITS] = TABLE(incidents, long_wait, SINCE(2)),
-	[TABLE_TRAFFIC] = TABLE(traffic, traffic, SINCE(2)),
+	[TABLE_WAITS] = TABLE(waits, wait_row),
+	[TABLE_BUCKETS] = TABLE(tallies, call_bucket),
+	[TABLE_REGIONS] = TABLE(regions, region),
+	[TABLE_CONSTRUCTS] = TABLE(constructs, construct_row),
+	[TABLE_CONSTRUCT_THREADS] = TABLE(construct_threads, construct_thread),
+	[TABLE_LONG_WAITS] = TABLE(incidents, long_wait),
+	[TABLE_TRAFFIC] = TABLE(traffic, traffic),
 };
 
 void *schema_item(const struct profile *profile, enum table table, int id)
@@ -212,21 +207,19 @@ static uint64_t mix(uint64_t hash, const void *bytes, size_t size)
 	return hash;
 }
 
-// From version 2 on, blobs go by eight bytes, as those of a large job hold hundreds of megabytes.
-static uint64_t mix_blob(uint64_t hash, GBytes *blob, int version)
+// Blobs go by eight bytes, as those of a large job hold hundreds of megabytes.
+static uint64_t mix_blob(uint64_t hash, GBytes *blob)
 {
 	size_t size;
 	const uint8_t *bytes = g_bytes_get_data(blob, &size);
-	for (uint64_t word; version > 1 && size >= sizeof word;
-	     bytes += sizeof word, size -= sizeof word) {
+	for (uint64_t word; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
 		memcpy(&word, bytes, sizeof word);
 		hash = (hash ^ hash >> 32 ^ word) * 0x9e3779b97f4a7c15U;
 	}
 	return mix(hash, bytes, size);
 }
 
-static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column,
-			   int version)
+static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_column *column)
 {
 	const char *field = (const char *)item + column->offset;
 	if (column->type == COLUMN_TEXT) {
@@ -235,7 +228,7 @@ static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_
 	}
 	if (column->type == COLUMN_BLOB) {
 		GBytes *blob = COLUMN_OF(item, column, GBytes *);
-		return blob ? mix_blob(hash, blob, version) : hash;
+		return blob ? mix_blob(hash, blob) : hash;
 	}
 	if (column->type == COLUMN_REAL) { // SQLite does not keep the sign of a zero
 		double real = COLUMN_OF(item, column, double) + 0.0;
@@ -251,7 +244,6 @@ int64_t schema_checksum(const struct profile *profile, enum table table, int ver
 		for (const struct schema_column *column = schema[table].columns; column->name;
 		     column++)
 			if (column->since <= version)
-				hash = mix_column(hash, schema_item(profile, table, id), column,
-						  version);
+				hash = mix_column(hash, schema_item(profile, table, id), column);
 	return (int64_t)hash;
 }

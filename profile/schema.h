@@ -5,6 +5,7 @@
 #include "profile/profile.h"
 
 enum {
+	OLDEST_PROFILE_VERSION = 2,
 	PROFILE_VERSION = 3,
 	PROFILE_APPLICATION_ID = 0x53524e50
 };

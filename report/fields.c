@@ -102,8 +102,7 @@ static json_t *trips(const struct subject *s)
 
 static bool has_wait(const struct subject *s)
 {
-	return run_of(s->profile)->has_waits &&
-	       wait_is_known(s->row->wait_s, s->row->unknown_s, s->row->time.self);
+	return wait_is_known(s->row->wait_s, s->row->unknown_s, s->row->time.self);
 }
 
 static double wait_of(const struct subject *s)
@@ -114,7 +113,7 @@ static double wait_of(const struct subject *s)
 static double unknown_of(const struct subject *s)
 {
 	double rest_s = s->row->time.self - wait_of(s);
-	return run_of(s->profile)->has_waits ? MIN(s->row->unknown_s, rest_s) : rest_s;
+	return MIN(s->row->unknown_s, rest_s);
 }
 
 #define FIELDS(FIELD)                                                                              \
@@ -161,8 +160,7 @@ static double unknown_of(const struct subject *s)
 	FIELD(loop_entries, work_of(s, WORK_LOOP_ENTRIES))                                         \
 	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
 	FIELD(trips, trips(s))                                                                     \
-	FIELD(mpi_s,                                                                               \
-	      run_of(s->profile)->has_waits ? json_real(s->row->timed_s[TIME_MPI]) : json_null())  \
+	FIELD(mpi_s, json_real(s->row->timed_s[TIME_MPI]))                                         \
 	FIELD(openmp_s, s->report->overview.job.sums.in_teams                                      \
 				? json_real(s->row->timed_s[TIME_OPENMP])                          \
 				: json_null())                                                     \

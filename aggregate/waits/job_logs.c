@@ -36,6 +36,9 @@ static int host_number(struct job_logs *job_logs, const struct raw_process *proc
 		number = (int)g_array_append_val(job_logs->hosts, process->clock)->len;
 		g_hash_table_insert(job_logs->host_numbers, (void *)host, GINT_TO_POINTER(number));
 	}
+	struct raw_clock *clock = &g_array_index(job_logs->hosts, struct raw_clock, number - 1);
+	if (clock->ns_per_tick == 0) // the host's first file was cut before its clock
+		*clock = process->clock;
 	return number - 1;
 }
 
@@ -64,8 +67,6 @@ void job_logs_add_thread(struct job_logs *job_logs, const struct raw_process *pr
 {
 	int thread = (int)g_array_append_vals(job_logs->thread_logs, taken, 1)->len - 1;
 	*taken = (struct thread_log){0};
-	if (process->clock.ns_per_tick == 0)
-		return;
 	struct thread_log *thread_log = thread_log_at(job_logs, thread);
 	thread_log->host = host_number(job_logs, process);
 	const struct raw_clock *clock =

@@ -52,6 +52,10 @@ static void add_sites(struct entry *entry, const int *site_contexts)
 					g_array_new(FALSE, TRUE, sizeof(struct share)),
 					raw->with_comm_events > 0, (double)raw->between_polls_ns};
 		g_array_append_val(entry->thread_log->sites, site);
+		// Without a clock there is no log, so whether the calls waited is unknown.
+		if (entry->ns_per_tick == 0)
+			add_to_stratum(entry, i, RAW_CLASSES - 1, 0, (double)raw->calls,
+				       (double)raw->ns);
 		if (raw->failed_polls)
 			add_to_stratum(entry, i, POLLS, 0, (double)raw->failed_polls,
 				       (double)raw->failed_ns);
@@ -239,9 +243,6 @@ void thread_log_init(struct thread_log *thread_log, const struct raw_process *pr
 		     const int *site_contexts)
 {
 	*thread_log = (struct thread_log){0};
-	// Files from before waits were recorded have no clock.
-	if (process->clock.ns_per_tick == 0)
-		return;
 	thread_log->threshold = raw->comm_events_threshold;
 	thread_log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
 	if (!raw->sites->len || process->rank == NONE)

@@ -65,10 +65,6 @@ static void check_networks(struct profile *profile, const struct machine *here,
 			     "The %s file has no message times, so MPI transfers are left as they "
 			     "are. `mpirun -np 2 sample-machine -o FILE` measures them.",
 			     here->size_count ? "--predict" : "--machine");
-	else if (!run->has_waits)
-		profile_note(profile, true,
-			     "This profile is too old to hold the sizes of messages, so MPI time "
-			     "is left as it is. Record it again.");
 	else if (here->hosts && (here->hosts > 1) != (run->hosts > 1))
 		profile_note(profile, true,
 			     "The job ran on %s, but the --machine file's messages went %s. Start "

@@ -239,8 +239,7 @@ struct transfer *transfers_estimate(const struct profile *profile, const struct 
 		transfers[id].here_s = fmax(row->time.self - row->wait_s, 0);
 		transfers[id].there = estimate_of(transfers[id].here_s);
 	}
-	if (!move->here->size_count || !move->there->size_count || run_of(profile)->ranks < 2 ||
-	    !run_of(profile)->has_waits)
+	if (!move->here->size_count || !move->there->size_count || run_of(profile)->ranks < 2)
 		return transfers;
 	g_autofree struct site *sites = price_sites(profile, move, transfers, PATTERN_EXCHANGE),
 			       *one_way = price_sites(profile, move, transfers, PATTERN_ONE_WAY);

@@ -36,11 +36,7 @@ static void add_side(json_t *record, const struct comparison *comparison, const 
 	     is_hidden = unit->folded_into && is_inlined;
 	append_to(record, "self_s", json_measured(is_hidden ? NAN : mean.seconds));
 	if (unit->kind == UNIT_MPI_SITE) {
-		append_to(record, "wait_s",
-			  json_measured(
-				  run_of(comparison_first_run(comparison, side)->profile)->has_waits
-					  ? mean.wait_s
-					  : NAN));
+		append_to(record, "wait_s", json_measured(mean.wait_s));
 		return;
 	}
 	append_to(record, "instructions", json_whole(is_hidden ? NAN : mean.instructions));

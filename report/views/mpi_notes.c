@@ -71,7 +71,7 @@ static void print_nothing(FILE *out, const struct profile *profile, const char *
 	const struct run *run = run_of(profile);
 	if (sum_sites(profile, calls_of).amount == 0)
 		text_paragraph(out, "", "No MPI calls were timed.");
-	else if (!run->complete || !run->has_waits)
+	else if (!run->complete)
 		text_paragraph(out, "", "None were recorded, but the record is not whole.");
 	else
 		text_paragraph(out, "", "%s", nothing_happened);

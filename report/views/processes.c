@@ -21,9 +21,8 @@ static void add_times(json_t *record, const struct report *report, const struct 
 			  "blocked_s", times->blocked_s, "samples", (json_int_t)times->samples);
 	json_object_update(record, more);
 	json_object_set_new(record, "mpi_wait_s",
-			    run_of(report->profile)->has_waits &&
-					    wait_is_known(times->wait_s, times->unknown_s,
-							  times->time_s[TIME_MPI] - times->setup_s)
+			    wait_is_known(times->wait_s, times->unknown_s,
+					  times->time_s[TIME_MPI] - times->setup_s)
 				    ? json_real(times->wait_s)
 				    : json_null());
 	json_object_set_new(record, "openmp_s",

@@ -12,8 +12,8 @@ static json_t *region_record(const struct report *report, const struct region *r
 			 "depth", depth, "self_s", region->self_s, "total_s", region->total_s,
 			 "self_pct", report_percent(report, region->self_s), "total_pct",
 			 report_percent(report, region->total_s), "mpi_s", region->mpi_s, "wait_s",
-			 json_measured(run_of(report->profile)->has_waits ? region->wait_s : NAN),
-			 "wall_s", json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
+			 json_measured(region->wait_s), "wall_s",
+			 json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
 			 is_timed && region->slowest_rank != NONE
 				 ? json_integer(region->slowest_rank)
 				 : json_null(),

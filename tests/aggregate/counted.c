@@ -353,21 +353,15 @@ static void a_plain_profile_ends_with_the_offer(void **state G_GNUC_UNUSED)
 	start(PLAIN);
 	assert_contains(must("sample-report p | tail -1").out, "--count runs the command twice");
 	assert_contains(said("--view work"), "No counts");
-	must("cp \"$SOURCE\"/tests/formats/profile-1.db .");
-	assert_string_equal(must("sample-report profile-1.db | tail -1").out,
-			    "No IPC or flop rate: this machine has no hardware counters. --count "
-			    "runs the command twice for them.\n");
 }
 
-static void a_profile_of_version_1_can_be_written_again(void **state G_GNUC_UNUSED)
+static void a_released_profile_can_be_written_again(void **state G_GNUC_UNUSED)
 {
 	g_autoptr(Profile) old =
-		database_read(SOURCE_DIR "/tests/formats/profile-1.db", true, NULL);
-	assert_int_equal(run_of(old)->counting, NOT_COUNTED);
-	assert_null(run_of(old)->counted_stamp);
+		database_read(SOURCE_DIR "/tests/formats/profile-2.db", true, NULL);
 	assert_true(database_write(old, "new.db", NULL));
 	assert_true(json_equal(report_json("new.db --rank 1"),
-			       report_json("\"$SOURCE\"/tests/formats/profile-1.db --rank 1")));
+			       report_json("\"$SOURCE\"/tests/formats/profile-2.db --rank 1")));
 }
 
 static void counts_at_an_impossible_location_are_refused(void **state G_GNUC_UNUSED)
@@ -398,7 +392,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(counts_are_replaced_only_by_better_ones),
 		SCRATCH_TEST(a_counted_run_that_goes_on_is_left_alone),
 		SCRATCH_TEST(a_plain_profile_ends_with_the_offer),
-		SCRATCH_TEST(a_profile_of_version_1_can_be_written_again),
+		SCRATCH_TEST(a_released_profile_can_be_written_again),
 		SCRATCH_TEST(counts_at_an_impossible_location_are_refused),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -149,42 +149,6 @@ static void a_merge_killed_at_any_moment_can_run_again(void **state G_GNUC_UNUSE
 	}
 }
 
-// tests/formats holds a run of the example in each version of each format. They never change.
-static void stored_profiles_still_open(void **state G_GNUC_UNUSED)
-{
-	const double STORED_SAMPLES = 278, STORED_REACT_S = 0.49451041;
-	must("cp -r \"$SOURCE\"/tests/formats/* . && chmod -R u+w .");
-	json_t *merged = report_json("profile-1.db"), *raw = report_json("raw-1");
-	assert_near(number_of(row_of(merged, "functions", "name", "chemistry::react"), "self_s"),
-		    STORED_REACT_S, 1e-6);
-	assert_contains(must("sample-annotate -p profile-1.db --rank 1 react").out,
-			"subroutine react");
-	for (json_t **report = (json_t *[]){merged, raw, NULL}; *report; report++) {
-		assert_near(number_of(json_object_get(*report, "run"), "samples"), STORED_SAMPLES,
-			    0);
-		assert_near(number_of(row_of(*report, "mpi", "call", "MPI_Waitall"), "calls"), 80,
-			    0);
-		assert_true(
-			json_is_true(json_object_get(json_object_get(*report, "run"), "complete")));
-	}
-}
-
-static void a_stored_profile_keeps_its_counts_and_waits(void **state G_GNUC_UNUSED)
-{
-	must("cp \"$SOURCE\"/tests/formats/profile-2.db .");
-	json_t *report = report_json("profile-2.db"),
-	       *react = row_of(report, "functions", "name", "chemistry::react");
-	assert_near(number_of(react, "self_s"), 0.921366679, 1e-6);
-	assert_near(number_of(react, "instructions"), 5580809000, 0);
-	assert_near(number_of(react, "flops"), 1310720000, 0);
-	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Waitall"), "wait_s"), 0.149169779,
-		    1e-6);
-	assert_string_equal(
-		string_of(row_of(report, "findings", "property", "late_sender"), "cause_function"),
-		"detector::strongest_wave");
-	assert_contains(must("sample-annotate -p profile-2.db react").out, "subroutine react");
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -197,8 +161,6 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(an_impossible_id_is_refused),
 		SCRATCH_TEST(a_merge_that_cannot_write_loses_nothing),
 		SCRATCH_TEST(a_merge_killed_at_any_moment_can_run_again),
-		SCRATCH_TEST(stored_profiles_still_open),
-		SCRATCH_TEST(a_stored_profile_keeps_its_counts_and_waits),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

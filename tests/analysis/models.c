@@ -49,7 +49,6 @@ static struct profile *job_of(int ranks)
 			  .ranks = ranks,
 			  .hosts = 1,
 			  .cpu_model = "Old One ",
-			  .has_waits = true,
 			  .counting = COUNTED_EXACTLY};
 	profile_clear(profile, TABLE_RUN);
 	profile_add(profile, TABLE_RUN, &run);

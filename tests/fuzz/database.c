@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	bool is_file = size > 6 && !memcmp(data, "SQLite", 6);
 	g_autofree char *path = is_file ? scratch_file("profile.db", data, size)
-					: g_strdup(SOURCE_DIR "/tests/formats/profile-1.db");
+					: g_strdup(SOURCE_DIR "/tests/formats/profile-2.db");
 	g_autoptr(Profile) profile = database_read(path, true, NULL);
 	g_assert(profile || is_file);
 	for (size_t at = 0; !is_file && at + sizeof(struct change) <= size;

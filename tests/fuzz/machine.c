@@ -10,10 +10,9 @@ static void report_with(const struct machine *here, const struct machine *there)
 {
 	static struct report report;
 	if (!report.profile) {
-		struct profile *profile = profile_open(SOURCE_DIR "/tests/formats/profile-1.db",
+		struct profile *profile = profile_open(SOURCE_DIR "/tests/formats/profile-2.db",
 						       false, &(struct merge_options){0}, NULL);
 		g_assert(profile && report_init(&report, profile, &(struct selection){0}, NULL));
-		run_of(profile)->has_waits = true; // so that its MPI calls are priced
 	}
 	report.machine = here;
 	report.other_machine = there;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-#define PROFILE "\"$SOURCE/tests/formats/profile-1.db\""
+#define PROFILE "\"$SOURCE/tests/formats/profile-2.db\""
 #define KEPT "\"$SOURCE/tests/formats/machine-1.machine\""
 
 // By the thread's CPU clock, which a busy machine does not advance.

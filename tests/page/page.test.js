@@ -225,7 +225,7 @@ test('every view of every page opens, whatever else the URL says', async () => {
 	const nonsense = ['zoom', 'span', 'wait', 'finding', 'line', 'to', 'file', 'table', 'side', 'only', 'functions-sort']
 		.map((key, index) => `${key}=${['__proto__', '9.9,-1', '1e99'][index % 3]}`).join('&');
 	const files = readdirSync(scratch).filter((name) => name.endsWith('.html'));
-	assert(files.some((name) => name.startsWith('old-')));
+	assert(files.some((name) => name === 'released.html'));
 	for (const file of [...files, 'empty/profile.html', 'openmp/profile.html']) {
 		await onPage(file, '', async (page) => {
 			for (const href of await page.locator('header nav a').evaluateAll((links) => links.map((link) => link.getAttribute('href')))) {

@@ -33,4 +33,4 @@ sample-run -q -o empty true
 "$BUILD/tests/bench/synthesize" large 300 100
 sample-merge large
 sample-report large --html chosen.html --rank 7,9
-sample-report "$source/tests/formats/profile-1.db" --html old-1.html
+sample-report "$source/tests/formats/profile-2.db" --html released.html

@@ -53,11 +53,40 @@ static void a_released_profile_gives_the_same_figures(void **state G_GNUC_UNUSED
 	assert_contains(must("sample-annotate -p p work").out, "sum += 1 / (sum");
 }
 
+static void a_released_profile_keeps_its_counts_and_waits(void **state G_GNUC_UNUSED)
+{
+	must("cp \"$SOURCE\"/tests/formats/profile-2.db .");
+	json_t *report = report_json("profile-2.db"),
+	       *react = row_of(report, "functions", "name", "chemistry::react");
+	assert_near(number_of(react, "self_s"), 0.921366679, 1e-6);
+	assert_near(number_of(react, "instructions"), 5580809000, 0);
+	assert_near(number_of(react, "flops"), 1310720000, 0);
+	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Waitall"), "wait_s"), 0.149169779,
+		    1e-6);
+	assert_string_equal(
+		string_of(row_of(report, "findings", "property", "late_sender"), "cause_function"),
+		"detector::strongest_wave");
+	assert_contains(must("sample-annotate -p profile-2.db react").out, "subroutine react");
+}
+
+static void raw_files_without_logs_have_calls_and_unknown_waits(void **state G_GNUC_UNUSED)
+{
+	must("cp -r \"$SOURCE\"/tests/formats/raw-1 p && chmod -R u+w p");
+	json_t *report = report_json("p"), *run = json_object_get(report, "run"),
+	       *waitall = row_of(report, "mpi", "call", "MPI_Waitall");
+	assert_near(number_of(run, "samples"), 278, 0);
+	assert_true(json_is_true(json_object_get(run, "complete")));
+	assert_near(number_of(waitall, "calls"), 80, 0);
+	assert_true(json_is_null(json_object_get(waitall, "wait_s")));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(released_raw_files_and_traces_give_the_same_figures),
 		SCRATCH_TEST(a_released_profile_gives_the_same_figures),
+		SCRATCH_TEST(a_released_profile_keeps_its_counts_and_waits),
+		SCRATCH_TEST(raw_files_without_logs_have_calls_and_unknown_waits),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }
