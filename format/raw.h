@@ -62,7 +62,8 @@ enum raw_record {
 	RAW_EVENT,
 	// index, path, build ID, size, modification time in ns
 	RAW_MODULE,
-	// Selects the thread that the next four kinds belong to: its number
+	// Selects the thread that later sites, nodes, values, times and counts belong to: its
+	// number
 	RAW_THREAD,
 	// index, name of the call, module + 1, address, calls, ns, bytes; how many of the calls
 	// were polls that found nothing, their ns, and the idle ns between polls; how many
@@ -74,15 +75,16 @@ enum raw_record {
 	RAW_NODE,
 	// index of a cell node, count, value
 	RAW_VALUE,
-	// raw_source, threads that had this number, ns of: wall, CPU, user, kernel, waiting for a
-	// CPU; how time outside calls that was not sampled divides into kernel, waiting and
-	// blocked; the open call's site + 1 and ns; the node last seen; whether the thread lives;
-	// whether it caused a fatal signal; ns since it was last seen; its CPU's mean clock rate
-	// in kHz as measured at samples (0: not measured); the CPUs that it may run on, as hex
-	// digits of four CPUs each from CPU 0 up; its start in ticks; whether the MPI library
-	// started it; the size of its largest OpenMP team; the most threads, and the most workers,
-	// that were in all teams of the process when it opened one; whether it led a team of
-	// `teams` for another thread
+	// raw_source; how many threads had this number
+	// ns: wall, CPU, user, kernel, waiting for a CPU
+	// ns outside calls that no sample covers: kernel, waiting for a CPU, blocked
+	// the open call's site + 1, and its ns; the node last seen
+	// whether the thread lives; whether it caused a fatal signal; ns since it was last seen
+	// its CPU's mean clock rate in kHz (0: not measured)
+	// the CPUs that it may run on, as hex digits of four CPUs each from CPU 0 up
+	// its start in ticks; whether the MPI library started it
+	// the size of its largest OpenMP team; the most threads, and the most workers, in all
+	// teams of the process when it opened one; whether it led a team of `teams` for another
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,
@@ -93,10 +95,11 @@ enum raw_record {
 	// of the hardware and of the clock source, kernel.perf_event_paranoid + 2 (0: unknown), CPU
 	// ns since the process was forked
 	RAW_STATUS,
-	// The next three come only from a counted run, when the process ends. There, samples inside
-	// counted code are RAW_MARK_PROFILER's, so a frame's samples outside calls are what was
-	// missed. Times that a thread left the counted copies, why nothing was counted (or ""),
-	// the newest file from before the counted run that it read (or ""), and that file's time
+	// Only from a counted run, when the process ends, as are RAW_CODE_MODULE and
+	// RAW_CODE_BLOCK. Samples inside counted code are RAW_MARK_PROFILER's there, so a frame's
+	// samples outside calls are what was missed. Times that a thread left the counted copies,
+	// why nothing was counted (or ""), the newest older file that the run read (or ""), and
+	// that file's time
 	RAW_COUNTING,
 	// As RAW_MODULE, with indices of their own
 	RAW_CODE_MODULE,
@@ -109,17 +112,16 @@ enum raw_record {
 	// What the process sent to a rank; a rank may have several: index, world rank, messages,
 	// bytes
 	RAW_CHANNEL,
-	// The next four are of the selected thread. Site index, raw_histogram, class, count, ns or
-	// bytes
+	// Of the selected thread: site index, raw_histogram, class, count, ns or bytes
 	RAW_SITE_CLASS,
-	// The thresholds of the two logs below: entries of a lower priority are void
+	// The thresholds of the selected thread's logs of RAW_COMM_EVENT and RAW_LEAD_UP: entries
+	// of a lower priority are void
 	RAW_LOGS,
 	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
-	// all parties share, raw_role, peer's world rank + 1, site index, the call's node or
-	// 0, its lead-up or 0, how many communication events it had, its end in ticks; and how many
-	// ticks earlier it started, the communication event was posted, and the last one with that
-	// peer ended (0: none); whether it is past the limit of tags, so that others may have its
-	// ID
+	// all its ranks share, raw_role, peer's world rank + 1, site index, the call's node or 0,
+	// its lead-up or 0, how many such events the call completed, the call's end in ticks;
+	// ticks back from there to the call's start, to the event's post, and to the end of the
+	// last event with that peer (0: none); whether other events may have its ID
 	RAW_COMM_EVENT,
 	// What came before logged calls: slot, priority, lead-up, raw_activity, node, end in ticks,
 	// length in ticks, ns that it stands for
@@ -142,10 +144,10 @@ enum raw_record {
 	// What had not ended at the last RAW_TRACE: thread number, trace_kind, index, end so far
 	// and length in ticks
 	RAW_TRACE_OPEN,
-	// These two are in the trace file (format/trace.h). Index, the ID that both ends
-	// share, that of the communicator, peer's world rank + 1
+	// In the trace file (format/trace.h): index, the ID that both ends share, the
+	// communicator's ID, peer's world rank + 1
 	RAW_TRACE_CHANNEL,
-	// Thread number, and then its next events up to the record's end
+	// In the trace file: thread number, and then its next events up to the record's end
 	RAW_TRACE_EVENTS,
 	// A child that the process has waited for: pid, wait status, when in ns since 1970
 	RAW_CHILD,

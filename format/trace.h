@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 // An event is LEB128 numbers: its index shifted by TRACE_KIND_BITS with its kind, a time, and the
-// rest as below. Times are ticks, and the first is a step from that of the event before.
+// rest as below. Times are ticks. The leading time is a step from the previous event's.
 enum trace_kind {
 	// Of a channel, completed by the next TRACE_CALL: when it was posted, raw_role, sequence
 	// number, tag, bytes

@@ -15,7 +15,7 @@ enum {
 	GATHERED_NS = NS_PER_MS,
 };
 
-static __attribute__((noinline, cold)) void clear_the_way(struct thread_state *thread)
+static __attribute__((noinline, cold)) void end_abandoned_calls(struct thread_state *thread)
 {
 	counted_pause();
 	omp_abandon_wait(thread);
@@ -34,7 +34,7 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 		return NULL;
 	thread_set_busy(thread, true);
 	if (counting || thread_is_in_call(thread))
-		clear_the_way(thread);
+		end_abandoned_calls(thread);
 	struct call_site *site = call_site_recall(thread, name, pc);
 	if (!site)
 		site = call_site_find(thread, name, pc, sp);

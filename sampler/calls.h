@@ -50,23 +50,23 @@ struct comm_event {
 	struct numbering *numbering;
 	struct posting *posting; // while it has neither of those
 	uint64_t sequence;
-	uint64_t posted, before; // in ticks: this one's post, and the channel's last or 0
+	uint64_t posted, before; // ticks: this event's post, and the channel's previous one or 0
 	uint64_t bytes;
 	enum raw_role role;
 	int tag;
 	uint32_t withdrawn; // the numbering's, at the post
 };
 
-// These are for the open call. The first both posts and ends a communication event.
+// These are for the open call. To make an event is to post it and end it.
 void sample_run_comm_event_make(const struct envelope *envelope);
-void sample_run_comm_event_post(struct comm_event *comm_event, const struct envelope *envelope);
-void sample_run_comm_event_repost(struct comm_event *comm_event); // its data is ready only now
+void sample_run_comm_event_post(struct comm_event *event, const struct envelope *envelope);
+void sample_run_comm_event_repost(struct comm_event *event); // its data is ready only now
 // A wildcard needs this before its end: what it received, or NULL if that is not known.
-void sample_run_comm_event_match(struct comm_event *comm_event, const struct envelope *message);
-void sample_run_comm_event_end(const struct comm_event *comm_event, uint64_t bytes);
+void sample_run_comm_event_match(struct comm_event *event, const struct envelope *message);
+void sample_run_comm_event_end(const struct comm_event *event, uint64_t bytes);
 // In place of an end: for a receive that was cancelled, and one whose end will not be seen.
-void sample_run_comm_event_withdraw(struct comm_event *comm_event);
-void sample_run_comm_event_abandon(struct comm_event *comm_event);
+void sample_run_comm_event_withdraw(struct comm_event *event);
+void sample_run_comm_event_abandon(struct comm_event *event);
 void sample_run_calls_may_overlap(bool may_overlap);
 // There was no memory to follow a request.
 void sample_run_request_lost(void);

@@ -43,7 +43,8 @@ static int read_history(struct dl_phdr_info *info, size_t size __attribute__((un
 }
 
 struct round {
-	struct load_history *seen, settled; // the first changes only inside dl_iterate_phdr
+	struct load_history *seen; // changes only inside dl_iterate_phdr
+	struct load_history reached;
 	void (*visit)(const struct dso *dso);
 };
 
@@ -53,12 +54,12 @@ static bool visit_if_new(const struct dso *dso, void *data)
 	struct round *round = data;
 	struct load_history now;
 	dl_iterate_phdr(read_history, &now);
-	if (now.loads != round->settled.loads)
+	if (now.loads != round->reached.loads)
 		return true;
 	if (dso->index >=
 	    (now.unloads == round->seen->unloads ? round->seen->listed : round->seen->lasting))
 		round->visit(dso);
-	round->settled.listed = dso->index + 1;
+	round->reached.listed = dso->index + 1;
 	return false;
 }
 
@@ -66,17 +67,17 @@ static int remember(struct dl_phdr_info *info __attribute__((unused)),
 		    size_t size __attribute__((unused)), void *data)
 {
 	struct round *round = data;
-	round->settled.lasting =
-		round->seen->lasting ? round->seen->lasting : round->settled.listed;
-	*round->seen = round->settled;
+	round->reached.lasting =
+		round->seen->lasting ? round->seen->lasting : round->reached.listed;
+	*round->seen = round->reached;
 	return 1;
 }
 
 void imports_visit_new(struct load_history *seen, void (*visit)(const struct dso *dso))
 {
 	struct round round = {seen, .visit = visit};
-	dl_iterate_phdr(read_history, &round.settled);
-	if (round.settled.loads == __atomic_load_n(&seen->loads, __ATOMIC_RELAXED))
+	dl_iterate_phdr(read_history, &round.reached);
+	if (round.reached.loads == __atomic_load_n(&seen->loads, __ATOMIC_RELAXED))
 		return;
 	int app_errno = errno;
 	// A module is listed before it is relocated. This waits for another thread's dlopen to end.

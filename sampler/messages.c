@@ -11,16 +11,16 @@ void sample_run_calls_may_overlap(bool may_overlap)
 }
 
 static inline __attribute__((always_inline)) void
-post(struct thread_state *thread, struct comm_event *comm_event, const struct envelope *envelope)
+post(struct thread_state *thread, struct comm_event *event, const struct envelope *envelope)
 {
 	enum raw_role role = envelope->role;
 	bool receives = role == RAW_RECEIVES || role == RAW_PROBES;
 	if (role == RAW_SENDS || (envelope->bytes && !receives))
 		site_add_to_histogram(thread->open_site, RAW_BY_SIZE, envelope->bytes);
 	if (receives && (LOAD(receive_order_is_needed) || envelope_is_wildcard(envelope)))
-		receive_order_post(comm_event, envelope, thread->open_ticks);
+		receive_order_post(event, envelope, thread->open_ticks);
 	else
-		channel_number(comm_event, envelope, thread->open_ticks);
+		channel_number(event, envelope, thread->open_ticks);
 }
 
 // The waits are those of the plain run, so a counted one has no communication events.
@@ -30,39 +30,39 @@ static struct thread_state *thread_in_call(void)
 	return thread && thread->open_site && !counting ? thread : NULL;
 }
 
-void sample_run_comm_event_post(struct comm_event *comm_event, const struct envelope *envelope)
+void sample_run_comm_event_post(struct comm_event *event, const struct envelope *envelope)
 {
 	struct thread_state *thread = thread_in_call();
 	if (thread)
-		post(thread, comm_event, envelope);
+		post(thread, event, envelope);
 	else
-		*comm_event = (struct comm_event){0};
+		*event = (struct comm_event){0};
 }
 
-void sample_run_comm_event_repost(struct comm_event *comm_event)
+void sample_run_comm_event_repost(struct comm_event *event)
 {
 	if (thread_in_call())
-		comm_event->posted = own_thread->open_ticks;
+		event->posted = own_thread->open_ticks;
 }
 
-void sample_run_comm_event_match(struct comm_event *comm_event, const struct envelope *message)
+void sample_run_comm_event_match(struct comm_event *event, const struct envelope *message)
 {
-	if (comm_event->posting)
-		receive_order_match(comm_event, message);
+	if (event->posting)
+		receive_order_match(event, message);
 }
 
-void sample_run_comm_event_withdraw(struct comm_event *comm_event)
+void sample_run_comm_event_withdraw(struct comm_event *event)
 {
-	if (comm_event->posting)
-		receive_order_withdraw(comm_event);
+	if (event->posting)
+		receive_order_withdraw(event);
 	else
-		channel_withdraw(comm_event);
+		channel_withdraw(event);
 }
 
-void sample_run_comm_event_abandon(struct comm_event *comm_event)
+void sample_run_comm_event_abandon(struct comm_event *event)
 {
-	if (comm_event->posting)
-		receive_order_abandon(comm_event);
+	if (event->posting)
+		receive_order_abandon(event);
 }
 
 static bool has_room(const struct thread_state *thread)
@@ -71,33 +71,33 @@ static bool has_room(const struct thread_state *thread)
 }
 
 static __attribute__((noinline)) void end_without_room(struct thread_state *thread,
-						       struct comm_event *comm_event)
+						       struct comm_event *event)
 {
 	if (!thread->comm_events)
 		STORE(thread->comm_events, comm_log_create(thread->first_ticks));
 	struct comm_log *comm_events = thread->comm_events;
 	if (comm_events && comm_events->count++ < MOST_COMM_EVENTS) {
-		comm_events->ended[comm_events->count - 1] = *comm_event;
+		comm_events->ended[comm_events->count - 1] = *event;
 		return;
 	}
-	sample_run_comm_event_abandon(comm_event);
-	if (trace_is_on() && comm_event->channel) {
+	sample_run_comm_event_abandon(event);
+	if (trace_is_on() && event->channel) {
 		thread_set_busy(thread, true);
-		trace_add_comm_event(comm_event);
+		trace_add_comm_event(event);
 		thread_set_busy(thread, false);
 	}
 }
 
-void sample_run_comm_event_end(const struct comm_event *comm_event, uint64_t bytes)
+void sample_run_comm_event_end(const struct comm_event *event, uint64_t bytes)
 {
-	if (!comm_event->channel && !comm_event->posting)
+	if (!event->channel && !event->posting)
 		return;
 	struct thread_state *thread = thread_in_call();
 	struct comm_event spare,
 		*ended = thread && has_room(thread)
 				 ? &thread->comm_events->ended[thread->comm_events->count++]
 				 : &spare;
-	*ended = *comm_event;
+	*ended = *event;
 	ended->bytes = bytes;
 	if (!thread)
 		sample_run_comm_event_abandon(ended);

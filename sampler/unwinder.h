@@ -7,6 +7,6 @@
 // Leaves libunwind.space NULL if it cannot.
 void unwinder_load(void);
 
-// These two concern a libunwind that the program may be using too. Signal-safe.
+// The program may be using the same libunwind, so our wrappers need to know this. Signal-safe.
 bool unwinder_is_at(const void *pc);
 extern THREAD_LOCAL bool unwinder_is_loading;

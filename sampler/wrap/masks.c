@@ -54,7 +54,7 @@ EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct times
 	do {
 		number = NEXT(sigtimedwait)(set, &got, timeout);
 		if (number == SAMPLE_SIGNAL)
-			signals_settle_owed(events_sent(&got));
+			signals_resend_owed(events_sent(&got));
 	} while (number == SAMPLE_SIGNAL && own_thread && events_sent(&got));
 	quiet_end(quiet);
 	if (number > 0 && info)

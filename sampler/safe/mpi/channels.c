@@ -75,67 +75,65 @@ static struct channel *add_channel(uint64_t id, uint64_t communicator, int peer)
 	return channel;
 }
 
-// Needs the lock. Sets the communication event's channel and numbering, and what its sequence
+// Needs the lock. Sets the event's channel and numbering, and what its sequence
 // starts from.
-static void place(struct comm_event *comm_event, const struct envelope *envelope, uint64_t key)
+static void place(struct comm_event *event, const struct envelope *envelope, uint64_t key)
 {
 	struct tag_class *class = find_or_add(
 		&tag_classes_by_key,
 		key_of(envelope->family, envelope, (uint32_t)envelope->tag % TAG_CLASSES),
 		&tag_classes, sizeof *class, RAW_MAX_CHANNELS);
-	comm_event->channel = map_get(&channels_by_key, key);
-	if (class && !comm_event->channel && class->own_channels < OWN_CHANNELS_A_CLASS) {
+	event->channel = map_get(&channels_by_key, key);
+	if (class && !event->channel && class->own_channels < OWN_CHANNELS_A_CLASS) {
 		class->own_channels++;
 		struct channel *own = add_channel(id_of_pair(envelope) + id_of_tag(envelope),
 						  envelope->communicator, envelope->peer);
 		if (own && map_put(&channels_by_key, key, own))
-			comm_event->channel = own;
-	} else if (class && !comm_event->channel) {
+			event->channel = own;
+	} else if (class && !event->channel) {
 		if (!class->shared)
 			class->shared =
 				add_channel(id_of_pair(envelope), envelope->family, envelope->peer);
-		comm_event->channel = class->shared;
-		comm_event->sequence = id_of_tag(envelope);
-		comm_event->numbering =
-			find_or_add(&numberings_by_key, key, &numberings, sizeof(struct numbering),
-				    MOST_SHARING_NUMBERINGS);
+		event->channel = class->shared;
+		event->sequence = id_of_tag(envelope);
+		event->numbering = find_or_add(&numberings_by_key, key, &numberings,
+					       sizeof(struct numbering), MOST_SHARING_NUMBERINGS);
 		return;
 	}
-	comm_event->numbering = comm_event->channel ? &comm_event->channel->numbering : NULL;
+	event->numbering = event->channel ? &event->channel->numbering : NULL;
 }
 
-static __attribute__((noinline)) void place_with_lock(struct comm_event *comm_event,
+static __attribute__((noinline)) void place_with_lock(struct comm_event *event,
 						      const struct envelope *envelope, uint64_t key)
 {
-	comm_event->numbering = NULL;
+	event->numbering = NULL;
 	if (sys_lock(&lock, LOCK_PATIENCE_MS)) {
-		place(comm_event, envelope, key);
+		place(event, envelope, key);
 		sys_unlock(&lock);
 	}
-	if (!comm_event->channel)
+	if (!event->channel)
 		process_lose(RAW_LOST_CHANNELS);
 }
 
-void channel_number(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
+void channel_number(struct comm_event *event, const struct envelope *envelope, uint64_t posted)
 {
 	enum raw_role role = envelope->role;
 	uint64_t key = key_of(envelope->communicator, envelope, envelope->tag);
-	*comm_event =
-		(struct comm_event){map_get(&channels_by_key, key), .posted = posted, .role = role,
-				    .tag = envelope->tag, .bytes = envelope->bytes};
-	if (comm_event->channel)
-		comm_event->numbering = &comm_event->channel->numbering;
+	*event = (struct comm_event){map_get(&channels_by_key, key), .posted = posted, .role = role,
+				     .tag = envelope->tag, .bytes = envelope->bytes};
+	if (event->channel)
+		event->numbering = &event->channel->numbering;
 	else
-		place_with_lock(comm_event, envelope, key);
-	struct channel *channel = comm_event->channel;
+		place_with_lock(event, envelope, key);
+	struct channel *channel = event->channel;
 	if (!channel)
 		return;
-	if (comm_event->numbering) {
-		comm_event->withdrawn = comm_event->numbering->withdrawn;
-		comm_event->sequence +=
-			add_to_total(&comm_event->numbering->next, raw_role_is_numbered(role));
+	if (event->numbering) {
+		event->withdrawn = event->numbering->withdrawn;
+		event->sequence +=
+			add_to_total(&event->numbering->next, raw_role_is_numbered(role));
 	}
-	comm_event->before = channel->last_posted;
+	event->before = channel->last_posted;
 	if (role != RAW_PROBES)
 		channel->last_posted = posted;
 	if (role == RAW_SENDS) {
@@ -144,20 +142,19 @@ void channel_number(struct comm_event *comm_event, const struct envelope *envelo
 	}
 }
 
-void channel_unpair(struct comm_event *comm_event)
+void channel_unpair(struct comm_event *event)
 {
-	channel_number(
-		comm_event,
-		&(struct envelope){.bytes = comm_event->bytes, .peer = -1, .role = RAW_UNPAIRED},
-		comm_event->posted);
+	channel_number(event,
+		       &(struct envelope){.bytes = event->bytes, .peer = -1, .role = RAW_UNPAIRED},
+		       event->posted);
 }
 
-void channel_withdraw(const struct comm_event *comm_event)
+void channel_withdraw(const struct comm_event *event)
 {
-	struct numbering *numbering = comm_event->numbering;
-	if (!numbering || comm_event->role != RAW_RECEIVES)
+	struct numbering *numbering = event->numbering;
+	if (!numbering || event->role != RAW_RECEIVES)
 		return;
-	numbering->last_withdrawn = channel_final_sequence(comm_event);
+	numbering->last_withdrawn = channel_final_sequence(event);
 	numbering->withdrawn++;
 	add_to_total(&numbering->next, -1);
 }

@@ -10,14 +10,14 @@
 // collectives.
 struct numbering {
 	uint64_t next;
-	uint32_t withdrawn,
-		last_withdrawn; // cancelled receives: how many, and the last one's number
+	uint32_t withdrawn;      // how many receives were cancelled
+	uint32_t last_withdrawn; // the number of the latest of those
 };
 
 // Mostly has one numbering. Tags may count steps without end, and a program may copy a communicator
 // at every step, so the later ones of a peer share a channel and keep only their numbering apart.
 struct channel {
-	uint64_t id; // the same at both ends once a communication event's sequence is added
+	uint64_t id; // the same at both ends once an event's sequence is added
 	struct numbering numbering;
 	uint64_t last_posted, last_ended; // ticks
 	uint64_t messages, bytes;         // sent
@@ -40,26 +40,24 @@ static inline uint64_t add_to_total(uint64_t *total, uint64_t amount)
 	return *total - amount;
 }
 
-// Fills in the communication event of an envelope without wildcards, posted at `posted` ticks. At a
+// Fills in the event of an envelope without wildcards, posted at `posted` ticks. At a
 // limit it has no channel.
-void channel_number(struct comm_event *comm_event, const struct envelope *envelope,
-		    uint64_t posted);
+void channel_number(struct comm_event *event, const struct envelope *envelope, uint64_t posted);
 // Makes it one whose partner cannot be found.
-void channel_unpair(struct comm_event *comm_event);
+void channel_unpair(struct comm_event *event);
 // Gives the number of a cancelled receive to those posted after it.
-void channel_withdraw(const struct comm_event *comm_event);
+void channel_withdraw(const struct comm_event *event);
 
-// The communication event's sequence, less the receives before it that were cancelled since it was
+// The event's sequence, less the receives before it that were cancelled since it was
 // posted.
-static inline uint64_t channel_final_sequence(const struct comm_event *comm_event)
+static inline uint64_t channel_final_sequence(const struct comm_event *event)
 {
-	const struct numbering *numbering = comm_event->numbering;
-	if (!numbering || numbering->withdrawn == comm_event->withdrawn)
-		return comm_event->sequence;
-	uint64_t lowest =
-		comm_event->sequence - (uint32_t)(numbering->withdrawn - comm_event->withdrawn);
+	const struct numbering *numbering = event->numbering;
+	if (!numbering || numbering->withdrawn == event->withdrawn)
+		return event->sequence;
+	uint64_t lowest = event->sequence - (uint32_t)(numbering->withdrawn - event->withdrawn);
 	return (int32_t)(numbering->last_withdrawn - (uint32_t)lowest) <= 0 ? lowest
-									    : comm_event->sequence;
+									    : event->sequence;
 }
 
 void channels_forget(void);

@@ -16,16 +16,15 @@ enum {
 
 struct comm_log *comm_log_create(uint64_t first_ticks)
 {
-	struct comm_log *comm_events = sys_map(sizeof *comm_events);
+	struct comm_log *log = sys_map(sizeof *log);
 	uint32_t entries = ENTRIES_OF_JOB / (process.size > 0 ? process.size : 1);
-	entries = entries < FEWEST_ENTRIES ? FEWEST_ENTRIES : entries;
-	entries = entries > MOST_ENTRIES ? MOST_ENTRIES : entries;
-	if (comm_events) {
-		comm_events->first_ticks = first_ticks;
-		log_init(&comm_events->log, sizeof(struct comm_log_entry), entries);
-		log_init(&comm_events->history.log, sizeof(struct lead_up_entry), entries);
+	entries = MIN(MAX(entries, FEWEST_ENTRIES), MOST_ENTRIES);
+	if (log) {
+		log->first_ticks = first_ticks;
+		log_init(&log->entries, sizeof(struct comm_log_entry), entries);
+		log_init(&log->history.log, sizeof(struct lead_up_entry), entries);
 	}
-	return comm_events;
+	return log;
 }
 
 // The same on every rank, and 1 higher for half as many numbers. Channels that go in step have
@@ -35,34 +34,31 @@ static unsigned level_of(uint64_t sequence)
 	return __builtin_ctzll(raw_mix(sequence + 1) | 1ULL << HIGHEST_LEVEL);
 }
 
-// A call is kept with a chance in proportion to the time from the channel's message before to the
+// A call is kept with a chance in proportion to the time from the channel's previous message to the
 // call's end. That is at least as long as either side can have waited.
-static void log_call(struct comm_log *comm_events, const struct ended_call *call,
+static void log_call(struct comm_log *log, const struct ended_call *call,
 		     const struct comm_event *ended, uint32_t count, uint32_t of_call)
 {
 	uint32_t priority = 0;
 	uint64_t from = call->began;
-	for (const struct comm_event *comm_event = ended; comm_event < ended + count;
-	     comm_event++) {
-		uint64_t before =
-				 comm_event->before ? comm_event->before : comm_events->first_ticks,
-			 earliest = before < call->began ? before : call->began;
-		uint32_t own = level_of(comm_event->sequence) +
+	for (const struct comm_event *event = ended; event < ended + count; event++) {
+		uint64_t before = event->before ? event->before : log->first_ticks,
+			 earliest = MIN(before, call->began);
+		uint32_t own = level_of(event->sequence) +
 			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
-		priority = own > priority ? own : priority;
-		from = earliest < from ? earliest : from;
+		priority = MAX(own, priority);
+		from = MIN(earliest, from);
 	}
-	if (priority < comm_events->log.threshold)
+	if (priority < log->entries.threshold)
 		return;
-	uint32_t lead_up = history_want_lead_up(&comm_events->history, from, call->began, priority),
-		 most = comm_events->log.capacity / FEWEST_CALLS_IN_LOG;
-	for (const struct comm_event *comm_event = ended; comm_event < ended + count && most--;
-	     comm_event++) {
-		const struct channel *channel = comm_event->channel;
+	uint32_t lead_up = history_want_lead_up(&log->history, from, call->began, priority),
+		 most = log->entries.capacity / FEWEST_CALLS_IN_LOG;
+	for (const struct comm_event *event = ended; event < ended + count && most--; event++) {
+		const struct channel *channel = event->channel;
 		struct comm_log_entry entry = {{.priority = priority},
-					       raw_mix(channel->id + comm_event->sequence),
+					       raw_mix(channel->id + event->sequence),
 					       channel->last_ended,
-					       comm_event->posted,
+					       event->posted,
 					       call->began,
 					       call->end,
 					       channel->peer,
@@ -70,15 +66,15 @@ static void log_call(struct comm_log *comm_events, const struct ended_call *call
 					       call->node,
 					       lead_up,
 					       of_call,
-					       comm_event->role,
-					       !comm_event->numbering};
-		log_add(&comm_events->log, &entry.header);
+					       event->role,
+					       !event->numbering};
+		log_add(&log->entries, &entry.header);
 	}
 }
 
 // Of the call's `of_call` communication events, `count` are at hand.
-static void record(struct comm_log *comm_events, const struct ended_call *call,
-		   struct comm_event *ended, uint32_t count, uint32_t of_call)
+static void record(struct comm_log *log, const struct ended_call *call, struct comm_event *ended,
+		   uint32_t count, uint32_t of_call)
 {
 	uint32_t kept = 0;
 	for (uint32_t i = 0; i < count; i++) {
@@ -90,7 +86,7 @@ static void record(struct comm_log *comm_events, const struct ended_call *call,
 	}
 	if (trace_is_on())
 		trace_add_call(call, ended, kept);
-	log_call(comm_events, call, ended, kept, of_call);
+	log_call(log, call, ended, kept, of_call);
 	for (uint32_t i = 0; i < kept; i++)
 		if (ended[i].role != RAW_PROBES)
 			ended[i].channel->last_ended = call->end;
@@ -104,50 +100,49 @@ static bool take_numbers(struct comm_event *ended, uint32_t count)
 	return has_all;
 }
 
-static void hold(struct comm_log *comm_events, const struct ended_call *call,
+static void hold(struct comm_log *log, const struct ended_call *call,
 		 const struct comm_event *ended, uint32_t count)
 {
-	comm_events->held_calls[comm_events->held_call_count++] = (struct held_call){*call, count};
+	log->held_calls[log->held_call_count++] = (struct held_call){*call, count};
 	for (uint32_t i = 0; i < count; i++)
-		comm_events->held[comm_events->held_count++] = ended[i];
+		log->held[log->held_count++] = ended[i];
 }
 
-static __attribute__((noinline)) void release(struct comm_log *comm_events, bool all)
+static __attribute__((noinline)) void release(struct comm_log *log, bool all)
 {
-	uint32_t calls = comm_events->held_call_count;
-	struct comm_event *ended = comm_events->held;
-	comm_events->held_call_count = comm_events->held_count = 0;
-	comm_events->settled = LOAD(receive_order_settled);
+	uint32_t calls = log->held_call_count;
+	struct comm_event *ended = log->held;
+	log->held_call_count = log->held_count = 0;
+	log->late_numberings = LOAD(receive_order_late_numberings);
 	for (uint32_t i = 0; i < calls; i++) {
-		struct held_call held = comm_events->held_calls[i];
+		struct held_call held = log->held_calls[i];
 		if (take_numbers(ended, held.count) || all)
-			record(comm_events, &held.call, ended, held.count, held.count);
+			record(log, &held.call, ended, held.count, held.count);
 		else
-			hold(comm_events, &held.call, ended, held.count);
+			hold(log, &held.call, ended, held.count);
 		ended += held.count;
 	}
 }
 
-void comm_log_release_held(struct comm_log *comm_events)
+void comm_log_release_held(struct comm_log *log)
 {
-	release(comm_events, true);
+	release(log, true);
 }
 
-void comm_log_close_call(struct comm_log *comm_events, const struct ended_call *call)
+void comm_log_close_call(struct comm_log *log, const struct ended_call *call)
 {
-	uint32_t count = comm_events->count;
-	comm_events->count = 0;
+	uint32_t count = log->count;
+	log->count = 0;
 	// The trace has the communication events that did not fit already, and needs their call
 	// next.
 	if (count > MOST_COMM_EVENTS) {
-		record(comm_events, call, comm_events->ended, MOST_COMM_EVENTS, count);
+		record(log, call, log->ended, MOST_COMM_EVENTS, count);
 		return;
 	}
-	if (comm_events->held_count && comm_events->settled != LOAD(receive_order_settled))
-		release(comm_events, false);
-	if (take_numbers(comm_events->ended, count) ||
-	    comm_events->held_count + count > MOST_COMM_EVENTS)
-		record(comm_events, call, comm_events->ended, count, count);
+	if (log->held_count && log->late_numberings != LOAD(receive_order_late_numberings))
+		release(log, false);
+	if (take_numbers(log->ended, count) || log->held_count + count > MOST_COMM_EVENTS)
+		record(log, call, log->ended, count, count);
 	else
-		hold(comm_events, call, comm_events->ended, count);
+		hold(log, call, log->ended, count);
 }

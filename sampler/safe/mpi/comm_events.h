@@ -16,8 +16,9 @@ struct comm_log_entry {
 };
 
 struct ended_call {
-	uint32_t site, node;        // the node is 0 if the call's stack was not taken
-	uint64_t began, start, end; // the first is that of the polling which led to it
+	uint32_t site, node; // the node is 0 if the call's stack was not taken
+	uint64_t began;      // the start of the polling that led to the call
+	uint64_t start, end;
 	uint64_t bytes;
 	bool found_nothing;
 };
@@ -30,8 +31,8 @@ struct comm_log {
 	uint32_t count; // that the open call has completed; more than fit are only counted
 	uint64_t first_ticks;
 	// Calls are held back while a receive of theirs has no number (receive_order.h).
-	uint32_t held_call_count, held_count, settled;
-	struct log log;
+	uint32_t held_call_count, held_count, late_numberings;
+	struct log entries;
 	struct history history;
 	struct comm_event ended[MOST_COMM_EVENTS], held[MOST_COMM_EVENTS];
 	struct held_call {

@@ -60,9 +60,8 @@ uint32_t history_want_lead_up(struct history *history, uint64_t from, uint64_t u
 		history->wanted.from = from;
 		history->wanted.priority = priority;
 	}
-	history->wanted.from = from < history->wanted.from ? from : history->wanted.from;
-	history->wanted.until = until > history->wanted.until ? until : history->wanted.until;
-	if (priority > history->wanted.priority)
-		history->wanted.priority = priority;
+	history->wanted.from = MIN(from, history->wanted.from);
+	history->wanted.until = MAX(until, history->wanted.until);
+	history->wanted.priority = MAX(priority, history->wanted.priority);
 	return history->lead_ups;
 }

@@ -6,7 +6,8 @@
 #include "format/raw.h"
 #include "sampler/safe/mpi/log.h"
 
-// From `start` to `end`, in ticks, the thread spent `ns` so. For a sample the two are equal.
+// Between the ticks `start` and `end`, the thread spent `ns` in this activity at this node.
+// A sample has `start` equal to `end`.
 struct interval {
 	uint64_t start, end, ns;
 	uint32_t node;

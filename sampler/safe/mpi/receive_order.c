@@ -26,13 +26,13 @@ struct posting {
 	struct queue held_up;
 	uint64_t order;
 	struct envelope envelope;
-	struct comm_event comm_event;
+	struct comm_event event;
 	enum posting_state state;
 	bool is_abandoned; // no communication event points here
 };
 
 bool receive_order_is_needed;
-uint32_t receive_order_settled;
+uint32_t receive_order_late_numberings;
 static struct queue wildcards[1 << BUCKET_BITS]; // by a hash of their envelopes
 // Wildcards whose message will never be known. The last may have been widened to fit further ones,
 // up to any communicator, which is 0.
@@ -143,11 +143,11 @@ static void leave_untraced(const struct envelope *wildcard)
 		last->communicator = 0;
 }
 
-static void number(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
+static void number(struct comm_event *event, const struct envelope *envelope, uint64_t posted)
 {
-	channel_number(comm_event, envelope, posted);
+	channel_number(event, envelope, posted);
 	if (is_overrun || is_untraced(envelope))
-		channel_unpair(comm_event);
+		channel_unpair(event);
 }
 
 // For a posting that is in no queue.
@@ -159,7 +159,7 @@ static void number_or_hold(struct posting *posting)
 		enqueue(&holder->held_up, posting);
 		return;
 	}
-	number(&posting->comm_event, &posting->envelope, posting->comm_event.posted);
+	number(&posting->event, &posting->envelope, posting->event.posted);
 	if (posting->is_abandoned)
 		posting_destroy(posting);
 }
@@ -172,13 +172,13 @@ static void close_wildcard(struct posting *first_held_up)
 		number_or_hold(posting);
 	}
 	if (first_held_up)
-		STORE(receive_order_settled, receive_order_settled + 1);
+		STORE(receive_order_late_numberings, receive_order_late_numberings + 1);
 	if (!--open_wildcards)
 		is_overrun = false;
 	STORE(receive_order_is_needed, open_wildcards || untraced_count);
 }
 
-static void post(struct comm_event *comm_event, const struct envelope *envelope, uint64_t posted)
+static void post(struct comm_event *event, const struct envelope *envelope, uint64_t posted)
 {
 	bool is_wildcard = envelope_is_wildcard(envelope);
 	struct posting *holder =
@@ -186,42 +186,41 @@ static void post(struct comm_event *comm_event, const struct envelope *envelope,
 	struct posting *posting = is_wildcard || holder ? posting_create() : NULL;
 	is_overrun |= (is_wildcard || holder) && !posting;
 	if (!posting && !is_wildcard) {
-		number(comm_event, envelope, posted);
+		number(event, envelope, posted);
 		return;
 	}
-	*comm_event = (struct comm_event){.posted = posted, .role = envelope->role};
+	*event = (struct comm_event){.posted = posted, .role = envelope->role};
 	if (posting) {
 		*posting = (struct posting){.order = ++posted_so_far,
 					    .envelope = *envelope,
-					    .comm_event = *comm_event,
+					    .event = *event,
 					    .state = holder ? HELD_UP : OPEN};
 		enqueue(holder ? &holder->held_up
 			       : wildcards_like(envelope->communicator, envelope->peer,
 						envelope->tag),
 			posting);
 	}
-	comm_event->posting = posting ? posting : &no_room;
+	event->posting = posting ? posting : &no_room;
 	open_wildcards += is_wildcard;
 	STORE(receive_order_is_needed, true);
 }
 
-void receive_order_post(struct comm_event *comm_event, const struct envelope *envelope,
-			uint64_t posted)
+void receive_order_post(struct comm_event *event, const struct envelope *envelope, uint64_t posted)
 {
 	take_lock();
-	post(comm_event, envelope, posted);
+	post(event, envelope, posted);
 	sys_unlock(&lock);
 }
 
-static void match(struct comm_event *comm_event, const struct envelope *message)
+static void match(struct comm_event *event, const struct envelope *message)
 {
-	struct posting *wildcard = comm_event->posting, *first_held_up = wildcard->held_up.first;
+	struct posting *wildcard = event->posting, *first_held_up = wildcard->held_up.first;
 	if (wildcard == &no_room) {
 		if (message)
-			channel_number(comm_event, message, comm_event->posted);
+			channel_number(event, message, event->posted);
 		else
 			leave_untraced(&(struct envelope){.peer = ANY_PEER, .tag = ANY_TAG});
-		channel_unpair(comm_event);
+		channel_unpair(event);
 	} else if (message) {
 		dequeue(wildcard);
 		wildcard->envelope = *message;
@@ -231,55 +230,55 @@ static void match(struct comm_event *comm_event, const struct envelope *message)
 		dequeue(wildcard);
 		leave_untraced(&wildcard->envelope);
 		posting_destroy(wildcard);
-		channel_unpair(comm_event);
+		channel_unpair(event);
 	}
 	close_wildcard(first_held_up);
 }
 
-void receive_order_match(struct comm_event *comm_event, const struct envelope *message)
+void receive_order_match(struct comm_event *event, const struct envelope *message)
 {
 	take_lock();
-	match(comm_event, message);
+	match(event, message);
 	sys_unlock(&lock);
 }
 
-static bool take(struct comm_event *comm_event)
+static bool take(struct comm_event *event)
 {
-	struct posting *posting = comm_event->posting;
+	struct posting *posting = event->posting;
 	if (posting->state != NUMBERED)
 		return false;
-	posting->comm_event.bytes = comm_event->bytes;
-	*comm_event = posting->comm_event;
+	posting->event.bytes = event->bytes;
+	*event = posting->event;
 	posting_destroy(posting);
 	return true;
 }
 
-bool receive_order_take(struct comm_event *comm_event)
+bool receive_order_take(struct comm_event *event)
 {
 	take_lock();
-	bool is_taken = take(comm_event);
+	bool is_taken = take(event);
 	sys_unlock(&lock);
 	return is_taken;
 }
 
-void receive_order_abandon(struct comm_event *comm_event)
+void receive_order_abandon(struct comm_event *event)
 {
 	take_lock();
-	if (comm_event->posting->state == OPEN) {
-		match(comm_event, NULL);
-	} else if (!take(comm_event)) {
-		comm_event->posting->is_abandoned = true;
-		channel_unpair(comm_event);
+	if (event->posting->state == OPEN) {
+		match(event, NULL);
+	} else if (!take(event)) {
+		event->posting->is_abandoned = true;
+		channel_unpair(event);
 	}
 	sys_unlock(&lock);
 }
 
-void receive_order_withdraw(struct comm_event *comm_event)
+void receive_order_withdraw(struct comm_event *event)
 {
 	take_lock();
-	struct posting *posting = comm_event->posting;
-	if (take(comm_event)) {
-		channel_withdraw(comm_event);
+	struct posting *posting = event->posting;
+	if (take(event)) {
+		channel_withdraw(event);
 	} else {
 		struct posting *first_held_up = posting->held_up.first;
 		bool is_open = posting->state == OPEN;

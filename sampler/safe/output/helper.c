@@ -61,7 +61,7 @@ static uint64_t interval_ns(void)
 	uint64_t share = (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns) / INTERVALS_PER_RUN;
 	uint64_t longest = (uint64_t)LONGEST_INTERVAL_S * NS_PER_S;
 	uint64_t shortest = process.has_go_runtime ? SHORTEST_GO_INTERVAL_NS : SHORTEST_INTERVAL_NS;
-	return share < shortest ? shortest : share < longest ? share : longest;
+	return MIN(MAX(share, shortest), longest);
 }
 
 // The program's last thread may leave by a bare system call.

@@ -266,7 +266,7 @@ static void write_regions(struct raw_writer *writer, bool whole)
 		uint64_t entries = LOAD(region->entries), longest = 0;
 		for (uint32_t i = 0; i < threads_count(); i++) {
 			uint64_t ticks = regions_ticks(&threads_at(i)->regions, number, now);
-			longest = ticks > longest ? ticks : longest;
+			longest = MAX(ticks, longest);
 		}
 		if (whole || region->written != 1 + entries + longest)
 			raw_put(writer, RAW_REGION, N(number), N(region->parent), S(region->name),

@@ -34,7 +34,7 @@ void snapshot_write_histograms(struct raw_writer *writer, struct call_site *site
 struct log_marks snapshot_mark_logs(const struct thread_state *thread)
 {
 	const struct comm_log *comm_events = LOAD(thread->comm_events);
-	return comm_events ? (struct log_marks){LOAD(comm_events->log.serial),
+	return comm_events ? (struct log_marks){LOAD(comm_events->entries.serial),
 						LOAD(comm_events->history.log.serial)}
 			   : (struct log_marks){0};
 }
@@ -72,8 +72,8 @@ void snapshot_write_logs(struct raw_writer *writer, struct thread_state *thread,
 	struct comm_log *comm_events = LOAD(thread->comm_events);
 	if (!comm_events)
 		return;
-	write_comm_events(writer, &comm_events->log, marks.comm_events, whole);
+	write_comm_events(writer, &comm_events->entries, marks.comm_events, whole);
 	write_lead_ups(writer, &comm_events->history.log, marks.lead_ups, whole);
-	raw_put(writer, RAW_LOGS, N(LOAD(comm_events->log.threshold)),
+	raw_put(writer, RAW_LOGS, N(LOAD(comm_events->entries.threshold)),
 		N(LOAD(comm_events->history.log.threshold)));
 }

@@ -119,12 +119,12 @@ void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64
 	PUT(&own_thread->trace, kind, index, end, ticks_between(start, end));
 }
 
-void trace_add_comm_event(const struct comm_event *comm_event)
+void trace_add_comm_event(const struct comm_event *event)
 {
 	end_polls(&own_thread->trace);
-	PUT(&own_thread->trace, TRACE_COMM_EVENT, comm_event->channel->index, comm_event->posted,
-	    comm_event->role + (comm_event->numbering ? 0 : TRACE_UNNUMBERED), comm_event->sequence,
-	    (uint32_t)comm_event->tag, comm_event->bytes);
+	PUT(&own_thread->trace, TRACE_COMM_EVENT, event->channel->index, event->posted,
+	    event->role + (event->numbering ? 0 : TRACE_UNNUMBERED), event->sequence,
+	    (uint32_t)event->tag, event->bytes);
 }
 
 void trace_add_call(const struct ended_call *call, const struct comm_event *ended, uint32_t count)

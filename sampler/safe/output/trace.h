@@ -58,5 +58,5 @@ void trace_stop(enum trace_cut why);
 void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64_t end);
 void trace_add_call(const struct ended_call *call, const struct comm_event *ended, uint32_t count);
 // One that the open call has no room for.
-void trace_add_comm_event(const struct comm_event *comm_event);
+void trace_add_comm_event(const struct comm_event *event);
 void trace_end_polls(void);

@@ -17,7 +17,7 @@ static uint64_t least_ticks(uint32_t rounds)
 		uint64_t start = ticks_now();
 		arch_run_chain(i % 2, rounds);
 		uint64_t ticks = ticks_between(start, ticks_now());
-		least = ticks < least ? ticks : least;
+		least = MIN(ticks, least);
 	}
 	return least;
 }

@@ -46,7 +46,7 @@ static uint64_t jittered(struct events *events, uint64_t period)
 static uint64_t first_period(struct events *events, uint64_t period, uint64_t least)
 {
 	uint64_t part = period / 16 + random_below(events, period - period / 8);
-	return part > least ? part : least;
+	return MAX(part, least);
 }
 
 static uint64_t least_period(const struct event_spec *spec)
@@ -94,8 +94,7 @@ static uint64_t timer_period_ns(const struct events *events)
 {
 	if (events->source == RAW_TIMER)
 		return events->period_ns;
-	uint64_t period = events->period_ns * WATCHDOG_PERIODS;
-	return period > MIN_WATCHDOG_NS ? period : MIN_WATCHDOG_NS;
+	return MAX(events->period_ns * WATCHDOG_PERIODS, MIN_WATCHDOG_NS);
 }
 
 static bool start_timer(struct events *events, uint64_t first)
@@ -316,10 +315,10 @@ static uint64_t adapted_period(struct events *events, const struct counter *coun
 	double ns = (double)(counter->last.enabled_ns - counter->batch_start.enabled_ns) + 1;
 	double wanted_ns = (double)events->period_ns * process.rate_hz / spec->hz;
 	double period = counted / ns * wanted_ns;
-	uint64_t known = counter->period > spec->period ? counter->period : spec->period;
+	uint64_t known = MAX(counter->period, spec->period);
 	uint64_t chosen =
 		jittered(events, period < 4.0 * known ? (uint64_t)(period + 0.5) : 4 * known);
-	return chosen > least_period(spec) ? chosen : least_period(spec);
+	return MAX(chosen, least_period(spec));
 }
 
 // Keeps samples to less than half of the thread's time. Returns whether it has changed the period.
@@ -328,7 +327,7 @@ static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint6
 	struct batch *batch = &events->batch;
 	// One slow sample, such as one that lost its CPU, is no reason to slow down.
 	uint64_t cost_ns = ticks_to_ns(cost_ticks), before = events->period_ns;
-	batch->cost_ns += cost_ns < sampled_ns ? cost_ns : sampled_ns;
+	batch->cost_ns += MIN(cost_ns, sampled_ns);
 	batch->sampled_ns += sampled_ns;
 	if (++batch->samples < BATCH)
 		return false;
@@ -338,8 +337,7 @@ static bool fit_period_to_cost(struct events *events, uint64_t sampled_ns, uint6
 		if (batch->known_frames == frames_count())
 			process_lose(RAW_LOST_SLOWED);
 	} else if (batch->cost_ns < batch->sampled_ns / 8) {
-		events->period_ns =
-			before / 2 > wanted_period_ns() ? before / 2 : wanted_period_ns();
+		events->period_ns = MAX(before / 2, wanted_period_ns());
 	}
 	*batch = (struct batch){.known_frames = frames_count()};
 	return events->period_ns != before;

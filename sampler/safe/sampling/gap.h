@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-// In ns, but for the last two.
+// The clocks are in ns.
 struct gap_clocks {
 	uint64_t wall;
 	uint64_t sampled;

@@ -57,7 +57,7 @@ static bool has_slept(struct thread_regions *own)
 }
 
 // Charges the time since the last mark to the region that the thread is about to leave.
-static void close_stretch(struct thread_regions *own, uint64_t now)
+static void charge_since_mark(struct thread_regions *own, uint64_t now)
 {
 	struct region_times *times = &own->times[regions_current(own)];
 	bool is_first = !own->last_mark;
@@ -93,7 +93,7 @@ void regions_begin(struct thread_regions *own, bool is_main, const char *name)
 	}
 	__atomic_fetch_add(&region_at(number)->entries, 1, __ATOMIC_RELAXED);
 	uint64_t now = ticks_now();
-	close_stretch(own, now);
+	charge_since_mark(own, now);
 	own->open[own->depth] = (struct open_region){number, now};
 	STORE(own->depth, own->depth + 1);
 	if (is_main)
@@ -104,7 +104,7 @@ static void end_down_to(struct thread_regions *own, uint32_t depth)
 {
 	uint64_t now = ticks_now();
 	if (own->last_mark)
-		close_stretch(own, now);
+		charge_since_mark(own, now);
 	while (own->depth > depth) {
 		struct open_region open = own->open[own->depth - 1];
 		STORE(own->depth, own->depth - 1);

@@ -89,8 +89,8 @@ void thread_end(struct thread_state *thread)
 	STORE(thread->open_site, NULL);
 	regions_end_all(&thread->regions);
 	own_thread = NULL;
-	// The next thread of this thread state gets the alternate stack, unless this one is leaving
-	// on it.
+	// The next thread with this record gets the alternate stack, unless this one is leaving on
+	// it.
 	if (sys(SYS_sigaltstack, &thread->program_signal_stack, 0))
 		thread->signal_stack.ss_sp = NULL;
 	thread_release(thread);

@@ -3,7 +3,7 @@
 
 #include "sampler/safe/sampling/thread_state.h"
 
-// The thread state's stack extent must be set.
+// The thread's stack extent must be set.
 void thread_begin(struct thread_state *thread);
 void thread_end(struct thread_state *thread);
 

@@ -1,6 +1,5 @@
-// A thread state holds the record of one thread. Once a process has had many, a new thread takes
-// over the thread state of one that ended, so that memory follows the number alive at once.
-// Signal-safe.
+// The record of one thread. Once a process has had many threads, a new one takes over the record
+// of one that has ended, so that memory follows the number alive at once. Signal-safe.
 #pragma once
 
 #include "sampler/safe/mpi/comm_events.h"
@@ -18,7 +17,8 @@
 
 struct call_site {
 	const char *name;
-	uint64_t pc; // these two are its frame's, while it is among the recent sites
+	// Copied from its frame, for as long as it is among the recent sites.
+	uint64_t pc;
 	const bool *is_loaded;
 	uint32_t index, region;
 	uint64_t calls, ticks, bytes;
@@ -73,7 +73,7 @@ struct thread_state {
 	uint64_t first_ticks; // when the thread began
 	struct polling polling;
 	struct thread_regions regions;
-	struct comm_log *comm_events; // from its first on
+	struct comm_log *comm_events; // from its first message on
 	struct omp_thread *omp;       // from its first team on
 	bool is_in_league;            // OpenMP's `teams`, whose waits no runtime reports
 	struct clock_rate clock_rate;

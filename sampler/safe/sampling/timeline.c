@@ -10,7 +10,7 @@ enum {
 	SLOTS_A_RECORD = 512,
 };
 
-// The first slot whose moment is not before that. Moments lie anywhere in their slots, or they
+// The first slot whose moment is not before `ticks`. Moments lie anywhere in their slots, or they
 // would keep step with the program's loops.
 static uint64_t slot_from(const struct timeline *timeline, uint64_t ticks)
 {
@@ -39,9 +39,7 @@ void timeline_begin_thread(struct timeline *timeline, uint64_t now)
 {
 	if (!timeline->start) {
 		uint32_t share = SLOTS_OF_JOB / (process.size > 0 ? process.size : 1);
-		timeline->capacity = share < FEWEST_SLOTS    ? FEWEST_SLOTS
-				     : share < RAW_MAX_SLOTS ? share
-							     : RAW_MAX_SLOTS;
+		timeline->capacity = MIN(MAX(share, FEWEST_SLOTS), RAW_MAX_SLOTS);
 		while (timeline->shift < 32 && ticks_to_ns(1ULL << timeline->shift) < FIRST_SLOT_NS)
 			timeline->shift++;
 		STORE(timeline->start, now);
@@ -105,12 +103,11 @@ void timeline_sample(struct timeline *timeline, uint32_t node, uint64_t since, u
 	if (timeline->pending && since >= last) {
 		uint32_t end = slot_from(timeline, last);
 		fill_free(timeline, timeline->sampled, end, timeline->pending, UINT32_MAX);
-		timeline->sampled = end > timeline->sampled ? end : timeline->sampled;
+		timeline->sampled = MAX(end, timeline->sampled);
 	}
 	if (since < now) {
-		uint64_t start = since > last ? since : last;
 		// The last sample may have been in this wait too, before that was known to be long.
-		start = timeline->pending && since < last ? since : start;
+		uint64_t start = timeline->pending ? since : MAX(since, last);
 		timeline_add(timeline, (struct interval){start, now, UINT64_MAX, node, RAW_RAN});
 	}
 	timeline->pending = since < now ? 0 : node << 2 | RAW_RAN;

@@ -155,7 +155,8 @@ static void read_affinity(struct times *times)
 	size_t length = 0;
 	for (size_t i = 0; i < 2 * sizeof mask; i++) {
 		times->cpus[i] = "0123456789abcdef"[mask[i / 2] >> i % 2 * 4 & 15];
-		length = times->cpus[i] == '0' ? length : i + 1;
+		if (times->cpus[i] != '0')
+			length = i + 1;
 	}
 	times->cpus[length] = '\0';
 }

@@ -110,7 +110,7 @@ static void pass_to_program(struct delivery delivery)
 	}
 }
 
-void signals_settle_owed(bool is_sample)
+void signals_resend_owed(bool is_sample)
 {
 	struct events *events = own_thread ? &own_thread->events : NULL;
 	if (!events || !LOAD(events->is_owed_signal))
@@ -128,7 +128,7 @@ void signals_settle_owed(bool is_sample)
 static void on_sample(int number, siginfo_t *info, void *context)
 {
 	bool is_sample = events_sent(info);
-	signals_settle_owed(is_sample);
+	signals_resend_owed(is_sample);
 	if (is_sample && own_thread) {
 		int program_errno = errno;
 		sample_take(own_thread, info, context);
@@ -232,5 +232,5 @@ void signals_drain(void)
 			    &info);
 			return;
 		}
-	signals_settle_owed(true);
+	signals_resend_owed(true);
 }

@@ -34,6 +34,6 @@ enum {
 };
 // For each SAMPLE_SIGNAL that the thread takes, with the signal blocked. A sample may have hidden
 // one that the program sent, which is then sent again.
-void signals_settle_owed(bool is_sample);
+void signals_resend_owed(bool is_sample);
 // Drops samples that wait behind a mask: they would outlive our handler in an exec.
 void signals_drain(void);

@@ -29,6 +29,6 @@ void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, un
 struct module *modules_find(uint64_t pc);
 void modules_forget_libraries(void);
 
-// These two need no lock.
+// Counting and indexing need no lock.
 uint32_t modules_count(void);
 struct module *modules_at(uint32_t index);

@@ -10,7 +10,7 @@ struct child {
 };
 
 void children_add(struct child child);
-// The raw writer may call these two at any time.
+// The raw writer may count and read them at any time.
 uint32_t children_count(void);
 struct child children_at(uint32_t index);
 void children_after_fork(void);

@@ -5,6 +5,7 @@
 #include ARCH_HEADER
 
 #include <stddef.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 
