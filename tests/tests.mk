@@ -14,7 +14,7 @@ ALONE := %/waits_live %/pairing_live %/findings_live %/openmp_findings_live %/op
 	%/hosts_slow %/installed_slow
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
-SUPPORT := $(call objects,host,tests/support/*.c sampler/safe/output/raw_writer.c)
+SUPPORT := $(call objects,host,tests/support/*.c) $(B)/obj/safe.a
 SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
 include tests/bench/synthesize/synthesize.mk
@@ -24,6 +24,9 @@ $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
 $(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -DALSO_COUNTED=true -MMD -MP -c $< -o $@
+# Signal-safe code for tests that call it directly, but not its copies of the C library's functions.
+$(B)/obj/safe.a: $(call objects,target,$(filter-out %/bytes.c,$(call sources_in,sampler/safe)) sampler/unwinder.c)
+	$(RM) $@ && $(AR) rcs $@ $^
 $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) -lcmocka -o $@
