@@ -6,9 +6,9 @@
 #include <errno.h>
 #include <math.h>
 
-static double state_s(json_t *report, const char *state)
+static double state_s(json_t *report, enum state state)
 {
-	json_t *row = find_row(report, "functions", "name", state);
+	json_t *row = find_row(report, "functions", "name", state_names[state]);
 	return row ? number_of(row, "self_s") : 0;
 }
 
@@ -21,7 +21,7 @@ static double lost_cpu_on_timeline_s(void)
 	for (struct stretch_of_time stretch; timeline_next(&reader, &stretch);)
 		if (stretch.context != NONE &&
 		    !strcmp(function_at(profile, context_function(profile, stretch.context))->name,
-			    STATE_NO_CPU))
+			    state_names[STATE_NO_CPU]))
 			seconds += stretch.end_s - stretch.start_s;
 	return seconds;
 }

@@ -132,7 +132,8 @@ static void refusals_say_what_to_do(void **state G_GNUC_UNUSED)
 		assert_contains(outcome.err, cases[i].message);
 		assert_int_equal(outcome.status, cases[i].status);
 	}
-	assert_contains(must("sample-report " PROFILE " --machine " KEPT).out,
+	must("cp -r \"$SOURCE/tests/formats/raw-1\" without-counts");
+	assert_contains(must("sample-report without-counts --machine " KEPT).out,
 			"sample-run --count");
 }
 
