@@ -67,9 +67,9 @@ static struct request read_options(int argc, char **argv)
 static bool measure(struct survey *survey, const struct ranks *ranks, const struct request *request,
 		    GError **error)
 {
-	struct crew world = ranks_crew(ranks, GROUP_WORLD);
+	struct workers world = ranks_workers(ranks, GROUP_WORLD);
 	bool writes = request->output && !ranks->place.rank;
-	return !crew_any(&world, writes && !machine_can_save(request->output, error)) &&
+	return !workers_any(&world, writes && !machine_can_save(request->output, error)) &&
 	       survey_take(survey, ranks, request->quick, error);
 }
 

@@ -65,7 +65,7 @@ static struct signal_probe signal_probe_start(void)
 		return (struct signal_probe){pid, ends[0]};
 	}
 	close(ends[0]);
-	prctl(PR_SET_NAME, "signal-witness"); // so that `pkill sample-run` counts as for us alone
+	prctl(PR_SET_NAME, "signal-probe"); // so that `pkill sample-run` counts as for us alone
 	for (unsigned char number; read(ends[1], &number, 1) == 1;) {
 		// A scheduler signals a job's processes one by one.
 		bool seen = take_signal(number, NULL, 100000000);

@@ -62,12 +62,12 @@ static void add(GPtrArray *probes, struct core_probe probe)
 	g_ptr_array_add(probes, copy);
 }
 
-static double *side_of(struct core_rate *rate, const struct crew *crew)
+static double *side_of(struct core_rate *rate, const struct workers *workers)
 {
-	return crew->size > 1 ? &rate->together : &rate->alone;
+	return workers->size > 1 ? &rate->together : &rate->alone;
 }
 
-static void add_flops(GPtrArray *probes, struct machine *machine, const struct crew *crew,
+static void add_flops(GPtrArray *probes, struct machine *machine, const struct workers *workers,
 		      enum width width)
 {
 	for (enum precision precision = 0; precision < PRECISIONS; precision++)
@@ -76,7 +76,7 @@ static void add_flops(GPtrArray *probes, struct machine *machine, const struct c
 			struct core_rate *rate = &machine->gflops[width][precision][arithmetic];
 			if (kernel.run)
 				add(probes, (struct core_probe){{.run = run_flops},
-								side_of(rate, crew),
+								side_of(rate, workers),
 								kernel.flops_a_round,
 								.flops = kernel});
 		}
@@ -106,13 +106,14 @@ static void fill(struct buffer *buffer)
 		((double *)buffer->start)[i] = (double)(i + 1);
 }
 
-bool cores_measure(struct machine *machine, const struct crew *crew, double seconds, GError **error)
+bool cores_measure(struct machine *machine, const struct workers *workers, double seconds,
+		   GError **error)
 {
 	size_t sizes[LEVELS];
-	caches_working_sets(FIRST_CPU_CACHES, crew->size, sizes);
+	caches_working_sets(FIRST_CPU_CACHES, workers->size, sizes);
 	struct buffer buffer = {.size = sizes[LEVEL_MEMORY] / 3 * 4};
 	g_autofree char *memory = g_try_malloc(buffer.size + MEMORY_PIECE);
-	if (crew_any(crew, !memory) || !memory)
+	if (workers_any(workers, !memory) || !memory)
 		return fail_with(error, "cannot allocate %zu MiB a core to measure memory with",
 				 buffer.size >> 20);
 	buffer.start = memory + -(uintptr_t)memory % MEMORY_PIECE;
@@ -120,22 +121,22 @@ bool cores_measure(struct machine *machine, const struct crew *crew, double seco
 
 	g_autoptr(GPtrArray) probes = g_ptr_array_new_with_free_func(g_free);
 	// Wide vectors can lower the clock for a while, so from narrow to wide, and memory last.
-	for (int chain = 0; chain < ARCH_CHAINS && crew->size == 1; chain++)
+	for (int chain = 0; chain < ARCH_CHAINS && workers->size == 1; chain++)
 		add(probes, (struct core_probe){{.run = run_chain},
 						&machine->clock_ghz,
 						ARCH_ROUND_CYCLES,
 						.chain = chain});
 	for (enum width width = 0; width < WIDTHS; width++)
-		add_flops(probes, machine, crew, width);
+		add_flops(probes, machine, workers, width);
 	for (enum level level = 0; level < LEVELS; level++)
 		if (sizes[level])
-			add_bytes(probes, side_of(&machine->gb_per_s[level], crew), &buffer, level,
-				  sizes[level]);
-	trials_run(crew, probes, seconds);
+			add_bytes(probes, side_of(&machine->gb_per_s[level], workers), &buffer,
+				  level, sizes[level]);
+	trials_run(workers, probes, seconds);
 	for (guint i = 0; i < probes->len; i++) {
 		const struct core_probe *core = probes->pdata[i];
 		*core->rate = MAX(*core->rate, core->amount / core->probe.best_s / 1e9);
 	}
-	machine->cores = MAX(machine->cores, crew->size);
+	machine->cores = MAX(machine->cores, workers->size);
 	return true;
 }

@@ -4,7 +4,7 @@
 #include "analysis/models/machine.h"
 #include "machine/trials.h"
 
-// Every member of the crew calls it. A crew of one sets the clock and the rates `alone`, and a
-// larger one `cores` and the rates `together`. It fails for all members or none.
-bool cores_measure(struct machine *machine, const struct crew *crew, double seconds,
+// Every worker calls it. A single worker sets the clock and the rates `alone`; several set `cores`
+// and the rates `together`. It fails for all workers or for none.
+bool cores_measure(struct machine *machine, const struct workers *workers, double seconds,
 		   GError **error);

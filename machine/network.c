@@ -78,9 +78,9 @@ static void add(GPtrArray *probes, const struct network_probe *model,
 static void run_in_group(const struct ranks *ranks, enum group group, const GPtrArray *probes,
 			 double seconds)
 {
-	struct crew crew = ranks_crew(ranks, group);
-	if (crew.size)
-		trials_run(&crew, probes, seconds);
+	struct workers workers = ranks_workers(ranks, group);
+	if (workers.size)
+		trials_run(&workers, probes, seconds);
 	for (guint i = 0; i < probes->len; i++) {
 		const struct network_probe *self = probes->pdata[i];
 		*self->us = self->probe.best_s * 1e6 / (self->probe.run == run_round_trips ? 2 : 1);

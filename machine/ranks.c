@@ -97,16 +97,16 @@ struct team ranks_team(const struct ranks *ranks)
 			     link->stop,        false};
 }
 
-static void most_of_group(const struct crew *crew, double values[], int count)
+static void most_of_group(const struct workers *workers, double values[], int count)
 {
-	const struct ranks *ranks = crew->data;
-	ranks->link->most(crew->group, values, count);
+	const struct ranks *ranks = workers->data;
+	ranks->link->most(workers->group, values, count);
 }
 
-struct crew ranks_crew(const struct ranks *ranks, enum group group)
+struct workers ranks_workers(const struct ranks *ranks, enum group group)
 {
 	if (!ranks->link)
-		return (struct crew){.size = 1};
-	return (struct crew){ranks->place.sizes[group], group == GROUP_HOST, most_of_group,
-			     (void *)ranks, group};
+		return (struct workers){.size = 1};
+	return (struct workers){ranks->place.sizes[group], group == GROUP_HOST, most_of_group,
+				(void *)ranks, group};
 }

@@ -22,4 +22,4 @@ bool ranks_can_use(const char *family);
 // Of the world. Stopping it takes the place of ranks_deinit.
 struct team ranks_team(const struct ranks *ranks);
 // Of size 0 if this rank is not in it.
-struct crew ranks_crew(const struct ranks *ranks, enum group group);
+struct workers ranks_workers(const struct ranks *ranks, enum group group);

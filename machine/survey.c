@@ -31,11 +31,11 @@ static void note_loss(struct survey *survey, double start, double used)
 	survey->lost_pct = MAX(survey->lost_pct, lost_pct);
 }
 
-static bool measure_cores(struct survey *survey, const struct crew *crew, double seconds,
+static bool measure_cores(struct survey *survey, const struct workers *workers, double seconds,
 			  GError **error)
 {
 	double start = seconds_now(), used = cpu_seconds();
-	bool ok = cores_measure(&survey->machine, crew, seconds, error);
+	bool ok = cores_measure(&survey->machine, workers, seconds, error);
 	note_loss(survey, start, used);
 	return ok;
 }
@@ -43,10 +43,10 @@ static bool measure_cores(struct survey *survey, const struct crew *crew, double
 // Returns whether all ranks have done well.
 static bool rejoin(const struct ranks *ranks, bool ok)
 {
-	struct crew world = ranks_crew(ranks, GROUP_WORLD);
+	struct workers world = ranks_workers(ranks, GROUP_WORLD);
 	if (ranks->link)
 		ranks->link->rest();
-	return !crew_any(&world, !ok);
+	return !workers_any(&world, !ok);
 }
 
 bool survey_take(struct survey *survey, const struct ranks *ranks, bool quick, GError **error)
@@ -54,12 +54,12 @@ bool survey_take(struct survey *survey, const struct ranks *ranks, bool quick, G
 	double seconds = quick ? 0 : 8; // of each stage
 	*survey = (struct survey){0};
 	name_cpu(&survey->machine);
-	if (!rejoin(ranks, ranks->place.rank || measure_cores(survey, &(struct crew){.size = 1},
+	if (!rejoin(ranks, ranks->place.rank || measure_cores(survey, &(struct workers){.size = 1},
 							      seconds, error)))
 		return false;
 	if (!ranks->link)
 		return threads_measure(&survey->machine, seconds, error);
-	struct crew host = ranks_crew(ranks, GROUP_HOST);
+	struct workers host = ranks_workers(ranks, GROUP_HOST);
 	if (!rejoin(ranks, host.size < 2 || measure_cores(survey, &host, seconds, error)))
 		return false;
 	double start = seconds_now(), used = cpu_seconds();

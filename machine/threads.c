@@ -14,7 +14,7 @@ enum {
 struct member {
 	struct team *team;
 	int cpu;
-	double values[MOST_CREW_VALUES];
+	double values[MOST_WORKER_VALUES];
 	struct machine machine;
 	GThread *thread;
 	GError *error;
@@ -40,9 +40,9 @@ static void meet(struct team *team)
 		continue;
 }
 
-static void most_of_team(const struct crew *crew, double values[], int count)
+static void most_of_team(const struct workers *workers, double values[], int count)
 {
-	struct member *self = crew->data;
+	struct member *self = workers->data;
 	struct team *team = self->team;
 	memcpy(self->values, values, count * sizeof *values);
 	meet(team);
@@ -63,7 +63,7 @@ static void *work(void *data)
 	g_mutex_unlock(&team->gate);
 	if (team->is_whole)
 		cores_measure(&self->machine,
-			      &(struct crew){team->size, true, most_of_team, self, 0},
+			      &(struct workers){team->size, true, most_of_team, self, 0},
 			      team->seconds, self == team->members ? &self->error : NULL);
 	return NULL;
 }

@@ -19,28 +19,28 @@ double seconds_now(void)
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-bool crew_any(const struct crew *crew, bool value)
+bool workers_any(const struct workers *workers, bool value)
 {
 	double most = value;
-	if (crew->most)
-		crew->most(crew, &most, 1);
+	if (workers->most)
+		workers->most(workers, &most, 1);
 	return most > 0;
 }
 
 // False if it was too short to count.
-static bool run_trial(const struct crew *crew, struct probe *probe)
+static bool run_trial(const struct workers *workers, struct probe *probe)
 {
 	probe->repeats = MAX(probe->repeats, 1);
-	crew_any(crew, false); // so that all start together
+	workers_any(workers, false); // so that all start together
 	double start = seconds_now();
 	probe->run(probe, probe->repeats);
 	double end = seconds_now(),
-	       most[MOST_CREW_VALUES] = {end - start, end, -start, probe->part_s};
-	if (crew->most)
-		crew->most(crew, most, MOST_CREW_VALUES);
+	       most[MOST_WORKER_VALUES] = {end - start, end, -start, probe->part_s};
+	if (workers->most)
+		workers->most(workers, most, MOST_WORKER_VALUES);
 	// From the first start to the last end, or members that took turns would seem to share
 	// nothing.
-	double seconds = crew->shares_clock ? most[1] + most[2] : most[0];
+	double seconds = workers->shares_clock ? most[1] + most[2] : most[0];
 	if (most[0] < TRIAL_S / 2) {
 		probe->repeats =
 			lround((double)probe->repeats * fmin(TRIAL_S / most[0], MOST_GROWTH));
@@ -51,11 +51,12 @@ static bool run_trial(const struct crew *crew, struct probe *probe)
 	return true;
 }
 
-void trials_run(const struct crew *crew, const GPtrArray *probes, double seconds)
+void trials_run(const struct workers *workers, const GPtrArray *probes, double seconds)
 {
 	double deadline = seconds_now() + seconds;
 	for (guint turn = 0;
-	     turn < FEWEST_TURNS * probes->len || !crew_any(crew, seconds_now() > deadline); turn++)
+	     turn < FEWEST_TURNS * probes->len || !workers_any(workers, seconds_now() > deadline);
+	     turn++)
 		for (int trials = 0; trials < TRIALS_A_TURN;)
-			trials += run_trial(crew, probes->pdata[turn % probes->len]);
+			trials += run_trial(workers, probes->pdata[turn % probes->len]);
 }

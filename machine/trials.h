@@ -6,20 +6,20 @@
 #include <stdbool.h>
 
 // Threads or ranks that do the same at the same time. Each makes the same calls.
-struct crew {
+struct workers {
 	int size;
 	bool shares_clock;
-	// Replaces each value by the largest that any member has; NULL for a crew of one.
-	void (*most)(const struct crew *crew, double values[], int count);
-	void *data; // these two are for `most`
+	// Replaces each value by the largest that any worker has; NULL for a single worker.
+	void (*most)(const struct workers *workers, double values[], int count);
+	void *data; // `data` and `group` are for `most`
 	int group;
 };
 enum {
-	MOST_CREW_VALUES = 4
+	MOST_WORKER_VALUES = 4
 };
 
-// Whether it is true for any member.
-bool crew_any(const struct crew *crew, bool value);
+// Whether it is true for any worker.
+bool workers_any(const struct workers *workers, bool value);
 
 // The first member of a struct that holds what `run` needs.
 struct probe {
@@ -30,6 +30,6 @@ struct probe {
 };
 
 // Takes turns until the time is up, and at least two each.
-void trials_run(const struct crew *crew, const GPtrArray *probes, double seconds);
+void trials_run(const struct workers *workers, const GPtrArray *probes, double seconds);
 
 double seconds_now(void);

@@ -56,7 +56,7 @@ static inline void post_comm_event(struct comm_event *comm_event, const struct e
 		sample_run_comm_event_post(comm_event, envelope);
 }
 
-// For a collective with a root, whose role is `at_root`; the others' is the next.
+// This rank's role in a rooted collective: `at_root` for the root, else the role after that.
 static inline enum raw_role role_beside(int root, MPI_Comm comm, enum raw_role at_root)
 {
 	const struct group *group = group_of_comm(comm);

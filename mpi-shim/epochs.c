@@ -7,7 +7,7 @@
 
 struct partner {
 	int world_rank;
-	struct comm_event comm_event; // that awaits the partner
+	struct comm_event comm_event; // the wait for this partner
 };
 
 // What is open on a window. Pages of it that a rank never uses take no memory.
@@ -101,7 +101,7 @@ static struct envelope signal_envelope(const struct group *group, const struct p
 	return (struct envelope){group->id, group->family, 0, partner->world_rank, tag, role};
 }
 
-// Returns how many there are.
+// Returns the number of partners.
 static int await_partners(const struct group *group, MPI_Group members, struct partner *partners,
 			  int tag)
 {

@@ -95,7 +95,7 @@ static uint64_t name_of_side(struct group *group, int (*get)(MPI_Comm, MPI_Group
 	return raw_mix(name);
 }
 
-// All but its id.
+// Leaves the group's id to the caller.
 static struct group describe(MPI_Comm comm)
 {
 	int is_inter = 0, size = 0;

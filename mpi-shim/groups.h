@@ -36,7 +36,7 @@ void group_comm_freed(MPI_Comm comm);
 void group_window_made(MPI_Win win, MPI_Comm parent);
 void group_file_made(MPI_File file, MPI_Comm parent);
 
-// How often this was called before with that key, which others of its kind must not have.
+// Returns the number of earlier calls with this key.
 unsigned count_use(uint64_t key);
 
 int group_find_world_rank(struct group *group, int peer);

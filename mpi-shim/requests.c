@@ -49,13 +49,13 @@ static void shard_unlock(struct shard *shard)
 	__atomic_store_n(&shard->locked, false, __ATOMIC_RELEASE);
 }
 
-// Needs no lock: only the request's owner can add its note.
+// Needs no lock: only the request's owner can add its record.
 static bool may_have_record(MPI_Request request)
 {
 	return __atomic_load_n(&shard_of(request)->used, __ATOMIC_RELAXED);
 }
 
-// The part's note, or the free slot where it belongs.
+// The part's record, or the free slot where it belongs.
 static struct request_record *slot_of(const struct shard *shard, MPI_Request request, uint32_t part)
 {
 	uint32_t i = home_of(shard, request, part);
@@ -92,7 +92,7 @@ static __attribute__((noinline)) bool grow(struct shard *shard)
 	return slots;
 }
 
-// Moves later notes back into the gap, so that no search ends there too early.
+// Moves later records back into the gap, so that no search ends there too early.
 static void erase(struct shard *shard, struct request_record *record)
 {
 	uint32_t mask = shard->size - 1, gap = record - shard->slots;

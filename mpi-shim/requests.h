@@ -1,4 +1,4 @@
-// Notes on requests, whose bytes and waits belong to later calls than the one that made them.
+// Records of requests, whose bytes and waits belong to later calls than the one that made them.
 // Thread-safe.
 #pragma once
 
@@ -9,24 +9,24 @@ enum persistence {
 	PERSISTENT
 };
 
-// A request that has several communication events has a note for each: its parts.
+// A request that has several communication events has a record for each: its parts.
 struct request_record {
 	MPI_Request request;
-	uint32_t part, parts; // the second is 0 in a free slot, and counts only in the first part
-	// MPI may hand a completed request's handle to another thread before its note is gone.
+	uint32_t part, parts; // `parts` is 0 in a free slot, and counts only in part 0
+	// MPI may hand a completed request's handle to another thread before its record is gone.
 	uint32_t serial;
 	bool is_persistent, is_under_way, is_cancelled;
 	bool receives, has_status;
-	struct call_site *site; // that gets the bytes that arrive, or NULL
+	struct call_site *site; // gets the bytes that arrive; may be NULL
 	struct group *group;    // of a wildcard; its memory may have become another's
 	struct envelope envelope;
 	struct comm_event comm_event;
 };
 
-// Set if MPI calls will not overlap, which spares the locks and the copies of notes.
+// Set if MPI calls will not overlap, which spares the locks and the copies of records.
 extern bool requests_are_serial __attribute__((visibility("hidden")));
 
-// These two are for a request that was just made, and replace any note that its handle had. They
+// These two are for a request that was just made, and replace any record that its handle had. They
 // return the bytes that count for the call that made it.
 uint64_t request_track(MPI_Request request, enum persistence persistence, struct envelope envelope);
 struct receive {
@@ -47,7 +47,7 @@ uint64_t request_partition_ready(MPI_Request request);
 uint64_t request_cancelled(MPI_Request request);
 void request_forget(MPI_Request request);
 
-// Copies the notes of requests that are about to be waited for, while the handles are still the
+// Copies the records of requests that are about to be waited for, while the handles are still the
 // caller's. Returns whether any is under way.
 bool requests_look_up(int count, const MPI_Request *requests, struct request_record *records);
 // Ends the request of such a copy, and credits what arrived. After a failure, nothing did, and the

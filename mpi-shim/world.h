@@ -5,7 +5,7 @@
 #include "mpi-shim/library.h"
 
 // These tell of each start and end of MPI. `session` is NULL for MPI_Init and MPI_Finalize.
-// The first returns whether it is the only one now.
+// world_open returns whether no other session is open.
 bool world_open(const session_t *session);
 void world_close(const session_t *session);
 bool world_is_open(void);

@@ -23,7 +23,7 @@
 	partitioned(envelope_to(group_of_comm(comm), peer, tag, role, bytes))
 #define POLLED(bytes) (*flag ? (bytes) : (sample_run_call_found_nothing(), 0))
 
-// Requests whose partners are not followed. The second learns its bytes when it completes.
+// Requests whose partners are not followed. READING learns its bytes on completion.
 #define POSTED(bytes) (request_track(*request, ONCE, unpaired(0)), (bytes))
 #define READING EXPECTED(ONCE, unpaired(0), NULL)
 

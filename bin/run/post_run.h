@@ -8,7 +8,7 @@ enum post_run {
 	POST_RUN_SAVED,
 	POST_RUN_NOT_SAVED,
 	POST_RUN_RUNNING,
-	// After these two, a line has said why there is no more to do.
+	// After a failure or an interruption, a line has said why there is no more to do.
 	POST_RUN_FAILED,
 	POST_RUN_INTERRUPTED, // by Ctrl-C
 };

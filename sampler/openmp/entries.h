@@ -28,7 +28,7 @@ extern THREAD_LOCAL unsigned openmp_runtime;
 	"b " hook "\n"
 #endif
 
-// Defines entries_NAME, which time to arrive to hook_NAME.
+// Defines entries_NAME, which lead to hook_NAME.
 #define DEFINE_ENTRIES(name)                                                                       \
 	extern const char entries_##name[] __attribute__((visibility("hidden")));                  \
 	__asm__(".pushsection .text\n"                                                             \

@@ -158,8 +158,8 @@ static void acquire_mutex(int kind, unsigned hint UNUSED, unsigned implementatio
 				  caller);
 }
 
-// The runtime tells of a release only once the next holder may have looked, so the blame is laid
-// beforehand.
+// The runtime tells of a release only once the next holder may have asked who held the lock,
+// so the holder is noted when it acquires it.
 static void mutex_acquired(int kind, uint64_t id, const void *caller UNUSED)
 {
 	ENTERED thread = is_section(kind) ? thread_enter_team(BY_OMPT) : NULL;
