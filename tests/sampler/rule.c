@@ -91,7 +91,7 @@ static OWN_FRAME void interrupted(void)
 static void a_walk_goes_on_through_a_signal_handler(void **state G_GNUC_UNUSED)
 {
 	start();
-	signal(SIGUSR1, on_signal);
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_signal}, NULL);
 	interrupted();
 	assert_int_equal(found, 2);
 	assert_int_equal(ending, WALK_COMPLETE);
