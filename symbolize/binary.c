@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "symbolize/functions.h"
-#include "symbolize/source_check.h"
+#include "symbolize/source/check.h"
 #include "symbolize/symbolize.h"
 
 struct binary {

@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "symbolize/names.h"
-#include "symbolize/producer.h"
+#include "symbolize/dwarf/producer.h"
+#include "symbolize/names/names.h"
 
 enum {
 	MAX_OPENMP_NESTING = 16

@@ -4,7 +4,7 @@
 // and so not always UTF-8. Different binaries may be used from different threads at once.
 #pragma once
 
-#include "symbolize/operation.h"
+#include "symbolize/instructions/operation.h"
 
 #include <glib.h>
 #include <stdbool.h>

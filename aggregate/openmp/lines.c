@@ -1,7 +1,7 @@
 #include "aggregate/openmp/lines.h"
 
-#include "aggregate/openmp/directives.h"
 #include "profile/sources.h"
+#include "symbolize/source/directives.h"
 
 #include <string.h>
 

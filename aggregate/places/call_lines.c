@@ -1,7 +1,7 @@
 #include "aggregate/places/call_lines.h"
 
-#include "aggregate/places/fortran_calls.h"
 #include "profile/sources.h"
+#include "symbolize/source/fortran_calls.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 // The loops of one piece of code, with their places in the source.
 #pragma once
 
+#include "symbolize/dwarf/scopes.h"
 #include "symbolize/loops/flow_graph.h"
-#include "symbolize/scopes.h"
-#include "symbolize/source_text.h"
+#include "symbolize/source/loop_statements.h"
 
 struct loops {
 	GPtrArray *all;     // struct code_loop

@@ -2,8 +2,8 @@
 // would make loops that the program does not have.
 #pragma once
 
-#include "symbolize/decode.h"
-#include "symbolize/symbol_table.h"
+#include "symbolize/elf/symbol_table.h"
+#include "symbolize/instructions/decode.h"
 
 struct noreturn {
 	const struct symbol_table *symbols;

@@ -1,5 +1,5 @@
 // What a merge makes of known OpenMP records, and where directives are found in source.
-#include "aggregate/openmp/directives.h"
+#include "symbolize/source/directives.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic.h"
 

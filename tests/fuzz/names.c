@@ -1,5 +1,5 @@
 // The respelling of the names in symbol tables and debug information.
-#include "symbolize/names.h"
+#include "symbolize/names/names.h"
 
 #include <stdint.h>
 

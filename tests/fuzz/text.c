@@ -1,11 +1,11 @@
 // The parsers of text: the job file, lists of ranks, names, command lines and source files.
 #include "report/text.h"
-#include "aggregate/places/fortran_calls.h"
 #include "aggregate/raw/job.h"
 #include "analysis/selection.h"
 #include "launch/command.h"
 #include "report/annotate/listing.h"
 #include "report/names.h"
+#include "symbolize/source/fortran_calls.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "tests/support/synthetic.h"
 
 #include "sampler/safe/output/raw_writer.h"
-#include "symbolize/elf_file.h"
+#include "symbolize/elf/elf_file.h"
 #include "tests/support/support.h"
 
 #include <fcntl.h>

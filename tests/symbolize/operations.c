@@ -1,5 +1,5 @@
 // What each class of x86-64 instruction counts for, from the assembler's bytes.
-#include "symbolize/operation.h"
+#include "symbolize/instructions/operation.h"
 #include "tests/support/support.h"
 
 struct expectation {

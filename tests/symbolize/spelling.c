@@ -1,6 +1,6 @@
 // Names and compilers from text alone, including those of compilers that are not installed.
-#include "symbolize/names.h"
-#include "symbolize/producer.h"
+#include "symbolize/dwarf/producer.h"
+#include "symbolize/names/names.h"
 #include "tests/programs/symbolize/inspect.h"
 
 // Takes over `name`, and shows it as "name [scope]".

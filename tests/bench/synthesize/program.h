@@ -1,7 +1,7 @@
 // An invented call tree over the instructions of a real binary.
 #pragma once
 
-#include "symbolize/elf_file.h"
+#include "symbolize/elf/elf_file.h"
 
 enum {
 	PHASES = 4, // kinds of step, each with call sites of its own
