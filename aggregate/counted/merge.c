@@ -2,7 +2,7 @@
 
 #include "aggregate/counted/check.h"
 #include "aggregate/counted/import.h"
-#include "aggregate/event_import.h"
+#include "aggregate/import/events.h"
 #include "aggregate/places/embedded.h"
 #include "analysis/summaries/summarize.h"
 #include "format/layout.h"

@@ -1,7 +1,7 @@
 // OpenMP's part in turning raw threads into values.
 #pragma once
 
-#include "aggregate/thread_import.h"
+#include "aggregate/import/thread.h"
 
 int openmp_context(struct places *places, int parent, enum raw_construct_kind kind, int region);
 

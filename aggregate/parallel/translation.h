@@ -1,7 +1,7 @@
 // Turns the ids of another process of the team into those of this one.
 #pragma once
 
-#include "aggregate/process_import.h"
+#include "aggregate/import/process.h"
 #include "base/cursor.h"
 
 // For each table, our id by the other's.

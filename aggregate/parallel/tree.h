@@ -3,8 +3,8 @@
 // up. The first process so meets every file in order, as it does when it is alone.
 #pragma once
 
+#include "aggregate/import/process.h"
 #include "aggregate/parallel/team.h"
-#include "aggregate/process_import.h"
 
 // Gets each file in order, with the process or else the error. It may take the threads' contents.
 typedef void file_taker(void *data, const char *path, struct imported_process *process,

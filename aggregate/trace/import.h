@@ -2,7 +2,7 @@
 // only what is needed to name them, and the job's logs gets their communication events.
 #pragma once
 
-#include "aggregate/thread_import.h"
+#include "aggregate/import/thread.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
 // `traced_comm_events` if they are wanted and all there.

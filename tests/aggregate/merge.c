@@ -1,5 +1,5 @@
 // What a merge makes of known raw files.
-#include "aggregate/reconcile.h"
+#include "aggregate/import/reconcile.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic.h"
 

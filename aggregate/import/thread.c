@@ -1,8 +1,8 @@
-#include "aggregate/thread_import.h"
+#include "aggregate/import/thread.h"
 
+#include "aggregate/import/reconcile.h"
+#include "aggregate/import/region_pauses.h"
 #include "aggregate/openmp/import.h"
-#include "aggregate/reconcile.h"
-#include "aggregate/region_pauses.h"
 #include "profile/call_kinds.h"
 #include "profile/construct_values.h"
 #include "profile/timeline.h"

@@ -1,4 +1,4 @@
-#include "aggregate/region_import.h"
+#include "aggregate/import/regions.h"
 
 int *regions_import(struct profile *profile, struct interner *ids, const struct raw_process *raw)
 {

@@ -2,7 +2,7 @@
 // process of a team.
 #pragma once
 
-#include "aggregate/thread_import.h"
+#include "aggregate/import/thread.h"
 
 typedef struct imported_process ImportedProcess;
 

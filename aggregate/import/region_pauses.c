@@ -1,7 +1,7 @@
 // Two things are known: what samples and calls leave of each region's own timer, and each kind of
 // pause in the whole thread. Iterative proportional fitting meets both, starting from the time off
 // the CPU that the thread measured at its marks.
-#include "aggregate/region_pauses.h"
+#include "aggregate/import/region_pauses.h"
 
 #include "aggregate/openmp/import.h"
 #include "profile/values.h"

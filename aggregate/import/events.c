@@ -1,4 +1,4 @@
-#include "aggregate/event_import.h"
+#include "aggregate/import/events.h"
 
 #include "aggregate/source_failure.h"
 

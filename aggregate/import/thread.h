@@ -1,7 +1,7 @@
 // Turns one raw thread into a row of the threads table and values on the job's contexts.
 #pragma once
 
-#include "aggregate/event_import.h"
+#include "aggregate/import/events.h"
 #include "aggregate/places/places.h"
 #include "aggregate/waits/job_logs.h"
 

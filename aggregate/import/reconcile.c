@@ -1,4 +1,4 @@
-#include "aggregate/reconcile.h"
+#include "aggregate/import/reconcile.h"
 
 #include <math.h>
 

@@ -1,9 +1,9 @@
-#include "aggregate/process_import.h"
+#include "aggregate/import/process.h"
 
-#include "aggregate/concurrency.h"
+#include "aggregate/import/concurrency.h"
+#include "aggregate/import/reconcile.h"
+#include "aggregate/import/regions.h"
 #include "aggregate/openmp/import.h"
-#include "aggregate/reconcile.h"
-#include "aggregate/region_import.h"
 #include "aggregate/trace/import.h"
 #include "base/error.h"
 

@@ -2,8 +2,8 @@
 // that, as it often falls in the next region.
 #pragma once
 
-#include "aggregate/reconcile.h"
-#include "aggregate/thread_import.h"
+#include "aggregate/import/reconcile.h"
+#include "aggregate/import/thread.h"
 
 enum pause {
 	PAUSE_KERNEL,

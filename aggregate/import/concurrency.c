@@ -1,6 +1,6 @@
 // OpenMP's teams count themselves. Any other working thread counts from its start to its end,
 // except in the long pauses on its timeline, as while it waits for others to end.
-#include "aggregate/concurrency.h"
+#include "aggregate/import/concurrency.h"
 
 #include "aggregate/openmp/import.h"
 
