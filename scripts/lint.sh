@@ -1,7 +1,7 @@
 #!/bin/bash
 # The linters of every language in the tree. `make lint` runs this with FOLDERS and HOST_FLAGS set.
 set -euo pipefail
-read -ra folders <<<"$FOLDERS examples include scripts tests"
+read -ra folders <<<"${FOLDERS:?} examples include scripts tests"
 eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 

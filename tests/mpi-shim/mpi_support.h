@@ -92,5 +92,5 @@ static inline void skip_if_crowded(const char *output)
 	const double most_percent = 20;
 	double percent = number_after(output, "crowded ");
 	skip_unless(percent <= most_percent ? "true" : "false",
-		    text("other work had the CPUs for %.0f%% of the time", percent));
+		    "other work had the CPUs for over a fifth of the time");
 }
