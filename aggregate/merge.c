@@ -15,8 +15,6 @@
 #include "profile/values.h"
 
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum {
 	MOST_FILE_NOTES = 5
@@ -29,7 +27,7 @@ struct unsettled {
 
 struct merge {
 	struct profile *profile;
-	struct job job;
+	const struct job *job;
 	struct places places;
 	struct process_table process_table;
 	struct warnings warnings;
@@ -64,10 +62,8 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	struct imported_thread *thread = &process->threads[index];
 	thread->thread.process = process_id;
 	int id = profile_add(profile, TABLE_THREADS, &thread->thread);
-	profile_add(profile, TABLE_VALUES,
-		    &(struct thread_values){.openmp = g_steal_pointer(&thread->constructs),
-					    .timeline = g_steal_pointer(&thread->timeline),
-					    .trace = g_steal_pointer(&thread->trace)});
+	profile_add(profile, TABLE_VALUES, &thread->blobs);
+	thread->blobs = (struct thread_values){0};
 	struct unsettled unsettled = {g_steal_pointer(&thread->values),
 				      g_steal_pointer(&thread->pauses)};
 	g_array_append_val(merge->unsettled, unsettled);
@@ -83,19 +79,15 @@ static void add_process(struct merge *merge, const char *path,
 			const struct imported_process *imported)
 {
 	const struct raw_process *raw = imported->raw;
-	int id = process_table_add(&merge->process_table, raw, &merge->job, imported->modified);
+	int id = process_table_add(&merge->process_table, raw, merge->job);
 	struct process *process = process_at(merge->profile, id);
-	g_autofree char *refused = raw->write_error
-					   ? g_strdup_printf("its process could not write: %s",
-							     g_strerror(raw->write_error))
-					   : NULL;
 	// A running process may be in the middle of a write.
-	const char *fault = refused ? refused : process->ending == NOT_ENDED ? NULL : raw->damage;
-	if (fault)
-		note_bad_file(merge, path, raw, fault);
-	if (fault && process->ending == ENDED_UNSEEN)
-		process->ending = ENDED_UNKNOWN;
-	if (!g_strcmp0(raw->host, merge->job.host)) {
+	if (raw->damage && (raw->could_not_write || process->ending != NOT_ENDED)) {
+		note_bad_file(merge, path, raw, raw->damage);
+		if (process->ending == ENDED_UNSEEN)
+			process->ending = ENDED_UNKNOWN;
+	}
+	if (!g_strcmp0(raw->host, merge->job->host)) {
 		merge->first_start_ns = MIN(merge->first_start_ns, raw->start_since_1970_ns);
 		merge->last_end_ns =
 			MAX(merge->last_end_ns, raw->start_since_1970_ns + raw->wall_ns);
@@ -117,16 +109,6 @@ static void add_file(void *data, const char *path, struct imported_process *proc
 	merge_progress(merge->options, "reading files", ++merge->files_done, merge->files);
 }
 
-// Without a job file, the first raw file that can be read tells which run this is.
-static const char *job_key_of(struct job *job, const GPtrArray *paths)
-{
-	for (guint i = 0; !job->key && i < paths->len; i++) {
-		g_autoptr(RawProcess) raw = raw_process_read(paths->pdata[i], NULL);
-		job->key = raw ? g_strdup(raw->job) : NULL;
-	}
-	return job->key ? job->key : "";
-}
-
 static void finish_values(struct merge *merge)
 {
 	for (int id = 0; id < (int)merge->unsettled->len; id++) {
@@ -145,7 +127,7 @@ static void fix_lines(struct places *places)
 	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++) {
 		const struct function *call = function_at(profile, context_function(profile, id));
 		int caller = context_at(profile, id)->parent;
-		if (call->kind == FUNCTION_MPI && caller != NONE)
+		if (function_kinds[call->kind].has_calls && caller != NONE)
 			call_line_fix(places, context_at(profile, caller)->location, call->name);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_VALUES); id++) {
@@ -162,13 +144,13 @@ static void finish_run(struct merge *merge)
 {
 	struct profile *profile = merge->profile;
 	struct run *run = run_of(profile);
-	run->started_ns = MAX(merge->job.started_ns, 0);
+	run->started_ns = MAX(merge->job->started_ns, 0);
 	if (!run->started_ns && merge->first_start_ns < UINT64_MAX)
 		run->started_ns = (int64_t)merge->first_start_ns;
 	if (merge->last_end_ns) // a process in the background may outlast the command
 		run->wall_s = MAX(run->wall_s,
 				  (double)(merge->last_end_ns - merge->first_start_ns) / 1e9);
-	if (merge->job.lost_directory)
+	if (merge->job->lost_directory)
 		profile_note(profile, true,
 			     "The profile's directory was removed during the run. Any process that "
 			     "had ended by then is missing.");
@@ -186,7 +168,7 @@ static void finish(struct merge *merge)
 		profile_note(profile, true, "%d more raw files are left out or incomplete.",
 			     merge->bad_files - MOST_FILE_NOTES);
 	fix_lines(&merge->places);
-	process_table_finish(&merge->process_table, &merge->job);
+	process_table_finish(&merge->process_table, merge->job);
 	finish_run(merge);
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
@@ -198,7 +180,7 @@ static void finish(struct merge *merge)
 	summarize(profile, &(struct selection){0});
 	embed_sources(&merge->places);
 	embed_instructions(&merge->places);
-	warnings_finish(&merge->warnings, &merge->places, &merge->job);
+	warnings_finish(&merge->warnings, &merge->places, merge->job);
 }
 
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
@@ -206,16 +188,19 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 {
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
 	g_autofree char *stamp = raw_stamp(raw_directory);
-	g_autoptr(GPtrArray) paths = list_raw_files(raw_directory, error);
+	g_auto(Job) job;
+	g_autoptr(GPtrArray) paths = list_run_files(raw_directory, &job, error);
 	if (!paths)
 		return NULL;
 	struct profile *profile = import_profile_create();
 	run_of(profile)->raw_stamp = profile_intern(profile, stamp ? stamp : "");
 	g_autoptr(GArray) unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
-	struct merge merge = {profile, .options = options ? options : &(struct merge_options){0},
-			      .unsettled = unsettled, .files = paths->len,
+	struct merge merge = {profile,
+			      &job,
+			      .options = options ? options : &(struct merge_options){0},
+			      .unsettled = unsettled,
+			      .files = paths->len,
 			      .first_start_ns = UINT64_MAX};
-	job_read(&merge.job, raw_directory);
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
 	merge.places.skips_traces = merge.options->no_trace;
@@ -223,12 +208,10 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	job_logs_init(&merge.job_logs, profile);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);
-	tree_import(merge.options->team, &merge.places, paths, job_key_of(&merge.job, paths),
-		    add_file, &merge);
+	tree_import(merge.options->team, &merge.places, paths, job.key, add_file, &merge);
 	finish(&merge);
 
 	process_table_deinit(&merge.process_table);
 	places_deinit(&merge.places);
-	job_clear(&merge.job);
 	return profile;
 }

@@ -37,19 +37,19 @@ void process_table_deinit(struct process_table *process_table)
 }
 
 // On another host, a process lives if it has kept its promise to write again, give or take.
-static bool is_alive(const struct raw_process *raw, const struct job *job, int64_t modified)
+static bool is_alive(const struct raw_process *raw, const struct job *job)
 {
 	enum {
 		GRACE_S = 15
 	};
 	if (!strcmp(raw->host, g_get_host_name()))
 		return raw->start_ticks && process_start_ticks(raw->pid) == raw->start_ticks;
-	int64_t due = modified + 2 * (int64_t)(raw->next_write_ns / 1000000000) + GRACE_S;
+	int64_t due = raw->modified + 2 * (int64_t)(raw->next_write_ns / 1000000000) + GRACE_S;
 	return !job->ended && raw->next_write_ns && g_get_real_time() / G_USEC_PER_SEC < due;
 }
 
 int process_table_add(struct process_table *process_table, const struct raw_process *raw,
-		      const struct job *job, int64_t modified)
+		      const struct job *job)
 {
 	static const enum ending endings[] = {[RAW_RUNNING] = ENDED_UNSEEN,
 					      [RAW_EXITED] = ENDED_EXIT,
@@ -72,7 +72,7 @@ int process_table_add(struct process_table *process_table, const struct raw_proc
 			  child.pid) =
 			(int)g_array_append_val(process_table->children, child)->len - 1;
 	}
-	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, job, modified);
+	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, job);
 	return profile_add(
 		profile, TABLE_PROCESSES,
 		&(struct process){.rank = raw->rank,

@@ -21,9 +21,9 @@ struct process_table {
 void process_table_init(struct process_table *process_table, struct profile *profile);
 void process_table_deinit(struct process_table *process_table);
 
-// Adds the row of a process whose file was last written at `modified` (seconds since 1970).
+// Returns the id of the process's row.
 int process_table_add(struct process_table *process_table, const struct raw_process *raw,
-		      const struct job *job, int64_t modified);
+		      const struct job *job);
 
 // Once all processes and their threads are in the profile.
 void process_table_finish(struct process_table *process_table, const struct job *job);

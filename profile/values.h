@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cursor.h"
+#include "profile/profile.h"
 
 struct value {
 	uint64_t context, metric;
@@ -69,4 +70,11 @@ static inline bool values_next(struct cursor *cursor, struct value *value)
 static inline uint64_t amount_from(double amount)
 {
 	return amount > 0 ? (uint64_t)MIN(amount + 0.5, 0x1p62) : 0;
+}
+
+// Time that a timer measured, and so has no samples.
+static inline void values_add_time(GByteArray *packed, int context, double ns)
+{
+	if (amount_from(ns))
+		values_append(packed, (struct value){context, METRIC_TIME, 0, amount_from(ns)});
 }

@@ -138,7 +138,8 @@ static void add_thread(struct import *import, const struct raw_process *raw,
 static void add_processes(struct import *import, const int *matches)
 {
 	for (guint id = 0; id < import->run->paths->len; id++) {
-		g_autoptr(RawProcess) raw = raw_process_read(import->run->paths->pdata[id], NULL);
+		g_autoptr(RawProcess) raw =
+			raw_process_read(import->run->paths->pdata[id], NULL, NULL);
 		import->lacks_code |= !raw;
 		for (guint i = 0; raw && i < raw->threads->len; i++)
 			add_thread(import, raw, raw->threads->pdata[i], matches[id],

@@ -1,6 +1,5 @@
 #include "aggregate/counted/run.h"
 
-#include "aggregate/merge.h"
 #include "aggregate/places/places.h"
 #include "aggregate/processes.h"
 #include "aggregate/raw/listing.h"
@@ -8,7 +7,6 @@
 #include "profile/work.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 GHashTable *traffic_create(void)
@@ -91,8 +89,7 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 					     .user_s = (double)thread->cpu_ns / 1e9});
 		has_blocks |= thread->blocks->len > 0;
 		for (guint j = 0; j < thread->sites->len; j++) {
-			const struct raw_site *site =
-				&g_array_index(thread->sites, struct raw_site, j);
+			const struct raw_site *site = raw_site_at(thread, j);
 			traffic_add(run->traffic, site->name, (double)site->calls,
 				    (double)site->bytes);
 		}
@@ -114,27 +111,23 @@ static void note_fault(struct counted_run *run, const char *path, const char *fa
 {
 	g_autofree char *text =
 		g_strdup_printf(COUNTED_DIRECTORY "%s: %s", strrchr(path, '/'), fault);
-	run->fault = run->fault ? run->fault : profile_intern(run->process_table, text);
+	if (!run->fault)
+		run->fault = profile_intern(run->process_table, text);
 }
 
 static void add_file(struct counted_run *run, struct process_table *process_table,
 		     struct code_index *index, const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	g_autoptr(RawProcess) raw = raw_process_read(path, &error);
-	if (raw && !run->job.key)
-		run->job.key = g_strdup(raw->job);
-	if (!raw || strcmp(raw->job, run->job.key) != 0) {
+	g_autoptr(RawProcess) raw = raw_process_read(path, run->job.key, &error);
+	if (!raw) {
 		run->has_unreadable_file |= access(path, R_OK) != 0;
-		note_fault(run, path, raw ? "belongs to another run" : error->message);
+		note_fault(run, path, error->message);
 		return;
 	}
-	if (raw->write_error || raw->damage)
-		note_fault(run, path,
-			   raw->write_error ? g_strerror(raw->write_error) : raw->damage);
-	struct stat file = {0};
-	stat(path, &file);
-	add_threads(run, process_table_add(process_table, raw, &run->job, file.st_mtime), raw);
+	if (raw->damage)
+		note_fault(run, path, raw->damage);
+	add_threads(run, process_table_add(process_table, raw, &run->job), raw);
 	add_code(run, index, raw);
 	g_ptr_array_add(run->paths, g_strdup(path));
 }
@@ -149,13 +142,12 @@ void counted_run_init(struct counted_run *run, const char *directory)
 		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),
 		.traffic = traffic_create()};
 	profile_add(run->process_table, TABLE_RUN, &(struct run){.complete = true});
-	job_read(&run->job, directory);
 	struct process_table process_table;
 	struct code_index index;
 	process_table_init(&process_table, run->process_table);
 	interner_init(&index.modules);
 	interner_init(&index.blocks);
-	g_autoptr(GPtrArray) paths = list_raw_files(directory, NULL);
+	g_autoptr(GPtrArray) paths = list_run_files(directory, &run->job, NULL);
 	for (guint i = 0; paths && i < paths->len; i++)
 		add_file(run, &process_table, &index, paths->pdata[i]);
 	process_table_finish(&process_table, &run->job);

@@ -1,14 +1,10 @@
 #include "aggregate/import/process.h"
 
 #include "aggregate/import/concurrency.h"
-#include "aggregate/import/reconcile.h"
 #include "aggregate/import/regions.h"
+#include "aggregate/import/thread.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/trace/import.h"
-#include "base/error.h"
-
-#include <string.h>
-#include <sys/stat.h>
 
 #ifdef __x86_64__
 enum {
@@ -52,9 +48,9 @@ void imported_process_destroy(struct imported_process *process)
 		struct imported_thread *thread = &process->threads[i];
 		g_clear_pointer(&thread->values, g_byte_array_unref);
 		g_clear_pointer(&thread->pauses, g_byte_array_unref);
-		g_bytes_unref(thread->constructs);
-		g_bytes_unref(thread->timeline);
-		g_bytes_unref(thread->trace);
+		g_bytes_unref(thread->blobs.openmp);
+		g_bytes_unref(thread->blobs.timeline);
+		g_bytes_unref(thread->blobs.trace);
 		thread_log_deinit(&thread->thread_log);
 	}
 	g_free(process->threads);
@@ -67,30 +63,13 @@ void imported_process_destroy(struct imported_process *process)
 struct imported_process *process_import(struct places *places, const char *path,
 					const char *job_key, GError **error)
 {
-	g_autoptr(RawProcess) raw = raw_process_read(path, error);
+	struct raw_process *raw = raw_process_read(path, job_key, error);
 	if (!raw)
 		return NULL;
-	if (strcmp(raw->job, job_key) != 0) {
-		(void)fail_with(error, "belongs to another run");
-		return NULL;
-	}
 	trace_import_file(raw, path, !places->skips_traces);
-	struct imported_process *process = imported_process_create(places, g_steal_pointer(&raw));
-	struct stat file = {0};
-	stat(path, &file);
-	process->modified = file.st_mtime;
-	for (guint i = 0; i < process->raw->threads->len; i++) {
-		struct raw_thread *raw_thread = process->raw->threads->pdata[i];
-		struct imported_thread *thread = &process->threads[i];
-		reconcile_polls(raw_thread, process->raw->rate_hz);
-		*thread = thread_import(places, process, raw_thread);
-		thread->trace =
-			trace_import_key(places, process, raw_thread, thread->site_contexts);
-		thread_log_init(&thread->thread_log, process->raw, raw_thread,
-				thread->node_contexts, thread->site_contexts);
-		g_clear_pointer(&thread->node_contexts, g_free);
-		g_clear_pointer(&thread->site_contexts, g_free);
-	}
+	struct imported_process *process = imported_process_create(places, raw);
+	for (guint i = 0; i < raw->threads->len; i++)
+		process->threads[i] = thread_import(places, process, raw->threads->pdata[i]);
 	concurrency_measure(process->raw, process->threads);
 	openmp_charge_idle(places, process->raw, process->threads);
 	return process;

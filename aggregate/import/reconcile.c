@@ -1,6 +1,14 @@
 #include "aggregate/import/reconcile.h"
 
+#include "profile/call_kinds.h"
+
 #include <math.h>
+
+// The sampler's estimates of the pauses outside calls run a little low, as each interval's is
+// capped.
+static const double PAUSE_SLACK = 1.25;
+// Chance explains CPU time without samples up to this share of it, plus this many periods.
+static const double CHANCE_SHARE = 0.05, CHANCE_PERIODS = 4;
 
 struct sampled {
 	double ns, cycles;
@@ -8,13 +16,15 @@ struct sampled {
 
 struct samples {
 	struct sampled all, outside; // of calls and OpenMP's waits
-	struct sampled own;          // of those, in the sampler's entry to them and exit from them
+	struct sampled own; // of `outside`, in the sampler's entry to calls and exit from them
 };
 
 static void add_sampled(struct sampled *sum, const struct raw_node *cell)
 {
-	sum->ns += cell->which == RAW_SAMPLED_NS ? (double)cell->value : 0;
-	sum->cycles += cell->which == RAW_FIRST_EVENT ? (double)cell->value : 0;
+	if (cell->which == RAW_SAMPLED_NS)
+		sum->ns += (double)cell->value;
+	if (cell->which == RAW_FIRST_EVENT)
+		sum->cycles += (double)cell->value;
 }
 
 static struct samples sum_samples(const struct raw_thread *thread)
@@ -40,32 +50,39 @@ static void split_by_state(const struct raw_thread *thread, struct reconciled_ti
 	double ticks = (double)thread->user_ticks_ns + (double)thread->kernel_ticks_ns;
 	reconciled->kernel = ticks > 0 ? cpu * (double)thread->kernel_ticks_ns / ticks : 0;
 	reconciled->user = cpu - reconciled->kernel;
-	reconciled->waiting = MIN((double)thread->no_cpu_ns, wall - cpu);
-	reconciled->blocked = wall - cpu - reconciled->waiting;
+	reconciled->no_cpu = MIN((double)thread->no_cpu_ns, wall - cpu);
+	reconciled->blocked = wall - cpu - reconciled->no_cpu;
 }
 
-static bool has_timers(const struct raw_thread *thread, const struct reconciled_times *reconciled)
+static double openmp_lost_ns(const struct raw_thread *thread)
 {
-	return thread->sites->len || reconciled->openmp > 0;
+	double ns = 0;
+	for (guint i = 0; thread->constructs && i < thread->constructs->len; i++)
+		ns += raw_construct_lost_ns(raw_construct_at(thread, i));
+	return ns;
 }
 
-// The pauses outside calls, fitted into the time that is left for them. `slack` is for the
-// sampler's estimates of them, which run a little low, as each interval's is capped.
+static bool has_timers(const struct raw_thread *thread)
+{
+	return thread->sites->len || openmp_lost_ns(thread) > 0;
+}
+
+// The pauses outside calls, fitted into the time that is left for them. Returns their sum.
 static double fit_pauses(const struct raw_thread *thread, struct reconciled_times *reconciled,
 			 double room, double slack)
 {
 	double kernel = thread->source == RAW_TIMER ? 0 : reconciled->kernel;
-	double waiting = reconciled->waiting, blocked = reconciled->blocked;
-	if (has_timers(thread, reconciled)) {
+	double no_cpu = reconciled->no_cpu, blocked = reconciled->blocked;
+	if (has_timers(thread)) {
 		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns * kernel /
 					     MAX((double)thread->kernel_ticks_ns, 1));
-		waiting = MIN(waiting, slack * (double)thread->outside_no_cpu_ns);
+		no_cpu = MIN(no_cpu, slack * (double)thread->outside_no_cpu_ns);
 		blocked = MIN(blocked, slack * (double)thread->outside_blocked_ns);
 	}
-	double pauses = kernel + waiting + blocked, share = pauses > room ? room / pauses : 1;
-	reconciled->outside_kernel = kernel * share;
-	reconciled->outside_waiting = waiting * share;
-	reconciled->outside_blocked = blocked * share;
+	double pauses = kernel + no_cpu + blocked, share = pauses > room ? room / pauses : 1;
+	reconciled->outside[STATE_KERNEL] = kernel * share;
+	reconciled->outside[STATE_NO_CPU] = no_cpu * share;
+	reconciled->outside[STATE_BLOCKED] = blocked * share;
 	return pauses * share;
 }
 
@@ -81,43 +98,47 @@ static double ns_per_cycle(const struct raw_thread *thread, double user, struct 
 }
 
 // What was measured, before it is made to add up.
-struct claims {
+struct measured {
 	struct reconciled_times reconciled;
 	struct samples samples;
 	double cycle, sampled, own, available;
 	double excess; // of timers, samples and pauses together, over the wall time
 };
 
-static struct claims claims_of(const struct raw_thread *thread)
+static struct measured measure_thread(const struct raw_thread *thread)
 {
-	struct claims claims = {.reconciled.calls = thread->open_site ? (double)thread->open_ns : 0,
-				.samples = sum_samples(thread)};
-	struct reconciled_times *reconciled = &claims.reconciled;
+	struct measured measured = {.samples = sum_samples(thread)};
+	struct reconciled_times *reconciled = &measured.reconciled;
 	split_by_state(thread, reconciled);
-	for (guint i = 0; i < thread->sites->len; i++)
-		reconciled->calls += (double)g_array_index(thread->sites, struct raw_site, i).ns;
-	for (guint i = 0; thread->constructs && i < thread->constructs->len; i++)
-		reconciled->openmp += raw_construct_lost_ns(raw_construct_at(thread, i));
+	double timed = openmp_lost_ns(thread);
+	for (guint i = 0; i < thread->sites->len; i++) {
+		const struct raw_site *site = raw_site_at(thread, i);
+		double ns = (double)(site->ns + (thread->open_site == i + 1 ? thread->open_ns : 0));
+		reconciled->calls[call_type_of(site->name).time] += ns;
+		timed += ns;
+	}
 
-	claims.cycle = ns_per_cycle(thread, reconciled->user, claims.samples.all);
-	claims.sampled = claims.samples.outside.ns + claims.samples.outside.cycles * claims.cycle;
-	claims.own = claims.samples.own.ns + claims.samples.own.cycles * claims.cycle;
-	claims.available = MAX((double)thread->wall_ns - reconciled->calls - reconciled->openmp, 0);
-	if (has_timers(thread, reconciled))
-		claims.excess = MAX(claims.sampled + fit_pauses(thread, reconciled, INFINITY, 1) -
-					    claims.available,
-				    0);
-	return claims;
+	measured.cycle = ns_per_cycle(thread, reconciled->user, measured.samples.all);
+	measured.sampled =
+		measured.samples.outside.ns + measured.samples.outside.cycles * measured.cycle;
+	measured.own = measured.samples.own.ns + measured.samples.own.cycles * measured.cycle;
+	measured.available = MAX((double)thread->wall_ns - timed, 0);
+	if (has_timers(thread))
+		measured.excess =
+			MAX(measured.sampled + fit_pauses(thread, reconciled, INFINITY, 1) -
+				    measured.available,
+			    0);
+	return measured;
 }
 
 // A timer starts and stops midway through the sampler's own work, so both hold half of that.
-static double own_overlap(const struct claims *claims)
+static double own_overlap(const struct measured *measured)
 {
-	return MIN(claims->excess, claims->own / 2);
+	return MIN(measured->excess, measured->own / 2);
 }
 
 // The most of a site's failed polls that can be the caller's: a wait for memory each. A site too
-// small for samples to tell keeps its timer's word.
+// small for samples to tell keeps its timer's time.
 static double doubtful_ns(const struct raw_site *site, unsigned rate_hz)
 {
 	const double memory_ns = 100, most = 0.75, fewest_samples = 10;
@@ -127,36 +148,40 @@ static double doubtful_ns(const struct raw_site *site, unsigned rate_hz)
 		       : MIN(most * ns, memory_ns * (double)site->failed_polls);
 }
 
-void reconcile_polls(struct raw_thread *thread, unsigned rate_hz)
+GArray *reconcile_polls(const struct raw_thread *thread, unsigned rate_hz)
 {
+	GArray *sites = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(struct raw_site)),
+					    thread->sites->data, thread->sites->len);
 	double doubtful = 0;
-	for (guint i = 0; i < thread->sites->len; i++)
-		doubtful += doubtful_ns(&g_array_index(thread->sites, struct raw_site, i), rate_hz);
+	for (guint i = 0; i < sites->len; i++)
+		doubtful += doubtful_ns(raw_site_at(thread, i), rate_hz);
 	if (doubtful == 0)
-		return;
-	struct claims claims = claims_of(thread);
-	double share = MIN((claims.excess - own_overlap(&claims)) / doubtful, 1);
-	for (guint i = 0; i < thread->sites->len; i++) {
-		struct raw_site *site = &g_array_index(thread->sites, struct raw_site, i);
+		return sites;
+	struct measured measured = measure_thread(thread);
+	double share = MIN((measured.excess - own_overlap(&measured)) / doubtful, 1);
+	for (guint i = 0; i < sites->len; i++) {
+		struct raw_site *site = &g_array_index(sites, struct raw_site, i);
 		uint64_t cut = (uint64_t)(share * doubtful_ns(site, rate_hz));
 		site->ns -= cut;
 		site->failed_ns -= cut;
-		site->between_polls_ns += site->between_polls_ns ? cut : 0;
+		if (site->between_polls_ns)
+			site->between_polls_ns += cut;
 	}
+	return sites;
 }
 
 struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz)
 {
-	struct claims claims = claims_of(thread);
-	struct reconciled_times reconciled = claims.reconciled;
-	struct sampled all = claims.samples.all, outside = claims.samples.outside;
-	double cycle = claims.cycle, available = claims.available;
-	double sampled = claims.sampled - own_overlap(&claims);
-	reconciled.own_share = claims.own > 0 ? 1 - own_overlap(&claims) / claims.own : 1;
+	struct measured measured = measure_thread(thread);
+	struct reconciled_times reconciled = measured.reconciled;
+	struct sampled all = measured.samples.all, outside = measured.samples.outside;
+	double cycle = measured.cycle, available = measured.available;
+	double sampled = measured.sampled - own_overlap(&measured);
+	reconciled.own_share = measured.own > 0 ? 1 - own_overlap(&measured) / measured.own : 1;
 	double rest = MAX(available - sampled, 0);
 	// The kernel's ticks take some of a yielding rank's kernel time for user time, which makes
 	// its cycles look long. That must not crowd out the pauses that the sampler saw.
-	if (outside.cycles > 0 && has_timers(thread, &reconciled)) {
+	if (outside.cycles > 0 && has_timers(thread)) {
 		double seen = (double)thread->outside_kernel_ns +
 			      (double)thread->outside_no_cpu_ns +
 			      (double)thread->outside_blocked_ns;
@@ -167,23 +192,25 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 	double visible = reconciled.user + (thread->source == RAW_TIMER ? reconciled.kernel : 0);
 	double missing = visible - all.ns - all.cycles * cycle;
 	// The kernel's split of CPU time is itself sampled, by its tick. Where the two differ by no
-	// more than that explains, the task clock's word holds.
+	// more than that explains, the task clock is believed.
 	if (thread->source == RAW_CLOCK && missing > 0) {
 		double doubt = MIN(missing, reconciled.kernel / 2);
 		reconciled.kernel += doubt;
 		reconciled.user -= doubt;
 		missing -= doubt;
 	}
-	if (missing > 0.05 * (reconciled.user + reconciled.kernel) + 4e9 / rate_hz)
-		reconciled.unsampled = MIN(missing, rest);
-	double left = available - reconciled.unsampled -
-		      fit_pauses(thread, &reconciled, rest - reconciled.unsampled, 1.25);
+	double *unsampled = &reconciled.outside[STATE_UNSAMPLED];
+	if (missing >
+	    CHANCE_SHARE * (reconciled.user + reconciled.kernel) + CHANCE_PERIODS * 1e9 / rate_hz)
+		*unsampled = MIN(missing, rest);
+	double left = available - *unsampled -
+		      fit_pauses(thread, &reconciled, rest - *unsampled, PAUSE_SLACK);
 
 	// What remains is sampling error, and the part of a period after the last sample.
 	if (sampled > 0)
 		reconciled.sample_scale = left / sampled;
 	else
-		reconciled.unsampled += left;
+		*unsampled += left;
 	reconciled.cycle_scale = reconciled.sample_scale * cycle;
 	return reconciled;
 }

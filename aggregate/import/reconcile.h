@@ -3,22 +3,23 @@
 #pragma once
 
 #include "aggregate/raw/reader.h"
+#include "profile/kinds.h"
 
 struct reconciled_times {
 	// By the thread's state, as the kernel tells it.
-	double user, kernel, waiting, blocked;
+	double user, kernel, no_cpu, blocked;
 
 	// By what ran: the timed calls, the samples outside them, and what the samples cannot see.
-	double calls, openmp;
+	double calls[TIME_KINDS];
 	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
 	double cycle_scale;  // the same for a value of event 0
 	double own_share;    // of the samples under RAW_MARK_PROFILER, what no timer holds too
-	double outside_kernel, outside_waiting, outside_blocked, unsampled;
+	double outside[STATES];
 };
 
 // Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold
-// time that samples give to the caller. Takes that from the polls, or every function would pay for
-// it.
-void reconcile_polls(struct raw_thread *thread, unsigned rate_hz);
+// time that samples give to the caller. Returns a copy of the thread's sites with that time taken
+// from the polls, or every function would pay for it.
+GArray *reconcile_polls(const struct raw_thread *thread, unsigned rate_hz);
 
 struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz);

@@ -2,25 +2,12 @@
 // that, as it often falls in the next region.
 #pragma once
 
-#include "aggregate/import/reconcile.h"
-#include "aggregate/import/thread.h"
-
-enum pause {
-	PAUSE_KERNEL,
-	PAUSE_UNSAMPLED,
-	PAUSE_WAITING,
-	PAUSE_BLOCKED,
-	PAUSES
-};
+#include "aggregate/import/nodes.h"
 
 struct region_pauses {
-	double ns[PAUSES];
+	double ns[STATES];
 };
 
-// By the profile's region + 1, to be freed; or NULL for a thread that named no region itself.
-// `values` has the thread's samples and timed calls. Each kind adds up to the budget's.
-struct region_pauses *region_pauses_of(const struct profile *profile,
-				       const struct imported_process *process,
-				       const struct raw_thread *raw,
-				       const struct reconciled_times *reconciled,
-				       const GByteArray *values);
+// By the profile's region + 1, to be freed; or NULL for a thread that named no region itself. Needs
+// the values of the thread's samples and timed calls. Each state adds up to its reconciled time.
+struct region_pauses *region_pauses_of(const struct thread_import *import);

@@ -152,9 +152,9 @@ static void pack_thread(GByteArray *out, const struct profile *profile,
 	pack_string(out, thread->thread.cpus);
 	pack_bytes(out, thread->values->data, thread->values->len);
 	pack_bytes(out, thread->pauses->data, thread->pauses->len);
-	pack_blob(out, thread->constructs);
-	pack_blob(out, thread->timeline);
-	pack_trace_key(out, profile, thread->trace);
+	pack_blob(out, thread->blobs.openmp);
+	pack_blob(out, thread->blobs.timeline);
+	pack_trace_key(out, profile, thread->blobs.trace);
 	pack_thread_log(out, &thread->thread_log);
 }
 
@@ -168,9 +168,9 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 	thread->thread.last_context = our_context(unpacking, thread->thread.last_context);
 	thread->values = unpack_values(unpacking);
 	thread->pauses = unpack_values(unpacking);
-	thread->constructs = unpack_constructs(unpacking);
-	thread->timeline = unpack_timeline(unpacking);
-	thread->trace = unpack_trace_key(unpacking);
+	thread->blobs.openmp = unpack_constructs(unpacking);
+	thread->blobs.timeline = unpack_timeline(unpacking);
+	thread->blobs.trace = unpack_trace_key(unpacking);
 	unpack_thread_log(unpacking, &thread->thread_log);
 }
 
@@ -179,11 +179,11 @@ void process_pack(GByteArray *out, const struct imported_process *process,
 {
 	const struct raw_process *raw = process->raw;
 	pack_bytes(out, raw->head->data, raw->head->len);
-	append_number(out, raw->write_error);
+	append_number(out, raw->could_not_write);
 	pack_string(out, raw->damage);
 	pack_string(out, raw->trace.name);
 	pack_string(out, raw->trace.damage);
-	PACK(out, process->modified);
+	PACK(out, raw->modified);
 	translation_pack(out, process, profile, sent_counts);
 	for (guint i = 0; i < raw->threads->len; i++)
 		pack_thread(out, profile, &process->threads[i], raw->threads->pdata[i]);
@@ -193,12 +193,12 @@ struct imported_process *process_unpack(struct cursor *in, struct translation *t
 					struct places *places)
 {
 	struct raw_process *raw = raw_process_from_head(unpack_bytes(in));
-	raw->write_error = (int)cursor_number(in);
+	raw->could_not_write = cursor_number(in);
 	raw->damage = unpack_string(in);
 	raw->trace.name = unpack_string(in);
 	raw->trace.damage = unpack_string(in);
 	struct imported_process *process = imported_process_create(places, raw);
-	UNPACK(in, process->modified);
+	UNPACK(in, raw->modified);
 	translation_unpack(translation, in, process, places);
 	for (guint i = 0; i < raw->threads->len; i++)
 		unpack_thread(&(struct unpacking){in, translation, places->profile},

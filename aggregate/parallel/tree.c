@@ -4,7 +4,7 @@
 #include "aggregate/parallel/process_packing.h"
 
 enum {
-	BATCH_BYTES = 4 << 20 // of digests in a message, give or take one
+	BATCH_BYTES = 4 << 20 // of packed processes in a message, give or take one
 };
 
 // A process and all below it.
@@ -123,7 +123,7 @@ void tree_dismiss(struct team *team)
 {
 	if (team->has_stopped)
 		return;
-	import_branch(&(struct branch){team, .job_key = ""});
+	import_branch(&(struct branch){.team = team});
 	stop(team);
 }
 

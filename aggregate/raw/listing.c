@@ -1,5 +1,6 @@
 #include "aggregate/raw/listing.h"
 
+#include "aggregate/raw/reader.h"
 #include "format/layout.h"
 
 #include <stdint.h>
@@ -12,7 +13,7 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-GPtrArray *list_raw_files(const char *directory, GError **error)
+static GPtrArray *list_raw_files(const char *directory, GError **error)
 {
 	g_autoptr(GDir) listing = g_dir_open(directory, 0, error);
 	if (!listing)
@@ -22,6 +23,18 @@ GPtrArray *list_raw_files(const char *directory, GError **error)
 		if (g_str_has_suffix(name, RAW_SUFFIX))
 			g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
 	g_ptr_array_sort(paths, by_name);
+	return paths;
+}
+
+GPtrArray *list_run_files(const char *directory, struct job *job, GError **error)
+{
+	GPtrArray *paths = list_raw_files(directory, error);
+	job_read(job, directory);
+	for (guint i = 0; paths && !job->key && i < paths->len; i++) {
+		g_autoptr(RawProcess) raw = raw_process_read(paths->pdata[i], NULL, NULL);
+		if (raw)
+			job->key = g_strdup(raw->job);
+	}
 	return paths;
 }
 

@@ -1,42 +1,7 @@
 // The records of messages, waits and the timeline.
 #include "aggregate/raw/records.h"
 
-#include <string.h>
-
-// Replaces the item in a slot. Those that were never written are zeroed.
-static void put_at(struct reader *reader, GArray *array, guint slot, const void *item)
-{
-	if (reader->fields.failed)
-		return;
-	if (slot >= array->len)
-		g_array_set_size(array, slot + 1);
-	guint size = g_array_get_element_size(array);
-	memcpy(array->data + (size_t)slot * size, item, size);
-}
-
-static uint64_t ticks(struct reader *reader)
-{
-	return below(reader, 1ULL << 62);
-}
-
-void read_clock_rate(struct reader *reader)
-{
-	struct raw_clock clock = {.ticks = ticks(reader)};
-	clock.since_1970_ns = below(reader, 1ULL << 62);
-	clock.ns_per_tick = (double)below(reader, 1ULL << 42) / 0x1p32;
-	reader->process->clock = clock;
-}
-
-void read_channel(struct reader *reader)
-{
-	guint index = below(reader, RAW_MAX_CHANNELS);
-	struct raw_channel channel = {.peer = (int)below(reader, RAW_MAX_RANKS)};
-	channel.messages = duration(reader);
-	channel.bytes = below(reader, 1ULL << 62);
-	put_at(reader, reader->process->channels, index, &channel);
-}
-
-void read_site_class(struct reader *reader)
+static void read_site_class(struct reader *reader)
 {
 	GArray *sites = reader->thread->sites;
 	guint index = below(reader, sites->len), by = below(reader, RAW_HISTOGRAMS),
@@ -47,13 +12,13 @@ void read_site_class(struct reader *reader)
 		g_array_index(sites, struct raw_site, index).classes[by][class] = totals;
 }
 
-void read_logs(struct reader *reader)
+static void read_logs(struct reader *reader)
 {
 	reader->thread->comm_events_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
 	reader->thread->lead_ups_threshold = below(reader, RAW_KEEPS_NOTHING + 1);
 }
 
-void read_comm_event(struct reader *reader)
+static void read_comm_event(struct reader *reader)
 {
 	struct raw_thread *thread = reader->thread;
 	guint slot = below(reader, RAW_MAX_LOG);
@@ -74,7 +39,7 @@ void read_comm_event(struct reader *reader)
 	put_at(reader, thread->comm_events, slot, &comm_event);
 }
 
-void read_lead_up(struct reader *reader)
+static void read_lead_up(struct reader *reader)
 {
 	guint slot = below(reader, RAW_MAX_LOG);
 	struct raw_interval interval = {.priority = below(reader, RAW_KEEPS_NOTHING)};
@@ -87,7 +52,7 @@ void read_lead_up(struct reader *reader)
 	put_at(reader, reader->thread->intervals, slot, &interval);
 }
 
-void read_timeline(struct reader *reader)
+static void read_timeline(struct reader *reader)
 {
 	struct raw_thread *thread = reader->thread;
 	thread->timeline_start = ticks(reader);
@@ -103,3 +68,9 @@ void read_timeline(struct reader *reader)
 		put_at(reader, thread->timeline, slot, &(uint32_t){(uint32_t)value});
 	}
 }
+
+record_reader *const log_records[RECORD_TYPES] = {
+	[RAW_SITE_CLASS] = read_site_class, [RAW_LOGS] = read_logs,
+	[RAW_COMM_EVENT] = read_comm_event, [RAW_LEAD_UP] = read_lead_up,
+	[RAW_TIMELINE] = read_timeline,
+};

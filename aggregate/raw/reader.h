@@ -33,7 +33,7 @@ struct raw_construct {
 	bool is_open;
 };
 
-// In these two, times are ticks, and a slot that was never written is all 0.
+// Communication events and intervals have times in ticks. A slot that was never written is all 0.
 struct raw_comm_event {
 	uint64_t id, since, posted, start, end;
 	int peer;
@@ -88,7 +88,7 @@ struct raw_thread {
 	uint32_t open_site; // + 1
 	uint64_t open_ns;
 	uint32_t last_node;
-	uint64_t unseen_ns; // since then
+	uint64_t unseen_ns; // since the sample at last_node
 	bool alive, faulted;
 	int clock_khz;
 	const char *cpus; // or NULL
@@ -114,7 +114,8 @@ struct raw_event {
 };
 
 struct raw_trace {
-	uint64_t job_bytes, size, cut_ticks; // the first is 0 without --trace
+	uint64_t job_bytes; // 0 without --trace
+	uint64_t size, cut_ticks;
 	enum trace_cut cut;
 	int error;
 	GArray *open;              // struct raw_open_span
@@ -130,7 +131,8 @@ struct raw_process {
 	const char *host, *job, *program, *command;
 	int pid, parent_pid;
 	uint64_t start_ticks, start_since_1970_ns;
-	unsigned rate_hz, max_rate_hz; // the second is the kernel's limit, or 0
+	unsigned rate_hz;
+	unsigned max_rate_hz; // the kernel's limit, or 0
 	const char *node_notes, *host_cpus, *cpu_model;
 
 	int rank, size;  // -1 and 0 if unknown
@@ -167,8 +169,9 @@ struct raw_process {
 	GArray *channels;
 	GArray *regions; // by number - 1. Nodes and sites may name more, if the file was cut
 
-	int write_error;    // the errno that ended its recording, or 0
-	const char *damage; // where and why reading stopped early, or NULL
+	int64_t modified;     // the file, in seconds since 1970
+	const char *damage;   // why the record stops early, and where; or NULL
+	bool could_not_write; // the damage is final, and not a write that is under way
 	GStringChunk *strings;
 	// The few records that are not about places, calls or messages, as they were in the file.
 	GByteArray *head;
@@ -181,19 +184,21 @@ enum {
 
 // Fails if not even the process can be made out; later damage only sets `damage`.
 struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **error);
-struct raw_process *raw_process_read(const char *path, GError **error);
+// Also fails for a file of another run than `job_key`, unless that is NULL.
+struct raw_process *raw_process_read(const char *path, const char *job_key, GError **error);
 // Its threads have only their numbers and counts.
 struct raw_process *raw_process_from_head(struct cursor head);
 void raw_process_free(struct raw_process *process);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RawProcess, raw_process_free)
 
-// For trace files, which are framed alike. The second returns what is wrong, or NULL.
-bool raw_take_header(struct cursor *file, struct raw_header *header, GError **error);
-const char *raw_take_block(struct cursor *file, struct cursor *block);
-
 static inline struct raw_node *raw_node_at(const struct raw_thread *thread, uint32_t index)
 {
 	return &g_array_index(thread->nodes, struct raw_node, index);
+}
+
+static inline struct raw_site *raw_site_at(const struct raw_thread *thread, uint32_t index)
+{
+	return &g_array_index(thread->sites, struct raw_site, index);
 }
 
 static inline struct raw_construct *raw_construct_at(const struct raw_thread *thread,

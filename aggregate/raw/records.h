@@ -2,8 +2,9 @@
 #pragma once
 
 #include "aggregate/raw/reader.h"
-#include "base/cursor.h"
 #include "base/interner.h"
+
+#include <string.h>
 
 struct reader {
 	struct raw_process *process;
@@ -12,6 +13,16 @@ struct reader {
 	struct interner block_slots;
 	struct cursor fields;
 };
+
+typedef void record_reader(struct reader *reader);
+
+enum {
+	RECORD_TYPES = 64
+};
+
+// By the record's type. Those of a thread and of its logs need a RAW_THREAD before them.
+extern record_reader *const process_records[RECORD_TYPES], *const thread_records[RECORD_TYPES],
+								   *const log_records[RECORD_TYPES];
 
 static inline uint64_t number(struct reader *reader)
 {
@@ -29,14 +40,25 @@ static inline uint64_t duration(struct reader *reader)
 	return below(reader, 1ULL << 58);
 }
 
-// In raw_messages.c.
-void read_clock_rate(struct reader *reader);
-void read_channel(struct reader *reader);
-void read_site_class(struct reader *reader);
-void read_logs(struct reader *reader);
-void read_comm_event(struct reader *reader);
-void read_lead_up(struct reader *reader);
-void read_timeline(struct reader *reader);
-// In trace/records.c.
-void read_trace(struct reader *reader);
-void read_trace_open(struct reader *reader);
+static inline const char *string(struct reader *reader)
+{
+	struct cursor part = cursor_take(&reader->fields, below(reader, RAW_MAX_STRING + 1));
+	g_autofree char *copy = g_strndup((const char *)part.at, part.end - part.at);
+	return g_string_chunk_insert_const(reader->process->strings, copy ? copy : "");
+}
+
+static inline uint64_t ticks(struct reader *reader)
+{
+	return below(reader, 1ULL << 62);
+}
+
+// Replaces the item in a slot. Those that were never written are zeroed.
+static inline void put_at(struct reader *reader, GArray *array, guint slot, const void *item)
+{
+	if (reader->fields.failed)
+		return;
+	if (slot >= array->len)
+		g_array_set_size(array, slot + 1);
+	guint size = g_array_get_element_size(array);
+	memcpy(array->data + (size_t)slot * size, item, size);
+}

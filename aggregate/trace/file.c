@@ -1,5 +1,6 @@
 #include "aggregate/trace/file.h"
 
+#include "aggregate/raw/framing.h"
 #include "aggregate/raw/reader.h"
 #include "format/layout.h"
 
@@ -25,21 +26,13 @@ static void read_events(struct trace_file *file, struct cursor *fields)
 	g_array_append_vals(g_hash_table_lookup(file->pieces, thread), fields, 1);
 }
 
-// Returns what is wrong with the block, or NULL.
-static const char *read_block(struct trace_file *file, struct cursor *rest)
+static void read_record(void *file, uint64_t type, struct cursor *fields,
+			struct cursor whole G_GNUC_UNUSED)
 {
-	struct cursor block;
-	const char *fault = raw_take_block(rest, &block);
-	while (!fault && block.at < block.end) {
-		uint64_t type = cursor_number(&block);
-		struct cursor fields = cursor_take(&block, cursor_number(&block));
-		if (type == RAW_TRACE_CHANNEL)
-			read_channel(file, &fields);
-		if (type == RAW_TRACE_EVENTS)
-			read_events(file, &fields);
-		fault = fields.failed || block.failed ? "corrupt (impossible record)" : NULL;
-	}
-	return fault;
+	if (type == RAW_TRACE_CHANNEL)
+		read_channel(file, fields);
+	if (type == RAW_TRACE_EVENTS)
+		read_events(file, fields);
 }
 
 struct trace_file *trace_file_parse(GBytes *bytes)
@@ -53,11 +46,8 @@ struct trace_file *trace_file_parse(GBytes *bytes)
 	g_autoptr(GError) error = NULL;
 	if (rest.at != rest.end && !raw_take_header(&rest, &(struct raw_header){0}, &error))
 		file->damage = g_strdup(error->message);
-	while (rest.at != rest.end && !file->damage) {
-		size_t offset = rest.at - first;
-		const char *fault = read_block(file, &rest);
-		file->damage = fault ? g_strdup_printf("%s at byte %zu", fault, offset) : NULL;
-	}
+	else
+		file->damage = raw_take_blocks(rest, first, read_record, file);
 	return file;
 }
 
@@ -85,7 +75,8 @@ struct trace_file *trace_file_read(const char *profile_directory, const char *na
 		g_build_filename(profile_directory, TRACE_DIRECTORY, own_name, NULL);
 	g_autoptr(GBytes) bytes = NULL;
 	g_autofree char *fault = size ? map_file(path, size, &bytes) : NULL;
-	bytes = bytes ? bytes : g_bytes_new(NULL, 0);
+	if (!bytes)
+		bytes = g_bytes_new(NULL, 0);
 	struct trace_file *file = trace_file_parse(bytes);
 	if (!file->damage)
 		file->damage = g_steal_pointer(&fault);

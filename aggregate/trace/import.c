@@ -112,21 +112,21 @@ void trace_import_process(struct profile *profile, struct process *process,
 		profile, raw->trace.error ? g_strerror(raw->trace.error) : raw->trace.damage);
 }
 
-GBytes *trace_import_key(struct places *places, const struct imported_process *process,
-			 const struct raw_thread *raw, const int *site_contexts)
+GBytes *trace_import_key(struct thread_import *import)
 {
-	const struct raw_trace *trace = &process->raw->trace;
+	const struct raw_thread *raw = import->raw;
+	const struct raw_trace *trace = &import->process->raw->trace;
 	if (!trace->name)
 		return NULL;
 	g_auto(TraceKey) key;
 	trace_key_init(&key);
-	g_array_append_vals(key.sites, site_contexts, raw->sites->len);
+	g_array_append_vals(key.sites, import->site_contexts, raw->sites->len);
 	for (guint i = 0; i < raw->constructs->len; i++) {
 		const struct raw_construct *construct = raw_construct_at(raw, i);
-		struct trace_construct entry = {
-			construct->kind, construct->kind == RAW_OMP_IDLE
-						 ? NONE
-						 : openmp_location(places, process, construct)};
+		struct trace_construct entry = {construct->kind,
+						construct->kind == RAW_OMP_IDLE
+							? NONE
+							: openmp_location(import, construct)};
 		g_array_append_val(key.constructs, entry);
 	}
 	for (guint i = 0; i < trace->open->len; i++) {

@@ -2,7 +2,7 @@
 // only what is needed to name them, and the job's logs gets their communication events.
 #pragma once
 
-#include "aggregate/import/thread.h"
+#include "aggregate/import/nodes.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
 // `traced_comm_events` if they are wanted and all there.
@@ -10,8 +10,7 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);
 // The thread's key (profile/trace_key.h), or NULL without a trace.
-GBytes *trace_import_key(struct places *places, const struct imported_process *process,
-			 const struct raw_thread *raw, const int *site_contexts);
+GBytes *trace_import_key(struct thread_import *import);
 
 // Once the times are settled: says how large the trace is, or where it was cut.
 void trace_add_notes(struct profile *profile);

@@ -14,11 +14,6 @@ struct entry {
 	struct interner strata;
 };
 
-static const struct raw_site *raw_site_at(const struct entry *entry, guint site)
-{
-	return &g_array_index(entry->raw->sites, struct raw_site, site);
-}
-
 enum {
 	POLLS = RAW_CLASSES
 }; // in place of a class
@@ -47,7 +42,7 @@ static void add_to_stratum(struct entry *entry, guint site, int class, guint nod
 static void add_sites(struct entry *entry, const int *site_contexts)
 {
 	for (guint i = 0; i < entry->raw->sites->len; i++) {
-		const struct raw_site *raw = raw_site_at(entry, i);
+		const struct raw_site *raw = raw_site_at(entry->raw, i);
 		struct log_site site = {call_type_of(raw->name), site_contexts[i],
 					g_array_new(FALSE, TRUE, sizeof(struct share)),
 					raw->with_comm_events > 0, (double)raw->between_polls_ns};
@@ -114,7 +109,7 @@ static void add_paths(struct entry *entry)
 
 static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_event *comm_event)
 {
-	if (raw_site_at(entry, comm_event->site)->failed_polls)
+	if (raw_site_at(entry->raw, comm_event->site)->failed_polls)
 		return stratum_for(entry, comm_event->site, POLLS, 0);
 	double ns = (double)(comm_event->end - comm_event->start) * entry->ns_per_tick;
 	int class = ns < 1 ? 0 : MIN(ilogb(ns) + 1, RAW_CLASSES - 1);
@@ -235,7 +230,7 @@ static bool is_first_caller(const struct raw_process *process, const struct raw_
 	guint i = 0;
 	while (!((struct raw_thread *)process->threads->pdata[i])->sites->len)
 		i++;
-	return process->threads->pdata[i] == raw;
+	return ((struct raw_thread *)process->threads->pdata[i])->number == raw->number;
 }
 
 void thread_log_init(struct thread_log *thread_log, const struct raw_process *process,

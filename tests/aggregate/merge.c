@@ -191,7 +191,8 @@ static void the_order_of_ranks_does_not_matter(void **state G_GNUC_UNUSED)
 	}
 }
 
-static struct reconciled_times budget_with_samples(struct raw_thread thread, uint64_t sampled_ns)
+static struct reconciled_times reconciled_with_samples(struct raw_thread thread,
+						       uint64_t sampled_ns)
 {
 	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -213,15 +214,15 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 				    .user_ticks_ns = 6e9,
 				    .kernel_ticks_ns = 2e9,
 				    .no_cpu_ns = 5e8};
-	struct reconciled_times budget = budget_with_samples(thread, 6e9);
-	assert_near(budget.sample_scale, 1, EXACT);
-	assert_near(budget.outside_kernel, 2e9, 1);
-	assert_near(budget.outside_waiting, 5e8, 1);
-	assert_near(budget.outside_blocked, 15e8, 1);
+	struct reconciled_times times = reconciled_with_samples(thread, 6e9);
+	assert_near(times.sample_scale, 1, EXACT);
+	assert_near(times.outside[STATE_KERNEL], 2e9, 1);
+	assert_near(times.outside[STATE_NO_CPU], 5e8, 1);
+	assert_near(times.outside[STATE_BLOCKED], 15e8, 1);
 }
 
 // In 10 s, of which 1 s asleep, a thread has 4 s of samples in its code and 3 s in the sampler's.
-static struct reconciled_times budget_with_polls(struct raw_site *site)
+static struct reconciled_times reconciled_with_polls(struct raw_site *site)
 {
 	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -239,8 +240,8 @@ static struct reconciled_times budget_with_polls(struct raw_site *site)
 				    .cpu_ns = 9e9,
 				    .user_ticks_ns = 9e9,
 				    .outside_blocked_ns = 1e9};
-	reconcile_polls(&thread, 250);
-	*site = g_array_index(sites, struct raw_site, 0);
+	g_autoptr(GArray) trimmed = thread.sites = reconcile_polls(&thread, 250);
+	*site = g_array_index(trimmed, struct raw_site, 0);
 	return reconcile_times(&thread, 250);
 }
 
@@ -253,15 +254,14 @@ static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **
 		     {1e8, 4.5, 0.5, 3.5, 1},
 		     {1, 4.5, 0.5, 4.5, 0}}; // a long poll's timer is not in doubt
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		struct raw_site site = {.ns = cases[i].timer_s * 1e9,
+		struct raw_site site = {"MPI_Test", .ns = cases[i].timer_s * 1e9,
 					.failed_ns = cases[i].timer_s * 1e9,
-					.failed_polls = cases[i].polls,
-					.between_polls_ns = 1e9};
-		struct reconciled_times budget = budget_with_polls(&site);
-		assert_near(budget.sample_scale, 1, EXACT);
-		assert_near(budget.outside_blocked / 1e9, cases[i].blocked_s, EXACT);
-		assert_near(budget.own_share, cases[i].own_share, EXACT);
-		assert_near(budget.calls / 1e9, cases[i].call_s, EXACT);
+					.failed_polls = cases[i].polls, .between_polls_ns = 1e9};
+		struct reconciled_times times = reconciled_with_polls(&site);
+		assert_near(times.sample_scale, 1, EXACT);
+		assert_near(times.outside[STATE_BLOCKED] / 1e9, cases[i].blocked_s, EXACT);
+		assert_near(times.own_share, cases[i].own_share, EXACT);
+		assert_near(times.calls[TIME_MPI] / 1e9, cases[i].call_s, EXACT);
 		assert_near((double)(site.failed_ns + site.between_polls_ns) / 1e9,
 			    cases[i].timer_s + 1, EXACT);
 	}
@@ -271,9 +271,9 @@ static void time_without_samples_is_not_spread_over_the_rest(void **state G_GNUC
 {
 	struct raw_thread thread = {
 		.source = RAW_CLOCK, .wall_ns = 10e9, .cpu_ns = 10e9, .user_ticks_ns = 10e9};
-	struct reconciled_times budget = budget_with_samples(thread, 4e9);
-	assert_near(budget.sample_scale, 1, EXACT);
-	assert_near(budget.unsampled, 6e9, 1);
+	struct reconciled_times times = reconciled_with_samples(thread, 4e9);
+	assert_near(times.sample_scale, 1, EXACT);
+	assert_near(times.outside[STATE_UNSAMPLED], 6e9, 1);
 }
 
 int main(int argc, char **argv)
