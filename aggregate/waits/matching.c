@@ -1,6 +1,6 @@
 #include "aggregate/waits/matching.h"
 
-#include "aggregate/waits/clocks.h"
+#include "aggregate/waits/clock_alignment.h"
 #include "aggregate/waits/locks.h"
 #include "aggregate/waits/progress.h"
 

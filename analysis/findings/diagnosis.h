@@ -1,7 +1,7 @@
 // What holds a piece of code back, as far as its counts tell (docs/findings.md).
 #pragma once
 
-#include "analysis/findings/build.h"
+#include "analysis/build.h"
 #include "analysis/rates.h"
 
 // What a loop, or the rest of a function, did itself. What is not known is NAN.

@@ -1,8 +1,8 @@
 // The user's routines that stall, or do their flops one at a time. Each loop has one bottleneck.
 #include "analysis/findings/properties.h"
 
+#include "analysis/blame.h"
 #include "analysis/findings/diagnosis.h"
-#include "analysis/findings/hot_location.h"
 #include "analysis/summaries/summarize.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Time in the kernel and time asleep, outside MPI and OpenMP.
 #include "analysis/findings/properties.h"
 
-#include "analysis/findings/hot_location.h"
+#include "analysis/blame.h"
 #include "analysis/summaries/summarize.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // Hot code that was compiled without optimisation: one finding, as there is one thing to do.
 #include "analysis/findings/properties.h"
 
-#include "analysis/findings/build.h"
-#include "analysis/findings/hot_location.h"
+#include "analysis/blame.h"
+#include "analysis/build.h"
 #include "analysis/summaries/summarize.h"
 
 static struct hot_location hot_location_in_function(const struct profile *profile,

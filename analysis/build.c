@@ -1,4 +1,4 @@
-#include "analysis/findings/build.h"
+#include "analysis/build.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "aggregate/waits/clocks.h"
+#include "aggregate/waits/clock_alignment.h"
 
 #include "base/interner.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/findings/hot_location.h"
+#include "analysis/blame.h"
 
 #include "base/interner.h"
 
