@@ -1,5 +1,6 @@
 #include "report/summary.h"
 
+#include "analysis/build.h"
 #include "analysis/summaries/summarize.h"
 #include "base/numbers.h"
 #include "report/endings.h"
@@ -17,25 +18,6 @@
 enum {
 	MOST_FINDINGS = 4
 };
-
-char *compiler_summary(const struct compiler *compiler)
-{
-	g_auto(GStrv) flags = g_strsplit(compiler->flags ? compiler->flags : "", " ", -1);
-	const char *level = NULL, *machine = NULL, *fast_math = NULL;
-	for (char **flag = flags; *flag; flag++)
-		if (g_str_has_prefix(*flag, "-O"))
-			level = *flag;
-		else if (g_str_has_prefix(*flag, "-march=") && strcmp(*flag, "-march=x86-64") != 0)
-			machine = *flag;
-		else if (!strcmp(*flag, "-ffast-math"))
-			fast_math = *flag;
-	GString *summary = g_string_new(compiler->name);
-	const char *shown[] = {level, machine, fast_math};
-	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
-		if (shown[i])
-			g_string_append_printf(summary, " %s", shown[i]);
-	return g_string_free(summary, FALSE);
-}
 
 static void append_size(GString *line, const struct report *report)
 {

@@ -15,9 +15,6 @@ void summary_print_method(FILE *out, const struct report *report);
 void summary_print_sources(FILE *out, const struct profile *profile);
 void summary_print_notes(FILE *out, const struct profile *profile, bool warnings);
 
-// "gfortran 12.2.0 -O2 -march=native": the flags that bear on speed. The caller frees it.
-char *compiler_summary(const struct compiler *compiler);
-
 #define LINE_RATES                                                                                 \
 	"A line's IPC and Gflop/s are those of its loop: samples cannot tell neighbouring lines "  \
 	"apart."

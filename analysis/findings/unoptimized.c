@@ -48,5 +48,5 @@ void find_unoptimized_code(struct analysis *analysis)
 	finding->what = g_strdup_printf(
 		"%s %s built %s.", place,
 		hottest->time.self > 0.9 * seconds ? "was" : "and other hot code were",
-		build_of(profile, hottest->key.function).has_level ? "with -O0" : "without -O");
+		build_of(profile, hottest->key.function).level_flag ? "with -O0" : "without -O");
 }

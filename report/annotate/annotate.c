@@ -1,5 +1,6 @@
 #include "report/annotate/annotate.h"
 
+#include "analysis/build.h"
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 #include "base/error.h"

@@ -1,5 +1,6 @@
 #include "report/diff/head.h"
 
+#include "analysis/build.h"
 #include "report/text.h"
 #include "report/views.h"
 
@@ -14,38 +15,6 @@ static bool is_alike(const json_t *sides, const char *key)
 	return true;
 }
 
-static bool all_have_flag(const json_t *sides, const char *flag)
-{
-	for (size_t i = 0; i < json_array_size(sides); i++) {
-		const char *flags = record_text(json_array_get(sides, i), "flags");
-		g_auto(GStrv) words = g_strsplit(flags ? flags : flag, " ", -1);
-		if (!g_strv_contains((const char *const *)words, flag))
-			return false;
-	}
-	return true;
-}
-
-// Beyond the usual ones. What -march=native stands for would fill the screen.
-static void append_own_flags(GString *line, const json_t *sides, const json_t *side)
-{
-	enum {
-		MOST = 6
-	};
-	g_auto(GStrv) flags =
-		g_strsplit(record_has(side, "flags") ? record_text(side, "flags") : "", " ", -1);
-	bool has_machine = strstr(record_text(side, "compiler"), "-march=");
-	int count = 0;
-	for (char **flag = flags; *flag; flag++) {
-		bool is_implied =
-			g_str_has_prefix(*flag, "-mtune=") || g_str_has_prefix(*flag, "-march=") ||
-			(has_machine &&
-			 (g_str_has_prefix(*flag, "-m") || g_str_has_prefix(*flag, "--param")));
-		if (**flag == '-' && !is_implied && !strstr(record_text(side, "compiler"), *flag) &&
-		    !all_have_flag(sides, *flag) && count++ <= MOST)
-			g_string_append_printf(line, " %s", count > MOST ? "..." : *flag);
-	}
-}
-
 static char *describe_side(const json_t *sides, const json_t *side)
 {
 	const json_t *profiles = json_object_get(side, "profiles");
@@ -55,7 +24,11 @@ static char *describe_side(const json_t *sides, const json_t *side)
 	g_string_append_printf(line, ": %s", record_text(side, "program"));
 	if (record_has(side, "compiler")) {
 		g_string_append_printf(line, " (%s", record_text(side, "compiler"));
-		append_own_flags(line, sides, side);
+		g_autoptr(GPtrArray) builds = g_ptr_array_new();
+		for (size_t i = 0; i < json_array_size(sides); i++)
+			g_ptr_array_add(builds,
+					(void *)record_text(json_array_get(sides, i), "flags"));
+		build_append_own_flags(line, record_text(side, "flags"), builds);
 		g_string_append_c(line, ')');
 	}
 	double ranks = record_number(side, "ranks"),

@@ -1,5 +1,6 @@
 #include "report/diff/records.h"
 
+#include "analysis/build.h"
 #include "analysis/diff/significance.h"
 #include "analysis/diff/warnings.h"
 #include "report/events.h"

@@ -1,5 +1,6 @@
 #include "report/html/profile_page.h"
 
+#include "analysis/build.h"
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
 #include "base/readers.h"
