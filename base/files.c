@@ -28,6 +28,15 @@ GBytes *file_read(const char *path, size_t largest, GError **error)
 	return g_bytes_new_take(contents, size);
 }
 
+char **source_split(GBytes *text)
+{
+	size_t size;
+	const char *bytes = g_bytes_get_data(text, &size);
+	g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", (gssize)size);
+	const char *start = valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0);
+	return g_regex_split_simple("\r\n|\n|\r", start, G_REGEX_RAW, 0);
+}
+
 static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
 			int kind G_GNUC_UNUSED, struct FTW *walk G_GNUC_UNUSED)
 {

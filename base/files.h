@@ -7,5 +7,8 @@
 // The message does not repeat the path.
 GBytes *file_read(const char *path, size_t largest, GError **error);
 
+// A text's lines as a compiler counts them, in valid UTF-8.
+char **source_split(GBytes *text);
+
 // Removes a file, or a directory with all that it holds. Follows no link.
 void file_remove_tree(const char *path);

@@ -1,6 +1,5 @@
 #include "profile/sources.h"
 
-#include "base/files.h"
 #include "base/readers.h"
 
 #include <string.h>
@@ -37,13 +36,4 @@ void source_load(struct profile *profile, int id, char *const *directories, uint
 	if (file->text && !moved && built_ns && !stat(file->path, &status) &&
 	    (uint64_t)status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec > built_ns)
 		file->problem = SOURCE_CHANGED;
-}
-
-char **source_split(GBytes *text)
-{
-	size_t size;
-	const char *bytes = g_bytes_get_data(text, &size);
-	g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", (gssize)size);
-	const char *start = valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0);
-	return g_regex_split_simple("\r\n|\n|\r", start, G_REGEX_RAW, 0);
 }

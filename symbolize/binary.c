@@ -112,8 +112,7 @@ const char *binary_problem(const struct binary *binary)
 
 bool binary_fits_source(struct binary *binary, const char *path, GBytes *text)
 {
-	return source_fits_lines(&binary->lines, path, g_bytes_get_data(text, NULL),
-				 g_bytes_get_size(text));
+	return source_fits_lines(&binary->lines, path, text);
 }
 
 static const struct loops *loops_of(struct binary *binary, struct function *function)

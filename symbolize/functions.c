@@ -26,13 +26,13 @@ void functions_init(struct functions *functions, struct routines *routines, cons
 		.module = module,
 		.by_start = g_hash_table_new_full(NULL, NULL, NULL, function_destroy),
 	};
-	source_text_init(&functions->text, routines->lines, routines->symbols->file->mtime_ns);
+	source_files_init(&functions->files, routines->lines, routines->symbols->file->mtime_ns);
 }
 
 void functions_deinit(struct functions *functions)
 {
 	g_hash_table_unref(functions->by_start);
-	source_text_deinit(&functions->text);
+	source_files_deinit(&functions->files);
 	g_clear_pointer(&functions->openers, g_hash_table_unref);
 }
 
@@ -237,7 +237,7 @@ static struct function *find(struct functions *functions, uint64_t address, int 
 
 	struct units *units = functions->routines->lines->units;
 	struct unit *unit = piece.stub ? NULL : units_find(units, piece.start);
-	function->source = (struct code_source){functions->routines, &functions->text,
+	function->source = (struct code_source){functions->routines, &functions->files,
 						&function->symbol.routine, unit, NULL};
 	Dwarf_Die entry;
 	if (unit && units_find_function(units, unit, piece.start, &entry))

@@ -13,7 +13,7 @@ struct function {
 
 struct functions {
 	struct routines *routines;
-	struct source_text text;
+	struct source_files files;
 	const char *module;   // for the names of pieces that have none
 	GHashTable *by_start; // struct function
 	GHashTable *openers; // an OpenMP body's address to a place that uses it; built on first use

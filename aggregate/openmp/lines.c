@@ -1,6 +1,6 @@
 #include "aggregate/openmp/lines.h"
 
-#include "profile/sources.h"
+#include "analysis/build.h"
 #include "symbolize/source/directives.h"
 
 #include <string.h>
@@ -20,13 +20,16 @@ static const struct code_instruction *code_at(const struct election *election, g
 	return &g_array_index(election->code, struct code_instruction, index);
 }
 
-// The one that holds the address, which must not lie before the first.
+// The instruction that holds the address, which must not lie before the code.
 static guint index_of(const struct election *election, uint64_t address)
 {
 	guint low = 0;
 	for (guint high = election->code->len; high - low > 1;) {
 		guint middle = low + (high - low) / 2;
-		*(code_at(election, middle)->address <= address ? &low : &high) = middle;
+		if (code_at(election, middle)->address <= address)
+			low = middle;
+		else
+			high = middle;
 	}
 	return low;
 }
@@ -91,8 +94,7 @@ static const struct directive *vote_of(const struct election *election, guint in
 	return NULL;
 }
 
-// Code without a line shows that of the code before it, so only the start of a run of one line says
-// anything.
+// Code without a line inherits the line before it, so only a line's first instruction is evidence.
 static bool starts_line(const struct election *election, guint index)
 {
 	const struct code_instruction *at = code_at(election, index);
@@ -127,7 +129,7 @@ static const struct directive *elect(struct election election, uint64_t site)
 		    ++votes[vote - first] > (winner ? votes[winner - first] : 0))
 			winner = vote;
 	}
-	// Those that skip a single may have a copy of its barrier to themselves.
+	// Threads that skip a single may have their own copy of its barrier.
 	for (guint i = 0; !winner && election.kind == RAW_OMP_BARRIER && i < code->len; i++)
 		if (is_reached[i] && strstr(code_at(&election, i)->text, "<GOMP_single_start")) {
 			election.kind = RAW_OMP_SINGLE;
@@ -136,7 +138,7 @@ static const struct directive *elect(struct election election, uint64_t site)
 	return winner;
 }
 
-// The next one of that kind in the same parallel region, or NULL.
+// The next directive of that kind in the same parallel region, or NULL.
 static const struct directive *directive_after(const GArray *directives,
 					       enum raw_construct_kind kind, int line)
 {
@@ -147,14 +149,6 @@ static const struct directive *directive_after(const GArray *directives,
 			return next;
 	}
 	return NULL;
-}
-
-static bool is_gccs(const struct profile *profile, const struct function *function)
-{
-	const char *name =
-		function->compiler == NONE ? "" : compiler_at(profile, function->compiler)->name;
-	return g_str_has_prefix(name, "gcc") || g_str_has_prefix(name, "g++") ||
-	       g_str_has_prefix(name, "gfortran");
 }
 
 void construct_line_fix(struct places *places, int id, enum raw_construct_kind kind)
@@ -177,27 +171,26 @@ void construct_line_fix(struct places *places, int id, enum raw_construct_kind k
 		location_at(profile, id)->frame_count = 1;
 		frame = frame_at(profile, location->first_frame);
 	}
-	// A call without a line shows that of the code before it, which may be in any file.
+	// A call without a line inherits the line before it, which may be in any file.
 	int own = function_at(profile, frame->function)->file,
 	    file_id = own == NONE ? frame->file : own;
 	const struct source_file *file =
 		file_id == NONE ? NULL : places_source(places, file_id, compiled->module);
 	if (!binary || !file || !file->text || file->problem)
 		return;
-	g_auto(GStrv) lines = source_split(file->text);
-	g_autoptr(GArray) directives = directives_find(
-		lines, g_regex_match_simple("\\.(f|for|ftn|f\\d\\d|fpp)$", file->path,
-					    G_REGEX_RAW | G_REGEX_CASELESS, 0));
+	g_autoptr(SourceText) text = source_text_scan(file->path, file->text);
+	g_autoptr(GArray) directives = directives_find(text);
 	const struct directive *found =
 		file_id == frame->file ? directive_around(directives, kind, frame->line) : NULL;
-	bool has_own_line = is_body || !is_gccs(profile, compiled) || kind == RAW_OMP_CRITICAL ||
-			    kind == RAW_OMP_TASKLOOP;
+	bool has_own_line = is_body || !build_of(profile, location_function(profile, id)).is_gcc ||
+			    kind == RAW_OMP_CRITICAL || kind == RAW_OMP_TASKLOOP;
 	if (directives->len && !has_own_line) {
 		const struct directive *elected =
 			elect((struct election){binary, .directives = directives,
 						.path = file->path, .kind = kind},
 			      (uint64_t)location->address);
-		found = elected ? elected : found;
+		if (elected)
+			found = elected;
 		if (!found && kind != RAW_OMP_BARRIER && file_id == frame->file)
 			found = directive_after(directives, kind, frame->line);
 	}

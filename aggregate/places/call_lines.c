@@ -1,7 +1,6 @@
 #include "aggregate/places/call_lines.h"
 
-#include "profile/sources.h"
-#include "symbolize/source/fortran_calls.h"
+#include "symbolize/source/scanner.h"
 
 #include <string.h>
 
@@ -10,6 +9,13 @@ struct machine_call {
 	int line;
 	int next_line; // the first other line in the code that runs straight on after it, or 0
 	bool is_site;
+};
+
+// One call statement.
+struct fortran_call {
+	int line, last_line;
+	int block_line, block_end; // the innermost block around the statement; else the routine
+	bool in_select;
 };
 
 #define INSTRUCTION(code, i) (&g_array_index(code, struct code_instruction, i))
@@ -49,6 +55,26 @@ static GArray *find_machine_calls(struct binary *binary, uint64_t site)
 					    &(struct machine_call){INSTRUCTION(code, i)->line,
 								   next_line(code, i), i == at},
 					    1);
+	return calls;
+}
+
+// The statements that call `name`, in the routine that starts at line `first`.
+static GArray *find_statements(const struct source_text *text, int first, const char *name)
+{
+	GArray *calls = g_array_new(FALSE, FALSE, sizeof(struct fortran_call));
+	g_autofree char *call = g_strconcat("call", name, "(", NULL);
+	int end = first + 1;
+	while (end <= text->line_count && text->lines[end].kind != LINE_ROUTINE_END)
+		end++;
+	for (int number = first + 1; number < end; number++) {
+		const struct source_line *line = &text->lines[number],
+					 *block = &text->lines[line->block];
+		struct fortran_call found = {number, line->last_line, MAX(line->block, first),
+					     line->block ? block->block_end : end,
+					     block->kind == LINE_SELECT};
+		if (strcasestr(line->code, call))
+			g_array_append_val(calls, found);
+	}
 	return calls;
 }
 
@@ -103,8 +129,8 @@ static int choose_line(const GArray *statements, const GArray *machine, int line
 			return STATEMENT(candidates, i)->line;
 	if (!candidates->len)
 		return line;
-	// The cases of a select are laid out in any order, and the statements of other blocks in
-	// theirs.
+	// The cases of a select are laid out in any order, but other blocks keep the order
+	// of their statements.
 	if (!STATEMENT(candidates, 0)->in_select)
 		return sharing == candidates->len ? STATEMENT(candidates, position)->line : line;
 	for (guint i = candidates->len;
@@ -131,11 +157,8 @@ void call_line_fix(struct places *places, int id, const char *name)
 	const struct source_file *file = places_source(places, frame->file, compiled->module);
 	if (!file->text || file->problem)
 		return;
-	g_auto(GStrv) lines = source_split(file->text);
-	bool fixed_form = g_regex_match_simple("\\.(f|for|ftn|f77)$", file->path,
-					       G_REGEX_RAW | G_REGEX_CASELESS, 0);
-	g_autoptr(GArray) statements =
-		fortran_calls_find(lines, fixed_form, MAX(routine->line, 1), name);
+	g_autoptr(SourceText) text = source_text_scan(file->path, file->text);
+	g_autoptr(GArray) statements = find_statements(text, MAX(routine->line, 1), name);
 	g_autoptr(GArray) machine =
 		find_machine_calls(places_module_source(places, compiled->module)->binary,
 				   (uint64_t)location->address);

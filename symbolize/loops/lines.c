@@ -33,7 +33,7 @@ static int inner_statement(const struct loop_evidence *evidence, const struct ma
 		struct loop_view view = loop_evidence_view(evidence, inner, scope, limit);
 		int line = view.test_line;
 		if (view.file && (!first || line < first) &&
-		    source_text_loop_at(evidence->source->text, view.file, line, line) == line)
+		    loop_statement_at(evidence->source->files, view.file, line, line) == line)
 			first = line;
 	}
 	return first;
@@ -47,16 +47,16 @@ static struct candidate consider(const struct loop_evidence *evidence,
 	const struct loop_view *view = &candidate.view;
 	if (!view->file)
 		return candidate;
-	struct source_text *text = evidence->source->text;
+	struct source_files *files = evidence->source->files;
 	// A loop without a statement may be an array assignment or a macro. One that holds a loop
 	// statement is not, and can only be the loop around it over again.
 	int inner = inner_statement(evidence, loop, scope, outer);
 	bool may_repeat = inner > outer || (loop->parent && loop->parent->is_directive);
 	int limit = MAX(view->start, may_repeat ? outer : outer + 1);
-	int line = source_text_loop_at(text, view->file, view->test_line, limit);
+	int line = loop_statement_at(files, view->file, view->test_line, limit);
 	// A test without a line of its own inherits that of the inner loop before it.
 	if (line && line == inner) {
-		int around = source_text_loop_around(text, view->file, line, limit);
+		int around = loop_statement_around(files, view->file, line, limit);
 		line = around ? around : line;
 	}
 	candidate.statement = line;
@@ -133,7 +133,7 @@ static void adopt(const struct loop_evidence *evidence, struct machine_loop *loo
 
 	struct loop_body body;
 	if (found->statement &&
-	    source_text_loop_body(evidence->source->text, view->file, found->statement, &body))
+	    loop_statement_body(evidence->source->files, view->file, found->statement, &body))
 		loop->code.end_line =
 			MAX(body.last, loop_evidence_last_before(evidence, loop, body.limit));
 }

@@ -14,7 +14,7 @@ struct loops {
 // Where the lines of a piece of code come from. `unit` and `scope` may be NULL.
 struct code_source {
 	struct routines *routines;
-	struct source_text *text;
+	struct source_files *files;
 	const struct routine *routine;
 	struct unit *unit;
 	struct scope *scope;

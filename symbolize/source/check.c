@@ -1,28 +1,12 @@
 #include "symbolize/source/check.h"
 
+#include "base/files.h"
+
 #include <dwarf.h>
 #include <string.h>
 
 // A compiler that is given preprocessed text has other columns after a macro.
 static const double MOST_MISPLACED = 0.02;
-
-struct text_line {
-	const char *start;
-	size_t length;
-};
-
-static GArray *split_lines(const char *text, size_t size)
-{
-	GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct text_line));
-	for (const char *at = text, *end = text + size; at < end;) {
-		const char *stop = at;
-		while (stop < end && *stop != '\n' && *stop != '\r')
-			stop++;
-		g_array_append_vals(lines, &(struct text_line){at, stop - at}, 1);
-		at = stop + 1 + (stop + 1 < end && stop[0] == '\r' && stop[1] == '\n');
-	}
-	return lines;
-}
 
 static bool is_fortran(struct unit *unit)
 {
@@ -32,6 +16,7 @@ static bool is_fortran(struct unit *unit)
 	       language == DW_LANG_Fortran08;
 }
 
+// Only what is a comment in any source form: a wrong guess would discard the whole file.
 static bool is_comment(const char *at, size_t length, bool in_fortran)
 {
 	if (in_fortran) // a directive starts like "!$omp" or "!GCC$"
@@ -40,19 +25,13 @@ static bool is_comment(const char *at, size_t length, bool in_fortran)
 }
 
 // A column of C or C++ is where a token starts, or a directive ends. gfortran's are anywhere.
-static bool can_hold_code(const GArray *text, int number, int column, bool in_fortran)
+static bool can_hold_code(const char *line, int column, bool in_fortran)
 {
-	if ((guint)number > text->len)
-		return false;
-	struct text_line line = g_array_index(text, struct text_line, number - 1);
-	size_t indent = 0;
-	while (indent < line.length && g_ascii_isspace(line.start[indent]))
-		indent++;
-	if (indent == line.length ||
-	    is_comment(line.start + indent, line.length - indent, in_fortran))
+	size_t length = strlen(line), indent = strspn(line, " \t\f\v");
+	if (indent == length || is_comment(line + indent, length - indent, in_fortran))
 		return false;
 	return in_fortran || column <= 1 ||
-	       ((size_t)column > indent && (size_t)column <= line.length + 1);
+	       ((size_t)column > indent && (size_t)column <= length + 1);
 }
 
 // A line directive may give generated code the lines of another file, and its own columns.
@@ -78,12 +57,12 @@ static bool names_file(struct lines *lines, struct unit *unit, const char *path)
 }
 
 static struct verdict check_unit(struct lines *lines, struct unit *unit, const char *path,
-				 const GArray *text)
+				 char **text)
 {
 	struct verdict verdict = {0};
 	bool in_fortran = is_fortran(unit), has_columns = has_own_columns(path);
 	Dwarf_Lines *rows;
-	size_t count = 0;
+	size_t count = 0, line_count = g_strv_length(text);
 	dwarf_getsrclines(&unit->head, &rows, &count);
 	const char *last_name = NULL;
 	bool is_in_file = false;
@@ -101,14 +80,15 @@ static struct verdict check_unit(struct lines *lines, struct unit *unit, const c
 		if (has_columns)
 			dwarf_linecol(row, &column);
 		verdict.rows++;
-		verdict.misplaced += !can_hold_code(text, number, column, in_fortran);
+		verdict.misplaced += (size_t)number > line_count ||
+				     !can_hold_code(text[number - 1], column, in_fortran);
 	}
 	return verdict;
 }
 
-bool source_fits_lines(struct lines *lines, const char *path, const char *text, size_t size)
+bool source_fits_lines(struct lines *lines, const char *path, GBytes *text)
 {
-	g_autoptr(GArray) text_lines = split_lines(text, size);
+	g_auto(GStrv) text_lines = source_split(text);
 	for (guint i = 0; i < lines->units->all->len; i++) {
 		struct unit *unit = lines->units->all->pdata[i];
 		if (!unit->entries || !names_file(lines, unit, path))

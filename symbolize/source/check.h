@@ -5,4 +5,4 @@
 #include "symbolize/dwarf/lines.h"
 
 // False if the line table of a unit that has been looked into puts code where `text` has none.
-bool source_fits_lines(struct lines *lines, const char *path, const char *text, size_t size);
+bool source_fits_lines(struct lines *lines, const char *path, GBytes *text);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "format/raw.h"
-
-#include <glib.h>
-#include <stdbool.h>
+#include "symbolize/source/scanner.h"
 
 struct directive {
 	int line, last_line;
@@ -12,9 +10,9 @@ struct directive {
 	bool is_barrier; // an explicit one
 };
 
-// An array of them in order, which the caller unrefs.
-GArray *directives_find(char **lines, bool is_fortran);
+// An array of struct directive in order, which the caller unrefs.
+GArray *directives_find(const struct source_text *text);
 
-// The innermost one of that kind that applies to the line, or NULL.
+// The innermost directive of that kind that applies to the line, or NULL.
 const struct directive *directive_around(const GArray *directives, enum raw_construct_kind kind,
 					 int line);

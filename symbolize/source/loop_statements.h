@@ -8,26 +8,26 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct source_text {
+struct source_files {
 	struct lines *lines;
 	uint64_t built_ns; // files changed after this are not believed
-	GHashTable *files; // an interned path to what is known of its lines
+	GHashTable *texts; // from an interned path to its struct source_files
 };
 
-void source_text_init(struct source_text *text, struct lines *lines, uint64_t built_ns);
-void source_text_deinit(struct source_text *text);
+void source_files_init(struct source_files *files, struct lines *lines, uint64_t built_ns);
+void source_files_deinit(struct source_files *files);
 
 // The loop statement on `line` or under an OpenMP directive there, or else the innermost one around
 // it, no earlier than line `limit`. 0 if there is none or the file cannot be read.
-int source_text_loop_at(struct source_text *text, const char *path, int line, int limit);
+int loop_statement_at(struct source_files *files, const char *path, int line, int limit);
 // The same, for a statement strictly around `line`.
-int source_text_loop_around(struct source_text *text, const char *path, int line, int limit);
+int loop_statement_around(struct source_files *files, const char *path, int line, int limit);
 
 struct loop_body {
-	int last;  // the line on which its last statement starts
+	int last;  // the last line of its last statement
 	int limit; // the line of the `}` or `end do` that closes it
 };
 
 // For a loop statement that was found. False unless the indentation leaves no doubt.
-bool source_text_loop_body(struct source_text *text, const char *path, int statement,
-			   struct loop_body *body);
+bool loop_statement_body(struct source_files *files, const char *path, int statement,
+			 struct loop_body *body);

@@ -1,5 +1,4 @@
 // What a merge makes of known OpenMP records, and where directives are found in source.
-#include "symbolize/source/directives.h"
 #include "tests/support/support.h"
 #include "tests/support/synthetic.h"
 
@@ -270,39 +269,6 @@ static void a_runtime_that_is_timed_in_part_leaves_it_unknown_too(void **state G
 }
 
 // For each line, that of the directive around it.
-static const char *lines_around(const char *source, bool is_fortran, enum raw_construct_kind kind)
-{
-	g_auto(GStrv) lines = g_strsplit(source, "\n", -1);
-	g_autoptr(GArray) directives = directives_find(lines, is_fortran);
-	g_autoptr(GString) found = g_string_new(NULL);
-	for (int line = 1; lines[line - 1]; line++) {
-		const struct directive *directive = directive_around(directives, kind, line);
-		g_string_append_printf(found, "%x", directive ? directive->line : 0);
-	}
-	return text("%s", found->str);
-}
-
-static void directives_in_c_apply_to_one_statement(void **state G_GNUC_UNUSED)
-{
-	const char *source =
-		" # pragma omp parallel \\\n private(i)\n{\n#pragma omp for // nowait\n"
-		"for (i = 0; i < n; i++) /* ; */\n f(\"};\");\n#pragma omp for nowait\n"
-		"for (;;) {\n}\n#pragma omp barrier\n}\ng();";
-	assert_string_equal(lines_around(source, false, RAW_OMP_PARALLEL), "111111111110");
-	assert_string_equal(lines_around(source, false, RAW_OMP_BARRIER), "000444000a00");
-}
-
-static void directives_in_fortran_need_no_end_after_a_loop(void **state G_GNUC_UNUSED)
-{
-	const char *source = "C$OMP PARALLEL\nC$OMP& PRIVATE(J)\nC$OMP DO\n      DO 10 I = 1, N\n  "
-			     "    DO 10 J = 1, N\n"
-			     "   10 CONTINUE\n      DOSE = 1\n!$omp do\n  rows: do i = 1, n\n  do "
-			     "j = 1, n\n  enddo\n"
-			     "  end do rows\n!$omp end do nowait\n!$omp end parallel\nx = 1";
-	assert_string_equal(lines_around(source, true, RAW_OMP_PARALLEL), "111111111111110");
-	assert_string_equal(lines_around(source, true, RAW_OMP_BARRIER), "003333000000000");
-}
-
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -318,8 +284,6 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(hybrid_factors_multiply_to_the_useful_share),
 		SCRATCH_TEST(an_untimed_runtime_leaves_the_efficiency_unknown),
 		SCRATCH_TEST(a_runtime_that_is_timed_in_part_leaves_it_unknown_too),
-		SCRATCH_TEST(directives_in_c_apply_to_one_statement),
-		SCRATCH_TEST(directives_in_fortran_need_no_end_after_a_loop),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -5,7 +5,7 @@
 #include "launch/command.h"
 #include "report/annotate/listing.h"
 #include "report/names.h"
-#include "symbolize/source/fortran_calls.h"
+#include "symbolize/source/directives.h"
 
 #include <string.h>
 
@@ -33,6 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	g_auto(GStrv) lines = source_lines(&(struct source_file){.text = bytes});
 	for (char **line = lines; *line; line++)
 		check_printable(*line);
-	g_array_unref(fortran_calls_find(lines, size % 2, 1, "MPI_Wait"));
+	static const char *const paths[] = {"a.c", "a.f", "a.f90"};
+	g_autoptr(SourceText) scanned = source_text_scan(paths[size % G_N_ELEMENTS(paths)], bytes);
+	g_array_unref(directives_find(scanned));
 	return 0;
 }
