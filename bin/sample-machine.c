@@ -1,8 +1,8 @@
 #include "bin/cli.h"
 #include "machine/file.h"
 #include "machine/survey.h"
+#include "report/machine.h"
 #include "report/text.h"
-#include "report/views/machine.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "report/data.h"
 
-#include "report/events.h"
+#include "report/columns.h"
+#include "report/machine.h"
 #include "report/text.h"
-#include "report/views/machine.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "report/table.h"
 
 #include "base/numbers.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/text.h"
 
 enum {

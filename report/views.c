@@ -2,7 +2,7 @@
 
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/summary.h"
 #include "report/text.h"

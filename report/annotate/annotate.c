@@ -7,7 +7,7 @@
 #include "profile/sources.h"
 #include "report/annotate/disassembly.h"
 #include "report/annotate/listing.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/names.h"
 #include "report/summary.h"

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "profile/sources.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/text.h"
 
 #include <string.h>

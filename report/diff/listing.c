@@ -4,7 +4,7 @@
 #include "analysis/diff/lines.h"
 #include "base/error.h"
 #include "report/annotate/listing.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/names.h"
 #include "report/text.h"
 

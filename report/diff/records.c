@@ -3,7 +3,7 @@
 #include "analysis/build.h"
 #include "analysis/diff/significance.h"
 #include "analysis/diff/warnings.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/summary.h"
 

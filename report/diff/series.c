@@ -1,9 +1,9 @@
 #include "report/diff/series.h"
 
 #include "analysis/diff/warnings.h"
+#include "report/columns.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
-#include "report/events.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "analysis/summaries/summarize.h"
 #include "profile/sources.h"
 #include "report/annotate/listing.h"
-#include "report/events.h"
+#include "report/columns.h"
 
 enum {
 	MOST_TEXT = 3 << 20, // bytes, of all files

@@ -1,6 +1,6 @@
 #include "report/views/counters.h"
 
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/summary.h"
 #include "report/text.h"
 

@@ -1,7 +1,7 @@
 #include "report/views/efficiency.h"
 
 #include "analysis/efficiency.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/text.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
 
 #include "analysis/wording.h"
 #include "profile/construct_values.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/text.h"
 #include "report/views/waits.h"
 

@@ -2,7 +2,7 @@
 
 #include "analysis/models/prediction.h"
 #include "base/numbers.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/text.h"
 #include "report/views.h"

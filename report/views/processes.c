@@ -1,7 +1,7 @@
 #include "report/views/processes.h"
 
 #include "analysis/wording.h"
-#include "report/events.h"
+#include "report/columns.h"
 
 #include <signal.h>
 

@@ -1,7 +1,7 @@
 #include "report/views/regions.h"
 
 #include "analysis/regions.h"
-#include "report/events.h"
+#include "report/columns.h"
 
 #include <math.h>
 

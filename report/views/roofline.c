@@ -3,11 +3,11 @@
 #include "analysis/models/fit.h"
 #include "analysis/models/roofline.h"
 #include "analysis/summaries/summarize.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
+#include "report/machine.h"
 #include "report/text.h"
 #include "report/views.h"
-#include "report/views/machine.h"
 
 #include <math.h>
 

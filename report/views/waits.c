@@ -2,7 +2,7 @@
 
 #include "analysis/wording.h"
 #include "profile/call_kinds.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/text.h"
 

@@ -1,7 +1,7 @@
 #include "report/views/work.h"
 
 #include "analysis/summaries/summarize.h"
-#include "report/events.h"
+#include "report/columns.h"
 #include "report/fields.h"
 #include "report/views.h"
 

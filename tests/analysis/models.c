@@ -2,8 +2,8 @@
 #include "analysis/models/fit.h"
 #include "analysis/models/transfer.h"
 #include "machine/file.h"
+#include "report/machine.h"
 #include "report/views.h"
-#include "report/views/machine.h"
 #include "tests/support/support.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "report/views/machine.h"
+#include "report/machine.h"
 
 #include "report/text.h"
 #include "report/views/prediction.h"

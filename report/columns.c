@@ -1,4 +1,4 @@
-#include "report/events.h"
+#include "report/columns.h"
 
 #include <math.h>
 
