@@ -30,6 +30,12 @@ void overview_init(struct overview *overview, const struct profile *profile,
 		   const struct selection *selection);
 void overview_deinit(struct overview *overview);
 
+// OpenMP's time is known only for threads whose constructs were timed.
+static inline bool thread_measures(const struct thread *thread, enum time_kind kind)
+{
+	return kind != TIME_OPENMP || thread->in_teams;
+}
+
 // Whether enough work was done in untimed OpenMP regions to move an efficiency by a point.
 static inline bool overview_lacks_openmp_times(const struct overview *overview)
 {

@@ -116,6 +116,12 @@ double totals_cycles(const struct totals *totals, const struct profile *profile)
 		       : NAN;
 }
 
+double totals_ghz(const struct totals *totals, const struct profile *profile, double user_s)
+{
+	double seconds = cycles_are_estimated(profile) ? totals->rate_inputs.seconds : user_s;
+	return totals_cycles(totals, profile) / seconds / 1e9;
+}
+
 double totals_vector_bits(const struct totals *totals)
 {
 	const int64_t *of = totals->work.of;

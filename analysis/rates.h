@@ -43,6 +43,8 @@ int metric_with_role(const struct profile *profile, enum metric_role role);
 
 double totals_count(const struct totals *totals, const struct profile *profile, int metric);
 double totals_cycles(const struct totals *totals, const struct profile *profile);
+// The clock rate of threads that spent `user_s` in user mode.
+double totals_ghz(const struct totals *totals, const struct profile *profile, double user_s);
 // The mean, in bits, over the flops that are done in vectors.
 double totals_vector_bits(const struct totals *totals);
 double totals_flops_per_byte(const struct totals *totals);

@@ -126,6 +126,18 @@ void cli_add_directory(const struct cli *cli, char ***directories)
 	cli_add_word(directories);
 }
 
+void opened_read_option(struct opened *opened, const struct cli *cli, int option)
+{
+	if (option == OPTION_RANK)
+		cli_number_list(cli, &opened->selection.ranks);
+	else if (option == OPTION_THREAD)
+		cli_number_list(cli, &opened->selection.threads);
+	else if (option == OPTION_REGION)
+		cli_add_word(&opened->selection.regions);
+	else if (option == OPTION_SOURCES)
+		cli_add_directory(cli, &opened->merge.source_directories);
+}
+
 bool opened_load(struct opened *opened, GError **error)
 {
 	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown

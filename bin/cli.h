@@ -56,6 +56,20 @@ struct opened {
 	struct report report;
 };
 typedef struct opened Opened;
+
+enum {
+	OPTION_RANK = 256,
+	OPTION_THREAD,
+	OPTION_REGION,
+	OPTION_SOURCES,
+	OPTION_OWN // the first that is free for the command
+};
+// clang-format off
+#define SELECTION_OPTIONS {"rank", required_argument, NULL, OPTION_RANK}, \
+	{"thread", required_argument, NULL, OPTION_THREAD}, \
+	{"region", required_argument, NULL, OPTION_REGION}
+// clang-format on
+void opened_read_option(struct opened *opened, const struct cli *cli, int option);
 bool opened_load(struct opened *opened, GError **error);
 void opened_clear(struct opened *opened);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)

@@ -7,18 +7,19 @@ const struct table_view *machine_options_view(const struct cli *cli,
 					      const struct machine_options *options,
 					      const struct table_view *view)
 {
-	if (!options->here && (options->there || view == view_named("roofline")))
+	if (!options->here && (options->there || view == &roofline_view))
 		cli_usage_error(
 			cli,
 			"%s needs --machine FILE, which `sample-machine -o FILE` writes where "
 			"the program ran",
 			options->there ? "--predict" : "the roofline");
-	if (!options->there && view == view_named("prediction"))
+	if (!options->there && view == &prediction_view)
 		cli_usage_error(cli,
 				"a prediction needs --machine HERE --predict THERE, files that "
 				"`sample-machine -o FILE` writes on each machine");
-	return view || !options->here ? view
-				      : view_named(options->there ? "prediction" : "roofline");
+	if (view || !options->here)
+		return view;
+	return options->there ? &prediction_view : &roofline_view;
 }
 
 bool machine_options_load(struct machine_options *options, struct report *report, GError **error)

@@ -1,16 +1,12 @@
 #include "bin/cli.h"
 #include "report/annotate/annotate.h"
-#include "report/summary.h"
+#include "report/notes.h"
 
 #include <stdlib.h>
 
 enum {
-	ASM = 256,
+	ASM = OPTION_OWN,
 	TOP,
-	RANK,
-	THREAD,
-	REGION,
-	SOURCES
 };
 
 static const struct cli cli = {
@@ -38,10 +34,8 @@ static const struct cli cli = {
 	(const struct option[]){{"profile", required_argument, NULL, 'p'},
 				{"asm", no_argument, NULL, ASM},
 				{"top", required_argument, NULL, TOP},
-				{"rank", required_argument, NULL, RANK},
-				{"thread", required_argument, NULL, THREAD},
-				{"region", required_argument, NULL, REGION},
-				{"source-dir", required_argument, NULL, SOURCES},
+				SELECTION_OPTIONS,
+				{"source-dir", required_argument, NULL, OPTION_SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -51,17 +45,14 @@ static int show_listing(int argc, char **argv)
 	struct annotation annotation = {.top = 5};
 	const char *path = NULL;
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		path = option == 'p' ? optarg : path;
-		annotation.machine_code |= option == ASM;
-		annotation.top =
-			option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : annotation.top;
-		if (option == RANK || option == THREAD)
-			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
-							     : &opened.selection.threads);
-		if (option == REGION)
-			cli_add_word(&opened.selection.regions);
-		if (option == SOURCES)
-			cli_add_directory(&cli, &opened.merge.source_directories);
+		if (option == 'p')
+			path = optarg;
+		else if (option == ASM)
+			annotation.machine_code = true;
+		else if (option == TOP)
+			annotation.top = cli_number(&cli, "--top", 0, INT_MAX);
+		else
+			opened_read_option(&opened, &cli, option);
 	}
 	if (argc - optind > 1)
 		cli_usage_error(&cli, "give one function or file, and the profile with -p");
@@ -72,7 +63,7 @@ static int show_listing(int argc, char **argv)
 	g_autoptr(GError) error = NULL;
 	if (!opened_load(&opened, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
-	summary_print_notes(stderr, opened.report.profile, true);
+	notes_print_warnings(stderr, opened.report.profile);
 	if (!annotate(stdout, &opened.report, &annotation, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	return cli_finish(&cli);

@@ -117,20 +117,25 @@ static void read_option(struct request *request, int option)
 {
 	if (option == VS && request->first_of_b != NONE)
 		cli_usage_error(&cli, "give --vs once");
-	request->first_of_b = option == VS ? (int)request->profiles->len : request->first_of_b;
-	request->scaling =
-		option == SCALING ? is_second("--scaling", "strong", "weak") : request->scaling;
-	request->on_instructions = option == FAIL_ON
-					   ? is_second("--fail-on", "time", "instructions")
-					   : request->on_instructions;
-	request->limit_pct = option == FAIL_ABOVE ? read_percent() : request->limit_pct;
-	request->top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request->top;
-	request->function = option == ANNOTATE ? optarg : request->function;
-	request->page = option == HTML ? optarg : request->page;
-	request->json |= option == JSON;
-	if (option == REGION)
+	if (option == VS)
+		request->first_of_b = (int)request->profiles->len;
+	else if (option == SCALING)
+		request->scaling = is_second("--scaling", "strong", "weak");
+	else if (option == FAIL_ON)
+		request->on_instructions = is_second("--fail-on", "time", "instructions");
+	else if (option == FAIL_ABOVE)
+		request->limit_pct = read_percent();
+	else if (option == TOP)
+		request->top = cli_number(&cli, "--top", 0, INT_MAX);
+	else if (option == ANNOTATE)
+		request->function = optarg;
+	else if (option == HTML)
+		request->page = optarg;
+	else if (option == JSON)
+		request->json = true;
+	else if (option == REGION)
 		cli_add_word(&request->regions);
-	if (option == PROFILE)
+	else if (option == PROFILE)
 		add_profile(request, optarg);
 }
 
@@ -206,7 +211,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 	return true;
 }
 
-// A run that broke off is quick, and must not pass for that.
+// A run that broke off is short, and must not pass the gate because of it.
 static int apply_gate(const struct request *request, const struct comparison *comparison)
 {
 	g_autoptr(GError) error = NULL;
@@ -255,10 +260,12 @@ static int show_comparison(int argc, char **argv)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	if (request.json)
 		json_print_record(stdout, record);
+	else if (comparison.is_scaling)
+		scaling_print(stdout, report, record, request.top);
+	else if (comparison.sides > 2)
+		series_print(stdout, report, record, request.top);
 	else if (!request.function)
-		(comparison.is_scaling   ? scaling_print
-		 : comparison.sides == 2 ? pair_print
-					 : series_print)(stdout, report, record, request.top);
+		pair_print(stdout, report, &comparison, record, request.top);
 	int status = cli_finish(&cli);
 	return status || isnan(request.limit_pct) ? status : apply_gate(&request, &comparison);
 }

@@ -1,17 +1,11 @@
 #include "base/error.h"
 #include "bin/cli.h"
 #include "report/export/output.h"
-#include "report/summary.h"
+#include "report/notes.h"
 #include "report/text.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum {
-	RANK = 256,
-	THREAD,
-	REGION
-};
 
 static const struct cli cli = {
 	"sample-export",
@@ -40,9 +34,7 @@ static const struct cli cli = {
 	"f:o:",
 	(const struct option[]){{"format", required_argument, NULL, 'f'},
 				{"output", required_argument, NULL, 'o'},
-				{"rank", required_argument, NULL, RANK},
-				{"thread", required_argument, NULL, THREAD},
-				{"region", required_argument, NULL, REGION},
+				SELECTION_OPTIONS,
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -92,7 +84,7 @@ static int write_export(const struct opened *opened, const struct format *format
 		output_stream(path, format->write, &export, &error);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
-	summary_print_notes(stderr, opened->report.profile, true);
+	notes_print_warnings(stderr, opened->report.profile);
 	if (tracer.problem)
 		text_paragraph(stderr, "Warning: ", "%s. The export lacks those events.",
 			       tracer.problem);
@@ -107,13 +99,12 @@ static int export_profile(int argc, char **argv)
 	const struct format *format = NULL;
 	const char *path = "-";
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		format = option == 'f' ? choose_format(optarg) : format;
-		path = option == 'o' ? optarg : path;
-		if (option == RANK || option == THREAD)
-			cli_number_list(&cli, option == RANK ? &opened.selection.ranks
-							     : &opened.selection.threads);
-		if (option == REGION)
-			cli_add_word(&opened.selection.regions);
+		if (option == 'f')
+			format = choose_format(optarg);
+		else if (option == 'o')
+			path = optarg;
+		else
+			opened_read_option(&opened, &cli, option);
 	}
 	if (!format)
 		cli_usage_error(&cli, "give a --format: " FORMAT_NAMES);

@@ -4,8 +4,8 @@
 #include "launch/rank_form.h"
 #include "machine/ranks.h"
 #include "report/html/profile_page.h"
+#include "report/notes.h"
 #include "report/progress.h"
-#include "report/summary.h"
 #include "report/text.h"
 
 #include <signal.h>
@@ -126,7 +126,7 @@ static int merge_profile(int argc, char **argv)
 			       "state so far");
 		return EXIT_FAILURE;
 	}
-	summary_print_notes(stderr, profile, true);
+	notes_print_warnings(stderr, profile);
 	if (!page_leave(argv[optind], profile, &error))
 		text_paragraph(stderr, "sample-merge: ", "no page: %s.", error->message);
 	text_paragraph(stdout, "", "%s/" DATABASE_FILE " holds %d rank%s.", argv[optind],

@@ -8,56 +8,23 @@
 #include <string.h>
 
 enum {
-	VIEW = 256,
+	VIEW_NAME = OPTION_OWN,
 	TOP,
 	SORT,
-	RANK,
-	THREAD,
-	REGION,
 	MACHINE,
 	PREDICT,
 	JSON,
 	CSV,
 	HTML,
-	SOURCES
 };
 
-static const struct cli cli = {
-	"sample-report",
+static const char help_head[] =
 	"Usage: sample-report [PROFILE] [OPTION]...\n"
 	"Show a profile that sample-run made: a directory or its profile.db, by default the newest "
 	"here.\n"
 	"\n"
-	"  --view NAME       summary    the first screen (the default)\n"
-	"                    functions  each compiled function, with what was inlined into it\n"
-	"                    work       their calls, instructions, flops and bytes, after --count\n"
-	"                    lines      source lines; inlined code counts at its own line\n"
-	"                    loops      loops; their own time leaves out inner loops and calls\n"
-	"                    tree       calls from the top down\n"
-	"                    callers    callers and callees of each function\n"
-	"                    classes    C++ classes and Fortran modules, inlined methods included\n"
-	"                    modules    the executable and its libraries\n"
-	"                    libraries  time in system libraries, by the line of yours that called "
-	"them\n"
-	"                    findings   what is worth fixing, and how much it could win back\n"
-	"                    mpi        MPI calls by call site\n"
-	"                    waits      who waited for whom, and why\n"
-	"                    durations  how long the calls at each site took\n"
-	"                    sizes      the sizes of messages and collectives\n"
-	"                    traffic    who sent how much to whom\n"
-	"                    openmp     OpenMP's constructs, and each thread's waiting there\n"
-	"                    efficiency the parallel efficiency and its factors\n"
-	"                    regions    the phases that the program named\n"
-	"                    states     time in the kernel, blocked or without a CPU, and near "
-	"what\n"
-	"                    ranks      each rank's time by what ran and by the state of its "
-	"threads\n"
-	"                    threads    the same for each thread\n"
-	"                    counters   exact totals and rates, for the job and each rank\n"
-	"                    processes  how each process ended, and where\n"
-	"                    roofline   hot loops under the ceilings of --machine, after --count\n"
-	"                    prediction each function's and MPI site's time on the --predict "
-	"machine\n"
+	"  --view NAME       summary    the first screen (the default)\n";
+static const char help_tail[] =
 	"  --top N           show N rows; 0 shows all\n"
 	"  --sort COLUMN     sort by a heading or a JSON key, such as total, max or calls\n"
 	"  --rank LIST       only these ranks, such as 0,4-7\n"
@@ -76,20 +43,20 @@ static const struct cli cli = {
 	"  sample-report\n"
 	"  sample-report sample-app-1 --view mpi --sort calls\n"
 	"  sample-report --html app.html --machine here.machine\n"
-	"  sample-report --view loops --rank 0 --csv > loops.csv\n",
-	"",
-	(const struct option[]){{"view", required_argument, NULL, VIEW},
+	"  sample-report --view loops --rank 0 --csv > loops.csv\n";
+
+static struct cli cli = {
+	"sample-report", NULL, "",
+	(const struct option[]){{"view", required_argument, NULL, VIEW_NAME},
 				{"top", required_argument, NULL, TOP},
 				{"sort", required_argument, NULL, SORT},
-				{"rank", required_argument, NULL, RANK},
-				{"thread", required_argument, NULL, THREAD},
-				{"region", required_argument, NULL, REGION},
+				SELECTION_OPTIONS,
 				{"machine", required_argument, NULL, MACHINE},
 				{"predict", required_argument, NULL, PREDICT},
 				{"json", no_argument, NULL, JSON},
 				{"csv", no_argument, NULL, CSV},
 				{"html", required_argument, NULL, HTML},
-				{"source-dir", required_argument, NULL, SOURCES},
+				{"source-dir", required_argument, NULL, OPTION_SOURCES},
 				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
@@ -105,9 +72,11 @@ static const struct table_view *choose_view(const char *name)
 {
 	if (view_named(name) || !g_ascii_strcasecmp(name, "summary"))
 		return view_named(name);
-	char names[256] = "summary";
-	for (const struct table_view *view = table_views; view->name; view++)
-		g_snprintf(names + strlen(names), sizeof names - strlen(names), ", %s", view->name);
+#define VIEW(name, about) ", " #name
+	static const char names[] = "summary"
+#include "report/views/views.def"
+		;
+#undef VIEW
 	cli_usage_error(&cli, "no view '%s'; there are %s", name, names);
 }
 
@@ -115,21 +84,24 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 {
 	struct request request = {.top = NONE};
 	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		request.view = option == VIEW ? choose_view(optarg) : request.view;
-		request.top = option == TOP ? cli_number(&cli, "--top", 0, INT_MAX) : request.top;
-		request.sort = option == SORT ? optarg : request.sort;
-		request.machines.here = option == MACHINE ? optarg : request.machines.here;
-		request.machines.there = option == PREDICT ? optarg : request.machines.there;
-		request.page = option == HTML ? optarg : request.page;
-		request.json |= option == JSON;
-		request.csv |= option == CSV;
-		if (option == RANK || option == THREAD)
-			cli_number_list(&cli, option == RANK ? &opened->selection.ranks
-							     : &opened->selection.threads);
-		if (option == REGION)
-			cli_add_word(&opened->selection.regions);
-		if (option == SOURCES)
-			cli_add_directory(&cli, &opened->merge.source_directories);
+		if (option == VIEW_NAME)
+			request.view = choose_view(optarg);
+		else if (option == TOP)
+			request.top = cli_number(&cli, "--top", 0, INT_MAX);
+		else if (option == SORT)
+			request.sort = optarg;
+		else if (option == MACHINE)
+			request.machines.here = optarg;
+		else if (option == PREDICT)
+			request.machines.there = optarg;
+		else if (option == HTML)
+			request.page = optarg;
+		else if (option == JSON)
+			request.json = true;
+		else if (option == CSV)
+			request.csv = true;
+		else
+			opened_read_option(opened, &cli, option);
 	}
 	if (request.json && request.csv)
 		cli_usage_error(&cli, "give --json or --csv, not both");
@@ -144,7 +116,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 	opened->path = g_strdup(argv[optind]);
 	request.view = machine_options_view(&cli, &request.machines, request.view);
 	if (!request.view && (request.csv || request.sort))
-		request.view = view_named("functions");
+		request.view = &functions_view;
 	return request;
 }
 
@@ -158,7 +130,7 @@ static int show_report(int argc, char **argv)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct report *report = &opened.report;
 	if (request.page) {
-		summary_print_notes(stderr, report->profile, true);
+		notes_print_warnings(stderr, report->profile);
 		return page_write(request.page, report, &error)
 			       ? EXIT_SUCCESS
 			       : cli_fail(&cli, error, EXIT_FAILURE);
@@ -168,7 +140,7 @@ static int show_report(int argc, char **argv)
 		return cli_fail(&cli, error, EXIT_USAGE);
 
 	if (request.json || request.csv)
-		summary_print_notes(stderr, report->profile, true);
+		notes_print_warnings(stderr, report->profile);
 	if (request.json) {
 		json_print(stdout, report);
 	} else if (request.csv) {
@@ -184,5 +156,9 @@ static int show_report(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	g_autoptr(GString) help = g_string_new(help_head);
+#define VIEW(name, about) g_string_append_printf(help, "%20s%-10s %s\n", "", #name, about);
+#include "report/views/views.def"
+	cli.help = g_string_append(help, help_tail)->str;
 	return cli_run(&cli, show_report, argc, argv);
 }

@@ -2,16 +2,6 @@
 
 #include <math.h>
 
-json_t *json_measured(double value)
-{
-	return isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *json_count(double value)
-{
-	return value >= 0 && value < 0x1p62 ? json_integer(llround(value)) : json_measured(value);
-}
-
 static json_t *json_work(const struct totals *totals, enum work_kind kind)
 {
 	return totals->work.of[WORK_INSTRUCTIONS] ? json_integer(totals->work.of[kind])
@@ -28,40 +18,180 @@ static json_t *json_amount(const struct profile *profile, const struct totals *t
 		       : json_count(totals_count(totals, profile, metric));
 }
 
-static void add_work(json_t *record, const struct totals *totals)
+#define VALUE(key, value)                                                                          \
+	static json_t *value_of_##key(const struct profile *profile G_GNUC_UNUSED,                 \
+				      const struct totals *totals)                                 \
+	{                                                                                          \
+		return value;                                                                      \
+	}
+#define COLUMN(...)
+#define COUNT(key, heading, format, shown, hint, value) VALUE(key, value)
+#define RATE(key, heading, format, shown, hint, value) VALUE(key, json_measured(value))
+#include "report/columns.def"
+#undef COLUMN
+#undef COUNT
+#undef RATE
+
+// clang-format off
+#define COLUMN(key, heading, format, shown, text) {{heading, #key, format_##format, shown}, .hint = text},
+#define COUNT(key, heading, format, shown, hint, value) {{heading, #key, format_##format, shown}, hint, value_of_##key, false},
+#define RATE(key, heading, format, shown, hint, value) {{heading, #key, format_##format, shown}, hint, value_of_##key, true},
+// clang-format on
+static const struct table_entry {
+	struct column column;
+	const char *hint;
+	json_t *(*value)(const struct profile *, const struct totals *);
+	bool is_rate;
+} table[] = {
+#include "report/columns.def"
+	{.column.key = NULL}};
+
+static const struct table_entry *entry_with_key(const char *key)
 {
-	static const struct {
-		const char *key;
-		enum work_kind kind;
-	} amounts[] = {{"double_flops", WORK_DOUBLE_FLOPS}, {"single_flops", WORK_SINGLE_FLOPS},
-		       {"divides", WORK_DIVIDES},           {"square_roots", WORK_ROOTS},
-		       {"loaded_bytes", WORK_LOADED},       {"stored_bytes", WORK_STORED}};
-	for (size_t i = 0; i < G_N_ELEMENTS(amounts); i++)
-		json_object_set_new(record, amounts[i].key, json_work(totals, amounts[i].kind));
-	json_object_set_new(record, "vector_bits", json_measured(totals_vector_bits(totals)));
-	json_object_set_new(record, "flops_per_byte", json_measured(totals_flops_per_byte(totals)));
-	json_object_set_new(record, "covered",
-			    totals->work.of[WORK_INSTRUCTIONS]
-				    ? json_boolean(totals_is_covered(totals))
-				    : json_null());
+	const struct table_entry *entry = table;
+	while (entry->column.key && !g_str_equal(entry->column.key, key))
+		entry++;
+	return entry;
+}
+
+struct column column_complete(struct column column)
+{
+	if (column.format)
+		return column;
+	struct column complete = entry_with_key(column.key)->column;
+	g_assert(complete.key);
+	if (column.heading)
+		complete.heading = column.heading;
+	if (column.shown != ALWAYS)
+		complete.shown = column.shown;
+	return complete;
+}
+
+const char *column_heading(const char *key)
+{
+	return entry_with_key(key)->column.heading;
+}
+
+static bool is_shown(const struct column *column, const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	bool is_counted = run_of(profile)->counting;
+	switch (column->shown) {
+	case WITH_RANKS:
+	case IF_ROOM:
+		return report->overview.rank_count > 1;
+	case WITH_CYCLES:
+		return metric_with_role(profile, ROLE_CYCLES) != NONE;
+	case WITH_INSTRUCTIONS:
+		return is_counted || metric_with_role(profile, ROLE_INSTRUCTIONS) != NONE;
+	case WITH_FLOPS:
+		return is_counted || metric_with_role(profile, ROLE_FLOPS) != NONE;
+	case WITH_VECTOR_FLOPS:
+		return is_counted || metric_with_role(profile, ROLE_VECTOR_FLOPS) != NONE;
+	case WITH_COUNTING:
+		return is_counted;
+	case WITHOUT_COUNTING:
+		return !is_counted;
+	default:
+		return true;
+	}
+}
+
+static void append_if_shown(GArray *columns, const struct report *report, struct column column)
+{
+	if (column.format == format_rate && g_str_equal(column.key, "ipc") &&
+	    cycles_are_estimated(report->profile))
+		column.heading = "~IPC";
+	if (is_shown(&column, report))
+		g_array_append_val(columns, column);
+}
+
+static void append_kinds(GArray *columns, const struct report *report, bool only_timed)
+{
+	for (int kind = 0; kind < TIME_KINDS; kind++) {
+		struct column column = {time_kinds[kind].heading, time_kinds[kind].key,
+					format_seconds, ALWAYS};
+		if (thread_measures(&report->overview.job.sums, kind) &&
+		    (!only_timed || (kind != TIME_COMPUTE && report->overview.time_s[kind] > 0)))
+			g_array_append_val(columns, column);
+	}
+}
+
+static void append_rates(GArray *columns, const struct report *report)
+{
+	for (const struct table_entry *entry = table; entry->column.key; entry++)
+		if (entry->is_rate)
+			append_if_shown(columns, report, entry->column);
+	for (int id = METRIC_FIRST_EVENT; id < profile_count(report->profile, TABLE_METRICS);
+	     id++) {
+		const struct metric *metric = metric_at(report->profile, id);
+		struct column column = {metric->name, metric->name, format_estimate, IN_EVENTS};
+		if (metric->role == ROLE_REQUESTED)
+			g_array_append_val(columns, column);
+	}
+}
+
+GArray *columns_shown(const struct report *report, const struct column *list)
+{
+	GArray *columns = g_array_new(TRUE, FALSE, sizeof(struct column));
+	for (const struct column *column = list; column->key; column++)
+		if (column->shown == EACH_KIND || column->shown == EACH_TIMED_KIND)
+			append_kinds(columns, report, column->shown == EACH_TIMED_KIND);
+		else if (column->shown == EACH_RATE)
+			append_rates(columns, report);
+		else
+			append_if_shown(columns, report, column_complete(*column));
+	return columns;
+}
+
+char *column_cell(const struct column *column, const json_t *record)
+{
+	const json_t *value = json_object_get(
+		column->shown == IN_EVENTS ? json_object_get(record, "events") : record,
+		column->key);
+	return !value                ? g_strdup("")
+	       : json_is_null(value) ? g_strdup("-")
+				     : column->format(record, value);
+}
+
+const char *column_key_of_heading(const char *heading, const json_t *record)
+{
+	for (const struct table_entry *entry = table; entry->column.key; entry++)
+		if (!g_ascii_strcasecmp(entry->column.heading, heading + (*heading == '~')) &&
+		    json_object_get(record, entry->column.key))
+			return entry->column.key;
+	return NULL;
+}
+
+json_t *columns_describe(const struct report *report, const struct column *list)
+{
+	g_autoptr(GArray) columns = columns_shown(report, list);
+	json_t *records = json_array();
+	for (const struct column *column = (struct column *)columns->data; column->key; column++)
+		json_array_append_new(records,
+				      json_pack("{so so ss so sb}", "key", json_text(column->key),
+						"title", json_text(column->heading), "format",
+						format_name(column->format), "hint",
+						json_text(entry_with_key(column->key)->hint),
+						"in_events", column->shown == IN_EVENTS));
+	return records;
 }
 
 void record_add_totals(json_t *record, const struct profile *profile, const struct totals *totals,
 		       bool with_rates)
 {
-	json_object_set_new(record, "cycles", json_count(totals_cycles(totals, profile)));
-	json_object_set_new(record, "instructions",
-			    json_amount(profile, totals, WORK_INSTRUCTIONS, ROLE_INSTRUCTIONS));
-	json_object_set_new(record, "flops", json_amount(profile, totals, WORK_FLOPS, ROLE_FLOPS));
-	json_object_set_new(record, "ipc",
-			    json_measured(with_rates ? totals_ipc(totals, profile) : NAN));
-	json_object_set_new(record, "gflops",
-			    json_measured(with_rates ? totals_gflops(totals, profile) : NAN));
-	json_object_set_new(
-		record, "vector_pct",
-		json_measured(with_rates ? totals_vector_percent(totals, profile) : NAN));
-	if (run_of(profile)->counting)
-		add_work(record, totals);
+	bool is_counted = run_of(profile)->counting;
+	for (const struct table_entry *entry = table; entry->column.key; entry++)
+		if (entry->is_rate && !with_rates)
+			json_object_set_new(record, entry->column.key, json_null());
+		else if (entry->value && (is_counted || entry->column.shown != WITH_COUNTING))
+			json_object_set_new(record, entry->column.key,
+					    entry->value(profile, totals));
+	if (is_counted)
+		json_object_set_new(record, "covered",
+				    totals->work.of[WORK_INSTRUCTIONS]
+					    ? json_boolean(totals_is_covered(totals))
+					    : json_null());
 	json_t *events = json_object();
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++)
 		if (metric_at(profile, id)->role == ROLE_REQUESTED)
@@ -70,72 +200,10 @@ void record_add_totals(json_t *record, const struct profile *profile, const stru
 	json_object_set_new(record, "events", events);
 }
 
-char *format_rate(const json_t *record G_GNUC_UNUSED, const json_t *value)
+void record_add_rates(json_t *record, const struct profile *profile, const struct totals *totals)
 {
-	double rate = json_number_value(value);
-	return g_strdup_printf("%.*f", rate >= 100 ? 0 : rate >= 10 ? 1 : 2, rate);
-}
-
-char *format_whole_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup_printf("%.0f%%", json_number_value(value));
-}
-
-// Three digits are as many as samples can vouch for.
-char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	double count = json_number_value(value);
-	const char *unit = " kMGTPE";
-	for (; count >= 999.5 && unit[1]; unit++)
-		count /= 1000;
-	if (*unit == ' ')
-		return g_strdup_printf("%.0f", count);
-	return g_strdup_printf("%.*f%c", count >= 99.95 ? 0 : count >= 9.995 ? 1 : 2, count, *unit);
-}
-
-// Takes over the text.
-static char *mark_if_low(const json_t *record, char *count)
-{
-	char *marked = g_strconcat(json_is_false(json_object_get(record, "covered")) ? ">" : "",
-				   count, NULL);
-	g_free(count);
-	return marked;
-}
-
-char *format_work(const json_t *record, const json_t *value)
-{
-	return mark_if_low(record, format_estimate(record, value));
-}
-
-char *format_work_bytes(const json_t *record, const json_t *value)
-{
-	return mark_if_low(record, format_bytes(record, value));
-}
-
-char *format_trips(const json_t *record, const json_t *value)
-{
-	double trips = json_number_value(value);
-	return trips >= 99.95 ? format_count(record, value) : g_strdup_printf("%.1f", trips);
-}
-
-GArray *event_columns(const struct profile *profile, bool exact)
-{
-	static const struct column rates[] = {
-		[ROLE_INSTRUCTIONS] = {"IPC", "ipc", format_rate, ALWAYS},
-		[ROLE_FLOPS] = {"Gflop/s", "gflops", format_rate, ALWAYS},
-		[ROLE_VECTOR_FLOPS] = {"Vector", "vector_pct", format_whole_percent, ALWAYS}};
-	GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct column));
-	for (int role = ROLE_INSTRUCTIONS; role <= ROLE_VECTOR_FLOPS; role++)
-		if (metric_with_role(profile, role) != NONE || run_of(profile)->counting)
-			g_array_append_val(columns, rates[role]);
-	if (cycles_are_estimated(profile))
-		g_array_index(columns, struct column, 0).heading = "~IPC";
-	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++) {
-		const struct metric *metric = metric_at(profile, id);
-		struct column column = {metric->name, metric->name,
-					exact ? format_count : format_estimate, IN_EVENTS};
-		if (metric->role == ROLE_REQUESTED)
-			g_array_append_val(columns, column);
-	}
-	return columns;
+	for (const struct table_entry *entry = table; entry->column.key; entry++)
+		if (entry->is_rate)
+			json_object_set_new(record, entry->column.key,
+					    entry->value(profile, totals));
 }

@@ -1,8 +1,8 @@
 #include "report/data.h"
 
-#include "report/columns.h"
 #include "report/machine.h"
-#include "report/text.h"
+#include "report/views/prediction.h"
+#include "report/views/roofline.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,46 +12,46 @@ enum {
 	DIGITS = 12
 };
 
-static void add_counting(json_t *record, const struct profile *profile)
+static json_t *sampling_record(const struct run *run)
+{
+	static const char *const sources[] = {
+		[RAW_HARDWARE] = "hardware", [RAW_CLOCK] = "clock", [RAW_TIMER] = "timer"};
+	return json_pack("{ss so si sI sI so}", "source", sources[run->source], "source_reason",
+			 json_text(run->source_reason), "rate_hz", run->rate_hz, "samples",
+			 (json_int_t)run->samples, "lost_samples", (json_int_t)run->lost_samples,
+			 "complete_stacks_pct",
+			 json_measured(100 * (double)run->complete_stacks / (double)run->samples));
+}
+
+static json_t *counting_record(const struct profile *profile)
 {
 	const struct run *run = run_of(profile);
-	double ghz = profile_clock_ghz(profile);
-	json_object_set_new(record, "clock_ghz", json_measured(ghz > 0 ? ghz : NAN));
-	json_object_set_new(record, "ipc_estimated", json_boolean(cycles_are_estimated(profile)));
-	json_object_set_new(record, "counts_exact",
-			    run->counting ? json_boolean(run->counting == COUNTED_EXACTLY)
-					  : json_null());
-	json_object_set_new(record, "covered_pct", json_measured(run_covered_percent(run)));
-	json_object_set_new(record, "counted_wall_s",
-			    json_measured(run->counting ? run->counted_wall_s : NAN));
+	const char *counters =
+		metric_with_role(profile, ROLE_INSTRUCTIONS) == NONE ? "none" : "hardware";
+	return json_pack("{ss so sb so so so}", "counts", run->counting ? "counted" : counters,
+			 "clock_ghz", json_positive(profile_clock_ghz(profile)), "ipc_estimated",
+			 cycles_are_estimated(profile), "counts_exact",
+			 run->counting ? json_boolean(run->counting == COUNTED_EXACTLY)
+				       : json_null(),
+			 "covered_pct", json_measured(run_covered_percent(run)), "counted_wall_s",
+			 json_measured(run->counting ? run->counted_wall_s : NAN));
 }
 
 static json_t *run_record(const struct report *report)
 {
-	static const char *const sources[] = {
-		[RAW_HARDWARE] = "hardware", [RAW_CLOCK] = "clock", [RAW_TIMER] = "timer"};
 	const struct run *run = run_of(report->profile);
 	json_t *record = json_pack(
-		"{so so si si si sf so sb sb ss so ss si sI sI so sf sf sf so}", "command",
-		json_text(run->command), "program", json_text(run->program), "ranks", run->ranks,
-		"threads_per_rank", report->overview.most_threads, "hosts", run->hosts, "wall_s",
-		run->wall_s, "exit_status",
-		run->exit_status == NONE ? json_null() : json_integer(run->exit_status), "complete",
-		run->complete, "running", run->running, "source", sources[run->source],
-		"source_reason", json_text(run->source_reason), "counts",
-		run->counting                                                  ? "counted"
-		: metric_with_role(report->profile, ROLE_INSTRUCTIONS) == NONE ? "none"
-									       : "hardware",
-		"rate_hz", run->rate_hz, "samples", (json_int_t)run->samples, "lost_samples",
-		(json_int_t)run->lost_samples, "complete_stacks_pct",
-		run->samples ? json_real(100 * (double)run->complete_stacks / (double)run->samples)
-			     : json_null(),
-		"time_s", report->overview.all_s, "compute_s",
-		report->overview.time_s[TIME_COMPUTE], "mpi_s", report->overview.time_s[TIME_MPI],
-		"mpi_library", json_text(run->mpi_library));
-	json_object_set_new(record, "cpu", json_text(run->cpu_model));
-	json_object_set_new(record, "openmp_s", json_real(report->overview.time_s[TIME_OPENMP]));
-	add_counting(record, report->profile);
+		"{so so si si si sf so sb sb so so sf}", "command", json_text(run->command),
+		"program", json_text(run->program), "ranks", run->ranks, "threads_per_rank",
+		report->overview.most_threads, "hosts", run->hosts, "wall_s", run->wall_s,
+		"exit_status", json_number_or_none(run->exit_status), "complete", run->complete,
+		"running", run->running, "mpi_library", json_text(run->mpi_library), "cpu",
+		json_text(run->cpu_model), "time_s", report->overview.all_s);
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		json_object_set_new(record, time_kinds[kind].key,
+				    json_real(report->overview.time_s[kind]));
+	record_extend(record, sampling_record(run));
+	record_extend(record, counting_record(report->profile));
 	return record;
 }
 
@@ -64,23 +64,39 @@ void json_print_record(FILE *out, const json_t *record)
 
 json_t *report_head_record(const struct report *report)
 {
-	json_t *warnings = json_array(), *hints = json_array();
-	for (int id = 0; id < profile_count(report->profile, TABLE_NOTES); id++) {
-		const struct note *note = note_at(report->profile, id);
-		json_array_append_new(note->is_warning ? warnings : hints, json_text(note->text));
-	}
 	return json_pack("{si so so so}", "format", JSON_FORMAT, "run", run_record(report),
-			 "warnings", warnings, "hints", hints);
+			 "warnings", notes_stored(report->profile, true), "hints",
+			 notes_stored(report->profile, false));
+}
+
+static json_t *without_internal_keys(json_t *records)
+{
+	const char *key;
+	json_t *value;
+	void *next;
+	for (size_t i = 0; i < json_array_size(records); i++)
+		json_object_foreach_safe (json_array_get(records, i), next, key, value)
+			if (key_is_internal(key))
+				json_object_del(json_array_get(records, i), key);
+	return records;
+}
+
+void record_add_machines(json_t *record, const struct report *report)
+{
+	json_object_set_new(record, "machine", machine_record(report->machine));
+	json_object_set_new(record, "other_machine", machine_record(report->other_machine));
+	json_object_set_new(record, "ceilings", records_of_ceilings(report));
+	json_object_set_new(record, "predicted", prediction_totals(report));
 }
 
 void json_print(FILE *out, const struct report *report)
 {
 	g_autoptr(json_t) all = report_head_record(report);
-	for (const struct table_view *view = table_views; view->name; view++)
-		if (!view->is_extract)
-			json_object_set_new(all, view->name, view_records(report, view));
+	for (const struct table_view *const *view = table_views; *view; view++)
+		if (!(*view)->is_extract)
+			json_object_set_new(all, (*view)->name,
+					    without_internal_keys(view_records(report, *view)));
 	record_add_machines(all, report);
-
 	json_print_record(out, all);
 }
 
@@ -110,7 +126,7 @@ static void print_line(FILE *out, json_t *record, bool heading, const char **sep
 	const char *key;
 	json_t *value;
 	json_object_foreach (record, key, value) {
-		if (json_is_array(value))
+		if (json_is_array(value) || key_is_internal(key))
 			continue;
 		if (json_is_object(value)) {
 			print_line(out, value, heading, separator);
@@ -131,7 +147,10 @@ static json_t *empty_record(const struct table_view *view)
 	g_auto(GStrv) keys = g_strsplit(view->keys ? view->keys : "", " ", -1);
 	for (char **key = keys; *key; key++) {
 		*strchrnul(*key, '=') = '\0';
-		if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0)
+		if (!strcmp(*key, "timed_kinds"))
+			record_add_kinds(record, &(struct thread){0}, (double[TIME_KINDS]){0},
+					 TIME_COMPUTE + 1, TIME_KINDS);
+		else if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0)
 			json_object_set_new(record, *key, json_null());
 	}
 	return record;

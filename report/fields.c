@@ -1,6 +1,6 @@
 #include "report/fields.h"
 
-#include "analysis/wording.h"
+#include "analysis/wait_split.h"
 #include "profile/call_kinds.h"
 #include "report/columns.h"
 
@@ -14,12 +14,8 @@ struct subject {
 	const struct function *function; // NULL in the views of classes and modules
 	const struct loop *loop;
 	int file, line;
+	struct wait_split wait;
 };
-
-static json_t *path_of(const struct subject *s)
-{
-	return json_text(s->file == NONE ? NULL : source_file_at(s->profile, s->file)->path);
-}
 
 static const char *name_of(const struct subject *s)
 {
@@ -44,17 +40,6 @@ static const struct compiler *compiler_of(const struct subject *s)
 					     : compiler_at(s->profile, s->function->compiler);
 }
 
-static json_t *address(int64_t value)
-{
-	g_autofree char *text = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", value);
-	return json_string(text);
-}
-
-static json_t *whole(double value)
-{
-	return json_integer((json_int_t)CLAMP(value, 0, 0x1p62));
-}
-
 static json_t *mean(const struct subject *s)
 {
 	double sum = view_spreads_total(s->row->key.view) ? s->row->time.total : s->row->time.self;
@@ -68,12 +53,6 @@ static json_t *tree_depth(const struct subject *s)
 	     above = row_at(s->profile, above)->key.parent)
 		depth++;
 	return json_integer(depth);
-}
-
-static json_t *call_path(const struct subject *s)
-{
-	g_autofree char *path = context_call_path(s->report->profile, s->row->context, 8);
-	return json_text(*path ? path : NULL);
 }
 
 static json_t *site_callers(const struct subject *s)
@@ -100,22 +79,6 @@ static json_t *trips(const struct subject *s)
 	return json_measured(totals_trips(&totals));
 }
 
-static bool has_wait(const struct subject *s)
-{
-	return wait_is_known(s->row->wait_s, s->row->unknown_s, s->row->time.self);
-}
-
-static double wait_of(const struct subject *s)
-{
-	return MIN(s->row->wait_s, s->row->time.self);
-}
-
-static double unknown_of(const struct subject *s)
-{
-	double rest_s = s->row->time.self - wait_of(s);
-	return MIN(s->row->unknown_s, rest_s);
-}
-
 #define FIELDS(FIELD)                                                                              \
 	FIELD(name, json_text(name_of(s)))                                                         \
 	FIELD(kind, json_string(function_kinds[s->function->kind].name))                           \
@@ -127,20 +90,19 @@ static double unknown_of(const struct subject *s)
 				       : class_at(s->profile, s->function->class)->name))          \
 	FIELD(compiler, json_text(compiler_of(s)->name))                                           \
 	FIELD(flags, json_text(compiler_of(s)->flags))                                             \
-	FIELD(caller, json_text(s->row->key.caller == NONE                                         \
-					? NULL                                                     \
-					: function_at(s->profile, s->row->key.caller)->name))      \
-	FIELD(file, path_of(s))                                                                    \
+	FIELD(caller, json_function(s->profile, s->row->key.caller))                               \
+	FIELD(file, json_file(s->profile, s->file))                                                \
 	FIELD(line, s->file == NONE ? json_null() : json_integer(s->line))                         \
 	FIELD(end_line, s->file == NONE ? json_null() : json_integer(s->loop->end_line))           \
 	FIELD(loop_depth, json_integer(s->loop->depth))                                            \
-	FIELD(loop_start, address(s->loop->address))                                               \
-	FIELD(loop_end, address(s->loop->end_address))                                             \
+	FIELD(loop_start, json_address(s->loop->address))                                          \
+	FIELD(loop_end, json_address(s->loop->end_address))                                        \
 	FIELD(site_address,                                                                        \
 	      s->row->key.location == NONE                                                         \
 		      ? json_null()                                                                \
-		      : address(location_at(s->profile, s->row->key.location)->address))           \
-	FIELD(call_path, call_path(s))                                                             \
+		      : json_address(location_at(s->profile, s->row->key.location)->address))      \
+	FIELD(call_path, json_call_path(s->profile, s->row->context))                              \
+	FIELD(_callers, json_callers(s->profile, s->row->context))                                 \
 	FIELD(site_callers, site_callers(s))                                                       \
 	FIELD(tree_depth, tree_depth(s))                                                           \
 	FIELD(inlined, json_boolean(s->row->key.inlined > 0))                                      \
@@ -148,33 +110,24 @@ static double unknown_of(const struct subject *s)
 	FIELD(total_s, json_real(s->row->time.total))                                              \
 	FIELD(self_pct, json_real(report_percent(s->report, s->row->time.self)))                   \
 	FIELD(total_pct, json_real(report_percent(s->report, s->row->time.total)))                 \
-	FIELD(samples, whole(s->row->time.samples))                                                \
+	FIELD(samples, json_whole(s->row->time.samples))                                           \
 	FIELD(min_s, json_real(s->row->min_s))                                                     \
 	FIELD(mean_s, mean(s))                                                                     \
 	FIELD(max_s, json_real(s->row->max_s))                                                     \
-	FIELD(slowest_rank,                                                                        \
-	      s->row->slowest_rank == NONE ? json_null() : json_integer(s->row->slowest_rank))     \
-	FIELD(calls, function_kinds[s->function->kind].has_calls ? whole(s->row->calls)            \
+	FIELD(slowest_rank, json_number_or_none(s->row->slowest_rank))                             \
+	FIELD(calls, function_kinds[s->function->kind].has_calls ? json_whole(s->row->calls)       \
 								 : work_of(s, WORK_CALLS))         \
 	FIELD(executions, work_of(s, WORK_EXECUTIONS))                                             \
 	FIELD(loop_entries, work_of(s, WORK_LOOP_ENTRIES))                                         \
 	FIELD(loop_executions, work_of(s, WORK_LOOP_TRIPS))                                        \
 	FIELD(trips, trips(s))                                                                     \
-	FIELD(mpi_s, json_real(s->row->timed_s[TIME_MPI]))                                         \
-	FIELD(openmp_s, s->report->overview.job.sums.in_teams                                      \
-				? json_real(s->row->timed_s[TIME_OPENMP])                          \
-				: json_null())                                                     \
-	FIELD(bytes,                                                                               \
-	      function_kinds[s->function->kind].has_calls ? whole(s->row->bytes) : json_null())    \
-	FIELD(wait_s, has_wait(s) ? json_real(wait_of(s)) : json_null())                           \
-	FIELD(transfer_s, has_wait(s) ? json_real(s->row->time.self - wait_of(s) - unknown_of(s))  \
-				      : json_null())                                               \
-	FIELD(unknown_s, json_real(unknown_of(s)))                                                 \
-	FIELD(collective, json_boolean(call_is_collective(s->function->name)))                     \
-	FIELD(wait_estimated,                                                                      \
-	      has_wait(s) ? json_boolean(s->row->estimated_wait_s + s->row->unknown_s >            \
-					 wait_of(s) / 10)                                          \
-			  : json_null())
+	FIELD(bytes, function_kinds[s->function->kind].has_calls ? json_whole(s->row->bytes)       \
+								 : json_null())                    \
+	FIELD(wait_s, s->wait.is_known ? json_real(s->wait.wait_s) : json_null())                  \
+	FIELD(transfer_s, s->wait.is_known ? json_real(s->wait.transfer_s) : json_null())          \
+	FIELD(unknown_s, json_real(s->wait.unknown_s))                                             \
+	FIELD(wait_estimated, s->wait.is_known ? json_boolean(s->wait.is_estimated) : json_null()) \
+	FIELD(collective, json_boolean(call_is_collective(s->function->name)))
 
 #define DEFINE(name, value)                                                                        \
 	static json_t *field_##name(const struct subject *s)                                       \
@@ -197,7 +150,8 @@ static struct subject subject_of(const struct report *report, const struct row *
 			    .profile = report->profile,
 			    .row = row,
 			    .file = key->file,
-			    .line = key->line};
+			    .line = key->line,
+			    .wait = row_wait_split(row)};
 	s.function = key->function == NONE ? NULL : function_at(s.profile, key->function);
 	if (key->view == VIEW_LOOPS) {
 		s.loop = loop_at(s.profile, key->loop);
@@ -220,19 +174,24 @@ static const struct field *field_named(const char *name)
 	return field;
 }
 
-static void add_counts(const struct profile *profile, const GPtrArray *rows, json_t *records)
+static void add_counts(json_t *record, const struct profile *profile, const struct row *row)
 {
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
-		const struct row_key *key = &row->key;
-		struct totals totals = {0};
-		totals_add_row(&totals, profile, row, view_spreads_total(key->view));
-		bool is_work =
-			key->function != NONE
-				? function_at(profile, key->function)->kind == FUNCTION_CODE
-				: key->module == NONE || !module_is_timed(profile, key->module);
-		record_add_totals(json_array_get(records, i), profile, &totals, is_work);
-	}
+	const struct row_key *key = &row->key;
+	struct totals totals = {0};
+	totals_add_row(&totals, profile, row, view_spreads_total(key->view));
+	bool is_work = key->function != NONE
+			       ? function_at(profile, key->function)->kind == FUNCTION_CODE
+			       : key->module == NONE || !module_is_timed(profile, key->module);
+	record_add_totals(record, profile, &totals, is_work);
+}
+
+void record_add_kinds(json_t *record, const struct thread *sums, const double *time_s, int first,
+		      int end)
+{
+	for (int kind = first; kind < end; kind++)
+		json_object_set_new(record, time_kinds[kind].key,
+				    thread_measures(sums, kind) ? json_real(time_s[kind])
+								: json_null());
 }
 
 json_t *records_of_rows(const struct report *report, const GPtrArray *rows, const char *keys)
@@ -242,18 +201,30 @@ json_t *records_of_rows(const struct report *report, const GPtrArray *rows, cons
 		json_array_append_new(records, json_object());
 	g_auto(GStrv) names = g_strsplit(keys, " ", -1);
 	for (char **key = names; *key; key++) {
-		if (!strcmp(*key, "counts")) {
-			add_counts(report->profile, rows, records);
-			continue;
-		}
 		char *alias = strchr(*key, '=');
 		if (alias)
 			*alias = '\0';
-		const struct field *field = field_named(alias ? alias + 1 : *key);
+		bool is_counts = !strcmp(*key, "counts"), is_kinds = !strcmp(*key, "timed_kinds");
+		const struct field *field =
+			is_counts || is_kinds ? NULL : field_named(alias ? alias + 1 : *key);
 		for (guint i = 0; i < rows->len; i++) {
+			json_t *record = json_array_get(records, i);
 			struct subject subject = subject_of(report, rows->pdata[i]);
-			json_object_set_new(json_array_get(records, i), *key, field->get(&subject));
+			if (is_counts)
+				add_counts(record, report->profile, subject.row);
+			else if (is_kinds)
+				record_add_kinds(record, &report->overview.job.sums,
+						 subject.row->timed_s, TIME_COMPUTE + 1,
+						 TIME_KINDS);
+			else
+				json_object_set_new(record, *key, field->get(&subject));
 		}
 	}
 	return records;
+}
+
+json_t *record_of_row(const struct report *report, const struct row *row, const char *keys)
+{
+	g_autoptr(json_t) records = records_of_rows(report, &(GPtrArray){(void **)&row, 1}, keys);
+	return json_incref(json_array_get(records, 0));
 }

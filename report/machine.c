@@ -1,15 +1,9 @@
 #include "report/machine.h"
 
+#include "report/records.h"
 #include "report/text.h"
-#include "report/views/prediction.h"
-#include "report/views/roofline.h"
 
-static json_t *json_figure(double figure)
-{
-	return figure ? json_real(figure) : json_null();
-}
-
-static json_t *json_whole(double figure)
+static json_t *whole_figure(double figure)
 {
 	return figure ? json_integer((json_int_t)figure) : json_null();
 }
@@ -29,12 +23,12 @@ static json_t *flop_records(const struct machine *machine)
 							  precision_names[precision], "fma",
 							  kind == ARITHMETIC_FMA, "gflops",
 							  rate.alone, "together_gflops",
-							  json_figure(rate.together)));
+							  json_positive(rate.together)));
 			}
 	return records;
 }
 
-static json_t *machine_record(const struct machine *machine)
+json_t *machine_record(const struct machine *machine)
 {
 	if (!machine)
 		return json_null();
@@ -45,34 +39,27 @@ static json_t *machine_record(const struct machine *machine)
 			json_array_append_new(levels,
 					      json_pack("{ss sf so}", "level", level_names[level],
 							"gb_per_s", rate.alone, "together_gb_per_s",
-							json_figure(rate.together)));
+							json_positive(rate.together)));
 	}
 	for (int i = 0; i < machine->size_count; i++) {
 		const double *us = machine->sizes[i].us;
 		json_array_append_new(sizes,
 				      json_pack("{so so so so so}", "bytes",
-						json_whole(machine->sizes[i].bytes), "one_way_us",
-						json_figure(us[PATTERN_ONE_WAY]), "exchange_us",
-						json_figure(us[PATTERN_EXCHANGE]), "send_us",
-						json_figure(us[PATTERN_SEND]), "allreduce_us",
-						json_figure(us[PATTERN_ALLREDUCE])));
+						whole_figure(machine->sizes[i].bytes), "one_way_us",
+						json_positive(us[PATTERN_ONE_WAY]), "exchange_us",
+						json_positive(us[PATTERN_EXCHANGE]), "send_us",
+						json_positive(us[PATTERN_SEND]), "allreduce_us",
+						json_positive(us[PATTERN_ALLREDUCE])));
 	}
 	return json_pack("{si so so so so so so so so so so so}", "format", MACHINE_FORMAT, "cpu",
 			 json_text(*machine->cpu ? machine->cpu : NULL), "cores",
-			 json_whole(machine->cores), "clock_ghz", json_figure(machine->clock_ghz),
-			 "flops", flop_records(machine), "bandwidth", levels, "mpi",
-			 json_text(*machine->mpi ? machine->mpi : NULL), "ranks",
-			 json_whole(machine->ranks), "hosts", json_whole(machine->hosts),
-			 "barrier_us", json_figure(machine->barrier_us), "poll_us",
-			 json_figure(machine->poll_us), "messages", sizes);
-}
-
-void record_add_machines(json_t *record, const struct report *report)
-{
-	json_object_set_new(record, "machine", machine_record(report->machine));
-	json_object_set_new(record, "other_machine", machine_record(report->other_machine));
-	json_object_set_new(record, "ceilings", records_of_ceilings(report));
-	json_object_set_new(record, "predicted", prediction_totals(report));
+			 whole_figure(machine->cores), "clock_ghz",
+			 json_positive(machine->clock_ghz), "flops", flop_records(machine),
+			 "bandwidth", levels, "mpi", json_text(*machine->mpi ? machine->mpi : NULL),
+			 "ranks", whole_figure(machine->ranks), "hosts",
+			 whole_figure(machine->hosts), "barrier_us",
+			 json_positive(machine->barrier_us), "poll_us",
+			 json_positive(machine->poll_us), "messages", sizes);
 }
 
 void machine_print_json(FILE *out, const struct machine *machine)

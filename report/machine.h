@@ -4,11 +4,8 @@
 #include "analysis/models/machine.h"
 #include "report/report.h"
 
-#include <stdio.h>
-
-// Adds to a whole report's JSON what is no view: the machines, ceilings and predicted totals.
-void record_add_machines(json_t *record, const struct report *report);
-
+// null for NULL.
+json_t *machine_record(const struct machine *machine);
 void machine_print(FILE *out, const struct machine *machine);
 void machine_print_json(FILE *out, const struct machine *machine);
 

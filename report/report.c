@@ -46,9 +46,3 @@ void report_deinit(struct report *report)
 	overview_deinit(&report->overview);
 	g_hash_table_unref(report->site_callers);
 }
-
-json_t *json_text(const char *text)
-{
-	g_autofree char *valid = text ? g_utf8_make_valid(text, -1) : NULL;
-	return valid ? json_string(valid) : json_null();
-}

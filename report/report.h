@@ -4,6 +4,7 @@
 #include "analysis/overview.h"
 
 #include <jansson.h>
+#include <stdio.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
@@ -28,6 +29,3 @@ static inline double report_percent(const struct report *report, double seconds)
 {
 	return report->overview.all_s > 0 ? 100 * seconds / report->overview.all_s : 0;
 }
-
-// A JSON string of any bytes, and null for NULL.
-json_t *json_text(const char *text);

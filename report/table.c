@@ -1,56 +1,14 @@
 #include "report/table.h"
 
-#include "base/numbers.h"
-#include "report/columns.h"
 #include "report/text.h"
+
+#include <string.h>
 
 enum {
 	GAP = 2,
-	SHORTEST_NAME = 24
+	SHORTEST_NAME = 24,
+	SHORTEST_PLACE = 8
 };
-
-char *format_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_percent(json_number_value(value));
-}
-
-char *format_seconds(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_seconds(json_number_value(value));
-}
-
-char *format_count(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_count(json_number_value(value));
-}
-
-char *format_number(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup_printf("%.0f", json_number_value(value));
-}
-
-char *format_bytes(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_bytes(json_number_value(value));
-}
-
-char *format_slowest(const json_t *record, const json_t *value)
-{
-	if (!record_has(record, "slowest_rank"))
-		return g_strdup("-");
-	g_autofree char *seconds = text_seconds(json_number_value(value));
-	return g_strdup_printf("%s r%.0f", seconds, record_number(record, "slowest_rank"));
-}
-
-char *column_cell(const struct column *column, const json_t *record)
-{
-	const json_t *value = json_object_get(
-		column->shown == IN_EVENTS ? json_object_get(record, "events") : record,
-		column->key);
-	return !value                ? g_strdup("")
-	       : json_is_null(value) ? g_strdup("-")
-				     : column->format(record, value);
-}
 
 static void append_label(GString *line, struct label label, int room, int name_width)
 {
@@ -63,7 +21,7 @@ static void append_label(GString *line, struct label label, int room, int name_w
 		text_shorten_name(name, MIN(room, MAX(room - for_place, SHORTEST_NAME)));
 	g_string_append_printf(line, "%*s%s", indent, "", short_name);
 	room -= text_width(short_name);
-	if (!*place || room < 8)
+	if (!*place || room < SHORTEST_PLACE)
 		return;
 	// Places line up where they can.
 	int padding = GAP + CLAMP(name_width - indent - text_width(short_name), 0,
@@ -130,7 +88,8 @@ static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *
 		int width = labels[i].place && labels[i].name
 				    ? labels[i].indent + text_width(labels[i].name)
 				    : 0;
-		name_width = width > WIDEST_ALIGNED_NAME ? name_width : MAX(name_width, width);
+		if (width <= WIDEST_ALIGNED_NAME)
+			name_width = MAX(name_width, width);
 	}
 	for (size_t i = 0; i < count; i++) {
 		GString *line = lines->pdata[i + 1];
@@ -142,18 +101,23 @@ static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *
 	}
 }
 
-static bool is_shown(const struct column *column, const struct report *report, bool with_counts)
+// The rates and events that any of the records has.
+static GArray *count_columns(const struct report *report, const struct layout *layout,
+			     const json_t *records)
 {
-	if (column->shown == WITH_MPI_CALLS)
-		return report->overview.time_s[TIME_MPI] > 0;
-	if (column->shown == WITH_OPENMP)
-		return report->overview.job.sums.in_teams;
-	if (column->shown == WITH_CYCLES)
-		return metric_with_role(report->profile, ROLE_CYCLES) != NONE;
-	if (column->shown == WITH_COUNTING || column->shown == WITHOUT_COUNTING)
-		return !run_of(report->profile)->counting == (column->shown == WITHOUT_COUNTING);
-	return column->shown == ALWAYS ||
-	       (report->overview.rank_count > 1 && !(column->shown == IF_ROOM && with_counts));
+	GArray *counts = columns_shown(report, COLUMNS(COLS(EACH_RATE)));
+	for (guint i = counts->len; i--;) {
+		struct column *column = &g_array_index(counts, struct column, i);
+		bool is_used = false;
+		for (size_t j = 0; j < json_array_size(records); j++)
+			is_used |= record_has(json_array_get(records, j),
+					      column->shown == IN_EVENTS ? "events" : column->key);
+		if (!is_used || layout->counts == NO_COUNTS)
+			g_array_remove_index(counts, i);
+		else if (column->shown == IN_EVENTS && layout->counts == EXACT_COUNTS)
+			column->format = format_count;
+	}
+	return counts;
 }
 
 void table_print(FILE *out, const struct report *report, const struct layout *layout,
@@ -162,22 +126,15 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 	enum {
 		ROOM_FOR_LABELS = 34
 	};
-	g_autoptr(GArray) counts = event_columns(report->profile, layout->counts == EXACT_COUNTS);
-	for (guint i = counts->len; i--;) {
-		const struct column *column = &g_array_index(counts, struct column, i);
-		bool is_used = false;
-		for (size_t j = 0; j < json_array_size(records); j++)
-			is_used |= record_has(json_array_get(records, j),
-					      column->shown == IN_EVENTS ? "events" : column->key);
-		if (!is_used || layout->counts == NO_COUNTS)
-			g_array_remove_index(counts, i);
-	}
+	g_autoptr(GArray) own = columns_shown(report, layout->columns),
+			  counts = count_columns(report, layout, records);
 	for (guint next = 0, part = 0; !part || next < counts->len; part++) {
 		g_autoptr(GPtrArray) lines = start_lines(json_array_size(records));
-		for (const struct column *column = layout->columns;
-		     column->heading && (!part || column == layout->columns); column++)
-			if (is_shown(column, report, counts->len))
-				append_column(lines, column, records, INT_MAX);
+		// Further tables repeat only the first column.
+		for (guint i = 0; i < (part ? 1 : own->len); i++)
+			if (g_array_index(own, struct column, i).shown != IF_ROOM || !counts->len)
+				append_column(lines, &g_array_index(own, struct column, i), records,
+					      INT_MAX);
 		for (guint first = next; next < counts->len; next++)
 			if (!append_column(
 				    lines, &g_array_index(counts, struct column, next), records,
@@ -186,4 +143,49 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 		fputs(part ? "\n" : "", out);
 		print_with_labels(out, lines, layout, records);
 	}
+}
+
+void print_how_many_more(FILE *out, size_t count)
+{
+	if (count)
+		fprintf(out, "%zu more; --top 0 shows all.\n", count);
+}
+
+struct label name_label(const json_t *record)
+{
+	return (struct label){.name = g_strdup(record_text(record, "name")), NULL};
+}
+
+struct label function_label(const json_t *record)
+{
+	const char *name = record_text(record, "name"), *module = record_text(record, "module");
+	char *place = record_has(record, "system") ? NULL : record_place(record);
+	if (!place && module && module[0] != '[' && !strstr(name, module))
+		place = g_strdup(module);
+	return (struct label){.name = g_strdup(name), place};
+}
+
+struct label line_label(const json_t *record)
+{
+	char *place = record_place(record);
+	if (!place)
+		place = g_strjoin("-", record_text(record, "address"),
+				  record_text(record, "end_address"), NULL);
+	return (struct label){.name = g_strdup(record_text(record, "function")), place};
+}
+
+struct label call_label(const json_t *record)
+{
+	char *place = record_place(record);
+	return (struct label){.name = g_strdup(record_text(record, "call")),
+			      place ? place : g_strdup(record_text(record, "caller"))};
+}
+
+struct label site_label(const json_t *record, const char *name, const char *function)
+{
+	char *place = record_place(record);
+	if (place)
+		return (struct label){0, g_strdup(name), place, g_strconcat("in ", function, NULL)};
+	return (struct label){0, g_strdup(name), g_strdup(function),
+			      g_strdup(record_text(record, "address"))};
 }

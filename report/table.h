@@ -1,27 +1,10 @@
 // Prints records as a table of text: numbers on the left, and a label that takes the rest.
 #pragma once
 
-#include "report/report.h"
+#include "report/columns.h"
 
-#include <stdio.h>
-
-struct column {
-	const char *heading; // NULL ends a list
-	const char *key;     // what it shows, and sorts by
-	// Not called for a null, which shows as "-". The caller frees the result.
-	char *(*format)(const json_t *record, const json_t *value);
-	enum {
-		ALWAYS,
-		WITH_RANKS, // only for several
-		IF_ROOM,    // the same, and gives way to counts
-		WITH_MPI_CALLS,
-		WITH_OPENMP,
-		WITH_CYCLES,
-		WITH_COUNTING,
-		WITHOUT_COUNTING, // gives way to its columns
-		IN_EVENTS,        // its key is in the record's "events"
-	} shown;
-};
+// Details are left out below this share of the time, the last digit that a table shows.
+#define LEAST_PERCENT 0.1
 
 // The name may be shortened to make room for the place, and the remark is shown only if it fits.
 // The table frees them.
@@ -46,29 +29,21 @@ struct layout {
 void table_print(FILE *out, const struct report *report, const struct layout *layout,
 		 const json_t *records);
 
-// The caller frees it. A key that the record lacks leaves the cell empty.
-char *column_cell(const struct column *column, const json_t *record);
-
-char *format_percent(const json_t *record, const json_t *value);
-char *format_seconds(const json_t *record, const json_t *value);
-char *format_count(const json_t *record, const json_t *value);
-char *format_number(const json_t *record, const json_t *value);
-char *format_bytes(const json_t *record, const json_t *value);
-char *format_slowest(const json_t *record, const json_t *value);
-
-// NULL and 0 for a null.
-static inline const char *record_text(const json_t *record, const char *key)
+// How many rows --top asks for.
+static inline int top_or(int top, int usual)
 {
-	return json_string_value(json_object_get(record, key));
+	return top == NONE ? usual : top ? top : INT_MAX;
 }
 
-static inline double record_number(const json_t *record, const char *key)
-{
-	return json_number_value(json_object_get(record, key));
-}
+// Prints nothing for 0.
+void print_how_many_more(FILE *out, size_t count);
 
-static inline bool record_has(const json_t *record, const char *key)
-{
-	json_t *value = json_object_get(record, key);
-	return value && !json_is_null(value) && !json_is_false(value);
-}
+// The record's "name"; with its place or module; and its "function" with its lines or address.
+struct label name_label(const json_t *record);
+struct label function_label(const json_t *record);
+struct label line_label(const json_t *record);
+// Its "call" with its place, or else with its "caller".
+struct label call_label(const json_t *record);
+// The name at the record's place and "in" the function; without a place, in the function at the
+// record's address.
+struct label site_label(const json_t *record, const char *name, const char *function);

@@ -42,7 +42,7 @@ static void print(const struct launch *launch, struct profile *profile, const GE
 {
 	struct report report;
 	if (profile && launch->request->quiet) {
-		summary_print_notes(stderr, profile, true);
+		notes_print_warnings(stderr, profile);
 	} else if (profile && report_init(&report, profile, &(struct selection){0}, NULL)) {
 		fputc('\n', stderr);
 		summary_print(stderr, &report, NONE);

@@ -1,6 +1,7 @@
 #include "report/annotate/annotate.h"
 
 #include "analysis/build.h"
+#include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 #include "base/error.h"
@@ -10,7 +11,7 @@
 #include "report/columns.h"
 #include "report/fields.h"
 #include "report/names.h"
-#include "report/summary.h"
+#include "report/notes.h"
 #include "report/text.h"
 
 // The costs of one routine's lines in one file, or of a whole file's.
@@ -33,17 +34,13 @@ static void add_to_block(GPtrArray *blocks, const struct profile *profile, struc
 	struct block *block = NULL;
 	for (guint i = 0; i < blocks->len && !block; i++) {
 		struct block *other = blocks->pdata[i];
-		block = other->function == place.function && other->file == place.file ? other
-										       : NULL;
+		if (other->function == place.function && other->file == place.file)
+			block = other;
 	}
 	if (!block) {
 		block = g_new(struct block, 1);
-		*block = (struct block){place.function,
-					place.file,
-					place.line,
-					place.line,
-					0,
-					g_hash_table_new_full(NULL, NULL, NULL, g_free)};
+		*block = (struct block){place.function, place.file, place.line, place.line,
+					.costs = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 		g_ptr_array_add(blocks, block);
 	}
 	struct cost *cost = g_hash_table_lookup(block->costs, GINT_TO_POINTER(place.line));
@@ -86,9 +83,8 @@ struct hot_line {
 static int by_heat(const void *a, const void *b)
 {
 	const struct hot_line *left = a, *right = b;
-	return left->self_s != right->self_s ? (left->self_s < right->self_s ? 1 : -1)
-					     : (left->place.line > right->place.line) -
-						       (left->place.line < right->place.line);
+	int order = descending(left->self_s, right->self_s);
+	return order ? order : descending(right->place.line, left->place.line);
 }
 
 static void print_hottest_lines(FILE *out, const struct report *report, const GPtrArray *blocks)
@@ -135,21 +131,17 @@ static void print_title(FILE *out, const char *name, const char *rest)
 
 static void print_work(FILE *out, const struct report *report, const struct row *row)
 {
-	const struct column parts[] = {{"calls", "calls", format_work, ALWAYS},
-				       {"instructions", "instructions", format_work, ALWAYS},
-				       {"flops", "flops", format_work, ALWAYS},
-				       {cycles_are_estimated(report->profile) ? "~IPC" : "IPC",
-					"ipc", format_rate, ALWAYS},
-				       {"Gflop/s", "gflops", format_rate, ALWAYS},
-				       {"flops a byte", "flops_per_byte", format_rate, ALWAYS}};
-	g_autoptr(json_t) records =
-		records_of_rows(report, &(GPtrArray){(void **)&row, 1}, "calls counts");
+	g_autoptr(GArray) parts = columns_shown(
+		report, COLUMNS({"calls", "calls", format_work, ALWAYS},
+				COL_AS(instructions, "instructions"), COL_AS(flops, "flops"),
+				COL(ipc), COL(gflops), COL_AS(flops_per_byte, "flops a byte")));
+	g_autoptr(json_t) record = record_of_row(report, row, "calls counts");
 	g_autoptr(GString) line = g_string_new(NULL);
-	for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-		g_autofree char *cell = column_cell(&parts[i], json_array_get(records, 0));
-		if (record_has(json_array_get(records, 0), parts[i].key))
+	for (const struct column *part = (struct column *)parts->data; part->key; part++) {
+		g_autofree char *cell = column_cell(part, record);
+		if (record_has(record, part->key))
 			g_string_append_printf(line, "%s%s %s", line->len ? ", " : "",
-					       parts[i].heading, cell);
+					       part->heading, cell);
 	}
 	if (line->len)
 		text_paragraph(out, "Counted: ", "%s", line->str);
@@ -193,19 +185,16 @@ static void print_block(FILE *out, const struct report *report, const struct blo
 		source_load(report->profile, block->file, annotation->source_directories, 0);
 	const struct function *function =
 		block->function == NONE ? NULL : function_at(report->profile, block->function);
-	int first = !function ? 1
-		    : function->file == block->file && function->line > 0
-			    ? MIN(function->line, block->first)
-			    : block->first;
+	int first = function ? block->first : 1;
+	if (function && function->file == block->file && function->line > 0)
+		first = MIN(function->line, first);
 	listing_print(out, report, block->file, block->costs, first,
 		      function ? MIN(block->last, INT_MAX - CONTEXT) + CONTEXT : INT_MAX, whole);
 }
 
 static int by_own_time(const void *a, const void *b)
 {
-	double left = (*(struct block *const *)a)->self_s,
-	       right = (*(struct block *const *)b)->self_s;
-	return (left < right) - (left > right);
+	return descending((*(struct block *const *)a)->self_s, (*(struct block *const *)b)->self_s);
 }
 
 static void annotate_function(FILE *out, const struct report *report, int id,
@@ -277,28 +266,10 @@ static void add_once(GPtrArray *ids, int id)
 		g_ptr_array_add(ids, GINT_TO_POINTER(id));
 }
 
-// A function's own time, with that of the system libraries that it calls.
-static double *heat_of_functions(const struct profile *profile)
-{
-	double *heat = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
-		int context = row->key.view == VIEW_LIBRARIES
-				      ? context_in_user_code(profile, row->context)
-				      : NONE;
-		if (row->key.view == VIEW_FUNCTIONS || context != NONE)
-			heat[context == NONE ? row->key.function
-					     : context_function(profile, context)] +=
-				row->time.self;
-	}
-	return heat;
-}
-
 static int by_function_heat(const void *a, const void *b, void *heat)
 {
-	double left = ((double *)heat)[(*(struct row *const *)a)->key.function],
-	       right = ((double *)heat)[(*(struct row *const *)b)->key.function];
-	return (left < right) - (left > right);
+	return descending(((double *)heat)[(*(struct row *const *)a)->key.function],
+			  ((double *)heat)[(*(struct row *const *)b)->key.function]);
 }
 
 // Compiled functions first, then those that exist only inlined; the costliest first in each.
@@ -314,10 +285,10 @@ static void find_subjects(const struct report *report, const struct annotation *
 	for (guint i = 0; i < compiled->len; i++) {
 		const struct row *row = compiled->pdata[i];
 		const struct function *function = function_at(profile, row->key.function);
-		bool is_hot =
-			function_is_users(profile, row->key.function) &&
-			heat[row->key.function] > 0 &&
-			(!functions->len || report_percent(report, heat[row->key.function]) >= 1);
+		bool is_hot = function_is_users(profile, row->key.function) &&
+			      heat[row->key.function] > 0 &&
+			      (!functions->len ||
+			       report_percent(report, heat[row->key.function]) >= HOT_PERCENT);
 		bool in_file = typed && annotation->machine_code && row->time.self > 0 &&
 			       function->file != NONE &&
 			       path_matches(source_file_at(profile, function->file)->path, typed);
@@ -360,14 +331,17 @@ bool annotate(FILE *out, const struct report *report, const struct annotation *a
 	guint count = annotation->top ? MIN(subjects->len, (guint)annotation->top) : subjects->len;
 	for (guint i = 0; i < count; i++) {
 		fputs(i ? "\n" : "", out);
-		(files->len ? annotate_file : annotate_function)(
-			out, report, GPOINTER_TO_INT(subjects->pdata[i]), annotation);
+		if (files->len)
+			annotate_file(out, report, GPOINTER_TO_INT(files->pdata[i]), annotation);
+		else
+			annotate_function(out, report, GPOINTER_TO_INT(functions->pdata[i]),
+					  annotation);
 	}
 	if (count < subjects->len)
 		fprintf(out, "\n%u more; --top 0 shows all.\n", subjects->len - count);
 	if (run_of(report->profile)->counting) {
 		fputc('\n', out);
-		summary_print_about_rates(out, report->profile, LINE_RATES);
+		notes_print_about_rates(out, report->profile, LINE_RATES);
 	}
 	return true;
 }

@@ -3,8 +3,6 @@
 
 #include "report/report.h"
 
-#include <stdio.h>
-
 struct annotation {
 	const char *subject; // a function or a source file; NULL for the hottest functions
 	bool machine_code;

@@ -3,7 +3,5 @@
 
 #include "report/report.h"
 
-#include <stdio.h>
-
 // Long stretches without cost are left out unless `whole`.
 void disassembly_print(FILE *out, const struct report *report, int function, bool whole);

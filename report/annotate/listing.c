@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "profile/sources.h"
-#include "report/columns.h"
+#include "report/table.h"
 #include "report/text.h"
 
 #include <string.h>
@@ -16,7 +16,8 @@ void cost_add(struct cost *cost, const struct profile *profile, const struct row
 	      bool with_total)
 {
 	cost->self_s += row->time.self;
-	cost->total_s += with_total ? row->time.total : 0;
+	if (with_total)
+		cost->total_s += row->time.total;
 	totals_add_row(&cost->own, profile, row, false);
 }
 
@@ -27,17 +28,14 @@ static void append_share(GString *margin, const struct report *report, double se
 }
 
 // The headings for a NULL record. Cells stay empty where they would show nothing or 0.
-static char *append_counts(GString *margin, const struct profile *profile, const json_t *record)
+static char *append_counts(GString *margin, const struct report *report, const json_t *record)
 {
 	enum {
 		NARROWEST = 6,
 		WIDEST = 14
 	};
-	static const struct column work[] = {{"Runs", "executions", format_work, ALWAYS},
-					     {"Flops", "flops", format_work, ALWAYS}};
-	g_autoptr(GArray) columns = event_columns(profile, false);
-	if (run_of(profile)->counting)
-		g_array_prepend_vals(columns, work, G_N_ELEMENTS(work));
+	g_autoptr(GArray) columns = columns_shown(
+		report, COLUMNS(COL(executions), COL_IF(flops, WITH_COUNTING), COLS(EACH_RATE)));
 	for (guint i = 0; i < columns->len; i++) {
 		const struct column *column = &g_array_index(columns, struct column, i);
 		g_autofree char *name = text_printable(column->heading),
@@ -54,23 +52,24 @@ static char *append_counts(GString *margin, const struct profile *profile, const
 
 char *margin_text(const struct report *report, const struct cost *cost)
 {
+	const double beyond_rounding = 1.0001;
 	GString *margin = g_string_new(NULL);
 	append_share(margin, report, cost ? cost->self_s : 0);
 	// The total is shown only where calls or inlined code make it differ.
 	append_share(margin, report,
-		     cost && cost->total_s > cost->self_s * 1.0001 ? cost->total_s : 0);
+		     cost && cost->total_s > cost->self_s * beyond_rounding ? cost->total_s : 0);
 	g_autoptr(json_t) record = json_object();
 	if (cost)
 		record_add_totals(record, report->profile, &cost->own, true);
 	if (cost && cost->own.work.of[WORK_EXECUTIONS])
 		json_object_set_new(record, "executions",
 				    json_integer(cost->own.work.of[WORK_EXECUTIONS]));
-	return append_counts(margin, report->profile, record);
+	return append_counts(margin, report, record);
 }
 
 char *margin_heading(const struct report *report)
 {
-	return append_counts(g_string_new("  Self  Total"), report->profile, NULL);
+	return append_counts(g_string_new("  Self  Total"), report, NULL);
 }
 
 int line_width(const char *margin)
@@ -121,8 +120,7 @@ static bool is_near_cost(GHashTable *costs, int line)
 
 static int ascending(const void *a, const void *b)
 {
-	return (GPOINTER_TO_INT(a) > GPOINTER_TO_INT(b)) -
-	       (GPOINTER_TO_INT(a) < GPOINTER_TO_INT(b));
+	return descending(GPOINTER_TO_INT(b), GPOINTER_TO_INT(a));
 }
 
 static void print_line(FILE *out, const struct report *report, GHashTable *costs, int number,
@@ -132,7 +130,7 @@ static void print_line(FILE *out, const struct report *report, GHashTable *costs
 	g_autofree char *margin = margin_text(report, cost);
 	g_autofree char *line = g_strdup_printf("%s %5d | %s", margin, number, text);
 	g_autofree char *fitted = text_cut(g_strchomp(line), line_width(margin));
-	if (cost && report_percent(report, cost->self_s) >= 1)
+	if (cost && report_percent(report, cost->self_s) >= HOT_PERCENT)
 		text_heading(out, fitted);
 	else
 		fprintf(out, "%s\n", fitted);
@@ -165,7 +163,7 @@ void listing_print(FILE *out, const struct report *report, int file, GHashTable 
 	for (GList *item = numbers; item; item = item->next)
 		if (GPOINTER_TO_INT(item->data) > count &&
 		    report_percent(report, ((struct cost *)g_hash_table_lookup(costs, item->data))
-						   ->total_s) >= 0.1)
+						   ->total_s) >= LEAST_PERCENT)
 			print_line(out, report, costs, GPOINTER_TO_INT(item->data), "");
 	g_list_free(numbers);
 }

@@ -3,7 +3,10 @@
 
 #include "report/report.h"
 
-#include <stdio.h>
+// A line or a function with this share of the time stands out.
+enum {
+	HOT_PERCENT = 1
+};
 
 // What one line or instruction cost.
 struct cost {

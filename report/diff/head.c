@@ -1,8 +1,8 @@
 #include "report/diff/head.h"
 
 #include "analysis/build.h"
+#include "report/notes.h"
 #include "report/text.h"
-#include "report/views.h"
 
 #include <string.h>
 
@@ -74,22 +74,18 @@ json_t *diff_describe_sides(const json_t *comparison)
 	return lines;
 }
 
-void diff_print_sides(FILE *out, const json_t *comparison)
+void diff_print_head(FILE *out, const json_t *comparison, char *verdict)
 {
+	text_paragraph(out, "", "%s", verdict);
+	g_free(verdict);
 	g_autoptr(json_t) lines = diff_describe_sides(comparison);
 	for (size_t i = 0; i < json_array_size(lines); i++) {
 		const json_t *side = json_array_get(json_object_get(comparison, "sides"), i);
 		g_autofree char *prefix = g_strconcat(record_text(side, "label"), "  ", NULL);
 		text_paragraph(out, prefix, "%s", json_string_value(json_array_get(lines, i)));
 	}
-}
-
-void diff_print_warnings(FILE *out, const json_t *comparison)
-{
-	size_t i;
-	json_t *warning;
-	json_array_foreach (json_object_get(comparison, "warnings"), i, warning)
-		text_paragraph(out, "Warning: ", "%s", json_string_value(warning));
+	paragraphs_print(out, "Warning: ", json_incref(json_object_get(comparison, "warnings")));
+	fputc('\n', out);
 }
 
 struct label diff_unit_label(const json_t *record)

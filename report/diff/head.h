@@ -5,8 +5,8 @@
 
 // An array with a line for each.
 json_t *diff_describe_sides(const json_t *comparison);
-void diff_print_sides(FILE *out, const json_t *comparison);
-void diff_print_warnings(FILE *out, const json_t *comparison);
+// Frees the verdict.
+void diff_print_head(FILE *out, const json_t *comparison, char *verdict);
 
 // Of a unit's record.
 struct label diff_unit_label(const json_t *record);

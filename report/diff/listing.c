@@ -10,8 +10,7 @@
 
 #include <math.h>
 
-static void append_cell(GString *line, double value,
-			char *(*format)(const json_t *, const json_t *))
+static void append_cell(GString *line, double value, cell_format *format)
 {
 	g_autoptr(json_t) number = json_real(value);
 	g_autofree char *cell = value > 0 ? format(NULL, number) : NULL;

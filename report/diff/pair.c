@@ -1,14 +1,17 @@
 #include "report/diff/pair.h"
 
+#include "analysis/diff/advice.h"
 #include "base/numbers.h"
-#include "report/columns.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
+#include "report/notes.h"
 #include "report/text.h"
-#include "report/views.h"
 
 #include <math.h>
 #include <string.h>
+
+// Two counts of instructions are called equal within these parts: for a program, and a function.
+static const double SAME_IN_ALL = 0.001, SAME_IN_FUNCTION = 0.005;
 
 // "14% more", "2.3 times the", "40% fewer".
 static char *more_or_less(double a, double b, const char *more, const char *less)
@@ -16,7 +19,8 @@ static char *more_or_less(double a, double b, const char *more, const char *less
 	if (b >= 2 * a && a > 0)
 		return g_strdup_printf("%.1f times the", b / a);
 	double percent = 100 * fabs(b - a) / a;
-	return g_strdup_printf("%.*f%% %s", percent<0.95, percent, b> a ? more : less);
+	int decimals = percent < 0.95;
+	return g_strdup_printf("%.*f%% %s", decimals, percent, b > a ? more : less);
 }
 
 static size_t runs_on(const json_t *comparison, size_t side)
@@ -25,11 +29,11 @@ static size_t runs_on(const json_t *comparison, size_t side)
 		json_array_get(json_object_get(comparison, "sides"), side), "profiles"));
 }
 
-void pair_print_verdict(FILE *out, const json_t *comparison)
+char *pair_verdict(const json_t *comparison)
 {
 	double a = record_on_side(comparison, "wall_s", 0),
 	       b = record_on_side(comparison, "wall_s", 1);
-	g_autoptr(GString) line = g_string_new(NULL);
+	GString *line = g_string_new(NULL);
 	g_autofree char *first = text_seconds(a), *second = text_seconds(b);
 	if (record_has(comparison, "wall_significant") && MAX(a, b) >= 2 * MIN(a, b))
 		g_string_printf(line, "B is %.1f times as %s as A: %s s against %s s",
@@ -51,11 +55,11 @@ void pair_print_verdict(FILE *out, const json_t *comparison)
 	a = record_on_side(comparison, "instructions", 0);
 	b = record_on_side(comparison, "instructions", 1);
 	g_autofree char *amount = more_or_less(a, b, "more", "fewer");
-	if (a > 0 && b > 0 && fabs(b - a) > a / 1000)
+	if (a > 0 && b > 0 && fabs(b - a) > a * SAME_IN_ALL)
 		g_string_append_printf(line, " B executes %s instructions.", amount);
 	else if (a > 0 && b > 0)
 		g_string_append(line, " Both execute as many instructions.");
-	text_paragraph(out, "", "%s", line->str);
+	return g_string_free(line, FALSE);
 }
 
 static char *explain(const json_t *function, bool is_estimate)
@@ -72,7 +76,7 @@ static char *explain(const json_t *function, bool is_estimate)
 		return g_strdup(".");
 	g_autofree char *amount = more_or_less(a, b, "more", "fewer");
 	g_autofree char *counts =
-		fabs(b - a) < a / 200
+		fabs(b - a) < a * SAME_IN_FUNCTION
 			? g_strdup("the same instructions")
 			: g_strdup_printf("%s instructions (%+.2f s)", amount,
 					  record_number(function, "from_instructions_s"));
@@ -89,53 +93,24 @@ static char *explain(const json_t *function, bool is_estimate)
 			       is_ipc ? counts : rate);
 }
 
-static void print_reasons(FILE *out, const json_t *comparison)
+json_t *pair_reasons(const json_t *comparison)
 {
-	enum {
-		MOST = 3
-	};
-	size_t i, count = 0;
-	json_t *function;
+	const size_t most = 3;
+	json_t *reasons = json_array(), *function;
+	size_t i;
 	json_array_foreach (json_object_get(comparison, "functions"), i, function) {
 		if (!record_has(function, "significant") ||
-		    strcmp(record_text(function, "kind"), "code") != 0 || count == MOST)
+		    strcmp(record_text(function, "kind"), "code") != 0 ||
+		    json_array_size(reasons) == most)
 			continue;
 		double change = record_number(function, "change_s");
-		g_autofree char *prefix = g_strdup_printf("%zu. %+6.2f s  ", ++count, change),
-				*why = explain(function, record_has(comparison, "ipc_estimated"));
-		text_paragraph(out, prefix, "%s is %s%s", record_text(function, "name"),
-			       change > 0 ? "slower" : "faster", why);
+		g_autofree char *why = explain(function, record_has(comparison, "ipc_estimated"));
+		char *text = g_strdup_printf("%s is %s%s", record_text(function, "name"),
+					     change > 0 ? "slower" : "faster", why);
+		json_array_append_new(reasons, json_pack("{sf so}", "change_s", change, "text",
+							 json_taken(text)));
 	}
-	fputs(count ? "\n" : "", out);
-}
-
-// Only where each build has files that it does better.
-static void print_mixed_files(FILE *out, const json_t *comparison)
-{
-	const json_t *sides = json_object_get(comparison, "sides");
-	g_autoptr(GString) better_in_a = g_string_new(NULL), better_in_b = g_string_new(NULL);
-	size_t i;
-	json_t *file;
-	json_array_foreach (json_object_get(comparison, "files"), i, file) {
-		GString *list = record_number(file, "change_s") > 0 ? better_in_a : better_in_b;
-		if (record_has(file, "significant"))
-			g_string_append_printf(list, "%s%s (%.2f s)", list->len ? ", " : "",
-					       record_text(file, "name"),
-					       fabs(record_number(file, "change_s")));
-	}
-	bool differ = false;
-	for (const char *const *key = (const char *[]){"flags", "compiler", NULL}; *key; key++)
-		differ |= !json_equal(json_object_get(json_array_get(sides, 0), *key),
-				      json_object_get(json_array_get(sides, 1), *key));
-	if (!better_in_a->len || !better_in_b->len || !differ)
-		return;
-	bool b_wins =
-		record_on_side(comparison, "wall_s", 1) < record_on_side(comparison, "wall_s", 0);
-	text_paragraph(
-		out, "",
-		"Neither build wins everywhere. Build as %s, but these files with %s's flags: %s.",
-		b_wins ? "B" : "A", b_wins ? "A" : "B", (b_wins ? better_in_a : better_in_b)->str);
-	fputc('\n', out);
+	return reasons;
 }
 
 static char *format_change(const json_t *record, const json_t *value)
@@ -152,8 +127,7 @@ static char *format_error(const json_t *record, const json_t *value)
 	return json_number_value(value) > 0 ? format_seconds(record, value) : g_strdup("");
 }
 
-static char *format_both(const json_t *record, const json_t *pair,
-			 char *(*format)(const json_t *, const json_t *), int width)
+static char *format_both(const json_t *record, const json_t *pair, cell_format *format, int width)
 {
 	const json_t *a = json_array_get(pair, 0), *b = json_array_get(pair, 1);
 	if (json_is_null(a) && json_is_null(b))
@@ -201,12 +175,15 @@ static bool any_has(const json_t *records, const char *key)
 static void print_table(FILE *out, const struct report *report, const json_t *comparison,
 			const char *table, const char *heading, size_t most, double least_s)
 {
-	const struct column optional[] = {{"Instr. A, B", "instructions", both_counts, ALWAYS},
-					  {record_has(comparison, "ipc_estimated") ? "~IPC" : "IPC",
-					   "ipc", both_rates, ALWAYS},
-					  {"Gflop/s", "gflops", both_rates, ALWAYS},
-					  {"Vector", "vector_pct", both_shares, ALWAYS},
-					  {"Waiting A, B", "wait_s", both_seconds, ALWAYS}};
+	const double inlined_factor =
+		5; // a large function that was inlined is shown past the limit
+	const struct column optional[] = {
+		{"Instr. A, B", "instructions", both_counts, ALWAYS},
+		{record_has(comparison, "ipc_estimated") ? "~IPC" : "IPC", "ipc", both_rates,
+		 ALWAYS},
+		{column_heading("gflops"), "gflops", both_rates, ALWAYS},
+		{column_heading("vector_pct"), "vector_pct", both_shares, ALWAYS},
+		{"Waiting A, B", "wait_s", both_seconds, ALWAYS}};
 	g_autoptr(json_t) shown = json_array();
 	size_t i, count = 0;
 	json_t *record;
@@ -215,7 +192,7 @@ static void print_table(FILE *out, const struct report *report, const json_t *co
 				      record_on_side(record, "self_s", 1));
 		if (seconds >= least_s &&
 		    (json_array_size(shown) < most ||
-		     (record_has(record, "inlined_into") && seconds > 5 * least_s)))
+		     (record_has(record, "inlined_into") && seconds > inlined_factor * least_s)))
 			json_array_append(shown, record);
 	}
 	if (!json_array_size(shown))
@@ -236,42 +213,48 @@ static void print_table(FILE *out, const struct report *report, const json_t *co
 	fputc('\n', out);
 }
 
-void pair_print_method(FILE *out, const json_t *comparison)
+json_t *pair_method(const json_t *comparison)
 {
+	json_t *notes = json_array();
 	if (record_has(comparison, "wall_error_s"))
-		text_paragraph(out, "",
+		paragraphs_add(notes,
 			       "* is beyond the spread of %zu and %zu runs, allowing for the "
 			       "number of rows. +- is one standard error.",
 			       runs_on(comparison, 0), runs_on(comparison, 1));
 	else
-		text_paragraph(out, "",
+		paragraphs_add(notes,
 			       "+- is the sampling error alone. Identical runs can differ by 15%%, "
 			       "and by 25%% in one routine: * is beyond that, or borne out by the "
 			       "counts. Repeated runs and --vs resolve smaller changes.");
 	if (isnan(record_on_side(comparison, "instructions", 0)) &&
 	    isnan(record_on_side(comparison, "instructions", 1)))
-		text_paragraph(out, "",
+		paragraphs_add(notes,
 			       "No counts to tell more instructions from lower IPC: `sample-run "
 			       "--count` runs the command twice for them.");
+	return notes;
 }
 
-void pair_print_reasons(FILE *out, const json_t *comparison)
+void pair_print(FILE *out, const struct report *report, const struct comparison *comparison,
+		const json_t *record, int top)
 {
-	print_reasons(out, comparison);
-	print_mixed_files(out, comparison);
-}
-
-void pair_print(FILE *out, const struct report *report, const json_t *comparison, int top)
-{
-	pair_print_verdict(out, comparison);
-	diff_print_sides(out, comparison);
-	diff_print_warnings(out, comparison);
-	fputc('\n', out);
-	pair_print_reasons(out, comparison);
-	size_t most = top == NONE ? 10 : top ? (size_t)top : SIZE_MAX, few = top == NONE ? 4 : most;
-	double least_s = top == NONE ? report->overview.all_s / 200 : 0;
-	print_table(out, report, comparison, "functions", "Function", most, least_s);
-	print_table(out, report, comparison, "loops", "Loop", few, least_s);
-	print_table(out, report, comparison, "mpi", "MPI call", few, least_s);
-	pair_print_method(out, comparison);
+	const double least_share = 0.005; // of the time, for a row that --top did not ask for
+	diff_print_head(out, record, pair_verdict(record));
+	g_autoptr(json_t) reasons = pair_reasons(record);
+	for (size_t i = 0; i < json_array_size(reasons); i++) {
+		const json_t *reason = json_array_get(reasons, i);
+		g_autofree char *prefix = g_strdup_printf("%zu. %+6.2f s  ", i + 1,
+							  record_number(reason, "change_s"));
+		text_paragraph(out, prefix, "%s", record_text(reason, "text"));
+	}
+	fputs(json_array_size(reasons) ? "\n" : "", out);
+	g_autofree char *advice = comparison_build_advice(comparison);
+	if (advice) {
+		text_paragraph(out, "", "%s", advice);
+		fputc('\n', out);
+	}
+	double least_s = top == NONE ? least_share * report->overview.all_s : 0;
+	print_table(out, report, record, "functions", "Function", top_or(top, 10), least_s);
+	print_table(out, report, record, "loops", "Loop", top_or(top, 4), least_s);
+	print_table(out, report, record, "mpi", "MPI call", top_or(top, 4), least_s);
+	paragraphs_print(out, "", pair_method(record));
 }

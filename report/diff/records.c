@@ -3,9 +3,6 @@
 #include "analysis/build.h"
 #include "analysis/diff/significance.h"
 #include "analysis/diff/warnings.h"
-#include "report/columns.h"
-#include "report/fields.h"
-#include "report/summary.h"
 
 #include <math.h>
 
@@ -24,11 +21,6 @@ static void append_to(json_t *record, const char *key, json_t *value)
 	json_array_append_new(json_object_get(record, key), value);
 }
 
-static json_t *json_whole(double count)
-{
-	return count >= 0 && count < 0x1p62 ? json_integer(llround(count)) : json_measured(count);
-}
-
 static void add_side(json_t *record, const struct comparison *comparison, const struct unit *unit,
 		     int side)
 {
@@ -40,7 +32,7 @@ static void add_side(json_t *record, const struct comparison *comparison, const 
 		append_to(record, "wait_s", json_measured(mean.wait_s));
 		return;
 	}
-	append_to(record, "instructions", json_whole(is_hidden ? NAN : mean.instructions));
+	append_to(record, "instructions", json_count(is_hidden ? NAN : mean.instructions));
 	append_to(record, "ipc", json_measured(unit_ipc(comparison, unit, side)));
 	append_to(record, "gflops", json_measured(unit_gflops(comparison, unit, side)));
 	append_to(record, "vector_pct", json_measured(100 * mean.vector_flops / mean.flops));
@@ -51,13 +43,12 @@ static void add_side(json_t *record, const struct comparison *comparison, const 
 static void add_change(json_t *record, const struct change *change)
 {
 	static const char *const causes[] = {NULL, "instructions", "ipc", "inlining"};
-	g_autoptr(json_t) more =
-		json_pack("{so so so so sb so}", "change_s", json_measured(change->seconds),
-			  "error_s", json_measured(change->error_s), "from_instructions_s",
-			  json_measured(change->from_instructions_s), "from_ipc_s",
-			  json_measured(change->from_ipc_s), "significant", change->is_significant,
-			  "cause", json_text(causes[change->cause]));
-	json_object_update(record, more);
+	record_extend(record,
+		      json_pack("{so so so so sb so}", "change_s", json_measured(change->seconds),
+				"error_s", json_measured(change->error_s), "from_instructions_s",
+				json_measured(change->from_instructions_s), "from_ipc_s",
+				json_measured(change->from_ipc_s), "significant",
+				change->is_significant, "cause", json_text(causes[change->cause])));
 }
 
 static json_t *unit_record(const struct comparison *comparison, const struct unit *unit)
@@ -114,7 +105,7 @@ static json_t *head_record(const struct comparison *comparison)
 		struct unit_cost whole = unit_mean(comparison, &comparison->whole, side);
 		append_to(record, "sides", side_record(comparison, side));
 		append_to(record, "wall_s", json_real(whole.seconds));
-		append_to(record, "instructions", json_whole(whole.instructions));
+		append_to(record, "instructions", json_count(whole.instructions));
 		append_to(record, "ipc",
 			  json_measured(unit_ipc(comparison, &comparison->whole, side)));
 	}

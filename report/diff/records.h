@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/diff/scaling.h"
-#include "report/report.h"
+#include "report/records.h"
 
 json_t *comparison_record(const struct comparison *comparison);
 json_t *scaling_record(const struct comparison *comparison, enum scaling scaling);

@@ -1,7 +1,6 @@
 #include "report/diff/series.h"
 
 #include "analysis/diff/warnings.h"
-#include "report/columns.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
 #include "report/text.h"
@@ -11,6 +10,10 @@
 enum {
 	SIDES_A_TABLE = 7
 };
+
+static const double LEAST_S = 0.005; // less would print as 0.00
+// The shares of the time from which a loss gets a row, and a mention in the verdict.
+static const double LEAST_LOSS_PERCENT = 0.5, BLAMED_LOSS_PERCENT = 2;
 
 // A copy of the record in which each side's value of `key` is under its letter.
 static json_t *spread_out(const json_t *record, const char *key)
@@ -39,11 +42,6 @@ static void print_by_side(FILE *out, const struct report *report, const json_t *
 	}
 }
 
-static size_t rows_for(int top, size_t usual)
-{
-	return top == NONE ? usual : top ? (size_t)top : SIZE_MAX;
-}
-
 static void append_first(json_t *shown, const json_t *records, size_t most)
 {
 	for (size_t i = 0; i < MIN(most, json_array_size(records)); i++) {
@@ -52,37 +50,33 @@ static void append_first(json_t *shown, const json_t *records, size_t most)
 		double seconds = 0;
 		json_array_foreach (json_object_get(record, "self_s"), side, value)
 			seconds += json_number_value(value);
-		if (seconds >= 0.005 || most == SIZE_MAX)
+		if (seconds >= LEAST_S || most == INT_MAX)
 			json_array_append(shown, record);
 		json_decref(record);
 	}
 }
 
-void series_print_verdict(FILE *out, const json_t *comparison)
+char *series_verdict(const json_t *comparison)
 {
 	size_t sides = json_array_size(json_object_get(comparison, "sides")), best = 0;
 	for (size_t side = 0; side < sides; side++)
-		best = record_on_side(comparison, "wall_s", side) <
-				       record_on_side(comparison, "wall_s", best)
-			       ? side
-			       : best;
-	text_paragraph(out, "", "%s took the least time, %.2f s.", side_label((int)best),
-		       record_on_side(comparison, "wall_s", best));
+		if (record_on_side(comparison, "wall_s", side) <
+		    record_on_side(comparison, "wall_s", best))
+			best = side;
+	return g_strdup_printf("%s took the least time, %.2f s.", side_label((int)best),
+			       record_on_side(comparison, "wall_s", best));
 }
 
 void series_print(FILE *out, const struct report *report, const json_t *comparison, int top)
 {
 	size_t sides = json_array_size(json_object_get(comparison, "sides"));
-	series_print_verdict(out, comparison);
-	diff_print_sides(out, comparison);
-	diff_print_warnings(out, comparison);
-	fputc('\n', out);
+	diff_print_head(out, comparison, series_verdict(comparison));
 	g_autoptr(json_t) wall = json_pack("{ss sO}", "name", "[wall time]", "self_s",
 					   json_object_get(comparison, "wall_s"));
 	g_autoptr(json_t) functions = json_pack("[o]", spread_out(wall, "self_s")),
 			  sites = json_array();
-	append_first(functions, json_object_get(comparison, "functions"), rows_for(top, 15));
-	append_first(sites, json_object_get(comparison, "mpi"), rows_for(top, 4));
+	append_first(functions, json_object_get(comparison, "functions"), top_or(top, 15));
+	append_first(sites, json_object_get(comparison, "mpi"), top_or(top, 4));
 	print_by_side(out, report, functions, sides, NULL,
 		      (struct layout){NULL, "Seconds by function", diff_unit_label, NO_COUNTS});
 	print_by_side(out, report, sites, sides, NULL,
@@ -102,7 +96,7 @@ static struct label loss_label(const json_t *record)
 	struct label label = diff_unit_label(record);
 	double caused_s = record_on_side(record, "caused_wait_s",
 					 json_array_size(json_object_get(record, "self_s")) - 1);
-	if (caused_s >= 0.005) {
+	if (caused_s >= LEAST_S) {
 		g_autofree char *place = label.place;
 		label.place = g_strdup_printf("%s%s(others wait %.2f s)", place ? place : "",
 					      place ? " " : "", caused_s);
@@ -117,25 +111,26 @@ static void print_losses(FILE *out, const struct report *report, const json_t *c
 	size_t i;
 	json_t *record;
 	json_array_foreach (json_object_get(comparison, table), i, record)
-		if (i < most && (record_number(record, "loss_pct") >= 0.5 || most == SIZE_MAX))
+		if (i < most &&
+		    (record_number(record, "loss_pct") >= LEAST_LOSS_PERCENT || most == INT_MAX))
 			json_array_append_new(shown, spread_out(record, "self_s"));
 	print_by_side(out, report, shown, json_array_size(json_object_get(comparison, "sides")),
 		      &(struct column){"Loss", "loss_pct", format_percent, ALWAYS},
 		      (struct layout){NULL, heading, loss_label, NO_COUNTS});
 }
 
-void scaling_print_verdict(FILE *out, const json_t *comparison)
+char *scaling_verdict(const json_t *comparison)
 {
 	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
 	const json_t *worst = json_array_get(json_object_get(comparison, "functions"), 0);
 	g_autofree char *blame =
-		record_number(worst, "loss_pct") >= 2
+		record_number(worst, "loss_pct") >= BLAMED_LOSS_PERCENT
 			? g_strdup_printf(" %s loses the most, %.0f%% of the time.",
 					  record_text(worst, "name"),
 					  record_number(worst, "loss_pct"))
 			: g_strdup("");
-	text_paragraph(
-		out, "", "From %.0f to %.0f threads in all, %s scaling is %.0f%% efficient.%s",
+	return g_strdup_printf(
+		"From %.0f to %.0f threads in all, %s scaling is %.0f%% efficient.%s",
 		record_on_side(comparison, "workers", 0),
 		record_on_side(comparison, "workers", last), record_text(comparison, "scaling"),
 		record_on_side(comparison, "efficiency_pct", last), blame);
@@ -150,14 +145,11 @@ void scaling_print(FILE *out, const struct report *report, const json_t *compari
 		{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
 		{0}};
 	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
-	scaling_print_verdict(out, comparison);
-	diff_print_sides(out, comparison);
-	diff_print_warnings(out, comparison);
-	fputc('\n', out);
+	diff_print_head(out, comparison, scaling_verdict(comparison));
 	g_autoptr(json_t) sizes = json_array();
 	for (size_t side = 0; side <= last; side++) {
 		json_t *size = json_pack("{ss}", "letter", side_label((int)side));
-		for (const struct column *column = columns; column->heading; column++)
+		for (const struct column *column = columns; column->key; column++)
 			json_object_set(
 				size, column->key,
 				json_array_get(json_object_get(comparison, column->key), side));
@@ -165,9 +157,8 @@ void scaling_print(FILE *out, const struct report *report, const json_t *compari
 	}
 	table_print(out, report, &(struct layout){columns, "Run", size_label, NO_COUNTS}, sizes);
 	fputc('\n', out);
-	print_losses(out, report, comparison, "functions", "Seconds by function",
-		     rows_for(top, 10));
-	print_losses(out, report, comparison, "mpi", "Seconds by MPI call", rows_for(top, 4));
+	print_losses(out, report, comparison, "functions", "Seconds by function", top_or(top, 10));
+	print_losses(out, report, comparison, "mpi", "Seconds by MPI call", top_or(top, 4));
 	text_paragraph(out, "",
 		       "Loss is the share of %s's time that perfect scaling would save. Among the "
 		       "functions, waiting counts for the one that caused it.",

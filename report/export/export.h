@@ -2,7 +2,7 @@
 #pragma once
 
 #include "aggregate/trace/spans.h"
-#include "report/report.h"
+#include "report/records.h"
 
 // The profile's values must be loaded.
 struct export

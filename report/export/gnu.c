@@ -1,8 +1,6 @@
 // Findings as a compiler's warnings, for editors.
 #include "report/export/export.h"
-#include "report/table.h"
-#include "report/text.h"
-#include "report/views/findings.h"
+#include "report/views/view.h"
 
 // Editors look for a file's name in quotes, and for ":12:" and "(12):", anywhere in a line.
 static void print_line(FILE *out, const char *file, int line, const char *kind, const char *message)
@@ -19,7 +17,7 @@ static void print_line(FILE *out, const char *file, int line, const char *kind, 
 
 void gnu_write(FILE *out, const struct export *export)
 {
-	g_autoptr(json_t) findings = records_of_findings(export->report);
+	g_autoptr(json_t) findings = view_records(export->report, &findings_view);
 	size_t i;
 	const json_t *finding;
 	json_array_foreach (findings, i, finding) {
@@ -28,8 +26,8 @@ void gnu_write(FILE *out, const struct export *export)
 			record_has(finding, "estimated") ? "~" : "",
 			record_number(finding, "severity_pct"), record_text(finding, "message"),
 			record_text(finding, "property"));
-		print_line(out, json_string_value(json_object_get(finding, "file")),
-			   (int)record_number(finding, "line"), "warning", message);
+		print_line(out, record_text(finding, "file"), (int)record_number(finding, "line"),
+			   "warning", message);
 		if (record_has(finding, "cause_file") && record_has(finding, "why"))
 			print_line(out, record_text(finding, "cause_file"),
 				   (int)record_number(finding, "cause_line"), "note",

@@ -2,6 +2,7 @@
 // a trace can have millions of events.
 #include "analysis/stacks.h"
 #include "analysis/wording.h"
+#include "profile/call_kinds.h"
 #include "profile/timeline.h"
 #include "report/export/export.h"
 
@@ -49,8 +50,10 @@ static const char *head_of(struct track *track, const struct span_label *label)
 		return *head;
 	g_autofree char *place = label->frame ? frame_place(track->profile, label->frame) : NULL;
 	g_autofree char *name = quoted(label->name), *at = quoted(place ? place : "?");
+	enum time_kind kind =
+		label->construct == NONE ? call_type_of(label->name).time : TIME_OPENMP;
 	return *head = g_strdup_printf(",\"cat\":\"%s\",\"name\":%s,\"args\":{\"at\":%s",
-				       label->construct == NONE ? "mpi" : "openmp", name, at);
+				       function_kinds[time_kinds[kind].function].name, name, at);
 }
 
 static void enter(void *data, const struct trace_span *span)
@@ -110,7 +113,7 @@ static void open_slice(struct track *track, GArray *open, int function, int64_t 
 	g_array_append_val(open, function);
 }
 
-// Beside a trace, which has them exactly, MPI's and OpenMP's own slices are left out.
+// A trace has the timed calls exactly, so beside one their sampled slices are left out.
 static void list_functions(const struct profile *profile, int context, bool is_traced,
 			   GArray *functions)
 {

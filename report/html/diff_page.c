@@ -1,12 +1,12 @@
 #include "report/html/diff_page.h"
 
+#include "analysis/diff/advice.h"
 #include "analysis/diff/tree.h"
 #include "base/readers.h"
 #include "report/diff/head.h"
 #include "report/diff/pair.h"
 #include "report/diff/series.h"
 #include "report/export/output.h"
-#include "report/fields.h"
 #include "report/html/document.h"
 #include "report/html/packing.h"
 
@@ -39,14 +39,6 @@ static void add_tree(struct packing *packing, const struct comparison *compariso
 	packing_add_part(packing, "tree", records, MOST_TREE_ROWS, paths->len);
 }
 
-static json_t *paragraphs_of(void (*print)(FILE *, const json_t *), const json_t *record)
-{
-	struct transcript transcript;
-	transcript_begin(&transcript);
-	print(transcript.out, record);
-	return transcript_end(&transcript);
-}
-
 bool diff_page_write(const char *path, const struct comparison *comparison, json_t *record,
 		     GError **error)
 {
@@ -56,15 +48,20 @@ bool diff_page_write(const char *path, const struct comparison *comparison, json
 	packing_init(&packing, json_copy(record));
 	json_t *data = packing.data;
 	json_object_set_new(data, "kind", json_string("diff"));
-	json_object_set_new(data, "verdict",
-			    paragraphs_of(comparison->is_scaling ? scaling_print_verdict
-					  : is_pair              ? pair_print_verdict
-								 : series_print_verdict,
-					  record));
-	json_object_set_new(data, "reasons",
-			    is_pair ? paragraphs_of(pair_print_reasons, record) : json_array());
-	json_object_set_new(data, "method",
-			    is_pair ? paragraphs_of(pair_print_method, record) : json_array());
+	if (is_pair)
+		record_extend(data, json_pack("{so so so so}", "verdict",
+					      json_taken(pair_verdict(record)), "reasons",
+					      pair_reasons(record), "advice",
+					      json_taken(comparison_build_advice(comparison)),
+					      "method", pair_method(record)));
+	else
+		json_object_set_new(data, "verdict",
+				    json_taken(comparison->is_scaling ? scaling_verdict(record)
+								      : series_verdict(record)));
+	json_object_set_new(data, "rates",
+			    json_pack("{ss ss}", "ipc",
+				      record_has(record, "ipc_estimated") ? "~IPC" : "IPC",
+				      "gflops", column_heading("gflops")));
 	json_object_set_new(data, "descriptions", diff_describe_sides(record));
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
 		packing_add(&packing, tables[i], json_incref(json_object_get(record, tables[i])),

@@ -34,12 +34,12 @@ static int by_place(const void *a, const void *b)
 static int by_weight(const void *a, const void *b)
 {
 	const struct listed_file *left = a, *right = b;
-	double first = left->self_s + left->largest_total_s / 100,
-	       second = right->self_s + right->largest_total_s / 100;
-	return (first < second) - (first > second);
+	const double calling_weight = 0.01;
+	return descending(left->self_s + calling_weight * left->largest_total_s,
+			  right->self_s + calling_weight * right->largest_total_s);
 }
 
-// Those of system libraries are left out, unless their text is there.
+// The files of system libraries are left out, unless the profile has their text.
 static GArray *files_of(const struct profile *profile, const GPtrArray *rows)
 {
 	GArray *files = g_array_new(FALSE, FALSE, sizeof(struct listed_file));
@@ -65,12 +65,12 @@ static json_t *line_record(const struct profile *profile, int file, int line,
 			   const struct cost *cost)
 {
 	int64_t runs = cost->own.work.of[WORK_EXECUTIONS];
-	return json_pack("{si si sf sf so so so so}", "file", file, "line", line, "self_s",
-			 cost->self_s, "total_s", cost->total_s, "ipc",
-			 json_measured(totals_ipc(&cost->own, profile)), "gflops",
-			 json_measured(totals_gflops(&cost->own, profile)), "executions",
-			 runs ? json_integer(runs) : json_null(), "covered",
-			 runs ? json_boolean(totals_is_covered(&cost->own)) : json_null());
+	json_t *record = json_pack(
+		"{si si sf sf so so}", "file", file, "line", line, "self_s", cost->self_s,
+		"total_s", cost->total_s, "executions", runs ? json_integer(runs) : json_null(),
+		"covered", runs ? json_boolean(totals_is_covered(&cost->own)) : json_null());
+	record_add_rates(record, profile, &cost->own);
+	return record;
 }
 
 static void append_lines(json_t *lines, const struct profile *profile, const GPtrArray *rows,
@@ -90,7 +90,8 @@ static json_t *file_record(const struct source_file *source, double self_s, size
 	bool fits = source->text && g_bytes_get_size(source->text) <= *room;
 	g_auto(GStrv) lines = fits ? source_split(source->text) : NULL;
 	g_autofree char *text = fits ? g_strjoinv("\n", lines) : NULL;
-	*room -= fits ? g_bytes_get_size(source->text) : 0;
+	if (fits)
+		*room -= g_bytes_get_size(source->text);
 	const char *problem = source->text && !fits
 				      ? "the page has no room for it; sample-annotate shows it"
 				      : source->problem;

@@ -1,12 +1,18 @@
 #include "report/html/packing.h"
 
-#include <stdlib.h>
-
 void packing_init(struct packing *packing, json_t *data)
 {
 	*packing = (struct packing){data, json_array(), json_object(), json_object()};
 	json_object_set_new(data, "strings", packing->strings);
 	json_object_set_new(data, "tables", packing->tables);
+	json_t *kinds = json_array();
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		json_array_append_new(kinds,
+				      json_pack("{ss ss ss}", "kind",
+						function_kinds[time_kinds[kind].function].name,
+						"key", time_kinds[kind].key, "heading",
+						time_kinds[kind].heading));
+	json_object_set_new(data, "time_kinds", kinds);
 }
 
 void packing_deinit(struct packing *packing)
@@ -59,26 +65,4 @@ void packing_add_part(struct packing *packing, const char *name, json_t *records
 void packing_add(struct packing *packing, const char *name, json_t *records, size_t most)
 {
 	packing_add_part(packing, name, records, most, json_array_size(records));
-}
-
-void transcript_begin(struct transcript *transcript)
-{
-	transcript->out = open_memstream(&transcript->text, &transcript->size);
-	g_assert(transcript->out);
-}
-
-json_t *transcript_end(struct transcript *transcript)
-{
-	fclose(transcript->out);
-	g_auto(GStrv) parts = g_regex_split_simple("(?<=\\.)\n+(?! )", transcript->text, 0, 0);
-	g_autoptr(GRegex) line_break = g_regex_new("\n *", 0, 0, NULL);
-	json_t *paragraphs = json_array();
-	for (char **part = parts; *part; part++) {
-		g_autofree char *line =
-			g_regex_replace_literal(line_break, *part, -1, 0, " ", 0, NULL);
-		if (*g_strstrip(line))
-			json_array_append_new(paragraphs, json_text(line));
-	}
-	free(transcript->text);
-	return paragraphs;
 }

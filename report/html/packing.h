@@ -2,9 +2,7 @@
 // string only once.
 #pragma once
 
-#include "report/report.h"
-
-#include <stdio.h>
+#include "report/records.h"
 
 struct packing {
 	json_t *data;
@@ -24,12 +22,8 @@ void packing_add_part(struct packing *packing, const char *name, json_t *records
 		      size_t count);
 void packing_add(struct packing *packing, const char *name, json_t *records, size_t most);
 
-// For sentences that the page has in common with the text reports: print them to `out`.
-struct transcript {
-	FILE *out;
-	char *text;
-	size_t size;
-};
-void transcript_begin(struct transcript *transcript);
-// An array of its paragraphs, each on one line again.
-json_t *transcript_end(struct transcript *transcript);
+// Which of the page's shades of grey a state has.
+static inline int state_shade(int state)
+{
+	return state == STATE_NO_CPU ? 1 : state == STATE_BLOCKED ? 2 : 0;
+}

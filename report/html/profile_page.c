@@ -1,20 +1,17 @@
 #include "report/html/profile_page.h"
 
 #include "analysis/build.h"
+#include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
 #include "base/readers.h"
 #include "base/worker.h"
 #include "format/layout.h"
 #include "report/data.h"
-#include "report/endings.h"
 #include "report/export/output.h"
-#include "report/fields.h"
 #include "report/html/document.h"
 #include "report/html/listings.h"
 #include "report/html/tracks.h"
-#include "report/summary.h"
-#include "report/views.h"
 #include "report/views/roofline.h"
 
 #include <errno.h>
@@ -28,26 +25,17 @@ enum {
 	MOST_BINS = 128, // of ranks, on a side of the matrix
 };
 
-#define TIMES "self_s total_s min_s mean_s max_s slowest_rank"
-
-static int by_total(const void *a, const void *b)
+// If there are too many rows, those with the most total time are kept.
+static void add_rows(struct packing *packing, const struct report *report,
+		     const struct table_view *view)
 {
-	double left = (*(struct row *const *)a)->time.total,
-	       right = (*(struct row *const *)b)->time.total;
-	return (left < right) - (left > right);
-}
-
-// Of too many, those go that have least time with their callees.
-static void add_rows(struct packing *packing, const struct report *report, const char *name)
-{
-	const struct table_view *view = view_named(name);
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, view->rows);
 	guint count = rows->len;
 	if (count > MOST_ROWS) {
-		g_ptr_array_sort(rows, by_total);
+		g_ptr_array_sort(rows, rows_by_total);
 		g_ptr_array_set_size(rows, MOST_ROWS);
 	}
-	packing_add_part(packing, name, records_of_rows(report, rows, view->keys), MOST_ROWS,
+	packing_add_part(packing, view->name, records_of_rows(report, rows, view->keys), MOST_ROWS,
 			 count);
 }
 
@@ -57,10 +45,10 @@ static void add_tree(struct packing *packing, const struct report *report)
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE);
 	guint count = rows->len;
-	g_ptr_array_sort(rows, by_total);
+	g_ptr_array_sort(rows, rows_by_total);
 	g_ptr_array_set_size(rows, (int)MIN(count, MOST_TREE_ROWS));
-	json_t *records =
-		records_of_rows(report, rows, "name kind inlined system file line " TIMES);
+	json_t *records = records_of_rows(
+		report, rows, "name kind inlined system file line self_s total_s " SPREAD_KEYS);
 	for (guint i = 0; i < rows->len; i++) {
 		const struct row *row = rows->pdata[i];
 		json_t *record = json_array_get(records, i);
@@ -70,22 +58,38 @@ static void add_tree(struct packing *packing, const struct report *report)
 	packing_add_part(packing, "tree", records, MOST_TREE_ROWS, count);
 }
 
+// Evenly spaced ranks, with only the members that the page shows.
 static void add_ranks(struct packing *packing, const struct report *report)
 {
-	static const char *const keys[] = {"rank",      "host",       "threads",    "wall_s",
-					   "compute_s", "mpi_s",      "mpi_wait_s", "openmp_s",
-					   "waiting_s", "peak_bytes", "ipc",        "gflops"};
-	g_autoptr(json_t) ranks = view_records(report, view_named("ranks"));
+	g_autoptr(GArray) columns = columns_shown(report, ranks_view.page_columns);
+	g_autoptr(json_t) ranks = view_records(report, &ranks_view);
 	json_t *records = json_array();
 	size_t count = json_array_size(ranks), step = (count + MOST_RANKS - 1) / MOST_RANKS;
 	for (size_t i = 0; i < count; i += step) {
 		json_t *record = json_object();
-		for (size_t key = 0; key < G_N_ELEMENTS(keys); key++)
-			json_object_set(record, keys[key],
-					json_object_get(json_array_get(ranks, i), keys[key]));
+		for (const struct column *column = (struct column *)columns->data; column->key;
+		     column++) {
+			const char *key = column->shown == IN_EVENTS ? "events" : column->key;
+			json_object_set(record, key,
+					json_object_get(json_array_get(ranks, i), key));
+		}
 		json_array_append_new(records, record);
 	}
 	packing_add_part(packing, "ranks", records, MOST_RANKS, count);
+}
+
+static json_t *share_records(const struct report *report)
+{
+	g_autoptr(GArray) shares = time_shares(report->profile, &report->overview);
+	json_t *records = json_array();
+	for (guint i = 0; i < shares->len; i++) {
+		const struct time_share *share = &g_array_index(shares, struct time_share, i);
+		json_array_append_new(records, json_pack("{ss ss si sf}", "name", share->name,
+							 "kind", function_kinds[share->kind].name,
+							 "shade", state_shade(share->state),
+							 "time_s", share->seconds));
+	}
+	return records;
 }
 
 static void add_matrix(struct packing *packing, const struct profile *profile)
@@ -111,15 +115,6 @@ static void add_matrix(struct packing *packing, const struct profile *profile)
 	json_object_set_new(packing->data, "ranks_a_bin", json_integer(width));
 }
 
-static json_t *paragraphs_of(void (*print)(FILE *, const struct report *),
-			     const struct report *report)
-{
-	struct transcript transcript;
-	transcript_begin(&transcript);
-	print(transcript.out, report);
-	return transcript_end(&transcript);
-}
-
 static json_t *head_of(const struct report *report)
 {
 	const struct overview *overview = &report->overview;
@@ -130,30 +125,37 @@ static json_t *head_of(const struct report *report)
 	g_autofree char *regions =
 		report->regions ? g_strjoinv(" and ", (char **)report->regions) : NULL;
 	json_t *head = report_head_record(report);
-	g_autoptr(json_t) more = json_pack(
-		"{ss so so sb si si sI so so so}", "kind", "profile", "compiler",
-		json_text(compiler), "regions", json_text(regions), "partial", report->is_partial,
-		"selected_ranks", overview->rank_count, "fewest_threads", overview->fewest_threads,
-		"started", (json_int_t)run_of(report->profile)->started, "endings",
-		paragraphs_of(endings_print, report), "method",
-		paragraphs_of(summary_print_method, report), "ceilings",
-		records_of_ceilings(report));
-	json_object_update(head, more);
+	record_extend(head,
+		      json_pack("{ss so so sb si si sI so so so}", "kind", "profile", "compiler",
+				json_text(compiler), "regions", json_text(regions), "partial",
+				report->is_partial, "selected_ranks", overview->rank_count,
+				"fewest_threads", overview->fewest_threads, "started",
+				(json_int_t)run_of(report->profile)->started, "endings",
+				notes_on_endings(report), "method", notes_on_method(report),
+				"ceilings", records_of_ceilings(report)));
 	return head;
 }
 
 static json_t *data_of(const struct report *report)
 {
-	static const char *const of_rows[] = {"functions", "loops", "classes", "libraries", "mpi"};
-	static const char *const others[] = {"findings", "efficiency", "waits",   "sizes",
-					     "openmp",   "regions",    "roofline"};
+	static const struct table_view *const of_rows[] = {
+		&functions_view, &loops_view, &classes_view, &libraries_view, &mpi_view};
+	static const struct table_view *const others[] = {
+		&findings_view, &efficiency_view, &waits_view,   &sizes_view,
+		&openmp_view,   &regions_view,    &roofline_view};
 	g_auto(Packing) packing;
 	packing_init(&packing, head_of(report));
+	json_t *columns = json_object();
+	for (const struct table_view *const *view = table_views; *view; view++)
+		if ((*view)->page_columns)
+			json_object_set_new(columns, (*view)->name,
+					    columns_describe(report, (*view)->page_columns));
+	record_extend(packing.data,
+		      json_pack("{so so}", "columns", columns, "shares", share_records(report)));
 	for (size_t i = 0; i < G_N_ELEMENTS(of_rows); i++)
 		add_rows(&packing, report, of_rows[i]);
 	for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-		packing_add(&packing, others[i], view_records(report, view_named(others[i])),
-			    MOST_ROWS);
+		packing_add(&packing, others[i]->name, view_records(report, others[i]), MOST_ROWS);
 	add_tree(&packing, report);
 	add_ranks(&packing, report);
 	add_matrix(&packing, report->profile);

@@ -4,7 +4,6 @@
 #include "analysis/wording.h"
 #include "base/interner.h"
 #include "profile/timeline.h"
-#include "report/fields.h"
 
 #include <math.h>
 
@@ -83,17 +82,14 @@ static int add_stack(struct tracks *tracks, int context, int parent)
 	}
 	if (*stack != NONE)
 		return *stack;
-	g_autofree char *path = is_code ? NULL : context_call_path(profile, context, 8);
 	*stack = (int)json_array_size(tracks->stacks);
 	json_array_append_new(
 		tracks->stacks,
-		json_pack("{si si so ss so si so}", "parent", parent, "function", id, "name",
+		json_pack("{si si so ss si so si so}", "parent", parent, "function", id, "name",
 			  json_text(function->name), "kind", function_kinds[function->kind].name,
-			  "file",
-			  json_text(function->file == NONE
-					    ? NULL
-					    : source_file_at(profile, function->file)->path),
-			  "line", function->line, "path", json_text(path && *path ? path : NULL)));
+			  "shade", state_shade(function_state(function)), "file",
+			  json_file(profile, function->file), "line", function->line, "path",
+			  is_code ? json_null() : json_call_path(profile, context)));
 	return *stack;
 }
 
@@ -132,17 +128,12 @@ static json_t *stretches_of(struct tracks *tracks, int thread)
 	return pairs;
 }
 
-static json_t *rank_of(const struct profile *profile, int thread)
-{
-	int rank = thread_rank(profile, thread);
-	return rank == NONE ? json_null() : json_integer(rank);
-}
-
 static json_t *track_record(struct tracks *tracks, int id)
 {
 	const struct thread *thread = thread_at(tracks->profile, id);
 	const struct process *process = process_at(tracks->profile, thread->process);
-	return json_pack("{so si si sb sf sf so}", "rank", rank_of(tracks->profile, id), "thread",
+	return json_pack("{so si si sb sf sf so}", "rank",
+			 json_number_or_none(thread_rank(tracks->profile, id)), "thread",
 			 thread->number, "pid", process->pid, "leads", process->is_main, "start_s",
 			 thread->start_s, "slot_s", thread->slot_s, "stretches",
 			 stretches_of(tracks, id));
@@ -178,6 +169,21 @@ static void add_tracks(struct packing *packing, struct tracks *tracks)
 	packing_add_part(packing, "tracks", records, MOST_TRACKS, all);
 }
 
+// What the merge found for the costliest waits at the same place for the same rank, or NULL.
+static char *usual_cause(const struct profile *profile, const struct long_wait *wait)
+{
+	const struct wait_row *most = NULL;
+	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
+		const struct wait_row *row = wait_row_at(profile, id);
+		int late_rank = row->cause.via_rank == NONE ? row->cause.rank : row->cause.via_rank;
+		if (row->context == wait->context && row->kind == wait->kind &&
+		    late_rank == thread_rank(profile, wait->late_thread) &&
+		    (!most || row->seconds > most->seconds))
+			most = row;
+	}
+	return most ? cause_in_words(profile, most) : NULL;
+}
+
 static json_t *long_wait_records(struct tracks *tracks)
 {
 	const struct profile *profile = tracks->profile;
@@ -186,14 +192,15 @@ static json_t *long_wait_records(struct tracks *tracks)
 		const struct long_wait *wait = long_wait_at(profile, id);
 		if (tracks->of_thread[wait->thread] == UNSEEN)
 			continue;
-		json_array_append_new(records,
-				      json_pack("{sf sf si so si so si}", "start_s", wait->start_s,
-						"wait_s", wait->wait_s, "stack",
-						stack_of(tracks, wait->context), "rank",
-						rank_of(profile, wait->thread), "track",
-						tracks->of_thread[wait->thread], "late_rank",
-						rank_of(profile, wait->late_thread), "late_track",
-						MAX(tracks->of_thread[wait->late_thread], NONE)));
+		json_t *record =
+			json_pack("{sf sf si so si so si so}", "start_s", wait->start_s, "wait_s",
+				  wait->wait_s, "stack", stack_of(tracks, wait->context), "rank",
+				  json_number_or_none(thread_rank(profile, wait->thread)), "track",
+				  tracks->of_thread[wait->thread], "late_rank",
+				  json_number_or_none(thread_rank(profile, wait->late_thread)),
+				  "late_track", MAX(tracks->of_thread[wait->late_thread], NONE),
+				  "why", json_taken(usual_cause(profile, wait)));
+		json_array_append_new(records, record);
 	}
 	return records;
 }

@@ -1,52 +1,41 @@
-#include "report/views/counters.h"
+// The exact totals of the whole run: for the job, with a null rank, and for each rank.
+#include "report/views/view.h"
 
-#include "report/columns.h"
-#include "report/summary.h"
-#include "report/text.h"
-
-static json_t *counters_record(const struct profile *profile, const struct rank_overview *rank,
-			       struct totals totals)
+static json_t *counters_record(const struct report *report, const struct rank_overview *rank)
 {
+	const struct profile *profile = report->profile;
 	const struct thread *sums = &rank->sums;
-	double cycles = totals_cycles(&totals, profile),
-	       seconds = cycles_are_estimated(profile) ? totals.rate_inputs.seconds : sums->user_s;
+	struct totals totals = overview_totals(&report->overview, profile, rank->first_thread,
+					       rank->thread_count, sums->wall_s);
 	json_t *record =
-		json_pack("{so sf sf sf so sf}", "rank",
-			  rank->rank == NONE ? json_null() : json_integer(rank->rank), "wall_s",
+		json_pack("{so sf sf sf so sf}", "rank", json_number_or_none(rank->rank), "wall_s",
 			  sums->wall_s, "user_s", sums->user_s, "kernel_s", sums->kernel_s, "cpus",
 			  json_measured((sums->user_s + sums->kernel_s) / sums->wall_s),
 			  "peak_bytes", 1024 * (double)rank->peak_kib);
 	record_add_totals(record, profile, &totals, true);
-	json_object_set_new(record, "ghz", json_measured(cycles / seconds / 1e9));
-	json_object_set_new(record, "cache_miss_pct",
-			    json_measured(totals_percent(&totals, profile, "cache-misses",
-							 "cache-references")));
-	json_object_set_new(
-		record, "branch_miss_pct",
-		json_measured(totals_percent(&totals, profile, "branch-misses", "branches")));
-	json_object_set_new(record, "counted_pct",
-			    json_measured(100 * totals.running_s / totals.enabled_s));
+	record_extend(record,
+		      json_pack("{so so so so}", "ghz",
+				json_measured(totals_ghz(&totals, profile, sums->user_s)),
+				"cache_miss_pct",
+				json_measured(totals_percent(&totals, profile, "cache-misses",
+							     "cache-references")),
+				"branch_miss_pct",
+				json_measured(totals_percent(&totals, profile, "branch-misses",
+							     "branches")),
+				"counted_pct",
+				json_measured(100 * totals.running_s / totals.enabled_s)));
 	return record;
 }
 
-json_t *records_of_counters(const struct report *report)
+static json_t *records_of_counters(const struct report *report)
 {
 	const struct overview *overview = &report->overview;
-	json_t *records = json_array();
-	json_array_append_new(records, counters_record(report->profile, &overview->job,
-						       overview_totals(overview, report->profile, 0,
-								       overview->threads->len,
-								       overview->job.sums.wall_s)));
+	json_t *records = json_pack("[o]", counters_record(report, &overview->job));
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(overview->ranks, struct rank_overview, i);
 		if (rank->rank != NONE)
-			json_array_append_new(
-				records, counters_record(report->profile, rank,
-							 overview_totals(overview, report->profile,
-									 rank->first_thread,
-									 rank->thread_count,
-									 rank->sums.wall_s)));
+			json_array_append_new(records, counters_record(report, rank));
 	}
 	return records;
 }
@@ -72,7 +61,7 @@ static struct label rank_label(const json_t *record)
 	return (struct label){.name = g_strdup_printf("%.0f", record_number(record, "rank"))};
 }
 
-void counters_print(FILE *out, const struct report *report, const json_t *records, int top)
+static void counters_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	static const struct column job_columns[] = {
 		{"seconds of wall time", "wall_s", format_seconds, ALWAYS},
@@ -98,14 +87,6 @@ void counters_print(FILE *out, const struct report *report, const json_t *record
 		{"of cache references missed", "cache_miss_pct", format_percent, ALWAYS},
 		{"of branches mispredicted", "branch_miss_pct", format_percent, ALWAYS},
 	};
-	static const struct column by_rank[] = {
-		{"Wall", "wall_s", format_seconds, ALWAYS},
-		{"User", "user_s", format_seconds, ALWAYS},
-		{"Kernel", "kernel_s", format_seconds, ALWAYS},
-		{"Memory", "peak_bytes", format_bytes, ALWAYS},
-		{"Cycles", "cycles", format_count, WITH_CYCLES},
-		{"Instructions", "instructions", format_count, WITH_CYCLES},
-		{0}};
 	g_autoptr(json_t) ranks = json_array();
 	const json_t *job = NULL;
 	for (size_t i = 0; i < json_array_size(records); i++)
@@ -115,16 +96,25 @@ void counters_print(FILE *out, const struct report *report, const json_t *record
 			json_array_append(ranks, json_array_get(records, i));
 	for (size_t i = 0; i < G_N_ELEMENTS(job_columns); i++)
 		print_total(out, report->profile, job, job_columns[i]);
-	g_autoptr(GArray) events = event_columns(report->profile, true);
-	for (guint i = 0; i < events->len; i++)
-		if (g_array_index(events, struct column, i).shown == IN_EVENTS)
+	g_autoptr(GArray) rates = columns_shown(report, COLUMNS(COLS(EACH_RATE)));
+	for (const struct column *column = (struct column *)rates->data; column->key; column++)
+		if (column->shown == IN_EVENTS)
 			print_total(out, report->profile, job,
-				    g_array_index(events, struct column, i));
+				    (struct column){column->heading, column->key, format_count,
+						    IN_EVENTS});
 	if (report->overview.rank_count > 1) {
 		fputc('\n', out);
-		table_print(out, report,
-			    &(struct layout){by_rank, "Rank", rank_label, EXACT_COUNTS}, ranks);
+		table_print(out, report, &counters_view.layout, ranks);
 	}
 	fputc('\n', out);
-	summary_print_sources(out, report->profile);
+	paragraphs_print(out, "", notes_on_sources(report->profile));
 }
+
+const struct table_view counters_view = {
+	"counters",
+	64,
+	.make_records = records_of_counters,
+	{COLUMNS(COL(wall_s), COL(user_s), COL(kernel_s), COL(peak_bytes), COL(cycles),
+		 {"Instructions", "instructions", format_count, WITH_CYCLES}),
+	 "Rank", rank_label, EXACT_COUNTS},
+	.print = counters_print};

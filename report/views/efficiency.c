@@ -1,8 +1,7 @@
 #include "report/views/efficiency.h"
 
 #include "analysis/efficiency.h"
-#include "report/columns.h"
-#include "report/text.h"
+#include "report/views/view.h"
 
 #include <math.h>
 
@@ -29,7 +28,7 @@ static const struct factor {
 	       "falls with locks and the runtime's overhead"),
 };
 
-json_t *records_of_efficiency(const struct report *report)
+static json_t *records_of_efficiency(const struct report *report)
 {
 	struct efficiency efficiency = efficiency_of(report->profile, &report->overview);
 	json_t *records = json_array();
@@ -45,9 +44,6 @@ json_t *records_of_efficiency(const struct report *report)
 	return records;
 }
 
-const struct column efficiency_columns[] = {{"Share", "efficiency_pct", format_percent, ALWAYS},
-					    {0}};
-
 static struct label factor_label(const json_t *record)
 {
 	return (struct label){2 * (int)record_number(record, "depth"),
@@ -55,7 +51,7 @@ static struct label factor_label(const json_t *record)
 			      g_strdup(record_text(record, "meaning")), NULL};
 }
 
-void efficiency_print(FILE *out, const struct report *report, const json_t *records, int top)
+static void efficiency_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	g_autoptr(json_t) shown = json_array();
 	for (size_t i = 0; i < MIN(json_array_size(records), (size_t)top); i++)
@@ -69,8 +65,7 @@ void efficiency_print(FILE *out, const struct report *report, const json_t *reco
 		text_paragraph(out, "", "No MPI calls or OpenMP regions were timed.");
 	if (!json_array_size(shown))
 		return;
-	table_print(out, report,
-		    &(struct layout){efficiency_columns, "Factor", factor_label, NO_COUNTS}, shown);
+	table_print(out, report, &efficiency_view.layout, shown);
 	text_paragraph(out, "", "Each is the product of those under it.%s",
 		       report->overview.time_s[TIME_MPI] > 0
 			       ? " MPI_Init and MPI_Finalize are left out."
@@ -91,3 +86,11 @@ void efficiency_print_line(FILE *out, const struct report *report)
 		       "Parallel efficiency %.0f%%: load balance %.0f%% x communication %.0f%%%s.",
 		       100 * e.parallel, 100 * e.load_balance, 100 * e.communication, parts);
 }
+
+const struct table_view efficiency_view = {
+	"efficiency",
+	20,
+	.make_records = records_of_efficiency,
+	{COLUMNS({"Share", "efficiency_pct", format_percent, ALWAYS}), "Factor", factor_label,
+	 NO_COUNTS},
+	.print = efficiency_print};

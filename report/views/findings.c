@@ -1,9 +1,6 @@
-#include "report/views/findings.h"
-
+// The findings, as records and as the numbered list that opens the summary.
 #include "analysis/findings/findings.h"
-#include "analysis/wording.h"
-#include "report/text.h"
-#include "report/views/waits.h"
+#include "report/views/view.h"
 
 #include <string.h>
 
@@ -14,7 +11,6 @@ static json_t *finding_record(const struct report *report, const struct finding 
 	g_autofree char *message =
 		finding->why ? g_strjoin(" ", finding->what, finding->why, advice, NULL)
 			     : g_strjoin(" ", finding->what, advice, NULL);
-	g_autofree char *path = context_call_path(profile, finding->context, 8);
 	bool has_line = finding->file != NONE;
 	json_t *record = json_pack(
 		"{ss sf sf sb sf so so so so so so so so so so so}", "property",
@@ -22,22 +18,18 @@ static json_t *finding_record(const struct report *report, const struct finding 
 		"severity_s", finding->seconds, "estimated", finding->is_estimate, "confidence",
 		finding->confidence, "message", json_text(message), "what",
 		json_text(finding->what), "why", json_text(finding->why), "advice",
-		json_text(advice), "function",
-		json_text(finding->function == NONE
-				  ? NULL
-				  : function_at(profile, finding->function)->name),
-		"file", json_text(has_line ? source_file_at(profile, finding->file)->path : NULL),
-		"line", has_line ? json_integer(finding->line) : json_null(), "end_line",
+		json_text(advice), "function", json_function(profile, finding->function), "file",
+		json_file(profile, finding->file), "line",
+		has_line ? json_integer(finding->line) : json_null(), "end_line",
 		has_line && finding->end_line ? json_integer(finding->end_line) : json_null(),
-		"path", json_text(*path ? path : NULL), "sporadic",
+		"path", json_call_path(profile, finding->context), "sporadic",
 		finding->is_sporadic == NONE ? json_null() : json_boolean(finding->is_sporadic),
-		"cause_rank",
-		finding->cause_rank == NONE ? json_null() : json_integer(finding->cause_rank));
+		"cause_rank", json_number_or_none(finding->cause_rank));
 	record_add_cause_place(record, profile, finding->cause_frame);
 	return record;
 }
 
-json_t *records_of_findings(const struct report *report)
+static json_t *records_of_findings(const struct report *report)
 {
 	g_autoptr(GArray) findings = findings_find(report->profile, &report->overview);
 	json_t *records = json_array();
@@ -71,8 +63,8 @@ static void print_finding(FILE *out, const char *prefix, const json_t *record)
 		       has_why ? " " : "", record_text(record, "advice"));
 }
 
-void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED, const json_t *records,
-		    int top)
+static void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED,
+			   const json_t *records, int top)
 {
 	size_t count = MIN(json_array_size(records), (size_t)top);
 	int width = 3;
@@ -90,3 +82,8 @@ void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED, const 
 		fprintf(out, "%zu more; --view findings --top 0 shows all.\n",
 			json_array_size(records) - top);
 }
+
+const struct table_view findings_view = {
+	"findings", 20, .make_records = records_of_findings,
+	.when_empty = "Nothing was found that could win back 2% of the time.",
+	.print = findings_print};

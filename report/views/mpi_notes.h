@@ -4,8 +4,6 @@
 
 #include "report/report.h"
 
-#include <stdio.h>
-
 void print_unknown_waits(FILE *out, const struct report *report, bool is_empty);
 void print_notes_on_waits(FILE *out, const struct report *report, bool is_empty);
 void print_notes_on_sizes(FILE *out, const struct report *report, bool is_empty);

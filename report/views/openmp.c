@@ -1,10 +1,7 @@
 #include "report/views/openmp.h"
 
-#include "analysis/wording.h"
 #include "profile/construct_values.h"
-#include "report/columns.h"
-#include "report/text.h"
-#include "report/views/waits.h"
+#include "report/views/view.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,26 +11,20 @@ static json_t *construct_record(const struct report *report, const struct constr
 	const struct profile *profile = report->profile;
 	bool has_line = row->file != NONE, is_timed = row->kind < RAW_OMP_IDLE;
 	double lost_s = construct_lost_s(row);
-	g_autofree char *path = context_call_path(profile, row->context, 8);
-	g_autofree char *address =
-		row->location == NONE
-			? NULL
-			: g_strdup_printf("0x%" G_GINT64_MODIFIER "x",
-					  location_at(profile, row->location)->address);
 	json_t *record = json_pack(
 		"{ss so so so so so sf sf sf so sf sf sf sf so so s[]}", "construct",
-		construct_name(row->kind), "function",
-		json_text(row->function == NONE ? NULL : function_at(profile, row->function)->name),
-		"file", json_text(has_line ? source_file_at(profile, row->file)->path : NULL),
-		"line", has_line ? json_integer(row->line) : json_null(), "address",
-		json_text(address), "count",
-		is_timed ? json_integer((json_int_t)CLAMP(row->count, 0, 0x1p62)) : json_null(),
-		"time_s", row->time_s, "wait_s", lost_s, "wait_pct", report_percent(report, lost_s),
-		"work_s", json_measured(row->work_s > 0 ? row->work_s : NAN), "imbalance_s",
-		row->imbalance_s, "synchronisation_s", row->synchronisation_s, "limited_s",
-		row->limited_s, "management_s", row->management_s, "caused_s",
+		construct_name(row->kind), "function", json_function(profile, row->function),
+		"file", json_file(profile, row->file), "line",
+		has_line ? json_integer(row->line) : json_null(), "address",
+		row->location == NONE ? json_null()
+				      : json_address(location_at(profile, row->location)->address),
+		"count", is_timed ? json_whole(row->count) : json_null(), "time_s", row->time_s,
+		"wait_s", lost_s, "wait_pct", report_percent(report, lost_s), "work_s",
+		json_positive(row->work_s), "imbalance_s", row->imbalance_s, "synchronisation_s",
+		row->synchronisation_s, "limited_s", row->limited_s, "management_s",
+		row->management_s, "caused_s",
 		json_measured(construct_is_mutex(row->kind) ? row->caused_s : NAN), "path",
-		json_text(*path ? path : NULL), "threads");
+		json_call_path(profile, row->context), "threads");
 	record_add_cause_place(record, profile, row->holder);
 	return record;
 }
@@ -41,14 +32,12 @@ static json_t *construct_record(const struct report *report, const struct constr
 static int by_loss(const void *a, const void *b)
 {
 	const json_t *left = *(json_t *const *)a, *right = *(json_t *const *)b;
-	const char *key = record_number(left, "wait_s") == record_number(right, "wait_s")
-				  ? "time_s"
-				  : "wait_s";
-	return (record_number(left, key) < record_number(right, key)) -
-	       (record_number(left, key) > record_number(right, key));
+	int order = descending(record_number(left, "wait_s"), record_number(right, "wait_s"));
+	return order ? order
+		     : descending(record_number(left, "time_s"), record_number(right, "time_s"));
 }
 
-json_t *records_of_openmp(const struct report *report)
+static json_t *records_of_openmp(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
@@ -86,29 +75,18 @@ static char *format_class(const json_t *record, const json_t *value)
 	return g_strndup(most->name, json_number_value(value) > 0 ? strcspn(most->name, " ") : 0);
 }
 
-const struct column openmp_columns[] = {{"Lost", "wait_pct", format_percent, ALWAYS},
-					{"Waiting", "wait_s", format_seconds, ALWAYS},
-					{"Working", "work_s", format_seconds, ALWAYS},
-					{"Count", "count", format_count, ALWAYS},
-					{"Mostly", "wait_pct", format_class, ALWAYS},
-					{0}};
-
 static struct label construct_label(const json_t *record)
 {
 	if (!record_has(record, "construct"))
 		return (struct label){2, .name = g_strdup(record_text(record, "note"))};
-	const char *function = record_text(record, "function");
-	const char *address = record_text(record, "address");
-	char *place = record_place(record);
-	if (address && function && g_str_has_suffix(function, address))
-		address = NULL;
-	return (struct label){0, g_strdup(record_text(record, "construct")),
-			      place ? place : g_strdup(function),
-			      place ? g_strconcat("in ", function, NULL) : g_strdup(address)};
+	struct label label = site_label(record, record_text(record, "construct"),
+					record_text(record, "function"));
+	// The name of a function without a symbol ends in the address already.
+	if (!record_has(record, "file") && label.place && label.remark &&
+	    g_str_has_suffix(label.place, label.remark))
+		g_clear_pointer(&label.remark, g_free);
+	return label;
 }
-
-static const struct layout layout = {openmp_columns, "OpenMP construct", construct_label,
-				     NO_COUNTS};
 
 static void append_thread(json_t *shown, const json_t *thread, const char *remark)
 {
@@ -127,10 +105,10 @@ static void append_details(json_t *shown, const json_t *record, size_t most_thre
 	size_t count = json_array_size(threads);
 	for (size_t i = 0; count > 1 && i < count; i++) {
 		const json_t *thread = json_array_get(threads, i);
-		least = record_number(thread, "wait_s") < record_number(least, "wait_s") ? thread
-											 : least;
-		most = record_number(thread, "wait_s") > record_number(most, "wait_s") ? thread
-										       : most;
+		if (record_number(thread, "wait_s") < record_number(least, "wait_s"))
+			least = thread;
+		if (record_number(thread, "wait_s") > record_number(most, "wait_s"))
+			most = thread;
 		if (count <= most_threads)
 			append_thread(shown, thread, "");
 	}
@@ -159,20 +137,21 @@ static void print_classes(FILE *out, const struct report *report, const json_t *
 	text_paragraph(out, "", "%s.", line->str);
 }
 
-void openmp_print(FILE *out, const struct report *report, const json_t *records, int top)
+static void openmp_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	enum {
-		MOST_THREADS = 4
+		MOST_THREADS = 4,
+		DETAILED_PERCENT = 1 // a construct that loses this much has its threads listed
 	};
 	size_t count = MIN(json_array_size(records), (size_t)top);
 	g_autoptr(json_t) shown = json_array();
 	for (size_t i = 0; i < count; i++) {
 		json_t *record = json_array_get(records, i);
 		json_array_append(shown, record);
-		if (top == INT_MAX || record_number(record, "wait_pct") >= 1)
+		if (top == INT_MAX || record_number(record, "wait_pct") >= DETAILED_PERCENT)
 			append_details(shown, record, top == INT_MAX ? SIZE_MAX : MOST_THREADS);
 	}
-	table_print(out, report, &layout, shown);
+	table_print(out, report, &openmp_view.layout, shown);
 	print_how_many_more(out, json_array_size(records) - count);
 	print_classes(out, report, records);
 }
@@ -185,11 +164,23 @@ void openmp_print_leading(FILE *out, const struct report *report)
 	g_autoptr(json_t) records = records_of_openmp(report);
 	size_t count = 0;
 	while (count < MOST_ROWS &&
-	       record_number(json_array_get(records, count), "wait_pct") >= 0.3)
+	       record_number(json_array_get(records, count), "wait_pct") >= LEAST_LEADING_PERCENT)
 		count++;
 	g_autoptr(json_t) shown = records_first(records, count);
 	if (!count)
 		return;
-	table_print(out, report, &layout, shown);
+	table_print(out, report, &openmp_view.layout, shown);
 	fputc('\n', out);
 }
+
+const struct table_view openmp_view = {
+	"openmp",
+	20,
+	.make_records = records_of_openmp,
+	{COLUMNS({"Lost", "wait_pct", format_percent, ALWAYS}, COL(wait_s), COL(work_s), COL(count),
+		 {"Mostly", "wait_pct", format_class, ALWAYS}),
+	 "OpenMP construct", construct_label, NO_COUNTS},
+	"No OpenMP constructs were timed.",
+	COLUMNS(COL(work_s), COL(count), COL(imbalance_s), COL(synchronisation_s), COL(limited_s),
+		COL(management_s)),
+	.print = openmp_print};

@@ -2,10 +2,7 @@
 
 #include "analysis/models/prediction.h"
 #include "base/numbers.h"
-#include "report/columns.h"
-#include "report/fields.h"
-#include "report/text.h"
-#include "report/views.h"
+#include "report/views/view.h"
 
 static json_t *sum_record(struct predicted_sum sum)
 {
@@ -15,7 +12,7 @@ static json_t *sum_record(struct predicted_sum sum)
 			 json_measured(sum.there.seconds / sum.here_s));
 }
 
-json_t *records_of_prediction(const struct report *report)
+static json_t *records_of_prediction(const struct report *report)
 {
 	static const char *const bases[] = {[BASIS_COUNTS] = "counts",
 					    [BASIS_TIME] = "time",
@@ -27,17 +24,16 @@ json_t *records_of_prediction(const struct report *report)
 	g_auto(Prediction) prediction;
 	prediction_init(&prediction, report->profile, &report->overview, report->machine,
 			report->other_machine);
-	g_autoptr(GPtrArray) rows = g_ptr_array_new();
-	const struct predicted_row *predicted = (struct predicted_row *)prediction.rows->data;
-	for (guint i = 0; i < prediction.rows->len; i++)
-		g_ptr_array_add(rows, (void *)predicted[i].row);
-	json_t *records = records_of_rows(report, rows, "name kind module system caller file line");
-	for (guint i = 0; i < rows->len; i++) {
-		json_t *record = json_array_get(records, i);
-		g_autoptr(json_t) times = sum_record(
-			(struct predicted_sum){predicted[i].row->time.self, predicted[i].there});
-		json_object_update(record, times);
-		json_object_set_new(record, "basis", json_string(bases[predicted[i].basis]));
+	json_t *records = json_array();
+	for (guint i = 0; i < prediction.rows->len; i++) {
+		const struct predicted_row *predicted =
+			&g_array_index(prediction.rows, struct predicted_row, i);
+		json_t *record = record_of_row(report, predicted->row,
+					       "name kind module system caller file line");
+		record_extend(record, sum_record((struct predicted_sum){predicted->row->time.self,
+									predicted->there}));
+		json_object_set_new(record, "basis", json_string(bases[predicted->basis]));
+		json_array_append_new(records, record);
 	}
 	return records;
 }
@@ -63,20 +59,12 @@ static char *format_ratio(const json_t *record G_GNUC_UNUSED, const json_t *valu
 	return g_strconcat(ratio, "x", NULL);
 }
 
-static char *format_basis(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup(json_string_value(value));
-}
-
-#define TIME_COLUMNS                                                                               \
-	{"Here", "here_s", format_seconds, ALWAYS}, {"There", "there_s", format_seconds, ALWAYS},  \
-		{"Low", "low_s", format_seconds, ALWAYS},                                          \
-		{"High", "high_s", format_seconds, ALWAYS},                                        \
-	{                                                                                          \
-		"Ratio", "ratio", format_ratio, ALWAYS                                             \
-	}
-const struct column prediction_columns[] = {
-	TIME_COLUMNS, {"Basis", "basis", format_basis, ALWAYS}, {0}};
+// clang-format off
+#define TIME_COLUMNS \
+	{"Here", "here_s", format_seconds, ALWAYS}, {"There", "there_s", format_seconds, ALWAYS}, \
+	{"Low", "low_s", format_seconds, ALWAYS}, {"High", "high_s", format_seconds, ALWAYS}, \
+	{"Ratio", "ratio", format_ratio, ALWAYS}
+// clang-format on
 
 static struct label row_label(const json_t *record)
 {
@@ -121,17 +109,13 @@ static void print_totals(FILE *out, const struct report *report, const json_t *t
 	fputc('\n', out);
 }
 
-void prediction_print(FILE *out, const struct report *report, const json_t *records, int top)
+static void prediction_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
-	g_autoptr(json_t) totals = prediction_totals(report), shown = records_first(records, top);
+	g_autoptr(json_t) totals = prediction_totals(report);
 	if (report->other_machine && record_has(totals, "wall"))
 		print_verdict(out, report, json_object_get(totals, "wall"));
 	print_totals(out, report, totals);
-	table_print(
-		out, report,
-		&(struct layout){prediction_columns, "Function or MPI site", row_label, NO_COUNTS},
-		shown);
-	print_how_many_more(out, json_array_size(records) - json_array_size(shown));
+	view_print_first(out, report, &prediction_view, records, top);
 	fputc('\n', out);
 	text_paragraph(
 		out, "",
@@ -144,3 +128,12 @@ void prediction_print(FILE *out, const struct report *report, const json_t *reco
 			       "Without counts any of those rates may set a function's pace. "
 			       "`sample-run --count` narrows the ranges.");
 }
+
+const struct table_view prediction_view = {
+	"prediction",
+	20,
+	.make_records = records_of_prediction,
+	{COLUMNS(TIME_COLUMNS, {"Basis", "basis", format_word, ALWAYS}), "Function or MPI site",
+	 row_label, NO_COUNTS},
+	"No samples.",
+	.print = prediction_print};

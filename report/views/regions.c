@@ -1,7 +1,6 @@
-#include "report/views/regions.h"
-
+// The program's named phases, depth first in the order in which they began; then the rest.
 #include "analysis/regions.h"
-#include "report/columns.h"
+#include "report/views/view.h"
 
 #include <math.h>
 
@@ -14,12 +13,8 @@ static json_t *region_record(const struct report *report, const struct region *r
 			 report_percent(report, region->total_s), "mpi_s", region->mpi_s, "wait_s",
 			 json_measured(region->wait_s), "wall_s",
 			 json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
-			 is_timed && region->slowest_rank != NONE
-				 ? json_integer(region->slowest_rank)
-				 : json_null(),
-			 "entries",
-			 is_timed ? json_integer((json_int_t)CLAMP(region->entries, 0, 0x1p62))
-				  : json_null());
+			 json_number_or_none(is_timed ? region->slowest_rank : NONE), "entries",
+			 is_timed ? json_whole(region->entries) : json_null());
 }
 
 static void append_inside(json_t *records, const struct report *report, int parent, int depth)
@@ -40,27 +35,30 @@ static void append_inside(json_t *records, const struct report *report, int pare
 	}
 }
 
-json_t *records_of_regions(const struct report *report)
+static json_t *records_of_regions(const struct report *report)
 {
+	const double rounding_s = 1e-6;
 	json_t *records = json_array();
 	append_inside(records, report, NONE, 0);
 	struct region outside = regions_outside(report->profile, &report->overview);
-	if (profile_count(report->profile, TABLE_REGIONS) && outside.total_s > 1e-6)
+	if (profile_count(report->profile, TABLE_REGIONS) && outside.total_s > rounding_s)
 		json_array_append_new(records, region_record(report, &outside, 0, false));
 	return records;
 }
 
-const struct column region_columns[] = {{"Total", "total_pct", format_percent, ALWAYS},
-					{"Self", "self_pct", format_percent, ALWAYS},
-					{"Seconds", "total_s", format_seconds, ALWAYS},
-					{"MPI", "mpi_s", format_seconds, WITH_RANKS},
-					{"Waiting", "wait_s", format_seconds, WITH_RANKS},
-					{"Wall", "wall_s", format_seconds, ALWAYS},
-					{"Entries", "entries", format_count, ALWAYS},
-					{0}};
-
-struct label region_label(const json_t *record)
+static struct label region_label(const json_t *record)
 {
 	return (struct label){2 * (int)record_number(record, "depth"),
 			      .name = g_strdup(record_text(record, "name"))};
 }
+
+const struct table_view regions_view = {
+	"regions",
+	60,
+	.make_records = records_of_regions,
+	{COLUMNS(COL(total_pct), COL(self_pct), COL(total_s),
+		 {"MPI", "mpi_s", format_seconds, WITH_RANKS}, COL_IF(wait_s, WITH_RANKS),
+		 COL(wall_s), COL(entries)),
+	 "Region", region_label, NO_COUNTS},
+	"The program named no regions. MPI_Pcontrol or sample_run.h does that: see regions.md.",
+	COLUMNS(COLS(EACH_TIMED_KIND), COL(entries))};

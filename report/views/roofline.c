@@ -3,38 +3,33 @@
 #include "analysis/models/fit.h"
 #include "analysis/models/roofline.h"
 #include "analysis/summaries/summarize.h"
-#include "report/columns.h"
-#include "report/fields.h"
 #include "report/machine.h"
-#include "report/text.h"
-#include "report/views.h"
-
-#include <math.h>
+#include "report/views/view.h"
 
 static json_t *point_record(const struct report *report, struct row *row,
 			    const struct totals *totals, const struct roofline_point *point)
 {
-	g_autoptr(json_t) records = records_of_rows(
-		report, &(GPtrArray){(void **)&row, 1},
-		"file line end_line function=name address=loop_start self_s self_pct");
-	json_t *record = json_incref(json_array_get(records, 0));
+	json_t *record = record_of_row(
+		report, row, "file line end_line function=name address=loop_start self_s self_pct");
 	bool has_flops = point->gflops > 0;
-	g_autoptr(json_t) more = json_pack(
-		"{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
-		point->gb_per_s, "flops_per_byte", json_measured(totals_flops_per_byte(totals)),
-		"precision", json_text(has_flops ? precision_names[point->precision] : NULL),
-		"width", json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
-		json_measured(totals_vector_percent(totals, report->profile)), "bound",
-		point->is_bound_by_bytes ? level_names[LEVEL_1] : width_names[point->width],
-		"ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
-		json_measured(point->headroom), "widest_headroom",
-		json_measured(point->widest_headroom), "memory_headroom",
-		json_measured(point->memory_headroom));
-	json_object_update(record, more);
+	record_extend(
+		record,
+		json_pack("{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
+			  point->gb_per_s, "flops_per_byte",
+			  json_measured(totals_flops_per_byte(totals)), "precision",
+			  json_text(has_flops ? precision_names[point->precision] : NULL), "width",
+			  json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
+			  json_measured(totals_vector_percent(totals, report->profile)), "bound",
+			  point->is_bound_by_bytes ? level_names[LEVEL_1]
+						   : width_names[point->width],
+			  "ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
+			  json_measured(point->headroom), "widest_headroom",
+			  json_measured(point->widest_headroom), "memory_headroom",
+			  json_measured(point->memory_headroom)));
 	return record;
 }
 
-json_t *records_of_roofline(const struct report *report)
+static json_t *records_of_roofline(const struct report *report)
 {
 	json_t *records = json_array();
 	if (!report->machine)
@@ -78,33 +73,6 @@ json_t *records_of_ceilings(const struct report *report)
 	return records;
 }
 
-static char *format_factor(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	double factor = json_number_value(value);
-	return g_strdup_printf("%.*fx", factor < 9.95, factor);
-}
-
-static char *format_word(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup(json_string_value(value));
-}
-
-const struct column roofline_columns[] = {{"Self", "self_pct", format_percent, ALWAYS},
-					  {"Gflop/s", "gflops", format_rate, ALWAYS},
-					  {"Flop/B", "flops_per_byte", format_rate, ALWAYS},
-					  {"Bound", "bound", format_word, ALWAYS},
-					  {"Headroom", "headroom", format_factor, ALWAYS},
-					  {"Widest", "widest_headroom", format_factor, ALWAYS},
-					  {"Memory", "memory_headroom", format_factor, ALWAYS},
-					  {0}};
-
-static struct label loop_label(const json_t *record)
-{
-	char *place = record_place(record);
-	return (struct label){.name = g_strdup(record_text(record, "function")),
-			      place ? place : g_strdup(record_text(record, "address"))};
-}
-
 // Those of one precision, or with NULL the bandwidths.
 static void print_ceilings(FILE *out, const json_t *ceilings, const char *prefix,
 			   const char *precision)
@@ -121,14 +89,11 @@ static void print_ceilings(FILE *out, const json_t *ceilings, const char *prefix
 	text_paragraph(out, prefix, "%s", list->str);
 }
 
-void roofline_print(FILE *out, const struct report *report, const json_t *records, int top)
+static void roofline_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
 	g_autoptr(json_t) shown = records_first(records, top),
 			  ceilings = records_of_ceilings(report);
-	table_print(out, report,
-		    &(struct layout){roofline_columns, "Function and loop", loop_label, NO_COUNTS},
-		    shown);
-	print_how_many_more(out, json_array_size(records) - json_array_size(shown));
+	view_print_first(out, report, &roofline_view, records, top);
 	fputc('\n', out);
 	text_heading(out, "Ceilings of one thread");
 	print_ceilings(out, ceilings, "  Gflop/s, double  ", "double");
@@ -151,3 +116,15 @@ void roofline_print(FILE *out, const struct report *report, const json_t *record
 			"A loop without a headroom ran above its ceiling: the machine file is of "
 			"a slower machine, or was measured on a busy one.");
 }
+
+const struct table_view roofline_view = {
+	"roofline",
+	20,
+	.make_records = records_of_roofline,
+	{COLUMNS(COL(self_pct), COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom),
+		 COL(widest_headroom), {"Memory", "memory_headroom", format_factor, ALWAYS}),
+	 "Function and loop", line_label, NO_COUNTS},
+	"No loop has both counts and 50 samples. `sample-run --count` gives counts, "
+	"and a longer run or a higher -r more samples.",
+	COLUMNS(COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom), COL(widest_headroom)),
+	.print = roofline_print};

@@ -1,13 +1,11 @@
-#include "report/views/calls.h"
-
+// The call tree, depth first and the costliest child first.
 #include "analysis/summaries/summarize.h"
-#include "report/fields.h"
-#include "report/views.h"
+#include "report/views/view.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-json_t *records_of_tree(const struct report *report)
+static json_t *records_of_tree(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE), ordered = g_ptr_array_new();
@@ -28,25 +26,25 @@ json_t *records_of_tree(const struct report *report)
 		     id = row_at(profile, id)->key.parent)
 			next = sibling[id];
 	}
-	return records_of_rows(report, ordered, view_named("tree")->keys);
+	return records_of_rows(report, ordered, tree_view.keys);
 }
 
-static int descending(const void *a, const void *b)
+static int by_seconds(const void *a, const void *b)
 {
-	return (*(const double *)a < *(const double *)b) -
-	       (*(const double *)a > *(const double *)b);
+	return descending(*(const double *)a, *(const double *)b);
 }
 
-json_t *arrange_tree(const struct report *report, const json_t *records, int top)
+// The `top` costliest nodes, which always include their ancestors.
+static json_t *arrange_tree(const struct report *report, const json_t *records, int top)
 {
 	size_t count = json_array_size(records);
 	g_autofree double *totals = g_new(double, count);
 	for (size_t i = 0; i < count; i++)
 		totals[i] = record_number(json_array_get(records, i), "total_s");
-	qsort(totals, count, sizeof *totals, descending);
+	qsort(totals, count, sizeof *totals, by_seconds);
 	double least = top == INT_MAX ? 0
 				      : MAX(totals[MIN(count, (size_t)top) - 1],
-					    report->overview.all_s / 1000);
+					    report->overview.all_s * LEAST_PERCENT / 100);
 	json_t *shown = json_array(), *record;
 	bool under_state = false;
 	size_t i;
@@ -61,7 +59,7 @@ json_t *arrange_tree(const struct report *report, const json_t *records, int top
 	return shown;
 }
 
-struct label tree_label(const json_t *record)
+static struct label tree_label(const json_t *record)
 {
 	// Deep stacks would run off the page, so past a point the depth is a number.
 	enum {
@@ -78,69 +76,15 @@ struct label tree_label(const json_t *record)
 			      record_place(record)};
 }
 
-static void append_calls(json_t *shown, const struct report *report, const GPtrArray *calls,
-			 int function, bool callers)
-{
-	enum {
-		MOST = 8
-	};
-	g_autoptr(GPtrArray) rows = g_ptr_array_new();
-	for (guint i = 0; i < calls->len && rows->len < MOST; i++) {
-		const struct row *row = calls->pdata[i];
-		if ((callers ? row->key.function : row->key.caller) == function &&
-		    (!rows->len || row->time.total >= report->overview.all_s / 1000))
-			g_ptr_array_add(rows, (void *)row);
-	}
-	g_autoptr(json_t) records = records_of_rows(report, rows,
-						    callers ? "from=caller time_s=total_s counts"
-							    : "to=name time_s=total_s counts");
-	json_array_extend(shown, records);
-}
-
-static int by_total(const void *a, const void *b)
-{
-	return descending(&(*(struct row *const *)a)->time.total,
-			  &(*(struct row *const *)b)->time.total);
-}
-
-json_t *arrange_callers(const struct report *report, const json_t *records G_GNUC_UNUSED, int top)
-{
-	const struct profile *profile = report->profile;
-	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS),
-			     calls = rows_of_view(profile, VIEW_CALLS);
-	g_ptr_array_sort(functions, by_total);
-	// What the tree leaves out above main is of no interest here either.
-	g_autofree bool *in_tree = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
-		if (row_at(profile, id)->key.view == VIEW_TREE)
-			in_tree[row_at(profile, id)->key.function] = true;
-	json_t *shown = json_array();
-	for (guint i = 0; i < functions->len && top > 0; i++) {
-		int function = ((struct row *)functions->pdata[i])->key.function;
-		if (!in_tree[function] || function_at(profile, function)->kind == FUNCTION_STATE)
-			continue;
-		top--;
-		if (json_array_size(shown))
-			json_array_append_new(shown, json_null());
-		append_calls(shown, report, calls, function, true);
-		g_autoptr(json_t) itself =
-			records_of_rows(report, &(GPtrArray){&functions->pdata[i], 1},
-					"name file line time_pct=total_pct time_s=total_s self_s");
-		json_array_extend(shown, itself);
-		append_calls(shown, report, calls, function, false);
-	}
-	return shown;
-}
-
-struct label callers_label(const json_t *record)
-{
-	if (record_has(record, "name"))
-		return (struct label){.name = g_strdup(record_text(record, "name")),
-				      record_place(record)};
-	bool is_caller = record_has(record, "from");
-	return (struct label){.indent = 4,
-			      .name = g_strconcat(is_caller ? "from " : "to ",
-						  record_text(record, is_caller ? "from" : "to"),
-						  NULL),
-			      NULL};
-}
+const struct table_view tree_view = {
+	"tree",
+	60,
+	VIEW_TREE,
+	"depth=tree_depth name kind inlined module file line " TIME_KEYS,
+	records_of_tree,
+	{COLUMNS(COL(total_pct), COL(total_s), COL(self_pct), COL(max_s)), "Call tree", tree_label,
+	 ROUNDED_COUNTS},
+	"No samples.",
+	.arrange = arrange_tree,
+	.about_rates = PATH_RATES,
+	.is_nested = true};

@@ -2,6 +2,7 @@
 #include "analysis/models/fit.h"
 #include "analysis/models/transfer.h"
 #include "machine/file.h"
+#include "report/data.h"
 #include "report/machine.h"
 #include "report/views.h"
 #include "tests/support/support.h"

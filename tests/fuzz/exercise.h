@@ -34,7 +34,8 @@ static inline void exercise_report(struct profile *profile, const struct selecti
 	FILE *out = fopen("/dev/null", "w");
 	summary_print(out, &report, NONE);
 	json_print(out, &report);
-	for (const struct table_view *view = table_views; view->name; view++) {
+	for (size_t i = 0; table_views[i]; i++) {
+		const struct table_view *view = table_views[i];
 		g_autoptr(json_t) records = view_records(&report, view);
 		view_print(out, &report, view, records, NONE);
 		csv_print(out, view, records, 3);

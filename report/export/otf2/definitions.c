@@ -1,6 +1,7 @@
 #include "report/export/otf2/definitions.h"
 
 #include "analysis/wording.h"
+#include "profile/call_kinds.h"
 #include "report/export/otf2/roles.h"
 #include "report/text.h"
 
@@ -56,11 +57,15 @@ static OTF2_RegionRef region_for(struct definitions *definitions, struct otf2_re
 // As viewers expect, an MPI function is one region, and each construct is one of its own.
 OTF2_RegionRef definitions_region(struct definitions *definitions, const struct span_label *label)
 {
+	enum time_kind kind = call_type_of(label->name).time;
 	if (label->construct == NONE)
-		return region_for(definitions,
-				  (struct otf2_region){definitions_string(definitions, label->name),
-						       definitions_string(definitions, "MPI"), 0,
-						       region_role(label), OTF2_PARADIGM_MPI});
+		return region_for(
+			definitions,
+			(struct otf2_region){
+				definitions_string(definitions, label->name),
+				definitions_string(definitions, time_kinds[kind].heading), 0,
+				region_role(label),
+				kind == TIME_MPI ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_UNKNOWN});
 	const struct frame *frame = label->frame;
 	g_autofree char *place = frame ? frame_place(definitions->profile, frame) : NULL;
 	g_autofree char *name = g_strjoin(" @", label->name, place, NULL);

@@ -1,8 +1,8 @@
 // The tables of functions, loops, classes, libraries, regions and OpenMP constructs.
-import { nameColumn, numberColumn, rateColumns, secondsColumn, shareColumn, spreadColumns, totalColumn, workAmount } from './columns.js';
+import { describedColumns, nameColumn, secondsColumn, shareColumn, spreadColumns, totalColumn } from './columns.js';
 import { data, rowsOf, wholeCount } from './data.js';
 import { card, note } from './dom.js';
-import { count, seconds } from './format.js';
+import { seconds } from './format.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
 
@@ -13,21 +13,13 @@ import { dataTable } from './table.js';
  * @returns {Column[]}
  */
 export function codeColumns(name) {
-	/** @type {Record<string, Column[]>} */
-	const own = {
-		functions: [nameColumn('Function', 'name', (row) => (row.kind === 'code' && !row.file ? row.module : undefined)),
-			numberColumn('Calls', 'calls', workAmount)],
-		loops: [nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
-			numberColumn('Trips', 'trips', (value) => (value < 100 ? value.toFixed(1) : count(value)), 'The mean, of the machine loop')],
-		classes: [nameColumn('Class or module', 'name'), numberColumn('MPI', 'mpi_s', seconds, 'Seconds in its MPI calls'),
-			numberColumn('OpenMP', 'openmp_s', seconds, 'Seconds lost in its OpenMP constructs')],
-		libraries: [nameColumn('Library, and the line that called it', 'module', (row) => `in ${row.function}`)],
-		regions: [nameColumn('Region', 'name'), numberColumn('MPI', 'mpi_s', seconds, 'Seconds in its MPI calls'),
-			numberColumn('Entries', 'entries', count)],
-	};
-	const [label, ...others] = own[name];
-	return [shareColumn('Self', 'self_s'), label, secondsColumn('self_s'), totalColumn(), ...spreadColumns(),
-		...rateColumns(rowsOf(name)), ...others];
+	const label = {
+		functions: nameColumn('Function', 'name', (row) => (row.kind === 'code' && !row.file ? row.module : undefined)),
+		loops: nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
+		classes: nameColumn('Class or module', 'name'),
+		libraries: nameColumn('Library, and the line that called it', 'module', (row) => `in ${row.function}`),
+	}[name] ?? nameColumn('Region', 'name');
+	return [shareColumn('Self', 'self_s'), label, secondsColumn('self_s'), totalColumn(), ...spreadColumns(), ...describedColumns(name)];
 }
 
 export function codeTablesView() {
@@ -50,12 +42,7 @@ export function openmpView() {
 			shareColumn('Lost', 'wait_s', 'openmp'),
 			nameColumn('Construct', 'construct', (row) => row.function && `in ${row.function}`),
 			{ ...secondsColumn('wait_s'), title: 'Waiting' },
-			numberColumn('Working', 'work_s', seconds),
-			numberColumn('Count', 'count', count),
-			numberColumn('Imbalance', 'imbalance_s', seconds, 'Waiting for a thread with more work'),
-			numberColumn('Locks', 'synchronisation_s', seconds, 'Synchronisation: waiting for a lock or a critical section'),
-			numberColumn('Serial', 'limited_s', seconds, 'Limited parallelism: waiting for serial code'),
-			numberColumn('Runtime', 'management_s', seconds, 'Management: the runtime’s own cost'),
+			...describedColumns('openmp'),
 			{
 				key: 'threads', title: 'Waiting by thread', hint: 'The least and the most of any thread number, summed over the ranks',
 				value: (row) => (row.threads.length > 1 ? Math.max(...waitsOfThreads(row)) : undefined),

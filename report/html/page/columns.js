@@ -1,7 +1,7 @@
 // The columns that several tables share.
 import { data, once, rowsOf } from './data.js';
 import { h, paint } from './dom.js';
-import { amount, ipcTitle, percent, placeOf, rate, seconds, shareOfAll, shortName } from './format.js';
+import { FORMATS, percent, placeOf, seconds, shareOfAll, shortName } from './format.js';
 import { hrefTo } from './state.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -23,9 +23,13 @@ export function placeLink(row) {
 	return row.file && h(href ? 'a' : 'span', { class: 'place', href, title: row.file }, placeOf(row));
 }
 
-/** @param {string | undefined} kind of a function */
-export function colourOfKind(kind) {
-	return { mpi: 'mpi-0', openmp: 'openmp-0', state: 'state-0', mark: 'state-0' }[kind ?? ''] ?? 'code-0';
+/**
+ * The name of the colours of a kind of function. Kinds of call without their own share one set.
+ * @param {string} kind
+ */
+export function paletteOf(kind = 'code') {
+	if (kind === 'mark') return 'state';
+	return ['code', 'mpi', 'openmp', 'state'].includes(kind) ? kind : 'calls';
 }
 
 /**
@@ -63,7 +67,7 @@ export function shareBar(share, colour, mark = '') {
 export function shareColumn(title, key, kind) {
 	return {
 		key, title, hint: 'As a share of all threads’ time',
-		cell: (value, row) => shareBar(shareOfAll(value), colourOfKind(kind ?? row.kind)),
+		cell: (value, row) => shareBar(shareOfAll(value), `${paletteOf(kind ?? row.kind)}-0`),
 	};
 }
 
@@ -117,25 +121,13 @@ export function spreadColumns() {
 }
 
 /**
- * A count, marked if the counted run missed some of it.
- * @param {number} value
- * @param {Row} row
- */
-export function workAmount(value, row) {
-	return (row.covered === false ? '>' : '') + amount(value);
-}
-
-/**
- * @param {Row[]} rows
+ * A table's further columns, as report/columns.c describes them.
+ * @param {string} table
  * @returns {Column[]}
  */
-export function rateColumns(rows) {
-	return [
-		numberColumn(ipcTitle(), 'ipc', rate, 'Instructions a cycle'),
-		numberColumn('Gflop/s', 'gflops', rate),
-		numberColumn('Vector', 'vector_pct', (value) => `${value.toFixed(0)}%`, 'The share of its flops that are done in vectors'),
-		...Object.keys(rows[0]?.events ?? {}).map((name) => ({
-			key: `event-${name}`, title: name, value: (/** @type {Row} */ row) => row.events?.[name], cell: amount,
-		})),
-	];
+export function describedColumns(table) {
+	return data.columns[table].map((/** @type {Row} */ { key, title, hint, format, in_events: isEvent }) => ({
+		key: isEvent ? `event-${key}` : key, title, hint: hint ?? undefined, cell: FORMATS[format] ?? String,
+		kind: format === 'word' ? 'text' : undefined, value: (/** @type {Row} */ row) => (isEvent ? row.events : row)?.[key],
+	}));
 }

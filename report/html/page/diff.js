@@ -4,7 +4,7 @@ import { data, largest, rowsOf, wholeCount } from './data.js';
 import { card, h, note, tile, warning } from './dom.js';
 import { flameGraph } from './flame.js';
 import { pathsOf } from './flame_tree.js';
-import { amount, duration, ipcTitle, percent, rate, seconds, signed } from './format.js';
+import { amount, duration, percent, rate, seconds, signed } from './format.js';
 import { scalingCards } from './scaling.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
@@ -79,26 +79,25 @@ function changesCard() {
 		sort: data.scaling ? 'loss_pct' : isPair ? 'change_s' : '',
 		columns: [changeColumn(rows), nameColumn('Name', 'name', diffRemark),
 			{ key: 'error_s', title: '+-', hint: 'One standard error', value: (row) => row.error_s || undefined, cell: seconds }, ...times,
-			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), bySidesColumn(ipcTitle(), 'ipc', rate), bySidesColumn('Gflop/s', 'gflops', rate)] : []),
+			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), ...Object.keys(data.rates).map((key) => bySidesColumn(data.rates[key], key, rate))] : []),
 			{ key: 'caused', title: 'Others wait', hint: 'Seconds of waiting that it caused, at the largest size', value: (row) => row.caused_wait_s?.at(-1) || undefined, cell: seconds },
 			{ key: 'cause', title: 'Cause', kind: 'text', cell: (cause) => (cause === 'ipc' ? 'IPC' : cause) }],
-	}), data.method.map((/** @type {string} */ text) => note(text)),
+	}), data.method?.map((/** @type {string} */ text) => note(text)),
 	data.scaling && note(`Loss is the share of ${sideLabels().at(-1)}’s time that perfect scaling would save. Among the functions, waiting counts for the one that caused it.`),
 	!data.scaling && !isPair && note('These are single runs, which can differ by 15% for no reason. Compare two to see what is noise, and why they differ.'));
 }
 
-/** @param {string} text a reason of the text report, which begins with its number and seconds */
-function reasonItem(text) {
-	const [, gain, words] = /^\d+\. +([+-][\d.]+ s) +(.*)$/.exec(text) ?? [text, '', text];
-	return h('li', {}, h('strong', { class: `gain ${gain.startsWith('-') ? 'faster' : ''}` }, gain.replace('-', '−')), h('div', {}, words));
+/** @param {Row} reason */
+function reasonItem({ change_s: change, text }) {
+	return h('li', {}, h('strong', { class: `gain ${change < 0 ? 'faster' : ''}` }, `${signed(change, seconds)} s`), h('div', {}, text));
 }
 
 export function diffOverview() {
 	return [
 		...data.warnings.map(warning),
-		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict.join(' ')),
+		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict),
 			h('div', { class: 'verdict sides' }, sideLabels().map((label, side) => tile(label, duration(data.wall_s[side]), data.descriptions[side])))),
-		data.reasons.length > 0 && card('Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem))),
+		(data.reasons?.length > 0 || data.advice) && card('Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
 		data.scaling && scalingCards(),
 		changesCard(),
 	];

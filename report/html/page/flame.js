@@ -1,6 +1,6 @@
 // A flame graph that can be zoomed, searched and walked with the arrow keys.
-import { placeLink } from './columns.js';
-import { rowsOf, sum, wholeCount } from './data.js';
+import { paletteOf, placeLink } from './columns.js';
+import { data, rowsOf, sum, wholeCount } from './data.js';
 import { card, fill, h, legend, note, withTip } from './dom.js';
 import { pathsOf, rootBox } from './flame_tree.js';
 import { count, percent, placeOf, seconds, shareOfAll, shortName } from './format.js';
@@ -133,7 +133,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 
 /** @param {Box} box */
 function backgroundOfKind({ row }) {
-	if (row.kind !== 'code') return `var(--flame-${row.kind === 'mpi' || row.kind === 'openmp' ? row.kind : 'state'})`;
+	if (row.kind !== 'code') return `var(--flame-${paletteOf(row.kind)})`;
 	return `var(--flame-${row.system ? 'system' : row.inlined ? 'inlined' : 'code'})`;
 }
 
@@ -146,5 +146,6 @@ export function flameView() {
 			!isBottomUp && box.own > 0 && `${seconds(box.own)} s in itself`],
 	});
 	return [card(null, graph, legend([['flame-code', 'Your code'], ['flame-inlined', 'Inlined'], ['flame-system', 'System library'],
-		['flame-mpi', 'MPI'], ['flame-openmp', 'OpenMP'], ['flame-state', 'Kernel, blocked or without a CPU']]))];
+		...data.time_kinds.slice(1).map((/** @type {import('./data.js').Row} */ { kind, heading }) => [`flame-${paletteOf(kind)}`, heading]),
+		['flame-state', 'Kernel, blocked or without a CPU']]))];
 }

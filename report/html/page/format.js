@@ -108,7 +108,16 @@ export function shortName(name) {
 	return depth ? name : short;
 }
 
-/** An estimated IPC is marked, as everywhere. */
-export function ipcTitle() {
-	return (data.run ?? data).ipc_estimated ? '~IPC' : 'IPC';
-}
+/**
+ * The formats of report/formats.h, by name.
+ * @type {Record<string, (value: any, row: import('./data.js').Row) => string>}
+ */
+export const FORMATS = {
+	percent, seconds, count, bytes, rate, estimate: amount, word: String,
+	number: (value) => value.toFixed(0),
+	whole_percent: (value) => `${value.toFixed(0)}%`,
+	trips: (value) => (value < 100 ? value.toFixed(1) : count(value)),
+	factor: (value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`,
+	wait: (value, row) => (row.wait_estimated ? '~' : '') + seconds(value),
+	work: (value, row) => (row.covered === false ? '>' : '') + amount(value),
+};

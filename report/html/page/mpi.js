@@ -1,8 +1,8 @@
 // MPI's call sites and waits, the communication matrix, and the sizes of messages.
-import { nameColumn, numberColumn, secondsColumn, shareBar, shareColumn, spreadColumns } from './columns.js';
+import { describedColumns, nameColumn, numberColumn, secondsColumn, shareBar, shareColumn, spreadColumns } from './columns.js';
 import { data, groupBy, largest, rowsOf, sum, wholeCount } from './data.js';
 import { card, h, hideTip, note, showTip, svg } from './dom.js';
-import { amount, binaryBytes, bytes, count, seconds } from './format.js';
+import { FORMATS, amount, binaryBytes, bytes, count } from './format.js';
 import { chosen, param, go, switcher } from './state.js';
 import { dataTable } from './table.js';
 
@@ -92,17 +92,9 @@ function sizesCard() {
 	wholeCount('sizes') > rowsOf('sizes').length && note('Of the costliest call sites only.'));
 }
 
-/**
- * @param {number} time
- * @param {Row} row
- */
-function waitedSeconds(time, row) {
-	return (row.wait_estimated ? '~' : '') + seconds(time);
-}
-
 /** @param {Row} row the callers of its line, or else its routine */
 function callersOf(row) {
-	return row.file && row.path?.includes(' <- ') ? row.path.slice(row.path.indexOf('<- ')) : row.caller && `in ${row.caller}`;
+	return row.file && row._callers.length ? `<- ${row._callers.join(' <- ')}` : row.caller && `in ${row.caller}`;
 }
 
 export function mpiView() {
@@ -110,15 +102,13 @@ export function mpiView() {
 		card('Call sites', dataTable({
 			id: 'mpi', rows: rowsOf('mpi'), whole: wholeCount('mpi'), sort: 'time_s', first: 10,
 			columns: [shareColumn('Time', 'time_s', 'mpi'), nameColumn('Call, site and main callers', 'call', callersOf), secondsColumn('time_s'),
-				numberColumn('Waiting', 'wait_s', waitedSeconds, 'The seconds of those that went in waiting for another rank; ~ is an estimate'),
-				numberColumn('Unknown', 'unknown_s', seconds, 'The seconds that may have been waiting or transfer'),
-				numberColumn('Calls', 'calls', count), numberColumn('Bytes', 'bytes', bytes), ...spreadColumns()],
+				...describedColumns('mpi'), ...spreadColumns()],
 		})),
 		h('div', { class: 'pair' }, matrixCard(), sizesCard()),
 		rowsOf('waits').length > 0 && card('Why ranks waited', dataTable({
 			id: 'causes', rows: rowsOf('waits'), whole: wholeCount('waits'), sort: 'wait_s', first: 10,
-			columns: [shareColumn('Waiting', 'wait_s', 'mpi'), nameColumn('Call', 'call', callersOf), { ...secondsColumn('wait_s'), cell: waitedSeconds },
-				numberColumn('Calls', 'calls', count),
+			columns: [shareColumn('Waiting', 'wait_s', 'mpi'), nameColumn('Call', 'call', callersOf), { ...secondsColumn('wait_s'), cell: FORMATS.wait },
+				...describedColumns('waits'),
 				{ key: 'kind', title: 'Kind', kind: 'text', cell: (kind, row) => kind.replaceAll('_', ' ') + (row.sporadic ? ', sporadic' : '') },
 				{ key: 'why', title: 'Cause', kind: 'name', cell: (why) => h('div', { title: why }, h('bdi', {}, why)) }],
 		})),

@@ -1,27 +1,20 @@
 // The first screen: the verdict, the findings with their evidence, and the hottest functions.
 import { codeColumns } from './code_tables.js';
-import { sourceHref } from './columns.js';
+import { paletteOf, sourceHref } from './columns.js';
 import { data, rowsOf, wholeCount } from './data.js';
 import { card, h, legend, note, paint, tile, warning } from './dom.js';
 import { count, duration, placeOf, plural, seconds, shareOfAll } from './format.js';
 import { hrefTo } from './state.js';
 import { dataTable } from './table.js';
 import { timelineStrip } from './timeline.js';
-import { colourOfState, waitsOfFinding } from './timeline_model.js';
+import { waitsOfFinding } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 
-/** @returns {[colour: string, label: string, seconds: number][]} */
-function sharesOfTime() {
-	/** @type {[string, string, number][]} */
-	const states = rowsOf('functions').filter((row) => row.kind === 'state')
-		.map((row) => [colourOfState(row.name), row.name.slice(1, -1), row.self_s]);
-	return [['code-0', 'Compute', data.run.compute_s], ['mpi-0', 'MPI', data.run.mpi_s], ['openmp-0', 'OpenMP', data.run.openmp_s], ...states];
-}
-
 function verdictCard() {
 	const { run } = data;
-	const shares = sharesOfTime().filter(([, , time]) => shareOfAll(time) >= 0.5);
+	/** @type {[colour: string, label: string, seconds: number][]} */
+	const shares = data.shares.map((/** @type {Row} */ share) => [`${paletteOf(share.kind)}-${share.shade}`, share.name, share.time_s]);
 	const [parallel, balance, communication] = rowsOf('efficiency').map((factor) => factor.efficiency_pct?.toFixed(0));
 	const threads = data.fewest_threads < run.threads_per_rank ? `${data.fewest_threads}–${run.threads_per_rank}` : run.threads_per_rank;
 	const segments = shares.map(([colour, label, time]) => {
@@ -87,7 +80,7 @@ function findingItem(finding, index) {
 export function overviewView() {
 	const findings = rowsOf('findings');
 	return [
-		...[...data.endings.map((/** @type {string} */ text) => text.replace(/^! /, '')), ...data.warnings].map(warning),
+		...[...data.endings, ...data.warnings].map(warning),
 		verdictCard(),
 		card('What could win time back', findings.length
 			? h('ol', { class: 'findings' }, findings.map(findingItem))

@@ -1,8 +1,8 @@
 // Each rank's time, and the factors of the parallel efficiency.
-import { numberColumn, shareBar } from './columns.js';
-import { largest, rowsOf, sum, wholeCount } from './data.js';
+import { describedColumns, paletteOf, shareBar } from './columns.js';
+import { data, largest, rowsOf, sum, wholeCount } from './data.js';
 import { card, h, legend, note, svg, withTip } from './dom.js';
-import { bytes, count, ipcTitle, rate, seconds } from './format.js';
+import { seconds } from './format.js';
 import { linearTicks, plot } from './plot.js';
 import { dataTable } from './table.js';
 
@@ -13,7 +13,7 @@ const MOST_BARS = 128;
 /** @param {Row[]} ranks */
 function ranksChart(ranks) {
 	/** @type {[key: string, colour: string, label: string][]} */
-	const kinds = [['compute_s', 'code-0', 'Compute'], ['openmp_s', 'openmp-1', 'OpenMP'], ['mpi_s', 'mpi-0', 'MPI']];
+	const kinds = data.time_kinds.map((/** @type {Row} */ { key, kind, heading }) => [key, `${paletteOf(kind)}-0`, heading]);
 	const parts = kinds.filter(([key]) => ranks.some((rank) => rank[key] > 0));
 	const width = Math.ceil(ranks.length / MOST_BARS);
 	// A mean would hide the one rank that all others wait for.
@@ -48,11 +48,6 @@ export function ranksView() {
 	const rows = rowsOf('ranks');
 	const ranks = rows.filter((row) => row.rank !== undefined);
 	return [h('div', { class: 'pair' }, ranks.length > 0 && ranksChart(ranks), efficiencyCard()), card('Ranks', dataTable({
-		id: 'ranks', rows, whole: wholeCount('ranks'), sort: '-rank', first: 32,
-		columns: [numberColumn('Rank', 'rank', String), { key: 'host', title: 'Host', kind: 'text', cell: String }, numberColumn('Threads', 'threads', count),
-			numberColumn('Wall', 'wall_s', seconds), numberColumn('Compute', 'compute_s', seconds), numberColumn('MPI', 'mpi_s', seconds),
-			numberColumn('Waiting in MPI', 'mpi_wait_s', seconds), numberColumn('OpenMP', 'openmp_s', seconds),
-			numberColumn('No CPU', 'waiting_s', seconds, 'Ready to run but without a CPU, inside calls too'),
-			numberColumn(ipcTitle(), 'ipc', rate), numberColumn('Gflop/s', 'gflops', rate), numberColumn('Memory', 'peak_bytes', bytes)],
+		id: 'ranks', rows, whole: wholeCount('ranks'), sort: '-rank', first: 32, columns: describedColumns('ranks'),
 	}))];
 }

@@ -1,8 +1,8 @@
 // Time against IPC, and the roofline.
-import { nameColumn, numberColumn, shareColumn, sourceHref } from './columns.js';
+import { describedColumns, nameColumn, shareColumn, sourceHref } from './columns.js';
 import { data, largest, rowsOf } from './data.js';
 import { card, h, note, svg } from './dom.js';
-import { ipcTitle, percent, placeOf, rate, shareOfAll, shortName } from './format.js';
+import { percent, placeOf, rate, shareOfAll, shortName } from './format.js';
 import { decades, plot } from './plot.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
@@ -11,6 +11,10 @@ import { dataTable } from './table.js';
 
 const MOST_POINTS = 40;
 const MOST_LABELS = 10;
+
+function ipcTitle() {
+	return data.run.ipc_estimated ? '~IPC' : 'IPC';
+}
 
 /**
  * @param {Row[]} rows
@@ -96,13 +100,9 @@ function rooflineCard() {
 }
 
 export function ratesView() {
-	const factor = (/** @type {number} */ value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`;
 	return [h('div', { class: 'pair' }, ipcCard(), rooflineCard()), rowsOf('roofline').length > 0 && card('Loops under their ceilings', dataTable({
 		id: 'roofline', rows: rowsOf('roofline'), sort: 'self_s', first: 15,
 		columns: [shareColumn('Self', 'self_s'), nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
-			numberColumn('Gflop/s', 'gflops', rate), numberColumn('Flops a byte', 'flops_per_byte', rate),
-			numberColumn('Bound', 'bound', String, 'The lower ceiling: the peak at its own vector width, or L1’s bandwidth'),
-			numberColumn('Headroom', 'headroom', factor, 'The most that it could gain under that'),
-			numberColumn('Widest', 'widest_headroom', factor, 'The same with the widest vectors')],
+			...describedColumns('roofline')],
 	}))];
 }

@@ -1,8 +1,8 @@
 // A source file with its heat and rates in the margin, and the findings at their lines.
-import { shareBar, workAmount } from './columns.js';
+import { describedColumns, shareBar } from './columns.js';
 import { data, largest, rowsOf, wholeCount } from './data.js';
 import { card, h, note, warning } from './dom.js';
-import { baseName, count, ipcTitle, percent, rate, shareOfAll } from './format.js';
+import { baseName, count, percent, shareOfAll } from './format.js';
 import { hrefTo, param } from './state.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -23,18 +23,15 @@ function marginShare(time) {
 
 /**
  * @param {Row[]} costs
- * @returns {[title: string, cell: (cost: Row) => string | false][]}
+ * @returns {[title: string, cell: (cost: Row) => any][]}
  */
 function marginOf(costs) {
-	/** @type {[string, string, (cost: Row) => string | false][]} */
-	const columns = [
-		['self_s', 'Self', (cost) => marginShare(cost.self_s)],
-		['total_s', 'Total', (cost) => cost.total_s > cost.self_s * 1.0001 && marginShare(cost.total_s)],
-		['executions', 'Runs', (cost) => cost.executions > 0 && workAmount(cost.executions, cost)],
-		['ipc', ipcTitle(), (cost) => cost.ipc > 0 && rate(cost.ipc)],
-		['gflops', 'Gflop/s', (cost) => cost.gflops > 0 && rate(cost.gflops)],
+	const columns = describedColumns('lines').filter(({ key }) => costs.some((cost) => cost[key] !== undefined));
+	return [
+		['Self', (cost) => marginShare(cost.self_s)],
+		['Total', (cost) => cost.total_s > cost.self_s * 1.0001 && marginShare(cost.total_s)],
+		...columns.map(({ key, title, cell }) => /** @type {[string, any]} */ ([title, (/** @type {Row} */ cost) => cost[key] > 0 && cell(cost[key], cost)])),
 	];
-	return columns.filter(([key]) => costs.some((cost) => cost[key] !== undefined)).map(([, title, cell]) => [title, cell]);
 }
 
 /**

@@ -1,5 +1,6 @@
 // The tracks as stretches of time, their colours, and what a span of them adds up to.
-import { groupBy, largest, once, rowsOf, sum } from './data.js';
+import { paletteOf } from './columns.js';
+import { data, groupBy, largest, once, rowsOf, sum } from './data.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {[from: number, to: number]} Span */
@@ -10,6 +11,9 @@ import { groupBy, largest, once, rowsOf, sum } from './data.js';
  */
 
 /** @typedef {{name: string, colour: string}} Shade a function with a colour of its own, or all others of a kind */
+
+// A function with less of the time would be too thin to see in a colour of its own.
+const LEAST_SHADED = 0.002;
 
 /** @param {Row} track */
 function trackLabel({ rank, thread, leads, pid }) {
@@ -59,39 +63,38 @@ export function functionsIn(some, span) {
 	const functions = new Map();
 	times.forEach((time, leaf) => {
 		for (let at = time > 0 ? leaf : -1; at >= 0; at = stacks[at].parent) {
-			const { function: id, name, kind, file, line } = stacks[at];
-			const row = functions.get(id) ?? { name, kind, file, line, stack: at, self_s: 0, total_s: 0 };
+			const { function: id, name, kind, shade, file, line } = stacks[at];
+			const row = functions.get(id) ?? { name, kind, shade, file, line, stack: at, self_s: 0, total_s: 0 };
 			functions.set(id, row);
-			row.self_s += at === leaf ? time : 0;
-			row.total_s += row.leaf === leaf ? 0 : time; // a recursion counts once
+			if (at === leaf) row.self_s += time;
+			if (row.leaf !== leaf) row.total_s += time; // a recursion counts once
 			row.leaf = leaf;
 		}
 	});
 	return [...functions.values()].filter((row) => row.kind !== 'mark' || row.self_s > 0).sort((a, b) => b.self_s - a.self_s);
 }
 
-/** @param {string} name */
-export function colourOfState(name) {
-	return `state-${['[waiting for a CPU]', '[blocked]'].indexOf(name) + 1}`;
-}
-
 /** In the order in which they are stacked, from the bottom up; and the index among them of each stack. */
 export const shades = once(() => {
 	const functions = functionsIn(tracks(), wholeSpan());
-	const least = sum(functions, (row) => row.self_s) / 500;
+	const least = sum(functions, (row) => row.self_s) * LEAST_SHADED;
 	const byKind = groupBy(functions.filter((row) => row.self_s > 0), (row) => (row.kind === 'mark' ? 'code' : row.kind));
 	/** @type {Shade[]} */
 	const all = [];
 	/** @type {Map<string, number>} */
 	const indexOf = new Map();
 	/** @type {[string, number, string][]} */
-	const kinds = [['code', 5, 'other code'], ['state', 3, 'other states'], ['openmp', 3, 'other OpenMP'], ['mpi', 3, 'other MPI']];
+	const kinds = [['code', 5, 'other code'], ['state', 3, 'other states'],
+		...data.time_kinds.slice(1).reverse().map((/** @type {Row} */ { kind, heading }) => [kind, 3, `other ${heading}`])];
 	for (const [kind, most, others] of kinds) {
 		const rows = byKind.get(kind) ?? [];
 		const names = [...new Set(rows.filter((row) => row.self_s >= least).map((row) => row.name))].slice(0, most);
-		names.forEach((name, index) => indexOf.set(name, all.push({ name, colour: kind === 'state' ? colourOfState(name) : `${kind}-${index}` }) - 1));
+		for (const [index, name] of names.entries()) {
+			const shade = kind === 'state' ? rows.find((row) => row.name === name)?.shade : index;
+			indexOf.set(name, all.push({ name, colour: `${paletteOf(kind)}-${shade}` }) - 1);
+		}
 		const rest = rows.filter((row) => !indexOf.has(row.name));
-		if (rest.length) all.push({ name: others, colour: `${kind}-other` });
+		if (rest.length) all.push({ name: others, colour: `${paletteOf(kind)}-other` });
 		for (const row of rest) indexOf.set(row.name, all.length - 1);
 	}
 	return { all, ofStack: Int32Array.from(rowsOf('stacks'), (stack) => indexOf.get(stack.name) ?? 0) };
@@ -114,18 +117,6 @@ export const longestWaits = once(() => rowsOf('long_waits').map((wait, index) =>
  */
 export function spanOfWait(wait) {
 	return [wait.start_s, wait.start_s + wait.wait_s];
-}
-
-/**
- * What the late thread did most meanwhile, if its track is here and fine enough to tell.
- * @param {Row} wait
- * @returns {Row | undefined}
- */
-export function causeOfWait(wait) {
-	const track = tracks()[wait.late_track];
-	if (!track || wait.wait_s < 2 * track.slot) return undefined;
-	const [most] = functionsIn([track], spanOfWait(wait));
-	return most?.self_s > wait.wait_s / 3 ? most : undefined;
 }
 
 /** @param {Row} finding */

@@ -1,11 +1,11 @@
 // Under the timeline: the functions in the selected span, and the longest waits.
-import { colourOfKind, nameColumn, numberColumn, secondsColumn, shareBar, shareColumn, sourceHref, totalColumn } from './columns.js';
+import { nameColumn, numberColumn, paletteOf, secondsColumn, shareBar, shareColumn, totalColumn } from './columns.js';
 import { rowsOf, sum, wholeCount } from './data.js';
 import { card, h, note } from './dom.js';
-import { count, duration, percent, plural, seconds, shortName } from './format.js';
+import { count, duration, percent, plural, seconds } from './format.js';
 import { go, hrefWith } from './state.js';
 import { dataTable } from './table.js';
-import { causeOfWait, forStretches, functionsIn, tracks, rankName } from './timeline_model.js';
+import { forStretches, functionsIn, tracks, rankName } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./timeline_model.js').Span} Span */
@@ -39,7 +39,7 @@ export function spanCard(span) {
 		id: 'span', rows, sort: 'self_s', first: 12,
 		tools: [h('span', { class: 'badge' }, 'Estimate')],
 		columns: [
-			{ key: 'self_s', title: 'Self', hint: 'As a share of the span', cell: (time, row) => shareBar((100 * time) / all, colourOfKind(row.kind), '~') },
+			{ key: 'self_s', title: 'Self', hint: 'As a share of the span', cell: (time, row) => shareBar((100 * time) / all, `${paletteOf(row.kind)}-0`, '~') },
 			nameColumn('Function', 'name'),
 			{ ...secondsColumn('self_s'), cell: (time) => `~${seconds(time)}` },
 			{ ...totalColumn(), cell: (time) => `~${percent((100 * time) / all)}` },
@@ -51,11 +51,9 @@ export function spanCard(span) {
 
 /** @param {Row} wait */
 export function waitInWords(wait) {
-	const cause = causeOfWait(wait);
-	const href = cause && sourceHref(cause);
 	return h('p', { class: 'callout', role: 'status' },
-		`${rankName(wait.rank)} waited ${duration(wait.wait_s)} in ${wait.call}${wait.path ? ` (${wait.path})` : ''} for ${rankName(wait.late_rank).toLowerCase()}`,
-		cause ? [`, which spent about ${Math.round((10 * cause.self_s) / wait.wait_s) * 10}% of that time in `, h(href ? 'a' : 'bdi', { href }, shortName(cause.name))] : wait.late_track < 0 && ', which has no track here', '.');
+		`${rankName(wait.rank)} waited ${duration(wait.wait_s)} in ${wait.call}${wait.path ? ` (${wait.path})` : ''} for ${rankName(wait.late_rank).toLowerCase()}.`,
+		wait.late_track < 0 && ' That rank has no track here.', wait.why && ` The main cause of such waits: ${wait.why}`);
 }
 
 /**

@@ -1,0 +1,77 @@
+// For each function by total time: its callers, itself and its callees, as gprof shows them.
+#include "analysis/summaries/summarize.h"
+#include "report/views/view.h"
+
+static void append_calls(json_t *shown, const struct report *report, const GPtrArray *calls,
+			 int function, bool callers)
+{
+	enum {
+		MOST = 8
+	};
+	g_autoptr(GPtrArray) rows = g_ptr_array_new();
+	for (guint i = 0; i < calls->len && rows->len < MOST; i++) {
+		const struct row *row = calls->pdata[i];
+		if ((callers ? row->key.function : row->key.caller) == function &&
+		    (!rows->len || report_percent(report, row->time.total) >= LEAST_PERCENT))
+			g_ptr_array_add(rows, (void *)row);
+	}
+	g_autoptr(json_t) records = records_of_rows(report, rows,
+						    callers ? "from=caller time_s=total_s counts"
+							    : "to=name time_s=total_s counts");
+	json_array_extend(shown, records);
+}
+
+static json_t *arrange_callers(const struct report *report, const json_t *records G_GNUC_UNUSED,
+			       int top)
+{
+	const struct profile *profile = report->profile;
+	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS),
+			     calls = rows_of_view(profile, VIEW_CALLS);
+	g_ptr_array_sort(functions, rows_by_total);
+	// What the tree leaves out above main is of no interest here either.
+	g_autofree bool *in_tree = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
+		if (row_at(profile, id)->key.view == VIEW_TREE)
+			in_tree[row_at(profile, id)->key.function] = true;
+	json_t *shown = json_array();
+	for (guint i = 0; i < functions->len && top > 0; i++) {
+		int function = ((struct row *)functions->pdata[i])->key.function;
+		if (!in_tree[function] || function_at(profile, function)->kind == FUNCTION_STATE)
+			continue;
+		top--;
+		if (json_array_size(shown))
+			json_array_append_new(shown, json_null());
+		append_calls(shown, report, calls, function, true);
+		json_array_append_new(
+			shown,
+			record_of_row(report, functions->pdata[i],
+				      "name file line time_pct=total_pct time_s=total_s self_s"));
+		append_calls(shown, report, calls, function, false);
+	}
+	return shown;
+}
+
+static struct label callers_label(const json_t *record)
+{
+	if (record_has(record, "name"))
+		return (struct label){.name = g_strdup(record_text(record, "name")),
+				      record_place(record)};
+	bool is_caller = record_has(record, "from");
+	return (struct label){.indent = 4,
+			      .name = g_strconcat(is_caller ? "from " : "to ",
+						  record_text(record, is_caller ? "from" : "to"),
+						  NULL),
+			      NULL};
+}
+
+const struct table_view callers_view = {
+	"callers",
+	15,
+	VIEW_CALLS,
+	"caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
+	.layout = {COLUMNS(COL_AS(time_pct, "Total"), COL(time_s), COL_AS(self_s, "Self")),
+		   "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
+	"No samples.",
+	.arrange = arrange_callers,
+	.about_rates = PATH_RATES,
+	.is_nested = true};

@@ -1,0 +1,45 @@
+// What a view is: its records, and how they look as text. views.def lists the views.
+#pragma once
+
+#include "report/fields.h"
+#include "report/notes.h"
+#include "report/table.h"
+#include "report/text.h"
+
+// The first screen has room only for rows with at least this share.
+#define LEAST_LEADING_PERCENT 0.3
+
+struct table_view {
+	const char *name; // of the view, and of its key in JSON
+	int default_top;
+	// Either rows of the profile with these fields (see fields.h), or records made otherwise.
+	enum view rows;
+	const char *keys;
+	json_t *(*make_records)(const struct report *report);
+	struct layout layout;
+	const char *when_empty;
+	const struct column *page_columns; // after those that the page draws itself
+	// For a view that is not just its first records: what to print of them.
+	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
+	// For one that is more than a table.
+	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
+	// Follows the table, or takes the place of `when_empty` if that is NULL.
+	void (*print_notes)(FILE *out, const struct report *report, bool is_empty);
+	const char *about_rates; // follows the table after a counted run
+	bool has_no_rates, ignores_regions;
+	bool is_nested;  // so that there is no number of records left out
+	bool is_extract; // of another view, and so no table of its own in JSON
+};
+
+#define VIEW(name, help) extern const struct table_view name##_view;
+#include "report/views/views.def"
+#undef VIEW
+
+// All of them, costliest first.
+json_t *view_records(const struct report *report, const struct table_view *view);
+// At most `top` records; all of them if it is 0, and the view's default if it is NONE.
+void view_print(FILE *out, const struct report *report, const struct table_view *view,
+		const json_t *records, int top);
+// Prints the first `top` records in the view's layout, and how many are left out.
+void view_print_first(FILE *out, const struct report *report, const struct table_view *view,
+		      const json_t *records, int top);
