@@ -131,7 +131,7 @@ static void fix_lines(struct places *places)
 			call_line_fix(places, context_at(profile, caller)->location, call->name);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_VALUES); id++) {
-		struct cursor cursor = values_begin(thread_values_at(profile, id)->openmp);
+		struct cursor cursor = blob_begin(thread_values_at(profile, id)->openmp);
 		for (struct construct_value value; construct_values_next(&cursor, &value);) {
 			construct_line_fix(places, value.location, value.kind);
 			if (value.holder != NONE)

@@ -2,36 +2,33 @@
 
 #include "base/error.h"
 #include "profile/call_kinds.h"
-#include "profile/construct_values.h"
 #include "profile/mpi_values.h"
+#include "profile/schema.h"
 #include "profile/values.h"
-#include "profile/work.h"
 
 #include <string.h>
-
-static const struct function *function_of(const struct profile *profile, uint64_t context)
-{
-	return function_at(profile, context_function(profile, (int)context));
-}
 
 static void add_thread(struct profile *profile, int thread)
 {
 	const struct thread_values *values = thread_values_at(profile, thread);
-	struct cursor cursor = values_begin(values->packed);
+	struct cursor cursor = blob_begin(values->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int own = context_at(profile, (int)value.context)->region;
+		if (own == NONE || value.metric != METRIC_TIME)
+			continue;
 		double seconds = (double)value.amount / 1e9;
-		for (int id = own; id != NONE && value.metric == METRIC_TIME;
-		     id = region_at(profile, id)->parent) {
-			struct region *region = region_at(profile, id);
-			region->self_s += id == own ? seconds : 0;
-			region->total_s += seconds;
-			region->mpi_s += function_of(profile, value.context)->kind == FUNCTION_MPI
-						 ? seconds
-						 : 0;
+		int kind = function_kinds[function_at(profile,
+						      context_function(profile, (int)value.context))
+						  ->kind]
+				   .time;
+		region_at(profile, own)->self_s += seconds;
+		for (int id = own; id != NONE; id = region_at(profile, id)->parent) {
+			region_at(profile, id)->total_s += seconds;
+			if (kind > TIME_COMPUTE)
+				region_at(profile, id)->time_s[kind] += seconds;
 		}
 	}
-	cursor = values_begin(values->mpi);
+	cursor = blob_begin(values->mpi);
 	for (struct mpi_value value; mpi_values_next(&cursor, &value);)
 		for (int id = value.kind == MPI_WAIT ? context_at(profile, value.context)->region
 						     : NONE;
@@ -44,7 +41,8 @@ void regions_summarize(struct profile *profile, const GArray *threads)
 	int count = profile_count(profile, TABLE_REGIONS);
 	for (int id = 0; id < count; id++) {
 		struct region *region = region_at(profile, id);
-		region->self_s = region->total_s = region->mpi_s = region->wait_s = 0;
+		region->self_s = region->total_s = region->wait_s = 0;
+		memset(region->time_s, 0, sizeof region->time_s);
 	}
 	for (guint i = 0; count && i < threads->len; i++)
 		add_thread(profile, g_array_index(threads, int, i));
@@ -89,24 +87,7 @@ static bool *choose(const struct profile *profile, char *const *names, GError **
 	return g_steal_pointer(&chosen);
 }
 
-struct narrowing {
-	struct profile *profile;
-	const bool *chosen;
-	double *inside_s, *all_s; // by function
-};
-
-static bool is_inside(const struct narrowing *narrowing, uint64_t context)
-{
-	return narrowing->chosen[context_at(narrowing->profile, (int)context)->region + 1];
-}
-
-static void replace(GBytes **packed, GByteArray *bytes)
-{
-	g_bytes_unref(*packed);
-	*packed = g_byte_array_free_to_bytes(bytes);
-}
-
-// Some of a thread's time: by state outside timed calls, and in MPI calls and OpenMP's waits.
+// Some of a thread's time: by state outside timed calls, and in them.
 struct time_sums {
 	double user_s, kernel_s, no_cpu_s, blocked_s;
 	double calls_s, call_samples, setup_s;
@@ -160,85 +141,65 @@ static void narrow_states(struct thread *thread, struct time_sums all, struct ti
 	thread->setup_s = inside.setup_s;
 }
 
-static void add_to_thread(struct thread *thread, const struct function *function,
-			  struct value value)
-{
-	thread->samples += (int64_t)MIN(value.count, INT32_MAX);
-	if (function_kinds[function->kind].time != NONE)
-		thread->time_s[function_kinds[function->kind].time] += (double)value.amount / 1e9;
-}
+// The time of each function, in the chosen regions and in all.
+struct function_time {
+	double inside_s, all_s;
+};
 
-static void narrow_values(struct narrowing *narrowing, int id)
+static void narrow_thread(struct profile *profile, int id, const bool *chosen,
+			  struct function_time *times)
 {
-	struct profile *profile = narrowing->profile;
 	struct thread *thread = thread_at(profile, id);
 	struct time_sums all = {0}, inside = {0};
 	memset(thread->time_s, 0, sizeof thread->time_s);
 	thread->samples = 0;
 	g_clear_pointer(&thread->work, g_bytes_unref);
 	g_clear_pointer(&thread->rate_inputs, g_bytes_unref);
-	GByteArray *kept = g_byte_array_new();
-	struct cursor cursor = values_begin(thread_values_at(profile, id)->packed);
+	process_at(profile, thread->process)->before_mpi_s = 0;
+	struct cursor cursor = blob_begin(thread_values_at(profile, id)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		int function = context_function(profile, (int)value.context);
-		double seconds = value.metric == METRIC_TIME ? (double)value.amount / 1e9 : 0;
-		narrowing->all_s[function] += seconds;
-		if (value.metric == METRIC_TIME)
-			add_time(&all, function_at(profile, function), value);
-		if (!is_inside(narrowing, value.context))
-			continue;
-		narrowing->inside_s[function] += seconds;
-		values_append(kept, value);
 		if (value.metric != METRIC_TIME)
 			continue;
+		int function = context_function(profile, (int)value.context);
+		int kind = function_kinds[function_at(profile, function)->kind].time;
+		double seconds = (double)value.amount / 1e9;
+		times[function].all_s += seconds;
+		add_time(&all, function_at(profile, function), value);
+		if (!chosen[context_at(profile, (int)value.context)->region + 1])
+			continue;
+		times[function].inside_s += seconds;
 		add_time(&inside, function_at(profile, function), value);
-		add_to_thread(thread, function_at(profile, function), value);
+		thread->samples += (int64_t)MIN(value.count, INT32_MAX);
+		if (kind != NONE)
+			thread->time_s[kind] += seconds;
 	}
 	narrow_states(thread, all, inside);
-	replace(&thread_values_at(profile, id)->packed, kept);
 }
 
-static void narrow_mpi_values(const struct narrowing *narrowing, int id)
+static void narrow_blobs(struct profile *profile, const bool *chosen,
+			 const struct function_time *times)
 {
-	struct profile *profile = narrowing->profile;
-	GByteArray *kept = g_byte_array_new();
-	struct cursor cursor = values_begin(thread_values_at(profile, id)->mpi);
-	for (struct mpi_value value; mpi_values_next(&cursor, &value);) {
-		if (value.kind == MPI_TRAFFIC || is_inside(narrowing, value.context))
-			mpi_values_append(kept, value);
-	}
-	replace(&thread_values_at(profile, id)->mpi, kept);
-	mpi_values_add_up(profile, id);
-	process_at(profile, thread_at(profile, id)->process)->before_mpi_s = 0;
-}
-
-static void narrow_constructs(const struct narrowing *narrowing, int id)
-{
-	GBytes **packed = &thread_values_at(narrowing->profile, id)->openmp;
-	GByteArray *kept = g_byte_array_new();
-	struct cursor cursor = values_begin(*packed);
-	for (struct construct_value value; construct_values_next(&cursor, &value);)
-		if (narrowing->chosen[value.region + 1])
-			construct_values_append(kept, &value);
-	replace(packed, kept);
-}
-
-// Counts know no regions, so they stay only for functions that run nowhere else.
-static void narrow_counts(const struct narrowing *narrowing, int id)
-{
+	// Counts know no regions, so they stay only for functions that run nowhere else.
 	const double nearly_all = 0.98;
-	struct profile *profile = narrowing->profile;
-	GBytes **counted = &thread_values_at(profile, id)->counted;
-	struct work_list list = work_list_begin(*counted), kept = {.bytes = g_byte_array_new()};
-	for (struct work work; work_list_next(&list, &work);) {
-		int function = location_function(profile, (int)list.location);
-		if (narrowing->inside_s[function] > nearly_all * narrowing->all_s[function])
-			work_list_append(&kept, (int)list.location, &work);
+	g_autofree bool *contexts = g_new0(bool, profile_count(profile, TABLE_CONTEXTS) + 1),
+			*locations = g_new0(bool, profile_count(profile, TABLE_LOCATIONS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++)
+		contexts[id + 1] = chosen[context_at(profile, id)->region + 1];
+	for (int id = 0; id < profile_count(profile, TABLE_LOCATIONS); id++) {
+		struct function_time time = times[location_function(profile, id)];
+		locations[id + 1] = time.inside_s > nearly_all * time.all_s;
 	}
-	if (*counted)
-		replace(counted, kept.bytes);
-	else
-		g_byte_array_unref(kept.bytes);
+	const bool *const kept[TABLES] = {[TABLE_REGIONS] = chosen,
+					  [TABLE_CONTEXTS] = contexts,
+					  [TABLE_LOCATIONS] = locations};
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
+		for (const struct schema_column *column = schema_columns(TABLE_VALUES);
+		     column->name; column++)
+			blob_filter(column->format,
+				    &COLUMN_OF(thread_values_at(profile, id), column, GBytes *),
+				    kept);
+		mpi_values_add_up(profile, id);
+	}
 }
 
 bool regions_narrow(struct profile *profile, char *const *names, GError **error)
@@ -246,18 +207,11 @@ bool regions_narrow(struct profile *profile, char *const *names, GError **error)
 	g_autofree bool *chosen = choose(profile, names, error);
 	if (!chosen)
 		return false;
-	int functions = profile_count(profile, TABLE_FUNCTIONS),
-	    threads = profile_count(profile, TABLE_THREADS);
-	g_autofree double *inside_s = g_new0(double, functions + 1),
-			  *all_s = g_new0(double, functions + 1);
-	struct narrowing narrowing = {profile, chosen, inside_s, all_s};
-	for (int id = 0; id < threads; id++) {
-		narrow_values(&narrowing, id);
-		narrow_mpi_values(&narrowing, id);
-		narrow_constructs(&narrowing, id);
-	}
-	for (int id = 0; id < threads; id++)
-		narrow_counts(&narrowing, id);
+	g_autofree struct function_time *times =
+		g_new0(struct function_time, profile_count(profile, TABLE_FUNCTIONS) + 1);
+	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++)
+		narrow_thread(profile, id, chosen, times);
+	narrow_blobs(profile, chosen, times);
 	profile_clear(profile, TABLE_COUNTS); // the hardware's totals are of the whole run
 	return true;
 }
@@ -265,14 +219,15 @@ bool regions_narrow(struct profile *profile, char *const *names, GError **error)
 struct region regions_outside(const struct profile *profile, const struct overview *overview)
 {
 	struct region outside = {OUTSIDE_REGIONS, NONE, .total_s = overview->all_s,
-				 .mpi_s = overview->time_s[TIME_MPI],
 				 .wait_s = overview->job.sums.wait_s};
+	memcpy(outside.time_s, overview->time_s, sizeof outside.time_s);
 	for (int id = 0; id < profile_count(profile, TABLE_REGIONS); id++) {
 		const struct region *region = region_at(profile, id);
 		if (region->parent != NONE)
 			continue;
 		outside.total_s = MAX(outside.total_s - region->total_s, 0);
-		outside.mpi_s = MAX(outside.mpi_s - region->mpi_s, 0);
+		for (int kind = 0; kind < TIME_KINDS; kind++)
+			outside.time_s[kind] = MAX(outside.time_s[kind] - region->time_s[kind], 0);
 		outside.wait_s = MAX(outside.wait_s - region->wait_s, 0);
 	}
 	outside.self_s = outside.total_s;

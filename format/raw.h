@@ -11,6 +11,8 @@
 
 #define RAW_MAGIC "SMPLRAW\n"
 #define RAW_VERSION 2
+// Marks the first of RAW_PROCESS's lines for the report as the reason why flops are not counted.
+#define RAW_NO_FLOP_RATE "No flop rate: "
 
 struct raw_header {
 	char magic[8];

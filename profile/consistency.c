@@ -1,12 +1,7 @@
 #include "profile/consistency.h"
 
 #include "base/error.h"
-#include "profile/construct_values.h"
-#include "profile/mpi_values.h"
 #include "profile/schema.h"
-#include "profile/timeline.h"
-#include "profile/values.h"
-#include "profile/work.h"
 
 #include <math.h>
 
@@ -14,6 +9,8 @@ static bool column_is_valid(const struct profile *profile, enum table table, int
 			    const struct schema_column *column)
 {
 	const void *item = schema_item(profile, table, id);
+	if (column->format)
+		return blob_is_valid(profile, column->format, COLUMN_OF(item, column, GBytes *));
 	if (column->type == COLUMN_TEXT)
 		return column->optional || COLUMN_OF(item, column, const char *);
 	if (column->type == COLUMN_REAL)
@@ -50,28 +47,9 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 	       (key->view != VIEW_ADDRESSES || key->location != NONE);
 }
 
-static bool values_are_valid(const struct profile *profile, GBytes *packed)
-{
-	struct cursor cursor = values_begin(packed);
-	for (struct value value; values_next(&cursor, &value);)
-		if (value.context >= (uint64_t)profile_count(profile, TABLE_CONTEXTS) ||
-		    value.metric >= (uint64_t)profile_count(profile, TABLE_METRICS))
-			return false;
-	return !cursor.failed;
-}
-
-static bool work_is_valid(const struct profile *profile, GBytes *packed)
-{
-	struct work_list list = work_list_begin(packed);
-	for (struct work work; work_list_next(&list, &work);)
-		if (list.location >= profile_count(profile, TABLE_LOCATIONS))
-			return false;
-	return !list.cursor.failed;
-}
-
 static bool item_is_valid(const struct profile *profile, enum table table, int id)
 {
-	for (const struct schema_column *column = schema[table].columns; column->name; column++)
+	for (const struct schema_column *column = schema_columns(table); column->name; column++)
 		if (!column_is_valid(profile, table, id, column))
 			return false;
 	if (table == TABLE_LOCATIONS) {
@@ -90,12 +68,6 @@ static bool item_is_valid(const struct profile *profile, enum table table, int i
 		return row_at(profile, table == TABLE_WAITS ? wait_row_at(profile, id)->site
 							    : call_bucket_at(profile, id)->site)
 			       ->key.view == VIEW_MPI;
-	if (table == TABLE_VALUES)
-		return construct_values_are_valid(profile, thread_values_at(profile, id)->openmp) &&
-		       timeline_is_valid(profile, thread_values_at(profile, id)->timeline) &&
-		       mpi_values_are_valid(profile, thread_values_at(profile, id)->mpi) &&
-		       values_are_valid(profile, thread_values_at(profile, id)->packed) &&
-		       work_is_valid(profile, thread_values_at(profile, id)->counted);
 	return table != TABLE_ROWS || row_is_valid(profile, row_at(profile, id));
 }
 

@@ -1,7 +1,5 @@
 #include "profile/construct_values.h"
 
-#include "profile/values.h"
-
 #include <string.h>
 
 const char *construct_function_name(enum raw_construct_kind kind)
@@ -32,46 +30,4 @@ bool function_is_construct(const struct profile *profile, int id, enum raw_const
 bool construct_is_mutex(enum raw_construct_kind kind)
 {
 	return kind >= RAW_OMP_CRITICAL && kind <= RAW_OMP_ORDERED;
-}
-
-void construct_values_append(GByteArray *packed, const struct construct_value *value)
-{
-	const int ids[] = {value->kind, value->location, value->holder, value->context,
-			   value->region};
-	for (size_t i = 0; i < G_N_ELEMENTS(ids); i++)
-		append_number(packed, ids[i] + 1);
-	for (size_t i = 0; i < G_N_ELEMENTS(value->totals); i++)
-		append_number(packed, value->totals[i]);
-	for (size_t i = 0; i < RAW_OVERHEADS; i++)
-		append_number(packed, value->lost_ns[i]);
-}
-
-bool construct_values_next(struct cursor *cursor, struct construct_value *value)
-{
-	if (cursor->at == cursor->end)
-		return false;
-	int *ids[] = {&value->kind, &value->location, &value->holder, &value->context,
-		      &value->region};
-	for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
-		uint64_t number = cursor_number(cursor);
-		*ids[i] = (int)MIN(number, INT_MAX) - 1;
-	}
-	for (size_t i = 0; i < G_N_ELEMENTS(value->totals); i++)
-		value->totals[i] = cursor_number(cursor);
-	for (size_t i = 0; i < RAW_OVERHEADS; i++)
-		value->lost_ns[i] = cursor_number(cursor);
-	return true;
-}
-
-bool construct_values_are_valid(const struct profile *profile, GBytes *packed)
-{
-	int locations = profile_count(profile, TABLE_LOCATIONS);
-	struct cursor cursor = values_begin(packed);
-	for (struct construct_value value; construct_values_next(&cursor, &value);)
-		if (value.kind == NONE || value.kind >= RAW_OMP_IDLE || value.location == NONE ||
-		    value.location >= locations || value.holder >= locations ||
-		    value.context >= profile_count(profile, TABLE_CONTEXTS) ||
-		    value.region >= profile_count(profile, TABLE_REGIONS))
-			return false;
-	return !cursor.failed;
 }

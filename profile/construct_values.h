@@ -1,8 +1,7 @@
 // OpenMP's constructs in a profile: their names, and each thread's values for them.
 #pragma once
 
-#include "base/cursor.h"
-#include "profile/profile.h"
+#include "profile/blob.h"
 
 #define OPENMP_ALONE "omp parallel (1 thread)"
 
@@ -28,8 +27,7 @@ static inline double construct_delay_s(const struct construct_row *row)
 		       : 0;
 }
 
-// Packed as LEB128 numbers in this order, ids plus 1. Idle threads and the runtime's own code have
-// none: they are among the thread's times.
+// Idle threads and the runtime's own code have none: they are among the thread's times.
 struct construct_value {
 	int kind, location;
 	int holder;  // a location, or NONE
@@ -38,6 +36,9 @@ struct construct_value {
 	uint64_t totals[RAW_ABSENT_NS], lost_ns[RAW_OVERHEADS];
 };
 
-void construct_values_append(GByteArray *packed, const struct construct_value *value);
-bool construct_values_next(struct cursor *cursor, struct construct_value *value);
-bool construct_values_are_valid(const struct profile *profile, GBytes *packed);
+extern const struct blob_format construct_value_format;
+
+static inline bool construct_values_next(struct cursor *cursor, struct construct_value *value)
+{
+	return blob_next(cursor, &construct_value_format, value);
+}

@@ -41,10 +41,11 @@ static bool write_table(sqlite3 *db, const struct profile *profile, enum table t
 		[COLUMN_INT] = "INTEGER", [COLUMN_INT64] = "INTEGER", [COLUMN_REAL] = "REAL",
 		[COLUMN_TEXT] = "TEXT",   [COLUMN_BLOB] = "BLOB",     [COLUMN_ID] = "INTEGER"};
 	const char *name = schema[table].name;
+	const struct schema_column *columns = schema_columns(table);
 	g_autoptr(GString) create = g_string_new(NULL), sql = g_string_new(NULL);
 	g_string_printf(create, "CREATE TABLE %s (id INTEGER PRIMARY KEY", name);
 	g_string_printf(sql, "INSERT INTO %s VALUES (?", name);
-	for (const struct schema_column *column = schema[table].columns; column->name; column++) {
+	for (const struct schema_column *column = columns; column->name; column++) {
 		g_string_append_printf(create, ", \"%s\" %s%s", column->name,
 				       type_names[column->type],
 				       column->optional ? "" : " NOT NULL");
@@ -62,9 +63,8 @@ static bool write_table(sqlite3 *db, const struct profile *profile, enum table t
 		return false;
 	for (int id = 0; id < profile_count(profile, table); id++) {
 		sqlite3_bind_int(insert, 1, id);
-		for (int i = 0; schema[table].columns[i].name; i++)
-			bind(insert, i + 2, schema_item(profile, table, id),
-			     &schema[table].columns[i]);
+		for (int i = 0; columns[i].name; i++)
+			bind(insert, i + 2, schema_item(profile, table, id), &columns[i]);
 		if (sqlite3_step(insert) != SQLITE_DONE || sqlite3_reset(insert))
 			return false;
 	}

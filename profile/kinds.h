@@ -1,6 +1,6 @@
 // The kinds of function in a profile, the kinds of time that they hold, and the states that have
-// time without being code. A new kind of timed call is an entry in the first two lists, and a row
-// of each table in kinds.c.
+// time without being code. A new kind of timed call is an entry in enum function_kind and in enum
+// time_kind, and a row of each one's table in kinds.c.
 #pragma once
 
 #include "base/none.h"
@@ -17,7 +17,7 @@ enum function_kind {
 	FUNCTION_KINDS,
 };
 
-// What ran. All but the first are measured with timers.
+// What ran. All but TIME_COMPUTE are measured with timers.
 enum time_kind {
 	TIME_COMPUTE,
 	TIME_MPI,
@@ -35,6 +35,7 @@ extern const struct function_kind_row {
 extern const struct time_kind_row {
 	const char *key, *heading; // in JSON, and in tables and the verdict
 	enum function_kind function;
+	int since; // the version of profile.db that added its columns, if not the oldest
 } time_kinds[TIME_KINDS];
 
 static inline bool function_kind_is_timed(enum function_kind kind)

@@ -1,9 +1,7 @@
-// What is known of one thread's MPI calls beyond their time, packed: for each, the numbers of this
-// struct in LEB128, those that may be NONE plus 1.
+// What is known of one thread's MPI calls beyond their time.
 #pragma once
 
-#include "base/cursor.h"
-#include "profile/profile.h"
+#include "profile/blob.h"
 
 enum mpi_value_kind {
 	MPI_DURATIONS = RAW_BY_DURATION, // class, calls, ns
@@ -19,13 +17,13 @@ struct mpi_value {
 	uint64_t count, amount;
 	// Only for a wait.
 	uint64_t estimated_ns, between_polls_ns;
-	bool is_sporadic;
+	int is_sporadic;
 	struct cause cause;
 };
 
+extern const struct blob_format mpi_value_format;
+
 void mpi_values_append(GByteArray *packed, struct mpi_value value);
-// A number that is too large for its field fails the cursor.
 bool mpi_values_next(struct cursor *cursor, struct mpi_value *value);
 // Sets the thread's wait_s and unknown_s from its values, and takes its waiting out of setup_s.
 void mpi_values_add_up(const struct profile *profile, int thread);
-bool mpi_values_are_valid(const struct profile *profile, GBytes *packed);

@@ -26,7 +26,7 @@ void profile_destroy(struct profile *profile)
 
 void profile_clear(struct profile *profile, enum table table)
 {
-	for (const struct schema_column *column = schema[table].columns; column->name; column++)
+	for (const struct schema_column *column = schema_columns(table); column->name; column++)
 		for (int id = 0; column->type == COLUMN_BLOB && id < profile_count(profile, table);
 		     id++)
 			g_bytes_unref(COLUMN_OF(schema_item(profile, table, id), column, GBytes *));
@@ -43,7 +43,7 @@ int profile_add(struct profile *profile, enum table table, const void *item)
 	return (int)g_array_append_vals(profile->tables[table], item, 1)->len - 1;
 }
 
-void profile_note(struct profile *profile, bool is_warning, const char *format, ...)
+struct note *profile_note(struct profile *profile, bool is_warning, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
@@ -52,8 +52,8 @@ void profile_note(struct profile *profile, bool is_warning, const char *format, 
 	struct note note = {is_warning, profile_intern(profile, text), NOTE_RUN};
 	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
 		if (note_at(profile, id)->text == note.text)
-			return;
-	profile_add(profile, TABLE_NOTES, &note);
+			return note_at(profile, id);
+	return note_at(profile, profile_add(profile, TABLE_NOTES, &note));
 }
 
 int location_function(const struct profile *profile, int location)
@@ -179,8 +179,10 @@ double profile_clock_ghz(const struct profile *profile)
 	double cycles = 0, seconds = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		const struct thread *thread = thread_at(profile, id);
-		cycles += thread->clock_khz > 0 ? thread->user_s * thread->clock_khz * 1e3 : 0;
-		seconds += thread->clock_khz > 0 ? thread->user_s : 0;
+		if (thread->clock_khz <= 0)
+			continue;
+		cycles += thread->user_s * thread->clock_khz * 1e3;
+		seconds += thread->user_s;
 	}
 	return seconds > 0 ? cycles / seconds / 1e9 : 0;
 }

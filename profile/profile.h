@@ -45,10 +45,13 @@ struct run {
 	const char *counted_stamp; // of the last counted/ that was looked at, or NULL
 };
 
+// A note's code, by which a later step finds it. Stored in profile.db, so new ones go last.
 enum note_topic {
 	NOTE_RUN,
-	NOTE_COUNTS,  // goes with the counts that the profile holds
-	NOTE_ATTEMPT, // why the last counted run was of no use
+	NOTE_COUNTS,       // goes with the counts that the profile holds
+	NOTE_ATTEMPT,      // why the last counted run was of no use
+	NOTE_NO_FLOP_RATE, // a hint that counts make needless
+	NOTE_TOPICS,
 };
 
 struct note {
@@ -101,13 +104,15 @@ struct frame {
 	int function, file, line;
 };
 
-// A phase that the program named. The times from self_s on are of the selected threads.
+// A phase that the program named. All its times but wall_s are of the selected threads.
 struct region {
 	const char *name;
 	int parent;
-	double entries, wall_s; // the second by its own timer, on the slowest rank
+	double entries;
+	double wall_s; // by its own timer, on the slowest rank
 	int slowest_rank;
-	double self_s, total_s, mpi_s, wait_s;
+	double self_s, total_s, wait_s;
+	double time_s[TIME_KINDS]; // only the timed kinds
 };
 
 struct context {
@@ -135,9 +140,15 @@ enum metric_state {
 	METRIC_SILENT
 };
 
+enum metric_unit {
+	UNIT_EVENTS,
+	UNIT_BYTES,
+	UNITS,
+};
+
 struct metric {
 	const char *name;
-	int role, state, is_hardware; // of an event
+	int role, state, is_hardware, unit; // from METRIC_FIRST_EVENT on
 };
 
 // The exact total of one of a thread's events. Those of a thread are together.
@@ -159,8 +170,8 @@ enum ending {
 
 struct process {
 	int rank; // NONE for a process outside the ranks, such as the script that starts them
-	int world, world_size,
-		first_rank; // aggregate/worlds.h; the last is that of the world's rank 0
+	int world, world_size; // aggregate/worlds.h
+	int first_rank;        // what the world's rank 0 is numbered here
 	const char *host, *command;
 	const char *host_cpus; // as in "0-7,16-23", or NULL
 	int pid;
@@ -182,13 +193,14 @@ struct thread {
 	int process, number;
 	int lives;   // how many threads had this number in turn
 	int working; // or an idle helper, whose time off the CPU is left out of the other tables
-	double wall_s, user_s, kernel_s, no_cpu_s, blocked_s; // the last four add up to the first
-	double time_s[TIME_KINDS]; // the first is what was sampled outside timed calls
+	double wall_s;
+	double user_s, kernel_s, no_cpu_s, blocked_s; // add up to wall_s
+	double time_s[TIME_KINDS]; // TIME_COMPUTE is what was sampled outside timed calls
 	int64_t samples;
 	int ended_process; // it crashed, or called abort or MPI_Abort
 	int last_context;
-	double unseen_s;    // how long before the end of its record that was
-	double open_call_s; // how long it had been in an MPI call there; 0 if it was in none
+	double unseen_s;    // from last_context to the end of its record
+	double open_call_s; // how long it had been in a timed call at last_context, or 0
 	double wait_s;      // the part of its time in MPI that went in waiting
 	double unknown_s;   // the part between ranks that may be waiting or transfer
 	double setup_s;     // the part in starting and ending MPI that is no waiting
@@ -203,7 +215,8 @@ struct thread {
 	const char *cpus; // where it may run: hex digits of four CPUs each from 0 up, or NULL
 	int clock_khz;    // 0 if it was not measured
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
-	double start_s, slot_s;     // of its timeline; the first since the run's first thread began
+	double start_s;             // of its timeline, since the run's first thread began
+	double slot_s;              // of its timeline
 };
 
 // Of the thread with the same id: see profile/values.h.
@@ -262,8 +275,9 @@ struct row {
 	double calls, bytes;
 	// Over the ranks: of the total in the tree and the calls, otherwise of the own time.
 	double min_s, max_s;
-	double outside_ranks_s;  // the part of that time that belongs to no rank
-	int slowest_rank, ranks; // the second: how many have any
+	double outside_ranks_s; // the part of that time that belongs to no rank
+	int slowest_rank;
+	int ranks; // how many have any time
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
 	double wait_s, estimated_wait_s, unknown_s;
 	double most_instructions;   // of a function, counted in any one process
@@ -302,7 +316,8 @@ struct cause {
 };
 #define NO_CAUSE ((struct cause){NONE, NONE, NONE, NONE, NONE, false})
 
-// These three, like the rows, are sums over the selected threads.
+// Wait rows, call buckets and traffic are sums over the selected threads, as the rows are.
+
 // Waits on one call path, of one kind, with one cause on whichever rank.
 struct wait_row {
 	int site; // a row of VIEW_MPI
@@ -322,7 +337,7 @@ struct call_bucket {
 };
 
 struct traffic {
-	int from, to; // the second is NONE for a process of another MPI job
+	int from, to; // `to` is NONE for a process of another MPI job
 	double messages, bytes;
 };
 
@@ -337,7 +352,7 @@ struct construct_row {
 	int threads;  // of its largest team
 	double count, time_s, work_s;
 	double imbalance_s, synchronisation_s, limited_s, management_s;
-	double lost_cpu_s; // the part of the first three that threads without a CPU explain
+	double lost_cpu_s; // of imbalance, synchronisation and limited: what lost CPU time explains
 	double caused_s;   // waiting anywhere while its lock was held from here
 };
 
@@ -399,7 +414,8 @@ void profile_clear(struct profile *profile, enum table table);
 const char *profile_intern(struct profile *profile, const char *string);
 // Copies the item and returns its id. Pointers into the table do not outlive this.
 int profile_add(struct profile *profile, enum table table, const void *item);
-void profile_note(struct profile *profile, bool is_warning, const char *format, ...)
+// Returns the note, whose topic is NOTE_RUN unless the same text was there already.
+struct note *profile_note(struct profile *profile, bool is_warning, const char *format, ...)
 	G_GNUC_PRINTF(3, 4);
 
 static inline int profile_count(const struct profile *profile, enum table table)

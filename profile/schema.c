@@ -1,6 +1,11 @@
 #include "profile/schema.h"
 
-#include "format/trace.h"
+#include "profile/construct_values.h"
+#include "profile/mpi_values.h"
+#include "profile/timeline.h"
+#include "profile/trace_key.h"
+#include "profile/values.h"
+#include "profile/work.h"
 
 #include <string.h>
 
@@ -21,6 +26,8 @@
 #define TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, false, 0, __VA_ARGS__)
 #define OPTIONAL_TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, true, 0, __VA_ARGS__)
 #define BLOB(field, ...) COLUMN(#field, field, COLUMN_BLOB, true, 0, __VA_ARGS__)
+#define IDS(field, of_format) BLOB(field, .format = &(of_format))
+#define TIMES(field, first, ...) REAL(field, .first_kind = (first), __VA_ARGS__)
 #define ID(field, table) COLUMN(#field, field, COLUMN_ID, false, table)
 #define OPTIONAL_ID(field, table, ...) COLUMN(#field, field, COLUMN_ID, true, table, __VA_ARGS__)
 #define KEY(field, table, ...) COLUMN(#field, key.field, COLUMN_ID, true, table, __VA_ARGS__)
@@ -37,7 +44,7 @@ COLUMNS(run, TEXT(command), TEXT(program), OPTIONAL_TEXT(mpi_library), INT64(sta
 	INT64(trace_limit), INT64(started_ns, SINCE(3)));
 #undef ITEM
 #define ITEM struct note
-COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_ATTEMPT));
+COLUMNS(notes, INT(is_warning), TEXT(text), ENUM(topic, NOTE_TOPICS - 1));
 #undef ITEM
 #define ITEM struct module
 COLUMNS(modules, TEXT(path), TEXT(name), TEXT(build_id), INT(is_system), INT64(size),
@@ -75,11 +82,12 @@ COLUMNS(contexts, OPTIONAL_ID(parent, TABLE_CONTEXTS), ID(location, TABLE_LOCATI
 #undef ITEM
 #define ITEM struct region
 COLUMNS(regions, TEXT(name), OPTIONAL_ID(parent, TABLE_REGIONS), REAL(entries), REAL(wall_s),
-	OPTIONAL_INT(slowest_rank), REAL(self_s), REAL(total_s), REAL(mpi_s), REAL(wait_s));
+	OPTIONAL_INT(slowest_rank), REAL(self_s), REAL(total_s), REAL_AS("mpi_s", time_s[TIME_MPI]),
+	TIMES(time_s, TIME_OPENMP, SINCE(3)), REAL(wait_s));
 #undef ITEM
 #define ITEM struct metric
 COLUMNS(metrics, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS), ENUM(state, METRIC_SILENT),
-	INT(is_hardware));
+	INT(is_hardware), ENUM(unit, UNITS - 1, SINCE(3)));
 #undef ITEM
 #define ITEM struct count
 COLUMNS(counts, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS), REAL(amount), REAL(enabled_s),
@@ -101,15 +109,15 @@ COLUMNS(threads, ID(process, TABLE_PROCESSES), INT(number), INT(lives), INT(work
 	REAL_AS("compute_s", time_s[TIME_COMPUTE]), REAL_AS("mpi_s", time_s[TIME_MPI]),
 	INT64(samples), INT(ended_process), OPTIONAL_ID(last_context, TABLE_CONTEXTS),
 	REAL(unseen_s), REAL(open_call_s), INT(clock_khz), OPTIONAL_TEXT(cpus), REAL(wait_s),
-	REAL(unknown_s, SINCE(3)), REAL(setup_s), INT(in_teams),
-	REAL_AS("openmp_s", time_s[TIME_OPENMP]), REAL(imbalance_s), REAL(limited_s),
-	REAL(idle_in_mpi_s), REAL(start_s), REAL(slot_s), BLOB(work),
-	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(largest_team, SINCE(3)),
+	REAL(unknown_s, SINCE(3)), REAL(setup_s), INT(in_teams), TIMES(time_s, TIME_OPENMP),
+	REAL(imbalance_s), REAL(limited_s), REAL(idle_in_mpi_s), REAL(start_s), REAL(slot_s),
+	BLOB(work), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(largest_team, SINCE(3)),
 	INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)), REAL(untimed_s, SINCE(3)));
 #undef ITEM
 #define ITEM struct thread_values
-COLUMNS(thread_values, BLOB(packed), BLOB(counted), BLOB(mpi), BLOB(openmp), BLOB(timeline),
-	BLOB(trace));
+COLUMNS(thread_values, IDS(packed, value_format), IDS(counted, work_list_format),
+	IDS(mpi, mpi_value_format), IDS(openmp, construct_value_format),
+	IDS(timeline, timeline_format), IDS(trace, trace_key_format));
 #undef ITEM
 #define ITEM struct instruction
 COLUMNS(instructions, ID(function, TABLE_FUNCTIONS), INT64(address), TEXT(text),
@@ -127,7 +135,7 @@ COLUMNS(summaries, COLUMN("view", key.view, COLUMN_INT, false, VIEWS), KEY(paren
 	OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events), BLOB(work),
 	COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(ranks), REAL(most_instructions),
 	REAL(wait_s), REAL(estimated_wait_s), REAL_AS("unexplained_s", unknown_s),
-	REAL_AS("mpi_s", timed_s[TIME_MPI]), REAL_AS("openmp_s", timed_s[TIME_OPENMP]));
+	TIMES(timed_s, TIME_MPI));
 #undef ITEM
 #define ITEM struct wait_row
 COLUMNS(waits, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS), ENUM(kind, WAIT_KINDS - 1),
@@ -165,7 +173,7 @@ COLUMNS(traffic, INT(from), OPTIONAL_INT(to), REAL(messages), REAL(bytes));
 
 #define TABLE(list, type, ...)                                                                     \
 	{                                                                                          \
-		.name = #list, .item_size = sizeof(struct type), .columns = list, __VA_ARGS__      \
+		.name = #list, .item_size = sizeof(struct type), .declared = list, __VA_ARGS__     \
 	}
 const struct schema_table schema[TABLES] = {
 	[TABLE_RUN] = TABLE(run, run),
@@ -194,6 +202,26 @@ const struct schema_table schema[TABLES] = {
 	[TABLE_LONG_WAITS] = TABLE(incidents, long_wait),
 	[TABLE_TRAFFIC] = TABLE(traffic, traffic),
 };
+
+const struct schema_column *schema_columns(enum table table)
+{
+	static GArray *lists[TABLES];
+	if (lists[table])
+		return (const struct schema_column *)lists[table]->data;
+	GArray *list = lists[table] = g_array_new(TRUE, TRUE, sizeof(struct schema_column));
+	for (const struct schema_column *declared = schema[table].declared; declared->name;
+	     declared++) {
+		if (!declared->first_kind)
+			g_array_append_vals(list, declared, 1);
+		for (int kind = declared->first_kind; kind && kind < TIME_KINDS; kind++) {
+			struct schema_column column = {
+				time_kinds[kind].key, declared->offset + kind * sizeof(double),
+				COLUMN_REAL, .since = MAX(declared->since, time_kinds[kind].since)};
+			g_array_append_val(list, column);
+		}
+	}
+	return (const struct schema_column *)list->data;
+}
 
 void *schema_item(const struct profile *profile, enum table table, int id)
 {
@@ -239,10 +267,10 @@ static uint64_t mix_column(uint64_t hash, const void *item, const struct schema_
 
 int64_t schema_checksum(const struct profile *profile, enum table table, int version)
 {
+	const struct schema_column *columns = schema_columns(table);
 	uint64_t hash = 0xcbf29ce484222325U;
 	for (int id = 0; id < profile_count(profile, table); id++)
-		for (const struct schema_column *column = schema[table].columns; column->name;
-		     column++)
+		for (const struct schema_column *column = columns; column->name; column++)
 			if (column->since <= version)
 				hash = mix_column(hash, schema_item(profile, table, id), column);
 	return (int64_t)hash;

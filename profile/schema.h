@@ -2,7 +2,7 @@
 // and freeing.
 #pragma once
 
-#include "profile/profile.h"
+#include "profile/blob.h"
 
 enum {
 	OLDEST_PROFILE_VERSION = 2,
@@ -25,18 +25,24 @@ struct schema_column {
 	enum column_type type;
 	bool optional;
 	int range; // for an id, its table; for an int, if not 0, one more than its highest value
-	int since; // the version that added it; older files give NONE or NULL if optional, else 0
-		   // or ""
+	// The version that added it. Older files give NONE or NULL if it is optional, else 0 or "".
+	int since;
+	const struct blob_format *format; // of a blob that holds ids
+	// For an array by enum time_kind: a column for each kind from this one on, named by its
+	// key.
+	enum time_kind first_kind;
 };
 
 struct schema_table {
 	const char *name;
 	size_t item_size;
-	const struct schema_column *columns;
-	int since; // older files give no rows
+	const struct schema_column *declared; // use schema_columns
+	int since;                            // older files give no rows
 };
 
 extern const struct schema_table schema[TABLES];
+
+const struct schema_column *schema_columns(enum table table);
 
 #define COLUMN_OF(item, column, type) (*(type *)((char *)(item) + (column)->offset))
 void *schema_item(const struct profile *profile, enum table table, int id);

@@ -1,9 +1,8 @@
-// What the indices in a thread's trace stand for, as its `trace` in thread_values. Packed as LEB128
-// numbers: each array's length and then its items' fields in order, with ids plus 1.
+// What the indices in a thread's trace stand for, as its `trace` in thread_values.
 #pragma once
 
 #include "format/trace.h"
-#include "profile/profile.h"
+#include "profile/blob.h"
 
 struct trace_construct {
 	int kind, location;
@@ -19,9 +18,10 @@ void trace_key_init(struct trace_key *key);
 void trace_key_deinit(struct trace_key *key);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceKey, trace_key_deinit)
 
+extern const struct blob_format trace_key_format;
+
 GBytes *trace_key_pack(const struct trace_key *key);
-// Into an empty key. False if it is damaged, or names what the profile lacks.
-bool trace_key_unpack(struct trace_key *key, const struct profile *profile, GBytes *packed);
+void trace_key_unpack(struct trace_key *key, GBytes *packed);
 
 // As in timelines: seconds since the run's first thread began.
 static inline double process_time_s(const struct process *process, int64_t ticks)

@@ -1,14 +1,16 @@
-// One thread's values, packed: four LEB128 numbers for each, in the order of this struct.
+// One thread's values, packed. Every merge and report spends its time on these, so reading and
+// writing them is spelled out here, as `value_format` describes it.
 #pragma once
 
-#include "base/cursor.h"
-#include "profile/profile.h"
+#include "profile/blob.h"
 
 struct value {
 	uint64_t context, metric;
 	uint64_t count;  // samples; for METRIC_CALLS, calls
 	uint64_t amount; // ns, bytes, or events
 };
+
+extern const struct blob_format value_format;
 
 enum {
 	LONGEST_VALUE = 4 * LONGEST_NUMBER
@@ -47,12 +49,6 @@ static inline void value_writer_add(struct value_writer *writer, struct value va
 	if (writer->used + LONGEST_VALUE > sizeof writer->pending)
 		value_writer_flush(writer);
 	writer->used = value_encode(writer->pending + writer->used, value) - writer->pending;
-}
-
-static inline struct cursor values_begin(GBytes *packed)
-{
-	return packed ? cursor_over(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed))
-		      : (struct cursor){0};
 }
 
 static inline bool values_next(struct cursor *cursor, struct value *value)

@@ -15,17 +15,9 @@ void work_add_times(struct work *sum, const struct work *work, int64_t times)
 		sum->of[kind] = amount_sum(sum->of[kind], work->of[kind], times);
 }
 
-static uint64_t mask_of(const struct work *work)
-{
-	uint64_t mask = 0;
-	for (int kind = 0; kind < WORK_KINDS; kind++)
-		mask |= (uint64_t)(work->of[kind] != 0) << kind;
-	return mask;
-}
-
 bool work_is_empty(const struct work *work)
 {
-	return !mask_of(work);
+	return !memcmp(work, &(struct work){0}, sizeof *work);
 }
 
 double work_vector_flops(const struct work *work)
@@ -34,82 +26,43 @@ double work_vector_flops(const struct work *work)
 	       (double)work->of[WORK_FLOPS_512];
 }
 
-static void append_work(GByteArray *bytes, const struct work *work)
-{
-	append_number(bytes, mask_of(work));
-	for (int kind = 0; kind < WORK_KINDS; kind++)
-		if (work->of[kind])
-			append_number(bytes, work->of[kind]);
-}
-
-static struct work read_work(struct cursor *cursor)
-{
-	struct work work = {0};
-	uint64_t mask = cursor_number(cursor);
-	for (int kind = 0; kind < WORK_KINDS && mask >> kind; kind++)
-		work.of[kind] = mask >> kind & 1 ? (int64_t)(cursor_number(cursor) & INT64_MAX) : 0;
-	cursor->failed |= mask >> WORK_KINDS != 0;
-	return work;
-}
-
-static struct cursor cursor_of(GBytes *packed)
-{
-	return packed ? cursor_over(g_bytes_get_data(packed, NULL), g_bytes_get_size(packed))
-		      : (struct cursor){0};
-}
-
 GBytes *work_pack(const struct work *work)
 {
 	if (work_is_empty(work))
 		return NULL;
 	GByteArray *bytes = g_byte_array_new();
-	append_work(bytes, work);
+	blob_append(bytes, &work_format, work, NULL);
 	return g_byte_array_free_to_bytes(bytes);
 }
 
 struct work work_unpack(GBytes *packed)
 {
-	struct cursor cursor = cursor_of(packed);
-	return read_work(&cursor);
-}
-
-// Neighbours mostly differ little, and in either direction: the sign goes in the lowest bit.
-static void append_step(GByteArray *bytes, int64_t *last, int64_t next)
-{
-	append_number(bytes, next < *last ? 2 * (uint64_t)(*last - next) - 1
-					  : 2 * (uint64_t)(next - *last));
-	*last = next;
-}
-
-static void read_step(struct cursor *cursor, int64_t *last)
-{
-	uint64_t step = cursor_number(cursor);
-	*last = (int64_t)(((uint64_t)*last + (step & 1 ? ~(step / 2) : step / 2)) & INT64_MAX);
+	struct cursor cursor = blob_begin(packed);
+	struct work work = {0};
+	blob_next(&cursor, &work_format, &work);
+	return work;
 }
 
 struct work_list work_list_begin(GBytes *packed)
 {
-	return (struct work_list){.cursor = cursor_of(packed)};
+	return (struct work_list){.cursor = blob_begin(packed)};
 }
 
 bool work_list_next(struct work_list *list, struct work *work)
 {
-	if (list->cursor.at == list->cursor.end)
+	if (!blob_next(&list->cursor, &work_list_format, &list->last))
 		return false;
-	read_step(&list->cursor, &list->location);
-	read_step(&list->cursor, &list->executions);
-	*work = read_work(&list->cursor);
-	work->of[WORK_EXECUTIONS] = list->executions;
+	*work = list->last.rest;
+	work->of[WORK_EXECUTIONS] = list->last.executions;
 	return true;
 }
 
 void work_list_append(struct work_list *list, int location, const struct work *work)
 {
-	struct work rest = *work;
-	rest.of[WORK_EXECUTIONS] = 0;
-	append_step(list->bytes, &list->location, location);
-	append_step(list->bytes, &list->executions, work->of[WORK_EXECUTIONS]);
-	append_work(list->bytes, &rest);
+	struct work_entry entry = {location, work->of[WORK_EXECUTIONS], *work};
+	entry.rest.of[WORK_EXECUTIONS] = 0;
+	blob_append(list->bytes, &work_list_format, &entry, &list->last);
+	list->last = entry;
 }
 
 void rate_inputs_add(struct rate_inputs *sum, const struct rate_inputs *rate_inputs, double times)

@@ -1,7 +1,7 @@
 // What a counted run found that code did (docs/counting-rules.md), and how that is stored.
 #pragma once
 
-#include "base/cursor.h"
+#include "profile/blob.h"
 
 // In the order of their bits in a packed mask.
 enum work_kind {
@@ -43,17 +43,24 @@ void work_add_times(struct work *sum, const struct work *work, int64_t times);
 bool work_is_empty(const struct work *work);
 double work_vector_flops(const struct work *work);
 
-// A mask of the kinds that are not 0, then their amounts. Empty work is NULL.
+extern const struct blob_format work_format, work_list_format;
+
+// Empty work is NULL.
 GBytes *work_pack(const struct work *work);
 struct work work_unpack(GBytes *packed);
 
 // A thread's work is a list of locations, each with its executions and with what it did besides
 // that many times the location's own `work`. A function that is not kept in detail has one
 // location, without executions.
+struct work_entry {
+	int64_t location, executions;
+	struct work rest;
+};
+
 struct work_list {
-	struct cursor cursor;         // for reading
-	GByteArray *bytes;            // for writing
-	int64_t location, executions; // of the last entry: the next holds differences
+	struct cursor cursor; // for reading
+	GByteArray *bytes;    // for writing
+	struct work_entry last;
 };
 
 struct work_list work_list_begin(GBytes *packed);

@@ -2,7 +2,6 @@
 
 #include "aggregate/counted/check.h"
 #include "aggregate/counted/import.h"
-#include "aggregate/import/events.h"
 #include "aggregate/places/embedded.h"
 #include "analysis/summaries/summarize.h"
 #include "format/layout.h"
@@ -14,8 +13,7 @@ static void drop_notes(struct profile *profile, bool of_counts)
 	for (int id = profile_count(profile, TABLE_NOTES); id--;) {
 		const struct note *note = note_at(profile, id);
 		if (note->topic == NOTE_ATTEMPT ||
-		    (of_counts &&
-		     (note->topic == NOTE_COUNTS || g_str_has_prefix(note->text, NO_FLOP_RATE))))
+		    (of_counts && (note->topic == NOTE_COUNTS || note->topic == NOTE_NO_FLOP_RATE)))
 			g_array_remove_index(profile->tables[TABLE_NOTES], id);
 	}
 }
@@ -101,9 +99,10 @@ static GBytes *copy_work(struct places *places, const struct profile *stored, GB
 {
 	struct work_list from = work_list_begin(packed), to = {.bytes = g_byte_array_new()};
 	for (struct work work; work_list_next(&from, &work);) {
-		if (!copies[from.location])
-			copies[from.location] = places_copy(places, stored, (int)from.location) + 1;
-		work_list_append(&to, copies[from.location] - 1, &work);
+		if (!copies[from.last.location])
+			copies[from.last.location] =
+				places_copy(places, stored, (int)from.last.location) + 1;
+		work_list_append(&to, copies[from.last.location] - 1, &work);
 	}
 	return g_byte_array_free_to_bytes(to.bytes);
 }
@@ -145,7 +144,7 @@ void counted_carry_over(struct profile *profile, const struct profile *stored)
 	for (int id = 0; id < profile_count(stored, TABLE_NOTES); id++) {
 		struct note note = *note_at(stored, id);
 		note.text = profile_intern(profile, note.text);
-		if (note.topic != NOTE_RUN)
+		if (note.topic == NOTE_COUNTS || note.topic == NOTE_ATTEMPT)
 			profile_add(profile, TABLE_NOTES, &note);
 	}
 	if (old->counting)

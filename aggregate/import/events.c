@@ -51,6 +51,31 @@ static void note_failure(struct profile *profile, const struct raw_process *raw,
 		     event->role >= RAW_ROLE_FLOPS ? "flops" : event->name, reason);
 }
 
+static void note_no_flop_rate(struct profile *profile, const char *sentence)
+{
+	const char *offer =
+		run_of(profile)->decoded ? " --count runs the command twice for it." : "";
+	profile_note(profile, false, "%s%s", sentence, offer)->topic = NOTE_NO_FLOP_RATE;
+}
+
+static void add_node_notes(struct profile *profile, const struct raw_process *raw)
+{
+	g_auto(GStrv) lines = g_strsplit(raw->node_notes, "\n", -1);
+	char **line = lines;
+	bool has_flops = false;
+	for (int i = 0; i < RAW_MAX_EVENTS; i++)
+		has_flops |= raw->events[i].role >= RAW_ROLE_FLOPS;
+	if (g_str_has_prefix(raw->node_notes, RAW_NO_FLOP_RATE))
+		note_no_flop_rate(profile, *line++);
+	else if (raw->source == RAW_HARDWARE && !has_flops)
+		note_no_flop_rate(
+			profile,
+			"No flop rate: the events were chosen on another node. Start sample-run on "
+			"each rank's own, as in `srun sample-run -o DIR ./app`.");
+	for (; *line && **line; line++)
+		profile_note(profile, true, "%s", *line);
+}
+
 void counts_add_process(struct profile *profile, const struct raw_process *raw,
 			struct event_target targets[RAW_MAX_EVENTS])
 {
@@ -69,23 +94,7 @@ void counts_add_process(struct profile *profile, const struct raw_process *raw,
 		if (event->role >= RAW_ROLE_FLOPS && event->error != EMFILE)
 			metric_at(profile, targets[i].metric)->state = METRIC_FAILED;
 	}
-	const char *offer =
-		run_of(profile)->decoded ? " --count runs the command twice for it." : "";
-	bool has_flops = false;
-	for (int i = 0; i < RAW_MAX_EVENTS; i++)
-		has_flops |= raw->events[i].role >= RAW_ROLE_FLOPS;
-	if (raw->source == RAW_HARDWARE && !has_flops &&
-	    !g_str_has_prefix(raw->node_notes, NO_FLOP_RATE))
-		profile_note(profile, false,
-			     NO_FLOP_RATE
-			     ": the events were chosen on another node. Start sample-run on "
-			     "each rank's own, as in `srun sample-run -o DIR ./app`.%s",
-			     offer);
-	g_auto(GStrv) notes = g_strsplit(raw->node_notes, "\n", -1);
-	for (char **note = notes; *note && **note; note++) {
-		bool is_hint = g_str_has_prefix(*note, NO_FLOP_RATE);
-		profile_note(profile, !is_hint, "%s%s", *note, is_hint ? offer : "");
-	}
+	add_node_notes(profile, raw);
 }
 
 static struct count count_of(int thread, const struct raw_count *counted,
@@ -93,7 +102,7 @@ static struct count count_of(int thread, const struct raw_count *counted,
 {
 	struct count count = {thread, target->metric, 0, (double)counted->enabled_ns / 1e9,
 			      (double)counted->running_ns / 1e9};
-	// An event that shared a counter is taken to have gone on at the same rate inputs in
+	// An event that shared a counter is taken to have gone on at the same rate in
 	// between.
 	if (count.running_s > 0)
 		count.amount = (double)counted->count * MAX(count.enabled_s / count.running_s, 1) *

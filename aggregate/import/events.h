@@ -4,9 +4,6 @@
 #include "aggregate/raw/reader.h"
 #include "profile/profile.h"
 
-// How the hints begin that a counted run makes needless.
-#define NO_FLOP_RATE "No flop rate"
-
 // What one count of a process's event adds to: a flop event to the flops, and maybe to the vector
 // flops.
 struct event_target {

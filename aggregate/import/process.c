@@ -5,6 +5,7 @@
 #include "aggregate/import/thread.h"
 #include "aggregate/openmp/import.h"
 #include "aggregate/trace/import.h"
+#include "profile/schema.h"
 
 #ifdef __x86_64__
 enum {
@@ -48,9 +49,9 @@ void imported_process_destroy(struct imported_process *process)
 		struct imported_thread *thread = &process->threads[i];
 		g_clear_pointer(&thread->values, g_byte_array_unref);
 		g_clear_pointer(&thread->pauses, g_byte_array_unref);
-		g_bytes_unref(thread->blobs.openmp);
-		g_bytes_unref(thread->blobs.timeline);
-		g_bytes_unref(thread->blobs.trace);
+		for (const struct schema_column *blob = schema_columns(TABLE_VALUES); blob->name;
+		     blob++)
+			g_bytes_unref(COLUMN_OF(&thread->blobs, blob, GBytes *));
 		thread_log_deinit(&thread->thread_log);
 	}
 	g_free(process->threads);

@@ -65,7 +65,7 @@ static void add_construct(struct thread_import *import, const struct stacks *sta
 		value.context = context_of(import, stacks, index);
 	memcpy(value.totals, construct->totals, sizeof value.totals);
 	memcpy(value.lost_ns, construct->lost_ns, sizeof value.lost_ns);
-	construct_values_append(packed, &value);
+	blob_append(packed, &construct_value_format, &value, NULL);
 	if (stacks[index].ns == 0)
 		values_add_time(import->result.values, value.context, lost_ns);
 	if (construct->is_open && import->raw->alive) {

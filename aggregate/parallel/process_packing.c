@@ -1,10 +1,8 @@
 #include "aggregate/parallel/process_packing.h"
 
 #include "aggregate/parallel/packing.h"
-#include "profile/construct_values.h"
 #include "profile/mpi_values.h"
-#include "profile/timeline.h"
-#include "profile/trace_key.h"
+#include "profile/schema.h"
 #include "profile/values.h"
 
 struct unpacking {
@@ -18,11 +16,6 @@ static int our_context(const struct unpacking *unpacking, int context)
 	return translate(unpacking->translation, TABLE_CONTEXTS, context);
 }
 
-static int our_location(const struct unpacking *unpacking, int location)
-{
-	return translate(unpacking->translation, TABLE_LOCATIONS, location);
-}
-
 // Of the id at that offset in each item.
 static void translate_all(const struct unpacking *unpacking, GArray *items, size_t offset,
 			  enum table table)
@@ -34,71 +27,9 @@ static void translate_all(const struct unpacking *unpacking, GArray *items, size
 	}
 }
 
-// NULL goes as nothing.
-static void pack_blob(GByteArray *out, GBytes *blob)
+static GByteArray *unpack_blob(const struct unpacking *unpacking, const struct blob_format *format)
 {
-	struct cursor bytes = values_begin(blob);
-	pack_bytes(out, bytes.at, bytes.end - bytes.at);
-}
-
-static GByteArray *unpack_values(const struct unpacking *unpacking)
-{
-	struct cursor theirs = unpack_bytes(unpacking->in);
-	struct value_writer writer = {g_byte_array_new(), 0, {0}};
-	for (struct value value; values_next(&theirs, &value);) {
-		int metric = translate(unpacking->translation, TABLE_METRICS, (int)value.metric);
-		if (metric != NONE)
-			value_writer_add(&writer,
-					 (struct value){our_context(unpacking, (int)value.context),
-							metric, value.count, value.amount});
-	}
-	return value_writer_flush(&writer);
-}
-
-static GBytes *unpack_constructs(const struct unpacking *unpacking)
-{
-	struct cursor theirs = unpack_bytes(unpacking->in);
-	if (theirs.at == theirs.end)
-		return NULL;
-	GByteArray *ours = g_byte_array_new();
-	for (struct construct_value value; construct_values_next(&theirs, &value);) {
-		value.location = our_location(unpacking, value.location);
-		value.holder = our_location(unpacking, value.holder);
-		value.context = our_context(unpacking, value.context);
-		value.region = translate(unpacking->translation, TABLE_REGIONS, value.region);
-		construct_values_append(ours, &value);
-	}
-	return g_byte_array_free_to_bytes(ours);
-}
-
-static GBytes *unpack_timeline(const struct unpacking *unpacking)
-{
-	struct cursor theirs = unpack_bytes(unpacking->in);
-	return timeline_renumber(theirs,
-				 (const int *)unpacking->translation->ids[TABLE_CONTEXTS]->data);
-}
-
-static void pack_trace_key(GByteArray *out, const struct profile *profile, GBytes *packed)
-{
-	g_auto(TraceKey) key;
-	trace_key_init(&key);
-	append_number(out, packed && trace_key_unpack(&key, profile, packed));
-	pack_array(out, key.sites);
-	pack_array(out, key.constructs);
-	pack_array(out, key.open);
-}
-
-static GBytes *unpack_trace_key(const struct unpacking *unpacking)
-{
-	bool has_key = cursor_number(unpacking->in);
-	g_auto(TraceKey) key;
-	key.sites = unpack_array(unpacking->in);
-	key.constructs = unpack_array(unpacking->in);
-	key.open = unpack_array(unpacking->in);
-	translate_all(unpacking, key.sites, 0, TABLE_CONTEXTS);
-	translate_all(unpacking, key.constructs, offsetof(struct trace_construct, location),
-		      TABLE_LOCATIONS);
-	return has_key ? trace_key_pack(&key) : NULL;
+	return blob_renumber(format, unpack_bytes(unpacking->in), unpacking->translation->ids);
 }
 
 // The pointers in it have gone along with the thread, and only tell whether they are NULL.
@@ -135,16 +66,11 @@ static void unpack_thread_log(const struct unpacking *unpacking, struct thread_l
 		translate_all(unpacking, site->paths, offsetof(struct share, context),
 			      TABLE_CONTEXTS);
 	}
-	struct cursor theirs = unpack_bytes(unpacking->in);
-	thread_log->values = g_byte_array_new();
-	for (struct mpi_value value; mpi_values_next(&theirs, &value);) {
-		value.context = our_context(unpacking, value.context);
-		mpi_values_append(thread_log->values, value);
-	}
+	thread_log->values = unpack_blob(unpacking, &mpi_value_format);
 }
 
-static void pack_thread(GByteArray *out, const struct profile *profile,
-			const struct imported_thread *thread, const struct raw_thread *raw)
+static void pack_thread(GByteArray *out, const struct imported_thread *thread,
+			const struct raw_thread *raw)
 {
 	append_number(out, raw->cpu_ns);
 	append_number(out, raw->source);
@@ -152,9 +78,12 @@ static void pack_thread(GByteArray *out, const struct profile *profile,
 	pack_string(out, thread->thread.cpus);
 	pack_bytes(out, thread->values->data, thread->values->len);
 	pack_bytes(out, thread->pauses->data, thread->pauses->len);
-	pack_blob(out, thread->blobs.openmp);
-	pack_blob(out, thread->blobs.timeline);
-	pack_trace_key(out, profile, thread->blobs.trace);
+	for (const struct schema_column *column = schema_columns(TABLE_VALUES); column->name;
+	     column++) {
+		struct cursor blob = blob_begin(COLUMN_OF(&thread->blobs, column, GBytes *));
+		if (COLUMN_OF(&thread->blobs, column, GBytes *))
+			pack_bytes(out, blob.at, blob.end - blob.at);
+	}
 	pack_thread_log(out, &thread->thread_log);
 }
 
@@ -166,11 +95,14 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 	UNPACK(unpacking->in, *thread);
 	thread->thread.cpus = profile_intern(unpacking->profile, unpack_string(unpacking->in));
 	thread->thread.last_context = our_context(unpacking, thread->thread.last_context);
-	thread->values = unpack_values(unpacking);
-	thread->pauses = unpack_values(unpacking);
-	thread->blobs.openmp = unpack_constructs(unpacking);
-	thread->blobs.timeline = unpack_timeline(unpacking);
-	thread->blobs.trace = unpack_trace_key(unpacking);
+	thread->values = unpack_blob(unpacking, &value_format);
+	thread->pauses = unpack_blob(unpacking, &value_format);
+	for (const struct schema_column *column = schema_columns(TABLE_VALUES); column->name;
+	     column++) {
+		GBytes **blob = &COLUMN_OF(&thread->blobs, column, GBytes *);
+		if (*blob) // the sender's pointer
+			*blob = g_byte_array_free_to_bytes(unpack_blob(unpacking, column->format));
+	}
 	unpack_thread_log(unpacking, &thread->thread_log);
 }
 
@@ -186,7 +118,7 @@ void process_pack(GByteArray *out, const struct imported_process *process,
 	PACK(out, raw->modified);
 	translation_pack(out, process, profile, sent_counts);
 	for (guint i = 0; i < raw->threads->len; i++)
-		pack_thread(out, profile, &process->threads[i], raw->threads->pdata[i]);
+		pack_thread(out, &process->threads[i], raw->threads->pdata[i]);
 }
 
 struct imported_process *process_unpack(struct cursor *in, struct translation *translation,

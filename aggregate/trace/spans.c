@@ -216,8 +216,8 @@ static bool add_events(struct loading *loading, int thread)
 	struct tracer *tracer = loading->tracer;
 	struct trace_reader reader =
 		trace_reader_begin(tracer->file, thread_at(tracer->profile, thread)->number);
-	bool is_whole = trace_key_unpack(&loading->key, tracer->profile,
-					 thread_values_at(tracer->profile, thread)->trace);
+	trace_key_unpack(&loading->key, thread_values_at(tracer->profile, thread)->trace);
+	bool is_whole = true;
 	for (struct trace_event event; is_whole && trace_reader_next(&reader, &event);)
 		is_whole = add_event(loading, &event);
 	g_array_set_size(tracer->comm_events, loading->ended_comm_events);

@@ -108,7 +108,7 @@ static double time_in_caller_of(const struct profile *profile, int thread, int c
 {
 	int caller = context_at(profile, call)->parent;
 	double ns = 0;
-	struct cursor cursor = values_begin(thread_values_at(profile, thread)->packed);
+	struct cursor cursor = blob_begin(thread_values_at(profile, thread)->packed);
 	for (struct value value; caller != NONE && values_next(&cursor, &value);)
 		if (value.metric == METRIC_TIME &&
 		    context_frame(profile, (int)value.context)->function ==

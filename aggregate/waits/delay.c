@@ -175,7 +175,7 @@ static void take_whole_run(struct delay_analysis *delay_analysis, enum side side
 	delay_analysis->whole_threads[side] = thread;
 	evidence_reset(&delay_analysis->whole_runs, side);
 	struct cursor cursor =
-		values_begin(thread_values_at(delay_analysis->job_logs->profile, thread)->packed);
+		blob_begin(thread_values_at(delay_analysis->job_logs->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context, activity = delay_analysis->activities[context];
 		if (value.metric == METRIC_TIME && activity != NONE &&

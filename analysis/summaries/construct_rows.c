@@ -224,7 +224,7 @@ static double add_times(struct summing *summing, int id)
 {
 	struct profile *profile = summing->profile;
 	double ran_s = 0, lost_s = 0;
-	struct cursor cursor = values_begin(thread_values_at(profile, id)->packed);
+	struct cursor cursor = blob_begin(thread_values_at(profile, id)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int function = context_function(profile, (int)value.context);
 		double seconds = (double)value.amount / 1e9;
@@ -260,11 +260,11 @@ static void add_thread(struct summing *summing, int id)
 	if (!thread->in_teams)
 		return;
 	double kept = add_times(summing, id);
-	struct cursor cursor = values_begin(packed);
+	struct cursor cursor = blob_begin(packed);
 	summing->has_tasks = false;
 	for (struct construct_value value; construct_values_next(&cursor, &value);)
 		summing->has_tasks |= value.kind >= RAW_OMP_TASK;
-	cursor = values_begin(packed);
+	cursor = blob_begin(packed);
 	for (struct construct_value value; construct_values_next(&cursor, &value);)
 		if (!is_only_a_place(&value))
 			add_value(summing, id, &value, kept);

@@ -27,7 +27,7 @@ static const struct link *links_of(const struct summary *summary, int context, g
 
 static void add_thread(struct summary *summary, int thread)
 {
-	struct cursor cursor = values_begin(thread_values_at(summary->profile, thread)->packed);
+	struct cursor cursor = blob_begin(thread_values_at(summary->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		struct measure *measure =
 			&summary->job[value.context * summary->metrics + value.metric];

@@ -136,7 +136,7 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 	profile_clear(profile, TABLE_TRAFFIC);
 	for (guint i = 0; i < threads->len; i++) {
 		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
-		struct cursor cursor = values_begin(thread_values_at(profile, thread)->mpi);
+		struct cursor cursor = blob_begin(thread_values_at(profile, thread)->mpi);
 		for (struct mpi_value value; rank != NONE && mpi_values_next(&cursor, &value);) {
 			int site =
 				value.kind == MPI_TRAFFIC ? NONE : site_of(&summing, value.context);

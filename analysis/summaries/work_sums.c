@@ -37,15 +37,15 @@ static void add_executions(const struct profile *profile, int location, struct w
 static void add_thread(struct work_sums *sums, int thread)
 {
 	const struct thread_values *values = thread_values_at(sums->profile, thread);
-	struct cursor cursor = values_begin(values->packed);
+	struct cursor cursor = blob_begin(values->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		struct rate_inputs times = times_of(sums, thread, value);
 		rate_inputs_add(&sums->by_context[value.context], &times, 1);
 	}
 	struct work_list list = work_list_begin(values->counted);
 	for (struct work work; work_list_next(&list, &work);) {
-		work_add_times(&sums->by_location[list.location], &work, 1);
-		sums->has_work[list.location] = true;
+		work_add_times(&sums->by_location[list.last.location], &work, 1);
+		sums->has_work[list.last.location] = true;
 	}
 }
 
@@ -57,8 +57,8 @@ static void find_most_instructions(struct work_sums *sums, const GArray *threads
 		int thread = g_array_index(threads, int, i);
 		struct work_list list = work_list_begin(thread_values_at(profile, thread)->counted);
 		for (struct work work; work_list_next(&list, &work);) {
-			add_executions(profile, (int)list.location, &work);
-			sums_add(&own, location_function(profile, (int)list.location),
+			add_executions(profile, (int)list.last.location, &work);
+			sums_add(&own, location_function(profile, (int)list.last.location),
 				 (double)work.of[WORK_INSTRUCTIONS]);
 		}
 		if (i + 1 < threads->len &&
@@ -153,7 +153,7 @@ static void fill_thread(const struct work_sums *sums, int id)
 	const struct thread_values *values = thread_values_at(profile, id);
 	struct rate_inputs rate_inputs = {0};
 	struct work total = {0};
-	struct cursor cursor = values_begin(values->packed);
+	struct cursor cursor = blob_begin(values->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		struct rate_inputs times = rate_inputs_of_times(
 			times_of(sums, id, value),
@@ -162,9 +162,9 @@ static void fill_thread(const struct work_sums *sums, int id)
 	}
 	struct work_list list = work_list_begin(values->counted);
 	for (struct work work; work_list_next(&list, &work);) {
-		add_executions(profile, (int)list.location, &work);
+		add_executions(profile, (int)list.last.location, &work);
 		work_add(&total, &work);
-		if (!sums->is_covered[location_function(profile, (int)list.location)])
+		if (!sums->is_covered[location_function(profile, (int)list.last.location)])
 			continue;
 		rate_inputs_add_work(&rate_inputs, &work);
 		// Little for the whole job may be much for this thread.

@@ -131,7 +131,7 @@ void plan_export(const struct plan *plan)
 	g_string_printf(node, "%" PRIu64 " %d %d ", arch_cpu_model(), plan->hybrid_cores != NULL,
 			MAX(kernel_setting("perf_event_max_sample_rate", 0), 0));
 	if (plan->no_flops)
-		g_string_append_printf(node, "No flop rate: %s.\n", plan->no_flops);
+		g_string_append_printf(node, RAW_NO_FLOP_RATE "%s.\n", plan->no_flops);
 	for (guint i = 0; i < plan->refusals->len; i++)
 		g_string_append_printf(node, "On a rank's node: %s.\n",
 				       (char *)plan->refusals->pdata[i]);

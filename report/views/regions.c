@@ -10,8 +10,8 @@ static json_t *region_record(const struct report *report, const struct region *r
 	return json_pack("{so si sf sf sf sf sf so so so so}", "name", json_text(region->name),
 			 "depth", depth, "self_s", region->self_s, "total_s", region->total_s,
 			 "self_pct", report_percent(report, region->self_s), "total_pct",
-			 report_percent(report, region->total_s), "mpi_s", region->mpi_s, "wait_s",
-			 json_measured(region->wait_s), "wall_s",
+			 report_percent(report, region->total_s), "mpi_s", region->time_s[TIME_MPI],
+			 "wait_s", json_measured(region->wait_s), "wall_s",
 			 json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
 			 json_number_or_none(is_timed ? region->slowest_rank : NONE), "entries",
 			 is_timed ? json_whole(region->entries) : json_null());
