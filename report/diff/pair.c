@@ -1,6 +1,6 @@
 #include "report/diff/pair.h"
 
-#include "analysis/diff/advice.h"
+#include "analysis/diff/verdict.h"
 #include "base/numbers.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"

@@ -1,7 +1,7 @@
 #include "report/html/diff_page.h"
 
-#include "analysis/diff/advice.h"
 #include "analysis/diff/tree.h"
+#include "analysis/diff/verdict.h"
 #include "base/readers.h"
 #include "report/diff/head.h"
 #include "report/diff/pair.h"

@@ -1,4 +1,4 @@
-#include "analysis/diff/advice.h"
+#include "analysis/diff/verdict.h"
 
 #include <math.h>
 
