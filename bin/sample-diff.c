@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "bin/cli.h"
 #include "report/data.h"
+#include "report/diff/head.h"
 #include "report/diff/pair.h"
 #include "report/diff/records.h"
 #include "report/diff/series.h"
@@ -255,17 +256,22 @@ static int show_comparison(int argc, char **argv)
 	g_autoptr(json_t) record = comparison.is_scaling
 					   ? scaling_record(&comparison, request.scaling)
 					   : comparison_record(&comparison);
+	g_auto(Verdict) verdict = verdict_of(&comparison, request.scaling);
 	const struct report *report = &((struct opened *)request.profiles->pdata[0])->report;
-	if (request.page && !diff_page_write(request.page, &comparison, record, &error))
+	if (request.page && !diff_page_write(request.page, &comparison, record, &verdict, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
-	if (request.json)
+	if (request.json) {
 		json_print_record(stdout, record);
-	else if (comparison.is_scaling)
-		scaling_print(stdout, report, record, request.top);
-	else if (comparison.sides > 2)
-		series_print(stdout, report, record, request.top);
-	else if (!request.function)
-		pair_print(stdout, report, &comparison, record, request.top);
+	} else if (!request.function) {
+		diff_print_head(stdout, record, &verdict);
+		if (comparison.is_scaling)
+			scaling_print(stdout, report, record, request.top);
+		else if (comparison.sides == 2)
+			pair_print(stdout, report, record, request.top);
+		else
+			series_print(stdout, report, record, request.top);
+		diff_print_method(stdout, &verdict);
+	}
 	int status = cli_finish(&cli);
 	return status || isnan(request.limit_pct) ? status : apply_gate(&request, &comparison);
 }

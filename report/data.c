@@ -1,8 +1,6 @@
 #include "report/data.h"
 
 #include "report/machine.h"
-#include "report/views/prediction.h"
-#include "report/views/roofline.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,8 +83,9 @@ void record_add_machines(json_t *record, const struct report *report)
 {
 	json_object_set_new(record, "machine", machine_record(report->machine));
 	json_object_set_new(record, "other_machine", machine_record(report->other_machine));
-	json_object_set_new(record, "ceilings", records_of_ceilings(report));
-	json_object_set_new(record, "predicted", prediction_totals(report));
+	for (const struct table_view *const *view = table_views; *view; view++)
+		if ((*view)->add_to_json)
+			(*view)->add_to_json(record, report);
 }
 
 void json_print(FILE *out, const struct report *report)

@@ -92,15 +92,12 @@ static json_t *trips(const struct subject *s)
 	FIELD(flags, json_text(compiler_of(s)->flags))                                             \
 	FIELD(caller, json_function(s->profile, s->row->key.caller))                               \
 	FIELD(file, json_file(s->profile, s->file))                                                \
-	FIELD(line, s->file == NONE ? json_null() : json_integer(s->line))                         \
-	FIELD(end_line, s->file == NONE ? json_null() : json_integer(s->loop->end_line))           \
+	FIELD(line, json_line(s->file, s->line))                                                   \
+	FIELD(end_line, json_line(s->file, s->loop->end_line))                                     \
 	FIELD(loop_depth, json_integer(s->loop->depth))                                            \
 	FIELD(loop_start, json_address(s->loop->address))                                          \
 	FIELD(loop_end, json_address(s->loop->end_address))                                        \
-	FIELD(site_address,                                                                        \
-	      s->row->key.location == NONE                                                         \
-		      ? json_null()                                                                \
-		      : json_address(location_at(s->profile, s->row->key.location)->address))      \
+	FIELD(site_address, json_location(s->profile, s->row->key.location))                       \
 	FIELD(call_path, json_call_path(s->profile, s->row->context))                              \
 	FIELD(_callers, json_callers(s->profile, s->row->context))                                 \
 	FIELD(site_callers, site_callers(s))                                                       \

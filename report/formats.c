@@ -2,77 +2,9 @@
 
 #include "base/numbers.h"
 
-char *format_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_percent(json_number_value(value));
-}
-
-char *format_whole_percent(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup_printf("%.0f%%", json_number_value(value));
-}
-
-char *format_seconds(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_seconds(json_number_value(value));
-}
-
-char *format_count(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_count(json_number_value(value));
-}
-
-char *format_number(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup_printf("%.0f", json_number_value(value));
-}
-
-char *format_bytes(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return text_bytes(json_number_value(value));
-}
-
-char *format_rate(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	double rate = json_number_value(value);
-	return g_strdup_printf("%.*f", rate >= 100 ? 0 : rate >= 10 ? 1 : 2, rate);
-}
-
-char *format_trips(const json_t *record, const json_t *value)
-{
-	double trips = json_number_value(value);
-	return trips >= 99.95 ? format_count(record, value) : g_strdup_printf("%.1f", trips);
-}
-
-char *format_factor(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	double factor = json_number_value(value);
-	return g_strdup_printf("%.*fx", factor < 9.95, factor);
-}
-
-char *format_word(const json_t *record G_GNUC_UNUSED, const json_t *value)
-{
-	return g_strdup(json_string_value(value));
-}
-
-char *format_slowest(const json_t *record, const json_t *value)
-{
-	if (!record_has(record, "slowest_rank"))
-		return g_strdup("-");
-	g_autofree char *seconds = text_seconds(json_number_value(value));
-	return g_strdup_printf("%s r%.0f", seconds, record_number(record, "slowest_rank"));
-}
-
-char *format_wait(const json_t *record, const json_t *value)
-{
-	g_autofree char *seconds = format_seconds(record, value);
-	return g_strconcat(record_has(record, "wait_estimated") ? "~" : "", seconds, NULL);
-}
-
 // Three digits are as many as samples can vouch for.
-char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *value)
+static char *three_digits(double count)
 {
-	double count = json_number_value(value);
 	const char *unit = " kMGTPE";
 	for (; count >= 999.5 && unit[1]; unit++)
 		count /= 1000;
@@ -82,38 +14,53 @@ char *format_estimate(const json_t *record G_GNUC_UNUSED, const json_t *value)
 }
 
 // Takes over the text.
-static char *mark_if_low(const json_t *record, char *count)
+static char *marked(bool is_marked, const char *mark, char *text)
 {
-	char *marked = g_strconcat(json_is_false(json_object_get(record, "covered")) ? ">" : "",
-				   count, NULL);
-	g_free(count);
-	return marked;
+	g_autofree char *taken = text;
+	return g_strconcat(is_marked ? mark : "", taken, NULL);
 }
 
-char *format_work(const json_t *record, const json_t *value)
+static bool is_too_low(const json_t *record)
 {
-	return mark_if_low(record, format_estimate(record, value));
+	return json_is_false(json_object_get(record, "covered"));
 }
 
-char *format_work_bytes(const json_t *record, const json_t *value)
+static char *with_slowest_rank(const json_t *record, double slowest_s)
 {
-	return mark_if_low(record, format_bytes(record, value));
+	if (!record_has(record, "slowest_rank"))
+		return g_strdup("-");
+	g_autofree char *seconds = text_seconds(slowest_s);
+	return g_strdup_printf("%s r%.0f", seconds, record_number(record, "slowest_rank"));
 }
+
+// Each is an expression of the `record`, its `value`, and that value as the number `x`.
+#define FORMATS(FORMAT)                                                                            \
+	FORMAT(percent, text_percent(x))                                                           \
+	FORMAT(whole_percent, g_strdup_printf("%.0f%%", x))                                        \
+	FORMAT(seconds, text_seconds(x))                                                           \
+	FORMAT(count, text_count(x))                                                               \
+	FORMAT(number, g_strdup_printf("%.0f", x))                                                 \
+	FORMAT(bytes, text_bytes(x))                                                               \
+	FORMAT(rate, g_strdup_printf("%.*f", x >= 100 ? 0 : x >= 10 ? 1 : 2, x))                   \
+	FORMAT(trips, x >= 99.95 ? text_count(x) : g_strdup_printf("%.1f", x))                     \
+	FORMAT(factor, g_strdup_printf("%.*fx", x < 9.95, x))                                      \
+	FORMAT(word, g_strdup(json_string_value(value)))                                           \
+	FORMAT(slowest, with_slowest_rank(record, x))                                              \
+	FORMAT(wait, marked(record_has(record, "wait_estimated"), "~", text_seconds(x)))           \
+	FORMAT(estimate, three_digits(x))                                                          \
+	FORMAT(work, marked(is_too_low(record), ">", three_digits(x)))                             \
+	FORMAT(work_bytes, marked(is_too_low(record), ">", text_bytes(x)))
+
+#define DEFINE(name, text)                                                                         \
+	char *format_##name(const json_t *record G_GNUC_UNUSED, const json_t *value)               \
+	{                                                                                          \
+		G_GNUC_UNUSED double x = json_number_value(value);                                 \
+		return text;                                                                       \
+	}
+FORMATS(DEFINE)
 
 const char *format_name(cell_format *format)
 {
-	static const struct {
-		cell_format *format;
-		const char *name;
-	} names[] = {{format_percent, "percent"}, {format_whole_percent, "whole_percent"},
-		     {format_seconds, "seconds"}, {format_count, "count"},
-		     {format_number, "number"},   {format_bytes, "bytes"},
-		     {format_rate, "rate"},       {format_trips, "trips"},
-		     {format_factor, "factor"},   {format_word, "word"},
-		     {format_wait, "wait"},       {format_estimate, "estimate"},
-		     {format_work, "work"},       {format_work_bytes, "bytes"}};
-	for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-		if (names[i].format == format)
-			return names[i].name;
-	return NULL;
+#define NAME(name, text) format == format_##name ? #name:
+	return FORMATS(NAME) "word";
 }

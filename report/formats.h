@@ -14,5 +14,5 @@ cell_format format_estimate; // "1.25G"
 // With a > where the counted run missed some of the record's work.
 cell_format format_work, format_work_bytes;
 
-// NULL for one that only its own view has.
+// "word" for one that only its own view has.
 const char *format_name(cell_format *format);

@@ -146,8 +146,9 @@ static void add_lack_of_counters(json_t *notes, const struct profile *profile)
 			       "command twice.");
 }
 
-static void add_sources(json_t *notes, const struct profile *profile)
+json_t *notes_on_sources(const struct profile *profile)
 {
+	json_t *notes = json_array();
 	const struct run *run = run_of(profile);
 	if (run->source == RAW_TIMER && run->source_reason)
 		paragraphs_add(notes, "No perf events: %s.", run->source_reason);
@@ -161,6 +162,7 @@ static void add_sources(json_t *notes, const struct profile *profile)
 		add_counting(notes, profile);
 	else if (run->source != RAW_HARDWARE)
 		add_lack_of_counters(notes, profile);
+	return notes;
 }
 
 json_t *notes_on_method(const struct report *report)
@@ -191,14 +193,8 @@ json_t *notes_on_method(const struct report *report)
 			       "%s samples to trust the shares of functions: run for longer, or "
 			       "raise the rate with -r.",
 			       run->samples ? "Too few" : "No");
-	add_sources(notes, report->profile);
-	return notes;
-}
-
-json_t *notes_on_sources(const struct profile *profile)
-{
-	json_t *notes = json_array();
-	add_sources(notes, profile);
+	g_autoptr(json_t) more = notes_on_sources(report->profile);
+	json_array_extend(notes, more);
 	return notes;
 }
 

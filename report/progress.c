@@ -16,9 +16,11 @@ void progress_show(const char *stage, size_t done, size_t total)
 	static int64_t started_us, drawn_us;
 	static int width; // of what is on the line
 	int64_t now_us = g_get_monotonic_time();
-	started_us = started_us ? started_us : now_us;
+	if (!started_us)
+		started_us = now_us;
 	bool is_due = now_us - started_us >= QUIET_US && (!total || now_us - drawn_us >= REDRAW_US);
-	started_us = stage ? started_us : 0; // --count merges twice
+	if (!stage)
+		started_us = 0; // --count merges twice
 	if (stage ? !is_due || !isatty(STDERR_FILENO) : !width)
 		return;
 	char line[80] = "";

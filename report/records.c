@@ -76,6 +76,17 @@ json_t *json_address(int64_t address)
 	return json_taken(g_strdup_printf("0x%" G_GINT64_MODIFIER "x", address));
 }
 
+json_t *json_line(int file, int line)
+{
+	return file == NONE ? json_null() : json_integer(line);
+}
+
+json_t *json_location(const struct profile *profile, int location)
+{
+	return location == NONE ? json_null()
+				: json_address(location_at(profile, location)->address);
+}
+
 char *record_place(const json_t *record)
 {
 	if (!record_has(record, "file"))
@@ -103,8 +114,7 @@ void record_add_cause_place(json_t *record, const struct profile *profile, int i
 	struct frame frame = id == NONE ? (struct frame){NONE, NONE, 0} : *frame_at(profile, id);
 	json_object_set_new(record, "cause_function", json_function(profile, frame.function));
 	json_object_set_new(record, "cause_file", json_file(profile, frame.file));
-	json_object_set_new(record, "cause_line",
-			    frame.file == NONE ? json_null() : json_integer(frame.line));
+	json_object_set_new(record, "cause_line", json_line(frame.file, frame.line));
 }
 
 json_t *records_first(const json_t *records, size_t count)

@@ -18,6 +18,8 @@ json_t *json_file(const struct profile *profile, int file);
 json_t *json_call_path(const struct profile *profile, int context);
 // The places on that path after the first, as an array.
 json_t *json_callers(const struct profile *profile, int context);
+json_t *json_line(int file, int line);                              // null without a file
+json_t *json_location(const struct profile *profile, int location); // its address
 json_t *json_address(int64_t address);
 
 // A member whose key begins with an underscore serves labels and the page, and is left out of CSV

@@ -3,8 +3,6 @@
 #include "analysis/build.h"
 #include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
-#include "report/views/efficiency.h"
-#include "report/views/openmp.h"
 #include "report/views/view.h"
 
 #include <string.h>
@@ -161,7 +159,7 @@ void summary_print(FILE *out, const struct report *report, int top)
 	findings_view.print(out, report, findings, MOST_FINDINGS);
 	fputs(json_array_size(findings) ? "\n" : "", out);
 	print_tables(out, report, top);
-	openmp_print_leading(out, report);
-	efficiency_print_line(out, report);
+	openmp_view.print_leading(out, report);
+	efficiency_view.print_leading(out, report);
 	paragraphs_print(out, "", notes_on_method(report));
 }

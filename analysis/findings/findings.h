@@ -29,6 +29,9 @@ struct property {
 	const char *name;
 	void (*find)(struct analysis *analysis);
 	const char *advice;
+	// Tells the page where the evidence is: "waits", "balance", "openmp", "cpus", "code" or
+	// "rates".
+	const char *topic;
 };
 
 // An array of struct finding, the largest first, which the caller unrefs.

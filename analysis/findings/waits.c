@@ -2,6 +2,7 @@
 #include "analysis/findings/properties.h"
 #include "base/numbers.h"
 
+#include "analysis/wait_split.h"
 #include "analysis/wording.h"
 #include "base/interner.h"
 #include "profile/call_kinds.h"
@@ -199,7 +200,7 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 	const struct profile *profile = analysis->profile;
 	const struct wait_row *main = cause_waits->main;
 	const struct row_key *site = &row_at(profile, main->site)->key;
-	bool is_estimate = cause_waits->estimated_s > cause_waits->seconds / 10;
+	bool is_estimate = wait_is_estimated(cause_waits->estimated_s, cause_waits->seconds);
 	struct finding *finding =
 		analysis_add(analysis, severity_of(profile, cause_waits), is_estimate ? 0.8 : 1);
 	finding->context = main_path(profile, cause_waits);

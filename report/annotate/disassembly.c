@@ -16,7 +16,7 @@ static int by_address(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-// A call's address lies inside it, so this is the last instruction that starts at or before.
+// A call's address is inside its instruction, so find the last one that starts at or before it.
 static int find_instruction(const GPtrArray *code, int64_t address)
 {
 	int low = 0, high = (int)code->len;
@@ -79,7 +79,7 @@ static void print_instruction(FILE *out, const struct report *report,
 	g_autofree char *whole =
 		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, line, place) : g_strdup(line);
 	g_autofree char *safe = text_printable(whole), *fitted = text_cut(safe, line_width(margin));
-	if (report_percent(report, cost->self_s) >= 1)
+	if (report_percent(report, cost->self_s) >= HOT_PERCENT)
 		text_heading(out, fitted);
 	else
 		fprintf(out, "%s\n", fitted);
@@ -99,8 +99,7 @@ void disassembly_print(FILE *out, const struct report *report, int function, boo
 	if (!code->len) {
 		text_paragraph(
 			out, "",
-			"No machine code: it is kept for the 50 hottest functions with "
-			"0.1%% of "
+			"No machine code: it is kept for the 50 hottest functions with 0.1%% of "
 			"the time or more of their own. Inlined code is listed with its caller.");
 		return;
 	}

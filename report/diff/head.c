@@ -74,10 +74,9 @@ json_t *diff_describe_sides(const json_t *comparison)
 	return lines;
 }
 
-void diff_print_head(FILE *out, const json_t *comparison, char *verdict)
+void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *verdict)
 {
-	text_paragraph(out, "", "%s", verdict);
-	g_free(verdict);
+	text_paragraph(out, "", "%s", verdict->headline);
 	g_autoptr(json_t) lines = diff_describe_sides(comparison);
 	for (size_t i = 0; i < json_array_size(lines); i++) {
 		const json_t *side = json_array_get(json_object_get(comparison, "sides"), i);
@@ -86,6 +85,23 @@ void diff_print_head(FILE *out, const json_t *comparison, char *verdict)
 	}
 	paragraphs_print(out, "Warning: ", json_incref(json_object_get(comparison, "warnings")));
 	fputc('\n', out);
+	for (int i = 0; verdict->reasons[i].text; i++) {
+		g_autofree char *prefix =
+			g_strdup_printf("%d. %+6.2f s  ", i + 1, verdict->reasons[i].change_s);
+		text_paragraph(out, prefix, "%s", verdict->reasons[i].text);
+	}
+	fputs(verdict->reasons[0].text ? "\n" : "", out);
+	if (verdict->advice) {
+		text_paragraph(out, "", "%s", verdict->advice);
+		fputc('\n', out);
+	}
+}
+
+void diff_print_method(FILE *out, const struct verdict *verdict)
+{
+	text_paragraph(out, "", "%s", verdict->method);
+	if (verdict->lack)
+		text_paragraph(out, "", "%s", verdict->lack);
 }
 
 struct label diff_unit_label(const json_t *record)

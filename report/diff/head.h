@@ -1,12 +1,13 @@
-// What every comparison opens with: its sides, what differs between them, and its warnings.
+// What every comparison has around its tables: its verdict, sides, warnings and method.
 #pragma once
 
+#include "analysis/diff/verdict.h"
 #include "report/table.h"
 
 // An array with a line for each.
 json_t *diff_describe_sides(const json_t *comparison);
-// Frees the verdict.
-void diff_print_head(FILE *out, const json_t *comparison, char *verdict);
+void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *verdict);
+void diff_print_method(FILE *out, const struct verdict *verdict);
 
 // Of a unit's record.
 struct label diff_unit_label(const json_t *record);

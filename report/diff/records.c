@@ -2,6 +2,7 @@
 
 #include "analysis/build.h"
 #include "analysis/diff/significance.h"
+#include "analysis/diff/verdict.h"
 #include "analysis/diff/warnings.h"
 
 #include <math.h>
@@ -109,30 +110,28 @@ static json_t *head_record(const struct comparison *comparison)
 		append_to(record, "ipc",
 			  json_measured(unit_ipc(comparison, &comparison->whole, side)));
 	}
-	bool is_estimate = false;
-	for (guint run = 0; run < comparison->runs->len; run++)
-		is_estimate |= cycles_are_estimated(comparison_run(comparison, run)->profile);
-	json_object_set_new(record, "ipc_estimated", json_boolean(is_estimate));
+	json_object_set_new(record, "ipc_estimated",
+			    json_boolean(comparison_estimates_cycles(comparison)));
 	return record;
 }
 
 json_t *comparison_record(const struct comparison *comparison)
 {
 	json_t *record = head_record(comparison);
+	const struct change *whole = &comparison->whole.change;
 	bool is_pair = comparison->sides == 2;
-	json_object_set_new(record, "significant",
-			    is_pair ? json_boolean(comparison_is_significant(comparison))
-				    : json_null());
-	json_object_set_new(record, "wall_significant",
-			    is_pair ? json_boolean(comparison->whole.change.is_significant)
-				    : json_null());
-	json_object_set_new(record, "disturbed",
-			    is_pair ? json_boolean(comparison_is_disturbed(comparison))
-				    : json_null());
-	json_object_set_new(record, "wall_error_s",
-			    json_measured(is_pair && comparison_has_repeats(comparison)
-						  ? comparison->whole.change.error_s
-						  : NAN));
+	if (is_pair)
+		record_extend(
+			record,
+			json_pack("{sb sb sb so}", "significant",
+				  comparison_is_significant(comparison), "wall_significant",
+				  whole->is_significant, "disturbed",
+				  comparison_is_disturbed(comparison), "wall_error_s",
+				  json_measured(comparison_has_repeats(comparison) ? whole->error_s
+										   : NAN)));
+	else
+		record_extend(record, json_pack("{sn sn sn sn}", "significant", "wall_significant",
+						"disturbed", "wall_error_s"));
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {
 		json_object_set_new(record, tables[kind], json_array());
 		for (guint i = 0; i < comparison->units[kind]->len; i++) {

@@ -3,17 +3,13 @@
 #include "analysis/diff/warnings.h"
 #include "report/diff/head.h"
 #include "report/diff/records.h"
-#include "report/text.h"
-
-#include <math.h>
 
 enum {
 	SIDES_A_TABLE = 7
 };
 
-static const double LEAST_S = 0.005; // less would print as 0.00
-// The shares of the time from which a loss gets a row, and a mention in the verdict.
-static const double LEAST_LOSS_PERCENT = 0.5, BLAMED_LOSS_PERCENT = 2;
+static const double LEAST_S = 0.005;          // less would print as 0.00
+static const double LEAST_LOSS_PERCENT = 0.5; // less is within the noise of sampling
 
 // A copy of the record in which each side's value of `key` is under its letter.
 static json_t *spread_out(const json_t *record, const char *key)
@@ -56,21 +52,9 @@ static void append_first(json_t *shown, const json_t *records, size_t most)
 	}
 }
 
-char *series_verdict(const json_t *comparison)
-{
-	size_t sides = json_array_size(json_object_get(comparison, "sides")), best = 0;
-	for (size_t side = 0; side < sides; side++)
-		if (record_on_side(comparison, "wall_s", side) <
-		    record_on_side(comparison, "wall_s", best))
-			best = side;
-	return g_strdup_printf("%s took the least time, %.2f s.", side_label((int)best),
-			       record_on_side(comparison, "wall_s", best));
-}
-
 void series_print(FILE *out, const struct report *report, const json_t *comparison, int top)
 {
 	size_t sides = json_array_size(json_object_get(comparison, "sides"));
-	diff_print_head(out, comparison, series_verdict(comparison));
 	g_autoptr(json_t) wall = json_pack("{ss sO}", "name", "[wall time]", "self_s",
 					   json_object_get(comparison, "wall_s"));
 	g_autoptr(json_t) functions = json_pack("[o]", spread_out(wall, "self_s")),
@@ -81,9 +65,6 @@ void series_print(FILE *out, const struct report *report, const json_t *comparis
 		      (struct layout){NULL, "Seconds by function", diff_unit_label, NO_COUNTS});
 	print_by_side(out, report, sites, sides, NULL,
 		      (struct layout){NULL, "Seconds by MPI call", diff_unit_label, NO_COUNTS});
-	text_paragraph(out, "",
-		       "These are single runs, which can differ by 15%% for no reason. Compare two "
-		       "to see what is noise, and why they differ.");
 }
 
 static struct label size_label(const json_t *record)
@@ -119,23 +100,6 @@ static void print_losses(FILE *out, const struct report *report, const json_t *c
 		      (struct layout){NULL, heading, loss_label, NO_COUNTS});
 }
 
-char *scaling_verdict(const json_t *comparison)
-{
-	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
-	const json_t *worst = json_array_get(json_object_get(comparison, "functions"), 0);
-	g_autofree char *blame =
-		record_number(worst, "loss_pct") >= BLAMED_LOSS_PERCENT
-			? g_strdup_printf(" %s loses the most, %.0f%% of the time.",
-					  record_text(worst, "name"),
-					  record_number(worst, "loss_pct"))
-			: g_strdup("");
-	return g_strdup_printf(
-		"From %.0f to %.0f threads in all, %s scaling is %.0f%% efficient.%s",
-		record_on_side(comparison, "workers", 0),
-		record_on_side(comparison, "workers", last), record_text(comparison, "scaling"),
-		record_on_side(comparison, "efficiency_pct", last), blame);
-}
-
 void scaling_print(FILE *out, const struct report *report, const json_t *comparison, int top)
 {
 	static const struct column columns[] = {
@@ -145,7 +109,6 @@ void scaling_print(FILE *out, const struct report *report, const json_t *compari
 		{"Efficiency", "efficiency_pct", format_whole_percent, ALWAYS},
 		{0}};
 	size_t last = json_array_size(json_object_get(comparison, "sides")) - 1;
-	diff_print_head(out, comparison, scaling_verdict(comparison));
 	g_autoptr(json_t) sizes = json_array();
 	for (size_t side = 0; side <= last; side++) {
 		json_t *size = json_pack("{ss}", "letter", side_label((int)side));
@@ -159,8 +122,4 @@ void scaling_print(FILE *out, const struct report *report, const json_t *compari
 	fputc('\n', out);
 	print_losses(out, report, comparison, "functions", "Seconds by function", top_or(top, 10));
 	print_losses(out, report, comparison, "mpi", "Seconds by MPI call", top_or(top, 4));
-	text_paragraph(out, "",
-		       "Loss is the share of %s's time that perfect scaling would save. Among the "
-		       "functions, waiting counts for the one that caused it.",
-		       side_label((int)last));
 }

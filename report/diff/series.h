@@ -6,6 +6,3 @@
 // `report` is any of the runs'. `top` limits the functions, as in view_print.
 void series_print(FILE *out, const struct report *report, const json_t *comparison, int top);
 void scaling_print(FILE *out, const struct report *report, const json_t *comparison, int top);
-// Their first sentences, which the caller frees.
-char *series_verdict(const json_t *comparison);
-char *scaling_verdict(const json_t *comparison);

@@ -18,7 +18,7 @@
 
 static sigset_t held;
 
-// These wait until the draft has been removed.
+// The signals that end a command are held until its draft has been removed.
 static void hold_signals(void)
 {
 	static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
@@ -102,7 +102,8 @@ static bool write_and_close(int fd, void (*write)(FILE *, const void *), const v
 	write(out, subject);
 	// Pipes and terminals cannot be synced.
 	int cause = fflush(out) || ferror(out) || (fsync(fd) && errno != EINVAL) ? errno : 0;
-	cause = fclose(out) && !cause ? errno : cause;
+	if (fclose(out) && !cause)
+		cause = errno;
 	return !cause || fail_with(error, "%s", g_strerror(cause));
 }
 

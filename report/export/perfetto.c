@@ -107,7 +107,8 @@ static void close_slices(struct track *track, GArray *open, guint kept, int64_t 
 static void open_slice(struct track *track, GArray *open, int function, int64_t start)
 {
 	void **name = &track->function_names->pdata[function];
-	*name = *name ? *name : quoted(function_at(track->profile, function)->name);
+	if (!*name)
+		*name = quoted(function_at(track->profile, function)->name);
 	begin_event(track, 'B', start);
 	fprintf(track->out, ",\"cat\":\"samples\",\"name\":%s}", (char *)*name);
 	g_array_append_val(open, function);

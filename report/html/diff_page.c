@@ -1,11 +1,8 @@
 #include "report/html/diff_page.h"
 
 #include "analysis/diff/tree.h"
-#include "analysis/diff/verdict.h"
 #include "base/readers.h"
 #include "report/diff/head.h"
-#include "report/diff/pair.h"
-#include "report/diff/series.h"
 #include "report/export/output.h"
 #include "report/html/document.h"
 #include "report/html/packing.h"
@@ -40,29 +37,23 @@ static void add_tree(struct packing *packing, const struct comparison *compariso
 }
 
 bool diff_page_write(const char *path, const struct comparison *comparison, json_t *record,
-		     GError **error)
+		     const struct verdict *verdict, GError **error)
 {
 	static const char *const tables[] = {"functions", "loops", "mpi", "files"};
-	bool is_pair = !comparison->is_scaling && comparison->sides == 2;
 	g_auto(Packing) packing;
 	packing_init(&packing, json_copy(record));
 	json_t *data = packing.data;
-	json_object_set_new(data, "kind", json_string("diff"));
-	if (is_pair)
-		record_extend(data, json_pack("{so so so so}", "verdict",
-					      json_taken(pair_verdict(record)), "reasons",
-					      pair_reasons(record), "advice",
-					      json_taken(comparison_build_advice(comparison)),
-					      "method", pair_method(record)));
-	else
-		json_object_set_new(data, "verdict",
-				    json_taken(comparison->is_scaling ? scaling_verdict(record)
-								      : series_verdict(record)));
-	json_object_set_new(data, "rates",
-			    json_pack("{ss ss}", "ipc",
+	json_t *reasons = json_array();
+	for (const struct reason *reason = verdict->reasons; reason->text; reason++)
+		json_array_append_new(reasons, json_pack("{sf so}", "change_s", reason->change_s,
+							 "text", json_text(reason->text)));
+	record_extend(data, json_pack("{ss so so so s[oo] so s{ss ss}}", "kind", "diff", "verdict",
+				      json_text(verdict->headline), "reasons", reasons, "advice",
+				      json_text(verdict->advice), "method",
+				      json_text(verdict->method), json_text(verdict->lack),
+				      "descriptions", diff_describe_sides(record), "rates", "ipc",
 				      record_has(record, "ipc_estimated") ? "~IPC" : "IPC",
 				      "gflops", column_heading("gflops")));
-	json_object_set_new(data, "descriptions", diff_describe_sides(record));
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
 		packing_add(&packing, tables[i], json_incref(json_object_get(record, tables[i])),
 			    MOST_ROWS);

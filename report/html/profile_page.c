@@ -12,7 +12,6 @@
 #include "report/html/document.h"
 #include "report/html/listings.h"
 #include "report/html/tracks.h"
-#include "report/views/roofline.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -125,14 +124,13 @@ static json_t *head_of(const struct report *report)
 	g_autofree char *regions =
 		report->regions ? g_strjoinv(" and ", (char **)report->regions) : NULL;
 	json_t *head = report_head_record(report);
-	record_extend(head,
-		      json_pack("{ss so so sb si si sI so so so}", "kind", "profile", "compiler",
-				json_text(compiler), "regions", json_text(regions), "partial",
-				report->is_partial, "selected_ranks", overview->rank_count,
-				"fewest_threads", overview->fewest_threads, "started",
-				(json_int_t)run_of(report->profile)->started, "endings",
-				notes_on_endings(report), "method", notes_on_method(report),
-				"ceilings", records_of_ceilings(report)));
+	record_extend(head, json_pack("{ss so so sb si si sI so so}", "kind", "profile", "compiler",
+				      json_text(compiler), "regions", json_text(regions), "partial",
+				      report->is_partial, "selected_ranks", overview->rank_count,
+				      "fewest_threads", overview->fewest_threads, "started",
+				      (json_int_t)run_of(report->profile)->started, "endings",
+				      notes_on_endings(report), "method", notes_on_method(report)));
+	roofline_view.add_to_json(head, report);
 	return head;
 }
 

@@ -39,7 +39,8 @@ static bool has_track(const struct profile *profile, int thread)
 	       thread_values_at(profile, thread)->timeline;
 }
 
-// By index among the overview's: up to half are in the longest waits, and the rest evenly spaced.
+// A flag for each of the overview's ranks. Up to half of those chosen are in the longest waits, and
+// the others are evenly spaced.
 static bool *choose_ranks(const struct report *report, guint most)
 {
 	const struct overview *overview = &report->overview;

@@ -22,13 +22,14 @@ static void append_calls(json_t *shown, const struct report *report, const GPtrA
 }
 
 static json_t *arrange_callers(const struct report *report, const json_t *records G_GNUC_UNUSED,
-			       int top)
+			       int top, size_t *left_out)
 {
+	*left_out = 0;
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS),
 			     calls = rows_of_view(profile, VIEW_CALLS);
 	g_ptr_array_sort(functions, rows_by_total);
-	// What the tree leaves out above main is of no interest here either.
+	// The start-up code above main is left out, as in the tree.
 	g_autofree bool *in_tree = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
 		if (row_at(profile, id)->key.view == VIEW_TREE)
@@ -66,12 +67,11 @@ static struct label callers_label(const json_t *record)
 
 const struct table_view callers_view = {
 	"callers",
-	15,
+	.default_top = 15,
 	VIEW_CALLS,
 	"caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
 	.layout = {COLUMNS(COL_AS(time_pct, "Total"), COL(time_s), COL_AS(self_s, "Self")),
 		   "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
-	"No samples.",
+	.when_empty = "No samples.",
 	.arrange = arrange_callers,
-	.about_rates = PATH_RATES,
-	.is_nested = true};
+	.about_rates = PATH_RATES};

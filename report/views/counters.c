@@ -111,10 +111,8 @@ static void counters_print(FILE *out, const struct report *report, const json_t 
 }
 
 const struct table_view counters_view = {
-	"counters",
-	64,
-	.make_records = records_of_counters,
-	{COLUMNS(COL(wall_s), COL(user_s), COL(kernel_s), COL(peak_bytes), COL(cycles),
-		 {"Instructions", "instructions", format_count, WITH_CYCLES}),
-	 "Rank", rank_label, EXACT_COUNTS},
+	"counters", .default_top = 64, .make_records = records_of_counters,
+	.layout = {COLUMNS(COL(wall_s), COL(user_s), COL(kernel_s), COL(peak_bytes), COL(cycles),
+			   {"Instructions", "instructions", format_count, WITH_CYCLES}),
+		   "Rank", rank_label, EXACT_COUNTS},
 	.print = counters_print};

@@ -1,14 +1,12 @@
-#include "report/views/efficiency.h"
-
+// The parallel efficiency and its factors.
 #include "analysis/efficiency.h"
 #include "report/views/view.h"
 
 #include <math.h>
 
-#define FACTOR(field, depth, title, meaning)                                                       \
-	{                                                                                          \
-#field, offsetof(struct efficiency, field), depth, title, meaning                  \
-	}
+// clang-format off
+#define FACTOR(field, ...) {#field, offsetof(struct efficiency, field), __VA_ARGS__}
+// clang-format on
 static const struct factor {
 	const char *name;
 	size_t offset;
@@ -72,7 +70,7 @@ static void efficiency_print(FILE *out, const struct report *report, const json_
 			       : "");
 }
 
-void efficiency_print_line(FILE *out, const struct report *report)
+static void print_line(FILE *out, const struct report *report)
 {
 	struct efficiency e = efficiency_of(report->profile, &report->overview);
 	if (isnan(e.parallel) ||
@@ -89,8 +87,9 @@ void efficiency_print_line(FILE *out, const struct report *report)
 
 const struct table_view efficiency_view = {
 	"efficiency",
-	20,
+	.default_top = 20,
 	.make_records = records_of_efficiency,
-	{COLUMNS({"Share", "efficiency_pct", format_percent, ALWAYS}), "Factor", factor_label,
-	 NO_COUNTS},
-	.print = efficiency_print};
+	.layout = {COLUMNS({"Share", "efficiency_pct", format_percent, ALWAYS}), "Factor",
+		   factor_label, NO_COUNTS},
+	.print = efficiency_print,
+	.print_leading = print_line};

@@ -19,13 +19,17 @@ static json_t *finding_record(const struct report *report, const struct finding 
 		finding->confidence, "message", json_text(message), "what",
 		json_text(finding->what), "why", json_text(finding->why), "advice",
 		json_text(advice), "function", json_function(profile, finding->function), "file",
-		json_file(profile, finding->file), "line",
-		has_line ? json_integer(finding->line) : json_null(), "end_line",
+		json_file(profile, finding->file), "line", json_line(finding->file, finding->line),
+		"end_line",
 		has_line && finding->end_line ? json_integer(finding->end_line) : json_null(),
 		"path", json_call_path(profile, finding->context), "sporadic",
 		finding->is_sporadic == NONE ? json_null() : json_boolean(finding->is_sporadic),
 		"cause_rank", json_number_or_none(finding->cause_rank));
 	record_add_cause_place(record, profile, finding->cause_frame);
+	bool is_in_mpi = finding->function != NONE &&
+			 function_at(profile, finding->function)->kind == FUNCTION_MPI;
+	record_extend(record, json_pack("{ss sb}", "_topic", finding->property->topic, "_in_mpi",
+					is_in_mpi));
 	return record;
 }
 
@@ -84,6 +88,6 @@ static void findings_print(FILE *out, const struct report *report G_GNUC_UNUSED,
 }
 
 const struct table_view findings_view = {
-	"findings", 20, .make_records = records_of_findings,
+	"findings", .default_top = 20, .make_records = records_of_findings,
 	.when_empty = "Nothing was found that could win back 2% of the time.",
 	.print = findings_print};

@@ -4,13 +4,13 @@
 
 const struct table_view functions_view = {
 	"functions",
-	30,
+	.default_top = 30,
 	VIEW_FUNCTIONS,
 	"name kind module system file line class " TIME_KEYS " calls compiler flags",
 	.layout = {COLUMNS(SELF_COLUMNS, COL(total_pct), SPREAD_COLUMNS), "Function",
 		   function_label, ROUNDED_COUNTS},
-	"No samples.",
-	COLUMNS(COLS(EACH_RATE), {"Calls", "calls", format_work, ALWAYS})};
+	.when_empty = "No samples.",
+	.page_columns = COLUMNS(COLS(EACH_RATE), {"Calls", "calls", format_work, ALWAYS})};
 
 static json_t *records_of_work(const struct report *report)
 {
@@ -38,13 +38,14 @@ static void print_work(FILE *out, const struct report *report, const json_t *rec
 
 const struct table_view work_view = {
 	"work",
-	15,
+	.default_top = 15,
 	VIEW_FUNCTIONS,
 	"name module system file line self_s self_pct calls counts",
-	records_of_work,
-	{COLUMNS(COL(self_pct), {"Calls", "calls", format_work, ALWAYS}, COL(instructions),
-		 COL(flops), COL(vector_pct), COL(vector_bits), COL(flops_per_byte)),
-	 "Function", function_label, NO_COUNTS},
-	"No counts: `sample-run --count` runs the command twice to get them.",
+	.make_records = records_of_work,
+	.layout = {COLUMNS(COL(self_pct), {"Calls", "calls", format_work, ALWAYS},
+			   COL(instructions), COL(flops), COL(vector_pct), COL(vector_bits),
+			   COL(flops_per_byte)),
+		   "Function", function_label, NO_COUNTS},
+	.when_empty = "No counts: `sample-run --count` runs the command twice to get them.",
 	.print = print_work,
 	.is_extract = true};

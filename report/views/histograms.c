@@ -16,27 +16,47 @@ static int by_site_and_class(const void *a, const void *b, void *profile)
 					   : left->class - right->class;
 }
 
-static json_t *records_of_histograms(const struct report *report, enum raw_histogram by,
-				     const char *const keys[4], double unit)
+static double weight_of(const struct call_bucket *bucket)
 {
-	g_autoptr(GPtrArray) buckets =
-		sorted_items(report->profile, TABLE_BUCKETS, by_site_and_class);
+	return bucket->by == RAW_BY_DURATION ? bucket->amount : bucket->count;
+}
+
+static json_t *bucket_record(const struct call_bucket *bucket)
+{
+	double below = ldexp(1, bucket->class), from = floor(below / 2);
+	if (bucket->by == RAW_BY_DURATION)
+		return json_pack("{sf sf so sf}", "from_s", from * 1e-9, "below_s", below * 1e-9,
+				 "calls", json_whole(bucket->count), "time_s",
+				 bucket->amount * 1e-9);
+	return json_pack("{so so so so}", "from_bytes", json_whole(from), "below_bytes",
+			 json_whole(below), "messages", json_whole(bucket->count), "bytes",
+			 json_whole(bucket->amount));
+}
+
+// A record for each bucket, with its share of its site's time or messages.
+static json_t *records_of_histograms(const struct report *report, enum raw_histogram by)
+{
+	const struct profile *profile = report->profile;
+	g_autoptr(GPtrArray) buckets = sorted_items(profile, TABLE_BUCKETS, by_site_and_class);
+	g_autofree double *sums = g_new0(double, profile_count(profile, TABLE_ROWS) + 1);
+	for (guint i = 0; i < buckets->len; i++) {
+		const struct call_bucket *bucket = buckets->pdata[i];
+		if (bucket->by == (int)by)
+			sums[bucket->site] += weight_of(bucket);
+	}
 	json_t *records = json_array();
 	for (guint i = 0; i < buckets->len; i++) {
 		const struct call_bucket *bucket = buckets->pdata[i];
 		if (bucket->by != (int)by)
 			continue;
-		double below = ldexp(1, bucket->class),
-		       values[] = {floor(below / 2), below, bucket->count, bucket->amount};
-		json_t *record = record_of_row(report, row_at(report->profile, bucket->site),
+		json_t *record = record_of_row(report, row_at(profile, bucket->site),
 					       "call=name caller file line");
-		for (int key = 0; key < 4; key++)
-			json_object_set_new(record, keys[key],
-					    key == 2 || unit == 1 ? json_whole(values[key])
-								  : json_real(values[key] * unit));
-		json_object_set_new(record, "collective",
-				    json_boolean(call_is_collective(record_text(record, "call"))));
-		json_object_set_new(record, "site", json_integer(bucket->site));
+		record_extend(record, bucket_record(bucket));
+		record_extend(record,
+			      json_pack("{sb si so}", "collective",
+					call_is_collective(record_text(record, "call")), "site",
+					bucket->site, "_share",
+					json_measured(weight_of(bucket) / sums[bucket->site])));
 		json_array_append_new(records, record);
 	}
 	return records;
@@ -44,16 +64,12 @@ static json_t *records_of_histograms(const struct report *report, enum raw_histo
 
 static json_t *records_of_durations(const struct report *report)
 {
-	return records_of_histograms(report, RAW_BY_DURATION,
-				     (const char *[]){"from_s", "below_s", "calls", "time_s"},
-				     1e-9);
+	return records_of_histograms(report, RAW_BY_DURATION);
 }
 
 static json_t *records_of_sizes(const struct report *report)
 {
-	return records_of_histograms(
-		report, RAW_BY_SIZE,
-		(const char *[]){"from_bytes", "below_bytes", "messages", "bytes"}, 1);
+	return records_of_histograms(report, RAW_BY_SIZE);
 }
 
 static char *format_duration(const json_t *record G_GNUC_UNUSED, const json_t *value)
@@ -78,88 +94,61 @@ static char *format_power_of_two(const json_t *record G_GNUC_UNUSED, const json_
 
 static struct label bar_label(const json_t *record)
 {
-	enum {
-		LONGEST_BAR = 30
-	};
-	if (!record_has(record, "share"))
+	const double longest_bar = 30;
+	if (!json_object_get(record, "site"))
 		return call_label(record);
 	return (struct label){
-		.indent = 2,
-		.name = g_strnfill(lround(LONGEST_BAR * record_number(record, "share")), '#')};
+		2,
+		.name = g_strnfill(
+			lround(longest_bar * CLAMP(record_number(record, "_share"), 0, 1)), '#')};
 }
 
 static struct label size_label(const json_t *record)
 {
 	struct label label = bar_label(record);
-	if (!record_has(record, "share") && call_is_collective(record_text(record, "call")))
+	if (!json_object_get(record, "site") && record_has(record, "collective"))
 		label.remark = g_strdup("(whole calls)");
 	return label;
 }
 
-// Under each site its classes, with a bar for their share of `key`.
-static void print_histograms(FILE *out, const struct report *report, const json_t *records, int top,
-			     const struct layout *layout, const char *key)
+// Each site, and under it its buckets.
+static json_t *arrange_histograms(const struct report *report, const json_t *records, int top,
+				  size_t *left_out)
 {
-	g_autoptr(json_t) shown = json_array();
-	size_t left_out = 0, count = json_array_size(records);
-	for (size_t first = 0, end; first < count; first = end) {
-		const json_t *site = json_array_get(records, first);
-		double sum = 0;
-		for (end = first;
-		     end < count && record_number(json_array_get(records, end), "site") ==
-					    record_number(site, "site");
-		     end++)
-			sum += record_number(json_array_get(records, end), key);
-		if (top <= 0) {
-			left_out++;
-			continue;
-		}
-		top--;
-		json_array_append_new(shown, json_pack("{sO sO sO sO}", "call",
-						       json_object_get(site, "call"), "caller",
-						       json_object_get(site, "caller"), "file",
-						       json_object_get(site, "file"), "line",
-						       json_object_get(site, "line")));
-		for (size_t i = first; i < end; i++) {
-			json_t *record = json_copy(json_array_get(records, i));
-			json_object_set_new(
-				record, "share",
-				json_real(sum > 0 ? CLAMP(record_number(record, key) / sum, 0, 1)
-						  : 0));
-			json_array_append_new(shown, record);
-		}
+	json_t *shown = json_array(), *record;
+	int last_site = NONE, sites = 0;
+	size_t i;
+	json_array_foreach (records, i, record) {
+		int site = (int)record_number(record, "site");
+		if (site != last_site && ++sites <= top)
+			json_array_append_new(
+				shown, record_of_row(report, row_at(report->profile, site),
+						     "call=name caller file line collective"));
+		if (sites <= top)
+			json_array_append(shown, record);
+		last_site = site;
 	}
-	table_print(out, report, layout, shown);
-	print_how_many_more(out, left_out);
-}
-
-static void print_durations(FILE *out, const struct report *report, const json_t *records, int top)
-{
-	print_histograms(out, report, records, top, &durations_view.layout, "time_s");
-}
-
-static void print_sizes(FILE *out, const struct report *report, const json_t *records, int top)
-{
-	print_histograms(out, report, records, top, &sizes_view.layout, "messages");
+	*left_out = MAX(sites - top, 0);
+	return shown;
 }
 
 const struct table_view durations_view = {
 	"durations",
-	4,
+	.default_top = 4,
 	.make_records = records_of_durations,
-	{COLUMNS({"From", "from_s", format_duration, ALWAYS},
-		 {"Below", "below_s", format_duration, ALWAYS}, COL(calls), COL(time_s)),
-	 "Call and site; share of its time", bar_label, NO_COUNTS},
+	.layout = {COLUMNS({"From", "from_s", format_duration, ALWAYS},
+			   {"Below", "below_s", format_duration, ALWAYS}, COL(calls), COL(time_s)),
+		   "Call and site; share of its time", bar_label, NO_COUNTS},
 	"No MPI calls were timed.",
-	.print = print_durations};
+	.arrange = arrange_histograms};
 
 const struct table_view sizes_view = {
 	"sizes",
-	10,
+	.default_top = 10,
 	.make_records = records_of_sizes,
-	{COLUMNS({"From", "from_bytes", format_power_of_two, ALWAYS},
-		 {"Below", "below_bytes", format_power_of_two, ALWAYS},
-		 {"Count", "messages", format_count, ALWAYS}, COL(bytes)),
-	 "Call and site; share of its count", size_label, NO_COUNTS},
-	.print = print_sizes,
+	.layout = {COLUMNS({"From", "from_bytes", format_power_of_two, ALWAYS},
+			   {"Below", "below_bytes", format_power_of_two, ALWAYS},
+			   {"Count", "messages", format_count, ALWAYS}, COL(bytes)),
+		   "Call and site; share of its count", size_label, NO_COUNTS},
+	.arrange = arrange_histograms,
 	.print_notes = print_notes_on_sizes};

@@ -3,13 +3,13 @@
 
 const struct table_view lines_view = {
 	"lines",
-	30,
+	.default_top = 30,
 	VIEW_LINES,
 	"file line function=name " TIME_KEYS " executions",
 	.layout = {COLUMNS(SELF_COLUMNS, COL(total_pct), SPREAD_COLUMNS), "Function and line",
 		   line_label, ROUNDED_COUNTS},
-	"No source lines: add -g to the compiler flags.",
-	COLUMNS(COL(executions), COLS(EACH_RATE)),
+	.when_empty = "No source lines: add -g to the compiler flags.",
+	.page_columns = COLUMNS(COL(executions), COLS(EACH_RATE)),
 	.about_rates = LINE_RATES};
 
 static void print_lack_of_loops(FILE *out, const struct report *report, bool is_empty)
@@ -23,7 +23,7 @@ static void print_lack_of_loops(FILE *out, const struct report *report, bool is_
 
 const struct table_view loops_view = {
 	"loops",
-	30,
+	.default_top = 30,
 	VIEW_LOOPS,
 	"file line end_line function=name depth=loop_depth module address=loop_start "
 	"end_address=loop_end " TIME_KEYS " entries=loop_entries executions=loop_executions trips",

@@ -4,7 +4,7 @@
 
 // Under a site that several places lead to, those that matter.
 static json_t *arrange_mpi(const struct report *report G_GNUC_UNUSED, const json_t *records,
-			   int top)
+			   int top, size_t *left_out G_GNUC_UNUSED)
 {
 	enum {
 		MOST_CALLERS = 4
@@ -32,7 +32,7 @@ static struct label mpi_label(const json_t *record)
 
 const struct table_view mpi_view = {
 	"mpi",
-	30,
+	.default_top = 30,
 	VIEW_MPI,
 	"call=name caller file line address=site_address calls bytes time_s=self_s "
 	"wait_s transfer_s unknown_s wait_estimated collective "
@@ -40,8 +40,8 @@ const struct table_view mpi_view = {
 	.layout = {COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS), COL(calls),
 			   COL(bytes), COL(max_s)),
 		   "Call and site", mpi_label, ROUNDED_COUNTS},
-	"No MPI calls were timed.",
-	COLUMNS(COL(wait_s), COL(unknown_s), COL(calls), COL(bytes)),
-	arrange_mpi,
+	.when_empty = "No MPI calls were timed.",
+	.page_columns = COLUMNS(COL(wait_s), COL(unknown_s), COL(calls), COL(bytes)),
+	.arrange = arrange_mpi,
 	.print_notes = print_unknown_waits,
 	.has_no_rates = true};

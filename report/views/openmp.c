@@ -1,5 +1,4 @@
-#include "report/views/openmp.h"
-
+// OpenMP's constructs, those that lose most time first.
 #include "profile/construct_values.h"
 #include "report/views/view.h"
 
@@ -9,17 +8,15 @@
 static json_t *construct_record(const struct report *report, const struct construct_row *row)
 {
 	const struct profile *profile = report->profile;
-	bool has_line = row->file != NONE, is_timed = row->kind < RAW_OMP_IDLE;
+	bool is_timed = row->kind < RAW_OMP_IDLE;
 	double lost_s = construct_lost_s(row);
 	json_t *record = json_pack(
 		"{ss so so so so so sf sf sf so sf sf sf sf so so s[]}", "construct",
 		construct_name(row->kind), "function", json_function(profile, row->function),
-		"file", json_file(profile, row->file), "line",
-		has_line ? json_integer(row->line) : json_null(), "address",
-		row->location == NONE ? json_null()
-				      : json_address(location_at(profile, row->location)->address),
-		"count", is_timed ? json_whole(row->count) : json_null(), "time_s", row->time_s,
-		"wait_s", lost_s, "wait_pct", report_percent(report, lost_s), "work_s",
+		"file", json_file(profile, row->file), "line", json_line(row->file, row->line),
+		"address", json_location(profile, row->location), "count",
+		is_timed ? json_whole(row->count) : json_null(), "time_s", row->time_s, "wait_s",
+		lost_s, "wait_pct", report_percent(report, lost_s), "work_s",
 		json_positive(row->work_s), "imbalance_s", row->imbalance_s, "synchronisation_s",
 		row->synchronisation_s, "limited_s", row->limited_s, "management_s",
 		row->management_s, "caused_s",
@@ -97,7 +94,7 @@ static void append_thread(json_t *shown, const json_t *thread, const char *remar
 					"work_s", json_object_get(thread, "work_s"), "note", note));
 }
 
-// Of a large team, only those that wait least and most.
+// The construct's threads; of a large team, only the two that wait least and most.
 static void append_details(json_t *shown, const json_t *record, size_t most_threads)
 {
 	const json_t *threads = json_object_get(record, "threads");
@@ -124,8 +121,9 @@ static void append_details(json_t *shown, const json_t *record, size_t most_thre
 	json_array_append_new(shown, json_pack("{so}", "note", json_text(note)));
 }
 
-static void print_classes(FILE *out, const struct report *report, const json_t *records)
+static void print_openmp(FILE *out, const struct report *report, const json_t *records, int top)
 {
+	view_print_first(out, report, &openmp_view, records, top);
 	g_autoptr(GString) line = g_string_new("Lost to");
 	for (size_t i = 0; i < G_N_ELEMENTS(overheads); i++) {
 		double seconds = 0;
@@ -137,26 +135,25 @@ static void print_classes(FILE *out, const struct report *report, const json_t *
 	text_paragraph(out, "", "%s.", line->str);
 }
 
-static void openmp_print(FILE *out, const struct report *report, const json_t *records, int top)
+static json_t *arrange_openmp(const struct report *report G_GNUC_UNUSED, const json_t *records,
+			      int top, size_t *left_out G_GNUC_UNUSED)
 {
 	enum {
 		MOST_THREADS = 4,
 		DETAILED_PERCENT = 1 // a construct that loses this much has its threads listed
 	};
 	size_t count = MIN(json_array_size(records), (size_t)top);
-	g_autoptr(json_t) shown = json_array();
+	json_t *shown = json_array();
 	for (size_t i = 0; i < count; i++) {
 		json_t *record = json_array_get(records, i);
 		json_array_append(shown, record);
 		if (top == INT_MAX || record_number(record, "wait_pct") >= DETAILED_PERCENT)
 			append_details(shown, record, top == INT_MAX ? SIZE_MAX : MOST_THREADS);
 	}
-	table_print(out, report, &openmp_view.layout, shown);
-	print_how_many_more(out, json_array_size(records) - count);
-	print_classes(out, report, records);
+	return shown;
 }
 
-void openmp_print_leading(FILE *out, const struct report *report)
+static void print_leading(FILE *out, const struct report *report)
 {
 	enum {
 		MOST_ROWS = 4
@@ -175,12 +172,14 @@ void openmp_print_leading(FILE *out, const struct report *report)
 
 const struct table_view openmp_view = {
 	"openmp",
-	20,
+	.default_top = 20,
 	.make_records = records_of_openmp,
-	{COLUMNS({"Lost", "wait_pct", format_percent, ALWAYS}, COL(wait_s), COL(work_s), COL(count),
-		 {"Mostly", "wait_pct", format_class, ALWAYS}),
-	 "OpenMP construct", construct_label, NO_COUNTS},
-	"No OpenMP constructs were timed.",
-	COLUMNS(COL(work_s), COL(count), COL(imbalance_s), COL(synchronisation_s), COL(limited_s),
-		COL(management_s)),
-	.print = openmp_print};
+	.layout = {COLUMNS({"Lost", "wait_pct", format_percent, ALWAYS}, COL(wait_s), COL(work_s),
+			   COL(count), {"Mostly", "wait_pct", format_class, ALWAYS}),
+		   "OpenMP construct", construct_label, NO_COUNTS},
+	.when_empty = "No OpenMP constructs were timed.",
+	.page_columns = COLUMNS(COL(work_s), COL(count), COL(imbalance_s), COL(synchronisation_s),
+				COL(limited_s), COL(management_s)),
+	.arrange = arrange_openmp,
+	.print = print_openmp,
+	.print_leading = print_leading};

@@ -1,5 +1,4 @@
-#include "report/views/prediction.h"
-
+// The times of functions and MPI sites on the report's other machine.
 #include "analysis/models/prediction.h"
 #include "base/numbers.h"
 #include "report/views/view.h"
@@ -38,7 +37,7 @@ static json_t *records_of_prediction(const struct report *report)
 	return records;
 }
 
-json_t *prediction_totals(const struct report *report)
+static json_t *prediction_totals(const struct report *report)
 {
 	if (!report->other_machine)
 		return json_null();
@@ -129,11 +128,17 @@ static void prediction_print(FILE *out, const struct report *report, const json_
 			       "`sample-run --count` narrows the ranges.");
 }
 
+static void add_totals(json_t *all, const struct report *report)
+{
+	json_object_set_new(all, "predicted", prediction_totals(report));
+}
+
 const struct table_view prediction_view = {
 	"prediction",
-	20,
+	.default_top = 20,
 	.make_records = records_of_prediction,
-	{COLUMNS(TIME_COLUMNS, {"Basis", "basis", format_word, ALWAYS}), "Function or MPI site",
-	 row_label, NO_COUNTS},
-	"No samples.",
-	.print = prediction_print};
+	.layout = {COLUMNS(TIME_COLUMNS, {"Basis", "basis", format_word, ALWAYS}),
+		   "Function or MPI site", row_label, NO_COUNTS},
+	.when_empty = "No samples.",
+	.print = prediction_print,
+	.add_to_json = add_totals};

@@ -43,9 +43,7 @@ static struct label process_label(const json_t *record)
 }
 
 const struct table_view processes_view = {
-	"processes",
-	64,
-	.make_records = records_of_processes,
-	{COLUMNS(COL(rank), {"PID", "pid", format_number, ALWAYS}, COL(wall_s)), "Ending",
-	 process_label, NO_COUNTS},
-	"No processes."};
+	"processes", .default_top = 64, .make_records = records_of_processes,
+	.layout = {COLUMNS(COL(rank), {"PID", "pid", format_number, ALWAYS}, COL(wall_s)), "Ending",
+		   process_label, NO_COUNTS},
+	.when_empty = "No processes."};

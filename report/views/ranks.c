@@ -73,19 +73,17 @@ static struct label thread_label(const json_t *record)
 
 const struct table_view ranks_view = {
 	"ranks",
-	64,
+	.default_top = 64,
 	.make_records = records_of_ranks,
-	{COLUMNS(COL(rank), COL(threads), TIME_COLUMNS, COL(peak_bytes)), "Host", rank_label,
-	 ROUNDED_COUNTS},
-	"No ranks.",
-	COLUMNS(COL(rank), {"Host", "host", format_word, ALWAYS}, COL(threads), COL(wall_s),
-		COLS(EACH_KIND), COL(mpi_wait_s), COL(waiting_s), COLS(EACH_RATE),
-		COL(peak_bytes))};
+	.layout = {COLUMNS(COL(rank), COL(threads), TIME_COLUMNS, COL(peak_bytes)), "Host",
+		   rank_label, ROUNDED_COUNTS},
+	.when_empty = "No ranks.",
+	.page_columns = COLUMNS(COL(rank), {"Host", "host", format_word, ALWAYS}, COL(threads),
+				COL(wall_s), COLS(EACH_KIND), COL(mpi_wait_s), COL(waiting_s),
+				COLS(EACH_RATE), COL(peak_bytes))};
 
 const struct table_view threads_view = {
-	"threads",
-	64,
-	.make_records = records_of_threads,
-	{COLUMNS(COL(rank), {"Thread", "thread", format_number, ALWAYS}, TIME_COLUMNS), "Program",
-	 thread_label, ROUNDED_COUNTS},
-	"No threads."};
+	"threads", .default_top = 64, .make_records = records_of_threads,
+	.layout = {COLUMNS(COL(rank), {"Thread", "thread", format_number, ALWAYS}, TIME_COLUMNS),
+		   "Program", thread_label, ROUNDED_COUNTS},
+	.when_empty = "No threads."};

@@ -54,11 +54,12 @@ static struct label region_label(const json_t *record)
 
 const struct table_view regions_view = {
 	"regions",
-	60,
+	.default_top = 60,
 	.make_records = records_of_regions,
-	{COLUMNS(COL(total_pct), COL(self_pct), COL(total_s),
-		 {"MPI", "mpi_s", format_seconds, WITH_RANKS}, COL_IF(wait_s, WITH_RANKS),
-		 COL(wall_s), COL(entries)),
-	 "Region", region_label, NO_COUNTS},
-	"The program named no regions. MPI_Pcontrol or sample_run.h does that: see regions.md.",
-	COLUMNS(COLS(EACH_TIMED_KIND), COL(entries))};
+	.layout = {COLUMNS(COL(total_pct), COL(self_pct), COL(total_s),
+			   {"MPI", "mpi_s", format_seconds, WITH_RANKS}, COL_IF(wait_s, WITH_RANKS),
+			   COL(wall_s), COL(entries)),
+		   "Region", region_label, NO_COUNTS},
+	.when_empty = "The program named no regions. MPI_Pcontrol or sample_run.h does that: see "
+		      "regions.md.",
+	.page_columns = COLUMNS(COLS(EACH_TIMED_KIND), COL(entries))};

@@ -1,7 +1,6 @@
-#include "report/views/roofline.h"
-
-#include "analysis/models/fit.h"
+// Hot loops under the ceilings of the report's machine.
 #include "analysis/models/roofline.h"
+#include "analysis/models/fit.h"
 #include "analysis/summaries/summarize.h"
 #include "report/machine.h"
 #include "report/views/view.h"
@@ -47,7 +46,7 @@ static json_t *records_of_roofline(const struct report *report)
 	return records;
 }
 
-json_t *records_of_ceilings(const struct report *report)
+static json_t *records_of_ceilings(const struct report *report)
 {
 	const struct machine *machine = report->machine;
 	json_t *records = json_array();
@@ -73,7 +72,7 @@ json_t *records_of_ceilings(const struct report *report)
 	return records;
 }
 
-// Those of one precision, or with NULL the bandwidths.
+// The peak rates of one precision, or with NULL the bandwidths.
 static void print_ceilings(FILE *out, const json_t *ceilings, const char *prefix,
 			   const char *precision)
 {
@@ -117,14 +116,22 @@ static void roofline_print(FILE *out, const struct report *report, const json_t 
 			"a slower machine, or was measured on a busy one.");
 }
 
+static void add_ceilings(json_t *all, const struct report *report)
+{
+	json_object_set_new(all, "ceilings", records_of_ceilings(report));
+}
+
 const struct table_view roofline_view = {
 	"roofline",
-	20,
+	.default_top = 20,
 	.make_records = records_of_roofline,
-	{COLUMNS(COL(self_pct), COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom),
-		 COL(widest_headroom), {"Memory", "memory_headroom", format_factor, ALWAYS}),
-	 "Function and loop", line_label, NO_COUNTS},
-	"No loop has both counts and 50 samples. `sample-run --count` gives counts, "
-	"and a longer run or a higher -r more samples.",
-	COLUMNS(COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom), COL(widest_headroom)),
-	.print = roofline_print};
+	.layout = {COLUMNS(COL(self_pct), COL(gflops), COL(flops_per_byte), COL(bound),
+			   COL(headroom), COL(widest_headroom),
+			   {"Memory", "memory_headroom", format_factor, ALWAYS}),
+		   "Function and loop", line_label, NO_COUNTS},
+	.when_empty = "No loop has both counts and 50 samples. `sample-run --count` gives counts, "
+		      "and a longer run or a higher -r more samples.",
+	.page_columns = COLUMNS(COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom),
+				COL(widest_headroom)),
+	.print = roofline_print,
+	.add_to_json = add_ceilings};

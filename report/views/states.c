@@ -11,8 +11,8 @@ static struct label state_label(const json_t *record)
 
 const struct table_view states_view = {
 	"states",
-	30,
+	.default_top = 30,
 	VIEW_STATES,
 	"name near=caller file line self_s self_pct " SPREAD_KEYS,
 	.layout = {COLUMNS(SELF_COLUMNS, SPREAD_COLUMNS), "State", state_label, NO_COUNTS},
-	"All of the time was in functions or MPI calls."};
+	.when_empty = "All of the time was in functions or MPI calls."};

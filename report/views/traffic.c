@@ -41,11 +41,11 @@ static struct label traffic_label(const json_t *record)
 
 const struct table_view traffic_view = {
 	"traffic",
-	30,
+	.default_top = 30,
 	.make_records = records_of_traffic,
-	{COLUMNS({"Share", "bytes_pct", format_percent, ALWAYS}, COL(bytes),
-		 {"Messages", "messages", format_count, ALWAYS},
-		 {"Mean", "mean_bytes", format_bytes, ALWAYS}),
-	 "From and to, in world ranks", traffic_label, NO_COUNTS},
+	.layout = {COLUMNS({"Share", "bytes_pct", format_percent, ALWAYS}, COL(bytes),
+			   {"Messages", "messages", format_count, ALWAYS},
+			   {"Mean", "mean_bytes", format_bytes, ALWAYS}),
+		   "From and to, in world ranks", traffic_label, NO_COUNTS},
 	.print_notes = print_notes_on_traffic,
 	.ignores_regions = true};

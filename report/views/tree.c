@@ -9,18 +9,18 @@ static json_t *records_of_tree(const struct report *report)
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE), ordered = g_ptr_array_new();
-	int count = profile_count(profile, TABLE_ROWS), next = NONE;
-	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
-	for (int id = 0; id < count; id++)
+	int count = profile_count(profile, TABLE_ROWS);
+	g_autofree int *lists = g_new(int, count + 1), *sibling = g_new(int, count + 1);
+	int *first_child = lists + 1; // from NONE, the parent of the roots
+	for (int id = NONE; id < count; id++)
 		first_child[id] = NONE;
 	for (guint i = rows->len; i--;) {
 		const struct row *row = rows->pdata[i];
-		int id = (int)(row - row_at(profile, 0)),
-		    *list = row->key.parent == NONE ? &next : &first_child[row->key.parent];
-		sibling[id] = *list;
-		*list = id;
+		int id = (int)(row - row_at(profile, 0));
+		sibling[id] = first_child[row->key.parent];
+		first_child[row->key.parent] = id;
 	}
-	for (int id; (id = next) != NONE;) {
+	for (int id, next = first_child[NONE]; (id = next) != NONE;) {
 		g_ptr_array_add(ordered, row_at(profile, id));
 		for (next = first_child[id]; next == NONE && id != NONE;
 		     id = row_at(profile, id)->key.parent)
@@ -35,8 +35,10 @@ static int by_seconds(const void *a, const void *b)
 }
 
 // The `top` costliest nodes, which always include their ancestors.
-static json_t *arrange_tree(const struct report *report, const json_t *records, int top)
+static json_t *arrange_tree(const struct report *report, const json_t *records, int top,
+			    size_t *left_out)
 {
+	*left_out = 0;
 	size_t count = json_array_size(records);
 	g_autofree double *totals = g_new(double, count);
 	for (size_t i = 0; i < count; i++)
@@ -78,13 +80,12 @@ static struct label tree_label(const json_t *record)
 
 const struct table_view tree_view = {
 	"tree",
-	60,
+	.default_top = 60,
 	VIEW_TREE,
 	"depth=tree_depth name kind inlined module file line " TIME_KEYS,
 	records_of_tree,
-	{COLUMNS(COL(total_pct), COL(total_s), COL(self_pct), COL(max_s)), "Call tree", tree_label,
-	 ROUNDED_COUNTS},
-	"No samples.",
+	.layout = {COLUMNS(COL(total_pct), COL(total_s), COL(self_pct), COL(max_s)), "Call tree",
+		   tree_label, ROUNDED_COUNTS},
+	.when_empty = "No samples.",
 	.arrange = arrange_tree,
-	.about_rates = PATH_RATES,
-	.is_nested = true};
+	.about_rates = PATH_RATES};

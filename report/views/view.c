@@ -13,12 +13,11 @@ json_t *view_records(const struct report *report, const struct table_view *view)
 void view_print_first(FILE *out, const struct report *report, const struct table_view *view,
 		      const json_t *records, int top)
 {
-	size_t count = json_array_size(records);
-	g_autoptr(json_t) shown =
-		view->arrange ? view->arrange(report, records, top) : records_first(records, top);
+	size_t left_out = json_array_size(records) - MIN(json_array_size(records), (size_t)top);
+	g_autoptr(json_t) shown = view->arrange ? view->arrange(report, records, top, &left_out)
+						: records_first(records, top);
 	table_print(out, report, &view->layout, shown);
-	if (!view->is_nested && count > (size_t)top)
-		print_how_many_more(out, count - top);
+	print_how_many_more(out, left_out);
 	if (run_of(report->profile)->counting && !view->has_no_rates &&
 	    view->layout.counts != NO_COUNTS)
 		notes_print_about_rates(out, report->profile, view->about_rates);

@@ -19,15 +19,19 @@ struct table_view {
 	struct layout layout;
 	const char *when_empty;
 	const struct column *page_columns; // after those that the page draws itself
-	// For a view that is not just its first records: what to print of them.
-	json_t *(*arrange)(const struct report *report, const json_t *records, int top);
+	// For a view that is not just its first records: what to print of them. `left_out` comes in
+	// as the number of records past `top`.
+	json_t *(*arrange)(const struct report *report, const json_t *records, int top,
+			   size_t *left_out);
 	// For one that is more than a table.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
+	// Its part of the first screen, and the members that it adds to JSON beside its table.
+	void (*print_leading)(FILE *out, const struct report *report);
+	void (*add_to_json)(json_t *all, const struct report *report);
 	// Follows the table, or takes the place of `when_empty` if that is NULL.
 	void (*print_notes)(FILE *out, const struct report *report, bool is_empty);
 	const char *about_rates; // follows the table after a counted run
 	bool has_no_rates, ignores_regions;
-	bool is_nested;  // so that there is no number of records left out
 	bool is_extract; // of another view, and so no table of its own in JSON
 };
 

@@ -77,7 +77,7 @@ static void waits_print(FILE *out, const struct report *report, const json_t *re
 	g_autoptr(json_t) shown = json_array();
 	size_t count = MIN(json_array_size(records), (size_t)top);
 	bool has_estimates = false;
-	// The rest is jitter, unless the user has asked for all.
+	// Tiny waits are jitter, and are shown only with --top 0.
 	while (count > 1 && top != INT_MAX &&
 	       record_number(json_array_get(records, count - 1), "wait_pct") < LEAST_PERCENT)
 		count--;
@@ -98,11 +98,11 @@ static void waits_print(FILE *out, const struct report *report, const json_t *re
 
 const struct table_view waits_view = {
 	"waits",
-	15,
+	.default_top = 15,
 	.make_records = records_of_waits,
-	{COLUMNS({"Wait", "wait_pct", format_percent, ALWAYS}, COL_AS(wait_s, "Seconds"),
-		 COL(calls), {"Rank", "rank", format_waiter, ALWAYS}),
-	 "Call, kind of wait and site; cause", wait_label, NO_COUNTS},
+	.layout = {COLUMNS({"Wait", "wait_pct", format_percent, ALWAYS}, COL_AS(wait_s, "Seconds"),
+			   COL(calls), {"Rank", "rank", format_waiter, ALWAYS}),
+		   "Call, kind of wait and site; cause", wait_label, NO_COUNTS},
 	.page_columns = COLUMNS(COL(calls)),
 	.print = waits_print,
 	.print_notes = print_notes_on_waits};

@@ -1,5 +1,7 @@
 #include "report/export/otf2/roles.h"
 
+#include "profile/call_kinds.h"
+
 #include <string.h>
 
 static const struct collective {
@@ -7,10 +9,9 @@ static const struct collective {
 	OTF2_CollectiveOp operation;
 	OTF2_RegionRole role;
 } collectives[] = {
-#define ROW(name, role)                                                                            \
-	{                                                                                          \
-#name, OTF2_COLLECTIVE_OP_##name, OTF2_REGION_ROLE_##role                          \
-	}
+// clang-format off
+#define ROW(name, role) {#name, OTF2_COLLECTIVE_OP_##name, OTF2_REGION_ROLE_##role}
+	// clang-format on
 	ROW(BARRIER, BARRIER),
 	ROW(BCAST, COLL_ONE2ALL),
 	ROW(SCATTER, COLL_ONE2ALL),
@@ -50,10 +51,10 @@ OTF2_CollectiveOp collective_operation(const struct span_label *label)
 	const struct collective *collective = collective_named(call);
 	if (collective)
 		return collective->operation;
-	if (!strcmp(call, "MPI_Finalize"))
+	enum call_kind kind = call_type_of(call).kind;
+	if (kind == CALL_FINALIZE)
 		return OTF2_COLLECTIVE_OP_DESTROY_HANDLE;
-	return g_regex_match_simple("_(create|dup|split|sub|merge|open|allocate)", call,
-				    G_REGEX_RAW, 0)
+	return kind == CALL_CREATE || !strcmp(call, "MPI_File_open")
 		       ? OTF2_COLLECTIVE_OP_CREATE_HANDLE
 		       : OTF2_COLLECTIVE_OP_BARRIER;
 }
@@ -63,15 +64,13 @@ static OTF2_RegionRole role_of_call(const char *call)
 	const struct collective *collective = collective_named(call);
 	if (collective)
 		return collective->role;
-	if (g_str_has_prefix(call, "MPI_File_"))
+	enum call_kind kind = call_type_of(call).kind;
+	if (kind == CALL_FILE)
 		return OTF2_REGION_ROLE_FILE_IO;
-	if (g_regex_match_simple("^MPI_(Win_|R?(put|get|acc)|Fetch|Compare)", call,
-				 G_REGEX_RAW | G_REGEX_CASELESS, 0))
+	if (kind == CALL_ACCESS || g_str_has_prefix(call, "MPI_Win_"))
 		return OTF2_REGION_ROLE_RMA;
-	return g_regex_match_simple("send|recv|probe|wait|test|start", call,
-				    G_REGEX_RAW | G_REGEX_CASELESS, 0)
-		       ? OTF2_REGION_ROLE_POINT2POINT
-		       : OTF2_REGION_ROLE_FUNCTION;
+	return kind >= CALL_SEND && kind <= CALL_POLL ? OTF2_REGION_ROLE_POINT2POINT
+						      : OTF2_REGION_ROLE_FUNCTION;
 }
 
 static OTF2_RegionRole role_of_construct(const struct span_label *label)

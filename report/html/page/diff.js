@@ -82,9 +82,7 @@ function changesCard() {
 			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), ...Object.keys(data.rates).map((key) => bySidesColumn(data.rates[key], key, rate))] : []),
 			{ key: 'caused', title: 'Others wait', hint: 'Seconds of waiting that it caused, at the largest size', value: (row) => row.caused_wait_s?.at(-1) || undefined, cell: seconds },
 			{ key: 'cause', title: 'Cause', kind: 'text', cell: (cause) => (cause === 'ipc' ? 'IPC' : cause) }],
-	}), data.method?.map((/** @type {string} */ text) => note(text)),
-	data.scaling && note(`Loss is the share of ${sideLabels().at(-1)}’s time that perfect scaling would save. Among the functions, waiting counts for the one that caused it.`),
-	!data.scaling && !isPair && note('These are single runs, which can differ by 15% for no reason. Compare two to see what is noise, and why they differ.'));
+	}), data.method.map((/** @type {string | null} */ text) => text && note(text)));
 }
 
 /** @param {Row} reason */
@@ -97,7 +95,7 @@ export function diffOverview() {
 		...data.warnings.map(warning),
 		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict),
 			h('div', { class: 'verdict sides' }, sideLabels().map((label, side) => tile(label, duration(data.wall_s[side]), data.descriptions[side])))),
-		(data.reasons?.length > 0 || data.advice) && card('Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
+		(data.reasons.length > 0 || data.advice) && card('Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
 		data.scaling && scalingCards(),
 		changesCard(),
 	];

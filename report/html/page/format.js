@@ -120,4 +120,5 @@ export const FORMATS = {
 	factor: (value) => `${value.toFixed(value < 9.95 ? 1 : 0)}×`,
 	wait: (value, row) => (row.wait_estimated ? '~' : '') + seconds(value),
 	work: (value, row) => (row.covered === false ? '>' : '') + amount(value),
+	work_bytes: (value, row) => (row.covered === false ? '>' : '') + bytes(value),
 };

@@ -39,11 +39,10 @@ function verdictCard() {
  * @returns {[label: string, href: string][]}
  */
 function evidenceOf(finding, index) {
-	const { property, function: name = '' } = finding;
+	const { _topic: topic, _in_mpi: isOfMpi, function: name = '' } = finding;
 	const cause = { file: finding.cause_file, line: finding.cause_line };
-	const isOfMachine = /^(lost_cpu|bad_pinning|oversubscribed)$/.test(property);
-	const isOfOpenmp = property.startsWith('omp_');
-	const isOfMpi = name.startsWith('MPI_');
+	const isOfMachine = topic === 'cpus';
+	const isOfOpenmp = topic === 'openmp';
 	const hasTracks = wholeCount('tracks') > 0;
 	/** @type {[string, string | false | undefined][]} */
 	const links = [
@@ -54,9 +53,9 @@ function evidenceOf(finding, index) {
 		['Timeline', hasTracks && (isOfOpenmp || isOfMachine) && hrefTo('timeline')],
 		['MPI calls', isOfMpi && hrefTo('mpi', { 'mpi-find': name })],
 		['OpenMP constructs', isOfOpenmp && hrefTo('openmp')],
-		['Ranks', property === 'load_imbalance' && hrefTo('ranks')],
+		['Ranks', topic === 'balance' && hrefTo('ranks')],
 		['Callers', name && !isOfMpi && !isOfOpenmp && hrefTo('flame', { find: name })],
-		['IPC and roofline', /^(low_ipc|not_vectorized)$/.test(property) && hrefTo('rates')],
+		['IPC and roofline', topic === 'rates' && hrefTo('rates')],
 	];
 	const found = links.flatMap(([label, href]) => (href ? [/** @type {[string, string]} */ ([label, href])] : []));
 	return found.length ? found : [['Functions', hrefTo('tables')]];
