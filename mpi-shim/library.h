@@ -52,7 +52,7 @@ static inline bool status_is_cancelled(const MPI_Status *status)
 
 static inline uint64_t status_bytes(const MPI_Status *status)
 {
-	return status->_cancelled ? 0 : status->_ucount;
+	return status->_ucount;
 }
 
 static inline int error_class(int code)
@@ -88,7 +88,7 @@ static inline bool status_is_cancelled(const MPI_Status *status)
 static inline uint64_t status_bytes(const MPI_Status *status)
 {
 	uint64_t high = (unsigned)status->count_hi_and_cancelled;
-	return high & 1 ? 0 : high >> 1 << 32 | (unsigned)status->count_lo;
+	return high >> 1 << 32 | (unsigned)status->count_lo;
 }
 
 static inline int error_class(int code)

@@ -272,7 +272,9 @@ static void end_receive(const struct request_record *record, const MPI_Status *s
 {
 	struct comm_event comm_event = record->comm_event;
 	status = record->has_status ? status : NULL;
-	if (status && status_is_cancelled(status)) {
+	// Open MPI leaves that field of the status unset after a read from a file.
+	bool may_be_cancelled = record->is_cancelled || record->envelope.role != RAW_UNPAIRED;
+	if (status && may_be_cancelled && status_is_cancelled(status)) {
 		sample_run_comm_event_withdraw(&comm_event);
 		return;
 	}

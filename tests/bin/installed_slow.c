@@ -18,8 +18,8 @@ static void check_lammps(void)
 	const char *out = must(INSTALLED "sample-run -o melt mpirun -np 2 lmp -in in.melt | grep "
 					 "'^Pair  *|' | cut -d '|' -f 3")
 				  .out;
-	json_t *report = report_json("melt"),
-	       *first = json_array_get(json_object_get(report, "functions"), 0);
+	// On a busy machine the waits for a rank without a CPU may be longer than any routine.
+	json_t *report = report_json("melt"), *first = row_of(report, "functions", "kind", "code");
 	assert_string_equal(string_of(first, "name"), "LAMMPS_NS::PairLJCut::compute");
 	// LAMMPS's timer also runs while a rank has no CPU, which the profile shows on rows of its
 	// own.

@@ -43,6 +43,9 @@ static void assert_rank_1_is_blamed(json_t *report, const char *output)
 	double margin_s = 0.03 * number_of(run, "time_s") + number_after(output, "lost ");
 	json_t *site = row_of(report, "mpi", "call", "MPI_Waitall");
 	assert_near(number_of(site, "calls"), 400, 0);
+	// Where a rank has lost its CPU in most calls, the waiting is unknown.
+	if (json_is_null(json_object_get(site, "wait_s")))
+		skip_if_crowded(output);
 	assert_near(number_of(site, "wait_s"), number_after(output, "waited "), margin_s);
 	skip_if_crowded(output);
 	json_t *finding = row_of(report, "findings", "cause_function", "remesh");

@@ -37,7 +37,10 @@ static void check_every_call(const char *flags, const char *renames)
 	     "%s " EVERY_CALL " -o app",
 	     flags, mpi_declares("MPI_Session_init") ? "-DMPI_4" : "",
 	     mpi_declares("MPI_Buffer_flush") ? "-DMPI_4_1" : "");
-	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 ./app"), "all calls made");
+	// With dirty memory, for the fields that an MPI leaves unset.
+	assert_contains(run_alone_and_profiled("$MPIRUN -np 3 env MALLOC_PERTURB_=165 "
+					       "GLIBC_TUNABLES=glibc.malloc.tcache_count=0 ./app"),
+			"all calls made");
 	must("sed -i 's/_c / /; s/MPIX/MPI/' expected"); // each counts under its plain name
 	assert_calls_as_expected();
 }
