@@ -4,7 +4,7 @@
 #include "aggregate/parallel/tree.h"
 #include "aggregate/places/call_lines.h"
 #include "aggregate/places/embedded.h"
-#include "aggregate/processes.h"
+#include "aggregate/processes/table.h"
 #include "aggregate/raw/listing.h"
 #include "aggregate/trace/import.h"
 #include "aggregate/waits/job_logs.h"

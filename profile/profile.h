@@ -170,7 +170,7 @@ enum ending {
 
 struct process {
 	int rank; // NONE for a process outside the ranks, such as the script that starts them
-	int world, world_size; // aggregate/worlds.h
+	int world, world_size; // aggregate/processes/worlds.h
 	int first_rank;        // what the world's rank 0 is numbered here
 	const char *host, *command;
 	const char *host_cpus; // as in "0-7,16-23", or NULL

@@ -1,7 +1,7 @@
 #include "aggregate/counted/run.h"
 
 #include "aggregate/places/places.h"
-#include "aggregate/processes.h"
+#include "aggregate/processes/table.h"
 #include "aggregate/raw/listing.h"
 #include "format/layout.h"
 #include "profile/work.h"

@@ -1,6 +1,6 @@
 #include "aggregate/trace/communicators.h"
 
-#include "aggregate/worlds.h"
+#include "aggregate/processes/worlds.h"
 
 // IDs are 64 bits, as pointers are.
 static void *key_of(uint64_t id)

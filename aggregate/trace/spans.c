@@ -1,6 +1,6 @@
 #include "aggregate/trace/spans.h"
 
-#include "aggregate/worlds.h"
+#include "aggregate/processes/worlds.h"
 #include "base/interner.h"
 #include "format/layout.h"
 #include "profile/construct_values.h"

@@ -1,10 +1,10 @@
 #include "aggregate/waits/job_logs.h"
 
+#include "aggregate/processes/worlds.h"
 #include "aggregate/waits/causes.h"
 #include "aggregate/waits/estimates.h"
 #include "aggregate/waits/long_waits.h"
 #include "aggregate/waits/matching.h"
-#include "aggregate/worlds.h"
 #include "profile/mpi_values.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "aggregate/worlds.h"
+#include "aggregate/processes/worlds.h"
 
 #include "aggregate/raw/reader.h"
 #include "base/interner.h"

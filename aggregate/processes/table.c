@@ -1,7 +1,7 @@
-#include "aggregate/processes.h"
+#include "aggregate/processes/table.h"
 
 #include "aggregate/executable.h"
-#include "aggregate/worlds.h"
+#include "aggregate/processes/worlds.h"
 #include "analysis/selection.h"
 #include "format/layout.h"
 
