@@ -4,7 +4,7 @@
 #include "aggregate/parallel/tree.h"
 #include "aggregate/places/call_lines.h"
 #include "aggregate/places/embedded.h"
-#include "aggregate/processes/table.h"
+#include "aggregate/processes/run.h"
 #include "aggregate/raw/listing.h"
 #include "aggregate/trace/import.h"
 #include "aggregate/waits/job_logs.h"
@@ -79,7 +79,7 @@ static void add_process(struct merge *merge, const char *path,
 			const struct imported_process *imported)
 {
 	const struct raw_process *raw = imported->raw;
-	int id = process_table_add(&merge->process_table, raw, merge->job);
+	int id = process_table_add(&merge->process_table, raw);
 	struct process *process = process_at(merge->profile, id);
 	// A running process may be in the middle of a write.
 	if (raw->damage && (raw->could_not_write || process->ending != NOT_ENDED)) {
@@ -168,7 +168,7 @@ static void finish(struct merge *merge)
 		profile_note(profile, true, "%d more raw files are left out or incomplete.",
 			     merge->bad_files - MOST_FILE_NOTES);
 	fix_lines(&merge->places);
-	process_table_finish(&merge->process_table, merge->job);
+	run_settle(&merge->process_table);
 	finish_run(merge);
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
@@ -204,7 +204,7 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
 	merge.places.skips_traces = merge.options->no_trace;
-	process_table_init(&merge.process_table, profile);
+	process_table_init(&merge.process_table, profile, &job);
 	job_logs_init(&merge.job_logs, profile);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);

@@ -99,8 +99,8 @@ static void note_losses(const struct warnings *warnings, struct profile *profile
 	};
 	for (int reason = 0; reason < RAW_LOSSES; reason++) {
 		double count = warnings->lost[reason];
-		run_of(profile)->lost_samples +=
-			losses[reason].of_samples ? (int64_t)MIN(count, 1e15) : 0;
+		if (losses[reason].of_samples)
+			run_of(profile)->lost_samples += (int64_t)MIN(count, 1e15);
 		if (count > 0 && losses[reason].what)
 			profile_note(profile, true, "%.0f %s.", count, losses[reason].what);
 	}
@@ -132,6 +132,8 @@ struct module_time {
 
 static void note_modules(struct places *places)
 {
+	// Of the time in code: what a module must hold to be worth a warning, and a hint about -g.
+	const double least_share = 0.01, least_bare_share = 0.05;
 	struct profile *profile = places->profile;
 	int count = profile_count(profile, TABLE_MODULES);
 	g_autofree struct module_time *times = g_new0(struct module_time, count + 1);
@@ -148,15 +150,15 @@ static void note_modules(struct places *places)
 		code_s += row->time.self;
 		times[function->module].self += row->time.self;
 		times[function->module].has_lines |= function->file != NONE;
-		times[function->module].without_lines +=
-			function->file == NONE ? row->time.self : 0;
+		if (function->file == NONE)
+			times[function->module].without_lines += row->time.self;
 	}
 	g_autoptr(GString) bare = g_string_new(NULL);
 	for (int id = 0; id < count; id++) {
 		const struct module *module = module_at(profile, id);
 		const struct module_source *source = places_module_source(places, id);
 		const char *problem = source->binary ? binary_problem(source->binary) : NULL;
-		if (times[id].total < code_s / 100)
+		if (times[id].total < least_share * code_s)
 			continue;
 		run_of(profile)->unnamed_modules += source->error != NULL;
 		if (source->error)
@@ -165,7 +167,8 @@ static void note_modules(struct places *places)
 		else if (problem && !module->is_system)
 			profile_note(profile, true, "%s: %s", module->name, problem);
 		else if (!module->is_system &&
-			 times[id].without_lines > MAX(code_s / 20, times[id].self / 2))
+			 times[id].without_lines >
+				 MAX(least_bare_share * code_s, times[id].self / 2))
 			g_string_append_printf(bare, "%s%s%s", bare->len ? ", " : "",
 					       times[id].has_lines ? "part of " : "", module->name);
 	}
@@ -177,26 +180,26 @@ static void note_modules(struct places *places)
 			bare->str);
 }
 
-static struct measure time_of(const struct profile *profile, int view, const char *name)
+// Of the functions in one state, or of all with NONE.
+static double seconds_in(const struct profile *profile, int state)
 {
-	struct measure sum = {0};
+	double seconds = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		if (row->key.view != view ||
-		    (name && !g_str_equal(function_at(profile, row->key.function)->name, name)))
-			continue;
-		sum.self += row->time.self;
-		sum.total_samples += row->time.total_samples;
+		if (row->key.view == VIEW_FUNCTIONS &&
+		    (state == NONE ||
+		     function_state(function_at(profile, row->key.function)) == state))
+			seconds += row->time.self;
 	}
-	return sum;
+	return seconds;
 }
 
 // A cause is named if what was measured of it makes up half of the time.
 static void note_unsampled(const struct warnings *warnings, struct profile *profile)
 {
 	const double least_share = 0.05, least_s = 0.05;
-	double all = time_of(profile, VIEW_FUNCTIONS, NULL).self;
-	double unsampled = time_of(profile, VIEW_FUNCTIONS, state_names[STATE_UNSAMPLED]).self;
+	double all = seconds_in(profile, NONE);
+	double unsampled = seconds_in(profile, STATE_UNSAMPLED);
 	if (unsampled <= MAX(least_share * all, least_s))
 		return;
 	// Nothing is amiss with those: the other samples are a fair share of their code.
@@ -215,11 +218,19 @@ static void note_unsampled(const struct warnings *warnings, struct profile *prof
 static void note_cut_stacks(struct profile *profile)
 {
 	const struct run *run = run_of(profile);
-	if (run->samples <= 100 || run->complete_stacks >= run->samples / 10 * 9)
+	const int64_t fewest_samples = 100, whole_tenths = 9; // a few cut stacks are usual
+	if (run->samples <= fewest_samples ||
+	    run->complete_stacks >= run->samples / 10 * whole_tenths)
 		return;
-	double cut = (double)(run->samples - run->complete_stacks);
+	double cut = (double)(run->samples - run->complete_stacks), incomplete = 0;
+	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
+		const struct row *row = row_at(profile, id);
+		if (row->key.view == VIEW_TREE &&
+		    g_str_equal(function_at(profile, row->key.function)->name, MARK_INCOMPLETE))
+			incomplete += row->time.total_samples;
+	}
 	g_autofree char *where =
-		time_of(profile, VIEW_TREE, MARK_INCOMPLETE).total_samples > cut / 2
+		incomplete > cut / 2
 			? g_strdup("at code whose caller could not be found")
 			: g_strdup_printf("at the limit of %d frames or of a million contexts",
 					  RAW_MAX_DEPTH);

@@ -20,7 +20,6 @@ struct search {
 static void search_init(struct search *search)
 {
 	*search = (struct search){.candidates = g_array_new(FALSE, TRUE, sizeof(struct candidate))};
-	interner_init(&search->ids);
 }
 
 // Ends the search. Returns the lowest hot location with over half of the cost, or else `fallback`.

@@ -16,13 +16,15 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 	    (!thread->at_once || rank->working_threads < thread->at_once))
 		rank->working_threads++;
 	// A job script may have run several MPI programs in turn.
-	rank->programs_s +=
-		process->mpi_state != RAW_MPI_NONE && !thread->number ? thread->wall_s : 0;
+	if (process->mpi_state != RAW_MPI_NONE && !thread->number)
+		rank->programs_s += thread->wall_s;
 	sums->wall_s = MAX(sums->wall_s, thread->wall_s);
 	sums->user_s += thread->user_s;
 	sums->kernel_s += thread->kernel_s;
-	sums->no_cpu_s += thread->working ? thread->no_cpu_s : 0;
-	sums->blocked_s += thread->working ? thread->blocked_s : 0;
+	if (thread->working) {
+		sums->no_cpu_s += thread->no_cpu_s;
+		sums->blocked_s += thread->blocked_s;
+	}
 	for (int kind = 0; kind < TIME_KINDS; kind++)
 		sums->time_s[kind] += thread->time_s[kind];
 	sums->untimed_s += MIN(thread->untimed_s, thread->time_s[TIME_COMPUTE]);
@@ -95,7 +97,8 @@ static void add_functions(struct overview *overview, const struct profile *profi
 		if (function->compiler != NONE)
 			by_compiler[function->compiler] += weight;
 	}
-	double most = users_s / 4;
+	const double least_share = 0.25; // with less, no compiler is the program's
+	double most = least_share * users_s;
 	for (int id = 0; id < profile_count(profile, TABLE_COMPILERS); id++)
 		if (by_compiler[id] > most) {
 			most = by_compiler[id];

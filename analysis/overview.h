@@ -6,7 +6,7 @@
 
 struct rank_overview {
 	int rank;                         // NONE for the processes outside the ranks
-	int process;                      // the leading one
+	int process;                      // the rank's program
 	int working_threads;              // the most at once
 	guint first_thread, thread_count; // among the overview's
 	double programs_s;                // the lives of its MPI programs, added up
@@ -43,7 +43,7 @@ static inline bool overview_lacks_openmp_times(const struct overview *overview)
 }
 
 // For each process, the thread that tells best where it was at the end, or NONE: the one that
-// crashed, or else the one that had been longest in an MPI call. The caller frees the array.
+// crashed, or else the one that had been longest in a timed call. The caller frees the array.
 int *overview_telling_threads(const struct overview *overview, const struct profile *profile);
 
 // The exact counts of a run of the overview's threads.

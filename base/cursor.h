@@ -34,7 +34,7 @@ static inline uint64_t cursor_number(struct cursor *cursor)
 	return 0;
 }
 
-// Fails, and gives 0, for a number that is not.
+// A number at or above the limit fails the cursor, and gives 0.
 static inline uint64_t cursor_below(struct cursor *cursor, uint64_t limit)
 {
 	uint64_t value = cursor_number(cursor);

@@ -21,16 +21,11 @@ struct interner_bucket {
 	struct interned *entry; // NULL if it is free
 };
 
-void interner_init(struct interner *interner)
-{
-	*interner = (struct interner){g_new0(struct interner_bucket, 1 << FIRST_BITS), FIRST_BITS,
-				      .blocks = g_ptr_array_new_with_free_func(g_free)};
-}
-
 void interner_deinit(struct interner *interner)
 {
 	g_free(interner->buckets);
-	g_ptr_array_unref(interner->blocks);
+	g_slist_free_full(interner->blocks, g_free);
+	*interner = (struct interner){0};
 }
 
 static uint32_t word_at(const void *key, size_t index)
@@ -76,7 +71,8 @@ static struct interned *add_entry(struct interner *interner, const void *key, si
 	size_t needed = sizeof(struct interned) + size;
 	if (interner->room < needed) {
 		interner->room = needed * (interner->count + 16);
-		g_ptr_array_add(interner->blocks, interner->next = g_malloc(interner->room));
+		interner->next = g_malloc(interner->room);
+		interner->blocks = g_slist_prepend(interner->blocks, interner->next);
 	}
 	struct interned *entry = (struct interned *)interner->next;
 	*entry = (struct interned){NONE, size / sizeof(uint32_t)};
@@ -89,6 +85,10 @@ static struct interned *add_entry(struct interner *interner, const void *key, si
 int *interner_slot(struct interner *interner, const void *key, size_t size)
 {
 	g_assert(size % sizeof(uint32_t) == 0);
+	if (!interner->buckets) {
+		interner->bits = FIRST_BITS;
+		interner->buckets = g_new0(struct interner_bucket, 1 << FIRST_BITS);
+	}
 	size_t words = size / sizeof(uint32_t);
 	uint64_t hash = words;
 	for (size_t i = 0; i < words; i++)

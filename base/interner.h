@@ -4,17 +4,19 @@
 #include <glib.h>
 #include <stdbool.h>
 
-struct interner {
+// All zeros is an empty one.
+typedef struct interner {
 	struct interner_bucket *buckets; // 2 to the power of `bits`, at most half of them in use
 	unsigned bits;
 	size_t count;
-	GPtrArray *blocks; // of entries
-	char *next;        // in the last block, which has `room` bytes left
+	GSList *blocks; // of entries
+	char *next;     // in the last block, which has `room` bytes left
 	size_t room;
-};
+} Interner;
 
-void interner_init(struct interner *interner);
+// Leaves it empty.
 void interner_deinit(struct interner *interner);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interner, interner_deinit)
 
 // Where the key's id is kept: NONE for a new key, which the caller then sets. Stays valid.
 int *interner_slot(struct interner *interner, const void *key, size_t size);

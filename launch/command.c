@@ -1,7 +1,7 @@
 #include "launch/command.h"
 
 #include "aggregate/executable.h"
-#include "aggregate/processes/table.h"
+#include "aggregate/processes/endings.h"
 #include "base/error.h"
 
 #include <errno.h>

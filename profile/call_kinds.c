@@ -2,12 +2,15 @@
 
 #include <glib.h>
 
-// A row gives its kind as SEND, POSTS(SEND) or PREPARES(SEND), which makes one number.
+// A row gives its kind as SEND, POSTS(SEND), PREPARES(SEND) or REPEATED(SEND), which makes one
+// number.
 enum {
-	FORM_SHIFT = 8
+	FORM_SHIFT = 8,
+	REPEATED_BIT = 1 << (FORM_SHIFT - 1),
 };
 #define CALL_POSTS(kind) (CALL_##kind | CALL_POSTS << FORM_SHIFT)
 #define CALL_PREPARES(kind) (CALL_##kind | CALL_PREPARES << FORM_SHIFT)
+#define CALL_REPEATED(kind) (CALL_##kind | REPEATED_BIT)
 
 static const struct call_row {
 	const char *name;
@@ -29,7 +32,8 @@ struct call_type call_type_of(const char *name)
 	}
 	const struct call_row *row = g_hash_table_lookup(by_name, name);
 	if (!row)
-		return (struct call_type){CALL_OTHER, CALL_BLOCKS, TIME_MPI};
-	return (struct call_type){row->type % (1 << FORM_SHIFT), row->type >> FORM_SHIFT,
-				  row->time};
+		return (struct call_type){CALL_OTHER, CALL_BLOCKS, .time = TIME_MPI};
+	enum call_kind kind = row->type % REPEATED_BIT;
+	return (struct call_type){kind, row->type >> FORM_SHIFT, row->time,
+				  kind == CALL_POLL || row->type & REPEATED_BIT};
 }

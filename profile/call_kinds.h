@@ -36,6 +36,7 @@ struct call_type {
 		CALL_PREPARES, // makes a persistent request
 	} form;
 	enum time_kind time;
+	bool is_repeated; // as a poll is: how often it is called depends on how long a wait was
 };
 
 // A name that has no row is CALL_OTHER.

@@ -10,12 +10,8 @@ static bool is_same_build(const struct profile *profile, int id,
 	const struct module *module = module_at(profile, id);
 	if (module->build_id[0] || identity->build_id[0])
 		return !strcmp(module->build_id, identity->build_id);
-	// Version 1 did not keep size and time.
-	return !strcmp(module->path, identity->path) &&
-	       (module->size
-			? (uint64_t)module->size == identity->size &&
-				  (uint64_t)module->mtime_ns == identity->mtime_ns
-			: (int64_t)(identity->mtime_ns / 1000000000) < run_of(profile)->started);
+	return !strcmp(module->path, identity->path) && (uint64_t)module->size == identity->size &&
+	       (uint64_t)module->mtime_ns == identity->mtime_ns;
 }
 
 int module_of_build(const struct profile *profile, const struct binary_identity *identity)
@@ -43,10 +39,12 @@ static double share_of_time(const struct profile *profile, int module)
 	double all = 0, own = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		all += row->key.view == VIEW_MODULES ? row->time.self : 0;
-		own += row->key.view == VIEW_MODULES && row->key.module == module
-			       ? row->time.self + row->time.total / 1e6
-			       : 0;
+		if (row->key.view != VIEW_MODULES)
+			continue;
+		all += row->time.self;
+		// A trace of its total, so that a module that only calls others is above 0.
+		if (row->key.module == module)
+			own += row->time.self + row->time.total / 1e6;
 	}
 	return all > 0 ? own / all : 0;
 }
@@ -63,10 +61,14 @@ int module_replaced_by(const struct counted_run *run, const struct profile *plai
 	return NONE;
 }
 
+// A system library with less of the time may be another build, as on another node.
+static const double LEAST_SYSTEM_SHARE = 0.01;
+
 static bool matters(const struct profile *plain, int module)
 {
 	return module != NONE && module_does_work(plain, module) &&
-	       share_of_time(plain, module) > (module_at(plain, module)->is_system ? 0.01 : 0);
+	       share_of_time(plain, module) >
+		       (module_at(plain, module)->is_system ? LEAST_SYSTEM_SHARE : 0);
 }
 
 // It may have had other arguments, in a script whose busiest process was another.
@@ -101,7 +103,7 @@ static char *check_endings(const struct counted_run *run, const struct profile *
 {
 	g_autofree int *matches = counted_run_match(run, plain);
 	for (int id = 0; id < (int)run->paths->len; id++) {
-		const struct process *process = process_at(run->process_table, id),
+		const struct process *process = process_at(run->profile, id),
 				     *partner = matches[id] == NONE
 							? NULL
 							: process_at(plain, matches[id]);
@@ -127,9 +129,9 @@ static char *check_endings(const struct counted_run *run, const struct profile *
 
 static char *check_ranks(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
-	int ranks = run_of(run->process_table)->ranks, present = 0;
+	int ranks = run_of(run->profile)->ranks, present = 0;
 	for (int id = 0; id < (int)run->paths->len; id++)
-		present += process_at(run->process_table, id)->is_main;
+		present += process_at(run->profile, id)->is_main;
 	if (ranks != run_of(plain)->ranks)
 		return g_strdup_printf("it had %d rank%s, and the plain run %d", ranks,
 				       ranks == 1 ? "" : "s", run_of(plain)->ranks);
@@ -141,7 +143,7 @@ static char *check_ranks(const struct counted_run *run, const struct profile *pl
 
 char *counted_refusal(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
-	const struct run *counted = run_of(run->process_table);
+	const struct run *counted = run_of(run->profile);
 	*may_fix = false;
 	if (!run->counted && run->reason)
 		return g_strdup(run->reason);

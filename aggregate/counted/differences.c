@@ -1,6 +1,7 @@
 #include "aggregate/counted/differences.h"
 
 #include "aggregate/counted/check.h"
+#include "profile/call_kinds.h"
 #include "profile/work.h"
 
 #include <math.h>
@@ -14,41 +15,22 @@
 static const double MOST_TRAFFIC_GAP = 0.05;
 static const double SETUP_CALLS = 10; // of a rank, in an MPI function that only one run calls
 
-// How often these are called depends on how long the wait was.
-static bool is_polling(const char *call)
-{
-	return g_regex_match_simple(
-		"^MPI_(Test|Iprobe|Improbe|Waitsome|Win_test|Request_get_status|Parrived|Wtime)",
-		call, G_REGEX_RAW, 0);
-}
-
 static double gap_between(double a, double b)
 {
 	return a == b ? 0 : fabs(a - b) / MAX(a, b);
 }
 
-// With an entry also for each call that only the counted run made.
-static GHashTable *plain_traffic(const struct counted_run *run, const struct profile *profile)
+static void add_plain_calls(const struct counted_run *run, const struct profile *profile)
 {
-	GHashTable *plain = traffic_create();
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		if (row->key.view == VIEW_FUNCTIONS &&
-		    function_at(profile, row->key.function)->kind == FUNCTION_MPI)
-			traffic_add(plain, function_at(profile, row->key.function)->name,
-				    row->calls, row->bytes);
+		if (row->key.view != VIEW_FUNCTIONS ||
+		    !function_kinds[function_at(profile, row->key.function)->kind].has_calls)
+			continue;
+		counted_run_call(run, function_at(profile, row->key.function)->name)->plain =
+			(struct call_totals){row->calls, row->bytes};
 	}
-	GHashTableIter all;
-	void *call;
-	for (g_hash_table_iter_init(&all, run->traffic); g_hash_table_iter_next(&all, &call, NULL);)
-		traffic_add(plain, call, 0, 0);
-	return plain;
 }
-
-struct call_pair {
-	const char *name;
-	struct mpi_totals plain, counted;
-};
 
 struct traffic_sums {
 	struct call_pair all;
@@ -81,19 +63,14 @@ static void add_pair(struct traffic_sums *sums, struct call_pair pair, double se
 
 static enum difference note_traffic(const struct counted_run *run, struct profile *profile)
 {
-	g_autoptr(GHashTable) plain = plain_traffic(run, profile);
+	add_plain_calls(run, profile);
 	double setup_calls = SETUP_CALLS * run_of(profile)->ranks;
 	struct traffic_sums sums = {0};
 	GHashTableIter all;
-	void *call, *was;
-	for (g_hash_table_iter_init(&all, plain); g_hash_table_iter_next(&all, &call, &was);) {
-		const struct mpi_totals *is = g_hash_table_lookup(run->traffic, call);
-		if (!is_polling(call))
-			add_pair(&sums,
-				 (struct call_pair){call, *(struct mpi_totals *)was,
-						    is ? *is : (struct mpi_totals){0}},
-				 setup_calls);
-	}
+	void *name, *pair;
+	for (g_hash_table_iter_init(&all, run->calls); g_hash_table_iter_next(&all, &name, &pair);)
+		if (call_type_of(name).time == TIME_MPI && !call_type_of(name).is_repeated)
+			add_pair(&sums, *(struct call_pair *)pair, setup_calls);
 	const struct call_pair *example = &sums.most_changed, *total = &sums.all;
 	if (!example->name)
 		return DIFFERENCE_NONE;
@@ -117,8 +94,7 @@ static enum difference note_traffic(const struct counted_run *run, struct profil
 
 static enum difference note_status(const struct counted_run *run, struct profile *plain)
 {
-	int status = run_of(run->process_table)->exit_status,
-	    plain_status = run_of(plain)->exit_status;
+	int status = run_of(run->profile)->exit_status, plain_status = run_of(plain)->exit_status;
 	if (status == NONE || plain_status == NONE || status == plain_status)
 		return DIFFERENCE_NONE;
 	profile_note(plain, true,
@@ -138,8 +114,7 @@ static const char *arguments_of(const char *command, const char *program)
 
 static enum difference note_arguments(const struct counted_run *run, struct profile *plain)
 {
-	const char *command = run_of(run->process_table)->command,
-		   *program = run_of(plain)->program;
+	const char *command = run_of(run->profile)->command, *program = run_of(plain)->program;
 	if (!strcmp(arguments_of(command, program), arguments_of(run_of(plain)->command, program)))
 		return DIFFERENCE_NONE;
 	profile_note(plain, true, MAY_HAVE "it was `%s`, and the plain run `%s`.", command,

@@ -5,8 +5,6 @@ void executed_init(struct executed *executed, struct places *places)
 	*executed = (struct executed){
 		.places = places,
 		.instructions = g_array_new(FALSE, FALSE, sizeof(struct executed_instruction))};
-	interner_init(&executed->starts);
-	interner_init(&executed->branch_ends);
 }
 
 void executed_deinit(struct executed *executed)
@@ -44,7 +42,8 @@ static void add_block(struct executed *executed, int module, const struct raw_co
 	for (int index = NONE; address < block->address + block->size;) {
 		int last = index;
 		index = last == NONE ? NONE : executed_at(executed, last)->next;
-		index = index == NONE ? decode(executed, module, address) : index;
+		if (index == NONE)
+			index = decode(executed, module, address);
 		if (index == NONE) {
 			executed->undecoded++;
 			return;

@@ -13,8 +13,8 @@ struct import {
 	struct executed executed;
 	struct work_plan plan;
 	struct work_list *lists; // by thread of the plain run
-	double runs,
-		stray_runs; // of blocks: in all threads, and in those that the plain run lacked
+	double runs;             // of blocks
+	double stray_runs;       // in threads that the plain run lacked
 	bool lacks_code;
 	struct counted_totals totals;
 };
@@ -28,7 +28,8 @@ static int find_module(struct import *import, const struct binary_identity *iden
 		return NONE;
 	}
 	int id = module_of_build(import->profile, identity);
-	id = id == NONE ? places_module(import->places, identity) : id;
+	if (id == NONE)
+		id = places_module(import->places, identity);
 	if (!module_does_work(import->profile, id))
 		return NONE;
 	places_attach(import->places, id, identity);
@@ -50,7 +51,8 @@ static int module_id(struct import *import, const GArray *modules, guint index)
 	int *slot = INTERNED(
 		&import->modules, (intptr_t)profile_intern(import->profile, identity->path),
 		(intptr_t)profile_intern(import->profile, identity->build_id), identity->mtime_ns);
-	*slot = *slot == NONE ? find_module(import, identity) + 1 : *slot;
+	if (*slot == NONE)
+		*slot = find_module(import, identity) + 1;
 	return *slot - 1;
 }
 
@@ -122,12 +124,15 @@ static void add_thread(struct import *import, const struct raw_process *raw,
 		runs += (double)g_array_index(thread->blocks, struct raw_code_block, i).count;
 	int id = *INTERNED(&import->threads, process, thread->number);
 	import->runs += runs;
-	import->stray_runs += id == NONE ? runs : 0;
-	id = id == NONE ? *stand_in(import, process, rank) : id;
+	if (id == NONE) {
+		import->stray_runs += runs;
+		id = *stand_in(import, process, rank);
+	}
 	if (id == NONE)
 		return;
 	struct work_list *list = &import->lists[id];
-	list->bytes = list->bytes ? list->bytes : g_byte_array_new();
+	if (!list->bytes)
+		list->bytes = g_byte_array_new();
 	executed_reset(&import->executed);
 	add_blocks(import, raw->code_modules, thread);
 	work_plan_apply(&import->plan, list);
@@ -143,25 +148,28 @@ static void add_processes(struct import *import, const int *matches)
 		import->lacks_code |= !raw;
 		for (guint i = 0; raw && i < raw->threads->len; i++)
 			add_thread(import, raw, raw->threads->pdata[i], matches[id],
-				   process_at(import->run->process_table, (int)id)->rank);
+				   process_at(import->run->profile, (int)id)->rank);
 	}
 }
 
 static void store_lists(struct import *import)
 {
+	const double negligible_share = 0.01; // such as a library's helper threads have
 	double cpu_s = 0, uncounted_s = 0;
 	for (int id = 0; id < profile_count(import->profile, TABLE_THREADS); id++) {
 		GByteArray *bytes = import->lists[id].bytes;
 		struct thread_values *values = thread_values_at(import->profile, id);
 		cpu_s += thread_at(import->profile, id)->time_s[TIME_COMPUTE];
-		uncounted_s += bytes ? 0 : thread_at(import->profile, id)->time_s[TIME_COMPUTE];
-		g_bytes_unref(values->counted);
-		values->counted = bytes && bytes->len ? g_byte_array_free_to_bytes(bytes) : NULL;
-		if (bytes && !values->counted)
+		g_clear_pointer(&values->counted, g_bytes_unref);
+		if (!bytes)
+			uncounted_s += thread_at(import->profile, id)->time_s[TIME_COMPUTE];
+		else if (bytes->len)
+			values->counted = g_byte_array_free_to_bytes(bytes);
+		else
 			g_byte_array_unref(bytes);
 	}
-	import->totals.has_other_threads =
-		uncounted_s > cpu_s / 100 || import->stray_runs > import->runs / 100;
+	import->totals.has_other_threads = uncounted_s > negligible_share * cpu_s ||
+					   import->stray_runs > negligible_share * import->runs;
 }
 
 // Programs that cannot be sampled leave no file, and their time counts as missed. Returns whether
@@ -186,9 +194,6 @@ struct counted_totals counted_import(struct places *places, const struct counted
 	g_autofree struct work_list *lists = g_new0(struct work_list, threads + 1);
 	g_autofree int *matches = counted_run_match(run, profile);
 	struct import import = {.places = places, .profile = profile, .run = run, .lists = lists};
-	interner_init(&import.modules);
-	interner_init(&import.threads);
-	interner_init(&import.stand_ins);
 	for (int id = threads; id--;) {
 		const struct thread *thread = thread_at(profile, id);
 		const struct process *process = process_at(profile, thread->process);

@@ -52,7 +52,7 @@ static void add_counts(struct profile *profile, const struct counted_run *counte
 	struct counted_totals totals = counted_import(&places, counted);
 	struct run *run = run_of(profile);
 	run->counting = COUNTED_PARTLY;
-	run->counted_wall_s = run_of(counted->process_table)->wall_s;
+	run->counted_wall_s = run_of(counted->profile)->wall_s;
 	summarize(profile, &(struct selection){0});
 	enum difference difference = counted_note_differences(counted, &totals, profile);
 	if (difference == DIFFERENCE_LARGE)
@@ -70,7 +70,7 @@ enum counted_outcome counted_merge(struct profile *profile, const char *director
 	g_autofree char *path = g_build_filename(directory, COUNTED_DIRECTORY, NULL);
 	g_auto(CountedRun) counted;
 	counted_run_init(&counted, path);
-	if (run_of(counted.process_table)->running) {
+	if (run_of(counted.profile)->running) {
 		profile_note(profile, false,
 			     "A counted run has not ended yet: ask again for its counts.");
 		return COUNTED_RUNNING;
@@ -112,8 +112,7 @@ static void copy_counts(struct profile *profile, const struct profile *stored)
 	struct places places;
 	places_init(&places, profile, NULL);
 	places_resume(&places);
-	struct interner threads;
-	interner_init(&threads);
+	g_auto(Interner) threads = {0};
 	for (int id = 0; id < profile_count(stored, TABLE_THREADS); id++)
 		if (thread_values_at(stored, id)->counted)
 			*thread_slot(&threads, stored, id) = id;
@@ -125,7 +124,6 @@ static void copy_counts(struct profile *profile, const struct profile *stored)
 				&places, stored, thread_values_at(stored, *old)->counted, copies);
 		*old = NONE;
 	}
-	interner_deinit(&threads);
 	places_deinit(&places);
 	summarize(profile, &(struct selection){0});
 }

@@ -1,7 +1,7 @@
 #include "aggregate/counted/run.h"
 
 #include "aggregate/places/places.h"
-#include "aggregate/processes/table.h"
+#include "aggregate/processes/run.h"
 #include "aggregate/raw/listing.h"
 #include "format/layout.h"
 #include "profile/work.h"
@@ -9,33 +9,25 @@
 #include <string.h>
 #include <unistd.h>
 
-GHashTable *traffic_create(void)
+struct call_pair *counted_run_call(const struct counted_run *run, const char *name)
 {
-	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	struct call_pair *pair = g_hash_table_lookup(run->calls, name);
+	if (!pair) {
+		pair = g_new0(struct call_pair, 1);
+		pair->name = profile_intern(run->profile, name);
+		g_hash_table_insert(run->calls, (char *)pair->name, pair);
+	}
+	return pair;
 }
 
-void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes)
-{
-	struct mpi_totals *sum = g_hash_table_lookup(traffic, call);
-	if (!sum)
-		g_hash_table_insert(traffic, g_strdup(call), sum = g_new0(struct mpi_totals, 1));
-	sum->calls += calls;
-	sum->bytes += bytes;
-}
-
-// Where each module and block is in the run's arrays.
-struct code_index {
-	struct interner modules, blocks;
-};
-
-static int add_module(struct counted_run *run, struct code_index *index,
+static int add_module(struct counted_run *run, struct interner *indices,
 		      struct binary_identity module)
 {
 	if (!module.path || module.path[0] == '[' || path_is_profiler(module.path))
 		return NONE;
-	module.path = profile_intern(run->process_table, module.path);
-	module.build_id = profile_intern(run->process_table, module.build_id);
-	int *slot = INTERNED(&index->modules, (intptr_t)module.path, (intptr_t)module.build_id,
+	module.path = profile_intern(run->profile, module.path);
+	module.build_id = profile_intern(run->profile, module.build_id);
+	int *slot = INTERNED(indices, (intptr_t)module.path, (intptr_t)module.build_id,
 			     module.build_id[0] ? 0 : module.mtime_ns);
 	if (*slot == NONE) {
 		*slot = (int)run->modules->len;
@@ -44,10 +36,10 @@ static int add_module(struct counted_run *run, struct code_index *index,
 	return *slot;
 }
 
-static void add_block(struct counted_run *run, struct code_index *index,
+static void add_block(struct counted_run *run, struct interner *indices,
 		      struct raw_code_block block)
 {
-	int *slot = INTERNED(&index->blocks, block.module, block.address, block.size, block.kind);
+	int *slot = INTERNED(indices, block.module, block.address, block.size, block.kind);
 	if (*slot == NONE) {
 		*slot = (int)run->blocks->len;
 		g_array_append_val(run->blocks, block);
@@ -57,13 +49,13 @@ static void add_block(struct counted_run *run, struct code_index *index,
 	*sum = amount_sum((int64_t)*sum, (int64_t)block.count, 1);
 }
 
-static void add_code(struct counted_run *run, struct code_index *index,
+static void add_code(struct counted_run *run, struct interner *indices,
 		     const struct raw_process *raw)
 {
 	g_autofree int *modules = g_new0(int, raw->code_modules->len + 1);
 	for (guint i = 0; i < raw->code_modules->len; i++)
 		modules[i] = add_module(
-			run, index, g_array_index(raw->code_modules, struct binary_identity, i));
+			run, indices, g_array_index(raw->code_modules, struct binary_identity, i));
 	for (guint i = 0; i < raw->threads->len; i++) {
 		const struct raw_thread *thread = raw->threads->pdata[i];
 		for (guint j = 0; j < thread->blocks->len; j++) {
@@ -72,7 +64,7 @@ static void add_code(struct counted_run *run, struct code_index *index,
 			if (modules[block.module] == NONE)
 				continue;
 			block.module = modules[block.module];
-			add_block(run, index, block);
+			add_block(run, indices, block);
 		}
 	}
 }
@@ -82,7 +74,7 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 	bool has_blocks = false;
 	for (guint i = 0; i < raw->threads->len; i++) {
 		const struct raw_thread *thread = raw->threads->pdata[i];
-		profile_add(run->process_table, TABLE_THREADS,
+		profile_add(run->profile, TABLE_THREADS,
 			    &(struct thread){.process = process,
 					     .number = (int)thread->number,
 					     .wall_s = (double)thread->wall_ns / 1e9,
@@ -90,8 +82,9 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 		has_blocks |= thread->blocks->len > 0;
 		for (guint j = 0; j < thread->sites->len; j++) {
 			const struct raw_site *site = raw_site_at(thread, j);
-			traffic_add(run->traffic, site->name, (double)site->calls,
-				    (double)site->bytes);
+			struct call_totals *sum = &counted_run_call(run, site->name)->counted;
+			sum->calls += (double)site->calls;
+			sum->bytes += (double)site->bytes;
 		}
 	}
 	run->counted += has_blocks;
@@ -99,12 +92,12 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 	run->has_launcher |= raw->rank != NONE;
 	run->cpu_s += (double)raw->cpu_ns / 1e9;
 	if ((int64_t)raw->newest_input_ns > run->newest_input_ns) {
-		run->newest_input = profile_intern(run->process_table, raw->newest_input);
+		run->newest_input = profile_intern(run->profile, raw->newest_input);
 		run->newest_input_ns = (int64_t)raw->newest_input_ns;
 	}
 	run->departures += (double)raw->departures;
 	if (raw->not_counted && raw->not_counted[0])
-		run->reason = profile_intern(run->process_table, raw->not_counted);
+		run->reason = profile_intern(run->profile, raw->not_counted);
 }
 
 static void note_fault(struct counted_run *run, const char *path, const char *fault)
@@ -112,11 +105,11 @@ static void note_fault(struct counted_run *run, const char *path, const char *fa
 	g_autofree char *text =
 		g_strdup_printf(COUNTED_DIRECTORY "%s: %s", strrchr(path, '/'), fault);
 	if (!run->fault)
-		run->fault = profile_intern(run->process_table, text);
+		run->fault = profile_intern(run->profile, text);
 }
 
 static void add_file(struct counted_run *run, struct process_table *process_table,
-		     struct code_index *index, const char *path)
+		     struct interner *indices, const char *path)
 {
 	g_autoptr(GError) error = NULL;
 	g_autoptr(RawProcess) raw = raw_process_read(path, run->job.key, &error);
@@ -127,49 +120,45 @@ static void add_file(struct counted_run *run, struct process_table *process_tabl
 	}
 	if (raw->damage)
 		note_fault(run, path, raw->damage);
-	add_threads(run, process_table_add(process_table, raw, &run->job), raw);
-	add_code(run, index, raw);
+	add_threads(run, process_table_add(process_table, raw), raw);
+	add_code(run, indices, raw);
 	g_ptr_array_add(run->paths, g_strdup(path));
 }
 
 void counted_run_init(struct counted_run *run, const char *directory)
 {
 	*run = (struct counted_run){
-		.process_table = profile_create(),
+		.profile = profile_create(),
 		.directory = directory,
 		.paths = g_ptr_array_new_with_free_func(g_free),
 		.modules = g_array_new(FALSE, FALSE, sizeof(struct binary_identity)),
 		.blocks = g_array_new(FALSE, FALSE, sizeof(struct raw_code_block)),
-		.traffic = traffic_create()};
-	profile_add(run->process_table, TABLE_RUN, &(struct run){.complete = true});
+		.calls = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
+	profile_add(run->profile, TABLE_RUN, &(struct run){.complete = true});
 	struct process_table process_table;
-	struct code_index index;
-	process_table_init(&process_table, run->process_table);
-	interner_init(&index.modules);
-	interner_init(&index.blocks);
+	g_auto(Interner) indices = {0}; // of the modules and blocks in the run's arrays
+	process_table_init(&process_table, run->profile, &run->job);
 	g_autoptr(GPtrArray) paths = list_run_files(directory, &run->job, NULL);
 	for (guint i = 0; paths && i < paths->len; i++)
-		add_file(run, &process_table, &index, paths->pdata[i]);
-	process_table_finish(&process_table, &run->job);
+		add_file(run, &process_table, &indices, paths->pdata[i]);
+	run_settle(&process_table);
 	// In the per-rank form the job file comes before the ranks' files.
-	run_of(run->process_table)->running |=
+	run_of(run->profile)->running |=
 		!run->job.host && !run->job.ended && (!paths || !paths->len);
-	interner_deinit(&index.modules);
-	interner_deinit(&index.blocks);
 	process_table_deinit(&process_table);
 }
 
 void counted_run_deinit(struct counted_run *run)
 {
-	profile_destroy(run->process_table);
+	profile_destroy(run->profile);
 	job_clear(&run->job);
 	g_ptr_array_unref(run->paths);
 	g_array_unref(run->modules);
 	g_array_unref(run->blocks);
-	g_hash_table_unref(run->traffic);
+	g_hash_table_unref(run->calls);
 }
 
-// The how-manieth process of its rank with this very command.
+// A process is known by its rank, its whole command, and how many before it had the same.
 static int *command_slot(struct interner *commands, struct interner *turns,
 			 const struct process *process)
 {
@@ -180,36 +169,30 @@ static int *command_slot(struct interner *commands, struct interner *turns,
 
 void counted_run_follow(struct counted_run *run, const struct profile *plain)
 {
-	struct interner commands, leaders, plain_turns, counted_turns;
-	interner_init(&commands);
-	interner_init(&leaders);
-	interner_init(&plain_turns);
-	interner_init(&counted_turns);
+	g_auto(Interner) commands = {0}, mains = {0}, plain_turns = {0}, counted_turns = {0};
 	for (int id = 0; id < (int)run->paths->len; id++) {
-		const struct process *process = process_at(run->process_table, id);
+		const struct process *process = process_at(run->profile, id);
 		*command_slot(&commands, &counted_turns, process) = id;
 		if (process->is_main && process->mpi_state == RAW_MPI_NONE)
-			*INTERNED(&leaders, process->rank) = id;
+			*INTERNED(&mains, process->rank) = id;
 	}
 	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++) {
 		const struct process *process = process_at(plain, id);
 		int partner = *command_slot(&commands, &plain_turns, process),
-		    leader = *INTERNED(&leaders, process->rank);
-		if (!process->is_main || partner == NONE || leader == NONE || partner == leader)
+		    main_process = *INTERNED(&mains, process->rank);
+		if (!process->is_main || partner == NONE || main_process == NONE ||
+		    partner == main_process)
 			continue;
-		process_at(run->process_table, leader)->is_main = false;
-		process_at(run->process_table, partner)->is_main = true;
+		process_at(run->profile, main_process)->is_main = false;
+		process_at(run->profile, partner)->is_main = true;
 		if (!process->rank)
-			run_of(run->process_table)->program =
-				profile_intern(run->process_table, run_of(plain)->program);
+			run_of(run->profile)->program =
+				profile_intern(run->profile, run_of(plain)->program);
 	}
-	interner_deinit(&commands);
-	interner_deinit(&leaders);
-	interner_deinit(&plain_turns);
-	interner_deinit(&counted_turns);
 }
 
-// A rank's program, or else the how-manieth process of its name in the rank.
+// A process is known as its rank's program, or else by its rank, its program's name, and how many
+// before it had the same.
 static int *role_slot(struct interner *roles, struct interner *turns, const struct process *process)
 {
 	g_autofree char *name = g_strndup(process->command, strcspn(process->command, " "));
@@ -220,18 +203,11 @@ static int *role_slot(struct interner *roles, struct interner *turns, const stru
 
 int *counted_run_match(const struct counted_run *run, const struct profile *plain)
 {
-	struct interner roles, plain_turns, counted_turns;
-	interner_init(&roles);
-	interner_init(&plain_turns);
-	interner_init(&counted_turns);
+	g_auto(Interner) roles = {0}, plain_turns = {0}, counted_turns = {0};
 	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++)
 		*role_slot(&roles, &plain_turns, process_at(plain, id)) = id;
 	int *matches = g_new0(int, run->paths->len + 1);
 	for (int id = 0; id < (int)run->paths->len; id++)
-		matches[id] =
-			*role_slot(&roles, &counted_turns, process_at(run->process_table, id));
-	interner_deinit(&roles);
-	interner_deinit(&plain_turns);
-	interner_deinit(&counted_turns);
+		matches[id] = *role_slot(&roles, &counted_turns, process_at(run->profile, id));
 	return matches;
 }

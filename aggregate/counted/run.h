@@ -5,18 +5,22 @@
 #include "aggregate/raw/reader.h"
 #include "profile/profile.h"
 
-struct mpi_totals {
-	double calls, bytes;
+// Of one timed function, in the two runs.
+struct call_pair {
+	const char *name;
+	struct call_totals {
+		double calls, bytes;
+	} plain, counted;
 };
 
 struct counted_run {
-	struct profile *process_table; // its run, processes and threads alone
+	struct profile *profile; // its run, processes and threads alone
 	const char *directory;
 	struct job job;
 	GPtrArray *paths;       // by process
 	GArray *modules;        // struct binary_identity: each that holds counted code, once
 	GArray *blocks;         // struct raw_code_block: those of these modules, over all threads
-	GHashTable *traffic;    // an MPI call's name to its struct mpi_totals
+	GHashTable *calls;      // a name to its struct call_pair, with the counted run's totals
 	const char *fault;      // of the first file that cannot be read, or NULL
 	const char *reason;     // why some process was not counted, or NULL
 	int counted, uncounted; // processes
@@ -34,12 +38,11 @@ void counted_run_init(struct counted_run *run, const char *directory);
 void counted_run_deinit(struct counted_run *run);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CountedRun, counted_run_deinit)
 
-// Adds to a table like `traffic`.
-GHashTable *traffic_create(void);
-void traffic_add(GHashTable *traffic, const char *call, double calls, double bytes);
+// Adds the pair if it is new.
+struct call_pair *counted_run_call(const struct counted_run *run, const char *name);
 
-// A short script's busiest process may be another each time. Lets the process lead each rank that
-// has the command of the plain run's leader.
+// A short script's busiest process may be another each time. Makes that process each rank's
+// program which has the command of the plain run's.
 void counted_run_follow(struct counted_run *run, const struct profile *plain);
 // For each of its processes, the plain run's that stands for it, or NONE. The caller frees it.
 int *counted_run_match(const struct counted_run *run, const struct profile *plain);

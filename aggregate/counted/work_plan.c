@@ -2,11 +2,11 @@
 
 #include "aggregate/counted/work_terms.h"
 
-// Functions are kept in detail, the weightiest first, while their instructions fit a budget. The
+// Functions are kept in detail, the weightiest first, while their instructions fit a limit. The
 // small one, for the user's functions of little weight, takes in all of a small program.
 enum {
-	RECONCILED = 50000,
-	SMALL_RECONCILED = 3000
+	MOST_INSTRUCTIONS = 50000,
+	MOST_LIGHT_INSTRUCTIONS = 3000
 };
 static const double LEAST_WEIGHT = 0.0005;
 
@@ -62,12 +62,13 @@ static void locate_instructions(const struct work_plan *plan)
 	g_autofree bool *in_detail = g_new0(bool, ranking->len + 1);
 	for (guint i = 0, kept = 0; i < ranking->len; i++) {
 		const struct candidate *candidate = &g_array_index(ranking, struct candidate, i);
-		guint reconciled = candidate->weight >= LEAST_WEIGHT ? RECONCILED
-				   : function_is_users(places->profile, candidate->function)
-					   ? SMALL_RECONCILED
-					   : 0;
-		in_detail[candidate->function] = !i || kept + candidate->instructions <= reconciled;
-		kept += in_detail[candidate->function] ? candidate->instructions : 0;
+		guint limit = candidate->weight >= LEAST_WEIGHT ? MOST_INSTRUCTIONS
+			      : function_is_users(places->profile, candidate->function)
+				      ? MOST_LIGHT_INSTRUCTIONS
+				      : 0;
+		in_detail[candidate->function] = !i || kept + candidate->instructions <= limit;
+		if (in_detail[candidate->function])
+			kept += candidate->instructions;
 	}
 	for (int i = 0; i < plan->instructions; i++) {
 		struct executed_instruction *instruction = executed_at(plan->executed, i);

@@ -186,8 +186,11 @@ void work_terms_apply(const GArray *terms, const struct executed *executed, stru
 	int64_t added = 0, taken_off = 0;
 	for (guint i = 0; i < terms->len; i++) {
 		const struct work_term *term = &g_array_index(terms, struct work_term, i);
-		int64_t *sum = term->sign > 0 ? &added : &taken_off;
-		*sum = amount_sum(*sum, value_of(executed, term->instruction, term->way), 1);
+		int64_t value = value_of(executed, term->instruction, term->way);
+		if (term->sign > 0)
+			added = amount_sum(added, value, 1);
+		else
+			taken_off = amount_sum(taken_off, value, 1);
 		if (i + 1 < terms->len && !by_sum(term, term + 1))
 			continue;
 		struct work work = {0};

@@ -127,8 +127,10 @@ unsigned counts_scale(const struct raw_process *process, const struct raw_thread
 		scales[i] = sampled[i] > 0 ? count.amount / sampled[i] : 0;
 		// The kernel limits interrupts in each tick, so bursts meet the limit before the
 		// mean does.
-		if (!process->events[i].is_software && process->max_rate_hz && samples[i] > 100 &&
-		    samples[i] > 0.75 * process->max_rate_hz * count.running_s)
+		const double fewest_samples = 100, near_limit = 0.75;
+		if (!process->events[i].is_software && process->max_rate_hz &&
+		    samples[i] > fewest_samples &&
+		    samples[i] > near_limit * process->max_rate_hz * count.running_s)
 			throttled |= 1U << i;
 	}
 	return throttled;

@@ -113,7 +113,8 @@ void tree_import(struct team *team, struct places *places, const GPtrArray *path
 		 const char *job_key, file_taker *take, void *data)
 {
 	struct team alone = {.size = 1};
-	team = team && !team->has_stopped ? team : &alone;
+	if (!team || team->has_stopped)
+		team = &alone;
 	import_branch(&(struct branch){team, places, job_key, paths->len,
 				       (char *const *)paths->pdata, take, data});
 	stop(team);

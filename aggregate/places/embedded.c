@@ -7,6 +7,8 @@ enum {
 	MOST_FUNCTIONS = 50,
 	MOST_INSTRUCTIONS = 200000
 };
+// A function with less of the time is not worth its disassembly.
+static const double LEAST_SHARE = 0.001;
 
 void embed_sources(struct places *places)
 {
@@ -23,7 +25,8 @@ void embed_sources(struct places *places)
 			continue;
 		}
 		places_source(places, key->file, function_at(profile, key->function)->module);
-		kept += file->text ? g_bytes_get_size(file->text) : 0;
+		if (file->text)
+			kept += g_bytes_get_size(file->text);
 	}
 }
 
@@ -65,7 +68,7 @@ void embed_instructions(struct places *places)
 		all += ((struct row *)functions->pdata[i])->time.self;
 	for (guint i = 0, kept = 0; i < functions->len && kept < MOST_FUNCTIONS; i++) {
 		const struct row *row = functions->pdata[i];
-		if (row->time.self < all / 1000 ||
+		if (row->time.self < LEAST_SHARE * all ||
 		    profile_count(profile, TABLE_INSTRUCTIONS) > MOST_INSTRUCTIONS)
 			break;
 		kept += function_at(profile, row->key.function)->kind == FUNCTION_CODE;

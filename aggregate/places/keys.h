@@ -1,7 +1,17 @@
-// What makes two things the same place. Only for the places*.c files.
+// What makes two things the same place. Only for places.c and resume.c.
 #pragma once
 
 #include "aggregate/places/places.h"
+
+// Keys hold interned strings by their address.
+#define TEXT(string) (intptr_t) profile_intern(places->profile, string)
+
+static inline int add_once(struct places *places, int *id, enum table table, const void *item)
+{
+	if (*id == NONE)
+		*id = profile_add(places->profile, table, item);
+	return *id;
+}
 
 int *places_module_slot(struct places *places, const struct binary_identity *identity);
 int *places_function_slot(struct places *places, const struct function *function);

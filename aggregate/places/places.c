@@ -7,9 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Keys hold interned strings by their address.
-#define TEXT(string) (intptr_t) profile_intern(places->profile, string)
-
 enum {
 	RECENT_BITS = 15
 };
@@ -29,9 +26,6 @@ void places_init(struct places *places, struct profile *profile, char *const *so
 				.source_directories = source_directories,
 				.modules = g_array_new(FALSE, TRUE, sizeof(struct module_source)),
 				.pieces = g_array_new(FALSE, TRUE, sizeof(struct function_piece))};
-	interner_init(&places->names);
-	interner_init(&places->locations);
-	interner_init(&places->contexts);
 	places->recent = g_new0(struct recent_frame, 1 << RECENT_BITS);
 }
 
@@ -47,13 +41,6 @@ void places_deinit(struct places *places)
 	interner_deinit(&places->locations);
 	interner_deinit(&places->contexts);
 	g_free(places->recent);
-}
-
-static int add_once(struct places *places, int *id, enum table table, const void *item)
-{
-	if (*id == NONE)
-		*id = profile_add(places->profile, table, item);
-	return *id;
 }
 
 static bool is_system_library(const char *name)
@@ -269,7 +256,9 @@ int places_function(struct places *places, int module, const struct symbol *symb
 int places_whole(struct places *places, int function)
 {
 	int *id = INTERNED(&places->names, TABLE_LOCATIONS, function);
-	return *id = *id == NONE ? add_bare_location(places, function, 0) : *id;
+	if (*id == NONE)
+		*id = add_bare_location(places, function, 0);
+	return *id;
 }
 
 static int add_location(struct places *places, int module, struct binary *binary, uint64_t address)

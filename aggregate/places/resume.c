@@ -3,11 +3,10 @@
 
 #include <string.h>
 
-#define TEXT(string) (intptr_t) profile_intern(places->profile, string)
-
 static void keep_first(int *slot, int id)
 {
-	*slot = *slot == NONE ? id : *slot;
+	if (*slot == NONE)
+		*slot = id;
 }
 
 static struct binary_identity identity_of(const struct module *module)
@@ -99,13 +98,11 @@ static int copy_function(struct places *places, const struct profile *from, int 
 	}
 	function.name = profile_intern(places->profile, function.name);
 	function.file = copy_file(places, from, function.file);
-	function.class = function.class == NONE
-				 ? NONE
-				 : places_class(places, class_at(from, function.class)->name);
+	if (function.class != NONE)
+		function.class = places_class(places, class_at(from, function.class)->name);
 	function.compiler = NONE;
-	int *slot = places_function_slot(places, &function);
-	return *slot = *slot == NONE ? profile_add(places->profile, TABLE_FUNCTIONS, &function)
-				     : *slot;
+	return add_once(places, places_function_slot(places, &function), TABLE_FUNCTIONS,
+			&function);
 }
 
 static int copy_loop(struct places *places, const struct profile *from, int id)
@@ -116,8 +113,7 @@ static int copy_loop(struct places *places, const struct profile *from, int id)
 	loop.function = copy_function(places, from, loop.function);
 	loop.parent = copy_loop(places, from, loop.parent);
 	loop.file = copy_file(places, from, loop.file);
-	int *slot = places_loop_slot(places, &loop);
-	return *slot = *slot == NONE ? profile_add(places->profile, TABLE_LOOPS, &loop) : *slot;
+	return add_once(places, places_loop_slot(places, &loop), TABLE_LOOPS, &loop);
 }
 
 int places_copy(struct places *places, const struct profile *from, int id)

@@ -1,5 +1,5 @@
-// Settles what no single raw file can tell: each process's rank, which one is the rank's program,
-// which threads work, who is missing, and whether the run is whole.
+// Gathers the processes of a run, with what is needed to settle what no single raw file can tell
+// (aggregate/processes/run.h).
 #pragma once
 
 #include "aggregate/raw/job.h"
@@ -7,23 +7,33 @@
 #include "base/interner.h"
 #include "profile/profile.h"
 
-#define NO_PROFILE_UNDER_VALGRIND                                                                  \
-	"A program under Valgrind has no profile: it runs on a simulated CPU, which is not "       \
-	"sampled."
+// What is known of a process beside its row.
+struct process_entry {
+	const char *program, *executed;
+	int parent_pid, launched;
+	uint64_t launch, start_ns, end_ns, next_write_ns;
+	bool has_sampled_parent;
+	bool has_successor; // a later file has the same process ID, as after an exec
+	double cpu_s;       // of its threads
+};
 
 struct process_table {
 	struct profile *profile;
+	const struct job *job;
 	GArray *entries;           // by process
 	GArray *children;          // struct raw_child, of all processes
 	struct interner child_ids; // by host and process ID
+	uint64_t first_start_ns;   // UINT64_MAX without a process
 };
 
-void process_table_init(struct process_table *process_table, struct profile *profile);
-void process_table_deinit(struct process_table *process_table);
+void process_table_init(struct process_table *table, struct profile *profile,
+			const struct job *job);
+void process_table_deinit(struct process_table *table);
 
 // Returns the id of the process's row.
-int process_table_add(struct process_table *process_table, const struct raw_process *raw,
-		      const struct job *job);
+int process_table_add(struct process_table *table, const struct raw_process *raw);
 
-// Once all processes and their threads are in the profile.
-void process_table_finish(struct process_table *process_table, const struct job *job);
+static inline struct process_entry *process_entry_at(const struct process_table *table, int process)
+{
+	return &g_array_index(table->entries, struct process_entry, process);
+}

@@ -1,8 +1,5 @@
 #include "aggregate/processes/worlds.h"
 
-#include "aggregate/raw/reader.h"
-#include "base/interner.h"
-
 struct world {
 	int size, first_rank;
 	bool has_mpi;
@@ -18,7 +15,7 @@ static struct world *world_at(const GArray *worlds, int id)
 }
 
 static void add_member(struct world *world, const struct process *process,
-		       const struct world_member *member)
+		       const struct process_entry *member)
 {
 	bool has_mpi = process->mpi_state != RAW_MPI_NONE;
 	world->size = MAX(world->size, MAX(process->world_size, process->rank + 1));
@@ -36,18 +33,15 @@ static void add_member(struct world *world, const struct process *process,
 
 // Not every launcher names its starts, but a world has each rank only once. A script around the
 // program may not know the world's size, so those that use MPI go first.
-static GArray *find_worlds(struct profile *profile, const struct world_member *members,
-			   const int *processes_by_start)
+static GArray *find_worlds(const struct process_table *table, const int *processes_by_start)
 {
 	GArray *worlds = g_array_new(FALSE, TRUE, sizeof(struct world));
-	struct interner ids, turns;
-	interner_init(&ids);
-	interner_init(&turns);
-	int count = profile_count(profile, TABLE_PROCESSES);
+	g_auto(Interner) ids = {0}, turns = {0};
+	int count = profile_count(table->profile, TABLE_PROCESSES);
 	for (int i = 0; i < 2 * count; i++) {
 		int next = processes_by_start[i < count ? i : i - count];
-		const struct world_member *member = &members[next];
-		struct process *process = process_at(profile, next);
+		const struct process_entry *member = process_entry_at(table, next);
+		struct process *process = process_at(table->profile, next);
 		bool has_mpi = process->mpi_state != RAW_MPI_NONE;
 		if (process->rank == NONE || has_mpi != (i < count))
 			continue;
@@ -67,8 +61,6 @@ static GArray *find_worlds(struct profile *profile, const struct world_member *m
 		process->world = *id;
 		add_member(world_at(worlds, *id), process, member);
 	}
-	interner_deinit(&ids);
-	interner_deinit(&turns);
 	return worlds;
 }
 
@@ -107,34 +99,32 @@ static bool place_worlds(const GArray *worlds)
 	return any_at_once;
 }
 
-static void note_worlds(struct profile *profile, const struct world_member *members, guint count,
-			bool any_at_once)
+static void note_worlds(const struct process_table *table, guint count, bool any_at_once)
 {
 	int launched = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++)
-		if (process_at(profile, id)->mpi_state != RAW_MPI_NONE &&
-		    process_at(profile, id)->world_size == 1)
-			launched = MAX(launched, members[id].launched);
+	for (int id = 0; id < profile_count(table->profile, TABLE_PROCESSES); id++)
+		if (process_at(table->profile, id)->mpi_state != RAW_MPI_NONE &&
+		    process_at(table->profile, id)->world_size == 1)
+			launched = MAX(launched, process_entry_at(table, id)->launched);
 	if (launched > 1)
-		profile_note(profile, true,
+		profile_note(table->profile, true,
 			     "The launcher started %d processes, but MPI made each rank 0 of 1. Is "
 			     "the launcher that of the MPI that the program was built with?",
 			     launched);
 	else if (count > 1)
-		profile_note(profile, false, "The command ran %u MPI jobs. %s", count,
+		profile_note(table->profile, false, "The command ran %u MPI jobs. %s", count,
 			     any_at_once
 				     ? "Those that ran at once have their ranks numbered on, in "
 				       "the order of their starts."
 				     : "Ranks with the same number are added up.");
 }
 
-void worlds_assign(struct profile *profile, const struct world_member *members,
-		   const int *processes_by_start)
+void worlds_assign(const struct process_table *table, const int *processes_by_start)
 {
-	g_autoptr(GArray) worlds = find_worlds(profile, members, processes_by_start);
-	note_worlds(profile, members, worlds->len, place_worlds(worlds));
-	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
-		struct process *process = process_at(profile, id);
+	g_autoptr(GArray) worlds = find_worlds(table, processes_by_start);
+	note_worlds(table, worlds->len, place_worlds(worlds));
+	for (int id = 0; id < profile_count(table->profile, TABLE_PROCESSES); id++) {
+		struct process *process = process_at(table->profile, id);
 		if (process->rank == NONE)
 			continue;
 		process->first_rank = world_at(worlds, process->world)->first_rank;

@@ -3,19 +3,11 @@
 // share their rank numbers. One that runs beside others gets the next free ones.
 #pragma once
 
-#include "profile/profile.h"
+#include "aggregate/processes/table.h"
 
-// What a process knew of its world.
-struct world_member {
-	uint64_t launch; // as in RAW_RANK
-	int launched;
-	uint64_t start_ns, end_ns;
-};
-
-// `members` is by process. Takes each process's rank and world_size as it knew them, and sets its
-// world, its first_rank and its rank in the profile.
-void worlds_assign(struct profile *profile, const struct world_member *members,
-		   const int *processes_by_start);
+// Takes each process's rank and world_size as it knew them, and sets its world, its first_rank and
+// its rank in the profile.
+void worlds_assign(const struct process_table *table, const int *processes_by_start);
 
 // Every world names its messages and communicators in the same way. This makes an ID its own.
 static inline uint64_t world_id(int world, uint64_t id)

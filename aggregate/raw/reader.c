@@ -60,7 +60,6 @@ static void reader_init(struct reader *reader)
 		.head = g_byte_array_new(),
 		.strings = g_string_chunk_new(1024)};
 	*reader = (struct reader){process, .threads_by_number = g_hash_table_new(NULL, NULL)};
-	interner_init(&reader->block_slots);
 }
 
 static struct raw_process *reader_finish(struct reader *reader)

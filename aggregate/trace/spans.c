@@ -167,7 +167,8 @@ static bool add_event(struct loading *loading, const struct trace_event *event)
 		comm_event->is_blocking = comm_event->posted == start;
 	}
 	// For nest, which needs the construct's index of a region's wait.
-	span.amount = event->kind == TRACE_WAIT ? event->index : span.amount;
+	if (event->kind == TRACE_WAIT)
+		span.amount = event->index;
 	g_array_append_val(tracer->spans, span);
 	return true;
 }
@@ -192,16 +193,17 @@ static void nest(struct loading *loading)
 	g_autoptr(GPtrArray) open = g_ptr_array_new();
 	for (guint i = 0; i < spans->len; i++) {
 		struct trace_span *span = &g_array_index(spans, struct trace_span, i);
-		const struct trace_span *outer = NULL;
-		for (; open->len && !outer; open->len -= !outer) {
-			outer = open->pdata[open->len - 1];
-			outer = outer->end > span->start ? outer : NULL;
-		}
-		span->end = outer ? MIN(span->end, outer->end) : span->end;
+		while (open->len &&
+		       ((struct trace_span *)open->pdata[open->len - 1])->end <= span->start)
+			open->len--;
+		const struct trace_span *outer = open->len ? open->pdata[open->len - 1] : NULL;
+		if (outer)
+			span->end = MIN(span->end, outer->end);
 		if (span->label->kind == TRACE_WAIT && span->label->construct == RAW_OMP_PARALLEL &&
 		    outer && outer->start == span->start)
 			span->label = label_for(loading, TRACE_WAIT, span->amount, true);
-		span->amount = span->label->kind == TRACE_WAIT ? 0 : span->amount;
+		if (span->label->kind == TRACE_WAIT)
+			span->amount = 0;
 		for (guint j = 0; j < span->comm_events; j++) {
 			struct trace_comm_event *comm_event =
 				comm_event_at(loading->tracer, span->first_comm_event + j);
@@ -241,7 +243,6 @@ bool tracer_load(struct tracer *tracer, int thread)
 		return false;
 	struct loading loading = {.tracer = tracer};
 	trace_key_init(&loading.key);
-	interner_init(&loading.label_ids);
 	if (!add_events(&loading, thread))
 		note_problem(tracer, "corrupt (impossible event)");
 	nest(&loading);

@@ -229,7 +229,6 @@ void clocks_align(struct job_logs *job_logs, const GPtrArray *comm_events)
 		return;
 	g_autoptr(GArray) links = g_array_new(FALSE, TRUE, sizeof(struct link));
 	struct survey survey = {job_logs, links, {0}};
-	interner_init(&survey.ids);
 	for (guint first = 0, count; first < comm_events->len; first += count) {
 		struct comm_event **group = (struct comm_event **)comm_events->pdata + first;
 		count = comm_events_with_id(comm_events, first);

@@ -99,7 +99,6 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 	*evidence =
 		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
 				  .path_of_context = g_new(int, contexts + 1)};
-	interner_init(&evidence->path_ids);
 	for (int context = 0; context < contexts; context++)
 		evidence->path_of_context[context] = NOT_YET;
 	for (int side = 0; side < SIDES; side++)

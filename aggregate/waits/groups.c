@@ -129,7 +129,6 @@ static void add_thread_log(struct grouping *grouping, int thread)
 	g_autofree int *sporadic_from = g_new(int, thread_log->sites->len + 1);
 	for (guint site = 0; site < thread_log->sites->len; site++)
 		sporadic_from[site] = first_sporadic_class(thread_log, (int)site);
-	interner_init(&grouping->ids);
 	for (guint index = 0, next = 0; index < thread_log->strata->len; index++) {
 		const struct stratum *stratum = stratum_at(thread_log, index);
 		guint first = next;

@@ -15,7 +15,6 @@ static const struct process *process_of(const struct job_logs *job_logs, int thr
 void lock_matching_init(struct lock_matching *matching, const struct job_logs *job_logs)
 {
 	*matching = (struct lock_matching){job_logs, .releases = g_ptr_array_new()};
-	interner_init(&matching->threads);
 	for (int id = (int)job_logs->thread_logs->len - 1; id >= 0; id--) {
 		const struct process *process = process_of(job_logs, id);
 		if (thread_log_at(job_logs, id)->sites)

@@ -251,7 +251,6 @@ void thread_log_init(struct thread_log *thread_log, const struct raw_process *pr
 	thread_log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
 	thread_log->values = g_byte_array_new();
 	struct entry entry = {thread_log, raw, node_contexts, process->clock.ns_per_tick, {0}};
-	interner_init(&entry.strata);
 	add_sites(&entry, site_contexts);
 	add_paths(&entry);
 	add_logs(&entry);

@@ -63,7 +63,6 @@ GPtrArray *comparison_tree(const struct comparison *comparison)
 {
 	struct union_tree tree = {comparison, g_ptr_array_new_with_free_func(g_free),
 				  .names = g_string_chunk_new(4096)};
-	interner_init(&tree.ids);
 	for (guint run = 0; run < comparison->runs->len; run++)
 		add_run(&tree, comparison_run(comparison, run));
 	interner_deinit(&tree.ids);

@@ -183,8 +183,6 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 	g_autofree int *cpu_set_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
 	g_autofree struct cpu_set_sums *sums = g_new0(struct cpu_set_sums, cpu_sets->len + 1);
 	struct reckoning reckoning = {profile, overview, loss, cpu_set_of, .sums = sums};
-	interner_init(&reckoning.rank_ids);
-	interner_init(&reckoning.neediest);
 	index_threads(&reckoning);
 	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
 	for (guint i = 0; i < overview->threads->len; i++) {

@@ -54,8 +54,7 @@ static GArray *cause_waits_waits(const struct analysis *analysis)
 	g_ptr_array_sort(waits, by_cost);
 	GArray *by_cause = g_array_new(FALSE, TRUE, sizeof(struct cause_waits));
 	g_array_set_clear_func(by_cause, cause_waits_clear);
-	struct interner ids;
-	interner_init(&ids);
+	g_auto(Interner) ids = {0};
 	for (guint i = 0; i < waits->len; i++) {
 		const struct wait_row *wait = waits->pdata[i];
 		int *of_site = INTERNED(&ids, wait->site);
@@ -77,7 +76,6 @@ static GArray *cause_waits_waits(const struct analysis *analysis)
 		cause_waits->sporadic_s += wait->is_sporadic ? cost_of(wait) : 0;
 		cause_waits->site_s += wait->site == cause_waits->main->site ? cost_of(wait) : 0;
 	}
-	interner_deinit(&ids);
 	return by_cause;
 }
 

@@ -241,7 +241,6 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 			    .links = attribution->links,
 			    .open = open,
 			    .tree_rows = tree_rows};
-	interner_init(&walk.rows);
 	// Depth first, so that `open` follows the path.
 	while (next != NONE) {
 		int id = next;

@@ -276,7 +276,6 @@ void openmp_summarize(struct profile *profile, const GArray *threads)
 	g_autoptr(GArray) by_holder = g_array_new(FALSE, TRUE, sizeof(double));
 	g_autoptr(GArray) of_process = g_array_new(FALSE, FALSE, sizeof(int));
 	struct summing summing = {profile, {0}, standings, by_holder, of_process, false};
-	interner_init(&summing.ids);
 	profile_clear(profile, TABLE_CONSTRUCTS);
 	profile_clear(profile, TABLE_CONSTRUCT_THREADS);
 	for (guint i = 0; i < threads->len; i++) {

@@ -130,7 +130,6 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 	g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(struct standing));
 	g_autoptr(GArray) by_cause_rank = g_array_new(FALSE, TRUE, sizeof(double));
 	struct summing summing = {profile, attribution, row_ids, {0}, standings, by_cause_rank};
-	interner_init(&summing.ids);
 	profile_clear(profile, TABLE_WAITS);
 	profile_clear(profile, TABLE_BUCKETS);
 	profile_clear(profile, TABLE_TRAFFIC);

@@ -172,8 +172,6 @@ void callgrind_write(FILE *out, const struct export *export)
 		    (id >= METRIC_FIRST_EVENT && metric_at(profile, id)->state == METRIC_MEASURED))
 			g_array_append_val(columns, id);
 	struct graph graph = {out, profile, columns, entries, .costs = costs};
-	interner_init(&graph.ids);
-	interner_init(&graph.named);
 	add_contexts(&graph, export->report->overview.threads);
 	g_array_sort(entries, by_place);
 	print_head(&graph);

@@ -223,7 +223,6 @@ void tracks_add(struct packing *packing, const struct report *report)
 	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
 		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));
 	struct tracks tracks = {report, profile, of_thread, of_context, .stacks = json_array()};
-	interner_init(&tracks.ids);
 	add_tracks(packing, &tracks);
 	packing_add(packing, "long_waits", long_wait_records(&tracks), SIZE_MAX);
 	packing_add(packing, "stacks", tracks.stacks, SIZE_MAX);

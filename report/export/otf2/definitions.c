@@ -22,7 +22,6 @@ void definitions_init(struct definitions *definitions, const struct profile *pro
 		g_hash_table_new(g_str_hash, g_str_equal),
 		g_array_new(FALSE, FALSE, sizeof(struct otf2_region)),
 		.locations = g_array_new(FALSE, FALSE, sizeof(struct otf2_location))};
-	interner_init(&definitions->region_ids);
 }
 
 void definitions_deinit(struct definitions *definitions)
@@ -157,7 +156,6 @@ static void write_locations(struct writing *writing)
 	const struct definitions *definitions = writing->definitions;
 	const struct otf2_location *locations = (void *)definitions->locations->data;
 	struct places_written written = {.nodes = 1};
-	interner_init(&written.ids);
 	OTF2_GlobalDefWriter_WriteSystemTreeNode(writing->writer, 0, string(writing, "job"),
 						 string(writing, "machine"),
 						 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
