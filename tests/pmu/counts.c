@@ -99,13 +99,13 @@ static double samples_of(enum metric_role role)
 	must("base64 -d profile.base64 >copy.db");
 	g_autoptr(Profile) profile = database_read("copy.db", false, NULL);
 	assert_non_null(profile);
-	struct tally tally = {0};
+	struct totals totals = {0};
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
 		if (row_at(profile, id)->key.view == VIEW_FUNCTIONS)
-			tally_add_row(&tally, profile, row_at(profile, id), false);
+			totals_add_row(&totals, profile, row_at(profile, id), false);
 	int metric = metric_with_role(profile, role);
 	assert_int_not_equal(metric, NONE);
-	return tally.events[metric - METRIC_FIRST_EVENT].samples;
+	return totals.events[metric - METRIC_FIRST_EVENT].samples;
 }
 
 static void periods_adapt_to_the_chosen_rate(void **state G_GNUC_UNUSED)
