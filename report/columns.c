@@ -106,13 +106,23 @@ static void append_if_shown(GArray *columns, const struct report *report, struct
 		g_array_append_val(columns, column);
 }
 
-static void append_kinds(GArray *columns, const struct report *report, bool only_timed)
+static bool is_among(const struct column *each, const struct overview *overview, int kind)
+{
+	if (!thread_measures(&overview->job.sums, kind))
+		return false;
+	if (each->shown == EACH_CALL_KIND && kind == TIME_MPI)
+		return overview->rank_count > 1;
+	if (each->shown == EACH_CALL_KIND && !function_kinds[time_kinds[kind].function].has_calls)
+		return false;
+	return each->shown == EACH_KIND || (kind != TIME_COMPUTE && overview->time_s[kind] > 0);
+}
+
+static void append_kinds(GArray *columns, const struct report *report, const struct column *each)
 {
 	for (int kind = 0; kind < TIME_KINDS; kind++) {
 		struct column column = {time_kinds[kind].heading, time_kinds[kind].key,
 					format_seconds, ALWAYS};
-		if (thread_measures(&report->overview.job.sums, kind) &&
-		    (!only_timed || (kind != TIME_COMPUTE && report->overview.time_s[kind] > 0)))
+		if (is_among(each, &report->overview, kind))
 			g_array_append_val(columns, column);
 	}
 }
@@ -135,10 +145,10 @@ GArray *columns_shown(const struct report *report, const struct column *list)
 {
 	GArray *columns = g_array_new(TRUE, FALSE, sizeof(struct column));
 	for (const struct column *column = list; column->key; column++)
-		if (column->shown == EACH_KIND || column->shown == EACH_TIMED_KIND)
-			append_kinds(columns, report, column->shown == EACH_TIMED_KIND);
-		else if (column->shown == EACH_RATE)
+		if (column->shown == EACH_RATE)
 			append_rates(columns, report);
+		else if (column->shown >= EACH_KIND)
+			append_kinds(columns, report, column);
 		else
 			append_if_shown(columns, report, column_complete(*column));
 	return columns;

@@ -20,7 +20,8 @@ struct column {
 		IN_EVENTS,        // its key is in the record's "events"
 		// Each of these stands for several columns.
 		EACH_KIND,       // of time that was measured
-		EACH_TIMED_KIND, // of call that took any time
+		EACH_TIMED_KIND, // of those, other than computing, that took any time
+		EACH_CALL_KIND,  // the same without OpenMP, and with MPI only for several ranks
 		EACH_RATE,       // that was measured, and each requested event
 	} shown;
 };

@@ -7,14 +7,20 @@
 static json_t *region_record(const struct report *report, const struct region *region, int depth,
 			     bool is_timed)
 {
-	return json_pack("{so si sf sf sf sf sf so so so so}", "name", json_text(region->name),
-			 "depth", depth, "self_s", region->self_s, "total_s", region->total_s,
-			 "self_pct", report_percent(report, region->self_s), "total_pct",
-			 report_percent(report, region->total_s), "mpi_s", region->time_s[TIME_MPI],
-			 "wait_s", json_measured(region->wait_s), "wall_s",
-			 json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
-			 json_number_or_none(is_timed ? region->slowest_rank : NONE), "entries",
-			 is_timed ? json_whole(region->entries) : json_null());
+	json_t *record = json_pack("{so si sf sf sf sf}", "name", json_text(region->name), "depth",
+				   depth, "self_s", region->self_s, "total_s", region->total_s,
+				   "self_pct", report_percent(report, region->self_s), "total_pct",
+				   report_percent(report, region->total_s));
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		if (function_kinds[time_kinds[kind].function].has_calls)
+			json_object_set_new(record, time_kinds[kind].key,
+					    json_real(region->time_s[kind]));
+	record_extend(record,
+		      json_pack("{so so so so}", "wait_s", json_measured(region->wait_s), "wall_s",
+				json_measured(is_timed ? region->wall_s : NAN), "slowest_rank",
+				json_number_or_none(is_timed ? region->slowest_rank : NONE),
+				"entries", is_timed ? json_whole(region->entries) : json_null()));
+	return record;
 }
 
 static void append_inside(json_t *records, const struct report *report, int parent, int depth)
@@ -56,9 +62,8 @@ const struct table_view regions_view = {
 	"regions",
 	.default_top = 60,
 	.make_records = records_of_regions,
-	.layout = {COLUMNS(COL(total_pct), COL(self_pct), COL(total_s),
-			   {"MPI", "mpi_s", format_seconds, WITH_RANKS}, COL_IF(wait_s, WITH_RANKS),
-			   COL(wall_s), COL(entries)),
+	.layout = {COLUMNS(COL(total_pct), COL(self_pct), COL(total_s), COLS(EACH_CALL_KIND),
+			   COL_IF(wait_s, WITH_RANKS), COL(wall_s), COL(entries)),
 		   "Region", region_label, NO_COUNTS},
 	.when_empty = "The program named no regions. MPI_Pcontrol or sample_run.h does that: see "
 		      "regions.md.",

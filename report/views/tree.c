@@ -10,7 +10,7 @@ static json_t *records_of_tree(const struct report *report)
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE), ordered = g_ptr_array_new();
 	int count = profile_count(profile, TABLE_ROWS);
-	g_autofree int *lists = g_new(int, count + 1), *sibling = g_new(int, count + 1);
+	g_autofree int *lists = g_new0(int, count + 1), *sibling = g_new0(int, count + 1);
 	int *first_child = lists + 1; // from NONE, the parent of the roots
 	for (int id = NONE; id < count; id++)
 		first_child[id] = NONE;
