@@ -44,16 +44,11 @@ static void add_cost(struct unit *unit, guint run, struct unit_cost cost)
 {
 	if (!unit)
 		return;
-	struct unit_cost *sum = &unit->costs[run];
-	sum->seconds += cost.seconds;
-	sum->samples += cost.samples;
-	sum->instructions += cost.instructions;
-	sum->cycles += cost.cycles;
-	sum->flops += cost.flops;
-	sum->vector_flops += cost.vector_flops;
-	sum->inlined_s += cost.inlined_s;
-	sum->inlined_instructions += cost.inlined_instructions;
-	sum->wait_s += cost.wait_s;
+	cost.caused_s = 0; // stays with the unit that was blamed
+	union cost_fields sum = {unit->costs[run]}, added = {cost};
+	for (size_t field = 0; field < G_N_ELEMENTS(sum.of); field++)
+		sum.of[field] += added.of[field];
+	unit->costs[run] = sum.cost;
 }
 
 // A function that the counted run nearly covered has its counts, as in the reports.
@@ -149,12 +144,12 @@ static void mark_unknown(struct unit *unit, guint run, const struct profile *pro
 {
 	struct unit_cost *cost = &unit->costs[run];
 	bool is_code = unit->function_kind == FUNCTION_CODE;
-	cost->instructions =
-		is_code && has_count(profile, ROLE_INSTRUCTIONS) ? cost->instructions : NAN;
-	cost->cycles = isnan(cost->instructions) ? NAN : cost->cycles;
-	cost->flops = is_code && has_count(profile, ROLE_FLOPS) ? cost->flops : NAN;
-	cost->vector_flops =
-		is_code && has_count(profile, ROLE_VECTOR_FLOPS) ? cost->vector_flops : NAN;
+	if (!is_code || !has_count(profile, ROLE_INSTRUCTIONS) || isnan(cost->instructions))
+		cost->instructions = cost->cycles = NAN;
+	if (!is_code || !has_count(profile, ROLE_FLOPS))
+		cost->flops = NAN;
+	if (!is_code || !has_count(profile, ROLE_VECTOR_FLOPS))
+		cost->vector_flops = NAN;
 }
 
 static bool is_absent(const struct comparison *comparison, const struct unit *unit, int side)
@@ -168,7 +163,8 @@ static bool is_absent(const struct comparison *comparison, const struct unit *un
 static void fold_call(struct comparison *comparison, guint run, const struct row *call,
 		      GHashTable *folded)
 {
-	const double fewest_samples = 10;
+	const double fewest_samples = 10; // with fewer, it may be gone by chance
+	const double least_growth = 0.25; // of the call's time, as inlined code is faster
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	int side = comparison_run(comparison, run)->side;
 	if (!function_is_users(profile, call->key.function) ||
@@ -182,7 +178,7 @@ static void fold_call(struct comparison *comparison, guint run, const struct row
 	if (callee->costs[run].samples >= fewest_samples &&
 	    call->time.self > callee->costs[run].seconds / 2 &&
 	    is_absent(comparison, callee, !side) &&
-	    (is_absent(comparison, caller, !side) || growth > call->time.self / 4))
+	    (is_absent(comparison, caller, !side) || growth > least_growth * call->time.self))
 		g_hash_table_insert(folded, callee, caller);
 }
 

@@ -1,7 +1,7 @@
 // Fills in each unit's cost in each run.
 #pragma once
 
-#include "analysis/diff/comparison.h"
+#include "analysis/diff/units.h"
 
 void costs_gather(struct comparison *comparison);
 

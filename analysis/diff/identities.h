@@ -2,7 +2,7 @@
 // only where a program has two of that name; a loop or a call by its line within its function.
 #pragma once
 
-#include "analysis/diff/comparison.h"
+#include "analysis/diff/units.h"
 
 struct identities *identities_create(struct comparison *comparison);
 void identities_destroy(struct identities *identities);

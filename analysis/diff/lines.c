@@ -7,12 +7,12 @@
 #include <string.h>
 
 enum {
-	CONTEXT = 2,
-	MOST_LINES = 3000
+	CONTEXT = 2,      // lines shown after the last with a cost
+	MOST_LINES = 3000 // aligning takes the square of this
 };
 
 // The function on one side, from its first line to a little after its last that has a cost.
-struct stretch {
+struct excerpt {
 	char **source;
 	int first, count;
 	struct line_cost {
@@ -21,7 +21,7 @@ struct stretch {
 };
 
 static void add_run(struct comparison *comparison, guint run, const struct unit *unit,
-		    struct stretch *stretch)
+		    struct excerpt *excerpt)
 {
 	const struct compared_run *compared = comparison_run(comparison, run);
 	const struct profile *profile = compared->profile;
@@ -39,45 +39,45 @@ static void add_run(struct comparison *comparison, guint run, const struct unit 
 		    identify_function(comparison, run, frame->function) != unit)
 			continue;
 		const struct function *function = function_at(profile, frame->function);
-		if (!stretch->first && function->file != NONE && function->line > 0) {
+		if (!excerpt->first && function->file != NONE && function->line > 0) {
 			GBytes *text = source_file_at(profile, function->file)->text;
-			stretch->first = function->line;
-			stretch->source = text ? source_split(text) : NULL;
+			excerpt->first = function->line;
+			excerpt->source = text ? source_split(text) : NULL;
 		}
-		int64_t index = (int64_t)frame->line - stretch->first;
-		if (frame->file != function->file || !stretch->first || index < 0 ||
+		int64_t index = (int64_t)frame->line - excerpt->first;
+		if (frame->file != function->file || !excerpt->first || index < 0 ||
 		    index >= MOST_LINES - CONTEXT)
 			continue;
 		struct unit_cost cost = cost_of_row(profile, row);
-		stretch->costs[index].seconds += cost.seconds / runs;
-		stretch->costs[index].instructions +=
-			unit->costs[run].instructions >= 0 ? cost.instructions / counted : 0;
-		stretch->count = MAX(stretch->count, (int)index + 1 + CONTEXT);
+		excerpt->costs[index].seconds += cost.seconds / runs;
+		if (unit->costs[run].instructions >= 0)
+			excerpt->costs[index].instructions += cost.instructions / counted;
+		excerpt->count = MAX(excerpt->count, (int)index + 1 + CONTEXT);
 	}
 }
 
-static void keep_within_source(struct stretch *stretch)
+static void keep_within_source(struct excerpt *excerpt)
 {
-	int lines = stretch->source ? (int)g_strv_length(stretch->source) : 0;
-	if (stretch->source && stretch->first - 1 > lines - (stretch->count - CONTEXT))
-		g_clear_pointer(&stretch->source, g_strfreev);
-	else if (stretch->source)
-		stretch->count = MIN(stretch->count, lines - stretch->first + 1);
+	int lines = excerpt->source ? (int)g_strv_length(excerpt->source) : 0;
+	if (excerpt->source && excerpt->first - 1 > lines - (excerpt->count - CONTEXT))
+		g_clear_pointer(&excerpt->source, g_strfreev);
+	else if (excerpt->source)
+		excerpt->count = MIN(excerpt->count, lines - excerpt->first + 1);
 }
 
-static const char *text_at(const struct stretch *stretch, int index)
+static const char *text_at(const struct excerpt *excerpt, int index)
 {
-	return stretch->source ? stretch->source[stretch->first - 1 + index] : NULL;
+	return excerpt->source ? excerpt->source[excerpt->first - 1 + index] : NULL;
 }
 
-static bool is_same(const struct stretch *sides, int a, int b)
+static bool is_same(const struct excerpt *sides, int a, int b)
 {
 	return sides[0].source && sides[1].source
 		       ? !strcmp(text_at(&sides[0], a), text_at(&sides[1], b))
 		       : a == b;
 }
 
-static void append_line(GArray *lines, const struct stretch *sides, int a, int b)
+static void append_line(GArray *lines, const struct excerpt *sides, int a, int b)
 {
 	struct compared_line line = {0};
 	for (int side = 0, index = a; side < 2; side++, index = b) {
@@ -86,13 +86,14 @@ static void append_line(GArray *lines, const struct stretch *sides, int a, int b
 		line.numbers[side] = sides[side].first + index;
 		line.seconds[side] = sides[side].costs[index].seconds;
 		line.instructions[side] = sides[side].costs[index].instructions;
-		line.text = line.text ? line.text : g_strdup(text_at(&sides[side], index));
+		if (!line.text)
+			line.text = g_strdup(text_at(&sides[side], index));
 	}
 	g_array_append_val(lines, line);
 }
 
 // By the longest sequence of lines that both have, as the source may have been edited in between.
-static void align(GArray *lines, const struct stretch *sides)
+static void align(GArray *lines, const struct excerpt *sides)
 {
 	int rows = sides[0].count, columns = sides[1].count;
 	g_autofree uint16_t *common = g_new0(uint16_t, (size_t)(rows + 1) * (columns + 1));
@@ -119,10 +120,11 @@ static void line_clear(void *line)
 
 GArray *compare_lines(struct comparison *comparison, const struct unit *function)
 {
-	g_autofree struct stretch *sides = g_new0(struct stretch, 2);
+	g_autofree struct excerpt *sides = g_new0(struct excerpt, 2);
 	for (guint run = 0; run < comparison->runs->len; run++)
 		add_run(comparison, run, function, &sides[comparison_run(comparison, run)->side]);
-	// Both go as far, or a line without a cost would look as if one side lacked it.
+	// Both sides show as many lines, or a line without a cost would look as if one side lacked
+	// it.
 	int longest = MAX(sides[0].count, sides[1].count);
 	for (int side = 0; side < 2; side++) {
 		keep_within_source(&sides[side]);

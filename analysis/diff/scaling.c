@@ -8,7 +8,8 @@ int overview_workers(const struct overview *overview)
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(overview->ranks, struct rank_overview, i);
-		workers += rank->rank == NONE ? 0 : MAX(rank->working_threads, 1);
+		if (rank->rank != NONE)
+			workers += MAX(rank->working_threads, 1);
 	}
 	return MAX(workers, 1);
 }
@@ -80,7 +81,9 @@ void scaling_finish(struct comparison *comparison, enum scaling scaling)
 	int last = comparison->sides - 1;
 	double flops = unit_mean(comparison, &comparison->whole, last).flops /
 		       unit_mean(comparison, &comparison->whole, 0).flops;
-	if (isfinite(flops) && fabs(log(flops / growth_of(comparison, scaling, last))) > log(1.3))
+	const double tolerance = 1.3; // halos and repeated work add flops as ranks are added
+	if (isfinite(flops) &&
+	    fabs(log(flops / growth_of(comparison, scaling, last))) > log(tolerance))
 		g_ptr_array_add(comparison->warnings,
 				g_strdup_printf("The largest run did %.2f times the flops of the "
 						"smallest, where %s scaling has %.2f.",

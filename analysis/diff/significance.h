@@ -1,9 +1,9 @@
 // Tells changes between two sides from noise, and says what they came from (docs/comparing.md).
 #pragma once
 
-#include "analysis/diff/comparison.h"
+#include "analysis/diff/units.h"
 
-void judge_changes(struct comparison *comparison);
+void changes_test(struct comparison *comparison);
 
 // Whether both sides have several runs, and so a spread to test against.
 bool comparison_has_repeats(const struct comparison *comparison);

@@ -7,6 +7,12 @@
 
 #define WARN(comparison, ...) g_ptr_array_add((comparison)->warnings, g_strdup_printf(__VA_ARGS__))
 
+static const int FEWEST_RUN_SAMPLES = 100; // with fewer, one sample is over 1% of the run
+static const double LEAST_SHARED = 0.2;    // of the time of two builds of one program
+// Runs of the same work differ by less. Compilers change the flops, as when they hoist a division.
+static const double MESSAGES_TOLERANCE = 0.1, FLOPS_TOLERANCE = 0.2;
+static const double FEWEST_FLOPS = 1e6; // any program's start-up does some
+
 const char *side_label(int side)
 {
 	static const char letters[MOST_SIDES][2] = {"A", "B", "C", "D", "E", "F", "G", "H", "I",
@@ -30,7 +36,7 @@ static void warn_run(struct comparison *comparison, const struct compared_run *c
 		WARN(comparison,
 		     "%s lacks the names of some of its code, which so matches nothing.",
 		     compared->name);
-	if (run->samples < 100)
+	if (run->samples < FEWEST_RUN_SAMPLES)
 		WARN(comparison, "%s has too few samples to compare its functions.",
 		     compared->name);
 }
@@ -46,18 +52,18 @@ static bool is_related(const struct comparison *comparison, int side)
 		       other = unit_mean(comparison, unit, side).seconds;
 		all[0] += first;
 		all[1] += other;
-		shared += first > 0 && other > 0 ? first + other : 0;
+		if (first > 0 && other > 0)
+			shared += first + other;
 	}
-	return shared >= (all[0] + all[1]) / 5 || all[0] == 0 || all[1] == 0;
+	return shared >= LEAST_SHARED * (all[0] + all[1]) || all[0] == 0 || all[1] == 0;
 }
 
 static double collectives_and_sends(const struct profile *profile)
 {
 	double count = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++)
-		count += call_bucket_at(profile, id)->by == RAW_BY_SIZE
-				 ? call_bucket_at(profile, id)->count
-				 : 0;
+		if (call_bucket_at(profile, id)->by == RAW_BY_SIZE)
+			count += call_bucket_at(profile, id)->count;
 	return count;
 }
 
@@ -66,7 +72,6 @@ static bool differ(double a, double b, double share)
 	return fabs(a - b) > share * MAX(a, b);
 }
 
-// Compilers change the flops a little, as when they vectorise a sum or hoist a division.
 static void warn_work(struct comparison *comparison, int side)
 {
 	const struct profile *first = comparison_first_run(comparison, 0)->profile,
@@ -77,11 +82,13 @@ static void warn_work(struct comparison *comparison, int side)
 	const char *labels[] = {side_label(side), side_label(0)};
 	if (comparison->is_scaling || run_of(first)->ranks != run_of(other)->ranks)
 		return;
-	if (MIN(messages[0], messages[1]) > 0 && differ(messages[0], messages[1], 0.1))
+	if (MIN(messages[0], messages[1]) > 0 &&
+	    differ(messages[0], messages[1], MESSAGES_TOLERANCE))
 		WARN(comparison,
 		     "%s sent %.2f times as many messages as %s. Did they do the same work?",
 		     labels[0], messages[1] / messages[0], labels[1]);
-	else if (MIN(flops[0], flops[1]) > 1e6 && differ(flops[0], flops[1], 0.2))
+	else if (MIN(flops[0], flops[1]) > FEWEST_FLOPS &&
+		 differ(flops[0], flops[1], FLOPS_TOLERANCE))
 		WARN(comparison,
 		     "%s did %.2f times as many flops as %s. Did they do the same work?", labels[0],
 		     flops[1] / flops[0], labels[1]);
@@ -91,9 +98,10 @@ static void warn_counts(struct comparison *comparison)
 {
 	int with = NONE, without = NONE;
 	for (int side = 0; side < comparison->sides; side++)
-		*(isnan(unit_mean(comparison, &comparison->whole, side).instructions) ? &without
-										      : &with) =
-			side;
+		if (isnan(unit_mean(comparison, &comparison->whole, side).instructions))
+			without = side;
+		else
+			with = side;
 	if (with != NONE && without != NONE && !comparison->is_scaling)
 		WARN(comparison,
 		     "%s has counts and %s has none, so only their times compare. `sample-run "

@@ -1,7 +1,7 @@
 // What cannot be compared, or only with care.
 #pragma once
 
-#include "analysis/diff/comparison.h"
+#include "analysis/diff/units.h"
 
 // Adds the comparison's warnings.
 void comparison_add_warnings(struct comparison *comparison);
