@@ -1,45 +1,9 @@
 // Each site's calls are priced on both machines, and its measured time moves by the difference.
 #include "analysis/models/transfer.h"
 
+#include "profile/call_kinds.h"
+
 #include <math.h>
-#include <string.h>
-
-enum shape {
-	UNMODELLED,
-	POSTS_SEND,
-	SENDS, // and completes that
-	COMPLETES,
-	LOCAL,
-	EXCHANGES,
-	ACCESSES, // another rank's memory
-	MEETS,
-	AGREES, // on a new communicator or window
-	REDUCES,
-	TREE,
-	GATHERS_TO_ALL,
-	ALL_TO_ALL,
-};
-
-// By the start of a call's name, the first match. A nonblocking collective is found without its I.
-static const struct {
-	const char *starts;
-	enum shape shape;
-} shapes[] = {
-	{"Irecv Imrecv Send_init Bsend_init Ssend_init Rsend_init Recv_init Request_free Cancel",
-	 LOCAL},
-	{"Sendrecv Neighbor_", EXCHANGES},
-	{"Isend Ibsend Issend Irsend Start", POSTS_SEND},
-	{"Send Bsend Ssend Rsend", SENDS},
-	{"Recv Mrecv Probe Mprobe Iprobe Improbe Wait Test Request_get_status", COMPLETES},
-	{"Put Get Accumulate Rput Rget Raccumulate Fetch_and_op Compare_and_swap", ACCESSES},
-	{"Barrier Win_fence", MEETS},
-	{"Comm_create Comm_dup Comm_split Cart_ Graph_ Dist_graph_ Win_create Win_allocate",
-	 AGREES},
-	{"Allreduce Reduce_scatter Scan Exscan", REDUCES},
-	{"Bcast Reduce Gather Scatter", TREE},
-	{"Allgather", GATHERS_TO_ALL},
-	{"Alltoall", ALL_TO_ALL},
-};
 
 enum side {
 	HERE,
@@ -48,8 +12,8 @@ enum side {
 };
 
 struct site {
-	enum shape shape;
-	bool is_deferred; // a nonblocking collective
+	enum call_kind kind; // what it is priced as
+	bool is_posted;
 	double completed; // calls, but for polls that found nothing
 	double price_s[SIDES];
 };
@@ -62,22 +26,16 @@ struct pricing {
 	double pool_s[SIDES]; // the cost that falls in whichever calls complete the messages
 };
 
-static enum shape shape_named(const char *name)
-{
-	for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
-		g_auto(GStrv) starts = g_strsplit(shapes[i].starts, " ", -1);
-		for (char **start = starts; *start; start++)
-			if (!g_ascii_strncasecmp(name, *start, strlen(*start)))
-				return shapes[i].shape;
-	}
-	return UNMODELLED;
-}
-
 static struct site site_of(const char *call)
 {
-	const char *name = g_str_has_prefix(call, "MPI_") ? call + strlen("MPI_") : call;
-	bool is_deferred = shape_named(name) == UNMODELLED && name[0] == 'I';
-	return (struct site){.shape = shape_named(name + is_deferred), is_deferred};
+	struct call_type type = call_type_of(call);
+	struct site site = {type.kind, .is_posted = type.form == CALL_POSTS};
+	if ((type.kind == CALL_RECEIVE && type.form != CALL_BLOCKS) ||
+	    (type.kind == CALL_SEND && type.form == CALL_PREPARES))
+		site.kind = CALL_LOCAL;
+	else if (type.kind == CALL_EXCHANGE && site.is_posted)
+		site.kind = CALL_SEND;
+	return site;
 }
 
 static const struct machine *machine_on(const struct pricing *pricing, enum side side)
@@ -97,28 +55,32 @@ static double tree_steps(double ranks)
 	return ceil(log2(MAX(ranks, 2)));
 }
 
-static double price(const struct pricing *pricing, enum side side, enum shape shape, double bytes)
+static double price(const struct pricing *pricing, enum side side, enum call_kind kind,
+		    double bytes)
 {
 	const struct machine *machine = machine_on(pricing, side);
 	double ranks = run_of(pricing->profile)->ranks, steps = tree_steps(ranks),
 	       measured_steps = tree_steps(machine->ranks);
-	if (shape == MEETS && pricing->move->here->barrier_us && pricing->move->there->barrier_us)
+	if ((kind == CALL_BARRIER || kind == CALL_FENCE) && pricing->move->here->barrier_us &&
+	    pricing->move->there->barrier_us)
 		return machine->barrier_us / 1e6 * steps / measured_steps;
-	switch (shape) {
-	case MEETS:
-	case AGREES:
-	case REDUCES:
+	switch (kind) {
+	case CALL_BARRIER:
+	case CALL_FENCE:
+	case CALL_CREATE:
+	case CALL_ALLREDUCE:
 		return steps *
 		       (has_both(pricing, PATTERN_ALLREDUCE)
 				? machine_message_seconds(machine, PATTERN_ALLREDUCE, bytes) /
 					  measured_steps
 				: machine_message_seconds(machine, pricing->pairs, bytes));
-	case TREE:
+	case CALL_ONE_TO_ALL:
+	case CALL_ALL_TO_ONE:
 		return steps * machine_message_seconds(machine, PATTERN_ONE_WAY, bytes);
-	case GATHERS_TO_ALL:
+	case CALL_ALLGATHER:
 		return steps * machine_message_seconds(machine, pricing->pairs,
 						       bytes * (ranks - 1) / steps);
-	case ALL_TO_ALL:
+	case CALL_ALLTOALL:
 		return (ranks - 1) *
 		       machine_message_seconds(machine, pricing->pairs, bytes / ranks);
 	default:
@@ -129,9 +91,10 @@ static double price(const struct pricing *pricing, enum side side, enum shape sh
 static void charge(struct pricing *pricing, struct site *site, double count, double bytes)
 {
 	for (enum side side = 0; side < SIDES; side++) {
-		double whole = price(pricing, side, site->shape, bytes),
-		       own = site->is_deferred ? 0 : whole;
-		if (site->shape == POSTS_SEND || site->shape == SENDS)
+		double whole = price(pricing, side, site->kind, bytes);
+		// A nonblocking collective is paid for in the call that completes it.
+		double own = site->is_posted && site->kind >= CALL_CREATE ? 0 : whole;
+		if (site->kind == CALL_SEND)
 			own = has_both(pricing, PATTERN_SEND)
 				      ? fmin(whole,
 					     machine_message_seconds(machine_on(pricing, side),
@@ -142,14 +105,26 @@ static void charge(struct pricing *pricing, struct site *site, double count, dou
 	}
 }
 
-static bool has_sizes(enum shape shape)
+// The calls with a histogram of sizes, which is priced.
+static bool has_sizes(enum call_kind kind)
 {
-	return shape == POSTS_SEND || shape == SENDS || shape == EXCHANGES || shape >= REDUCES;
+	return kind == CALL_SEND || kind == CALL_EXCHANGE || kind > CALL_BARRIER;
+}
+
+static bool is_priced_by_calls(enum call_kind kind)
+{
+	return kind == CALL_ACCESS || kind == CALL_FENCE || kind == CALL_CREATE ||
+	       kind == CALL_BARRIER;
+}
+
+static bool receives(const struct site *site)
+{
+	return site->kind == CALL_RECEIVE || site->kind == CALL_POLL;
 }
 
 static bool completes(const struct site *site)
 {
-	return site->shape == SENDS || site->shape == COMPLETES;
+	return receives(site) || (site->kind == CALL_SEND && !site->is_posted);
 }
 
 // Receives and waits have no sizes, so their measured times say which of them bear the cost.
@@ -157,7 +132,8 @@ static void share_pool(struct pricing *pricing, const struct transfer *transfers
 {
 	double all_s = 0;
 	for (int id = 0; id < rows; id++)
-		all_s += completes(&pricing->sites[id]) ? transfers[id].here_s : 0;
+		if (completes(&pricing->sites[id]))
+			all_s += transfers[id].here_s;
 	for (int id = 0; id < rows && all_s > 0; id++)
 		for (enum side side = 0; side < SIDES && completes(&pricing->sites[id]); side++)
 			pricing->sites[id].price_s[side] +=
@@ -176,7 +152,7 @@ static struct site *price_sites(const struct profile *profile, const struct move
 		if (row->key.view != VIEW_MPI)
 			continue;
 		*site = site_of(function_at(profile, row->key.function)->name);
-		if (site->shape >= ACCESSES && !has_sizes(site->shape) && row->calls > 0)
+		if (is_priced_by_calls(site->kind) && row->calls > 0)
 			charge(&pricing, site, row->calls, row->bytes / row->calls);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
@@ -184,7 +160,7 @@ static struct site *price_sites(const struct profile *profile, const struct move
 		struct site *site = &pricing.sites[bucket->site];
 		if (bucket->by == RAW_BY_DURATION)
 			site->completed += bucket->count;
-		else if (has_sizes(site->shape) && bucket->count > 0)
+		else if (has_sizes(site->kind) && bucket->count > 0)
 			charge(&pricing, site, bucket->count, bucket->amount / bucket->count);
 	}
 	share_pool(&pricing, transfers, rows);
@@ -245,11 +221,13 @@ struct transfer *transfers_estimate(const struct profile *profile, const struct 
 			       *one_way = price_sites(profile, move, transfers, PATTERN_ONE_WAY);
 	for (int id = 0; id < rows; id++) {
 		struct transfer *transfer = &transfers[id];
-		transfer->is_modelled = sites[id].shape != UNMODELLED;
+		transfer->is_modelled = sites[id].kind == CALL_LOCAL || receives(&sites[id]) ||
+					has_sizes(sites[id].kind) ||
+					is_priced_by_calls(sites[id].kind);
 		if (transfer->is_modelled)
 			transfer->there =
 				site_estimate(&sites[id], &one_way[id], transfer->here_s, move);
-		if (sites[id].shape == COMPLETES)
+		if (receives(&sites[id]))
 			estimate_add(&transfer->there,
 				     slower_polls(move,
 						  row_at(profile, id)->calls - sites[id].completed),

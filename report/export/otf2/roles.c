@@ -2,75 +2,63 @@
 
 #include "profile/call_kinds.h"
 
+#include "profile/call_kinds.h"
+
 #include <string.h>
 
-static const struct collective {
-	const char *name;
-	OTF2_CollectiveOp operation;
-	OTF2_RegionRole role;
-} collectives[] = {
-// clang-format off
-#define ROW(name, role) {#name, OTF2_COLLECTIVE_OP_##name, OTF2_REGION_ROLE_##role}
-	// clang-format on
-	ROW(BARRIER, BARRIER),
-	ROW(BCAST, COLL_ONE2ALL),
-	ROW(SCATTER, COLL_ONE2ALL),
-	ROW(SCATTERV, COLL_ONE2ALL),
-	ROW(GATHER, COLL_ALL2ONE),
-	ROW(GATHERV, COLL_ALL2ONE),
-	ROW(REDUCE, COLL_ALL2ONE),
-	ROW(ALLGATHER, COLL_ALL2ALL),
-	ROW(ALLGATHERV, COLL_ALL2ALL),
-	ROW(ALLTOALL, COLL_ALL2ALL),
-	ROW(ALLTOALLV, COLL_ALL2ALL),
-	ROW(ALLTOALLW, COLL_ALL2ALL),
-	ROW(ALLREDUCE, COLL_ALL2ALL),
-	ROW(REDUCE_SCATTER, COLL_ALL2ALL),
-	ROW(REDUCE_SCATTER_BLOCK, COLL_ALL2ALL),
-	ROW(SCAN, COLL_OTHER),
-	ROW(EXSCAN, COLL_OTHER),
-#undef ROW
-};
-
-// Also for its nonblocking and neighbourhood forms.
-static const struct collective *collective_named(const char *call)
-{
-	static const char *const prefixes[] = {"MPI_", "MPI_I", "MPI_Neighbor_", "MPI_Ineighbor_"};
-	for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-		for (size_t j = 0;
-		     g_str_has_prefix(call, prefixes[i]) && j < G_N_ELEMENTS(collectives); j++)
-			if (!g_ascii_strcasecmp(call + strlen(prefixes[i]), collectives[j].name))
-				return &collectives[j];
-	return NULL;
-}
-
-// Those that OTF2 has no word for, such as a fence or collective I/O, are barriers to it.
+// OTF2 names its operations after MPI's blocking calls. Each is listed before those that it
+// contains. Calls that it has no word for, such as a fence or collective I/O, are barriers to it.
 OTF2_CollectiveOp collective_operation(const struct span_label *label)
 {
-	const char *call = label->name;
-	const struct collective *collective = collective_named(call);
-	if (collective)
-		return collective->operation;
-	enum call_kind kind = call_type_of(call).kind;
-	if (kind == CALL_FINALIZE)
-		return OTF2_COLLECTIVE_OP_DESTROY_HANDLE;
-	return kind == CALL_CREATE || !strcmp(call, "MPI_File_open")
-		       ? OTF2_COLLECTIVE_OP_CREATE_HANDLE
-		       : OTF2_COLLECTIVE_OP_BARRIER;
+#define ROW(name)                                                                                  \
+	{                                                                                          \
+#name, OTF2_COLLECTIVE_OP_##name                                                   \
+	}
+	static const struct {
+		const char *name;
+		OTF2_CollectiveOp operation;
+	} operations[] = {ROW(BCAST),          ROW(REDUCE_SCATTER_BLOCK),
+			  ROW(REDUCE_SCATTER), ROW(ALLREDUCE),
+			  ROW(REDUCE),         ROW(SCATTERV),
+			  ROW(SCATTER),        ROW(ALLGATHERV),
+			  ROW(ALLGATHER),      ROW(GATHERV),
+			  ROW(GATHER),         ROW(ALLTOALLV),
+			  ROW(ALLTOALLW),      ROW(ALLTOALL),
+			  ROW(EXSCAN),         ROW(SCAN)};
+#undef ROW
+	for (size_t i = 0; call_is_collective(label->name) && i < G_N_ELEMENTS(operations); i++)
+		if (strcasestr(label->name, operations[i].name))
+			return operations[i].operation;
+	enum call_kind kind = call_type_of(label->name).kind;
+	if (kind == CALL_CREATE || g_str_equal(label->name, "MPI_File_open"))
+		return OTF2_COLLECTIVE_OP_CREATE_HANDLE;
+	return kind == CALL_FINALIZE ? OTF2_COLLECTIVE_OP_DESTROY_HANDLE
+				     : OTF2_COLLECTIVE_OP_BARRIER;
 }
 
-static OTF2_RegionRole role_of_call(const char *call)
+static OTF2_RegionRole role_of_call(const struct span_label *label)
 {
-	const struct collective *collective = collective_named(call);
-	if (collective)
-		return collective->role;
-	enum call_kind kind = call_type_of(call).kind;
-	if (kind == CALL_FILE)
-		return OTF2_REGION_ROLE_FILE_IO;
-	if (kind == CALL_ACCESS || g_str_has_prefix(call, "MPI_Win_"))
+	OTF2_CollectiveOp operation = collective_operation(label);
+	if (operation == OTF2_COLLECTIVE_OP_SCAN || operation == OTF2_COLLECTIVE_OP_EXSCAN)
+		return OTF2_REGION_ROLE_COLL_OTHER;
+	switch (call_type_of(label->name).kind) {
+	case CALL_SEND ... CALL_POLL:
+		return OTF2_REGION_ROLE_POINT2POINT;
+	case CALL_ACCESS ... CALL_FENCE:
 		return OTF2_REGION_ROLE_RMA;
-	return kind >= CALL_SEND && kind <= CALL_POLL ? OTF2_REGION_ROLE_POINT2POINT
-						      : OTF2_REGION_ROLE_FUNCTION;
+	case CALL_FILE:
+		return OTF2_REGION_ROLE_FILE_IO;
+	case CALL_BARRIER:
+		return OTF2_REGION_ROLE_BARRIER;
+	case CALL_ONE_TO_ALL:
+		return OTF2_REGION_ROLE_COLL_ONE2ALL;
+	case CALL_ALL_TO_ONE:
+		return OTF2_REGION_ROLE_COLL_ALL2ONE;
+	case CALL_ALLREDUCE ... CALL_NEIGHBORS:
+		return OTF2_REGION_ROLE_COLL_ALL2ALL;
+	default:
+		return OTF2_REGION_ROLE_FUNCTION;
+	}
 }
 
 static OTF2_RegionRole role_of_construct(const struct span_label *label)
@@ -95,5 +83,5 @@ static OTF2_RegionRole role_of_construct(const struct span_label *label)
 
 OTF2_RegionRole region_role(const struct span_label *label)
 {
-	return label->construct == NONE ? role_of_call(label->name) : role_of_construct(label);
+	return label->construct == NONE ? role_of_call(label) : role_of_construct(label);
 }
