@@ -7,7 +7,7 @@
 #include "aggregate/processes/run.h"
 #include "aggregate/raw/listing.h"
 #include "aggregate/trace/import.h"
-#include "aggregate/waits/job_logs.h"
+#include "aggregate/waits/waits.h"
 #include "aggregate/warnings.h"
 #include "analysis/summaries/summarize.h"
 #include "format/layout.h"
@@ -172,7 +172,7 @@ static void finish(struct merge *merge)
 	finish_run(merge);
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
-	job_logs_finish(&merge->job_logs);
+	waits_find(&merge->job_logs);
 	job_logs_deinit(&merge->job_logs);
 	trace_add_notes(profile);
 	counts_finish(profile);

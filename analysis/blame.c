@@ -2,8 +2,27 @@
 
 #include "base/interner.h"
 
+bool blame_stops_at(const struct profile *profile, int function, bool is_inlined, bool is_helper)
+{
+	return !is_inlined && !is_helper &&
+	       (function_is_user_written(profile, function) ||
+		function_kinds[function_at(profile, function)->kind].has_calls);
+}
+
+int blame_find_frame(const struct profile *profile, int *context, int function)
+{
+	for (; *context != NONE; *context = context_at(profile, *context)->parent) {
+		const struct location *location =
+			location_at(profile, context_at(profile, *context)->location);
+		for (int i = location->frame_count; i--;)
+			if (frame_at(profile, location->first_frame + i)->function == function)
+				return location->first_frame + i;
+	}
+	return NONE;
+}
+
 struct candidate {
-	struct hot_location hot_location;
+	struct hot_location hot;
 	double seconds;
 	double height; // steps above the cost, times the seconds
 	guint cost;    // the last that was added, + 1: a recursion counts once
@@ -22,16 +41,17 @@ static void search_init(struct search *search)
 	*search = (struct search){.candidates = g_array_new(FALSE, TRUE, sizeof(struct candidate))};
 }
 
-// Ends the search. Returns the lowest hot location with over half of the cost, or else `fallback`.
+// Ends the search. Returns the lowest hot location with most of the cost, or else `fallback`.
 static struct hot_location search_finish(struct search *search, struct hot_location fallback)
 {
 	double lowest = G_MAXDOUBLE;
 	for (guint i = 0; i < search->candidates->len; i++) {
 		const struct candidate *it =
 			&g_array_index(search->candidates, struct candidate, i);
-		if (it->seconds > search->all_s / 2 && it->height / it->seconds < lowest) {
+		if (blame_is_most(it->seconds, search->all_s) &&
+		    it->height / it->seconds < lowest) {
 			lowest = it->height / it->seconds;
-			fallback = it->hot_location;
+			fallback = it->hot;
 			fallback.share = it->seconds / search->all_s;
 		}
 	}
@@ -51,14 +71,12 @@ static int begin_cost(struct search *search, const GArray *costs, guint index)
 }
 
 // Each cost passes its hot locations from the inside out.
-static void pass(struct search *search, struct hot_location hot_location)
+static void pass(struct search *search, struct hot_location hot)
 {
-	int *id = INTERNED(&search->ids, hot_location.function, hot_location.file,
-			   hot_location.line, hot_location.end_line);
+	int *id = INTERNED(&search->ids, hot.function, hot.file, hot.line, hot.end_line);
 	if (*id == NONE) {
 		*id = (int)search->candidates->len;
-		g_array_append_vals(search->candidates,
-				    &(struct candidate){.hot_location = hot_location}, 1);
+		g_array_append_vals(search->candidates, &(struct candidate){.hot = hot}, 1);
 	}
 	struct candidate *candidate = &g_array_index(search->candidates, struct candidate, *id);
 	if (candidate->cost == search->cost)
@@ -84,8 +102,8 @@ static struct hot_location whole_function(const struct profile *profile, int id,
 	return (struct hot_location){id, function->file, function->line, 0, context, 1};
 }
 
-struct hot_location hot_location_among_loops(const struct profile *profile, int function,
-					     const GArray *costs)
+struct hot_location blame_among_loops(const struct profile *profile, int function,
+				      const GArray *costs)
 {
 	struct search search;
 	search_init(&search);
@@ -94,7 +112,7 @@ struct hot_location hot_location_among_loops(const struct profile *profile, int 
 	return search_finish(&search, whole_function(profile, function, NONE));
 }
 
-struct hot_location hot_location_among_contexts(const struct profile *profile, const GArray *costs)
+struct hot_location blame_among_contexts(const struct profile *profile, const GArray *costs)
 {
 	struct search search;
 	search_init(&search);
@@ -104,8 +122,7 @@ struct hot_location hot_location_among_contexts(const struct profile *profile, c
 		     id != NONE && context_at(profile, id)->parent != NONE;
 		     id = context_at(profile, id)->parent) {
 			int function = context_function(profile, id);
-			if (!function_is_users(profile, function) ||
-			    function_at(profile, function)->is_starter)
+			if (!function_is_user_written(profile, function))
 				continue;
 			const struct frame *frame = context_frame(profile, id);
 			pass(&search, (struct hot_location){frame->function, frame->file,
@@ -116,26 +133,4 @@ struct hot_location hot_location_among_contexts(const struct profile *profile, c
 			pass(&search, whole_function(profile, function, id));
 		}
 	return search_finish(&search, (struct hot_location){NONE, NONE, 0, 0, NONE, 0});
-}
-
-char *hot_location_in_words(const struct profile *profile, const struct hot_location *hot_location)
-{
-	const char *name = function_at(profile, hot_location->function)->name;
-	if (hot_location->file == NONE)
-		return g_strdup(name);
-	g_autofree char *file =
-		g_path_get_basename(source_file_at(profile, hot_location->file)->path);
-	return hot_location->end_line > hot_location->line
-		       ? g_strdup_printf("%s (%s:%d-%d)", name, file, hot_location->line,
-					 hot_location->end_line)
-		       : g_strdup_printf("%s (%s:%d)", name, file, hot_location->line);
-}
-
-void finding_set_hot_location(struct finding *finding, const struct hot_location *hot_location)
-{
-	finding->function = hot_location->function;
-	finding->file = hot_location->file;
-	finding->line = hot_location->line;
-	finding->end_line = hot_location->end_line;
-	finding->context = hot_location->context;
 }

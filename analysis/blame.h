@@ -1,13 +1,19 @@
-// Narrows a cost down to the deepest function, loop or line that still holds most of it.
+// The rule that picks the code to blame for a cost, for waits and findings alike: go down to the
+// deepest code that still holds most of the cost, then up to a function that can take the blame.
 #pragma once
 
-#include "analysis/findings/findings.h"
+#include "profile/profile.h"
 
-// What does not apply is NONE, or 0 for lines.
-struct hot_location {
-	int function, file, line, end_line, context;
-	double share; // of the cost
-};
+static inline bool blame_is_most(double part, double whole)
+{
+	return part > whole / 2;
+}
+
+// Whether a function can take the blame, or passes it to its caller. An inlined call says less than
+// the routine around it, and so does a helper, which also runs where there is no such cost.
+bool blame_stops_at(const struct profile *profile, int function, bool is_inlined, bool is_helper);
+// The function's innermost frame from *context up, where it leaves *context. NONE if there is none.
+int blame_find_frame(const struct profile *profile, int *context, int function);
 
 // A part of a cost, and the loop or the context that it is in, which may be NONE.
 struct cost {
@@ -15,12 +21,14 @@ struct cost {
 	double seconds;
 };
 
-// Within one function, from an array of struct cost.
-struct hot_location hot_location_among_loops(const struct profile *profile, int function,
-					     const GArray *costs);
-// Anywhere on the call paths, in the user's code. The function is NONE if nothing holds most.
-struct hot_location hot_location_among_contexts(const struct profile *profile, const GArray *costs);
+// What does not apply is NONE, or 0 for lines.
+struct hot_location {
+	int function, file, line, end_line, context;
+	double share; // of the cost
+};
 
-// "flux::assemble (flux.f90:120-151)". The caller frees it.
-char *hot_location_in_words(const struct profile *profile, const struct hot_location *hot_location);
-void finding_set_hot_location(struct finding *finding, const struct hot_location *hot_location);
+// The loop of one function that holds most of an array of struct cost, or else the function.
+struct hot_location blame_among_loops(const struct profile *profile, int function,
+				      const GArray *costs);
+// The line, loop or function that does so on any call path. Its function is NONE if there is none.
+struct hot_location blame_among_contexts(const struct profile *profile, const GArray *costs);

@@ -184,8 +184,10 @@ double totals_percent(const struct totals *totals, const struct profile *profile
 {
 	int above = NONE, below = NONE;
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(profile, TABLE_METRICS); id++) {
-		above = g_ascii_strcasecmp(metric_at(profile, id)->name, part) ? above : id;
-		below = g_ascii_strcasecmp(metric_at(profile, id)->name, whole) ? below : id;
+		if (!g_ascii_strcasecmp(metric_at(profile, id)->name, part))
+			above = id;
+		if (!g_ascii_strcasecmp(metric_at(profile, id)->name, whole))
+			below = id;
 	}
 	return 100 *
 	       ratio(totals, entry_of(totals, profile, above), entry_of(totals, profile, below));

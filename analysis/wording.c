@@ -40,6 +40,13 @@ char *context_call_path(const struct profile *profile, int context, int most)
 	return g_string_free(path, FALSE);
 }
 
+char *call_in_words(const struct profile *profile, int context, int most)
+{
+	const char *name = function_in(profile, context)->name;
+	g_autofree char *path = context_call_path(profile, context, most);
+	return *path ? g_strdup_printf("%s (%s)", name, path) : g_strdup(name);
+}
+
 static void append_activity(GString *text, const struct profile *profile, const struct cause *cause)
 {
 	static const char *const words[] = {[RAW_RAN] = "was in",
@@ -56,9 +63,10 @@ static void append_activity(GString *text, const struct profile *profile, const 
 		return;
 	g_autofree char *name = frame_in_words(profile, frame, cause->context);
 	g_string_append_printf(text, "%s %s", cause->activity == RAW_RAN ? "" : " near", name);
-	g_autofree char *place = function_at(profile, frame->function)->kind == FUNCTION_MPI
-					 ? context_call_path(profile, cause->context, 1)
-					 : NULL;
+	g_autofree char *place =
+		function_kinds[function_at(profile, frame->function)->kind].has_calls
+			? context_call_path(profile, cause->context, 1)
+			: NULL;
 	if (place && *place)
 		g_string_append_printf(text, " (%s)", place);
 	if (cause->is_shared && cause->activity == RAW_RAN)
@@ -71,7 +79,8 @@ char *cause_in_words(const struct profile *profile, const struct wait_row *wait)
 	if (cause->rank == NONE)
 		return NULL;
 	GString *text = g_string_new(NULL);
-	if (wait->cause_rank_s > 0.7 * wait->seconds || wait->cause_ranks < 2)
+	const double mostly = 0.7; // of the waiting, for one rank to be named alone
+	if (wait->cause_rank_s > mostly * wait->seconds || wait->cause_ranks < 2)
 		g_string_append_printf(text, "Rank %d", cause->rank);
 	else
 		g_string_append_printf(text, "One of %d ranks, most often %d,", wait->cause_ranks,

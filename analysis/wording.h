@@ -11,6 +11,8 @@ char *frame_place(const struct profile *profile, const struct frame *frame);
 char *frame_in_words(const struct profile *profile, const struct frame *frame, int context);
 // "halo.f90:49 <- step.f90:70": the user's own calls, from a context outwards.
 char *context_call_path(const struct profile *profile, int context, int most);
+// A timed call with that path: "MPI_Recv (halo.f90:49)".
+char *call_in_words(const struct profile *profile, int context, int most);
 
 // "Rank 1 was in mesh::remesh (mesh.f90:112)."; NULL if not even the rank is known.
 char *cause_in_words(const struct profile *profile, const struct wait_row *wait);

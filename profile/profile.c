@@ -101,6 +101,13 @@ bool function_is_users(const struct profile *profile, int id)
 	       !module_at(profile, function->module)->is_system;
 }
 
+bool function_is_user_written(const struct profile *profile, int id)
+{
+	const struct function *function = function_at(profile, id);
+	return function_is_users(profile, id) && !function->is_starter &&
+	       !is_from_library(profile, &(struct frame){id, function->file, function->line});
+}
+
 int context_in_user_code(const struct profile *profile, int context)
 {
 	int innermost = NONE;

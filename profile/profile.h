@@ -462,6 +462,10 @@ static inline struct run *run_of(const struct profile *profile)
 // The compiled function that a location or a context is in.
 int location_function(const struct profile *profile, int location);
 int context_function(const struct profile *profile, int context);
+static inline const struct function *function_in(const struct profile *profile, int context)
+{
+	return function_at(profile, context_function(profile, context));
+}
 // The innermost of its frames that the user wrote.
 const struct frame *context_frame(const struct profile *profile, int context);
 // The nearest context, from this one up, that is in the user's code, or failing that in any code.
@@ -469,7 +473,10 @@ const struct frame *context_frame(const struct profile *profile, int context);
 int context_in_user_code(const struct profile *profile, int context);
 // enum state, or NONE for a function that is no state.
 int function_state(const struct function *function);
+// Code outside the system's libraries.
 bool function_is_users(const struct profile *profile, int id);
+// The same, less what the compiler adds and what comes from a library's headers.
+bool function_is_user_written(const struct profile *profile, int id);
 // Code that has no symbol, and so is called "libm.so.6+0x1a20".
 bool function_is_nameless(const struct profile *profile, const struct function *function);
 

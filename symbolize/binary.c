@@ -146,7 +146,8 @@ bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct opera
 	};
 	const struct range *section = range_map_find(binary->file->code, elf_pc);
 	// A file may have no section headers.
-	section = section ? section : range_map_find(binary->file->segments, elf_pc);
+	if (!section)
+		section = range_map_find(binary->file->segments, elf_pc);
 	size_t size = section ? MIN(section->end - elf_pc, LONGEST) : 0;
 	const uint8_t *bytes = size ? elf_file_bytes(binary->file, elf_pc, size) : NULL;
 	return bytes && binary->file->machine == EM_X86_64 &&

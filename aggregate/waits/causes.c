@@ -1,6 +1,7 @@
 #include "aggregate/waits/causes.h"
 
 #include "aggregate/waits/groups.h"
+#include "analysis/blame.h"
 #include "profile/mpi_values.h"
 #include "profile/values.h"
 
@@ -9,26 +10,25 @@ static struct wait_group *next_in_chain(const struct grouping *grouping,
 					const struct wait_group *group)
 {
 	struct wait_group *best = NULL;
-	int thread = group->blame.thread, context = group->blame.causes[WAITED].context;
+	int thread = group->delay.thread, context = group->delay.causes[WAITED].context;
 	for (guint i = grouping->first_group[thread]; i < grouping->first_group[thread + 1]; i++) {
 		struct wait_group *other = group_at(grouping, i);
-		bool is_better_placed =
-			best && other->context == context && best->context != context;
-		bool is_as_well_placed =
-			best && (other->context == context) == (best->context == context);
-		if (!best || is_better_placed || (is_as_well_placed && other->ns > best->ns))
+		// A match of the call path outranks any amount of waiting.
+		int gain = best ? (other->context == context) - (best->context == context) : 1;
+		if (gain > 0 || (!gain && other->ns > best->ns))
 			best = other;
 	}
 	return best;
 }
 
 // What the late rank itself did most, or NONE.
-static int main_activity(const struct delay *blame)
+static int main_activity(const struct delay *delay)
 {
 	int most = 0;
 	for (int activity = 0; activity < WAITED; activity++)
-		most = blame->parts[activity] > blame->parts[most] ? activity : most;
-	return blame->parts[most] > 0 ? most : NONE;
+		if (delay->parts[activity] > delay->parts[most])
+			most = activity;
+	return delay->parts[most] > 0 ? most : NONE;
 }
 
 // Follows the waits from `start` on to a rank that was not itself waiting. Waits may form a circle,
@@ -38,7 +38,7 @@ static struct cause origin_of(const struct grouping *grouping, struct wait_group
 	g_autoptr(GPtrArray) chain = g_ptr_array_new();
 	struct cause origin = NO_CAUSE;
 	for (struct wait_group *group = start;
-	     group && !group->is_on_chain && group->blame.thread != NONE;
+	     group && !group->is_on_chain && group->delay.thread != NONE;
 	     group = next_in_chain(grouping, group)) {
 		if (group->origin.rank != NONE) {
 			origin = group->origin;
@@ -46,9 +46,10 @@ static struct cause origin_of(const struct grouping *grouping, struct wait_group
 		}
 		group->is_on_chain = true;
 		g_ptr_array_add(chain, group);
-		int activity = main_activity(&group->blame);
-		origin = activity == NONE ? origin : group->blame.causes[activity];
-		if (group->blame.parts[WAITED] <= 0.5)
+		int activity = main_activity(&group->delay);
+		if (activity != NONE)
+			origin = group->delay.causes[activity];
+		if (!blame_is_most(group->delay.parts[WAITED], 1))
 			break;
 	}
 	for (guint i = 0; i < chain->len; i++) {
@@ -62,19 +63,20 @@ static struct cause cause_of_part(const struct grouping *grouping, const struct 
 				  int activity)
 {
 	struct cause cause = NO_CAUSE;
-	if (group->blame.thread == NONE)
+	if (group->delay.thread == NONE)
 		return cause;
-	int late_rank = thread_log_at(grouping->job_logs, group->blame.thread)->rank;
+	int late_rank = thread_log_at(grouping->logs, group->delay.thread)->rank;
 	if (activity == WAITED)
 		cause = origin_of(grouping, next_in_chain(grouping, group));
 	else if (activity != NONE)
-		cause = group->blame.causes[activity];
+		cause = group->delay.causes[activity];
 	bool is_circle = cause.rank == NONE ||
-			 cause.rank == thread_log_at(grouping->job_logs, group->thread)->rank;
-	if (activity == WAITED && is_circle && group->blame.in_turn.frame != NONE)
-		cause = group->blame.in_turn;
-	cause.via_rank = cause.rank != NONE && cause.rank != late_rank ? late_rank : NONE;
-	cause.rank = cause.rank == NONE ? late_rank : cause.rank;
+			 cause.rank == thread_log_at(grouping->logs, group->thread)->rank;
+	if (activity == WAITED && is_circle && group->delay.in_turn.frame != NONE)
+		cause = group->delay.in_turn;
+	if (cause.rank == NONE)
+		cause.rank = late_rank;
+	cause.via_rank = cause.rank == late_rank ? NONE : late_rank;
 	return cause;
 }
 
@@ -83,8 +85,8 @@ static void record_part(const struct grouping *grouping, const struct wait_group
 {
 	// Steady imbalance is also there in the calls that something else made long.
 	struct cause cause = cause_of_part(grouping, group, activity);
-	bool is_sporadic = group->is_sporadic && (part > 0.5 || !cause.is_shared);
-	mpi_values_append(thread_log_at(grouping->job_logs, group->thread)->values,
+	bool is_sporadic = group->is_sporadic && (blame_is_most(part, 1) || !cause.is_shared);
+	mpi_values_append(thread_log_at(grouping->logs, group->thread)->values,
 			  (struct mpi_value){
 				  MPI_WAIT, group->context, group->kind,
 				  amount_from(part * group->calls), amount_from(part * group->ns),
@@ -96,8 +98,8 @@ static void record_group(const struct grouping *grouping, const struct wait_grou
 {
 	bool has_parts = false;
 	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
-		if (group->blame.parts[activity] > 0) {
-			record_part(grouping, group, activity, group->blame.parts[activity]);
+		if (group->delay.parts[activity] > 0) {
+			record_part(grouping, group, activity, group->delay.parts[activity]);
 			has_parts = true;
 		}
 	if (!has_parts)
@@ -121,9 +123,10 @@ static double time_in_caller_of(const struct profile *profile, int thread, int c
 // polls there too. In a loop that only spins, it is nearly all the sampler's.
 static void leave_out_work_between_polls(const struct grouping *grouping, struct wait_group *group)
 {
+	// The polling routine's own time over the time between polls, if that time is work.
 	const double least = 0.3, most = 1.25;
-	const struct profile *profile = grouping->job_logs->profile;
-	int late = group->blame.thread;
+	const struct profile *profile = grouping->logs->profile;
+	int late = group->delay.thread;
 	if (group->between_polls_ns == 0 || late == NONE)
 		return;
 	double ours_ns = group->between_polls_ns, theirs_ns = 0;
@@ -143,14 +146,8 @@ static void leave_out_work_between_polls(const struct grouping *grouping, struct
 		group->between_polls_ns -= theirs_ns;
 	} else {
 		group->between_polls_ns = 0;
-		group->blame = (struct delay){.thread = NONE};
+		group->delay = (struct delay){.thread = NONE};
 	}
-}
-
-// The causes are weighed against each thread's waiting.
-static void add_to_thread(const struct profile *profile, const struct wait_group *group)
-{
-	thread_at(profile, group->thread)->wait_s += group->ns / 1e9;
 }
 
 static void add_explained(GArray *explained, const struct grouping *grouping, enum side side,
@@ -158,55 +155,53 @@ static void add_explained(GArray *explained, const struct grouping *grouping, en
 {
 	for (guint i = grouping->first_group[waiter]; i < grouping->first_group[waiter + 1]; i++) {
 		const struct wait_group *group = group_at(grouping, i);
-		const struct delay *blame = &group->blame;
-		for (int activity = 0; activity < WAITED; activity++)
-			if (blame->thread == late && !blame->needs_whole_run &&
-			    blame->parts[activity] > 0 && blame->causes[activity].context != NONE)
-				g_array_append_vals(
-					explained,
-					&(struct explained){
-						side, blame->causes[activity],
-						blame->parts[activity] *
-							(group->ns + group->between_polls_ns)},
-					1);
+		const struct delay *delay = &group->delay;
+		if (delay->thread != late || delay->needs_whole_run)
+			continue;
+		for (int activity = 0; activity < WAITED; activity++) {
+			struct explained known = {side, delay->causes[activity],
+						  delay->parts[activity] *
+							  (group->ns + group->between_polls_ns)};
+			if (delay->parts[activity] > 0 && known.cause.context != NONE)
+				g_array_append_val(explained, known);
+		}
 	}
 }
 
 static void blame_groups(const struct grouping *grouping)
 {
-	const double least_share = 0.002;
-	struct delay_analysis delay_analysis;
-	delay_analysis_init(&delay_analysis, grouping->job_logs);
+	const double least_share = 0.002; // of a thread's time: no report shows the cause of less
+	struct delay_analysis analysis;
+	delay_analysis_init(&analysis, grouping->logs);
 	for (guint i = 0; i < grouping->groups->len; i++) {
 		struct wait_group *group = group_at(grouping, i);
-		double wall_ns =
-			1e9 * thread_at(grouping->job_logs->profile, group->thread)->wall_s;
-		group->blame =
-			delay_find_cause(&delay_analysis, group->weighted_calls, group->is_sporadic,
+		double wall_ns = 1e9 * thread_at(grouping->logs->profile, group->thread)->wall_s;
+		group->delay =
+			delay_find_cause(&analysis, group->weighted_calls, group->is_sporadic,
 					 group->ns >= least_share * wall_ns);
 	}
 	g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(struct explained));
 	for (guint i = 0; i < grouping->groups->len; i++) {
 		struct wait_group *group = group_at(grouping, i);
-		if (group->blame.needs_whole_run) {
-			g_array_set_size(explained, 0);
-			add_explained(explained, grouping, WAITING, group->thread,
-				      group->blame.thread);
-			add_explained(explained, grouping, LATE, group->blame.thread,
-				      group->thread);
-			delay_find_cause_in_whole_run(&delay_analysis, group->weighted_calls,
-						      explained, &group->blame);
-		}
+		if (!group->delay.needs_whole_run)
+			continue;
+		g_array_set_size(explained, 0);
+		add_explained(explained, grouping, WAITING, group->thread, group->delay.thread);
+		add_explained(explained, grouping, LATE, group->delay.thread, group->thread);
+		delay_find_cause_in_whole_run(&analysis, group->weighted_calls, explained,
+					      &group->delay);
 	}
-	delay_analysis_deinit(&delay_analysis);
+	delay_analysis_deinit(&analysis);
 }
 
-void record_waits_with_causes(struct job_logs *job_logs)
+void record_waits_with_causes(struct job_logs *logs)
 {
 	struct grouping grouping;
-	grouping_init(&grouping, job_logs);
+	grouping_init(&grouping, logs);
+	// The causes are weighed against each thread's waiting.
 	for (guint i = 0; i < grouping.groups->len; i++)
-		add_to_thread(job_logs->profile, group_at(&grouping, i));
+		thread_at(logs->profile, group_at(&grouping, i)->thread)->wait_s +=
+			group_at(&grouping, i)->ns / 1e9;
 	blame_groups(&grouping);
 	for (guint i = 0; i < grouping.groups->len; i++) {
 		struct wait_group group = *group_at(&grouping, i); // others still read the original

@@ -4,4 +4,4 @@
 #include "aggregate/waits/job_logs.h"
 
 // Appends to the thread logs' values, and sets the threads' waiting time.
-void record_waits_with_causes(struct job_logs *job_logs);
+void record_waits_with_causes(struct job_logs *logs);

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-// At `time` on the first host's clock, the second's was `ahead`.
+// At `time` on the first host's clock, the second host's clock was `ahead`.
 struct anchor {
 	double time, ahead, weight;
 };
@@ -31,70 +31,70 @@ struct link {
 	struct correction second; // to the first one's clock
 };
 
-struct survey {
-	const struct job_logs *job_logs;
+struct network {
+	const struct job_logs *logs;
 	GArray *links;
 	struct interner ids;
 };
 
-static int host_of(const struct survey *survey, const struct comm_event *comm_event)
+static int host_of(const struct network *network, const struct comm_event *event)
 {
-	return thread_log_at(survey->job_logs, comm_event->thread)->host;
+	return thread_log_at(network->logs, event->thread)->host;
 }
 
-static void add_anchor(struct survey *survey, int first, int second, enum basis basis,
+static void add_anchor(struct network *network, int first, int second, enum basis basis,
 		       struct anchor anchor)
 {
-	int *id = INTERNED(&survey->ids, first, second);
+	int *id = INTERNED(&network->ids, first, second);
 	if (*id == NONE) {
-		*id = (int)survey->links->len;
-		g_array_append_vals(survey->links, &(struct link){.hosts = {first, second}}, 1);
+		*id = (int)network->links->len;
+		g_array_append_vals(network->links, &(struct link){.hosts = {first, second}}, 1);
 	}
-	struct link *link = &g_array_index(survey->links, struct link, *id);
+	struct link *link = &g_array_index(network->links, struct link, *id);
 	if (!link->anchors[basis])
 		link->anchors[basis] = g_array_new(FALSE, FALSE, sizeof anchor);
 	g_array_append_val(link->anchors[basis], anchor);
 	link->weights[basis] += anchor.weight;
 }
 
-static bool is_blocking_n_to_n(const struct comm_event *comm_event)
+static bool is_blocking_n_to_n(const struct comm_event *event)
 {
-	return comm_event->role == RAW_N_TO_N && comm_event->posted == comm_event->start;
+	return event->role == RAW_N_TO_N && event->posted == event->start;
 }
 
-static void add_collective(struct survey *survey, struct comm_event *const *group, guint count)
+static void add_collective(struct network *network, struct comm_event *const *group, guint count)
 {
 	const struct comm_event *first = NULL;
 	for (guint i = 0; i < count; i++)
 		if (is_blocking_n_to_n(group[i]) &&
-		    (!first || host_of(survey, group[i]) < host_of(survey, first)))
+		    (!first || host_of(network, group[i]) < host_of(network, first)))
 			first = group[i];
 	if (!first)
 		return;
-	const struct thread_log *thread_log = thread_log_at(survey->job_logs, first->thread);
-	const struct log_site *site =
-		log_site_at(thread_log, stratum_at(thread_log, first->stratum)->site);
-	enum basis basis = site->type.kind == CALL_FINALIZE ? BY_FINALIZE : BY_COLLECTIVES;
+	int host = host_of(network, first);
+	enum basis basis = site_of_event(network->logs, first)->type.kind == CALL_FINALIZE
+				   ? BY_FINALIZE
+				   : BY_COLLECTIVES;
 	for (guint i = 0; i < count; i++)
-		if (is_blocking_n_to_n(group[i]) && host_of(survey, group[i]) != thread_log->host)
-			add_anchor(survey, thread_log->host, host_of(survey, group[i]), basis,
+		if (is_blocking_n_to_n(group[i]) && host_of(network, group[i]) != host)
+			add_anchor(network, host, host_of(network, group[i]), basis,
 				   (struct anchor){(double)first->end,
 						   (double)(group[i]->end - first->end), 1});
 }
 
-static void add_message(struct survey *survey, const struct comm_event *sender,
+static void add_message(struct network *network, const struct comm_event *sender,
 			const struct comm_event *receiver)
 {
-	int from = host_of(survey, sender), to = host_of(survey, receiver);
+	int from = host_of(network, sender), to = host_of(network, receiver);
 	if (from == to || sender->role != RAW_SENDS || receiver->role != RAW_RECEIVES)
 		return;
 	double flight = (double)(receiver->end - sender->posted),
 	       waited = (double)(receiver->end - receiver->start) + 1;
 	if (from < to)
-		add_anchor(survey, from, to, BY_ARRIVALS,
+		add_anchor(network, from, to, BY_ARRIVALS,
 			   (struct anchor){(double)sender->posted, flight, waited});
 	else
-		add_anchor(survey, to, from, BY_DEPARTURES,
+		add_anchor(network, to, from, BY_DEPARTURES,
 			   (struct anchor){(double)receiver->end, -flight, waited});
 }
 
@@ -110,7 +110,7 @@ static int by_ahead(const void *a, const void *b)
 	return (left > right) - (left < right);
 }
 
-// Of anchors that are in the order of time, which it does not keep.
+// The anchors come in the order of time, and are left in another order.
 static struct anchor quantile_of(struct anchor *anchors, guint count, double fraction)
 {
 	double time = anchors[count / 2].time, left = 0;
@@ -124,12 +124,17 @@ static struct anchor quantile_of(struct anchor *anchors, guint count, double fra
 }
 
 // Not every collective synchronises, and a receive may have waited for another message, so only
-// the middle one and the quickest few count. Clocks also drift, by some parts in a million.
+// the median collective and the quickest few messages count. Clocks also drift, by some parts in a
+// million.
 static struct correction fit(GArray *list, enum basis basis)
 {
 	const guint fewest_for_drift = 10;
 	const double most_drift = 1e-3;
-	double fraction = basis == BY_ARRIVALS ? 0.05 : basis == BY_DEPARTURES ? 0.95 : 0.5;
+	const double quantiles[BASES] = {[BY_COLLECTIVES] = 0.5,
+					 [BY_ARRIVALS] = 0.05,
+					 [BY_DEPARTURES] = 0.95,
+					 [BY_FINALIZE] = 0.5};
+	double fraction = quantiles[basis];
 	g_array_sort(list, by_time);
 	struct anchor *anchors = (struct anchor *)list->data;
 	guint half = list->len < fewest_for_drift ? list->len : list->len / 2;
@@ -165,7 +170,7 @@ static double ahead_at(const struct correction *correction, double time)
 	return correction->ahead + correction->drift * (time - correction->time);
 }
 
-// That of the host at the link's other end, from that of the one at `known`.
+// The correction of the link's other host, given `base` for the host at index `known`.
 static struct correction across(const struct link *link, int known, const struct correction *base)
 {
 	struct correction own = link->second;
@@ -195,48 +200,26 @@ static void spread_from(int root, const GArray *links, struct correction *correc
 	}
 }
 
-static void correct(int64_t *time, const struct correction *by)
+static int64_t corrected(int64_t time, const void *correction)
 {
-	if (*time)
-		*time -= llround(ahead_at(by, (double)*time));
+	return time - llround(ahead_at(correction, (double)time));
 }
 
-static void correct_thread_log(struct thread_log *thread_log, const struct correction *by)
+void clocks_align(struct job_logs *logs, const GPtrArray *events)
 {
-	correct(&thread_log->start, by);
-	correct(&thread_log->marks[0], by);
-	correct(&thread_log->marks[1], by);
-	if (!thread_log->sites)
-		return;
-	for (guint i = 0; i < thread_log->comm_events->len; i++) {
-		struct comm_event *comm_event =
-			&g_array_index(thread_log->comm_events, struct comm_event, i);
-		correct(&comm_event->since, by);
-		correct(&comm_event->posted, by);
-		correct(&comm_event->start, by);
-		correct(&comm_event->end, by);
-	}
-	for (guint i = 0; i < thread_log->intervals->len; i++) {
-		correct(&g_array_index(thread_log->intervals, struct interval, i).start, by);
-		correct(&g_array_index(thread_log->intervals, struct interval, i).end, by);
-	}
-}
-
-void clocks_align(struct job_logs *job_logs, const GPtrArray *comm_events)
-{
-	guint hosts = job_logs->hosts->len;
+	guint hosts = logs->hosts->len;
 	if (hosts < 2)
 		return;
 	g_autoptr(GArray) links = g_array_new(FALSE, TRUE, sizeof(struct link));
-	struct survey survey = {job_logs, links, {0}};
-	for (guint first = 0, count; first < comm_events->len; first += count) {
-		struct comm_event **group = (struct comm_event **)comm_events->pdata + first;
-		count = comm_events_with_id(comm_events, first);
-		add_collective(&survey, group, count);
+	struct network network = {logs, links, {0}};
+	for (guint first = 0, count; first < events->len; first += count) {
+		struct comm_event **group = (struct comm_event **)events->pdata + first;
+		count = comm_events_with_id(events, first);
+		add_collective(&network, group, count);
 		for (guint i = 0; count == 2 && i < count; i++)
-			add_message(&survey, group[i], group[!i]);
+			add_message(&network, group[i], group[!i]);
 	}
-	interner_deinit(&survey.ids);
+	interner_deinit(&network.ids);
 	for (guint i = 0; i < links->len; i++)
 		finish_link(&g_array_index(links, struct link, i));
 	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
@@ -245,7 +228,32 @@ void clocks_align(struct job_logs *job_logs, const GPtrArray *comm_events)
 		if (!is_aligned[g_array_index(links, struct link, i).hosts[0]])
 			spread_from(g_array_index(links, struct link, i).hosts[0], links,
 				    corrections, is_aligned);
-	for (int id = 0; id < (int)job_logs->thread_logs->len; id++)
-		correct_thread_log(thread_log_at(job_logs, id),
-				   &corrections[thread_log_at(job_logs, id)->host]);
+	for (int id = 0; id < job_logs_count(logs); id++)
+		thread_log_convert_times(thread_log_at(logs, id), corrected,
+					 &corrections[thread_log_at(logs, id)->host]);
+}
+
+void clocks_store(struct job_logs *logs)
+{
+	for (int id = 0; id < job_logs_count(logs); id++) {
+		int64_t start = thread_log_at(logs, id)->start;
+		if (start && (!logs->origin_ns || start < logs->origin_ns))
+			logs->origin_ns = start;
+	}
+	for (int id = 0; id < job_logs_count(logs); id++) {
+		const struct thread_log *log = thread_log_at(logs, id);
+		struct thread *thread = thread_at(logs->profile, id);
+		if (log->start)
+			thread->start_s = (double)(log->start - logs->origin_ns) / 1e9;
+		if (!log->marks[1])
+			continue;
+		const struct raw_clock *clock =
+			&g_array_index(logs->hosts, struct raw_clock, log->host);
+		struct process *process = process_at(logs->profile, thread->process);
+		process->clock_ticks = (int64_t)clock->ticks;
+		process->clock_s = (double)(log->marks[0] - logs->origin_ns) / 1e9;
+		process->tick_s = clock->ns_per_tick / 1e9 *
+				  (double)(log->marks[1] - log->marks[0]) /
+				  (double)MARK_DISTANCE_NS;
+	}
 }

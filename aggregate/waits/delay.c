@@ -3,13 +3,23 @@
 #include "profile/values.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
 	// Waits of fewer sample periods in all leave too few samples to tell their cause.
 	FEWEST_PERIODS = 6,
 	WHOLE = 1 << 20, // a fraction of 1, in a pointer
 };
+
+// Samples scatter, so an activity with less of the difference is no evidence.
+static const double LEAST_PART = 0.2;
+// A difference that explains less of the waiting than this names no cause.
+static const double LEAST_EXPLAINED = 0.25;
+// A difference within this many standard deviations of sampling may be chance.
+static const double CHANCE_DEVIATIONS = 6;
+// Whole runs differ by all of a thread's waiting, so they cannot explain a smaller share of it.
+static const double LEAST_FOR_WHOLE_RUN = 0.1;
+
+#define weighted_at(calls, i) g_array_index(calls, struct weighted_call, i)
 
 static int activity_in(const struct function *function)
 {
@@ -21,73 +31,66 @@ static int activity_in(const struct function *function)
 							   : NONE;
 }
 
-void delay_analysis_init(struct delay_analysis *delay_analysis, const struct job_logs *job_logs)
+void delay_analysis_init(struct delay_analysis *analysis, const struct job_logs *logs)
 {
-	const struct profile *profile = job_logs->profile;
-	int threads = (int)job_logs->thread_logs->len,
-	    contexts = profile_count(profile, TABLE_CONTEXTS);
-	*delay_analysis =
-		(struct delay_analysis){job_logs, .lateness = sums_create(threads),
-					.waiting_fractions = g_new0(GHashTable *, threads + 1),
-					.activities = g_new(int, contexts + 1)};
+	const struct profile *profile = logs->profile;
+	int threads = job_logs_count(logs), contexts = profile_count(profile, TABLE_CONTEXTS);
+	*analysis = (struct delay_analysis){logs, .lateness = sums_create(threads),
+					    .waiting_fractions = g_new0(GHashTable *, threads + 1),
+					    .activities = g_new(int, contexts + 1)};
 	for (int id = 0; id < contexts; id++)
-		delay_analysis->activities[id] =
-			activity_in(function_at(profile, context_function(profile, id)));
-	evidence_init(&delay_analysis->evidence, profile);
-	evidence_init(&delay_analysis->whole_runs, profile);
-	delay_analysis->whole_threads[LATE] = delay_analysis->whole_threads[WAITING] = NONE;
+		analysis->activities[id] = activity_in(function_in(profile, id));
+	evidence_init(&analysis->evidence, profile);
+	evidence_init(&analysis->whole_runs, profile);
+	analysis->whole_threads[LATE] = analysis->whole_threads[WAITING] = NONE;
 }
 
-void delay_analysis_deinit(struct delay_analysis *delay_analysis)
+void delay_analysis_deinit(struct delay_analysis *analysis)
 {
-	for (guint id = 0; id < delay_analysis->job_logs->thread_logs->len; id++)
-		g_clear_pointer(&delay_analysis->waiting_fractions[id], g_hash_table_unref);
-	g_free(delay_analysis->waiting_fractions);
-	g_free(delay_analysis->activities);
-	sums_destroy(&delay_analysis->lateness);
-	evidence_deinit(&delay_analysis->evidence);
-	evidence_deinit(&delay_analysis->whole_runs);
+	for (int id = 0; id < job_logs_count(analysis->logs); id++)
+		g_clear_pointer(&analysis->waiting_fractions[id], g_hash_table_unref);
+	g_free(analysis->waiting_fractions);
+	g_free(analysis->activities);
+	sums_destroy(&analysis->lateness);
+	evidence_deinit(&analysis->evidence);
+	evidence_deinit(&analysis->whole_runs);
 }
 
-static GHashTable *find_waiting_fractions(const struct thread_log *thread_log, struct sums *time,
+static GHashTable *find_waiting_fractions(const struct thread_log *log, struct sums *time,
 					  struct sums *waited)
 {
-	for (guint i = 0; i < thread_log->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(thread_log, i);
-		guint count;
-		struct share whole;
-		for (const struct share *share =
-			     stratum_shares(thread_log, stratum, &whole, &count);
-		     count--; share++) {
-			sums_add(time, share->context, share->part * stratum->ns);
-			sums_add(waited, share->context, share->part * stratum_wait(stratum));
+	for (guint i = 0; i < log->strata->len; i++) {
+		const struct stratum *stratum = stratum_at(log, i);
+		for (guint path = 0; path < stratum_share_count(log, stratum); path++) {
+			struct share share = stratum_share(log, stratum, path);
+			sums_add(time, share.context, share.part * stratum->ns);
+			sums_add(waited, share.context, share.part * stratum_wait(stratum));
 		}
 	}
 	GHashTable *fractions = g_hash_table_new(NULL, NULL);
 	for (int i = 0; i < waited->count; i++) {
 		int context = waited->touched[i];
-		g_hash_table_insert(fractions, GINT_TO_POINTER(context),
-				    GINT_TO_POINTER((int)(WHOLE * MIN(waited->values[context] /
-									      time->values[context],
-								      1))));
+		int fraction =
+			(int)(WHOLE * MIN(waited->values[context] / time->values[context], 1));
+		g_hash_table_insert(fractions, GINT_TO_POINTER(context), GINT_TO_POINTER(fraction));
 	}
 	sums_reset(time);
 	sums_reset(waited);
 	return fractions;
 }
 
-static double waiting_fraction(const struct delay_analysis *delay_analysis, int thread, int context)
+static double waiting_fraction(const struct delay_analysis *analysis, int thread, int context)
 {
-	GHashTable *fractions = delay_analysis->waiting_fractions[thread];
+	GHashTable *fractions = analysis->waiting_fractions[thread];
 	return (double)GPOINTER_TO_INT(g_hash_table_lookup(fractions, GINT_TO_POINTER(context))) /
 	       WHOLE;
 }
 
-static const struct interval *lead_up_of(const struct thread_log *thread_log, uint32_t lead_up,
+static const struct interval *lead_up_of(const struct thread_log *log, uint32_t lead_up,
 					 guint *count)
 {
-	const struct interval *all = (const struct interval *)thread_log->intervals->data;
-	guint low = 0, high = thread_log->intervals->len;
+	const struct interval *all = (const struct interval *)log->intervals->data;
+	guint low = 0, high = log->intervals->len;
 	while (low < high) {
 		guint middle = low + (high - low) / 2;
 		if (all[middle].lead_up < lead_up)
@@ -96,7 +99,7 @@ static const struct interval *lead_up_of(const struct thread_log *thread_log, ui
 			high = middle;
 	}
 	for (*count = 0;
-	     low + *count < thread_log->intervals->len && all[low + *count].lead_up == lead_up;)
+	     low + *count < log->intervals->len && all[low + *count].lead_up == lead_up;)
 		++*count;
 	return *count ? all + low : NULL;
 }
@@ -120,71 +123,64 @@ static double lost_around(const struct interval *lead_up, guint count, const str
 	return ns;
 }
 
-static void add_lead_up(struct delay_analysis *delay_analysis, enum side side,
-			const struct comm_event *comm_event, int64_t from, int64_t to,
-			double weight)
+static void add_lead_up(struct delay_analysis *analysis, enum side side,
+			const struct comm_event *event, int64_t from, int64_t to, double weight)
 {
 	guint count;
 	const struct interval *lead_up =
-		lead_up_of(thread_log_at(delay_analysis->job_logs, comm_event->thread),
-			   comm_event->lead_up, &count);
+		lead_up_of(thread_log_at(analysis->logs, event->thread), event->lead_up, &count);
 	for (const struct interval *interval = lead_up; interval && interval < lead_up + count;
 	     interval++) {
 		double part = weight * part_within(interval, from, to), waited = 0, lost = 0;
 		if (interval->activity == RAW_RAN) {
-			if (delay_analysis->activities[interval->context] == RAW_RAN)
-				delay_analysis->variance += pow(part * interval->ns, 2);
-			waited = interval->ns * waiting_fraction(delay_analysis, comm_event->thread,
-								 interval->context);
+			if (analysis->activities[interval->context] == RAW_RAN)
+				analysis->variance += pow(part * interval->ns, 2);
+			waited = interval->ns *
+				 waiting_fraction(analysis, event->thread, interval->context);
 			lost = MIN(interval->ns - waited, lost_around(lead_up, count, interval));
 		}
-		evidence_add(&delay_analysis->evidence, side, WAITED, interval->context,
-			     part * waited);
-		evidence_add(&delay_analysis->evidence, side, RAW_WITHOUT_CPU, interval->context,
+		evidence_add(&analysis->evidence, side, WAITED, interval->context, part * waited);
+		evidence_add(&analysis->evidence, side, RAW_WITHOUT_CPU, interval->context,
 			     part * lost);
-		evidence_add(&delay_analysis->evidence, side, (int)interval->activity,
-			     interval->context, part * (interval->ns - waited - lost));
+		evidence_add(&analysis->evidence, side, (int)interval->activity, interval->context,
+			     part * (interval->ns - waited - lost));
 	}
 }
 
-// Compares the two from when they last met. Returns the ns of waiting that this has seen.
-static double add_lead_ups(struct delay_analysis *delay_analysis, const GArray *weighted_calls)
+// Adds what each pair of threads did since they last met. Returns the ns of waiting so covered.
+static double add_lead_ups(struct delay_analysis *analysis, const GArray *calls)
 {
 	double seen = 0;
-	delay_analysis->variance = 0;
-	for (guint i = 0; i < weighted_calls->len; i++) {
-		const struct weighted_call *weighted_call =
-			&g_array_index(weighted_calls, struct weighted_call, i);
-		const struct matched_call *matched_call = weighted_call->matched_call;
-		if (!matched_call->own->lead_up || !matched_call->late->lead_up)
+	analysis->variance = 0;
+	for (guint i = 0; i < calls->len; i++) {
+		struct weighted_call one = weighted_at(calls, i);
+		const struct matched_call *call = one.call;
+		if (!call->own->lead_up || !call->late->lead_up)
 			continue;
-		int64_t from = matched_call->own->since;
-		add_lead_up(delay_analysis, LATE, matched_call->late, from, matched_call->arrival,
-			    weighted_call->weight);
-		add_lead_up(delay_analysis, WAITING, matched_call->own, from,
-			    matched_call->own->start, weighted_call->weight);
-		seen += matched_call_wait(matched_call);
+		int64_t from = call->own->since;
+		add_lead_up(analysis, LATE, call->late, from, call->arrival, one.weight);
+		add_lead_up(analysis, WAITING, call->own, from, call->own->start, one.weight);
+		seen += matched_call_wait(call);
 	}
 	return seen;
 }
 
-static void take_whole_run(struct delay_analysis *delay_analysis, enum side side, int thread)
+static void take_whole_run(struct delay_analysis *analysis, enum side side, int thread)
 {
-	if (delay_analysis->whole_threads[side] == thread)
+	if (analysis->whole_threads[side] == thread)
 		return;
-	delay_analysis->whole_threads[side] = thread;
-	evidence_reset(&delay_analysis->whole_runs, side);
+	analysis->whole_threads[side] = thread;
+	evidence_reset(&analysis->whole_runs, side);
 	struct cursor cursor =
-		blob_begin(thread_values_at(delay_analysis->job_logs->profile, thread)->packed);
+		blob_begin(thread_values_at(analysis->logs->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
-		int context = (int)value.context, activity = delay_analysis->activities[context];
-		if (value.metric == METRIC_TIME && activity != NONE &&
-		    (activity != WAITED || side == LATE))
-			evidence_add(&delay_analysis->whole_runs, side, activity, context,
-				     (double)value.amount *
-					     (activity == WAITED ? waiting_fraction(delay_analysis,
-										    thread, context)
-								 : 1));
+		int context = (int)value.context, activity = analysis->activities[context];
+		if (value.metric != METRIC_TIME || activity == NONE ||
+		    (activity == WAITED && side == WAITING))
+			continue;
+		double part = activity == WAITED ? waiting_fraction(analysis, thread, context) : 1;
+		evidence_add(&analysis->whole_runs, side, activity, context,
+			     (double)value.amount * part);
 	}
 }
 
@@ -211,140 +207,134 @@ static double weigh_whole_run(const struct evidence *evidence, double waited,
 	return sum + parts[WAITED];
 }
 
-// Samples scatter, so a small part is no evidence.
 static void keep_large_parts(double parts[DELAY_ACTIVITIES], double sum)
 {
 	double kept = 0;
 	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
-		kept += parts[activity] = parts[activity] >= sum / 5 ? parts[activity] : 0;
+		if (parts[activity] >= LEAST_PART * sum)
+			kept += parts[activity];
+		else
+			parts[activity] = 0;
 	for (int activity = 0; kept > 0 && activity < DELAY_ACTIVITIES; activity++)
 		parts[activity] /= kept;
 }
 
-static void prepare_thread(struct delay_analysis *delay_analysis, int thread)
+static void prepare_thread(struct delay_analysis *analysis, int thread)
 {
-	struct sums *scratch = delay_analysis->evidence.ns[LATE];
-	if (!delay_analysis->waiting_fractions[thread])
-		delay_analysis->waiting_fractions[thread] = find_waiting_fractions(
-			thread_log_at(delay_analysis->job_logs, thread), &scratch[0], &scratch[1]);
+	struct sums *scratch = analysis->evidence.ns[LATE];
+	if (!analysis->waiting_fractions[thread])
+		analysis->waiting_fractions[thread] = find_waiting_fractions(
+			thread_log_at(analysis->logs, thread), &scratch[0], &scratch[1]);
 }
 
 // Returns all the waiting, and in *share the late thread's part of it.
-static double find_late_thread(struct delay_analysis *delay_analysis, const GArray *weighted_calls,
-			       int *late, double *share)
+static double find_late_thread(struct delay_analysis *analysis, const GArray *calls, int *late,
+			       double *share)
 {
-	double waited = 0, *lateness = delay_analysis->lateness.values;
-	for (guint i = 0; i < weighted_calls->len; i++) {
-		const struct weighted_call *weighted_call =
-			&g_array_index(weighted_calls, struct weighted_call, i);
-		int thread = weighted_call->matched_call->late->thread;
-		double ns = weighted_call->weight * matched_call_wait(weighted_call->matched_call);
-		sums_add(&delay_analysis->lateness, thread, ns);
+	double waited = 0, *lateness = analysis->lateness.values;
+	for (guint i = 0; i < calls->len; i++) {
+		struct weighted_call one = weighted_at(calls, i);
+		int thread = one.call->late->thread;
+		double ns = one.weight * matched_call_wait(one.call);
+		sums_add(&analysis->lateness, thread, ns);
 		waited += ns;
-		*late = *late == NONE || lateness[thread] > lateness[*late] ? thread : *late;
+		if (*late == NONE || lateness[thread] > lateness[*late])
+			*late = thread;
 	}
 	*share = waited > 0 ? lateness[*late] / waited : 0;
-	sums_reset(&delay_analysis->lateness);
+	sums_reset(&analysis->lateness);
 	return waited;
 }
 
-// `sum` is that of the blame's parts, of which the late thread has to explain `owed` ns.
-static void name_causes(const struct delay_analysis *delay_analysis, struct evidence *evidence,
-			struct delay *blame, double sum, double owed)
+// `sum` is the total of the delay's parts. The late thread caused `owed` ns of waiting.
+static void name_causes(const struct delay_analysis *analysis, struct evidence *evidence,
+			struct delay *delay, double sum, double owed)
 {
-	keep_large_parts(blame->parts, sum < owed / 4 ? INFINITY : sum);
+	keep_large_parts(delay->parts, sum < LEAST_EXPLAINED * owed ? INFINITY : sum);
 	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++) {
-		struct cause *cause = &blame->causes[activity];
+		struct cause *cause = &delay->causes[activity];
 		*cause = NO_CAUSE;
-		cause->rank = thread_log_at(delay_analysis->job_logs, blame->thread)->rank;
+		cause->rank = thread_log_at(analysis->logs, delay->thread)->rank;
 		cause->activity = activity == WAITED ? NONE : activity;
 		if (activity == WAITED)
 			cause->context = evidence_heaviest(evidence, WAITED);
-		else if (blame->parts[activity] > 0 && activity != RAW_WITHOUT_CPU)
+		else if (delay->parts[activity] > 0 && activity != RAW_WITHOUT_CPU)
 			evidence_locate(evidence, activity, cause);
 	}
-	blame->in_turn = NO_CAUSE;
-	blame->in_turn.rank = blame->causes[WAITED].rank;
-	blame->in_turn.activity = RAW_RAN;
-	if (blame->parts[WAITED] > 0)
-		evidence_locate_largest(evidence, blame->parts[WAITED] * owed / 2, &blame->in_turn);
+	delay->in_turn = NO_CAUSE;
+	delay->in_turn.rank = delay->causes[WAITED].rank;
+	delay->in_turn.activity = RAW_RAN;
+	if (delay->parts[WAITED] > 0)
+		evidence_locate_largest(evidence, delay->parts[WAITED] * owed / 2, &delay->in_turn);
 }
 
-static int waiting_thread(const GArray *weighted_calls)
+static int waiting_thread(const GArray *calls)
 {
-	return g_array_index(weighted_calls, struct weighted_call, 0).matched_call->own->thread;
+	return weighted_at(calls, 0).call->own->thread;
 }
 
 // The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
-static void check_shared(struct delay_analysis *delay_analysis, struct cause *cause, int waiting,
+static void check_shared(struct delay_analysis *analysis, struct cause *cause, int waiting,
 			 double ns)
 {
 	if (cause->frame == NONE || cause->is_shared)
 		return;
-	take_whole_run(delay_analysis, WAITING, waiting);
-	int function = frame_at(delay_analysis->job_logs->profile, cause->frame)->function;
-	cause->is_shared =
-		evidence_time_under(&delay_analysis->whole_runs, WAITING, function) > ns / 2;
+	take_whole_run(analysis, WAITING, waiting);
+	int function = frame_at(analysis->logs->profile, cause->frame)->function;
+	cause->is_shared = evidence_time_under(&analysis->whole_runs, WAITING, function) > ns / 2;
 }
 
-struct delay delay_find_cause(struct delay_analysis *delay_analysis, const GArray *weighted_calls,
+struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *calls,
 			      bool is_sporadic, bool in_depth)
 {
-	struct delay blame = {.thread = NONE};
-	double share,
-		waited = find_late_thread(delay_analysis, weighted_calls, &blame.thread, &share);
-	double period = 1e9 / MAX(run_of(delay_analysis->job_logs->profile)->rate_hz, 1), sum = 0;
-	if (blame.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
-		return blame;
-	int waiting = waiting_thread(weighted_calls);
-	prepare_thread(delay_analysis, waiting);
-	for (guint i = 0; i < weighted_calls->len; i++)
-		prepare_thread(delay_analysis,
-			       g_array_index(weighted_calls, struct weighted_call, i)
-				       .matched_call->late->thread);
+	struct delay delay = {.thread = NONE};
+	double share, waited = find_late_thread(analysis, calls, &delay.thread, &share);
+	double period = 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1), sum = 0;
+	if (delay.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
+		return delay;
+	int waiting = waiting_thread(calls);
+	prepare_thread(analysis, waiting);
+	for (guint i = 0; i < calls->len; i++)
+		prepare_thread(analysis, weighted_at(calls, i).call->late->thread);
 
-	double seen = add_lead_ups(delay_analysis, weighted_calls);
+	double seen = add_lead_ups(analysis, calls);
 	if (seen >= FEWEST_PERIODS * period)
-		sum = weigh(&delay_analysis->evidence, blame.parts);
-	// Of steady waits that were logged only in part, the whole run has more samples.
-	bool may_be_chance =
-		!is_sporadic && seen < waited / 2 &&
-		blame.parts[RAW_RAN] + blame.parts[WAITED] < 6 * sqrt(delay_analysis->variance);
-	name_causes(delay_analysis, &delay_analysis->evidence, &blame, sum, share * waited);
-	check_shared(delay_analysis, &blame.causes[RAW_RAN], waiting,
-		     blame.parts[RAW_RAN] * waited);
-	check_shared(delay_analysis, &blame.in_turn, waiting, blame.parts[WAITED] * waited);
-	// The whole run can speak only for a good part of the thread's waiting.
-	blame.needs_whole_run =
-		(sum < waited / 4 ||
-		 (may_be_chance && blame.parts[RAW_RAN] + blame.parts[WAITED] > 0)) &&
-		waited > 1e9 * thread_at(delay_analysis->job_logs->profile, waiting)->wait_s / 10;
-	evidence_reset(&delay_analysis->evidence, LATE);
-	evidence_reset(&delay_analysis->evidence, WAITING);
-	return blame;
+		sum = weigh(&analysis->evidence, delay.parts);
+	// For steady waits that were mostly not logged, the whole run has more samples.
+	bool may_be_chance = !is_sporadic && seen < waited / 2 &&
+			     delay.parts[RAW_RAN] + delay.parts[WAITED] <
+				     CHANCE_DEVIATIONS * sqrt(analysis->variance);
+	name_causes(analysis, &analysis->evidence, &delay, sum, share * waited);
+	check_shared(analysis, &delay.causes[RAW_RAN], waiting, delay.parts[RAW_RAN] * waited);
+	check_shared(analysis, &delay.in_turn, waiting, delay.parts[WAITED] * waited);
+	delay.needs_whole_run =
+		(sum < LEAST_EXPLAINED * waited ||
+		 (may_be_chance && delay.parts[RAW_RAN] + delay.parts[WAITED] > 0)) &&
+		waited > LEAST_FOR_WHOLE_RUN * 1e9 *
+				 thread_at(analysis->logs->profile, waiting)->wait_s;
+	evidence_reset(&analysis->evidence, LATE);
+	evidence_reset(&analysis->evidence, WAITING);
+	return delay;
 }
 
-void delay_find_cause_in_whole_run(struct delay_analysis *delay_analysis,
-				   const GArray *weighted_calls, const GArray *explained,
-				   struct delay *result)
+void delay_find_cause_in_whole_run(struct delay_analysis *analysis, const GArray *calls,
+				   const GArray *explained, struct delay *result)
 {
-	struct delay blame = {.thread = NONE, .needs_whole_run = true};
-	double share,
-		waited = find_late_thread(delay_analysis, weighted_calls, &blame.thread, &share);
-	take_whole_run(delay_analysis, LATE, blame.thread);
-	take_whole_run(delay_analysis, WAITING, waiting_thread(weighted_calls));
-	// Given to the side that waited for it, a known cause is no longer a difference.
+	struct delay delay = {.thread = NONE, .needs_whole_run = true};
+	double share, waited = find_late_thread(analysis, calls, &delay.thread, &share);
+	take_whole_run(analysis, LATE, delay.thread);
+	take_whole_run(analysis, WAITING, waiting_thread(calls));
+	// Add each explained wait to the waiting thread, so that its cause is not found again.
 	for (guint i = 0; i < explained->len; i++) {
 		const struct explained *known = &g_array_index(explained, struct explained, i);
-		evidence_add(&delay_analysis->whole_runs, known->waiter, known->cause.activity,
+		evidence_add(&analysis->whole_runs, known->waiter, known->cause.activity,
 			     known->cause.context, known->ns);
-		delay_analysis->whole_threads[known->waiter] = NONE;
+		analysis->whole_threads[known->waiter] = NONE;
 	}
-	name_causes(delay_analysis, &delay_analysis->whole_runs, &blame,
-		    weigh_whole_run(&delay_analysis->whole_runs, waited, blame.parts),
-		    share * waited);
+	name_causes(analysis, &analysis->whole_runs, &delay,
+		    weigh_whole_run(&analysis->whole_runs, waited, delay.parts), share * waited);
 	// Ranks that take turns at being late do not differ over the whole run.
 	for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
-		if (blame.parts[activity] > 0)
-			*result = blame;
+		if (delay.parts[activity] > 0)
+			*result = delay;
 }

@@ -3,23 +3,22 @@
 
 #include "aggregate/waits/evidence.h"
 
-// A logged call, and how many like it it stands for.
+// A logged call, and how many calls it stands for.
 struct weighted_call {
-	const struct matched_call *matched_call;
+	const struct matched_call *call;
 	double weight;
 };
 
 struct delay {
 	int thread;                            // that was late for most of the waiting, or NONE
 	double parts[DELAY_ACTIVITIES];        // add up to 1, or all are 0
-	struct cause causes[DELAY_ACTIVITIES]; // for WAITED, the context is that of the late
-					       // thread's call
-	// The cause of the WAITED part if the two wait for each other in turn, and so work as long.
+	struct cause causes[DELAY_ACTIVITIES]; // WAITED has the late thread's call
+	// The cause of the WAITED part if the two threads take turns at being late.
 	struct cause in_turn;
 	bool needs_whole_run; // the samples before the waits were too few to be sure
 };
 
-// Other waiting of one of two threads for the other, whose cause is known.
+// Waiting between the same two threads whose cause is already known.
 struct explained {
 	enum side waiter;
 	struct cause cause;
@@ -27,9 +26,9 @@ struct explained {
 };
 
 struct delay_analysis {
-	const struct job_logs *job_logs;
+	const struct job_logs *logs;
 	struct evidence evidence;
-	double variance; // of its difference in the time that code ran
+	double variance; // of the evidence's difference in the time that code ran
 	// Of two threads' whole runs. A side stays for as long as the same thread is asked for.
 	struct evidence whole_runs;
 	int whole_threads[SIDES];
@@ -38,14 +37,13 @@ struct delay_analysis {
 	int *activities;                // by context: what its time is, or NONE
 };
 
-void delay_analysis_init(struct delay_analysis *delay_analysis, const struct job_logs *job_logs);
-void delay_analysis_deinit(struct delay_analysis *delay_analysis);
+void delay_analysis_init(struct delay_analysis *analysis, const struct job_logs *logs);
+void delay_analysis_deinit(struct delay_analysis *analysis);
 
 // The weighted calls are of one thread. Without `in_depth`, only the late thread is found.
-struct delay delay_find_cause(struct delay_analysis *delay_analysis, const GArray *weighted_calls,
+struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *weighted_calls,
 			      bool is_sporadic, bool in_depth);
-// For a blame that needs it, compares the threads' whole runs, less what is `explained`.
-// Leaves it as it is if they do not differ.
-void delay_find_cause_in_whole_run(struct delay_analysis *delay_analysis,
-				   const GArray *weighted_calls, const GArray *explained,
-				   struct delay *result);
+// For a delay that needs it, compares the threads' whole runs, less what is `explained`.
+// Leaves the result unchanged if the runs do not differ.
+void delay_find_cause_in_whole_run(struct delay_analysis *analysis, const GArray *weighted_calls,
+				   const GArray *explained, struct delay *result);

@@ -7,9 +7,9 @@ struct sample {
 	double calls, ns, waited[WAIT_KINDS], all_waited;
 };
 
-static double length_of(const struct matched_call *matched_call)
+static double length_of(const struct matched_call *call)
 {
-	return (double)MAX(matched_call->own->end - matched_call->own->start, 1);
+	return (double)MAX(call->own->end - call->own->start, 1);
 }
 
 static int by_stratum(const void *a, const void *b)
@@ -28,23 +28,22 @@ static void add_scaled(struct stratum *stratum, const struct sample *sample, dou
 		stratum->unknown_ns += factor * (sample->ns - sample->all_waited);
 }
 
-// The logged calls stand for all. Those whose partners were all logged too stand for those whose
-// partners were not. Returns false if no call had a partner in the logs.
-static bool estimate_from(struct stratum *stratum, const struct matched_call *matched_calls,
-			  guint count, bool is_traced)
+// Scales the logged calls up to the whole stratum. Calls whose partners were all logged stand in
+// for calls whose partners were thinned out. Returns false if no call had a partner in the logs.
+static bool estimate_from_logged(struct stratum *stratum, bool is_traced)
 {
 	struct sample samples[NOT_LOGGED + 1] = {{0}};
 	double logged_ns = 0;
-	for (const struct matched_call *matched_call = matched_calls;
-	     matched_call < matched_calls + count; matched_call++) {
-		struct sample *sample = &samples[matched_call->pairing];
+	for (guint i = 0; i < stratum->matched_count; i++) {
+		const struct matched_call *call = &stratum->matched[i];
+		struct sample *sample = &samples[call->pairing];
 		sample->calls++;
-		sample->ns += length_of(matched_call);
-		sample->waited[matched_call->kind] += matched_call_wait(matched_call);
-		sample->all_waited += matched_call_wait(matched_call);
-		logged_ns += length_of(matched_call);
+		sample->ns += length_of(call);
+		sample->waited[call->kind] += matched_call_wait(call);
+		sample->all_waited += matched_call_wait(call);
+		logged_ns += length_of(call);
 	}
-	if (samples[NOT_LOGGED].calls == count)
+	if (samples[NOT_LOGGED].calls == stratum->matched_count)
 		return false;
 	// With a trace, calls that are not among the matched calls had no partner.
 	double scale = is_traced ? 1 : stratum->ns / logged_ns;
@@ -62,12 +61,11 @@ static bool estimate_from(struct stratum *stratum, const struct matched_call *ma
 }
 
 // All of the polls that found nothing were waiting; the logs only tell for what.
-static void estimate_polls(struct stratum *stratum, const struct matched_call *matched_calls,
-			   guint count)
+static void estimate_polls(struct stratum *stratum)
 {
 	double lengths[WAIT_KINDS] = {[WAIT_LATE_SENDER] = 1};
-	for (guint i = 0; i < count; i++)
-		lengths[matched_calls[i].kind] += length_of(&matched_calls[i]);
+	for (guint i = 0; i < stratum->matched_count; i++)
+		lengths[stratum->matched[i].kind] += length_of(&stratum->matched[i]);
 	int most = 0;
 	for (int kind = 0; kind < WAIT_KINDS; kind++)
 		if (lengths[kind] > lengths[most])
@@ -75,13 +73,14 @@ static void estimate_polls(struct stratum *stratum, const struct matched_call *m
 	stratum->waited[most] = stratum->ns;
 }
 
-// Takes the transfer to last as long as in the site's logged calls of the nearest duration.
-static bool borrow_estimate(const struct thread_log *thread_log, const bool *is_logged,
+// Takes the transfer to last as long as in the site's logged calls of the nearest duration, among
+// the strata whose time is mostly known.
+static bool borrow_estimate(const struct thread_log *log, const bool *is_logged,
 			    struct stratum *stratum, enum wait_kind usual)
 {
 	const struct stratum *nearest = NULL;
-	for (guint i = 0; i < thread_log->strata->len; i++) {
-		const struct stratum *other = stratum_at(thread_log, i);
+	for (guint i = 0; i < log->strata->len; i++) {
+		const struct stratum *other = stratum_at(log, i);
 		if (is_logged[i] && other->site == stratum->site && other->calls > 0 &&
 		    other->unknown_ns < other->ns / 2 &&
 		    (!nearest ||
@@ -108,44 +107,41 @@ static bool is_quick_without_partner(const struct stratum *stratum, struct call_
 	       stratum->class < RAW_FIRST_LONG_CLASS;
 }
 
-void estimate_waits(const struct job_logs *job_logs, struct thread_log *thread_log)
+void estimate_waits(const struct job_logs *logs, struct thread_log *log)
 {
-	g_array_sort(thread_log->matched_calls, by_stratum);
-	const struct matched_call *matched_calls =
-		(const struct matched_call *)thread_log->matched_calls->data;
-	g_autofree bool *is_logged = g_new0(bool, thread_log->strata->len + 1);
-	g_autofree bool *is_polled = g_new0(bool, thread_log->sites->len + 1);
-	g_autofree struct matched_call *longest =
-		g_new0(struct matched_call, thread_log->sites->len + 1);
-	for (guint index = 0, next = 0; index < thread_log->strata->len; index++) {
-		struct stratum *stratum = stratum_at(thread_log, index);
-		guint first = next;
-		for (; next < thread_log->matched_calls->len &&
-		       matched_calls[next].own->stratum == index;
-		     next++)
-			if (!longest[stratum->site].own ||
-			    matched_call_wait(&matched_calls[next]) >
-				    matched_call_wait(&longest[stratum->site]))
-				longest[stratum->site] = matched_calls[next];
+	g_array_sort(log->matched_calls, by_stratum);
+	g_autofree bool *is_logged = g_new0(bool, log->strata->len + 1);
+	g_autofree bool *is_polled = g_new0(bool, log->sites->len + 1);
+	g_autofree struct matched_call *longest = g_new0(struct matched_call, log->sites->len + 1);
+	for (guint i = 0; i < log->matched_calls->len; i++) {
+		const struct matched_call *call =
+			&g_array_index(log->matched_calls, struct matched_call, i);
+		struct stratum *stratum = stratum_at(log, call->own->stratum);
+		if (!stratum->matched_count++)
+			stratum->matched = call;
+		if (!longest[stratum->site].own ||
+		    matched_call_wait(call) > matched_call_wait(&longest[stratum->site]))
+			longest[stratum->site] = *call;
+	}
+	for (guint index = 0; index < log->strata->len; index++) {
+		struct stratum *stratum = stratum_at(log, index);
 		is_polled[stratum->site] |= stratum->is_poll;
 		if (stratum->is_poll) {
-			estimate_polls(stratum, next > first ? matched_calls + first : NULL,
-				       next - first);
-		} else if (next > first &&
-			   !never_waits(log_site_at(thread_log, stratum->site)->type)) {
-			is_logged[index] = estimate_from(stratum, matched_calls + first,
-							 next - first, job_logs->is_traced);
-			stratum->is_estimate |= job_logs->hosts->len > 1;
+			estimate_polls(stratum);
+		} else if (stratum->matched &&
+			   !never_waits(log_site_at(log, stratum->site)->type)) {
+			is_logged[index] = estimate_from_logged(stratum, logs->is_traced);
+			stratum->is_estimate |= logs->hosts->len > 1;
 		}
 	}
-	for (guint index = 0; index < thread_log->strata->len; index++) {
-		struct stratum *stratum = stratum_at(thread_log, index);
-		const struct log_site *site = log_site_at(thread_log, stratum->site);
+	for (guint index = 0; index < log->strata->len; index++) {
+		struct stratum *stratum = stratum_at(log, index);
+		const struct log_site *site = log_site_at(log, stratum->site);
 		// At a site that polls, the poll that succeeds is the transfer.
 		if (is_logged[index] || is_polled[stratum->site] || never_waits(site->type))
 			continue;
-		bool is_known = site->has_comm_events && !job_logs->is_traced
-					? borrow_estimate(thread_log, is_logged, stratum,
+		bool is_known = site->has_comm_events && !logs->is_traced
+					? borrow_estimate(log, is_logged, stratum,
 							  longest[stratum->site].kind)
 					: is_quick_without_partner(stratum, site->type);
 		stratum->unknown_ns = is_known ? 0 : stratum->ns;

@@ -4,4 +4,4 @@
 #include "aggregate/waits/job_logs.h"
 
 // Fills in the strata. With several hosts, even a whole log gives only an estimate.
-void estimate_waits(const struct job_logs *job_logs, struct thread_log *thread_log);
+void estimate_waits(const struct job_logs *logs, struct thread_log *log);

@@ -1,8 +1,6 @@
 #include "aggregate/waits/evidence.h"
 
-enum {
-	NOT_YET = -2
-};
+#include "analysis/blame.h"
 
 struct path {
 	int parent, function;
@@ -35,22 +33,12 @@ double evidence_excess(const struct evidence *evidence, int activity)
 		   0);
 }
 
-int evidence_heaviest(const struct evidence *evidence, int activity)
-{
-	const struct sums *late = &evidence->ns[LATE][activity];
-	int heaviest = NONE;
-	for (int i = 0; i < late->count; i++)
-		if (heaviest == NONE || late->values[late->touched[i]] > late->values[heaviest])
-			heaviest = late->touched[i];
-	return heaviest;
-}
-
 // The frames of a context that belong in a path, outermost first. Returns how many.
 static int frames_in_path(const struct profile *profile, int context, int *first)
 {
 	int function = context_function(profile, context);
 	*first = location_at(profile, context_at(profile, context)->location)->first_frame;
-	if (function_at(profile, function)->kind == FUNCTION_MPI)
+	if (function_kinds[function_at(profile, function)->kind].has_calls)
 		return 1;
 	return function_is_users(profile, function)
 		       ? (int)(context_frame(profile, context) - frame_at(profile, *first)) + 1
@@ -59,10 +47,9 @@ static int frames_in_path(const struct profile *profile, int context, int *first
 
 static int path_of(struct evidence *evidence, int context)
 {
-	if (context == NONE || evidence->path_of_context[context] != NOT_YET)
-		return context == NONE ? NONE : evidence->path_of_context[context];
 	const struct profile *profile = evidence->profile;
-	int path = path_of(evidence, context_at(profile, context)->parent), first;
+	int parent = context_at(profile, context)->parent, first;
+	int path = parent == NONE ? NONE : evidence->path_of_context[parent];
 	for (int i = 0, count = frames_in_path(profile, context, &first); i < count; i++) {
 		struct path step = {path, frame_at(profile, first + i)->function,
 				    .is_inlined = i > 0};
@@ -71,15 +58,13 @@ static int path_of(struct evidence *evidence, int context)
 			*id = (int)g_array_append_val(evidence->paths, step)->len - 1;
 		path = *id;
 	}
-	return evidence->path_of_context[context] = path;
+	return path;
 }
 
 static void find_callers(struct evidence *evidence)
 {
 	int functions = profile_count(evidence->profile, TABLE_FUNCTIONS);
-	for (int context = 0; context < profile_count(evidence->profile, TABLE_CONTEXTS); context++)
-		path_of(evidence, context);
-	g_autofree int *callers = g_new0(int, functions + 1); // + 1
+	g_autofree int *callers = g_new0(int, functions + 1); // each id plus 1
 	evidence->has_several_callers = g_new0(bool, functions + 1);
 	for (guint id = 0; id < evidence->paths->len; id++) {
 		const struct path *path = path_at(evidence, (int)id);
@@ -99,8 +84,8 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 	*evidence =
 		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
 				  .path_of_context = g_new(int, contexts + 1)};
-	for (int context = 0; context < contexts; context++)
-		evidence->path_of_context[context] = NOT_YET;
+	for (int context = 0; context < contexts; context++) // parents come first
+		evidence->path_of_context[context] = path_of(evidence, context);
 	for (int side = 0; side < SIDES; side++)
 		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
 			evidence->ns[side][activity] = sums_create(contexts);
@@ -115,11 +100,11 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 
 void evidence_deinit(struct evidence *evidence)
 {
-	for (int side = 0; side < SIDES; side++)
+	for (int side = 0; side < SIDES; side++) {
 		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
 			sums_destroy(&evidence->ns[side][activity]);
-	for (int side = 0; side < SIDES; side++)
 		subtotals_destroy(&evidence->by_path[side]);
+	}
 	g_free(evidence->path_parents);
 	interner_deinit(&evidence->path_ids);
 	g_array_unref(evidence->paths);
@@ -161,8 +146,9 @@ static int deepest_with_most(const struct evidence *evidence, int top)
 				best = child;
 		}
 		double excess = best == NONE ? 0 : excess_of(evidence, best);
-		most = id == NONE ? excess : most;
-		if (excess <= 0 || excess <= most / 2)
+		if (id == NONE)
+			most = excess;
+		if (excess <= 0 || !blame_is_most(excess, most))
 			return id;
 		id = best;
 	}
@@ -172,7 +158,8 @@ static int deepest_with_most(const struct evidence *evidence, int top)
 static bool is_shared(const struct evidence *evidence, int id)
 {
 	const struct subtotals *waiting = &evidence->by_path[WAITING];
-	double ns = waiting->values[id], enough = evidence->by_path[LATE].values[id] / 10;
+	const double least_share = 0.1; // of the late side's time there: less may be a stray sample
+	double ns = waiting->values[id], enough = least_share * evidence->by_path[LATE].values[id];
 	for (int i = 0; i < waiting->count && ns <= enough; i++) {
 		int path = waiting->listed[i];
 		if (path != id &&
@@ -182,18 +169,21 @@ static bool is_shared(const struct evidence *evidence, int id)
 	return ns > enough;
 }
 
-// A helper that many routines call says less than the routine above it that only the late rank
-// runs, and an inlined one less than a compiled one.
-static int most_telling(const struct evidence *evidence, int deepest)
+// The first path from `deepest` up that can take the blame. Failing that, the outermost path that
+// only the late side runs, or else the innermost compiled function.
+static int path_to_blame(const struct evidence *evidence, int deepest)
 {
 	int own = NONE, compiled = NONE;
 	for (int id = deepest; id != NONE; id = path_at(evidence, id)->parent) {
 		const struct path *path = path_at(evidence, id);
 		bool is_own = !is_shared(evidence, id);
-		if (is_own && !path->is_inlined && !evidence->has_several_callers[path->function])
+		if (blame_stops_at(evidence->profile, path->function, path->is_inlined,
+				   !is_own || evidence->has_several_callers[path->function]))
 			return id;
-		own = is_own ? id : own;
-		compiled = compiled == NONE && !path->is_inlined ? id : compiled;
+		if (is_own)
+			own = id;
+		if (compiled == NONE && !path->is_inlined)
+			compiled = id;
 	}
 	return own != NONE ? own : compiled;
 }
@@ -205,34 +195,33 @@ static bool leads_through(const struct evidence *evidence, int path, int through
 	return path == through;
 }
 
-static void find_frame(struct evidence *evidence, int activity, int deepest, int function,
-		       struct cause *cause)
+// The late side's context with the most of the activity, on or below a path; on any for NONE.
+static int heaviest_below(const struct evidence *evidence, int activity, int path)
 {
-	const struct profile *profile = evidence->profile;
 	const struct sums *late = &evidence->ns[LATE][activity];
 	int heaviest = NONE;
 	for (int i = 0; i < late->count; i++) {
 		int context = late->touched[i];
 		if ((heaviest == NONE || late->values[context] > late->values[heaviest]) &&
-		    leads_through(evidence, evidence->path_of_context[context], deepest))
+		    leads_through(evidence, evidence->path_of_context[context], path))
 			heaviest = context;
 	}
-	for (int context = heaviest, first; context != NONE;
-	     context = context_at(profile, context)->parent)
-		for (int i = frames_in_path(profile, context, &first); i--;)
-			if (frame_at(profile, first + i)->function == function) {
-				cause->context = context;
-				cause->frame = first + i;
-				return;
-			}
+	return heaviest;
+}
+
+int evidence_heaviest(const struct evidence *evidence, int activity)
+{
+	return heaviest_below(evidence, activity, NONE);
 }
 
 static void name_path(struct evidence *evidence, int activity, int deepest, struct cause *cause)
 {
-	int chosen = most_telling(evidence, deepest);
+	int chosen = path_to_blame(evidence, deepest);
 	if (chosen != NONE) {
 		cause->is_shared = is_shared(evidence, chosen);
-		find_frame(evidence, activity, deepest, path_at(evidence, chosen)->function, cause);
+		cause->context = heaviest_below(evidence, activity, deepest);
+		cause->frame = blame_find_frame(evidence->profile, &cause->context,
+						path_at(evidence, chosen)->function);
 	}
 	for (int side = 0; side < SIDES; side++)
 		subtotals_reset(&evidence->by_path[side]);
@@ -264,7 +253,8 @@ double evidence_time_under(const struct evidence *evidence, enum side side, int 
 		int path = evidence->path_of_context[sums->touched[i]];
 		while (path != NONE && path_at(evidence, path)->function != function)
 			path = path_at(evidence, path)->parent;
-		ns += path == NONE ? 0 : sums->values[sums->touched[i]];
+		if (path != NONE)
+			ns += sums->values[sums->touched[i]];
 	}
 	return ns;
 }

@@ -13,7 +13,7 @@ enum side {
 };
 
 enum {
-	WAITED = RAW_ACTIVITIES, // itself, in an MPI call
+	WAITED = RAW_ACTIVITIES, // the thread was itself waiting in an MPI call
 	DELAY_ACTIVITIES
 };
 
@@ -24,7 +24,7 @@ struct evidence {
 	GArray *paths;
 	struct interner path_ids;
 	int *path_of_context, *path_parents;
-	struct subtotals by_path[SIDES]; // of one doing, while a cause is located
+	struct subtotals by_path[SIDES]; // of one activity, while a cause is located
 	bool *has_several_callers;       // by function
 };
 
@@ -38,13 +38,14 @@ static inline void evidence_add(struct evidence *evidence, enum side side, int a
 	sums_add(&evidence->ns[side][activity], context, ns);
 }
 
-// How much more of it the late side has; not below 0.
+// How much more of the activity the late side has; not below 0.
 double evidence_excess(const struct evidence *evidence, int activity);
-// The late side's context that has the most.
+// The late side's context that has the most of the activity.
 int evidence_heaviest(const struct evidence *evidence, int activity);
 // Sets the cause's context, frame and is_shared.
 void evidence_locate(struct evidence *evidence, int activity, struct cause *cause);
-// The same for the code that the late side ran most longer, if by `least_ns`, whatever it ran less.
+// The same for the path on which the late side ran longest beyond the waiting side, if that is over
+// `least_ns`. Paths on which it ran for less do not count against that.
 void evidence_locate_largest(struct evidence *evidence, double least_ns, struct cause *cause);
 // For how long that side ran the function and what it calls.
 double evidence_time_under(const struct evidence *evidence, enum side side, int function);

@@ -11,13 +11,13 @@ struct wait_group {
 	bool is_sporadic;
 	double ns, estimated_ns, between_polls_ns, calls;
 	GArray *weighted_calls;
-	struct delay blame;
+	struct delay delay;
 	bool is_on_chain;
 	struct cause origin; // once it has been followed; else no rank
 };
 
 struct grouping {
-	struct job_logs *job_logs;
+	struct job_logs *logs;
 	GArray *groups;
 	guint *first_group;  // by thread, and one more
 	struct interner ids; // of the thread that is being added
@@ -29,5 +29,5 @@ static inline struct wait_group *group_at(const struct grouping *grouping, guint
 }
 
 // Appends to the thread logs' values the time of calls whose waiting is not known.
-void grouping_init(struct grouping *grouping, struct job_logs *job_logs);
+void grouping_init(struct grouping *grouping, struct job_logs *logs);
 void grouping_deinit(struct grouping *grouping);

@@ -12,7 +12,8 @@ struct comm_event {
 	int64_t since, posted, start, end; // as in RAW_COMM_EVENT; `since` may be 0
 	int thread, peer;
 	uint32_t stratum, lead_up, of_call;
-	uint8_t role, priority; // the second is 0 if only the trace has it
+	uint8_t role;
+	uint8_t priority; // 0 if only the trace has the event
 	bool is_unnumbered;
 };
 
@@ -31,6 +32,8 @@ struct stratum {
 	bool is_poll; // the polls that found nothing
 	double calls, ns;
 	// Worked out.
+	const struct matched_call *matched; // its logged calls
+	guint matched_count;
 	bool is_estimate;
 	double waited[WAIT_KINDS];
 	double unknown_ns; // may be waiting or transfer
@@ -49,28 +52,42 @@ struct share {
 	double part;
 };
 
+// What one communication event learns from its partners.
+struct match {
+	const struct comm_event *late;
+	int64_t arrival;
+	enum wait_kind kind;
+	bool is_paired;   // all partners that it could have waited for were found
+	bool is_unpaired; // some will never be, and not just because the logs were thinned
+	bool is_doubtful; // a partner was outside MPI for long, which may have held the call up
+	bool overlaps;    // a partner was in its own call for the event during ours
+};
+
 // A logged call, as far as its partners were logged too.
 struct matched_call {
-	const struct comm_event *own, *late; // the second is NULL if it did not wait
+	const struct comm_event *own;
+	const struct comm_event *late; // NULL if the call did not wait
 	int64_t arrival;
 	enum {
 		PAIRED,
-		UNPAIRED,      // what its wait leaves of it is unknown
-		PARTLY_LOGGED, // in these two, partners' logs were thinned
-		NOT_LOGGED,
+		UNPAIRED,      // its time beyond the wait that was found is unknown
+		PARTLY_LOGGED, // some partners were thinned out of their logs
+		NOT_LOGGED,    // all partners were
 	} pairing;
 	enum wait_kind kind;
 };
 
-// One thread's. Without MPI calls it has only its host and start.
+// Two marks this far apart show how much the alignment has stretched a clock.
+static const int64_t MARK_DISTANCE_NS = 60000000000;
+
+// A thread without MPI calls has only its host and start.
 struct thread_log {
 	int rank, host;
-	bool lacks_ranks;   // some rank of its world has no thread log
-	int64_t start;      // of its timeline, or 0
-	int64_t marks[2];   // its host's struct raw_clock, and a minute after that
-	unsigned threshold; // of its log
-	GArray *traced; // all its communication events, or NULL; until they take the place of the
-			// logged
+	bool lacks_ranks;    // some rank of its world has no thread log
+	int64_t start;       // of its timeline, or 0
+	int64_t marks[2];    // the time of its host's struct raw_clock, and MARK_DISTANCE_NS later
+	unsigned threshold;  // of its log
+	GArray *traced;      // all its events, or NULL; they replace the logged ones
 	GArray *comm_events; // by time
 	GArray *intervals;   // by lead-up
 	GArray *sites, *strata, *matched_calls;
@@ -84,39 +101,50 @@ struct job_logs {
 	GHashTable *host_numbers;
 	int64_t origin_ns; // the earliest start
 	bool is_traced;    // every thread log has all its communication events
-	bool is_whole;     // the same, or no log was thinned
+	bool is_whole;     // traced, or no log was thinned
 };
 
-void job_logs_init(struct job_logs *job_logs, struct profile *profile);
-void job_logs_deinit(struct job_logs *job_logs);
+void job_logs_init(struct job_logs *logs, struct profile *profile);
+void job_logs_deinit(struct job_logs *logs);
 
-// From the contexts of the thread's nodes and of its sites. Until the thread log is in the job's
-// logs, its times are ticks, and it knows neither its host nor its thread.
-void thread_log_init(struct thread_log *thread_log, const struct raw_process *process,
+// Until the log is added to the job's logs, its times are ticks, and it has no host or thread.
+void thread_log_init(struct thread_log *log, const struct raw_process *process,
 		     const struct raw_thread *raw, const int *node_contexts,
 		     const int *site_contexts);
-void thread_log_deinit(struct thread_log *thread_log);
+void thread_log_deinit(struct thread_log *log);
+// Replaces each of the log's times that is known, and so not 0.
+void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t, const void *),
+			      const void *data);
 
 // For each thread of the profile in turn. Leaves *taken empty.
-void job_logs_add_thread(struct job_logs *job_logs, const struct raw_process *process,
+void job_logs_add_thread(struct job_logs *logs, const struct raw_process *process,
 			 struct thread_log *taken);
 
-// Once the profile has all threads and their values: works the waits out, and stores them.
-void job_logs_finish(struct job_logs *job_logs);
-
-static inline struct thread_log *thread_log_at(const struct job_logs *job_logs, int thread)
+static inline int job_logs_count(const struct job_logs *logs)
 {
-	return &g_array_index(job_logs->thread_logs, struct thread_log, thread);
+	return (int)logs->thread_logs->len;
 }
 
-static inline struct stratum *stratum_at(const struct thread_log *thread_log, guint index)
+static inline struct thread_log *thread_log_at(const struct job_logs *logs, int thread)
 {
-	return &g_array_index(thread_log->strata, struct stratum, index);
+	return &g_array_index(logs->thread_logs, struct thread_log, thread);
 }
 
-static inline struct log_site *log_site_at(const struct thread_log *thread_log, int index)
+static inline struct stratum *stratum_at(const struct thread_log *log, guint index)
 {
-	return &g_array_index(thread_log->sites, struct log_site, index);
+	return &g_array_index(log->strata, struct stratum, index);
+}
+
+static inline struct log_site *log_site_at(const struct thread_log *log, int index)
+{
+	return &g_array_index(log->sites, struct log_site, index);
+}
+
+static inline struct log_site *site_of_event(const struct job_logs *logs,
+					     const struct comm_event *event)
+{
+	const struct thread_log *log = thread_log_at(logs, event->thread);
+	return log_site_at(log, stratum_at(log, event->stratum)->site);
 }
 
 static inline int comm_events_by_start(const void *a, const void *b)
@@ -126,7 +154,7 @@ static inline int comm_events_by_start(const void *a, const void *b)
 	return (left->start > right->start) - (left->start < right->start);
 }
 
-// How many have a time up to `time` in the field at that offset, by which they are sorted.
+// How many events have a time up to `time` in the field at that offset, by which they are sorted.
 static inline guint comm_events_until(struct comm_event *const *comm_events, guint count,
 				      size_t field, int64_t time)
 {
@@ -141,9 +169,9 @@ static inline guint comm_events_until(struct comm_event *const *comm_events, gui
 	return low;
 }
 
-static inline double matched_call_wait(const struct matched_call *matched_call)
+static inline double matched_call_wait(const struct matched_call *call)
 {
-	return matched_call->late ? (double)(matched_call->arrival - matched_call->own->start) : 0;
+	return call->late ? (double)(call->arrival - call->own->start) : 0;
 }
 
 static inline double stratum_wait(const struct stratum *stratum)
@@ -154,13 +182,16 @@ static inline double stratum_wait(const struct stratum *stratum)
 	return sum;
 }
 
-// The paths of a stratum's calls. `whole` is room for the one that long calls have.
-static inline const struct share *stratum_shares(const struct thread_log *thread_log,
-						 const struct stratum *stratum, struct share *whole,
-						 guint *count)
+// Long calls have one path, and short calls those of their site.
+static inline guint stratum_share_count(const struct thread_log *log, const struct stratum *stratum)
 {
-	const GArray *paths = log_site_at(thread_log, stratum->site)->paths;
-	*whole = (struct share){stratum->context, 1};
-	*count = stratum->context == NONE ? paths->len : 1;
-	return stratum->context == NONE ? (const struct share *)paths->data : whole;
+	return stratum->context == NONE ? log_site_at(log, stratum->site)->paths->len : 1;
+}
+
+static inline struct share stratum_share(const struct thread_log *log,
+					 const struct stratum *stratum, guint index)
+{
+	if (stratum->context != NONE)
+		return (struct share){stratum->context, 1};
+	return g_array_index(log_site_at(log, stratum->site)->paths, struct share, index);
 }

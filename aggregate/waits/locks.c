@@ -7,17 +7,17 @@ enum {
 	MOST_RELEASES_TRIED = 256,
 };
 
-static const struct process *process_of(const struct job_logs *job_logs, int thread)
+static const struct process *process_of(const struct job_logs *logs, int thread)
 {
-	return process_at(job_logs->profile, thread_at(job_logs->profile, thread)->process);
+	return process_at(logs->profile, thread_at(logs->profile, thread)->process);
 }
 
-void lock_matching_init(struct lock_matching *matching, const struct job_logs *job_logs)
+void lock_matching_init(struct lock_matching *matching, const struct job_logs *logs)
 {
-	*matching = (struct lock_matching){job_logs, .releases = g_ptr_array_new()};
-	for (int id = (int)job_logs->thread_logs->len - 1; id >= 0; id--) {
-		const struct process *process = process_of(job_logs, id);
-		if (thread_log_at(job_logs, id)->sites)
+	*matching = (struct lock_matching){logs, .releases = g_ptr_array_new()};
+	for (int id = job_logs_count(logs) - 1; id >= 0; id--) {
+		const struct process *process = process_of(logs, id);
+		if (thread_log_at(logs, id)->sites)
 			*INTERNED(&matching->threads, process->world,
 				  process->rank - process->first_rank) = id;
 	}
@@ -29,18 +29,18 @@ void lock_matching_deinit(struct lock_matching *matching)
 	g_ptr_array_unref(matching->releases);
 }
 
-static bool is_exclusive(const struct comm_event *comm_event)
+static bool is_exclusive(const struct comm_event *event)
 {
-	return comm_event->role == RAW_LOCKS_EXCLUSIVE || comm_event->role == RAW_UNLOCKS_EXCLUSIVE;
+	return event->role == RAW_LOCKS_EXCLUSIVE || event->role == RAW_UNLOCKS_EXCLUSIVE;
 }
 
-void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *comm_events,
+void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *events,
 			      guint count)
 {
 	g_ptr_array_set_size(matching->releases, 0);
 	for (guint i = 0; i < count; i++)
-		if (comm_events[i]->role >= RAW_UNLOCKS_SHARED)
-			g_ptr_array_add(matching->releases, comm_events[i]);
+		if (events[i]->role >= RAW_UNLOCKS_SHARED)
+			g_ptr_array_add(matching->releases, events[i]);
 	g_ptr_array_sort(matching->releases, comm_events_by_start);
 }
 
@@ -69,11 +69,11 @@ static const struct comm_event *last_release_during(const GPtrArray *releases,
 static const struct comm_event *return_of_target(struct lock_matching *matching,
 						 const struct comm_event *own)
 {
-	int thread = *INTERNED(&matching->threads,
-			       process_of(matching->job_logs, own->thread)->world, own->peer);
+	int thread = *INTERNED(&matching->threads, process_of(matching->logs, own->thread)->world,
+			       own->peer);
 	if (thread == NONE || thread == own->thread)
 		return NULL;
-	return progress_of(thread_log_at(matching->job_logs, thread), own->start, own->end).back;
+	return progress_of(thread_log_at(matching->logs, thread), own->start, own->end).back;
 }
 
 struct match lock_match(struct lock_matching *matching, const struct comm_event *own)
@@ -82,7 +82,7 @@ struct match lock_match(struct lock_matching *matching, const struct comm_event 
 	if (release)
 		return (struct match){release, release->start, WAIT_LOCK, .is_paired = true};
 	if (own->end - own->start < LONG_CALL_NS)
-		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->job_logs->is_whole};
+		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->logs->is_whole};
 	const struct comm_event *target = return_of_target(matching, own);
 	if (target)
 		return (struct match){target, target->start, WAIT_PROGRESS, .is_paired = true};

@@ -2,19 +2,19 @@
 // for whoever holds it, and many MPIs do nothing until the target next calls MPI.
 #pragma once
 
-#include "aggregate/waits/matching.h"
+#include "aggregate/waits/job_logs.h"
 #include "base/interner.h"
 
 struct lock_matching {
-	const struct job_logs *job_logs;
+	const struct job_logs *logs;
 	struct interner threads; // from a world and a rank in it to the first thread with calls
 	GPtrArray *releases;     // of the window at hand, by start
 };
 
-void lock_matching_init(struct lock_matching *matching, const struct job_logs *job_logs);
+void lock_matching_init(struct lock_matching *matching, const struct job_logs *logs);
 void lock_matching_deinit(struct lock_matching *matching);
 
-void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *comm_events,
+void lock_matching_set_window(struct lock_matching *matching, struct comm_event *const *events,
 			      guint count);
-// For one of that window's communication events.
+// For an event of the window that was set last.
 struct match lock_match(struct lock_matching *matching, const struct comm_event *own);

@@ -3,4 +3,4 @@
 
 #include "aggregate/waits/job_logs.h"
 
-void record_long_waits(const struct job_logs *job_logs);
+void record_long_waits(const struct job_logs *logs);

@@ -16,7 +16,7 @@ enum {
 };
 
 struct matching {
-	struct job_logs *job_logs;
+	struct job_logs *logs;
 	struct match **matches; // by thread, then as its communication events
 	unsigned highest_threshold;
 	struct lock_matching locks;
@@ -29,18 +29,15 @@ static int by_post(const void *a, const void *b)
 	return (left->posted > right->posted) - (left->posted < right->posted);
 }
 
-static struct match *match_of(const struct matching *matching, const struct comm_event *comm_event)
+static struct match *match_of(const struct matching *matching, const struct comm_event *event)
 {
-	const GArray *comm_events =
-		thread_log_at(matching->job_logs, comm_event->thread)->comm_events;
-	return &matching->matches[comm_event->thread]
-				 [comm_event - (const struct comm_event *)comm_events->data];
+	const GArray *events = thread_log_at(matching->logs, event->thread)->comm_events;
+	return &matching->matches[event->thread][event - (const struct comm_event *)events->data];
 }
 
-static enum wait_kind kind_of(const struct job_logs *job_logs, const struct comm_event *comm_event)
+static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_event *event)
 {
-	const struct thread_log *thread_log = thread_log_at(job_logs, comm_event->thread);
-	switch (comm_event->role) {
+	switch (event->role) {
 	case RAW_SENDS:
 		return WAIT_LATE_RECEIVER;
 	case RAW_RECEIVES:
@@ -52,10 +49,8 @@ static enum wait_kind kind_of(const struct job_logs *job_logs, const struct comm
 		return WAIT_EARLY_REDUCE;
 	case RAW_SIGNALS:
 	case RAW_AWAITS:
-		return log_site_at(thread_log, stratum_at(thread_log, comm_event->stratum)->site)
-					       ->type.kind == CALL_EPOCH
-			       ? WAIT_EPOCH
-			       : WAIT_COLLECTIVE;
+		return site_of_event(logs, event)->type.kind == CALL_EPOCH ? WAIT_EPOCH
+									   : WAIT_COLLECTIVE;
 	default:
 		return WAIT_COLLECTIVE;
 	}
@@ -82,9 +77,9 @@ static int64_t last_arrival(const struct match *match, const struct comm_event *
 	return MAX(own->start, match->arrival);
 }
 
-// For a partner that has posted, and whose own call for this communication event does not last to
+// For a partner that has posted, and whose own call for this event does not last to
 // our end. The sender of a message that it has handed over is no longer needed.
-static void consider_progress(const struct job_logs *job_logs, struct match *match,
+static void consider_progress(const struct job_logs *logs, struct match *match,
 			      const struct comm_event *own, const struct comm_event *other)
 {
 	int64_t from = last_arrival(match, own);
@@ -93,8 +88,7 @@ static void consider_progress(const struct job_logs *job_logs, struct match *mat
 	if (other->posted > own->end || other->thread == own->thread ||
 	    own->end - from < LONG_CALL_NS)
 		return;
-	struct progress progress =
-		progress_of(thread_log_at(job_logs, other->thread), from, own->end);
+	struct progress progress = progress_of(thread_log_at(logs, other->thread), from, own->end);
 	match->is_doubtful |= progress.was_outside && !progress.back;
 	if (progress.back) {
 		match->late = progress.back;
@@ -103,11 +97,11 @@ static void consider_progress(const struct job_logs *job_logs, struct match *mat
 }
 
 // No message arrives before it is sent. If one seems to, the two ends have counted differently.
-static bool can_be_pair(const struct job_logs *job_logs, const struct comm_event *send,
+static bool can_be_pair(const struct job_logs *logs, const struct comm_event *send,
 			const struct comm_event *receive)
 {
-	bool on_one_host = thread_log_at(job_logs, send->thread)->host ==
-			   thread_log_at(job_logs, receive->thread)->host;
+	bool on_one_host = thread_log_at(logs, send->thread)->host ==
+			   thread_log_at(logs, receive->thread)->host;
 	// Without a number, an earlier or later message of that tag has the same ID.
 	if ((send->is_unnumbered || receive->is_unnumbered) && send->end < receive->posted)
 		return false;
@@ -129,16 +123,15 @@ static void match_message(const struct matching *matching, struct comm_event *co
 			if (raw_role_sends(other->role) == sends || other->role == RAW_PROBES)
 				continue;
 			has_other_end = true;
-			if (can_be_pair(matching->job_logs, sends ? own : other,
-					sends ? other : own)) {
+			if (can_be_pair(matching->logs, sends ? own : other, sends ? other : own)) {
 				match->is_paired = true;
 				consider(match, own, other);
-				consider_progress(matching->job_logs, match, own, other);
+				consider_progress(matching->logs, match, own, other);
 			}
 		}
 		match->is_unpaired =
-			!match->is_paired && (has_other_end || matching->job_logs->is_whole ||
-					      own->peer == RAW_OTHER_JOB);
+			!match->is_paired &&
+			(has_other_end || matching->logs->is_whole || own->peer == RAW_OTHER_JOB);
 	}
 }
 
@@ -160,7 +153,8 @@ static void consider_forwarder(struct match *match, const struct comm_event *own
 		match->is_doubtful = true;
 }
 
-// The members of a nonblocking one arrive twice: when they post it, and when they wait for it.
+// The members of a nonblocking collective arrive twice: when they post it, and when they wait for
+// it.
 static void match_collective(const struct matching *matching, struct comm_event *const *group,
 			     guint count)
 {
@@ -175,7 +169,7 @@ static void match_collective(const struct matching *matching, struct comm_event 
 	for (guint i = 0; i < count; i++) {
 		const struct comm_event *own = group[i];
 		struct match *match = match_of(matching, own);
-		bool is_whole = matching->job_logs->is_whole;
+		bool is_whole = matching->logs->is_whole;
 		guint started = comm_events_until(by_start, count,
 						  offsetof(struct comm_event, start), own->end);
 		const struct comm_event *last_started = started ? by_start[started - 1] : NULL;
@@ -189,7 +183,7 @@ static void match_collective(const struct matching *matching, struct comm_event 
 			consider(match, own, last_started);
 		}
 		for (guint j = started; j < MIN(count, started + MOST_COMM_EVENTS_TRIED); j++)
-			consider_progress(matching->job_logs, match, own, by_start[j]);
+			consider_progress(matching->logs, match, own, by_start[j]);
 		if (own->role == RAW_ONE_TO_N_LEAF) {
 			match->is_paired = root;
 			match->is_unpaired = !root && is_whole;
@@ -197,7 +191,7 @@ static void match_collective(const struct matching *matching, struct comm_event 
 		}
 		match->overlaps |= count > 1;
 		match->is_unpaired = own->is_unnumbered ||
-				     thread_log_at(matching->job_logs, own->thread)->lacks_ranks;
+				     thread_log_at(matching->logs, own->thread)->lacks_ranks;
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
 		match->is_paired = !match->is_unpaired &&
@@ -216,7 +210,7 @@ static void match_group(struct matching *matching, struct comm_event **group, gu
 		*match_of(matching, group[i]) =
 			raw_role_is_of_lock(role)
 				? lock_match(&matching->locks, group[i])
-				: (struct match){.kind = kind_of(matching->job_logs, group[i]),
+				: (struct match){.kind = kind_of(matching->logs, group[i]),
 						 .is_unpaired = role == RAW_UNPAIRED};
 	if (raw_role_is_of_pair(role))
 		match_message(matching, group, count);
@@ -226,39 +220,41 @@ static void match_group(struct matching *matching, struct comm_event **group, gu
 
 // A call waits for the latest of its partners. In an exchange the late rank posts its receive and
 // its send within moments of each other, and it is the data that we lack.
-static struct matched_call matched_call_of(const struct job_logs *job_logs,
-					   const struct comm_event *comm_events,
+static struct matched_call matched_call_of(const struct job_logs *logs,
+					   const struct comm_event *events,
 					   const struct match *matches, guint count)
 {
-	struct matched_call latest = {.own = comm_events}, sender = latest;
+	struct matched_call latest = {.own = events}, sender = latest;
 	guint paired = 0;
-	bool is_unpaired = job_logs->is_whole && count < comm_events->of_call, overlaps = false,
+	bool is_unpaired = logs->is_whole && count < events->of_call, overlaps = false,
 	     only_sends = true, is_doubtful = false;
 	for (guint i = 0; i < count; i++) {
-		struct matched_call own = {&comm_events[i], matches[i].late, matches[i].arrival,
+		struct matched_call own = {&events[i], matches[i].late, matches[i].arrival,
 					   .kind = matches[i].kind};
 		paired += matches[i].is_paired;
 		is_unpaired |= matches[i].is_unpaired;
 		overlaps |= matches[i].overlaps;
 		is_doubtful |= matches[i].is_doubtful;
-		only_sends &= raw_role_sends(comm_events[i].role);
+		only_sends &= raw_role_sends(events[i].role);
 		if (!i || matched_call_wait(&own) > matched_call_wait(&latest))
 			latest = own;
 		if (own.kind == WAIT_LATE_SENDER &&
 		    matched_call_wait(&own) > matched_call_wait(&sender))
 			sender = own;
 	}
-	if (sender.late && matched_call_wait(&sender) >= matched_call_wait(&latest) / 2) {
+	const double least_sender_share = 0.5; // of the wait: the send was about as late
+	if (sender.late &&
+	    matched_call_wait(&sender) >= least_sender_share * matched_call_wait(&latest)) {
 		sender.arrival = latest.arrival;
 		latest = sender;
 	}
-	bool has_all = paired >= comm_events->of_call;
+	bool has_all = paired >= events->of_call;
 	// A long receive whose messages were all there before it began has waited for something
 	// else.
 	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
-		       comm_events->end - comm_events->start >= LONG_CALL_NS;
-	is_unpaired |= is_doubtful &&
-		       comm_events->end - MAX(comm_events->start, latest.arrival) >= LONG_CALL_NS;
+		       events->end - events->start >= LONG_CALL_NS;
+	is_unpaired |=
+		is_doubtful && events->end - MAX(events->start, latest.arrival) >= LONG_CALL_NS;
 	latest.pairing = is_unpaired             ? UNPAIRED
 			 : has_all               ? PAIRED
 			 : paired || latest.late ? PARTLY_LOGGED
@@ -266,70 +262,69 @@ static struct matched_call matched_call_of(const struct job_logs *job_logs,
 	return latest;
 }
 
-static void add_matched_calls(const struct job_logs *job_logs, struct thread_log *thread_log,
+static void add_matched_calls(const struct job_logs *logs, struct thread_log *log,
 			      const struct match *matches)
 {
-	const struct comm_event *comm_events =
-		(const struct comm_event *)thread_log->comm_events->data;
-	for (guint first = 0, end; first < thread_log->comm_events->len; first = end) {
-		for (end = first + 1; end < thread_log->comm_events->len &&
-				      comm_events[end].end == comm_events[first].end;)
+	const struct comm_event *events = (const struct comm_event *)log->comm_events->data;
+	for (guint first = 0, end; first < log->comm_events->len; first = end) {
+		for (end = first + 1;
+		     end < log->comm_events->len && events[end].end == events[first].end;)
 			end++;
-		struct matched_call matched_call = matched_call_of(job_logs, comm_events + first,
-								   matches + first, end - first);
-		g_array_append_val(thread_log->matched_calls, matched_call);
+		struct matched_call call =
+			matched_call_of(logs, events + first, matches + first, end - first);
+		g_array_append_val(log->matched_calls, call);
 	}
 }
 
 // Brings equal IDs together, and keeps the order among them. A sort that compared through the
 // pointers would miss the cache at every step.
-static void group_by_id(GPtrArray *comm_events)
+static void group_by_id(GPtrArray *events)
 {
 	struct keyed {
 		uint64_t id;
-		struct comm_event *comm_event;
+		struct comm_event *event;
 	};
-	g_autofree struct keyed *from = g_new(struct keyed, comm_events->len + 1),
-				*to = g_new(struct keyed, comm_events->len + 1);
-	for (guint i = 0; i < comm_events->len; i++)
-		from[i] = (struct keyed){((struct comm_event *)comm_events->pdata[i])->id,
-					 comm_events->pdata[i]};
+	g_autofree struct keyed *from = g_new(struct keyed, events->len + 1),
+				*to = g_new(struct keyed, events->len + 1);
+	for (guint i = 0; i < events->len; i++)
+		from[i] = (struct keyed){((struct comm_event *)events->pdata[i])->id,
+					 events->pdata[i]};
 	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
 		guint starts[DIGITS + 1] = {0};
-		for (guint i = 0; i < comm_events->len; i++)
+		for (guint i = 0; i < events->len; i++)
 			starts[(from[i].id >> shift) % DIGITS + 1]++;
 		for (int digit = 1; digit < DIGITS; digit++)
 			starts[digit] += starts[digit - 1];
-		for (guint i = 0; i < comm_events->len; i++)
+		for (guint i = 0; i < events->len; i++)
 			to[starts[(from[i].id >> shift) % DIGITS]++] = from[i];
 		struct keyed *sorted = to;
 		to = from;
 		from = sorted;
 	}
-	for (guint i = 0; i < comm_events->len; i++)
-		comm_events->pdata[i] = from[i].comm_event;
+	for (guint i = 0; i < events->len; i++)
+		events->pdata[i] = from[i].event;
 }
 
-void match_comm_events(struct job_logs *job_logs)
+void match_comm_events(struct job_logs *logs)
 {
-	int threads = (int)job_logs->thread_logs->len;
+	int threads = job_logs_count(logs);
 	g_autofree struct match **matches = g_new0(struct match *, threads + 1);
-	struct matching matching = {job_logs, .matches = matches};
+	struct matching matching = {logs, .matches = matches};
 	g_autoptr(GPtrArray) all = g_ptr_array_new();
 	for (int id = 0; id < threads; id++) {
-		const struct thread_log *thread_log = thread_log_at(job_logs, id);
-		if (!thread_log->sites)
+		const struct thread_log *log = thread_log_at(logs, id);
+		if (!log->sites)
 			continue;
-		matches[id] = g_new0(struct match, thread_log->comm_events->len + 1);
-		matching.highest_threshold = MAX(matching.highest_threshold, thread_log->threshold);
-		for (guint i = 0; i < thread_log->comm_events->len; i++)
-			g_ptr_array_add(
-				all, &g_array_index(thread_log->comm_events, struct comm_event, i));
+		matches[id] = g_new0(struct match, log->comm_events->len + 1);
+		matching.highest_threshold = MAX(matching.highest_threshold, log->threshold);
+		for (guint i = 0; i < log->comm_events->len; i++)
+			g_ptr_array_add(all,
+					&g_array_index(log->comm_events, struct comm_event, i));
 	}
 	group_by_id(all);
-	clocks_align(job_logs, all);
-	job_logs->is_whole = job_logs->is_traced || !matching.highest_threshold;
-	lock_matching_init(&matching.locks, job_logs);
+	clocks_align(logs, all);
+	logs->is_whole = logs->is_traced || !matching.highest_threshold;
+	lock_matching_init(&matching.locks, logs);
 	for (guint first = 0, count; first < all->len; first += count) {
 		count = comm_events_with_id(all, first);
 		match_group(&matching, (struct comm_event **)all->pdata + first, count);
@@ -337,7 +332,7 @@ void match_comm_events(struct job_logs *job_logs)
 	lock_matching_deinit(&matching.locks);
 	for (int id = 0; id < threads; id++) {
 		if (matches[id])
-			add_matched_calls(job_logs, thread_log_at(job_logs, id), matches[id]);
+			add_matched_calls(logs, thread_log_at(logs, id), matches[id]);
 		g_free(matches[id]);
 	}
 }

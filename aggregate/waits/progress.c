@@ -1,7 +1,7 @@
 #include "aggregate/waits/progress.h"
 
 enum {
-	MOST_CALLS_TRIED = 256
+	MOST_CALLS_TRIED = 256 // bounds the search where the partner polls
 };
 
 struct progress progress_of(const struct thread_log *partner, int64_t from, int64_t end)

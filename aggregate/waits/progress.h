@@ -11,7 +11,7 @@ static const int64_t LONG_CALL_NS = 1 << (RAW_FIRST_LONG_CLASS - 1);
 // come since `from`. If it goes on for long afterwards, it may have been moving data all along.
 static inline bool ends_promptly(int64_t from, int64_t arrival, int64_t end)
 {
-	const int64_t times_as_long = 4;
+	const int64_t times_as_long = 4; // the wait, against what the call took after the arrival
 	return arrival - from >= LONG_CALL_NS && arrival - from > times_as_long * (end - arrival);
 }
 

@@ -1,13 +1,13 @@
-// Makes one thread's thread log from its raw records.
+// Makes a thread's log from its raw records.
 #include "aggregate/waits/job_logs.h"
 
+#include "aggregate/waits/message_sizes.h"
 #include "base/interner.h"
-#include "profile/mpi_values.h"
 
 #include <math.h>
 
 struct entry {
-	struct thread_log *thread_log;
+	struct thread_log *log;
 	const struct raw_thread *raw;
 	const int *node_contexts;
 	double ns_per_tick;
@@ -25,7 +25,7 @@ static guint stratum_for(struct entry *entry, guint site, int class, guint node)
 		struct stratum stratum = {(int)site, class,
 					  node ? entry->node_contexts[node] : NONE,
 					  .is_poll = class == POLLS};
-		*index = (int)g_array_append_val(entry->thread_log->strata, stratum)->len - 1;
+		*index = (int)g_array_append_val(entry->log->strata, stratum)->len - 1;
 	}
 	return *index;
 }
@@ -34,7 +34,7 @@ static void add_to_stratum(struct entry *entry, guint site, int class, guint nod
 			   double ns)
 {
 	guint index = stratum_for(entry, site, class, node);
-	struct stratum *stratum = stratum_at(entry->thread_log, index);
+	struct stratum *stratum = stratum_at(entry->log, index);
 	stratum->calls = MAX(stratum->calls + calls, 0);
 	stratum->ns = MAX(stratum->ns + ns, 0);
 }
@@ -46,7 +46,7 @@ static void add_sites(struct entry *entry, const int *site_contexts)
 		struct log_site site = {call_type_of(raw->name), site_contexts[i],
 					g_array_new(FALSE, TRUE, sizeof(struct share)),
 					raw->with_comm_events > 0, (double)raw->between_polls_ns};
-		g_array_append_val(entry->thread_log->sites, site);
+		g_array_append_val(entry->log->sites, site);
 		// Without a clock there is no log, so whether the calls waited is unknown.
 		if (entry->ns_per_tick == 0)
 			add_to_stratum(entry, i, RAW_CLASSES - 1, 0, (double)raw->calls,
@@ -54,23 +54,16 @@ static void add_sites(struct entry *entry, const int *site_contexts)
 		if (raw->failed_polls)
 			add_to_stratum(entry, i, POLLS, 0, (double)raw->failed_polls,
 				       (double)raw->failed_ns);
-		for (int by = 0; by < RAW_HISTOGRAMS; by++)
-			for (int class = 0; class < RAW_CLASSES; class ++) {
-				struct raw_class bucket = raw->classes[by][class];
-				if (bucket.count)
-					mpi_values_append(
-						entry->thread_log->values,
-						(struct mpi_value){by, site.context, class,
-								   bucket.count,
-								   .amount = bucket.amount});
-				if (bucket.count && by == RAW_BY_DURATION)
-					add_to_stratum(entry, i, class, 0, (double)bucket.count,
-						       (double)bucket.amount);
-			}
+		for (int class = 0; class < RAW_CLASSES; class ++) {
+			struct raw_class bucket = raw->classes[RAW_BY_DURATION][class];
+			if (bucket.count)
+				add_to_stratum(entry, i, class, 0, (double)bucket.count,
+					       (double)bucket.amount);
+		}
 	}
 }
 
-// Long calls move to strata of their own paths. What else a path has is its short calls'.
+// Long calls move to strata of their own paths. The rest of a path's time is in short calls.
 static void add_paths(struct entry *entry)
 {
 	const struct raw_thread *raw = entry->raw;
@@ -82,8 +75,10 @@ static void add_paths(struct entry *entry)
 			continue;
 		double ns = (double)cell->value, calls = (double)cell->count;
 		int class = (int)cell->which - RAW_FIRST_CLASS_NS;
-		short_ns[cell->parent] += cell->which == RAW_CALL_NS ? ns : class >= 0 ? -ns : 0;
-		if (class >= 0) {
+		if (cell->which == RAW_CALL_NS) {
+			short_ns[cell->parent] += ns;
+		} else if (class >= 0) {
+			short_ns[cell->parent] -= ns;
 			add_to_stratum(entry, call->which, class, cell->parent, calls, ns);
 			add_to_stratum(entry, call->which, class, 0, -calls, -ns);
 		}
@@ -96,31 +91,30 @@ static void add_paths(struct entry *entry)
 		int site = (int)raw_node_at(raw, i)->which;
 		if (short_ns[i] > 0)
 			g_array_append_vals(
-				log_site_at(entry->thread_log, site)->paths,
+				log_site_at(entry->log, site)->paths,
 				&(struct share){entry->node_contexts[i], short_ns[i] / sums[site]},
 				1);
 	}
 	for (guint i = 0; i < raw->sites->len; i++) {
-		struct log_site *site = log_site_at(entry->thread_log, (int)i);
+		struct log_site *site = log_site_at(entry->log, (int)i);
 		if (!site->paths->len)
 			g_array_append_vals(site->paths, &(struct share){site->context, 1}, 1);
 	}
 }
 
-static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_event *comm_event)
+static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_event *event)
 {
-	if (raw_site_at(entry->raw, comm_event->site)->failed_polls)
-		return stratum_for(entry, comm_event->site, POLLS, 0);
-	double ns = (double)(comm_event->end - comm_event->start) * entry->ns_per_tick;
+	if (raw_site_at(entry->raw, event->site)->failed_polls)
+		return stratum_for(entry, event->site, POLLS, 0);
+	double ns = (double)(event->end - event->start) * entry->ns_per_tick;
 	int class = ns < 1 ? 0 : MIN(ilogb(ns) + 1, RAW_CLASSES - 1);
 	// The tick's length is known a little better by now, which may move a call across a border.
 	for (const int *step = (const int[]){0, 1, -1, INT_MAX}; *step != INT_MAX; step++) {
-		int index = *INTERNED(&entry->strata, comm_event->site, class + *step,
-				      comm_event->node);
+		int index = *INTERNED(&entry->strata, event->site, class + *step, event->node);
 		if (index != NONE && class + *step != POLLS)
 			return index;
 	}
-	return stratum_for(entry, comm_event->site, class, 0);
+	return stratum_for(entry, event->site, class, 0);
 }
 
 static int by_end(const void *a, const void *b)
@@ -130,14 +124,14 @@ static int by_end(const void *a, const void *b)
 }
 
 // A trace is mostly in order already, and sorting would take as much memory again.
-static void sort_by_end(GArray *comm_events)
+static void sort_by_end(GArray *events)
 {
-	const struct comm_event *all = (const struct comm_event *)comm_events->data;
+	const struct comm_event *all = (const struct comm_event *)events->data;
 	guint sorted = 1;
-	while (sorted < comm_events->len && all[sorted - 1].end <= all[sorted].end)
+	while (sorted < events->len && all[sorted - 1].end <= all[sorted].end)
 		sorted++;
-	if (sorted < comm_events->len)
-		g_array_sort(comm_events, by_end);
+	if (sorted < events->len)
+		g_array_sort(events, by_end);
 }
 
 static int by_lead_up(const void *a, const void *b)
@@ -147,13 +141,13 @@ static int by_lead_up(const void *a, const void *b)
 }
 
 static void add_comm_events(struct entry *entry, const GArray *raw, unsigned threshold,
-			    GArray *comm_events)
+			    GArray *events)
 {
 	for (guint i = 0; i < raw->len; i++) {
 		const struct raw_comm_event *c = &g_array_index(raw, struct raw_comm_event, i);
 		if (!c->of_call || c->priority < threshold)
 			continue;
-		struct comm_event comm_event = {
+		struct comm_event event = {
 			c->id,
 			(int64_t)c->since,
 			(int64_t)c->posted,
@@ -167,21 +161,20 @@ static void add_comm_events(struct entry *entry, const GArray *raw, unsigned thr
 			c->role,
 			c->priority,
 			c->is_unnumbered};
-		g_array_append_val(comm_events, comm_event);
+		g_array_append_val(events, event);
 	}
 }
 
 static void add_logs(struct entry *entry)
 {
 	const struct raw_thread *raw = entry->raw;
-	struct thread_log *thread_log = entry->thread_log;
-	add_comm_events(entry, raw->comm_events, raw->comm_events_threshold,
-			thread_log->comm_events);
+	struct thread_log *log = entry->log;
+	add_comm_events(entry, raw->comm_events, raw->comm_events_threshold, log->comm_events);
 	if (raw->traced_comm_events) {
-		thread_log->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event),
-						       raw->traced_comm_events->len);
-		add_comm_events(entry, raw->traced_comm_events, 0, thread_log->traced);
-		sort_by_end(thread_log->traced);
+		log->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event),
+						raw->traced_comm_events->len);
+		add_comm_events(entry, raw->traced_comm_events, 0, log->traced);
+		sort_by_end(log->traced);
 	}
 	for (guint i = 0; i < raw->intervals->len; i++) {
 		const struct raw_interval *e =
@@ -194,81 +187,70 @@ static void add_logs(struct entry *entry)
 					    e->activity};
 		if (e->lead_up && e->priority >= raw->lead_ups_threshold &&
 		    interval.context != NONE)
-			g_array_append_val(thread_log->intervals, interval);
+			g_array_append_val(log->intervals, interval);
 	}
-	sort_by_end(thread_log->comm_events);
-	g_array_sort(thread_log->intervals, by_lead_up);
+	sort_by_end(log->comm_events);
+	g_array_sort(log->intervals, by_lead_up);
 }
 
-static int by_peer(const void *a, const void *b)
-{
-	return ((const struct raw_channel *)a)->peer - ((const struct raw_channel *)b)->peer;
-}
-
-static void add_traffic(struct thread_log *thread_log, const struct raw_process *process)
-{
-	g_autoptr(GArray) channels = g_array_new(FALSE, FALSE, sizeof(struct raw_channel));
-	g_array_sort(g_array_append_vals(channels, process->channels->data, process->channels->len),
-		     by_peer);
-	struct mpi_value sum = {MPI_TRAFFIC, NONE, .cause = NO_CAUSE};
-	for (guint i = 0; i < channels->len; i++) {
-		const struct raw_channel *channel = &g_array_index(channels, struct raw_channel, i);
-		sum.class = channel->peer;
-		sum.count += channel->messages;
-		sum.amount += channel->bytes;
-		if (i + 1 < channels->len && channel[1].peer == channel->peer)
-			continue;
-		if (sum.count)
-			mpi_values_append(thread_log->values, sum);
-		sum.count = sum.amount = 0;
-	}
-}
-
-// A process's traffic goes with the first of its threads that made a call.
-static bool is_first_caller(const struct raw_process *process, const struct raw_thread *raw)
-{
-	guint i = 0;
-	while (!((struct raw_thread *)process->threads->pdata[i])->sites->len)
-		i++;
-	return ((struct raw_thread *)process->threads->pdata[i])->number == raw->number;
-}
-
-void thread_log_init(struct thread_log *thread_log, const struct raw_process *process,
+void thread_log_init(struct thread_log *log, const struct raw_process *process,
 		     const struct raw_thread *raw, const int *node_contexts,
 		     const int *site_contexts)
 {
-	*thread_log = (struct thread_log){0};
-	thread_log->threshold = raw->comm_events_threshold;
-	thread_log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
+	*log = (struct thread_log){.threshold = raw->comm_events_threshold};
+	log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
 	if (!raw->sites->len || process->rank == NONE)
 		return;
-	thread_log->comm_events =
+	log->comm_events =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event), raw->comm_events->len);
-	thread_log->intervals =
+	log->intervals =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct interval), raw->intervals->len);
-	thread_log->sites = g_array_new(FALSE, TRUE, sizeof(struct log_site));
-	thread_log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
-	thread_log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
-	thread_log->values = g_byte_array_new();
-	struct entry entry = {thread_log, raw, node_contexts, process->clock.ns_per_tick, {0}};
+	log->sites = g_array_new(FALSE, TRUE, sizeof(struct log_site));
+	log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
+	log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
+	log->values = g_byte_array_new();
+	struct entry entry = {log, raw, node_contexts, process->clock.ns_per_tick, {0}};
 	add_sites(&entry, site_contexts);
 	add_paths(&entry);
 	add_logs(&entry);
-	if (is_first_caller(process, raw))
-		add_traffic(thread_log, process);
+	message_sizes_append(log->values, process, raw, site_contexts);
 	interner_deinit(&entry.strata);
 }
 
-void thread_log_deinit(struct thread_log *thread_log)
+void thread_log_deinit(struct thread_log *log)
 {
-	if (!thread_log->sites)
+	if (!log->sites)
 		return;
-	for (guint i = 0; i < thread_log->sites->len; i++)
-		g_array_unref(log_site_at(thread_log, (int)i)->paths);
-	GArray *arrays[] = {thread_log->comm_events, thread_log->intervals, thread_log->sites,
-			    thread_log->strata, thread_log->matched_calls};
+	for (guint i = 0; i < log->sites->len; i++)
+		g_array_unref(log_site_at(log, (int)i)->paths);
+	GArray *arrays[] = {log->comm_events, log->intervals, log->sites, log->strata,
+			    log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
-	g_clear_pointer(&thread_log->traced, g_array_unref);
-	g_clear_pointer(&thread_log->values, g_byte_array_unref);
+	g_clear_pointer(&log->traced, g_array_unref);
+	g_clear_pointer(&log->values, g_byte_array_unref);
+}
+
+void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t, const void *),
+			      const void *data)
+{
+#define CONVERT(time) ((time) = (time) ? convert(time, data) : 0)
+	CONVERT(log->start);
+	CONVERT(log->marks[0]);
+	CONVERT(log->marks[1]);
+	GArray *lists[] = {log->comm_events, log->traced};
+	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+		for (guint i = 0; lists[list] && i < lists[list]->len; i++) {
+			struct comm_event *event =
+				&g_array_index(lists[list], struct comm_event, i);
+			CONVERT(event->since);
+			CONVERT(event->posted);
+			CONVERT(event->start);
+			CONVERT(event->end);
+		}
+	for (guint i = 0; log->intervals && i < log->intervals->len; i++) {
+		CONVERT(g_array_index(log->intervals, struct interval, i).start);
+		CONVERT(g_array_index(log->intervals, struct interval, i).end);
+	}
+#undef CONVERT
 }

@@ -3,21 +3,20 @@
 #include "base/interner.h"
 #include "profile/construct_values.h"
 
-#include <string.h>
-
 struct cpu_set_sums {
 	double wall_s, setup_s, useful_s;
 	double stalled_s; // waiting for, or spinning in the way of, a thread without a CPU
 	double others_s;  // the same, of ranks outside any shared CPU set
 };
 
-struct reckoning {
+struct account {
 	const struct profile *profile;
 	const struct overview *overview;
 	struct cpu_loss *loss;
 	int *cpu_set_of; // by thread
 	struct cpu_set_sums *sums;
-	struct interner rank_ids, neediest; // by rank: its rank_loss; its thread that waited most
+	struct interner rank_ids,
+		worst_threads; // by rank: its rank_loss, and its thread that lost most
 };
 
 static double part_of(double part, double whole)
@@ -25,55 +24,56 @@ static double part_of(double part, double whole)
 	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
 }
 
-static const struct cpu_set *cpu_set_at(const struct reckoning *reckoning, int id)
+static const struct cpu_set *cpu_set_at(const struct account *account, int id)
 {
-	return &g_array_index(reckoning->loss->cpu_sets, struct cpu_set, id);
+	return &g_array_index(account->loss->cpu_sets, struct cpu_set, id);
 }
 
 // The share of a thread's time without a CPU that its shared CPU set explains.
-static double crowded_share(const struct reckoning *reckoning, int thread)
+static double crowded_share(const struct account *account, int thread)
 {
-	int id = thread == NONE ? NONE : reckoning->cpu_set_of[thread];
+	int id = thread == NONE ? NONE : account->cpu_set_of[thread];
 	return id == NONE ? 0
-			  : part_of(cpu_set_at(reckoning, id)->crowded_s,
-				    cpu_set_at(reckoning, id)->no_cpu_s);
+			  : part_of(cpu_set_at(account, id)->crowded_s,
+				    cpu_set_at(account, id)->no_cpu_s);
 }
 
-static struct rank_loss *rank_loss_for(struct reckoning *reckoning, int rank)
+static struct rank_loss *rank_loss_for(struct account *account, int rank)
 {
-	GArray *ranks = reckoning->loss->ranks;
-	int *id = INTERNED(&reckoning->rank_ids, rank);
+	GArray *ranks = account->loss->ranks;
+	int *id = INTERNED(&account->rank_ids, rank);
 	if (*id == NONE) {
 		struct rank_loss added = {.rank = rank,
-					  .thread = *INTERNED(&reckoning->neediest, rank)};
+					  .thread = *INTERNED(&account->worst_threads, rank)};
 		*id = (int)g_array_append_val(ranks, added)->len - 1;
 	}
 	return &g_array_index(ranks, struct rank_loss, *id);
 }
 
-static void index_threads(struct reckoning *reckoning)
+static void index_threads(struct account *account)
 {
-	const struct profile *profile = reckoning->profile;
+	const struct profile *profile = account->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		const struct thread *thread = thread_at(profile, id);
-		int *most = INTERNED(&reckoning->neediest, thread_rank(profile, id));
+		int *most = INTERNED(&account->worst_threads, thread_rank(profile, id));
 		if (thread->working &&
 		    (*most == NONE || thread->no_cpu_s > thread_at(profile, *most)->no_cpu_s))
 			*most = id;
-		reckoning->cpu_set_of[id] = NONE;
+		account->cpu_set_of[id] = NONE;
 	}
-	for (guint id = 0; id < reckoning->loss->cpu_sets->len; id++) {
-		const GArray *threads = cpu_set_at(reckoning, (int)id)->threads;
+	for (guint id = 0; id < account->loss->cpu_sets->len; id++) {
+		const GArray *threads = cpu_set_at(account, (int)id)->threads;
 		for (guint i = 0; i < threads->len; i++)
-			reckoning->cpu_set_of[g_array_index(threads, int, i)] = (int)id;
+			account->cpu_set_of[g_array_index(threads, int, i)] = (int)id;
 	}
 }
 
 static double most_outside_calls(const struct thread *thread)
 {
-	return CLAMP(thread->wall_s - thread->time_s[TIME_COMPUTE] - thread->time_s[TIME_MPI] -
-			     thread->time_s[TIME_OPENMP],
-		     0, thread->no_cpu_s);
+	double rest_s = thread->wall_s;
+	for (int kind = 0; kind < TIME_KINDS; kind++)
+		rest_s -= thread->time_s[kind];
+	return CLAMP(rest_s, 0, thread->no_cpu_s);
 }
 
 // How much of the time without a CPU fell outside calls is known only for all threads together.
@@ -89,7 +89,8 @@ static double outside_scale(const struct profile *profile, const struct overview
 	for (guint i = 0; i < overview->threads->len; i++) {
 		const struct thread *thread =
 			thread_at(profile, g_array_index(overview->threads, int, i));
-		most += thread->working ? most_outside_calls(thread) : 0;
+		if (thread->working)
+			most += most_outside_calls(thread);
 	}
 	return part_of(known, most);
 }
@@ -102,32 +103,32 @@ static double openmp_delay_s(const struct profile *profile)
 	return seconds;
 }
 
-static void add_thread(struct reckoning *reckoning, int id, double outside_s, double all_delay_s)
+static void add_thread(struct account *account, int id, double outside_s, double all_delay_s)
 {
-	const struct overview *overview = reckoning->overview;
-	const struct thread *thread = thread_at(reckoning->profile, id);
+	const struct overview *overview = account->overview;
+	const struct thread *thread = thread_at(account->profile, id);
 	// A rank that waits loses nothing by having no CPU, and one that yields has none then.
 	double transfer_s = (thread->no_cpu_s - outside_s) *
 			    part_of(thread->time_s[TIME_MPI] - thread->wait_s - thread->setup_s,
 				    thread->time_s[TIME_MPI]);
-	double crowded = crowded_share(reckoning, id);
-	struct rank_loss *rank = rank_loss_for(reckoning, thread_rank(reckoning->profile, id));
+	double crowded = crowded_share(account, id);
+	struct rank_loss *rank = rank_loss_for(account, thread_rank(account->profile, id));
 	rank->wall_s += thread->wall_s;
 	// A thread at a barrier needs its CPU again when that ends.
 	double delay_s = CLAMP(thread->no_cpu_s - outside_s - transfer_s, 0,
 			       all_delay_s * part_of(thread->time_s[TIME_OPENMP],
 						     overview->job.sums.time_s[TIME_OPENMP]));
 	rank->lost_s += (1 - crowded) * (outside_s + transfer_s + delay_s);
-	int cpu_set = reckoning->cpu_set_of[id];
+	int cpu_set = account->cpu_set_of[id];
 	if (cpu_set == NONE)
 		return;
-	struct cpu_set_sums *sums = &reckoning->sums[cpu_set];
+	struct cpu_set_sums *sums = &account->sums[cpu_set];
 	double cpu_s = thread->user_s + thread->kernel_s, crowded_s = crowded * thread->no_cpu_s;
 	double useful_s =
 		thread->time_s[TIME_COMPUTE] *
 		part_of(overview->time_s[TIME_COMPUTE], overview->job.sums.time_s[TIME_COMPUTE]);
 	double openmp_s = overview->time_s[TIME_OPENMP] * part_of(thread->wall_s, overview->all_s);
-	reckoning->loss->of_cpu_set[cpu_set].crowded_s += crowded_s;
+	account->loss->of_cpu_set[cpu_set].crowded_s += crowded_s;
 	sums->wall_s += thread->wall_s;
 	sums->setup_s += thread->setup_s;
 	sums->useful_s += useful_s;
@@ -136,28 +137,30 @@ static void add_thread(struct reckoning *reckoning, int id, double outside_s, do
 			   openmp_s * part_of(2 * crowded_s, thread->wall_s);
 }
 
-static void add_waits(struct reckoning *reckoning)
+static void add_waits(struct account *account)
 {
-	const struct profile *profile = reckoning->profile;
+	const struct profile *profile = account->profile;
 	double most_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
 		const struct wait_row *wait = wait_row_at(profile, id);
 		if (wait->cause.activity != RAW_WITHOUT_CPU)
 			continue;
-		struct rank_loss *late = rank_loss_for(reckoning, wait->cause.rank);
+		struct rank_loss *late = rank_loss_for(account, wait->cause.rank);
 		double seconds = wait->seconds + wait->between_polls_s,
-		       crowded_s = seconds * crowded_share(reckoning, late->thread);
+		       crowded_s = seconds * crowded_share(account, late->thread);
 		late->caused_s += seconds - crowded_s;
 		if (seconds - crowded_s > most_s) {
 			most_s = seconds - crowded_s;
-			reckoning->loss->main_wait = wait;
+			account->loss->main_wait = wait;
 		}
 		if (crowded_s <= 0)
 			continue;
-		struct cpu_set_sums *sums = &reckoning->sums[reckoning->cpu_set_of[late->thread]];
-		int waiter = *INTERNED(&reckoning->neediest, wait->rank);
-		*(crowded_share(reckoning, waiter) > 0 ? &sums->stalled_s : &sums->others_s) +=
-			crowded_s;
+		struct cpu_set_sums *sums = &account->sums[account->cpu_set_of[late->thread]];
+		int waiter = *INTERNED(&account->worst_threads, wait->rank);
+		if (crowded_share(account, waiter) > 0)
+			sums->stalled_s += crowded_s;
+		else
+			sums->others_s += crowded_s;
 	}
 }
 
@@ -182,21 +185,21 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 				  g_array_new(FALSE, FALSE, sizeof(struct rank_loss)), NULL};
 	g_autofree int *cpu_set_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
 	g_autofree struct cpu_set_sums *sums = g_new0(struct cpu_set_sums, cpu_sets->len + 1);
-	struct reckoning reckoning = {profile, overview, loss, cpu_set_of, .sums = sums};
-	index_threads(&reckoning);
+	struct account account = {profile, overview, loss, cpu_set_of, .sums = sums};
+	index_threads(&account);
 	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
 	for (guint i = 0; i < overview->threads->len; i++) {
 		int id = g_array_index(overview->threads, int, i);
 		if (thread_at(profile, id)->working)
-			add_thread(&reckoning, id,
-				   scale * most_outside_calls(thread_at(profile, id)), delay_s);
+			add_thread(&account, id, scale * most_outside_calls(thread_at(profile, id)),
+				   delay_s);
 	}
-	add_waits(&reckoning);
+	add_waits(&account);
 	for (guint id = 0; id < cpu_sets->len; id++)
-		loss->of_cpu_set[id].gain_s = gain_of(cpu_set_at(&reckoning, (int)id), &sums[id],
+		loss->of_cpu_set[id].gain_s = gain_of(cpu_set_at(&account, (int)id), &sums[id],
 						      loss->of_cpu_set[id].crowded_s);
-	interner_deinit(&reckoning.rank_ids);
-	interner_deinit(&reckoning.neediest);
+	interner_deinit(&account.rank_ids);
+	interner_deinit(&account.worst_threads);
 }
 
 void cpu_loss_deinit(struct cpu_loss *loss)

@@ -132,6 +132,7 @@ static void share_unused_cpus(const struct host *host, struct cpu_set *cpu_sets,
 	const struct profile *profile = host->profile;
 	int cpus = count_host_cpus(
 		process_at(profile, thread_at(profile, host->members->thread)->process));
+	const double least_unused = 0.5; // CPUs: what rounds to one
 	double unused = cpus, wanted = 0;
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
 	for (const struct member *member = host->members; member < host->end; member++) {
@@ -148,7 +149,7 @@ static void share_unused_cpus(const struct host *host, struct cpu_set *cpu_sets,
 	for (struct cpu_set *cpu_set = cpu_sets; cpu_set < cpu_sets + count; cpu_set++) {
 		cpu_set->host_cpus = MAX(cpus, cpu_set->cpus);
 		cpu_set->host_ranks = MAX((int)g_hash_table_size(ranks), 1);
-		if (unused > 0.5)
+		if (unused > least_unused)
 			cpu_set->room += (cpu_set->size - cpu_set->cpus) * MIN(unused / wanted, 1);
 	}
 }

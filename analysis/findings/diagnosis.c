@@ -5,6 +5,7 @@
 // Every comparison here is false for NAN, so that what is not known supports nothing.
 
 static const double LOW_IPC = 1, VERY_LOW_IPC = 0.5;
+static const double FEW_FLOPS = 0.1; // per instruction: code with fewer is not numerical
 
 bool metrics_of_row(struct metrics *metrics, const struct profile *profile, const struct row *row)
 {
@@ -57,8 +58,8 @@ void metrics_subtract(struct metrics *whole, const struct metrics *part)
 
 static enum bottleneck diagnose_busy(const struct metrics *it)
 {
-	const double least_flops_an_instruction = 0.1, most_in_vectors = 0.1, fewest_trips = 8;
-	if (it->flops >= least_flops_an_instruction * it->instructions &&
+	const double most_in_vectors = 0.1, fewest_trips = 8;
+	if (it->flops >= FEW_FLOPS * it->instructions &&
 	    it->vector_flops < most_in_vectors * it->flops && it->plain_flops > it->flops / 2)
 		return it->trips < fewest_trips ? SCALAR_SHORT_LOOP : SCALAR;
 	return HEALTHY;
@@ -84,7 +85,7 @@ static enum bottleneck diagnose_stalled(const struct metrics *it)
 		if (may_be_chain)
 			return it->vector_flops > it->flops / 2 ? MEMORY : MEMORY_OR_CHAIN;
 		// Code with few flops also gets an IPC under 1 from mispredicted branches.
-		if (is_very_low || operations >= it->instructions / 10)
+		if (is_very_low || operations >= FEW_FLOPS * it->instructions)
 			return MEMORY;
 	}
 	return is_very_low ? STALLS : HEALTHY;
@@ -110,9 +111,12 @@ double bottleneck_gain(enum bottleneck bottleneck, const struct metrics *metrics
 {
 	if (bottleneck == HEALTHY)
 		return 0;
-	// The narrowest vectors hold two, but flags alone help only a long loop that was not tried.
+	// Flags alone help only a long loop that the compiler did not try to vectorise.
 	if (bottleneck == SCALAR || bottleneck == SCALAR_SHORT_LOOP)
-		return bottleneck == SCALAR && build->is_known && !build->vectorizes ? 0.5 : 0.25;
+		return bottleneck == SCALAR && build->is_known && !build->vectorizes ? HALVED
+										     : HALVED / 2;
 	double to_low_ipc = 1 - metrics->instructions / metrics->cycles / LOW_IPC;
-	return MIN(to_low_ipc, bottleneck == DIVIDES || bottleneck == CHAIN ? 0.5 : 1.0 / 3);
+	const double most_from_memory = 1.0 / 3; // the data has to be moved in any case
+	return MIN(to_low_ipc,
+		   bottleneck == DIVIDES || bottleneck == CHAIN ? HALVED : most_from_memory);
 }

@@ -28,6 +28,9 @@ enum bottleneck {
 bool metrics_of_row(struct metrics *metrics, const struct profile *profile, const struct row *row);
 void metrics_subtract(struct metrics *whole, const struct metrics *part);
 
+// The largest gain that is claimed: the narrowest vectors hold two numbers.
+static const double HALVED = 0.5;
+
 enum bottleneck diagnose(const struct metrics *metrics);
 // The share of the time that a cure could win back.
 double bottleneck_gain(enum bottleneck bottleneck, const struct metrics *metrics,

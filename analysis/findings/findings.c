@@ -3,64 +3,41 @@
 #include "analysis/findings/properties.h"
 
 static const struct property properties[] = {
-	{"late_sender", find_late_senders,
-	 "Send earlier, or give the receiver work to do meanwhile.", "waits"},
-	{"late_receiver", find_late_receivers, "Post the receive earlier, or send with MPI_Isend.",
-	 "waits"},
-	{"wait_at_collective", find_waits_at_collectives,
-	 "Even out the work before it, or use its nonblocking form.", "waits"},
-	{"one_sided_wait", find_one_sided_waits, "Open or close the other side's epoch earlier.",
-	 "waits"},
-	{"load_imbalance", find_load_imbalance, "Deal that work out more evenly.", "balance"},
-	{"small_messages", find_small_messages, "Pack them into fewer, larger ones.", "waits"},
+	{"late_sender", find_waits, "Send earlier, or give the receiver work to do meanwhile.",
+	 "waits", 1 << WAIT_LATE_SENDER},
+	{"late_receiver", find_waits, "Post the receive earlier, or send with MPI_Isend.", "waits",
+	 1 << WAIT_LATE_RECEIVER},
+	{"wait_at_collective", find_waits,
+	 "Even out the work before it, or use its nonblocking form.", "waits",
+	 1 << WAIT_COLLECTIVE | 1 << WAIT_LATE_BROADCAST | 1 << WAIT_EARLY_REDUCE},
+	{"one_sided_wait", find_waits, "Open or close the other side's epoch earlier.", "waits",
+	 1 << WAIT_EPOCH | 1 << WAIT_LOCK | 1 << WAIT_PROGRESS},
+	{"load_imbalance", find_waits, "Deal that work out more evenly.", "balance", IMBALANCE},
+	{"small_messages", find_small_messages, "Pack them into fewer, larger ones.", "waits", 0},
 	{"omp_imbalance", find_omp_imbalance, "Even out the work, or try schedule(dynamic).",
-	 "openmp"},
+	 "openmp", 0},
 	{"omp_contention", find_omp_contention,
-	 "Do less while it is held, or give each thread a copy to add up later.", "openmp"},
-	{"omp_serial", find_omp_serial, "Share that work among the threads.", "openmp"},
+	 "Do less while it is held, or give each thread a copy to add up later.", "openmp", 0},
+	{"omp_serial", find_omp_serial, "Share that work among the threads.", "openmp", 0},
 	{"omp_fine_grain", find_omp_fine_grain,
-	 "Open one region around more work, or add an if clause for small cases.", "openmp"},
+	 "Open one region around more work, or add an if clause for small cases.", "openmp", 0},
 	{"lost_cpu", find_lost_cpu,
 	 "Look for other processes there, a CPU quota, or a busy host under a virtual machine.",
-	 "cpus"},
-	{"bad_pinning", find_bad_pinning, "Give each thread a CPU of its own.", "cpus"},
-	{"oversubscribed", find_oversubscription, "Run no more threads than there are CPUs.",
-	 "cpus"},
+	 "cpus", 0},
+	{"bad_pinning", find_shared_cpus, "Give each thread a CPU of its own.", "cpus",
+	 BOUND_TO_TOO_FEW},
+	{"oversubscribed", find_shared_cpus, "Run no more threads than there are CPUs.", "cpus",
+	 TOO_MANY_FOR_HOST},
 	{"kernel_time", find_kernel_time,
 	 "Look for many small reads or writes, or memory that is freed and allocated again.",
-	 "code"},
+	 "code", 0},
 	{"blocked", find_blocked_time, "Look for a sleep or slow I/O, and overlap it with work.",
-	 "code"},
-	{"unoptimized", find_unoptimized_code, "Build with -O2 or -O3, and profile again.", "code"},
-	{"not_vectorized", find_scalar_code, "Try -O3 -march=native.", "rates"},
-	{"low_ipc", find_low_ipc, "sample-annotate --asm shows at which instructions.", "rates"},
+	 "code", 0},
+	{"unoptimized", find_unoptimized_code, "Build with -O2 or -O3, and profile again.", "code",
+	 0},
+	{"not_vectorized", find_scalar_code, "Try -O3 -march=native.", "rates", 0},
+	{"low_ipc", find_low_ipc, "sample-annotate --asm shows at which instructions.", "rates", 0},
 };
-
-bool analysis_is_worth(const struct analysis *analysis, double seconds)
-{
-	const double least_share = 0.02, least_s = 0.02;
-	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
-}
-
-struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)
-{
-	struct finding finding = {analysis->property,  MIN(seconds, analysis->overview->all_s),
-				  confidence,          .function = NONE,
-				  .file = NONE,        .context = NONE,
-				  .is_sporadic = NONE, .cause_rank = NONE,
-				  .cause_frame = NONE};
-	g_array_append_val(analysis->findings, finding);
-	return &g_array_index(analysis->findings, struct finding, analysis->findings->len - 1);
-}
-
-const char *advice_printf(const char *format, ...)
-{
-	va_list arguments;
-	va_start(arguments, format);
-	g_autofree char *advice = g_strdup_vprintf(format, arguments);
-	va_end(arguments);
-	return g_intern_string(advice);
-}
 
 static void finding_clear(void *item)
 {

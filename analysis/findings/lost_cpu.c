@@ -4,9 +4,9 @@
 #include "analysis/findings/cpu_loss.h"
 #include "analysis/wording.h"
 
-struct losers {
+struct affected {
 	const struct rank_loss *worst;
-	int count; // of the ranks that lost about as much
+	int count; // of the ranks that lost over half as much
 	double lost_s, wall_s;
 };
 
@@ -15,57 +15,55 @@ static double cost_of(const struct rank_loss *rank)
 	return rank->lost_s + rank->caused_s;
 }
 
-static struct losers find_losers(const GArray *ranks)
+static struct affected find_affected(const GArray *ranks)
 {
 	const struct rank_loss *all = (const struct rank_loss *)ranks->data;
-	struct losers losers = {.worst = all};
+	struct affected affected = {.worst = all};
 	for (guint i = 0; i < ranks->len; i++)
-		losers.worst = cost_of(&all[i]) > cost_of(losers.worst) ? &all[i] : losers.worst;
+		if (cost_of(&all[i]) > cost_of(affected.worst))
+			affected.worst = &all[i];
 	for (guint i = 0; i < ranks->len; i++) {
-		if (&all[i] != losers.worst && all[i].lost_s <= losers.worst->lost_s / 2)
+		if (&all[i] != affected.worst && all[i].lost_s <= affected.worst->lost_s / 2)
 			continue;
-		losers.count++;
-		losers.lost_s += all[i].lost_s;
-		losers.wall_s += all[i].wall_s;
+		affected.count++;
+		affected.lost_s += all[i].lost_s;
+		affected.wall_s += all[i].wall_s;
 	}
-	return losers;
+	return affected;
 }
 
-static char *describe_loss(const struct profile *profile, const struct losers *losers,
+static char *describe_loss(const struct profile *profile, const struct affected *affected,
 			   const struct wait_row *wait)
 {
 	GString *text = g_string_new(NULL);
-	int rank = losers->worst->rank;
-	bool is_one = losers->count == 1;
+	int rank = affected->worst->rank;
+	bool is_one = affected->count == 1;
 	if (rank == NONE || run_of(profile)->ranks == 1)
 		g_string_append(text, "The program was");
 	else if (is_one)
 		g_string_append_printf(text, "Rank %d was", rank);
 	else
-		g_string_append_printf(text, "%d ranks, most of all rank %d, were", losers->count,
+		g_string_append_printf(text, "%d ranks, most of all rank %d, were", affected->count,
 				       rank);
 	g_string_append(text, " ready to run but had no CPU");
-	if (losers->wall_s > 0) // or else it is not among the selected
+	if (affected->wall_s > 0) // or else it is not among the selected
 		g_string_append_printf(text, " for %.0f%% of the time",
-				       100 * losers->lost_s / losers->wall_s);
+				       100 * affected->lost_s / affected->wall_s);
 	if (wait) {
-		g_autofree char *path = context_call_path(profile, wait->context, 1);
-		g_string_append_printf(
-			text, ", which kept %s waiting in %s", is_one ? "others" : "them",
-			function_at(profile, context_function(profile, wait->context))->name);
-		if (*path)
-			g_string_append_printf(text, " (%s)", path);
+		g_autofree char *call = call_in_words(profile, wait->context, 1);
+		g_string_append_printf(text, ", which kept %s waiting in %s",
+				       is_one ? "others" : "them", call);
 	}
 	return g_string_free(g_string_append_c(text, '.'), FALSE);
 }
 
-static char *describe_place(const struct profile *profile, const struct losers *losers)
+static char *describe_place(const struct profile *profile, const struct affected *affected)
 {
-	if (losers->worst->thread == NONE)
+	if (affected->worst->thread == NONE)
 		return NULL;
-	const struct thread *thread = thread_at(profile, losers->worst->thread);
+	const struct thread *thread = thread_at(profile, affected->worst->thread);
 	const char *host = process_at(profile, thread->process)->host;
-	g_autofree char *cpus = losers->count == 1 && mask_count(thread->cpus)
+	g_autofree char *cpus = affected->count == 1 && mask_count(thread->cpus)
 					? mask_in_words(thread->cpus)
 					: g_strdup("the CPUs");
 	return g_strdup_printf("Something else used %s of %s.", cpus, host ? host : "its host");
@@ -82,17 +80,17 @@ void find_lost_cpu(struct analysis *analysis)
 		caused_s += g_array_index(loss.ranks, struct rank_loss, i).caused_s;
 	}
 	if (analysis_is_worth(analysis, seconds)) {
-		struct losers losers = find_losers(loss.ranks);
-		const struct wait_row *wait = caused_s > seconds / 5 ? loss.main_wait : NULL;
+		struct affected affected = find_affected(loss.ranks);
+		const double worth_naming = 0.2; // the waits' share of the finding
+		const struct wait_row *wait =
+			caused_s > worth_naming * seconds ? loss.main_wait : NULL;
 		struct finding *finding = analysis_add(analysis, seconds, 0.9);
-		finding->what = describe_loss(profile, &losers, wait);
-		finding->why = describe_place(profile, &losers);
-		finding->cause_rank = losers.worst->rank;
+		finding->what = describe_loss(profile, &affected, wait);
+		finding->why = describe_place(profile, &affected);
+		finding->cause_rank = affected.worst->rank;
 		if (wait) {
 			const struct row_key *site = &row_at(profile, wait->site)->key;
-			finding->function = site->function;
-			finding->file = site->file;
-			finding->line = site->line;
+			finding_set_place(finding, site->function, site->file, site->line, NONE);
 		}
 	}
 	cpu_loss_deinit(&loss);

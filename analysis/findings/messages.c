@@ -1,36 +1,40 @@
 // Time that goes into moving many small messages, as opposed to waiting for a late partner.
 #include "analysis/findings/properties.h"
-#include "base/numbers.h"
 
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
+#include "base/numbers.h"
+#include "profile/call_kinds.h"
 
 enum {
-	LAST_SMALL_CLASS = 11, // under 2 KiB, where latency outweighs bandwidth on any network
-	FEWEST_A_SECOND = 2000,
-	LAST_QUICK_CLASS = 16, // under 66 us
+	LAST_SMALL_CLASS = 11,  // under 2 KiB, where latency outweighs bandwidth on any network
+	FEWEST_A_SECOND = 2000, // per thread: fewer cost too little at any usual latency
+	LAST_QUICK_CLASS = 16,  // under 66 us
 };
 
 struct site_sums {
 	double messages, small, small_bytes, quick_s;
 };
 
+static void add_bucket(struct site_sums *sums, const struct call_bucket *bucket)
+{
+	if (bucket->by == RAW_BY_DURATION && bucket->class <= LAST_QUICK_CLASS)
+		sums->quick_s += bucket->amount / 1e9;
+	if (bucket->by == RAW_BY_SIZE)
+		sums->messages += bucket->count;
+	if (bucket->by == RAW_BY_SIZE && bucket->class <= LAST_SMALL_CLASS) {
+		sums->small += bucket->count;
+		sums->small_bytes += bucket->amount;
+	}
+}
+
 static struct site_sums *sum_sites(const struct profile *profile, struct site_sums *all)
 {
 	struct site_sums *sites = g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
 	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
 		const struct call_bucket *bucket = call_bucket_at(profile, id);
-		for (struct site_sums **sums =
-			     (struct site_sums *[]){&sites[bucket->site], all, NULL};
-		     *sums; sums++) {
-			bool is_small =
-				bucket->by == RAW_BY_SIZE && bucket->class <= LAST_SMALL_CLASS;
-			(*sums)->messages += bucket->by == RAW_BY_SIZE ? bucket->count : 0;
-			(*sums)->small += is_small ? bucket->count : 0;
-			(*sums)->small_bytes += is_small ? bucket->amount : 0;
-			if (bucket->by == RAW_BY_DURATION && bucket->class <= LAST_QUICK_CLASS)
-				(*sums)->quick_s += bucket->amount / 1e9;
-		}
+		add_bucket(&sites[bucket->site], bucket);
+		add_bucket(all, bucket);
 	}
 	return sites;
 }
@@ -62,6 +66,7 @@ static bool has_many_small(const struct analysis *analysis, const struct site_su
 
 static double latency_limit_s(double transfer_s, double messages)
 {
+	// A round trip with its overheads is a few transfers, and no fast network takes longer.
 	const double transfers = 4, longest_s = 20e-6;
 	return CLAMP(transfers * transfer_s / messages, ALWAYS_LATENCY_S, longest_s);
 }
@@ -76,16 +81,27 @@ double longest_latency_s(const struct analysis *analysis)
 		       : 0;
 }
 
+bool wait_is_polling(const struct profile *profile, const struct wait_row *wait)
+{
+	const char *call = function_in(profile, wait->context)->name;
+	return wait->between_polls_s > 0 || call_type_of(call).kind == CALL_POLL;
+}
+
+bool cause_is_own_code(const struct profile *profile, const struct cause *cause)
+{
+	return cause->frame != NONE &&
+	       function_at(profile, frame_at(profile, cause->frame)->function)->kind ==
+		       FUNCTION_CODE;
+}
+
 // The partner is late only by the time that our own last message took to reach it.
 bool wait_is_latency(const struct profile *profile, const struct wait_row *wait, double longest_s)
 {
-	const struct cause *cause = &wait->cause;
-	bool is_own_work = cause->frame != NONE &&
-			   function_at(profile, frame_at(profile, cause->frame)->function)->kind ==
-				   FUNCTION_CODE;
 	double per_call_s = wait->seconds / MAX(wait->calls, 1);
-	return !wait_is_polling(profile, wait) && cause->activity != RAW_WITHOUT_CPU &&
-	       per_call_s < (is_own_work ? MIN(longest_s, ALWAYS_LATENCY_S) : longest_s);
+	return !wait_is_polling(profile, wait) && wait->cause.activity != RAW_WITHOUT_CPU &&
+	       per_call_s < (cause_is_own_code(profile, &wait->cause)
+				     ? MIN(longest_s, ALWAYS_LATENCY_S)
+				     : longest_s);
 }
 
 void find_small_messages(struct analysis *analysis)
@@ -106,24 +122,21 @@ void find_small_messages(struct analysis *analysis)
 			busiest = row;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		seconds += wait_is_latency(profile, wait_row_at(profile, id), longest_s)
-				   ? wait_row_at(profile, id)->seconds
-				   : 0;
+		if (wait_is_latency(profile, wait_row_at(profile, id), longest_s))
+			seconds += wait_row_at(profile, id)->seconds;
 	if (!busiest || !analysis_is_worth(analysis, seconds))
 		return;
 	const struct site_sums *site = &sites[busiest - row_at(profile, 0)];
 	g_autofree char *count = text_count(all.small),
 			*size = text_bytes(all.small_bytes / all.small),
-			*path = context_call_path(profile, busiest->context, 2);
+			*call = call_in_words(profile, busiest->context, 2);
+	const double all_but_few = 0.95;
 	struct finding *finding = analysis_add(analysis, seconds, 0.8);
-	finding->what =
-		g_strdup_printf("%s messages of %s on average, %s from %s (%s).", count, size,
-				site->small > 0.95 * all.small ? "all"
-				: site->small > all.small / 2  ? "most"
-							       : "many",
-				function_at(profile, busiest->key.function)->name, path);
-	finding->function = busiest->key.function;
-	finding->file = busiest->key.file;
-	finding->line = busiest->key.line;
-	finding->context = busiest->context;
+	finding->what = g_strdup_printf("%s messages of %s on average, %s from %s.", count, size,
+					site->small > all_but_few * all.small   ? "all"
+					: blame_is_most(site->small, all.small) ? "most"
+										: "many",
+					call);
+	finding_set_place(finding, busiest->key.function, busiest->key.file, busiest->key.line,
+			  busiest->context);
 }

@@ -1,9 +1,9 @@
 // Code that runs on one thread while the rest of its team is idle.
 #include "analysis/findings/properties.h"
-#include "profile/call_kinds.h"
 
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
+#include "profile/call_kinds.h"
 #include "profile/construct_values.h"
 
 // Of a row of the call tree.
@@ -26,7 +26,7 @@ static bool is_kind(const struct profile *profile, int row, enum raw_construct_k
 	       function_is_construct(profile, row_at(profile, row)->key.function, kind);
 }
 
-static void survey(struct search *search)
+static void mark_branches(struct search *search)
 {
 	const struct profile *profile = search->analysis->profile;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
@@ -57,35 +57,17 @@ static void survey(struct search *search)
 	}
 }
 
-// A helper that the teams call too says less than the routine above it. So does an inlined call,
-// unless that routine is more than serial code.
-static bool is_telling(const struct search *search, int id)
+// A routine that opens a team is more than serial code, so the blame stays with what it inlines.
+static bool takes_blame(const struct search *search, int id)
 {
 	const struct profile *profile = search->analysis->profile;
-	const struct row_key *key = &row_at(profile, id)->key;
-	int file = function_at(profile, key->function)->file, compiled = id;
+	int function = row_at(profile, id)->key.function, compiled = id;
 	while (row_at(profile, compiled)->key.inlined > 0 &&
 	       row_at(profile, compiled)->key.parent != NONE)
 		compiled = row_at(profile, compiled)->key.parent;
-	return function_is_users(profile, key->function) &&
-	       (file == NONE ||
-		!g_str_has_prefix(source_file_at(profile, file)->path, "/usr/include/")) &&
-	       (search->branches[id].opens_team || !search->runs_in_teams[key->function]) &&
-	       (compiled == id || search->branches[compiled].opens_team);
-}
-
-// The innermost frame of that function on the way to the context, or NONE.
-static int frame_in(const struct profile *profile, int context, int function)
-{
-	for (; context != NONE; context = context_at(profile, context)->parent) {
-		const struct location *location =
-			location_at(profile, context_at(profile, context)->location);
-		for (int id = location->first_frame + location->frame_count;
-		     id-- > location->first_frame;)
-			if (frame_at(profile, id)->function == function)
-				return id;
-	}
-	return NONE;
+	return blame_stops_at(profile, function,
+			      compiled != id && !search->branches[compiled].opens_team,
+			      search->runs_in_teams[function] && !search->branches[id].opens_team);
 }
 
 static void add_branch(struct search *search, int id)
@@ -93,37 +75,33 @@ static void add_branch(struct search *search, int id)
 	const struct profile *profile = search->analysis->profile;
 	const struct branch *branch = &search->branches[id];
 	int function = row_at(profile, id)->key.function, context = branch->heaviest->context;
-	int own = frame_in(profile, context, function);
-	struct frame frame =
-		own == NONE ? (struct frame){function, NONE, 0} : *frame_at(profile, own);
-	g_autofree char *place = frame_place(profile, &frame);
 	struct finding *finding = analysis_add(search->analysis, branch->idle_s, 1);
+	finding->cause_frame = blame_find_frame(profile, &context, function);
+	struct frame frame = {function, NONE, 0};
+	if (finding->cause_frame != NONE)
+		frame = *frame_at(profile, finding->cause_frame);
+	finding_set_place(finding, function, frame.file, frame.line, branch->heaviest->context);
+	g_autofree char *place = frame_place(profile, &frame);
 	const char *name = function_at(profile, function)->name;
-	finding->what =
-		frame.file == NONE
-			? g_strdup_printf("Threads are idle while one runs %s.", name)
-			: g_strdup_printf("Threads are idle while one runs %s%s (%s%s).",
-					  branch->opens_team ? "the serial parts of " : "", name,
-					  branch->heaviest->time.self < branch->idle_s / 2
-						  ? "above all "
-						  : "",
-					  place);
-	finding->function = function;
-	finding->file = frame.file;
-	finding->line = frame.line;
-	finding->context = context;
-	finding->cause_frame = own;
+	const char *part = branch->opens_team ? "the serial parts of " : "";
+	const char *above_all =
+		branch->heaviest->time.self < branch->idle_s / 2 ? "above all " : "";
+	finding->what = frame.file == NONE
+				? g_strdup_printf("Threads are idle while one runs %s.", name)
+				: g_strdup_printf("Threads are idle while one runs %s%s (%s%s).",
+						  part, name, above_all, place);
 }
 
 // From the leaves up, the first routine that holds a good part of the idle time takes it.
 static void find_routines(struct analysis *analysis)
 {
+	const double least_share = 0.2; // smaller parts add up in their callers
 	const struct profile *profile = analysis->profile;
 	int rows = profile_count(profile, TABLE_ROWS);
 	g_autofree struct branch *branches = g_new0(struct branch, rows + 1);
 	g_autofree bool *runs_in_teams = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
 	struct search search = {analysis, branches, runs_in_teams, 0};
-	survey(&search);
+	mark_branches(&search);
 	for (int id = rows; id--;) {
 		const struct branch *branch = &branches[id];
 		int parent = row_at(profile, id)->key.parent;
@@ -132,7 +110,8 @@ static void find_routines(struct analysis *analysis)
 		bool is_last = parent == NONE &&
 			       function_is_users(profile, row_at(profile, id)->key.function);
 		if (analysis_is_worth(analysis, branch->idle_s) &&
-		    (is_last || (branch->idle_s >= search.idle_s / 5 && is_telling(&search, id)))) {
+		    (is_last ||
+		     (branch->idle_s >= least_share * search.idle_s && takes_blame(&search, id)))) {
 			add_branch(&search, id);
 		} else if (parent != NONE) {
 			struct branch *above = &branches[parent];
@@ -149,7 +128,7 @@ double site_idle_factor(const struct row *site)
 	return site->time.self > 0 ? MAX(site->time.total / site->time.self, 1) : 1;
 }
 
-// What a rank's waiting keeps idle belongs to the finding about that wait.
+// Threads that are idle while their rank waits belong to the finding about that wait.
 static void find_mpi_calls(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
@@ -164,22 +143,20 @@ static void find_mpi_calls(struct analysis *analysis)
 		if (call_is_setup(name))
 			continue;
 		seconds += idle_s;
-		main = idle_s > main_s ? site : main;
+		if (idle_s > main_s)
+			main = site;
 		main_s = MAX(main_s, idle_s);
 	}
 	if (!main || !analysis_is_worth(analysis, seconds))
 		return;
 	struct finding *finding = analysis_add(analysis, seconds, 0.9);
-	g_autofree char *path = context_call_path(profile, main->context, 1);
-	finding->what = g_strdup_printf("Threads are idle while one moves data in %s%s%s%s%s.",
-					function_at(profile, main->key.function)->name,
-					*path ? " (" : "", path, *path ? ")" : "",
-					main_s < 0.8 * seconds ? " and elsewhere" : "");
+	g_autofree char *call = call_in_words(profile, main->context, 1);
+	finding->what =
+		g_strdup_printf("Threads are idle while one moves data in %s%s.", call,
+				main_s < NEARLY_ALL_OF_FINDING * seconds ? " and elsewhere" : "");
 	finding->advice = "Overlap that with their work, or run more ranks with fewer threads.";
-	finding->function = main->key.function;
-	finding->file = main->key.file;
-	finding->line = main->key.line;
-	finding->context = main->context;
+	finding_set_place(finding, main->key.function, main->key.file, main->key.line,
+			  main->context);
 }
 
 // An interpreter's code is in no branch of the tree.
@@ -195,7 +172,8 @@ static void find_system_code(struct analysis *analysis)
 		    function_at(profile, row->function)->kind != FUNCTION_CODE)
 			continue;
 		seconds += row->limited_s;
-		main = !main || row->limited_s > main->limited_s ? row : main;
+		if (!main || row->limited_s > main->limited_s)
+			main = row;
 	}
 	if (!main || !analysis_is_worth(analysis, seconds))
 		return;

@@ -1,30 +1,31 @@
-// Waiting and overhead in OpenMP's constructs. What lost CPU time causes is left to that.
+// Waiting and overhead in OpenMP's constructs. Waits for a thread without a CPU are left out.
 #include "analysis/findings/properties.h"
-#include "base/numbers.h"
 
 #include "analysis/wording.h"
+#include "base/numbers.h"
 #include "profile/construct_values.h"
 
 // Constructs that make one finding.
-struct bundle {
+struct construct_group {
 	const struct construct_row *main;
 	double seconds, main_s;
 	int count;
 };
 
-static void bundle_add(struct bundle *bundle, const struct construct_row *row, double seconds)
+static void group_add(struct construct_group *group, const struct construct_row *row,
+		      double seconds)
 {
 	if (seconds <= 0)
 		return;
-	bundle->seconds += seconds;
-	bundle->count++;
-	if (seconds > bundle->main_s) {
-		bundle->main = row;
-		bundle->main_s = seconds;
+	group->seconds += seconds;
+	group->count++;
+	if (seconds > group->main_s) {
+		group->main = row;
+		group->main_s = seconds;
 	}
 }
 
-// The part of a class of its waiting that is the program's own doing.
+// Some seconds of a construct's waiting, less the part that threads without a CPU explain.
 static double own_part(const struct construct_row *row, double seconds)
 {
 	double waited_s = row->imbalance_s + row->synchronisation_s + row->limited_s;
@@ -33,12 +34,12 @@ static double own_part(const struct construct_row *row, double seconds)
 
 static bool is_fine(const struct construct_row *row)
 {
-	const double most_work_s = 1e-3;
+	const double most_work_s = 1e-3; // per run and thread: beside more, any overhead is small
 	return row->work_s < most_work_s * row->count * row->threads;
 }
 
-// In a few microseconds of work, imbalance that is less than the overhead is jitter, and goes with
-// it.
+// In a few microseconds of work, imbalance that is less than the overhead is jitter, and counts as
+// overhead.
 static double jitter_of(const struct construct_row *row)
 {
 	const double most_work_s = 20e-6;
@@ -48,7 +49,7 @@ static double jitter_of(const struct construct_row *row)
 		       : 0;
 }
 
-// Its `ordered` directives have no code inside them.
+// A doacross loop's `ordered` directives have no code inside them.
 static bool is_doacross(const struct construct_row *row)
 {
 	return row->kind == RAW_OMP_ORDERED && row->work_s <= 0;
@@ -66,23 +67,20 @@ static const char *noun_for(const struct construct_row *row)
 }
 
 // "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
-static struct finding *add_bundle(struct analysis *analysis, const struct bundle *bundle,
-				  double confidence, const char *before)
+static struct finding *add_group(struct analysis *analysis, const struct construct_group *group,
+				 double confidence, const char *before)
 {
-	const struct construct_row *row = bundle->main;
+	const struct construct_row *row = group->main;
 	g_autofree char *place =
 		frame_in_words(analysis->profile,
 			       &(struct frame){row->function, row->file, row->line}, row->context);
-	g_autofree char *others = bundle->main_s < 0.8 * bundle->seconds
-					  ? g_strdup_printf(", and %d other%s", bundle->count - 1,
-							    bundle->count > 2 ? "s" : "")
+	g_autofree char *others = group->main_s < NEARLY_ALL_OF_FINDING * group->seconds
+					  ? g_strdup_printf(", and %d other%s", group->count - 1,
+							    group->count > 2 ? "s" : "")
 					  : g_strdup("");
-	struct finding *finding = analysis_add(analysis, bundle->seconds, confidence);
+	struct finding *finding = analysis_add(analysis, group->seconds, confidence);
 	finding->what = g_strdup_printf("%s %s in %s%s.", before, noun_for(row), place, others);
-	finding->function = row->function;
-	finding->file = row->file;
-	finding->line = row->line;
-	finding->context = row->context;
+	finding_set_place(finding, row->function, row->file, row->line, row->context);
 	return finding;
 }
 
@@ -107,37 +105,40 @@ static char *describe_unevenness(const struct profile *profile, const struct con
 		return NULL;
 	// A thread that was in only some runs of the team waits little for that reason.
 	if (threads > row->threads)
-		return most->imbalance_s > waits_s / 2
+		return blame_is_most(most->imbalance_s, waits_s)
 			       ? g_strdup_printf("Thread %d waits most.", most->number)
 			       : NULL;
-	return least->imbalance_s < waits_s / threads / 3
+	const double times_less = 3; // than the mean wait, for a thread that is nearly always last
+	return least->imbalance_s < waits_s / threads / times_less
 		       ? g_strdup_printf("Thread %d takes longest.", least->number)
 		       : g_strdup("The slowest thread is not always the same.");
 }
 
-static void add_imbalance(struct analysis *analysis, const struct bundle *bundle)
+static void add_imbalance(struct analysis *analysis, const struct construct_group *group)
 {
-	enum raw_construct_kind kind = bundle->main->kind;
+	enum raw_construct_kind kind = group->main->kind;
 	struct finding *finding =
-		add_bundle(analysis, bundle, 1,
-			   kind == RAW_OMP_PARALLEL ? "Threads wait at the end of the"
-						    : "Threads wait at the");
-	finding->why = describe_unevenness(analysis->profile, bundle->main);
+		add_group(analysis, group, 1,
+			  kind == RAW_OMP_PARALLEL ? "Threads wait at the end of the"
+						   : "Threads wait at the");
+	finding->why = describe_unevenness(analysis->profile, group->main);
 	if (kind >= RAW_OMP_TASK)
 		finding->advice = "Make more tasks, of more even size.";
 }
 
-// Real codes have many regions that each lose a little.
+// Real codes have many regions that each lose a little. Together they must lose twice as much as
+// one, being more work to fix.
 void find_omp_imbalance(struct analysis *analysis)
 {
-	struct bundle rest = {0};
+	struct construct_group rest = {0};
 	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
 		if (analysis_is_worth(analysis, seconds))
-			add_imbalance(analysis, &(struct bundle){row, seconds, seconds, 1});
+			add_imbalance(analysis,
+				      &(struct construct_group){row, seconds, seconds, 1});
 		else
-			bundle_add(&rest, row, seconds);
+			group_add(&rest, row, seconds);
 	}
 	if (rest.main && analysis_is_worth(analysis, rest.seconds / 2))
 		add_imbalance(analysis, &rest);
@@ -148,26 +149,31 @@ static struct frame frame_of(const struct construct_row *row)
 	return (struct frame){row->function, row->file, row->line};
 }
 
-// Without a known holder, a construct stands for its own.
+// Without a known holder, the construct itself is taken to hold the lock.
+static struct frame holder_of(const struct profile *profile, const struct construct_row *row)
+{
+	return row->holder == NONE ? frame_of(row) : *frame_at(profile, row->holder);
+}
+
 static bool is_held_from(const struct profile *profile, const struct construct_row *row,
 			 struct frame place)
 {
-	struct frame holder = row->holder == NONE ? frame_of(row) : *frame_at(profile, row->holder);
+	struct frame holder = holder_of(profile, row);
 	return holder.function == place.function && holder.file == place.file &&
 	       holder.line == place.line;
 }
 
-static void add_contention(struct analysis *analysis, const struct bundle *bundle)
+static void add_contention(struct analysis *analysis, const struct construct_group *group)
 {
 	const struct profile *profile = analysis->profile;
-	const struct construct_row *row = bundle->main;
+	const struct construct_row *row = group->main;
 	if (is_doacross(row)) {
-		add_bundle(analysis, bundle, 1, "Iterations wait for earlier ones in the")->advice =
+		add_group(analysis, group, 1, "Iterations wait for earlier ones in the")->advice =
 			"Do less between depend(sink) and depend(source), "
 			"or order the loops so that fewer depend on each other.";
 		return;
 	}
-	struct finding *finding = add_bundle(analysis, bundle, 1, "Threads queue for the");
+	struct finding *finding = add_group(analysis, group, 1, "Threads queue for the");
 	finding->cause_frame = row->holder;
 	if (!is_held_from(profile, row, frame_of(row))) {
 		g_autofree char *place =
@@ -178,12 +184,12 @@ static void add_contention(struct analysis *analysis, const struct bundle *bundl
 		finding->advice = "Move work out of it, or use schedule(static, 1).";
 }
 
-// One finding for each holder. Those that got through a queue first then wait at a barrier for the
-// rest, which the locks share in proportion.
+// One finding for each holder. Threads that pass a lock first then wait at a barrier for the rest;
+// that time is shared among the locks in proportion.
 void find_omp_contention(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
-	g_autoptr(GArray) bundles = g_array_new(FALSE, TRUE, sizeof(struct bundle));
+	g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(struct construct_group));
 	double queued_s = 0, all_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(profile, id);
@@ -192,22 +198,21 @@ void find_omp_contention(struct analysis *analysis)
 		if (!construct_is_mutex(row->kind) || seconds <= 0)
 			continue;
 		queued_s += seconds;
-		struct frame holder =
-			row->holder == NONE ? frame_of(row) : *frame_at(profile, row->holder);
+		struct frame holder = holder_of(profile, row);
 		guint i = 0;
-		while (i < bundles->len &&
-		       !is_held_from(profile, g_array_index(bundles, struct bundle, i).main,
+		while (i < groups->len &&
+		       !is_held_from(profile, g_array_index(groups, struct construct_group, i).main,
 				     holder))
 			i++;
-		g_array_set_size(bundles, MAX(bundles->len, i + 1));
-		bundle_add(&g_array_index(bundles, struct bundle, i), row, seconds);
+		g_array_set_size(groups, MAX(groups->len, i + 1));
+		group_add(&g_array_index(groups, struct construct_group, i), row, seconds);
 	}
-	for (guint i = 0; i < bundles->len; i++) {
-		struct bundle *bundle = &g_array_index(bundles, struct bundle, i);
-		bundle->seconds *= all_s / queued_s;
-		bundle->main_s *= all_s / queued_s;
-		if (analysis_is_worth(analysis, bundle->seconds))
-			add_contention(analysis, bundle);
+	for (guint i = 0; i < groups->len; i++) {
+		struct construct_group *group = &g_array_index(groups, struct construct_group, i);
+		group->seconds *= all_s / queued_s;
+		group->main_s *= all_s / queued_s;
+		if (analysis_is_worth(analysis, group->seconds))
+			add_contention(analysis, group);
 	}
 }
 
@@ -217,19 +222,19 @@ void find_omp_singles(struct analysis *analysis)
 		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		double seconds = own_part(row, row->limited_s);
 		if (row->kind == RAW_OMP_SINGLE && analysis_is_worth(analysis, seconds))
-			add_bundle(analysis, &(struct bundle){row, seconds, seconds, 1}, 1,
-				   "Threads wait while one runs the")
+			add_group(analysis, &(struct construct_group){row, seconds, seconds, 1}, 1,
+				  "Threads wait while one runs the")
 				->advice = "Share that work out, or add nowait.";
 	}
 }
 
-static void add_fine_constructs(struct analysis *analysis, const struct bundle *bundle)
+static void add_fine_constructs(struct analysis *analysis, const struct construct_group *group)
 {
-	const struct construct_row *row = bundle->main;
+	const struct construct_row *row = group->main;
 	double entries = MAX(row->count * row->threads, 1);
 	g_autofree char *count = text_count(row->count);
-	struct finding *finding = add_bundle(analysis, bundle, 0.9,
-					     "Starting and stopping threads costs much at the");
+	struct finding *finding =
+		add_group(analysis, group, 0.9, "Starting and stopping threads costs much at the");
 	if (row->work_s > 0)
 		finding->why = g_strdup_printf(
 			"It runs %s times, with %.1f us of work and %.1f us of overhead a thread.",
@@ -249,27 +254,27 @@ static bool has_doacross_loop(const struct profile *profile, int function)
 	return false;
 }
 
-static void add_runtime(struct analysis *analysis, const struct bundle *bundle)
+static void add_runtime(struct analysis *analysis, const struct construct_group *group)
 {
-	if (has_doacross_loop(analysis->profile, bundle->main->function))
-		add_bundle(analysis, bundle, 0.7,
-			   "Short iterations of a doacross loop spend long in OpenMP's")
+	if (has_doacross_loop(analysis->profile, group->main->function))
+		add_group(analysis, group, 0.7,
+			  "Short iterations of a doacross loop spend long in OpenMP's")
 			->advice = "Block the loops, so that each iteration does more work.";
 	else
-		add_bundle(analysis, bundle, 0.7, "Handing out work takes long in OpenMP's")
-			->advice = "Use larger chunks or tasks, or a static schedule.";
+		add_group(analysis, group, 0.7, "Handing out work takes long in OpenMP's")->advice =
+			"Use larger chunks or tasks, or a static schedule.";
 }
 
 void find_omp_fine_grain(struct analysis *analysis)
 {
-	struct bundle timed = {0}, sampled = {0};
+	struct construct_group timed = {0}, sampled = {0};
 	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
 		const struct construct_row *row = construct_row_at(analysis->profile, id);
 		if (row->kind == RAW_OMP_RUNTIME)
-			bundle_add(&sampled, row, row->management_s);
+			group_add(&sampled, row, row->management_s);
 		else if (is_fine(row))
-			bundle_add(&timed, row,
-				   row->management_s - construct_delay_s(row) + jitter_of(row));
+			group_add(&timed, row,
+				  row->management_s - construct_delay_s(row) + jitter_of(row));
 	}
 	if (timed.main && analysis_is_worth(analysis, timed.seconds))
 		add_fine_constructs(analysis, &timed);

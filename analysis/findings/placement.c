@@ -54,7 +54,8 @@ static struct example choose_example(const struct cpu_loss *loss, const struct p
 		example.cpu_sets++;
 		example.gain_s += cost->gain_s;
 		example.crowded_s += cost->crowded_s;
-		example.cpu_set = weight > most_s ? cpu_set : example.cpu_set;
+		if (weight > most_s)
+			example.cpu_set = cpu_set;
 		most_s = MAX(most_s, weight);
 	}
 	if (example.cpu_set)
@@ -141,8 +142,9 @@ static bool is_glaring(const struct analysis *analysis, const struct example *ex
 	       example->crowded_s > least_share * analysis->overview->time_s[TIME_COMPUTE];
 }
 
-static void find_cpu_sets(struct analysis *analysis, bool confined)
+void find_shared_cpus(struct analysis *analysis)
 {
+	bool confined = analysis->property->variant == BOUND_TO_TOO_FEW;
 	struct cpu_loss loss;
 	cpu_loss_init(&loss, analysis->profile, analysis->overview);
 	struct example example = choose_example(&loss, analysis->profile, confined);
@@ -159,14 +161,4 @@ static void find_cpu_sets(struct analysis *analysis, bool confined)
 		finding->is_estimate = true;
 	}
 	cpu_loss_deinit(&loss);
-}
-
-void find_bad_pinning(struct analysis *analysis)
-{
-	find_cpu_sets(analysis, true);
-}
-
-void find_oversubscription(struct analysis *analysis)
-{
-	find_cpu_sets(analysis, false);
 }

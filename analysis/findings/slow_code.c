@@ -1,7 +1,6 @@
 // The user's routines that stall, or do their flops one at a time. Each loop has one bottleneck.
 #include "analysis/findings/properties.h"
 
-#include "analysis/blame.h"
 #include "analysis/findings/diagnosis.h"
 #include "analysis/summaries/summarize.h"
 
@@ -17,24 +16,24 @@ struct slow_routine {
 	GArray *costs;       // of those, by loop
 };
 
-static void slow_routine_clear(void *slow_routine)
+static void slow_routine_clear(void *routine)
 {
-	g_array_unref(((struct slow_routine *)slow_routine)->costs);
+	g_array_unref(((struct slow_routine *)routine)->costs);
 }
 
-// `costs` are the loops that the figures are about, with their own time.
-static void add_loop(struct slow_routine *slow_routines, const struct metrics *metrics,
+// `costs` are the loops that the metrics are about, with their own time.
+static void add_loop(struct slow_routine *routines, const struct metrics *metrics,
 		     const struct cost *costs, guint count)
 {
 	enum bottleneck bottleneck = diagnose(metrics);
-	struct slow_routine *slow_routine = &slow_routines[bottleneck];
-	double gain = bottleneck_gain(bottleneck, metrics, &slow_routine->build);
+	struct slow_routine *routine = &routines[bottleneck];
+	double gain = bottleneck_gain(bottleneck, metrics, &routine->build);
 	for (guint i = 0; i < count; i++)
-		g_array_append_vals(slow_routine->costs,
+		g_array_append_vals(routine->costs,
 				    &(struct cost){costs[i].id, gain * costs[i].seconds}, 1);
-	slow_routine->seconds += gain * metrics->seconds;
-	if (metrics->seconds > slow_routine->main.seconds)
-		slow_routine->main = *metrics;
+	routine->seconds += gain * metrics->seconds;
+	if (metrics->seconds > routine->main.seconds)
+		routine->main = *metrics;
 }
 
 // A loop with enough samples is judged by itself, and the others with the rest of the function.
@@ -45,9 +44,9 @@ static void examine(const struct profile *profile, const struct row *function,
 	struct metrics rest, own;
 	if (build.level == 0 || !metrics_of_row(&rest, profile, function))
 		return;
-	struct slow_routine slow_routines[BOTTLENECKS];
+	struct slow_routine routines[BOTTLENECKS];
 	for (int bottleneck = 0; bottleneck < BOTTLENECKS; bottleneck++)
-		slow_routines[bottleneck] = (struct slow_routine){
+		routines[bottleneck] = (struct slow_routine){
 			function->key.function, bottleneck, build,
 			.costs = g_array_new(FALSE, FALSE, sizeof(struct cost))};
 	g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(struct cost));
@@ -59,7 +58,7 @@ static void examine(const struct profile *profile, const struct row *function,
 		struct cost cost = {loop->key.loop, loop->time.self};
 		outside.seconds -= cost.seconds;
 		if (metrics_of_row(&own, profile, loop)) {
-			add_loop(slow_routines, &own, &cost, 1);
+			add_loop(routines, &own, &cost, 1);
 			metrics_subtract(&rest, &own);
 		} else {
 			g_array_append_val(others, cost);
@@ -68,12 +67,12 @@ static void examine(const struct profile *profile, const struct row *function,
 	g_array_append_val(others, outside);
 	rest.trips = NAN;
 	if (rest.samples >= FEWEST_SAMPLES && rest.cycles > 0 && rest.instructions > 0)
-		add_loop(slow_routines, &rest, (const struct cost *)others->data, others->len);
+		add_loop(routines, &rest, (const struct cost *)others->data, others->len);
 	for (int bottleneck = 0; bottleneck < BOTTLENECKS; bottleneck++)
-		if (slow_routines[bottleneck].seconds > 0)
-			g_array_append_val(all, slow_routines[bottleneck]);
+		if (routines[bottleneck].seconds > 0)
+			g_array_append_val(all, routines[bottleneck]);
 		else
-			slow_routine_clear(&slow_routines[bottleneck]);
+			slow_routine_clear(&routines[bottleneck]);
 }
 
 // By function.
@@ -94,14 +93,13 @@ static double *count_mpi_calls(const struct profile *profile)
 // Those of the hottest functions come first.
 static GArray *find_slow_routines(const struct profile *profile)
 {
-	GArray *slow_routines = g_array_new(FALSE, FALSE, sizeof(struct slow_routine));
-	g_array_set_clear_func(slow_routines, slow_routine_clear);
+	GArray *routines = g_array_new(FALSE, FALSE, sizeof(struct slow_routine));
+	g_array_set_clear_func(routines, slow_routine_clear);
 	if (!run_of(profile)->counting && metric_with_role(profile, ROLE_CYCLES) == NONE)
-		return slow_routines;
+		return routines;
 	g_autoptr(GPtrArray) functions = rows_of_view(profile, VIEW_FUNCTIONS),
 			     loops = rows_of_view(profile, VIEW_LOOPS);
-	// The time between such frequent calls is polling, or the wake of the calls and their
-	// timers.
+	// The time between such frequent calls is polling, or the overhead of the calls' timers.
 	const double most_calls_a_second = 1e6;
 	g_autofree double *mpi_calls = count_mpi_calls(profile);
 	for (guint i = 0; i < functions->len; i++) {
@@ -109,37 +107,36 @@ static GArray *find_slow_routines(const struct profile *profile)
 		if (row->time.samples >= FEWEST_SAMPLES &&
 		    function_is_users(profile, row->key.function) &&
 		    mpi_calls[row->key.function] < most_calls_a_second * row->time.self)
-			examine(profile, row, loops, slow_routines);
+			examine(profile, row, loops, routines);
 	}
-	return slow_routines;
+	return routines;
 }
 
 // Returns the finding, and in *place where it is, which the caller frees.
 static struct finding *add_slow_routine(struct analysis *analysis,
-					const struct slow_routine *slow_routine, double seconds,
+					const struct slow_routine *routine, double seconds,
 					double confidence, char **place)
 {
-	struct hot_location hot_location = hot_location_among_loops(
-		analysis->profile, slow_routine->function, slow_routine->costs);
+	struct hot_location hot =
+		blame_among_loops(analysis->profile, routine->function, routine->costs);
 	struct finding *finding = analysis_add(analysis, seconds, confidence);
-	finding_set_hot_location(finding, &hot_location);
 	finding->is_estimate = true;
-	*place = hot_location_in_words(analysis->profile, &hot_location);
+	*place = finding_set_hot_location(finding, analysis->profile, hot);
 	return finding;
 }
 
-static bool is_scalar(const struct slow_routine *slow_routine)
+static bool is_scalar(const struct slow_routine *routine)
 {
-	return slow_routine->bottleneck == SCALAR || slow_routine->bottleneck == SCALAR_SHORT_LOOP;
+	return routine->bottleneck == SCALAR || routine->bottleneck == SCALAR_SHORT_LOOP;
 }
 
-static const char *advise_scalar(const struct slow_routine *slow_routine)
+static const char *advise_scalar(const struct slow_routine *routine)
 {
-	const struct build *build = &slow_routine->build;
+	const struct build *build = &routine->build;
 	const char *report = build->is_gcc ? "-fopt-info-vec-missed" : "The vectoriser's report";
 	if (build->no_vectors)
 		return advice_printf("Build it without %s.", build->no_vectors);
-	if (slow_routine->bottleneck == SCALAR_SHORT_LOOP)
+	if (routine->bottleneck == SCALAR_SHORT_LOOP)
 		return "Make a longer loop the innermost.";
 	if (!build->is_known)
 		return "Try -O3 -march=native, if it was built without.";
@@ -152,46 +149,47 @@ static const char *advise_scalar(const struct slow_routine *slow_routine)
 }
 
 // `others` is how many lesser routines are reported with it.
-static void add_scalar(struct analysis *analysis, const struct slow_routine *slow_routine,
+static void add_scalar(struct analysis *analysis, const struct slow_routine *routine,
 		       double seconds, int others)
 {
-	const struct metrics *main = &slow_routine->main;
+	const struct metrics *main = &routine->main;
 	g_autofree char *place = NULL;
-	struct finding *finding = add_slow_routine(
-		analysis, slow_routine, seconds,
-		bottleneck_gain(slow_routine->bottleneck, main, &slow_routine->build) < 0.5 ? 0.4
-											    : 0.7,
-		&place);
+	const double stray_vectors = 0.005; // a smaller share of the flops is shown as 0%
+	bool flags_help = bottleneck_gain(routine->bottleneck, main, &routine->build) >= HALVED;
+	struct finding *finding =
+		add_slow_routine(analysis, routine, seconds, flags_help ? 0.7 : 0.4, &place);
 	GString *text = g_string_new(place);
 	if (others)
 		g_string_append_printf(text, " and %d lesser routine%s do their", others,
 				       others == 1 ? "" : "s");
 	else
 		g_string_append_printf(text, " does %sall its",
-				       main->vector_flops > main->flops / 200 ? "nearly " : "");
+				       main->vector_flops > stray_vectors * main->flops ? "nearly "
+											: "");
 	g_string_append(text, " flops one at a time");
-	if (slow_routine->bottleneck == SCALAR_SHORT_LOOP)
+	if (routine->bottleneck == SCALAR_SHORT_LOOP)
 		g_string_append_printf(text, ", in a loop of %.2g trips", main->trips);
 	finding->what = g_string_free(g_string_append_c(text, '.'), FALSE);
-	finding->advice = advise_scalar(slow_routine);
+	finding->advice = advise_scalar(routine);
 }
 
 void find_scalar_code(struct analysis *analysis)
 {
-	g_autoptr(GArray) slow_routines = find_slow_routines(analysis->profile);
+	g_autoptr(GArray) routines = find_slow_routines(analysis->profile);
 	// Routines too small for a finding each add up, where the same flags would cure them all.
 	const struct slow_routine *first_lesser = NULL;
 	double lesser_s = 0;
 	int lesser = 0;
-	for (guint i = 0; i < slow_routines->len; i++) {
-		const struct slow_routine *slow_routine =
-			&g_array_index(slow_routines, struct slow_routine, i);
-		if (is_scalar(slow_routine) && analysis_is_worth(analysis, slow_routine->seconds)) {
-			add_scalar(analysis, slow_routine, slow_routine->seconds, 0);
-		} else if (slow_routine->bottleneck == SCALAR && slow_routine->build.is_known &&
-			   !slow_routine->build.vectorizes) {
-			first_lesser = first_lesser ? first_lesser : slow_routine;
-			lesser_s += slow_routine->seconds;
+	for (guint i = 0; i < routines->len; i++) {
+		const struct slow_routine *routine =
+			&g_array_index(routines, struct slow_routine, i);
+		if (is_scalar(routine) && analysis_is_worth(analysis, routine->seconds)) {
+			add_scalar(analysis, routine, routine->seconds, 0);
+		} else if (routine->bottleneck == SCALAR && routine->build.is_known &&
+			   !routine->build.vectorizes) {
+			if (!first_lesser)
+				first_lesser = routine;
+			lesser_s += routine->seconds;
 			lesser++;
 		}
 	}
@@ -214,39 +212,40 @@ static const struct {
 	[STALLS] = {"it mostly stalls", NULL, 0.3},
 };
 
-static void append_evidence(GString *text, const struct slow_routine *slow_routine)
+static void append_evidence(GString *text, const struct slow_routine *routine)
 {
-	const struct metrics *main = &slow_routine->main;
+	const struct metrics *main = &routine->main;
+	const double least_shown = 0.005; // less would print as 0.00
 	double flops_a_byte = main->flops / main->bytes;
-	if (slow_routine->bottleneck == DIVIDES)
+	if (routine->bottleneck == DIVIDES)
 		g_string_append_printf(text, " with a divide or root every %.2g cycles",
 				       main->cycles / main->divides);
-	else if (slow_routine->bottleneck == CHAIN)
+	else if (routine->bottleneck == CHAIN)
 		g_string_append_printf(text, " and %.2g cycles a flop", main->cycles / main->flops);
-	else if (slow_routine->bottleneck != STALLS && flops_a_byte >= 0.005)
+	else if (routine->bottleneck != STALLS && flops_a_byte >= least_shown)
 		g_string_append_printf(text, " with %.2f flop a byte", flops_a_byte);
 }
 
 void find_low_ipc(struct analysis *analysis)
 {
-	g_autoptr(GArray) slow_routines = find_slow_routines(analysis->profile);
-	for (guint i = 0; i < slow_routines->len; i++) {
-		const struct slow_routine *slow_routine =
-			&g_array_index(slow_routines, struct slow_routine, i);
-		if (is_scalar(slow_routine) || !analysis_is_worth(analysis, slow_routine->seconds))
+	g_autoptr(GArray) routines = find_slow_routines(analysis->profile);
+	for (guint i = 0; i < routines->len; i++) {
+		const struct slow_routine *routine =
+			&g_array_index(routines, struct slow_routine, i);
+		if (is_scalar(routine) || !analysis_is_worth(analysis, routine->seconds))
 			continue;
 		g_autofree char *place = NULL;
 		struct finding *finding =
-			add_slow_routine(analysis, slow_routine, slow_routine->seconds,
-					 stalls[slow_routine->bottleneck].confidence, &place);
-		double ipc = slow_routine->main.instructions / slow_routine->main.cycles;
+			add_slow_routine(analysis, routine, routine->seconds,
+					 stalls[routine->bottleneck].confidence, &place);
+		double ipc = routine->main.instructions / routine->main.cycles;
 		GString *text = g_string_new(place);
 		g_string_append_printf(text, " runs at IPC %s%.*f",
 				       cycles_are_estimated(analysis->profile) ? "~" : "",
 				       ipc < 0.1 ? 2 : 1, ipc);
-		append_evidence(text, slow_routine);
-		g_string_append_printf(text, ": %s.", stalls[slow_routine->bottleneck].verdict);
+		append_evidence(text, routine);
+		g_string_append_printf(text, ": %s.", stalls[routine->bottleneck].verdict);
 		finding->what = g_string_free(text, FALSE);
-		finding->advice = stalls[slow_routine->bottleneck].advice;
+		finding->advice = stalls[routine->bottleneck].advice;
 	}
 }

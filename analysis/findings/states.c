@@ -1,10 +1,7 @@
 // Time in the kernel and time asleep, outside MPI and OpenMP.
 #include "analysis/findings/properties.h"
 
-#include "analysis/blame.h"
 #include "analysis/summaries/summarize.h"
-
-#include <string.h>
 
 // A runtime that yields or sleeps is waiting, which has properties of its own.
 static bool is_in_runtime(const struct profile *profile, int context)
@@ -39,7 +36,8 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 		named[near] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
 	}
 	for (int near = 0; near <= functions; near++)
-		named[near] = analysis_is_worth(analysis, waited[near]) ? named[near] : 0;
+		if (!analysis_is_worth(analysis, waited[near]))
+			named[near] = 0;
 	return named;
 }
 
@@ -54,11 +52,11 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 		if (function_state(function_at(profile, row->key.function)) != (int)state ||
 		    is_in_runtime(profile, row->context))
 			continue;
-		double *told =
+		double *already =
 			&named[row->key.caller == NONE ? profile_count(profile, TABLE_FUNCTIONS)
 						       : row->key.caller];
-		struct cost cost = {row->context, MAX(row->time.self - *told, 0)};
-		*told -= row->time.self - cost.seconds;
+		struct cost cost = {row->context, MAX(row->time.self - *already, 0)};
+		*already -= row->time.self - cost.seconds;
 		g_array_append_val(costs, cost);
 	}
 	return costs;
@@ -76,16 +74,15 @@ static void find_state(struct analysis *analysis, enum state state, int activity
 	seconds = MIN(seconds, most_s);
 	if (!(seconds >= MAX(least_share * analysis->overview->all_s, least_s)))
 		return;
-	struct hot_location hot_location = hot_location_among_contexts(analysis->profile, costs);
-	struct finding *finding =
-		analysis_add(analysis, seconds, hot_location.function == NONE ? 0.5 : 0.7);
-	finding_set_hot_location(finding, &hot_location);
-	g_autofree char *place = hot_location.function == NONE
-					 ? NULL
-					 : hot_location_in_words(analysis->profile, &hot_location);
-	finding->what = place ? g_strdup_printf("%s%s near %s.", words,
-						hot_location.share > 0.9 ? "" : ", mostly", place)
-			      : g_strconcat(words, ".", NULL);
+	struct hot_location hot = blame_among_contexts(analysis->profile, costs);
+	if (hot.function == NONE) {
+		analysis_add(analysis, seconds, 0.5)->what = g_strconcat(words, ".", NULL);
+		return;
+	}
+	struct finding *finding = analysis_add(analysis, seconds, 0.7);
+	g_autofree char *place = finding_set_hot_location(finding, analysis->profile, hot);
+	finding->what = g_strdup_printf("%s%s near %s.", words,
+					hot.share > ALL_BUT_A_LITTLE ? "" : ", mostly", place);
 }
 
 void find_kernel_time(struct analysis *analysis)
@@ -104,8 +101,7 @@ static bool uses_openmp(const struct profile *profile)
 
 // While another thread or a child of the rank works, a blocked thread may only be waiting for that.
 // An OpenMP team works while its first thread does, but other threads may take turns.
-static double time_at_a_standstill(const struct analysis *analysis,
-				   const struct rank_overview *rank)
+static double time_all_blocked(const struct analysis *analysis, const struct rank_overview *rank)
 {
 	bool has_team = rank->sums.in_teams || uses_openmp(analysis->profile);
 	double team_s = 0, others_s = 0;
@@ -127,7 +123,8 @@ void find_blocked_time(struct analysis *analysis)
 	for (guint i = 0; i < analysis->overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(analysis->overview->ranks, struct rank_overview, i);
-		most_s += rank->rank == NONE ? 0 : time_at_a_standstill(analysis, rank);
+		if (rank->rank != NONE)
+			most_s += time_all_blocked(analysis, rank);
 	}
 	find_state(analysis, STATE_BLOCKED, RAW_BLOCKED, most_s, "The program is blocked");
 }

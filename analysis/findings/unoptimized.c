@@ -1,7 +1,6 @@
 // Hot code that was compiled without optimisation: one finding, as there is one thing to do.
 #include "analysis/findings/properties.h"
 
-#include "analysis/blame.h"
 #include "analysis/build.h"
 #include "analysis/summaries/summarize.h"
 
@@ -17,8 +16,8 @@ static struct hot_location hot_location_in_function(const struct profile *profil
 		g_array_append_vals(costs, &(struct cost){row->key.loop, row->time.self}, 1);
 		outside.seconds -= row->time.self;
 	}
-	return hot_location_among_loops(profile, function->key.function,
-					g_array_append_val(costs, outside));
+	return blame_among_loops(profile, function->key.function,
+				 g_array_append_val(costs, outside));
 }
 
 void find_unoptimized_code(struct analysis *analysis)
@@ -34,19 +33,19 @@ void find_unoptimized_code(struct analysis *analysis)
 		if (row->time.self <= 0 || !function_is_users(profile, row->key.function) ||
 		    build_of(profile, row->key.function).level != 0)
 			continue;
-		hottest = hottest ? hottest : row;
+		if (!hottest)
+			hottest = row;
 		seconds += row->time.self;
 		samples += row->time.samples;
 	}
 	if (!hottest || samples < fewest_samples || !analysis_is_worth(analysis, gain * seconds))
 		return;
-	struct hot_location hot_location = hot_location_in_function(profile, hottest);
-	g_autofree char *place = hot_location_in_words(profile, &hot_location);
 	struct finding *finding = analysis_add(analysis, gain * seconds, 0.9);
-	finding_set_hot_location(finding, &hot_location);
+	g_autofree char *place = finding_set_hot_location(
+		finding, profile, hot_location_in_function(profile, hottest));
 	finding->is_estimate = true;
 	finding->what = g_strdup_printf(
 		"%s %s built %s.", place,
-		hottest->time.self > 0.9 * seconds ? "was" : "and other hot code were",
+		hottest->time.self > ALL_BUT_A_LITTLE * seconds ? "was" : "and other hot code were",
 		build_of(profile, hottest->key.function).level_flag ? "with -O0" : "without -O");
 }

@@ -79,8 +79,10 @@ static void check_disturbance(struct profile *profile)
 	double lost_s = 0, all_s = 0;
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
 		const struct thread *thread = thread_at(profile, id);
-		lost_s += thread->working ? thread->no_cpu_s : 0;
-		all_s += thread->working ? thread->wall_s : 0;
+		if (!thread->working)
+			continue;
+		lost_s += thread->no_cpu_s;
+		all_s += thread->wall_s;
 	}
 	if (lost_s > all_s / 10)
 		profile_note(

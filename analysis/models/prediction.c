@@ -93,7 +93,8 @@ static void add_wall(struct prediction *prediction, const struct profile *profil
 	for (guint i = 0; i < overview->ranks->len; i++) {
 		const struct rank_overview *rank =
 			&g_array_index(overview->ranks, struct rank_overview, i);
-		life_s = rank->rank == NONE ? life_s : fmax(life_s, rank->sums.wall_s);
+		if (rank->rank != NONE)
+			life_s = fmax(life_s, rank->sums.wall_s);
 	}
 	life_s = prediction->total.here_s > 0 ? fmin(life_s, wall_s) : 0;
 	prediction->wall = (struct predicted_sum){wall_s, estimate_of(wall_s - life_s)};

@@ -66,15 +66,11 @@ static void link_mpi(struct walk *walk, int parent, int function)
 {
 	struct row_key key = key_for(VIEW_MPI, function);
 	// The last call of a region's body may have left no frame of it.
-	if (parent != NONE &&
-	    function_at(walk->profile, context_function(walk->profile, parent))->kind ==
-		    FUNCTION_OPENMP)
+	if (parent != NONE && function_in(walk->profile, parent)->kind == FUNCTION_OPENMP)
 		parent = context_at(walk->profile, parent)->parent;
 	// MPI's C++ bindings are compiled into the program.
 	while (parent != NONE &&
-	       g_str_has_prefix(
-		       function_at(walk->profile, context_function(walk->profile, parent))->name,
-		       "MPI::"))
+	       g_str_has_prefix(function_in(walk->profile, parent)->name, "MPI::"))
 		parent = context_at(walk->profile, parent)->parent;
 	if (parent != NONE) {
 		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));
@@ -137,9 +133,9 @@ static void link_code(struct walk *walk, int location_id)
 
 bool attribution_is_start_up(const struct profile *profile, int context)
 {
-	return function_at(profile, context_function(profile, context))->kind == FUNCTION_CODE &&
+	return function_in(profile, context)->kind == FUNCTION_CODE &&
 	       (context_at(profile, context)->parent == NONE ||
-		function_at(profile, context_function(profile, context))->is_starter ||
+		function_in(profile, context)->is_starter ||
 		!function_is_users(profile, context_function(profile, context)));
 }
 
@@ -184,8 +180,7 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 
 int attribution_parent(const struct profile *profile, int context)
 {
-	bool is_state =
-		function_at(profile, context_function(profile, context))->kind == FUNCTION_STATE;
+	bool is_state = function_in(profile, context)->kind == FUNCTION_STATE;
 	return is_state ? NONE : context_at(profile, context)->parent;
 }
 

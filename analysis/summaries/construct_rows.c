@@ -7,11 +7,11 @@
 #include <string.h>
 
 // What is kept beside a row while it is summed.
-struct standing {
+struct row_state {
 	double heaviest_s; // of its context
 	double holder_s;
-	// Of the current process: its threads' leads to this barrier as measured, and less their
-	// lost CPU time; and what they waited.
+	// Of the current process. A lead is a thread's time to this barrier: [0] as measured, and
+	// [1] less its time without a CPU.
 	int threads, largest_team, last_thread;
 	double own_lead_s, longest_s[2], leads_s[2], imbalance_s;
 };
@@ -19,14 +19,14 @@ struct standing {
 struct summing {
 	struct profile *profile;
 	struct interner ids;
-	GArray *standings, *by_holder; // by row; doubles
-	GArray *of_process;            // rows
-	bool has_tasks;                // the current thread
+	GArray *states, *by_holder; // by row; doubles
+	GArray *of_process;         // rows
+	bool has_tasks;             // the current thread
 };
 
-static struct standing *standing_at(const struct summing *summing, int row)
+static struct row_state *state_at(const struct summing *summing, int row)
 {
-	return &g_array_index(summing->standings, struct standing, row);
+	return &g_array_index(summing->states, struct row_state, row);
 }
 
 static int innermost_frame(const struct profile *profile, int id)
@@ -40,7 +40,8 @@ static int row_for(struct summing *summing, int kind, const struct frame *frame,
 		   bool whole)
 {
 	struct frame place = frame ? *frame : (struct frame){NONE, NONE, 0};
-	location = place.file == NONE ? location : NONE;
+	if (place.file != NONE)
+		location = NONE;
 	int *id = whole ? INTERNED(&summing->ids, kind, place.function)
 			: INTERNED(&summing->ids, kind, place.function, place.file, place.line,
 				   location);
@@ -49,7 +50,7 @@ static int row_for(struct summing *summing, int kind, const struct frame *frame,
 				  &(struct construct_row){kind, place.function, place.file,
 							  place.line, location, .context = NONE,
 							  .holder = NONE});
-		g_array_append_vals(summing->standings, &(struct standing){.last_thread = NONE}, 1);
+		g_array_append_vals(summing->states, &(struct row_state){.last_thread = NONE}, 1);
 	}
 	return *id;
 }
@@ -63,10 +64,10 @@ static int row_at_location(struct summing *summing, int kind, int location)
 
 static bool take_if_heaviest(struct summing *summing, int row, int context, double seconds)
 {
-	struct standing *standing = standing_at(summing, row);
-	if (context == NONE || seconds <= standing->heaviest_s)
+	struct row_state *state = state_at(summing, row);
+	if (context == NONE || seconds <= state->heaviest_s)
 		return false;
-	standing->heaviest_s = seconds;
+	state->heaviest_s = seconds;
 	construct_row_at(summing->profile, row)->context = context;
 	return true;
 }
@@ -96,39 +97,38 @@ static void add_holder(struct summing *summing, int row, const struct construct_
 		*id = (int)g_array_set_size(summing->by_holder, summing->by_holder->len + 1)->len -
 		      1;
 	seconds = g_array_index(summing->by_holder, double, *id) += seconds;
-	if (seconds > standing_at(summing, row)->holder_s) {
-		standing_at(summing, row)->holder_s = seconds;
+	if (seconds > state_at(summing, row)->holder_s) {
+		state_at(summing, row)->holder_s = seconds;
 		construct_row_at(profile, row)->holder = innermost_frame(profile, value->holder);
 	}
 }
 
 static void add_lead(struct summing *summing, int row, int thread, double lead_s, double kept)
 {
-	struct standing *standing = standing_at(summing, row);
-	if (!standing->threads)
+	struct row_state *state = state_at(summing, row);
+	if (!state->threads)
 		g_array_append_val(summing->of_process, row);
-	bool is_new = standing->last_thread != thread;
-	standing->threads += is_new;
-	standing->largest_team =
-		MAX(standing->largest_team, thread_at(summing->profile, thread)->largest_team);
-	standing->last_thread = thread;
-	standing->own_lead_s = (is_new ? 0 : standing->own_lead_s) + lead_s;
+	bool is_new = state->last_thread != thread;
+	state->threads += is_new;
+	state->largest_team =
+		MAX(state->largest_team, thread_at(summing->profile, thread)->largest_team);
+	state->last_thread = thread;
+	state->own_lead_s = (is_new ? 0 : state->own_lead_s) + lead_s;
 	for (int i = 0; i < 2; i++) {
-		standing->leads_s[i] += lead_s * (i ? kept : 1);
-		standing->longest_s[i] =
-			MAX(standing->longest_s[i], standing->own_lead_s * (i ? kept : 1));
+		state->leads_s[i] += lead_s * (i ? kept : 1);
+		state->longest_s[i] = MAX(state->longest_s[i], state->own_lead_s * (i ? kept : 1));
 	}
 }
 
 // A thread that loses its CPU makes the others wait, which is no fault of the program's. The
-// lasting part of the imbalance is worked out again without that time; of the rest, all is doubted
-// that it could explain.
+// lasting part of the imbalance is worked out again without that time; the rest is put down to lost
+// CPU time as far as that could explain it.
 static void close_process(struct summing *summing)
 {
 	for (guint i = 0; i < summing->of_process->len; i++) {
 		int id = g_array_index(summing->of_process, int, i);
 		struct construct_row *row = construct_row_at(summing->profile, id);
-		struct standing *own = standing_at(summing, id);
+		struct row_state *own = state_at(summing, id);
 		int team = own->largest_team ? MIN(own->threads, own->largest_team) : own->threads;
 		// The threads' sums compare only if each thread was in each run of the team.
 		double lasting = 0, without = 0;
@@ -141,7 +141,7 @@ static void close_process(struct summing *summing)
 		double doubted = lasting - without + MIN(passing, lost * (team - 1));
 		row->lost_cpu_s += CLAMP(doubted, 0, own->imbalance_s);
 		row->threads = MAX(row->threads, team);
-		*own = (struct standing){own->heaviest_s, own->holder_s, .last_thread = NONE};
+		*own = (struct row_state){own->heaviest_s, own->holder_s, .last_thread = NONE};
 	}
 	g_array_set_size(summing->of_process, 0);
 }
@@ -179,12 +179,12 @@ static void add_value(struct summing *summing, int thread_id, const struct const
 	take_if_heaviest(summing, id, value->context, lost_s);
 	add_share(summing, id, thread_id, work_s, lost_s, lost[RAW_IMBALANCE]);
 	add_lead(summing, id, thread_id, lead_s, kept);
-	standing_at(summing, id)->imbalance_s += lost[RAW_IMBALANCE];
+	state_at(summing, id)->imbalance_s += lost[RAW_IMBALANCE];
 	thread_at(summing->profile, thread_id)->imbalance_s += lost[RAW_IMBALANCE];
 	thread_at(summing->profile, thread_id)->limited_s += lost[RAW_LIMITED];
 }
 
-// Idle time and the runtime's go by the function above them, or the MPI call.
+// Idle time and time in the runtime go by the function above them, or the MPI call.
 static void add_by_context(struct summing *summing, int thread_id, int kind, int context,
 			   double seconds)
 {
@@ -194,12 +194,11 @@ static void add_by_context(struct summing *summing, int thread_id, int kind, int
 	    near = context_in_user_code(profile, parent);
 	// The outermost frame is only the entry point.
 	if (near != NONE && context_at(profile, near)->parent == NONE &&
-	    function_at(profile, context_function(profile, parent))->kind == FUNCTION_CODE)
+	    function_in(profile, parent)->kind == FUNCTION_CODE)
 		near = parent;
 	struct frame place =
 		near == NONE ? (struct frame){NONE, NONE, 0} : *context_frame(profile, near);
-	bool is_mpi = parent != NONE &&
-		      function_at(profile, context_function(profile, parent))->kind == FUNCTION_MPI;
+	bool is_mpi = parent != NONE && function_in(profile, parent)->kind == FUNCTION_MPI;
 	if (is_mpi)
 		place.function = context_function(profile, parent);
 	else if (near != NONE)
@@ -214,12 +213,18 @@ static void add_by_context(struct summing *summing, int thread_id, int kind, int
 		row->line = own->line;
 	}
 	row->time_s += seconds;
-	*(kind == RAW_OMP_IDLE ? &row->limited_s : &row->management_s) += seconds;
-	if (kind == RAW_OMP_IDLE)
-		*(is_mpi ? &thread->idle_in_mpi_s : &thread->limited_s) += seconds;
+	if (kind != RAW_OMP_IDLE) {
+		row->management_s += seconds;
+		return;
+	}
+	row->limited_s += seconds;
+	if (is_mpi)
+		thread->idle_in_mpi_s += seconds;
+	else
+		thread->limited_s += seconds;
 }
 
-// Returns the share of its working time in which it had a CPU.
+// Returns the share of the thread's working time in which it had a CPU.
 static double add_times(struct summing *summing, int id)
 {
 	struct profile *profile = summing->profile;
@@ -230,13 +235,12 @@ static double add_times(struct summing *summing, int id)
 		double seconds = (double)value.amount / 1e9;
 		if (value.metric != METRIC_TIME || !value.amount)
 			continue;
-		if (function_at(profile, function)->kind != FUNCTION_OPENMP) {
-			*(function_state(function_at(profile, function)) != STATE_NO_CPU
-				  ? &ran_s
-				  : &lost_s) += seconds;
-			continue;
-		}
-		thread_at(profile, id)->time_s[TIME_OPENMP] += seconds;
+		if (function_at(profile, function)->kind == FUNCTION_OPENMP)
+			thread_at(profile, id)->time_s[TIME_OPENMP] += seconds;
+		else if (function_state(function_at(profile, function)) == STATE_NO_CPU)
+			lost_s += seconds;
+		else
+			ran_s += seconds;
 		for (int kind = RAW_OMP_IDLE; kind <= RAW_OMP_RUNTIME; kind++)
 			if (function_is_construct(profile, function, kind))
 				add_by_context(summing, id, kind, (int)value.context, seconds);
@@ -272,10 +276,10 @@ static void add_thread(struct summing *summing, int id)
 
 void openmp_summarize(struct profile *profile, const GArray *threads)
 {
-	g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(struct standing));
+	g_autoptr(GArray) states = g_array_new(FALSE, TRUE, sizeof(struct row_state));
 	g_autoptr(GArray) by_holder = g_array_new(FALSE, TRUE, sizeof(double));
 	g_autoptr(GArray) of_process = g_array_new(FALSE, FALSE, sizeof(int));
-	struct summing summing = {profile, {0}, standings, by_holder, of_process, false};
+	struct summing summing = {profile, {0}, states, by_holder, of_process, false};
 	profile_clear(profile, TABLE_CONSTRUCTS);
 	profile_clear(profile, TABLE_CONSTRUCT_THREADS);
 	for (guint i = 0; i < threads->len; i++) {

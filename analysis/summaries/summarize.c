@@ -77,12 +77,13 @@ static struct measure *measure_rows(struct summary *summary)
 		for (const struct link *link = links_of(summary, context, &count); count--;
 		     link++) {
 			struct measure *sum = &rows[(size_t)link->row * metrics];
-			for (int metric = 0; metric < metrics; metric++) {
-				sum[metric].self += link->self ? own[metric].self : 0;
-				sum[metric].samples += link->self ? own[metric].samples : 0;
-				sum[metric].total += link->total ? own[metric].total : 0;
-				sum[metric].total_samples +=
-					link->total ? own[metric].total_samples : 0;
+			for (int metric = 0; link->self && metric < metrics; metric++) {
+				sum[metric].self += own[metric].self;
+				sum[metric].samples += own[metric].samples;
+			}
+			for (int metric = 0; link->total && metric < metrics; metric++) {
+				sum[metric].total += own[metric].total;
+				sum[metric].total_samples += own[metric].total_samples;
 			}
 			int *heaviest = &row_at(summary->profile, link->row)->context;
 			if (link->self &&
@@ -94,7 +95,7 @@ static struct measure *measure_rows(struct summary *summary)
 	return rows;
 }
 
-// A class's own time in MPI and OpenMP is that of the calls with no other class between.
+// A class's own time in timed calls is that of the calls with no other class between.
 static void add_calls_to_classes(struct summary *summary)
 {
 	struct profile *profile = summary->profile;
@@ -107,8 +108,7 @@ static void add_calls_to_classes(struct summary *summary)
 		for (const struct link *link = links_of(summary, context, &count); count--; link++)
 			if (link->self && row_at(profile, link->row)->key.view == VIEW_CLASSES)
 				*id = link->row;
-		enum function_kind kind =
-			function_at(profile, context_function(profile, context))->kind;
+		enum function_kind kind = function_in(profile, context)->kind;
 		if (*id != NONE && function_kind_is_timed(kind))
 			row_at(profile, *id)->timed_s[function_kinds[kind].time] +=
 				summary->job[(size_t)context * summary->metrics].self / 1e9;
@@ -211,7 +211,8 @@ static int by_cost(const void *a, const void *b, void *profile)
 	int order = view_spreads_total(left->key.view)
 			    ? 0
 			    : descending(left->time.self, right->time.self);
-	order = order ? order : descending(left->time.total, right->time.total);
+	if (!order)
+		order = descending(left->time.total, right->time.total);
 	if (!order && left->time.total == 0)
 		order = descending((double)work_unpack(left->work).of[WORK_INSTRUCTIONS],
 				   (double)work_unpack(right->work).of[WORK_INSTRUCTIONS]);

@@ -6,7 +6,7 @@
 #include "profile/values.h"
 
 // The last rank that had a wait, and its seconds so far.
-struct standing {
+struct last_rank {
 	int rank;
 	double rank_s;
 };
@@ -16,41 +16,32 @@ struct summing {
 	const struct attribution *attribution;
 	const int *row_ids;
 	struct interner ids;
-	GArray *standings, *by_cause_rank; // by wait; doubles
+	GArray *last_ranks, *by_cause_rank; // by wait; doubles
 };
 
-static struct row *linked_row(const struct summing *summing, const struct link *link)
-{
-	int id = summing->row_ids[link->row];
-	return link->self && id != NONE ? row_at(summing->profile, id) : NULL;
-}
-
-static int site_of(const struct summing *summing, int context)
+// Adds waiting, or time that may be waiting, to the rows of its context. Returns the call's site.
+static int add_to_rows(const struct summing *summing, const struct mpi_value *value)
 {
 	guint count;
+	int site = NONE;
 	const struct attribution *attribution = summing->attribution;
-	for (const struct link *link =
-		     attribution_links(attribution, attribution->of_context[context], &count);
-	     count--; link++)
-		if (linked_row(summing, link) && linked_row(summing, link)->key.view == VIEW_MPI)
-			return summing->row_ids[link->row];
-	return NONE;
-}
-
-static void add_to_rows(const struct summing *summing, const struct mpi_value *value)
-{
-	guint count;
-	const struct attribution *attribution = summing->attribution;
-	for (const struct link *link = attribution_links(
-		     attribution, attribution->of_context[value->context], &count);
-	     count--; link++) {
-		struct row *row = linked_row(summing, link);
-		if (!row)
+	struct span span = attribution->of_context[value->context];
+	for (const struct link *link = attribution_links(attribution, span, &count); count--;
+	     link++) {
+		int id = summing->row_ids[link->row];
+		if (!link->self || id == NONE)
 			continue;
-		*(value->kind == MPI_WAIT ? &row->wait_s : &row->unknown_s) +=
-			(double)value->amount / 1e9;
-		row->estimated_wait_s += (double)value->estimated_ns / 1e9;
+		struct row *row = row_at(summing->profile, id);
+		if (row->key.view == VIEW_MPI)
+			site = id;
+		if (value->kind == MPI_WAIT) {
+			row->wait_s += (double)value->amount / 1e9;
+			row->estimated_wait_s += (double)value->estimated_ns / 1e9;
+		} else if (value->kind == MPI_UNKNOWN) {
+			row->unknown_s += (double)value->amount / 1e9;
+		}
 	}
+	return site;
 }
 
 static void add_bucket(struct summing *summing, int site, const struct mpi_value *value)
@@ -63,9 +54,10 @@ static void add_bucket(struct summing *summing, int site, const struct mpi_value
 	call_bucket_at(summing->profile, *id)->amount += (double)value->amount;
 }
 
-static void add_traffic(struct summing *summing, const struct process *sender,
-			const struct mpi_value *value)
+static void add_traffic(struct summing *summing, int thread, const struct mpi_value *value)
 {
+	const struct process *sender =
+		process_at(summing->profile, thread_at(summing->profile, thread)->process);
 	int to = value->class >= RAW_OTHER_JOB ? NONE : sender->first_rank + value->class;
 	int *id = INTERNED(&summing->ids, TABLE_TRAFFIC, sender->rank, to);
 	if (*id == NONE)
@@ -98,38 +90,39 @@ static void add_wait(struct summing *summing, int rank, int site, const struct m
 		*id = profile_add(profile, TABLE_WAITS,
 				  &(struct wait_row){site, value->context, value->class,
 						     value->is_sporadic, .cause = *cause});
-		g_array_append_vals(summing->standings, &(struct standing){.rank = NONE}, 1);
+		g_array_append_vals(summing->last_ranks, &(struct last_rank){.rank = NONE}, 1);
 	}
 	struct wait_row *wait = wait_row_at(profile, *id);
-	struct standing *standing = &g_array_index(summing->standings, struct standing, *id);
+	struct last_rank *last = &g_array_index(summing->last_ranks, struct last_rank, *id);
 	double seconds = (double)value->amount / 1e9;
 	wait->seconds += seconds;
 	wait->estimated_s += (double)value->estimated_ns / 1e9;
 	wait->between_polls_s += (double)value->between_polls_ns / 1e9;
 	wait->calls += (double)value->count;
 	// A rank's threads come together.
-	wait->ranks += standing->rank != rank;
-	standing->rank_s = (standing->rank == rank ? standing->rank_s : 0) + seconds;
-	standing->rank = rank;
-	if (standing->rank_s >= wait->rank_s) {
+	wait->ranks += last->rank != rank;
+	last->rank_s = (last->rank == rank ? last->rank_s : 0) + seconds;
+	last->rank = rank;
+	if (last->rank_s >= wait->rank_s) {
 		wait->rank = rank;
-		wait->rank_s = standing->rank_s;
+		wait->rank_s = last->rank_s;
 	}
 	double caused = add_cause_rank(summing, *id, cause->rank, seconds);
 	if (caused > wait->cause_rank_s) {
 		// Of several ways from the same rank, the direct one says more.
 		bool is_direct = wait->cause.rank == cause->rank && wait->cause.via_rank == NONE;
 		wait->cause_rank_s = caused;
-		wait->cause = is_direct ? wait->cause : *cause;
+		if (!is_direct)
+			wait->cause = *cause;
 	}
 }
 
 void mpi_summarize(struct profile *profile, const GArray *threads,
 		   const struct attribution *attribution, const int *row_ids)
 {
-	g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(struct standing));
+	g_autoptr(GArray) last_ranks = g_array_new(FALSE, TRUE, sizeof(struct last_rank));
 	g_autoptr(GArray) by_cause_rank = g_array_new(FALSE, TRUE, sizeof(double));
-	struct summing summing = {profile, attribution, row_ids, {0}, standings, by_cause_rank};
+	struct summing summing = {profile, attribution, row_ids, {0}, last_ranks, by_cause_rank};
 	profile_clear(profile, TABLE_WAITS);
 	profile_clear(profile, TABLE_BUCKETS);
 	profile_clear(profile, TABLE_TRAFFIC);
@@ -137,17 +130,13 @@ void mpi_summarize(struct profile *profile, const GArray *threads,
 		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
 		struct cursor cursor = blob_begin(thread_values_at(profile, thread)->mpi);
 		for (struct mpi_value value; rank != NONE && mpi_values_next(&cursor, &value);) {
-			int site =
-				value.kind == MPI_TRAFFIC ? NONE : site_of(&summing, value.context);
-			if (value.kind == MPI_TRAFFIC)
-				add_traffic(
-					&summing,
-					process_at(profile, thread_at(profile, thread)->process),
-					&value);
-			else if (site != NONE && value.kind < MPI_TRAFFIC)
+			if (value.kind == MPI_TRAFFIC) {
+				add_traffic(&summing, thread, &value);
+				continue;
+			}
+			int site = add_to_rows(&summing, &value);
+			if (site != NONE && value.kind < MPI_TRAFFIC)
 				add_bucket(&summing, site, &value);
-			else if (site != NONE)
-				add_to_rows(&summing, &value);
 			if (site != NONE && value.kind == MPI_WAIT)
 				add_wait(&summing, rank, site, &value);
 		}

@@ -120,7 +120,8 @@ static void share_function(struct filling *filling, int function, const struct s
 		int row = rows->touched[i];
 		double share = rows->values[row] / whole.work_s;
 		struct rate_inputs part = whole;
-		part.sure_s = share < NEARLY_ALL ? 0 : part.sure_s;
+		if (share < NEARLY_ALL)
+			part.sure_s = 0;
 		rate_inputs_add(&filling->rate_inputs[row], &part, share);
 	}
 }

@@ -59,7 +59,8 @@ static void read_aarch64_stubs(struct imports *imports, const struct elf_file *f
 			continue;
 		if (i > 1)
 			memcpy(&before, bytes + 4 * (i - 2), 4);
-		address -= before == landing_mark ? 4 : 0;
+		if (before == landing_mark)
+			address -= 4;
 		range_map_add(imports->stubs, address, end, import);
 		end = address;
 	}

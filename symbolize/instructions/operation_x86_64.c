@@ -122,8 +122,10 @@ static void count_bytes(const ZydisDecodedInstruction *code, const ZydisDecodedO
 		int bytes = operand->size / 8;
 		if (operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)
 			bytes *= scattered_lanes(code, operands, operand);
-		operation->loaded += operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ ? bytes : 0;
-		operation->stored += operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE ? bytes : 0;
+		if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ)
+			operation->loaded += bytes;
+		if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)
+			operation->stored += bytes;
 	}
 }
 

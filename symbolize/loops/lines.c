@@ -3,6 +3,7 @@
 #include "symbolize/loops/evidence.h"
 
 enum {
+	MOST_OUTSIDE = 3, // instructions for each inside, for a scope that has the loop's statement
 	NEIGHBOURHOOD = 64 // how many loops either side may tell something about one
 };
 
@@ -48,8 +49,8 @@ static struct candidate consider(const struct loop_evidence *evidence,
 	if (!view->file)
 		return candidate;
 	struct source_files *files = evidence->source->files;
-	// A loop without a statement may be an array assignment or a macro. One that holds a loop
-	// statement is not, and can only be the loop around it over again.
+	// A loop without a statement may be an array assignment or a macro. A loop that holds a
+	// loop statement is neither, and can only be a second copy of the loop around it.
 	int inner = inner_statement(evidence, loop, scope, outer);
 	bool may_repeat = inner > outer || (loop->parent && loop->parent->is_directive);
 	int limit = MAX(view->start, may_repeat ? outer : outer + 1);
@@ -57,7 +58,8 @@ static struct candidate consider(const struct loop_evidence *evidence,
 	// A test without a line of its own inherits that of the inner loop before it.
 	if (line && line == inner) {
 		int around = loop_statement_around(files, view->file, line, limit);
-		line = around ? around : line;
+		if (around)
+			line = around;
 	}
 	candidate.statement = line;
 	return candidate;
@@ -71,7 +73,7 @@ static struct candidate find_holder(const struct loop_evidence *evidence,
 	struct candidate next = best;
 	while (next.scope && next.scope->parent && (next.view.outside || !best.view.file)) {
 		bool is_minor = best.view.outside > best.view.inside || !best.view.file;
-		if (best.statement && best.view.outside <= 3 * best.view.inside)
+		if (best.statement && best.view.outside <= MOST_OUTSIDE * best.view.inside)
 			break;
 		next = consider(evidence, loop, next.scope->parent);
 		if (is_minor || next.statement)

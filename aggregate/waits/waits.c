@@ -1,0 +1,73 @@
+#include "aggregate/waits/waits.h"
+
+#include "aggregate/processes/worlds.h"
+#include "aggregate/waits/causes.h"
+#include "aggregate/waits/clock_alignment.h"
+#include "aggregate/waits/estimates.h"
+#include "aggregate/waits/long_waits.h"
+#include "aggregate/waits/matching.h"
+#include "profile/mpi_values.h"
+
+// All or none: the logs are a fair sample, and a trace that lacks the late rank is not.
+static void prefer_trace(struct job_logs *logs)
+{
+	for (int id = 0; id < job_logs_count(logs); id++)
+		if (thread_log_at(logs, id)->sites && !thread_log_at(logs, id)->traced)
+			return;
+	logs->is_traced = true;
+	for (int id = 0; id < job_logs_count(logs); id++) {
+		struct thread_log *log = thread_log_at(logs, id);
+		if (log->sites) {
+			g_array_unref(log->comm_events);
+			log->comm_events = g_steal_pointer(&log->traced);
+		}
+	}
+}
+
+static void keep_worlds_apart(struct job_logs *logs)
+{
+	const struct profile *profile = logs->profile;
+	g_autofree int *ranks_found = g_new0(int, profile_count(profile, TABLE_PROCESSES) + 1);
+	for (int id = 0, last_process = NONE; id < job_logs_count(logs); id++) {
+		struct thread_log *log = thread_log_at(logs, id);
+		int process_id = thread_at(profile, id)->process;
+		const struct process *process = process_at(profile, process_id);
+		log->rank = process->rank;
+		if (!log->sites)
+			continue;
+		ranks_found[process->world] +=
+			process_id != last_process && process->mpi_state != RAW_MPI_NONE;
+		last_process = process_id;
+		for (guint i = 0; process->world && i < log->comm_events->len; i++) {
+			struct comm_event *event =
+				&g_array_index(log->comm_events, struct comm_event, i);
+			event->id = world_id(process->world, event->id);
+		}
+	}
+	for (int id = 0; id < job_logs_count(logs); id++) {
+		const struct process *process =
+			process_at(profile, thread_at(profile, id)->process);
+		thread_log_at(logs, id)->lacks_ranks =
+			ranks_found[process->world] < process->world_size;
+	}
+}
+
+void waits_find(struct job_logs *logs)
+{
+	prefer_trace(logs);
+	keep_worlds_apart(logs);
+	match_comm_events(logs);
+	clocks_store(logs);
+	record_long_waits(logs);
+	for (int id = 0; id < job_logs_count(logs); id++)
+		if (thread_log_at(logs, id)->sites)
+			estimate_waits(logs, thread_log_at(logs, id));
+	record_waits_with_causes(logs);
+	for (int id = 0; id < job_logs_count(logs); id++) {
+		if (!thread_log_at(logs, id)->sites)
+			continue;
+		thread_values_at(logs->profile, id)->mpi = g_byte_array_free_to_bytes(
+			g_steal_pointer(&thread_log_at(logs, id)->values));
+		mpi_values_add_up(logs->profile, id);
+	}
+}

@@ -1,0 +1,50 @@
+#include "analysis/findings/finding.h"
+
+#include "analysis/wording.h"
+
+bool analysis_is_worth(const struct analysis *analysis, double seconds)
+{
+	const double least_share = 0.02, least_s = 0.02; // less is lost in the noise of a run
+	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
+}
+
+struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)
+{
+	struct finding finding = {analysis->property,  MIN(seconds, analysis->overview->all_s),
+				  confidence,          .function = NONE,
+				  .file = NONE,        .context = NONE,
+				  .is_sporadic = NONE, .cause_rank = NONE,
+				  .cause_frame = NONE};
+	g_array_append_val(analysis->findings, finding);
+	return &g_array_index(analysis->findings, struct finding, analysis->findings->len - 1);
+}
+
+const char *advice_printf(const char *format, ...)
+{
+	va_list arguments;
+	va_start(arguments, format);
+	g_autofree char *advice = g_strdup_vprintf(format, arguments);
+	va_end(arguments);
+	return g_intern_string(advice);
+}
+
+void finding_set_place(struct finding *finding, int function, int file, int line, int context)
+{
+	finding->function = function;
+	finding->file = file;
+	finding->line = line;
+	finding->context = context;
+}
+
+char *finding_set_hot_location(struct finding *finding, const struct profile *profile,
+			       struct hot_location hot)
+{
+	finding_set_place(finding, hot.function, hot.file, hot.line, hot.context);
+	finding->end_line = hot.end_line;
+	struct frame frame = {hot.function, hot.file, hot.line};
+	if (hot.file == NONE || hot.end_line <= hot.line)
+		return frame_in_words(profile, &frame, NONE);
+	g_autofree char *place = frame_place(profile, &frame);
+	return g_strdup_printf("%s (%s-%d)", function_at(profile, hot.function)->name, place,
+			       hot.end_line);
+}

@@ -1,0 +1,53 @@
+// A finding, and what each property needs to make one.
+#pragma once
+
+#include "analysis/blame.h"
+#include "analysis/overview.h"
+
+struct finding {
+	const struct property *property;
+	double seconds;    // of all threads' time, that could be won back
+	double confidence; // from 0 to 1
+	// What happens and where, and why if that is known: whole sentences, without the advice.
+	char *what, *why;
+	const char *advice; // NULL for the property's own
+	// Where; NONE and 0 for what does not apply.
+	int function, file, line, end_line, context;
+	int is_sporadic; // or NONE
+	int cause_rank, cause_frame;
+	bool is_estimate;
+};
+
+// A finding says "and elsewhere" unless its main place has this share of its time.
+static const double NEARLY_ALL_OF_FINDING = 0.8;
+// Above this share, a finding does not mention the rest.
+static const double ALL_BUT_A_LITTLE = 0.9;
+
+// What a property looks at, and adds to.
+struct analysis {
+	const struct profile *profile;
+	const struct overview *overview;
+	const struct property *property;
+	GArray *findings;
+};
+
+struct property {
+	const char *name;
+	void (*find)(struct analysis *analysis);
+	const char *advice;
+	// Tells the page where the evidence is: "waits", "balance", "openmp", "cpus", "code" or
+	// "rates".
+	const char *topic;
+	unsigned variant; // tells apart the properties that share one function
+};
+
+// Whether that much time is worth a finding.
+bool analysis_is_worth(const struct analysis *analysis, double seconds);
+// Returns a finding without a place. It is valid until the next is added.
+struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
+void finding_set_place(struct finding *finding, int function, int file, int line, int context);
+// Also returns the place in words, as "flux::assemble (flux.f90:120-151)", which the caller frees.
+char *finding_set_hot_location(struct finding *finding, const struct profile *profile,
+			       struct hot_location hot);
+// Advice that depends on the case. Like any other, it is never freed.
+const char *advice_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
