@@ -193,7 +193,7 @@ static void narrow_blobs(struct profile *profile, const bool *chosen,
 					  [TABLE_CONTEXTS] = contexts,
 					  [TABLE_LOCATIONS] = locations};
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
-		for (const struct schema_column *column = schema_columns(TABLE_VALUES);
+		for (const struct schema_column *column = schema[TABLE_VALUES].columns;
 		     column->name; column++)
 			blob_filter(column->format,
 				    &COLUMN_OF(thread_values_at(profile, id), column, GBytes *),

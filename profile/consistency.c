@@ -49,7 +49,7 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 
 static bool item_is_valid(const struct profile *profile, enum table table, int id)
 {
-	for (const struct schema_column *column = schema_columns(table); column->name; column++)
+	for (const struct schema_column *column = schema[table].columns; column->name; column++)
 		if (!column_is_valid(profile, table, id, column))
 			return false;
 	if (table == TABLE_LOCATIONS) {

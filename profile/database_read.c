@@ -85,7 +85,7 @@ static const char *default_of(const struct schema_column *column)
 static bool read_table(sqlite3 *db, int version, struct profile *profile, enum table table,
 		       GError **error)
 {
-	const struct schema_column *columns = schema_columns(table);
+	const struct schema_column *columns = schema[table].columns;
 	if (schema[table].since > version)
 		return true;
 	if (!is_table(db, schema[table].name) || !is_table(db, "checksums"))

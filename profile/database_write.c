@@ -41,7 +41,7 @@ static bool write_table(sqlite3 *db, const struct profile *profile, enum table t
 		[COLUMN_INT] = "INTEGER", [COLUMN_INT64] = "INTEGER", [COLUMN_REAL] = "REAL",
 		[COLUMN_TEXT] = "TEXT",   [COLUMN_BLOB] = "BLOB",     [COLUMN_ID] = "INTEGER"};
 	const char *name = schema[table].name;
-	const struct schema_column *columns = schema_columns(table);
+	const struct schema_column *columns = schema[table].columns;
 	g_autoptr(GString) create = g_string_new(NULL), sql = g_string_new(NULL);
 	g_string_printf(create, "CREATE TABLE %s (id INTEGER PRIMARY KEY", name);
 	g_string_printf(sql, "INSERT INTO %s VALUES (?", name);

@@ -7,6 +7,7 @@
 
 struct profile *profile_create(void)
 {
+	schema_init();
 	struct profile *profile = g_new0(struct profile, 1);
 	for (int table = 0; table < TABLES; table++)
 		profile->tables[table] = g_array_new(FALSE, TRUE, schema[table].item_size);
@@ -26,7 +27,7 @@ void profile_destroy(struct profile *profile)
 
 void profile_clear(struct profile *profile, enum table table)
 {
-	for (const struct schema_column *column = schema_columns(table); column->name; column++)
+	for (const struct schema_column *column = schema[table].columns; column->name; column++)
 		for (int id = 0; column->type == COLUMN_BLOB && id < profile_count(profile, table);
 		     id++)
 			g_bytes_unref(COLUMN_OF(schema_item(profile, table, id), column, GBytes *));

@@ -36,13 +36,13 @@ struct schema_column {
 struct schema_table {
 	const char *name;
 	size_t item_size;
-	const struct schema_column *declared; // use schema_columns
-	int since;                            // older files give no rows
+	const struct schema_column *columns;
+	int since; // older files give no rows
 };
 
-extern const struct schema_table schema[TABLES];
-
-const struct schema_column *schema_columns(enum table table);
+// Filled in by schema_init, which profile_create calls.
+extern struct schema_table schema[TABLES];
+void schema_init(void);
 
 #define COLUMN_OF(item, column, type) (*(type *)((char *)(item) + (column)->offset))
 void *schema_item(const struct profile *profile, enum table table, int id);

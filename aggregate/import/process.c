@@ -49,7 +49,7 @@ void imported_process_destroy(struct imported_process *process)
 		struct imported_thread *thread = &process->threads[i];
 		g_clear_pointer(&thread->values, g_byte_array_unref);
 		g_clear_pointer(&thread->pauses, g_byte_array_unref);
-		for (const struct schema_column *blob = schema_columns(TABLE_VALUES); blob->name;
+		for (const struct schema_column *blob = schema[TABLE_VALUES].columns; blob->name;
 		     blob++)
 			g_bytes_unref(COLUMN_OF(&thread->blobs, blob, GBytes *));
 		thread_log_deinit(&thread->thread_log);

@@ -78,7 +78,7 @@ static void pack_thread(GByteArray *out, const struct imported_thread *thread,
 	pack_string(out, thread->thread.cpus);
 	pack_bytes(out, thread->values->data, thread->values->len);
 	pack_bytes(out, thread->pauses->data, thread->pauses->len);
-	for (const struct schema_column *column = schema_columns(TABLE_VALUES); column->name;
+	for (const struct schema_column *column = schema[TABLE_VALUES].columns; column->name;
 	     column++) {
 		struct cursor blob = blob_begin(COLUMN_OF(&thread->blobs, column, GBytes *));
 		if (COLUMN_OF(&thread->blobs, column, GBytes *))
@@ -97,7 +97,7 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 	thread->thread.last_context = our_context(unpacking, thread->thread.last_context);
 	thread->values = unpack_blob(unpacking, &value_format);
 	thread->pauses = unpack_blob(unpacking, &value_format);
-	for (const struct schema_column *column = schema_columns(TABLE_VALUES); column->name;
+	for (const struct schema_column *column = schema[TABLE_VALUES].columns; column->name;
 	     column++) {
 		GBytes **blob = &COLUMN_OF(&thread->blobs, column, GBytes *);
 		if (*blob) // the sender's pointer

@@ -21,11 +21,11 @@ static void apply(struct profile *profile, struct change change)
 {
 	enum table table = change.table % TABLES;
 	size_t columns = 0;
-	while (schema_columns(table)[columns].name)
+	while (schema[table].columns[columns].name)
 		columns++;
 	if (!columns || !profile_count(profile, table))
 		return;
-	const struct schema_column *column = &schema_columns(table)[change.column % columns];
+	const struct schema_column *column = &schema[table].columns[change.column % columns];
 	void *item = schema_item(profile, table, change.id % profile_count(profile, table));
 	g_autofree char *text = g_strndup(change.text, sizeof change.text);
 	if (column->type == COLUMN_TEXT) {
