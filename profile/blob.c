@@ -191,7 +191,7 @@ static inline bool edit_id(const struct rewriting *rewriting, const struct blob_
 {
 	if (rewriting->kept)
 		return !field->is_subject || rewriting->kept[field->table][*id + 1];
-	if (*id == (uint64_t)NONE)
+	if (!rewriting->new_ids || *id == (uint64_t)NONE)
 		return true;
 	*id = g_array_index(rewriting->new_ids[field->table], int, *id);
 	return *id != (uint64_t)NONE;

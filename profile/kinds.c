@@ -2,10 +2,10 @@
 
 const struct function_kind_row function_kinds[FUNCTION_KINDS] = {
 	[FUNCTION_CODE] = {"code", .time = TIME_COMPUTE},
-	[FUNCTION_MPI] = {"mpi", TIME_MPI, "[MPI]", .has_calls = true},
+	[FUNCTION_MPI] = {"mpi", "[MPI]", .time = TIME_MPI, .has_calls = true},
 	[FUNCTION_STATE] = {"state", .time = NONE},
 	[FUNCTION_MARK] = {"mark", .time = NONE},
-	[FUNCTION_OPENMP] = {"openmp", TIME_OPENMP, .module = "[OpenMP]"},
+	[FUNCTION_OPENMP] = {"openmp", "[OpenMP]", .time = TIME_OPENMP},
 };
 
 const struct time_kind_row time_kinds[TIME_KINDS] = {

@@ -27,8 +27,8 @@ enum time_kind {
 
 extern const struct function_kind_row {
 	const char *name;   // in JSON
-	int time;           // enum time_kind, or NONE
 	const char *module; // the name that stands for its module, or NULL
+	int time;           // enum time_kind, or NONE
 	bool has_calls;     // the sampler counts its calls and their bytes
 } function_kinds[FUNCTION_KINDS];
 
