@@ -24,47 +24,37 @@ int blame_find_frame(const struct profile *profile, int *context, int function)
 struct candidate {
 	struct hot_location hot;
 	double seconds;
-	double height; // steps above the cost, times the seconds
-	guint cost;    // the last that was added, + 1: a recursion counts once
+	double height;           // steps above the cost, times the seconds
+	const struct cost *cost; // the last that was added: a recursion counts once
 };
 
 struct search {
 	struct interner ids;
 	GArray *candidates;
-	guint cost;
-	double seconds, all_s;
+	const struct cost *cost; // at hand
+	double all_s;
 	int height;
 };
-
-static void search_init(struct search *search)
-{
-	*search = (struct search){.candidates = g_array_new(FALSE, TRUE, sizeof(struct candidate))};
-}
 
 // Ends the search. Returns the lowest hot location with most of the cost, or else `fallback`.
 static struct hot_location search_finish(struct search *search, struct hot_location fallback)
 {
 	double lowest = G_MAXDOUBLE;
-	for (guint i = 0; i < search->candidates->len; i++) {
-		const struct candidate *it =
-			&g_array_index(search->candidates, struct candidate, i);
+	for_each (const struct candidate, it, search->candidates)
 		if (blame_is_most(it->seconds, search->all_s) &&
 		    it->height / it->seconds < lowest) {
 			lowest = it->height / it->seconds;
 			fallback = it->hot;
 			fallback.share = it->seconds / search->all_s;
 		}
-	}
 	g_array_unref(search->candidates);
 	interner_deinit(&search->ids);
 	return fallback;
 }
 
-static int begin_cost(struct search *search, const GArray *costs, guint index)
+static int begin_cost(struct search *search, const struct cost *cost)
 {
-	const struct cost *cost = &g_array_index(costs, struct cost, index);
-	search->cost = index + 1;
-	search->seconds = cost->seconds;
+	search->cost = cost;
 	search->all_s += cost->seconds;
 	search->height = 0;
 	return cost->id;
@@ -82,8 +72,8 @@ static void pass(struct search *search, struct hot_location hot)
 	if (candidate->cost == search->cost)
 		return;
 	candidate->cost = search->cost;
-	candidate->seconds += search->seconds;
-	candidate->height += search->seconds * search->height++;
+	candidate->seconds += search->cost->seconds;
+	candidate->height += search->cost->seconds * search->height++;
 }
 
 static void pass_loops(struct search *search, const struct profile *profile, int id, int context)
@@ -105,20 +95,18 @@ static struct hot_location whole_function(const struct profile *profile, int id,
 struct hot_location blame_among_loops(const struct profile *profile, int function,
 				      const GArray *costs)
 {
-	struct search search;
-	search_init(&search);
-	for (guint i = 0; i < costs->len; i++)
-		pass_loops(&search, profile, begin_cost(&search, costs, i), NONE);
+	struct search search = {.candidates = g_array_new(FALSE, TRUE, sizeof(struct candidate))};
+	for_each (const struct cost, cost, costs)
+		pass_loops(&search, profile, begin_cost(&search, cost), NONE);
 	return search_finish(&search, whole_function(profile, function, NONE));
 }
 
 struct hot_location blame_among_contexts(const struct profile *profile, const GArray *costs)
 {
-	struct search search;
-	search_init(&search);
-	for (guint i = 0; i < costs->len; i++)
+	struct search search = {.candidates = g_array_new(FALSE, TRUE, sizeof(struct candidate))};
+	for_each (const struct cost, cost, costs)
 		// The outermost frame is the program's entry point.
-		for (int id = begin_cost(&search, costs, i);
+		for (int id = begin_cost(&search, cost);
 		     id != NONE && context_at(profile, id)->parent != NONE;
 		     id = context_at(profile, id)->parent) {
 			int function = context_function(profile, id);

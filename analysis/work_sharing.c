@@ -3,8 +3,8 @@
 // The counted run adds the program's stub of each call that it makes to a runtime.
 static bool is_scheduled_dynamically(const struct profile *profile)
 {
-	for (int id = 0; id < profile_count(profile, TABLE_FUNCTIONS); id++) {
-		const char *name = function_at(profile, id)->name;
+	for_each (const struct function, function, profile->tables[TABLE_FUNCTIONS]) {
+		const char *name = function->name;
 		if ((g_str_has_prefix(name, "GOMP_") || g_str_has_prefix(name, "__kmpc_")) &&
 		    g_regex_match_simple("dynamic|guided|runtime|sections|task|dispatch", name,
 					 G_REGEX_RAW, 0))

@@ -3,6 +3,7 @@
 // the schema says so, and are the user's own bytes: not always UTF-8, nor fit for a terminal.
 #pragma once
 
+#include "base/arrays.h"
 #include "base/none.h"
 #include "base/readers.h"
 #include "format/raw.h"

@@ -42,11 +42,6 @@ static bool check_identity(const struct elf_file *file, const struct binary_iden
 	return !change;
 }
 
-static void release_frames(void *frames)
-{
-	g_array_unref(frames);
-}
-
 static struct elf_file *open_build(const struct binary_identity *identity, const char *path,
 				   GError **error)
 {
@@ -76,7 +71,7 @@ struct binary *binary_open_or_copy(const struct binary_identity *identity, const
 	binary->file = file;
 	binary->module = g_path_get_basename(identity->path);
 	binary->strings = g_string_chunk_new(16384);
-	binary->frames = g_hash_table_new_full(NULL, NULL, NULL, release_frames);
+	binary->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	debug_files_init(&binary->debug_files, file);
 	symbol_table_init(&binary->symbols, file, binary->debug_files.separate);
 	units_init(&binary->units, &binary->debug_files, file);
@@ -123,12 +118,6 @@ static const struct loops *loops_of(struct binary *binary, struct function *func
 	return function->loops;
 }
 
-static const struct code_loop *loop_at(struct binary *binary, struct function *function,
-				       uint64_t elf_pc)
-{
-	return loops_find(loops_of(binary, function), elf_pc);
-}
-
 const GArray *binary_loop_edges(struct binary *binary, const struct symbol *symbol)
 {
 	return loops_of(binary, functions_find(&binary->functions, symbol->start))->edges;
@@ -163,7 +152,7 @@ struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
 		g_hash_table_insert(binary->frames, GSIZE_TO_POINTER(elf_pc), frames);
 	}
 	return (struct code_place){&function->symbol, (const struct source_frame *)frames->data,
-				   frames->len, loop_at(binary, function, elf_pc)};
+				   frames->len, loops_find(loops_of(binary, function), elf_pc)};
 }
 
 // Names the function that an instruction calls or jumps to, unless it is the one that holds it.
@@ -191,13 +180,12 @@ GArray *binary_disassemble(struct binary *binary, const struct symbol *symbol)
 	g_autoptr(GArray) code =
 		decode_range(binary->file, function->piece.start, function->piece.end);
 	g_autoptr(GString) text = g_string_new("");
-	for (size_t i = 0; i < code->len; i++) {
-		const struct instruction *at = &g_array_index(code, struct instruction, i);
+	for_each (const struct instruction, at, code) {
 		decode_format(binary->file, at, g_string_truncate(text, 0));
 		append_target(binary, function, at, text);
 		struct line_row row =
 			lines_find(&binary->lines, function->source.unit, at->address);
-		const struct code_loop *loop = loop_at(binary, function, at->address);
+		const struct code_loop *loop = loops_find(loops_of(binary, function), at->address);
 		struct code_instruction instruction = {
 			at->address,
 			g_string_chunk_insert_const(binary->strings, text->str),

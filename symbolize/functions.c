@@ -113,12 +113,10 @@ static uint64_t find_opener(struct functions *functions, uint64_t body)
 	const struct symbol_table *symbols = functions->routines->symbols;
 	if (!functions->openers) {
 		functions->openers = g_hash_table_new(NULL, NULL);
-		for (size_t i = 0; i < symbols->named->len; i++) {
-			const struct range *range = &g_array_index(symbols->named, struct range, i);
+		for_each (const struct range, range, symbols->named)
 			if (is_anonymous_body(range->value))
 				g_hash_table_insert(functions->openers,
 						    GSIZE_TO_POINTER(range->start), NULL);
-		}
 		decode_references(symbols->file, note_opener, functions->openers);
 	}
 	return GPOINTER_TO_SIZE(g_hash_table_lookup(functions->openers, GSIZE_TO_POINTER(body)));
@@ -162,13 +160,11 @@ static void adopt_program(struct function *function)
 {
 	const GPtrArray *calls =
 		scope_children(function->source.scope, function->source.routines->lines);
-	for (size_t i = 0; i < calls->len; i++) {
-		struct scope *call = calls->pdata[i];
+	for_each_pointer (struct scope, call, calls)
 		if (entry_flag(&call->entry, DW_AT_main_subprogram)) {
 			function->program = call;
 			function->symbol.routine = routine_of(function, call);
 		}
-	}
 }
 
 static void set_routine(struct functions *functions, struct function *function)

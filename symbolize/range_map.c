@@ -25,10 +25,8 @@ void range_map_seal(GArray *map)
 {
 	g_array_sort(map, compare_ranges);
 	uint64_t reach = 0;
-	for (size_t i = 0; i < map->len; i++) {
-		struct range *range = &g_array_index(map, struct range, i);
+	for_each (struct range, range, map)
 		range->reach = reach = MAX(reach, range->end);
-	}
 }
 
 static size_t count_started(const GArray *map, uint64_t address)

@@ -1,7 +1,8 @@
 // Address ranges, each with a value, searched by bisection. Ranges may nest and overlap.
 #pragma once
 
-#include <glib.h>
+#include "base/arrays.h"
+
 #include <stdint.h>
 
 struct range {

@@ -19,7 +19,6 @@ struct fortran_call {
 };
 
 #define INSTRUCTION(code, i) (&g_array_index(code, struct code_instruction, i))
-#define MACHINE(calls, i) (&g_array_index(calls, struct machine_call, i))
 #define STATEMENT(calls, i) (&g_array_index(calls, struct fortran_call, i))
 
 static const struct routine *routine_at(struct binary *binary, uint64_t address)
@@ -85,8 +84,8 @@ static bool holds(const struct fortran_call *statement, int line)
 
 static bool is_claimed(const struct fortran_call *statement, const GArray *machine)
 {
-	for (guint i = 0; i < machine->len; i++)
-		if (holds(statement, MACHINE(machine, i)->line))
+	for_each (const struct machine_call, call, machine)
+		if (holds(statement, call->line))
 			return true;
 	return false;
 }
@@ -96,15 +95,13 @@ static bool is_claimed(const struct fortran_call *statement, const GArray *machi
 static GArray *find_candidates(const GArray *statements, const GArray *machine, int line)
 {
 	int block = 0;
-	for (guint i = 0; i < statements->len; i++) {
-		const struct fortran_call *statement = STATEMENT(statements, i);
+	for_each (const struct fortran_call, statement, statements) {
 		if (!is_claimed(statement, machine) && statement->block_line <= line &&
 		    line <= statement->block_end)
 			block = MAX(block, statement->block_line);
 	}
 	GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct fortran_call));
-	for (guint i = 0; i < statements->len; i++) {
-		const struct fortran_call *statement = STATEMENT(statements, i);
+	for_each (const struct fortran_call, statement, statements) {
 		if (holds(statement, line) ||
 		    (!is_claimed(statement, machine) && (!block || statement->block_line == block)))
 			g_array_append_vals(candidates, statement, 1);
@@ -117,12 +114,12 @@ static int choose_line(const GArray *statements, const GArray *machine, int line
 	g_autoptr(GArray) candidates = find_candidates(statements, machine, line);
 	guint sharing = 0, position = 0;
 	int follows = 0;
-	for (guint i = 0; i < machine->len; i++) {
-		if (MACHINE(machine, i)->is_site) {
+	for_each (const struct machine_call, call, machine) {
+		if (call->is_site) {
 			position = sharing;
-			follows = MACHINE(machine, i)->next_line;
+			follows = call->next_line;
 		}
-		sharing += MACHINE(machine, i)->line == line;
+		sharing += call->line == line;
 	}
 	for (guint i = 0; i < candidates->len; i++)
 		if (candidates->len == 1 || (sharing <= 1 && holds(STATEMENT(candidates, i), line)))

@@ -52,9 +52,9 @@ static struct cause origin_of(const struct grouping *grouping, struct wait_group
 		if (!blame_is_most(group->delay.parts[WAITED], 1))
 			break;
 	}
-	for (guint i = 0; i < chain->len; i++) {
-		((struct wait_group *)chain->pdata[i])->is_on_chain = false;
-		((struct wait_group *)chain->pdata[i])->origin = origin;
+	for_each_pointer (struct wait_group, group, chain) {
+		group->is_on_chain = false;
+		group->origin = origin;
 	}
 	return origin;
 }
@@ -173,16 +173,14 @@ static void blame_groups(const struct grouping *grouping)
 	const double least_share = 0.002; // of a thread's time: no report shows the cause of less
 	struct delay_analysis analysis;
 	delay_analysis_init(&analysis, grouping->logs);
-	for (guint i = 0; i < grouping->groups->len; i++) {
-		struct wait_group *group = group_at(grouping, i);
+	for_each (struct wait_group, group, grouping->groups) {
 		double wall_ns = 1e9 * thread_at(grouping->logs->profile, group->thread)->wall_s;
 		group->delay =
 			delay_find_cause(&analysis, group->weighted_calls, group->is_sporadic,
 					 group->ns >= least_share * wall_ns);
 	}
 	g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(struct explained));
-	for (guint i = 0; i < grouping->groups->len; i++) {
-		struct wait_group *group = group_at(grouping, i);
+	for_each (struct wait_group, group, grouping->groups) {
 		if (!group->delay.needs_whole_run)
 			continue;
 		g_array_set_size(explained, 0);
@@ -199,12 +197,11 @@ void record_waits_with_causes(struct job_logs *logs)
 	struct grouping grouping;
 	grouping_init(&grouping, logs);
 	// The causes are weighed against each thread's waiting.
-	for (guint i = 0; i < grouping.groups->len; i++)
-		thread_at(logs->profile, group_at(&grouping, i)->thread)->wait_s +=
-			group_at(&grouping, i)->ns / 1e9;
+	for_each (const struct wait_group, group, grouping.groups)
+		thread_at(logs->profile, group->thread)->wait_s += group->ns / 1e9;
 	blame_groups(&grouping);
-	for (guint i = 0; i < grouping.groups->len; i++) {
-		struct wait_group group = *group_at(&grouping, i); // others still read the original
+	for_each (const struct wait_group, original, grouping.groups) {
+		struct wait_group group = *original; // others still read the original
 		leave_out_work_between_polls(&grouping, &group);
 		record_group(&grouping, &group);
 	}

@@ -98,17 +98,8 @@ static void add_message(struct network *network, const struct comm_event *sender
 			   (struct anchor){(double)receiver->end, -flight, waited});
 }
 
-static int by_time(const void *a, const void *b)
-{
-	double left = ((const struct anchor *)a)->time, right = ((const struct anchor *)b)->time;
-	return (left > right) - (left < right);
-}
-
-static int by_ahead(const void *a, const void *b)
-{
-	double left = ((const struct anchor *)a)->ahead, right = ((const struct anchor *)b)->ahead;
-	return (left > right) - (left < right);
-}
+DEFINE_ORDER(by_time, struct anchor, item->time)
+DEFINE_ORDER(by_ahead, struct anchor, item->ahead)
 
 // The anchors come in the order of time, and are left in another order.
 static struct anchor quantile_of(struct anchor *anchors, guint count, double fraction)
@@ -187,8 +178,7 @@ static void spread_from(int root, const GArray *links, struct correction *correc
 	is_aligned[root] = true;
 	for (enum basis worst = 0; worst < BASES;) {
 		bool has_spread = false;
-		for (guint i = 0; i < links->len; i++) {
-			const struct link *link = &g_array_index(links, struct link, i);
+		for_each (const struct link, link, links) {
 			int known = is_aligned[link->hosts[1]], other = link->hosts[!known];
 			if (link->basis > worst || !is_aligned[link->hosts[known]] ||
 			    is_aligned[other])
@@ -220,23 +210,21 @@ void clocks_align(struct job_logs *logs, const GPtrArray *events)
 			add_message(&network, group[i], group[!i]);
 	}
 	interner_deinit(&network.ids);
-	for (guint i = 0; i < links->len; i++)
-		finish_link(&g_array_index(links, struct link, i));
+	for_each (struct link, link, links)
+		finish_link(link);
 	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
 	g_autofree bool *is_aligned = g_new0(bool, hosts);
-	for (guint i = 0; i < links->len; i++)
-		if (!is_aligned[g_array_index(links, struct link, i).hosts[0]])
-			spread_from(g_array_index(links, struct link, i).hosts[0], links,
-				    corrections, is_aligned);
-	for (int id = 0; id < job_logs_count(logs); id++)
-		thread_log_convert_times(thread_log_at(logs, id), corrected,
-					 &corrections[thread_log_at(logs, id)->host]);
+	for_each (const struct link, link, links)
+		if (!is_aligned[link->hosts[0]])
+			spread_from(link->hosts[0], links, corrections, is_aligned);
+	for_each (struct thread_log, log, logs->thread_logs)
+		thread_log_convert_times(log, corrected, &corrections[log->host]);
 }
 
 void clocks_store(struct job_logs *logs)
 {
-	for (int id = 0; id < job_logs_count(logs); id++) {
-		int64_t start = thread_log_at(logs, id)->start;
+	for_each (const struct thread_log, log, logs->thread_logs) {
+		int64_t start = log->start;
 		if (start && (!logs->origin_ns || start < logs->origin_ns))
 			logs->origin_ns = start;
 	}

@@ -19,8 +19,6 @@ static const double CHANCE_DEVIATIONS = 6;
 // Whole runs differ by all of a thread's waiting, so they cannot explain a smaller share of it.
 static const double LEAST_FOR_WHOLE_RUN = 0.1;
 
-#define weighted_at(calls, i) g_array_index(calls, struct weighted_call, i)
-
 static int activity_in(const struct function *function)
 {
 	return function->kind == FUNCTION_CODE             ? RAW_RAN
@@ -59,14 +57,12 @@ void delay_analysis_deinit(struct delay_analysis *analysis)
 static GHashTable *find_waiting_fractions(const struct thread_log *log, struct sums *time,
 					  struct sums *waited)
 {
-	for (guint i = 0; i < log->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(log, i);
+	for_each (const struct stratum, stratum, log->strata)
 		for (guint path = 0; path < stratum_share_count(log, stratum); path++) {
 			struct share share = stratum_share(log, stratum, path);
 			sums_add(time, share.context, share.part * stratum->ns);
 			sums_add(waited, share.context, share.part * stratum_wait(stratum));
 		}
-	}
 	GHashTable *fractions = g_hash_table_new(NULL, NULL);
 	for (int i = 0; i < waited->count; i++) {
 		int context = waited->touched[i];
@@ -152,14 +148,13 @@ static double add_lead_ups(struct delay_analysis *analysis, const GArray *calls)
 {
 	double seen = 0;
 	analysis->variance = 0;
-	for (guint i = 0; i < calls->len; i++) {
-		struct weighted_call one = weighted_at(calls, i);
-		const struct matched_call *call = one.call;
+	for_each (const struct weighted_call, one, calls) {
+		const struct matched_call *call = one->call;
 		if (!call->own->lead_up || !call->late->lead_up)
 			continue;
 		int64_t from = call->own->since;
-		add_lead_up(analysis, LATE, call->late, from, call->arrival, one.weight);
-		add_lead_up(analysis, WAITING, call->own, from, call->own->start, one.weight);
+		add_lead_up(analysis, LATE, call->late, from, call->arrival, one->weight);
+		add_lead_up(analysis, WAITING, call->own, from, call->own->start, one->weight);
 		seen += matched_call_wait(call);
 	}
 	return seen;
@@ -232,10 +227,9 @@ static double find_late_thread(struct delay_analysis *analysis, const GArray *ca
 			       double *share)
 {
 	double waited = 0, *lateness = analysis->lateness.values;
-	for (guint i = 0; i < calls->len; i++) {
-		struct weighted_call one = weighted_at(calls, i);
-		int thread = one.call->late->thread;
-		double ns = one.weight * matched_call_wait(one.call);
+	for_each (const struct weighted_call, one, calls) {
+		int thread = one->call->late->thread;
+		double ns = one->weight * matched_call_wait(one->call);
 		sums_add(&analysis->lateness, thread, ns);
 		waited += ns;
 		if (*late == NONE || lateness[thread] > lateness[*late])
@@ -270,7 +264,7 @@ static void name_causes(const struct delay_analysis *analysis, struct evidence *
 
 static int waiting_thread(const GArray *calls)
 {
-	return weighted_at(calls, 0).call->own->thread;
+	return g_array_index(calls, struct weighted_call, 0).call->own->thread;
 }
 
 // The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
@@ -294,8 +288,8 @@ struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *cal
 		return delay;
 	int waiting = waiting_thread(calls);
 	prepare_thread(analysis, waiting);
-	for (guint i = 0; i < calls->len; i++)
-		prepare_thread(analysis, weighted_at(calls, i).call->late->thread);
+	for_each (const struct weighted_call, one, calls)
+		prepare_thread(analysis, one->call->late->thread);
 
 	double seen = add_lead_ups(analysis, calls);
 	if (seen >= FEWEST_PERIODS * period)
@@ -325,8 +319,7 @@ void delay_find_cause_in_whole_run(struct delay_analysis *analysis, const GArray
 	take_whole_run(analysis, LATE, delay.thread);
 	take_whole_run(analysis, WAITING, waiting_thread(calls));
 	// Add each explained wait to the waiting thread, so that its cause is not found again.
-	for (guint i = 0; i < explained->len; i++) {
-		const struct explained *known = &g_array_index(explained, struct explained, i);
+	for_each (const struct explained, known, explained) {
 		evidence_add(&analysis->whole_runs, known->waiter, known->cause.activity,
 			     known->cause.context, known->ns);
 		analysis->whole_threads[known->waiter] = NONE;

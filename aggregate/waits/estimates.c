@@ -12,12 +12,7 @@ static double length_of(const struct matched_call *call)
 	return (double)MAX(call->own->end - call->own->start, 1);
 }
 
-static int by_stratum(const void *a, const void *b)
-{
-	const struct matched_call *left = a, *right = b;
-	return (left->own->stratum > right->own->stratum) -
-	       (left->own->stratum < right->own->stratum);
-}
+DEFINE_ORDER(by_stratum, struct matched_call, item->own->stratum)
 
 static void add_scaled(struct stratum *stratum, const struct sample *sample, double factor,
 		       bool is_paired)
@@ -113,9 +108,7 @@ void estimate_waits(const struct job_logs *logs, struct thread_log *log)
 	g_autofree bool *is_logged = g_new0(bool, log->strata->len + 1);
 	g_autofree bool *is_polled = g_new0(bool, log->sites->len + 1);
 	g_autofree struct matched_call *longest = g_new0(struct matched_call, log->sites->len + 1);
-	for (guint i = 0; i < log->matched_calls->len; i++) {
-		const struct matched_call *call =
-			&g_array_index(log->matched_calls, struct matched_call, i);
+	for_each (const struct matched_call, call, log->matched_calls) {
 		struct stratum *stratum = stratum_at(log, call->own->stratum);
 		if (!stratum->matched_count++)
 			stratum->matched = call;

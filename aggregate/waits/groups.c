@@ -53,8 +53,7 @@ static int first_rare_class(const struct histogram *site, double least_waiting)
 static int first_sporadic_class(const struct thread_log *log, int site)
 {
 	struct histogram sums = {0};
-	for (guint i = 0; i < log->strata->len; i++) {
-		const struct stratum *stratum = stratum_at(log, i);
+	for_each (const struct stratum, stratum, log->strata) {
 		if (stratum->site != site || stratum->is_poll)
 			continue;
 		sums.calls[stratum->class] += stratum->calls;
@@ -132,8 +131,7 @@ static void add_thread_log(struct grouping *grouping, int thread)
 	g_autofree int *sporadic_from = g_new(int, log->sites->len + 1);
 	for (guint site = 0; site < log->sites->len; site++)
 		sporadic_from[site] = first_sporadic_class(log, (int)site);
-	for (guint index = 0; index < log->strata->len; index++) {
-		const struct stratum *stratum = stratum_at(log, index);
+	for_each (const struct stratum, stratum, log->strata) {
 		bool is_sporadic =
 			!stratum->is_poll && stratum->class >= sporadic_from[stratum->site];
 		for (guint i = 0; i < stratum_share_count(log, stratum); i++)
@@ -159,8 +157,8 @@ void grouping_init(struct grouping *grouping, struct job_logs *logs)
 
 void grouping_deinit(struct grouping *grouping)
 {
-	for (guint i = 0; i < grouping->groups->len; i++)
-		g_array_unref(group_at(grouping, i)->weighted_calls);
+	for_each (const struct wait_group, group, grouping->groups)
+		g_array_unref(group->weighted_calls);
 	g_array_unref(grouping->groups);
 	g_free(grouping->first_group);
 }

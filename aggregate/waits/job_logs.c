@@ -11,8 +11,8 @@ void job_logs_init(struct job_logs *logs, struct profile *profile)
 
 void job_logs_deinit(struct job_logs *logs)
 {
-	for (int id = 0; id < job_logs_count(logs); id++)
-		thread_log_deinit(thread_log_at(logs, id));
+	for_each (struct thread_log, log, logs->thread_logs)
+		thread_log_deinit(log);
 	g_array_unref(logs->thread_logs);
 	g_array_unref(logs->hosts);
 	g_hash_table_unref(logs->host_numbers);

@@ -147,12 +147,7 @@ static inline struct log_site *site_of_event(const struct job_logs *logs,
 	return log_site_at(log, stratum_at(log, event->stratum)->site);
 }
 
-static inline int comm_events_by_start(const void *a, const void *b)
-{
-	const struct comm_event *left = *(struct comm_event *const *)a,
-				*right = *(struct comm_event *const *)b;
-	return (left->start > right->start) - (left->start < right->start);
-}
+DEFINE_ORDER(comm_events_by_start, struct comm_event *, (*item)->start)
 
 // How many events have a time up to `time` in the field at that offset, by which they are sorted.
 static inline guint comm_events_until(struct comm_event *const *comm_events, guint count,

@@ -6,12 +6,7 @@ enum {
 	SHORTEST_NS = 100000,                 // shorter waits cannot be seen on a timeline
 };
 
-static int by_wait(const void *a, const void *b)
-{
-	double left = ((const struct long_wait *)a)->wait_s,
-	       right = ((const struct long_wait *)b)->wait_s;
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(by_wait, struct long_wait, -item->wait_s)
 
 static void keep_longest(GArray *long_waits)
 {

@@ -22,12 +22,7 @@ struct matching {
 	struct lock_matching locks;
 };
 
-static int by_post(const void *a, const void *b)
-{
-	const struct comm_event *left = *(struct comm_event *const *)a,
-				*right = *(struct comm_event *const *)b;
-	return (left->posted > right->posted) - (left->posted < right->posted);
-}
+DEFINE_ORDER(by_post, struct comm_event *, (*item)->posted)
 
 static struct match *match_of(const struct matching *matching, const struct comm_event *event)
 {
@@ -317,9 +312,8 @@ void match_comm_events(struct job_logs *logs)
 			continue;
 		matches[id] = g_new0(struct match, log->comm_events->len + 1);
 		matching.highest_threshold = MAX(matching.highest_threshold, log->threshold);
-		for (guint i = 0; i < log->comm_events->len; i++)
-			g_ptr_array_add(all,
-					&g_array_index(log->comm_events, struct comm_event, i));
+		for_each (struct comm_event, event, log->comm_events)
+			g_ptr_array_add(all, event);
 	}
 	group_by_id(all);
 	clocks_align(logs, all);

@@ -2,10 +2,7 @@
 
 #include "profile/mpi_values.h"
 
-static int by_peer(const void *a, const void *b)
-{
-	return ((const struct raw_channel *)a)->peer - ((const struct raw_channel *)b)->peer;
-}
+DEFINE_ORDER(by_peer, struct raw_channel, item->peer)
 
 static void add_traffic(GByteArray *values, const struct raw_process *process)
 {

@@ -117,11 +117,7 @@ static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_ev
 	return stratum_for(entry, event->site, class, 0);
 }
 
-static int by_end(const void *a, const void *b)
-{
-	const struct comm_event *left = a, *right = b;
-	return (left->end > right->end) - (left->end < right->end);
-}
+DEFINE_ORDER(by_end, struct comm_event, item->end)
 
 // A trace is mostly in order already, and sorting would take as much memory again.
 static void sort_by_end(GArray *events)
@@ -134,17 +130,12 @@ static void sort_by_end(GArray *events)
 		g_array_sort(events, by_end);
 }
 
-static int by_lead_up(const void *a, const void *b)
-{
-	const struct interval *left = a, *right = b;
-	return (left->lead_up > right->lead_up) - (left->lead_up < right->lead_up);
-}
+DEFINE_ORDER(by_lead_up, struct interval, item->lead_up)
 
 static void add_comm_events(struct entry *entry, const GArray *raw, unsigned threshold,
 			    GArray *events)
 {
-	for (guint i = 0; i < raw->len; i++) {
-		const struct raw_comm_event *c = &g_array_index(raw, struct raw_comm_event, i);
+	for_each (const struct raw_comm_event, c, raw) {
 		if (!c->of_call || c->priority < threshold)
 			continue;
 		struct comm_event event = {
@@ -176,9 +167,7 @@ static void add_logs(struct entry *entry)
 		add_comm_events(entry, raw->traced_comm_events, 0, log->traced);
 		sort_by_end(log->traced);
 	}
-	for (guint i = 0; i < raw->intervals->len; i++) {
-		const struct raw_interval *e =
-			&g_array_index(raw->intervals, struct raw_interval, i);
+	for_each (const struct raw_interval, e, raw->intervals) {
 		struct interval interval = {(int64_t)e->start,
 					    (int64_t)e->end,
 					    (double)e->ns,
@@ -221,8 +210,8 @@ void thread_log_deinit(struct thread_log *log)
 {
 	if (!log->sites)
 		return;
-	for (guint i = 0; i < log->sites->len; i++)
-		g_array_unref(log_site_at(log, (int)i)->paths);
+	for_each (const struct log_site, site, log->sites)
+		g_array_unref(site->paths);
 	GArray *arrays[] = {log->comm_events, log->intervals, log->sites, log->strata,
 			    log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)

@@ -11,17 +11,15 @@
 // All or none: the logs are a fair sample, and a trace that lacks the late rank is not.
 static void prefer_trace(struct job_logs *logs)
 {
-	for (int id = 0; id < job_logs_count(logs); id++)
-		if (thread_log_at(logs, id)->sites && !thread_log_at(logs, id)->traced)
+	for_each (const struct thread_log, log, logs->thread_logs)
+		if (log->sites && !log->traced)
 			return;
 	logs->is_traced = true;
-	for (int id = 0; id < job_logs_count(logs); id++) {
-		struct thread_log *log = thread_log_at(logs, id);
+	for_each (struct thread_log, log, logs->thread_logs)
 		if (log->sites) {
 			g_array_unref(log->comm_events);
 			log->comm_events = g_steal_pointer(&log->traced);
 		}
-	}
 }
 
 static void keep_worlds_apart(struct job_logs *logs)
@@ -59,9 +57,9 @@ void waits_find(struct job_logs *logs)
 	match_comm_events(logs);
 	clocks_store(logs);
 	record_long_waits(logs);
-	for (int id = 0; id < job_logs_count(logs); id++)
-		if (thread_log_at(logs, id)->sites)
-			estimate_waits(logs, thread_log_at(logs, id));
+	for_each (struct thread_log, log, logs->thread_logs)
+		if (log->sites)
+			estimate_waits(logs, log);
 	record_waits_with_causes(logs);
 	for (int id = 0; id < job_logs_count(logs); id++) {
 		if (!thread_log_at(logs, id)->sites)

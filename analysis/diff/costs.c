@@ -55,8 +55,7 @@ static void add_cost(struct unit *unit, guint run, struct unit_cost cost)
 static bool *find_covered(const struct profile *profile)
 {
 	bool *is_covered = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_FUNCTIONS)
 			continue;
 		struct totals totals = {0};
@@ -104,14 +103,11 @@ static void blame(struct comparison *comparison, guint run, int cause, int call,
 static void add_causes(struct comparison *comparison, guint run)
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct wait_row *wait = wait_row_at(profile, id);
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
 		if (wait->cause.frame != NONE)
 			blame(comparison, run, frame_at(profile, wait->cause.frame)->function,
 			      row_at(profile, wait->site)->key.function, wait->seconds);
-	}
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(profile, id);
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS]) {
 		int cause = row->holder == NONE ? row->function
 						: frame_at(profile, row->holder)->function;
 		if (cause != NONE && row->context != NONE && row->kind != RAW_OMP_RUNTIME)
@@ -125,8 +121,7 @@ static void add_run(struct comparison *comparison, guint run)
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	g_autofree bool *is_covered = find_covered(profile);
 	double ghz = profile_clock_ghz(profile);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS])
 		if (row->key.view == VIEW_ADDRESSES)
 			add_address(comparison, run, row, ghz, is_covered[row->key.function]);
 		else if (row->key.view == VIEW_MPI)
@@ -135,7 +130,6 @@ static void add_run(struct comparison *comparison, guint run)
 			 function_at(profile, row->key.function)->kind != FUNCTION_CODE)
 			add_cost(identify_function(comparison, run, row->key.function), run,
 				 cost_of_timed(row));
-	}
 	add_causes(comparison, run);
 	comparison->whole.costs[run].seconds = comparison_run(comparison, run)->wall_s;
 }
@@ -187,9 +181,9 @@ static void fold_vanished(struct comparison *comparison)
 	g_autoptr(GHashTable) folded = g_hash_table_new(NULL, NULL);
 	for (guint run = 0; run < comparison->runs->len; run++) {
 		const struct profile *profile = comparison_run(comparison, run)->profile;
-		for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
-			if (row_at(profile, id)->key.view == VIEW_CALLS)
-				fold_call(comparison, run, row_at(profile, id), folded);
+		for_each (const struct row, row, profile->tables[TABLE_ROWS])
+			if (row->key.view == VIEW_CALLS)
+				fold_call(comparison, run, row, folded);
 	}
 	GHashTableIter all;
 	void *callee, *caller;

@@ -44,8 +44,8 @@ static bool all_have_build(const struct comparison *comparison, const char *buil
 	for (guint run = 0; *build_id && run < comparison->runs->len; run++) {
 		const struct profile *profile = comparison_run(comparison, run)->profile;
 		bool has = false;
-		for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++)
-			has |= !strcmp(module_at(profile, id)->build_id, build_id);
+		for_each (const struct module, module, profile->tables[TABLE_MODULES])
+			has |= !strcmp(module->build_id, build_id);
 		having += has;
 	}
 	return having == comparison->runs->len;

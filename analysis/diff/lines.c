@@ -29,8 +29,7 @@ static void add_run(struct comparison *comparison, guint run, const struct unit 
 	for (guint other = 0; other < comparison->runs->len; other++)
 		counted += comparison_run(comparison, other)->side == compared->side &&
 			   unit->costs[other].instructions >= 0;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		const struct frame *frame =
 			row->key.view == VIEW_ADDRESSES
 				? identify_frame(comparison, run, row->key.location)
@@ -54,15 +53,6 @@ static void add_run(struct comparison *comparison, guint run, const struct unit 
 			excerpt->costs[index].instructions += cost.instructions / counted;
 		excerpt->count = MAX(excerpt->count, (int)index + 1 + CONTEXT);
 	}
-}
-
-static void keep_within_source(struct excerpt *excerpt)
-{
-	int lines = excerpt->source ? (int)g_strv_length(excerpt->source) : 0;
-	if (excerpt->source && excerpt->first - 1 > lines - (excerpt->count - CONTEXT))
-		g_clear_pointer(&excerpt->source, g_strfreev);
-	else if (excerpt->source)
-		excerpt->count = MIN(excerpt->count, lines - excerpt->first + 1);
 }
 
 static const char *text_at(const struct excerpt *excerpt, int index)
@@ -127,11 +117,12 @@ GArray *compare_lines(struct comparison *comparison, const struct unit *function
 	// it.
 	int longest = MAX(sides[0].count, sides[1].count);
 	for (int side = 0; side < 2; side++) {
-		keep_within_source(&sides[side]);
-		int room = sides[side].source
-				   ? (int)g_strv_length(sides[side].source) - sides[side].first + 1
-				   : longest;
-		sides[side].count = sides[side].first ? MIN(longest, room) : 0;
+		struct excerpt *own = &sides[side];
+		int room = own->source ? (int)g_strv_length(own->source) - own->first + 1 : 0;
+		if (room < own->count - CONTEXT) // the source is not the one that was compiled
+			g_clear_pointer(&own->source, g_strfreev);
+		if (own->first)
+			own->count = own->source ? MIN(longest, room) : longest;
 	}
 	GArray *lines = g_array_new(FALSE, TRUE, sizeof(struct compared_line));
 	g_array_set_clear_func(lines, line_clear);

@@ -5,12 +5,9 @@
 int overview_workers(const struct overview *overview)
 {
 	int workers = 0;
-	for (guint i = 0; i < overview->ranks->len; i++) {
-		const struct rank_overview *rank =
-			&g_array_index(overview->ranks, struct rank_overview, i);
+	for_each (const struct rank_overview, rank, overview->ranks)
 		if (rank->rank != NONE)
 			workers += MAX(rank->working_threads, 1);
-	}
 	return MAX(workers, 1);
 }
 
@@ -49,10 +46,9 @@ double scaling_loss_pct(const struct comparison *comparison, enum scaling scalin
 			const struct unit *unit, int side)
 {
 	double all_s = 0;
-	for (guint i = 0; i < comparison->runs->len; i++)
-		if (comparison_run(comparison, i)->side == side)
-			all_s += comparison_run(comparison, i)->overview->all_s /
-				 comparison_run_count(comparison, side);
+	for_each (const struct compared_run, compared, comparison->runs)
+		if (compared->side == side)
+			all_s += compared->overview->all_s / comparison_run_count(comparison, side);
 	double ideal_s = growth_of(comparison, scaling, side) * charged_s(comparison, unit, 0);
 	return all_s > 0 ? 100 * (charged_s(comparison, unit, side) - ideal_s) / all_s : 0;
 }

@@ -28,8 +28,7 @@ bool comparison_has_repeats(const struct comparison *comparison)
 double comparison_lost_cpu_change(const struct comparison *comparison)
 {
 	double change = 0;
-	for (guint i = 0; i < comparison->runs->len; i++) {
-		const struct compared_run *run = comparison_run(comparison, i);
+	for_each (const struct compared_run, run, comparison->runs) {
 		double most = 0;
 		for (guint rank = 0; rank < run->overview->ranks->len; rank++) {
 			const struct rank_overview *own =
@@ -52,9 +51,9 @@ bool comparison_is_disturbed(const struct comparison *comparison)
 
 struct test {
 	const struct comparison *comparison;
-	const GPtrArray *tested;
-	int count, first_count;
-	double all_s; // the mean over the runs
+	int count, first_count; // of all runs, and of the first side's
+	int unit_count;         // that are tested together
+	double all_s;           // the mean over the runs
 	double routine_noise;
 };
 
@@ -102,11 +101,7 @@ static double log_seconds(const struct test *test, const struct unit *unit, int 
 	return log(unit->costs[run].seconds + RESOLUTION * test->all_s);
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return (*(const double *)a > *(const double *)b) -
-	       (*(const double *)a < *(const double *)b);
-}
+DEFINE_ORDER(ascending, double, *item)
 
 // How slow the machine was in each run, by the median of the other hot code. False if that cannot
 // be told, or differs so clearly between the sides that it may be the build's doing.
@@ -117,8 +112,7 @@ static bool find_slowness(const struct test *test, const struct unit *subject, d
 	g_autofree double *others = g_new(double, functions->len + 1);
 	for (int run = 0; run < test->count; run++) {
 		guint count = 0;
-		for (guint i = 0; i < functions->len; i++) {
-			const struct unit *unit = functions->pdata[i];
+		for_each_pointer (const struct unit, unit, functions) {
 			double mean = 0, samples = INFINITY;
 			for (int other = 0; other < test->count; other++) {
 				mean += log_seconds(test, unit, other) / test->count;
@@ -148,7 +142,7 @@ static bool beats_spread(const struct test *test, struct unit *unit, struct unit
 	// Samples scatter less than chance would have them, as they come at a steady rate.
 	struct difference plain = difference_of(logs, test->first_count, test->count, sampling / 2);
 	unit->change.error_s = plain.error * (a.seconds + b.seconds) / 2;
-	double level = FALSE_CLAIMS / test->tested->len;
+	double level = FALSE_CLAIMS / test->unit_count;
 	if (fabs(plain.mean) < LEAST_OF_ROUTINE ||
 	    fabs(unit->change.seconds) < LEAST_TESTED * test->all_s)
 		return false;
@@ -230,27 +224,19 @@ static bool is_worth_testing(const struct test *test, const struct unit *unit)
 
 void changes_test(struct comparison *comparison)
 {
-	g_autoptr(GPtrArray) tested = g_ptr_array_new();
-	struct test test = {comparison,
-			    tested,
-			    (int)comparison->runs->len,
-			    comparison_run_count(comparison, 0),
-			    0,
-			    ROUTINE_NOISE};
+	struct test test = {comparison, (int)comparison->runs->len,
+			    comparison_run_count(comparison, 0), .routine_noise = ROUTINE_NOISE};
 	// What takes a core away also takes its caches.
 	if (comparison_is_disturbed(comparison))
 		test.routine_noise *= 2;
-	for (guint run = 0; run < comparison->runs->len; run++)
-		test.all_s += comparison_run(comparison, run)->overview->all_s / test.count;
+	for_each (const struct compared_run, compared, comparison->runs)
+		test.all_s += compared->overview->all_s / test.count;
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {
-		const GPtrArray *units = comparison->units[kind];
-		g_ptr_array_set_size(tested, 0);
-		for (guint i = 0; i < units->len; i++)
-			if (is_worth_testing(&test, units->pdata[i]))
-				g_ptr_array_add(tested, units->pdata[i]);
-		for (guint i = 0; i < units->len; i++)
-			test_unit(&test, units->pdata[i],
-				  test.all_s > 0 && is_worth_testing(&test, units->pdata[i]));
+		test.unit_count = 0;
+		for_each_pointer (const struct unit, unit, comparison->units[kind])
+			test.unit_count += is_worth_testing(&test, unit);
+		for_each_pointer (struct unit, unit, comparison->units[kind])
+			test_unit(&test, unit, test.all_s > 0 && is_worth_testing(&test, unit));
 	}
 	test_whole(&test, &comparison->whole);
 }

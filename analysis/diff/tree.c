@@ -63,8 +63,8 @@ GPtrArray *comparison_tree(const struct comparison *comparison)
 {
 	struct union_tree tree = {comparison, g_ptr_array_new_with_free_func(g_free),
 				  .names = g_string_chunk_new(4096)};
-	for (guint run = 0; run < comparison->runs->len; run++)
-		add_run(&tree, comparison_run(comparison, run));
+	for_each (const struct compared_run, compared, comparison->runs)
+		add_run(&tree, compared);
 	interner_deinit(&tree.ids);
 	g_string_chunk_free(tree.names);
 	g_ptr_array_sort(tree.paths, by_largest);

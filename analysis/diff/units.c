@@ -15,8 +15,8 @@ const struct compared_run *comparison_first_run(const struct comparison *compari
 int comparison_run_count(const struct comparison *comparison, int side)
 {
 	int count = 0;
-	for (guint i = 0; i < comparison->runs->len; i++)
-		count += comparison_run(comparison, i)->side == side;
+	for_each (const struct compared_run, compared, comparison->runs)
+		count += compared->side == side;
 	return count;
 }
 
@@ -72,9 +72,7 @@ bool comparison_is_significant(const struct comparison *comparison)
 {
 	bool is_any = comparison->whole.change.is_significant;
 	const GPtrArray *functions = comparison->units[UNIT_FUNCTION];
-	for (guint i = 0; i < functions->len; i++) {
-		const struct unit *unit = functions->pdata[i];
+	for_each_pointer (const struct unit, unit, functions)
 		is_any |= unit->change.is_significant && unit->function_kind != FUNCTION_STATE;
-	}
 	return is_any;
 }

@@ -44,8 +44,7 @@ static void warn_run(struct comparison *comparison, const struct compared_run *c
 static bool is_related(const struct comparison *comparison, int side)
 {
 	double shared = 0, all[2] = {0};
-	for (guint i = 0; i < comparison->units[UNIT_FUNCTION]->len; i++) {
-		const struct unit *unit = comparison->units[UNIT_FUNCTION]->pdata[i];
+	for_each_pointer (const struct unit, unit, comparison->units[UNIT_FUNCTION]) {
 		if (unit->function_kind != FUNCTION_CODE || unit->folded_into)
 			continue;
 		double first = unit_mean(comparison, unit, 0).seconds,
@@ -61,9 +60,9 @@ static bool is_related(const struct comparison *comparison, int side)
 static double collectives_and_sends(const struct profile *profile)
 {
 	double count = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++)
-		if (call_bucket_at(profile, id)->by == RAW_BY_SIZE)
-			count += call_bucket_at(profile, id)->count;
+	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS])
+		if (bucket->by == RAW_BY_SIZE)
+			count += bucket->count;
 	return count;
 }
 
@@ -126,12 +125,11 @@ static void warn_repeats(struct comparison *comparison, const struct compared_ru
 	const struct compared_run *first = comparison_first_run(comparison, run->side);
 	const struct profile *a = first->profile, *b = run->profile;
 	bool is_same = run_of(a)->ranks == run_of(b)->ranks;
-	for (int i = 0; i < profile_count(a, TABLE_MODULES); i++)
+	for_each (const struct module, module, a->tables[TABLE_MODULES])
 		for (int j = 0; j < profile_count(b, TABLE_MODULES); j++)
-			if (!strcmp(module_at(a, i)->name, run_of(a)->program) &&
+			if (!strcmp(module->name, run_of(a)->program) &&
 			    !strcmp(module_at(b, j)->name, run_of(b)->program))
-				is_same &= !strcmp(module_at(a, i)->build_id,
-						   module_at(b, j)->build_id);
+				is_same &= !strcmp(module->build_id, module_at(b, j)->build_id);
 	if (!is_same)
 		WARN(comparison,
 		     "%s and %s count as repeats, but differ in their build or their ranks.",
@@ -147,9 +145,9 @@ static void warn_repeats(struct comparison *comparison, const struct compared_ru
 
 void comparison_add_warnings(struct comparison *comparison)
 {
-	for (guint run = 0; run < comparison->runs->len; run++) {
-		warn_run(comparison, comparison_run(comparison, run));
-		warn_repeats(comparison, comparison_run(comparison, run));
+	for_each (const struct compared_run, compared, comparison->runs) {
+		warn_run(comparison, compared);
+		warn_repeats(comparison, compared);
 	}
 	for (int side = 1; side < comparison->sides; side++)
 		if (is_related(comparison, side))

@@ -80,12 +80,10 @@ static double most_outside_calls(const struct thread *thread)
 static double outside_scale(const struct profile *profile, const struct overview *overview)
 {
 	double known = 0, most = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS])
 		if (row->key.view == VIEW_FUNCTIONS &&
 		    function_state(function_at(profile, row->key.function)) == STATE_NO_CPU)
 			known += row->time.self;
-	}
 	for (guint i = 0; i < overview->threads->len; i++) {
 		const struct thread *thread =
 			thread_at(profile, g_array_index(overview->threads, int, i));
@@ -98,8 +96,8 @@ static double outside_scale(const struct profile *profile, const struct overview
 static double openmp_delay_s(const struct profile *profile)
 {
 	double seconds = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
-		seconds += construct_delay_s(construct_row_at(profile, id));
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS])
+		seconds += construct_delay_s(row);
 	return seconds;
 }
 
@@ -141,8 +139,7 @@ static void add_waits(struct account *account)
 {
 	const struct profile *profile = account->profile;
 	double most_s = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct wait_row *wait = wait_row_at(profile, id);
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS]) {
 		if (wait->cause.activity != RAW_WITHOUT_CPU)
 			continue;
 		struct rank_loss *late = rank_loss_for(account, wait->cause.rank);

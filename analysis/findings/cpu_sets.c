@@ -119,8 +119,7 @@ static void try_mask(const struct host *host, const struct member *widest, GArra
 		return;
 	cpu_set.crowded_s = MIN(cpu_set.no_cpu_s, cpu_s * (cpu_set.size / cpu_set.cpus - 1));
 	cpu_set.threads = g_array_new(FALSE, FALSE, sizeof(int));
-	for (guint i = 0; i < within->len; i++) {
-		struct member *member = within->pdata[i];
+	for_each_pointer (struct member, member, within) {
 		member->is_placed = true;
 		g_array_append_val(cpu_set.threads, member->thread);
 	}

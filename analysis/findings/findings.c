@@ -45,12 +45,7 @@ static void finding_clear(void *item)
 	g_free(((struct finding *)item)->why);
 }
 
-static int by_severity(const void *a, const void *b)
-{
-	double left = ((const struct finding *)a)->seconds,
-	       right = ((const struct finding *)b)->seconds;
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(by_severity, struct finding, -item->seconds)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
 {

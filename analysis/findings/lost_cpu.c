@@ -75,9 +75,9 @@ void find_lost_cpu(struct analysis *analysis)
 	struct cpu_loss loss;
 	cpu_loss_init(&loss, profile, analysis->overview);
 	double seconds = 0, caused_s = 0;
-	for (guint i = 0; i < loss.ranks->len; i++) {
-		seconds += cost_of(&g_array_index(loss.ranks, struct rank_loss, i));
-		caused_s += g_array_index(loss.ranks, struct rank_loss, i).caused_s;
+	for_each (const struct rank_loss, rank, loss.ranks) {
+		seconds += cost_of(rank);
+		caused_s += rank->caused_s;
 	}
 	if (analysis_is_worth(analysis, seconds)) {
 		struct affected affected = find_affected(loss.ranks);

@@ -31,8 +31,7 @@ static void add_bucket(struct site_sums *sums, const struct call_bucket *bucket)
 static struct site_sums *sum_sites(const struct profile *profile, struct site_sums *all)
 {
 	struct site_sums *sites = g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
-		const struct call_bucket *bucket = call_bucket_at(profile, id);
+	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
 		add_bucket(&sites[bucket->site], bucket);
 		add_bucket(all, bucket);
 	}
@@ -48,8 +47,7 @@ static double small_transfer_s(const struct profile *profile, const struct site_
 {
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
 	double seconds = 0;
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for_each_pointer (const struct row, row, rows) {
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];
 		double small_part = site->messages > 0 ? site->small / site->messages
 						       : all->small / all->messages;
@@ -115,15 +113,14 @@ void find_small_messages(struct analysis *analysis)
 	const struct row *busiest = NULL;
 	double seconds = small_transfer_s(profile, sites, &all),
 	       longest_s = latency_limit_s(seconds, all.small);
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for_each_pointer (const struct row, row, rows) {
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];
 		if (!busiest || site->small > sites[busiest - row_at(profile, 0)].small)
 			busiest = row;
 	}
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		if (wait_is_latency(profile, wait_row_at(profile, id), longest_s))
-			seconds += wait_row_at(profile, id)->seconds;
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
+		if (wait_is_latency(profile, wait, longest_s))
+			seconds += wait->seconds;
 	if (!busiest || !analysis_is_worth(analysis, seconds))
 		return;
 	const struct site_sums *site = &sites[busiest - row_at(profile, 0)];

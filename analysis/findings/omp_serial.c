@@ -50,11 +50,9 @@ static void mark_branches(struct search *search)
 		}
 	}
 	// A region's body has the name of the routine that opens it.
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(profile, id);
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS])
 		if (row->kind == RAW_OMP_PARALLEL && row->function != NONE)
 			search->runs_in_teams[row->function] = false;
-	}
 }
 
 // A routine that opens a team is more than serial code, so the blame stays with what it inlines.
@@ -135,8 +133,7 @@ static void find_mpi_calls(struct analysis *analysis)
 	g_autoptr(GPtrArray) sites = rows_of_view(profile, VIEW_MPI);
 	const struct row *main = NULL;
 	double seconds = 0, main_s = 0;
-	for (guint i = 0; i < sites->len; i++) {
-		const struct row *site = sites->pdata[i];
+	for_each_pointer (const struct row, site, sites) {
 		const char *name = function_at(profile, site->key.function)->name;
 		double idle_s = (site_idle_factor(site) - 1) *
 				MAX(site->time.self - site->wait_s - site->unknown_s, 0);
@@ -165,8 +162,7 @@ static void find_system_code(struct analysis *analysis)
 	const struct profile *profile = analysis->profile;
 	const struct construct_row *main = NULL;
 	double seconds = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(profile, id);
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS]) {
 		if (row->kind != RAW_OMP_IDLE || row->function == NONE ||
 		    function_is_users(profile, row->function) ||
 		    function_at(profile, row->function)->kind != FUNCTION_CODE)

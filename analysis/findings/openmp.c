@@ -89,8 +89,7 @@ static char *describe_unevenness(const struct profile *profile, const struct con
 {
 	const struct construct_thread *least = NULL, *most = NULL;
 	double waits_s = 0, threads = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCT_THREADS); id++) {
-		const struct construct_thread *share = construct_thread_at(profile, id);
+	for_each (const struct construct_thread, share, profile->tables[TABLE_CONSTRUCT_THREADS]) {
 		if (construct_row_at(profile, share->construct) != row)
 			continue;
 		if (!least || share->imbalance_s < least->imbalance_s)
@@ -131,8 +130,7 @@ static void add_imbalance(struct analysis *analysis, const struct construct_grou
 void find_omp_imbalance(struct analysis *analysis)
 {
 	struct construct_group rest = {0};
-	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(analysis->profile, id);
+	for_each (const struct construct_row, row, analysis->profile->tables[TABLE_CONSTRUCTS]) {
 		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
 		if (analysis_is_worth(analysis, seconds))
 			add_imbalance(analysis,
@@ -191,8 +189,7 @@ void find_omp_contention(struct analysis *analysis)
 	const struct profile *profile = analysis->profile;
 	g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(struct construct_group));
 	double queued_s = 0, all_s = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(profile, id);
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS]) {
 		double seconds = own_part(row, row->synchronisation_s);
 		all_s += seconds;
 		if (!construct_is_mutex(row->kind) || seconds <= 0)
@@ -207,8 +204,7 @@ void find_omp_contention(struct analysis *analysis)
 		g_array_set_size(groups, MAX(groups->len, i + 1));
 		group_add(&g_array_index(groups, struct construct_group, i), row, seconds);
 	}
-	for (guint i = 0; i < groups->len; i++) {
-		struct construct_group *group = &g_array_index(groups, struct construct_group, i);
+	for_each (struct construct_group, group, groups) {
 		group->seconds *= all_s / queued_s;
 		group->main_s *= all_s / queued_s;
 		if (analysis_is_worth(analysis, group->seconds))
@@ -218,8 +214,7 @@ void find_omp_contention(struct analysis *analysis)
 
 void find_omp_singles(struct analysis *analysis)
 {
-	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(analysis->profile, id);
+	for_each (const struct construct_row, row, analysis->profile->tables[TABLE_CONSTRUCTS]) {
 		double seconds = own_part(row, row->limited_s);
 		if (row->kind == RAW_OMP_SINGLE && analysis_is_worth(analysis, seconds))
 			add_group(analysis, &(struct construct_group){row, seconds, seconds, 1}, 1,
@@ -247,9 +242,8 @@ static void add_fine_constructs(struct analysis *analysis, const struct construc
 
 static bool has_doacross_loop(const struct profile *profile, int function)
 {
-	for (int id = 0; id < profile_count(profile, TABLE_CONSTRUCTS); id++)
-		if (construct_row_at(profile, id)->function == function &&
-		    is_doacross(construct_row_at(profile, id)))
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS])
+		if (row->function == function && is_doacross(row))
 			return true;
 	return false;
 }
@@ -268,14 +262,12 @@ static void add_runtime(struct analysis *analysis, const struct construct_group 
 void find_omp_fine_grain(struct analysis *analysis)
 {
 	struct construct_group timed = {0}, sampled = {0};
-	for (int id = 0; id < profile_count(analysis->profile, TABLE_CONSTRUCTS); id++) {
-		const struct construct_row *row = construct_row_at(analysis->profile, id);
+	for_each (const struct construct_row, row, analysis->profile->tables[TABLE_CONSTRUCTS])
 		if (row->kind == RAW_OMP_RUNTIME)
 			group_add(&sampled, row, row->management_s);
 		else if (is_fine(row))
 			group_add(&timed, row,
 				  row->management_s - construct_delay_s(row) + jitter_of(row));
-	}
 	if (timed.main && analysis_is_worth(analysis, timed.seconds))
 		add_fine_constructs(analysis, &timed);
 	// The waits of an untimed region are samples in the runtime too.

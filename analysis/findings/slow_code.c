@@ -51,8 +51,7 @@ static void examine(const struct profile *profile, const struct row *function,
 			.costs = g_array_new(FALSE, FALSE, sizeof(struct cost))};
 	g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	struct cost outside = {NONE, function->time.self};
-	for (guint i = 0; i < loops->len; i++) {
-		const struct row *loop = loops->pdata[i];
+	for_each_pointer (const struct row, loop, loops) {
 		if (loop->key.function != function->key.function)
 			continue;
 		struct cost cost = {loop->key.loop, loop->time.self};
@@ -79,8 +78,7 @@ static void examine(const struct profile *profile, const struct row *function,
 static double *count_mpi_calls(const struct profile *profile)
 {
 	double *calls = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		int caller = row->key.view == VIEW_MPI && row->context != NONE
 				     ? context_at(profile, row->context)->parent
 				     : NONE;
@@ -102,13 +100,11 @@ static GArray *find_slow_routines(const struct profile *profile)
 	// The time between such frequent calls is polling, or the overhead of the calls' timers.
 	const double most_calls_a_second = 1e6;
 	g_autofree double *mpi_calls = count_mpi_calls(profile);
-	for (guint i = 0; i < functions->len; i++) {
-		const struct row *row = functions->pdata[i];
+	for_each_pointer (const struct row, row, functions)
 		if (row->time.samples >= FEWEST_SAMPLES &&
 		    function_is_users(profile, row->key.function) &&
 		    mpi_calls[row->key.function] < most_calls_a_second * row->time.self)
 			examine(profile, row, loops, routines);
-	}
 	return routines;
 }
 
@@ -180,9 +176,7 @@ void find_scalar_code(struct analysis *analysis)
 	const struct slow_routine *first_lesser = NULL;
 	double lesser_s = 0;
 	int lesser = 0;
-	for (guint i = 0; i < routines->len; i++) {
-		const struct slow_routine *routine =
-			&g_array_index(routines, struct slow_routine, i);
+	for_each (const struct slow_routine, routine, routines)
 		if (is_scalar(routine) && analysis_is_worth(analysis, routine->seconds)) {
 			add_scalar(analysis, routine, routine->seconds, 0);
 		} else if (routine->bottleneck == SCALAR && routine->build.is_known &&
@@ -192,7 +186,6 @@ void find_scalar_code(struct analysis *analysis)
 			lesser_s += routine->seconds;
 			lesser++;
 		}
-	}
 	if (first_lesser && analysis_is_worth(analysis, lesser_s))
 		add_scalar(analysis, first_lesser, lesser_s, lesser - 1);
 }
@@ -229,9 +222,7 @@ static void append_evidence(GString *text, const struct slow_routine *routine)
 void find_low_ipc(struct analysis *analysis)
 {
 	g_autoptr(GArray) routines = find_slow_routines(analysis->profile);
-	for (guint i = 0; i < routines->len; i++) {
-		const struct slow_routine *routine =
-			&g_array_index(routines, struct slow_routine, i);
+	for_each (const struct slow_routine, routine, routines) {
 		if (is_scalar(routine) || !analysis_is_worth(analysis, routine->seconds))
 			continue;
 		g_autofree char *place = NULL;

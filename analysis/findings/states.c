@@ -25,8 +25,7 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 	int functions = profile_count(profile, TABLE_FUNCTIONS);
 	double *named = g_new0(double, functions + 1);
 	g_autofree double *waited = g_new0(double, functions + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct wait_row *wait = wait_row_at(profile, id);
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS]) {
 		if (wait->cause.activity != activity)
 			continue;
 		int near = wait->cause.frame == NONE
@@ -47,8 +46,7 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 	GArray *costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	g_autofree double *named = named_as_causes(analysis, activity);
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_STATES);
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for_each_pointer (const struct row, row, rows) {
 		if (function_state(function_at(profile, row->key.function)) != (int)state ||
 		    is_in_runtime(profile, row->context))
 			continue;
@@ -69,8 +67,8 @@ static void find_state(struct analysis *analysis, enum state state, int activity
 	const double least_share = 0.1, least_s = 0.1;
 	g_autoptr(GArray) costs = costs_of_state(analysis, state, activity);
 	double seconds = 0;
-	for (guint i = 0; i < costs->len; i++)
-		seconds += g_array_index(costs, struct cost, i).seconds;
+	for_each (const struct cost, cost, costs)
+		seconds += cost->seconds;
 	seconds = MIN(seconds, most_s);
 	if (!(seconds >= MAX(least_share * analysis->overview->all_s, least_s)))
 		return;
@@ -120,11 +118,8 @@ static double time_all_blocked(const struct analysis *analysis, const struct ran
 void find_blocked_time(struct analysis *analysis)
 {
 	double most_s = 0;
-	for (guint i = 0; i < analysis->overview->ranks->len; i++) {
-		const struct rank_overview *rank =
-			&g_array_index(analysis->overview->ranks, struct rank_overview, i);
+	for_each (const struct rank_overview, rank, analysis->overview->ranks)
 		if (rank->rank != NONE)
 			most_s += time_all_blocked(analysis, rank);
-	}
 	find_state(analysis, STATE_BLOCKED, RAW_BLOCKED, most_s, "The program is blocked");
 }

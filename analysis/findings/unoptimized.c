@@ -9,8 +9,7 @@ static struct hot_location hot_location_in_function(const struct profile *profil
 {
 	g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	struct cost outside = {NONE, function->time.self};
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_LOOPS || row->key.function != function->key.function)
 			continue;
 		g_array_append_vals(costs, &(struct cost){row->key.loop, row->time.self}, 1);
@@ -28,8 +27,7 @@ void find_unoptimized_code(struct analysis *analysis)
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_FUNCTIONS);
 	const struct row *hottest = NULL;
 	double seconds = 0, samples = 0;
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for_each_pointer (const struct row, row, rows) {
 		if (row->time.self <= 0 || !function_is_users(profile, row->key.function) ||
 		    build_of(profile, row->key.function).level != 0)
 			continue;

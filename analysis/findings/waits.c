@@ -23,12 +23,7 @@ static double cost_of(const struct wait_row *wait)
 	return wait->seconds + wait->between_polls_s;
 }
 
-static int by_cost(const void *a, const void *b)
-{
-	double left = cost_of(*(struct wait_row *const *)a),
-	       right = cost_of(*(struct wait_row *const *)b);
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(by_cost, struct wait_row *, -cost_of(*item))
 
 static void cause_waits_clear(void *group)
 {
@@ -41,16 +36,15 @@ static GArray *group_by_cause(const struct analysis *analysis)
 	const struct profile *profile = analysis->profile;
 	double latency_s = longest_latency_s(analysis);
 	g_autoptr(GPtrArray) waits = g_ptr_array_new();
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++)
-		if (wait_row_at(profile, id)->cause.activity != RAW_WITHOUT_CPU &&
-		    !wait_is_latency(profile, wait_row_at(profile, id), latency_s))
-			g_ptr_array_add(waits, wait_row_at(profile, id));
+	for_each (struct wait_row, wait, profile->tables[TABLE_WAITS])
+		if (wait->cause.activity != RAW_WITHOUT_CPU &&
+		    !wait_is_latency(profile, wait, latency_s))
+			g_ptr_array_add(waits, wait);
 	g_ptr_array_sort(waits, by_cost);
 	GArray *by_cause = g_array_new(FALSE, TRUE, sizeof(struct cause_waits));
 	g_array_set_clear_func(by_cause, cause_waits_clear);
 	g_auto(Interner) ids = {0};
-	for (guint i = 0; i < waits->len; i++) {
-		const struct wait_row *wait = waits->pdata[i];
+	for_each_pointer (const struct wait_row, wait, waits) {
 		int *of_site = INTERNED(&ids, wait->site);
 		int *id = wait->cause.frame == NONE
 				  ? of_site
@@ -101,12 +95,10 @@ static void append_how_often(GString *text, const struct profile *profile,
 {
 	const struct row *site = row_at(profile, group->main->site);
 	double calls = 0;
-	for (guint i = 0; i < group->waits->len; i++) {
-		const struct wait_row *wait = group->waits->pdata[i];
+	for_each_pointer (const struct wait_row, wait, group->waits)
 		if (wait->site == group->main->site && wait->is_sporadic &&
 		    wait->cause.frame == group->main->cause.frame)
 			calls += wait->calls;
-	}
 	// Which rank made how many calls is not kept, but mostly all make as many.
 	double all = site->calls * group->main->ranks / MAX(MIN(site->ranks, ranks), 1);
 	g_autofree char *few = text_count(MAX(calls, 1)), *many = text_count(all);
@@ -157,8 +149,7 @@ static bool is_dealt_evenly(const struct profile *profile, const struct cause *c
 	const double most_spread = 0.01; // less work cannot explain a wait that is worth a finding
 	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
 		return false;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_FUNCTIONS ||
 		    row->key.function != context_function(profile, cause->context))
 			continue;
@@ -217,10 +208,8 @@ void find_waits(struct analysis *analysis)
 {
 	unsigned kinds = analysis->property->variant;
 	g_autoptr(GArray) by_cause = group_by_cause(analysis);
-	for (guint i = 0; i < by_cause->len; i++) {
-		const struct cause_waits *group = &g_array_index(by_cause, struct cause_waits, i);
+	for_each (const struct cause_waits, group, by_cause)
 		if (analysis_is_worth(analysis, severity_of(analysis->profile, group)) &&
 		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1))
 			add_cause_waits(analysis, group);
-	}
 }

@@ -41,8 +41,8 @@ static void check_cores(struct profile *profile, const struct machine *machine, 
 static void check_widths(struct profile *profile, const struct machine *machine, const char *option)
 {
 	struct work work = {0};
-	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
-		struct work own = work_unpack(thread_at(profile, id)->work);
+	for_each (const struct thread, thread, profile->tables[TABLE_THREADS]) {
+		struct work own = work_unpack(thread->work);
 		work_add(&work, &own);
 	}
 	for (enum width width = WIDTH_128; width < WIDTHS; width++)
@@ -77,8 +77,7 @@ static void check_networks(struct profile *profile, const struct machine *here,
 static void check_disturbance(struct profile *profile)
 {
 	double lost_s = 0, all_s = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++) {
-		const struct thread *thread = thread_at(profile, id);
+	for_each (const struct thread, thread, profile->tables[TABLE_THREADS]) {
 		if (!thread->working)
 			continue;
 		lost_s += thread->no_cpu_s;

@@ -72,9 +72,7 @@ static struct estimate wait_factor(const struct prediction *prediction)
 static void add_waiting(struct prediction *prediction)
 {
 	struct estimate factor = wait_factor(prediction);
-	for (guint i = 0; i < prediction->rows->len; i++) {
-		struct predicted_row *predicted =
-			&g_array_index(prediction->rows, struct predicted_row, i);
+	for_each (struct predicted_row, predicted, prediction->rows) {
 		const struct row *row = predicted->row;
 		double wait_s = row->key.view == VIEW_MPI ? fmin(row->wait_s, row->time.self)
 				: predicted->basis == BASIS_WAITING ? row->time.self
@@ -90,12 +88,9 @@ static void add_wall(struct prediction *prediction, const struct profile *profil
 		     const struct overview *overview)
 {
 	double wall_s = run_of(profile)->wall_s, life_s = 0;
-	for (guint i = 0; i < overview->ranks->len; i++) {
-		const struct rank_overview *rank =
-			&g_array_index(overview->ranks, struct rank_overview, i);
+	for_each (const struct rank_overview, rank, overview->ranks)
 		if (rank->rank != NONE)
 			life_s = fmax(life_s, rank->sums.wall_s);
-	}
 	life_s = prediction->total.here_s > 0 ? fmin(life_s, wall_s) : 0;
 	prediction->wall = (struct predicted_sum){wall_s, estimate_of(wall_s - life_s)};
 	if (life_s > 0)
@@ -103,12 +98,7 @@ static void add_wall(struct prediction *prediction, const struct profile *profil
 			     life_s / prediction->total.here_s);
 }
 
-static int by_time_there(const void *a, const void *b)
-{
-	double left = ((const struct predicted_row *)a)->there.seconds,
-	       right = ((const struct predicted_row *)b)->there.seconds;
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(by_time_there, struct predicted_row, -item->there.seconds)
 
 void prediction_init(struct prediction *prediction, const struct profile *profile,
 		     const struct overview *overview, const struct machine *here,

@@ -155,8 +155,7 @@ static struct site *price_sites(const struct profile *profile, const struct move
 		if (is_priced_by_calls(site->kind) && row->calls > 0)
 			charge(&pricing, site, row->calls, row->bytes / row->calls);
 	}
-	for (int id = 0; id < profile_count(profile, TABLE_BUCKETS); id++) {
-		const struct call_bucket *bucket = call_bucket_at(profile, id);
+	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
 		struct site *site = &pricing.sites[bucket->site];
 		if (bucket->by == RAW_BY_DURATION)
 			site->completed += bucket->count;

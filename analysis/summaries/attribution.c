@@ -186,11 +186,9 @@ int attribution_parent(const struct profile *profile, int context)
 
 static void close_totals(struct walk *walk, struct span span)
 {
-	for (guint i = span.first; i < span.first + span.count; i++) {
-		struct link link = g_array_index(walk->links, struct link, i);
-		if (link.total)
-			g_array_index(walk->open, bool, link.row) = false;
-	}
+	for_each_link (link, walk, span)
+		if (link->total)
+			g_array_index(walk->open, bool, link->row) = false;
 }
 
 static struct span link_work(struct walk *walk, int location)

@@ -23,12 +23,12 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 		      const bool *has_work);
 void attribution_deinit(struct attribution *attribution);
 
-static inline const struct link *attribution_links(const struct attribution *attribution,
-						   struct span span, guint *count)
-{
-	*count = span.count;
-	return span.count ? &g_array_index(attribution->links, struct link, span.first) : NULL;
-}
+#define for_each_link(item, attribution, span)                                                     \
+	for (const struct link *item = (span).count ? &g_array_index((attribution)->links,         \
+								     struct link, (span).first)    \
+						    : NULL,                                        \
+			       *item##_end = item ? item + (span).count : NULL;                    \
+	     item != item##_end; item++)
 
 // The context that this one's values also count for: its caller, but none for a state.
 int attribution_parent(const struct profile *profile, int context);

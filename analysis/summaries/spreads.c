@@ -9,10 +9,7 @@ struct spread {
 static guint list_rows(struct spreads *spreads, const struct attribution *attribution, int context,
 		       bool of_total, guint next)
 {
-	guint count;
-	for (const struct link *link =
-		     attribution_links(attribution, attribution->of_context[context], &count);
-	     count--; link++)
+	for_each_link (link, attribution, attribution->of_context[context])
 		if (view_spreads_total(row_at(spreads->profile, link->row)->key.view) == of_total &&
 		    (of_total ? link->total : link->self))
 			spreads->rows[next++] = link->row;

@@ -19,12 +19,6 @@ struct summary {
 	struct spreads spreads;
 };
 
-static const struct link *links_of(const struct summary *summary, int context, guint *count)
-{
-	return attribution_links(&summary->attribution, summary->attribution.of_context[context],
-				 count);
-}
-
 static void add_thread(struct summary *summary, int thread)
 {
 	struct cursor cursor = blob_begin(thread_values_at(summary->profile, thread)->packed);
@@ -73,9 +67,8 @@ static struct measure *measure_rows(struct summary *summary)
 				above[metric].total_samples += own[metric].total_samples;
 			}
 		}
-		guint count;
-		for (const struct link *link = links_of(summary, context, &count); count--;
-		     link++) {
+		for_each_link (link, &summary->attribution,
+			       summary->attribution.of_context[context]) {
 			struct measure *sum = &rows[(size_t)link->row * metrics];
 			for (int metric = 0; link->self && metric < metrics; metric++) {
 				sum[metric].self += own[metric].self;
@@ -104,8 +97,8 @@ static void add_calls_to_classes(struct summary *summary)
 	for (int context = 0; context < contexts; context++) {
 		int parent = summary->parents[context], *id = &class_rows[context];
 		*id = parent == NONE ? NONE : class_rows[parent];
-		guint count;
-		for (const struct link *link = links_of(summary, context, &count); count--; link++)
+		for_each_link (link, &summary->attribution,
+			       summary->attribution.of_context[context])
 			if (link->self && row_at(profile, link->row)->key.view == VIEW_CLASSES)
 				*id = link->row;
 		enum function_kind kind = function_in(profile, context)->kind;
@@ -225,9 +218,9 @@ static int by_cost(const void *a, const void *b, void *profile)
 GPtrArray *rows_of_view(const struct profile *profile, enum view view)
 {
 	GPtrArray *rows = g_ptr_array_new();
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
-		if (row_at(profile, id)->key.view == (int)view)
-			g_ptr_array_add(rows, row_at(profile, id));
+	for_each (struct row, row, profile->tables[TABLE_ROWS])
+		if (row->key.view == (int)view)
+			g_ptr_array_add(rows, row);
 	g_ptr_array_sort_with_data(rows, by_cost, (void *)profile);
 	return rows;
 }

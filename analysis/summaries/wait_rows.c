@@ -22,12 +22,9 @@ struct summing {
 // Adds waiting, or time that may be waiting, to the rows of its context. Returns the call's site.
 static int add_to_rows(const struct summing *summing, const struct mpi_value *value)
 {
-	guint count;
 	int site = NONE;
-	const struct attribution *attribution = summing->attribution;
-	struct span span = attribution->of_context[value->context];
-	for (const struct link *link = attribution_links(attribution, span, &count); count--;
-	     link++) {
+	for_each_link (link, summing->attribution,
+		       summing->attribution->of_context[value->context]) {
 		int id = summing->row_ids[link->row];
 		if (!link->self || id == NONE)
 			continue;

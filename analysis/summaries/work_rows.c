@@ -43,10 +43,7 @@ static void add_location(struct filling *filling, int location)
 	bool is_covered = filling->sums->is_covered[location_function(filling->profile, location)];
 	if (is_covered)
 		rate_inputs_add_work(scope_of(filling, location), work);
-	guint count;
-	for (const struct link *link = attribution_links(
-		     filling->attribution, filling->attribution->of_location[location], &count);
-	     count--; link++) {
+	for_each_link (link, filling->attribution, filling->attribution->of_location[location]) {
 		if (!link->self)
 			continue;
 		struct work *sum = &filling->work[link->row];
@@ -76,10 +73,7 @@ static void add_context(struct filling *filling, int context)
 		shared.work_s = times.work_s;
 		shared.samples = times.samples;
 	}
-	guint count;
-	for (const struct link *link = attribution_links(
-		     filling->attribution, filling->attribution->of_context[context], &count);
-	     count--; link++) {
+	for_each_link (link, filling->attribution, filling->attribution->of_context[context]) {
 		enum view view = view_of(filling, link);
 		if (link->self && has_own_rates(view))
 			rate_inputs_add(&filling->rate_inputs[link->row], &times, 1);
@@ -94,12 +88,9 @@ static void sum_paths(const struct filling *filling, int function, struct sums *
 		      struct sums *rows)
 {
 	for (int i = 0; i < below->count; i++) {
-		guint count;
 		int context = below->touched[i];
-		for (const struct link *link =
-			     attribution_links(filling->attribution,
-					       filling->attribution->of_context[context], &count);
-		     count--; link++)
+		for_each_link (link, filling->attribution,
+			       filling->attribution->of_context[context])
 			if (view_spreads_total(view_of(filling, link)) && link->total)
 				sums_add(rows, link->row, below->values[context]);
 			else if (view_of(filling, link) == VIEW_LIBRARIES &&

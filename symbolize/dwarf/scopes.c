@@ -17,8 +17,6 @@ struct scope *scope_create(struct unit *unit, const Dwarf_Die *function)
 void scope_destroy(struct scope *scope)
 {
 	if (scope && scope->children) {
-		for (size_t i = 0; i < scope->children->len; i++)
-			scope_destroy(scope->children->pdata[i]);
 		g_ptr_array_unref(scope->children);
 		g_array_unref(scope->by_address);
 	}
@@ -60,7 +58,7 @@ static void read_calls(struct scope *scope, struct lines *lines, Dwarf_Die *bloc
 const GPtrArray *scope_children(struct scope *scope, struct lines *lines)
 {
 	if (!scope->children) {
-		scope->children = g_ptr_array_new();
+		scope->children = g_ptr_array_new_with_free_func((GDestroyNotify)scope_destroy);
 		scope->by_address = range_map_create();
 		void *reached = scope->entry.addr;
 		read_calls(scope, lines, &scope->entry, scope->depth, &reached);

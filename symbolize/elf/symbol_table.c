@@ -62,13 +62,10 @@ static int compare_symbols(const void *left, const void *right)
 
 static void index_sized(struct symbol_table *table)
 {
-	for (size_t i = 0; i < table->symbols->len; i++) {
-		const struct elf_symbol *symbol =
-			&g_array_index(table->symbols, struct elf_symbol, i);
+	for_each (const struct elf_symbol, symbol, table->symbols)
 		if (symbol->is_code)
 			range_map_add(table->named, symbol->address, symbol->address + symbol->size,
 				      (void *)symbol->name);
-	}
 	range_map_seal(table->named);
 }
 
@@ -92,14 +89,11 @@ static struct range unnamed_range(const struct symbol_table *table, uint64_t add
 
 static void index_unsized(struct symbol_table *table)
 {
-	for (size_t i = 0; i < table->symbols->len; i++) {
-		const struct elf_symbol *symbol =
-			&g_array_index(table->symbols, struct elf_symbol, i);
+	for_each (const struct elf_symbol, symbol, table->symbols)
 		if (symbol->is_code && !symbol->size)
 			range_map_add(table->unsized, symbol->address,
 				      unnamed_range(table, symbol->address).end,
 				      (void *)symbol->name);
-	}
 	range_map_seal(table->unsized);
 }
 
@@ -159,10 +153,8 @@ const char *symbol_table_alias(struct symbol_table *table, const char *linker_na
 {
 	if (!table->by_name) {
 		table->by_name = g_hash_table_new(g_str_hash, g_str_equal);
-		for (size_t i = 0; i < table->named->len; i++) {
-			struct range *range = &g_array_index(table->named, struct range, i);
+		for_each (struct range, range, table->named)
 			g_hash_table_insert(table->by_name, range->value, range);
-		}
 	}
 	const struct range *range = g_hash_table_lookup(table->by_name, linker_name);
 	return range ? find_named(table, range->start).linker_name : NULL;
@@ -172,9 +164,8 @@ bool symbol_table_has_class(struct symbol_table *table, const char *name)
 {
 	if (!table->classes) {
 		table->classes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-		for (size_t i = 0; i < table->symbols->len; i++) {
-			char *class = cxx_class_shown_by(
-				g_array_index(table->symbols, struct elf_symbol, i).name);
+		for_each (const struct elf_symbol, symbol, table->symbols) {
+			char *class = cxx_class_shown_by(symbol->name);
 			if (class)
 				g_hash_table_add(table->classes, class);
 		}

@@ -7,14 +7,6 @@ struct finder {
 	GArray *edges;
 };
 
-static bool holds(const struct loop_forest *forest, const struct machine_loop *loop, int block)
-{
-	const struct machine_loop *around = forest->innermost[block];
-	while (around && around != loop)
-		around = around->parent;
-	return around;
-}
-
 static void add(struct finder *finder, const struct machine_loop *loop, struct loop_edge edge,
 		enum edge_role role)
 {
@@ -79,9 +71,9 @@ static void add_edges_from(struct finder *finder, int from, bool is_head)
 			add(finder, forest->repeated[i], edge, EDGE_REPEATS);
 		for (const struct machine_loop *loop = forest->innermost[to]; loop;
 		     loop = loop->parent)
-			if (!holds(forest, loop, from))
+			if (!loop_holds(forest, loop, from))
 				add(finder, loop, edge, EDGE_ENTERS);
-		if (is_head && !holds(forest, own, to) && only_tests(finder, own, from))
+		if (is_head && !loop_holds(forest, own, to) && only_tests(finder, own, from))
 			add(finder, own, edge, EDGE_FAILS_TEST);
 	}
 }

@@ -86,14 +86,6 @@ void loop_evidence_deinit(struct loop_evidence *evidence)
 	g_hash_table_unref(evidence->depths);
 }
 
-static bool contains(const struct loop_forest *forest, const struct machine_loop *loop, int block)
-{
-	const struct machine_loop *around = forest->innermost[block];
-	while (around && around != loop)
-		around = around->parent;
-	return around;
-}
-
 static enum role role_of(const struct loop_forest *forest, const struct machine_loop *loop,
 			 int index)
 {
@@ -103,7 +95,7 @@ static enum role role_of(const struct loop_forest *forest, const struct machine_
 		return ROLE_NONE;
 	bool exits = block->leaves, repeats = false;
 	for (int edge = block->first_edge; edge < block->end_edge; edge++) {
-		exits |= !contains(forest, loop, graph->edges[edge]);
+		exits |= !loop_holds(forest, loop, graph->edges[edge]);
 		repeats |= forest->repeated[edge] == loop;
 	}
 	if (exits)

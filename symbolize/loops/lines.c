@@ -27,8 +27,7 @@ static int inner_statement(const struct loop_evidence *evidence, const struct ma
 			   struct scope *scope, int limit)
 {
 	int first = 0;
-	for (size_t i = 0; i < loop->inner->len; i++) {
-		const struct machine_loop *inner = loop->inner->pdata[i];
+	for_each_pointer (const struct machine_loop, inner, loop->inner) {
 		if (loop_evidence_scope(evidence, inner) != scope)
 			continue;
 		struct loop_view view = loop_evidence_view(evidence, inner, scope, limit);

@@ -30,8 +30,7 @@ static void publish(struct loops *loops, const struct loop_forest *forest,
 		    const struct elf_file *file)
 {
 	g_autoptr(GHashTable) published = g_hash_table_new(NULL, NULL);
-	for (size_t i = 0; i < forest->loops->len; i++) {
-		struct machine_loop *loop = forest->loops->pdata[i];
+	for_each_pointer (struct machine_loop, loop, forest->loops) {
 		struct code_loop *parent = g_hash_table_lookup(published, loop->parent);
 		struct code_loop *code = parent;
 		if (!repeats_parent(loop)) {

@@ -26,3 +26,12 @@ struct loop_forest {
 
 void loop_forest_init(struct loop_forest *forest, const struct flow_graph *graph);
 void loop_forest_deinit(struct loop_forest *forest);
+
+static inline bool loop_holds(const struct loop_forest *forest, const struct machine_loop *loop,
+			      int block)
+{
+	const struct machine_loop *around = forest->innermost[block];
+	while (around && around != loop)
+		around = around->parent;
+	return around;
+}

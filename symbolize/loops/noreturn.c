@@ -63,8 +63,7 @@ static bool has_no_way_out(const struct symbol_table *symbols, uint64_t address)
 		return false;
 	g_autoptr(GArray) code = decode_range(symbols->file, piece.start, piece.end);
 	bool stops = false;
-	for (size_t i = 0; i < code->len; i++) {
-		const struct instruction *at = &g_array_index(code, struct instruction, i);
+	for_each (const struct instruction, at, code) {
 		bool leaves = at->flow == FLOW_JUMP &&
 			      (at->target < piece.start || at->target >= piece.end);
 		if (at->flow == FLOW_RETURN)

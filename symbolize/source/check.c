@@ -89,8 +89,7 @@ static struct verdict check_unit(struct lines *lines, struct unit *unit, const c
 bool source_fits_lines(struct lines *lines, const char *path, GBytes *text)
 {
 	g_auto(GStrv) text_lines = source_split(text);
-	for (guint i = 0; i < lines->units->all->len; i++) {
-		struct unit *unit = lines->units->all->pdata[i];
+	for_each_pointer (struct unit, unit, lines->units->all) {
 		if (!unit->entries || !names_file(lines, unit, path))
 			continue;
 		struct verdict verdict = check_unit(lines, unit, path, text_lines);

@@ -3,7 +3,8 @@
 // its first word, and in C each line counts as one statement.
 #pragma once
 
-#include <glib.h>
+#include "base/arrays.h"
+
 #include <stdbool.h>
 
 enum line_kind {

@@ -1,0 +1,27 @@
+// Walking and sorting GLib's arrays.
+#pragma once
+
+#include <glib.h>
+
+// Declares `item` as a pointer to each element of a GArray, which must not grow meanwhile.
+#define for_each(type, item, array)                                                                \
+	for (type *item = (void *)(array)->data, *item##_end = item ? item + (array)->len : NULL;  \
+	     item != item##_end; item++)
+
+// The same for the pointers in a GPtrArray.
+#define for_each_pointer(type, item, array)                                                        \
+	for (type * item, **item##_slot = (void *)(array)->pdata;                                  \
+	     item##_slot && (void **)item##_slot < (array)->pdata + (array)->len &&                \
+	     (item = *item##_slot, TRUE);                                                          \
+	     item##_slot++)
+
+// Defines a function for sorting by `key`, an expression in `item`, a pointer to an element.
+// Negate the key to put the largest first.
+#define DEFINE_ORDER(name, type, key)                                                              \
+	static inline int name(const void *a, const void *b)                                       \
+	{                                                                                          \
+		const __typeof__(type) *item = a;                                                  \
+		__auto_type left = (key);                                                          \
+		item = b;                                                                          \
+		return (left > (key)) - (left < (key));                                            \
+	}
