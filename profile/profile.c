@@ -69,7 +69,7 @@ int context_function(const struct profile *profile, int context)
 
 static bool is_from_library(const struct profile *profile, const struct frame *frame)
 {
-	return g_str_has_prefix(function_at(profile, frame->function)->name, "MPI::") ||
+	return function_is_mpi_binding(function_at(profile, frame->function)) ||
 	       (frame->file != NONE &&
 		g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/include/"));
 }

@@ -474,6 +474,11 @@ const struct frame *context_frame(const struct profile *profile, int context);
 int context_in_user_code(const struct profile *profile, int context);
 // enum state, or NONE for a function that is no state.
 int function_state(const struct function *function);
+// MPI's C++ bindings are compiled into the program.
+static inline bool function_is_mpi_binding(const struct function *function)
+{
+	return g_str_has_prefix(function->name, "MPI::");
+}
 // Code outside the system's libraries.
 bool function_is_users(const struct profile *profile, int id);
 // The same, less what the compiler adds and what comes from a library's headers.

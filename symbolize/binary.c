@@ -152,7 +152,8 @@ struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
 		g_hash_table_insert(binary->frames, GSIZE_TO_POINTER(elf_pc), frames);
 	}
 	return (struct code_place){&function->symbol, (const struct source_frame *)frames->data,
-				   frames->len, loops_find(loops_of(binary, function), elf_pc)};
+				   frames->len,
+				   range_map_value(loops_of(binary, function)->by_address, elf_pc)};
 }
 
 // Names the function that an instruction calls or jumps to, unless it is the one that holds it.
@@ -185,7 +186,8 @@ GArray *binary_disassemble(struct binary *binary, const struct symbol *symbol)
 		append_target(binary, function, at, text);
 		struct line_row row =
 			lines_find(&binary->lines, function->source.unit, at->address);
-		const struct code_loop *loop = loops_find(loops_of(binary, function), at->address);
+		const struct code_loop *loop =
+			range_map_value(loops_of(binary, function)->by_address, at->address);
 		struct code_instruction instruction = {
 			at->address,
 			g_string_chunk_insert_const(binary->strings, text->str),

@@ -232,7 +232,7 @@ static struct function *find(struct functions *functions, uint64_t address, int 
 	function->symbol.entry = entry_of(piece.linker_name);
 
 	struct units *units = functions->routines->lines->units;
-	struct unit *unit = piece.stub ? NULL : units_find(units, piece.start);
+	struct unit *unit = piece.stub ? NULL : range_map_value(units->by_address, piece.start);
 	function->source = (struct code_source){functions->routines, &functions->files,
 						&function->symbol.routine, unit, NULL};
 	Dwarf_Die entry;

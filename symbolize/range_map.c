@@ -54,6 +54,12 @@ const struct range *range_map_find(const GArray *map, uint64_t address)
 	return NULL;
 }
 
+void *range_map_value(const GArray *map, uint64_t address)
+{
+	const struct range *range = range_map_find(map, address);
+	return range ? range->value : NULL;
+}
+
 void range_map_narrow(const GArray *map, uint64_t address, struct range *bounds)
 {
 	size_t next = count_started(map, address);

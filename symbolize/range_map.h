@@ -19,5 +19,7 @@ void range_map_seal(GArray *map);
 
 // Of the ranges that hold `address`, the one that starts last, and then the one added first.
 const struct range *range_map_find(const GArray *map, uint64_t address);
+// That range's value, or NULL.
+void *range_map_value(const GArray *map, uint64_t address);
 // Shrinks `bounds`, which holds `address`, to leave out the ranges wholly above or below it.
 void range_map_narrow(const GArray *map, uint64_t address, struct range *bounds);

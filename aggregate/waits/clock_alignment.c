@@ -1,7 +1,5 @@
 #include "aggregate/waits/clock_alignment.h"
 
-#include "base/interner.h"
-
 #include <math.h>
 
 // At `time` on the first host's clock, the second host's clock was `ahead`.

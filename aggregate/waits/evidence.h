@@ -2,7 +2,6 @@
 #pragma once
 
 #include "aggregate/waits/job_logs.h"
-#include "base/interner.h"
 #include "base/subtotals.h"
 #include "base/sums.h"
 

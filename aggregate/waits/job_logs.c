@@ -5,8 +5,7 @@
 void job_logs_init(struct job_logs *logs, struct profile *profile)
 {
 	*logs = (struct job_logs){profile, g_array_new(FALSE, TRUE, sizeof(struct thread_log)),
-				  g_array_new(FALSE, TRUE, sizeof(struct raw_clock)),
-				  g_hash_table_new(NULL, NULL), .origin_ns = 0};
+				  .hosts = g_array_new(FALSE, TRUE, sizeof(struct raw_clock))};
 }
 
 void job_logs_deinit(struct job_logs *logs)
@@ -15,22 +14,20 @@ void job_logs_deinit(struct job_logs *logs)
 		thread_log_deinit(log);
 	g_array_unref(logs->thread_logs);
 	g_array_unref(logs->hosts);
-	g_hash_table_unref(logs->host_numbers);
+	interner_deinit(&logs->host_numbers);
 }
 
 // All processes of a host go by one clock, so that their ticks stay exactly comparable.
 static int host_number(struct job_logs *logs, const struct raw_process *process)
 {
 	const char *host = profile_intern(logs->profile, process->host);
-	int number = GPOINTER_TO_INT(g_hash_table_lookup(logs->host_numbers, host));
-	if (!number) {
-		number = (int)g_array_append_val(logs->hosts, process->clock)->len;
-		g_hash_table_insert(logs->host_numbers, (void *)host, GINT_TO_POINTER(number));
-	}
-	struct raw_clock *clock = &g_array_index(logs->hosts, struct raw_clock, number - 1);
+	int *number = INTERNED(&logs->host_numbers, (intptr_t)host);
+	if (*number == NONE)
+		*number = (int)g_array_append_val(logs->hosts, process->clock)->len - 1;
+	struct raw_clock *clock = &g_array_index(logs->hosts, struct raw_clock, *number);
 	if (clock->ns_per_tick == 0) // the host's first file was cut before its clock
 		*clock = process->clock;
-	return number - 1;
+	return *number;
 }
 
 static int64_t time_of(int64_t ticks, const void *data)

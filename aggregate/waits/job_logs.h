@@ -3,6 +3,7 @@
 #pragma once
 
 #include "aggregate/raw/reader.h"
+#include "base/interner.h"
 #include "profile/call_kinds.h"
 #include "profile/profile.h"
 
@@ -98,7 +99,7 @@ struct job_logs {
 	struct profile *profile;
 	GArray *thread_logs; // by thread
 	GArray *hosts;       // struct raw_clock, of the first process seen there
-	GHashTable *host_numbers;
+	struct interner host_numbers;
 	int64_t origin_ns; // the earliest start
 	bool is_traced;    // every thread log has all its communication events
 	bool is_whole;     // traced, or no log was thinned

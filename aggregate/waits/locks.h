@@ -3,7 +3,6 @@
 #pragma once
 
 #include "aggregate/waits/job_logs.h"
-#include "base/interner.h"
 
 struct lock_matching {
 	const struct job_logs *logs;

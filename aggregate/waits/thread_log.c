@@ -2,8 +2,6 @@
 #include "aggregate/waits/job_logs.h"
 
 #include "aggregate/waits/message_sizes.h"
-#include "base/interner.h"
-
 #include <math.h>
 
 struct entry {

@@ -1,13 +1,15 @@
 #include "analysis/diff/identities.h"
 
+#include "base/interner.h"
+
 #include <string.h>
 
 struct identities {
-	GHashTable *units;      // by key
-	GHashTable *ambiguous;  // names
-	GHashTable *compiled;   // keys of functions
-	GHashTable *loop_sides; // from a key to how many sides, from the first on, have it
-	const char ***keys;     // by run and function
+	GHashTable *units;          // by key
+	GHashTable *ambiguous;      // names
+	GHashTable *compiled;       // keys of functions
+	struct interner loop_sides; // by key: the last side that has it, as all before it do
+	const char ***keys;         // by run and function
 };
 
 static const char *base_name(const struct profile *profile, int file)
@@ -78,9 +80,10 @@ static const char *key_of(struct comparison *comparison, guint run, int function
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	const char **key = &comparison->identities->keys[run][function];
-	return *key ? *key
-		    : (*key = keep(comparison,
-				   make_key(comparison, profile, function_at(profile, function))));
+	if (!*key)
+		*key = keep(comparison,
+			    make_key(comparison, profile, function_at(profile, function)));
+	return *key;
 }
 
 // Of the function that the loop was written in, which may be an inlined one. NULL without lines.
@@ -109,24 +112,23 @@ static const char *loop_key(struct comparison *comparison, guint run, int locati
 						(int)((int64_t)loop->line - first)));
 }
 
-static void survey_run(struct comparison *comparison, guint run)
+static void note_what_run_has(struct comparison *comparison, guint run)
 {
 	struct identities *identities = comparison->identities;
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	int side = comparison_run(comparison, run)->side, owner;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row_key *row = &row_at(profile, id)->key;
-		if (row->view != VIEW_ADDRESSES)
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
+		if (row->key.view != VIEW_ADDRESSES)
 			continue;
 		g_hash_table_add(identities->compiled,
-				 (void *)key_of(comparison, run, row->function));
-		for (int loop = location_at(profile, row->location)->loop; loop != NONE;
+				 (void *)key_of(comparison, run, row->key.function));
+		for (int loop = location_at(profile, row->key.location)->loop; loop != NONE;
 		     loop = loop_at(profile, loop)->parent) {
-			const char *key = loop_key(comparison, run, row->location, loop, &owner);
-			if (key && GPOINTER_TO_INT(g_hash_table_lookup(identities->loop_sides,
-								       key)) == side)
-				g_hash_table_insert(identities->loop_sides, (void *)key,
-						    GINT_TO_POINTER(side + 1));
+			const char *key =
+				loop_key(comparison, run, row->key.location, loop, &owner);
+			int *last = INTERNED(&identities->loop_sides, (intptr_t)key);
+			if (*last == side - 1)
+				*last = side;
 		}
 	}
 }
@@ -135,10 +137,10 @@ struct identities *identities_create(struct comparison *comparison)
 {
 	struct identities *identities = comparison->identities = g_new0(struct identities, 1);
 	// Keys are interned, so their addresses tell them apart.
-	*identities = (struct identities){
-		g_hash_table_new(NULL, NULL), g_hash_table_new(g_str_hash, g_str_equal),
-		g_hash_table_new(NULL, NULL), g_hash_table_new(NULL, NULL),
-		g_new0(const char **, comparison->runs->len + 1)};
+	*identities = (struct identities){g_hash_table_new(NULL, NULL),
+					  g_hash_table_new(g_str_hash, g_str_equal),
+					  g_hash_table_new(NULL, NULL),
+					  .keys = g_new0(const char **, comparison->runs->len + 1)};
 	for (guint run = 0; run < comparison->runs->len; run++) {
 		const struct profile *profile = comparison_run(comparison, run)->profile;
 		identities->keys[run] =
@@ -146,7 +148,7 @@ struct identities *identities_create(struct comparison *comparison)
 		find_ambiguous(identities, profile);
 	}
 	for (guint run = 0; run < comparison->runs->len; run++)
-		survey_run(comparison, run);
+		note_what_run_has(comparison, run);
 	return identities;
 }
 
@@ -155,7 +157,7 @@ void identities_destroy(struct identities *identities)
 	g_hash_table_unref(identities->units);
 	g_hash_table_unref(identities->ambiguous);
 	g_hash_table_unref(identities->compiled);
-	g_hash_table_unref(identities->loop_sides);
+	interner_deinit(&identities->loop_sides);
 	for (const char ***keys = identities->keys; *keys; keys++)
 		g_free(*keys);
 	g_free(identities->keys);
@@ -212,8 +214,8 @@ struct unit *identify_loop(struct comparison *comparison, guint run, int locatio
 	     id = loop_at(profile, id)->parent) {
 		const struct loop *loop = loop_at(profile, id);
 		const char *key = loop_key(comparison, run, location, id, &owner);
-		if (key && GPOINTER_TO_INT(g_hash_table_lookup(comparison->identities->loop_sides,
-							       key)) == comparison->sides)
+		if (key && *INTERNED(&comparison->identities->loop_sides, (intptr_t)key) ==
+				   comparison->sides - 1)
 			return unit_for(comparison, run, key,
 					(struct unit){UNIT_LOOP, FUNCTION_CODE,
 						      function_at(profile, owner)->name,

@@ -61,11 +61,9 @@ static void index_threads(struct account *account)
 			*most = id;
 		account->cpu_set_of[id] = NONE;
 	}
-	for (guint id = 0; id < account->loss->cpu_sets->len; id++) {
-		const GArray *threads = cpu_set_at(account, (int)id)->threads;
-		for (guint i = 0; i < threads->len; i++)
-			account->cpu_set_of[g_array_index(threads, int, i)] = (int)id;
-	}
+	for (int id = 0; id < (int)account->loss->cpu_sets->len; id++)
+		for_each (const int, thread, cpu_set_at(account, id)->threads)
+			account->cpu_set_of[*thread] = id;
 }
 
 static double most_outside_calls(const struct thread *thread)
@@ -84,9 +82,8 @@ static double outside_scale(const struct profile *profile, const struct overview
 		if (row->key.view == VIEW_FUNCTIONS &&
 		    function_state(function_at(profile, row->key.function)) == STATE_NO_CPU)
 			known += row->time.self;
-	for (guint i = 0; i < overview->threads->len; i++) {
-		const struct thread *thread =
-			thread_at(profile, g_array_index(overview->threads, int, i));
+	for_each (const int, id, overview->threads) {
+		const struct thread *thread = thread_at(profile, *id);
 		if (thread->working)
 			most += most_outside_calls(thread);
 	}
@@ -185,12 +182,10 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 	struct account account = {profile, overview, loss, cpu_set_of, .sums = sums};
 	index_threads(&account);
 	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
-	for (guint i = 0; i < overview->threads->len; i++) {
-		int id = g_array_index(overview->threads, int, i);
-		if (thread_at(profile, id)->working)
-			add_thread(&account, id, scale * most_outside_calls(thread_at(profile, id)),
-				   delay_s);
-	}
+	for_each (const int, id, overview->threads)
+		if (thread_at(profile, *id)->working)
+			add_thread(&account, *id,
+				   scale * most_outside_calls(thread_at(profile, *id)), delay_s);
 	add_waits(&account);
 	for (guint id = 0; id < cpu_sets->len; id++)
 		loss->of_cpu_set[id].gain_s = gain_of(cpu_set_at(&account, (int)id), &sums[id],

@@ -17,18 +17,16 @@ static double cost_of(const struct rank_loss *rank)
 
 static struct affected find_affected(const GArray *ranks)
 {
-	const struct rank_loss *all = (const struct rank_loss *)ranks->data;
-	struct affected affected = {.worst = all};
-	for (guint i = 0; i < ranks->len; i++)
-		if (cost_of(&all[i]) > cost_of(affected.worst))
-			affected.worst = &all[i];
-	for (guint i = 0; i < ranks->len; i++) {
-		if (&all[i] != affected.worst && all[i].lost_s <= affected.worst->lost_s / 2)
-			continue;
-		affected.count++;
-		affected.lost_s += all[i].lost_s;
-		affected.wall_s += all[i].wall_s;
-	}
+	struct affected affected = {0};
+	for_each (const struct rank_loss, rank, ranks)
+		if (!affected.worst || cost_of(rank) > cost_of(affected.worst))
+			affected.worst = rank;
+	for_each (const struct rank_loss, rank, ranks)
+		if (rank == affected.worst || rank->lost_s > affected.worst->lost_s / 2) {
+			affected.count++;
+			affected.lost_s += rank->lost_s;
+			affected.wall_s += rank->wall_s;
+		}
 	return affected;
 }
 

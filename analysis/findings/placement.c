@@ -20,8 +20,8 @@ static void count_members(struct example *example, const struct profile *profile
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL),
 			      processes = g_hash_table_new(NULL, NULL);
 	double longest_s = 0;
-	for (guint i = 0; i < threads->len; i++) {
-		const struct thread *thread = thread_at(profile, g_array_index(threads, int, i));
+	for_each (const int, id, threads) {
+		const struct thread *thread = thread_at(profile, *id);
 		const struct process *process = process_at(profile, thread->process);
 		example->ranks += process->rank != NONE &&
 				  g_hash_table_add(ranks, GINT_TO_POINTER(process->rank));

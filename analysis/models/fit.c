@@ -1,7 +1,6 @@
 #include "analysis/models/fit.h"
 
 #include <math.h>
-#include <string.h>
 
 double profile_busy_cores(const struct profile *profile)
 {
@@ -40,13 +39,14 @@ static void check_cores(struct profile *profile, const struct machine *machine, 
 
 static void check_widths(struct profile *profile, const struct machine *machine, const char *option)
 {
+	const double least_share = 0.01; // of the flops: a library's few do not count
 	struct work work = {0};
 	for_each (const struct thread, thread, profile->tables[TABLE_THREADS]) {
 		struct work own = work_unpack(thread->work);
 		work_add(&work, &own);
 	}
 	for (enum width width = WIDTH_128; width < WIDTHS; width++)
-		if (work_flops_at(&work, width) > (double)work.of[WORK_FLOPS] / 100 &&
+		if (work_flops_at(&work, width) > least_share * (double)work.of[WORK_FLOPS] &&
 		    !machine_gflops(machine, width, PRECISION_DOUBLE, 1))
 			profile_note(profile, true,
 				     "The program uses %s vectors, which the %s file lacks. They "
@@ -83,7 +83,8 @@ static void check_disturbance(struct profile *profile)
 		lost_s += thread->no_cpu_s;
 		all_s += thread->wall_s;
 	}
-	if (lost_s > all_s / 10)
+	const double tolerated = 0.1; // less is within the model's own error
+	if (lost_s > tolerated * all_s)
 		profile_note(
 			profile, true,
 			"The job had no CPU for %.0f%% of its time, inside MPI calls and outside, "

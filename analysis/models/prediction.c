@@ -4,7 +4,6 @@
 #include "analysis/models/transfer.h"
 
 #include <math.h>
-#include <string.h>
 
 static void sum_add(struct predicted_sum *sum, double here_s, struct estimate there)
 {

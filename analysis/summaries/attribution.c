@@ -68,9 +68,7 @@ static void link_mpi(struct walk *walk, int parent, int function)
 	// The last call of a region's body may have left no frame of it.
 	if (parent != NONE && function_in(walk->profile, parent)->kind == FUNCTION_OPENMP)
 		parent = context_at(walk->profile, parent)->parent;
-	// MPI's C++ bindings are compiled into the program.
-	while (parent != NONE &&
-	       g_str_has_prefix(function_in(walk->profile, parent)->name, "MPI::"))
+	while (parent != NONE && function_is_mpi_binding(function_in(walk->profile, parent)))
 		parent = context_at(walk->profile, parent)->parent;
 	if (parent != NONE) {
 		key = key_at_frame(VIEW_MPI, function, context_frame(walk->profile, parent));

@@ -4,8 +4,6 @@
 #include "profile/construct_values.h"
 #include "profile/values.h"
 
-#include <string.h>
-
 // What is kept beside a row while it is summed.
 struct row_state {
 	double heaviest_s; // of its context

@@ -9,14 +9,6 @@ enum {
 	MAX_LINKS = 32 // in a chain of references or parents, which damage could make endless
 };
 
-enum language {
-	LANGUAGE_UNKNOWN,
-	LANGUAGE_C,
-	LANGUAGE_CXX,
-	LANGUAGE_FORTRAN,
-	LANGUAGE_GO, // its names hold dots that start no suffix: "main.(*grid).sweep"
-};
-
 void routines_init(struct routines *routines, struct lines *lines, struct symbol_table *symbols)
 {
 	*routines = (struct routines){
@@ -82,8 +74,8 @@ static bool go_to_parent(struct routines *routines, Dwarf_Die *entry)
 // With LTO the code is in a made-up unit, and only the declaration is in that of its source.
 static Dwarf_Die *source_unit(struct routines *routines, struct unit *unit, Dwarf_Die *entry)
 {
-	if (!entry)
-		return &unit->root;
+	if (!unit || !entry)
+		return unit ? &unit->root : NULL;
 	struct unit *home = units_holding(routines->lines->units, declaration_of(entry).cu);
 	return dwarf_hasattr(&home->root, DW_AT_producer) ? &home->root : &unit->root;
 }
@@ -96,9 +88,9 @@ const char *routine_producer(struct routines *routines, struct unit *unit, Dwarf
 	return entry_string(source_unit(routines, unit, entry), DW_AT_producer);
 }
 
-static enum language language_of(struct routines *routines, struct unit *unit, Dwarf_Die *entry)
+enum language language_of_unit(Dwarf_Die *root)
 {
-	switch (unit ? entry_number(source_unit(routines, unit, entry), DW_AT_language) : 0) {
+	switch (root ? entry_number(root, DW_AT_language) : 0) {
 	case 0:
 	case DW_LANG_Mips_Assembler:
 		return LANGUAGE_UNKNOWN;
@@ -208,7 +200,7 @@ static struct name name_of(struct routines *routines, struct unit *unit, Dwarf_D
 	struct name name = name_from_mangled(base);
 	if (name.text || !own || !*own)
 		return name;
-	enum language language = language_of(routines, unit, entry);
+	enum language language = language_of_unit(source_unit(routines, unit, entry));
 	if (language == LANGUAGE_GO)
 		return (struct name){.text = g_strdup(own)};
 	if (language == LANGUAGE_C || name_is_outlined(own))
@@ -255,7 +247,7 @@ struct routine routine_from_symbol(struct routines *routines, const char *linker
 				   struct unit *unit, Dwarf_Die *entry)
 {
 	struct routine routine = {0};
-	enum language language = language_of(routines, unit, entry);
+	enum language language = language_of_unit(source_unit(routines, unit, entry));
 	if (entry)
 		routine = routine_from_entry(routines, unit, entry);
 	// In C the symbol is the better alias; in C++ it is whole even after -g1.

@@ -28,3 +28,14 @@ const char *routine_producer(struct routines *routines, struct unit *unit, Dwarf
 const char *entry_string(Dwarf_Die *entry, unsigned attribute_name);
 int entry_number(Dwarf_Die *entry, unsigned attribute_name);
 bool entry_flag(Dwarf_Die *entry, unsigned attribute_name);
+
+enum language {
+	LANGUAGE_UNKNOWN,
+	LANGUAGE_C,
+	LANGUAGE_CXX,
+	LANGUAGE_FORTRAN,
+	LANGUAGE_GO, // its names hold dots that start no suffix: "main.(*grid).sweep"
+};
+
+// `root` may be NULL.
+enum language language_of_unit(Dwarf_Die *root);

@@ -71,9 +71,9 @@ struct scope *scope_find(struct scope *scope, struct lines *lines, uint64_t addr
 {
 	for (;;) {
 		scope_children(scope, lines);
-		const struct range *call = range_map_find(scope->by_address, address);
+		struct scope *call = range_map_value(scope->by_address, address);
 		if (!call)
 			return scope;
-		scope = call->value;
+		scope = call;
 	}
 }

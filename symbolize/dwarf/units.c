@@ -75,12 +75,6 @@ void units_deinit(struct units *units)
 	g_ptr_array_unref(units->all);
 }
 
-struct unit *units_find(const struct units *units, uint64_t address)
-{
-	const struct range *range = range_map_find(units->by_address, address);
-	return range ? range->value : NULL;
-}
-
 static int add_entry(struct unit *unit, const Dwarf_Die *die, int parent)
 {
 	struct entry entry = {*die, parent};

@@ -22,8 +22,6 @@ struct units {
 void units_init(struct units *units, struct debug_files *files, const struct elf_file *binary);
 void units_deinit(struct units *units);
 
-// The unit whose code holds `address`, or NULL.
-struct unit *units_find(const struct units *units, uint64_t address);
 // The unit that an entry or attribute with this handle lies in.
 struct unit *units_holding(struct units *units, Dwarf_CU *handle);
 

@@ -1,10 +1,11 @@
 #include "symbolize/elf/elf_file.h"
 
+#include "base/error.h"
+
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -46,19 +47,12 @@ static bool open_regular(struct elf_file *file, const char *path, GError **error
 {
 	struct stat status;
 	bool found = stat(path, &status) == 0;
-	if (found && !S_ISREG(status.st_mode)) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is not a regular file",
-			    path);
-		return false;
-	}
+	if (found && !S_ISREG(status.st_mode))
+		return fail_with(error, "%s is not a regular file", path);
 	if (found)
 		file->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	if (file->fd < 0 || fstat(file->fd, &status)) {
-		int cause = errno;
-		g_set_error(error, G_FILE_ERROR, g_file_error_from_errno(cause),
-			    "cannot read %s: %s", path, g_strerror(cause));
-		return false;
-	}
+	if (file->fd < 0 || fstat(file->fd, &status))
+		return fail_with(error, "cannot read %s: %s", path, g_strerror(errno));
 	char resolved[PATH_MAX];
 	file->path = g_strdup(realpath(path, resolved) ? resolved : path);
 	file->size = status.st_size;
@@ -75,10 +69,8 @@ static bool read_headers(struct elf_file *file, const char *path, GError **error
 
 	GElf_Ehdr header;
 	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
-	if (!file->elf || !gelf_getehdr(file->elf, &header)) {
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s is not an ELF file", path);
-		return false;
-	}
+	if (!file->elf || !gelf_getehdr(file->elf, &header))
+		return fail_with(error, "%s is not an ELF file", path);
 	file->machine = header.e_machine;
 	const void *id = NULL;
 	ssize_t id_size = dwelf_elf_gnu_build_id(file->elf, &id);

@@ -1,15 +1,13 @@
 #include "symbolize/loops/evidence.h"
 
+#include "base/interner.h"
+#include "base/none.h"
+
 struct origin {
 	struct scope *scope;
 	struct line_row row;
 	// Copies, padding and plain jumps get whatever line is near, and prove nothing.
 	bool does_work;
-};
-
-struct scope_line {
-	const struct scope *scope;
-	int line;
 };
 
 // The part that a block's last instruction has in a loop, weakest first.
@@ -20,37 +18,20 @@ enum role {
 	ROLE_CLOSES, // exits one way and repeats the other
 };
 
-static unsigned hash_scope_line(const void *key)
-{
-	const struct scope_line *at = key;
-	return g_direct_hash(at->scope) * 31 + at->line;
-}
-
-static gboolean equal_scope_lines(const void *left, const void *right)
-{
-	const struct scope_line *a = left, *b = right;
-	return a->scope == b->scope && a->line == b->line;
-}
-
 static int least_depth(const struct loop_evidence *evidence, const struct scope *scope, int line)
 {
-	void *depth;
-	return g_hash_table_lookup_extended(evidence->depths, &(struct scope_line){scope, line},
-					    NULL, &depth)
-		       ? GPOINTER_TO_INT(depth)
-		       : INT_MAX;
+	int depth = *INTERNED(evidence->depths, (intptr_t)scope, line);
+	return depth == NONE ? INT_MAX : depth;
 }
 
-static void note_depth(struct loop_evidence *evidence, const struct origin *origin, int depth)
+static void note_depth(struct loop_evidence *evidence, const struct scope *scope, int line,
+		       int depth)
 {
-	struct scope_line at = {origin->scope, origin->row.line};
-	while (depth < least_depth(evidence, at.scope, at.line)) {
-		struct scope_line *key = g_new(struct scope_line, 1);
-		*key = at;
-		g_hash_table_insert(evidence->depths, key, GINT_TO_POINTER(depth));
-		if (at.scope && at.scope->parent)
-			at = (struct scope_line){at.scope->parent, at.scope->call_line};
-	}
+	if (depth >= least_depth(evidence, scope, line))
+		return;
+	*INTERNED(evidence->depths, (intptr_t)scope, line) = depth;
+	if (scope && scope->parent)
+		note_depth(evidence, scope->parent, scope->call_line, depth);
 }
 
 void loop_evidence_init(struct loop_evidence *evidence, const struct loop_forest *forest,
@@ -58,9 +39,9 @@ void loop_evidence_init(struct loop_evidence *evidence, const struct loop_forest
 {
 	const struct flow_graph *graph = forest->graph;
 	struct lines *lines = source->routines->lines;
-	*evidence = (struct loop_evidence){
-		forest, source, g_new(struct origin, graph->instruction_count),
-		g_hash_table_new_full(hash_scope_line, equal_scope_lines, g_free, NULL)};
+	*evidence = (struct loop_evidence){forest, source,
+					   g_new(struct origin, graph->instruction_count),
+					   g_new0(struct interner, 1)};
 	// An instruction without a line inherits the row before it, even from across a jump.
 	uint64_t run_start = 0;
 	for (int i = 0, block = 0; i < graph->instruction_count; i++) {
@@ -74,7 +55,8 @@ void loop_evidence_init(struct loop_evidence *evidence, const struct loop_forest
 				    !at->is_copy && !at->is_padding && at->flow != FLOW_JUMP;
 		const struct machine_loop *loop = forest->innermost[block];
 		if (origin->does_work)
-			note_depth(evidence, origin, loop ? loop->code.depth : 0);
+			note_depth(evidence, origin->scope, origin->row.line,
+				   loop ? loop->code.depth : 0);
 		if (at->flow == FLOW_JUMP || at->flow == FLOW_RETURN || at->flow == FLOW_TRAP)
 			run_start = at->address + at->size;
 	}
@@ -83,7 +65,8 @@ void loop_evidence_init(struct loop_evidence *evidence, const struct loop_forest
 void loop_evidence_deinit(struct loop_evidence *evidence)
 {
 	g_free(evidence->origins);
-	g_hash_table_unref(evidence->depths);
+	interner_deinit(evidence->depths);
+	g_free(evidence->depths);
 }
 
 static enum role role_of(const struct loop_forest *forest, const struct machine_loop *loop,
@@ -150,10 +133,9 @@ static void find_test(const struct loop_evidence *evidence, const struct machine
 {
 	const struct flow_graph *graph = evidence->forest->graph;
 	int best = -1;
-	for (size_t i = 0; i < loop->blocks->len; i++) {
-		int index = g_array_index(loop->blocks, int, i);
-		const struct block *block = &graph->blocks[index];
-		bool tests = role_of(evidence->forest, loop, index) != ROLE_NONE;
+	for_each (const int, index, loop->blocks) {
+		const struct block *block = &graph->blocks[*index];
+		bool tests = role_of(evidence->forest, loop, *index) != ROLE_NONE;
 		for (int k = block->first; k <= block->last; k++) {
 			const struct origin *origin = &evidence->origins[k];
 			struct line_row row;
@@ -198,9 +180,8 @@ struct loop_view loop_evidence_view(const struct loop_evidence *evidence,
 	find_test(evidence, loop, scope, limit, &view);
 	view.first = view.last = view.test_line;
 	view.start = routine_start(evidence, scope, view.file);
-	for (size_t i = 0; i < loop->blocks->len; i++) {
-		const struct block *block =
-			&evidence->forest->graph->blocks[g_array_index(loop->blocks, int, i)];
+	for_each (const int, index, loop->blocks) {
+		const struct block *block = &evidence->forest->graph->blocks[*index];
 		for (int k = block->first; k <= block->last; k++) {
 			struct line_row row;
 			bool is_inside = project(&evidence->origins[k], scope, &row);
@@ -208,9 +189,8 @@ struct loop_view loop_evidence_view(const struct loop_evidence *evidence,
 			view.outside += !is_inside;
 			if (!is_inside || !evidence->origins[k].does_work || row.file != view.file)
 				continue;
-			// A line before the test is the body of a loop that tests at its end,
-			// unless it also works outside the loop: then some of it was only moved
-			// here.
+			// A line before the test is the body of a loop that tests at its end. If
+			// the line also works outside the loop, the compiler only moved it here.
 			if (row.line >= view.test_line ||
 			    (row.line > view.start && row.line >= limit &&
 			     least_depth(evidence, scope, row.line) >= loop->code.depth))
@@ -224,9 +204,8 @@ int loop_evidence_last_before(const struct loop_evidence *evidence, const struct
 			      int limit)
 {
 	int last = loop->code.line;
-	for (size_t i = 0; i < loop->blocks->len; i++) {
-		const struct block *block =
-			&evidence->forest->graph->blocks[g_array_index(loop->blocks, int, i)];
+	for_each (const int, index, loop->blocks) {
+		const struct block *block = &evidence->forest->graph->blocks[*index];
 		for (int k = block->first; k <= block->last; k++) {
 			struct line_row row;
 			if (evidence->origins[k].does_work &&

@@ -9,8 +9,8 @@ struct origin;
 struct loop_evidence {
 	const struct loop_forest *forest;
 	const struct code_source *source;
-	struct origin *origins; // one for each instruction
-	GHashTable *depths;     // a line of a scope to the least loop depth at which it does work
+	struct origin *origins;  // one for each instruction
+	struct interner *depths; // by scope and line: the least loop depth at which it does work
 };
 
 struct loop_view {

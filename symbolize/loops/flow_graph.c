@@ -88,8 +88,8 @@ static void mark_targets(struct builder *builder)
 	g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof(int));
 	for (int i = 0; i < graph->instruction_count; i++) {
 		add_targets(builder, &graph->instructions[i], g_array_set_size(targets, 0));
-		for (size_t k = 0; k < targets->len; k++)
-			builder->is_target[g_array_index(targets, int, k)] = true;
+		for_each (const int, target, targets)
+			builder->is_target[*target] = true;
 	}
 }
 
@@ -141,8 +141,8 @@ static void link_blocks(struct builder *builder)
 			g_array_append_val(edges, next);
 		block->end_edge = (int)edges->len;
 	}
-	for (size_t i = 0; i < edges->len; i++)
-		g_array_index(edges, int, i) = builder->block_of[g_array_index(edges, int, i)];
+	for_each (int, edge, edges)
+		*edge = builder->block_of[*edge];
 	graph->edge_count = (int)edges->len;
 	graph->edges = (int *)g_array_free(edges, FALSE);
 }
@@ -155,15 +155,13 @@ void flow_graph_init(struct flow_graph *graph, struct noreturn *noreturn, uint64
 	graph->instructions = (struct instruction *)g_array_free(code, FALSE);
 
 	g_autoptr(GHashTable) tables = g_hash_table_new(NULL, NULL);
-	bool *is_target = g_new0(bool, graph->instruction_count);
-	int *block_of = g_new(int, graph->instruction_count);
+	g_autofree bool *is_target = g_new0(bool, graph->instruction_count);
+	g_autofree int *block_of = g_new(int, graph->instruction_count);
 	struct builder builder = {graph, noreturn, tables, is_target, block_of};
 	mark_targets(&builder);
 	end_flow_at_noreturn_calls(&builder);
 	cut_blocks(&builder);
 	link_blocks(&builder);
-	g_free(is_target);
-	g_free(block_of);
 }
 
 void flow_graph_deinit(struct flow_graph *graph)

@@ -86,9 +86,3 @@ void loops_destroy(struct loops *loops)
 	g_array_unref(loops->edges);
 	g_free(loops);
 }
-
-const struct code_loop *loops_find(const struct loops *loops, uint64_t address)
-{
-	const struct range *range = range_map_find(loops->by_address, address);
-	return range ? range->value : NULL;
-}

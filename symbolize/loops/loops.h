@@ -23,5 +23,3 @@ struct code_source {
 struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
 			   const struct code_source *source);
 void loops_destroy(struct loops *loops);
-
-const struct code_loop *loops_find(const struct loops *loops, uint64_t address);

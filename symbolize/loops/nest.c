@@ -191,18 +191,12 @@ void loop_forest_init(struct loop_forest *forest, const struct flow_graph *graph
 		.innermost = g_new0(struct machine_loop *, count),
 		.repeated = g_new0(struct machine_loop *, graph->edge_count),
 	};
-	struct node *nodes = g_new0(struct node, count);
-	int *roots = g_new0(int, count);
-	int *path = g_new0(int, count);
-	int *stack = g_new0(int, 2 * count);
-	struct search search = {
-		.forest = forest, .nodes = nodes, .roots = roots, .path = path, .stack = stack};
+	g_autofree struct node *nodes = g_new0(struct node, count);
+	g_autofree int *roots = g_new0(int, count), *path = g_new0(int, count),
+		       *stack = g_new0(int, 2 * count);
+	struct search search = {forest, nodes, roots, path, .stack = stack};
 	for (int depth = 1; depth <= MAX_DEPTH && add_level(&search); depth++)
 		;
-	g_free(nodes);
-	g_free(roots);
-	g_free(path);
-	g_free(stack);
 }
 
 void loop_forest_deinit(struct loop_forest *forest)

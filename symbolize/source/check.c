@@ -1,20 +1,12 @@
 #include "symbolize/source/check.h"
 
 #include "base/files.h"
+#include "symbolize/dwarf/routines.h"
 
-#include <dwarf.h>
 #include <string.h>
 
 // A compiler that is given preprocessed text has other columns after a macro.
 static const double MOST_MISPLACED = 0.02;
-
-static bool is_fortran(struct unit *unit)
-{
-	int language = dwarf_srclang(&unit->root);
-	return language == DW_LANG_Fortran77 || language == DW_LANG_Fortran90 ||
-	       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
-	       language == DW_LANG_Fortran08;
-}
 
 // Only what is a comment in any source form: a wrong guess would discard the whole file.
 static bool is_comment(const char *at, size_t length, bool in_fortran)
@@ -60,7 +52,8 @@ static struct verdict check_unit(struct lines *lines, struct unit *unit, const c
 				 char **text)
 {
 	struct verdict verdict = {0};
-	bool in_fortran = is_fortran(unit), has_columns = has_own_columns(path);
+	bool in_fortran = language_of_unit(&unit->root) == LANGUAGE_FORTRAN,
+	     has_columns = has_own_columns(path);
 	Dwarf_Lines *rows;
 	size_t count = 0, line_count = g_strv_length(text);
 	dwarf_getsrclines(&unit->head, &rows, &count);

@@ -124,11 +124,10 @@ GArray *directives_find(const struct source_text *text)
 const struct directive *directive_around(const GArray *directives, enum raw_construct_kind kind,
 					 int line)
 {
-	for (guint i = directives->len; i--;) {
-		const struct directive *directive = &g_array_index(directives, struct directive, i);
+	const struct directive *innermost = NULL;
+	for_each (const struct directive, directive, directives)
 		if (directive->kinds >> kind & 1 && directive->line <= line &&
 		    line <= directive->last_line)
-			return directive;
-	}
-	return NULL;
+			innermost = directive;
+	return innermost;
 }
