@@ -7,9 +7,8 @@ double *stacks_sum(const struct profile *profile, const GArray *threads)
 {
 	size_t metrics = profile_count(profile, TABLE_METRICS);
 	double *sums = g_new0(double, profile_count(profile, TABLE_CONTEXTS) * metrics + 1);
-	for (guint i = 0; i < threads->len; i++) {
-		struct cursor cursor = blob_begin(
-			thread_values_at(profile, g_array_index(threads, int, i))->packed);
+	for_each (const int, thread, threads) {
+		struct cursor cursor = blob_begin(thread_values_at(profile, *thread)->packed);
 		for (struct value value; values_next(&cursor, &value);)
 			sums[value.context * metrics + value.metric] += (double)value.amount;
 	}

@@ -1,4 +1,4 @@
-// Walking and sorting GLib's arrays.
+// Walking, searching and sorting GLib's arrays.
 #pragma once
 
 #include <glib.h>
@@ -14,6 +14,23 @@
 	     item##_slot && (void **)item##_slot < (array)->pdata + (array)->len &&                \
 	     (item = *item##_slot, TRUE);                                                          \
 	     item##_slot++)
+
+// How many elements meet `condition`, an expression in `item`, given that those come first.
+#define count_leading(type, array, condition)                                                      \
+	count_leading_in((type *)(array)->data, (array)->len, condition)
+#define count_leading_in(elements, count, condition)                                               \
+	({                                                                                         \
+		guint low_ = 0;                                                                    \
+		for (guint high_ = (count); low_ < high_;) {                                       \
+			guint middle_ = low_ + (high_ - low_) / 2;                                 \
+			__auto_type item = (elements) + middle_;                                   \
+			if (condition)                                                             \
+				low_ = middle_ + 1;                                                \
+			else                                                                       \
+				high_ = middle_;                                                   \
+		}                                                                                  \
+		low_;                                                                              \
+	})
 
 // Defines a function for sorting by `key`, an expression in `item`, a pointer to an element.
 // Negate the key to put the largest first.

@@ -455,6 +455,11 @@ ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
 ACCESSOR(long_wait, TABLE_LONG_WAITS)
 #undef ACCESSOR
 
+// In the order of the table.
+#define for_each_row(item, profile, of_view)                                                       \
+	for_each (const struct row, item, (profile)->tables[TABLE_ROWS])                           \
+		if (item->key.view == (of_view))
+
 static inline struct run *run_of(const struct profile *profile)
 {
 	return &g_array_index(profile->tables[TABLE_RUN], struct run, 0);

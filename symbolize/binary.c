@@ -78,7 +78,7 @@ struct binary *binary_open_or_copy(const struct binary_identity *identity, const
 	lines_init(&binary->lines, &binary->units, binary->strings);
 	routines_init(&binary->routines, &binary->lines, &binary->symbols);
 	functions_init(&binary->functions, &binary->routines, binary->module);
-	noreturn_init(&binary->noreturn, &binary->symbols);
+	binary->noreturn.symbols = &binary->symbols;
 	return binary;
 }
 
@@ -86,7 +86,7 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
-	noreturn_deinit(&binary->noreturn);
+	interner_deinit(&binary->noreturn.verdicts);
 	functions_deinit(&binary->functions);
 	routines_deinit(&binary->routines);
 	lines_deinit(&binary->lines);

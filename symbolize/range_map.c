@@ -31,15 +31,7 @@ void range_map_seal(GArray *map)
 
 static size_t count_started(const GArray *map, uint64_t address)
 {
-	size_t low = 0, high = map->len;
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		if (g_array_index(map, struct range, middle).start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_leading(struct range, map, item->start <= address);
 }
 
 const struct range *range_map_find(const GArray *map, uint64_t address)

@@ -23,15 +23,9 @@ static const struct code_instruction *code_at(const struct election *election, g
 // The instruction that holds the address, which must not lie before the code.
 static guint index_of(const struct election *election, uint64_t address)
 {
-	guint low = 0;
-	for (guint high = election->code->len; high - low > 1;) {
-		guint middle = low + (high - low) / 2;
-		if (code_at(election, middle)->address <= address)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	guint count =
+		count_leading(struct code_instruction, election->code, item->address <= address);
+	return count ? count - 1 : 0;
 }
 
 static bool is_backwards(const struct election *election)
@@ -143,11 +137,10 @@ static const struct directive *directive_after(const GArray *directives,
 					       enum raw_construct_kind kind, int line)
 {
 	const struct directive *region = directive_around(directives, RAW_OMP_PARALLEL, line);
-	for (guint i = 0; region && i < directives->len; i++) {
-		const struct directive *next = &g_array_index(directives, struct directive, i);
-		if (next->kinds >> kind & 1 && next->line > line && next->line < region->last_line)
+	for_each (const struct directive, next, directives)
+		if (region && next->kinds >> kind & 1 && next->line > line &&
+		    next->line < region->last_line)
 			return next;
-	}
 	return NULL;
 }
 

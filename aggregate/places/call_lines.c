@@ -95,17 +95,15 @@ static bool is_claimed(const struct fortran_call *statement, const GArray *machi
 static GArray *find_candidates(const GArray *statements, const GArray *machine, int line)
 {
 	int block = 0;
-	for_each (const struct fortran_call, statement, statements) {
+	for_each (const struct fortran_call, statement, statements)
 		if (!is_claimed(statement, machine) && statement->block_line <= line &&
 		    line <= statement->block_end)
 			block = MAX(block, statement->block_line);
-	}
 	GArray *candidates = g_array_new(FALSE, FALSE, sizeof(struct fortran_call));
-	for_each (const struct fortran_call, statement, statements) {
+	for_each (const struct fortran_call, statement, statements)
 		if (holds(statement, line) ||
 		    (!is_claimed(statement, machine) && (!block || statement->block_line == block)))
 			g_array_append_vals(candidates, statement, 1);
-	}
 	return candidates;
 }
 
@@ -121,9 +119,9 @@ static int choose_line(const GArray *statements, const GArray *machine, int line
 		}
 		sharing += call->line == line;
 	}
-	for (guint i = 0; i < candidates->len; i++)
-		if (candidates->len == 1 || (sharing <= 1 && holds(STATEMENT(candidates, i), line)))
-			return STATEMENT(candidates, i)->line;
+	for_each (const struct fortran_call, candidate, candidates)
+		if (candidates->len == 1 || (sharing <= 1 && holds(candidate, line)))
+			return candidate->line;
 	if (!candidates->len)
 		return line;
 	// The cases of a select are laid out in any order, but other blocks keep the order

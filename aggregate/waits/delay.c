@@ -85,19 +85,9 @@ static double waiting_fraction(const struct delay_analysis *analysis, int thread
 static const struct interval *lead_up_of(const struct thread_log *log, uint32_t lead_up,
 					 guint *count)
 {
-	const struct interval *all = (const struct interval *)log->intervals->data;
-	guint low = 0, high = log->intervals->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (all[middle].lead_up < lead_up)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (*count = 0;
-	     low + *count < log->intervals->len && all[low + *count].lead_up == lead_up;)
-		++*count;
-	return *count ? all + low : NULL;
+	guint first = count_leading(struct interval, log->intervals, item->lead_up < lead_up);
+	*count = count_leading(struct interval, log->intervals, item->lead_up <= lead_up) - first;
+	return *count ? &g_array_index(log->intervals, struct interval, first) : NULL;
 }
 
 static double part_within(const struct interval *interval, int64_t from, int64_t to)
@@ -251,7 +241,7 @@ static void name_causes(const struct delay_analysis *analysis, struct evidence *
 		cause->rank = thread_log_at(analysis->logs, delay->thread)->rank;
 		cause->activity = activity == WAITED ? NONE : activity;
 		if (activity == WAITED)
-			cause->context = evidence_heaviest(evidence, WAITED);
+			cause->context = evidence_heaviest(evidence, WAITED, NONE);
 		else if (delay->parts[activity] > 0 && activity != RAW_WITHOUT_CPU)
 			evidence_locate(evidence, activity, cause);
 	}

@@ -66,8 +66,7 @@ static void find_callers(struct evidence *evidence)
 	int functions = profile_count(evidence->profile, TABLE_FUNCTIONS);
 	g_autofree int *callers = g_new0(int, functions + 1); // each id plus 1
 	evidence->has_several_callers = g_new0(bool, functions + 1);
-	for (guint id = 0; id < evidence->paths->len; id++) {
-		const struct path *path = path_at(evidence, (int)id);
+	for_each (const struct path, path, evidence->paths) {
 		int caller = path->parent == NONE ? path->function
 						  : path_at(evidence, path->parent)->function;
 		if (caller == path->function)
@@ -86,16 +85,16 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 				  .path_of_context = g_new(int, contexts + 1)};
 	for (int context = 0; context < contexts; context++) // parents come first
 		evidence->path_of_context[context] = path_of(evidence, context);
-	for (int side = 0; side < SIDES; side++)
-		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
-			evidence->ns[side][activity] = sums_create(contexts);
 	find_callers(evidence);
 	int paths = (int)evidence->paths->len;
 	evidence->path_parents = g_new(int, paths + 1);
 	for (int id = 0; id < paths; id++)
 		evidence->path_parents[id] = path_at(evidence, id)->parent;
-	for (int side = 0; side < SIDES; side++)
+	for (int side = 0; side < SIDES; side++) {
+		for (int activity = 0; activity < DELAY_ACTIVITIES; activity++)
+			evidence->ns[side][activity] = sums_create(contexts);
 		evidence->by_path[side] = subtotals_create(evidence->path_parents, paths);
+	}
 }
 
 void evidence_deinit(struct evidence *evidence)
@@ -195,8 +194,7 @@ static bool leads_through(const struct evidence *evidence, int path, int through
 	return path == through;
 }
 
-// The late side's context with the most of the activity, on or below a path; on any for NONE.
-static int heaviest_below(const struct evidence *evidence, int activity, int path)
+int evidence_heaviest(const struct evidence *evidence, int activity, int path)
 {
 	const struct sums *late = &evidence->ns[LATE][activity];
 	int heaviest = NONE;
@@ -209,17 +207,12 @@ static int heaviest_below(const struct evidence *evidence, int activity, int pat
 	return heaviest;
 }
 
-int evidence_heaviest(const struct evidence *evidence, int activity)
-{
-	return heaviest_below(evidence, activity, NONE);
-}
-
 static void name_path(struct evidence *evidence, int activity, int deepest, struct cause *cause)
 {
 	int chosen = path_to_blame(evidence, deepest);
 	if (chosen != NONE) {
 		cause->is_shared = is_shared(evidence, chosen);
-		cause->context = heaviest_below(evidence, activity, deepest);
+		cause->context = evidence_heaviest(evidence, activity, deepest);
 		cause->frame = blame_find_frame(evidence->profile, &cause->context,
 						path_at(evidence, chosen)->function);
 	}

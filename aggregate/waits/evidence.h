@@ -39,8 +39,8 @@ static inline void evidence_add(struct evidence *evidence, enum side side, int a
 
 // How much more of the activity the late side has; not below 0.
 double evidence_excess(const struct evidence *evidence, int activity);
-// The late side's context that has the most of the activity.
-int evidence_heaviest(const struct evidence *evidence, int activity);
+// The late side's context that has the most of the activity, under a path unless that is NONE.
+int evidence_heaviest(const struct evidence *evidence, int activity, int path);
 // Sets the cause's context, frame and is_shared.
 void evidence_locate(struct evidence *evidence, int activity, struct cause *cause);
 // The same for the path on which the late side ran longest beyond the waiting side, if that is over

@@ -150,21 +150,6 @@ static inline struct log_site *site_of_event(const struct job_logs *logs,
 
 DEFINE_ORDER(comm_events_by_start, struct comm_event *, (*item)->start)
 
-// How many events have a time up to `time` in the field at that offset, by which they are sorted.
-static inline guint comm_events_until(struct comm_event *const *comm_events, guint count,
-				      size_t field, int64_t time)
-{
-	guint low = 0, high = count;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (G_STRUCT_MEMBER(int64_t, comm_events[middle], field) <= time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 static inline double matched_call_wait(const struct matched_call *call)
 {
 	return call->late ? (double)(call->arrival - call->own->start) : 0;

@@ -56,8 +56,7 @@ static const struct comm_event *last_release_during(const GPtrArray *releases,
 						    const struct comm_event *own)
 {
 	struct comm_event *const *all = (struct comm_event *const *)releases->pdata;
-	guint after =
-		comm_events_until(all, releases->len, offsetof(struct comm_event, start), own->end);
+	guint after = count_leading_in(all, releases->len, (*item)->start <= own->end);
 	for (guint i = after;
 	     i && after - i < MOST_RELEASES_TRIED && all[i - 1]->start > own->start; i--)
 		if (could_hold_up(all[i - 1], own))

@@ -130,13 +130,6 @@ static void match_message(const struct matching *matching, struct comm_event *co
 	}
 }
 
-static const struct comm_event *last_until(struct comm_event *const *group, guint count,
-					   size_t field, int64_t time)
-{
-	guint until = comm_events_until(group, count, field, time);
-	return until ? group[until - 1] : NULL;
-}
-
 // A broadcast passes through other ranks, which are not known.
 static void consider_forwarder(struct match *match, const struct comm_event *own,
 			       const struct comm_event *last)
@@ -165,16 +158,14 @@ static void match_collective(const struct matching *matching, struct comm_event 
 		const struct comm_event *own = group[i];
 		struct match *match = match_of(matching, own);
 		bool is_whole = matching->logs->is_whole;
-		guint started = comm_events_until(by_start, count,
-						  offsetof(struct comm_event, start), own->end);
+		guint started = count_leading_in(by_start, count, (*item)->start <= own->end);
 		const struct comm_event *last_started = started ? by_start[started - 1] : NULL;
 		if (own->role == RAW_ONE_TO_N_LEAF) {
 			consider(match, own, root);
 			consider_forwarder(match, own, last_started);
 		} else {
-			consider(match, own,
-				 last_until(group, count, offsetof(struct comm_event, posted),
-					    own->end));
+			guint posted = count_leading_in(group, count, (*item)->posted <= own->end);
+			consider(match, own, posted ? group[posted - 1] : NULL);
 			consider(match, own, last_started);
 		}
 		for (guint j = started; j < MIN(count, started + MOST_COMM_EVENTS_TRIED); j++)

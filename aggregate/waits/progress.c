@@ -7,14 +7,7 @@ enum {
 struct progress progress_of(const struct thread_log *partner, int64_t from, int64_t end)
 {
 	const struct comm_event *all = (const struct comm_event *)partner->comm_events->data;
-	guint low = 0, high = partner->comm_events->len;
-	while (low < high) {
-		guint middle = low + (high - low) / 2;
-		if (all[middle].start <= end)
-			low = middle + 1;
-		else
-			high = middle;
-	}
+	guint low = count_leading(struct comm_event, partner->comm_events, item->start <= end);
 	int64_t outside = 0, next_start = end;
 	const struct comm_event *next = NULL;
 	for (guint tried = 0; next_start > from && tried < MOST_CALLS_TRIED; tried++) {

@@ -36,11 +36,9 @@ static void keep_worlds_apart(struct job_logs *logs)
 		ranks_found[process->world] +=
 			process_id != last_process && process->mpi_state != RAW_MPI_NONE;
 		last_process = process_id;
-		for (guint i = 0; process->world && i < log->comm_events->len; i++) {
-			struct comm_event *event =
-				&g_array_index(log->comm_events, struct comm_event, i);
-			event->id = world_id(process->world, event->id);
-		}
+		if (process->world)
+			for_each (struct comm_event, event, log->comm_events)
+				event->id = world_id(process->world, event->id);
 	}
 	for (int id = 0; id < job_logs_count(logs); id++) {
 		const struct process *process =

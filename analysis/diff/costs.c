@@ -55,9 +55,7 @@ static void add_cost(struct unit *unit, guint run, struct unit_cost cost)
 static bool *find_covered(const struct profile *profile)
 {
 	bool *is_covered = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_FUNCTIONS)
-			continue;
+	for_each_row (row, profile, VIEW_FUNCTIONS) {
 		struct totals totals = {0};
 		totals_add_row(&totals, profile, row, false);
 		is_covered[row->key.function] = totals_is_covered(&totals);
@@ -181,9 +179,8 @@ static void fold_vanished(struct comparison *comparison)
 	g_autoptr(GHashTable) folded = g_hash_table_new(NULL, NULL);
 	for (guint run = 0; run < comparison->runs->len; run++) {
 		const struct profile *profile = comparison_run(comparison, run)->profile;
-		for_each (const struct row, row, profile->tables[TABLE_ROWS])
-			if (row->key.view == VIEW_CALLS)
-				fold_call(comparison, run, row, folded);
+		for_each_row (row, profile, VIEW_CALLS)
+			fold_call(comparison, run, row, folded);
 	}
 	GHashTableIter all;
 	void *callee, *caller;

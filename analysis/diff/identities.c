@@ -117,9 +117,7 @@ static void note_what_run_has(struct comparison *comparison, guint run)
 	struct identities *identities = comparison->identities;
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	int side = comparison_run(comparison, run)->side, owner;
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_ADDRESSES)
-			continue;
+	for_each_row (row, profile, VIEW_ADDRESSES) {
 		g_hash_table_add(identities->compiled,
 				 (void *)key_of(comparison, run, row->key.function));
 		for (int loop = location_at(profile, row->key.location)->loop; loop != NONE;

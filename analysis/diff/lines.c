@@ -29,12 +29,9 @@ static void add_run(struct comparison *comparison, guint run, const struct unit 
 	for (guint other = 0; other < comparison->runs->len; other++)
 		counted += comparison_run(comparison, other)->side == compared->side &&
 			   unit->costs[other].instructions >= 0;
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		const struct frame *frame =
-			row->key.view == VIEW_ADDRESSES
-				? identify_frame(comparison, run, row->key.location)
-				: NULL;
-		if (!frame || frame->file == NONE ||
+	for_each_row (row, profile, VIEW_ADDRESSES) {
+		const struct frame *frame = identify_frame(comparison, run, row->key.location);
+		if (frame->file == NONE ||
 		    identify_function(comparison, run, frame->function) != unit)
 			continue;
 		const struct function *function = function_at(profile, frame->function);

@@ -53,28 +53,16 @@ double scaling_loss_pct(const struct comparison *comparison, enum scaling scalin
 	return all_s > 0 ? 100 * (charged_s(comparison, unit, side) - ideal_s) / all_s : 0;
 }
 
-struct ordering {
-	const struct comparison *comparison;
-	enum scaling scaling;
-};
-
-static int by_loss(const void *a, const void *b, void *data)
-{
-	const struct ordering *ordering = data;
-	int last = ordering->comparison->sides - 1;
-	double left = scaling_loss_pct(ordering->comparison, ordering->scaling,
-				       *(struct unit *const *)a, last),
-	       right = scaling_loss_pct(ordering->comparison, ordering->scaling,
-					*(struct unit *const *)b, last);
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(by_loss, struct unit *, -(*item)->loss_pct)
 
 void scaling_finish(struct comparison *comparison, enum scaling scaling)
 {
-	for (int kind = 0; kind < UNIT_KINDS; kind++)
-		g_ptr_array_sort_with_data(comparison->units[kind], by_loss,
-					   &(struct ordering){comparison, scaling});
 	int last = comparison->sides - 1;
+	for (int kind = 0; kind < UNIT_KINDS; kind++) {
+		for_each_pointer (struct unit, unit, comparison->units[kind])
+			unit->loss_pct = scaling_loss_pct(comparison, scaling, unit, last);
+		g_ptr_array_sort(comparison->units[kind], by_loss);
+	}
 	double flops = unit_mean(comparison, &comparison->whole, last).flops /
 		       unit_mean(comparison, &comparison->whole, 0).flops;
 	const double tolerance = 1.3; // halos and repeated work add flops as ranks are added

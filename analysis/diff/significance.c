@@ -30,12 +30,9 @@ double comparison_lost_cpu_change(const struct comparison *comparison)
 	double change = 0;
 	for_each (const struct compared_run, run, comparison->runs) {
 		double most = 0;
-		for (guint rank = 0; rank < run->overview->ranks->len; rank++) {
-			const struct rank_overview *own =
-				&g_array_index(run->overview->ranks, struct rank_overview, rank);
+		for_each (const struct rank_overview, own, run->overview->ranks)
 			if (own->rank != NONE)
 				most = MAX(most, own->sums.no_cpu_s / MAX(own->working_threads, 1));
-		}
 		change += (run->side ? most : -most) / comparison_run_count(comparison, run->side);
 	}
 	return change;

@@ -51,13 +51,8 @@ static void add_run(struct union_tree *tree, const struct compared_run *run)
 	}
 }
 
-static int by_largest(const void *a, const void *b)
-{
-	const struct compared_path *left = *(struct compared_path *const *)a,
-				   *right = *(struct compared_path *const *)b;
-	return left->largest_s != right->largest_s ? (left->largest_s < right->largest_s ? 1 : -1)
-						   : left->id - right->id;
-}
+// The sort is stable, so a parent stays before a child that is as large.
+DEFINE_ORDER(by_largest, struct compared_path *, -(*item)->largest_s)
 
 GPtrArray *comparison_tree(const struct comparison *comparison)
 {

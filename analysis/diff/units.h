@@ -60,6 +60,7 @@ struct unit {
 	const char *folded_into; // where no debug information tells its inlined code apart
 	struct unit_cost *costs; // by run
 	struct change change;
+	double loss_pct; // at the last size, by which a scaling study lists it
 };
 
 struct comparison {

@@ -125,11 +125,11 @@ static void warn_repeats(struct comparison *comparison, const struct compared_ru
 	const struct compared_run *first = comparison_first_run(comparison, run->side);
 	const struct profile *a = first->profile, *b = run->profile;
 	bool is_same = run_of(a)->ranks == run_of(b)->ranks;
-	for_each (const struct module, module, a->tables[TABLE_MODULES])
-		for (int j = 0; j < profile_count(b, TABLE_MODULES); j++)
-			if (!strcmp(module->name, run_of(a)->program) &&
-			    !strcmp(module_at(b, j)->name, run_of(b)->program))
-				is_same &= !strcmp(module->build_id, module_at(b, j)->build_id);
+	for_each (const struct module, own, a->tables[TABLE_MODULES])
+		for_each (const struct module, other, b->tables[TABLE_MODULES])
+			if (!strcmp(own->name, run_of(a)->program) &&
+			    !strcmp(other->name, run_of(b)->program))
+				is_same &= !strcmp(own->build_id, other->build_id);
 	if (!is_same)
 		WARN(comparison,
 		     "%s and %s count as repeats, but differ in their build or their ranks.",

@@ -78,9 +78,8 @@ static double most_outside_calls(const struct thread *thread)
 static double outside_scale(const struct profile *profile, const struct overview *overview)
 {
 	double known = 0, most = 0;
-	for_each (const struct row, row, profile->tables[TABLE_ROWS])
-		if (row->key.view == VIEW_FUNCTIONS &&
-		    function_state(function_at(profile, row->key.function)) == STATE_NO_CPU)
+	for_each_row (row, profile, VIEW_FUNCTIONS)
+		if (function_state(function_at(profile, row->key.function)) == STATE_NO_CPU)
 			known += row->time.self;
 	for_each (const int, id, overview->threads) {
 		const struct thread *thread = thread_at(profile, *id);

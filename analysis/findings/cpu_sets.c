@@ -59,9 +59,9 @@ static int by_host_and_mask(const void *a, const void *b)
 {
 	const struct member *left = a, *right = b;
 	int order = g_strcmp0(left->host, right->host);
-	order = order ? order : left->cpus - right->cpus;
-	order = order ? order : strcmp(left->mask, right->mask);
-	return order ? order : left->thread - right->thread;
+	if (!order)
+		order = left->cpus - right->cpus;
+	return order ? order : strcmp(left->mask, right->mask); // the sort is stable
 }
 
 static GArray *list_members(const struct profile *profile)

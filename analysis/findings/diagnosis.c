@@ -21,11 +21,11 @@ bool metrics_of_row(struct metrics *metrics, const struct profile *profile, cons
 				    ipc * cycles,
 				    flops,
 				    vector_flops,
-				    NAN,
-				    flops,
-				    NAN,
-				    NAN,
-				    totals_trips(&totals)};
+				    .vector_operations = NAN,
+				    .plain_flops = flops,
+				    .divides = NAN,
+				    .bytes = NAN,
+				    .trips = totals_trips(&totals)};
 	const int64_t *of = totals.work.of;
 	if (totals_is_covered(&totals) && of[WORK_INSTRUCTIONS]) {
 		// Rates leave out threads without counts, and these must match them.

@@ -7,9 +7,10 @@
 // What a loop, or the rest of a function, did itself. What is not known is NAN.
 struct metrics {
 	double seconds, samples, cycles, instructions;
-	double flops, vector_flops, vector_operations, plain_flops; // the last: double or single
-	double divides, bytes;                                      // square roots included
-	double trips;
+	double flops, vector_flops, vector_operations;
+	double plain_flops; // in double or single precision
+	double divides;     // square roots included
+	double bytes, trips;
 };
 
 enum bottleneck {

@@ -28,55 +28,54 @@ static void add_bucket(struct site_sums *sums, const struct call_bucket *bucket)
 	}
 }
 
-static struct site_sums *sum_sites(const struct profile *profile, struct site_sums *all)
-{
-	struct site_sums *sites = g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
-	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
-		add_bucket(&sites[bucket->site], bucket);
-		add_bucket(all, bucket);
-	}
-	return sites;
-}
-
 // A profile cannot tell the few instructions between calls from the calls' own cost.
 static const double ALWAYS_LATENCY_S = 2e-6;
 
-// Receives and waits have no sizes, so the cost is that of all quick calls, less their waiting.
-static double small_transfer_s(const struct profile *profile, const struct site_sums *sites,
-			       const struct site_sums *all)
+// All zeros unless there are many.
+struct small_messages {
+	double count, bytes, transfer_s;
+	double latency_s; // the longest wait that can be mere latency
+	const struct row *busiest;
+	double busiest_count;
+};
+
+static struct small_messages measure(const struct analysis *analysis)
 {
+	const struct profile *profile = analysis->profile;
+	struct site_sums all = {0};
+	g_autofree struct site_sums *sites =
+		g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
+	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
+		add_bucket(&sites[bucket->site], bucket);
+		add_bucket(&all, bucket);
+	}
+	if (all.small <= 0 || all.small < all.messages / 2 ||
+	    all.small < FEWEST_A_SECOND * analysis->overview->all_s)
+		return (struct small_messages){0};
+	struct small_messages small = {.count = all.small, .bytes = all.small_bytes};
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
-	double seconds = 0;
 	for_each_pointer (const struct row, row, rows) {
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];
-		double small_part = site->messages > 0 ? site->small / site->messages
-						       : all->small / all->messages;
-		seconds += small_part * CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
+		// Receives and waits have no sizes, so their quick calls count in the run's
+		// proportion.
+		double part = site->messages > 0 ? site->small / site->messages
+						 : all.small / all.messages;
+		small.transfer_s += part * CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
+		if (!small.busiest || site->small > small.busiest_count) {
+			small.busiest = row;
+			small.busiest_count = site->small;
+		}
 	}
-	return seconds;
-}
-
-static bool has_many_small(const struct analysis *analysis, const struct site_sums *all)
-{
-	return all->small > 0 && all->small >= all->messages / 2 &&
-	       all->small >= FEWEST_A_SECOND * analysis->overview->all_s;
-}
-
-static double latency_limit_s(double transfer_s, double messages)
-{
 	// A round trip with its overheads is a few transfers, and no fast network takes longer.
 	const double transfers = 4, longest_s = 20e-6;
-	return CLAMP(transfers * transfer_s / messages, ALWAYS_LATENCY_S, longest_s);
+	small.latency_s =
+		CLAMP(transfers * small.transfer_s / small.count, ALWAYS_LATENCY_S, longest_s);
+	return small;
 }
 
 double longest_latency_s(const struct analysis *analysis)
 {
-	struct site_sums all = {0};
-	g_autofree struct site_sums *sites = sum_sites(analysis->profile, &all);
-	return has_many_small(analysis, &all)
-		       ? latency_limit_s(small_transfer_s(analysis->profile, sites, &all),
-					 all.small)
-		       : 0;
+	return measure(analysis).latency_s;
 }
 
 bool wait_is_polling(const struct profile *profile, const struct wait_row *wait)
@@ -95,44 +94,32 @@ bool cause_is_own_code(const struct profile *profile, const struct cause *cause)
 // The partner is late only by the time that our own last message took to reach it.
 bool wait_is_latency(const struct profile *profile, const struct wait_row *wait, double longest_s)
 {
-	double per_call_s = wait->seconds / MAX(wait->calls, 1);
+	if (cause_is_own_code(profile, &wait->cause))
+		longest_s = MIN(longest_s, ALWAYS_LATENCY_S);
 	return !wait_is_polling(profile, wait) && wait->cause.activity != RAW_WITHOUT_CPU &&
-	       per_call_s < (cause_is_own_code(profile, &wait->cause)
-				     ? MIN(longest_s, ALWAYS_LATENCY_S)
-				     : longest_s);
+	       wait->seconds / MAX(wait->calls, 1) < longest_s;
 }
 
 void find_small_messages(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
-	struct site_sums all = {0};
-	g_autofree struct site_sums *sites = sum_sites(profile, &all);
-	if (!has_many_small(analysis, &all))
-		return;
-	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
-	const struct row *busiest = NULL;
-	double seconds = small_transfer_s(profile, sites, &all),
-	       longest_s = latency_limit_s(seconds, all.small);
-	for_each_pointer (const struct row, row, rows) {
-		const struct site_sums *site = &sites[row - row_at(profile, 0)];
-		if (!busiest || site->small > sites[busiest - row_at(profile, 0)].small)
-			busiest = row;
-	}
+	struct small_messages small = measure(analysis);
+	const struct row *busiest = small.busiest;
+	double seconds = small.transfer_s;
 	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
-		if (wait_is_latency(profile, wait, longest_s))
+		if (wait_is_latency(profile, wait, small.latency_s))
 			seconds += wait->seconds;
 	if (!busiest || !analysis_is_worth(analysis, seconds))
 		return;
-	const struct site_sums *site = &sites[busiest - row_at(profile, 0)];
-	g_autofree char *count = text_count(all.small),
-			*size = text_bytes(all.small_bytes / all.small),
+	g_autofree char *count = text_count(small.count),
+			*size = text_bytes(small.bytes / small.count),
 			*call = call_in_words(profile, busiest->context, 2);
 	const double all_but_few = 0.95;
 	struct finding *finding = analysis_add(analysis, seconds, 0.8);
 	finding->what = g_strdup_printf("%s messages of %s on average, %s from %s.", count, size,
-					site->small > all_but_few * all.small   ? "all"
-					: blame_is_most(site->small, all.small) ? "most"
-										: "many",
+					small.busiest_count > all_but_few * small.count   ? "all"
+					: blame_is_most(small.busiest_count, small.count) ? "most"
+											  : "many",
 					call);
 	finding_set_place(finding, busiest->key.function, busiest->key.file, busiest->key.line,
 			  busiest->context);

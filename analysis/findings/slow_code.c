@@ -78,10 +78,9 @@ static void examine(const struct profile *profile, const struct row *function,
 static double *count_mpi_calls(const struct profile *profile)
 {
 	double *calls = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		int caller = row->key.view == VIEW_MPI && row->context != NONE
-				     ? context_at(profile, row->context)->parent
-				     : NONE;
+	for_each_row (row, profile, VIEW_MPI) {
+		int caller =
+			row->context == NONE ? NONE : context_at(profile, row->context)->parent;
 		if (caller != NONE)
 			calls[context_function(profile, caller)] += row->calls;
 	}

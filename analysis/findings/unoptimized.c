@@ -9,8 +9,8 @@ static struct hot_location hot_location_in_function(const struct profile *profil
 {
 	g_autoptr(GArray) costs = g_array_new(FALSE, FALSE, sizeof(struct cost));
 	struct cost outside = {NONE, function->time.self};
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_LOOPS || row->key.function != function->key.function)
+	for_each_row (row, profile, VIEW_LOOPS) {
+		if (row->key.function != function->key.function)
 			continue;
 		g_array_append_vals(costs, &(struct cost){row->key.loop, row->time.self}, 1);
 		outside.seconds -= row->time.self;

@@ -149,9 +149,8 @@ static bool is_dealt_evenly(const struct profile *profile, const struct cause *c
 	const double most_spread = 0.01; // less work cannot explain a wait that is worth a finding
 	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
 		return false;
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_FUNCTIONS ||
-		    row->key.function != context_function(profile, cause->context))
+	for_each_row (row, profile, VIEW_FUNCTIONS) {
+		if (row->key.function != context_function(profile, cause->context))
 			continue;
 		double mean = (double)work_unpack(row->work).of[WORK_INSTRUCTIONS] /
 			      run_of(profile)->ranks;

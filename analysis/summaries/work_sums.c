@@ -116,8 +116,8 @@ void work_sums_init(struct work_sums *sums, struct profile *profile, const GArra
 	for (int id = 0; id < functions; id++)
 		sums->does_work[id] = function_at(profile, id)->kind == FUNCTION_CODE &&
 				      module_does_work(profile, function_at(profile, id)->module);
-	for (guint i = 0; i < threads->len; i++)
-		add_thread(sums, g_array_index(threads, int, i));
+	for_each (const int, thread, threads)
+		add_thread(sums, *thread);
 	sum_functions(sums);
 	find_most_instructions(sums, threads);
 }

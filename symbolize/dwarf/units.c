@@ -149,11 +149,7 @@ bool units_find_function(struct units *units, struct unit *unit, uint64_t addres
 	return range;
 }
 
-static int compare_position(const void *key, const void *element)
-{
-	const void *position = ((const struct entry *)element)->die.addr;
-	return (key > position) - (key < position);
-}
+DEFINE_ORDER(by_position, struct entry, item->die.addr)
 
 bool units_find_parent(struct units *units, const Dwarf_Die *entry, Dwarf_Die *parent)
 {
@@ -161,8 +157,8 @@ bool units_find_parent(struct units *units, const Dwarf_Die *entry, Dwarf_Die *p
 	index_unit(units, unit);
 	if (!unit->entries->len)
 		return false;
-	const struct entry *found = bsearch(entry->addr, unit->entries->data, unit->entries->len,
-					    sizeof(struct entry), compare_position);
+	const struct entry *found = bsearch(&(struct entry){.die = *entry}, unit->entries->data,
+					    unit->entries->len, sizeof(struct entry), by_position);
 	if (!found || found->parent == NO_PARENT)
 		return false;
 	*parent = g_array_index(unit->entries, struct entry, found->parent).die;

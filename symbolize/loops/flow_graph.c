@@ -16,18 +16,13 @@ struct builder {
 	int *block_of;      // for each instruction
 };
 
-static int compare_address(const void *key, const void *element)
-{
-	uint64_t address = *(const uint64_t *)key;
-	const struct instruction *instruction = element;
-	return (address > instruction->address) - (address < instruction->address);
-}
+DEFINE_ORDER(by_address, struct instruction, item->address)
 
 static int index_at(const struct flow_graph *graph, uint64_t address)
 {
 	const struct instruction *found =
-		bsearch(&address, graph->instructions, graph->instruction_count, sizeof *found,
-			compare_address);
+		bsearch(&(struct instruction){.address = address}, graph->instructions,
+			graph->instruction_count, sizeof *found, by_address);
 	return found ? (int)(found - graph->instructions) : NO_INSTRUCTION;
 }
 

@@ -1,5 +1,7 @@
 #include "symbolize/loops/noreturn.h"
 
+#include "base/none.h"
+
 #include <string.h>
 
 enum {
@@ -35,16 +37,6 @@ static const char *const known_names[] = {
 	"_gfortran_abort",
 };
 
-void noreturn_init(struct noreturn *noreturn, const struct symbol_table *symbols)
-{
-	*noreturn = (struct noreturn){symbols, g_hash_table_new(NULL, NULL)};
-}
-
-void noreturn_deinit(struct noreturn *noreturn)
-{
-	g_hash_table_unref(noreturn->verdicts);
-}
-
 static bool is_known(const char *name)
 {
 	for (size_t i = 0; name && i < G_N_ELEMENTS(known_names); i++)
@@ -79,7 +71,7 @@ static bool has_no_way_out(const struct symbol_table *symbols, uint64_t address)
 	return stops;
 }
 
-static bool judge(const struct symbol_table *symbols, const struct instruction *call)
+static bool never_returns(const struct symbol_table *symbols, const struct instruction *call)
 {
 	struct piece piece = {0};
 	if (call->target)
@@ -95,10 +87,9 @@ static bool judge(const struct symbol_table *symbols, const struct instruction *
 
 bool noreturn_call(struct noreturn *noreturn, const struct instruction *call)
 {
-	void *key = GSIZE_TO_POINTER(call->target ? call->target : call->slot), *verdict;
-	if (!g_hash_table_lookup_extended(noreturn->verdicts, key, NULL, &verdict)) {
-		verdict = GINT_TO_POINTER(key && judge(noreturn->symbols, call));
-		g_hash_table_insert(noreturn->verdicts, key, verdict);
-	}
-	return verdict;
+	uint64_t callee = call->target ? call->target : call->slot;
+	int *verdict = INTERNED(&noreturn->verdicts, callee);
+	if (*verdict == NONE)
+		*verdict = callee && never_returns(noreturn->symbols, call);
+	return *verdict;
 }

@@ -163,6 +163,18 @@ static void kernel_time_is_placed_as_deep_as_most_of_it_lies(void **state G_GNUC
 	}
 }
 
+static void code_from_a_header_passes_the_blame_to_its_caller(void **state G_GNUC_UNUSED)
+{
+	add_rank((struct plan){.compute_s = 10});
+	int grow = add_context(entry, add_function("grow", FUNCTION_CODE, APP, NONE), NONE, 33),
+	    resize = add_function("std::vector<double>::resize", FUNCTION_CODE, APP, NONE);
+	function_at(profile, resize)->file = profile_add(
+		profile, TABLE_FILES, &(struct source_file){.path = "/usr/include/c++/12/vector"});
+	add_state(state_names[STATE_KERNEL], add_context(grow, resize, NONE, 900), 4);
+	expect_count(1);
+	assert_contains(expect(0, "kernel_time", 40)->what, "near grow (app.c:33).");
+}
+
 static int add_sleep(double seconds)
 {
 	int context = add_context(entry, add_function("nap", FUNCTION_CODE, APP, NONE), NONE, 33);
@@ -215,6 +227,7 @@ int main(int argc, char **argv)
 		TEST(threads_that_often_sleep_are_not_called_too_many),
 		TEST(too_many_ranks_cost_the_cpu_time_that_they_spin_away),
 		TEST(kernel_time_is_placed_as_deep_as_most_of_it_lies),
+		TEST(code_from_a_header_passes_the_blame_to_its_caller),
 		TEST(only_a_long_sleep_is_a_finding),
 		TEST(threads_that_hand_work_to_each_other_are_not_blocked),
 		TEST(a_sleep_that_a_wait_names_is_reported_once),
