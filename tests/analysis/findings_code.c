@@ -212,7 +212,7 @@ static void hardware_counts_say_less(void **state G_GNUC_UNUSED)
 {
 	for (int role = ROLE_CYCLES; role <= ROLE_VECTOR_FLOPS; role++)
 		profile_add(profile, TABLE_METRICS,
-			    &(struct metric){"event", role, METRIC_MEASURED, true});
+			    &(struct metric){"event", role, METRIC_MEASURED, .is_hardware = true});
 	add_counted_by_hardware(0.3, 0.05);
 	add_counted_by_hardware(3, 1);
 	add_counted_by_hardware(0.8, 0.05);
