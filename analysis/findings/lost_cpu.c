@@ -17,9 +17,9 @@ static double cost_of(const struct rank_loss *rank)
 
 static struct affected find_affected(const GArray *ranks)
 {
-	struct affected affected = {0};
+	struct affected affected = {.worst = &g_array_index(ranks, struct rank_loss, 0)};
 	for_each (const struct rank_loss, rank, ranks)
-		if (!affected.worst || cost_of(rank) > cost_of(affected.worst))
+		if (cost_of(rank) > cost_of(affected.worst))
 			affected.worst = rank;
 	for_each (const struct rank_loss, rank, ranks)
 		if (rank == affected.worst || rank->lost_s > affected.worst->lost_s / 2) {
