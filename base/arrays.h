@@ -5,7 +5,8 @@
 
 // Declares `item` as a pointer to each element of a GArray, which must not grow meanwhile.
 #define for_each(type, item, array)                                                                \
-	for (type *item = (void *)(array)->data, *item##_end = item ? item + (array)->len : NULL;  \
+	for (type *item = (void *)(array)->data,                                                   \
+		  *item##_end = (array)->len ? item + (array)->len : item;                         \
 	     item != item##_end; item++)
 
 // The same for the pointers in a GPtrArray.
