@@ -133,10 +133,8 @@ bool cores_measure(struct machine *machine, const struct workers *workers, doubl
 			add_bytes(probes, side_of(&machine->gb_per_s[level], workers), &buffer,
 				  level, sizes[level]);
 	trials_run(workers, probes, seconds);
-	for (guint i = 0; i < probes->len; i++) {
-		const struct core_probe *core = probes->pdata[i];
+	for_each_pointer (const struct core_probe, core, probes)
 		*core->rate = MAX(*core->rate, core->amount / core->probe.best_s / 1e9);
-	}
 	machine->cores = MAX(machine->cores, workers->size);
 	return true;
 }

@@ -81,10 +81,8 @@ static void run_in_group(const struct ranks *ranks, enum group group, const GPtr
 	struct workers workers = ranks_workers(ranks, group);
 	if (workers.size)
 		trials_run(&workers, probes, seconds);
-	for (guint i = 0; i < probes->len; i++) {
-		const struct network_probe *self = probes->pdata[i];
+	for_each_pointer (const struct network_probe, self, probes)
 		*self->us = self->probe.best_s * 1e6 / (self->probe.run == run_round_trips ? 2 : 1);
-	}
 	ranks->link->rest();
 }
 

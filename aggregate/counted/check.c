@@ -37,8 +37,7 @@ static bool was_loaded(const struct counted_run *run, const struct profile *plai
 static double share_of_time(const struct profile *profile, int module)
 {
 	double all = 0, own = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_MODULES)
 			continue;
 		all += row->time.self;
@@ -82,9 +81,7 @@ static bool ran_the_program(const struct counted_run *run, const struct profile 
 
 static char *check_builds(const struct counted_run *run, const struct profile *plain, bool *may_fix)
 {
-	for (guint i = 0; i < run->modules->len; i++) {
-		const struct binary_identity *identity =
-			&g_array_index(run->modules, struct binary_identity, i);
+	for_each (const struct binary_identity, identity, run->modules) {
 		int replaced = module_replaced_by(run, plain, identity);
 		if (matters(plain, replaced))
 			return g_strdup_printf("it ran another build of %s",

@@ -22,8 +22,7 @@ static double gap_between(double a, double b)
 
 static void add_plain_calls(const struct counted_run *run, const struct profile *profile)
 {
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_FUNCTIONS ||
 		    !function_kinds[function_at(profile, row->key.function)->kind].has_calls)
 			continue;
@@ -139,8 +138,7 @@ static enum difference note_skipped_code(struct profile *plain, double code_s)
 {
 	const double least_share = 0.02, least_samples = 5;
 	const struct row *longest = NULL;
-	for (int id = 0; id < profile_count(plain, TABLE_ROWS); id++) {
-		const struct row *row = row_at(plain, id);
+	for_each (const struct row, row, plain->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_FUNCTIONS && row->key.view != VIEW_LOOPS)
 			continue;
 		struct work work = work_unpack(row->work);

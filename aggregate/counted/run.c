@@ -56,8 +56,7 @@ static void add_code(struct counted_run *run, struct interner *indices,
 	for (guint i = 0; i < raw->code_modules->len; i++)
 		modules[i] = add_module(
 			run, indices, g_array_index(raw->code_modules, struct binary_identity, i));
-	for (guint i = 0; i < raw->threads->len; i++) {
-		const struct raw_thread *thread = raw->threads->pdata[i];
+	for_each_pointer (const struct raw_thread, thread, raw->threads) {
 		for (guint j = 0; j < thread->blocks->len; j++) {
 			struct raw_code_block block =
 				g_array_index(thread->blocks, struct raw_code_block, j);
@@ -72,8 +71,7 @@ static void add_code(struct counted_run *run, struct interner *indices,
 static void add_threads(struct counted_run *run, int process, const struct raw_process *raw)
 {
 	bool has_blocks = false;
-	for (guint i = 0; i < raw->threads->len; i++) {
-		const struct raw_thread *thread = raw->threads->pdata[i];
+	for_each_pointer (const struct raw_thread, thread, raw->threads) {
 		profile_add(run->profile, TABLE_THREADS,
 			    &(struct thread){.process = process,
 					     .number = (int)thread->number,
@@ -176,8 +174,7 @@ void counted_run_follow(struct counted_run *run, const struct profile *plain)
 		if (process->is_main && process->mpi_state == RAW_MPI_NONE)
 			*INTERNED(&mains, process->rank) = id;
 	}
-	for (int id = 0; id < profile_count(plain, TABLE_PROCESSES); id++) {
-		const struct process *process = process_at(plain, id);
+	for_each (const struct process, process, plain->tables[TABLE_PROCESSES]) {
 		int partner = *command_slot(&commands, &plain_turns, process),
 		    main_process = *INTERNED(&mains, process->rank);
 		if (!process->is_main || partner == NONE || main_process == NONE ||

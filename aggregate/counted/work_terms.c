@@ -86,8 +86,7 @@ struct copy {
 
 static void weigh_copies(struct finder *finder, int piece, const GArray *edges, GHashTable *copies)
 {
-	for (guint i = 0; i < edges->len; i++) {
-		const struct loop_edge *edge = &g_array_index(edges, struct loop_edge, i);
+	for_each (const struct loop_edge, edge, edges) {
 		const struct code_loop *loop =
 			copy_of(finder, finder->functions[piece], edge->loop);
 		if (!g_hash_table_contains(copies, loop))
@@ -127,8 +126,7 @@ static void add_loops(struct finder *finder, int piece)
 		places_module_source(finder->places, member->module)->binary, member->symbol);
 	g_autoptr(GHashTable) copies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 	weigh_copies(finder, piece, edges, copies);
-	for (guint i = 0; i < edges->len; i++) {
-		const struct loop_edge *edge = &g_array_index(edges, struct loop_edge, i);
+	for_each (const struct loop_edge, edge, edges) {
 		const struct code_loop *copy = copy_of(finder, function, edge->loop);
 		void *home;
 		if (!g_hash_table_lookup_extended(

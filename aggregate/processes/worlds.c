@@ -80,8 +80,7 @@ static bool place_worlds(const GArray *worlds)
 		g_ptr_array_add(order, world_at(worlds, (int)id));
 	g_ptr_array_sort(order, by_start);
 	bool any_at_once = false;
-	for (guint i = 0; i < order->len; i++) {
-		struct world *world = order->pdata[i];
+	for_each_pointer (struct world, world, order) {
 		for (guint other = running->len; other--;)
 			if (((struct world *)running->pdata[other])->end_ns <= world->start_ns)
 				g_ptr_array_remove_index(running, other);
@@ -123,8 +122,7 @@ void worlds_assign(const struct process_table *table, const int *processes_by_st
 {
 	g_autoptr(GArray) worlds = find_worlds(table, processes_by_start);
 	note_worlds(table, worlds->len, place_worlds(worlds));
-	for (int id = 0; id < profile_count(table->profile, TABLE_PROCESSES); id++) {
-		struct process *process = process_at(table->profile, id);
+	for_each (struct process, process, table->profile->tables[TABLE_PROCESSES]) {
 		if (process->rank == NONE)
 			continue;
 		process->first_rank = world_at(worlds, process->world)->first_rank;

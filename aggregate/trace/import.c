@@ -13,13 +13,10 @@
 static GHashTable *find_logged(const struct raw_thread *raw, bool by_id)
 {
 	GHashTable *logged = g_hash_table_new(g_int64_hash, g_int64_equal);
-	for (guint i = 0; i < raw->comm_events->len; i++) {
-		struct raw_comm_event *comm_event =
-			&g_array_index(raw->comm_events, struct raw_comm_event, i);
+	for_each (struct raw_comm_event, comm_event, raw->comm_events)
 		if (comm_event->of_call && comm_event->priority >= raw->comm_events_threshold)
 			g_hash_table_insert(logged, by_id ? &comm_event->id : &comm_event->end,
 					    comm_event);
-	}
 	return logged;
 }
 
@@ -90,8 +87,7 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 	// The raw file of a process that was killed has calls that came too late for its trace.
 	if (raw->trace.cut || file->damage || raw->damage || raw->ending == RAW_RUNNING)
 		return;
-	for (guint i = 0; i < raw->threads->len; i++) {
-		struct raw_thread *thread = raw->threads->pdata[i];
+	for_each_pointer (struct raw_thread, thread, raw->threads) {
 		thread->traced_comm_events = read_comm_events(file, thread);
 		if (!thread->traced_comm_events)
 			raw->trace.damage = "corrupt (impossible event)";
@@ -129,12 +125,9 @@ GBytes *trace_import_key(struct thread_import *import)
 							: openmp_location(import, construct)};
 		g_array_append_val(key.constructs, entry);
 	}
-	for (guint i = 0; i < trace->open->len; i++) {
-		const struct raw_open_span *span =
-			&g_array_index(trace->open, struct raw_open_span, i);
+	for_each (const struct raw_open_span, span, trace->open)
 		if (span->thread == raw->number)
 			g_array_append_val(key.open, *span);
-	}
 	return trace_key_pack(&key);
 }
 
@@ -173,8 +166,7 @@ void trace_add_notes(struct profile *profile)
 	const struct process *first_cut = NULL, *damaged = NULL;
 	int cuts = 0;
 	double bytes = 0;
-	for (int id = 0; id < profile_count(profile, TABLE_PROCESSES); id++) {
-		const struct process *process = process_at(profile, id);
+	for_each (const struct process, process, profile->tables[TABLE_PROCESSES]) {
 		bytes += (double)process->trace_bytes;
 		cuts += process->trace_cut != TRACE_WHOLE;
 		if (process->trace_cut &&

@@ -191,8 +191,7 @@ static void nest(struct loading *loading)
 	GArray *spans = loading->tracer->spans;
 	g_array_sort(spans, by_start);
 	g_autoptr(GPtrArray) open = g_ptr_array_new();
-	for (guint i = 0; i < spans->len; i++) {
-		struct trace_span *span = &g_array_index(spans, struct trace_span, i);
+	for_each (struct trace_span, span, spans) {
 		while (open->len &&
 		       ((struct trace_span *)open->pdata[open->len - 1])->end <= span->start)
 			open->len--;

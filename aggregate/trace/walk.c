@@ -59,8 +59,7 @@ void tracer_walk(struct tracer *tracer, const struct trace_visitor *visitor, voi
 				&g_array_index(tracer->comm_events, struct trace_comm_event, i));
 	g_ptr_array_sort(posts, by_post);
 	struct walk walk = {tracer, visitor, data, posts, open, 0};
-	for (guint i = 0; i < tracer->spans->len; i++) {
-		struct trace_span *span = &g_array_index(tracer->spans, struct trace_span, i);
+	for_each (struct trace_span, span, tracer->spans) {
 		leave_until(&walk, span->start);
 		post_before(&walk, span->start);
 		visitor->enter(data, span);

@@ -107,8 +107,7 @@ static char *build_advice(const struct comparison *comparison)
 	if (!g_strcmp0(a.name, b.name) && !g_strcmp0(a.flags, b.flags))
 		return NULL;
 	g_autoptr(GString) better_in_a = g_string_new(NULL), better_in_b = g_string_new(NULL);
-	for (guint i = 0; i < comparison->units[UNIT_FILE]->len; i++) {
-		const struct unit *file = comparison->units[UNIT_FILE]->pdata[i];
+	for_each_pointer (const struct unit, file, comparison->units[UNIT_FILE]) {
 		GString *list = file->change.seconds > 0 ? better_in_a : better_in_b;
 		if (file->change.is_significant)
 			g_string_append_printf(list, "%s%s (%.2f s)", list->len ? ", " : "",

@@ -181,8 +181,7 @@ void catalogue_print(FILE *out)
 {
 	g_autoptr(GArray) entries = all_entries();
 	int absent = 0;
-	for (guint i = 0; i < entries->len; i++) {
-		const struct entry *entry = &g_array_index(entries, struct entry, i);
+	for_each (const struct entry, entry, entries) {
 		struct perf_event_attr attributes;
 		if (encode(entry->name, &attributes) || needs_kernel(&attributes))
 			continue;

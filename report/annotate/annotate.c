@@ -57,8 +57,7 @@ static void add_to_block(GPtrArray *blocks, const struct profile *profile, struc
 static GPtrArray *blocks_of_function(const struct profile *profile, int function)
 {
 	GPtrArray *blocks = g_ptr_array_new_with_free_func(free_block);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.function == function && row->key.view == VIEW_LINES)
 			add_to_block(blocks, profile,
 				     (struct frame){function, row->key.file, row->key.line}, row,
@@ -93,8 +92,7 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 		MOST = 3
 	};
 	g_autoptr(GArray) lines = g_array_new(FALSE, FALSE, sizeof(struct hot_line));
-	for (guint i = 0; i < blocks->len; i++) {
-		const struct block *block = blocks->pdata[i];
+	for_each_pointer (const struct block, block, blocks) {
 		GHashTableIter costs;
 		void *line, *cost;
 		for (g_hash_table_iter_init(&costs, block->costs);
@@ -226,8 +224,7 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 	for (guint i = 0; i < blocks->len; i++)
 		if (((struct block *)blocks->pdata[i])->function == id)
 			print_block(out, report, blocks->pdata[i], annotation, annotation->subject);
-	for (guint i = 0; i < blocks->len; i++) {
-		const struct block *block = blocks->pdata[i];
+	for_each_pointer (const struct block, block, blocks) {
 		if (block->function == id ||
 		    report_percent(report, block->self_s) < least_inlined_percent)
 			continue;
@@ -246,12 +243,10 @@ static void annotate_file(FILE *out, const struct report *report, int file,
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS])
 		if (row->key.view == VIEW_LINES && row->key.file == file)
 			add_to_block(blocks, profile, (struct frame){NONE, file, row->key.line},
 				     row, true);
-	}
 	const struct block *block = blocks->pdata[0];
 	g_autofree char *rest = g_strdup_printf(
 		": %.1f%% self (%.2f s)", report_percent(report, block->self_s), block->self_s);
@@ -282,8 +277,7 @@ static void find_subjects(const struct report *report, const struct annotation *
 			     lines = rows_of_view(profile, VIEW_LINES);
 	g_autofree double *heat = heat_of_functions(profile);
 	g_ptr_array_sort_with_data(compiled, by_function_heat, heat);
-	for (guint i = 0; i < compiled->len; i++) {
-		const struct row *row = compiled->pdata[i];
+	for_each_pointer (const struct row, row, compiled) {
 		const struct function *function = function_at(profile, row->key.function);
 		bool is_hot = function_is_users(profile, row->key.function) &&
 			      heat[row->key.function] > 0 &&

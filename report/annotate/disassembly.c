@@ -37,8 +37,7 @@ static int find_instruction(const GPtrArray *code, int64_t address)
 static struct cost *costs_of(const struct profile *profile, int function, const GPtrArray *code)
 {
 	struct cost *costs = g_new0(struct cost, code->len);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
-		const struct row *row = row_at(profile, id);
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.view != VIEW_ADDRESSES || row->key.function != function)
 			continue;
 		int index =

@@ -36,8 +36,7 @@ static char *append_counts(GString *margin, const struct report *report, const j
 	};
 	g_autoptr(GArray) columns = columns_shown(
 		report, COLUMNS(COL(executions), COL_IF(flops, WITH_COUNTING), COLS(EACH_RATE)));
-	for (guint i = 0; i < columns->len; i++) {
-		const struct column *column = &g_array_index(columns, struct column, i);
+	for_each (const struct column, column, columns) {
 		g_autofree char *name = text_printable(column->heading),
 				*heading = text_shorten_name(name, WIDEST);
 		g_autofree char *cell = record ? column_cell(column, record) : g_strdup(heading);

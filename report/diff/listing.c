@@ -52,8 +52,7 @@ static void print_function(FILE *out, struct comparison *comparison, const struc
 				g_array_index(lines, struct compared_line, i).numbers[side] != 0;
 	text_paragraph(out, "", "%s", unit->file);
 	fprintf(out, " Sec. A  Sec. B %s Line\n", has_counts ? "Instr.A Instr.B " : "");
-	for (guint i = 0; i < lines->len; i++) {
-		const struct compared_line *line = &g_array_index(lines, struct compared_line, i);
+	for_each (const struct compared_line, line, lines) {
 		is_edited |= has_side[0] && has_side[1] && !(line->numbers[0] && line->numbers[1]);
 		print_line(out, line, has_counts, has_side[0] && has_side[1]);
 	}

@@ -134,8 +134,7 @@ json_t *comparison_record(const struct comparison *comparison)
 						"disturbed", "wall_error_s"));
 	for (int kind = 0; kind < UNIT_KINDS; kind++) {
 		json_object_set_new(record, tables[kind], json_array());
-		for (guint i = 0; i < comparison->units[kind]->len; i++) {
-			const struct unit *unit = comparison->units[kind]->pdata[i];
+		for_each_pointer (const struct unit, unit, comparison->units[kind]) {
 			json_t *own = unit_record(comparison, unit);
 			if (is_pair)
 				add_change(own, &unit->change);
@@ -159,8 +158,7 @@ json_t *scaling_record(const struct comparison *comparison, enum scaling scaling
 	for (const int *kind = (const int[]){UNIT_FUNCTION, UNIT_MPI_SITE, NONE}; *kind != NONE;
 	     kind++) {
 		json_object_set_new(record, tables[*kind], json_array());
-		for (guint i = 0; i < comparison->units[*kind]->len; i++) {
-			const struct unit *unit = comparison->units[*kind]->pdata[i];
+		for_each_pointer (const struct unit, unit, comparison->units[*kind]) {
 			json_t *own = unit_record(comparison, unit);
 			json_object_set_new(
 				own, "loss_pct",

@@ -142,11 +142,9 @@ static void print_head(const struct graph *graph)
 			g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_'));
 	}
 	g_autofree double *totals = g_new0(double, graph->columns->len);
-	for (guint i = 0; i < graph->entries->len; i++) {
-		const struct entry *entry = &g_array_index(graph->entries, struct entry, i);
+	for_each (const struct entry, entry, graph->entries)
 		for (guint j = 0; entry->callee == NONE && j < graph->columns->len; j++)
 			totals[j] += g_array_index(graph->costs, double, entry->costs + j);
-	}
 	fputs("\nsummary:", graph->out);
 	print_costs(graph, totals);
 }

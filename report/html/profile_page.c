@@ -81,13 +81,11 @@ static json_t *share_records(const struct report *report)
 {
 	g_autoptr(GArray) shares = time_shares(report->profile, &report->overview);
 	json_t *records = json_array();
-	for (guint i = 0; i < shares->len; i++) {
-		const struct time_share *share = &g_array_index(shares, struct time_share, i);
+	for_each (const struct time_share, share, shares)
 		json_array_append_new(records, json_pack("{ss ss si sf}", "name", share->name,
 							 "kind", function_kinds[share->kind].name,
 							 "shade", state_shade(share->state),
 							 "time_s", share->seconds));
-	}
 	return records;
 }
 
@@ -95,8 +93,7 @@ static void add_matrix(struct packing *packing, const struct profile *profile)
 {
 	int ranks = MAX(run_of(profile)->ranks, 1), width = (ranks - 1) / MOST_BINS + 1;
 	g_autofree struct traffic *cells = g_new0(struct traffic, (size_t)MOST_BINS * MOST_BINS);
-	for (int id = 0; id < profile_count(profile, TABLE_TRAFFIC); id++) {
-		const struct traffic *pair = traffic_at(profile, id);
+	for_each (const struct traffic, pair, profile->tables[TABLE_TRAFFIC]) {
 		if (pair->from < 0 || pair->from >= ranks || pair->to < 0 || pair->to >= ranks)
 			continue;
 		struct traffic *cell = &cells[pair->from / width * MOST_BINS + pair->to / width];

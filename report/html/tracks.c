@@ -174,8 +174,7 @@ static void add_tracks(struct packing *packing, struct tracks *tracks)
 static char *usual_cause(const struct profile *profile, const struct long_wait *wait)
 {
 	const struct wait_row *most = NULL;
-	for (int id = 0; id < profile_count(profile, TABLE_WAITS); id++) {
-		const struct wait_row *row = wait_row_at(profile, id);
+	for_each (const struct wait_row, row, profile->tables[TABLE_WAITS]) {
 		int late_rank = row->cause.via_rank == NONE ? row->cause.rank : row->cause.via_rank;
 		if (row->context == wait->context && row->kind == wait->kind &&
 		    late_rank == thread_rank(profile, wait->late_thread) &&
@@ -189,8 +188,7 @@ static json_t *long_wait_records(struct tracks *tracks)
 {
 	const struct profile *profile = tracks->profile;
 	json_t *records = json_array();
-	for (int id = 0; id < profile_count(profile, TABLE_LONG_WAITS); id++) {
-		const struct long_wait *wait = long_wait_at(profile, id);
+	for_each (const struct long_wait, wait, profile->tables[TABLE_LONG_WAITS]) {
 		if (tracks->of_thread[wait->thread] == UNSEEN)
 			continue;
 		json_t *record =
