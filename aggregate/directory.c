@@ -7,7 +7,6 @@
 #include "base/worker.h"
 #include "format/layout.h"
 #include "format/settings.h"
-#include "format/trace.h"
 #include "profile/database.h"
 
 #include <errno.h>

@@ -10,7 +10,6 @@
 #include "aggregate/waits/waits.h"
 #include "aggregate/warnings.h"
 #include "analysis/summaries/summarize.h"
-#include "format/layout.h"
 #include "profile/construct_values.h"
 #include "profile/values.h"
 

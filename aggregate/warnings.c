@@ -1,7 +1,6 @@
 #include "aggregate/warnings.h"
 
 #include "aggregate/source_failure.h"
-#include "format/settings.h"
 
 #include <errno.h>
 

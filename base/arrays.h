@@ -43,3 +43,12 @@
 		item = b;                                                                          \
 		return (left > (key)) - (left < (key));                                            \
 	}
+
+// The same, with another such function to decide between equal keys.
+#define DEFINE_ORDER_THEN(name, type, key, tie_order)                                              \
+	DEFINE_ORDER(name##_alone, type, key)                                                      \
+	static inline int name(const void *a, const void *b)                                       \
+	{                                                                                          \
+		int order = name##_alone(a, b);                                                    \
+		return order ? order : tie_order(a, b);                                            \
+	}

@@ -11,6 +11,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+	MOST_OPTIONS = 30,
+	STANDARD_OPTIONS = 2
+};
+
 // One line, however long: scripts search these, and a terminal wraps them itself.
 static void print_message(const struct cli *cli, const char *message)
 {
@@ -102,16 +107,7 @@ int cli_number(const struct cli *cli, const char *option, int least, int most)
 	return (int)number;
 }
 
-void cli_number_list(const struct cli *cli, NumberList **list)
-{
-	static GError *error; // lives until the exit
-	g_clear_pointer(list, g_array_unref);
-	*list = number_list_parse(optarg, &error);
-	if (!*list)
-		cli_usage_error(cli, "%s", error->message);
-}
-
-void cli_add_word(char ***words)
+static void add_word(char ***words)
 {
 	guint count = *words ? g_strv_length(*words) : 0;
 	*words = g_renew(char *, *words, count + 2);
@@ -123,19 +119,58 @@ void cli_add_directory(const struct cli *cli, char ***directories)
 {
 	if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
 		cli_usage_error(cli, "--source-dir: %s is not a directory", optarg);
-	cli_add_word(directories);
+	add_word(directories);
 }
 
-void opened_read_option(struct opened *opened, const struct cli *cli, int option)
+static void store(const struct cli *cli, const struct cli_option *option)
 {
-	if (option == OPTION_RANK)
-		cli_number_list(cli, &opened->selection.ranks);
-	else if (option == OPTION_THREAD)
-		cli_number_list(cli, &opened->selection.threads);
-	else if (option == OPTION_REGION)
-		cli_add_word(&opened->selection.regions);
-	else if (option == OPTION_SOURCES)
-		cli_add_directory(cli, &opened->merge.source_directories);
+	static GError *error; // lives until the exit
+	char name[32];
+	g_snprintf(name, sizeof name, "--%s", option->name);
+	if (option->flag)
+		*option->flag = true;
+	if (option->text)
+		*option->text = optarg;
+	if (option->count)
+		*option->count = cli_number(cli, name, 0, INT_MAX);
+	if (option->words)
+		add_word(option->words);
+	if (option->directories)
+		cli_add_directory(cli, option->directories);
+	if (option->list) {
+		g_clear_pointer(option->list, g_array_unref);
+		if (!(*option->list = number_list_parse(optarg, &error)))
+			cli_usage_error(cli, "%s", error->message);
+	}
+}
+
+int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc, char **argv)
+{
+	struct option names[MOST_OPTIONS + STANDARD_OPTIONS + 1] = {CLI_STANDARD_OPTIONS};
+	struct option *own = names + STANDARD_OPTIONS;
+	char letters[2 * MOST_OPTIONS + 1] = "";
+	for (int i = 0; options[i].name; i++) {
+		g_assert(i < MOST_OPTIONS);
+		char letter = options[i].letter;
+		own[i] = (struct option){options[i].name,
+					 options[i].flag ? no_argument : required_argument, NULL,
+					 letter ? letter : UCHAR_MAX + 1 + i};
+		g_strlcat(letters, (char[]){letter, options[i].flag ? '\0' : ':', '\0'},
+			  sizeof letters);
+	}
+	struct cli whole = *cli;
+	whole.letters = letters;
+	whole.options = names;
+	for (;;) {
+		int found = cli_next_option(&whole, argc, argv), i = 0;
+		while (own[i].name && own[i].val != found)
+			i++;
+		if (!own[i].name)
+			return found;
+		store(cli, &options[i]);
+		if (options[i].code)
+			return options[i].code;
+	}
 }
 
 bool opened_load(struct opened *opened, GError **error)

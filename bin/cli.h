@@ -27,6 +27,23 @@ struct cli {
 		0                                                                                  \
 	}
 
+// An option, and the one place that takes its value. Without a place, the command reads `optarg`.
+struct cli_option {
+	const char *name;
+	char letter; // or 0
+	int code;    // above 1 for an option that the command wants to see
+	bool *flag;  // only these options have no value
+	const char **text;
+	int *count;
+	NumberList **list;
+	char ***words, ***directories; // these two add up when the option is repeated
+};
+
+// Stores options up to the next that has a code, and returns that code, or -1 at their end. The
+// table ends with a NULL name. Exits as cli_next_option does, and for a wrong value.
+int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc,
+		     char **argv);
+
 // Runs a command's `main` in a worker, and returns its status. If the worker dies, as it does
 // without memory, prints one line and returns 1.
 int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int argc, char **argv);
@@ -43,8 +60,6 @@ int cli_finish(const struct cli *cli);
 
 // These exit if the option's argument is wrong.
 int cli_number(const struct cli *cli, const char *option, int least, int most);
-void cli_number_list(const struct cli *cli, NumberList **list);
-void cli_add_word(char ***words);
 void cli_add_directory(const struct cli *cli, char ***directories);
 
 // What sample-report and sample-annotate open.
@@ -57,19 +72,10 @@ struct opened {
 };
 typedef struct opened Opened;
 
-enum {
-	OPTION_RANK = 256,
-	OPTION_THREAD,
-	OPTION_REGION,
-	OPTION_SOURCES,
-	OPTION_OWN // the first that is free for the command
-};
 // clang-format off
-#define SELECTION_OPTIONS {"rank", required_argument, NULL, OPTION_RANK}, \
-	{"thread", required_argument, NULL, OPTION_THREAD}, \
-	{"region", required_argument, NULL, OPTION_REGION}
+#define SELECTION_OPTIONS(selection) {"rank", .list = &(selection).ranks}, \
+	{"thread", .list = &(selection).threads}, {"region", .words = &(selection).regions}
 // clang-format on
-void opened_read_option(struct opened *opened, const struct cli *cli, int option);
 bool opened_load(struct opened *opened, GError **error);
 void opened_clear(struct opened *opened);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)

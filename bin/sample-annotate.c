@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-enum {
-	ASM = OPTION_OWN,
-	TOP,
-};
-
 static const struct cli cli = {
 	"sample-annotate",
 	"Usage: sample-annotate [OPTION]... [FUNCTION | FILE]\n"
@@ -30,13 +25,6 @@ static const struct cli cli = {
 	"  sample-annotate\n"
 	"  sample-annotate -p sample-app-1 flux.f90\n"
 	"  sample-annotate --asm assemble\n",
-	"p:",
-	(const struct option[]){{"profile", required_argument, NULL, 'p'},
-				{"asm", no_argument, NULL, ASM},
-				{"top", required_argument, NULL, TOP},
-				SELECTION_OPTIONS,
-				{"source-dir", required_argument, NULL, OPTION_SOURCES},
-				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
 static int show_listing(int argc, char **argv)
@@ -44,16 +32,14 @@ static int show_listing(int argc, char **argv)
 	g_auto(Opened) opened = {0};
 	struct annotation annotation = {.top = 5};
 	const char *path = NULL;
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		if (option == 'p')
-			path = optarg;
-		else if (option == ASM)
-			annotation.machine_code = true;
-		else if (option == TOP)
-			annotation.top = cli_number(&cli, "--top", 0, INT_MAX);
-		else
-			opened_read_option(&opened, &cli, option);
-	}
+	const struct cli_option options[] = {
+		{"profile", 'p', .text = &path},
+		{"asm", .flag = &annotation.machine_code},
+		{"top", .count = &annotation.top},
+		SELECTION_OPTIONS(opened.selection),
+		{"source-dir", .directories = &opened.merge.source_directories},
+		{0}};
+	cli_read_options(&cli, options, argc, argv);
 	if (argc - optind > 1)
 		cli_usage_error(&cli, "give one function or file, and the profile with -p");
 	annotation.subject = argv[optind];

@@ -13,18 +13,13 @@
 #include <string.h>
 
 enum {
-	VS = 256,
+	PROFILE = 1, // what getopt calls a word that is no option
+	VS,
 	SCALING,
-	ANNOTATE,
 	FAIL_ABOVE,
 	FAIL_ON,
-	REGION,
-	TOP,
-	JSON,
-	HTML,
-	PROFILE = 1, // what getopt calls a word that is no option
-	EXIT_REGRESSION = 3,
 };
+static const int EXIT_REGRESSION = 3;
 
 static const struct cli cli = {
 	"sample-diff",
@@ -52,19 +47,7 @@ static const struct cli cli = {
 	"  sample-diff old-1 old-2 old-3 --vs new-1 new-2 new-3\n"
 	"  sample-diff --fail-above 2 --fail-on instructions main branch\n"
 	"  sample-diff --scaling strong np1 np2 np4 np8\n",
-	"",
-	(const struct option[]){{"vs", no_argument, NULL, VS},
-				{"scaling", required_argument, NULL, SCALING},
-				{"annotate", required_argument, NULL, ANNOTATE},
-				{"fail-above", required_argument, NULL, FAIL_ABOVE},
-				{"fail-on", required_argument, NULL, FAIL_ON},
-				{"region", required_argument, NULL, REGION},
-				{"top", required_argument, NULL, TOP},
-				{"json", no_argument, NULL, JSON},
-				{"html", required_argument, NULL, HTML},
-				CLI_STANDARD_OPTIONS},
-	.keeps_order = true,
-	.usage_status = EXIT_USAGE};
+	.keeps_order = true, .usage_status = EXIT_USAGE};
 
 typedef struct request {
 	GPtrArray *profiles; // struct opened
@@ -126,16 +109,6 @@ static void read_option(struct request *request, int option)
 		request->on_instructions = is_second("--fail-on", "time", "instructions");
 	else if (option == FAIL_ABOVE)
 		request->limit_pct = read_percent();
-	else if (option == TOP)
-		request->top = cli_number(&cli, "--top", 0, INT_MAX);
-	else if (option == ANNOTATE)
-		request->function = optarg;
-	else if (option == HTML)
-		request->page = optarg;
-	else if (option == JSON)
-		request->json = true;
-	else if (option == REGION)
-		cli_add_word(&request->regions);
 	else if (option == PROFILE)
 		add_profile(request, optarg);
 }
@@ -144,7 +117,17 @@ static void read_options(int argc, char **argv, struct request *request)
 {
 	*request = (struct request){g_ptr_array_new_with_free_func(opened_free), NONE, NONE, NONE,
 				    .limit_pct = NAN};
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;)
+	const struct cli_option options[] = {{"vs", .code = VS, .flag = &(bool){false}},
+					     {"scaling", .code = SCALING},
+					     {"annotate", .text = &request->function},
+					     {"fail-above", .code = FAIL_ABOVE},
+					     {"fail-on", .code = FAIL_ON},
+					     {"region", .words = &request->regions},
+					     {"top", .count = &request->top},
+					     {"json", .flag = &request->json},
+					     {"html", .text = &request->page},
+					     {0}};
+	for (int option; (option = cli_read_options(&cli, options, argc, argv)) != -1;)
 		read_option(request, option);
 	for (; optind < argc; optind++)
 		add_profile(request, argv[optind]);
@@ -165,15 +148,7 @@ static void read_options(int argc, char **argv, struct request *request)
 		cli_usage_error(&cli, "--fail-on needs --fail-above PCT");
 }
 
-static int workers_of(const struct opened *opened)
-{
-	return overview_workers(&opened->report.overview);
-}
-
-static int by_size(const void *a, const void *b)
-{
-	return workers_of(*(struct opened *const *)a) - workers_of(*(struct opened *const *)b);
-}
+DEFINE_ORDER(by_size, struct opened *, overview_workers(&(*item)->report.overview))
 
 // Under --scaling, runs of one size are repeats.
 static bool compare(const struct request *request, struct comparison *comparison, GError **error)
@@ -202,7 +177,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 	}
 	if (comparison->sides == 1)
 		return fail_with(error, "these runs all have %d threads; --scaling needs two sizes",
-				 workers_of(profiles[0]));
+				 overview_workers(&profiles[0]->report.overview));
 	if (comparison->sides > MOST_SIDES)
 		return fail_with(error, "at most %d can stand side by side; repeats go around --vs",
 				 MOST_SIDES);

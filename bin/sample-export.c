@@ -31,11 +31,6 @@ static const struct cli cli = {
 	"  sample-export --format callgrind -o callgrind.out.app\n"
 	"  sample-export --format perfetto --rank 0-3 -o app.json sample-app-1\n"
 	"  sample-export --format gnu -o findings.txt && vim -q findings.txt\n",
-	"f:o:",
-	(const struct option[]){{"format", required_argument, NULL, 'f'},
-				{"output", required_argument, NULL, 'o'},
-				SELECTION_OPTIONS,
-				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
 #define FORMAT_NAMES "folded, callgrind, perfetto, otf2 or gnu"
@@ -98,14 +93,12 @@ static int export_profile(int argc, char **argv)
 	g_auto(Opened) opened = {.needs_values = true};
 	const struct format *format = NULL;
 	const char *path = "-";
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		if (option == 'f')
-			format = choose_format(optarg);
-		else if (option == 'o')
-			path = optarg;
-		else
-			opened_read_option(&opened, &cli, option);
-	}
+	const struct cli_option options[] = {{"format", 'f', .code = 'f'},
+					     {"output", 'o', .text = &path},
+					     SELECTION_OPTIONS(opened.selection),
+					     {0}};
+	while (cli_read_options(&cli, options, argc, argv) == 'f')
+		format = choose_format(optarg);
 	if (!format)
 		cli_usage_error(&cli, "give a --format: " FORMAT_NAMES);
 	if (argc - optind > 1)

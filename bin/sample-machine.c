@@ -8,12 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-	QUICK = 256,
-	FAMILY,
-	JSON
-};
-
 static const struct cli cli = {
 	"sample-machine",
 	"Usage: [LAUNCHER] sample-machine [OPTION]...\n"
@@ -33,12 +27,6 @@ static const struct cli cli = {
 	"  mpirun -np 64 sample-machine -o cluster.machine\n"
 	"  sample-report --machine here.machine --view roofline\n"
 	"  sample-report --machine here.machine --predict cluster.machine\n",
-	"o:",
-	(const struct option[]){{"output", required_argument, NULL, 'o'},
-				{"quick", no_argument, NULL, QUICK},
-				{"json", no_argument, NULL, JSON},
-				{"mpi", required_argument, NULL, FAMILY},
-				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
 struct request {
@@ -49,12 +37,12 @@ struct request {
 static struct request read_options(int argc, char **argv)
 {
 	struct request request = {0};
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		request.output = option == 'o' ? optarg : request.output;
-		request.family = option == FAMILY ? optarg : request.family;
-		request.quick |= option == QUICK;
-		request.json |= option == JSON;
-	}
+	const struct cli_option options[] = {{"output", 'o', .text = &request.output},
+					     {"quick", .flag = &request.quick},
+					     {"json", .flag = &request.json},
+					     {"mpi", .text = &request.family},
+					     {0}};
+	cli_read_options(&cli, options, argc, argv);
 	if (request.family && strcmp(request.family, "openmpi") != 0 &&
 	    strcmp(request.family, "mpich") != 0)
 		cli_usage_error(&cli, "--mpi takes openmpi or mpich, not '%s'", request.family);

@@ -12,12 +12,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-	KEEP_RAW = 256,
-	SOURCES,
-	FAMILY
-};
-
 static const struct cli cli = {
 	"sample-merge",
 	"Usage: sample-merge [OPTION]... DIR\n"
@@ -38,11 +32,6 @@ static const struct cli cli = {
 	"  sample-merge sample-app-1\n"
 	"  mpirun -np 16 sample-merge sample-app-1\n"
 	"  sample-merge --source-dir ~/src/app --keep-raw run-17\n",
-	"",
-	(const struct option[]){{"keep-raw", no_argument, NULL, KEEP_RAW},
-				{"source-dir", required_argument, NULL, SOURCES},
-				{"mpi", required_argument, NULL, FAMILY},
-				CLI_STANDARD_OPTIONS},
 	.usage_status = EXIT_USAGE};
 
 // MPI_Init waits for ever for a process that ran something else, or has quietly ended.
@@ -87,12 +76,11 @@ static int merge_profile(int argc, char **argv)
 	g_auto(GStrv) source_directories = NULL;
 	const char *family = NULL;
 	bool keep_raw = false;
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		keep_raw |= option == KEEP_RAW;
-		family = option == FAMILY ? optarg : family;
-		if (option == SOURCES)
-			cli_add_directory(&cli, &source_directories);
-	}
+	const struct cli_option options[] = {{"keep-raw", .flag = &keep_raw},
+					     {"source-dir", .directories = &source_directories},
+					     {"mpi", .text = &family},
+					     {0}};
+	cli_read_options(&cli, options, argc, argv);
 	if (family &&
 	    !g_strv_contains((const char *const[]){"openmpi", "mpich", "none", NULL}, family))
 		cli_usage_error(&cli, "--mpi takes openmpi, mpich or none, not '%s'", family);

@@ -5,18 +5,6 @@
 #include "report/summary.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-enum {
-	VIEW_NAME = OPTION_OWN,
-	TOP,
-	SORT,
-	MACHINE,
-	PREDICT,
-	JSON,
-	CSV,
-	HTML,
-};
 
 static const char help_head[] =
 	"Usage: sample-report [PROFILE] [OPTION]...\n"
@@ -45,20 +33,7 @@ static const char help_tail[] =
 	"  sample-report --html app.html --machine here.machine\n"
 	"  sample-report --view loops --rank 0 --csv > loops.csv\n";
 
-static struct cli cli = {
-	"sample-report", NULL, "",
-	(const struct option[]){{"view", required_argument, NULL, VIEW_NAME},
-				{"top", required_argument, NULL, TOP},
-				{"sort", required_argument, NULL, SORT},
-				SELECTION_OPTIONS,
-				{"machine", required_argument, NULL, MACHINE},
-				{"predict", required_argument, NULL, PREDICT},
-				{"json", no_argument, NULL, JSON},
-				{"csv", no_argument, NULL, CSV},
-				{"html", required_argument, NULL, HTML},
-				{"source-dir", required_argument, NULL, OPTION_SOURCES},
-				CLI_STANDARD_OPTIONS},
-	.usage_status = EXIT_USAGE};
+static struct cli cli = {"sample-report", .usage_status = EXIT_USAGE};
 
 struct request {
 	const struct table_view *view; // NULL for the summary
@@ -83,26 +58,20 @@ static const struct table_view *choose_view(const char *name)
 static struct request read_options(int argc, char **argv, struct opened *opened)
 {
 	struct request request = {.top = NONE};
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		if (option == VIEW_NAME)
-			request.view = choose_view(optarg);
-		else if (option == TOP)
-			request.top = cli_number(&cli, "--top", 0, INT_MAX);
-		else if (option == SORT)
-			request.sort = optarg;
-		else if (option == MACHINE)
-			request.machines.here = optarg;
-		else if (option == PREDICT)
-			request.machines.there = optarg;
-		else if (option == HTML)
-			request.page = optarg;
-		else if (option == JSON)
-			request.json = true;
-		else if (option == CSV)
-			request.csv = true;
-		else
-			opened_read_option(opened, &cli, option);
-	}
+	const struct cli_option options[] = {
+		{"view", .code = 'v'},
+		{"top", .count = &request.top},
+		{"sort", .text = &request.sort},
+		SELECTION_OPTIONS(opened->selection),
+		{"machine", .text = &request.machines.here},
+		{"predict", .text = &request.machines.there},
+		{"json", .flag = &request.json},
+		{"csv", .flag = &request.csv},
+		{"html", .text = &request.page},
+		{"source-dir", .directories = &opened->merge.source_directories},
+		{0}};
+	while (cli_read_options(&cli, options, argc, argv) == 'v')
+		request.view = choose_view(optarg);
 	if (request.json && request.csv)
 		cli_usage_error(&cli, "give --json or --csv, not both");
 	if (request.page && (request.json || request.csv || request.view || request.sort ||

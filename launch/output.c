@@ -1,6 +1,5 @@
 #include "launch/output.h"
 
-#include "aggregate/directory.h"
 #include "aggregate/merge.h"
 #include "base/error.h"
 #include "format/layout.h"

@@ -9,7 +9,6 @@ struct output {
 	char *raw_directory; // absolute
 	bool created;
 };
-typedef struct output Output;
 
 // Without a `wanted` name, takes the next sample-PROGRAM-N. `form` is NULL unless every rank calls
 // this, and then all get the same directory.
@@ -20,7 +19,6 @@ bool output_claim(struct output *output, const char *wanted, const struct job *j
 bool output_claim_counted(struct output *output, const char *profile, const struct job *job,
 			  const struct rank_form *form, GError **error);
 void output_clear(struct output *output);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Output, output_clear)
 
 // Takes the claim back if nothing at all was recorded, and says whether it did.
 bool output_remove_if_empty(const struct output *output);

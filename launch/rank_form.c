@@ -2,7 +2,6 @@
 
 #include "format/settings.h"
 
-#include <glib.h>
 #include <string.h>
 
 static bool find_rank(int *rank)

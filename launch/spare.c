@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "format/layout.h"
 #include "format/settings.h"
-#include "format/trace.h"
 #include "report/text.h"
 
 #include <errno.h>

@@ -6,7 +6,6 @@
 
 #include <dlfcn.h>
 #include <signal.h>
-#include <string.h>
 
 static bool is_only_rank(void)
 {

@@ -13,13 +13,8 @@ void range_map_add(GArray *map, uint64_t start, uint64_t end, void *value)
 		g_array_append_val(map, range);
 }
 
-static int compare_ranges(const void *left, const void *right)
-{
-	const struct range *a = left, *b = right;
-	if (a->start != b->start)
-		return a->start < b->start ? -1 : 1;
-	return (a->reach < b->reach) - (a->reach > b->reach);
-}
+DEFINE_ORDER(by_last_added, struct range, -(int64_t)item->reach)
+DEFINE_ORDER_THEN(compare_ranges, struct range, item->start, by_last_added)
 
 void range_map_seal(GArray *map)
 {

@@ -16,12 +16,8 @@ struct candidate {
 	double weight;     // its largest share of one of them
 };
 
-static int by_weight(const void *a, const void *b)
-{
-	const struct candidate *left = a, *right = b;
-	return left->weight != right->weight ? (left->weight < right->weight ? 1 : -1)
-					     : left->function - right->function;
-}
+DEFINE_ORDER(by_function, struct candidate, item->function)
+DEFINE_ORDER_THEN(by_weight, struct candidate, -item->weight, by_function)
 
 static GArray *rank_functions(const struct work_plan *plan)
 {

@@ -146,12 +146,8 @@ static void add_loops(struct finder *finder, int piece)
 	}
 }
 
-static int by_sum(const void *a, const void *b)
-{
-	const struct work_term *left = a, *right = b;
-	return left->location != right->location ? left->location - right->location
-						 : (int)left->kind - (int)right->kind;
-}
+DEFINE_ORDER(by_kind, struct work_term, item->kind)
+DEFINE_ORDER_THEN(by_sum, struct work_term, item->location, by_kind)
 
 GArray *work_terms_find(struct executed *executed, const int *functions)
 {

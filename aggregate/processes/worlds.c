@@ -64,12 +64,7 @@ static GArray *find_worlds(const struct process_table *table, const int *process
 	return worlds;
 }
 
-static int by_start(const void *a, const void *b)
-{
-	uint64_t left = (*(struct world *const *)a)->start_ns,
-		 right = (*(struct world *const *)b)->start_ns;
-	return (left > right) - (left < right);
-}
+DEFINE_ORDER(by_start, struct world *, (*item)->start_ns)
 
 // Returns whether any ran beside another.
 static bool place_worlds(const GArray *worlds)

@@ -50,10 +50,7 @@ static void add_thread(struct communicators *communicators, const struct trace_f
 	}
 }
 
-static int by_value(const void *a, const void *b)
-{
-	return *(const int *)a - *(const int *)b;
-}
+DEFINE_ORDER(by_value, int, *item)
 
 static void sort_members(GArray *members)
 {

@@ -174,15 +174,9 @@ static bool add_event(struct loading *loading, const struct trace_event *event)
 }
 
 // Of two that begin and end together, a wait is the inner.
-static int by_start(const void *a, const void *b)
-{
-	const struct trace_span *left = a, *right = b;
-	if (left->start != right->start)
-		return left->start < right->start ? -1 : 1;
-	if (left->end != right->end)
-		return left->end > right->end ? -1 : 1;
-	return (right->label->kind == TRACE_INSIDE) - (left->label->kind == TRACE_INSIDE);
-}
+DEFINE_ORDER(waits_last, struct trace_span, item->label->kind != TRACE_INSIDE)
+DEFINE_ORDER_THEN(by_last_end, struct trace_span, -item->end, waits_last)
+DEFINE_ORDER_THEN(by_start, struct trace_span, item->start, by_last_end)
 
 // Locks may be released in any order, but viewers need a stack: what outlasts the span in which it
 // began ends with that.

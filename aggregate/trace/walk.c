@@ -10,13 +10,8 @@ struct walk {
 };
 
 // MPI matches requests in the order in which they were posted, also within one call.
-static int by_post(const void *a, const void *b)
-{
-	const struct trace_comm_event *left = *(void *const *)a, *right = *(void *const *)b;
-	if (left->posted != right->posted)
-		return left->posted < right->posted ? -1 : 1;
-	return (left->sequence > right->sequence) - (left->sequence < right->sequence);
-}
+DEFINE_ORDER(by_sequence, struct trace_comm_event *, (*item)->sequence)
+DEFINE_ORDER_THEN(by_post, struct trace_comm_event *, (*item)->posted, by_sequence)
 
 static const struct trace_span *innermost(const struct walk *walk)
 {

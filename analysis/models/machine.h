@@ -4,9 +4,6 @@
 
 #include "profile/work.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
 enum {
 	MACHINE_FORMAT = 1 // the version of machine files
 };

@@ -1,5 +1,6 @@
 #include "launch/events/catalogue.h"
 
+#include "base/arrays.h"
 #include "base/error.h"
 #include "report/text.h"
 

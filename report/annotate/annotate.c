@@ -79,12 +79,8 @@ struct hot_line {
 	double self_s;
 };
 
-static int by_heat(const void *a, const void *b)
-{
-	const struct hot_line *left = a, *right = b;
-	int order = descending(left->self_s, right->self_s);
-	return order ? order : descending(right->place.line, left->place.line);
-}
+DEFINE_ORDER(by_line, struct hot_line, item->place.line)
+DEFINE_ORDER_THEN(by_heat, struct hot_line, -item->self_s, by_line)
 
 static void print_hottest_lines(FILE *out, const struct report *report, const GPtrArray *blocks)
 {
@@ -190,10 +186,7 @@ static void print_block(FILE *out, const struct report *report, const struct blo
 		      function ? MIN(block->last, INT_MAX - CONTEXT) + CONTEXT : INT_MAX, whole);
 }
 
-static int by_own_time(const void *a, const void *b)
-{
-	return descending((*(struct block *const *)a)->self_s, (*(struct block *const *)b)->self_s);
-}
+DEFINE_ORDER(by_own_time, struct block *, -(*item)->self_s)
 
 static void annotate_function(FILE *out, const struct report *report, int id,
 			      const struct annotation *annotation)

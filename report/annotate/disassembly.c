@@ -9,32 +9,19 @@ enum {
 	LONGEST_INSTRUCTION = 15
 };
 
-static int by_address(const void *a, const void *b)
-{
-	int64_t left = (*(struct instruction *const *)a)->address,
-		right = (*(struct instruction *const *)b)->address;
-	return (left > right) - (left < right);
-}
+DEFINE_ORDER(by_address, struct instruction, item->address)
 
 // A call's address is inside its instruction, so find the last one that starts at or before it.
-static int find_instruction(const GPtrArray *code, int64_t address)
+static int find_instruction(const GArray *code, int64_t address)
 {
-	int low = 0, high = (int)code->len;
-	while (low < high) {
-		int middle = low + (high - low) / 2;
-		if (((struct instruction *)code->pdata[middle])->address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low && (uint64_t)address - (uint64_t)((struct instruction *)code->pdata[low - 1])
-						       ->address <
-				       LONGEST_INSTRUCTION
-		       ? low - 1
-		       : NONE;
+	int last = (int)count_leading(struct instruction, code, item->address <= address) - 1;
+	if (last == NONE)
+		return NONE;
+	uint64_t start = g_array_index(code, struct instruction, last).address;
+	return (uint64_t)address - start < LONGEST_INSTRUCTION ? last : NONE;
 }
 
-static struct cost *costs_of(const struct profile *profile, int function, const GPtrArray *code)
+static struct cost *costs_of(const struct profile *profile, int function, const GArray *code)
 {
 	struct cost *costs = g_new0(struct cost, code->len);
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
@@ -87,10 +74,10 @@ static void print_instruction(FILE *out, const struct report *report,
 void disassembly_print(FILE *out, const struct report *report, int function, bool whole)
 {
 	const struct profile *profile = report->profile;
-	g_autoptr(GPtrArray) code = g_ptr_array_new();
-	for (int id = 0; id < profile_count(profile, TABLE_INSTRUCTIONS); id++)
-		if (instruction_at(profile, id)->function == function)
-			g_ptr_array_add(code, instruction_at(profile, id));
+	g_autoptr(GArray) code = g_array_new(FALSE, FALSE, sizeof(struct instruction));
+	for_each (const struct instruction, instruction, profile->tables[TABLE_INSTRUCTIONS])
+		if (instruction->function == function)
+			g_array_append_val(code, *instruction);
 	if (!run_of(profile)->decoded) {
 		text_paragraph(out, "", "No machine code: disassembly needs an x86-64 program.");
 		return;
@@ -102,13 +89,13 @@ void disassembly_print(FILE *out, const struct report *report, int function, boo
 			"the time or more of their own. Inlined code is listed with its caller.");
 		return;
 	}
-	g_ptr_array_sort(code, by_address);
+	g_array_sort(code, by_address);
 	g_autofree struct cost *costs = costs_of(profile, function, code);
 	g_autofree char *heading = margin_heading(report);
 	fprintf(out, "%s  Address  Instruction (| for each loop around it)\n", heading);
 	const struct instruction *before = NULL;
 	for (guint i = 0; i < code->len; i++) {
-		const struct instruction *instruction = code->pdata[i];
+		const struct instruction *instruction = &g_array_index(code, struct instruction, i);
 		bool shown = whole || is_near_cost(costs, code->len, i);
 		if (shown)
 			print_instruction(out, report, instruction, &costs[i],

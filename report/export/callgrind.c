@@ -149,15 +149,9 @@ static void print_head(const struct graph *graph)
 	print_costs(graph, totals);
 }
 
-static int by_place(const void *a, const void *b)
-{
-	const struct entry *left = a, *right = b;
-	if (left->function != right->function)
-		return left->function - right->function;
-	if (left->file != right->file)
-		return left->file - right->file;
-	return (left->line > right->line) - (left->line < right->line);
-}
+DEFINE_ORDER(by_line, struct entry, item->line)
+DEFINE_ORDER_THEN(by_file, struct entry, item->file, by_line)
+DEFINE_ORDER_THEN(by_place, struct entry, item->function, by_file)
 
 void callgrind_write(FILE *out, const struct export *export)
 {

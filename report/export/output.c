@@ -1,6 +1,5 @@
 #include "report/export/output.h"
 
-#include "aggregate/directory.h"
 #include "aggregate/raw/job.h"
 #include "base/error.h"
 #include "base/files.h"

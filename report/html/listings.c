@@ -22,22 +22,13 @@ static const struct row *row_in(const GPtrArray *rows, guint index)
 	return rows->pdata[index];
 }
 
-static int by_place(const void *a, const void *b)
-{
-	const struct row_key *left = &(*(struct row *const *)a)->key,
-			     *right = &(*(struct row *const *)b)->key;
-	return left->file != right->file ? left->file - right->file
-					 : (left->line > right->line) - (left->line < right->line);
-}
+DEFINE_ORDER(by_line, struct row *, (*item)->key.line)
+DEFINE_ORDER_THEN(by_place, struct row *, (*item)->key.file, by_line)
 
 // A file that only calls the hot ones matters too.
-static int by_weight(const void *a, const void *b)
-{
-	const struct listed_file *left = a, *right = b;
-	const double calling_weight = 0.01;
-	return descending(left->self_s + calling_weight * left->largest_total_s,
-			  right->self_s + calling_weight * right->largest_total_s);
-}
+static const double CALLING_WEIGHT = 0.01;
+DEFINE_ORDER(by_weight, struct listed_file,
+	     -(item->self_s + CALLING_WEIGHT * item->largest_total_s))
 
 // The files of system libraries are left out, unless the profile has their text.
 static GArray *files_of(const struct profile *profile, const GPtrArray *rows)

@@ -1,5 +1,4 @@
 // The events of an OTF2 archive.
-#include "analysis/selection.h"
 #include "analysis/wording.h"
 #include "base/error.h"
 #include "report/export/otf2/definitions.h"

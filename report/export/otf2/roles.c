@@ -2,8 +2,6 @@
 
 #include "profile/call_kinds.h"
 
-#include "profile/call_kinds.h"
-
 #include <string.h>
 
 // OTF2 names its operations after MPI's blocking calls. Each is listed before those that it

@@ -4,7 +4,6 @@
 #include "sampler/safe/openmp/teams.h"
 #include "sampler/safe/output/raw_directory.h"
 #include "sampler/safe/sampling/thread_state.h"
-#include "sampler/safe/system/process.h"
 #include "sampler/safe/system/text.h"
 
 #include <errno.h>
