@@ -4,44 +4,24 @@
 #include "aggregate/raw/job.h"
 #include "aggregate/raw/listing.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/worker.h"
 #include "format/layout.h"
 #include "format/settings.h"
 #include "profile/database.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-// Keeps two merges apart, where the file system can lock. Closing the result ends it.
-static int lock_directory(const char *directory)
-{
-	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (fd >= 0)
-		flock(fd, LOCK_EX);
-	return fd;
-}
-
-static void remove_matching(const char *directory, const char *pattern)
-{
-	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		g_autofree char *path = g_build_filename(directory, name, NULL);
-		if (g_regex_match_simple(pattern, name, G_REGEX_RAW, 0))
-			unlink(path);
-	}
-}
 
 static void remove_merged(const char *raw)
 {
 	g_autofree char *merged = g_strconcat(raw, ".merged", NULL);
-	remove_matching(merged,
-			"\\.raw$|\\.draft$|^" JOB_FILE "|^rank-[0-9]+$|^\\" BINARY_COPY_PREFIX);
+	directory_remove_matching(merged, "\\.raw$|\\.draft$|^" JOB_FILE
+					  "|^rank-[0-9]+$|^\\" BINARY_COPY_PREFIX);
 	if (rmdir(merged)) // it holds something of the user's
 		rename(merged, raw);
 }
@@ -105,8 +85,8 @@ static struct profile *merge_and_save(const char *directory, const struct merge_
 	if (stored)
 		counted_carry_over(profile, stored);
 	g_clear_pointer(&stored, profile_destroy);
-	remove_matching(directory,
-			"^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
+	directory_remove_matching(directory,
+				  "^profile\\.db\\.[[:alnum:]]{6}\\.draft$"); // of killed merges
 	merge_progress(options, "writing " DATABASE_FILE, 0, 0);
 	if (save(profile, directory, error) && !options->keep_raw && may_remove_raw(profile, raw))
 		remove_raw(raw);
@@ -149,6 +129,12 @@ static struct profile *merge_locked(const char *directory, const struct merge_op
 	return merge_and_save(directory, &alone, error);
 }
 
+bool directory_is_profile(const char *directory)
+{
+	return directory_holds(directory, DATABASE_FILE) ||
+	       directory_holds(directory, RAW_DIRECTORY "/" JOB_FILE);
+}
+
 bool directory_is_readable(const char *directory, GError **error)
 {
 	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL),
@@ -166,12 +152,11 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 				      const struct merge_options *options, GError **error)
 {
 	g_autofree char *raw = g_build_filename(directory, RAW_DIRECTORY, NULL);
-	g_autofree char *job = g_build_filename(raw, JOB_FILE, NULL);
 	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
 	if (!directory_is_readable(directory, error))
 		return NULL;
 	bool has_database = g_file_test(database, G_FILE_TEST_EXISTS), has_raw = has_raw_files(raw);
-	if (!has_database && !has_raw && !g_file_test(job, G_FILE_TEST_EXISTS)) {
+	if (!has_raw && !directory_is_profile(directory)) {
 		(void)fail_with(error,
 				"%s: not a profile: it holds neither " DATABASE_FILE
 				" nor raw files",
@@ -218,7 +203,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 static struct profile *open_with_lock(const char *directory, bool always, bool with_values,
 				      const struct merge_options *options, GError **error)
 {
-	int lock = lock_directory(directory);
+	int lock = directory_lock(directory);
 	g_autofree char *counted = g_build_filename(directory, COUNTED_DIRECTORY, NULL);
 	bool has_counted = g_file_test(counted, G_FILE_TEST_EXISTS);
 	struct profile *profile =
@@ -229,8 +214,7 @@ static struct profile *open_with_lock(const char *directory, bool always, bool w
 	else if (profile) // finishes what a killed merge began
 		remove_merged(counted);
 	merge_progress(options, NULL, 0, 0);
-	if (lock >= 0)
-		close(lock);
+	close(lock);
 	return profile;
 }
 

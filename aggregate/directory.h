@@ -16,6 +16,8 @@ struct profile *profile_open(const char *path, bool with_values,
 
 // Fails if permissions hide whether the directory is a profile.
 bool directory_is_readable(const char *directory, GError **error);
+// Whether it has a profile.db, or a run has claimed it.
+bool directory_is_profile(const char *directory);
 
 // The profile in the current directory that was written last.
 char *profile_find_newest(GError **error);

@@ -68,8 +68,11 @@ struct build build_of(const struct profile *profile, int function)
 	return build;
 }
 
-char *compiler_summary(const struct compiler *compiler)
+char *compiler_summary(const struct profile *profile, int id)
 {
+	if (id == NONE)
+		return NULL;
+	const struct compiler *compiler = compiler_at(profile, id);
 	struct build build = read_flags(compiler->flags);
 	GString *summary = g_string_new(compiler->name);
 	const char *shown[] = {build.level_flag, build.machine_flag, build.fast_math_flag};

@@ -16,7 +16,8 @@ struct build {
 
 struct build build_of(const struct profile *profile, int function);
 // "gfortran 12.2.0 -O2 -march=native": the flags that bear on speed. The caller frees it.
-char *compiler_summary(const struct compiler *compiler);
+// NONE gives NULL.
+char *compiler_summary(const struct profile *profile, int id);
 // Appends the flags that the summary leaves out and some other build lacks. `builds` has the flags
 // of each build, or NULL where they are not known.
 void build_append_own_flags(GString *line, const char *flags, const GPtrArray *builds);

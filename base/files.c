@@ -3,8 +3,10 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,4 +49,27 @@ static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,
 void file_remove_tree(const char *path)
 {
 	nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+bool directory_holds(const char *directory, const char *name)
+{
+	g_autofree char *path = g_build_filename(directory, name, NULL);
+	return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+void directory_remove_matching(const char *directory, const char *pattern)
+{
+	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+	for (const char *name; listing && (name = g_dir_read_name(listing));) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
+		if (g_regex_match_simple(pattern, name, G_REGEX_RAW, 0))
+			unlink(path);
+	}
+}
+
+int directory_lock(const char *directory)
+{
+	int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	flock(fd, LOCK_EX);
+	return fd;
 }

@@ -1,5 +1,6 @@
 #include "bin/cli.h"
 
+#include "base/files.h"
 #include "base/worker.h"
 #include "format/layout.h"
 #include "report/html/profile_page.h"
@@ -179,13 +180,12 @@ bool opened_load(struct opened *opened, GError **error)
 	opened->merge.progress = progress_show;
 	if (!opened->path && !(opened->path = profile_find_newest(error)))
 		return false;
-	g_autofree char *page = g_build_filename(opened->path, PAGE_FILE, NULL);
-	bool had_page = g_file_test(page, G_FILE_TEST_EXISTS);
+	bool had_page = directory_holds(opened->path, PAGE_FILE);
 	g_autoptr(Profile) profile = profile_open(
 		opened->path, opened->needs_values || selection_is_partial(&opened->selection),
 		&opened->merge, error);
 	// Opening it merged news, which made its page stale.
-	if (profile && had_page && !g_file_test(page, G_FILE_TEST_EXISTS))
+	if (profile && had_page && !directory_holds(opened->path, PAGE_FILE))
 		page_leave(opened->path, profile, NULL);
 	if (profile && report_init(&opened->report, profile, &opened->selection, error))
 		return g_steal_pointer(&profile);

@@ -37,7 +37,7 @@ static const struct cli cli = {
 
 static const struct format {
 	const char *name;
-	void (*write)(FILE *, const struct export *); // NULL for OTF2, which is several files
+	void (*write)(FILE *, const void *); // NULL for OTF2, which is several files
 	bool is_over_time;
 } formats[] = {{"folded", folded_write, false},
 	       {"callgrind", callgrind_write, false},
@@ -76,7 +76,7 @@ static int write_export(const struct opened *opened, const struct format *format
 				"this profile has no timeline: run the program again, or use "
 				"--format folded");
 	else if (format->write)
-		output_stream(path, format->write, &export, &error);
+		output_file(path, opened->report.profile->readers, format->write, &export, &error);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	notes_print_warnings(stderr, opened->report.profile);

@@ -1,5 +1,6 @@
 #include "launch/inputs.h"
 
+#include "base/arrays.h"
 #include "base/error.h"
 #include "launch/child.h"
 #include "launch/relay.h"
@@ -18,11 +19,6 @@ struct input {
 	int watch, null;      // of a terminal, or -1: tells of reads; what the second run gets
 	bool in_background;   // then the terminal is the shell's
 };
-
-static struct input *input_at(const struct inputs *inputs, guint index)
-{
-	return &g_array_index(inputs->all, struct input, index);
-}
 
 // All that the command inherits, as `./app <(generate)` has its input on a descriptor of its own.
 static void list_inherited(struct inputs *inputs)
@@ -46,10 +42,9 @@ static bool is_input(const struct inputs *inputs, const struct input *input)
 {
 	if (input->fd == STDIN_FILENO)
 		return true;
-	for (guint i = 0; i < inputs->all->len; i++)
-		if (input_at(inputs, i)->file.st_ino == input->file.st_ino &&
-		    input_at(inputs, i)->file.st_dev == input->file.st_dev &&
-		    !is_read_only(input_at(inputs, i)->fd))
+	for_each (const struct input, other, inputs->all)
+		if (other->file.st_ino == input->file.st_ino &&
+		    other->file.st_dev == input->file.st_dev && !is_read_only(other->fd))
 			return false;
 	return input->fd > STDERR_FILENO;
 }
@@ -108,17 +103,17 @@ bool inputs_init(struct inputs *inputs, char *const *command, GError **error)
 					 "use --count-into for that run",
 					 *word);
 	list_inherited(inputs);
-	for (guint i = 0; i < inputs->all->len; i++)
-		if (is_input(inputs, input_at(inputs, i)) &&
-		    !start_input(inputs, input_at(inputs, i), error))
+	for_each (struct input, input, inputs->all)
+		if (is_input(inputs, input) && !start_input(inputs, input, error))
 			return false;
 	return true;
 }
 
 void inputs_deinit(struct inputs *inputs)
 {
-	for (guint i = 0; inputs->all && i < inputs->all->len; i++) {
-		struct input *input = input_at(inputs, i);
+	if (!inputs->all)
+		return;
+	for_each (struct input, input, inputs->all) {
 		g_clear_pointer(&input->relay, relay_destroy);
 		if (input->left_at >= 0)
 			lseek(input->fd, input->left_at, SEEK_SET);
@@ -150,16 +145,15 @@ static bool stop_input(struct input *input, GError **error)
 bool inputs_stop(struct inputs *inputs, GError **error)
 {
 	bool can_repeat = true;
-	for (guint i = 0; i < inputs->all->len; i++)
-		can_repeat &= stop_input(input_at(inputs, i), can_repeat ? error : NULL);
+	for_each (struct input, input, inputs->all)
+		can_repeat &= stop_input(input, can_repeat ? error : NULL);
 	return can_repeat;
 }
 
 bool inputs_repeat(struct inputs *inputs, GError **error)
 {
 	g_array_set_size(inputs->redirections, 0);
-	for (guint i = 0; i < inputs->all->len; i++) {
-		const struct input *input = input_at(inputs, i);
+	for_each (struct input, input, inputs->all) {
 		struct redirection redirection = {
 			input->relay ? relay_replay(input->relay) : input->null, input->fd};
 		if ((input->relay && redirection.from < 0) ||

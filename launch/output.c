@@ -2,6 +2,7 @@
 
 #include "aggregate/merge.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "format/layout.h"
 #include "format/settings.h"
 
@@ -9,7 +10,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -40,8 +40,7 @@ static bool claim_rank(const char *raw, int rank)
 static enum claim claim_by_job_file(const char *raw, const struct job *job,
 				    const struct rank_form *form, GError **error)
 {
-	g_autofree char *job_file = g_build_filename(raw, JOB_FILE, NULL);
-	if (!g_file_test(job_file, G_FILE_TEST_EXISTS) && !job_write(job, raw, false, error))
+	if (!directory_holds(raw, JOB_FILE) && !job_write(job, raw, false, error))
 		return FAILED;
 	g_auto(Job) owner = {0};
 	job_read(&owner, raw);
@@ -55,11 +54,9 @@ static enum claim claim(struct output *output, const struct job *job, const stru
 			GError **error)
 {
 	g_autofree char *raw = g_build_filename(output->directory, RAW_DIRECTORY, NULL);
-	g_autofree char *job_file = g_build_filename(raw, JOB_FILE, NULL);
-	g_autofree char *database = g_build_filename(output->directory, DATABASE_FILE, NULL);
-	bool is_used =
-		g_file_test(database, G_FILE_TEST_EXISTS) || (!holds_only(raw, NULL) && !form);
-	if (is_used && !(form && g_file_test(job_file, G_FILE_TEST_EXISTS)))
+	bool is_used = directory_holds(output->directory, DATABASE_FILE) ||
+		       (!holds_only(raw, NULL) && !form);
+	if (is_used && !(form && directory_holds(raw, JOB_FILE)))
 		return TAKEN;
 	output->created = !g_file_test(output->directory, G_FILE_TEST_EXISTS);
 	if (g_mkdir_with_parents(raw, 0777) || !(output->raw_directory = realpath(raw, NULL))) {
@@ -108,15 +105,9 @@ static void remove_ended_run(const char *counted)
 	if (holds_only(counted, NULL))
 		return;
 	g_autoptr(Profile) earlier = merge_raw(counted, NULL, NULL);
-	if (earlier && run_of(earlier)->running)
-		return;
-	g_autoptr(GDir) listing = g_dir_open(counted, 0, NULL);
-	for (const char *name; listing && (name = g_dir_read_name(listing));) {
-		g_autofree char *path = g_build_filename(counted, name, NULL);
-		if (g_str_has_suffix(name, RAW_SUFFIX) || g_str_equal(name, JOB_FILE) ||
-		    g_str_has_prefix(name, "rank-") || g_str_has_prefix(name, BINARY_COPY_PREFIX))
-			unlink(path);
-	}
+	if (!earlier || !run_of(earlier)->running)
+		directory_remove_matching(counted, "\\.raw\\z|^" JOB_FILE
+						   "\\z|^rank-|^\\" BINARY_COPY_PREFIX);
 }
 
 bool output_claim_counted(struct output *output, const char *profile, const struct job *job,
@@ -125,9 +116,7 @@ bool output_claim_counted(struct output *output, const char *profile, const stru
 	*output = (struct output){.directory = g_strdup(profile)};
 	g_autofree char *counted = g_build_filename(profile, COUNTED_DIRECTORY, NULL);
 	// The lock that merges take. It keeps two of us from each removing the other's claim.
-	int lock = form ? -1 : open(profile, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (lock >= 0)
-		flock(lock, LOCK_EX);
+	int lock = form ? -1 : directory_lock(profile);
 	if (!form)
 		remove_ended_run(counted);
 	enum claim result = FAILED;
@@ -136,8 +125,7 @@ bool output_claim_counted(struct output *output, const char *profile, const stru
 		(void)fail_with(error, "cannot create %s: %s", counted, g_strerror(errno));
 	else
 		result = claim_by_job_file(counted, job, form, error);
-	if (lock >= 0)
-		close(lock);
+	close(lock);
 	if (result == TAKEN)
 		return fail_with(error,
 				 "%s holds another counted run: if that has ended, remove "

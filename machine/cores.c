@@ -57,9 +57,7 @@ static void run_in_memory(struct probe *probe, long repeats)
 
 static void add(GPtrArray *probes, struct core_probe probe)
 {
-	struct core_probe *copy = g_new(struct core_probe, 1);
-	*copy = probe;
-	g_ptr_array_add(probes, copy);
+	g_ptr_array_add(probes, g_memdup(&probe, sizeof probe));
 }
 
 static double *side_of(struct core_rate *rate, const struct workers *workers)

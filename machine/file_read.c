@@ -158,54 +158,35 @@ static bool take_end(struct parser *parser)
 
 static bool take_entry(struct parser *parser)
 {
-	enum {
-		CPU,
-		CORES,
-		CLOCK,
-		FLOPS,
-		BANDWIDTH,
-		MPI,
-		RANKS,
-		HOSTS,
-		BARRIER,
-		POLL,
-		MESSAGE,
-		END,
-		KEYS
-	};
-	static const char *const keys[KEYS] = {"cpu",        "cores",   "clock_ghz", "flops",
-					       "bandwidth",  "mpi",     "ranks",     "hosts",
-					       "barrier_us", "poll_us", "message",   "end"};
 	struct machine *machine = parser->machine;
-	int key;
-	if (!take_choice(parser, "the first word", keys, KEYS, &key))
+	const struct entry {
+		const char *key;
+		double *figure;
+		enum figure kind;
+		char *text;
+		bool (*take)(struct parser *parser);
+	} entries[] = {{"cpu", .text = machine->cpu},
+		       {"cores", &machine->cores, .kind = WHOLE},
+		       {"clock_ghz", &machine->clock_ghz, .kind = OPTIONAL},
+		       {"flops", .take = take_flops},
+		       {"bandwidth", .take = take_bandwidth},
+		       {"mpi", .text = machine->mpi},
+		       {"ranks", &machine->ranks, .kind = WHOLE},
+		       {"hosts", &machine->hosts, .kind = WHOLE},
+		       {"barrier_us", &machine->barrier_us, .kind = OPTIONAL},
+		       {"poll_us", &machine->poll_us, .kind = OPTIONAL},
+		       {"message", .take = take_message},
+		       {"end", .take = take_end}};
+	const char *keys[G_N_ELEMENTS(entries)];
+	for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+		keys[i] = entries[i].key;
+	int choice;
+	if (!take_choice(parser, "the first word", keys, G_N_ELEMENTS(keys), &choice))
 		return false;
-	switch (key) {
-	case CPU:
-		return take_text(parser, keys[key], machine->cpu);
-	case CORES:
-		return take_figure(parser, keys[key], WHOLE, &machine->cores);
-	case CLOCK:
-		return take_figure(parser, keys[key], OPTIONAL, &machine->clock_ghz);
-	case FLOPS:
-		return take_flops(parser);
-	case BANDWIDTH:
-		return take_bandwidth(parser);
-	case MPI:
-		return take_text(parser, keys[key], machine->mpi);
-	case RANKS:
-		return take_figure(parser, keys[key], WHOLE, &machine->ranks);
-	case HOSTS:
-		return take_figure(parser, keys[key], WHOLE, &machine->hosts);
-	case BARRIER:
-		return take_figure(parser, keys[key], OPTIONAL, &machine->barrier_us);
-	case POLL:
-		return take_figure(parser, keys[key], OPTIONAL, &machine->poll_us);
-	case MESSAGE:
-		return take_message(parser);
-	default:
-		return take_end(parser);
-	}
+	const struct entry *entry = &entries[choice];
+	if (entry->figure)
+		return take_figure(parser, entry->key, entry->kind, entry->figure);
+	return entry->text ? take_text(parser, entry->key, entry->text) : entry->take(parser);
 }
 
 static bool parse_line(struct parser *parser, char *line)

@@ -68,8 +68,7 @@ static void run_allreduces(struct probe *probe, long repeats)
 static void add(GPtrArray *probes, const struct network_probe *model,
 		void (*run)(struct probe *, long), double *us)
 {
-	struct network_probe *probe = g_new(struct network_probe, 1);
-	*probe = *model;
+	struct network_probe *probe = g_memdup(model, sizeof *model);
 	probe->probe.run = run;
 	probe->us = us;
 	g_ptr_array_add(probes, probe);

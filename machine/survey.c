@@ -4,8 +4,6 @@
 #include "machine/network.h"
 #include "machine/threads.h"
 
-#include <time.h>
-
 static void name_cpu(struct machine *machine)
 {
 	g_autofree char *text = NULL;
@@ -17,24 +15,18 @@ static void name_cpu(struct machine *machine)
 		machine_set_text(machine->cpu, parts[1]);
 }
 
-static double cpu_seconds(void)
-{
-	struct timespec used;
-	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
-	return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
-}
-
 // For a stage in which this thread never sleeps.
 static void note_loss(struct survey *survey, double start, double used)
 {
-	double lost_pct = 100 * (1 - (cpu_seconds() - used) / (seconds_now() - start));
+	double lost_pct = 100 * (1 - (seconds_on(CLOCK_THREAD_CPUTIME_ID) - used) /
+					     (seconds_on(CLOCK_MONOTONIC) - start));
 	survey->lost_pct = MAX(survey->lost_pct, lost_pct);
 }
 
 static bool measure_cores(struct survey *survey, const struct workers *workers, double seconds,
 			  GError **error)
 {
-	double start = seconds_now(), used = cpu_seconds();
+	double start = seconds_on(CLOCK_MONOTONIC), used = seconds_on(CLOCK_THREAD_CPUTIME_ID);
 	bool ok = cores_measure(&survey->machine, workers, seconds, error);
 	note_loss(survey, start, used);
 	return ok;
@@ -62,7 +54,7 @@ bool survey_take(struct survey *survey, const struct ranks *ranks, bool quick, G
 	struct workers host = ranks_workers(ranks, GROUP_HOST);
 	if (!rejoin(ranks, host.size < 2 || measure_cores(survey, &host, seconds, error)))
 		return false;
-	double start = seconds_now(), used = cpu_seconds();
+	double start = seconds_on(CLOCK_MONOTONIC), used = seconds_on(CLOCK_THREAD_CPUTIME_ID);
 	network_measure(&survey->machine, ranks, seconds, quick ? 16 : 2);
 	note_loss(survey, start, used);
 	return true;

@@ -1,7 +1,6 @@
 #include "machine/trials.h"
 
 #include <math.h>
-#include <time.h>
 
 // Well within a time slice, yet a thousand times as long as reading the clock.
 static const double TRIAL_S = 0.001;
@@ -12,10 +11,10 @@ enum {
 	MOST_GROWTH = 16
 };
 
-double seconds_now(void)
+double seconds_on(clockid_t clock)
 {
 	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
+	clock_gettime(clock, &now);
 	return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
@@ -32,9 +31,9 @@ static bool run_trial(const struct workers *workers, struct probe *probe)
 {
 	probe->repeats = MAX(probe->repeats, 1);
 	workers_any(workers, false); // so that all start together
-	double start = seconds_now();
+	double start = seconds_on(CLOCK_MONOTONIC);
 	probe->run(probe, probe->repeats);
-	double end = seconds_now(),
+	double end = seconds_on(CLOCK_MONOTONIC),
 	       most[MOST_WORKER_VALUES] = {end - start, end, -start, probe->part_s};
 	if (workers->most)
 		workers->most(workers, most, MOST_WORKER_VALUES);
@@ -53,9 +52,9 @@ static bool run_trial(const struct workers *workers, struct probe *probe)
 
 void trials_run(const struct workers *workers, const GPtrArray *probes, double seconds)
 {
-	double deadline = seconds_now() + seconds;
-	for (guint turn = 0;
-	     turn < FEWEST_TURNS * probes->len || !workers_any(workers, seconds_now() > deadline);
+	double deadline = seconds_on(CLOCK_MONOTONIC) + seconds;
+	for (guint turn = 0; turn < FEWEST_TURNS * probes->len ||
+			     !workers_any(workers, seconds_on(CLOCK_MONOTONIC) > deadline);
 	     turn++)
 		for (int trials = 0; trials < TRIALS_A_TURN;)
 			trials += run_trial(workers, probes->pdata[turn % probes->len]);

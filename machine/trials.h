@@ -4,6 +4,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <time.h>
 
 // Threads or ranks that do the same at the same time. Each makes the same calls.
 struct workers {
@@ -32,4 +33,4 @@ struct probe {
 // Takes turns until the time is up, and at least two each.
 void trials_run(const struct workers *workers, const GPtrArray *probes, double seconds);
 
-double seconds_now(void);
+double seconds_on(clockid_t clock);

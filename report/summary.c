@@ -50,7 +50,7 @@ void summary_print_head(FILE *out, const struct report *report)
 	g_autoptr(GString) line = g_string_new(run->program);
 	if (report->overview.compiler != NONE) {
 		g_autofree char *compiler =
-			compiler_summary(compiler_at(report->profile, report->overview.compiler));
+			compiler_summary(report->profile, report->overview.compiler);
 		g_string_append_printf(line, " (%s)", compiler);
 	}
 	append_size(g_string_append(line, ": "), report);

@@ -26,9 +26,8 @@ int module_of_build(const struct profile *profile, const struct binary_identity 
 
 static bool was_loaded(const struct counted_run *run, const struct profile *plain, int module)
 {
-	for (guint i = 0; i < run->modules->len; i++)
-		if (is_same_build(plain, module,
-				  &g_array_index(run->modules, struct binary_identity, i)))
+	for_each (const struct binary_identity, identity, run->modules)
+		if (is_same_build(plain, module, identity))
 			return true;
 	return false;
 }
@@ -37,9 +36,7 @@ static bool was_loaded(const struct counted_run *run, const struct profile *plai
 static double share_of_time(const struct profile *profile, int module)
 {
 	double all = 0, own = 0;
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_MODULES)
-			continue;
+	for_each_row (row, profile, VIEW_MODULES) {
 		all += row->time.self;
 		// A trace of its total, so that a module that only calls others is above 0.
 		if (row->key.module == module)

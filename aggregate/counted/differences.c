@@ -22,12 +22,11 @@ static double gap_between(double a, double b)
 
 static void add_plain_calls(const struct counted_run *run, const struct profile *profile)
 {
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_FUNCTIONS ||
-		    !function_kinds[function_at(profile, row->key.function)->kind].has_calls)
-			continue;
-		counted_run_call(run, function_at(profile, row->key.function)->name)->plain =
-			(struct call_totals){row->calls, row->bytes};
+	for_each_row (row, profile, VIEW_FUNCTIONS) {
+		const struct function *function = function_at(profile, row->key.function);
+		if (function_kinds[function->kind].has_calls)
+			counted_run_call(run, function->name)->plain =
+				(struct call_totals){row->calls, row->bytes};
 	}
 }
 
@@ -167,9 +166,8 @@ static enum difference note_time(const struct counted_totals *totals, struct pro
 		     most_ratio = has_other_signs ? 1.6 : 4, sampling_error_s = 0.02,
 		     copying_s = has_other_signs ? 0.2 : 1;
 	double plain_s = 0;
-	for (int id = 0; id < profile_count(plain, TABLE_THREADS); id++)
-		plain_s += thread_at(plain, id)->time_s[TIME_COMPUTE] +
-			   thread_at(plain, id)->time_s[TIME_OPENMP];
+	for_each (const struct thread, thread, plain->tables[TABLE_THREADS])
+		plain_s += thread->time_s[TIME_COMPUTE] + thread->time_s[TIME_OPENMP];
 	if (totals->sampled_s + sampling_error_s >= least_ratio * counted_code_s &&
 	    totals->sampled_s <= most_ratio * plain_s + copying_s * run_of(plain)->ranks)
 		return DIFFERENCE_NONE;
@@ -181,9 +179,8 @@ static enum difference note_time(const struct counted_totals *totals, struct pro
 
 static void note_other_builds(const struct counted_run *run, struct profile *plain)
 {
-	for (guint i = 0; i < run->modules->len; i++) {
-		int replaced = module_replaced_by(
-			run, plain, &g_array_index(run->modules, struct binary_identity, i));
+	for_each (const struct binary_identity, identity, run->modules) {
+		int replaced = module_replaced_by(run, plain, identity);
 		if (replaced != NONE)
 			profile_note(
 				plain, true,
@@ -201,10 +198,9 @@ enum difference counted_note_differences(const struct counted_run *run,
 					 const struct counted_totals *totals, struct profile *plain)
 {
 	struct rate_inputs code = {0};
-	for (int id = 0; id < profile_count(plain, TABLE_ROWS); id++) {
-		struct rate_inputs own = rate_inputs_unpack(row_at(plain, id)->rate_inputs);
-		if (row_at(plain, id)->key.view == VIEW_FUNCTIONS)
-			rate_inputs_add(&code, &own, 1);
+	for_each_row (row, plain, VIEW_FUNCTIONS) {
+		struct rate_inputs own = rate_inputs_unpack(row->rate_inputs);
+		rate_inputs_add(&code, &own, 1);
 	}
 	enum difference largest = note_status(run, plain);
 	keep_larger(&largest, note_arguments(run, plain));

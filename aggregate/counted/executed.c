@@ -61,28 +61,25 @@ static void add_block(struct executed *executed, int module, const struct raw_co
 
 void executed_add(struct executed *executed, const struct raw_thread *thread, const int *modules)
 {
-	const struct raw_code_block *blocks = (const struct raw_code_block *)thread->blocks->data;
-	for (guint i = 0; i < thread->blocks->len; i++)
-		if (blocks[i].count && modules[blocks[i].module] != NONE)
-			add_block(executed, modules[blocks[i].module], &blocks[i]);
+	for_each (const struct raw_code_block, block, thread->blocks)
+		if (block->count && modules[block->module] != NONE)
+			add_block(executed, modules[block->module], block);
 	// Only now are all branches known.
-	for (guint i = 0; i < thread->blocks->len; i++) {
-		int branch = blocks[i].kind == RAW_BLOCK_FALLS && blocks[i].count
-				     ? *INTERNED(&executed->branch_ends, modules[blocks[i].module],
-						 blocks[i].address)
-				     : NONE;
+	for_each (const struct raw_code_block, block, thread->blocks) {
+		if (block->kind != RAW_BLOCK_FALLS || !block->count)
+			continue;
+		int branch =
+			*INTERNED(&executed->branch_ends, modules[block->module], block->address);
 		if (branch != NONE)
 			executed_at(executed, branch)->falls = amount_sum(
-				executed_at(executed, branch)->falls, (int64_t)blocks[i].count, 1);
+				executed_at(executed, branch)->falls, (int64_t)block->count, 1);
 	}
 }
 
 void executed_reset(struct executed *executed)
 {
-	for (guint i = 0; i < executed->instructions->len; i++) {
-		struct executed_instruction *instruction = executed_at(executed, (int)i);
+	for_each (struct executed_instruction, instruction, executed->instructions)
 		instruction->runs = instruction->falls = instruction->repeats = 0;
-	}
 }
 
 int64_t executed_taken(const struct executed_instruction *instruction)

@@ -36,9 +36,10 @@ static int add_module(struct counted_run *run, struct interner *indices,
 	return *slot;
 }
 
-static void add_block(struct counted_run *run, struct interner *indices,
+static void add_block(struct counted_run *run, struct interner *indices, int module,
 		      struct raw_code_block block)
 {
+	block.module = module;
 	int *slot = INTERNED(indices, block.module, block.address, block.size, block.kind);
 	if (*slot == NONE) {
 		*slot = (int)run->blocks->len;
@@ -56,16 +57,10 @@ static void add_code(struct counted_run *run, struct interner *indices,
 	for (guint i = 0; i < raw->code_modules->len; i++)
 		modules[i] = add_module(
 			run, indices, g_array_index(raw->code_modules, struct binary_identity, i));
-	for_each_pointer (const struct raw_thread, thread, raw->threads) {
-		for (guint j = 0; j < thread->blocks->len; j++) {
-			struct raw_code_block block =
-				g_array_index(thread->blocks, struct raw_code_block, j);
-			if (modules[block.module] == NONE)
-				continue;
-			block.module = modules[block.module];
-			add_block(run, indices, block);
-		}
-	}
+	for_each_pointer (const struct raw_thread, thread, raw->threads)
+		for_each (const struct raw_code_block, block, thread->blocks)
+			if (modules[block->module] != NONE)
+				add_block(run, indices, modules[block->module], *block);
 }
 
 static void add_threads(struct counted_run *run, int process, const struct raw_process *raw)
@@ -78,8 +73,7 @@ static void add_threads(struct counted_run *run, int process, const struct raw_p
 					     .wall_s = (double)thread->wall_ns / 1e9,
 					     .user_s = (double)thread->cpu_ns / 1e9});
 		has_blocks |= thread->blocks->len > 0;
-		for (guint j = 0; j < thread->sites->len; j++) {
-			const struct raw_site *site = raw_site_at(thread, j);
+		for_each (const struct raw_site, site, thread->sites) {
 			struct call_totals *sum = &counted_run_call(run, site->name)->counted;
 			sum->calls += (double)site->calls;
 			sum->bytes += (double)site->bytes;

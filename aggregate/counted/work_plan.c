@@ -26,10 +26,8 @@ static GArray *rank_functions(const struct work_plan *plan)
 	GArray *ranking =
 		g_array_set_size(g_array_new(FALSE, TRUE, sizeof(struct candidate)), count);
 	struct candidate *all = (struct candidate *)ranking->data;
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
-		if (row_at(profile, id)->key.view == VIEW_FUNCTIONS)
-			all[row_at(profile, id)->key.function].amounts[0] =
-				row_at(profile, id)->time.self;
+	for_each_row (row, profile, VIEW_FUNCTIONS)
+		all[row->key.function].amounts[0] = row->time.self;
 	for (int i = 0; i < plan->instructions; i++) {
 		const struct executed_instruction *instruction = executed_at(plan->executed, i);
 		struct candidate *candidate = &all[plan->functions[i]];

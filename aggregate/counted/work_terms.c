@@ -5,7 +5,7 @@ struct finder {
 	struct places *places;
 	const int *functions;
 	GArray *terms;
-	GHashTable *loop_homes; // a loop's id to a location in it
+	struct interner *loop_homes; // a loop's id to a location in it
 };
 
 static int64_t value_of(const struct executed *executed, int index, enum edge_way way)
@@ -128,15 +128,12 @@ static void add_loops(struct finder *finder, int piece)
 	weigh_copies(finder, piece, edges, copies);
 	for_each (const struct loop_edge, edge, edges) {
 		const struct code_loop *copy = copy_of(finder, function, edge->loop);
-		void *home;
-		if (!g_hash_table_lookup_extended(
-			    finder->loop_homes,
-			    GINT_TO_POINTER(places_loop(finder->places, function, copy)), NULL,
-			    &home) ||
-		    (edge->role == EDGE_ENTERS && copy != edge->loop) ||
+		int home =
+			*INTERNED(finder->loop_homes, places_loop(finder->places, function, copy));
+		if (home == NONE || (edge->role == EDGE_ENTERS && copy != edge->loop) ||
 		    !stands_for_loop(finder, function, copy, copies))
 			continue;
-		struct work_term term = {.location = GPOINTER_TO_INT(home),
+		struct work_term term = {.location = home,
 					 .kind = WORK_LOOP_TRIPS,
 					 .sign = edge->role == EDGE_FAILS_TEST ? -1 : 1};
 		add_edge(finder, piece, edge, term);
@@ -151,20 +148,15 @@ DEFINE_ORDER_THEN(by_sum, struct work_term, item->location, by_kind)
 
 GArray *work_terms_find(struct executed *executed, const int *functions)
 {
-	g_autoptr(GHashTable) homes = g_hash_table_new(NULL, NULL),
-			      pieces = g_hash_table_new(NULL, NULL);
+	g_auto(Interner) homes = {0};
+	g_autoptr(GHashTable) pieces = g_hash_table_new(NULL, NULL);
 	struct finder finder = {executed, executed->places, functions,
-				g_array_new(FALSE, FALSE, sizeof(struct work_term)), homes};
+				g_array_new(FALSE, FALSE, sizeof(struct work_term)), &homes};
 	int count = (int)executed->instructions->len;
-	for (int i = 0; i < count; i++) {
-		int location = executed_at(executed, i)->location;
-		if (location != NONE)
-			g_hash_table_insert(
-				homes,
-				GINT_TO_POINTER(
-					location_at(finder.places->profile, location)->loop),
-				GINT_TO_POINTER(location));
-	}
+	for_each (const struct executed_instruction, at, executed->instructions)
+		if (at->location != NONE)
+			*INTERNED(&homes, location_at(finder.places->profile, at->location)->loop) =
+				at->location;
 	for (int i = 0; i < count; i++) {
 		add_calls(&finder, i);
 		if (executed_at(executed, i)->location != NONE &&

@@ -24,7 +24,7 @@ static bool is_in_team(const struct profile *profile, int context)
 
 static bool is_no_place(const struct profile *profile, int context)
 {
-	enum function_kind kind = function_at(profile, context_function(profile, context))->kind;
+	enum function_kind kind = function_in(profile, context)->kind;
 	return kind == FUNCTION_STATE || kind == FUNCTION_OPENMP;
 }
 
@@ -75,13 +75,11 @@ static struct master master_of(struct places *places, const struct imported_thre
 	if (thread->thread.joining_s <= thread->thread.blocked_s / 2)
 		add_places(places->profile, thread->pauses, serial);
 	struct master master = {0};
-	for (guint i = 0; i < serial->len; i++)
-		master.serial_ns += g_array_index(serial, struct serial_place, i).ns;
+	for_each (const struct serial_place, place, serial)
+		master.serial_ns += place->ns;
 	master.places = thinned(serial, master.serial_ns);
-	for (guint i = 0; i < master.places->len; i++) {
-		int *context = &g_array_index(master.places, struct serial_place, i).context;
-		*context = openmp_context(places, *context, RAW_OMP_IDLE, NONE);
-	}
+	for_each (struct serial_place, place, master.places)
+		place->context = openmp_context(places, place->context, RAW_OMP_IDLE, NONE);
 	return master;
 }
 
@@ -189,8 +187,7 @@ static void charge_worker(const struct idling *idling, guint index, struct pool_
 	double kept = 1;
 	if (fit.removed > 0 && idle_ns_of(raw) > 0)
 		kept -= fit.removed * off_cpu_ns_of(raw, thread) / idle_ns_of(raw);
-	for (guint i = 0; i < raw->constructs->len; i++) {
-		const struct raw_construct *idle = raw_construct_at(raw, i);
+	for_each (const struct raw_construct, idle, raw->constructs) {
 		if (idle->kind != RAW_OMP_IDLE)
 			continue;
 		double lived_ns = raw_construct_lost_ns(idle);
@@ -215,9 +212,7 @@ static double blocked_outside_calls_s(const struct profile *profile,
 	double seconds = 0;
 	struct cursor cursor = cursor_over(thread->pauses->data, thread->pauses->len);
 	for (struct value value; values_next(&cursor, &value);)
-		if (function_state(
-			    function_at(profile, context_function(profile, (int)value.context))) ==
-		    STATE_BLOCKED)
+		if (function_state(function_in(profile, (int)value.context)) == STATE_BLOCKED)
 			seconds += (double)value.amount / 1e9;
 	return seconds;
 }

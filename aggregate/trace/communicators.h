@@ -3,13 +3,14 @@
 #pragma once
 
 #include "aggregate/trace/spans.h"
+#include "base/interner.h"
 
 typedef struct communicators {
-	GArray *ranks;         // int: the first thread with events of each world's ranks
-	GArray *other_threads; // int: all others with events
-	GPtrArray *all;        // the members of each: ascending indices into `ranks`
-	GHashTable *by_id, *roots;
-	GHashTable *indices; // into `ranks` + 1, by world and rank in it
+	GArray *ranks;                  // int: the first thread with events of each world's ranks
+	GArray *other_threads;          // int: all others with events
+	GPtrArray *all;                 // the members of each: ascending indices into `ranks`
+	struct interner by_id;          // indices into `all`
+	struct interner indices, roots; // into `ranks`: by world and rank, and by collective
 } Communicators;
 
 // `threads` are as selection_threads gives them.
@@ -25,6 +26,6 @@ struct address_in_group {
 
 // False for a message whose other end is not among the threads' ranks, and for a communication
 // event that is no message or collective of the whole communicator.
-bool communicators_address(const struct communicators *communicators,
+bool communicators_address(struct communicators *communicators,
 			   const struct trace_comm_event *comm_event,
 			   struct address_in_group *address);

@@ -35,7 +35,7 @@ static void read_record(void *file, uint64_t type, struct cursor *fields,
 		read_events(file, fields);
 }
 
-struct trace_file *trace_file_parse(GBytes *bytes)
+static struct trace_file *parse_file(GBytes *bytes)
 {
 	struct trace_file *file = g_new(struct trace_file, 1);
 	*file = (struct trace_file){
@@ -77,7 +77,7 @@ struct trace_file *trace_file_read(const char *profile_directory, const char *na
 	g_autofree char *fault = size ? map_file(path, size, &bytes) : NULL;
 	if (!bytes)
 		bytes = g_bytes_new(NULL, 0);
-	struct trace_file *file = trace_file_parse(bytes);
+	struct trace_file *file = parse_file(bytes);
 	if (!file->damage)
 		file->damage = g_steal_pointer(&fault);
 	return file;

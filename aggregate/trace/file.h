@@ -17,8 +17,7 @@ typedef struct trace_file {
 	char *damage;       // why some or all of it is missing, or NULL
 } TraceFile;
 
-// Both keep what comes before any damage. The file may have grown past `size`, which is ignored.
-struct trace_file *trace_file_parse(GBytes *bytes);
+// Keeps what comes before any damage. The file may have grown past `size`, which is ignored.
 struct trace_file *trace_file_read(const char *profile_directory, const char *name, uint64_t size);
 void trace_file_free(struct trace_file *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TraceFile, trace_file_free)

@@ -117,8 +117,7 @@ GBytes *trace_import_key(struct thread_import *import)
 	g_auto(TraceKey) key;
 	trace_key_init(&key);
 	g_array_append_vals(key.sites, import->site_contexts, raw->sites->len);
-	for (guint i = 0; i < raw->constructs->len; i++) {
-		const struct raw_construct *construct = raw_construct_at(raw, i);
+	for_each (const struct raw_construct, construct, raw->constructs) {
 		struct trace_construct entry = {construct->kind,
 						construct->kind == RAW_OMP_IDLE
 							? NONE

@@ -76,10 +76,9 @@ struct loading {
 static struct span_label label_of_call(const struct profile *profile, int context,
 				       enum trace_kind kind)
 {
-	const char *name = function_at(profile, context_function(profile, context))->name;
+	const char *name = function_in(profile, context)->name;
 	int caller = context_at(profile, context)->parent;
-	if (caller != NONE &&
-	    function_at(profile, context_function(profile, caller))->kind == FUNCTION_OPENMP)
+	if (caller != NONE && function_in(profile, caller)->kind == FUNCTION_OPENMP)
 		caller = context_at(profile, caller)->parent;
 	return (struct span_label){g_strconcat(name, kind == TRACE_POLLS ? " (polling)" : "", NULL),
 				   kind, NONE,

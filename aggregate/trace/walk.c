@@ -49,9 +49,8 @@ void tracer_walk(struct tracer *tracer, const struct trace_visitor *visitor, voi
 {
 	g_autoptr(GPtrArray) posts = g_ptr_array_sized_new(tracer->comm_events->len),
 			     open = g_ptr_array_new();
-	for (guint i = 0; i < tracer->comm_events->len; i++)
-		g_ptr_array_add(posts,
-				&g_array_index(tracer->comm_events, struct trace_comm_event, i));
+	for_each (struct trace_comm_event, comm_event, tracer->comm_events)
+		g_ptr_array_add(posts, comm_event);
 	g_ptr_array_sort(posts, by_post);
 	struct walk walk = {tracer, visitor, data, posts, open, 0};
 	for_each (struct trace_span, span, tracer->spans) {

@@ -113,12 +113,6 @@ enum post_run second_run_perform(struct second_run *second, struct launch *first
 	return post_run;
 }
 
-static bool holds(const char *directory, const char *name)
-{
-	g_autofree char *path = g_build_filename(directory, name, NULL);
-	return g_file_test(path, G_FILE_TEST_EXISTS);
-}
-
 struct question {
 	const struct request *request;
 	const char *directory;
@@ -146,7 +140,7 @@ char *second_run_find_profile(const struct request *request, const char *path, b
 			: g_strdup(path);
 	if (!directory_is_readable(directory, error))
 		return NULL;
-	if (!holds(directory, RAW_DIRECTORY "/" JOB_FILE) && !holds(directory, DATABASE_FILE))
+	if (!directory_is_profile(directory))
 		(void)fail_with(error,
 				"%s is not the directory of a profile: make one first, with "
 				"`sample-run -o DIR COMMAND`",

@@ -138,13 +138,11 @@ static char *nearest_name(const char *name)
 		g_array_append_vals(entries, &(struct entry){g_strdup(*group), ""}, 1);
 	const char *nearest = NULL;
 	size_t least = strlen(name) / 3 + 1;
-	for (guint i = 0; i < entries->len; i++) {
-		const char *other = g_array_index(entries, struct entry, i).name;
-		if (distance(name, other) < least) {
-			least = distance(name, other);
-			nearest = other;
+	for_each (const struct entry, other, entries)
+		if (distance(name, other->name) < least) {
+			least = distance(name, other->name);
+			nearest = other->name;
 		}
-	}
 	return g_strdup(nearest);
 }
 

@@ -156,10 +156,7 @@ static void print_function_title(FILE *out, const struct report *report, int id)
 				report_percent(report, row->time.self), row->time.self,
 				report_percent(report, row->time.total));
 	print_title(out, function->name, rest->str);
-	g_autofree char *compiler =
-		function->compiler == NONE
-			? NULL
-			: compiler_summary(compiler_at(profile, function->compiler));
+	g_autofree char *compiler = compiler_summary(profile, function->compiler);
 	if (function->file != NONE)
 		text_paragraph(out, "", "%s:%d%s%s", source_file_at(profile, function->file)->path,
 			       function->line, compiler ? ", " : "", compiler ? compiler : "");
@@ -236,8 +233,8 @@ static void annotate_file(FILE *out, const struct report *report, int file,
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
-	for_each (const struct row, row, profile->tables[TABLE_ROWS])
-		if (row->key.view == VIEW_LINES && row->key.file == file)
+	for_each_row (row, profile, VIEW_LINES)
+		if (row->key.file == file)
 			add_to_block(blocks, profile, (struct frame){NONE, file, row->key.line},
 				     row, true);
 	const struct block *block = blocks->pdata[0];

@@ -24,8 +24,8 @@ static int find_instruction(const GArray *code, int64_t address)
 static struct cost *costs_of(const struct profile *profile, int function, const GArray *code)
 {
 	struct cost *costs = g_new0(struct cost, code->len);
-	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_ADDRESSES || row->key.function != function)
+	for_each_row (row, profile, VIEW_ADDRESSES) {
+		if (row->key.function != function)
 			continue;
 		int index =
 			find_instruction(code, location_at(profile, row->key.location)->address);

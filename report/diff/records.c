@@ -77,10 +77,7 @@ static json_t *side_record(const struct comparison *comparison, int side)
 {
 	const struct compared_run *first = comparison_first_run(comparison, side);
 	const struct run *run = run_of(first->profile);
-	g_autofree char *compiler =
-		first->overview->compiler == NONE
-			? NULL
-			: compiler_summary(compiler_at(first->profile, first->overview->compiler));
+	g_autofree char *compiler = compiler_summary(first->profile, first->overview->compiler);
 	const char *flags = first->overview->compiler == NONE
 				    ? NULL
 				    : compiler_at(first->profile, first->overview->compiler)->flags;

@@ -153,8 +153,9 @@ DEFINE_ORDER(by_line, struct entry, item->line)
 DEFINE_ORDER_THEN(by_file, struct entry, item->file, by_line)
 DEFINE_ORDER_THEN(by_place, struct entry, item->function, by_file)
 
-void callgrind_write(FILE *out, const struct export *export)
+void callgrind_write(FILE *out, const void *subject)
 {
+	const struct export *export = subject;
 	const struct profile *profile = export->report->profile;
 	g_autoptr(GArray) columns = g_array_new(FALSE, FALSE, sizeof(int)),
 			  entries = g_array_new(FALSE, FALSE, sizeof(struct entry)),

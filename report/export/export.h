@@ -9,13 +9,13 @@ struct export
 {
 	const struct report *report;
 	struct tracer *tracer;
-	bool (*is_interrupted)(void); // asked now and then; the output is then left unfinished
 };
 
-void folded_write(FILE *out, const struct export *export);
-void callgrind_write(FILE *out, const struct export *export);
-void perfetto_write(FILE *out, const struct export *export);
-void gnu_write(FILE *out, const struct export *export);
+// For output_file, with a struct export as the subject.
+void folded_write(FILE *out, const void *subject);
+void callgrind_write(FILE *out, const void *subject);
+void perfetto_write(FILE *out, const void *subject);
+void gnu_write(FILE *out, const void *subject);
 
 // Writes NAME.otf2, NAME.def and NAME/ into a directory that has none of them.
 // Fails in a build without the OTF2 library.

@@ -39,7 +39,7 @@ static char *fold(const struct profile *profile, GPtrArray *names, int context)
 			g_string_append(line, j ? "_[i]" : ""); // FlameGraph's mark for inlined
 		}
 	}
-	int near = function_at(profile, context_function(profile, context))->kind == FUNCTION_STATE
+	int near = function_in(profile, context)->kind == FUNCTION_STATE
 			   ? context_in_user_code(profile, context_at(profile, context)->parent)
 			   : NONE;
 	if (near != NONE)
@@ -49,44 +49,37 @@ static char *fold(const struct profile *profile, GPtrArray *names, int context)
 	return g_string_free(line, FALSE);
 }
 
-struct printing {
-	FILE *out;
-	double ns;
-};
-
 // Rounds the running sum, so that many small stacks still add up.
-static gboolean print_stack(void *stack, void *ns, void *data)
+static void print_stacks(FILE *out, GHashTable *stacks)
 {
-	struct printing *printing = data;
-	uint64_t before = amount_from(printing->ns / 1e3);
-	printing->ns += *(double *)ns;
-	uint64_t us = amount_from(printing->ns / 1e3) - before;
-	if (us)
-		fprintf(printing->out, "%s %" PRIu64 "\n", (char *)stack, us);
-	return FALSE;
+	g_autoptr(GList) sorted = g_list_sort(g_hash_table_get_keys(stacks), (GCompareFunc)strcmp);
+	double ns = 0;
+	for (const GList *stack = sorted; stack; stack = stack->next) {
+		uint64_t before = amount_from(ns / 1e3);
+		ns += *(double *)g_hash_table_lookup(stacks, stack->data);
+		uint64_t us = amount_from(ns / 1e3) - before;
+		if (us)
+			fprintf(out, "%s %" PRIu64 "\n", (char *)stack->data, us);
+	}
 }
 
-static int by_text(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+void folded_write(FILE *out, const void *subject)
 {
-	return strcmp(a, b);
-}
-
-void folded_write(FILE *out, const struct export *export)
-{
+	const struct export *export = subject;
 	const struct profile *profile = export->report->profile;
 	g_autofree double *sums = stacks_sum(profile, export->report->overview.threads);
 	g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
 	g_ptr_array_set_size(names, profile_count(profile, TABLE_FUNCTIONS));
 	// Contexts that differ only in their lines fold alike, and add up in the first one's place.
-	g_autoptr(GTree) stacks = g_tree_new_full(by_text, NULL, g_free, NULL);
+	g_autoptr(GHashTable) stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 	for (int context = 0; context < profile_count(profile, TABLE_CONTEXTS); context++) {
 		double *ns = &sums[(size_t)context * profile_count(profile, TABLE_METRICS)];
 		g_autofree char *stack = *ns > 0 ? fold(profile, names, context) : NULL;
-		double *sum = stack ? g_tree_lookup(stacks, stack) : NULL;
+		double *sum = stack ? g_hash_table_lookup(stacks, stack) : NULL;
 		if (sum)
 			*sum += *ns;
 		else if (stack)
-			g_tree_insert(stacks, g_steal_pointer(&stack), ns);
+			g_hash_table_insert(stacks, g_steal_pointer(&stack), ns);
 	}
-	g_tree_foreach(stacks, print_stack, &(struct printing){out, 0});
+	print_stacks(out, stacks);
 }

@@ -15,8 +15,9 @@ static void print_line(FILE *out, const char *file, int line, const char *kind, 
 		fprintf(out, "%s: %s: %s\n", path, kind, safe);
 }
 
-void gnu_write(FILE *out, const struct export *export)
+void gnu_write(FILE *out, const void *subject)
 {
+	const struct export *export = subject;
 	g_autoptr(json_t) findings = view_records(export->report, &findings_view);
 	size_t i;
 	const json_t *finding;

@@ -1,6 +1,6 @@
 #include "report/export/output.h"
 
-#include "aggregate/raw/job.h"
+#include "aggregate/directory.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "base/readers.h"
@@ -35,19 +35,12 @@ static void release_signals(void)
 	sigprocmask(SIG_UNBLOCK, &held, NULL);
 }
 
-static bool is_interrupted(void)
+bool output_is_interrupted(void)
 {
 	sigset_t pending;
 	sigpending(&pending);
 	sigandset(&pending, &pending, &held);
 	return !sigisemptyset(&pending);
-}
-
-static bool is_profile(const char *directory)
-{
-	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL),
-			*job = g_build_filename(directory, RAW_DIRECTORY, JOB_FILE, NULL);
-	return g_file_test(database, G_FILE_TEST_EXISTS) || g_file_test(job, G_FILE_TEST_EXISTS);
 }
 
 // A copy of profile.db may have any name.
@@ -56,10 +49,8 @@ static bool is_database(const char *path)
 	static const char magic[] = "SQLite format 3";
 	char start[sizeof magic] = {0};
 	int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	bool is =
-		fd >= 0 && read(fd, start, sizeof start) > 0 && !memcmp(start, magic, sizeof magic);
-	if (fd >= 0)
-		close(fd);
+	bool is = read(fd, start, sizeof start) > 0 && !memcmp(start, magic, sizeof magic);
+	close(fd);
 	return is;
 }
 
@@ -67,7 +58,7 @@ static bool is_part_of_profile(const char *directory, const char *name)
 {
 	static const char *const parts[] = {DATABASE_FILE,     PAGE_FILE,       RAW_DIRECTORY,
 					    COUNTED_DIRECTORY, TRACE_DIRECTORY, NULL};
-	return g_strv_contains(parts, name) && is_profile(directory);
+	return g_strv_contains(parts, name) && directory_is_profile(directory);
 }
 
 // Where a file of this name would be, behind any links. NULL if it must not be written.
@@ -118,7 +109,7 @@ static bool replace_file(const char *path, struct readers readers,
 	if (fd >= 0)
 		worker_own_draft(draft);
 	bool written = write_and_close(fd, write, subject, error) &&
-		       (!is_interrupted() || fail_with(error, "interrupted")) &&
+		       (!output_is_interrupted() || fail_with(error, "interrupted")) &&
 		       (!rename(draft, real) || fail_with(error, "%s", g_strerror(errno)));
 	if (!written && fd >= 0)
 		unlink(draft);
@@ -140,25 +131,6 @@ bool output_file(const char *path, struct readers readers, void (*write)(FILE *,
 		written = replace_file(path, readers, write, subject, error);
 	g_prefix_error(error, "cannot write %s: ", is_standard ? "the output" : path);
 	return written;
-}
-
-struct export_call {
-	void (*write)(FILE *, const struct export *);
-	const struct export *export;
-};
-
-static void write_export(FILE *out, const void *subject)
-{
-	const struct export_call *call = subject;
-	call->write(out, call->export);
-}
-
-bool output_stream(const char *path, void (*write)(FILE *, const struct export *),
-		   struct export *export, GError **error)
-{
-	export->is_interrupted = is_interrupted;
-	return output_file(path, export->report->profile->readers, write_export,
-			   &(struct export_call){write, export}, error);
 }
 
 // The anchor comes last, as readers begin there.
@@ -188,7 +160,7 @@ static bool write_otf2(const char *stem, const struct export *export, GError **e
 		return fail_with(error, "cannot write %s.otf2: %s", stem, g_strerror(errno));
 	worker_own_draft(draft);
 	bool written = otf2_write(draft, name, export, error) &&
-		       (!is_interrupted() || fail_with(error, "interrupted"));
+		       (!output_is_interrupted() || fail_with(error, "interrupted"));
 	for (size_t i = 0; written && i < G_N_ELEMENTS(otf2_suffixes); i++) {
 		g_autofree char *from = g_strconcat(draft, "/", name, otf2_suffixes[i], NULL),
 				*to = g_strconcat(stem, otf2_suffixes[i], NULL);
@@ -210,9 +182,8 @@ static bool can_be_anchor(const char *path)
 	       (g_file_test(path, G_FILE_TEST_EXISTS) || !g_file_test(stem, G_FILE_TEST_EXISTS));
 }
 
-char *output_otf2(const char *path, struct export *export, GError **error)
+char *output_otf2(const char *path, const struct export *export, GError **error)
 {
-	export->is_interrupted = is_interrupted;
 	bool is_anchor = can_be_anchor(path);
 	g_autofree char *stem = is_anchor ? g_strndup(path, strlen(path) - strlen(".otf2"))
 					  : g_build_filename(path, "traces", NULL);

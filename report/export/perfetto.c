@@ -4,7 +4,7 @@
 #include "analysis/wording.h"
 #include "profile/call_kinds.h"
 #include "profile/timeline.h"
-#include "report/export/export.h"
+#include "report/export/output.h"
 
 #include <inttypes.h>
 
@@ -192,8 +192,9 @@ static void print_thread(struct track *track, struct tracer *tracer, int id)
 	print_timeline(track, id, is_traced && !process->trace_cut);
 }
 
-void perfetto_write(FILE *out, const struct export *export)
+void perfetto_write(FILE *out, const void *subject)
 {
+	const struct export *export = subject;
 	const struct profile *profile = export->report->profile;
 	const GArray *threads = export->report->overview.threads;
 	g_autoptr(GPtrArray) function_names = g_ptr_array_new_with_free_func(g_free),
@@ -201,7 +202,7 @@ void perfetto_write(FILE *out, const struct export *export)
 	g_ptr_array_set_size(function_names, profile_count(profile, TABLE_FUNCTIONS));
 	struct track track = {out, profile, 0, 0, false, function_names, label_heads};
 	fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
-	for (guint i = 0; i < threads->len && !export->is_interrupted(); i++)
+	for (guint i = 0; i < threads->len && !output_is_interrupted(); i++)
 		print_thread(&track, export->tracer, g_array_index(threads, int, i));
 	fputs("\n]}\n", out);
 }

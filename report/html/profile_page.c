@@ -114,10 +114,7 @@ static void add_matrix(struct packing *packing, const struct profile *profile)
 static json_t *head_of(const struct report *report)
 {
 	const struct overview *overview = &report->overview;
-	g_autofree char *compiler =
-		overview->compiler == NONE
-			? NULL
-			: compiler_summary(compiler_at(report->profile, overview->compiler));
+	g_autofree char *compiler = compiler_summary(report->profile, overview->compiler);
 	g_autofree char *regions =
 		report->regions ? g_strjoinv(" and ", (char **)report->regions) : NULL;
 	json_t *head = report_head_record(report);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "report/export/otf2/definitions.h"
 #include "report/export/otf2/roles.h"
+#include "report/export/output.h"
 
 // What a label comes to in the archive.
 struct defined {
@@ -133,9 +134,8 @@ static void write_events(struct stream *stream, int id)
 	stream->defined = define_labels(stream->definitions, tracer->labels);
 	int64_t start = MIN(ns_from_seconds(thread->start_s),
 			    g_array_index(tracer->spans, struct trace_span, 0).start);
-	for (guint i = 0; i < tracer->comm_events->len; i++)
-		start = MIN(start,
-			    g_array_index(tracer->comm_events, struct trace_comm_event, i).posted);
+	for_each (const struct trace_comm_event, comm_event, tracer->comm_events)
+		start = MIN(start, comm_event->posted);
 	OTF2_RegionRef program = definitions_program(stream->definitions);
 	// A worker is idle between its regions.
 	bool is_master = !thread->number || !thread->in_teams;
@@ -167,7 +167,7 @@ static void write_archive(OTF2_Archive *archive, const struct export *export,
 	struct stream stream = {definitions, export->tracer,
 				.attributes = OTF2_AttributeList_New()};
 	OTF2_Archive_OpenEvtFiles(archive);
-	for (guint i = 0; i < definitions->locations->len && !*failure && !export->is_interrupted();
+	for (guint i = 0; i < definitions->locations->len && !*failure && !output_is_interrupted();
 	     i++)
 		write_location(archive, &stream, i);
 	OTF2_Archive_CloseEvtFiles(archive);
@@ -200,17 +200,6 @@ static OTF2_FlushType always_flush(void *data G_GNUC_UNUSED, OTF2_FileType type 
 				   void *caller G_GNUC_UNUSED, bool is_final G_GNUC_UNUSED)
 {
 	return OTF2_FLUSH;
-}
-
-static void list_locations(struct definitions *definitions)
-{
-	const struct communicators *communicators = definitions->communicators;
-	const GArray *lists[] = {communicators->ranks, communicators->other_threads};
-	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-		for (guint j = 0; j < lists[i]->len; j++)
-			g_array_append_vals(
-				definitions->locations,
-				&(struct otf2_location){g_array_index(lists[i], int, j), 0}, 1);
 }
 
 static bool explain_no_events(const struct export *export, GError **error)
@@ -249,7 +238,6 @@ bool otf2_write(const char *directory, const char *name, const struct export *ex
 		OTF2_Archive_SetCreator(archive, "sample-run " VERSION);
 		struct definitions definitions;
 		definitions_init(&definitions, export->report->profile, &communicators);
-		list_locations(&definitions);
 		write_archive(archive, export, &definitions, &failure);
 		definitions_deinit(&definitions);
 		OTF2_Archive_Close(archive);

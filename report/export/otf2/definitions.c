@@ -13,7 +13,7 @@ struct otf2_region {
 };
 
 void definitions_init(struct definitions *definitions, const struct profile *profile,
-		      const struct communicators *communicators)
+		      struct communicators *communicators)
 {
 	*definitions = (struct definitions){
 		profile,
@@ -22,6 +22,10 @@ void definitions_init(struct definitions *definitions, const struct profile *pro
 		g_hash_table_new(g_str_hash, g_str_equal),
 		g_array_new(FALSE, FALSE, sizeof(struct otf2_region)),
 		.locations = g_array_new(FALSE, FALSE, sizeof(struct otf2_location))};
+	for_each (const int, thread, communicators->ranks)
+		g_array_append_vals(definitions->locations, &(struct otf2_location){*thread, 0}, 1);
+	for_each (const int, thread, communicators->other_threads)
+		g_array_append_vals(definitions->locations, &(struct otf2_location){*thread, 0}, 1);
 }
 
 void definitions_deinit(struct definitions *definitions)
@@ -45,8 +49,13 @@ OTF2_StringRef definitions_string(struct definitions *definitions, const char *t
 	return definitions->strings->len - 1;
 }
 
-static OTF2_RegionRef region_for(struct definitions *definitions, struct otf2_region region)
+static OTF2_RegionRef region_for(struct definitions *definitions, const char *name,
+				 const char *file, int line, OTF2_RegionRole role,
+				 OTF2_Paradigm paradigm)
 {
+	struct otf2_region region = {definitions_string(definitions, name), 0, line, role,
+				     paradigm};
+	region.file = definitions_string(definitions, file);
 	int *id = INTERNED(&definitions->region_ids, region.name, region.file, region.line);
 	if (*id == NONE)
 		*id = (int)g_array_append_val(definitions->regions, region)->len - 1;
@@ -58,42 +67,30 @@ OTF2_RegionRef definitions_region(struct definitions *definitions, const struct 
 {
 	enum time_kind kind = call_type_of(label->name).time;
 	if (label->construct == NONE)
-		return region_for(
-			definitions,
-			(struct otf2_region){
-				definitions_string(definitions, label->name),
-				definitions_string(definitions, time_kinds[kind].heading), 0,
-				region_role(label),
-				kind == TIME_MPI ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_UNKNOWN});
+		return region_for(definitions, label->name, time_kinds[kind].heading, 0,
+				  region_role(label),
+				  kind == TIME_MPI ? OTF2_PARADIGM_MPI : OTF2_PARADIGM_UNKNOWN);
 	const struct frame *frame = label->frame;
 	g_autofree char *place = frame ? frame_place(definitions->profile, frame) : NULL;
 	g_autofree char *name = g_strjoin(" @", label->name, place, NULL);
 	bool has_line = frame && frame->file != NONE;
-	return region_for(
-		definitions,
-		(struct otf2_region){
-			definitions_string(definitions, name),
-			definitions_string(
-				definitions,
-				has_line ? source_file_at(definitions->profile, frame->file)->path
-					 : ""),
-			has_line ? frame->line : 0, region_role(label), OTF2_PARADIGM_OPENMP});
+	const char *file = has_line ? source_file_at(definitions->profile, frame->file)->path : "";
+	return region_for(definitions, name, file, has_line ? frame->line : 0, region_role(label),
+			  OTF2_PARADIGM_OPENMP);
 }
 
 OTF2_RegionRef definitions_program(struct definitions *definitions)
 {
-	return region_for(
-		definitions,
-		(struct otf2_region){
-			definitions_string(definitions, run_of(definitions->profile)->program),
-			definitions_string(definitions, ""), 0, OTF2_REGION_ROLE_FUNCTION,
-			OTF2_PARADIGM_USER});
+	return region_for(definitions, run_of(definitions->profile)->program, "", 0,
+			  OTF2_REGION_ROLE_FUNCTION, OTF2_PARADIGM_USER);
 }
 
+// OTF2 wants the references of one kind to count up from 0, so each is given out as it is written.
 struct writing {
 	struct definitions *definitions;
 	OTF2_GlobalDefWriter *writer;
-	guint written_strings;
+	guint written_strings, nodes, groups;
+	struct interner ids; // of the nodes and groups
 };
 
 // A definition may refer only to those before it.
@@ -116,37 +113,29 @@ G_GNUC_PRINTF(2, 3) static OTF2_StringRef string(struct writing *writing, const 
 	return id;
 }
 
-// OTF2 wants the references of one kind to count up from 0, so each is given out as it is written.
-struct places_written {
-	struct interner ids;
-	uint32_t nodes, groups;
-};
-
-static OTF2_SystemTreeNodeRef node_of(struct writing *writing, struct places_written *written,
-				      const char *host)
+static OTF2_SystemTreeNodeRef node_of(struct writing *writing, const char *host)
 {
-	int *id = INTERNED(&written->ids, (intptr_t)host);
+	int *id = INTERNED(&writing->ids, (intptr_t)host);
 	if (*id == NONE)
 		OTF2_GlobalDefWriter_WriteSystemTreeNode(
-			writing->writer, *id = (int)written->nodes++, string(writing, "%s", host),
+			writing->writer, *id = (int)writing->nodes++, string(writing, "%s", host),
 			string(writing, "node"), 0);
 	return *id;
 }
 
 // All processes of a rank are one group.
-static OTF2_LocationGroupRef group_of(struct writing *writing, struct places_written *written,
-				      const struct otf2_location *location)
+static OTF2_LocationGroupRef group_of(struct writing *writing, const struct otf2_location *location)
 {
 	const struct profile *profile = writing->definitions->profile;
 	int process_id = thread_at(profile, location->thread)->process;
 	const struct process *process = process_at(profile, process_id);
-	int *id = INTERNED(&written->ids, process->rank, process->rank == NONE ? process_id : 0);
+	int *id = INTERNED(&writing->ids, process->rank, process->rank == NONE ? process_id : 0);
 	if (*id == NONE)
 		OTF2_GlobalDefWriter_WriteLocationGroup(
-			writing->writer, *id = (int)written->groups++,
+			writing->writer, *id = (int)writing->groups++,
 			process->rank == NONE ? string(writing, "Process %d", process->pid)
 					      : string(writing, "MPI Rank %d", process->rank),
-			OTF2_LOCATION_GROUP_TYPE_PROCESS, node_of(writing, written, process->host),
+			OTF2_LOCATION_GROUP_TYPE_PROCESS, node_of(writing, process->host),
 			OTF2_UNDEFINED_LOCATION_GROUP);
 	return *id;
 }
@@ -155,20 +144,19 @@ static void write_locations(struct writing *writing)
 {
 	const struct definitions *definitions = writing->definitions;
 	const struct otf2_location *locations = (void *)definitions->locations->data;
-	struct places_written written = {.nodes = 1};
 	OTF2_GlobalDefWriter_WriteSystemTreeNode(writing->writer, 0, string(writing, "job"),
 						 string(writing, "machine"),
 						 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
 	for (guint i = 0; i < definitions->locations->len; i++)
-		group_of(writing, &written, &locations[i]);
+		group_of(writing, &locations[i]);
 	for (guint i = 0; i < definitions->locations->len; i++)
 		OTF2_GlobalDefWriter_WriteLocation(
 			writing->writer, i,
 			string(writing, "Thread %d",
 			       thread_at(definitions->profile, locations[i].thread)->number),
 			OTF2_LOCATION_TYPE_CPU_THREAD, locations[i].events,
-			group_of(writing, &written, &locations[i]));
-	interner_deinit(&written.ids);
+			group_of(writing, &locations[i]));
+	interner_deinit(&writing->ids);
 }
 
 // Events name their peers by world rank, which is also all that ViTE understands.
@@ -199,7 +187,7 @@ static void write_communicators(struct writing *writing)
 
 void definitions_write(struct definitions *definitions, OTF2_GlobalDefWriter *writer)
 {
-	struct writing writing = {definitions, writer, 0};
+	struct writing writing = {definitions, writer, .nodes = 1};
 	OTF2_GlobalDefWriter_WriteClockProperties(writer, 1000000000, 0, definitions->end + 1,
 						  OTF2_UNDEFINED_TIMESTAMP);
 	OTF2_GlobalDefWriter_WriteAttribute(writer, ATTRIBUTE_SITE, string(&writing, "site"),

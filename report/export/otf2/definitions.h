@@ -2,8 +2,6 @@
 #pragma once
 
 #include "aggregate/trace/communicators.h"
-#include "base/interner.h"
-#include "report/export/export.h"
 
 #include <otf2/otf2.h>
 
@@ -20,7 +18,7 @@ struct otf2_location {
 
 struct definitions {
 	const struct profile *profile;
-	const struct communicators *communicators;
+	struct communicators *communicators;
 	GPtrArray *strings;
 	GHashTable *string_ids;
 	GArray *regions;
@@ -31,7 +29,7 @@ struct definitions {
 };
 
 void definitions_init(struct definitions *definitions, const struct profile *profile,
-		      const struct communicators *communicators);
+		      struct communicators *communicators);
 void definitions_deinit(struct definitions *definitions);
 
 OTF2_StringRef definitions_string(struct definitions *definitions, const char *text);
