@@ -13,7 +13,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -32,15 +31,6 @@ static void remove_raw(const char *raw)
 	g_autofree char *merged = g_strconcat(raw, ".merged", NULL);
 	rename(raw, merged);
 	remove_merged(raw);
-}
-
-static bool has_raw_files(const char *raw)
-{
-	g_autoptr(GDir) listing = g_dir_open(raw, 0, NULL);
-	for (const char *name; listing && (name = g_dir_read_name(listing));)
-		if (g_str_has_suffix(name, RAW_SUFFIX))
-			return true;
-	return false;
 }
 
 static bool save(const struct profile *profile, const char *directory, GError **error)
@@ -155,7 +145,9 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 	g_autofree char *database = g_build_filename(directory, DATABASE_FILE, NULL);
 	if (!directory_is_readable(directory, error))
 		return NULL;
-	bool has_database = g_file_test(database, G_FILE_TEST_EXISTS), has_raw = has_raw_files(raw);
+	g_autoptr(GPtrArray) files = list_raw_files(raw, NULL);
+	bool has_database = g_file_test(database, G_FILE_TEST_EXISTS),
+	     has_raw = files && files->len;
 	if (!has_raw && !directory_is_profile(directory)) {
 		(void)fail_with(error,
 				"%s: not a profile: it holds neither " DATABASE_FILE

@@ -11,7 +11,6 @@
 #include "aggregate/warnings.h"
 #include "analysis/summaries/summarize.h"
 #include "profile/construct_values.h"
-#include "profile/values.h"
 
 #include <string.h>
 

@@ -2,8 +2,6 @@
 
 #include "aggregate/source_failure.h"
 
-#include <errno.h>
-
 // The kernel's work to start a thread and to end it, or a process, falls outside the record. These
 // are several times what that takes.
 static const double THREAD_EDGES_S = 300e-6, PROCESS_END_S = 2e-3, END_S_A_KIB = 0.5e-6;

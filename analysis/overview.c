@@ -144,15 +144,8 @@ int *overview_telling_threads(const struct overview *overview, const struct prof
 
 static int first_count_of(const struct profile *profile, int thread)
 {
-	int low = 0, high = profile_count(profile, TABLE_COUNTS);
-	while (low < high) {
-		int middle = low + (high - low) / 2;
-		if (count_at(profile, middle)->thread < thread)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return (int)count_leading(struct count, profile->tables[TABLE_COUNTS],
+				  item->thread < thread);
 }
 
 struct totals overview_totals(const struct overview *overview, const struct profile *profile,

@@ -30,6 +30,13 @@ GBytes *file_read(const char *path, size_t largest, GError **error)
 	return g_bytes_new_take(contents, size);
 }
 
+char *file_text(const char *directory, const char *name)
+{
+	g_autofree char *path = g_build_filename(directory, name, NULL);
+	char *text;
+	return g_file_get_contents(path, &text, NULL, NULL) ? g_strstrip(text) : g_strdup("");
+}
+
 char **source_split(GBytes *text)
 {
 	size_t size;

@@ -7,6 +7,8 @@
 // Refuses what is no regular file, such as a FIFO that would block, or is larger than the limit.
 // The message does not repeat the path.
 GBytes *file_read(const char *path, size_t largest, GError **error);
+// A file of /proc or /sys without the blanks around it, or "". The caller frees it.
+char *file_text(const char *directory, const char *name);
 
 // A text's lines as a compiler counts them, in valid UTF-8.
 char **source_split(GBytes *text);

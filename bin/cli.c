@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
 	MOST_OPTIONS = 30,
@@ -28,12 +27,10 @@ void cli_usage_error(const struct cli *cli, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	GString *message = g_string_new(NULL);
-	g_string_vprintf(message, format, arguments);
+	g_autofree char *message = g_strdup_vprintf(format, arguments);
 	va_end(arguments);
-	g_string_append_printf(message, " (see %s --help)", cli->name);
-	print_message(cli, message->str);
-	g_string_free(message, TRUE);
+	g_autofree char *line = g_strdup_printf("%s (see %s --help)", message, cli->name);
+	print_message(cli, line);
 	exit(cli->usage_status);
 }
 

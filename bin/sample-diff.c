@@ -191,8 +191,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 static int apply_gate(const struct request *request, const struct comparison *comparison)
 {
 	g_autoptr(GError) error = NULL;
-	struct unit_cost a = unit_mean(comparison, &comparison->whole, 0),
-			 b = unit_mean(comparison, &comparison->whole, 1);
+	struct unit_cost a = whole_on(comparison, 0), b = whole_on(comparison, 1);
 	double percent = 100 * (request->on_instructions ? b.instructions / a.instructions
 							 : b.seconds / a.seconds) -
 			 100;

@@ -1,8 +1,10 @@
+#include "analysis/models/fit.h"
 #include "bin/cli.h"
-#include "bin/machine_options.h"
+#include "machine/file.h"
 #include "report/data.h"
 #include "report/html/profile_page.h"
 #include "report/summary.h"
+#include "report/views.h"
 
 #include <stdlib.h>
 
@@ -38,7 +40,7 @@ static struct cli cli = {"sample-report", .usage_status = EXIT_USAGE};
 struct request {
 	const struct table_view *view; // NULL for the summary
 	const char *sort, *page;
-	struct machine_options machines;
+	const char *here, *there; // paths of machine files, or NULL
 	int top;
 	bool json, csv;
 };
@@ -55,6 +57,21 @@ static const struct table_view *choose_view(const char *name)
 	cli_usage_error(&cli, "no view '%s'; there are %s", name, names);
 }
 
+// Machine files choose their view, unless one is named. Exits if the view lacks a file.
+static void choose_machine_view(struct request *request)
+{
+	if (!request->here && (request->there || request->view == &roofline_view))
+		cli_usage_error(&cli,
+				"%s needs --machine FILE, which `sample-machine -o FILE` writes "
+				"where the program ran",
+				request->there ? "--predict" : "the roofline");
+	if (!request->there && request->view == &prediction_view)
+		cli_usage_error(&cli, "a prediction needs --machine HERE --predict THERE, files "
+				      "that `sample-machine -o FILE` writes on each machine");
+	if (request->here && !request->view)
+		request->view = request->there ? &prediction_view : &roofline_view;
+}
+
 static struct request read_options(int argc, char **argv, struct opened *opened)
 {
 	struct request request = {.top = NONE};
@@ -63,8 +80,8 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		{"top", .count = &request.top},
 		{"sort", .text = &request.sort},
 		SELECTION_OPTIONS(opened->selection),
-		{"machine", .text = &request.machines.here},
-		{"predict", .text = &request.machines.there},
+		{"machine", .text = &request.here},
+		{"predict", .text = &request.there},
 		{"json", .flag = &request.json},
 		{"csv", .flag = &request.csv},
 		{"html", .text = &request.page},
@@ -75,7 +92,7 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 	if (request.json && request.csv)
 		cli_usage_error(&cli, "give --json or --csv, not both");
 	if (request.page && (request.json || request.csv || request.view || request.sort ||
-			     request.top != NONE || request.machines.there))
+			     request.top != NONE || request.there))
 		cli_usage_error(&cli, "--html writes all of its views, so it takes no --view, "
 				      "--sort, --top, --predict, --json or --csv");
 	opened->needs_values = request.page != NULL;
@@ -83,10 +100,25 @@ static struct request read_options(int argc, char **argv, struct opened *opened)
 		cli_usage_error(&cli, "give one profile, not '%s' and '%s'", argv[optind],
 				argv[optind + 1]);
 	opened->path = g_strdup(argv[optind]);
-	request.view = machine_options_view(&cli, &request.machines, request.view);
+	choose_machine_view(&request);
 	if (!request.view && (request.csv || request.sort))
 		request.view = &functions_view;
 	return request;
+}
+
+// The report then points into `machines`, and its profile warns of a file that does not fit.
+static bool load_machines(const struct request *request, struct machine machines[2],
+			  struct report *report, GError **error)
+{
+	if (!request->here)
+		return true;
+	if (!machine_load(&machines[0], request->here, error) ||
+	    (request->there && !machine_load(&machines[1], request->there, error)))
+		return false;
+	report->machine = &machines[0];
+	report->other_machine = request->there ? &machines[1] : NULL;
+	machines_check(report->profile, report->machine, report->other_machine);
+	return true;
 }
 
 static int show_report(int argc, char **argv)
@@ -94,8 +126,9 @@ static int show_report(int argc, char **argv)
 	g_auto(Opened) opened = {0};
 	g_autoptr(GError) error = NULL;
 	struct request request = read_options(argc, argv, &opened);
+	struct machine machines[2];
 	if (!opened_load(&opened, &error) ||
-	    !machine_options_load(&request.machines, &opened.report, &error))
+	    !load_machines(&request, machines, &opened.report, &error))
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct report *report = &opened.report;
 	if (request.page) {

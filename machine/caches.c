@@ -1,18 +1,10 @@
 #include "machine/caches.h"
 
+#include "base/files.h"
 #include "machine/kernels.h"
-
-#include <string.h>
 
 // Beyond the last cache even where the kernel does not tell of it, or a hypervisor understates it.
 static const size_t LEAST_MEMORY = 256 << 20, LEAST_MEMORY_EACH = 32 << 20;
-
-static char *read_attribute(const char *directory, int index, const char *name)
-{
-	g_autofree char *path = g_strdup_printf("%s/index%d/%s", directory, index, name);
-	char *text;
-	return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
-}
 
 static int count_cpus(const char *hex_map)
 {
@@ -26,10 +18,11 @@ void caches_working_sets(const char *directory, int workers, size_t sizes[LEVELS
 {
 	size_t shares[LEVELS] = {0}, before = 0;
 	for (int index = 0;; index++) {
-		g_autofree char *type = read_attribute(directory, index, "type"),
-				*number = read_attribute(directory, index, "level"),
-				*kib = read_attribute(directory, index, "size"),
-				*cpus = read_attribute(directory, index, "shared_cpu_map");
+		g_autofree char *cache = g_strdup_printf("%s/index%d", directory, index);
+		g_autofree char *type = file_text(cache, "type"),
+				*number = file_text(cache, "level"),
+				*kib = file_text(cache, "size"),
+				*cpus = file_text(cache, "shared_cpu_map");
 		if (!*type)
 			break;
 		guint64 level = g_ascii_strtoull(number, NULL, 10) - 1;

@@ -85,13 +85,6 @@ static void run_in_group(const struct ranks *ranks, enum group group, const GPtr
 	ranks->link->rest();
 }
 
-// "Open MPI v4.1.4", without the pages that follow.
-static void name_library(struct machine *machine, const char *version)
-{
-	g_autofree char *name = g_strndup(version, strcspn(version, ",\n"));
-	machine_set_text(machine->mpi, name);
-}
-
 void network_measure(struct machine *machine, const struct ranks *ranks, double seconds, int step)
 {
 	g_autofree char *buffers = g_malloc(2 * LARGEST);
@@ -113,5 +106,8 @@ void network_measure(struct machine *machine, const struct ranks *ranks, double 
 	run_in_group(ranks, GROUP_WORLD, of_world, seconds / 4);
 	machine->ranks = ranks->place.sizes[GROUP_WORLD];
 	machine->hosts = ranks->place.hosts;
-	name_library(machine, ranks->place.library);
+	// "Open MPI v4.1.4", without the pages that follow.
+	const char *version = ranks->place.library;
+	g_autofree char *name = g_strndup(version, strcspn(version, ",\n"));
+	machine_set_text(machine->mpi, name);
 }

@@ -1,14 +1,13 @@
 #include "machine/survey.h"
 
+#include "base/files.h"
 #include "machine/cores.h"
 #include "machine/network.h"
 #include "machine/threads.h"
 
 static void name_cpu(struct machine *machine)
 {
-	g_autofree char *text = NULL;
-	if (!g_file_get_contents("/proc/cpuinfo", &text, NULL, NULL))
-		return;
+	g_autofree char *text = file_text("/proc", "cpuinfo");
 	g_auto(GStrv) parts = g_regex_split_simple("^model name\t: (.*)$", text,
 						   G_REGEX_MULTILINE | G_REGEX_RAW, 0);
 	if (parts[0] && parts[1])

@@ -141,15 +141,9 @@ enum metric_state {
 	METRIC_SILENT
 };
 
-enum metric_unit {
-	UNIT_EVENTS,
-	UNIT_BYTES,
-	UNITS,
-};
-
 struct metric {
 	const char *name;
-	int role, state, is_hardware, unit; // from METRIC_FIRST_EVENT on
+	int role, state, is_hardware; // from METRIC_FIRST_EVENT on
 };
 
 // The exact total of one of a thread's events. Those of a thread are together.

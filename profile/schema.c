@@ -73,7 +73,7 @@ static void describe_run(void)
 	TABLE(TABLE_NOTES, "notes", note, INT(is_warning), TEXT(text),
 	      ENUM(topic, NOTE_TOPICS - 1));
 	TABLE(TABLE_METRICS, "metrics", metric, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS),
-	      ENUM(state, METRIC_SILENT), INT(is_hardware), ENUM(unit, UNITS - 1, SINCE(3)));
+	      ENUM(state, METRIC_SILENT), INT(is_hardware));
 	TABLE(TABLE_COUNTS, "counts", count, ID(thread, TABLE_THREADS), ID(metric, TABLE_METRICS),
 	      REAL(amount), REAL(enabled_s), REAL(running_s));
 	TABLE(TABLE_PROCESSES, "processes", process, OPTIONAL_INT(rank),

@@ -1,7 +1,5 @@
 #include "report/columns.h"
 
-#include <math.h>
-
 static json_t *json_work(const struct totals *totals, enum work_kind kind)
 {
 	return totals->work.of[WORK_INSTRUCTIONS] ? json_integer(totals->work.of[kind])

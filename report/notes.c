@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-void paragraphs_add(json_t *paragraphs, const char *format, ...)
+G_GNUC_PRINTF(2, 3) static void paragraphs_add(json_t *paragraphs, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);

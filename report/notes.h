@@ -4,7 +4,6 @@
 
 #include "report/records.h"
 
-void paragraphs_add(json_t *paragraphs, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // Takes over the paragraphs.
 void paragraphs_print(FILE *out, const char *prefix, json_t *paragraphs);
 

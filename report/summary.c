@@ -5,8 +5,6 @@
 #include "analysis/summaries/summarize.h"
 #include "report/views/view.h"
 
-#include <string.h>
-
 enum {
 	MOST_FINDINGS = 4,
 	MOST_FUNCTIONS = 10,

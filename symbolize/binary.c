@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/error.h"
 #include "symbolize/functions.h"
 #include "symbolize/source/check.h"
 #include "symbolize/symbolize.h"
@@ -34,12 +35,10 @@ static bool check_identity(const struct elf_file *file, const struct binary_iden
 	} else if (identity->size && identity->mtime_ns != file->mtime_ns) {
 		change = g_strdup("its modification time differs, and it has no build ID");
 	}
-	if (change)
-		g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_FAILED,
-			    "%s was rebuilt or changed since the run (%s); put the old file back, "
-			    "or run again",
-			    identity->path, change);
-	return !change;
+	return !change || fail_with(error,
+				    "%s was rebuilt or changed since the run (%s); put the old "
+				    "file back, or run again",
+				    identity->path, change);
 }
 
 static struct elf_file *open_build(const struct binary_identity *identity, const char *path,
@@ -51,13 +50,7 @@ static struct elf_file *open_build(const struct binary_identity *identity, const
 	return file;
 }
 
-struct binary *binary_open(const struct binary_identity *identity, GError **error)
-{
-	return binary_open_or_copy(identity, NULL, error);
-}
-
-struct binary *binary_open_or_copy(const struct binary_identity *identity, const char *copy,
-				   GError **error)
+struct binary *binary_open(const struct binary_identity *identity, const char *copy, GError **error)
 {
 	struct elf_file *file = open_build(identity, identity->path, error);
 	if (!file && copy && (file = open_build(identity, copy, NULL))) {

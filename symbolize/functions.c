@@ -131,8 +131,8 @@ static void find_last_before(const struct function *function, struct scope *scop
 	    routine.line <= body->line && (best->file != body->file || routine.line > best->line))
 		*best = routine;
 	const GPtrArray *calls = scope_children(scope, function->source.routines->lines);
-	for (size_t i = 0; i < calls->len; i++)
-		find_last_before(function, calls->pdata[i], body, best);
+	for_each_pointer (struct scope, call, calls)
+		find_last_before(function, call, body, best);
 }
 
 static struct function *find(struct functions *functions, uint64_t address, int nesting);

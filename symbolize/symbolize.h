@@ -95,10 +95,9 @@ struct code_instruction {
 };
 
 // Fails, naming the cause, if the file is gone, is no ELF file, or is not the one that ran.
-struct binary *binary_open(const struct binary_identity *identity, GError **error);
-// The same, but where that fails it reads the file `copy`, if that is the build that ran.
-struct binary *binary_open_or_copy(const struct binary_identity *identity, const char *copy,
-				   GError **error);
+// The file `copy`, which may be NULL, then takes its place, if that is the build that ran.
+struct binary *binary_open(const struct binary_identity *identity, const char *copy,
+			   GError **error);
 void binary_close(struct binary *binary);
 
 // What keeps names or lines from being whole although the file has debug information (a missing

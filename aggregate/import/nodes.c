@@ -3,8 +3,8 @@
 #include "profile/call_kinds.h"
 #include "profile/construct_values.h"
 
-int import_named_context(struct thread_import *import, int parent, enum function_kind kind,
-			 const char *name, int region)
+static int import_named_context(struct thread_import *import, int parent, enum function_kind kind,
+				const char *name, int region)
 {
 	return places_context(import->places, parent, places_named(import->places, kind, name),
 			      region);

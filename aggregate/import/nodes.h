@@ -30,8 +30,6 @@ struct thread_import {
 
 void import_place_nodes(struct thread_import *import);
 
-int import_named_context(struct thread_import *import, int parent, enum function_kind kind,
-			 const char *name, int region);
 int import_state_context(struct thread_import *import, int parent, enum state state, int region);
 // Of a timed call, whose kind is from the table of calls.
 int import_call_context(struct thread_import *import, int caller, const struct raw_site *site);

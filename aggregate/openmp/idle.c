@@ -34,7 +34,6 @@ static void add_places(const struct profile *profile, const GByteArray *values, 
 	struct cursor cursor = cursor_over(values->data, values->len);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context;
-
 		if (value.metric != METRIC_TIME || !value.amount || is_in_team(profile, context))
 			continue;
 		while (context != NONE && is_no_place(profile, context))

@@ -70,7 +70,7 @@ struct binary *binary_open_kept(const struct binary_identity *identity, const ch
 	g_autofree char *copy =
 		raw_directory ? g_strconcat(raw_directory, "/" BINARY_COPY_PREFIX, name, NULL)
 			      : NULL;
-	return binary_open_or_copy(identity, copy, error);
+	return binary_open(identity, copy, error);
 }
 
 struct module_source module_source_open(const struct places *places,

@@ -40,12 +40,9 @@ static void count_ranks(struct process_table *table)
 	struct profile *profile = table->profile;
 	struct run *run = run_of(profile);
 	g_autoptr(GHashTable) hosts = g_hash_table_new(NULL, NULL);
-	int count = profile_count(profile, TABLE_PROCESSES);
-	for (int id = 0; id < count; id++)
-		run->ranks = MAX(run->ranks, process_at(profile, id)->first_rank +
-						     process_at(profile, id)->world_size);
-	for (int id = 0; id < count; id++) {
-		struct process *process = process_at(profile, id);
+	for_each (const struct process, process, profile->tables[TABLE_PROCESSES])
+		run->ranks = MAX(run->ranks, process->first_rank + process->world_size);
+	for_each (struct process, process, profile->tables[TABLE_PROCESSES]) {
 		if (!run->ranks)
 			process->rank = 0;
 		if (process->rank != NONE)

@@ -46,11 +46,9 @@ int process_table_add(struct process_table *table, const struct raw_process *raw
 				      .next_write_ns = raw->next_write_ns};
 	g_array_append_val(table->entries, entry);
 	table->first_start_ns = MIN(table->first_start_ns, entry.start_ns);
-	for (guint i = 0; i < raw->children->len; i++) {
-		struct raw_child child = g_array_index(raw->children, struct raw_child, i);
+	for_each (const struct raw_child, child, raw->children)
 		*INTERNED(&table->child_ids, (intptr_t)profile_intern(profile, raw->host),
-			  child.pid) = (int)g_array_append_val(table->children, child)->len - 1;
-	}
+			  child->pid) = (int)g_array_append_val(table->children, *child)->len - 1;
 	bool alive = raw->ending == RAW_RUNNING && is_alive(raw, table->job);
 	return profile_add(
 		profile, TABLE_PROCESSES,

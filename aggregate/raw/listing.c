@@ -13,7 +13,7 @@ static int by_name(const void *a, const void *b)
 	return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static GPtrArray *list_raw_files(const char *directory, GError **error)
+GPtrArray *list_raw_files(const char *directory, GError **error)
 {
 	g_autoptr(GDir) listing = g_dir_open(directory, 0, error);
 	if (!listing)

@@ -5,7 +5,6 @@
 #include "format/layout.h"
 
 #include <errno.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static void read_channel(struct trace_file *file, struct cursor *fields)
@@ -35,22 +34,6 @@ static void read_record(void *file, uint64_t type, struct cursor *fields,
 		read_events(file, fields);
 }
 
-static struct trace_file *parse_file(GBytes *bytes)
-{
-	struct trace_file *file = g_new(struct trace_file, 1);
-	*file = (struct trace_file){
-		g_bytes_ref(bytes), g_array_new(FALSE, FALSE, sizeof(struct trace_channel)),
-		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref), NULL};
-	const uint8_t *first = g_bytes_get_data(bytes, NULL);
-	struct cursor rest = cursor_over(first, g_bytes_get_size(bytes));
-	g_autoptr(GError) error = NULL;
-	if (rest.at != rest.end && !raw_take_header(&rest, &(struct raw_header){0}, &error))
-		file->damage = g_strdup(error->message);
-	else
-		file->damage = raw_take_blocks(rest, first, read_record, file);
-	return file;
-}
-
 // Returns why not, or NULL.
 static char *map_file(const char *path, uint64_t size, GBytes **bytes)
 {
@@ -73,11 +56,20 @@ struct trace_file *trace_file_read(const char *profile_directory, const char *na
 	g_autofree char *own_name = g_path_get_basename(name);
 	g_autofree char *path =
 		g_build_filename(profile_directory, TRACE_DIRECTORY, own_name, NULL);
-	g_autoptr(GBytes) bytes = NULL;
+	GBytes *bytes = NULL;
 	g_autofree char *fault = size ? map_file(path, size, &bytes) : NULL;
-	if (!bytes)
-		bytes = g_bytes_new(NULL, 0);
-	struct trace_file *file = parse_file(bytes);
+	struct trace_file *file = g_new(struct trace_file, 1);
+	*file = (struct trace_file){
+		bytes, g_array_new(FALSE, FALSE, sizeof(struct trace_channel)),
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref), NULL};
+	size_t length = 0;
+	const uint8_t *first = bytes ? g_bytes_get_data(bytes, &length) : NULL;
+	struct cursor rest = cursor_over(first, length);
+	g_autoptr(GError) error = NULL;
+	if (length && !raw_take_header(&rest, &(struct raw_header){0}, &error))
+		file->damage = g_strdup(error->message);
+	else
+		file->damage = raw_take_blocks(rest, first, read_record, file);
 	if (!file->damage)
 		file->damage = g_steal_pointer(&fault);
 	return file;

@@ -59,7 +59,7 @@ static int by_weight(const void *a, const void *b, void *comparison)
 
 void comparison_finish(struct comparison *comparison)
 {
-	comparison->identities = identities_create(comparison);
+	identities_create(comparison);
 	costs_gather(comparison);
 	if (comparison->sides == 2)
 		changes_test(comparison);

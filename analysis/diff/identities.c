@@ -9,13 +9,12 @@ struct identities {
 	GHashTable *ambiguous;      // names
 	GHashTable *compiled;       // keys of functions
 	struct interner loop_sides; // by key: the last side that has it, as all before it do
-	const char ***keys;         // by run and function
+	GHashTable *keys;           // by struct function
 };
 
 static const char *base_name(const struct profile *profile, int file)
 {
-	const char *path = file == NONE ? "" : source_file_at(profile, file)->path;
-	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+	return file == NONE ? "" : basename(source_file_at(profile, file)->path);
 }
 
 static const char *keep(struct comparison *comparison, char *text)
@@ -76,14 +75,16 @@ static char *make_key(struct comparison *comparison, const struct profile *profi
 							    : "the program");
 }
 
-static const char *key_of(struct comparison *comparison, guint run, int function)
+static const char *key_of(struct comparison *comparison, guint run, int id)
 {
 	const struct profile *profile = comparison_run(comparison, run)->profile;
-	const char **key = &comparison->identities->keys[run][function];
-	if (!*key)
-		*key = keep(comparison,
-			    make_key(comparison, profile, function_at(profile, function)));
-	return *key;
+	struct function *function = function_at(profile, id);
+	GHashTable *keys = comparison->identities->keys;
+	if (!g_hash_table_contains(keys, function))
+		g_hash_table_insert(
+			keys, function,
+			(void *)keep(comparison, make_key(comparison, profile, function)));
+	return g_hash_table_lookup(keys, function);
 }
 
 // Of the function that the loop was written in, which may be an inlined one. NULL without lines.
@@ -131,23 +132,17 @@ static void note_what_run_has(struct comparison *comparison, guint run)
 	}
 }
 
-struct identities *identities_create(struct comparison *comparison)
+void identities_create(struct comparison *comparison)
 {
 	struct identities *identities = comparison->identities = g_new0(struct identities, 1);
 	// Keys are interned, so their addresses tell them apart.
-	*identities = (struct identities){g_hash_table_new(NULL, NULL),
-					  g_hash_table_new(g_str_hash, g_str_equal),
-					  g_hash_table_new(NULL, NULL),
-					  .keys = g_new0(const char **, comparison->runs->len + 1)};
-	for (guint run = 0; run < comparison->runs->len; run++) {
-		const struct profile *profile = comparison_run(comparison, run)->profile;
-		identities->keys[run] =
-			g_new0(const char *, profile_count(profile, TABLE_FUNCTIONS) + 1);
-		find_ambiguous(identities, profile);
-	}
+	*identities = (struct identities){
+		g_hash_table_new(NULL, NULL), g_hash_table_new(g_str_hash, g_str_equal),
+		g_hash_table_new(NULL, NULL), .keys = g_hash_table_new(NULL, NULL)};
+	for_each (const struct compared_run, run, comparison->runs)
+		find_ambiguous(identities, run->profile);
 	for (guint run = 0; run < comparison->runs->len; run++)
 		note_what_run_has(comparison, run);
-	return identities;
 }
 
 void identities_destroy(struct identities *identities)
@@ -156,9 +151,7 @@ void identities_destroy(struct identities *identities)
 	g_hash_table_unref(identities->ambiguous);
 	g_hash_table_unref(identities->compiled);
 	interner_deinit(&identities->loop_sides);
-	for (const char ***keys = identities->keys; *keys; keys++)
-		g_free(*keys);
-	g_free(identities->keys);
+	g_hash_table_unref(identities->keys);
 	g_free(identities);
 }
 
@@ -167,8 +160,7 @@ static struct unit *unit_for(struct comparison *comparison, guint run, const cha
 {
 	struct unit *unit = g_hash_table_lookup(comparison->identities->units, key);
 	if (!unit) {
-		unit = g_new(struct unit, 1);
-		*unit = model;
+		unit = g_memdup(&model, sizeof model);
 		unit->costs = g_new0(struct unit_cost, comparison->runs->len);
 		g_hash_table_insert(comparison->identities->units, (void *)key, unit);
 		g_ptr_array_add(comparison->units[model.kind], unit);

@@ -4,7 +4,8 @@
 
 #include "analysis/diff/units.h"
 
-struct identities *identities_create(struct comparison *comparison);
+// Sets the comparison's `identities`.
+void identities_create(struct comparison *comparison);
 void identities_destroy(struct identities *identities);
 
 // These take the index of a run, and ids in its profile. They make the unit on first use.

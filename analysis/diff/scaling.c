@@ -27,11 +27,10 @@ static double growth_of(const struct comparison *comparison, enum scaling scalin
 struct scaling_point scaling_point(const struct comparison *comparison, enum scaling scaling,
 				   int side)
 {
-	struct scaling_point point = {
-		workers_of(comparison, side),
-		.wall_s = unit_mean(comparison, &comparison->whole, side).seconds};
-	point.speedup = growth_of(comparison, scaling, side) *
-			unit_mean(comparison, &comparison->whole, 0).seconds / point.wall_s;
+	struct scaling_point point = {workers_of(comparison, side),
+				      .wall_s = whole_on(comparison, side).seconds};
+	point.speedup = growth_of(comparison, scaling, side) * whole_on(comparison, 0).seconds /
+			point.wall_s;
 	point.efficiency_pct = 100 * point.speedup * workers_of(comparison, 0) / point.workers;
 	return point;
 }
@@ -63,8 +62,7 @@ void scaling_finish(struct comparison *comparison, enum scaling scaling)
 			unit->loss_pct = scaling_loss_pct(comparison, scaling, unit, last);
 		g_ptr_array_sort(comparison->units[kind], by_loss);
 	}
-	double flops = unit_mean(comparison, &comparison->whole, last).flops /
-		       unit_mean(comparison, &comparison->whole, 0).flops;
+	double flops = whole_on(comparison, last).flops / whole_on(comparison, 0).flops;
 	const double tolerance = 1.3; // halos and repeated work add flops as ranks are added
 	if (isfinite(flops) &&
 	    fabs(log(flops / growth_of(comparison, scaling, last))) > log(tolerance))

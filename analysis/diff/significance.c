@@ -40,8 +40,7 @@ double comparison_lost_cpu_change(const struct comparison *comparison)
 
 bool comparison_is_disturbed(const struct comparison *comparison)
 {
-	double longer = MAX(unit_mean(comparison, &comparison->whole, 0).seconds,
-			    unit_mean(comparison, &comparison->whole, 1).seconds);
+	double longer = MAX(whole_on(comparison, 0).seconds, whole_on(comparison, 1).seconds);
 	return fabs(comparison_lost_cpu_change(comparison)) >
 	       LEAST_OF_RUN * longer + START_UP_NOISE_S;
 }

@@ -5,7 +5,6 @@
 struct union_tree {
 	const struct comparison *comparison;
 	GPtrArray *paths;
-	GStringChunk *names;
 	struct interner ids;
 };
 
@@ -13,7 +12,7 @@ static struct compared_path *path_for(struct union_tree *tree, int parent,
 				      const struct profile *profile, int id)
 {
 	const struct function *function = function_at(profile, id);
-	const char *name = g_string_chunk_insert_const(tree->names, function->name);
+	const char *name = g_intern_string(function->name);
 	int *index = INTERNED(&tree->ids, parent, (intptr_t)name);
 	if (*index == NONE) {
 		struct compared_path *path =
@@ -56,12 +55,10 @@ DEFINE_ORDER(by_largest, struct compared_path *, -(*item)->largest_s)
 
 GPtrArray *comparison_tree(const struct comparison *comparison)
 {
-	struct union_tree tree = {comparison, g_ptr_array_new_with_free_func(g_free),
-				  .names = g_string_chunk_new(4096)};
+	struct union_tree tree = {comparison, .paths = g_ptr_array_new_with_free_func(g_free)};
 	for_each (const struct compared_run, compared, comparison->runs)
 		add_run(&tree, compared);
 	interner_deinit(&tree.ids);
-	g_string_chunk_free(tree.names);
 	g_ptr_array_sort(tree.paths, by_largest);
 	return tree.paths;
 }

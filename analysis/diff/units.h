@@ -82,6 +82,10 @@ static inline struct compared_run *comparison_run(const struct comparison *compa
 const struct compared_run *comparison_first_run(const struct comparison *comparison, int side);
 int comparison_run_count(const struct comparison *comparison, int side);
 struct unit_cost unit_mean(const struct comparison *comparison, const struct unit *unit, int side);
+static inline struct unit_cost whole_on(const struct comparison *comparison, int side)
+{
+	return unit_mean(comparison, &comparison->whole, side);
+}
 // NAN where it would rest on too few samples.
 double unit_ipc(const struct comparison *comparison, const struct unit *unit, int side);
 double unit_gflops(const struct comparison *comparison, const struct unit *unit, int side);

@@ -17,11 +17,6 @@ bool comparison_estimates_cycles(const struct comparison *comparison)
 	return false;
 }
 
-static struct unit_cost whole_on(const struct comparison *comparison, int side)
-{
-	return unit_mean(comparison, &comparison->whole, side);
-}
-
 // "14% more", "2.3 times the", "40% fewer".
 static char *more_or_fewer(double a, double b)
 {

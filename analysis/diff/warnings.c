@@ -75,8 +75,7 @@ static void warn_work(struct comparison *comparison, int side)
 {
 	const struct profile *first = comparison_first_run(comparison, 0)->profile,
 			     *other = comparison_first_run(comparison, side)->profile;
-	double flops[] = {unit_mean(comparison, &comparison->whole, 0).flops,
-			  unit_mean(comparison, &comparison->whole, side).flops};
+	double flops[] = {whole_on(comparison, 0).flops, whole_on(comparison, side).flops};
 	double messages[] = {collectives_and_sends(first), collectives_and_sends(other)};
 	const char *labels[] = {side_label(side), side_label(0)};
 	if (comparison->is_scaling || run_of(first)->ranks != run_of(other)->ranks)
@@ -97,7 +96,7 @@ static void warn_counts(struct comparison *comparison)
 {
 	int with = NONE, without = NONE;
 	for (int side = 0; side < comparison->sides; side++)
-		if (isnan(unit_mean(comparison, &comparison->whole, side).instructions))
+		if (isnan(whole_on(comparison, side).instructions))
 			without = side;
 		else
 			with = side;

@@ -3,7 +3,6 @@
 #include "analysis/selection.h"
 #include "base/interner.h"
 #include "profile/mpi_values.h"
-#include "profile/values.h"
 
 // The last rank that had a wait, and its seconds so far.
 struct last_rank {

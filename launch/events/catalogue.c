@@ -67,13 +67,14 @@ const char *catalogue_cpu(void)
 }
 
 struct entry {
-	char *name;
-	const char *description;
+	const char *name, *description;
 };
 
-static void clear_entry(void *entry)
+// Takes over the name.
+static void add_entry(GArray *entries, char *name, const char *description)
 {
-	g_free(((struct entry *)entry)->name);
+	g_array_append_vals(entries, &(struct entry){g_intern_string(name), description}, 1);
+	g_free(name);
 }
 
 static void add_event(GArray *entries, int index, bool is_generic)
@@ -83,27 +84,20 @@ static void add_event(GArray *entries, int index, bool is_generic)
 	if (PFM(get_event_info)(index, PFM_OS_PERF_EVENT, &event) ||
 	    (is_generic && g_str_has_prefix(event.name, "PERF_COUNT_")))
 		return;
-	g_array_append_vals(
-		entries,
-		&(struct entry){is_generic ? g_ascii_strdown(event.name, -1) : g_strdup(event.name),
-				is_generic ? "" : event.desc},
-		1);
+	add_entry(entries, is_generic ? g_ascii_strdown(event.name, -1) : g_strdup(event.name),
+		  is_generic ? "" : event.desc);
 	for (int i = 0; !is_generic && i < event.nattrs; i++) {
 		pfm_event_attr_info_t mask = {.size = sizeof mask};
 		if (!PFM(get_event_attr_info)(index, i, PFM_OS_PERF_EVENT, &mask) &&
 		    mask.type == PFM_ATTR_UMASK)
-			g_array_append_vals(
-				entries,
-				&(struct entry){g_strconcat(event.name, ":", mask.name, NULL),
-						mask.desc},
-				1);
+			add_entry(entries, g_strconcat(event.name, ":", mask.name, NULL),
+				  mask.desc);
 	}
 }
 
 static GArray *all_entries(void)
 {
 	GArray *entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
-	g_array_set_clear_func(entries, clear_entry);
 	pfm_pmu_info_t info;
 	for (pfm_pmu_t pmu = PFM_PMU_NONE; pmu < PFM_PMU_MAX; pmu++)
 		for (int index = is_core(pmu, &info) ? info.first_event : -1; index >= 0;
@@ -131,11 +125,11 @@ static size_t distance(const char *a, const char *b)
 	return row[length];
 }
 
-static char *nearest_name(const char *name)
+static const char *nearest_name(const char *name)
 {
 	g_autoptr(GArray) entries = all_entries();
 	for (const char **group = (const char *[]){"cache", "branch", NULL}; *group; group++)
-		g_array_append_vals(entries, &(struct entry){g_strdup(*group), ""}, 1);
+		add_entry(entries, g_strdup(*group), "");
 	const char *nearest = NULL;
 	size_t least = strlen(name) / 3 + 1;
 	for_each (const struct entry, other, entries)
@@ -143,7 +137,7 @@ static char *nearest_name(const char *name)
 			least = distance(name, other->name);
 			nearest = other->name;
 		}
-	return g_strdup(nearest);
+	return nearest;
 }
 
 bool catalogue_encode(const char *name, struct event_code *code, GError **error)
@@ -162,7 +156,7 @@ bool catalogue_encode(const char *name, struct event_code *code, GError **error)
 				 "`sample-report --view states` shows its time in the kernel and "
 				 "off the CPU",
 				 name);
-	g_autofree char *nearest = nearest_name(name);
+	const char *nearest = nearest_name(name);
 	if (nearest && g_ascii_strcasecmp(nearest, name))
 		return fail_with(error,
 				 "unknown event '%s'; did you mean '%s'? --list-events lists them",

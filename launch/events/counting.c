@@ -1,7 +1,8 @@
 #include "launch/events/counting.h"
 
+#include "base/files.h"
+
 #include <errno.h>
-#include <glib.h>
 #include <linux/perf_event.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -51,7 +52,6 @@ double event_count(struct event_code code, void (*work)(const void *), const voi
 
 int kernel_setting(const char *name, int otherwise)
 {
-	g_autofree char *path = g_build_filename("/proc/sys/kernel", name, NULL), *text = NULL;
-	return g_file_get_contents(path, &text, NULL, NULL) ? (int)g_ascii_strtoll(text, NULL, 10)
-							    : otherwise;
+	g_autofree char *text = file_text("/proc/sys/kernel", name);
+	return *text ? (int)g_ascii_strtoll(text, NULL, 10) : otherwise;
 }

@@ -7,7 +7,6 @@
 #include "launch/events/catalogue.h"
 #include "launch/events/hybrid.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <string.h>

@@ -32,11 +32,9 @@ static void add_to_block(GPtrArray *blocks, const struct profile *profile, struc
 			 const struct row *row, bool total)
 {
 	struct block *block = NULL;
-	for (guint i = 0; i < blocks->len && !block; i++) {
-		struct block *other = blocks->pdata[i];
+	for_each_pointer (struct block, other, blocks)
 		if (other->function == place.function && other->file == place.file)
 			block = other;
-	}
 	if (!block) {
 		block = g_new(struct block, 1);
 		*block = (struct block){place.function, place.file, place.line, place.line,
@@ -92,14 +90,13 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 		GHashTableIter costs;
 		void *line, *cost;
 		for (g_hash_table_iter_init(&costs, block->costs);
-		     g_hash_table_iter_next(&costs, &line, &cost);)
-			if (((struct cost *)cost)->self_s > 0)
-				g_array_append_vals(
-					lines,
-					&(struct hot_line){{block->function, block->file,
-							    GPOINTER_TO_INT(line)},
-							   ((struct cost *)cost)->self_s},
-					1);
+		     g_hash_table_iter_next(&costs, &line, &cost);) {
+			struct hot_line hot = {
+				{block->function, block->file, GPOINTER_TO_INT(line)},
+				((struct cost *)cost)->self_s};
+			if (hot.self_s > 0)
+				g_array_append_val(lines, hot);
+		}
 	}
 	g_array_sort(lines, by_heat);
 	g_autoptr(GString) text = g_string_new(NULL);
@@ -147,10 +144,9 @@ static void print_function_title(FILE *out, const struct report *report, int id)
 	const struct function *function = function_at(profile, id);
 	g_autoptr(GString) rest = g_string_new(": inlined into its callers");
 	const struct row *row = NULL;
-	for (int row_id = 0; row_id < profile_count(profile, TABLE_ROWS); row_id++)
-		if (row_at(profile, row_id)->key.view == VIEW_FUNCTIONS &&
-		    row_at(profile, row_id)->key.function == id)
-			row = row_at(profile, row_id);
+	for_each_row (other, profile, VIEW_FUNCTIONS)
+		if (other->key.function == id)
+			row = other;
 	if (row)
 		g_string_printf(rest, ": %.1f%% self (%.2f s), %.1f%% total",
 				report_percent(report, row->time.self), row->time.self,

@@ -64,11 +64,8 @@ static void print_instruction(FILE *out, const struct report *report,
 			: NULL;
 	g_autofree char *whole =
 		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, line, place) : g_strdup(line);
-	g_autofree char *safe = text_printable(whole), *fitted = text_cut(safe, line_width(margin));
-	if (report_percent(report, cost->self_s) >= HOT_PERCENT)
-		text_heading(out, fitted);
-	else
-		fprintf(out, "%s\n", fitted);
+	g_autofree char *safe = text_printable(whole);
+	costed_line_print(out, report, safe, margin, cost->self_s);
 }
 
 void disassembly_print(FILE *out, const struct report *report, int function, bool whole)

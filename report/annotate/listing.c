@@ -9,6 +9,7 @@
 
 enum {
 	TAB = 8,
+	LEAST_FOR_CODE = 45, // columns, beside a margin of many events
 	CONTEXT = 3
 };
 
@@ -71,12 +72,15 @@ char *margin_heading(const struct report *report)
 	return append_counts(g_string_new("  Self  Total"), report, NULL);
 }
 
-int line_width(const char *margin)
+void costed_line_print(FILE *out, const struct report *report, const char *line, const char *margin,
+		       double self_s)
 {
-	enum {
-		LEAST_FOR_CODE = 45
-	};
-	return MAX(PAGE_WIDTH, text_width(margin) + LEAST_FOR_CODE);
+	g_autofree char *fitted =
+		text_cut(line, MAX(PAGE_WIDTH, text_width(margin) + LEAST_FOR_CODE));
+	if (report_percent(report, self_s) >= HOT_PERCENT)
+		text_heading(out, fitted);
+	else
+		fprintf(out, "%s\n", fitted);
 }
 
 char *source_line_printable(const char *line)
@@ -128,11 +132,7 @@ static void print_line(FILE *out, const struct report *report, GHashTable *costs
 	const struct cost *cost = g_hash_table_lookup(costs, GINT_TO_POINTER(number));
 	g_autofree char *margin = margin_text(report, cost);
 	g_autofree char *line = g_strdup_printf("%s %5d | %s", margin, number, text);
-	g_autofree char *fitted = text_cut(g_strchomp(line), line_width(margin));
-	if (cost && report_percent(report, cost->self_s) >= HOT_PERCENT)
-		text_heading(out, fitted);
-	else
-		fprintf(out, "%s\n", fitted);
+	costed_line_print(out, report, g_strchomp(line), margin, cost ? cost->self_s : 0);
 }
 
 void listing_print(FILE *out, const struct report *report, int file, GHashTable *costs, int first,

@@ -21,8 +21,9 @@ void cost_add(struct cost *cost, const struct profile *profile, const struct row
 char *margin_text(const struct report *report, const struct cost *cost);
 char *margin_heading(const struct report *report);
 
-// The page's, unless a margin of many events would leave no room for the code.
-int line_width(const char *margin);
+// Prints a line that starts with its margin, cut to the page, and as a heading if it is hot.
+void costed_line_print(FILE *out, const struct report *report, const char *line, const char *margin,
+		       double self_s);
 
 // With its tabs expanded.
 char *source_line_printable(const char *line);

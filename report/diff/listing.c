@@ -46,10 +46,9 @@ static void print_function(FILE *out, struct comparison *comparison, const struc
 	}
 	bool has_counts = !isnan(a.instructions) || !isnan(b.instructions), has_side[2] = {0},
 	     is_edited = false;
-	for (guint i = 0; i < lines->len; i++)
+	for_each (const struct compared_line, line, lines)
 		for (int side = 0; side < 2; side++)
-			has_side[side] |=
-				g_array_index(lines, struct compared_line, i).numbers[side] != 0;
+			has_side[side] |= line->numbers[side] != 0;
 	text_paragraph(out, "", "%s", unit->file);
 	fprintf(out, " Sec. A  Sec. B %s Line\n", has_counts ? "Instr.A Instr.B " : "");
 	for_each (const struct compared_line, line, lines) {

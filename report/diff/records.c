@@ -77,10 +77,9 @@ static json_t *side_record(const struct comparison *comparison, int side)
 {
 	const struct compared_run *first = comparison_first_run(comparison, side);
 	const struct run *run = run_of(first->profile);
-	g_autofree char *compiler = compiler_summary(first->profile, first->overview->compiler);
-	const char *flags = first->overview->compiler == NONE
-				    ? NULL
-				    : compiler_at(first->profile, first->overview->compiler)->flags;
+	int id = first->overview->compiler;
+	g_autofree char *compiler = compiler_summary(first->profile, id);
+	const char *flags = id == NONE ? NULL : compiler_at(first->profile, id)->flags;
 	json_t *record = json_pack(
 		"{so so so so so si si si so so}", "label", json_text(side_label(side)), "program",
 		json_text(run->program), "command", json_text(run->command), "compiler",
@@ -100,7 +99,7 @@ static json_t *head_record(const struct comparison *comparison)
 	for (guint i = 0; i < comparison->warnings->len; i++)
 		append_to(record, "warnings", json_text(comparison->warnings->pdata[i]));
 	for (int side = 0; side < comparison->sides; side++) {
-		struct unit_cost whole = unit_mean(comparison, &comparison->whole, side);
+		struct unit_cost whole = whole_on(comparison, side);
 		append_to(record, "sides", side_record(comparison, side));
 		append_to(record, "wall_s", json_real(whole.seconds));
 		append_to(record, "instructions", json_count(whole.instructions));

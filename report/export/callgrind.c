@@ -168,10 +168,8 @@ void callgrind_write(FILE *out, const void *subject)
 	add_contexts(&graph, export->report->overview.threads);
 	g_array_sort(entries, by_place);
 	print_head(&graph);
-	for (guint i = 0; i < entries->len; i++) {
-		const struct entry *entry = &g_array_index(entries, struct entry, i);
-		print_entry(&graph, entry, i ? entry - 1 : NULL);
-	}
+	for_each (const struct entry, entry, entries)
+		print_entry(&graph, entry, entry == (void *)entries->data ? NULL : entry - 1);
 	interner_deinit(&graph.ids);
 	interner_deinit(&graph.named);
 }

@@ -94,24 +94,27 @@ static void complete(void *data, const struct trace_comm_event *comm_event, int6
 		print_flow(data, 'f', comm_event, MAX(time - 1, 0));
 }
 
-static void close_slices(struct track *track, GArray *open, guint kept, int64_t end)
-{
-	for (guint i = open->len; i-- > kept;) {
-		begin_event(track, 'E', end);
-		fprintf(track->out, ",\"cat\":\"samples\",\"name\":%s}",
-			(char *)track->function_names->pdata[g_array_index(open, int, i)]);
-	}
-	g_array_set_size(open, kept);
-}
-
-static void open_slice(struct track *track, GArray *open, int function, int64_t start)
+static void print_slice_edge(struct track *track, char phase, int function, int64_t ns)
 {
 	void **name = &track->function_names->pdata[function];
 	if (!*name)
 		*name = quoted(function_at(track->profile, function)->name);
-	begin_event(track, 'B', start);
+	begin_event(track, phase, ns);
 	fprintf(track->out, ",\"cat\":\"samples\",\"name\":%s}", (char *)*name);
-	g_array_append_val(open, function);
+}
+
+// Closes and opens slices until the open ones are those of `functions`.
+static void move_slices(struct track *track, GArray *open, const GArray *functions, int64_t ns)
+{
+	guint shared = 0;
+	while (shared < MIN(open->len, functions->len) &&
+	       g_array_index(open, int, shared) == g_array_index(functions, int, shared))
+		shared++;
+	for (guint i = open->len; i-- > shared;)
+		print_slice_edge(track, 'E', g_array_index(open, int, i), ns);
+	for (guint i = shared; i < functions->len; i++)
+		print_slice_edge(track, 'B', g_array_index(functions, int, i), ns);
+	g_array_append_vals(g_array_set_size(open, 0), functions->data, functions->len);
 }
 
 // A trace has the timed calls exactly, so beside one their sampled slices are left out.
@@ -121,9 +124,9 @@ static void list_functions(const struct profile *profile, int context, bool is_t
 	g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(int));
 	stack_of_context(profile, context, stack);
 	g_array_set_size(functions, 0);
-	for (guint i = 0; i < stack->len; i++) {
-		const struct location *location = location_at(
-			profile, context_at(profile, g_array_index(stack, int, i))->location);
+	for_each (const int, id, stack) {
+		const struct location *location =
+			location_at(profile, context_at(profile, *id)->location);
 		for (int j = 0; j < location->frame_count; j++) {
 			int function = frame_at(profile, location->first_frame + j)->function;
 			int kind = function_at(profile, function)->kind;
@@ -141,16 +144,10 @@ static void print_timeline(struct track *track, int thread, bool is_traced)
 	int64_t now = ns_from_seconds(reader.now_s);
 	for (struct stretch_of_time stretch; timeline_next(&reader, &stretch);) {
 		list_functions(track->profile, stretch.context, is_traced, functions);
-		guint shared = 0;
-		while (shared < MIN(open->len, functions->len) &&
-		       g_array_index(open, int, shared) == g_array_index(functions, int, shared))
-			shared++;
-		close_slices(track, open, shared, now);
-		while (open->len < functions->len)
-			open_slice(track, open, g_array_index(functions, int, open->len), now);
+		move_slices(track, open, functions, now);
 		now = MAX(ns_from_seconds(stretch.end_s), now);
 	}
-	close_slices(track, open, 0, now);
+	move_slices(track, open, g_array_set_size(functions, 0), now);
 }
 
 static void print_process(struct track *track, const struct process *process)

@@ -144,11 +144,10 @@ static void add_tracks(struct packing *packing, struct tracks *tracks)
 {
 	const struct overview *overview = &tracks->report->overview;
 	guint count = MAX(overview->ranks->len, 1), all = 0, widest = 1;
-	for (guint i = 0; i < overview->ranks->len; i++) {
+	for_each (const struct rank_overview, rank, overview->ranks) {
 		guint own = 0;
-		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
-			own += has_track(tracks->profile,
-					 thread_in(overview, rank_in(overview, i), j));
+		for (guint j = 0; j < rank->thread_count; j++)
+			own += has_track(tracks->profile, thread_in(overview, rank, j));
 		all += own;
 		widest = MAX(widest, own);
 	}

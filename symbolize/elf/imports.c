@@ -32,9 +32,8 @@ static void read_relocations(struct imports *imports, const struct elf_file *fil
 		default:
 			continue;
 		}
-		struct import *kept = g_new(struct import, 1);
-		*kept = import;
-		g_hash_table_insert(imports->slots, GSIZE_TO_POINTER(relocation.r_offset), kept);
+		g_hash_table_insert(imports->slots, GSIZE_TO_POINTER(relocation.r_offset),
+				    g_memdup(&import, sizeof import));
 	}
 }
 

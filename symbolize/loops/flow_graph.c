@@ -5,7 +5,6 @@
 
 enum {
 	MAX_TABLE_ENTRIES = 4096,
-	NO_INSTRUCTION = -1,
 };
 
 struct builder {
@@ -23,7 +22,7 @@ static int index_at(const struct flow_graph *graph, uint64_t address)
 	const struct instruction *found =
 		bsearch(&(struct instruction){.address = address}, graph->instructions,
 			graph->instruction_count, sizeof *found, by_address);
-	return found ? (int)(found - graph->instructions) : NO_INSTRUCTION;
+	return found ? (int)(found - graph->instructions) : NONE;
 }
 
 static uint64_t table_entry(const struct elf_file *file, const struct jump_table *table,
@@ -55,7 +54,7 @@ static void add_table_targets(const struct builder *builder, const struct jump_t
 		    !range_map_find(file->code, address))
 			return;
 		int target = index_at(builder->graph, address);
-		if (target != NO_INSTRUCTION)
+		if (target != NONE)
 			g_array_append_val(targets, target);
 	}
 }
@@ -67,7 +66,7 @@ static void add_targets(const struct builder *builder, const struct instruction 
 	if (jump->flow != FLOW_BRANCH && jump->flow != FLOW_JUMP)
 		return;
 	int target = index_at(builder->graph, jump->target);
-	if (target != NO_INSTRUCTION)
+	if (target != NONE)
 		g_array_append_val(targets, target);
 	else if (jump->table.address)
 		add_table_targets(builder, &jump->table, targets);

@@ -1,11 +1,8 @@
 // The basic blocks of one piece of code and the edges between them.
 #pragma once
 
+#include "base/none.h"
 #include "symbolize/loops/noreturn.h"
-
-enum {
-	NO_BLOCK = -1
-};
 
 struct block {
 	int first, last;          // indices of instructions

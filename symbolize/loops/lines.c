@@ -144,7 +144,7 @@ void loop_lines_assign(const struct loop_forest *forest, const struct code_sourc
 	struct loop_evidence evidence;
 	loop_evidence_init(&evidence, forest, source);
 	int count = (int)forest->loops->len;
-	struct candidate *found = g_new0(struct candidate, count);
+	g_autofree struct candidate *found = g_new0(struct candidate, count);
 	for (int i = 0; i < count; i++) {
 		found[i] = find_holder(&evidence, forest->loops->pdata[i]);
 		adopt(&evidence, forest->loops->pdata[i], &found[i]);
@@ -152,6 +152,5 @@ void loop_lines_assign(const struct loop_forest *forest, const struct code_sourc
 	for (int i = 0; i < count; i++)
 		if (!found[i].statement)
 			consult_neighbours(&evidence, found, i);
-	g_free(found);
 	loop_evidence_deinit(&evidence);
 }

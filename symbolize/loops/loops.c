@@ -34,8 +34,7 @@ static void publish(struct loops *loops, const struct loop_forest *forest,
 		struct code_loop *parent = g_hash_table_lookup(published, loop->parent);
 		struct code_loop *code = parent;
 		if (!repeats_parent(loop)) {
-			code = g_new(struct code_loop, 1);
-			*code = loop->code;
+			code = g_memdup(&loop->code, sizeof *code);
 			const int *blocks = (const int *)loop->blocks->data;
 			code->start = block_range(forest->graph, blocks[0]).start;
 			code->end = block_range(forest->graph, blocks[loop->blocks->len - 1]).end;

@@ -12,8 +12,8 @@ enum {
 struct node {
 	int order, low; // Tarjan's numbers; 0 until visited
 	int next_edge;
-	int component; // one of its blocks; NO_BLOCK while on the stack
-	int entry;     // the entry of its component that leads here, NO_BLOCK or SEVERAL_ENTRIES
+	int component; // one of its blocks; NONE while on the stack
+	int entry;     // the entry of its component that leads here, NONE or SEVERAL_ENTRIES
 	bool is_entry;
 	// In the node that stands for a component:
 	int entry_count;
@@ -32,10 +32,8 @@ struct search {
 static void enter(struct search *search, int block, int root)
 {
 	search->visited++;
-	search->nodes[block] = (struct node){.order = search->visited,
-					     .low = search->visited,
-					     .component = NO_BLOCK,
-					     .entry = NO_BLOCK};
+	search->nodes[block] = (struct node){
+		.order = search->visited, .low = search->visited, .component = NONE, .entry = NONE};
 	search->path[search->path_length++] = search->stack[search->stack_length++] = block;
 	if (!search->forest->loops->len)
 		search->roots[block] = root;
@@ -45,7 +43,7 @@ static void leave(struct search *search)
 {
 	int block = search->path[--search->path_length];
 	struct node *node = &search->nodes[block];
-	while (node->low == node->order && node->component == NO_BLOCK)
+	while (node->low == node->order && node->component == NONE)
 		search->nodes[search->stack[--search->stack_length]].component = block;
 	if (search->path_length) {
 		struct node *caller = &search->nodes[search->path[search->path_length - 1]];
@@ -70,7 +68,7 @@ static void find_components_from(struct search *search, int root)
 			continue;
 		if (!next->order)
 			enter(search, graph->edges[edge], root);
-		else if (next->component == NO_BLOCK)
+		else if (next->component == NONE)
 			node->low = MIN(node->low, next->order);
 	}
 }
@@ -117,7 +115,7 @@ static void spread_entries(struct search *search)
 			if (!stays_inside(search, from, edge) || to->is_entry ||
 			    to->entry == entry || to->entry == SEVERAL_ENTRIES)
 				continue;
-			to->entry = to->entry == NO_BLOCK ? entry : SEVERAL_ENTRIES;
+			to->entry = to->entry == NONE ? entry : SEVERAL_ENTRIES;
 			search->stack[count++] = graph->edges[edge];
 		}
 	}

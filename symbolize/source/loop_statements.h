@@ -4,14 +4,10 @@
 
 #include "symbolize/dwarf/lines.h"
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
-
 struct source_files {
 	struct lines *lines;
 	uint64_t built_ns; // files changed after this are not believed
-	GHashTable *texts; // from an interned path to its struct source_files
+	GHashTable *texts; // from an interned path to its struct source_text
 };
 
 void source_files_init(struct source_files *files, struct lines *lines, uint64_t built_ns);

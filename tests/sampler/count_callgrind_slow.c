@@ -21,7 +21,7 @@ static GHashTable *read_callgrind(const char *module)
 			if (in_module && !binary)
 				binary = binary_open(
 					&(struct binary_identity){.path = line + 3, .build_id = ""},
-					NULL);
+					NULL, NULL);
 		} else if (in_module && !is_inclusive && g_str_has_prefix(line, "0x")) {
 			assert_non_null(binary);
 			char *cost;

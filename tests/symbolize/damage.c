@@ -7,7 +7,7 @@
 static const char *try_open(struct binary_identity identity)
 {
 	g_autoptr(GError) error = NULL;
-	struct binary *binary = binary_open(&identity, &error);
+	struct binary *binary = binary_open(&identity, NULL, &error);
 	binary_close(binary);
 	return binary ? "opened" : text("%s", error->message);
 }
@@ -73,7 +73,7 @@ static void addresses_outside_the_code_are_bare(void **state G_GNUC_UNUSED)
 // Tells whether the file opened.
 static bool explore(const char *path, const GArray *addresses)
 {
-	struct binary *binary = binary_open(&(struct binary_identity){path, "", 0, 0}, NULL);
+	struct binary *binary = binary_open(&(struct binary_identity){path, "", 0, 0}, NULL, NULL);
 	for (size_t i = 0; binary && i < addresses->len; i++) {
 		const struct symbol *symbol =
 			binary_resolve(binary, g_array_index(addresses, uint64_t, i)).symbol;

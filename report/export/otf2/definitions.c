@@ -147,8 +147,8 @@ static void write_locations(struct writing *writing)
 	OTF2_GlobalDefWriter_WriteSystemTreeNode(writing->writer, 0, string(writing, "job"),
 						 string(writing, "machine"),
 						 OTF2_UNDEFINED_SYSTEM_TREE_NODE);
-	for (guint i = 0; i < definitions->locations->len; i++)
-		group_of(writing, &locations[i]);
+	for_each (const struct otf2_location, location, definitions->locations)
+		group_of(writing, location);
 	for (guint i = 0; i < definitions->locations->len; i++)
 		OTF2_GlobalDefWriter_WriteLocation(
 			writing->writer, i,

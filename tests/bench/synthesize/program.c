@@ -123,7 +123,7 @@ bool program_init(struct program *program, const char *path, int places, GError 
 	struct binary *binary =
 		file ? binary_open(&(struct binary_identity){file->path, file->build_id, file->size,
 							     file->mtime_ns},
-				   error)
+				   NULL, error)
 		     : NULL;
 	*program =
 		(struct program){file, .places = g_array_new(FALSE, FALSE, sizeof(struct place))};

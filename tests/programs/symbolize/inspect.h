@@ -11,7 +11,8 @@
 static inline struct binary *open_binary(const char *path)
 {
 	g_autoptr(GError) error = NULL;
-	struct binary *binary = binary_open(&(struct binary_identity){path, "", 0, 0}, &error);
+	struct binary *binary =
+		binary_open(&(struct binary_identity){path, "", 0, 0}, NULL, &error);
 	if (!binary)
 		fail_msg("%s", error->message);
 	return binary;
