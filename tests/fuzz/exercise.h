@@ -10,16 +10,11 @@
 // A directory for this process's files, removed when it exits.
 static char *scratch_directory;
 
-static inline bool is_never_interrupted(void)
-{
-	return false;
-}
-
 static inline void exercise_exports(FILE *out, const struct report *report)
 {
 	g_auto(Tracer) tracer;
 	tracer_init(&tracer, report->profile, scratch_directory ? scratch_directory : ".");
-	struct export export = {report, &tracer, is_never_interrupted};
+	struct export export = {report, &tracer};
 	folded_write(out, &export);
 	callgrind_write(out, &export);
 	perfetto_write(out, &export);
