@@ -39,7 +39,7 @@ struct call_type {
 	bool is_repeated; // as a poll is: how often it is called depends on how long a wait was
 };
 
-// A name that has no row is CALL_OTHER.
+// A name that has no row is an MPI call of CALL_OTHER.
 struct call_type call_type_of(const char *name);
 
 static inline bool call_is_setup(const char *name)

@@ -39,7 +39,7 @@ typedef struct source_text {
 	GStringChunk *strings;
 } SourceText;
 
-// The path's suffix tells the language. Any bytes will do as the text.
+// The suffix, or else the text, tells the language. Any bytes will do as the text.
 struct source_text *source_text_scan(const char *path, GBytes *bytes);
 void source_text_destroy(struct source_text *text);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SourceText, source_text_destroy)
