@@ -1,5 +1,6 @@
 #include "aggregate/merge.h"
 
+#include "aggregate/import/memory.h"
 #include "aggregate/openmp/lines.h"
 #include "aggregate/parallel/tree.h"
 #include "aggregate/places/call_lines.h"
@@ -65,6 +66,11 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	struct unsettled unsettled = {g_steal_pointer(&thread->values),
 				      g_steal_pointer(&thread->pauses)};
 	g_array_append_val(merge->unsettled, unsettled);
+	for (guint i = 0; thread->partners && i < thread->partners->len; i++)
+		partner_at(profile,
+			   profile_add(profile, TABLE_PARTNERS,
+				       &g_array_index(thread->partners, struct partner, i)))
+			->thread = id;
 	counts_add_thread(profile, id, process->raw, process->raw->threads->pdata[index],
 			  process->events, thread->throttled);
 	job_logs_add_thread(&merge->job_logs, process->raw, &thread->thread_log);
@@ -90,6 +96,7 @@ static void add_process(struct merge *merge, const char *path,
 		merge->last_end_ns =
 			MAX(merge->last_end_ns, raw->start_since_1970_ns + raw->wall_ns);
 	}
+	memory_import_process(merge->profile, process, raw);
 	trace_import_process(merge->profile, process, raw);
 	warnings_add_process(&merge->warnings, merge->profile, raw);
 	for (guint i = 0; i < raw->threads->len; i++)
@@ -125,7 +132,7 @@ static void fix_lines(struct places *places)
 	for (int id = 0; id < profile_count(profile, TABLE_CONTEXTS); id++) {
 		const struct function *call = function_at(profile, context_function(profile, id));
 		int caller = context_at(profile, id)->parent;
-		if (function_kinds[call->kind].has_calls && caller != NONE)
+		if (function_is_mpi(call) && caller != NONE)
 			call_line_fix(places, context_at(profile, caller)->location, call->name);
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_VALUES); id++) {

@@ -84,6 +84,8 @@ static void note_losses(const struct warnings *warnings, struct profile *profile
 				       "the limit of 262,144 kinds of message a process"},
 		[RAW_LOST_REQUESTS] =
 			{false, "MPI requests lack their bytes and waits, for lack of memory"},
+		[RAW_LOST_ALLOCATIONS] = {false,
+					  "sampled allocations are missing, for lack of memory"},
 		[RAW_LOST_REGIONS] = {false, "times a region was not begun, past the limits of "
 					     "1,000 names and 32 levels"},
 		[RAW_LOST_REGION_ENDS] = {false,

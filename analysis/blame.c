@@ -6,7 +6,7 @@ bool blame_stops_at(const struct profile *profile, int function, bool is_inlined
 {
 	return !is_inlined && !is_helper &&
 	       (function_is_user_written(profile, function) ||
-		function_kinds[function_at(profile, function)->kind].has_calls);
+		function_at(profile, function)->kind == FUNCTION_MPI);
 }
 
 int blame_find_frame(const struct profile *profile, int *context, int function)

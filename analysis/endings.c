@@ -42,16 +42,21 @@ static char *describe_ending(const struct process *process)
 	return g_strdup("still running");
 }
 
-static char *describe_place(const struct profile *profile, int context)
+char *last_place_in_words(const struct profile *profile, int context)
 {
 	if (context == NONE)
 		return NULL;
-	const struct function *function = function_at(profile, context_function(profile, context));
+	const struct function *function = function_in(profile, context);
+	const char *detail = context_detail(profile, context);
+	const char *before_detail = !detail                         ? ""
+				    : function->kind == FUNCTION_IO ? ", on "
+								    : ", asleep in ";
 	int users = context_in_user_code(profile, context);
 	if (!function_kind_is_timed(function->kind) && users != NONE)
 		function = function_at(profile, context_frame(profile, users)->function);
 	g_autofree char *path = context_call_path(profile, context, 3);
-	return *path ? g_strdup_printf("%s (%s)", function->name, path) : g_strdup(function->name);
+	return g_strconcat(function->name, *path ? " (" : "", path, *path ? ")" : "", before_detail,
+			   detail, NULL);
 }
 
 // A running thread would have been sampled many times since its last sample, and this thread was
@@ -64,16 +69,21 @@ static bool is_stale(const struct profile *profile, const struct thread *thread)
 	       thread->blocked_s > thread->unseen_s / 2;
 }
 
+bool process_is_orderly(const struct process *process)
+{
+	return process->ending == ENDED_EXEC || process_was_cut_off(process) ||
+	       (process->ending == ENDED_EXIT && process->mpi_state != RAW_MPI_STARTED);
+}
+
 static struct process_end end_of(const struct profile *profile, const struct thread *thread)
 {
 	const struct process *process = process_at(profile, thread->process);
 	bool has_place = process->ending > ENDED_EXEC && process->ending != ENDED_UNKNOWN;
 	struct process_end end = {process, .how = describe_ending(process)};
-	end.is_orderly = process->ending == ENDED_EXEC || process_was_cut_off(process) ||
-			 (process->ending == ENDED_EXIT && process->mpi_state != RAW_MPI_STARTED);
-	end.place = describe_place(profile, has_place ? thread->last_context : NONE);
-	if (end.place && thread->open_call_s > 0)
-		end.in_call_s = thread->open_call_s;
+	end.is_orderly = process_is_orderly(process);
+	end.place = last_place_in_words(profile, has_place ? thread->last_context : NONE);
+	if (end.place)
+		end.in_call_s = thread->open_call_s > 0 ? thread->open_call_s : thread->asleep_s;
 	if (end.place && is_stale(profile, thread))
 		end.unseen_s = thread->unseen_s;
 	return end;

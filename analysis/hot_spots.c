@@ -18,9 +18,9 @@ GArray *time_shares(const struct profile *profile, const struct overview *overvi
 					   overview->time_s[kind]};
 		// A kind that was not timed is known only by the samples in its library.
 		g_snprintf(share.name, sizeof share.name, "%s%s", time_kinds[kind].heading,
-			   thread_measures(&overview->job.sums, kind) ? "" : " library");
+			   kind != TIME_OPENMP || overview->job.sums.in_teams ? "" : " library");
 		if (kind == TIME_COMPUTE || is_visible(overview, share.seconds) ||
-		    (function_kinds[share.kind].has_calls && share.seconds > 0))
+		    (kind == TIME_MPI && share.seconds > 0))
 			g_array_append_val(shares, share);
 	}
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_FUNCTIONS);
@@ -45,7 +45,8 @@ const struct row *main_site_of(const struct profile *profile, const struct row *
 		return NULL;
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		if ((row->key.view == VIEW_MPI || row->key.view == VIEW_STATES) &&
+		if ((row->key.view == VIEW_MPI || row->key.view == VIEW_STATES ||
+		     row->key.view == VIEW_IO_SITES) &&
 		    row->key.function == function_row->key.function &&
 		    row->time.self > function_row->time.self / 2)
 			return row;
@@ -53,12 +54,28 @@ const struct row *main_site_of(const struct profile *profile, const struct row *
 	return NULL;
 }
 
+static bool is_caused(const struct profile *profile, const struct row *row)
+{
+	return row->key.view == VIEW_IO_SITES ||
+	       (row->key.view == VIEW_STATES && run_of(profile)->places_states);
+}
+
+double time_caused_at(const struct profile *profile, struct frame line)
+{
+	double seconds = 0;
+	for_each (const struct row, row, profile->tables[TABLE_ROWS])
+		if (is_caused(profile, row) && row->key.caller == line.function &&
+		    row->key.file == line.file && row->key.line == line.line)
+			seconds += row->time.self;
+	return seconds;
+}
+
 double *heat_of_functions(const struct profile *profile)
 {
 	double *heat = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
-		int caller = row->key.view == VIEW_LIBRARIES
+		int caller = row->key.view == VIEW_LIBRARIES || is_caused(profile, row)
 				     ? context_in_user_code(profile, row->context)
 				     : NONE;
 		if (row->key.view == VIEW_FUNCTIONS)

@@ -16,5 +16,8 @@ GArray *time_shares(const struct profile *profile, const struct overview *overvi
 // The place that holds most of the own time of a timed call or a state, or NULL if none does.
 const struct row *main_site_of(const struct profile *profile, const struct row *function_row);
 
-// By function: its own time, with that of the system libraries that it calls. The caller frees it.
+// The time in calls on files, in the kernel and asleep that a line has caused.
+double time_caused_at(const struct profile *profile, struct frame line);
+// By function: its own time, with that of the system libraries, I/O and states that it causes. The
+// caller frees it.
 double *heat_of_functions(const struct profile *profile);

@@ -29,6 +29,7 @@ static void add_thread(struct rank_overview *rank, const struct profile *profile
 		sums->time_s[kind] += thread->time_s[kind];
 	sums->untimed_s += MIN(thread->untimed_s, thread->time_s[TIME_COMPUTE]);
 	sums->in_teams |= thread->in_teams;
+	sums->times_io |= thread->times_io;
 	sums->wait_s += thread->wait_s;
 	sums->unknown_s += thread->unknown_s;
 	sums->setup_s += thread->setup_s;

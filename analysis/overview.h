@@ -30,10 +30,10 @@ void overview_init(struct overview *overview, const struct profile *profile,
 		   const struct selection *selection);
 void overview_deinit(struct overview *overview);
 
-// OpenMP's time is known only for threads whose constructs were timed.
+// The time of OpenMP and of I/O is known only for threads in which they were timed.
 static inline bool thread_measures(const struct thread *thread, enum time_kind kind)
 {
-	return kind != TIME_OPENMP || thread->in_teams;
+	return (kind != TIME_OPENMP || thread->in_teams) && (kind != TIME_IO || thread->times_io);
 }
 
 // Whether enough work was done in untimed OpenMP regions to move an efficiency by a point.

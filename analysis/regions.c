@@ -30,8 +30,10 @@ static void add_thread(struct profile *profile, int thread)
 	}
 	cursor = blob_begin(values->mpi);
 	for (struct mpi_value value; mpi_values_next(&cursor, &value);)
-		for (int id = value.kind == MPI_WAIT ? context_at(profile, value.context)->region
-						     : NONE;
+		for (int id = value.kind == MPI_WAIT && function_in(profile, value.context)->kind ==
+								FUNCTION_MPI
+				      ? context_at(profile, value.context)->region
+				      : NONE;
 		     id != NONE; id = region_at(profile, id)->parent)
 			region_at(profile, id)->wait_s += (double)value.amount / 1e9;
 }

@@ -47,6 +47,29 @@ char *call_in_words(const struct profile *profile, int context, int most)
 	return *path ? g_strdup_printf("%s (%s)", name, path) : g_strdup(name);
 }
 
+const char *cause_reason(const struct profile *profile, const struct cause *cause)
+{
+	if (cause->frame == NONE ||
+	    (cause->activity != RAW_IN_KERNEL && cause->activity != RAW_BLOCKED))
+		return NULL;
+	int state = cause->activity == RAW_BLOCKED ? STATE_BLOCKED : STATE_KERNEL;
+	const struct frame *frame = frame_at(profile, cause->frame);
+	const struct row *most = NULL;
+	for_each_row (row, profile, VIEW_STATES)
+		if (row->key.caller == frame->function && row->key.line == frame->line &&
+		    function_state(function_at(profile, row->key.function)) == state &&
+		    (!most || row->time.self > most->time.self))
+			most = row;
+	return most ? row_detail(profile, most) : NULL;
+}
+
+void append_reason(GString *text, const char *reason)
+{
+	if (reason)
+		g_string_append_printf(text, ", in %s%s", reason,
+				       g_str_equal(reason, RAW_PAGE_FAULT) ? "s" : "");
+}
+
 static void append_activity(GString *text, const struct profile *profile, const struct cause *cause)
 {
 	static const char *const words[] = {[RAW_RAN] = "was in",
@@ -62,7 +85,9 @@ static void append_activity(GString *text, const struct profile *profile, const 
 	if (!frame)
 		return;
 	g_autofree char *name = frame_in_words(profile, frame, cause->context);
-	g_string_append_printf(text, "%s %s", cause->activity == RAW_RAN ? "" : " near", name);
+	if (cause->activity != RAW_RAN)
+		g_string_append_printf(text, " %s", state_preposition(profile));
+	g_string_append_printf(text, " %s", name);
 	g_autofree char *place =
 		function_kinds[function_at(profile, frame->function)->kind].has_calls
 			? context_call_path(profile, cause->context, 1)
@@ -71,6 +96,7 @@ static void append_activity(GString *text, const struct profile *profile, const 
 		g_string_append_printf(text, " (%s)", place);
 	if (cause->is_shared && cause->activity == RAW_RAN)
 		g_string_append(text, " for longer");
+	append_reason(text, cause_reason(profile, cause));
 }
 
 char *cause_in_words(const struct profile *profile, const struct wait_row *wait)

@@ -14,5 +14,15 @@ char *context_call_path(const struct profile *profile, int context, int most);
 // A timed call with that path: "MPI_Recv (halo.f90:49)".
 char *call_in_words(const struct profile *profile, int context, int most);
 
+// What stands between a state and its caller.
+static inline const char *state_preposition(const struct profile *profile)
+{
+	return run_of(profile)->places_states ? "in" : "near";
+}
+
+// Why the late rank was in the kernel or blocked, or NULL. It belongs to the profile.
+const char *cause_reason(const struct profile *profile, const struct cause *cause);
+// ", in fsync" or ", in page faults"; nothing for NULL.
+void append_reason(GString *text, const char *reason);
 // "Rank 1 was in mesh::remesh (mesh.f90:112)."; NULL if not even the rank is known.
 char *cause_in_words(const struct profile *profile, const struct wait_row *wait);

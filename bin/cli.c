@@ -74,13 +74,14 @@ int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int ar
 	return EXIT_FAILURE;
 }
 
-int cli_next_option(const struct cli *cli, int argc, char **argv)
+static int next_option(const struct cli *cli, const char *own_letters, const struct option *names,
+		       int argc, char **argv)
 {
 	g_autofree char *letters = g_strconcat(cli->stops_at_command ? "+"
 					       : cli->keeps_order    ? "-"
 								     : "",
-					       ":hV", cli->letters, NULL);
-	int option = getopt_long(argc, argv, letters, cli->options, NULL);
+					       ":hV", own_letters, NULL);
+	int option = getopt_long(argc, argv, letters, names, NULL);
 	if (option == 'h')
 		fputs(cli->help, stdout);
 	if (option == 'V')
@@ -113,7 +114,7 @@ static void add_word(char ***words)
 	(*words)[count + 1] = NULL;
 }
 
-void cli_add_directory(const struct cli *cli, char ***directories)
+static void add_directory(const struct cli *cli, char ***directories)
 {
 	if (!g_file_test(optarg, G_FILE_TEST_IS_DIR))
 		cli_usage_error(cli, "--source-dir: %s is not a directory", optarg);
@@ -134,7 +135,7 @@ static void store(const struct cli *cli, const struct cli_option *option)
 	if (option->words)
 		add_word(option->words);
 	if (option->directories)
-		cli_add_directory(cli, option->directories);
+		add_directory(cli, option->directories);
 	if (option->list) {
 		g_clear_pointer(option->list, g_array_unref);
 		if (!(*option->list = number_list_parse(optarg, &error)))
@@ -144,7 +145,8 @@ static void store(const struct cli *cli, const struct cli_option *option)
 
 int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc, char **argv)
 {
-	struct option names[MOST_OPTIONS + STANDARD_OPTIONS + 1] = {CLI_STANDARD_OPTIONS};
+	struct option names[MOST_OPTIONS + STANDARD_OPTIONS + 1] = {
+		{"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}};
 	struct option *own = names + STANDARD_OPTIONS;
 	char letters[2 * MOST_OPTIONS + 1] = "";
 	for (int i = 0; options[i].name; i++) {
@@ -156,11 +158,8 @@ int cli_read_options(const struct cli *cli, const struct cli_option *options, in
 		g_strlcat(letters, (char[]){letter, options[i].flag ? '\0' : ':', '\0'},
 			  sizeof letters);
 	}
-	struct cli whole = *cli;
-	whole.letters = letters;
-	whole.options = names;
 	for (;;) {
-		int found = cli_next_option(&whole, argc, argv), i = 0;
+		int found = next_option(cli, letters, names, argc, argv), i = 0;
 		while (own[i].name && own[i].val != found)
 			i++;
 		if (!own[i].name)

@@ -14,18 +14,10 @@ enum {
 struct cli {
 	const char *name;
 	const char *help;
-	const char *letters; // for getopt, after its leading flags; "h" and "V" are handled here
-	const struct option *options;
 	bool stops_at_command;
 	int usage_status;
 	bool keeps_order; // other words come between the options, as option 1
 };
-
-#define CLI_STANDARD_OPTIONS                                                                       \
-	{"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'},                     \
-	{                                                                                          \
-		0                                                                                  \
-	}
 
 // An option, and the one place that takes its value. Without a place, the command reads `optarg`.
 struct cli_option {
@@ -40,16 +32,13 @@ struct cli_option {
 };
 
 // Stores options up to the next that has a code, and returns that code, or -1 at their end. The
-// table ends with a NULL name. Exits as cli_next_option does, and for a wrong value.
+// table ends with a NULL name. Exits for --help, --version and wrong usage.
 int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc,
 		     char **argv);
 
 // Runs a command's `main` in a worker, and returns its status. If the worker dies, as it does
 // without memory, prints one line and returns 1.
 int cli_run(const struct cli *cli, int (*command)(int argc, char **argv), int argc, char **argv);
-
-// The next option as getopt_long gives it, or -1. Exits for --help, --version and wrong usage.
-int cli_next_option(const struct cli *cli, int argc, char **argv);
 
 G_GNUC_NORETURN void cli_usage_error(const struct cli *cli, const char *format, ...)
 	G_GNUC_PRINTF(2, 3);
@@ -58,9 +47,8 @@ int cli_fail(const struct cli *cli, const GError *error, int status);
 // 0, or 1 with a message if standard output could not be written.
 int cli_finish(const struct cli *cli);
 
-// These exit if the option's argument is wrong.
+// Exits if the option's argument is wrong.
 int cli_number(const struct cli *cli, const char *option, int least, int most);
-void cli_add_directory(const struct cli *cli, char ***directories);
 
 // What sample-report and sample-annotate open.
 struct opened {

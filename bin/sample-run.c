@@ -15,15 +15,10 @@
 #include <unistd.h>
 
 enum {
-	SOURCE = 256,
-	KEEP_RAW,
-	SOURCES,
-	COUNT,
-	COUNT_INTO,
-	TRACE,
-	TRACE_SIZE,
-	CHECK,
-	LIST_EVENTS
+	SOURCE = 2,
+	RATE,
+	EVENTS,
+	TRACE_SIZE
 };
 
 enum {
@@ -46,6 +41,7 @@ static const struct cli cli = {
 	"  --trace            also keep every MPI and OpenMP event, for exact waits and "
 	"sample-export\n"
 	"  --trace-size MB    the same, up to this size for all ranks together (200)\n"
+	"  --memory           also sample allocations, for the bytes that each line holds\n"
 	"  --source SOURCE    hardware, clock or timer; by default the first that works\n"
 	"  --source-dir DIR   where the sources are now, if they have moved since the build\n"
 	"  --keep-raw         keep each process's raw file after the merge\n"
@@ -63,30 +59,13 @@ static const struct cli cli = {
 	"  sample-run -o before -r 1000 -e cache,page-faults ./app\n"
 	"  sample-run --count mpirun -np 4 ./app input.dat\n"
 	"  srun sample-run -o run-17 ./app; sample-report run-17\n",
-	"o:r:e:q",
-	(const struct option[]){{"output", required_argument, NULL, 'o'},
-				{"rate", required_argument, NULL, 'r'},
-				{"events", required_argument, NULL, 'e'},
-				{"count", no_argument, NULL, COUNT},
-				{"count-into", required_argument, NULL, COUNT_INTO},
-				{"trace", no_argument, NULL, TRACE},
-				{"trace-size", required_argument, NULL, TRACE_SIZE},
-				{"check", no_argument, NULL, CHECK},
-				{"list-events", no_argument, NULL, LIST_EVENTS},
-				{"source", required_argument, NULL, SOURCE},
-				{"source-dir", required_argument, NULL, SOURCES},
-				{"keep-raw", no_argument, NULL, KEEP_RAW},
-				{"quiet", no_argument, NULL, 'q'},
-				CLI_STANDARD_OPTIONS},
-	.stops_at_command = true,
-	.usage_status = EXIT_BEFORE_START};
+	.stops_at_command = true, .usage_status = EXIT_BEFORE_START};
 
 typedef struct options {
 	struct request request;
-	bool source_is_forced, count;
+	bool source_is_forced, count, check, list_events;
 	const char *count_into;
 	GString *events;
-	int question; // CHECK, LIST_EVENTS or 0
 } Options;
 
 static void options_clear(struct options *options)
@@ -111,37 +90,46 @@ static void read_options(int argc, char **argv, struct options *options)
 	struct request *request = &options->request;
 	request->sampling.rate_hz = DEFAULT_RATE_HZ;
 	options->events = g_string_new(NULL);
-	for (int option; (option = cli_next_option(&cli, argc, argv)) != -1;) {
-		request->output = option == 'o' ? optarg : request->output;
-		request->quiet |= option == 'q';
-		request->merge.keep_raw |= option == KEEP_RAW;
+	bool trace = false;
+	const struct cli_option table[] = {
+		{"output", 'o', .text = &request->output},
+		{"rate", 'r', .code = RATE},
+		{"events", 'e', .code = EVENTS},
+		{"count", .flag = &options->count},
+		{"count-into", .text = &options->count_into},
+		{"trace", .flag = &trace},
+		{"trace-size", .code = TRACE_SIZE},
+		{"memory", .flag = &request->sampling.memory},
+		{"check", .flag = &options->check},
+		{"list-events", .flag = &options->list_events},
+		{"source", .code = SOURCE},
+		{"source-dir", .directories = &request->merge.source_directories},
+		{"keep-raw", .flag = &request->merge.keep_raw},
+		{"quiet", 'q', .flag = &request->quiet},
+		{0}};
+	for (int option; (option = cli_read_options(&cli, table, argc, argv)) != -1;) {
 		options->source_is_forced |= option == SOURCE;
-		options->count |= option == COUNT;
-		options->count_into = option == COUNT_INTO ? optarg : options->count_into;
 		if (option == SOURCE)
 			request->sampling.source = choose_source(optarg);
-		options->question =
-			option == CHECK || option == LIST_EVENTS ? option : options->question;
-		if (option == 'e')
+		if (option == EVENTS)
 			g_string_append_printf(options->events, "%s%s",
 					       options->events->len ? "," : "", optarg);
-		if (option == 'r')
+		if (option == RATE)
 			request->sampling.rate_hz =
 				cli_number(&cli, "-r", MIN_RATE_HZ, MAX_RATE_HZ);
-		if (option == TRACE && !request->sampling.trace_bytes)
-			request->sampling.trace_bytes = DEFAULT_TRACE_MB * 1000000ULL;
 		if (option == TRACE_SIZE)
 			request->sampling.trace_bytes =
 				cli_number(&cli, "--trace-size", 1, MOST_TRACE_MB) * 1000000ULL;
-		if (option == SOURCES)
-			cli_add_directory(&cli, &request->merge.source_directories);
 	}
+	if (trace && !request->sampling.trace_bytes)
+		request->sampling.trace_bytes = DEFAULT_TRACE_MB * 1000000ULL;
+	bool asks = options->check || options->list_events;
 	request->merge.progress = request->quiet ? NULL : progress_show;
 	request->command = argv + optind;
 	request->sampling.events = options->events->str;
-	if (options->question && *request->command)
+	if (asks && *request->command)
 		cli_usage_error(&cli, "--check and --list-events take no command");
-	if (!options->question && !*request->command)
+	if (!asks && !*request->command)
 		cli_usage_error(&cli,
 				"give a command to run, as in: sample-run mpirun -np 4 ./app");
 	if (request->output && !*request->output)
@@ -149,14 +137,14 @@ static void read_options(int argc, char **argv, struct options *options)
 	if (options->count_into && !*options->count_into)
 		cli_usage_error(&cli, "--count-into needs the name of a profile");
 	if (options->count_into && (options->count || request->output || options->events->len ||
-				    request->sampling.trace_bytes))
+				    request->sampling.trace_bytes || request->sampling.memory))
 		cli_usage_error(&cli, "--count-into adds only counts to a profile that exists, so "
-				      "it takes no --count, -o or -e, and makes no trace");
+				      "it takes no --count, -o or -e, and no --trace or --memory");
 }
 
-static int answer(int question, const char *installation)
+static int answer(bool check, const char *installation)
 {
-	if (question == CHECK)
+	if (check)
 		check_print(stdout, installation);
 	else
 		catalogue_print(stdout);
@@ -225,8 +213,8 @@ int main(int argc, char **argv)
 	if (!installation || !choose_events(&options, &error))
 		return cli_fail(&cli, error, EXIT_BEFORE_START);
 	request->installation = installation;
-	if (options.question)
-		return answer(options.question, installation);
+	if (options.check || options.list_events)
+		return answer(options.check, installation);
 	int status = command_check(request->command, &error);
 	if (status)
 		return cli_fail(&cli, error, status);

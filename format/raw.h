@@ -41,6 +41,10 @@ enum {
 	RAW_MAX_CONSTRUCTS = 1 << 18, // of one thread
 	RAW_MAX_SLOTS = 4096,         // of a timeline
 	RAW_MAX_CHANNELS = 1 << 18,
+	RAW_MAX_FILES = 1 << 12,
+	RAW_MAX_PARTNERS = 32,
+	RAW_MAX_RESIDENT = 256,
+	RAW_MAX_FILE_USES = 1 << 16,   // of one thread
 	RAW_OTHER_JOB = (1 << 22) - 1, // as a peer: a process outside MPI_COMM_WORLD
 	RAW_MAX_LOG = 1 << 16,         // entries
 	RAW_KEEPS_NOTHING = 255,       // as a log's threshold
@@ -53,7 +57,7 @@ enum {
 enum raw_record {
 	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
 	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
-	// the host's CPUs as in "0-7,16-23", their model
+	// the host's CPUs as in "0-7,16-23", their model, raw_allocator
 	RAW_PROCESS = 1,
 	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed, a name
 	// that the processes of one start of a launcher share, how many that launcher started (0:
@@ -72,8 +76,8 @@ enum raw_record {
 	// completed a communication event; its region's number
 	RAW_SITE,
 	// index, parent index, raw_node_kind, then for a frame: module + 1 (0: unknown code),
-	// address; for the others: site index, raw_mark, raw_metric or construct index. Index 0 is
-	// the root.
+	// address; for the others: site index, raw_mark, raw_metric or construct index. A cell of
+	// RAW_KERNEL_NS or RAW_BLOCKED_NS also has its reason, or "". Index 0 is the root.
 	RAW_NODE,
 	// index of a cell node, count, value
 	RAW_VALUE,
@@ -87,6 +91,7 @@ enum raw_record {
 	// its start in ticks; whether the MPI library started it
 	// the size of its largest OpenMP team; the most threads, and the most workers, in all
 	// teams of the process when it opened one; whether it led a team of `teams` for another
+	// the number of the open call's file, or 0
 	RAW_TIMES,
 	// event index, count, ns enabled, ns running
 	RAW_COUNT,
@@ -156,6 +161,50 @@ enum raw_record {
 	// Of the selected thread, in a region but in none inside it: the region's number, ns, ns
 	// off the CPU, and the part of those in which the thread gave up the CPU itself
 	RAW_REGION_TIMES,
+	// A file that the process has used: number (from 1), path. Past a limit, the path is a
+	// pattern with *
+	RAW_FILE,
+	// Of the selected thread, one site's calls on one file: index, site index, file number,
+	// calls, ns, bytes
+	RAW_FILE_USE,
+	// Until the next RAW_THREAD, nodes and values are of the selected thread's second tree: the
+	// stacks at which the helper thread has found it asleep
+	RAW_LOOKS,
+	// Where the selected thread sleeps now: a node of its second tree or 0, ns since it fell
+	// asleep, ns of a timed sleep that no node has yet, raw_awaited, the number of the thread
+	// that it waits for
+	RAW_ASLEEP,
+	// One of the things that the selected thread's open call or loop of polls has long been
+	// waiting for; RAW_TIMES voids all before. The call's node, ns since the wait began,
+	// raw_role, peer's world rank + 3, tag + 8, bytes + 1 (0: unknown), the communicator's ID,
+	// its size (0: MPI_COMM_WORLD), whether the call may end without it
+	RAW_PARTNER,
+	// The process's resident memory at one time, which voids those with a higher index: index,
+	// ns since the start, KiB
+	RAW_RESIDENT,
+	// Of the selected thread, with --memory: index, node, allocations in 256ths, bytes
+	// allocated, bytes live when the process had the most, bytes live now
+	RAW_ALLOCATIONS,
+};
+
+enum {
+	RAW_PEER_BIAS = 3,
+	RAW_TAG_BIAS = 8,
+	RAW_WHOLE_ALLOCATION = 256
+};
+
+enum raw_allocator {
+	RAW_ALLOCATOR_IGNORED, // without --memory
+	RAW_ALLOCATOR_SAMPLED,
+	RAW_ALLOCATOR_BUILT_IN, // the executable has its own malloc, so its calls cannot be seen
+	RAW_ALLOCATOR_STATES,
+};
+
+enum raw_awaited {
+	RAW_AWAITS_UNKNOWN,
+	RAW_AWAITS_MUTEX,  // that the other thread holds
+	RAW_AWAITS_ENDING, // of the other thread
+	RAW_AWAITED_KINDS,
 };
 
 enum raw_construct_kind {
@@ -249,7 +298,7 @@ static inline bool raw_role_is_numbered(enum raw_role role)
 
 enum raw_activity {
 	RAW_RAN,       // at the node, which may be a call
-	RAW_IN_KERNEL, // these are near it
+	RAW_IN_KERNEL, // the node is a cell of that metric, as for RAW_BLOCKED
 	RAW_WITHOUT_CPU,
 	RAW_BLOCKED,
 	RAW_ACTIVITIES,
@@ -284,15 +333,22 @@ enum raw_mark {
 };
 
 enum raw_metric {
-	RAW_SAMPLED_NS,     // from a software source; with hardware, event 0 stands for time
-	RAW_CALL_NS,        // timed calls; what the site's total has beyond these has no stack
-	RAW_NEAR_KERNEL_NS, // these two only tell where; RAW_TIMES tells how much
-	RAW_NEAR_OFF_CPU_NS,
+	RAW_SAMPLED_NS, // from a software source; with hardware, event 0 stands for time
+	RAW_CALL_NS,    // timed calls; what the site's total has beyond these has no stack
+	// Outside timed calls. A cell without a reason says nothing of the place but its region.
+	RAW_KERNEL_NS,
+	RAW_BLOCKED_NS,
 	RAW_FIRST_EVENT,
 	RAW_METRICS = RAW_FIRST_EVENT + RAW_MAX_EVENTS,
-	RAW_NEAR_NO_CPU_NS = 63, // without a CPU; only its region tells anything
+	// Of page faults: by how much they raised the process's peak memory, and the time of those
+	// that did not, as their pages had been given back before.
+	RAW_GROWTH_KIB = 61,
+	RAW_REFAULT_NS,
+	RAW_NO_CPU_NS,           // only its region tells anything
 	RAW_FIRST_CLASS_NS = 64, // plus a class: a call's long calls of that duration
 };
+
+#define RAW_PAGE_FAULT "page fault"
 
 enum raw_source {
 	RAW_HARDWARE,
@@ -345,6 +401,7 @@ enum raw_loss {
 	RAW_LOST_CONSTRUCTS,  // OpenMP constructs past a limit
 	RAW_LOST_HANDLER,     // 1 if a bare system call has replaced our signal's handler
 	RAW_LOST_REQUESTS,    // MPI requests that there was no memory to follow
+	RAW_LOST_ALLOCATIONS, // sampled ones that there was no memory to follow
 	RAW_LOSSES,
 };
 

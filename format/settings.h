@@ -19,6 +19,8 @@
 #define ENV_COUNT "SAMPLE_RUN_COUNT"
 // With --trace, how many bytes the traces of all ranks may have together.
 #define ENV_TRACE "SAMPLE_RUN_TRACE"
+// Set by --memory.
+#define ENV_MEMORY "SAMPLE_RUN_MEMORY"
 // Events beside the time source, each as "NAME TYPE CONFIG CONFIG1 CONFIG2 PERIOD HZ ROLE FLOPS;".
 // PERIOD is where to start; it adapts to give HZ samples a second, or stays if HZ is 0.
 #define ENV_EVENTS "SAMPLE_RUN_EVENTS"

@@ -63,6 +63,9 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 			: NULL;
 	set_or_unset(ENV_TRACE, trace);
 	set_or_unset(FORWARDED ENV_TRACE, with_agent ? trace : NULL);
+	const char *memory = sampling->memory && !sampling->counted ? "1" : NULL;
+	set_or_unset(ENV_MEMORY, memory);
+	set_or_unset(FORWARDED ENV_MEMORY, with_agent ? memory : NULL);
 	if (!with_agent)
 		return;
 	g_setenv(FORWARDED ENV_SETTINGS, settings, TRUE);
@@ -93,6 +96,7 @@ void environment_restore(const char *installation)
 	plan_export(&plan);
 	set_counted(g_getenv(FORWARDED ENV_COUNT));
 	set_or_unset(ENV_TRACE, g_getenv(FORWARDED ENV_TRACE));
+	set_or_unset(ENV_MEMORY, g_getenv(FORWARDED ENV_MEMORY));
 }
 
 char **environment_users_agent(void)

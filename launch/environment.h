@@ -12,6 +12,7 @@ struct sampling {
 	const char *job_key, *raw_directory;
 	const char *spare_directory; // or NULL
 	uint64_t trace_bytes;        // 0 for no trace
+	bool memory;                 // sample allocations
 	bool counted;                // then time is the only event
 };
 

@@ -47,7 +47,9 @@ ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *sit
 	}
 	if (!requests_are_serial && !requests_look_up(count, requests, records))
 		return statuses;
-	watch->records = records;
+	sample_run_mpi_open_call.requests = watch->records = records;
+	sample_run_mpi_open_call.needs_all = false;
+	__atomic_store_n(&sample_run_mpi_open_call.awaited, count, __ATOMIC_RELEASE);
 	watch->own_statuses = own_statuses;
 	watch->statuses = statuses == MPI_STATUSES_IGNORE ? own_statuses : statuses;
 	return watch->statuses;
@@ -99,6 +101,7 @@ ALWAYS_INLINE int watch_end(struct watch *watch, int rc, const int *found)
 	if (watch->site && call_outcome(rc) == MPI_SUCCESS && found && !*found)
 		sample_run_call_found_nothing();
 	if (watch->heap) {
+		__atomic_store_n(&sample_run_mpi_open_call.awaited, 0, __ATOMIC_SEQ_CST);
 		int app_errno = errno;
 		free(watch->heap);
 		errno = app_errno;
@@ -159,6 +162,7 @@ WRAPPER(Waitall, (count, requests, statuses))
 	struct watch watch;
 	MPI_Status *passed =
 		watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
+	sample_run_mpi_open_call.needs_all = true;
 	if (watch_peek_at_failure(&watch, requests))
 		passed = statuses;
 	return watch_end_all(&watch, next(count, requests, passed), NULL);

@@ -28,7 +28,7 @@ static inline struct envelope envelope_to(struct group *group, int peer, int tag
 	int rank = !group ? -1 : peer == MPI_ANY_SOURCE ? ANY_PEER : group_world_rank(group, peer);
 	if (rank == -1)
 		return unpaired(role == RAW_SENDS ? bytes : 0);
-	return (struct envelope){group->id, group->family, bytes, rank, tag, role};
+	return (struct envelope){group->id, group->family, bytes, rank, tag, role, group->members};
 }
 _Static_assert(MPI_ANY_TAG == ANY_TAG, "tags are passed on as they are");
 
@@ -37,7 +37,7 @@ static inline struct envelope envelope_to_all(const struct group *group, enum ra
 {
 	if (!group || group->spans_jobs)
 		return unpaired(bytes);
-	return (struct envelope){group->id, group->family, bytes, -1, 0, role};
+	return (struct envelope){group->id, group->family, bytes, -1, 0, role, group->members};
 }
 
 // For a communication event that begins and ends in the open call. Returns its bytes.

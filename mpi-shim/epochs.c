@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-struct partner {
+struct epoch_peer {
 	int world_rank;
 	struct comm_event comm_event; // the wait for this partner
 };
@@ -13,7 +13,7 @@ struct partner {
 // What is open on a window. Pages of it that a rank never uses take no memory.
 struct epochs {
 	int origin_count, target_count;
-	struct partner *origins, *targets;
+	struct epoch_peer *origins, *targets;
 	struct comm_event locks[]; // by target, and last that of all
 };
 
@@ -25,9 +25,9 @@ static struct epochs *epochs_of(struct group *group)
 	int app_errno = errno;
 	size_t peers = group->peers;
 	epochs = calloc(1, sizeof *epochs + (peers + 1) * sizeof(struct comm_event) +
-				   2 * peers * sizeof(struct partner));
+				   2 * peers * sizeof(struct epoch_peer));
 	if (epochs) {
-		epochs->origins = (struct partner *)(epochs->locks + peers + 1);
+		epochs->origins = (struct epoch_peer *)(epochs->locks + peers + 1);
 		epochs->targets = epochs->origins + peers;
 	}
 	void *other = NULL;
@@ -95,14 +95,15 @@ uint64_t epoch_unlock(MPI_Win win, int target)
 	return 0;
 }
 
-static struct envelope signal_envelope(const struct group *group, const struct partner *partner,
+static struct envelope signal_envelope(const struct group *group, const struct epoch_peer *partner,
 				       int tag, enum raw_role role)
 {
-	return (struct envelope){group->id, group->family, 0, partner->world_rank, tag, role};
+	return (struct envelope){group->id, group->family, 0, partner->world_rank, tag,
+				 role,      group->members};
 }
 
 // Returns the number of partners.
-static int await_partners(const struct group *group, MPI_Group members, struct partner *partners,
+static int await_partners(const struct group *group, MPI_Group members, struct epoch_peer *partners,
 			  int tag)
 {
 	int count = 0;
@@ -116,14 +117,14 @@ static int await_partners(const struct group *group, MPI_Group members, struct p
 	return count;
 }
 
-static void signal_partners(const struct group *group, const struct partner *partners, int count,
+static void signal_partners(const struct group *group, const struct epoch_peer *partners, int count,
 			    int tag)
 {
 	for (int i = 0; i < count; i++)
 		make_comm_event(signal_envelope(group, &partners[i], tag, RAW_SIGNALS));
 }
 
-static void end_awaiting(const struct partner *partners, int count)
+static void end_awaiting(const struct epoch_peer *partners, int count)
 {
 	for (int i = 0; i < count; i++)
 		sample_run_comm_event_end(&partners[i].comm_event, 0);

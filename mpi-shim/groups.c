@@ -1,7 +1,7 @@
 #include "mpi-shim/groups.h"
 
-#include "format/raw.h"
 #include "mpi-shim/world.h"
+#include "sampler/calls.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -104,6 +104,7 @@ static struct group describe(MPI_Comm comm)
 	mpi.Comm_size(comm, &size);
 	mpi.Comm_rank(comm, &group.rank);
 	group.peers = size;
+	group.members = comm == mpi.world ? 0 : size;
 	group.is_inter = is_inter;
 	group.family = name_of_side(&group, mpi.Comm_group, size);
 	if (is_inter) {
@@ -128,6 +129,7 @@ static struct group describe_copy(struct group *parent, MPI_Comm comm)
 			      .comm = comm,
 			      .rank = parent->rank,
 			      .peers = parent->peers,
+			      .members = parent->members ? parent->members : parent->peers,
 			      .has_world_ranks = parent->has_world_ranks,
 			      .is_inter = parent->is_inter,
 			      .spans_jobs = parent->spans_jobs};
@@ -183,21 +185,32 @@ static struct group **recent_place(MPI_Comm comm)
 	return comm == mpi.world ? &world : &recent[(uintptr_t)comm * 0x9e3779b97f4a7c15 >> 58];
 }
 
-struct group *group_of_comm(MPI_Comm comm)
+static __attribute__((noinline)) struct group *look_up(MPI_Comm comm, bool is_valid)
 {
-	struct group *group = __atomic_load_n(recent_place(comm), __ATOMIC_ACQUIRE);
-	if (group && group->comm == comm)
-		return group;
 	int app_errno = take_lock();
 	const struct binding *binding = binding_of(&communicators, (uintptr_t)comm);
-	group = binding ? binding->group : NULL;
+	struct group *group = binding ? binding->group : NULL;
 	// No timed call made it. The tags keep these apart from those that one did.
-	if (!group)
+	if (!group && is_valid)
 		group = bind_group(&communicators, (uintptr_t)comm,
 				   describe_formed(comm, UINT64_MAX - (comm == mpi.world)));
 	unlock(app_errno);
 	__atomic_store_n(recent_place(comm), group, __ATOMIC_RELEASE);
 	return group;
+}
+
+struct group *group_of_comm(MPI_Comm comm)
+{
+	struct group *group = __atomic_load_n(recent_place(comm), __ATOMIC_ACQUIRE);
+	return group && group->comm == comm ? group : look_up(comm, true);
+}
+
+struct group *group_if_known(MPI_Comm comm)
+{
+	struct group *group = __atomic_load_n(recent_place(comm), __ATOMIC_ACQUIRE);
+	if (comm == mpi.no_comm)
+		return NULL;
+	return group && group->comm == comm ? group : look_up(comm, false);
 }
 
 struct group *group_of_object(uintptr_t handle)
@@ -248,7 +261,7 @@ void group_comm_formed(MPI_Comm comm, uint64_t tag)
 	unlock(app_errno);
 }
 
-static void bind_object(uintptr_t handle, MPI_Comm parent_comm, const MPI_Win *win)
+static void bind_object(uintptr_t handle, MPI_Comm parent_comm, const MPI_Win *win, uint32_t file)
 {
 	struct group *parent = group_of_comm(parent_comm);
 	int app_errno = take_lock();
@@ -256,6 +269,7 @@ static void bind_object(uintptr_t handle, MPI_Comm parent_comm, const MPI_Win *w
 		struct group model = describe_copy(parent, mpi.no_comm);
 		model.family = raw_mix(model.family + 1);
 		model.is_window = win;
+		model.file = file;
 		if (win)
 			model.win = *win;
 		bind_group(&objects, handle, model);
@@ -265,12 +279,12 @@ static void bind_object(uintptr_t handle, MPI_Comm parent_comm, const MPI_Win *w
 
 void group_window_made(MPI_Win win, MPI_Comm parent)
 {
-	bind_object((uintptr_t)win, parent, &win);
+	bind_object((uintptr_t)win, parent, &win, 0);
 }
 
-void group_file_made(MPI_File file, MPI_Comm parent)
+void group_file_made(MPI_File file, MPI_Comm parent, const char *path)
 {
-	bind_object((uintptr_t)file, parent, NULL);
+	bind_object((uintptr_t)file, parent, NULL, sample_run_file_named(path));
 }
 
 int group_find_world_rank(struct group *group, int peer)

@@ -12,6 +12,8 @@ struct group {
 	MPI_Win win;
 	bool is_window;
 	int rank, peers;
+	int members;   // as in struct envelope
+	uint32_t file; // the sampler's number for a file
 	bool has_world_ranks, is_inter;
 	bool spans_jobs;          // some member is outside MPI_COMM_WORLD
 	unsigned children;        // communicators, windows and files that were made from it
@@ -23,6 +25,8 @@ struct group {
 
 // Both give NULL without memory. A freed group's memory stays a group, later with another id.
 struct group *group_of_comm(MPI_Comm comm);
+// The same without asking MPI about the handle: NULL for one that no call has accepted yet.
+struct group *group_if_known(MPI_Comm comm);
 // For a window or a file, whose handle may look like a communicator's.
 struct group *group_of_object(uintptr_t handle);
 
@@ -34,7 +38,7 @@ void group_comm_copied(MPI_Comm comm, MPI_Comm parent);
 void group_comm_formed(MPI_Comm comm, uint64_t tag);
 void group_comm_freed(MPI_Comm comm);
 void group_window_made(MPI_Win win, MPI_Comm parent);
-void group_file_made(MPI_File file, MPI_Comm parent);
+void group_file_made(MPI_File file, MPI_Comm parent, const char *path);
 
 // Returns the number of earlier calls with this key.
 unsigned count_use(uint64_t key);

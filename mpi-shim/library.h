@@ -60,6 +60,12 @@ static inline int error_class(int code)
 	return code;
 }
 
+// Whether MPI takes it for a datatype at all.
+static inline bool type_is_handle(MPI_Datatype type)
+{
+	return type;
+}
+
 enum {
 	ISENDRECV_HAS_STATUS = true
 };
@@ -94,6 +100,13 @@ static inline uint64_t status_bytes(const MPI_Status *status)
 static inline int error_class(int code)
 {
 	return code & 0x7f;
+}
+
+// A handle's highest bits tell whether it is null, and the next its kind of object.
+static inline bool type_is_handle(MPI_Datatype type)
+{
+	const unsigned kind = 0x3c000000;
+	return (unsigned)type >> 30 && (type & kind) == (MPI_INT & kind);
 }
 
 enum {

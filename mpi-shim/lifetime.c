@@ -1,4 +1,5 @@
 // The calls that start and end MPI, which the sampler is told about.
+#include "mpi-shim/partners.h"
 #include "mpi-shim/requests.h"
 #include "mpi-shim/world.h"
 #include "mpi-shim/wrapper.h"
@@ -19,6 +20,7 @@ static void announce_start(void)
 	static char version[MPI_MAX_LIBRARY_VERSION_STRING];
 	int rank = 0, size = 1, length;
 	library_started();
+	sample_run_partners_come_from(partners_list);
 	world_place(&rank, &size);
 	mpi.Get_library_version(version, &length);
 	version[strcspn(version, "\n")] = '\0';
@@ -85,6 +87,8 @@ WRAPPER(Init_thread, (argc, argv_out, required, provided))
 ALWAYS_INLINE int finalize(__typeof__(PMPI_Finalize) *next)
 {
 	struct call_site *site = call_begin(name_Finalize);
+	if (site)
+		await(envelope_to_all(world, RAW_N_TO_N, 0));
 	int rc = next();
 	if (rc == MPI_SUCCESS)
 		world_close(NULL);

@@ -98,21 +98,23 @@
 
 // ARGUMENTS(count, comm) is `count, comm`; PARAMETERS(count, comm) is `int count, MPI_Comm comm`.
 #define ARGUMENTS(...) __VA_ARGS__
-#define PARAMETERS(...)                                                                            \
-	FOURTEENTH(__VA_ARGS__, TYPED_13, TYPED_12, TYPED_11, TYPED_10, TYPED_9, TYPED_8, TYPED_7, \
-		   TYPED_6, TYPED_5, TYPED_4, TYPED_3, TYPED_2, TYPED_1, )                         \
-	(__VA_ARGS__)
+#define PARAMETERS(...) EACH(TYPED, __VA_ARGS__)
+#define TYPED(name) TYPE_##name name
+#define EACH(f, ...)                                                                               \
+	FOURTEENTH(__VA_ARGS__, EACH_13, EACH_12, EACH_11, EACH_10, EACH_9, EACH_8, EACH_7,        \
+		   EACH_6, EACH_5, EACH_4, EACH_3, EACH_2, EACH_1, )                               \
+	(f, __VA_ARGS__)
 #define FOURTEENTH(a, b, c, d, e, f, g, h, i, j, k, l, m, chosen, ...) chosen
-#define TYPED_1(name) TYPE_##name name
-#define TYPED_2(name, ...) TYPED_1(name), TYPED_1(__VA_ARGS__)
-#define TYPED_3(name, ...) TYPED_1(name), TYPED_2(__VA_ARGS__)
-#define TYPED_4(name, ...) TYPED_1(name), TYPED_3(__VA_ARGS__)
-#define TYPED_5(name, ...) TYPED_1(name), TYPED_4(__VA_ARGS__)
-#define TYPED_6(name, ...) TYPED_1(name), TYPED_5(__VA_ARGS__)
-#define TYPED_7(name, ...) TYPED_1(name), TYPED_6(__VA_ARGS__)
-#define TYPED_8(name, ...) TYPED_1(name), TYPED_7(__VA_ARGS__)
-#define TYPED_9(name, ...) TYPED_1(name), TYPED_8(__VA_ARGS__)
-#define TYPED_10(name, ...) TYPED_1(name), TYPED_9(__VA_ARGS__)
-#define TYPED_11(name, ...) TYPED_1(name), TYPED_10(__VA_ARGS__)
-#define TYPED_12(name, ...) TYPED_1(name), TYPED_11(__VA_ARGS__)
-#define TYPED_13(name, ...) TYPED_1(name), TYPED_12(__VA_ARGS__)
+#define EACH_1(f, name) f(name)
+#define EACH_2(f, name, ...) f(name), EACH_1(f, __VA_ARGS__)
+#define EACH_3(f, name, ...) f(name), EACH_2(f, __VA_ARGS__)
+#define EACH_4(f, name, ...) f(name), EACH_3(f, __VA_ARGS__)
+#define EACH_5(f, name, ...) f(name), EACH_4(f, __VA_ARGS__)
+#define EACH_6(f, name, ...) f(name), EACH_5(f, __VA_ARGS__)
+#define EACH_7(f, name, ...) f(name), EACH_6(f, __VA_ARGS__)
+#define EACH_8(f, name, ...) f(name), EACH_7(f, __VA_ARGS__)
+#define EACH_9(f, name, ...) f(name), EACH_8(f, __VA_ARGS__)
+#define EACH_10(f, name, ...) f(name), EACH_9(f, __VA_ARGS__)
+#define EACH_11(f, name, ...) f(name), EACH_10(f, __VA_ARGS__)
+#define EACH_12(f, name, ...) f(name), EACH_11(f, __VA_ARGS__)
+#define EACH_13(f, name, ...) f(name), EACH_12(f, __VA_ARGS__)

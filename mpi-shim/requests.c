@@ -256,6 +256,13 @@ bool requests_look_up(int count, const MPI_Request *requests, struct request_rec
 	return any;
 }
 
+const struct request_record *request_under_way(const struct request_record *copy)
+{
+	const struct request_record *record =
+		requests_are_serial ? record_of(shard_of(copy->request), copy->request, 0) : copy;
+	return record && record->is_under_way ? record : NULL;
+}
+
 static void match_wildcard(const struct request_record *record, struct comm_event *comm_event,
 			   const MPI_Status *status)
 {

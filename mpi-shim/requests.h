@@ -50,6 +50,8 @@ void request_forget(MPI_Request request);
 // Copies the records of requests that are about to be waited for, while the handles are still the
 // caller's. Returns whether any is under way.
 bool requests_look_up(int count, const MPI_Request *requests, struct request_record *records);
+// The record for such a copy, or NULL. Signal-safe inside the call that made the copy.
+const struct request_record *request_under_way(const struct request_record *copy);
 // Ends the request of such a copy, and credits what arrived. After a failure, nothing did, and the
 // status is NULL unless it names a message. If requests are serial, the copy needs only the handle.
 void request_complete(const struct request_record *copy, const MPI_Status *status, bool has_failed);

@@ -27,6 +27,11 @@ struct open_call {
 	void *const *frame;
 	const void *return_address;
 	int handled_error; // that a handler of the program's has returned from, or 0
+	// What it waits for: this many of `requests` or, if that is NULL, of `envelopes`.
+	int awaited;
+	bool needs_all; // of the requests
+	const struct request_record *requests;
+	struct envelope envelopes[2];
 };
 extern __thread struct open_call sample_run_mpi_open_call
 	__attribute__((visibility("default"), tls_model("initial-exec")));

@@ -56,7 +56,7 @@ void call_end_if_abandoned(void *const *frame);
 #pragma GCC visibility pop
 
 // Returns NULL if the call is not to be timed. Inlined, so as to see the wrapper's own frame.
-ALWAYS_INLINE struct call_site *call_begin(const char *name)
+ALWAYS_INLINE struct call_site *call_begin_on(const char *name, bool is_on_files)
 {
 	struct open_call *open = &sample_run_mpi_open_call;
 	void *const *frame = __builtin_frame_address(0);
@@ -65,11 +65,14 @@ ALWAYS_INLINE struct call_site *call_begin(const char *name)
 		if (open->site)
 			return NULL;
 	}
-	struct call_site *site =
-		sample_run_call_enter(name, __builtin_return_address(0), __builtin_dwarf_cfa());
-	*open = (struct open_call){site, frame, __builtin_return_address(0), MPI_SUCCESS};
-	return site;
+	open->awaited = 0;
+	open->frame = frame;
+	open->return_address = __builtin_return_address(0);
+	open->handled_error = MPI_SUCCESS;
+	return open->site = (is_on_files ? sample_run_file_call_enter : sample_run_call_enter)(
+		       name, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
+#define call_begin(name) call_begin_on(name, false)
 
 // What a timed call came to, which after an error handler may not be what it returned.
 ALWAYS_INLINE int call_outcome(int rc)

@@ -3,7 +3,7 @@
 #include "mpi-shim/bytes.h"
 #include "mpi-shim/epochs.h"
 #include "mpi-shim/neighbors.h"
-#include "mpi-shim/wrapper.h"
+#include "mpi-shim/partners.h"
 
 #include <string.h>
 
@@ -90,10 +90,15 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 }
 
 // A receive that was too short has failed, but has taken its message, which must be counted.
-#define TIMED(symbol, name, parameters, prepare, bytes)                                            \
+#define TIMED(symbol, name, call_type, parameters, prepare, bytes)                                 \
 	WRAPPER_OF(symbol, parameters)                                                             \
 	{                                                                                          \
-		struct call_site *site = call_begin(name_##name);                                  \
+		struct call_site *site = call_begin_on(                                            \
+			name_##name, call_kind_is_on_files(call_kind_of_row(call_type)));          \
+		struct arguments arguments = {0};                                                  \
+		EACH(KEEP, ARGUMENTS parameters);                                                  \
+		if (site)                                                                          \
+			partners_note(call_type, &arguments);                                      \
 		prepare;                                                                           \
 		int rc = next(ARGUMENTS parameters);                                               \
 		if (!site)                                                                         \
@@ -114,29 +119,32 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 	if (status == MPI_STATUS_IGNORE)                                                           \
 	status = &own_status
 
-#define CALL(name, kind, parameters, bytes) TIMED(MPI_##name, name, parameters, NO_STATUS, bytes)
+#define CALL(name, kind, parameters, bytes)                                                        \
+	TIMED(MPI_##name, name, CALL_##kind, parameters, NO_STATUS, bytes)
 #define RECEIVE(name, kind, parameters, bytes)                                                     \
-	TIMED(MPI_##name, name, parameters, NEEDS_STATUS, bytes)
-#define EXTENSION(name, parameters, bytes) TIMED(MPIX_##name, name, parameters, NO_STATUS, bytes)
+	TIMED(MPI_##name, name, CALL_##kind, parameters, NEEDS_STATUS, bytes)
+#define EXTENSION(name, parameters, bytes)                                                         \
+	TIMED(MPIX_##name, name, CALL_OTHER, parameters, NO_STATUS, bytes)
 #define BY_HAND(name, kind)
 #include "format/calls.def"
 
 // A large-count form counts under the name of the plain call.
 #define CALL(name, kind, parameters, bytes)                                                        \
-	TIMED(MPI_##name##_c, name, parameters, NO_STATUS, bytes)
+	TIMED(MPI_##name##_c, name, CALL_##kind, parameters, NO_STATUS, bytes)
 #define RECEIVE(name, kind, parameters, bytes)                                                     \
-	TIMED(MPI_##name##_c, name, parameters, NEEDS_STATUS, bytes)
+	TIMED(MPI_##name##_c, name, CALL_##kind, parameters, NEEDS_STATUS, bytes)
 #include "mpi-shim/large_calls.def"
 
 // The handle is looked up first, as another thread may get it at once.
 #define FREES_COMM(name)                                                                           \
-	TIMED(MPI_##name, name, (comm_out), NO_STATUS; if (comm_out) group_comm_freed(*comm_out), 0)
+	TIMED(MPI_##name, name, CALL_OTHER, (comm_out), NO_STATUS;                                 \
+	      if (comm_out) group_comm_freed(*comm_out), 0)
 FREES_COMM(Comm_free)
 FREES_COMM(Comm_disconnect)
-#define FREES_OBJECT(name, handle)                                                                 \
-	TIMED(MPI_##name, name, (handle), NO_STATUS;                                               \
+#define FREES_OBJECT(name, kind, handle)                                                           \
+	TIMED(MPI_##name, name, CALL_##kind, (handle), NO_STATUS;                                  \
 	      struct envelope all = envelope_to_all(                                               \
 		      (handle) ? group_of_object((uintptr_t) * (handle)) : NULL, RAW_N_TO_N, 0),   \
 	      make_comm_event(all))
-FREES_OBJECT(Win_free, win_out)
-FREES_OBJECT(File_close, file_out)
+FREES_OBJECT(Win_free, OTHER, win_out)
+FREES_OBJECT(File_close, METADATA, file_out)

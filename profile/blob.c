@@ -1,6 +1,7 @@
 #include "profile/blob.h"
 
 #include "profile/construct_values.h"
+#include "profile/memory_values.h"
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"

@@ -2,24 +2,16 @@
 
 #include <glib.h>
 
-// A row gives its kind as SEND, POSTS(SEND), PREPARES(SEND) or REPEATED(SEND), which makes one
-// number.
-enum {
-	FORM_SHIFT = 8,
-	REPEATED_BIT = 1 << (FORM_SHIFT - 1),
-};
-#define CALL_POSTS(kind) (CALL_##kind | CALL_POSTS << FORM_SHIFT)
-#define CALL_PREPARES(kind) (CALL_##kind | CALL_PREPARES << FORM_SHIFT)
-#define CALL_REPEATED(kind) (CALL_##kind | REPEATED_BIT)
-
 static const struct call_row {
 	const char *name;
 	int type;
-	enum time_kind time;
+	bool is_mpi;
 } rows[] = {
-#define BY_HAND(name, kind) {"MPI_" #name, CALL_##kind, TIME_MPI},
-#define CALL(name, kind, parameters, bytes) {"MPI_" #name, CALL_##kind, TIME_MPI},
+#define BY_HAND(name, kind) {"MPI_" #name, CALL_##kind, true},
+#define CALL(name, kind, parameters, bytes) {"MPI_" #name, CALL_##kind, true},
 #include "format/calls.def"
+#define IO(symbol, name, kind, subject) {#name, CALL_##kind, false},
+#include "format/io_calls.def"
 };
 
 struct call_type call_type_of(const char *name)
@@ -32,8 +24,9 @@ struct call_type call_type_of(const char *name)
 	}
 	const struct call_row *row = g_hash_table_lookup(by_name, name);
 	if (!row)
-		return (struct call_type){CALL_OTHER, CALL_BLOCKS, .time = TIME_MPI};
-	enum call_kind kind = row->type % REPEATED_BIT;
-	return (struct call_type){kind, row->type >> FORM_SHIFT, row->time,
-				  kind == CALL_POLL || row->type & REPEATED_BIT};
+		return (struct call_type){CALL_OTHER, CALL_BLOCKS, TIME_MPI, .is_mpi = true};
+	enum call_kind kind = call_kind_of_row(row->type);
+	return (struct call_type){kind, row->type / CALL_FORM_UNIT,
+				  call_kind_is_on_files(kind) ? TIME_IO : TIME_MPI,
+				  kind == CALL_POLL || row->type & CALL_REPEATED_UNIT, row->is_mpi};
 }

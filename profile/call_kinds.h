@@ -1,42 +1,15 @@
-// What each timed MPI call is, from its row in format/calls.def.
+// What each timed call is, from its row in format/calls.def or format/io_calls.def.
 #pragma once
 
+#include "format/call_kinds.h"
 #include "profile/kinds.h"
-
-enum call_kind {
-	CALL_OTHER, // may wait, in ways that are not followed
-	CALL_LOCAL,
-	CALL_INIT,
-	CALL_FINALIZE,
-	CALL_ABORT,
-	CALL_SEND,
-	CALL_EXCHANGE,
-	CALL_RECEIVE, // also a probe, and a wait for requests
-	CALL_POLL,
-	CALL_ACCESS, // one-sided
-	CALL_EPOCH,  // opens, flushes or closes one-sided access
-	CALL_FENCE,
-	CALL_FILE,
-	CALL_CREATE, // a communicator or window
-	// The collectives
-	CALL_BARRIER,
-	CALL_ONE_TO_ALL,
-	CALL_ALL_TO_ONE,
-	CALL_ALLREDUCE, // also scans
-	CALL_ALLGATHER,
-	CALL_ALLTOALL,
-	CALL_NEIGHBORS,
-};
 
 struct call_type {
 	enum call_kind kind;
-	enum {
-		CALL_BLOCKS,
-		CALL_POSTS,    // returns a request at once
-		CALL_PREPARES, // makes a persistent request
-	} form;
+	enum call_form form;
 	enum time_kind time;
 	bool is_repeated; // as a poll is: how often it is called depends on how long a wait was
+	bool is_mpi;      // MPI-IO too, although its time is I/O
 };
 
 // A name that has no row is an MPI call of CALL_OTHER.
@@ -56,5 +29,5 @@ static inline bool call_is_collective(const char *name)
 // Whether its time is between ranks, and so would be expected to split into waiting and transfer.
 static inline bool call_is_communication(const char *name)
 {
-	return !call_is_setup(name) && call_type_of(name).kind != CALL_FILE;
+	return !call_is_setup(name) && call_type_of(name).time == TIME_MPI;
 }

@@ -43,8 +43,8 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 	return key->function != NONE && (key->view != VIEW_LOOPS || key->loop != NONE) &&
 	       (key->view != VIEW_LINES || key->file != NONE) &&
 	       (key->view != VIEW_LIBRARIES || key->module != NONE) &&
-	       (key->view != VIEW_CALLS || key->caller != NONE) &&
-	       (key->view != VIEW_ADDRESSES || key->location != NONE);
+	       ((key->view != VIEW_CALLS && key->view != VIEW_ENTRIES) || key->caller != NONE) &&
+	       ((key->view != VIEW_ADDRESSES && key->view != VIEW_IO) || key->location != NONE);
 }
 
 static bool item_is_valid(const struct profile *profile, enum table table, int id)

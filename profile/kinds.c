@@ -6,12 +6,14 @@ const struct function_kind_row function_kinds[FUNCTION_KINDS] = {
 	[FUNCTION_STATE] = {"state", .time = NONE},
 	[FUNCTION_MARK] = {"mark", .time = NONE},
 	[FUNCTION_OPENMP] = {"openmp", "[OpenMP]", .time = TIME_OPENMP},
+	[FUNCTION_IO] = {"io", "[files]", .time = TIME_IO, .has_calls = true},
 };
 
 const struct time_kind_row time_kinds[TIME_KINDS] = {
 	[TIME_COMPUTE] = {"compute_s", "Compute", FUNCTION_CODE},
 	[TIME_MPI] = {"mpi_s", "MPI", FUNCTION_MPI},
 	[TIME_OPENMP] = {"openmp_s", "OpenMP", FUNCTION_OPENMP},
+	[TIME_IO] = {"io_s", "I/O", FUNCTION_IO, .since = 3},
 };
 
 const char *const state_names[STATES] = {

@@ -11,9 +11,11 @@
 enum function_kind {
 	FUNCTION_CODE,
 	FUNCTION_MPI,
-	FUNCTION_STATE,  // "[kernel]": time that is near the stack above it, and no part of it
+	FUNCTION_STATE,  // "[kernel]": time outside the program's code, below the code that caused
+			 // it
 	FUNCTION_MARK,   // "[incomplete stack]": stands for callers that are missing
 	FUNCTION_OPENMP, // "omp barrier": its own time is what threads lost there
+	FUNCTION_IO,
 	FUNCTION_KINDS,
 };
 
@@ -22,6 +24,7 @@ enum time_kind {
 	TIME_COMPUTE,
 	TIME_MPI,
 	TIME_OPENMP,
+	TIME_IO,
 	TIME_KINDS,
 };
 

@@ -26,7 +26,7 @@ void mpi_values_add_up(const struct profile *profile, int id)
 		double seconds = (double)value.amount / 1e9;
 		if (value.kind == MPI_UNKNOWN && call_is_communication(call))
 			thread->unknown_s += seconds;
-		if (value.kind == MPI_WAIT)
+		if (value.kind == MPI_WAIT && call_type_of(call).time == TIME_MPI)
 			thread->wait_s += seconds;
 		if (value.kind == MPI_WAIT && call_is_setup(call))
 			thread->setup_s = MAX(thread->setup_s - seconds, 0);

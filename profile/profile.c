@@ -1,5 +1,6 @@
 #include "profile/profile.h"
 
+#include "profile/call_kinds.h"
 #include "profile/schema.h"
 
 #include <signal.h>
@@ -111,15 +112,34 @@ bool function_is_user_written(const struct profile *profile, int id)
 
 int context_in_user_code(const struct profile *profile, int context)
 {
-	int innermost = NONE;
+	int in_module = NONE, innermost = NONE;
 	for (; context != NONE; context = context_at(profile, context)->parent) {
 		int function = context_function(profile, context);
-		if (function_is_users(profile, function))
+		// The outermost frame is the program's entry point.
+		if (function_is_user_written(profile, function) &&
+		    (in_module == NONE || context_at(profile, context)->parent != NONE))
 			return context;
+		if (in_module == NONE && function_is_users(profile, function))
+			in_module = context;
 		if (innermost == NONE && function_at(profile, function)->kind == FUNCTION_CODE)
 			innermost = context;
 	}
-	return innermost;
+	return in_module == NONE ? innermost : in_module;
+}
+
+const char *context_detail(const struct profile *profile, int context)
+{
+	return location_at(profile, context_at(profile, context)->location)->detail;
+}
+
+const char *row_detail(const struct profile *profile, const struct row *row)
+{
+	return row->key.location == NONE ? NULL : location_at(profile, row->key.location)->detail;
+}
+
+bool function_is_mpi(const struct function *function)
+{
+	return function_kinds[function->kind].has_calls && call_type_of(function->name).is_mpi;
 }
 
 bool process_was_cut_off(const struct process *process)

@@ -36,8 +36,10 @@ struct run {
 	const char *raw_stamp; // tells whether raw/ has changed since
 
 	const char *cpu_model; // of rank 0, or NULL
-	int64_t trace_limit;   // in bytes; 0 without --trace
-	int unused;            // a column that is part of the checksum in format 2
+	int places_states; // or else, in format 2, a state's caller is only code that ran after it
+	int allocator;     // enum raw_allocator
+	int64_t trace_limit; // in bytes; 0 without --trace
+	int unused;          // a column that is part of the checksum in format 2
 
 	// Of the counted run.
 	int counting;
@@ -97,7 +99,8 @@ struct loop {
 struct location {
 	int64_t address;
 	int loop, first_frame, frame_count;
-	GBytes *work; // of one execution (profile/work.h), or NULL
+	GBytes *work;       // of one execution (profile/work.h), or NULL
+	const char *detail; // the file of a call on files, or the reason for a state; or NULL
 };
 
 // The first frame of a location is the compiled function, and the others are inlined into it.
@@ -175,6 +178,7 @@ struct process {
 	int is_main;   // it is the rank's program, not a script around it or a child
 	double wall_s, before_mpi_s;
 	int64_t peak_kib;
+	GBytes *resident; // profile/memory_values.h, or NULL
 
 	const char *trace, *trace_problem; // its file in trace/, and what is wrong with it; or NULL
 	int64_t trace_bytes, trace_cut_ticks;
@@ -196,6 +200,10 @@ struct thread {
 	int last_context;
 	double unseen_s;    // from last_context to the end of its record
 	double open_call_s; // how long it had been in a timed call at last_context, or 0
+	double asleep_s;    // how long it had slept there, or 0
+	int awaited;        // enum raw_awaited
+	int awaited_thread; // the number, in its process, of the thread that it waits for
+	int times_io;       // its calls on files were timed
 	double wait_s;      // the part of its time in MPI that went in waiting
 	double unknown_s;   // the part between ranks that may be waiting or transfer
 	double setup_s;     // the part in starting and ending MPI that is no waiting
@@ -222,6 +230,20 @@ struct thread_values {
 	GBytes *counted;  // profile/work.h; NULL if the counted run had no such thread
 	GBytes *timeline; // profile/timeline.h, or NULL
 	GBytes *trace;    // profile/trace_key.h, or NULL
+	GBytes *memory;   // profile/memory_values.h, or NULL
+};
+
+// A message or collective that a thread was still waiting for at last_context. Those of a thread
+// are together.
+struct partner {
+	int thread;
+	int role;        // enum raw_role
+	int peer;        // its rank in the thread's MPI world; NONE for any, and for a collective
+	int tag;         // NONE for any, and for what has none
+	int members;     // of the communicator; 0 for MPI_COMM_WORLD
+	int is_optional; // the call may end without it
+	int64_t communicator;
+	int64_t bytes; // NONE if not known
 };
 
 struct instruction {
@@ -238,15 +260,18 @@ enum view {
 	VIEW_LOOPS,       // function, loop
 	VIEW_CLASSES,     // class
 	VIEW_MODULES,     // module
-	VIEW_TREE,        // parent row, function, inlined; under a state, what it was near
+	VIEW_TREE,        // parent row, function, inlined
 	VIEW_CALLS,       // caller, function
 	VIEW_MPI,         // function (the call), caller, file, line; without a line, location
 	VIEW_ADDRESSES,   // function, location
-	VIEW_STATES,      // function (the state), caller (what it was near), file, line
+	VIEW_STATES,      // function (the state), caller, file, line, location (for the reason)
 	VIEW_MPI_CALLERS, // parent row (the site), function (the call), caller (of the site's
 			  // routine), file, line
 	VIEW_LIBRARIES,   // module (a system library), function (the user's, that called it), file,
 			  // line
+	VIEW_IO,          // function (the call), caller, file, line, location (for the file)
+	VIEW_IO_SITES,    // the same for all files together
+	VIEW_ENTRIES,     // function (of a system library), caller (the user's), file, line
 	VIEWS,
 };
 
@@ -357,6 +382,16 @@ struct construct_thread {
 	double work_s, wait_s, imbalance_s;
 };
 
+// What one of the user's lines did with memory, summed over the selected threads.
+struct memory_row {
+	int function, file, line;
+	int context; // one of its call paths, with a large part of its bytes
+	// With --memory. The peak is each process's own.
+	double allocations, allocated_bytes, peak_bytes, live_bytes;
+	// Its page faults: as RAW_GROWTH_KIB and RAW_REFAULT_NS, and all their time.
+	double growth_bytes, refault_s, fault_s;
+};
+
 // One of the run's longest waits, which come first. Times are as in timelines.
 struct long_wait {
 	int thread, late_thread, context, kind;
@@ -389,6 +424,8 @@ enum table {
 	TABLE_CONSTRUCTS,
 	TABLE_CONSTRUCT_THREADS,
 	TABLE_LONG_WAITS,
+	TABLE_PARTNERS,
+	TABLE_MEMORY,
 	TABLES,
 };
 
@@ -447,6 +484,8 @@ ACCESSOR(region, TABLE_REGIONS)
 ACCESSOR(construct_row, TABLE_CONSTRUCTS)
 ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
 ACCESSOR(long_wait, TABLE_LONG_WAITS)
+ACCESSOR(partner, TABLE_PARTNERS)
+ACCESSOR(memory_row, TABLE_MEMORY)
 #undef ACCESSOR
 
 // In the order of the table.
@@ -468,9 +507,16 @@ static inline const struct function *function_in(const struct profile *profile, 
 }
 // The innermost of its frames that the user wrote.
 const struct frame *context_frame(const struct profile *profile, int context);
-// The nearest context, from this one up, that is in the user's code, or failing that in any code.
+// The nearest context, from this one up, that the user wrote; failing that, one in the user's
+// modules, or else in any code.
 // NONE gives NONE.
 int context_in_user_code(const struct profile *profile, int context);
+// Its location's detail.
+const char *context_detail(const struct profile *profile, int context);
+// The file of a row of VIEW_IO, or the reason of one of VIEW_STATES; or NULL.
+const char *row_detail(const struct profile *profile, const struct row *row);
+// An MPI call, or one of MPI-IO.
+bool function_is_mpi(const struct function *function);
 // enum state, or NONE for a function that is no state.
 int function_state(const struct function *function);
 // MPI's C++ bindings are compiled into the program.

@@ -1,6 +1,7 @@
 #include "profile/schema.h"
 
 #include "profile/construct_values.h"
+#include "profile/memory_values.h"
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"
@@ -26,7 +27,7 @@
 #define TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, false, 0, __VA_ARGS__)
 #define OPTIONAL_TEXT(field, ...) COLUMN(#field, field, COLUMN_TEXT, true, 0, __VA_ARGS__)
 #define BLOB(field, ...) COLUMN(#field, field, COLUMN_BLOB, true, 0, __VA_ARGS__)
-#define IDS(field, of_format) BLOB(field, .format = &(of_format))
+#define IDS(field, of_format, ...) BLOB(field, .format = &(of_format), __VA_ARGS__)
 #define TIMES(field, first, ...) REAL(field, .first_kind = (first), __VA_ARGS__)
 #define ID(field, table, ...) COLUMN(#field, field, COLUMN_ID, false, table, __VA_ARGS__)
 #define OPTIONAL_ID(field, table, ...) COLUMN(#field, field, COLUMN_ID, true, table, __VA_ARGS__)
@@ -69,7 +70,8 @@ static void describe_run(void)
 	      ENUM(counting, COUNTED_OTHER_WORK), INT64(counted_samples), INT64(missed_samples),
 	      REAL(counted_wall_s), OPTIONAL_TEXT(counted_stamp),
 	      COLUMN("has_waits", unused, COLUMN_INT, false, 0), OPTIONAL_TEXT(cpu_model),
-	      INT64(trace_limit), INT64(started_ns, SINCE(3)));
+	      INT64(trace_limit), INT64(started_ns, SINCE(3)), INT(places_states, SINCE(3)),
+	      ENUM(allocator, RAW_ALLOCATOR_STATES - 1, SINCE(3)));
 	TABLE(TABLE_NOTES, "notes", note, INT(is_warning), TEXT(text),
 	      ENUM(topic, NOTE_TOPICS - 1));
 	TABLE(TABLE_METRICS, "metrics", metric, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS),
@@ -84,7 +86,7 @@ static void describe_run(void)
 	      REAL(before_mpi_s, SINCE(3)), INT64(peak_kib), OPTIONAL_TEXT(host_cpus),
 	      OPTIONAL_TEXT(trace), OPTIONAL_TEXT(trace_problem), INT64(trace_bytes),
 	      ENUM(trace_cut, TRACE_NOT_WRITTEN), INT64(trace_cut_ticks), INT64(clock_ticks),
-	      REAL(clock_s), REAL(tick_s));
+	      REAL(clock_s), REAL(tick_s), IDS(resident, resident_value_format, SINCE(3)));
 	TABLE(TABLE_THREADS, "threads", thread, ID(process, TABLE_PROCESSES), INT(number),
 	      INT(lives), INT(working), REAL(wall_s), REAL(user_s), REAL(kernel_s),
 	      REAL_AS("waiting_s", no_cpu_s), REAL(blocked_s),
@@ -95,11 +97,16 @@ static void describe_run(void)
 	      REAL(imbalance_s), REAL(limited_s), REAL(idle_in_mpi_s), REAL(start_s), REAL(slot_s),
 	      BLOB(work), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0),
 	      INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
-	      REAL(untimed_s, SINCE(3)));
+	      REAL(untimed_s, SINCE(3)), REAL(asleep_s, SINCE(3)),
+	      ENUM(awaited, RAW_AWAITED_KINDS - 1, SINCE(3)), INT(awaited_thread, SINCE(3)),
+	      INT(times_io, SINCE(3)));
+	TABLE(TABLE_PARTNERS, "partners", partner, ID(thread, TABLE_THREADS, SINCE(3)),
+	      ENUM(role, RAW_ROLES - 1), OPTIONAL_INT(peer), OPTIONAL_INT(tag), INT(members),
+	      INT(is_optional), INT64(communicator), INT64(bytes));
 	TABLE(TABLE_VALUES, "thread_values", thread_values, IDS(packed, value_format),
 	      IDS(counted, work_list_format), IDS(mpi, mpi_value_format),
 	      IDS(openmp, construct_value_format), IDS(timeline, timeline_format),
-	      IDS(trace, trace_key_format));
+	      IDS(trace, trace_key_format), IDS(memory, memory_value_format, SINCE(3)));
 }
 
 static void describe_places(void)
@@ -120,7 +127,7 @@ static void describe_places(void)
 	      OPTIONAL_ID(file, TABLE_FILES), INT(line));
 	TABLE(TABLE_LOCATIONS, "locations", location, INT64(address),
 	      OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES), INT(frame_count),
-	      BLOB(work));
+	      BLOB(work), OPTIONAL_TEXT(detail, SINCE(3)));
 	TABLE(TABLE_CONTEXTS, "contexts", context, OPTIONAL_ID(parent, TABLE_CONTEXTS),
 	      ID(location, TABLE_LOCATIONS), OPTIONAL_ID(region, TABLE_REGIONS));
 	TABLE(TABLE_INSTRUCTIONS, "instructions", instruction, ID(function, TABLE_FUNCTIONS),
@@ -173,6 +180,10 @@ static void describe_sums(void)
 	      REAL(imbalance_s));
 	TABLE(TABLE_TRAFFIC, "traffic", traffic, INT(from), OPTIONAL_INT(to), REAL(messages),
 	      REAL(bytes));
+	TABLE(TABLE_MEMORY, "memory", memory_row, ID(function, TABLE_FUNCTIONS, SINCE(3)),
+	      OPTIONAL_ID(file, TABLE_FILES), INT(line), ID(context, TABLE_CONTEXTS),
+	      REAL(allocations), REAL(allocated_bytes), REAL(peak_bytes), REAL(live_bytes),
+	      REAL(growth_bytes), REAL(refault_s), REAL(fault_s));
 }
 
 void schema_init(void)

@@ -112,7 +112,9 @@ static bool is_among(const struct column *each, const struct overview *overview,
 		return overview->rank_count > 1;
 	if (each->shown == EACH_CALL_KIND && !function_kinds[time_kinds[kind].function].has_calls)
 		return false;
-	return each->shown == EACH_KIND || (kind != TIME_COMPUTE && overview->time_s[kind] > 0);
+	const double least_s = 0.0005; // less would print as 0
+	return each->shown == EACH_KIND ||
+	       (kind != TIME_COMPUTE && overview->time_s[kind] >= least_s);
 }
 
 static void append_kinds(GArray *columns, const struct report *report, const struct column *each)

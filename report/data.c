@@ -79,15 +79,6 @@ static json_t *without_internal_keys(json_t *records)
 	return records;
 }
 
-void record_add_machines(json_t *record, const struct report *report)
-{
-	json_object_set_new(record, "machine", machine_record(report->machine));
-	json_object_set_new(record, "other_machine", machine_record(report->other_machine));
-	for (const struct table_view *const *view = table_views; *view; view++)
-		if ((*view)->add_to_json)
-			(*view)->add_to_json(record, report);
-}
-
 void json_print(FILE *out, const struct report *report)
 {
 	g_autoptr(json_t) all = report_head_record(report);
@@ -95,7 +86,11 @@ void json_print(FILE *out, const struct report *report)
 		if (!(*view)->is_extract)
 			json_object_set_new(all, (*view)->name,
 					    without_internal_keys(view_records(report, *view)));
-	record_add_machines(all, report);
+	json_object_set_new(all, "machine", machine_record(report->machine));
+	json_object_set_new(all, "other_machine", machine_record(report->other_machine));
+	for (const struct table_view *const *view = table_views; *view; view++)
+		if ((*view)->add_to_json)
+			(*view)->add_to_json(all, report);
 	json_print_record(out, all);
 }
 

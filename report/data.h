@@ -6,8 +6,6 @@
 void json_print_record(FILE *out, const json_t *record);
 // The format, the run and its notes, without any table.
 json_t *report_head_record(const struct report *report);
-// Adds what is no view: the machines, ceilings and predicted totals.
-void record_add_machines(json_t *record, const struct report *report);
 void json_print(FILE *out, const struct report *report);
 // At most `top` records, or all if that is not positive.
 void csv_print(FILE *out, const struct table_view *view, const json_t *records, int top);

@@ -1,6 +1,7 @@
 #include "report/fields.h"
 
 #include "analysis/wait_split.h"
+#include "analysis/wording.h"
 #include "profile/call_kinds.h"
 #include "report/columns.h"
 
@@ -79,6 +80,17 @@ static json_t *trips(const struct subject *s)
 	return json_measured(totals_trips(&totals));
 }
 
+static const char *io_operation(const struct subject *s)
+{
+	static const char *const names[] = {[CALL_READ] = "read",
+					    [CALL_WRITE] = "write",
+					    [CALL_SYNC] = "sync",
+					    [CALL_OPEN] = "open",
+					    [CALL_METADATA] = "metadata"};
+	enum call_kind kind = call_type_of(s->function->name).kind;
+	return names[call_kind_is_on_files(kind) ? kind : CALL_METADATA];
+}
+
 #define FIELDS(FIELD)                                                                              \
 	FIELD(name, json_text(name_of(s)))                                                         \
 	FIELD(kind, json_string(function_kinds[s->function->kind].name))                           \
@@ -101,6 +113,13 @@ static json_t *trips(const struct subject *s)
 	FIELD(call_path, json_call_path(s->profile, s->row->context))                              \
 	FIELD(_callers, json_callers(s->profile, s->row->context))                                 \
 	FIELD(site_callers, site_callers(s))                                                       \
+	FIELD(detail, json_text(row_detail(s->profile, s->row)))                                   \
+	FIELD(operation, json_string(io_operation(s)))                                             \
+	FIELD(bytes_per_call, json_positive(s->row->bytes / MAX(s->row->calls, 1)))                \
+	FIELD(bytes_per_s,                                                                         \
+	      json_positive(s->row->time.self > 0 ? s->row->bytes / s->row->time.self : 0))        \
+	FIELD(ranks, json_integer(s->row->ranks))                                                  \
+	FIELD(_preposition, json_string(state_preposition(s->profile)))                            \
 	FIELD(tree_depth, tree_depth(s))                                                           \
 	FIELD(inlined, json_boolean(s->row->key.inlined > 0))                                      \
 	FIELD(self_s, json_real(s->row->time.self))                                                \

@@ -1,6 +1,8 @@
 #include "report/notes.h"
 
 #include "analysis/endings.h"
+#include "analysis/hangs.h"
+#include "analysis/resident.h"
 #include "base/numbers.h"
 #include "report/text.h"
 
@@ -67,7 +69,87 @@ static void add_ending(json_t *notes, const struct ending_group *group)
 				       process->ending == ENDED_ABORT ? "" : ", last seen", place);
 	if (group->shortest_call_s >= shortest_call_s)
 		g_string_append_printf(line, ", %.1f s into that call", group->shortest_call_s);
+	struct growth growth = resident_growth(process);
+	if (process->ending == ENDED_UNSEEN &&
+	    growth.at_bytes[QUARTERS - 1] > 2 * growth.at_bytes[0] && growth.at_bytes[0] > 0) {
+		g_autofree char *early = text_bytes(growth.at_bytes[0]),
+				*last = text_bytes(growth.at_bytes[QUARTERS - 1]);
+		g_string_append_printf(
+			line, ". Its memory had grown from %s after a quarter of the run to %s",
+			early, last);
+	}
 	paragraphs_add(notes, "%s.", line->str);
+}
+
+// "rank 0", "thread 1" or "thread 1 of rank 0"; or just the number, after one of its kind.
+static char *thread_in_words(const struct profile *profile, int id, bool by_thread, bool is_first)
+{
+	const struct thread *thread = thread_at(profile, id);
+	int rank = process_at(profile, thread->process)->rank;
+	if (!is_first)
+		return g_strdup_printf("%d", by_thread ? thread->number : rank);
+	if (!by_thread)
+		return g_strdup_printf("Rank %d", rank);
+	return run_of(profile)->ranks > 1 && rank != NONE
+		       ? g_strdup_printf("In rank %d, thread %d", rank, thread->number)
+		       : g_strdup_printf("Thread %d", thread->number);
+}
+
+static void add_wait(json_t *notes, const struct profile *profile, int thread, bool by_thread)
+{
+	g_autofree char *who = thread_in_words(profile, thread, by_thread, true),
+			*place = last_place_in_words(profile,
+						     thread_at(profile, thread)->last_context),
+			*wait = thread_wait_in_words(profile, thread);
+	if (place)
+		paragraphs_add(notes, "%s is in %s%s%s.", who, place, wait ? ", " : "",
+			       wait ? wait : "");
+}
+
+static void add_cycle(json_t *notes, const struct profile *profile, const struct hang *hang)
+{
+	const guint most_named = 8, most_described = 3;
+	const int *threads = (const int *)hang->cycle->data;
+	guint count = hang->cycle->len;
+	bool by_thread = true;
+	for (guint i = 0; i < count; i++)
+		by_thread &= thread_at(profile, threads[i])->awaited != RAW_AWAITS_UNKNOWN;
+	g_autoptr(GString) line =
+		g_string_new(hang->is_cycle_sure ? "Deadlock. " : "Likely a deadlock. ");
+	for (guint i = 0; i <= count; i++) {
+		g_autofree char *who = thread_in_words(profile, threads[i % count], by_thread, !i);
+		if (i < most_named || i == count)
+			g_string_append_printf(line, "%s%s",
+					       !i               ? ""
+					       : i == 1         ? " waits for "
+					       : i > most_named ? ", and so on back to "
+								: ", which waits for ",
+					       who);
+	}
+	paragraphs_add(notes, "%s.", line->str);
+	for (guint i = 0; i < MIN(count, most_described); i++)
+		add_wait(notes, profile, threads[i], by_thread);
+}
+
+static void add_hang(json_t *notes, const struct report *report)
+{
+	const struct profile *profile = report->profile;
+	g_auto(Hang) hang;
+	hang_find(&hang, profile, &report->overview);
+	if (hang.cycle->len)
+		add_cycle(notes, profile, &hang);
+	if (hang.straggler != NONE) {
+		guint count = hang.waiting_ranks->len;
+		g_autofree char *ranks =
+			number_list_format((const int *)hang.waiting_ranks->data, count);
+		int rank = process_at(profile, thread_at(profile, hang.straggler)->process)->rank;
+		if (count > 1 && (int)count == run_of(profile)->ranks - 1)
+			paragraphs_add(notes, "All other ranks wait for rank %d.", rank);
+		else
+			paragraphs_add(notes, "Rank%s %s wait%s for rank %d.", count > 1 ? "s" : "",
+				       ranks, count > 1 ? "" : "s", rank);
+		add_wait(notes, profile, hang.straggler, false);
+	}
 }
 
 json_t *notes_on_endings(const struct report *report)
@@ -76,10 +158,15 @@ json_t *notes_on_endings(const struct report *report)
 	g_autoptr(GArray) ends = process_ends(report->profile, &report->overview),
 			  groups = ending_groups(ends);
 	json_t *notes = json_array();
+	if (groups->len)
+		add_hang(notes, report);
+	bool has_hang = json_array_size(notes);
 	for (guint i = 0; i < MIN(groups->len, most_shown); i++)
 		add_ending(notes, &g_array_index(groups, struct ending_group, i));
 	if (groups->len > most_shown)
 		paragraphs_add(notes, "There are more: --view processes lists them all.");
+	if (has_hang)
+		paragraphs_add(notes, "--view stacks shows every thread.");
 	return notes;
 }
 
@@ -153,9 +240,7 @@ json_t *notes_on_sources(const struct profile *profile)
 	if (run->source == RAW_TIMER && run->source_reason)
 		paragraphs_add(notes, "No perf events: %s.", run->source_reason);
 	if (run->source == RAW_TIMER)
-		paragraphs_add(notes,
-			       "The timer fires only on the kernel's tick, and counts kernel time "
-			       "as the calling function's.");
+		paragraphs_add(notes, "The timer fires only on the kernel's tick.");
 	g_autoptr(json_t) hints = notes_stored(profile, false);
 	json_array_extend(notes, hints);
 	if (run->counting)

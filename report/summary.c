@@ -3,6 +3,7 @@
 #include "analysis/build.h"
 #include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
+#include "base/numbers.h"
 #include "report/views/view.h"
 
 enum {
@@ -42,6 +43,30 @@ static void append_shares(GString *line, const struct report *report)
 	g_string_append_c(line, '.');
 }
 
+static void append_peak(GString *line, const struct report *report)
+{
+	const double alike = 0.8; // of the largest peak, for one figure to stand for all ranks
+	const struct rank_overview *least = NULL, *most = NULL;
+	for_each (const struct rank_overview, rank, report->overview.ranks) {
+		if (rank->rank == NONE || rank->peak_kib <= 0)
+			continue;
+		if (!least || rank->peak_kib < least->peak_kib)
+			least = rank;
+		if (!most || rank->peak_kib > most->peak_kib)
+			most = rank;
+	}
+	if (!most)
+		return;
+	g_autofree char *low = text_bytes(1024 * (double)least->peak_kib),
+			*high = text_bytes(1024 * (double)most->peak_kib);
+	if ((double)least->peak_kib < alike * (double)most->peak_kib)
+		g_string_append_printf(line, " Peak memory %s to %s a rank, most on rank %d.", low,
+				       high, most->rank);
+	else
+		g_string_append_printf(line, " Peak memory %s%s.", high,
+				       report->overview.rank_count > 1 ? " a rank" : "");
+}
+
 void summary_print_head(FILE *out, const struct report *report)
 {
 	const struct run *run = run_of(report->profile);
@@ -61,6 +86,7 @@ void summary_print_head(FILE *out, const struct report *report)
 	}
 	if (report->overview.all_s > 0)
 		append_shares(line, report);
+	append_peak(line, report);
 	text_paragraph(out, "", "%s", line->str);
 	paragraphs_print(out, "! ", notes_on_endings(report));
 	notes_print_warnings(out, report->profile);
@@ -76,7 +102,7 @@ static void add_main_place(json_t *record, const struct report *report, const st
 	g_autoptr(json_t) place = record_of_row(report, site, "caller file line");
 	g_autofree char *line = record_place(place);
 	const char *where = line ? line : record_text(place, "caller");
-	bool is_near = site->key.view == VIEW_STATES && site->key.caller != NONE;
+	bool is_near = site->key.view == VIEW_STATES && !run_of(report->profile)->places_states;
 	if (where)
 		json_object_set_new(
 			record, "where",
@@ -119,14 +145,14 @@ static void print_leading(FILE *out, const struct report *report, const struct t
 		const struct row *row = rows->pdata[i];
 		if (report_percent(report, row->time.self) < least_percent)
 			break;
+		if (view == &mpi_view &&
+		    function_at(report->profile, row->key.function)->kind == FUNCTION_IO)
+			continue;
 		json_array_append_new(records, record_of_row(report, row, view->keys));
 		if (view == &functions_view)
 			add_main_place(json_array_get(records, i), report, row);
 	}
-	if (!json_array_size(records))
-		return;
-	table_print(out, report, &layout, records);
-	fputc('\n', out);
+	table_print_first(out, report, &layout, records, INT_MAX);
 }
 
 static void print_tables(FILE *out, const struct report *report, int top)
@@ -157,6 +183,7 @@ void summary_print(FILE *out, const struct report *report, int top)
 	findings_view.print(out, report, findings, MOST_FINDINGS);
 	fputs(json_array_size(findings) ? "\n" : "", out);
 	print_tables(out, report, top);
+	io_view.print_leading(out, report);
 	openmp_view.print_leading(out, report);
 	efficiency_view.print_leading(out, report);
 	paragraphs_print(out, "", notes_on_method(report));

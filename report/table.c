@@ -145,6 +145,17 @@ void table_print(FILE *out, const struct report *report, const struct layout *la
 	}
 }
 
+void table_print_first(FILE *out, const struct report *report, const struct layout *layout,
+		       const json_t *records, int top)
+{
+	if (!json_array_size(records))
+		return;
+	g_autoptr(json_t) first = records_first(records, top);
+	table_print(out, report, layout, first);
+	print_how_many_more(out, json_array_size(records) - json_array_size(first));
+	fputc('\n', out);
+}
+
 void print_how_many_more(FILE *out, size_t count)
 {
 	if (count)

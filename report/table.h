@@ -29,6 +29,11 @@ struct layout {
 void table_print(FILE *out, const struct report *report, const struct layout *layout,
 		 const json_t *records);
 
+// For one of several tables: the first `top` records, how many are left out, and an empty line.
+// Prints nothing without records.
+void table_print_first(FILE *out, const struct report *report, const struct layout *layout,
+		       const json_t *records, int top);
+
 // How many rows --top asks for.
 static inline int top_or(int top, int usual)
 {

@@ -32,8 +32,8 @@ static bool stands_between(struct frame *frame)
 	return frame->role == ROLE_BETWEEN;
 }
 
-static __attribute__((noinline)) struct frame *find_caller_of(struct thread_state *thread,
-							      struct frame *binding)
+__attribute__((noinline)) struct frame *call_site_caller(struct thread_state *thread,
+							 struct frame *binding)
 {
 	struct walker walker;
 	walker_from_here(&walker, thread->stack);
@@ -48,14 +48,15 @@ static __attribute__((noinline)) struct frame *find_caller_of(struct thread_stat
 	return binding;
 }
 
-static struct call_site *find_site(struct thread_state *thread, const char *name,
-				   const struct frame *frame)
+struct call_site *call_site_of(struct thread_state *thread, const char *name,
+			       const struct frame *frame, const struct node *path, uint32_t most)
 {
 	uint64_t region = regions_current(&thread->regions);
-	uint64_t key =
-		region << 54 | (uint64_t)(frame->index + 1) << 32 | (uint32_t)(uintptr_t)name;
+	// No region has the highest number.
+	uint64_t place = path ? 0x3ffULL << 22 | path->index : region << 22 | (frame->index + 1);
+	uint64_t key = place << 32 | (uint32_t)(uintptr_t)name;
 	struct call_site *site = map_get(&thread->sites_by_place, key);
-	if (site)
+	if (site || thread->sites.count >= most)
 		return site;
 	site = pool_prepare(&thread->sites, sizeof *site);
 	if (!site || !map_put(&thread->sites_by_place, key, site)) {
@@ -82,11 +83,11 @@ struct call_site *call_site_find(struct thread_state *thread, const char *name, 
 			return site;
 		frame = pc ? frames_find(pc) : NULL;
 		if (!frame || !frame->module) {
-			frame = find_caller_of(thread, first);
+			frame = call_site_caller(thread, first);
 			break;
 		}
 	}
-	struct call_site *site = frame ? find_site(thread, name, frame) : NULL;
+	struct call_site *site = frame ? call_site_of(thread, name, frame, NULL, UINT32_MAX) : NULL;
 	if (site && frame->role == ROLE_CALLER) {
 		site->pc = frame->pc;
 		site->is_loaded = &frame->module->loaded;

@@ -7,6 +7,13 @@
 struct call_site *call_site_find(struct thread_state *thread, const char *name, uint64_t pc,
 				 uint64_t sp);
 
+// The first frame from this one outwards that is not part of MPI's bindings.
+struct frame *call_site_caller(struct thread_state *thread, struct frame *frame);
+// The site of a call from that frame; with `path`, the frame's node, of that stack alone. NULL if
+// it is new and the thread has `most` sites.
+struct call_site *call_site_of(struct thread_state *thread, const char *name,
+			       const struct frame *frame, const struct node *path, uint32_t most);
+
 static inline struct call_site **call_site_slot(struct thread_state *thread, uint64_t pc)
 {
 	return &thread->recent_sites[(pc ^ pc >> 7) % LENGTH(thread->recent_sites)];

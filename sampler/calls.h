@@ -19,6 +19,13 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 					const void *stack);
 void sample_run_call_leave(struct call_site *site, uint64_t bytes);
 
+// In place of sample_run_call_enter, for a call that works on a file.
+struct call_site *sample_run_file_call_enter(const char *name, const void *return_address,
+					     const void *stack);
+// The number of a file, and which file the open call works on. 0 stands for an unknown one.
+uint32_t sample_run_file_named(const char *path);
+void sample_run_call_uses_file(uint32_t file);
+
 // Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
 
@@ -37,6 +44,7 @@ struct envelope {
 	int peer; // a world rank, RAW_OTHER_JOB, ANY_PEER, or -1 for a collective
 	int tag;
 	enum raw_role role;
+	int members; // of the communicator; 0 for MPI_COMM_WORLD
 };
 
 static inline bool envelope_is_wildcard(const struct envelope *envelope)
@@ -70,6 +78,16 @@ void sample_run_comm_event_abandon(struct comm_event *event);
 void sample_run_calls_may_overlap(bool may_overlap);
 // There was no memory to follow a request.
 void sample_run_request_lost(void);
+
+// A message or collective that the open call is waiting for.
+struct partner {
+	struct envelope envelope;
+	bool has_bytes;
+	bool is_optional; // the call may end without it: it may have completed, or another may do
+};
+// Fills in at most `most`, and returns how many. It is called from the thread's signal handler.
+typedef unsigned list_partners(struct partner *partners, unsigned most);
+void sample_run_partners_come_from(list_partners *lister);
 
 // Language bindings and other tools stand between the program and the shim. The call site is the
 // first caller for which `is_between` is false. It is asked about once for each return address.

@@ -22,6 +22,27 @@ void imports_set_slot(const struct dso *dso, const void **slot, const void *valu
 		mprotect((void *)page, page_size, PROT_READ);
 }
 
+void imports_visit_slots(const struct dso *dso,
+			 void (*visit)(const struct dso *dso, const char *name, const void **slot))
+{
+	for (size_t i = dso->first_symbolic; i < dso->relocation_count + dso->call_count; i++) {
+		const ElfW(Rela) *relocation =
+			i < dso->relocation_count
+				? &dso->relocations[i]
+				: &dso->call_relocations[i - dso->relocation_count];
+		visit(dso, dso->strings + dso->symbols[ELF64_R_SYM(relocation->r_info)].st_name,
+		      (const void **)(dso->base + relocation->r_offset));
+	}
+}
+
+bool imports_is_call(const struct dso *dso, const void **slot)
+{
+	for (size_t i = 0; i < dso->call_count; i++)
+		if (dso->base + dso->call_relocations[i].r_offset == (uintptr_t)slot)
+			return true;
+	return false;
+}
+
 const char *imports_version(const struct dso *dso, size_t symbol)
 {
 	for (const ElfW(Verneed) *file = dso->versions ? dso->needs : NULL; file;

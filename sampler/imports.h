@@ -14,6 +14,12 @@ struct load_history {
 // older ones again. It waits for the dynamic linker's lock, and keeps errno.
 void imports_visit_new(struct load_history *seen, void (*visit)(const struct dso *dso));
 
+// Visits each place in the module that the dynamic linker fills with the address of a symbol.
+void imports_visit_slots(const struct dso *dso,
+			 void (*visit)(const struct dso *dso, const char *name, const void **slot));
+// Whether the slot is one of the PLT's.
+bool imports_is_call(const struct dso *dso, const void **slot);
+
 // Only during a visit, whose lock keeps two threads off one page.
 void imports_set_slot(const struct dso *dso, const void **slot, const void *value);
 

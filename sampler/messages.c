@@ -10,6 +10,11 @@ void sample_run_calls_may_overlap(bool may_overlap)
 	calls_overlap = may_overlap;
 }
 
+void sample_run_partners_come_from(list_partners *lister)
+{
+	STORE(partners_lister, lister);
+}
+
 static inline __attribute__((always_inline)) void
 post(struct thread_state *thread, struct comm_event *event, const struct envelope *envelope)
 {

@@ -151,6 +151,7 @@ bool settings_read(void)
 	raw_directory_init(spare ? spare : "");
 	read_launch();
 	process.is_to_count = getenv(ENV_COUNT);
+	process.allocator = getenv(ENV_MEMORY) ? RAW_ALLOCATOR_SAMPLED : RAW_ALLOCATOR_IGNORED;
 	const char *trace = getenv(ENV_TRACE);
 	trace_start(trace ? text_take_number(&trace) : 0);
 	return true;

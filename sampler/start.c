@@ -2,6 +2,7 @@
 
 #include "sampler/count_loader.h"
 #include "sampler/openmp/hooks.h"
+#include "sampler/safe/io/files.h"
 #include "sampler/safe/output/helper.h"
 #include "sampler/safe/sampling/counted.h"
 #include "sampler/safe/sampling/thread.h"
@@ -12,8 +13,10 @@
 #include "sampler/safe/system/ticks.h"
 #include "sampler/settings.h"
 #include "sampler/unwinder.h"
+#include "sampler/wrap/allocators.h"
 #include "sampler/wrap/libc_symbols.h"
 #include "sampler/wrap/next.h"
+#include "sampler/wrap/streams.h"
 #include "sampler/wrap/thread_signals.h"
 
 #include <errno.h>
@@ -100,6 +103,8 @@ static void forget_parent(void)
 	channels_forget();
 	trace_start(tracing.job_bytes);
 	regions_after_fork();
+	files_after_fork();
+	allocations_after_fork();
 	descriptors_after_fork();
 	children_after_fork();
 	helper_after_fork();
@@ -149,9 +154,12 @@ __attribute__((constructor)) static void start(void)
 		dl_iterate_phdr(add_executable, &executable);
 		find_in_libc();
 		libc_symbols_redirect();
+		if (!process.is_to_count)
+			streams_hook();
 		unwinder_load();
 		count_loader_load(&executable);
 		openmp_start();
+		allocators_start();
 		frames_release();
 		pthread_atfork(frames_hold, frames_release, start_child);
 		// Registered before the dynamic linker's own, so it runs after every destructor.
@@ -180,6 +188,7 @@ void __gmon_start__(void)
 		thread_set_busy(thread, true);
 	thread_signals_hook_new_modules();
 	openmp_hook_new_modules();
+	allocators_hook_new_modules();
 	if (thread)
 		thread_set_busy(thread, false);
 }

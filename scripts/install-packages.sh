@@ -23,6 +23,7 @@ needs() {
 		mpi openmpi-bin command mpirun
 		test g++ command g++
 		test libcmocka-dev module cmocka
+		test strace command strace
 		test mpich command mpirun.mpich
 		test libmpich-dev command mpicc.mpich
 		optional clang command clang
@@ -39,6 +40,10 @@ needs() {
 		slow gdb command gdb
 		slow golang-go command go
 		slow git command git
+		slow heaptrack command heaptrack
+		slow libhdf5-openmpi-dev command h5pcc
+		slow libjemalloc2 package
+		slow libtcmalloc-minimal4 package
 		slow hpcc command hpcc
 		slow iproute2 package
 		slow lammps command lmp

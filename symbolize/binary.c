@@ -150,6 +150,51 @@ struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
 }
 
 // Names the function that an instruction calls or jumps to, unless it is the one that holds it.
+static const struct import *import_of(const struct binary *binary, const struct instruction *at)
+{
+	const struct imports *imports = &binary->symbols.imports;
+	return at->target ? range_map_value(imports->stubs, at->target)
+			  : g_hash_table_lookup(imports->slots, GSIZE_TO_POINTER(at->slot));
+}
+
+static uint64_t exit_of(struct binary *binary, uint64_t start)
+{
+	const struct function *function = functions_find(&binary->functions, start);
+	if (function->piece.start != start)
+		return 0;
+	g_autoptr(GArray) code = decode_range(binary->file, start, function->piece.end);
+	uint64_t exit = 0;
+	for_each (const struct instruction, at, code) {
+		bool leaves =
+			at->slot ||
+			(at->target && (at->target < start || at->target >= function->piece.end));
+		if ((at->flow == FLOW_JUMP || at->flow == FLOW_BRANCH) && leaves)
+			exit = exit ? start : at->address;
+	}
+	return exit;
+}
+
+struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
+{
+	const int direct_size = 5, through_slot_size = 6;
+	for (int size = direct_size; size <= through_slot_size; size++) {
+		g_autoptr(GArray) code = decode_range(binary->file, elf_pc + 1 - size, elf_pc + 1);
+		const struct instruction *call =
+			code->len ? &g_array_index(code, struct instruction, 0) : NULL;
+		if (!call || call->flow != FLOW_CALL || call->size != size)
+			continue;
+		const struct import *import = import_of(binary, call);
+		if (import && import->name && !import->definition)
+			return (struct callee){
+				routine_from_symbol(&binary->routines, import->name, NULL, NULL)
+					.name,
+				0};
+		return (struct callee){NULL,
+				       exit_of(binary, import ? import->definition : call->target)};
+	}
+	return (struct callee){0};
+}
+
 static void append_target(struct binary *binary, const struct function *function,
 			  const struct instruction *instruction, GString *text)
 {

@@ -111,6 +111,15 @@ struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc);
 // Much quicker, as it looks for no lines or loops.
 const struct symbol *binary_symbol(struct binary *binary, uint64_t elf_pc);
 
+// What a call has called. A function that ends in a jump to another leaves no frame on the stack.
+struct callee {
+	const char *import; // the name of a function of another file, or NULL
+	// For one of this file that may jump to another file: that jump, or with several its start.
+	uint64_t exit;
+};
+// For the last byte of a direct call; otherwise all 0. Only x86-64's calls are known.
+struct callee binary_callee(struct binary *binary, uint64_t elf_pc);
+
 // False if there is no instruction, or no decoder for its machine.
 bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation);
 // Of all the symbol's loops, as struct loop_edge.

@@ -24,7 +24,7 @@ static void add_plain_calls(const struct counted_run *run, const struct profile 
 {
 	for_each_row (row, profile, VIEW_FUNCTIONS) {
 		const struct function *function = function_at(profile, row->key.function);
-		if (function_kinds[function->kind].has_calls)
+		if (function->kind == FUNCTION_MPI)
 			counted_run_call(run, function->name)->plain =
 				(struct call_totals){row->calls, row->bytes};
 	}

@@ -11,6 +11,7 @@ struct imported_thread {
 	GByteArray *pauses; // its time off the CPU, which counts only if it turns out to be working
 	struct thread_values blobs; // those that need no other thread or process
 	struct thread_log thread_log;
+	GArray *partners; // struct partner, or NULL
 	int64_t complete_stacks;
 	unsigned throttled; // as from counts_scale
 };

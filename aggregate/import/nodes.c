@@ -3,30 +3,41 @@
 #include "profile/call_kinds.h"
 #include "profile/construct_values.h"
 
-static int import_named_context(struct thread_import *import, int parent, enum function_kind kind,
-				const char *name, int region)
+static int named_context(struct thread_import *import, int parent, enum function_kind kind,
+			 const char *name, const char *detail, int region)
 {
-	return places_context(import->places, parent, places_named(import->places, kind, name),
-			      region);
+	return places_context(import->places, parent,
+			      places_named(import->places, kind, name, detail), region);
 }
 
-int import_state_context(struct thread_import *import, int parent, enum state state, int region)
+int import_state_context(struct thread_import *import, enum state state, int region)
 {
-	return import_named_context(import, parent, FUNCTION_STATE, state_names[state], region);
+	return named_context(import, NONE, FUNCTION_STATE, state_names[state], NULL, region);
 }
 
-int import_call_context(struct thread_import *import, int caller, const struct raw_site *site)
+int import_call_context(struct thread_import *import, int caller, const struct raw_site *site,
+			uint32_t file)
 {
-	return import_named_context(import, caller,
-				    time_kinds[call_type_of(site->name).time].function, site->name,
-				    process_region(import->process, site->region));
+	return named_context(import, caller, time_kinds[call_type_of(site->name).time].function,
+			     site->name, file ? import->process->raw->files->pdata[file - 1] : NULL,
+			     process_region(import->process, site->region));
+}
+
+int import_activity_context(struct thread_import *import, uint32_t node, enum raw_activity activity)
+{
+	static const enum state states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
+					    [RAW_WITHOUT_CPU] = STATE_NO_CPU,
+					    [RAW_BLOCKED] = STATE_BLOCKED};
+	return raw_node_at(import->raw, node)->reason
+		       ? import->nodes[node].context
+		       : import_state_context(import, states[activity], import->nodes[node].region);
 }
 
 static int mark_context(struct thread_import *import, int parent, enum raw_mark mark, int region)
 {
-	return import_named_context(
-		import, parent, FUNCTION_MARK,
-		mark == RAW_MARK_TRUNCATED ? "[truncated stack]" : MARK_INCOMPLETE, region);
+	return named_context(import, parent, FUNCTION_MARK,
+			     mark == RAW_MARK_TRUNCATED ? "[truncated stack]" : MARK_INCOMPLETE,
+			     NULL, region);
 }
 
 int import_bare_context(struct thread_import *import, int location, int region)
@@ -40,15 +51,15 @@ int import_code_context(struct thread_import *import, const struct placed_node *
 {
 	if (!placed->is_runtime)
 		return placed->context;
-	return import_named_context(import, placed->context, FUNCTION_OPENMP,
-				    construct_function_name(RAW_OMP_RUNTIME), placed->region);
+	return named_context(import, placed->context, FUNCTION_OPENMP,
+			     construct_function_name(RAW_OMP_RUNTIME), NULL, placed->region);
 }
 
 int import_sample_context(struct thread_import *import, const struct placed_node *placed)
 {
 	int context = import_code_context(import, placed);
 	if (placed->is_profiler || context == NONE)
-		return import_state_context(import, NONE, STATE_PROFILER, placed->region);
+		return import_state_context(import, STATE_PROFILER, placed->region);
 	return context;
 }
 
@@ -59,8 +70,8 @@ static void place_construct(struct thread_import *import, const struct raw_node 
 		node->kind == RAW_OPENMP_ALONE
 			? OPENMP_ALONE
 			: construct_function_name(raw_construct_at(import->raw, node->which)->kind);
-	placed->opened = placed->context = import_named_context(
-		import, placed->context, FUNCTION_OPENMP, name, placed->region);
+	placed->opened = placed->context =
+		named_context(import, placed->context, FUNCTION_OPENMP, name, NULL, placed->region);
 	placed->is_profiler = placed->is_runtime = false;
 	placed->is_starting = true;
 	placed->is_in_team = true;
@@ -112,7 +123,13 @@ static struct placed_node place_node(struct thread_import *import, const struct 
 			placed.region, .is_cut = true, .module = NONE};
 	} else if (node->kind == RAW_CALL) {
 		placed.context = import_call_context(import, placed.context,
-						     raw_site_at(import->raw, node->which));
+						     raw_site_at(import->raw, node->which), 0);
+		placed.is_profiler = placed.is_runtime = false;
+	} else if (node->reason) {
+		enum state state = node->which == RAW_KERNEL_NS ? STATE_KERNEL : STATE_BLOCKED;
+		placed.context =
+			named_context(import, import_code_context(import, &placed), FUNCTION_STATE,
+				      state_names[state], node->reason, placed.region);
 		placed.is_profiler = placed.is_runtime = false;
 	} else if (node->kind == RAW_FRAME) {
 		place_frame(import, node, &placed);

@@ -30,9 +30,14 @@ struct thread_import {
 
 void import_place_nodes(struct thread_import *import);
 
-int import_state_context(struct thread_import *import, int parent, enum state state, int region);
-// Of a timed call, whose kind is from the table of calls.
-int import_call_context(struct thread_import *import, int caller, const struct raw_site *site);
+// Of a state without a place.
+int import_state_context(struct thread_import *import, enum state state, int region);
+// Of an interval at a node in any activity but RAW_RAN.
+int import_activity_context(struct thread_import *import, uint32_t node,
+			    enum raw_activity activity);
+// Of a timed call, whose kind is from the table of calls. `file` is a number, or 0.
+int import_call_context(struct thread_import *import, int caller, const struct raw_site *site,
+			uint32_t file);
 // Of code whose callers are not known.
 int import_bare_context(struct thread_import *import, int location, int region);
 // The node's context, or "omp runtime" below it.

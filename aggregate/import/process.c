@@ -21,7 +21,9 @@ struct profile *import_profile_create(void)
 {
 	struct profile *profile = profile_create();
 	profile_add(profile, TABLE_RUN,
-		    &(struct run){.complete = true, .decoded = DECODES_THIS_MACHINE});
+		    &(struct run){.complete = true,
+				  .places_states = true,
+				  .decoded = DECODES_THIS_MACHINE});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "time"});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "calls"});
 	return profile;
@@ -52,6 +54,7 @@ void imported_process_destroy(struct imported_process *process)
 		for (const struct schema_column *blob = schema[TABLE_VALUES].columns; blob->name;
 		     blob++)
 			g_bytes_unref(COLUMN_OF(&thread->blobs, blob, GBytes *));
+		g_clear_pointer(&thread->partners, g_array_unref);
 		thread_log_deinit(&thread->thread_log);
 	}
 	g_free(process->threads);

@@ -10,6 +10,9 @@ static const double PAUSE_SLACK = 1.25;
 // Chance explains CPU time without samples up to this share of it, plus this many periods.
 static const double CHANCE_SHARE = 0.05, CHANCE_PERIODS = 4;
 
+// The kernel's ticks miss some of its time. With less than half seen, the rest gets no place.
+static const double MOST_KERNEL_SCALE = 2;
+
 struct sampled {
 	double ns, cycles;
 };
@@ -17,6 +20,7 @@ struct sampled {
 struct samples {
 	struct sampled all, outside; // of calls and OpenMP's waits
 	struct sampled own; // of `outside`, in the sampler's entry to calls and exit from them
+	double kernel_ns, placed_kernel_ns, blocked_ns; // of the states' cells
 };
 
 static void add_sampled(struct sampled *sum, const struct raw_node *cell)
@@ -35,11 +39,22 @@ static struct samples sum_samples(const struct raw_thread *thread)
 				      *place = raw_node_at(thread, node->parent);
 		if (node->kind != RAW_CELL)
 			continue;
+		if (node->which == RAW_KERNEL_NS)
+			samples.kernel_ns += (double)node->value;
+		if (node->which == RAW_KERNEL_NS && node->reason)
+			samples.placed_kernel_ns += (double)node->value;
+		if (node->which == RAW_BLOCKED_NS && node->reason)
+			samples.blocked_ns += (double)node->value;
 		add_sampled(&samples.all, node);
 		if (!raw_node_is_timed(place))
 			add_sampled(&samples.outside, node);
 		if (raw_node_is_profiler_mark(place))
 			add_sampled(&samples.own, node);
+	}
+	// The timer's samples of the kernel are like its others.
+	if (thread->source == RAW_TIMER) {
+		samples.all.ns += samples.placed_kernel_ns;
+		samples.outside.ns += samples.placed_kernel_ns;
 	}
 	return samples;
 }
@@ -73,16 +88,16 @@ static double fit_pauses(const struct raw_thread *thread, struct reconciled_time
 {
 	double kernel = thread->source == RAW_TIMER ? 0 : reconciled->kernel;
 	double no_cpu = reconciled->no_cpu, blocked = reconciled->blocked;
-	if (has_timers(thread)) {
+	if (has_timers(thread) || reconciled->blocked_scale > 0) {
 		kernel = MIN(kernel, slack * (double)thread->outside_kernel_ns * kernel /
 					     MAX((double)thread->kernel_ticks_ns, 1));
 		no_cpu = MIN(no_cpu, slack * (double)thread->outside_no_cpu_ns);
 		blocked = MIN(blocked, slack * (double)thread->outside_blocked_ns);
 	}
 	double pauses = kernel + no_cpu + blocked, share = pauses > room ? room / pauses : 1;
-	reconciled->outside[STATE_KERNEL] = kernel * share;
-	reconciled->outside[STATE_NO_CPU] = no_cpu * share;
-	reconciled->outside[STATE_BLOCKED] = blocked * share;
+	reconciled->unplaced[STATE_KERNEL] = kernel * share;
+	reconciled->unplaced[STATE_NO_CPU] = no_cpu * share;
+	reconciled->unplaced[STATE_BLOCKED] = blocked * share;
 	return pauses * share;
 }
 
@@ -123,6 +138,11 @@ static struct measured measure_thread(const struct raw_thread *thread)
 		measured.samples.outside.ns + measured.samples.outside.cycles * measured.cycle;
 	measured.own = measured.samples.own.ns + measured.samples.own.cycles * measured.cycle;
 	measured.available = MAX((double)thread->wall_ns - timed, 0);
+	// A timed sleep includes the wait for a CPU after it.
+	double asleep = MIN(measured.samples.blocked_ns,
+			    MIN(measured.available, (double)thread->wall_ns - reconciled->user));
+	reconciled->blocked_scale = asleep > 0 ? asleep / measured.samples.blocked_ns : 0;
+	measured.available -= asleep;
 	if (has_timers(thread))
 		measured.excess =
 			MAX(measured.sampled + fit_pauses(thread, reconciled, INFINITY, 1) -
@@ -170,6 +190,19 @@ GArray *reconcile_polls(const struct raw_thread *thread, unsigned rate_hz)
 	return sites;
 }
 
+static void place_kernel_time(const struct raw_thread *thread, struct reconciled_times *reconciled,
+			      const struct samples *samples)
+{
+	double *unplaced = &reconciled->unplaced[STATE_KERNEL];
+	if (thread->source == RAW_TIMER) {
+		reconciled->kernel_scale = reconciled->sample_scale;
+	} else if (samples->kernel_ns > 0) {
+		reconciled->kernel_scale = MIN(*unplaced / samples->kernel_ns, MOST_KERNEL_SCALE);
+		*unplaced =
+			MAX(*unplaced - reconciled->kernel_scale * samples->placed_kernel_ns, 0);
+	}
+}
+
 struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz)
 {
 	struct measured measured = measure_thread(thread);
@@ -199,7 +232,7 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 		reconciled.user -= doubt;
 		missing -= doubt;
 	}
-	double *unsampled = &reconciled.outside[STATE_UNSAMPLED];
+	double *unsampled = &reconciled.unplaced[STATE_UNSAMPLED];
 	if (missing >
 	    CHANCE_SHARE * (reconciled.user + reconciled.kernel) + CHANCE_PERIODS * 1e9 / rate_hz)
 		*unsampled = MIN(missing, rest);
@@ -212,5 +245,6 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 	else
 		*unsampled += left;
 	reconciled.cycle_scale = reconciled.sample_scale * cycle;
+	place_kernel_time(thread, &reconciled, &measured.samples);
 	return reconciled;
 }

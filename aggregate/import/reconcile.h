@@ -14,7 +14,8 @@ struct reconciled_times {
 	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
 	double cycle_scale;  // the same for a value of event 0
 	double own_share;    // of the samples under RAW_MARK_PROFILER, what no timer holds too
-	double outside[STATES];
+	double kernel_scale, blocked_scale; // the same for the cells of a state that have a place
+	double unplaced[STATES];            // outside calls
 };
 
 // Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold

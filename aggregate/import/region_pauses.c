@@ -36,11 +36,20 @@ static struct clocks *read_clocks(const struct thread_import *import)
 		outside->off_cpu_ns -= own->off_cpu_ns;
 		outside->blocked_ns -= own->blocked_ns;
 	}
-	struct cursor cursor = cursor_over(import->result.values->data, import->result.values->len);
-	for (struct value value; values_next(&cursor, &value);)
-		if (value.metric == METRIC_TIME)
-			clocks[context_at(profile, (int)value.context)->region + 1]
-				.unexplained_ns -= (double)value.amount;
+	const GByteArray *lists[] = {import->result.values, import->result.pauses};
+	for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+		struct cursor cursor = cursor_over(lists[i]->data, lists[i]->len);
+		for (struct value value; values_next(&cursor, &value);) {
+			struct clocks *own =
+				&clocks[context_at(profile, (int)value.context)->region + 1];
+			if (value.metric == METRIC_TIME)
+				own->unexplained_ns -= (double)value.amount;
+			if (lists[i] == import->result.pauses) {
+				own->off_cpu_ns -= (double)value.amount;
+				own->blocked_ns -= (double)value.amount;
+			}
+		}
+	}
 	return clocks;
 }
 
@@ -93,7 +102,7 @@ struct region_pauses *region_pauses_of(const struct thread_import *import)
 		for (int i = 0; i < count; i++)
 			fit_region(&pauses[i], clocks[i].unexplained_ns);
 		for (enum state state = 0; state < STATES; state++)
-			fit_state(pauses, count, state, import->reconciled.outside[state]);
+			fit_state(pauses, count, state, import->reconciled.unplaced[state]);
 	}
 	return pauses;
 }

@@ -1,5 +1,4 @@
-// In which regions a thread spent the time that has no samples. The next sample is no guide to
-// that, as it often falls in the next region.
+// In which regions a thread spent the time that has no known place.
 #pragma once
 
 #include "aggregate/import/nodes.h"
@@ -9,5 +8,6 @@ struct region_pauses {
 };
 
 // By the profile's region + 1, to be freed; or NULL for a thread that named no region itself. Needs
-// the values of the thread's samples and timed calls. Each state adds up to its reconciled time.
+// the values of the thread's samples, timed calls and placed states. Each state adds up to its
+// reconciled time.
 struct region_pauses *region_pauses_of(const struct thread_import *import);

@@ -1,6 +1,8 @@
 #include "aggregate/import/thread.h"
 
 #include "aggregate/import/calls.h"
+#include "aggregate/import/last_seen.h"
+#include "aggregate/import/memory.h"
 #include "aggregate/import/states.h"
 #include "aggregate/import/timeline.h"
 #include "aggregate/openmp/import.h"
@@ -50,6 +52,12 @@ static void add_samples(struct thread_import *import)
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(import->raw, i);
 		bool is_time = node->which == RAW_SAMPLED_NS || node->which == RAW_FIRST_EVENT;
+		if (import->raw->source == RAW_TIMER && node->reason &&
+		    node->which == RAW_KERNEL_NS) {
+			thread->samples += (int64_t)node->count;
+			import->result.complete_stacks +=
+				import->nodes[i].is_cut ? 0 : (int64_t)node->count;
+		}
 		if (node->kind != RAW_CELL || !node->count || !is_time)
 			continue;
 		const struct placed_node *placed = &import->nodes[i];
@@ -83,7 +91,7 @@ static bool is_working(const struct thread_import *import)
 				     process_module(import->process, raw_node_at(raw, i)->which)))
 			return true;
 	return thread->in_teams || thread->time_s[TIME_MPI] > 0 ||
-	       thread->user_s + thread->kernel_s >
+	       thread->user_s + thread->kernel_s + thread->time_s[TIME_IO] >
 		       (raw->is_mpi_helper ? least_busy_for_mpi : least_busy) *
 			       (thread->wall_s - thread->no_cpu_s);
 }
@@ -108,6 +116,7 @@ static struct thread thread_row(const struct thread_import *import)
 				.kernel_s = reconciled->kernel / 1e9,
 				.no_cpu_s = reconciled->no_cpu / 1e9,
 				.blocked_s = reconciled->blocked / 1e9,
+				.times_io = import->process->raw->times_io,
 				.in_teams = raw->constructs->len > 0,
 				.largest_team = raw->largest_team,
 				.last_context = raw->alive ? import->nodes[last].context : NONE};
@@ -118,11 +127,21 @@ static struct thread thread_row(const struct thread_import *import)
 
 static void add_log(struct thread_import *import)
 {
-	g_autofree int *contexts = g_new(int, import->raw->nodes->len);
-	for (guint i = 0; i < import->raw->nodes->len; i++)
-		contexts[i] = import->nodes[i].context;
-	thread_log_init(&import->result.thread_log, import->process->raw, import->raw, contexts,
-			import->site_contexts);
+	const struct raw_thread *raw = import->raw;
+	g_autofree int *of_nodes = g_new(int, raw->nodes->len),
+		       *of_intervals = g_new(int, raw->intervals->len + 1);
+	for (guint i = 0; i < raw->nodes->len; i++)
+		of_nodes[i] = import->nodes[i].context;
+	for (guint i = 0; i < raw->intervals->len; i++) {
+		const struct raw_interval *it =
+			&g_array_index(raw->intervals, struct raw_interval, i);
+		of_intervals[i] = it->activity == RAW_IN_KERNEL || it->activity == RAW_BLOCKED
+					  ? import_activity_context(import, it->node, it->activity)
+					  : of_nodes[it->node];
+	}
+	thread_log_init(&import->result.thread_log, import->process->raw, raw,
+			&(struct raw_contexts){of_nodes, import->site_contexts, of_intervals,
+					       import->result.thread.last_context});
 }
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
@@ -147,6 +166,8 @@ struct imported_thread thread_import(struct places *places, const struct importe
 	add_samples(&import);
 	add_events(&import);
 	import_calls(&import);
+	import_last_seen(&import);
+	import_memory(&import);
 	import_timeline(&import);
 	import_states(&import);
 	import.result.blobs.trace = trace_import_key(&import);

@@ -7,18 +7,14 @@
 
 static int slot_context(struct thread_import *import, uint32_t slot)
 {
-	static const enum state states[] = {[RAW_IN_KERNEL] = STATE_KERNEL,
-					    [RAW_WITHOUT_CPU] = STATE_NO_CPU,
-					    [RAW_BLOCKED] = STATE_BLOCKED};
 	const struct placed_node *placed = &import->nodes[slot >> 2];
 	enum raw_activity activity = slot & 3;
 	if (activity == RAW_RAN)
 		return slot ? import_sample_context(import, placed) : NONE;
-	return import_state_context(import, activity == RAW_WITHOUT_CPU ? NONE : placed->context,
-				    states[activity], placed->region);
+	return import_activity_context(import, slot >> 2, activity);
 }
 
-// A thread that sleeps in a wait to the end takes no sample that would say so.
+// A thread that sleeps to the end takes no sample that would say so.
 static int open_wait_context(struct thread_import *import)
 {
 	const struct raw_thread *raw = import->raw;
@@ -26,9 +22,9 @@ static int open_wait_context(struct thread_import *import)
 	for (guint i = 0; i < raw->constructs->len; i++)
 		if (raw_construct_at(raw, i)->is_open)
 			open = raw_construct_at(raw, i);
-	if (raw->threads != 1 || (!open && !raw->open_site))
+	if (raw->threads != 1 || (!open && !raw->open_site && !raw->asleep_node))
 		return NONE;
-	return !raw->open_site && openmp_is_worker(raw) && open->kind == RAW_OMP_PARALLEL
+	return !raw->open_site && open && openmp_is_worker(raw) && open->kind == RAW_OMP_PARALLEL
 		       ? openmp_context(import->places, NONE, RAW_OMP_IDLE, NONE)
 		       : import->result.thread.last_context;
 }

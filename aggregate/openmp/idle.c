@@ -28,7 +28,7 @@ static bool is_no_place(const struct profile *profile, int context)
 	return kind == FUNCTION_STATE || kind == FUNCTION_OPENMP;
 }
 
-// A state counts for the code that it was near. Lost CPU time has none, and is no code's fault.
+// A state counts for the code that caused it. Lost CPU time has none, and is no code's fault.
 static void add_places(const struct profile *profile, const GByteArray *values, GArray *serial)
 {
 	struct cursor cursor = cursor_over(values->data, values->len);

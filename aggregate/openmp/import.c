@@ -7,9 +7,9 @@
 
 int openmp_context(struct places *places, int parent, enum raw_construct_kind kind, int region)
 {
-	return places_context(places, parent,
-			      places_named(places, FUNCTION_OPENMP, construct_function_name(kind)),
-			      region);
+	return places_context(
+		places, parent,
+		places_named(places, FUNCTION_OPENMP, construct_function_name(kind), NULL), region);
 }
 
 bool openmp_is_worker(const struct raw_thread *raw)

@@ -84,6 +84,7 @@ static void pack_thread(GByteArray *out, const struct imported_thread *thread,
 		if (COLUMN_OF(&thread->blobs, column, GBytes *))
 			pack_bytes(out, blob.at, blob.end - blob.at);
 	}
+	pack_array(out, thread->partners);
 	pack_thread_log(out, &thread->thread_log);
 }
 
@@ -103,6 +104,7 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 		if (*blob) // the sender's pointer
 			*blob = g_byte_array_free_to_bytes(unpack_blob(unpacking, column->format));
 	}
+	thread->partners = unpack_array(unpacking->in);
 	unpack_thread_log(unpacking, &thread->thread_log);
 }
 

@@ -20,6 +20,7 @@ static void pack_location(GByteArray *out, const struct profile *profile, int id
 	append_number(out, function->kind);
 	if (function->kind != FUNCTION_CODE) {
 		pack_string(out, function->name);
+		pack_string(out, location_at(profile, id)->detail);
 		return;
 	}
 	pack_id(out, function->module);
@@ -30,8 +31,10 @@ static int unpack_location(const struct translation *translation, struct cursor 
 			   struct places *places)
 {
 	enum function_kind kind = cursor_number(in);
-	if (kind != FUNCTION_CODE)
-		return places_named(places, kind, unpack_string(in));
+	if (kind != FUNCTION_CODE) {
+		const char *name = unpack_string(in);
+		return places_named(places, kind, name, unpack_string(in));
+	}
 	int module = translate(translation, TABLE_MODULES, unpack_id(in));
 	return places_code(places, module, cursor_number(in));
 }

@@ -40,6 +40,7 @@ void places_deinit(struct places *places)
 	interner_deinit(&places->names);
 	interner_deinit(&places->locations);
 	interner_deinit(&places->contexts);
+	interner_deinit(&places->skipped);
 	g_free(places->recent);
 }
 
@@ -49,6 +50,7 @@ static bool is_system_library(const char *name)
 		"^(\\[|ld-|mca_|python[0-9]|lib(python[0-9]|(open|c|flexi)?blas[a-z0-9]*|lapack|"
 		"mkl_[a-z0-9_]*|fftw3[a-z_]*|c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|"
 		"gfortran|quadmath|ifcore(mt)?|imf|svml|gomp|i?omp5?|mpi[a-z0-9_]*|"
+		"hdf5[a-z0-9_]*|p?netcdff?|darshan|jemalloc|tcmalloc[a-z_]*|"
 		"open-(pal|rte)|pmix|hwloc|event_[a-z]*|uc[mpst]|fabric)[-.])",
 		name, G_REGEX_RAW, 0);
 }
@@ -199,7 +201,7 @@ static int add_bare_location(struct places *places, int function, uint64_t addre
 {
 	int frame = profile_add(places->profile, TABLE_FRAMES, &(struct frame){function, NONE, 0});
 	return profile_add(places->profile, TABLE_LOCATIONS,
-			   &(struct location){(int64_t)address, NONE, frame, 1, NULL});
+			   &(struct location){(int64_t)address, NONE, frame, 1, NULL, NULL});
 }
 
 // The instances of `forall<{lambda}>` for the lambdas of one routine have one name and one line.
@@ -266,8 +268,11 @@ static int add_location(struct places *places, int module, struct binary *binary
 	struct profile *profile = places->profile;
 	struct code_place place = binary_resolve(binary, address);
 	int function = add_piece(places, module, place);
-	struct location location = {(int64_t)address, places_loop(places, function, place.loop),
-				    profile_count(profile, TABLE_FRAMES), (int)place.frame_count,
+	struct location location = {(int64_t)address,
+				    places_loop(places, function, place.loop),
+				    profile_count(profile, TABLE_FRAMES),
+				    (int)place.frame_count,
+				    NULL,
 				    NULL};
 	for (size_t i = 0; i < place.frame_count; i++) {
 		const struct source_frame *frame = &place.frames[i];
@@ -297,27 +302,65 @@ int places_code(struct places *places, int module, uint64_t address)
 	return *id = add_bare_location(places, function, address);
 }
 
-int places_named(struct places *places, enum function_kind kind, const char *name)
+int places_named(struct places *places, enum function_kind kind, const char *name,
+		 const char *detail)
 {
-	int *id = INTERNED(&places->names, TABLE_LOCATIONS, kind, TEXT(name));
+	int *id = INTERNED(&places->names, TABLE_LOCATIONS, kind, TEXT(name), TEXT(detail));
 	if (*id != NONE)
 		return *id;
 	const char *path = function_kinds[kind].module;
 	int module = path ? places_module(places,
 					  &(struct binary_identity){.path = path, .build_id = ""})
 			  : NONE;
-	return *id = add_bare_location(
-		       places, function_id(places, kind, module, &(struct routine){.name = name}),
-		       0);
+	*id = add_bare_location(
+		places, function_id(places, kind, module, &(struct routine){.name = name}), 0);
+	location_at(places->profile, *id)->detail = profile_intern(places->profile, detail);
+	return *id;
+}
+
+// Where the user's code at `caller` has reached a library or a timed call through a function that
+// ended in a jump, returns a location for that function. Otherwise NONE.
+static int skipped_location(struct places *places, int caller, int callee)
+{
+	const struct profile *profile = places->profile;
+	int from = location_function(profile, caller), to = location_function(profile, callee);
+	if (!function_is_users(profile, from) || function_is_users(profile, to) ||
+	    function_at(profile, to)->kind == FUNCTION_OPENMP ||
+	    function_at(profile, to)->kind == FUNCTION_MARK)
+		return NONE;
+	int module = function_at(profile, from)->module;
+	struct binary *binary = places_module_source(places, module)->binary;
+	struct callee called = binary ? binary_callee(binary, location_at(profile, caller)->address)
+				      : (struct callee){0};
+	// MPI's bindings may be linked into the program, and are left out of its calls' stacks.
+	if (called.exit &&
+	    !g_regex_match_simple("^p?mpi[_:]", binary_symbol(binary, called.exit)->routine.name,
+				  G_REGEX_RAW | G_REGEX_CASELESS, 0))
+		return places_code(places, module, called.exit);
+	if (!called.import || !function_is_nameless(profile, function_at(profile, to)))
+		return NONE;
+	return places_whole(places,
+			    function_id(places, FUNCTION_CODE, function_at(profile, to)->module,
+					&(struct routine){.name = called.import}));
+}
+
+static int add_context(struct places *places, struct context context)
+{
+	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
+			TABLE_CONTEXTS, &context);
 }
 
 int places_context(struct places *places, int parent, int location, int region)
 {
-	struct context context = {parent, location,
-				  parent == NONE ? region
-						 : context_at(places->profile, parent)->region};
-	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
-			TABLE_CONTEXTS, &context);
+	if (parent == NONE)
+		return add_context(places, (struct context){NONE, location, region});
+	struct context caller = *context_at(places->profile, parent);
+	int *skipped = INTERNED(&places->skipped, caller.location, location);
+	if (*skipped == NONE)
+		*skipped = skipped_location(places, caller.location, location) + 1;
+	if (*skipped)
+		parent = add_context(places, (struct context){parent, *skipped - 1, caller.region});
+	return add_context(places, (struct context){parent, location, caller.region});
 }
 
 int places_frame(struct places *places, int parent, int module, uint64_t address, int region)

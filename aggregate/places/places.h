@@ -29,6 +29,8 @@ struct places {
 	GArray *modules;           // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations, contexts;
+	struct interner
+		skipped; // by caller and callee: the location + 1 of a tail call between them
 	struct recent_frame *recent;
 };
 
@@ -61,8 +63,9 @@ int places_loop(struct places *places, int function, const struct code_loop *fou
 int places_whole(struct places *places, int function);
 // Copies a location of another profile, which needs no binary.
 int places_copy(struct places *places, const struct profile *from, int location);
-// The location of an MPI call, an OpenMP construct, a state or a mark.
-int places_named(struct places *places, enum function_kind kind, const char *name);
+// The location of a timed call, an OpenMP construct, a state or a mark. `detail` may be NULL.
+int places_named(struct places *places, enum function_kind kind, const char *name,
+		 const char *detail);
 // The region matters only without a parent.
 int places_context(struct places *places, int parent, int location, int region);
 // The context of an address: places_code and places_context in one.

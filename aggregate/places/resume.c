@@ -126,8 +126,11 @@ int places_copy(struct places *places, const struct profile *from, int id)
 	int *slot =
 		INTERNED(&places->locations, function_at(profile, function)->module, old->address);
 	if (*slot == NONE) {
-		struct location location = {old->address, copy_loop(places, from, old->loop),
-					    profile_count(profile, TABLE_FRAMES), old->frame_count,
+		struct location location = {old->address,
+					    copy_loop(places, from, old->loop),
+					    profile_count(profile, TABLE_FRAMES),
+					    old->frame_count,
+					    NULL,
 					    NULL};
 		for (int i = 0; i < old->frame_count; i++) {
 			const struct frame *frame = frame_at(from, old->first_frame + i);

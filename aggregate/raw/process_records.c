@@ -19,6 +19,7 @@ static void read_process(struct reader *reader)
 	process->node_notes = string(reader);
 	process->host_cpus = string(reader);
 	process->cpu_model = string(reader);
+	process->allocator = below(reader, RAW_ALLOCATOR_STATES);
 	if (!process->rate_hz)
 		reader->fields.failed = true;
 	if (reader->fields.failed)
@@ -76,8 +77,10 @@ static void read_thread(struct reader *reader)
 	uint32_t thread_number = below(reader, RAW_MAX_THREADS);
 	reader->thread =
 		g_hash_table_lookup(reader->threads_by_number, GUINT_TO_POINTER(thread_number));
-	if (reader->thread)
+	if (reader->thread) {
+		reader->tree = reader->thread->nodes;
 		return;
+	}
 	struct raw_thread *thread = reader->thread = g_new0(struct raw_thread, 1);
 	thread->number = thread_number;
 	thread->sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -88,7 +91,12 @@ static void read_thread(struct reader *reader)
 	thread->intervals = g_array_new(FALSE, TRUE, sizeof(struct raw_interval));
 	thread->blocks = g_array_new(FALSE, TRUE, sizeof(struct raw_code_block));
 	thread->regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region_times));
-	g_array_set_size(thread->nodes, 1);
+	thread->looks = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	thread->file_uses = g_array_new(FALSE, TRUE, sizeof(struct raw_file_use));
+	thread->allocations = g_array_new(FALSE, TRUE, sizeof(struct raw_allocations));
+	thread->partners = g_array_new(FALSE, TRUE, sizeof(struct raw_partner));
+	g_array_set_size(thread->looks, 1);
+	reader->tree = g_array_set_size(thread->nodes, 1);
 	g_ptr_array_add(reader->process->threads, thread);
 	g_hash_table_insert(reader->threads_by_number, GUINT_TO_POINTER(thread_number), thread);
 }
@@ -183,6 +191,25 @@ static void read_trace_open(struct reader *reader)
 		g_array_append_val(reader->process->trace.open, span);
 }
 
+static void read_file(struct reader *reader)
+{
+	GPtrArray *files = reader->process->files;
+	reader->fields.failed |= below(reader, RAW_MAX_FILES + 1) != files->len + 1;
+	const char *path = string(reader);
+	if (!reader->fields.failed)
+		g_ptr_array_add(files, (void *)path);
+}
+
+static void read_resident(struct reader *reader)
+{
+	GArray *readings = reader->process->resident;
+	guint index = below(reader, MIN(readings->len + 1, RAW_MAX_RESIDENT));
+	struct raw_resident reading = {.ns = duration(reader)};
+	reading.kib = below(reader, 1ULL << 40);
+	if (!reader->fields.failed)
+		g_array_append_val(g_array_set_size(readings, index), reading);
+}
+
 record_reader *const process_records[RECORD_TYPES] = {
 	[RAW_PROCESS] = read_process,
 	[RAW_RANK] = read_rank,
@@ -197,6 +224,8 @@ record_reader *const process_records[RECORD_TYPES] = {
 	[RAW_CHILD] = read_child,
 	[RAW_CLOCK_RATE] = read_clock_rate,
 	[RAW_CHANNEL] = read_channel,
+	[RAW_FILE] = read_file,
+	[RAW_RESIDENT] = read_resident,
 	[RAW_TRACE] = read_trace,
 	[RAW_TRACE_OPEN] = read_trace_open,
 };

@@ -2,6 +2,7 @@
 
 #include "aggregate/raw/framing.h"
 #include "aggregate/raw/records.h"
+#include "base/arrays.h"
 #include "base/error.h"
 #include "base/files.h"
 
@@ -22,7 +23,7 @@ static void read_record(void *data, uint64_t type, struct cursor *fields, struct
 	else if (of_thread && reader->thread)
 		of_thread(reader);
 	fields->failed = reader->fields.failed || (of_thread && !reader->thread);
-	if (of_process ? type != RAW_CHANNEL : type == RAW_COUNT)
+	if (of_process ? type != RAW_CHANNEL && type != RAW_FILE : type == RAW_COUNT)
 		g_byte_array_append(reader->process->head, whole.at, whole.end - whole.at);
 }
 
@@ -30,6 +31,10 @@ static void free_thread(void *item)
 {
 	struct raw_thread *thread = item;
 	g_array_unref(thread->nodes);
+	g_array_unref(thread->looks);
+	g_array_unref(thread->file_uses);
+	g_array_unref(thread->allocations);
+	g_array_unref(thread->partners);
 	g_array_unref(thread->sites);
 	g_array_unref(thread->constructs);
 	g_array_unref(thread->blocks);
@@ -56,14 +61,36 @@ static void reader_init(struct reader *reader)
 		.children = g_array_new(FALSE, TRUE, sizeof(struct raw_child)),
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.resident = g_array_new(FALSE, TRUE, sizeof(struct raw_resident)),
+		.files = g_ptr_array_new(),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
 		.head = g_byte_array_new(),
 		.strings = g_string_chunk_new(1024)};
 	*reader = (struct reader){process, .threads_by_number = g_hash_table_new(NULL, NULL)};
 }
 
+// The two trees share their root.
+static void join_looks(struct raw_thread *thread)
+{
+	uint32_t shift = thread->nodes->len - 1;
+	for (guint i = 1; i < thread->looks->len; i++) {
+		struct raw_node node = g_array_index(thread->looks, struct raw_node, i);
+		if (node.parent)
+			node.parent += shift;
+		g_array_append_val(thread->nodes, node);
+	}
+	if (thread->asleep_node)
+		thread->asleep_node += shift;
+	if (raw_node_at(thread, thread->asleep_node)->kind == RAW_CELL)
+		raw_node_at(thread, thread->asleep_node)->value += thread->uncounted_ns;
+	else
+		thread->outside_blocked_ns += thread->uncounted_ns;
+}
+
 static struct raw_process *reader_finish(struct reader *reader)
 {
+	for_each_pointer (struct raw_thread, thread, reader->process->threads)
+		join_looks(thread);
 	interner_deinit(&reader->block_slots);
 	g_hash_table_unref(reader->threads_by_number);
 	return reader->process;
@@ -88,6 +115,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 	g_autofree char *damage = raw_take_blocks(file, bytes, read_record, &reader);
 	g_autoptr(RawProcess) process = reader_finish(&reader);
 	process->could_not_write = header.write_error;
+	process->times_io = header.version > 1;
 	if (header.write_error) {
 		g_free(damage);
 		damage = g_strdup_printf("its process could not write: %s",
@@ -124,6 +152,8 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->code_modules);
 	g_array_unref(process->channels);
 	g_array_unref(process->children);
+	g_array_unref(process->resident);
+	g_ptr_array_unref(process->files);
 	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);

@@ -11,6 +11,7 @@ struct raw_node {
 	enum raw_node_kind kind;
 	uint32_t which; // module + 1, site, mark or metric
 	uint64_t address, count, value;
+	const char *reason; // of a cell whose place is known, or NULL
 };
 
 struct raw_site {
@@ -78,15 +79,45 @@ struct raw_region_times {
 	uint64_t self_ns, off_cpu_ns, blocked_ns;
 };
 
+struct raw_file_use {
+	uint32_t site, file;
+	uint64_t calls, ns, bytes;
+};
+
+struct raw_allocations {
+	uint32_t node;
+	uint64_t allocations, allocated, at_peak, live;
+};
+
+struct raw_partner {
+	uint32_t node;
+	uint64_t ns, communicator;
+	int64_t bytes; // -1 if not known
+	enum raw_role role;
+	int peer, tag, members;
+	bool is_optional;
+};
+
+struct raw_resident {
+	uint64_t ns, kib;
+};
+
 struct raw_thread {
 	uint32_t number;
 	GArray *nodes, *sites, *constructs;
+	GArray *looks; // its second tree, until the end of the file joins that to `nodes`
+	GArray *file_uses, *allocations, *partners;
 	GArray *regions; // struct raw_region_times, by number
 	enum raw_source source;
 	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, no_cpu_ns;
 	uint64_t outside_kernel_ns, outside_no_cpu_ns, outside_blocked_ns;
 	uint32_t open_site; // + 1
 	uint64_t open_ns;
+	uint32_t open_file;
+	uint32_t asleep_node;             // or 0
+	uint64_t asleep_ns, uncounted_ns; // the latter is not in that node's value yet
+	enum raw_awaited awaited;
+	uint32_t awaited_thread;
 	uint32_t last_node;
 	uint64_t unseen_ns; // since the sample at last_node
 	bool alive, faulted;
@@ -166,7 +197,10 @@ struct raw_process {
 
 	struct raw_trace trace;
 	struct raw_clock clock;
-	GArray *channels;
+	GArray *channels, *resident;
+	GPtrArray *files; // paths, by number - 1
+	enum raw_allocator allocator;
+	bool times_io;
 	GArray *regions; // by number - 1. Nodes and sites may name more, if the file was cut
 
 	int64_t modified;     // the file, in seconds since 1970
@@ -224,6 +258,11 @@ static inline bool raw_node_is_timed(const struct raw_node *node)
 static inline bool raw_node_is_profiler_mark(const struct raw_node *node)
 {
 	return node->kind == RAW_MARK && node->which == RAW_MARK_PROFILER;
+}
+
+static inline bool raw_node_is_cell_of(const struct raw_node *node, enum raw_metric metric)
+{
+	return node->kind == RAW_CELL && node->which == metric;
 }
 
 // Whether the node holds samples of one of the process's events.

@@ -9,6 +9,7 @@
 struct reader {
 	struct raw_process *process;
 	struct raw_thread *thread;
+	GArray *tree; // the thread's nodes or its looks
 	GHashTable *threads_by_number;
 	struct interner block_slots;
 	struct cursor fields;

@@ -53,10 +53,10 @@ static void read_construct(struct reader *reader)
 static void read_node(struct reader *reader)
 {
 	struct raw_thread *thread = reader->thread;
-	bool in_order = below(reader, RAW_MAX_NODES) == thread->nodes->len;
-	struct raw_node node = {.parent = below(reader, thread->nodes->len)};
+	bool in_order = below(reader, RAW_MAX_NODES) == reader->tree->len;
+	struct raw_node node = {.parent = below(reader, reader->tree->len)};
 	node.kind = below(reader, RAW_OPENMP_ALONE + 1);
-	const struct raw_node *parent = raw_node_at(thread, node.parent);
+	const struct raw_node *parent = &g_array_index(reader->tree, struct raw_node, node.parent);
 	node.depth = parent->depth + 1;
 	if (node.kind == RAW_FRAME) {
 		node.which = module_reference(reader);
@@ -69,7 +69,12 @@ static void read_node(struct reader *reader)
 						   ? RAW_FIRST_REGION_MARK + RAW_MAX_REGIONS + 1
 						   : RAW_FIRST_CLASS_NS + RAW_CLASSES);
 		reader->fields.failed |= node.kind == RAW_CELL && node.which >= RAW_METRICS &&
-					 node.which < RAW_NEAR_NO_CPU_NS;
+					 node.which < RAW_GROWTH_KIB;
+	}
+	if (raw_node_is_cell_of(&node, RAW_KERNEL_NS) ||
+	    raw_node_is_cell_of(&node, RAW_BLOCKED_NS)) {
+		const char *reason = string(reader);
+		node.reason = *reason ? reason : NULL;
 	}
 	// A region, a mark, the frames, a call and a cell, in that order. A parallel region among
 	// the frames may be followed by a mark again.
@@ -80,13 +85,13 @@ static void read_node(struct reader *reader)
 		    node.depth <= RAW_MAX_DEPTH + 8;
 	reader->fields.failed |= !in_order || !fits;
 	if (!reader->fields.failed)
-		g_array_append_val(thread->nodes, node);
+		g_array_append_val(reader->tree, node);
 }
 
 static void read_value(struct reader *reader)
 {
 	struct raw_node *node =
-		raw_node_at(reader->thread, below(reader, reader->thread->nodes->len));
+		&g_array_index(reader->tree, struct raw_node, below(reader, reader->tree->len));
 	uint64_t count = below(reader, 1ULL << 32), value = below(reader, 1ULL << 62);
 	reader->fields.failed |= node->kind != RAW_CELL;
 	if (!reader->fields.failed) {
@@ -120,6 +125,64 @@ static void read_times(struct reader *reader)
 	thread->most_in_teams = (int)below(reader, INT_MAX);
 	thread->most_workers = (int)below(reader, INT_MAX);
 	thread->is_in_league = number(reader);
+	thread->open_file = below(reader, reader->process->files->len + 1);
+	g_array_set_size(thread->partners, 0);
+}
+
+static void read_file_use(struct reader *reader)
+{
+	GArray *uses = reader->thread->file_uses;
+	guint index = below(reader, MIN(uses->len + 1, RAW_MAX_FILE_USES));
+	struct raw_file_use use = {.site = below(reader, reader->thread->sites->len)};
+	use.file = below(reader, reader->process->files->len + 1);
+	use.calls = duration(reader);
+	use.ns = duration(reader);
+	use.bytes = below(reader, 1ULL << 62);
+	put_at(reader, uses, index, &use);
+}
+
+static void read_looks(struct reader *reader)
+{
+	reader->tree = reader->thread->looks;
+}
+
+static void read_asleep(struct reader *reader)
+{
+	struct raw_thread *thread = reader->thread;
+	thread->asleep_node = below(reader, thread->looks->len);
+	thread->asleep_ns = duration(reader);
+	thread->uncounted_ns = duration(reader);
+	thread->awaited = below(reader, RAW_AWAITED_KINDS);
+	thread->awaited_thread = below(reader, RAW_MAX_THREADS);
+}
+
+static void read_partner(struct reader *reader)
+{
+	struct raw_thread *thread = reader->thread;
+	struct raw_partner partner = {.node = below(reader, thread->nodes->len)};
+	partner.ns = duration(reader);
+	partner.role = below(reader, RAW_ROLES);
+	partner.peer = (int)below(reader, RAW_MAX_RANKS + RAW_PEER_BIAS) - RAW_PEER_BIAS;
+	partner.tag = (int)(number(reader) - RAW_TAG_BIAS);
+	partner.bytes = (int64_t)below(reader, 1ULL << 62) - 1;
+	partner.communicator = number(reader);
+	partner.members = (int)below(reader, INT_MAX);
+	partner.is_optional = number(reader);
+	reader->fields.failed |= raw_node_at(thread, partner.node)->kind != RAW_CALL ||
+				 thread->partners->len == RAW_MAX_PARTNERS;
+	put_at(reader, thread->partners, thread->partners->len, &partner);
+}
+
+static void read_allocations(struct reader *reader)
+{
+	GArray *all = reader->thread->allocations;
+	guint index = below(reader, MIN(all->len + 1, RAW_MAX_NODES));
+	struct raw_allocations site = {.node = below(reader, reader->thread->nodes->len)};
+	site.allocations = number(reader);
+	site.allocated = number(reader);
+	site.at_peak = number(reader);
+	site.live = number(reader);
+	put_at(reader, all, index, &site);
 }
 
 static void read_region_times(struct reader *reader)
@@ -173,4 +236,9 @@ record_reader *const thread_records[RECORD_TYPES] = {
 	[RAW_REGION_TIMES] = read_region_times,
 	[RAW_CODE_BLOCK] = read_code_block,
 	[RAW_COUNT] = read_count,
+	[RAW_FILE_USE] = read_file_use,
+	[RAW_LOOKS] = read_looks,
+	[RAW_ASLEEP] = read_asleep,
+	[RAW_PARTNER] = read_partner,
+	[RAW_ALLOCATIONS] = read_allocations,
 };

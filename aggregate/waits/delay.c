@@ -22,7 +22,8 @@ static const double LEAST_FOR_WHOLE_RUN = 0.1;
 static int activity_in(const struct function *function)
 {
 	return function->kind == FUNCTION_CODE             ? RAW_RAN
-	       : function->kind == FUNCTION_MPI            ? WAITED
+	       : function_is_mpi(function)                 ? WAITED
+	       : function->kind == FUNCTION_IO             ? RAW_RAN
 	       : function_state(function) == STATE_KERNEL  ? RAW_IN_KERNEL
 	       : function_state(function) == STATE_NO_CPU  ? RAW_WITHOUT_CPU
 	       : function_state(function) == STATE_BLOCKED ? RAW_BLOCKED

@@ -91,8 +91,8 @@ static bool borrow_estimate(const struct thread_log *log, const bool *is_logged,
 
 static bool never_waits(struct call_type type)
 {
-	return type.form == CALL_POSTS || type.kind == CALL_LOCAL || type.kind == CALL_ABORT ||
-	       (type.form == CALL_PREPARES && type.kind < CALL_BARRIER);
+	return !type.is_mpi || type.form == CALL_POSTS || type.kind == CALL_LOCAL ||
+	       type.kind == CALL_ABORT || (type.form == CALL_PREPARES && type.kind < CALL_BARRIER);
 }
 
 // Such as a send to MPI_PROC_NULL, or a wait for null requests.

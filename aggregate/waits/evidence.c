@@ -38,7 +38,7 @@ static int frames_in_path(const struct profile *profile, int context, int *first
 {
 	int function = context_function(profile, context);
 	*first = location_at(profile, context_at(profile, context)->location)->first_frame;
-	if (function_kinds[function_at(profile, function)->kind].has_calls)
+	if (function_at(profile, function)->kind == FUNCTION_MPI)
 		return 1;
 	return function_is_users(profile, function)
 		       ? (int)(context_frame(profile, context) - frame_at(profile, *first)) + 1

@@ -108,10 +108,15 @@ struct job_logs {
 void job_logs_init(struct job_logs *logs, struct profile *profile);
 void job_logs_deinit(struct job_logs *logs);
 
+// The contexts of a raw thread's items, by their indices.
+struct raw_contexts {
+	const int *nodes, *sites, *intervals;
+	int open_call;
+};
+
 // Until the log is added to the job's logs, its times are ticks, and it has no host or thread.
 void thread_log_init(struct thread_log *log, const struct raw_process *process,
-		     const struct raw_thread *raw, const int *node_contexts,
-		     const int *site_contexts);
+		     const struct raw_thread *raw, const struct raw_contexts *contexts);
 void thread_log_deinit(struct thread_log *log);
 // Replaces each of the log's times that is known, and so not 0.
 void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t, const void *),

@@ -1,5 +1,6 @@
 #include "aggregate/waits/message_sizes.h"
 
+#include "profile/call_kinds.h"
 #include "profile/mpi_values.h"
 
 DEFINE_ORDER(by_peer, struct raw_channel, item->peer)
@@ -36,7 +37,8 @@ void message_sizes_append(GByteArray *values, const struct raw_process *process,
 			  const struct raw_thread *raw, const int *site_contexts)
 {
 	for (guint i = 0; i < raw->sites->len; i++)
-		for (int by = 0; by < RAW_HISTOGRAMS; by++)
+		for (int by = 0;
+		     by < RAW_HISTOGRAMS && call_type_of(raw_site_at(raw, i)->name).is_mpi; by++)
 			for (int class = 0; class < RAW_CLASSES; class ++) {
 				struct raw_class bucket =
 					g_array_index(raw->sites, struct raw_site, i)

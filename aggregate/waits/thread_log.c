@@ -2,12 +2,14 @@
 #include "aggregate/waits/job_logs.h"
 
 #include "aggregate/waits/message_sizes.h"
+#include "profile/mpi_values.h"
+
 #include <math.h>
 
 struct entry {
 	struct thread_log *log;
 	const struct raw_thread *raw;
-	const int *node_contexts;
+	const struct raw_contexts *contexts;
 	double ns_per_tick;
 	struct interner strata;
 };
@@ -21,7 +23,7 @@ static guint stratum_for(struct entry *entry, guint site, int class, guint node)
 	int *index = INTERNED(&entry->strata, site, class, node);
 	if (*index == NONE) {
 		struct stratum stratum = {(int)site, class,
-					  node ? entry->node_contexts[node] : NONE,
+					  node ? entry->contexts->nodes[node] : NONE,
 					  .is_poll = class == POLLS};
 		*index = (int)g_array_append_val(entry->log->strata, stratum)->len - 1;
 	}
@@ -37,11 +39,11 @@ static void add_to_stratum(struct entry *entry, guint site, int class, guint nod
 	stratum->ns = MAX(stratum->ns + ns, 0);
 }
 
-static void add_sites(struct entry *entry, const int *site_contexts)
+static void add_sites(struct entry *entry)
 {
 	for (guint i = 0; i < entry->raw->sites->len; i++) {
 		const struct raw_site *raw = raw_site_at(entry->raw, i);
-		struct log_site site = {call_type_of(raw->name), site_contexts[i],
+		struct log_site site = {call_type_of(raw->name), entry->contexts->sites[i],
 					g_array_new(FALSE, TRUE, sizeof(struct share)),
 					raw->with_comm_events > 0, (double)raw->between_polls_ns};
 		g_array_append_val(entry->log->sites, site);
@@ -88,10 +90,10 @@ static void add_paths(struct entry *entry)
 	for (guint i = 1; i < raw->nodes->len; i++) {
 		int site = (int)raw_node_at(raw, i)->which;
 		if (short_ns[i] > 0)
-			g_array_append_vals(
-				log_site_at(entry->log, site)->paths,
-				&(struct share){entry->node_contexts[i], short_ns[i] / sums[site]},
-				1);
+			g_array_append_vals(log_site_at(entry->log, site)->paths,
+					    &(struct share){entry->contexts->nodes[i],
+							    short_ns[i] / sums[site]},
+					    1);
 	}
 	for (guint i = 0; i < raw->sites->len; i++) {
 		struct log_site *site = log_site_at(entry->log, (int)i);
@@ -166,12 +168,14 @@ static void add_logs(struct entry *entry)
 		sort_by_end(log->traced);
 	}
 	for_each (const struct raw_interval, e, raw->intervals) {
-		struct interval interval = {(int64_t)e->start,
-					    (int64_t)e->end,
-					    (double)e->ns,
-					    e->lead_up,
-					    entry->node_contexts[e->node],
-					    e->activity};
+		struct interval interval = {
+			(int64_t)e->start,
+			(int64_t)e->end,
+			(double)e->ns,
+			e->lead_up,
+			entry->contexts
+				->intervals[e - (const struct raw_interval *)raw->intervals->data],
+			e->activity};
 		if (e->lead_up && e->priority >= raw->lead_ups_threshold &&
 		    interval.context != NONE)
 			g_array_append_val(log->intervals, interval);
@@ -180,9 +184,29 @@ static void add_logs(struct entry *entry)
 	g_array_sort(log->intervals, by_lead_up);
 }
 
+// A call that never ended has no partner in the logs, and has been waiting for one.
+static void add_open_call(const struct entry *entry)
+{
+	const struct raw_thread *raw = entry->raw;
+	if (!raw->open_site)
+		return;
+	struct call_type type = log_site_at(entry->log, (int)raw->open_site - 1)->type;
+	struct mpi_value value = {MPI_WAIT,     entry->contexts->open_call, WAIT_COLLECTIVE, 1,
+				  raw->open_ns, .cause = NO_CAUSE};
+	if (type.time != TIME_MPI || type.kind == CALL_INIT)
+		value.kind = MPI_UNKNOWN;
+	else if (type.kind == CALL_SEND)
+		value.class = WAIT_LATE_RECEIVER;
+	else if (type.kind >= CALL_EXCHANGE && type.kind <= CALL_POLL)
+		value.class = WAIT_LATE_SENDER;
+	else if (type.kind == CALL_ACCESS || type.kind == CALL_EPOCH)
+		value.class = WAIT_EPOCH;
+	if (type.is_mpi)
+		mpi_values_append(entry->log->values, value);
+}
+
 void thread_log_init(struct thread_log *log, const struct raw_process *process,
-		     const struct raw_thread *raw, const int *node_contexts,
-		     const int *site_contexts)
+		     const struct raw_thread *raw, const struct raw_contexts *contexts)
 {
 	*log = (struct thread_log){.threshold = raw->comm_events_threshold};
 	log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
@@ -196,11 +220,12 @@ void thread_log_init(struct thread_log *log, const struct raw_process *process,
 	log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
 	log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
 	log->values = g_byte_array_new();
-	struct entry entry = {log, raw, node_contexts, process->clock.ns_per_tick, {0}};
-	add_sites(&entry, site_contexts);
+	struct entry entry = {log, raw, contexts, process->clock.ns_per_tick, {0}};
+	add_sites(&entry);
 	add_paths(&entry);
 	add_logs(&entry);
-	message_sizes_append(log->values, process, raw, site_contexts);
+	message_sizes_append(log->values, process, raw, contexts->sites);
+	add_open_call(&entry);
 	interner_deinit(&entry.strata);
 }
 

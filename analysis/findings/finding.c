@@ -8,6 +8,12 @@ bool analysis_is_worth(const struct analysis *analysis, double seconds)
 	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
 }
 
+bool analysis_is_notable(const struct analysis *analysis, double seconds)
+{
+	const double least_share = 0.1, least_s = 0.1;
+	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
+}
+
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)
 {
 	struct finding finding = {analysis->property,  MIN(seconds, analysis->overview->all_s),

@@ -35,14 +35,16 @@ struct property {
 	const char *name;
 	void (*find)(struct analysis *analysis);
 	const char *advice;
-	// Tells the page where the evidence is: "waits", "balance", "openmp", "cpus", "code" or
-	// "rates".
+	// Tells the page where the evidence is: "waits", "balance", "openmp", "cpus", "io",
+	// "memory", "code" or "rates".
 	const char *topic;
 	unsigned variant; // tells apart the properties that share one function
 };
 
 // Whether that much time is worth a finding.
 bool analysis_is_worth(const struct analysis *analysis, double seconds);
+// The same for what every program does a little of: to start, to touch its memory, to write.
+bool analysis_is_notable(const struct analysis *analysis, double seconds);
 // Returns a finding without a place. It is valid until the next is added.
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
 void finding_set_place(struct finding *finding, int function, int file, int line, int context);

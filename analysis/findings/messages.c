@@ -46,6 +46,9 @@ static struct small_messages measure(const struct analysis *analysis)
 	g_autofree struct site_sums *sites =
 		g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
 	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
+		if (function_at(profile, row_at(profile, bucket->site)->key.function)->kind !=
+		    FUNCTION_MPI)
+			continue;
 		add_bucket(&sites[bucket->site], bucket);
 		add_bucket(&all, bucket);
 	}

@@ -31,7 +31,22 @@ enum {
 	BOUND_TO_TOO_FEW
 };
 void find_shared_cpus(struct analysis *analysis);
+// io.c
+enum {
+	SLOW_IO,
+	SMALL_IO
+};
+void find_file_io(struct analysis *analysis);
+// library_work.c
+void find_formatted_io(struct analysis *analysis);
+void find_allocator_time(struct analysis *analysis);
+bool context_is_in_allocator(const struct profile *profile, int context);
+// memory.c
+void find_page_faults(struct analysis *analysis);
+void find_memory_growth(struct analysis *analysis);
 // states.c
+#define SEE_STATES "--view states has what is known of its places and reasons."
+const char *state_advice(enum state state, const char *reason);
 void find_kernel_time(struct analysis *analysis);
 void find_blocked_time(struct analysis *analysis);
 // unoptimized.c

@@ -1,7 +1,8 @@
-// Time in the kernel and time asleep, outside MPI and OpenMP.
+// Time in the kernel and time asleep, outside timed calls.
 #include "analysis/findings/properties.h"
 
 #include "analysis/summaries/summarize.h"
+#include "analysis/wording.h"
 
 // A runtime that yields or sleeps is waiting, which has properties of its own.
 static bool is_in_runtime(const struct profile *profile, int context)
@@ -18,7 +19,7 @@ static bool is_in_runtime(const struct profile *profile, int context)
 }
 
 // The late ranks' seconds that the finding of a wait already names as its cause, by the function
-// that they were near; the last entry is for those near none.
+// that caused them; the last entry is for those without a place.
 static double *named_as_causes(const struct analysis *analysis, int activity)
 {
 	const struct profile *profile = analysis->profile;
@@ -28,16 +29,26 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS]) {
 		if (wait->cause.activity != activity)
 			continue;
-		int near = wait->cause.frame == NONE
-				   ? functions
-				   : frame_at(profile, wait->cause.frame)->function;
-		waited[near] += wait->seconds;
-		named[near] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
+		int id = wait->cause.frame == NONE ? functions
+						   : frame_at(profile, wait->cause.frame)->function;
+		waited[id] += wait->seconds;
+		named[id] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
 	}
-	for (int near = 0; near <= functions; near++)
-		if (!analysis_is_worth(analysis, waited[near]))
-			named[near] = 0;
+	for (int id = 0; id <= functions; id++)
+		if (!analysis_is_worth(analysis, waited[id]))
+			named[id] = 0;
 	return named;
+}
+
+// A sleep that a thread was still in at the end is told with the job's ending.
+static bool is_unended(const struct profile *profile, const struct row *row)
+{
+	double seconds = 0;
+	for_each (const struct thread, thread, profile->tables[TABLE_THREADS])
+		if (thread->last_context == row->context &&
+		    process_at(profile, thread->process)->ending > ENDED_EXEC)
+			seconds += thread->asleep_s;
+	return blame_is_most(seconds, row->time.self);
 }
 
 static GArray *costs_of_state(const struct analysis *analysis, enum state state, int activity)
@@ -47,8 +58,13 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 	g_autofree double *named = named_as_causes(analysis, activity);
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_STATES);
 	for_each_pointer (const struct row, row, rows) {
+		// Page faults and the allocator have properties of their own.
 		if (function_state(function_at(profile, row->key.function)) != (int)state ||
-		    is_in_runtime(profile, row->context))
+		    (state == STATE_KERNEL &&
+		     !g_strcmp0(row_detail(profile, row), RAW_PAGE_FAULT)) ||
+		    is_in_runtime(profile, row->context) ||
+		    context_is_in_allocator(profile, row->context) ||
+		    (state == STATE_BLOCKED && is_unended(profile, row)))
 			continue;
 		double *already =
 			&named[row->key.caller == NONE ? profile_count(profile, TABLE_FUNCTIONS)
@@ -60,27 +76,75 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 	return costs;
 }
 
+// The reason for most of the costs, or NULL.
+static const char *main_reason(const struct profile *profile, const GArray *costs, double all_s)
+{
+	const guint most_tried = 10; // the costliest come first
+	for (guint i = 0; i < MIN(costs->len, most_tried); i++) {
+		int context = g_array_index(costs, struct cost, i).id;
+		const char *reason = context == NONE ? NULL : context_detail(profile, context);
+		double seconds = 0;
+		for_each (const struct cost, cost, costs)
+			if (reason && cost->id != NONE &&
+			    !g_strcmp0(context_detail(profile, cost->id), reason))
+				seconds += cost->seconds;
+		if (blame_is_most(seconds, all_s))
+			return reason;
+	}
+	return NULL;
+}
+
+const char *state_advice(enum state state, const char *reason)
+{
+	static const struct {
+		enum state state;
+		const char *reasons, *advice;
+	} advices[] = {
+		{STATE_BLOCKED, "sleep", "Shorten the sleep, or wait for the event itself."},
+		{STATE_BLOCKED, "^futex$", "It waits for another thread, or for its lock."},
+		{STATE_BLOCKED, "^wait",
+		 "It waits for a child process: work meanwhile, or start fewer."},
+		{STATE_BLOCKED, "^" RAW_PAGE_FAULT,
+		 "The pages come from a disk: use less memory, or read a mapped file ahead."},
+		{STATE_KERNEL, "^" RAW_PAGE_FAULT,
+		 "Take less new memory there, and use the old again."},
+		{STATE_KERNEL, "^(m(un|re)?map|brk|madvise)$",
+		 "Keep that memory and use it again."},
+		{STATE_KERNEL, "^(clone|v?fork|execve)",
+		 "Start fewer threads or processes, and keep them."},
+		{STATE_KERNEL, "", "Make fewer of those calls."},
+		{STATE_BLOCKED, "", "Have what it waits for ready earlier, or work meanwhile."}};
+	for (size_t i = 0; reason && i < G_N_ELEMENTS(advices); i++)
+		if (advices[i].state == state &&
+		    g_regex_match_simple(advices[i].reasons, reason, G_REGEX_RAW, 0))
+			return advices[i].advice;
+	return SEE_STATES;
+}
+
 static void find_state(struct analysis *analysis, enum state state, int activity, double most_s,
 		       const char *words)
 {
-	// Every program has some: to start, to touch its memory, to write its results.
-	const double least_share = 0.1, least_s = 0.1;
+	const struct profile *profile = analysis->profile;
 	g_autoptr(GArray) costs = costs_of_state(analysis, state, activity);
 	double seconds = 0;
 	for_each (const struct cost, cost, costs)
 		seconds += cost->seconds;
-	seconds = MIN(seconds, most_s);
-	if (!(seconds >= MAX(least_share * analysis->overview->all_s, least_s)))
+	if (!analysis_is_notable(analysis, MIN(seconds, most_s)))
 		return;
-	struct hot_location hot = blame_among_contexts(analysis->profile, costs);
-	if (hot.function == NONE) {
-		analysis_add(analysis, seconds, 0.5)->what = g_strconcat(words, ".", NULL);
-		return;
+	struct hot_location hot = blame_among_contexts(profile, costs);
+	struct finding *finding =
+		analysis_add(analysis, MIN(seconds, most_s), hot.function == NONE ? 0.5 : 0.9);
+	const char *reason = main_reason(profile, costs, seconds);
+	GString *what = g_string_new(words);
+	if (hot.function != NONE) {
+		g_autofree char *place = finding_set_hot_location(finding, profile, hot);
+		g_string_append_printf(what, "%s %s %s",
+				       hot.share > ALL_BUT_A_LITTLE ? "" : ", mostly",
+				       state_preposition(profile), place);
 	}
-	struct finding *finding = analysis_add(analysis, seconds, 0.7);
-	g_autofree char *place = finding_set_hot_location(finding, analysis->profile, hot);
-	finding->what = g_strdup_printf("%s%s near %s.", words,
-					hot.share > ALL_BUT_A_LITTLE ? "" : ", mostly", place);
+	append_reason(what, reason);
+	finding->what = g_string_free(g_string_append_c(what, '.'), FALSE);
+	finding->advice = state_advice(state, reason);
 }
 
 void find_kernel_time(struct analysis *analysis)

@@ -166,7 +166,8 @@ static const char *advice_for(const struct cause *cause, const struct profile *p
 		return "All ranks run as many instructions there, so look for a slower core or "
 		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
-		return "Look for I/O, sleeps or page faults there.";
+		return state_advice(cause->activity == RAW_BLOCKED ? STATE_BLOCKED : STATE_KERNEL,
+				    cause_reason(profile, cause));
 	return !cause_is_own_code(profile, cause) ? NULL
 	       : cause->is_shared                 ? "Deal that work out more evenly."
 						  : "Spread that work over the ranks.";

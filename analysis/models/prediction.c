@@ -11,9 +11,9 @@ static void sum_add(struct predicted_sum *sum, double here_s, struct estimate th
 	estimate_add(&sum->there, there, 1);
 }
 
-static bool is_off_cpu(const struct function *function)
+static bool needs_no_cpu(const struct function *function)
 {
-	return function_state(function) == STATE_BLOCKED ||
+	return function->kind == FUNCTION_IO || function_state(function) == STATE_BLOCKED ||
 	       function_state(function) == STATE_NO_CPU;
 }
 
@@ -24,7 +24,7 @@ static struct predicted_row predict_function(struct prediction *prediction,
 {
 	const struct function *function = function_at(profile, row->key.function);
 	double seconds = row->time.self;
-	if (is_off_cpu(function)) {
+	if (needs_no_cpu(function)) {
 		sum_add(&prediction->unchanged, seconds, estimate_of(seconds));
 		return (struct predicted_row){row, BASIS_UNCHANGED, estimate_of(seconds)};
 	}
@@ -110,7 +110,7 @@ void prediction_init(struct prediction *prediction, const struct profile *profil
 	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++) {
 		const struct row *row = row_at(profile, id);
 		bool is_function = row->key.view == VIEW_FUNCTIONS &&
-				   function_at(profile, row->key.function)->kind != FUNCTION_MPI;
+				   !function_is_mpi(function_at(profile, row->key.function));
 		if (row->time.self <= 0 || (!is_function && row->key.view != VIEW_MPI))
 			continue;
 		struct predicted_row predicted =

@@ -6,8 +6,8 @@ struct walk {
 	struct profile *profile;
 	GArray *links;
 	struct interner rows;
-	GArray *open;   // by row: whether a context on the current path holds its total
-	int *tree_rows; // by context
+	GArray *open;             // by row: whether a context on the current path holds its total
+	int *tree_rows, *entries; // by context
 };
 
 static struct row_key key_for(enum view view, int function)
@@ -49,17 +49,32 @@ static struct row_key key_at_frame(enum view view, int function, const struct fr
 	return key;
 }
 
-static void link_state(struct walk *walk, int parent, int function)
+// For a state or a call on files, whose location has the reason or the file.
+static void link_by_users_line(struct walk *walk, enum view view, int context)
 {
-	int near = context_in_user_code(walk->profile, parent);
-	int row = link_tree(walk, NONE, function, false, near == NONE);
-	if (near == NONE) {
-		link_to(walk, key_for(VIEW_STATES, function), true);
-		return;
-	}
-	const struct frame *frame = context_frame(walk->profile, near);
-	link_tree(walk, row, frame->function, false, true);
-	link_to(walk, key_at_frame(VIEW_STATES, function, frame), true);
+	const struct profile *profile = walk->profile;
+	int function = context_function(profile, context),
+	    caller = context_in_user_code(profile, context);
+	struct row_key key = caller == NONE
+				     ? key_for(view, function)
+				     : key_at_frame(view, function, context_frame(profile, caller));
+	if (view != VIEW_IO_SITES)
+		key.location = context_at(profile, context)->location;
+	link_to(walk, key, true);
+}
+
+// The function by which the user's code has entered a system library, or NONE.
+static int entry_of(const struct walk *walk, int context)
+{
+	const struct profile *profile = walk->profile;
+	int function = context_function(profile, context),
+	    parent = attribution_parent(profile, context);
+	enum function_kind kind = function_at(profile, function)->kind;
+	if (parent == NONE || function_is_users(profile, function) || function_kind_is_timed(kind))
+		return NONE;
+	bool is_from_user = function_is_users(profile, context_function(profile, parent)) &&
+			    context_at(profile, parent)->parent != NONE;
+	return is_from_user && kind == FUNCTION_CODE ? function : walk->entries[parent];
 }
 
 static void link_mpi(struct walk *walk, int parent, int function)
@@ -141,15 +156,22 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 {
 	const struct profile *profile = walk->profile;
 	struct context context = *context_at(profile, id);
+	context.parent = attribution_parent(profile, id);
 	int function = context_function(profile, id);
 	enum function_kind kind = function_at(profile, function)->kind;
 	if (kind != FUNCTION_MARK)
 		link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
-	if (kind == FUNCTION_STATE) {
-		link_state(walk, context.parent, function);
-		walk->tree_rows[id] = NONE;
-		return;
+	if (kind == FUNCTION_STATE)
+		link_by_users_line(walk, VIEW_STATES, id);
+	if (kind == FUNCTION_IO) {
+		link_by_users_line(walk, VIEW_IO, id);
+		link_by_users_line(walk, VIEW_IO_SITES, id);
 	}
+	if ((walk->entries[id] = entry_of(walk, id)) != NONE)
+		link_to(walk,
+			key_at_frame(VIEW_ENTRIES, walk->entries[id],
+				     context_frame(profile, context_in_user_code(profile, id))),
+			true);
 	struct row_key key = key_for(VIEW_MODULES, NONE);
 	key.module = function_at(profile, function)->module;
 	if (key.module != NONE)
@@ -161,7 +183,7 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 		key.caller = context_function(profile, context.parent);
 		link_to(walk, key, true);
 	}
-	if (kind == FUNCTION_MPI)
+	if (function_is_mpi(function_at(profile, function)))
 		link_mpi(walk, context.parent, function);
 	if (kind == FUNCTION_CODE)
 		link_code(walk, context.location);
@@ -179,7 +201,8 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 int attribution_parent(const struct profile *profile, int context)
 {
 	bool is_state = function_in(profile, context)->kind == FUNCTION_STATE;
-	return is_state ? NONE : context_at(profile, context)->parent;
+	return is_state && !run_of(profile)->places_states ? NONE
+							   : context_at(profile, context)->parent;
 }
 
 static void close_totals(struct walk *walk, struct span span)
@@ -214,7 +237,7 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 {
 	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
 	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
-	g_autofree int *tree_rows = g_new(int, count + 1);
+	g_autofree int *tree_rows = g_new(int, count + 1), *entries = g_new(int, count + 1);
 	for (int id = 0; id < count; id++)
 		first_child[id] = NONE;
 	for (int id = count - 1; id >= 0; id--) {
@@ -231,7 +254,8 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 	struct walk walk = {.profile = profile,
 			    .links = attribution->links,
 			    .open = open,
-			    .tree_rows = tree_rows};
+			    .tree_rows = tree_rows,
+			    .entries = entries};
 	// Depth first, so that `open` follows the path.
 	while (next != NONE) {
 		int id = next;

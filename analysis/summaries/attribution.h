@@ -30,7 +30,7 @@ void attribution_deinit(struct attribution *attribution);
 			       *item##_end = item ? item + (span).count : NULL;                    \
 	     item != item##_end; item++)
 
-// The context that this one's values also count for: its caller, but none for a state.
+// The context that this one's values also count for: its caller, if that is known.
 int attribution_parent(const struct profile *profile, int context);
 // The tree begins at main or a thread's routine. Above those are the program's entry point, which
 // is the outermost frame, and the C library.

@@ -3,6 +3,7 @@
 #include "analysis/regions.h"
 #include "analysis/summaries/attribution.h"
 #include "analysis/summaries/construct_rows.h"
+#include "analysis/summaries/memory_rows.h"
 #include "analysis/summaries/spreads.h"
 #include "analysis/summaries/wait_rows.h"
 #include "analysis/summaries/work_rows.h"
@@ -185,6 +186,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	follow_heaviest_callers(profile);
 	regions_summarize(profile, threads);
 	openmp_summarize(profile, threads);
+	memory_summarize(profile, threads);
 
 	g_free(summary.parents);
 	g_free(summary.job);

@@ -74,11 +74,11 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 
 struct hot_line {
 	struct frame place;
-	double self_s;
+	double seconds;
 };
 
 DEFINE_ORDER(by_line, struct hot_line, item->place.line)
-DEFINE_ORDER_THEN(by_heat, struct hot_line, -item->self_s, by_line)
+DEFINE_ORDER_THEN(by_heat, struct hot_line, -item->seconds, by_line)
 
 static void print_hottest_lines(FILE *out, const struct report *report, const GPtrArray *blocks)
 {
@@ -94,7 +94,9 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 			struct hot_line hot = {
 				{block->function, block->file, GPOINTER_TO_INT(line)},
 				((struct cost *)cost)->self_s};
-			if (hot.self_s > 0)
+			if (((struct cost *)cost)->total_s > hot.seconds)
+				hot.seconds += time_caused_at(report->profile, hot.place);
+			if (hot.seconds > 0)
 				g_array_append_val(lines, hot);
 		}
 	}
@@ -104,7 +106,7 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 		const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
 		g_autofree char *place = frame_place(report->profile, &line->place);
 		g_string_append_printf(text, "%s%s %.1f%%", i ? ", " : "", place,
-				       report_percent(report, line->self_s));
+				       report_percent(report, line->seconds));
 	}
 	if (text->len)
 		text_paragraph(out, "Hottest lines: ", "%s", text->str);

@@ -39,13 +39,11 @@ static char *fold(const struct profile *profile, GPtrArray *names, int context)
 			g_string_append(line, j ? "_[i]" : ""); // FlameGraph's mark for inlined
 		}
 	}
-	int near = function_in(profile, context)->kind == FUNCTION_STATE
-			   ? context_in_user_code(profile, context_at(profile, context)->parent)
-			   : NONE;
-	if (near != NONE)
-		g_string_append_printf(
-			line, ";[near %s]",
-			name_of(profile, names, context_frame(profile, near)->function));
+	if (context_detail(profile, context) &&
+	    function_in(profile, context)->kind == FUNCTION_STATE) {
+		g_autofree char *reason = frame_name(context_detail(profile, context));
+		g_string_append_printf(line, ";[%s]", reason);
+	}
 	return g_string_free(line, FALSE);
 }
 

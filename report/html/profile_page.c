@@ -125,16 +125,17 @@ static json_t *head_of(const struct report *report)
 				      (json_int_t)run_of(report->profile)->started, "endings",
 				      notes_on_endings(report), "method", notes_on_method(report)));
 	roofline_view.add_to_json(head, report);
+	memory_view.add_to_json(head, report);
 	return head;
 }
 
 static json_t *data_of(const struct report *report)
 {
 	static const struct table_view *const of_rows[] = {
-		&functions_view, &loops_view, &classes_view, &libraries_view, &mpi_view};
+		&functions_view, &loops_view, &classes_view, &libraries_view, &mpi_view, &io_view};
 	static const struct table_view *const others[] = {
-		&findings_view, &efficiency_view, &waits_view,   &sizes_view,
-		&openmp_view,   &regions_view,    &roofline_view};
+		&findings_view, &efficiency_view, &waits_view,    &sizes_view,
+		&openmp_view,   &regions_view,    &roofline_view, &memory_view};
 	g_auto(Packing) packing;
 	packing_init(&packing, head_of(report));
 	json_t *columns = json_object();

@@ -48,13 +48,8 @@ static json_t *arrange_tree(const struct report *report, const json_t *records, 
 				      : MAX(totals[MIN(count, (size_t)top) - 1],
 					    report->overview.all_s * LEAST_PERCENT / 100);
 	json_t *shown = json_array(), *record;
-	bool under_state = false;
 	size_t i;
 	json_array_foreach (records, i, record) {
-		if (record_number(record, "depth") == 0)
-			under_state = !strcmp(record_text(record, "kind"), "state");
-		else if (under_state)
-			json_object_set_new(record, "near", json_true());
 		if (record_number(record, "total_s") >= least)
 			json_array_append(shown, record);
 	}
@@ -71,8 +66,7 @@ static struct label tree_label(const json_t *record)
 	g_autofree char *level =
 		depth > DEEPEST_INDENT ? g_strdup_printf("%d: ", depth) : g_strdup("");
 	return (struct label){.indent = MIN(depth, DEEPEST_INDENT),
-			      .name = g_strconcat(level, record_has(record, "near") ? "near " : "",
-						  record_text(record, "name"),
+			      .name = g_strconcat(level, record_text(record, "name"),
 						  record_has(record, "inlined") ? " (inlined)" : "",
 						  NULL),
 			      record_place(record)};

@@ -3,7 +3,6 @@
 // They also tell exactly where a thread slept.
 #include "sampler/safe/sampling/sample.h"
 #include "sampler/safe/signals/quiet.h"
-#include "sampler/safe/system/ticks.h"
 #include "sampler/wrap/next.h"
 
 #include <errno.h>
@@ -14,7 +13,8 @@ enum {
 	NONE = -1
 };
 
-static long call_undisturbed(any_call *call, const long *arguments, int timeout_ms_at, int mask_at)
+static long call_undisturbed(any_call *call, const long *arguments, int timeout_ms_at, int mask_at,
+			     long number)
 {
 	long a[] = {arguments[0], arguments[1], arguments[2],
 		    arguments[3], arguments[4], arguments[5]};
@@ -42,41 +42,49 @@ static long call_undisturbed(any_call *call, const long *arguments, int timeout_
 		*(uint64_t *)&with_ours |= SAMPLE_SIGNAL_BIT;
 		a[mask_at] = (long)&with_ours;
 	}
-	uint64_t start = ticks_now();
+	bool is_timed = sample_begin_sleep(thread, reason_of_system_call(number));
 	result = call(a[0], a[1], a[2], a[3], a[4], a[5]);
-	if (thread == own_thread)
-		sample_pause(thread, start);
+	if (is_timed && thread == own_thread)
+		sample_end_sleep(thread, true);
 	quiet_end(quiet);
+	if (is_timed)
+		thread->sleeps.reason = REASON_UNKNOWN;
 	return result;
 }
 
-// The name, and which arguments are a timeout in milliseconds and a signal mask.
-#define WRAP(name, timeout_ms_at, mask_at)                                                         \
+#ifndef SYS_poll
+#define SYS_poll SYS_ppoll
+#define SYS_pause SYS_ppoll
+#define SYS_epoll_wait SYS_epoll_pwait
+#endif
+
+// The name, which arguments are a timeout in milliseconds and a signal mask, and the system call.
+#define WRAP(name, timeout_ms_at, mask_at, system_call)                                            \
 	EXPORT any_call wrapped_##name __asm__(#name);                                             \
 	long wrapped_##name(long a, long b, long c, long d, long e, long f)                        \
 	{                                                                                          \
 		return call_undisturbed(NEXT_NAMED(#name), (long[]){a, b, c, d, e, f},             \
-					timeout_ms_at, mask_at);                                   \
+					timeout_ms_at, mask_at, SYS_##system_call);                \
 	}
-WRAP(poll, 2, NONE)
-WRAP(__poll_chk, 2, NONE)
-WRAP(ppoll, NONE, 3)
-WRAP(__ppoll_chk, NONE, 3)
-WRAP(select, NONE, NONE)
-WRAP(pselect, NONE, 5)
-WRAP(epoll_wait, 3, NONE)
-WRAP(epoll_pwait, NONE, 4)
-WRAP(epoll_pwait2, NONE, 4)
-WRAP(nanosleep, NONE, NONE)
-WRAP(clock_nanosleep, NONE, NONE)
-WRAP(thrd_sleep, NONE, NONE)
-WRAP(usleep, NONE, NONE)
-WRAP(sleep, NONE, NONE)
-WRAP(pause, NONE, NONE)
-WRAP(sigsuspend, NONE, 0)
-WRAP(sem_timedwait, NONE, NONE)
-WRAP(sem_clockwait, NONE, NONE)
-WRAP(semop, NONE, NONE)
-WRAP(semtimedop, NONE, NONE)
-WRAP(msgrcv, NONE, NONE)
-WRAP(msgsnd, NONE, NONE)
+WRAP(poll, 2, NONE, poll)
+WRAP(__poll_chk, 2, NONE, poll)
+WRAP(ppoll, NONE, 3, ppoll)
+WRAP(__ppoll_chk, NONE, 3, ppoll)
+WRAP(select, NONE, NONE, pselect6)
+WRAP(pselect, NONE, 5, pselect6)
+WRAP(epoll_wait, 3, NONE, epoll_wait)
+WRAP(epoll_pwait, NONE, 4, epoll_pwait)
+WRAP(epoll_pwait2, NONE, 4, epoll_pwait)
+WRAP(nanosleep, NONE, NONE, clock_nanosleep)
+WRAP(clock_nanosleep, NONE, NONE, clock_nanosleep)
+WRAP(thrd_sleep, NONE, NONE, clock_nanosleep)
+WRAP(usleep, NONE, NONE, clock_nanosleep)
+WRAP(sleep, NONE, NONE, clock_nanosleep)
+WRAP(pause, NONE, NONE, pause)
+WRAP(sigsuspend, NONE, 0, rt_sigsuspend)
+WRAP(sem_timedwait, NONE, NONE, futex)
+WRAP(sem_clockwait, NONE, NONE, futex)
+WRAP(semop, NONE, NONE, semtimedop)
+WRAP(semtimedop, NONE, NONE, semtimedop)
+WRAP(msgrcv, NONE, NONE, msgrcv)
+WRAP(msgsnd, NONE, NONE, msgsnd)

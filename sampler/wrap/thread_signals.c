@@ -27,20 +27,15 @@ static int kill_thread(pthread_t handle, int number)
 	return error;
 }
 
-static void hook_slots(const struct dso *dso, const ElfW(Rela) * relocations, size_t count)
+static void hook_slot(const struct dso *dso, const char *name, const void **slot)
 {
-	for (size_t i = 0; relocations && i < count; i++) {
-		const ElfW(Sym) *symbol = &dso->symbols[ELF64_R_SYM(relocations[i].r_info)];
-		if (!strcmp(dso->strings + symbol->st_name, "pthread_kill"))
-			imports_set_slot(dso, (const void **)(dso->base + relocations[i].r_offset),
-					 kill_thread);
-	}
+	if (!strcmp(name, "pthread_kill"))
+		imports_set_slot(dso, slot, kill_thread);
 }
 
 static void hook_module(const struct dso *dso)
 {
-	hook_slots(dso, dso->call_relocations, dso->call_count);
-	hook_slots(dso, dso->relocations, dso->relocation_count);
+	imports_visit_slots(dso, hook_slot);
 }
 
 void thread_signals_hook_new_modules(void)

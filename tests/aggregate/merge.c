@@ -216,9 +216,9 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 				    .no_cpu_ns = 5e8};
 	struct reconciled_times times = reconciled_with_samples(thread, 6e9);
 	assert_near(times.sample_scale, 1, EXACT);
-	assert_near(times.outside[STATE_KERNEL], 2e9, 1);
-	assert_near(times.outside[STATE_NO_CPU], 5e8, 1);
-	assert_near(times.outside[STATE_BLOCKED], 15e8, 1);
+	assert_near(times.unplaced[STATE_KERNEL], 2e9, 1);
+	assert_near(times.unplaced[STATE_NO_CPU], 5e8, 1);
+	assert_near(times.unplaced[STATE_BLOCKED], 15e8, 1);
 }
 
 // In 10 s, of which 1 s asleep, a thread has 4 s of samples in its code and 3 s in the sampler's.
@@ -259,7 +259,7 @@ static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **
 					.failed_polls = cases[i].polls, .between_polls_ns = 1e9};
 		struct reconciled_times times = reconciled_with_polls(&site);
 		assert_near(times.sample_scale, 1, EXACT);
-		assert_near(times.outside[STATE_BLOCKED] / 1e9, cases[i].blocked_s, EXACT);
+		assert_near(times.unplaced[STATE_BLOCKED] / 1e9, cases[i].blocked_s, EXACT);
 		assert_near(times.own_share, cases[i].own_share, EXACT);
 		assert_near(times.calls[TIME_MPI] / 1e9, cases[i].call_s, EXACT);
 		assert_near((double)(site.failed_ns + site.between_polls_ns) / 1e9,
@@ -273,7 +273,7 @@ static void time_without_samples_is_not_spread_over_the_rest(void **state G_GNUC
 		.source = RAW_CLOCK, .wall_ns = 10e9, .cpu_ns = 10e9, .user_ticks_ns = 10e9};
 	struct reconciled_times times = reconciled_with_samples(thread, 4e9);
 	assert_near(times.sample_scale, 1, EXACT);
-	assert_near(times.outside[STATE_UNSAMPLED], 6e9, 1);
+	assert_near(times.unplaced[STATE_UNSAMPLED], 6e9, 1);
 }
 
 int main(int argc, char **argv)

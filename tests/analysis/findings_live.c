@@ -148,14 +148,9 @@ static void more_spinning_ranks_than_cpus_are_found(void **state G_GNUC_UNUSED)
 
 static void kernel_time_is_found_at_its_call(void **state G_GNUC_UNUSED)
 {
-	skip_unless_perf_events(); // the timer cannot tell kernel time
 	build("cc -O2", "pauses");
 	const char *out = profile("./pauses kernel");
-	json_t *finding = first("kernel_time");
-	assert_string_equal(string_of(finding, "function"), "read_zeros");
-	// It is placed by the next sample, which falls in the two lines after the read.
-	int line = line_of("findings/pauses.c", "the spin");
-	assert_between(number_of(finding, "line"), line, line + 1);
+	assert_place(first("kernel_time"), "read_zeros", "pauses.c", "// the read");
 	assert_near(severity("kernel_time"), percent(number_after(out, "planted")), 3);
 	assert_null(found("blocked"));
 }

@@ -29,8 +29,8 @@ static inline int add_context(int parent, int function, int loop, int line)
 	int frame =
 		profile_add(profile, TABLE_FRAMES,
 			    &(struct frame){function, function_at(profile, function)->file, line});
-	int location =
-		profile_add(profile, TABLE_LOCATIONS, &(struct location){0, loop, frame, 1, NULL});
+	int location = profile_add(profile, TABLE_LOCATIONS,
+				   &(struct location){0, loop, frame, 1, NULL, NULL});
 	return profile_add(profile, TABLE_CONTEXTS, &(struct context){parent, location, NONE});
 }
 

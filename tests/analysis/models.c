@@ -117,7 +117,8 @@ static json_t *view_of(struct profile *profile, const char *name, const struct m
 	report.other_machine = there;
 	json_t *records = view_records(&report, view_named(name)),
 	       *all = json_pack("{so}", name, records);
-	record_add_machines(all, &report);
+	roofline_view.add_to_json(all, &report);
+	prediction_view.add_to_json(all, &report);
 	g_autofree char *printed = NULL;
 	size_t size;
 	FILE *out = open_memstream(&printed, &size);

@@ -50,6 +50,6 @@ $(PROGRAMS)/%-signed: tests/pmu/programs/%.c $(PROGRAM_HEADERS)
 $(PROGRAMS)/ranks: tests/pmu/programs/ranks.c $(PROGRAM_HEADERS)
 	@mkdir -p $(@D)
 	$(PROGRAM_MPICC) $(PROGRAM_FLAGS) $< $(PROGRAM_MPI_LIBS) -o $@
-$(PROGRAMS)/cases: $(patsubst %,tests/programs/harm/%.c,cases threads handlers signals processes resources)
+$(PROGRAMS)/cases: $(patsubst %,tests/programs/harm/%.c,cases threads handlers signals processes resources files allocations)
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) -O1 $^ -ldl -lm -o $@

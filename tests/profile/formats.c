@@ -5,21 +5,25 @@
 
 #include <math.h>
 
-static bool has_values_of(json_t *row, json_t *released)
+// Seconds that depend on where time is placed may differ by `moved_s`.
+static bool has_values_of(json_t *row, json_t *released, double moved_s)
 {
+	bool is_idle =
+		!g_strcmp0(json_string_value(json_object_get(released, "construct")), "idle");
 	const char *key;
 	json_t *value;
 	json_object_foreach (released, key, value) {
 		json_t *found = json_object_get(row, key);
+		double slack = 1e-6 + (is_idle || g_str_equal(key, "total_s") ? moved_s : 0);
 		if (json_is_real(value) && json_is_number(found)
-			    ? fabs(json_number_value(found) - json_real_value(value)) > 1e-6
+			    ? fabs(json_number_value(found) - json_real_value(value)) > slack
 			    : !json_equal(found, value))
 			return false;
 	}
 	return true;
 }
 
-static void assert_reported_as_released(const char *name)
+static void assert_reported_as_released(const char *name, double moved_s)
 {
 	must("cp -r \"$SOURCE/tests/formats/%s\" p && chmod -R u+w p", name);
 	json_t *report = report_json("p"), *rows, *released;
@@ -31,7 +35,7 @@ static void assert_reported_as_released(const char *name)
 			json_t *found = json_object_get(report, table);
 			size_t i = 0;
 			while (i < json_array_size(found) &&
-			       !has_values_of(json_array_get(found, i), released))
+			       !has_values_of(json_array_get(found, i), released, moved_s))
 				i++;
 			if (i == json_array_size(found))
 				fail_msg("%s lacks %s", table, json_dumps(released, 0));
@@ -44,12 +48,14 @@ static void assert_reported_as_released(const char *name)
 
 static void released_raw_files_and_traces_give_the_same_figures(void **state G_GNUC_UNUSED)
 {
-	assert_reported_as_released("hybrid-raw-1");
+	// The release gave the time that has no samples to the routines of the next sample. That
+	// was a guess, and it now has no place.
+	assert_reported_as_released("hybrid-raw-1", 0.018);
 }
 
 static void a_released_profile_gives_the_same_figures(void **state G_GNUC_UNUSED)
 {
-	assert_reported_as_released("hybrid-profile-2");
+	assert_reported_as_released("hybrid-profile-2", 0);
 	assert_contains(must("sample-annotate -p p work").out, "sum += 1 / (sum");
 }
 

@@ -91,8 +91,8 @@ static void wall_time_adds_up_both_ways(void **state G_GNUC_UNUSED)
 		       wall - 0.7);
 	assert_near(number_of(row_of(report, "states", "near", "nap"), "line"),
 		    line_of("profile/family.c", "the nap"), 0);
-	json_t *nap = find_row(report, "functions", "name", "nap");
-	assert_true(!nap || number_of(nap, "total_s") < 0.05);
+	assert_between(number_of(row_of(report, "functions", "name", "nap"), "total_s"), 0.45,
+		       wall - 0.7);
 }
 
 static void inlined_code_has_its_line_class_and_loop(void **state G_GNUC_UNUSED)
@@ -148,12 +148,12 @@ static void a_crowded_core_adds_nothing_but_the_wait(void **state G_GNUC_UNUSED)
 		1e3);
 }
 
-static void a_thread_blocked_at_the_end_is_not_placed_in_its_last_sample(void **state G_GNUC_UNUSED)
+static void a_thread_blocked_at_the_end_is_placed_in_its_call(void **state G_GNUC_UNUSED)
 {
 	must("cc -O2 -g -pthread \"$PROGRAMS/profile/family.c\" -o family && mkfifo input;"
 	     "sample-run -q -o p ./family blocked < input & exec 3> input;"
-	     "until sample-report p 2>&1 | tr -s ' \\n' ' ' | grep -q 'blocked outside MPI, "
-	     "somewhere after'; do sleep 0.2; done;"
+	     "until sample-report p 2>&1 | tr -s ' \\n' ' ' | grep -q 'family.c.*, asleep in "
+	     "read'; do sleep 0.2; done;"
 	     "exec 3>&-; wait $!");
 }
 
@@ -185,7 +185,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(inlined_code_has_its_line_class_and_loop),
 		SCRATCH_TEST(kernels_passed_as_lambdas_have_rows_of_their_own),
 		SCRATCH_TEST(a_crowded_core_adds_nothing_but_the_wait),
-		SCRATCH_TEST(a_thread_blocked_at_the_end_is_not_placed_in_its_last_sample),
+		SCRATCH_TEST(a_thread_blocked_at_the_end_is_placed_in_its_call),
 		SCRATCH_TEST(the_example_shows_its_kernels_and_its_wait),
 	};
 	return RUN_TESTS(tests, argc, argv);

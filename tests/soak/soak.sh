@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: soak.sh BUILD_DIRECTORY [RUNS]
 # Runs the cases that make profilers hang or crash, in turn, at 5,000 Hz with each software source,
-# and then counted, where that works.
+# every other time with --memory, and then counted, where that works.
 # Fails if any run hangs, differs from the program alone in output or status, or leaves no profile.
 set -u
 if [ $# -lt 1 ] || [[ ! ${2:-500} =~ ^[1-9][0-9]*$ ]]; then
@@ -24,6 +24,9 @@ cases=(
 	'./cases generated_code unloading' './cases bad_tables' './cases small_stacks'
 	'./cases destructors' './cases waits' './cases handlers_that_leave'
 	'env LD_PRELOAD="${LD_PRELOAD:-}:./liballocator.so" ./cases work'
+	'./cases file_storm' './cases files_from_handlers' './cases cancelled_in_read'
+	'./cases files_in_vfork' './cases sleeping_storm' './cases allocation_storm'
+	'env LD_PRELOAD="${LD_PRELOAD:-}:./libio_tool.so" ./cases file_results'
 )
 sources=(timer)
 if ./probe clock; then
@@ -58,7 +61,9 @@ for ((run = 0; run < runs; run++)); do
 	source=${sources[run % ${#sources[@]}]}
 	i=$((run / ${#sources[@]} % ${#cases[@]}))
 	: >errors
-	profiled=$(outcome sample-run -q -o profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")
+	memory=()
+	((run / ${#sources[@]} / ${#cases[@]} % 2)) || memory=(--memory)
+	profiled=$(outcome sample-run -q "${memory[@]}" -o profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")
 	counted=${alone[i]}
 	if $counts; then
 		counted=$(outcome sample-run -q --count-into profile -r 5000 --source "$source" sh -c "exec ${cases[i]}")

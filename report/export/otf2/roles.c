@@ -44,7 +44,7 @@ static OTF2_RegionRole role_of_call(const struct span_label *label)
 		return OTF2_REGION_ROLE_POINT2POINT;
 	case CALL_ACCESS ... CALL_FENCE:
 		return OTF2_REGION_ROLE_RMA;
-	case CALL_FILE:
+	case CALL_READ ... CALL_METADATA:
 		return OTF2_REGION_ROLE_FILE_IO;
 	case CALL_BARRIER:
 		return OTF2_REGION_ROLE_BARRIER;

@@ -37,7 +37,7 @@ export function pathsOf(tree, total, other = () => 0) {
 		if (rest(total) - own > total(row) * 1e-4)
 			paths.push({ rows: [...rows, { name: '[smaller calls]', kind: 'mark' }], own: rest(total) - own, other: 0 });
 		for (const child of below)
-			open.push([...rows, row.kind === 'state' ? { ...child, name: `near ${child.name}`, kind: 'state' } : child]);
+			open.push([...rows, child]);
 	}
 	return paths.filter((path) => path.own > 0 || path.other > 0);
 }
@@ -68,7 +68,6 @@ function boxOf(row, paths, depth) {
 export function rootBox(paths, isBottomUp, withInlined) {
 	return boxOf({ name: 'All', kind: 'root' }, paths.map((path) => {
 		const rows = path.rows.filter((row) => withInlined || !row.inlined);
-		// A state is no call: what it was near stays under it.
-		return { ...path, rows: isBottomUp && rows[0]?.kind !== 'state' ? rows.reverse() : rows };
+		return { ...path, rows: isBottomUp ? rows.reverse() : rows };
 	}), 0);
 }

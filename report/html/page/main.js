@@ -8,6 +8,7 @@ import { mpiView } from './mpi.js';
 import { overviewView } from './overview.js';
 import { ranksView } from './ranks.js';
 import { ratesView } from './rates.js';
+import { ioView, memoryView } from './resources.js';
 import { sourceView } from './source.js';
 import { go, hrefTo, param } from './state.js';
 import { timelineView } from './timeline.js';
@@ -25,6 +26,8 @@ const ALL_VIEWS = data.kind === 'diff'
 		['openmp', 'OpenMP', wholeCount('openmp') > 0 && openmpView],
 		['ranks', 'Ranks', ranksView],
 		['rates', 'IPC and roofline', ratesView],
+		['io', 'I/O', wholeCount('io') > 0 && ioView],
+		['memory', 'Memory', memoryView],
 	];
 const VIEWS = ALL_VIEWS.flatMap(([name, title, show]) => (show ? [{ name, title, show }] : []));
 
@@ -52,7 +55,7 @@ function render() {
 		h('div', { class: 'title' }, h('h1', {}, program), h('span', {}, subtitle()), h('span', { class: 'brand' }, 'sample-run'),
 			h('button', { id: 'theme', onclick: () => go({ theme: isDark ? 'light' : 'dark' }) }, isDark ? 'Light' : 'Dark')),
 		h('nav', { 'aria-label': 'Views' }, VIEWS.map(({ name, title }, index) => h('a', {
-			id: `view-${name}`, href: hrefTo(name), title: `Key ${index + 1}`, 'aria-current': name === view.name && 'page',
+			id: `view-${name}`, href: hrefTo(name), title: index < 9 && `Key ${index + 1}`, 'aria-current': name === view.name && 'page',
 		}, title))));
 	const scrolled = view.name === lastView ? scrollY : 0;
 	fill(content, view.show());

@@ -55,6 +55,8 @@ function evidenceOf(finding, index) {
 		['OpenMP constructs', isOfOpenmp && hrefTo('openmp')],
 		['Ranks', topic === 'balance' && hrefTo('ranks')],
 		['Callers', name && !isOfMpi && !isOfOpenmp && hrefTo('flame', { find: name })],
+		['I/O', topic === 'io' && wholeCount('io') > 0 && hrefTo('io')],
+		['Memory', topic === 'memory' && hrefTo('memory')],
 		['IPC and roofline', topic === 'rates' && hrefTo('rates')],
 	];
 	const found = links.flatMap(([label, href]) => (href ? [/** @type {[string, string]} */ ([label, href])] : []));

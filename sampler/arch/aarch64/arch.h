@@ -100,6 +100,49 @@ static inline uint64_t arch_code_address(uint64_t return_address)
 	return x30;
 }
 
+// The rest of this block is explained in x86_64/arch.h.
+enum {
+	ARCH_LINUX_DEFERS_TIMERS = 5 << 8 | 16,
+	ARCH_CODE_BEFORE = 4
+};
+#define ARCH_SYSTEM_CALLS(X)
+
+static inline uint32_t arch_instruction(const uint8_t *code)
+{
+	uint32_t instruction;
+	__builtin_memcpy(&instruction, code, sizeof instruction);
+	return instruction;
+}
+
+static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end, int *number)
+{
+	*number = (int)context->uc_mcontext.regs[8];
+	return arch_instruction(end - 4) == 0xd4000001; // svc 0
+}
+
+static inline uint64_t arch_call_target(uint64_t return_address, const uint8_t *end)
+{
+	uint32_t instruction = arch_instruction(end - 4);
+	if (instruction >> 26 == 0x25) // bl
+		return return_address - 4 + (int64_t)((int32_t)(instruction << 6) >> 4);
+	return (instruction & 0xfffffc1f) == 0xd63f0000 ? UINT64_MAX : 0; // blr
+}
+
+// adrp x16, PAGE; ldr x17, [x16, OFFSET]
+static inline uint64_t arch_plt_slot(uint64_t address, const uint8_t *code)
+{
+	uint32_t adrp = arch_instruction(code), ldr = arch_instruction(code + 4);
+	if ((adrp & 0x9f00001f) != 0x90000010 || (ldr & 0xffc003ff) != 0xf9400211)
+		return 0;
+	int64_t pages = (int32_t)(adrp << 8) >> 13 << 2 | (adrp >> 29 & 3);
+	return (address & -4096) + pages * 4096 + (ldr >> 10 & 0xfff) * 8;
+}
+
+static inline bool arch_may_have_faulted(const ucontext_t *context __attribute__((unused)))
+{
+	return true;
+}
+
 // Whether arch_ticks runs at one rate in every power state, which the architecture demands.
 static inline bool arch_ticks_are_steady(void)
 {

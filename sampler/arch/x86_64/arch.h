@@ -87,6 +87,78 @@ static inline uint64_t arch_code_address(uint64_t return_address)
 	return return_address;
 }
 
+// Linux since this version (major << 8 | minor) sends a CPU timer's signal only at the return to
+// user code, so the signal cannot cut a system call short.
+enum {
+	ARCH_LINUX_DEFERS_TIMERS = 5 << 8 | 10
+};
+
+#define ARCH_SYSTEM_CALLS(X)                                                                       \
+	X(access)                                                                                  \
+	X(creat)                                                                                   \
+	X(dup2)                                                                                    \
+	X(epoll_wait)                                                                              \
+	X(fork)                                                                                    \
+	X(lstat)                                                                                   \
+	X(mkdir)                                                                                   \
+	X(open)                                                                                    \
+	X(pause) X(pipe) X(poll) X(readlink) X(rename) X(rmdir) X(select) X(stat) X(unlink) X(vfork)
+
+enum {
+	ARCH_CODE_BEFORE = 32 // bytes that the two functions below may read before `end`
+};
+
+// Whether the signal came at the return from a system call. `end` is a copy of the code up to the
+// context's pc. The number is -1 if the code does not show it.
+static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end, int *number)
+{
+	const greg_t *registers = context->uc_mcontext.gregs;
+	if (end[-2] != 0x0f || end[-1] != 0x05 || registers[REG_RCX] != registers[REG_RIP])
+		return false;
+	*number = -1;
+	if (end[-4] == 0x31 && end[-3] == 0xc0) // xor eax, eax
+		*number = 0;
+	// Back to mov eax, NUMBER; but not past a mov of a register to eax, or another system call.
+	for (const uint8_t *at = end - 4; *number < 0 && at > end - ARCH_CODE_BEFORE; at--) {
+		if ((at[0] == 0x89 && (at[1] & 0xc7) == 0xc0) || (at[0] == 0x0f && at[1] == 0x05))
+			break;
+		if (at + 7 <= end && at[0] == 0xb8 && at[-1] != 0x41 && at[2] < 2 && !at[3] &&
+		    !at[4])
+			*number = at[2] << 8 | at[1];
+	}
+	return true;
+}
+
+// The target of the call that ends at `return_address`, of which `end` is a copy; 0 if there is no
+// call, and UINT64_MAX for one through a pointer.
+static inline uint64_t arch_call_target(uint64_t return_address, const uint8_t *end)
+{
+	int32_t distance;
+	__builtin_memcpy(&distance, end - 4, sizeof distance);
+	if (end[-5] == 0xe8)
+		return return_address + distance;
+	for (int length = 2; length <= 7; length++)
+		if (end[-length] == 0xff && (end[1 - length] & 0x38) == 0x10)
+			return UINT64_MAX;
+	return 0;
+}
+
+// Where the PLT entry at `address` finds its target, or 0. `code` is a copy of 16 bytes of it.
+static inline uint64_t arch_plt_slot(uint64_t address, const uint8_t *code)
+{
+	int at = code[0] == 0xf3 ? 4 : 0; // endbr64
+	at += code[at] == 0xf2;           // bnd
+	int32_t distance;
+	__builtin_memcpy(&distance, code + at + 2, sizeof distance);
+	return code[at] == 0xff && code[at + 1] == 0x25 ? address + at + 6 + distance : 0;
+}
+
+// False if the interrupted instruction has surely not just faulted. A fault sets the resume flag.
+static inline bool arch_may_have_faulted(const ucontext_t *context)
+{
+	return context->uc_mcontext.gregs[REG_EFL] >> 16 & 1;
+}
+
 // Whether arch_ticks runs at one rate in every power state.
 static inline bool arch_ticks_are_steady(void)
 {

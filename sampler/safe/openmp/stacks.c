@@ -13,33 +13,41 @@ static void push_region(struct thread_state *thread, const struct frame *frame, 
 		tree_push(&thread->tree, is_alone ? RAW_OPENMP_ALONE : RAW_OPENMP, own->index);
 }
 
-void omp_push_opener(struct thread_state *thread, const struct member *member)
+void omp_push_opener(struct thread_state *thread, const struct member *member, struct tree *tree,
+		     struct stack_copy *copy)
 {
 	// Teams nest on other threads' stacks, so the depth of one thread is no limit.
-	for (; member && thread->tree.depth <= RAW_MAX_DEPTH; member = member->team->outer) {
+	for (bool is_own = true; member && tree->depth <= RAW_MAX_DEPTH; is_own = false) {
 		const struct team *team = member->team;
-		if (LOAD(team->serial) != member->serial) {
-			tree_push(&thread->tree, RAW_MARK, RAW_MARK_INCOMPLETE);
+		if (!team || LOAD(team->serial) != member->serial) {
+			tree_push(tree, RAW_MARK, RAW_MARK_INCOMPLETE);
 			return;
 		}
-		push_region(thread, team->frame, member->size == 1);
+		// Only the thread itself may add to its constructs.
+		if (!copy)
+			push_region(thread, team->frame, member->size == 1);
+		else if (is_own)
+			tree_push(tree, member->size == 1 ? RAW_OPENMP_ALONE : RAW_OPENMP,
+				  member->region->index);
 		struct walker walker;
 		walker.registers.pc = team->opener.pc;
 		walker.registers.value[ARCH_SP] = team->opener.sp;
 		for (int i = 0; i < ARCH_KEPT; i++)
 			walker.registers.value[arch_kept[i]] = team->opener.kept[i];
 		walker_from_registers(&walker, team->master->stack);
+		if (copy)
+			walker_use_copy(&walker, copy);
+		member = team->outer;
 		if (walker.frame)
-			tree_push_frames(&thread->tree, &walker,
-					 team->outer ? team->outer->opener_sp : 0, NULL);
+			tree_push_frames(tree, &walker, member ? member->opener_sp : 0, NULL);
 		else
-			tree_push(&thread->tree, RAW_MARK, RAW_MARK_INCOMPLETE);
+			tree_push(tree, RAW_MARK, RAW_MARK_INCOMPLETE);
 	}
 }
 
 struct node *omp_region_node(struct thread_state *thread, const struct member *member)
 {
-	omp_push_opener(thread, member);
+	omp_push_opener(thread, member, &thread->tree, NULL);
 	struct node *node = tree_add_pushed(&thread->tree, regions_current(&thread->regions));
 	return node && node_kind(node) >= RAW_OPENMP ? node : NULL;
 }
@@ -86,7 +94,7 @@ static __attribute__((noinline)) struct node *node_here(struct thread_state *thr
 		return under_region(thread, omp_region_node(thread, member), construct);
 	tree_push(&thread->tree, RAW_OPENMP, construct->index);
 	tree_push_frames(&thread->tree, &walker, until_sp, NULL);
-	omp_push_opener(thread, member);
+	omp_push_opener(thread, member, &thread->tree, NULL);
 	return tree_add_pushed(&thread->tree, regions_current(&thread->regions));
 }
 

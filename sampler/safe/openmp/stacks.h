@@ -4,7 +4,9 @@
 #include "sampler/safe/sampling/thread_state.h"
 
 // Pushes the member's region, the code that opened it, and so on outwards.
-void omp_push_opener(struct thread_state *thread, const struct member *member);
+// `copy` is NULL for the thread itself, and the helper's for a look at it.
+void omp_push_opener(struct thread_state *thread, const struct member *member, struct tree *tree,
+		     struct stack_copy *copy);
 
 // The node of the member's region, or NULL.
 struct node *omp_region_node(struct thread_state *thread, const struct member *member);

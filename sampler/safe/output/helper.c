@@ -1,5 +1,6 @@
 #include "sampler/safe/output/helper.h"
 
+#include "sampler/safe/memory/resident.h"
 #include "sampler/safe/output/raw_file.h"
 #include "sampler/safe/sampling/thread_state.h"
 #include "sampler/safe/signals/signals.h"
@@ -33,6 +34,7 @@ static struct helper {
 	uint32_t ready, requests, answers;
 	uint32_t saving; // the lock of the program's threads that ask for a write
 	bool wanted, stopping, ended;
+	const struct thread_state *exiting;
 	struct status asked;
 	char program[PATH_MAX];
 } helper;
@@ -77,16 +79,22 @@ static int run(void *unused __attribute__((unused)))
 	sys_wake(&helper.ready);
 	sys(SYS_prctl, PR_SET_NAME, "sample-run");
 	sys(SYS_chdir, "/");
-	for (uint64_t due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
+	for (uint64_t due = 0, check_due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
 		uint32_t requests = LOAD(helper.requests);
-		signals_keep_handler();
-		bool asked = requests != helper.answers;
+		uint64_t pause_ns = looks_take_round(), now = sys_clock_ns(CLOCK_MONOTONIC);
+		if (resident_watch())
+			due = now;
+		bool asked = requests != helper.answers,
+		     checks = asked || now >= MIN(due, check_due);
+		if (checks) {
+			signals_keep_handler();
+			check_due = now + NS_PER_S;
+		}
 		struct status status = asked ? helper.asked : (struct status){0};
-		bool alone = !asked && is_alone();
+		bool alone = checks && !asked && is_alone();
 		if (alone)
 			status = (struct status){RAW_EXITED, (int)snapshot_stat_field(52) >> 8,
 						 NULL, 0};
-		uint64_t now = sys_clock_ns(CLOCK_MONOTONIC);
 		if (asked || alone || now >= due) {
 			status.next_write_ns = interval_ns();
 			due = now + status.next_write_ns;
@@ -99,8 +107,9 @@ static int run(void *unused __attribute__((unused)))
 		if (alone) // the status of the last thread to leave is that of the process
 			return status.code;
 		STORE(helper.answers, requests);
-		sys_wake(&helper.answers);
-		sys_wait(&helper.requests, requests, due - now < NS_PER_S ? due - now : NS_PER_S);
+		if (asked)
+			sys_wake(&helper.answers);
+		sys_wait(&helper.requests, requests, MIN(due - now, pause_ns));
 	}
 	return 0;
 }
@@ -116,8 +125,9 @@ static void wait_for(uint32_t *word, uint32_t least)
 void helper_start(void)
 {
 	static _Alignas(16) char stack[STACK_SIZE];
-	// It touches no thread-local variable, but the stack protector reads through the pointer.
-	static uint64_t thread_block[64] __attribute__((aligned(64)));
+	// It touches no thread-local variable, but the stack protector and libunwind's locks read
+	// the thread's descriptor, which lies above or below the pointer.
+	static uint64_t thread_block[1024] __attribute__((aligned(64)));
 	if (LOAD(helper.tid))
 		return;
 	helper.ready = helper.stopping = false;
@@ -127,8 +137,8 @@ void helper_start(void)
 	int program_errno = errno;
 	// Without a helper, one of the program's threads may be writing just now.
 	if (sys_lock(&helper.saving, PATIENCE_S * 1000)) {
-		if (__clone(run, stack + STACK_SIZE, flags, NULL, &helper.tid, thread_block,
-			    &helper.tid) > 0)
+		if (__clone(run, stack + STACK_SIZE, flags, NULL, &helper.tid,
+			    thread_block + LENGTH(thread_block) / 2, &helper.tid) > 0)
 			wait_for(&helper.ready, 1);
 		sys_unlock(&helper.saving);
 	}
@@ -166,6 +176,7 @@ void helper_after_fork(void)
 {
 	memset(&helper, 0, offsetof(struct helper, program));
 	helper.wanted = true;
+	resident_after_fork();
 	raw_file_forget();
 }
 
@@ -203,8 +214,14 @@ void helper_save(enum raw_ending ending, int code, const char *program, bool fin
 	// A forked child that has had no sample has nothing to say, unless it was counted.
 	bool has_record = !LOAD(helper.wanted) || (process.is_to_count && ending != RAW_EXECUTED);
 	if (has_record && sys_lock(&helper.saving, PATIENCE_S * 1000)) {
+		if (own_thread)
+			STORE(own_thread->looks.is_saving, true);
+		if (!helper.ended && ending == RAW_EXITED)
+			STORE(helper.exiting, own_thread);
 		if (!helper.ended)
 			save((struct status){ending, code, program, 0}, final);
+		if (own_thread)
+			STORE(own_thread->looks.is_saving, false);
 		// Alone, the process would be dead by now: no other thread may exit ahead of the
 		// signal.
 		if (ending != RAW_SIGNALLED || !final)
@@ -220,9 +237,28 @@ void helper_resume(void)
 	helper_nudge();
 }
 
+void helper_save_if_exiting(void)
+{
+	if (LOAD(helper.exiting) != own_thread || !process_is_recording())
+		return;
+	uint64_t mask = sys_block_signals();
+	if (sys_lock(&helper.saving, PATIENCE_S * 1000)) {
+		STORE(own_thread->looks.is_saving, true);
+		save(helper.asked, true);
+		STORE(own_thread->looks.is_saving, false);
+		sys_unlock(&helper.saving);
+	}
+	sys_mask_signals(SIG_SETMASK, mask);
+}
+
 void helper_nudge(void)
 {
 	helper_start_if_wanted();
 	if (!LOAD(helper.ended))
 		request();
+}
+
+void helper_wake(void)
+{
+	sys_wake(&helper.requests);
 }

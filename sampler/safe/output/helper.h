@@ -1,6 +1,6 @@
-// The thread that writes the raw file as the program runs. The C library does not know of it, so it
-// keeps no process alive and turns on no locking in malloc or stdio. It has descriptors of its
-// own, which the program can neither see nor close. Signal-safe.
+// The thread that writes the raw file as the program runs, and looks at threads that sleep. The C
+// library does not know of it, so it keeps no process alive and turns on no locking in malloc or
+// stdio. It has descriptors of its own, which the program can neither see nor close. Signal-safe.
 #pragma once
 
 #include "format/raw.h"
@@ -21,5 +21,9 @@ void helper_start_if_wanted(void);
 // helper_resume takes it back. `program` is that of an exec, or NULL.
 void helper_save(enum raw_ending ending, int code, const char *program, bool final);
 void helper_resume(void);
+// Writes once more if the calling thread has saved its exit, as streams are flushed after that.
+void helper_save_if_exiting(void);
 // Asks for a write and goes on.
 void helper_nudge(void);
+// Brings its next look at the threads forward.
+void helper_wake(void);

@@ -1,16 +1,18 @@
 #include "sampler/safe/output/snapshot.h"
 #include "sampler/safe/sampling/counted.h"
 
+#include "sampler/safe/io/files.h"
+#include "sampler/safe/memory/resident.h"
 #include "sampler/safe/openmp/teams.h"
 #include "sampler/safe/output/snapshot_calls.h"
 #include "sampler/safe/output/trace_file.h"
 #include "sampler/safe/sampling/thread_state.h"
+#include "sampler/safe/states/sleeper.h"
 #include "sampler/safe/system/children.h"
 #include "sampler/safe/system/text.h"
 #include "sampler/safe/system/ticks.h"
 
 #include <linux/perf_event.h>
-#include <sys/resource.h>
 #include <sys/utsname.h>
 
 #define N RAW_NUMBER
@@ -58,7 +60,8 @@ static void write_process(struct raw_writer *writer)
 	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
 		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
 		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
-		N(process.max_rate_hz), S(process.node_notes), S(cpus), S(cpu_model()));
+		N(process.max_rate_hz), S(process.node_notes), S(cpus), S(cpu_model()),
+		N(process.allocator));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }
@@ -155,6 +158,11 @@ static void write_node(struct raw_writer *writer, const struct node *node)
 {
 	enum raw_node_kind kind = node_kind(node);
 	uint32_t which = node_which(node);
+	if (kind == RAW_CELL && which >> REASON_SHIFT) {
+		raw_put(writer, RAW_NODE, N(node->index), N(node->parent), N(kind),
+			N(which % (1 << REASON_SHIFT)), S(reason_name(which >> REASON_SHIFT)));
+		return;
+	}
 	if (kind != RAW_FRAME) {
 		raw_put(writer, RAW_NODE, N(node->index), N(node->parent), N(kind), N(which));
 		return;
@@ -177,6 +185,22 @@ static void write_tree(struct raw_writer *writer, struct tree *tree, uint32_t no
 		node->written_count = count;
 	}
 	tree->written_nodes = nodes;
+}
+
+static void write_looks(struct raw_writer *writer, struct thread_state *thread, bool whole)
+{
+	const struct looks *looks = &thread->looks;
+	if (looks->tree) {
+		raw_put(writer, RAW_LOOKS, N(0));
+		write_tree(writer, looks->tree, looks->tree->nodes.count, whole);
+	}
+	const struct sighting *sighting = &looks->now;
+	uint64_t now = ticks_now(), since = LOAD(thread->sleeps.since);
+	uint32_t other = 0;
+	enum raw_awaited awaited = sleeper_awaits(sighting, &other);
+	raw_put(writer, RAW_ASLEEP, N(sighting->node ? sighting->node->index : 0),
+		NS(ticks_between(since ? since : sighting->since_ticks, now)),
+		NS(since ? ticks_between(since, now) : 0), N(awaited), N(awaited ? other : 0));
 }
 
 static void write_counts(struct raw_writer *writer, const struct events *events)
@@ -215,32 +239,50 @@ static uint64_t late_bytes_of(const struct thread_state *thread)
 	return bytes;
 }
 
+static struct explained explained_of(const struct thread_state *thread)
+{
+	uint64_t now = ticks_now(), since = LOAD(thread->sleeps.since);
+	const struct call_site *open = LOAD(thread->open_site);
+	if (open && open->is_on_files)
+		since = LOAD(thread->open_ticks);
+	uint64_t open_ns = since ? ticks_to_ns(ticks_between(since, now)) : 0;
+	uint64_t placed_ns = LOAD(thread->sleeps.placed_ns) + thread->looks.placed_ns;
+	return (struct explained){.all = LOAD(thread->outside_ns) +
+					 ticks_to_ns(thread_call_ticks(thread, now)) + placed_ns +
+					 (open ? 0 : open_ns),
+				  .asleep = ticks_to_ns(omp_waited_ticks(LOAD(thread->omp), now) +
+							LOAD(thread->file_ticks)) +
+					    placed_ns + open_ns,
+				  .kernel = LOAD(thread->kernel_ticks.in_calls_ns)};
+}
+
 static void write_thread(struct raw_writer *writer, struct thread_state *thread, bool whole)
 {
 	struct times *times = &thread->times;
-	times_refresh(times,
-		      LOAD(thread->outside_ns) +
-			      ticks_to_ns(thread_call_ticks(thread, ticks_now())),
-		      ticks_to_ns(omp_waited_ticks(LOAD(thread->omp), ticks_now())),
-		      thread->events.source == RAW_TIMER);
-	uint64_t stamp = times->total.wall + late_bytes_of(thread);
+	times_refresh(times, explained_of(thread), thread->events.source == RAW_TIMER);
+	uint64_t stamp = times->total.wall + late_bytes_of(thread) + allocations_changes();
 	if (!times->threads || (!whole && stamp == thread->written))
 		return;
 	thread->written = stamp;
 
 	// Read in this order, a record names only nodes and sites that are written before it.
 	struct log_marks marks = snapshot_mark_logs(thread);
+	uint32_t allocation_sites = LOAD(thread->allocations.sites.count);
 	uint32_t last_node = LOAD(thread->last_node), nodes = LOAD(thread->tree.nodes.count);
+	uint32_t uses = LOAD(thread->file_uses.all.count), open_file = LOAD(thread->open_file);
 	uint64_t ended_calls = LOAD(thread->call_ticks);
 	const struct call_site *open = LOAD(thread->open_site);
 	uint64_t open_ticks = open ? ticks_between(LOAD(thread->open_ticks), ticks_now()) : 0;
+	files_write(writer, false);
 	raw_put(writer, RAW_THREAD, N(thread->number));
 	write_sites(writer, thread, whole);
 	if (LOAD(thread->open_site) != open || LOAD(thread->call_ticks) != ended_calls)
 		open_ticks = 0; // it has ended, and its site may hold it already
+	file_uses_write(writer, &thread->file_uses, uses, whole);
 	const struct omp_thread *omp = LOAD(thread->omp);
 	write_constructs(writer, omp, whole);
 	write_tree(writer, &thread->tree, nodes, whole);
+	allocations_write(writer, &thread->allocations, allocation_sites, whole);
 	write_counts(writer, &thread->events);
 	write_region_times(writer, &thread->regions, whole);
 	snapshot_write_logs(writer, thread, marks, whole);
@@ -255,7 +297,10 @@ static void write_thread(struct raw_writer *writer, struct thread_state *thread,
 		N(clock_rate_khz(&thread->clock_rate)), S(times->cpus),
 		N(LOAD(thread->timeline.start)), N(!thread->is_programs),
 		N(omp ? LOAD(omp->largest_team) : 0), N(omp ? LOAD(omp->most.threads) : 0),
-		N(omp ? LOAD(omp->most.workers) : 0), N(thread->is_in_league));
+		N(omp ? LOAD(omp->most.workers) : 0), N(thread->is_in_league),
+		N(open ? open_file : 0));
+	partners_write(writer, &thread->partners, thread_waiting_since(thread), nodes);
+	write_looks(writer, thread, whole);
 }
 
 static void write_regions(struct raw_writer *writer, bool whole)
@@ -319,6 +364,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	raw_put(writer, RAW_CLOCK_RATE, N(ticks_now()), N(sys_clock_ns(CLOCK_REALTIME)),
 		N(ticks_length));
 	snapshot_write_channels(writer, whole);
+	files_write(writer, whole);
 	trace_file_describe(writer);
 	for (uint32_t i = 0; i < threads_count(); i++)
 		write_thread(writer, threads_at(i), whole);
@@ -326,14 +372,13 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	write_children(writer, whole);
 	if (status->ending != RAW_RUNNING || counted_failure[0])
 		write_counted(writer);
-	struct rusage usage = {0};
-	sys(SYS_getrusage, RUSAGE_SELF, &usage);
+	uint64_t peak_kib = resident_write(writer, whole);
 	uint64_t left_out_ns = process.start_cpu_ns + LOAD(process.stalled_ns);
 	uint64_t lifetime_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
 	raw_put(writer, RAW_STATUS, N(status->ending), N((unsigned)status->code),
 		S(status->program ? status->program : ""),
 		N(sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns), N(status->next_write_ns),
-		N(lifetime_cpu_ns - left_out_ns), N(usage.ru_maxrss), N(process.source),
+		N(lifetime_cpu_ns - left_out_ns), N(peak_kib), N(process.source),
 		N(process.source_error[RAW_HARDWARE]), N(process.source_error[RAW_CLOCK]),
 		N(paranoid_level_plus_2()), N(lifetime_cpu_ns));
 }

@@ -1,8 +1,8 @@
 #include "sampler/safe/sampling/events.h"
 
 #include "format/settings.h"
-#include "sampler/safe/sampling/times.h"
 #include "sampler/safe/stacks/frames.h"
+#include "sampler/safe/states/times.h"
 #include "sampler/safe/system/descriptors.h"
 #include "sampler/safe/system/ticks.h"
 
@@ -14,6 +14,7 @@ enum {
 	MOST_PERIODS_A_SAMPLE = 4, // skid and a lost signal explain no more
 	WATCHDOG_PERIODS = 16,
 	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
+	EVERY_TICK_NS = 50 * NS_PER_US, // a timer of this period fires at nearly every tick
 	MIN_CLOCK_NS = 20 * NS_PER_US,
 	MIN_HARDWARE_PERIOD = 10007, // well above what the handler itself counts
 	TWO_SLOWEST_TICKS_NS = 20 * NS_PER_MS,
@@ -90,11 +91,17 @@ static bool set_timer(struct events *events, uint64_t first, uint64_t period)
 	return !sys(SYS_timer_settime, events->timer, 0, &times, 0);
 }
 
-static uint64_t timer_period_ns(const struct events *events)
+static uint64_t watchdog_period_ns(const struct events *events)
 {
 	if (events->source == RAW_TIMER)
 		return events->period_ns;
 	return MAX(events->period_ns * WATCHDOG_PERIODS, MIN_WATCHDOG_NS);
+}
+
+static uint64_t timer_period_ns(const struct events *events)
+{
+	return events->source != RAW_TIMER && process.follows_ticks ? EVERY_TICK_NS
+								    : watchdog_period_ns(events);
 }
 
 static bool start_timer(struct events *events, uint64_t first)
@@ -132,6 +139,7 @@ void events_start(struct events *events)
 		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
 			open_event(events, i);
 	events->user_ns = times_own_user_ns();
+	events->unwatched_ns = 0;
 	uint64_t first = events->source == RAW_TIMER ? first_period(events, events->period_ns, 1)
 						     : timer_period_ns(events);
 	if (!start_timer(events, first) && events->source == RAW_TIMER) {
@@ -213,14 +221,14 @@ static struct overflow explain_first_tick(struct events *events)
 	events_start(events);
 	uint64_t ns = process.kernel_tick_ns;
 	return (struct overflow){events->user_ns ? OVERFLOW_SAMPLE : OVERFLOW_NONE, RAW_SAMPLED_NS,
-				 ns, ns, NULL};
+				 ns, .time_ns = ns};
 }
 
 // Whether the program ran for longer since the timer's last signal than it can with the signal
 // unblocked. A long system call holds the signal back too, but does end where the time went.
 static bool notice_blocking(struct events *events, uint64_t overruns)
 {
-	uint64_t period = timer_period_ns(events), before = events->user_ns;
+	uint64_t period = watchdog_period_ns(events), before = events->user_ns;
 	events->user_ns = times_own_user_ns();
 	uint64_t user_ns = events->user_ns - before;
 	uint64_t usual = period + events->period_ns + TWO_SLOWEST_TICKS_NS;
@@ -235,12 +243,16 @@ static struct overflow explain_timer(struct events *events, const siginfo_t *inf
 {
 	if (events->is_put_off)
 		return explain_first_tick(events);
+	events->unwatched_ns += timer_period_ns(events) * (1 + (uint64_t)info->si_overrun);
+	if (events->unwatched_ns < watchdog_period_ns(events))
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	events->unwatched_ns = 0;
 	bool was_blocked = notice_blocking(events, info->si_overrun);
 	if (events->source == RAW_TIMER) {
 		// The timer fires on the kernel's tick alone, which may be slower than our rate.
 		uint64_t ns = events->period_ns * (1 + (uint64_t)info->si_overrun);
 		return (struct overflow){was_blocked ? OVERFLOW_LATE : OVERFLOW_SAMPLE,
-					 RAW_SAMPLED_NS, ns, ns, NULL};
+					 RAW_SAMPLED_NS, ns, .time_ns = ns};
 	}
 	bool silent = !events->heard;
 	events->heard = false;
@@ -264,7 +276,7 @@ static struct overflow explain_count(struct events *events, unsigned index, bool
 		return (struct overflow){.kind = OVERFLOW_NONE};
 	counter->was_taken_unsignalled = !is_signalled;
 	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index, count - before.count,
-				    0, counter};
+				    .counter = counter};
 	counter->charged = counter->last;
 	if (index == 0 && counter->last.count > before.count) {
 		// Time in the kernel only ever lengthens a period, so follow the shortest ones.
@@ -292,7 +304,8 @@ struct overflow events_explain(struct events *events, const siginfo_t *info)
 	if (events->clock.fd && info->si_fd == events->clock.fd) {
 		events->heard = true;
 		uint64_t ns = events->clock.period;
-		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns, &events->clock};
+		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns,
+					 .counter = &events->clock};
 	}
 	for (unsigned i = 0; i < process.event_count; i++)
 		if (events->counters[i].fd && info->si_fd == events->counters[i].fd)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sampler/safe/sampling/counter.h"
+#include "sampler/safe/states/kernel_ticks.h"
 
 #include <signal.h>
 
@@ -10,11 +11,13 @@ struct events {
 	enum raw_source source;
 	bool running;
 	bool is_put_off; // only the timer runs, and its first signal starts the rest
-	// The third source. Beside the other two it fires rarely, to notice that they fell silent.
+	// The third source. Beside the other two it finds kernel time, and as a watchdog it notices
+	// that they fell silent.
 	bool has_timer, heard;
 	int timer;
-	uint64_t period_ns; // of the time source, on average
-	uint64_t user_ns;   // at the timer's last signal
+	uint64_t period_ns;    // of the time source, on average
+	uint64_t user_ns;      // at the watchdog's last check
+	uint64_t unwatched_ns; // CPU time since then
 	struct batch {
 		uint32_t samples, known_frames;
 		uint64_t sampled_ns, cost_ns;
@@ -42,6 +45,7 @@ struct overflow {
 	uint64_t weight;
 	uint64_t time_ns; // 0 unless it came from the time source
 	struct counter *counter;
+	struct kernel_time in_kernel; // has a reason if the timer's sample is of the kernel
 };
 
 void events_start(struct events *events);

@@ -6,7 +6,7 @@
 #include "sampler/safe/system/ticks.h"
 
 enum {
-	LONG_PAUSE_NS = NS_PER_MS,
+	SHORTEST_SLEEP_NS = 20 * NS_PER_US, // a quicker call has found what it waits for at once
 	LATE_NS = 10 * NS_PER_US,
 	// Older readings of the clocks hold too many context switches to show a stall.
 	SAMPLES_A_READING = 16
@@ -17,8 +17,13 @@ void sample_begin_thread(struct thread_state *thread)
 	uint64_t now = ticks_now();
 	thread->first_ticks = now;
 	timeline_begin_thread(&thread->timeline, now);
+	kernel_ticks_begin_thread(&thread->kernel_ticks);
 	thread->last_sample = (struct last_sample){
-		.ticks = now, .call_ticks = thread->call_ticks, .clock_ticks = now};
+		.ticks = now,
+		.call_ticks = thread->call_ticks,
+		.clock_ticks = now,
+		.kernel_ticks = now,
+		.sleeping_call_ticks = omp_waited_ticks(thread->omp, now) + thread->file_ticks};
 	if (thread->events.is_put_off) // a new thread's clocks start at 0
 		thread->times.at_reading =
 			(struct gap_clocks){.sampled = thread->times.sampled_ns,
@@ -27,15 +32,24 @@ void sample_begin_thread(struct thread_state *thread)
 		times_divide_gap(&thread->times, 0, 0, events_scheduled_ns(&thread->events));
 }
 
-static void charge_pause(struct thread_state *thread, struct node *near, struct interval interval)
+static struct node *cell_without_place(struct thread_state *thread, enum raw_metric metric)
 {
-	if (!near || interval.ns <= LATE_NS)
-		return;
-	interval.node = near->index;
+	struct node *region = tree_add_pushed(&thread->tree, regions_current(&thread->regions));
+	return tree_child(&thread->tree, region, RAW_CELL, metric);
+}
+
+// The helper thread has the amounts. This is for the timeline and the causes of waits.
+static void remember_sleep(struct thread_state *thread, struct interval interval)
+{
+	const struct looks *looks = &thread->looks;
+	if (looks_hurry(interval.ns))
+		helper_wake();
+	const struct node *cell =
+		LOAD(looks->latest_ticks) > interval.start
+			? tree_copy_path(&thread->tree, looks->tree, LOAD(looks->latest))
+			: cell_without_place(thread, RAW_BLOCKED_NS);
+	interval.node = cell ? cell->index : 0;
 	thread_remember(thread, interval);
-	tree_charge(&thread->tree, near,
-		    interval.activity == RAW_BLOCKED ? RAW_NEAR_OFF_CPU_NS : RAW_NEAR_KERNEL_NS,
-		    interval.ns);
 }
 
 // On the timeline, the part inside calls is theirs.
@@ -49,7 +63,7 @@ static void remember_lost_cpu(struct thread_state *thread, struct interval inter
 }
 
 // If more time has passed than the sample stands for, the thread was in the kernel or without its
-// CPU somewhere near. Only then, and now and then, are the clocks worth their system calls.
+// CPU. Only then, and now and then, are the clocks worth their system calls.
 static struct gap measure_gap(struct thread_state *thread, struct overflow *overflow, uint64_t now)
 {
 	struct times *times = &thread->times;
@@ -73,22 +87,22 @@ static struct gap measure_gap(struct thread_state *thread, struct overflow *over
 		overflow->time_ns -= gap.stalled < beyond ? gap.stalled : beyond;
 		overflow->weight = overflow->time_ns;
 	}
-	if (is_timer)
-		gap.kernel = 0;
 	return gap;
 }
 
-static void charge_gap(struct thread_state *thread, struct node *near, uint64_t now, struct gap gap)
+static void charge_gap(struct thread_state *thread, struct node *node, uint64_t now, struct gap gap)
 {
 	struct last_sample *last_sample = &thread->last_sample;
 	uint64_t call_ticks = thread_call_ticks(thread, now), start = last_sample->ticks;
 	uint64_t elapsed = ticks_to_ns(ticks_between(last_sample->ticks, now));
 	uint64_t in_calls = ticks_to_ns(ticks_between(last_sample->call_ticks, call_ticks));
-	uint64_t openmp_ticks = omp_waited_ticks(thread->omp, now);
-	uint64_t in_openmp = ticks_to_ns(ticks_between(last_sample->openmp_ticks, openmp_ticks));
+	// OpenMP's waits and calls on files are the first to be taken for what was blocked.
+	uint64_t sleeping_ticks = omp_waited_ticks(thread->omp, now) + thread->file_ticks;
+	uint64_t in_sleeping =
+		ticks_to_ns(ticks_between(last_sample->sleeping_call_ticks, sleeping_ticks));
 	last_sample->ticks = now;
 	last_sample->call_ticks = call_ticks;
-	last_sample->openmp_ticks = openmp_ticks;
+	last_sample->sleeping_call_ticks = sleeping_ticks;
 	if (!elapsed)
 		return;
 
@@ -96,44 +110,44 @@ static void charge_gap(struct thread_state *thread, struct node *near, uint64_t 
 	uint64_t lost = gap.stalled + gap.off_cpu, lost_outside = scaled(lost, outside, elapsed);
 	STORE(thread->times.lost_outside_ns, thread->times.lost_outside_ns + lost_outside);
 	if (LOAD(regions.count) && lost > LATE_NS)
-		tree_charge(&thread->tree, near, RAW_NEAR_NO_CPU_NS, lost_outside);
-	if (near && lost > LATE_NS)
+		tree_charge(&thread->tree, node, RAW_NO_CPU_NS, lost_outside);
+	if (node && lost > LATE_NS)
 		remember_lost_cpu(thread,
-				  (struct interval){start, now, lost, near->index, RAW_WITHOUT_CPU},
+				  (struct interval){start, now, lost, node->index, RAW_WITHOUT_CPU},
 				  lost_outside);
-	// OpenMP's waits mostly sleep.
-	uint64_t blocked = in_openmp < gap.blocked && in_openmp < elapsed
-				   ? scaled(gap.blocked - in_openmp, outside, elapsed - in_openmp)
-				   : 0;
-	charge_pause(thread, near, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
-	charge_pause(thread, near,
-		     (struct interval){start, now, scaled(gap.kernel, outside, elapsed), 0,
-				       RAW_IN_KERNEL});
+	uint64_t blocked =
+		in_sleeping < gap.blocked && in_sleeping < elapsed
+			? scaled(gap.blocked - in_sleeping, outside, elapsed - in_sleeping)
+			: 0;
+	if (node && blocked > SHORTEST_SLEEP_NS && thread->is_programs)
+		remember_sleep(thread, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
 }
 
-static bool is_in_long_call(const struct thread_state *thread, uint64_t now)
+// Whether the call enters the timeline and the history by its own timer.
+static bool is_in_placed_call(const struct thread_state *thread, uint64_t now)
 {
+	if (thread->open_site && thread->open_site->is_on_files)
+		return true;
 	uint64_t since = thread->open_site           ? thread->open_ticks
 			 : thread_is_in_call(thread) ? thread->omp->since
 						     : now;
 	return class_of(ticks_to_ns(ticks_between(since, now))) >= RAW_FIRST_LONG_CLASS;
 }
 
-// A long call enters the history by its own timer.
 static void remember_sample(struct thread_state *thread, const struct node *node, uint64_t now,
 			    uint64_t ns)
 {
-	if (!is_in_long_call(thread, now))
+	if (!is_in_placed_call(thread, now))
 		history_add(&thread->comm_events->history,
 			    (struct interval){now, now, ns, node->index, RAW_RAN});
 	history_take_lead_up(&thread->comm_events->history);
 }
 
-// Timers put long MPI calls and all of OpenMP's waits on the timeline.
+// Timers put long MPI calls, calls on files and OpenMP's waits on the timeline.
 static uint64_t timed_since(const struct thread_state *thread, uint64_t now)
 {
 	if (thread->open_site)
-		return is_in_long_call(thread, now) ? thread->open_ticks : now;
+		return is_in_placed_call(thread, now) ? thread->open_ticks : now;
 	return thread_is_in_call(thread) ? thread->omp->since : now;
 }
 
@@ -151,11 +165,60 @@ static struct node *locate(struct thread_state *thread, struct walker *walker,
 		node = tree_child(&thread->tree, node, RAW_CALL, site->index);
 	else if (site) // an error handler has jumped or thrown out of the call
 		thread_close_call(thread, thread->last_sample.ticks);
+	if (node && thread->open_site)
+		partners_update(&thread->partners, node->index, thread_waiting_since(thread));
 	if (node) {
 		STORE(thread->last_node, node->index);
 		STORE(thread->last_node_ticks, ticks_now());
 	}
 	return node;
+}
+
+static bool is_busy(struct thread_state *thread, const ucontext_t *context)
+{
+	struct registers registers;
+	arch_registers_from(&registers, context);
+	return thread_is_busy_at(thread, registers.value[ARCH_SP]);
+}
+
+static void charge_kernel(struct thread_state *thread, struct node *node, struct kernel_time time,
+			  uint64_t now)
+{
+	struct tree *tree = &thread->tree;
+	uint32_t reason = thread->sleeps.reason ? thread->sleeps.reason : time.reason;
+	struct node *cell =
+		tree_child(tree, node, RAW_CELL, metric_with_reason(RAW_KERNEL_NS, reason));
+	if (!cell)
+		return;
+	cell_add(cell, time.here_ns);
+	if (time.growth_kib)
+		tree_charge(tree, node, RAW_GROWTH_KIB, time.growth_kib);
+	else if (reason == REASON_PAGE_FAULT)
+		tree_charge(tree, node, RAW_REFAULT_NS, time.here_ns);
+	// Samples of user code may lie between, so the time is not known to be in one piece.
+	uint64_t start = MIN(thread->last_sample.ticks, thread->last_sample.kernel_ticks);
+	thread->last_sample.kernel_ticks = now;
+	thread_remember(thread,
+			(struct interval){start, now, time.here_ns, cell->index, RAW_IN_KERNEL});
+}
+
+// For the sources that do not sample the kernel.
+static void record_kernel_time(struct thread_state *thread, struct kernel_time time,
+			       const ucontext_t *context)
+{
+	struct node *node = NULL, *frame_node;
+	if (!is_busy(thread, context) && time.here_ns && !thread->open_site) {
+		struct walker walker;
+		walker_from_signal(&walker, thread->stack, context);
+		node = locate(thread, &walker, &frame_node);
+	}
+	if (thread->busy || thread_is_in_call(thread)) {
+		STORE(thread->kernel_ticks.in_calls_ns, thread->kernel_ticks.in_calls_ns + time.ns);
+		return;
+	}
+	charge_kernel(thread, node, time, ticks_now());
+	if (time.ns > time.here_ns)
+		cell_add(cell_without_place(thread, RAW_KERNEL_NS), time.ns - time.here_ns);
 }
 
 // Returns the ticks that the stack took. Reading the CPU clock is left out: that is where a thread
@@ -167,22 +230,28 @@ static uint64_t record(struct thread_state *thread, struct overflow *overflow,
 	struct gap gap = tells_time ? measure_gap(thread, overflow, now) : (struct gap){0};
 	uint64_t start = ticks_now();
 	struct node *node = NULL, *frame_node = NULL;
-	if (thread->busy || (counting && counting->covers(context))) {
+	bool is_in_kernel = false;
+	if (is_busy(thread, context) || (counting && counting->covers(context))) {
 		if (overflow->kind == OVERFLOW_SAMPLE)
 			cell_add(thread->profiler_cells[overflow->metric], overflow->weight);
 	} else {
 		struct walker walker;
 		walker_from_signal(&walker, thread->stack, context);
 		node = locate(thread, &walker, &frame_node);
-		if (overflow->kind == OVERFLOW_SAMPLE)
+		is_in_kernel = overflow->in_kernel.reason && !thread_is_in_call(thread);
+		overflow->in_kernel.here_ns = overflow->weight;
+		if (is_in_kernel)
+			charge_kernel(thread, node, overflow->in_kernel, now);
+		else if (overflow->kind == OVERFLOW_SAMPLE)
 			tree_charge(&thread->tree, node, overflow->metric, overflow->weight);
 	}
 	uint64_t cost = ticks_between(start, ticks_now());
-	if (node && overflow->time_ns)
+	bool is_of_user_time = node && overflow->time_ns && !is_in_kernel;
+	if (is_of_user_time)
 		timeline_sample(&thread->timeline, node->index, timed_since(thread, now), now);
 	if (tells_time)
 		charge_gap(thread, frame_node, now, gap);
-	if (node && thread->comm_events && overflow->time_ns)
+	if (is_of_user_time && thread->comm_events)
 		remember_sample(thread, node, now, overflow->time_ns);
 	if (!thread_is_in_call(thread))
 		STORE(thread->outside_ns, thread->outside_ns + overflow->time_ns);
@@ -197,10 +266,28 @@ static void take(struct thread_state *thread, struct overflow overflow, const uc
 	events_rearm(&thread->events, &overflow, cost);
 }
 
+static void take_tick(struct thread_state *thread, struct overflow *overflow,
+		      const ucontext_t *context)
+{
+	bool is_source = thread->events.source == RAW_TIMER;
+	if (counting || !(is_source || process.follows_ticks))
+		return;
+	struct kernel_time time = kernel_ticks_read(&thread->kernel_ticks, context);
+	if (is_source && overflow->kind == OVERFLOW_SAMPLE)
+		overflow->in_kernel = time;
+	else if (!is_source && time.ns)
+		record_kernel_time(thread, time, context);
+}
+
 void sample_take(struct thread_state *thread, const siginfo_t *info, ucontext_t *context)
 {
+	// A sleep lets no sample in, so a handler has jumped out of it.
+	if (thread->sleeps.since)
+		sample_end_sleep(thread, false);
 	struct overflow overflow = events_explain(&thread->events, info);
 	struct overflow hidden = events_explain_hidden(&thread->events, &overflow);
+	if (info->si_code == SI_TIMER)
+		take_tick(thread, &overflow, context);
 	take(thread, overflow, context);
 	if (hidden.kind != OVERFLOW_NONE)
 		take(thread, overflow = hidden, context);
@@ -213,31 +300,50 @@ void sample_take(struct thread_state *thread, const siginfo_t *info, ucontext_t 
 		clock_rate_sample(&thread->clock_rate);
 }
 
-void sample_pause(struct thread_state *thread, uint64_t start_ticks)
+bool sample_begin_sleep(struct thread_state *thread, uint32_t reason)
 {
-	uint64_t now = ticks_now(), ticks = ticks_between(start_ticks, now);
-	if (thread->busy || thread_is_in_call(thread))
+	if (thread->busy || thread_is_in_call(thread) || thread->sleeps.since || counting)
+		return false;
+	thread->sleeps.reason = reason;
+	STORE(thread->sleeps.since, ticks_now());
+	return true;
+}
+
+void sample_end_sleep(struct thread_state *thread, bool is_here)
+{
+	struct sleeps *sleeps = &thread->sleeps;
+	uint64_t start = sleeps->since, now = ticks_now(), ticks = ticks_between(start, now);
+	if (!start)
 		return;
+	STORE(sleeps->since, 0);
+	STORE(sleeps->ended, sleeps->ended + ticks);
 	thread->polling.last_end += ticks;
 	thread->polling.slept += ticks;
-	if (ticks_to_ns(ticks) < LONG_PAUSE_NS)
+	uint64_t ns = ticks_to_ns(ticks);
+	if (!is_here)
+		sleeps->reason = REASON_UNKNOWN;
+	if (!is_here || thread->busy || ns < SHORTEST_SLEEP_NS)
 		return;
 	thread_set_busy(thread, true);
-	counted_pause(); // libunwind cannot be copied, and would leave the thread outside
 	struct walker walker;
 	walker_from_here(&walker, thread->stack);
 	struct node *node;
 	locate(thread, &walker, &node);
-	charge_pause(thread, node,
-		     (struct interval){start_ticks, now, ticks_to_ns(ticks), 0, RAW_BLOCKED});
-	if (thread->last_sample.ticks <
-	    start_ticks) { // so that the next sample does not claim it again
+	struct node *cell = tree_child(&thread->tree, node, RAW_CELL,
+				       metric_with_reason(RAW_BLOCKED_NS, sleeps->reason));
+	if (cell) {
+		cell_add(cell, ns);
+		STORE(sleeps->placed_ns, sleeps->placed_ns + ns);
+		thread_remember(thread,
+				(struct interval){start, now, ns, cell->index, RAW_BLOCKED});
+	}
+	// So that the next sample does not claim it again.
+	if (thread->last_sample.ticks < start) {
 		thread->last_sample.ticks += ticks;
 		thread->last_sample.clock_ticks += ticks;
 		thread->times.at_reading.sleeps++;
 	}
 	thread_set_busy(thread, false);
-	counted_resume(thread);
 }
 
 void sample_last_place(struct thread_state *thread, const ucontext_t *context)
@@ -247,6 +353,7 @@ void sample_last_place(struct thread_state *thread, const ucontext_t *context)
 	// After an overflow the stack pointer is no longer inside the stack, so trust no bounds.
 	struct walker walker;
 	walker_from_signal(&walker, (struct stack_extent){0, 0}, context);
+	STORE(thread->looks.dying_pc, walker.registers.pc);
 	struct node *node;
 	locate(thread, &walker, &node);
 }

@@ -56,6 +56,7 @@ void thread_begin(struct thread_state *thread)
 	sys(SYS_sigaltstack, 0, &current);
 	if (current.ss_sp != thread->signal_stack.ss_sp)
 		thread_set_signal_stack(thread, &current);
+	thread->busy = false; // an earlier thread may have been cancelled in our code
 	counted_begin_thread(thread);
 	own_thread = thread;
 	if (!thread->signal_stack.ss_sp)
@@ -86,7 +87,9 @@ void thread_end(struct thread_state *thread)
 		__atomic_fetch_add(&short_threads, 1, __ATOMIC_RELAXED);
 	else
 		STORE(short_threads, 0);
-	STORE(thread->open_site, NULL);
+	if (thread->open_site) // it was cancelled there
+		thread_close_call(thread, ticks_now());
+	STORE(thread->sleeps.since, 0);
 	regions_end_all(&thread->regions);
 	own_thread = NULL;
 	// The next thread with this record gets the alternate stack, unless this one is leaving on

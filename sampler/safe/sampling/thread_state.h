@@ -2,15 +2,20 @@
 // of one that has ended, so that memory follows the number alive at once. Signal-safe.
 #pragma once
 
+#include "sampler/safe/io/file_uses.h"
+#include "sampler/safe/memory/allocations.h"
 #include "sampler/safe/mpi/comm_events.h"
+#include "sampler/safe/mpi/partners.h"
 #include "sampler/safe/openmp/thread.h"
 #include "sampler/safe/output/trace.h"
 #include "sampler/safe/sampling/clock_rate.h"
 #include "sampler/safe/sampling/events.h"
 #include "sampler/safe/sampling/regions.h"
 #include "sampler/safe/sampling/timeline.h"
-#include "sampler/safe/sampling/times.h"
 #include "sampler/safe/stacks/tree.h"
+#include "sampler/safe/states/kernel_ticks.h"
+#include "sampler/safe/states/looks.h"
+#include "sampler/safe/states/times.h"
 #include "sampler/safe/system/ticks.h"
 
 #include <signal.h>
@@ -24,8 +29,11 @@ struct call_site {
 	uint64_t calls, ticks, bytes;
 	uint64_t unplaced_ticks; // not yet charged to a stack
 	const struct frame *frame;
-	uint64_t late_bytes; // added by any thread
-	uint64_t written;    // belongs to the raw writer
+	bool is_on_files;
+	struct node *node;    // if the site is for one call path alone
+	struct file_use *use; // the last
+	uint64_t late_bytes;  // added by any thread
+	uint64_t written;     // belongs to the raw writer
 	uint64_t failed_polls, failed_ticks, between_polls_ticks, with_comm_events;
 	struct site_class {
 		uint64_t count, amount, written;
@@ -44,16 +52,18 @@ static inline unsigned site_add_to_histogram(struct call_site *site, enum raw_hi
 
 // A loop of tests or probes that find nothing, with no work between them, is one wait.
 struct polling {
-	bool has_failed;   // the open call has
-	uint64_t start;    // of the loop; 0 if there is none
-	uint64_t last_end; // of its last poll, or of a sleep after that
-	uint64_t slept;    // since that poll
+	bool has_failed;        // the open call has
+	uint64_t start;         // of the loop; 0 if there is none
+	uint64_t last_end;      // of its last poll, or of a sleep after that
+	uint64_t slept;         // since that poll
+	uint64_t first_failure; // since the last call that was no failed poll; 0 if there is none
 };
 
 // What earlier samples have explained of the thread's time.
 struct last_sample {
-	uint64_t ticks, call_ticks, openmp_ticks; // at the last sample
-	uint64_t clock_ticks;                     // at the last reading of the clocks
+	uint64_t ticks, call_ticks, sleeping_call_ticks; // at the last sample
+	uint64_t kernel_ticks;                           // at the last sample of the kernel
+	uint64_t clock_ticks;                            // at the last reading of the clocks
 };
 
 struct thread_state {
@@ -62,9 +72,14 @@ struct thread_state {
 	bool is_programs; // one of its threads was not started by the MPI library
 	bool busy;        // the thread is in our code and the tree may be half changed
 
+	// While a call on a file makes the thread busy: the caller's stack pointer.
+	uint64_t busy_sp;
+
 	struct call_site *open_site;
+	uint32_t open_file;
 	uint64_t open_ticks, open_sp;
 	uint64_t call_ticks; // of all calls that have ended
+	uint64_t file_ticks; // the part of call_ticks that was on files
 	uint64_t outside_ns; // sampled outside calls
 	uint32_t last_node;
 	bool faulted;
@@ -84,6 +99,13 @@ struct thread_state {
 	struct trace trace;
 	struct events events;
 	struct times times;
+	struct kernel_ticks kernel_ticks;
+	struct sleeps sleeps;
+	struct looks looks;
+	struct file_uses file_uses;
+	struct allocations allocations;
+	struct partners partners;
+	struct known_path *known_paths; // from its first call on a file on
 	struct pool sites;
 	struct map sites_by_place;
 	struct call_site *recent_sites[128];
@@ -119,6 +141,19 @@ static inline void thread_set_busy(struct thread_state *thread, bool busy)
 	SIGNAL_FENCE();
 }
 
+// Whether the thread, with this stack pointer, is in our code. Programs time out a read by jumping
+// out of a signal handler, which may have interrupted our wrapper.
+static inline bool thread_is_busy_at(struct thread_state *thread, uint64_t sp)
+{
+	if (thread->busy && thread->busy_sp && sp >= thread->busy_sp && sp < thread->stack.high &&
+	    thread->busy_sp > thread->stack.low) {
+		thread->tree.depth = 0;
+		thread->busy_sp = 0;
+		thread_set_busy(thread, false);
+	}
+	return thread->busy;
+}
+
 static inline void thread_remember(struct thread_state *thread, struct interval interval)
 {
 	timeline_add(&thread->timeline, interval);
@@ -137,7 +172,14 @@ static inline bool thread_is_in_call(const struct thread_state *thread)
 	return thread->open_site || (thread->omp && thread->omp->waiting);
 }
 
-// Time in MPI and OpenMP calls so far, the open one included. Any thread may ask.
+// When the open call began, or the polls that have found nothing so far; 0 if there is neither.
+static inline uint64_t thread_waiting_since(const struct thread_state *thread)
+{
+	uint64_t since = LOAD(thread->polling.first_failure);
+	return since || !LOAD(thread->open_site) ? since : LOAD(thread->open_ticks);
+}
+
+// Time in timed calls so far, the open one included. Any thread may ask.
 uint64_t thread_call_ticks(const struct thread_state *thread, uint64_t now);
 
 // Ends the open call and returns its length.
@@ -148,5 +190,7 @@ static inline uint64_t thread_close_call(struct thread_state *thread, uint64_t n
 	STORE(thread->open_site, NULL);
 	STORE(site->ticks, site->ticks + ticks);
 	STORE(thread->call_ticks, thread->call_ticks + ticks);
+	if (site->is_on_files)
+		STORE(thread->file_ticks, thread->file_ticks + ticks);
 	return ticks;
 }

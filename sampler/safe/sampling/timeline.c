@@ -10,13 +10,17 @@ enum {
 	SLOTS_A_RECORD = 512,
 };
 
-// The first slot whose moment is not before `ticks`. Moments lie anywhere in their slots, or they
-// would keep step with the program's loops.
+// Moments lie anywhere in their slots, or they would keep step with the program's loops.
+static uint64_t moment_within(const struct timeline *timeline, uint64_t slot)
+{
+	return raw_mix(timeline->start + slot) & ((1ULL << timeline->shift) - 1);
+}
+
+// The first slot whose moment is not before `ticks`.
 static uint64_t slot_from(const struct timeline *timeline, uint64_t ticks)
 {
 	uint64_t since = ticks_between(timeline->start, ticks), slot = since >> timeline->shift;
-	uint64_t within = (1ULL << timeline->shift) - 1;
-	return slot + ((since & within) > (raw_mix(timeline->start + slot) & within));
+	return slot + (since - (slot << timeline->shift) > moment_within(timeline, slot));
 }
 
 static void coarsen_to_hold(struct timeline *timeline, uint64_t ticks)
@@ -32,6 +36,7 @@ static void coarsen_to_hold(struct timeline *timeline, uint64_t ticks)
 		timeline->sampled = (timeline->sampled + 1) / 2;
 		STORE(timeline->shift, timeline->shift + 1);
 		STORE(timeline->changed, 0);
+		timeline->next_moment = 0;
 	}
 }
 
@@ -49,9 +54,10 @@ void timeline_begin_thread(struct timeline *timeline, uint64_t now)
 	timeline->pending = 0;
 }
 
-bool timeline_meets(const struct timeline *timeline, uint64_t start, uint64_t end)
+uint64_t timeline_moment_from(const struct timeline *timeline, uint64_t ticks)
 {
-	return slot_from(timeline, start) < slot_from(timeline, end);
+	uint64_t slot = slot_from(timeline, ticks);
+	return timeline->start + (slot << timeline->shift) + moment_within(timeline, slot);
 }
 
 static void note_change(struct timeline *timeline, uint32_t first, uint32_t end)

@@ -13,14 +13,24 @@ struct timeline {
 	uint32_t sampled;  // slots before this one have been offered to samples
 	// The last sample as a slot, or 0. It is held back, as its call may turn out to be long.
 	uint32_t pending;
+	uint64_t next_moment;          // as timeline_meets last found it
 	uint64_t last_sample;          // ticks
 	uint32_t changed;              // the lowest slot that the raw writer has not seen as it is
 	uint32_t slots[RAW_MAX_SLOTS]; // node << 2 | raw_activity; 0 if not known
 };
 
 void timeline_begin_thread(struct timeline *timeline, uint64_t now);
-// Whether any slot's moment lies between the two ticks.
-bool timeline_meets(const struct timeline *timeline, uint64_t start, uint64_t end);
+// The first moment of a slot from `ticks` on.
+uint64_t timeline_moment_from(const struct timeline *timeline, uint64_t ticks);
+
+// Whether any slot's moment lies between the two ticks, which only ever go forward.
+static inline bool timeline_meets(struct timeline *timeline, uint64_t start, uint64_t end)
+{
+	if (timeline->next_moment < start)
+		timeline->next_moment = timeline_moment_from(timeline, start);
+	return timeline->next_moment < end;
+}
+
 // An interval that lasted all its time fills the slots in that time. One that lasted less fills
 // as many empty slots as it stands for.
 void timeline_add(struct timeline *timeline, struct interval interval);

@@ -12,6 +12,7 @@ enum {
 
 uint64_t frames_linker_bias;
 struct map frames_by_pc;
+uint32_t frames_generation;
 
 static struct pool frames;
 static struct frame unknown = {.index = FRAME_UNKNOWN};
@@ -60,6 +61,7 @@ void frames_forget_libraries(void)
 	uint64_t mask;
 	if (take_lock(&mask)) {
 		modules_forget_libraries();
+		STORE(frames_generation, frames_generation + 1);
 		drop_lock(mask);
 	}
 }

@@ -38,7 +38,8 @@ static inline struct frame *frames_find(uint64_t pc)
 uint32_t frames_count(void);
 struct frame *frames_at(uint32_t index);
 
-// After a dlclose.
+// After a dlclose. Each call advances frames_generation.
+extern uint32_t frames_generation;
 void frames_forget_libraries(void);
 
 // While there is a hold, nothing is learned. There is one from the start, until libunwind is

@@ -16,6 +16,7 @@ enum {
 int (*modules_find_object)(void *pc, void *result);
 
 static struct pool modules;
+static struct strings paths;
 
 uint32_t modules_count(void)
 {
@@ -25,24 +26,6 @@ uint32_t modules_count(void)
 struct module *modules_at(uint32_t index)
 {
 	return pool_at(&modules, index, sizeof(struct module));
-}
-
-static const char *keep_string(const char *string)
-{
-	enum {
-		SPACE = 4 * PATH_MAX
-	};
-	static char *space;
-	static size_t left;
-	size_t size = strlen(string) + 1;
-	if (size > left) {
-		space = sys_map(SPACE);
-		left = space ? SPACE : 0;
-	}
-	if (!space)
-		return NULL;
-	left -= size;
-	return memcpy(space + left, string, size);
 }
 
 static void read_build_id(struct module *module, uint64_t address, uint64_t size,
@@ -117,7 +100,7 @@ static struct module *remember(struct module found, const char *path)
 		}
 	struct module *module =
 		modules.count < RAW_MAX_MODULES ? pool_prepare(&modules, sizeof *module) : NULL;
-	found.path = module ? keep_string(path) : NULL;
+	found.path = module ? strings_keep(&paths, path) : NULL;
 	if (!found.path)
 		return NULL;
 	found.index = modules.count;

@@ -18,7 +18,7 @@ enum {
 
 struct lesson {
 	const struct module *module;
-	uint64_t pc;
+	uint64_t pc, function;
 	bool has_tables;
 	unsigned load_count;
 	uint64_t loaded_from[MAX_LOADS];
@@ -104,6 +104,7 @@ static int find_proc_info(unw_addr_space_t space, unw_word_t pc, unw_proc_info_t
 					  .table_len = header.count}};
 	int status = libunwind.search_table(space, pc, &table, info, need_unwind_info, argument);
 	lesson->has_tables = status >= 0;
+	lesson->function = lesson->has_tables ? info->start_ip : pc;
 	if (lesson->has_tables && need_unwind_info)
 		arch_amend_tables(info);
 	// Told that there is no information, libunwind would guess.
@@ -183,7 +184,8 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 
 	struct rule rule = {.kind = RULE_STEP,
 			    .sp = explain(&lesson, sp, 0),
-			    .pc = explain(&lesson, value, sp)};
+			    .pc = explain(&lesson, value, sp),
+			    .offset_in_function = (uint32_t)(pc - lesson.function)};
 	// A frame holds its return address. The table of glibc's lazy binder for AArch64 forgets
 	// that the PLT has pushed it.
 	if (rule.sp.kind == RECIPE_SUM && rule.pc.kind == RECIPE_LOAD &&

@@ -29,7 +29,8 @@ struct recipe {
 
 struct rule {
 	struct recipe sp, pc, kept[ARCH_KEPT];
-	int16_t sp_addend; // after a load
+	uint32_t offset_in_function; // of the address that the rule is for
+	int16_t sp_addend;           // after a load
 	uint8_t kind;
 };
 

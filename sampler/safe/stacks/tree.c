@@ -106,3 +106,10 @@ struct node *tree_add_pushed(struct tree *tree, uint32_t region)
 	tree->depth = 0;
 	return node;
 }
+
+struct node *tree_copy_path(struct tree *tree, const struct tree *other, const struct node *node)
+{
+	for (; node->index; node = tree_node(other, node->parent))
+		tree_push(tree, node_kind(node), node_which(node));
+	return tree_add_pushed(tree, 0);
+}

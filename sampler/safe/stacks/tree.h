@@ -63,6 +63,9 @@ void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_s
 // Returns the innermost node. Each named region has a tree of its own below the root.
 struct node *tree_add_pushed(struct tree *tree, uint32_t region);
 
+// The node with the same path as one of another tree of the same thread.
+struct node *tree_copy_path(struct tree *tree, const struct tree *other, const struct node *node);
+
 static inline void cell_add(struct node *cell, uint64_t value)
 {
 	if (cell) {

@@ -9,11 +9,19 @@ struct stack_extent {
 	uint64_t low, high;
 };
 
+// Another thread's stack is read through this, as that thread may end and take its stack with it.
+struct stack_copy {
+	_Alignas(16) char bytes[4096];
+};
+
 struct walker {
 	struct frame *frame; // the current one; NULL if the first could not be learned
 	struct registers registers;
 	uint64_t known; // a bit for each register, and for BASE_CALLER_SP
 	struct stack_extent extent, readable;
+	struct stack_copy *copy; // or NULL
+	uint64_t shift;          // from a readable address to its copy
+	uint64_t return_slot;    // where the last step read its return address; 0 if not in memory
 };
 
 enum walk {
@@ -25,6 +33,8 @@ enum walk {
 void walker_from_signal(struct walker *walker, struct stack_extent extent,
 			const ucontext_t *context);
 void walker_from_registers(struct walker *walker, struct stack_extent extent);
+// Makes a walker that has just been started read through a copy.
+void walker_use_copy(struct walker *walker, struct stack_copy *copy);
 
 // Starts in the calling function, which must not return during the walk.
 static inline __attribute__((always_inline)) void walker_from_here(struct walker *walker,
@@ -35,6 +45,9 @@ static inline __attribute__((always_inline)) void walker_from_here(struct walker
 }
 
 enum walk walker_step(struct walker *walker);
+// The first half of a step by a RULE_STEP: moves the registers to the caller, and returns its
+// address as in `struct frame`, or 0.
+uint64_t walker_unwind(struct walker *walker);
 
 // A step for a frame of fixed size on the thread's own stack, which needs only the stack pointer.
 // Returns the caller's address as in `struct frame`, or 0 if it takes a walker.

@@ -1,15 +1,27 @@
 #include "sampler/safe/system/process.h"
 
-#include <string.h>
+#include "sampler/safe/system/text.h"
+
+#include <sys/utsname.h>
 #include <time.h>
 
 struct process process;
+
+static uint64_t linux_version(void)
+{
+	static struct utsname system;
+	sys(SYS_uname, &system);
+	const char *release = system.release;
+	uint64_t major = text_take_number(&release);
+	return major << 8 | text_take_number(&release);
+}
 
 void process_begin(bool forked)
 {
 	struct timespec tick = {0};
 	sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
 	process.kernel_tick_ns = tick.tv_nsec;
+	process.follows_ticks = !process.is_to_count && linux_version() >= ARCH_LINUX_DEFERS_TIMERS;
 	process.forked = forked;
 	process.start_ns = sys_clock_ns(CLOCK_MONOTONIC);
 	process.start_since_1970_ns = sys_clock_ns(CLOCK_REALTIME);

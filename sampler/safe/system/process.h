@@ -30,12 +30,14 @@ struct process {
 	bool forked;
 	bool has_go_runtime;
 	bool is_to_count; // this is the second run of --count
+	enum raw_allocator allocator;
 	uint64_t start_ns, start_since_1970_ns;
 	uint64_t start_cpu_ns; // CPU time from before the record began, and that of our helper
 	uint64_t stalled_ns;   // what its CPU clock has counted while a virtual CPU stood still
 
 	uint64_t page_size;
 	uint64_t kernel_tick_ns;
+	bool follows_ticks; // each of the kernel's ticks may signal, as none can cut a call short
 	unsigned rate_hz;
 	char job[128];
 	char directory[PATH_MAX];

@@ -1,5 +1,8 @@
 #include "sampler/safe/system/tables.h"
 
+#include <limits.h>
+#include <string.h>
+
 void *pool_prepare(struct pool *pool, size_t item_size)
 {
 	int bit = 31 - __builtin_clz(pool->count + (1U << POOL_FIRST_CHUNK_BITS));
@@ -33,4 +36,20 @@ bool map_put(struct map *map, uint64_t key, void *item)
 	STORE(slot->item, item);
 	STORE(slot->key, key);
 	return true;
+}
+
+const char *strings_keep(struct strings *strings, const char *string)
+{
+	enum {
+		SPACE = 4 * PATH_MAX
+	};
+	size_t size = strlen(string) + 1;
+	if (size > strings->left) {
+		strings->space = sys_map(SPACE);
+		strings->left = strings->space ? SPACE : 0;
+	}
+	if (!strings->space)
+		return NULL;
+	strings->left -= size;
+	return memcpy(strings->space + strings->left, string, size);
 }

@@ -1,4 +1,4 @@
-// The two containers of the sampler. Each has one writer at a time and any number of readers,
+// The containers of the sampler. Each has one writer at a time and any number of readers,
 // so nothing in them ever moves or is freed. Zeroed ones are empty. Signal-safe.
 #pragma once
 
@@ -61,3 +61,11 @@ static inline void *map_get(const struct map *map, uint64_t key)
 
 // Adds or replaces. Fails only without memory.
 bool map_put(struct map *map, uint64_t key, void *item);
+
+struct strings {
+	char *space;
+	size_t left;
+};
+
+// A lasting copy of a string no longer than a path, or NULL without memory.
+const char *strings_keep(struct strings *strings, const char *string);

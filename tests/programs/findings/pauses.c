@@ -16,11 +16,9 @@ __attribute__((noinline)) static double read_zeros(double seconds)
 	int zero = open("/dev/zero", O_RDONLY);
 	double inside = 0;
 	for (double until = cpu_s() + seconds, start; (start = cpu_s()) < until;) {
-		if (read(zero, buffer, sizeof buffer) < 0)
+		if (read(zero, buffer, sizeof buffer) < 0) // the read
 			abort();
 		inside += cpu_s() - start;
-		for (int i = 0; i < 20000; i++) // the spin, on which samples can fall
-			__asm__ volatile("" ::"r"(i));
 	}
 	return inside;
 }

@@ -13,13 +13,13 @@ struct gap_clocks {
 	// The time of its perf event, which has stolen time in it; 0 without an event.
 	uint64_t scheduled;
 	// The kernel's ticks that found it running. A virtual CPU that stands still has no ticks.
-	uint64_t ticks, kernel_ticks;
+	uint64_t ticks;
 	uint64_t sleeps, preemptions;
 };
 
 // Parts of one gap, in ns.
 struct gap {
-	uint64_t blocked, kernel;
+	uint64_t blocked;
 	uint64_t stalled; // without a CPU, while the CPU clock ran on
 	uint64_t off_cpu; // without a CPU, while that clock stood still
 	uint64_t stolen;  // the part of off_cpu that is known not to be in the kernel's run queue

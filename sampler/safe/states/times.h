@@ -1,13 +1,20 @@
 // Where a thread's wall time went, by the kernel's account. Signal-safe.
 #pragma once
 
-#include "sampler/safe/sampling/gap.h"
+#include "sampler/safe/states/gap.h"
 #include "sampler/safe/system/sys.h"
 
 struct thread_clocks {
 	uint64_t wall, cpu;
 	uint64_t user, kernel; // counted in ticks of the kernel's: good for their ratio only
 	uint64_t waiting;      // runnable, but without a CPU
+};
+
+// What other measurements have accounted for so far, in ns.
+struct explained {
+	uint64_t all;    // samples outside calls, timed calls, and sleeps whose place is known
+	uint64_t asleep; // the part that is mostly sleep: OpenMP's waits, files, and those sleeps
+	uint64_t kernel; // kernel time inside timed calls
 };
 
 struct times {
@@ -30,7 +37,7 @@ struct times {
 		uint64_t outside_waiting, outside_blocked;
 	} by_kernel;
 	struct thread_clocks total;
-	uint64_t explained_ns, openmp_ns;
+	struct explained explained;
 	uint64_t outside_kernel, outside_waiting, outside_blocked;
 	char cpus[1024 / 4 + 1]; // as in RAW_TIMES
 };
@@ -42,8 +49,14 @@ void times_start_from_creation(struct times *times);
 // Returns the CPU time that the thread used.
 uint64_t times_stop(struct times *times, bool may_open_files);
 
-// The calling thread's time outside the kernel, in steps of a tick.
+// The calling thread's time outside the kernel, and inside it, in steps of a tick.
 uint64_t times_own_user_ns(void);
+void times_own_ticks(uint64_t *user_ns, uint64_t *kernel_ns);
+// Of any thread of the process. Both are 0 once it has gone.
+uint64_t times_cpu_ns(int tid);
+uint64_t times_run_queue_ns(int tid);
+// Reads a file of /proc/self/task/TID/.
+void times_read_task_file(int tid, const char *name, char *text, size_t size);
 
 // Reads the calling thread's clocks, and divides a gap that lies since the last reading.
 // `wall_ns` has passed from that reading's sample to this one's, and `scheduled_ns` is as in
@@ -51,8 +64,5 @@ uint64_t times_own_user_ns(void);
 struct gap times_divide_gap(struct times *times, uint64_t gap_ns, uint64_t wall_ns,
 			    uint64_t scheduled_ns);
 
-// Brings `total` and the outside shares up to date, from any thread. `explained_ns` is the time
-// that samples outside calls and the calls' own timers have accounted for so far, and `openmp_ns`
-// OpenMP's part of it.
-void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_ns,
-		   bool kernel_is_sampled);
+// Brings `total` and the outside shares up to date, from any thread.
+void times_refresh(struct times *times, struct explained explained, bool kernel_is_sampled);

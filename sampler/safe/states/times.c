@@ -1,4 +1,4 @@
-#include "sampler/safe/sampling/times.h"
+#include "sampler/safe/states/times.h"
 
 #include "sampler/safe/system/process.h"
 #include "sampler/safe/system/text.h"
@@ -23,25 +23,43 @@ uint64_t times_own_user_ns(void)
 	return cpu_clock_ns(0, USER_TICKS);
 }
 
-static uint64_t no_cpu_ns(int tid)
-{
-	char path[64] = "/proc/self/task/", line[96];
-	text_append_number(path, sizeof path, tid);
-	text_append(path, sizeof path, "/schedstat");
-	sys_read_file(path, line, sizeof line);
-	const char *field = line;
-	text_take_number(&field);
-	return text_take_number(&field);
-}
-
 static uint64_t excess(uint64_t a, uint64_t b)
 {
 	return a > b ? a - b : 0;
 }
 
+void times_own_ticks(uint64_t *user_ns, uint64_t *kernel_ns)
+{
+	// In this order, a tick between the two readings is the kernel's, as it should be.
+	*user_ns = times_own_user_ns();
+	*kernel_ns = excess(cpu_clock_ns(0, USER_AND_KERNEL_TICKS), *user_ns);
+}
+
+uint64_t times_cpu_ns(int tid)
+{
+	return cpu_clock_ns(tid, EXACT);
+}
+
+void times_read_task_file(int tid, const char *name, char *text, size_t size)
+{
+	char path[64] = "/proc/self/task/";
+	text_append_number(path, sizeof path, tid);
+	text_append(path, sizeof path, name);
+	sys_read_file(path, text, size);
+}
+
+uint64_t times_run_queue_ns(int tid)
+{
+	char line[96];
+	times_read_task_file(tid, "/schedstat", line, sizeof line);
+	const char *field = line;
+	text_take_number(&field);
+	return text_take_number(&field);
+}
+
 static struct thread_clocks read_clocks(int tid, bool may_open_files)
 {
-	struct thread_clocks now = {.waiting = may_open_files ? no_cpu_ns(tid) : 0,
+	struct thread_clocks now = {.waiting = may_open_files ? times_run_queue_ns(tid) : 0,
 				    .user = cpu_clock_ns(tid, USER_TICKS),
 				    .cpu = cpu_clock_ns(tid, EXACT)};
 	now.kernel = excess(cpu_clock_ns(tid, USER_AND_KERNEL_TICKS), now.user);
@@ -112,14 +130,9 @@ struct gap times_divide_gap(struct times *times, uint64_t gap_ns, uint64_t wall_
 	struct rusage usage = {0};
 	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
 	struct thread_clocks clocks = read_clocks(0, false);
-	struct gap_clocks now = {times->at_reading.wall + wall_ns,
-				 times->sampled_ns,
-				 clocks.cpu,
-				 scheduled_ns,
-				 clocks.user + clocks.kernel,
-				 clocks.kernel,
-				 usage.ru_nvcsw,
-				 usage.ru_nivcsw};
+	struct gap_clocks now = {
+		times->at_reading.wall + wall_ns, times->sampled_ns, clocks.cpu,     scheduled_ns,
+		clocks.user + clocks.kernel,      usage.ru_nvcsw,    usage.ru_nivcsw};
 	struct gap gap = gap_divide(&times->at_reading, &now, gap_ns, process.kernel_tick_ns);
 	times->at_reading = now;
 	times->samples_since_reading = 0;
@@ -179,8 +192,7 @@ static void add_lost_cpu(struct times *times)
 		excess(times->by_kernel.outside_blocked, scaled(stolen, outside, lost));
 }
 
-void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_ns,
-		   bool kernel_is_sampled)
+void times_refresh(struct times *times, struct explained explained, bool kernel_is_sampled)
 {
 	read_affinity(times);
 	struct thread_clocks total;
@@ -190,13 +202,15 @@ void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_n
 	// The kernel cannot say which of a thread's pauses fell inside MPI. Within one interval,
 	// the time that nothing explains tells what share of them fell outside.
 	struct thread_clocks step = difference(total, times->by_kernel.total);
-	uint64_t kernel = kernel_is_sampled ? 0 : step.kernel;
+	uint64_t kernel =
+		kernel_is_sampled
+			? 0
+			: excess(step.kernel, excess(explained.kernel, times->explained.kernel));
 	uint64_t blocked = excess(step.wall, step.cpu + step.waiting);
-	// OpenMP's waits mostly sleep, so they are the first to be taken for what was blocked.
-	uint64_t awake = excess(blocked, excess(openmp_ns, times->openmp_ns)),
+	uint64_t awake = excess(blocked, excess(explained.asleep, times->explained.asleep)),
 		 asleep = blocked - awake;
 	uint64_t pauses = kernel + step.waiting + awake;
-	uint64_t unexplained = excess(step.wall, excess(explained_ns, times->explained_ns));
+	uint64_t unexplained = excess(step.wall, excess(explained.all, times->explained.all));
 	if (pauses) {
 		uint64_t outside = unexplained < pauses ? unexplained : pauses;
 		times->outside_kernel += scaled(kernel, outside, pauses);
@@ -208,7 +222,6 @@ void times_refresh(struct times *times, uint64_t explained_ns, uint64_t openmp_n
 	total.waiting =
 		times->by_kernel.total.waiting + step.waiting; // a failed reading must not undo it
 	times->by_kernel.total = total;
-	times->explained_ns = explained_ns;
-	times->openmp_ns = openmp_ns;
+	times->explained = explained;
 	add_lost_cpu(times);
 }

@@ -1,4 +1,4 @@
-#include "sampler/safe/sampling/gap.h"
+#include "sampler/safe/states/gap.h"
 
 static uint64_t clamp(int64_t value, uint64_t most)
 {
@@ -22,6 +22,5 @@ struct gap gap_divide(const struct gap_clocks *before, const struct gap_clocks *
 	uint64_t unsampled = clamp(PASSED(cpu) - PASSED(sampled), gap_ns - clock_stood);
 	if (PASSED(cpu) - PASSED(ticks) > between_ticks)
 		gap.stalled = clamp(PASSED(cpu) - PASSED(ticks), unsampled);
-	gap.kernel = clamp(PASSED(kernel_ticks) + between_ticks, unsampled - gap.stalled);
 	return gap;
 }

@@ -1,0 +1,107 @@
+// Memory that is touched for the first time again and again, and memory that keeps growing.
+#include "analysis/findings/properties.h"
+
+#include "analysis/resident.h"
+#include "base/number_list.h"
+#include "base/numbers.h"
+
+static char *set_place(struct finding *finding, const struct profile *profile,
+		       const struct memory_row *row)
+{
+	return finding_set_hot_location(finding, profile,
+					(struct hot_location){row->function, row->file, row->line,
+							      .context = row->context});
+}
+
+// Faults in the allocator's own code are a part of its finding.
+static double refault_s(const struct profile *profile, const struct memory_row *row)
+{
+	return row->refault_s > 0 && !context_is_in_allocator(profile, row->context)
+		       ? row->refault_s
+		       : 0;
+}
+
+void find_page_faults(struct analysis *analysis)
+{
+	const struct profile *profile = analysis->profile;
+	int functions = profile_count(profile, TABLE_FUNCTIONS);
+	g_autofree double *seconds = g_new0(double, functions + 1);
+	g_autofree const struct memory_row **heaviest =
+		g_new0(const struct memory_row *, functions + 1);
+	double all_s = 0;
+	for_each (const struct memory_row, row, profile->tables[TABLE_MEMORY]) {
+		seconds[row->function] += refault_s(profile, row);
+		all_s += refault_s(profile, row);
+		if (!heaviest[row->function] || row->refault_s > heaviest[row->function]->refault_s)
+			heaviest[row->function] = row;
+	}
+	for (int id = 0; id < functions && analysis_is_notable(analysis, all_s); id++) {
+		if (!analysis_is_worth(analysis, seconds[id]))
+			continue;
+		struct finding *finding = analysis_add(analysis, seconds[id], 0.9);
+		g_autofree char *place = set_place(finding, profile, heaviest[id]);
+		finding->what = g_strdup_printf(
+			"%s takes page faults on memory that was freed and allocated again.",
+			place);
+	}
+}
+
+static double growth_of(const struct profile *profile, const struct memory_row *row)
+{
+	return run_of(profile)->allocator == RAW_ALLOCATOR_SAMPLED ? row->peak_bytes
+								   : row->growth_bytes;
+}
+
+// The line that has most of the growth, or NULL.
+static const struct memory_row *growing_line(const struct profile *profile, double bytes)
+{
+	const struct memory_row *most = NULL;
+	for_each (const struct memory_row, row, profile->tables[TABLE_MEMORY])
+		if (!most || growth_of(profile, row) > growth_of(profile, most))
+			most = row;
+	return most && blame_is_most(growth_of(profile, most), bytes) ? most : NULL;
+}
+
+void find_memory_growth(struct analysis *analysis)
+{
+	const struct profile *profile = analysis->profile;
+	g_autoptr(GArray) ranks = g_array_new(FALSE, FALSE, sizeof(int));
+	struct growth fastest = {0};
+	int fastest_rank = NONE;
+	double all_bytes = 0;
+	for_each (const struct rank_overview, rank, analysis->overview->ranks) {
+		struct growth growth = resident_growth(process_at(profile, rank->process));
+		if (rank->rank == NONE || !growth.is_steady)
+			continue;
+		g_array_append_val(ranks, rank->rank);
+		all_bytes += growth.bytes_per_s * process_at(profile, rank->process)->wall_s;
+		if (growth.bytes_per_s > fastest.bytes_per_s) {
+			fastest = growth;
+			fastest_rank = rank->rank;
+		}
+	}
+	if (!ranks->len)
+		return;
+	const struct memory_row *row = growing_line(profile, all_bytes);
+	struct finding *finding =
+		analysis_add(analysis, row ? row->fault_s - row->refault_s : 0, 0.9);
+	g_autofree char *list = number_list_format((const int *)ranks->data, ranks->len),
+			*whose = run_of(profile)->ranks == 1
+					 ? g_strdup("")
+					 : g_strdup_printf(" of rank%s %s",
+							   ranks->len > 1 ? "s" : "", list),
+			*rate = text_bytes(fastest.bytes_per_s),
+			*peak = text_bytes(fastest.at_bytes[QUARTERS - 1]);
+	finding->what =
+		g_strdup_printf("The memory%s grows all through the run, by %s%s a second, to %s.",
+				whose, ranks->len > 1 ? "up to " : "", rate, peak);
+	finding->cause_rank = fastest_rank;
+	g_autofree char *place = row ? set_place(finding, profile, row) : NULL;
+	bool has_allocations = run_of(profile)->allocator == RAW_ALLOCATOR_SAMPLED;
+	if (place)
+		finding->why = g_strdup_printf(
+			has_allocations ? "%s allocates it." : "%s touches the new pages.", place);
+	if (!has_allocations)
+		finding->advice =
+			"Free what a step no longer needs; --memory shows where it was allocated.";
+}
