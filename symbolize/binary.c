@@ -123,17 +123,14 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t elf_pc)
 
 bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation)
 {
-	enum {
-		LONGEST = 15
-	};
-	const struct range *section = range_map_find(binary->file->code, elf_pc);
-	// A file may have no section headers.
-	if (!section)
-		section = range_map_find(binary->file->segments, elf_pc);
-	size_t size = section ? MIN(section->end - elf_pc, LONGEST) : 0;
-	const uint8_t *bytes = size ? elf_file_bytes(binary->file, elf_pc, size) : NULL;
-	return bytes && binary->file->machine == EM_X86_64 &&
-	       operation_decode(bytes, size, elf_pc, operation);
+	return decode_operation(binary->file, elf_pc, operation);
+}
+
+void binary_set_vector_bits(struct binary *binary, int bits)
+{
+	const int least = 128, most = 2048;
+	if (bits >= least && bits <= most && bits % least == 0)
+		binary->file->vector_bits = bits;
 }
 
 struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
@@ -176,23 +173,14 @@ static uint64_t exit_of(struct binary *binary, uint64_t start)
 
 struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
 {
-	const int direct_size = 5, through_slot_size = 6;
-	for (int size = direct_size; size <= through_slot_size; size++) {
-		g_autoptr(GArray) code = decode_range(binary->file, elf_pc + 1 - size, elf_pc + 1);
-		const struct instruction *call =
-			code->len ? &g_array_index(code, struct instruction, 0) : NULL;
-		if (!call || call->flow != FLOW_CALL || call->size != size)
-			continue;
-		const struct import *import = import_of(binary, call);
-		if (import && import->name && !import->definition)
-			return (struct callee){
-				routine_from_symbol(&binary->routines, import->name, NULL, NULL)
-					.name,
-				0};
-		return (struct callee){NULL,
-				       exit_of(binary, import ? import->definition : call->target)};
-	}
-	return (struct callee){0};
+	struct instruction call;
+	if (!decode_call_before(binary->file, elf_pc + 1, &call))
+		return (struct callee){0};
+	const struct import *import = import_of(binary, &call);
+	if (import && import->name && !import->definition)
+		return (struct callee){
+			routine_from_symbol(&binary->routines, import->name, NULL, NULL).name, 0};
+	return (struct callee){NULL, exit_of(binary, import ? import->definition : call.target)};
 }
 
 static void append_target(struct binary *binary, const struct function *function,

@@ -117,11 +117,14 @@ struct callee {
 	// For one of this file that may jump to another file: that jump, or with several its start.
 	uint64_t exit;
 };
-// For the last byte of a direct call; otherwise all 0. Only x86-64's calls are known.
+// For the last byte of a direct call; otherwise all 0.
 struct callee binary_callee(struct binary *binary, uint64_t elf_pc);
 
 // False if there is no instruction, or no decoder for its machine.
 bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation);
+// The length of SVE's vectors in the run, for operations; 128 until set. Impossible ones are
+// ignored.
+void binary_set_vector_bits(struct binary *binary, int bits);
 // Of all the symbol's loops, as struct loop_edge.
 const GArray *binary_loop_edges(struct binary *binary, const struct symbol *symbol);
 

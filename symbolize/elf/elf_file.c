@@ -86,6 +86,7 @@ struct elf_file *elf_file_open(const char *path, GError **error)
 {
 	struct elf_file *file = g_new0(struct elf_file, 1);
 	file->fd = -1;
+	file->vector_bits = 128;
 	file->segments = range_map_create();
 	file->code = range_map_create();
 	if (open_regular(file, path, error) && read_headers(file, path, error))

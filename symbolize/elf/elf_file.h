@@ -10,8 +10,9 @@ struct elf_file {
 	char *path; // with symbolic links resolved
 	int fd;
 	Elf *elf;
-	int machine;    // EM_X86_64, ...
-	char *build_id; // lower-case hex, or ""
+	int machine;     // EM_X86_64, ...
+	int vector_bits; // of SVE in the run, which the file itself does not tell
+	char *build_id;  // lower-case hex, or ""
 	uint64_t size, mtime_ns;
 	GArray *segments; // range map: the loaded bytes, each range with a pointer to its first
 	GArray *code;     // range map: the executable sections

@@ -1,8 +1,9 @@
-// All that depends on the instruction set. For a machine that has no decoder, code has no
-// instructions, and so no loops or disassembly.
+// All that depends on the instruction set. For a machine other than x86-64 and AArch64, code has
+// no instructions, and so no loops or disassembly.
 #pragma once
 
 #include "symbolize/elf/elf_file.h"
+#include "symbolize/instructions/operation.h"
 
 enum flow {
 	FLOW_NEXT,
@@ -15,9 +16,11 @@ enum flow {
 
 // Where an indirect jump seems to find its targets.
 struct jump_table {
-	uint64_t address;   // 0 if unknown
-	uint32_t count;     // 0 if unknown
-	uint8_t entry_size; // 4 for offsets from the table, 8 for addresses
+	uint64_t address; // 0 if unknown
+	uint64_t base;    // a target is base + (entry << shift)
+	uint32_t count;   // 0 if unknown
+	uint8_t entry_size, shift;
+	bool is_signed;
 };
 
 struct instruction {
@@ -33,6 +36,10 @@ struct instruction {
 
 // The instructions from `start` to `end`, as struct instruction. The caller frees the array.
 GArray *decode_range(const struct elf_file *file, uint64_t start, uint64_t end);
+// False unless a call ends just before `end`.
+bool decode_call_before(const struct elf_file *file, uint64_t end, struct instruction *call);
+// False if there is no instruction, or no decoder for it.
+bool decode_operation(const struct elf_file *file, uint64_t address, struct operation *operation);
 // Appends the instruction in its maker's syntax.
 void decode_format(const struct elf_file *file, const struct instruction *instruction,
 		   GString *text);

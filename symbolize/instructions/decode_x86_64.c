@@ -1,4 +1,4 @@
-#include "symbolize/instructions/decode.h"
+#include "symbolize/instructions/decoder.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>
@@ -140,7 +140,10 @@ static void track(struct tracker *tracker, const struct decoded *decoded)
 	else if (mnemonic == ZYDIS_MNEMONIC_MOV)
 		table = table_of(tracker, from);
 	else if (mnemonic == ZYDIS_MNEMONIC_ADD && other >= 0)
-		table = (struct jump_table){.address = tracker->loaded[other], .entry_size = 4};
+		table = (struct jump_table){.address = tracker->loaded[other],
+					    .base = tracker->loaded[other],
+					    .entry_size = 4,
+					    .is_signed = true};
 	tracker->entries[to] = table;
 }
 
@@ -166,30 +169,44 @@ static void describe(const struct decoded *decoded, const struct tracker *tracke
 	}
 }
 
-GArray *decode_range(const struct elf_file *file, uint64_t start, uint64_t end)
+static void decode_all(struct code code, GArray *instructions)
 {
-	GArray *instructions = g_array_new(FALSE, FALSE, sizeof(struct instruction));
-	const uint8_t *bytes = elf_file_bytes(file, start, end - start);
-	if (!bytes || file->machine != EM_X86_64)
-		return instructions;
 	struct tracker tracker = {0};
-	struct decoded decoded;
-	for (decoded.address = start; decoded.address < end;) {
+	for (uint64_t at = 0; at < code.size;) {
+		struct decoded decoded;
+		decoded.address = code.address + at;
 		struct instruction instruction = {
 			.address = decoded.address, .size = 1, .flow = FLOW_TRAP};
-		if (decode_one(bytes + (decoded.address - start), end - decoded.address,
-			       &decoded)) {
+		if (decode_one(code.bytes + at, code.size - at, &decoded)) {
 			describe(&decoded, &tracker, &instruction);
 			track(&tracker, &decoded);
 		}
 		g_array_append_val(instructions, instruction);
-		decoded.address += instruction.size;
+		at += instruction.size;
 	}
-	return instructions;
 }
 
-void decode_format(const struct elf_file *file, const struct instruction *instruction,
-		   GString *text)
+static bool find_call_before(const struct elf_file *file, uint64_t end, struct instruction *call)
+{
+	const int direct_size = 5, through_slot_size = 6;
+	for (int size = direct_size; size <= through_slot_size; size++) {
+		g_autoptr(GArray) code = decode_range(file, end - size, end);
+		if (!code->len)
+			continue;
+		*call = g_array_index(code, struct instruction, 0);
+		if (call->flow == FLOW_CALL && call->size == size)
+			return true;
+	}
+	return false;
+}
+
+static bool find_operation(struct code code, int vector_bits G_GNUC_UNUSED,
+			   struct operation *operation)
+{
+	return operation_decode_x86_64(code.bytes, code.size, code.address, operation);
+}
+
+static bool format(struct code code, GString *text)
 {
 	static const ZydisFormatterProperty switched_off[] = {
 		ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE,
@@ -200,15 +217,16 @@ void decode_format(const struct elf_file *file, const struct instruction *instru
 		ZydisFormatterSetProperty(&formatter, switched_off[i], 0);
 	ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_FORCE_RELATIVE_RIPREL, 1);
 
-	const uint8_t *bytes = elf_file_bytes(file, instruction->address, instruction->size);
 	struct decoded decoded;
 	char buffer[256];
-	bool valid = bytes && decode_one(bytes, instruction->size, &decoded) &&
+	bool valid = decode_one(code.bytes, code.size, &decoded) &&
 		     ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
 			     &formatter, &decoded.code, decoded.operands,
 			     decoded.code.operand_count_visible, buffer, sizeof buffer,
-			     instruction->address, NULL));
-	g_string_append(text, valid ? buffer : "(bad)");
+			     code.address, NULL));
+	if (valid)
+		g_string_append(text, buffer);
+	return valid;
 }
 
 static int32_t read_int32(const uint8_t *bytes)
@@ -218,21 +236,21 @@ static int32_t read_int32(const uint8_t *bytes)
 	return GINT32_FROM_LE(value);
 }
 
-void decode_references(const struct elf_file *file,
-		       void (*visit)(uint64_t place, uint64_t address, void *data), void *data)
+static void visit_references(struct code code,
+			     void (*visit)(uint64_t place, uint64_t address, void *data),
+			     void *data)
 {
-	for (size_t i = 0; file->machine == EM_X86_64 && i < file->code->len; i++) {
-		const struct range *section = &g_array_index(file->code, struct range, i);
-		const uint8_t *at =
-			elf_file_bytes(file, section->start, section->end - section->start);
-		for (uint64_t place = section->start; at && section->end - place >= 6;
-		     place++, at++) {
-			if (at[0] == 0x8d && (at[1] & 0xc7) == 0x05) // lea offset(%rip), %register
-				visit(place, place + 6 + read_int32(at + 2), data);
-			else if (at[0] == 0xe8 || at[0] == 0xe9) // call, jmp
-				visit(place, place + 5 + read_int32(at + 1), data);
-			else if ((at[0] & 0xf8) == 0xb8) // mov $address, %register
-				visit(place, (uint32_t)read_int32(at + 1), data);
-		}
+	for (uint64_t i = 0; i + 6 <= code.size; i++) {
+		const uint8_t *at = code.bytes + i;
+		uint64_t place = code.address + i;
+		if (at[0] == 0x8d && (at[1] & 0xc7) == 0x05) // lea offset(%rip), %register
+			visit(place, place + 6 + read_int32(at + 2), data);
+		else if (at[0] == 0xe8 || at[0] == 0xe9) // call, jmp
+			visit(place, place + 5 + read_int32(at + 1), data);
+		else if ((at[0] & 0xf8) == 0xb8) // mov $address, %register
+			visit(place, (uint32_t)read_int32(at + 1), data);
 	}
 }
+
+const struct decoder decoder_x86_64 = {decode_all, find_call_before, find_operation, format,
+				       visit_references};

@@ -45,5 +45,5 @@ struct operation {
 };
 
 // False if the bytes start with no x86-64 instruction.
-bool operation_decode(const uint8_t *bytes, size_t size, uint64_t address,
-		      struct operation *operation);
+bool operation_decode_x86_64(const uint8_t *bytes, size_t size, uint64_t address,
+			     struct operation *operation);

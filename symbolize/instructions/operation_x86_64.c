@@ -138,8 +138,8 @@ static bool repeats(const ZydisDecodedInstruction *code)
 	       !g_str_has_prefix(name, "cmps") && !g_str_has_prefix(name, "scas");
 }
 
-bool operation_decode(const uint8_t *bytes, size_t size, uint64_t address,
-		      struct operation *operation)
+bool operation_decode_x86_64(const uint8_t *bytes, size_t size, uint64_t address,
+			     struct operation *operation)
 {
 	ZydisDecoder decoder;
 	ZydisDecodedInstruction code;

@@ -33,11 +33,8 @@ static struct loop_edge edge_of(const struct flow_graph *graph, int from, int ed
 
 static bool has_effect(const struct finder *finder, const struct instruction *instruction)
 {
-	const uint8_t *bytes =
-		elf_file_bytes(finder->file, instruction->address, instruction->size);
 	struct operation operation;
-	return !bytes ||
-	       !operation_decode(bytes, instruction->size, instruction->address, &operation) ||
+	return !decode_operation(finder->file, instruction->address, &operation) ||
 	       operation.flops || operation.stored;
 }
 

@@ -29,16 +29,11 @@ static uint64_t table_entry(const struct elf_file *file, const struct jump_table
 			    uint64_t place)
 {
 	const uint8_t *bytes = elf_file_bytes(file, place, table->entry_size);
-	int32_t offset;
-	uint64_t address;
 	if (!bytes)
 		return 0;
-	if (table->entry_size == sizeof offset) {
-		memcpy(&offset, bytes, sizeof offset);
-		return table->address + GINT32_FROM_LE(offset);
-	}
-	memcpy(&address, bytes, sizeof address);
-	return GUINT64_FROM_LE(address);
+	uint64_t entry = 0, sign = (uint64_t)table->is_signed << (8 * table->entry_size - 1);
+	memcpy(&entry, bytes, table->entry_size);
+	return table->base + (((GUINT64_FROM_LE(entry) ^ sign) - sign) << table->shift);
 }
 
 // A table of unknown length ends at the next table, or at an entry that points at no code.

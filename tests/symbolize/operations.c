@@ -34,7 +34,7 @@ static void check(const struct expectation *cases)
 	size_t size, at = 0;
 	const uint8_t *bytes = g_bytes_get_data(code, &size);
 	for (struct operation o; cases->instruction; cases++, at += o.size) {
-		assert_true(operation_decode(bytes + at, size - at, at, &o));
+		assert_true(operation_decode_x86_64(bytes + at, size - at, at, &o));
 		assert_string_equal(describe((struct expectation){
 					    cases->instruction, o.flops, o.precision, o.vector_bits,
 					    o.loaded, o.stored, o.divides, o.roots}),
@@ -112,8 +112,8 @@ static void a_cut_instruction_is_none(void **state G_GNUC_UNUSED)
 {
 	const uint8_t back[] = {0x0f, 0x85, 0xf0, 0xff, 0xff, 0xff}; // jne .-10
 	struct operation operation;
-	assert_false(operation_decode(back, sizeof back - 1, 100, &operation));
-	assert_true(operation_decode(back, sizeof back, 100, &operation));
+	assert_false(operation_decode_x86_64(back, sizeof back - 1, 100, &operation));
+	assert_true(operation_decode_x86_64(back, sizeof back, 100, &operation));
 	assert_true(operation.is_branch);
 	assert_int_equal(operation.target, 90);
 }
