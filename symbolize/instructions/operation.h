@@ -29,8 +29,9 @@ struct operation {
 	// Registers. An idiom for zero reads none, and the part of a register that is only carried
 	// over does not count as read.
 	uint64_t reads, writes;
-	uint64_t addends;        // of `reads`, those that are added to the result as they are
-	uint64_t address_reads;  // for the address of its memory operand
+	uint64_t addends;       // of `reads`, those that are added to the result as they are
+	uint64_t address_reads; // for the address of its memory operand
+	uint64_t advances; // the base that an AArch64 load or store moves on; not among `writes`
 	uint16_t loaded, stored; // bytes; of one element if it repeats
 	uint16_t vector_bits;    // 0 unless its flops are done on several lanes
 	uint8_t size;
