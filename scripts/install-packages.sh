@@ -30,6 +30,10 @@ needs() {
 		optional libclang-rt-dev package
 		optional lld command ld.lld
 		optional libomp-dev package
+		optional gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc
+		optional gfortran-aarch64-linux-gnu command aarch64-linux-gnu-gfortran
+		optional libc6-dev-arm64-cross package
+		optional qemu-user command qemu-aarch64
 		optional dwz command dwz
 		optional python3-mpi4py package
 		optional libotf2-trace-dev module otf2

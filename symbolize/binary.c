@@ -95,7 +95,8 @@ void binary_close(struct binary *binary)
 
 const char *binary_problem(const struct binary *binary)
 {
-	return binary->debug_files.problem;
+	const char *problem = binary->debug_files.problem;
+	return problem ? problem : decode_problem(binary->file->machine);
 }
 
 bool binary_fits_source(struct binary *binary, const char *path, GBytes *text)

@@ -101,7 +101,8 @@ struct binary *binary_open(const struct binary_identity *identity, const char *c
 void binary_close(struct binary *binary);
 
 // What keeps names or lines from being whole although the file has debug information (a missing
-// .dwo, a compression that libdw lacks), with the way out; NULL if nothing. Ask after resolving.
+// .dwo, a compression that libdw lacks), or its instructions from being read, with the way out;
+// NULL if nothing. Ask after resolving.
 const char *binary_problem(const struct binary *binary);
 
 // False if a source file's text cannot be what was compiled. Ask after resolving an address in it.

@@ -1,5 +1,12 @@
 #include "symbolize/instructions/decoder.h"
 
+#include "symbolize/instructions/llvm.h"
+
+const char *decode_problem(int machine)
+{
+	return machine == EM_AARCH64 ? llvm_problem() : NULL;
+}
+
 // NULL also if the file lacks some of the bytes.
 static const struct decoder *decoder_for(const struct elf_file *file, uint64_t start, uint64_t end,
 					 struct code *code)
@@ -10,6 +17,8 @@ static const struct decoder *decoder_for(const struct elf_file *file, uint64_t s
 	switch (file->machine) {
 	case EM_X86_64:
 		return &decoder_x86_64;
+	case EM_AARCH64:
+		return &decoder_aarch64;
 	default:
 		return NULL;
 	}

@@ -34,6 +34,10 @@ struct instruction {
 	bool is_copy; // only fills a register from another, a constant or the stack
 };
 
+// Why the machine's code has flow but no operations or text here, with the cure; NULL if it has
+// all.
+const char *decode_problem(int machine);
+
 // The instructions from `start` to `end`, as struct instruction. The caller frees the array.
 GArray *decode_range(const struct elf_file *file, uint64_t start, uint64_t end);
 // False unless a call ends just before `end`.

@@ -18,4 +18,4 @@ struct decoder {
 			   void (*visit)(uint64_t place, uint64_t address, void *data), void *data);
 };
 
-extern const struct decoder decoder_x86_64;
+extern const struct decoder decoder_x86_64, decoder_aarch64;

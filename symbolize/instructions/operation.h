@@ -48,3 +48,6 @@ struct operation {
 // False if the bytes start with no x86-64 instruction.
 bool operation_decode_x86_64(const uint8_t *bytes, size_t size, uint64_t address,
 			     struct operation *operation);
+// From LLVM's text, which leaves `size`, `target`, `is_call` and `is_branch` to the caller.
+// `vector_bits` is the length of SVE's vectors. False if its work cannot be told.
+bool operation_parse_aarch64(const char *text, int vector_bits, struct operation *operation);

@@ -205,7 +205,7 @@ static void paranoid_kernel_leaves_the_timer(void **state G_GNUC_UNUSED)
 
 static int boot(void **state G_GNUC_UNUSED)
 {
-	return guest_boot("neoverse-n1", 0);
+	return guest_boot("initrd", "neoverse-n1", 0);
 }
 
 #define TESTS_FOR_ANY_MACHINE                                                                      \

@@ -2,6 +2,7 @@
 # Usage: fetch-guest.sh FOLDER
 # Unpacks Debian's arm64 packages into FOLDER/root, to build against, and packs what
 # they need at run time into FOLDER/system.cpio, to be booted with FOLDER/kernel. Needs no root.
+# LLVM would double that, and goes into FOLDER/llvm.cpio.
 set -euo pipefail
 with_dependencies=(busybox-static libc6-dev libglib2.0-0 libdw-dev libsqlite3-dev libjansson-dev
 	libunwind-dev libzydis-dev libiberty-dev libpfm4-dev libcmocka-dev libgomp1 openmpi-bin)
@@ -31,7 +32,8 @@ if [ -z "$image" ]; then
 	echo "apt finds no linux-image-cloud-arm64: the guest needs Debian's package sources." >&2
 	exit 1
 fi
-apt-get "${apt[@]}" install --download-only -y "${with_dependencies[@]}"
+llvm=$(apt-cache "${apt[@]}" pkgnames libllvm | grep -Ex 'libllvm[0-9]+' | sort -V | tail -1)
+apt-get "${apt[@]}" install --download-only -y "${with_dependencies[@]}" "$llvm"
 (cd apt/archives && apt-get "${apt[@]}" download "${without_dependencies[@]}")
 (cd apt && apt-get "${apt[@]}" download "$image")
 
@@ -43,8 +45,13 @@ while IFS= read -r -d '' link; do
 	ln -sfTr "root$(readlink "$link")" "$link"
 done < <(find root -lname '/*' -print0)
 
-# The guest unpacks this at every boot, so it gets no more than it can use.
-(cd root && find . -regextype posix-extended \
-	-regex '.*/(include|gconv|perl[^/]*|share/(doc|info|locale|man))|.*\.a' -prune -o -print0 |
-	cpio --create --null --format newc --owner 0:0 --quiet) >system.part
+pack() {
+	(cd root && find . -regextype posix-extended "$@" -print0 |
+		cpio --create --null --format newc --owner 0:0 --quiet)
+}
+
+# The guest unpacks these at every boot, so it gets no more than it can use.
+of_llvm='.*/lib(LLVM|z3\.)[^/]*'
+pack -regex "$of_llvm" >llvm.cpio
+pack -regex ".*/(include|gconv|perl[^/]*|share/(doc|info|locale|man))|.*\.a|$of_llvm" -prune -o >system.part
 mv system.part system.cpio

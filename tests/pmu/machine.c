@@ -50,10 +50,10 @@ static void die_with_parent(void *unused G_GNUC_UNUSED)
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 }
 
-int guest_boot(const char *cpu, int shift)
+int guest_boot(const char *initrd, const char *cpu, int shift)
 {
 	const char *argv[] = {SOURCE_DIR "/tests/pmu/boot.sh",
-			      BUILD_DIR "/pmu/initrd",
+			      text(BUILD_DIR "/pmu/%s", initrd),
 			      BUILD_DIR "/pmu/guest/kernel",
 			      cpu,
 			      text("%d", shift),

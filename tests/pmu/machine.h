@@ -5,7 +5,8 @@
 #include "tests/support/support.h"
 
 // Group fixtures. Without one, commands run on this machine. An instruction takes 2^shift cycles.
-int guest_boot(const char *cpu, int shift);
+// Of the two systems in build/pmu, "initrd-llvm" can disassemble and "initrd" boots sooner.
+int guest_boot(const char *initrd, const char *cpu, int shift);
 int guest_stop(void **state);
 
 bool machine_is_guest(void);

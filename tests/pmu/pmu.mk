@@ -3,7 +3,7 @@
 PMU := $(abspath $(B))/pmu
 GUEST := $(PMU)/guest
 GUEST_LIB := $(GUEST)/root/usr/lib/aarch64-linux-gnu
-PMU_TESTS := $(call programs_in,tests/pmu/counts.c tests/pmu/sampling.c)
+PMU_TESTS := $(call programs_in,tests/pmu/counts.c tests/pmu/loops.c tests/pmu/sampling.c)
 
 # Only an AArch64 libpfm4 knows Arm's events, and only QEMU's fullest CPU runs the SVE loop.
 ARM_RECIPES := $(PMU)/aarch64/tests/launch/flop_recipes
@@ -28,6 +28,7 @@ $(GUEST)/system.cpio: tests/pmu/fetch-guest.sh
 pmu-initrd: $(GUEST)/system.cpio
 	$(MAKE) B=$(PMU)/aarch64 $(CROSS) all pmu-programs $(ARM_RECIPES)
 	tests/pmu/pack.sh $(PMU)/aarch64 | cat $< - >$(PMU)/initrd
+	cat $(PMU)/initrd $(GUEST)/llvm.cpio >$(PMU)/initrd-llvm
 	printf '#!/bin/sh\nexec qemu-aarch64 -cpu max -L $(GUEST)/root $(ARM_RECIPES)\n' >$(PMU)/flop_recipes
 	chmod +x $(PMU)/flop_recipes
 
@@ -39,7 +40,7 @@ PROGRAM_FLAGS = -std=gnu11 -D_GNU_SOURCE -O2 -g -Wall -Wextra -pthread -Wl,-z,la
 PROGRAMS := $(B)/pmu-programs
 PROGRAM_HEADERS := $(wildcard tests/pmu/programs/*.h)
 pmu-programs: $(addprefix $(PROGRAMS)/,known ranks stacks cases) \
-	$(if $(filter aarch64,$(ARCH)),$(PROGRAMS)/stacks-signed)
+	$(if $(filter aarch64,$(ARCH)),$(addprefix $(PROGRAMS)/,stacks-signed loops-scalar loops-neon loops-sve))
 
 $(PROGRAMS)/%: tests/pmu/programs/%.c $(PROGRAM_HEADERS)
 	@mkdir -p $(@D)
@@ -47,6 +48,11 @@ $(PROGRAMS)/%: tests/pmu/programs/%.c $(PROGRAM_HEADERS)
 $(PROGRAMS)/%-signed: tests/pmu/programs/%.c $(PROGRAM_HEADERS)
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) -mbranch-protection=pac-ret+leaf+bti $< -o $@
+$(PROGRAMS)/loops-scalar: VECTORS := -fno-tree-vectorize
+$(PROGRAMS)/loops-sve: VECTORS := -march=armv8.2-a+sve
+$(PROGRAMS)/loops-%: tests/pmu/programs/loops.c $(PROGRAM_HEADERS)
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) -Ofast $(VECTORS) $< -o $@
 $(PROGRAMS)/ranks: tests/pmu/programs/ranks.c $(PROGRAM_HEADERS)
 	@mkdir -p $(@D)
 	$(PROGRAM_MPICC) $(PROGRAM_FLAGS) $< $(PROGRAM_MPI_LIBS) -o $@

@@ -50,14 +50,10 @@ static void assert_only_calls(json_t *report, const char *function, const char *
 // A stack can be complete and still skip a frame, so the callers are checked too.
 static void assert_stacks_are_right(const char *program)
 {
-	static const char *const from_main[][2] = {{"main", "in_leaf"},
-						   {"main", "in_prologues"},
-						   {"main", "in_variable_frames"},
-						   {"main", "in_plt"},
-						   {"main", "in_libc"},
-						   {"main", "in_vdso"},
-						   {"main", "raising"},
-						   {0}};
+	static const char *const from_main[][2] = {
+		{"main", "in_leaf"}, {"main", "in_prologues"}, {"main", "in_variable_frames"},
+		{"main", "in_plt"},  {"main", "in_libc"},      {"main", "in_vdso"},
+		{"main", "raising"}, {"main", "pthread_join"}, {0}};
 	static const char *const to_leaf[][2] = {{"in_leaf", "leaf"},
 						 {"variable_frame", "leaf"},
 						 {"in_thread", "leaf"},
@@ -108,11 +104,12 @@ static void stacks_with_signed_return_addresses_are_complete(void **state G_GNUC
 	assert_stacks_are_right("stacks-signed");
 }
 
-static void loops_and_disassembly_say_that_they_need_x86_64(void **state G_GNUC_UNUSED)
+static void loops_show_without_llvm_and_its_lack_is_told(void **state G_GNUC_UNUSED)
 {
 	machine_profile("known 40");
-	assert_contains(machine_must("sample-report profile --view loops").out, "x86-64");
-	assert_contains(machine_must("sample-annotate -p profile --asm heavy").out, "x86-64");
+	json_t *report = machine_report("");
+	assert_int_equal(number_of(row_of(report, "loops", "function", "heavy"), "depth"), 1);
+	assert_contains(text_of(report, "warnings"), "libLLVM 13 or later was not found");
 }
 
 // The output and the status are as without the profiler, and the function keeps its time.
@@ -148,7 +145,7 @@ HARM_TEST(threads_come_and_go, "short_threads", NULL)
 static int boot(void **state G_GNUC_UNUSED)
 {
 	// QEMU's own signing is many times faster than Arm's.
-	return guest_boot("max,pauth-impdef=on,sve=off", 1);
+	return guest_boot("initrd", "max,pauth-impdef=on,sve=off", 1);
 }
 
 #define TESTS_FOR_ANY_MACHINE                                                                      \
@@ -169,7 +166,7 @@ int main(int argc, char **argv)
 		MACHINE_TEST(every_instruction_of_lazy_binding_has_its_stack),
 		MACHINE_TEST(stacks_with_signed_return_addresses_are_complete),
 		MACHINE_TEST(ipc_follows_the_speed_of_the_cpu),
-		MACHINE_TEST(loops_and_disassembly_say_that_they_need_x86_64),
+		MACHINE_TEST(loops_show_without_llvm_and_its_lack_is_told),
 	};
 	int failed = RUN_TESTS(here, argc, argv);
 	return failed + cmocka_run_group_tests(in_guest, boot, guest_stop);

@@ -88,12 +88,17 @@ static const char *expected_loops(const char *input, const struct expectation *l
 
 static void check_levels(const char *compiler, const char *input, const struct expectation *loops)
 {
-	static const char *const levels[] = {"-O0", "-O1", "-O2", "-O3", "-O3 -mavx2 -flto"};
+	bool is_arm = strstr(compiler, "aarch64");
+	const char *const levels[] = {
+		"-O0", "-O1", "-O2", "-O3",
+		is_arm ? "-O3 -march=armv8.4-a+sve -mbranch-protection=standard"
+		       : "-O3 -mavx2 -flto"};
 	skip_unless(text("echo 'int main() {}' | %s -fopenmp -flto -xc -", compiler),
 		    "needs that compiler, with OpenMP and LTO");
 	for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
-		must("%s -g %s -fopenmp -shared -fPIC " INPUTS "/%s -o app && strip -g app -o bare",
-		     compiler, levels[i], input);
+		must("%s -g %s -fopenmp -shared -fPIC " INPUTS
+		     "/%s -o app && %sstrip -g app -o bare",
+		     compiler, levels[i], input, is_arm ? "aarch64-linux-gnu-" : "");
 		assert_string_equal(found_loops("app"), expected_loops(input, loops));
 		// gcc makes a true nest of this loop at some levels, which only its lines can undo.
 		g_auto(GStrv) parts =
@@ -116,6 +121,13 @@ static void c_from_clang(void **state G_GNUC_UNUSED)
 static void fortran_from_gfortran(void **state G_GNUC_UNUSED)
 {
 	check_levels("gfortran", "loops.f90", fortran_loops);
+}
+
+static void aarch64_from_each_compiler(void **state G_GNUC_UNUSED)
+{
+	check_levels("aarch64-linux-gnu-gcc", "loops.c", c_loops);
+	check_levels("aarch64-linux-gnu-gfortran", "loops.f90", fortran_loops);
+	check_levels("clang --target=aarch64-linux-gnu -fuse-ld=lld -nostdlib", "loops.c", c_loops);
 }
 
 static void jump_tables_of_fixed_addresses_are_followed(void **state G_GNUC_UNUSED)
@@ -227,6 +239,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(c_from_gcc),
 		SCRATCH_TEST(c_from_clang),
 		SCRATCH_TEST(fortran_from_gfortran),
+		SCRATCH_TEST(aarch64_from_each_compiler),
 		SCRATCH_TEST(jump_tables_of_fixed_addresses_are_followed),
 		SCRATCH_TEST(stripped_libraries_keep_their_loops),
 		SCRATCH_TEST(an_edited_source_is_not_believed),
