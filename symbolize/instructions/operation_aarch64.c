@@ -17,7 +17,7 @@ enum {
 	REDUCES = 1,           // combines the lanes of one vector
 	READS_DESTINATION = 2, // which the text does not repeat among the sources
 	WRITES_NOTHING = 4,
-	HANDLES_BITS = 8, // if its operands are whole vectors
+	HANDLES_BITS = 8, // so that the arrangement of a vector does not tell what it holds
 	LINK_REGISTER = 30,
 };
 
@@ -61,10 +61,10 @@ static const struct family {
 	 OPERATION_INTEGER_MULTIPLY, 0, ADDS_DESTINATION, READS_DESTINATION},
 	{"sdiv* udiv*", OPERATION_INTEGER_DIVIDE, 0, ADDS_NOTHING, 0},
 
-	{"mov movi mvni movprfx ext tbl", OPERATION_MOVE, 0, ADDS_NOTHING, HANDLES_BITS},
-	{"mov* fmov smov umov dup* zip* uzp* trn* rev* sel splice compact lasta lastb sxt* uxt*",
-	 OPERATION_MOVE, 0, ADDS_NOTHING, 0},
-	{"tbx insr", OPERATION_MOVE, 0, ADDS_NOTHING, READS_DESTINATION},
+	{"mov* mvni fmov smov umov dup* ext tbl zip* uzp* trn* rev* sel splice compact lasta lastb "
+	 "sxt* uxt*",
+	 OPERATION_MOVE, 0, ADDS_NOTHING, HANDLES_BITS},
+	{"tbx insr", OPERATION_MOVE, 0, ADDS_NOTHING, HANDLES_BITS | READS_DESTINATION},
 	{"and bic orr orn eor mvn not", OPERATION_OTHER, 0, ADDS_NOTHING, HANDLES_BITS},
 	{"bsl bit bif", OPERATION_OTHER, 0, ADDS_NOTHING, HANDLES_BITS | READS_DESTINATION},
 	{"sli sri suqadd usqadd adcl* sbcl* aese aesd sha1c sha1m sha1p sha1su* sha256* sha512* "
@@ -134,8 +134,8 @@ static bool describe_access(const struct operands *operands, struct operation *o
 	operation->stored = !loads || is_atomic ? bytes : 0;
 	operation->kind = is_atomic ? OPERATION_OTHER : OPERATION_MOVE;
 	operation->advances = operands->writes_back ? operands->base : 0;
-	// Compilers give a plain copy of NEON registers any arrangement.
-	if (data->is_lane || !operands_mnemonic_in(operands, "ld1 st1")) {
+	// `ldr d0` may load two floats, and compilers give NEON's ld1 any arrangement.
+	if (data->bank != BANK_SCALAR && !operands_mnemonic_in(operands, "ld1 st1")) {
 		operation->read_element = loads ? element : data->element;
 		operation->written_element = loads ? data->element : element;
 	}
@@ -187,24 +187,25 @@ static void describe_registers(const struct operands *operands, const struct fam
 	// NEON's orr and bic with a constant name their register once.
 	bool reads_result = family->traits & (READS_DESTINATION | WRITES_NOTHING) ||
 			    (operands->count == 1 && operands_mnemonic_in(operands, "orr bic"));
-	bool handles_bits = family->traits & HANDLES_BITS;
 	int count = 0;
 	for (int i = 0; i < operands->count; i++) {
 		const struct operand *operand = &operands->items[i];
-		handles_bits &= is_vector(operand);
 		if (operand->bank == BANK_PREDICATE || (i == 0 && !reads_result))
 			continue;
 		sources[count++] = operand;
 		operation->reads |= operand->registers;
 	}
 	operation->addends = find_addends(sources, count, family->addends);
-	if (count && !handles_bits)
+	if (count)
 		operation->read_element =
 			sources[count > 1 && family->addends == ADDS_DESTINATION]->element;
 	if (!(family->traits & WRITES_NOTHING)) {
 		operation->writes = result->registers;
-		operation->written_element = handles_bits ? 0 : result->element;
+		operation->written_element = result->element;
 	}
+	if (family->traits & HANDLES_BITS &&
+	    (operation->reads | operation->writes) >> OPERATION_FIRST_VECTOR)
+		operation->read_element = operation->written_element = 0;
 }
 
 bool operation_parse_aarch64(const char *text, int vector_bits, struct operation *operation)

@@ -136,6 +136,24 @@ static void registers_have_their_roles(void **state G_GNUC_UNUSED)
 			   "st1d {z0.d}, p0, [x0, z1.d]\t// move of v0 at x0 v1");
 }
 
+static const char *elements_of(const struct operation *o)
+{
+	return text("%s%s", unless_zero("reads", o->read_element),
+		    unless_zero("writes", o->written_element));
+}
+
+static void elements_are_told_only_where_they_are_certain(void **state G_GNUC_UNUSED)
+{
+	check(elements_of, "fadd v0.2s, v1.2s, v2.2s\t// reads 4 writes 4\n"
+			   "fcvtl v0.2d, v1.2s\t// reads 4 writes 8\n"
+			   "ld1sw {z0.d}, p0/z, [x0]\t// reads 4 writes 8\n"
+			   "ld2 {v0.4s, v1.4s}, [x0]\t// reads 4 writes 4\n"
+			   "ldr d0, [x0]\t//\n"
+			   "st1 {v0.16b}, [x0]\t//\n"
+			   "mov v0.d[1], v1.d[0]\t//\n"
+			   "and v0.16b, v1.16b, v2.16b\t//");
+}
+
 static const char *listing_of(struct binary *binary)
 {
 	g_autoptr(GArray) code = all_instructions(binary, "app");
@@ -210,6 +228,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(what_only_looks_like_arithmetic_is_none),
 		SCRATCH_TEST(bytes_are_those_of_all_lanes_in_memory),
 		SCRATCH_TEST(registers_have_their_roles),
+		SCRATCH_TEST(elements_are_told_only_where_they_are_certain),
 		SCRATCH_TEST(text_has_the_addresses_and_names_of_targets),
 		SCRATCH_TEST(without_llvm_loops_remain_and_the_lack_is_told),
 		SCRATCH_TEST(flow_is_that_of_objdump),
