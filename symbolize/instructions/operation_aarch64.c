@@ -134,6 +134,8 @@ static bool describe_access(const struct operands *operands, struct operation *o
 	operation->stored = !loads || is_atomic ? bytes : 0;
 	operation->kind = is_atomic ? OPERATION_OTHER : OPERATION_MOVE;
 	operation->advances = operands->writes_back ? operands->base : 0;
+	if (operands_mnemonic_in(operands, "ld2* ld3* ld4* st2* st3* st4*"))
+		element *= data->count; // in memory, each lane has a whole structure
 	// `ldr d0` may load two floats, and compilers give NEON's ld1 any arrangement.
 	if (data->bank != BANK_SCALAR && !operands_mnemonic_in(operands, "ld1 st1")) {
 		operation->read_element = loads ? element : data->element;

@@ -42,9 +42,13 @@ static bool has_same_effect(const struct step *step, const struct operation *ope
 	struct effect effect = effect_of(step);
 	// A step may leave sources out, and reads the part of its result that is carried over.
 	uint64_t named = operation->reads | operation->address_reads | effect.writes;
+	bool is_scattered = operation->address_reads >> OPERATION_FIRST_VECTOR;
+	int loaded =
+		is_scattered && operation->loaded ? operation->read_element : operation->loaded;
+	int stored =
+		is_scattered && operation->stored ? operation->written_element : operation->stored;
 	return effect.writes == (operation->writes | operation->advances) &&
-	       effect.loaded == operation->loaded && effect.stored == operation->stored &&
-	       !(effect.reads & ~named);
+	       effect.loaded == loaded && effect.stored == stored && !(effect.reads & ~named);
 }
 
 // Returns the share of the instructions that end a replay although they could have a step.

@@ -147,7 +147,7 @@ static void elements_are_told_only_where_they_are_certain(void **state G_GNUC_UN
 	check(elements_of, "fadd v0.2s, v1.2s, v2.2s\t// reads 4 writes 4\n"
 			   "fcvtl v0.2d, v1.2s\t// reads 4 writes 8\n"
 			   "ld1sw {z0.d}, p0/z, [x0]\t// reads 4 writes 8\n"
-			   "ld2 {v0.4s, v1.4s}, [x0]\t// reads 4 writes 4\n"
+			   "ld2 {v0.4s, v1.4s}, [x0]\t// reads 8 writes 4\n"
 			   "ldr d0, [x0]\t//\n"
 			   "st1 {v0.16b}, [x0]\t//\n"
 			   "mov v0.d[1], v1.d[0]\t//\n"

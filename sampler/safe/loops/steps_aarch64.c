@@ -576,11 +576,11 @@ static void transfer_whole(struct step *step, uint32_t word, int vector_bytes)
 		 address, bytes);
 }
 
-static void transfer_scattered(struct step *step, uint32_t word, bool loads, int field, int lane,
-			       int vector_bytes)
+// One element stands for all.
+static void transfer_scattered(struct step *step, uint32_t word, bool loads, int field)
 {
 	transfer(step, loads, vector(word, RD), (struct address){vector(word, field), 0},
-		 bytes_of((struct shape){bits(word, 24, 23), lane, 1}, vector_bytes));
+		 1 << bits(word, 24, 23));
 }
 
 // The two groups of gathers, which also hold prefetches, broadcasts and ldr.
@@ -598,8 +598,7 @@ static bool decode_gather(struct step *step, uint32_t word, int vector_bytes)
 			transfer_whole(step, word, vector_bytes);
 	} else if (has_vector_base ? bit(word, 21) || form < 6U + is_wide
 				   : size || !bit(word, 21)) {
-		transfer_scattered(step, word, true, has_vector_base ? RN : RM, 2 + is_wide,
-				   vector_bytes);
+		transfer_scattered(step, word, true, has_vector_base ? RN : RM);
 	}
 	return (word & 0xffe0e000) != 0xc400a000; // ld1q
 }
@@ -633,9 +632,7 @@ static bool decode_vector_store(struct step *step, uint32_t word, int vector_byt
 		return shape.size <= shape.lane;
 	} else {
 		bool has_vector_base = form == 1 || (form == 5 && bit(word, 22));
-		bool is_narrow = form == 5 ? other == 3 : bit(word, 22);
-		transfer_scattered(step, word, false, has_vector_base ? RN : RM, 3 - is_narrow,
-				   vector_bytes);
+		transfer_scattered(step, word, false, has_vector_base ? RN : RM);
 		return form && !(form == 1 && bit(word, 21));
 	}
 	return true;
