@@ -57,7 +57,7 @@ enum {
 enum raw_record {
 	// host, job, program, command, pid, parent pid, start in /proc's ticks, start since 1970 in
 	// ns, rate, whether forked without exec, the kernel's highest rate, lines for the report,
-	// the host's CPUs as in "0-7,16-23", their model, raw_allocator
+	// the host's CPUs as in "0-7,16-23", their model, raw_allocator, their arch_cpu_model
 	RAW_PROCESS = 1,
 	// rank + 1 (0: none), size, raw_mpi_state, MPI library, why its calls are not timed, a name
 	// that the processes of one start of a launcher share, how many that launcher started (0:
@@ -333,7 +333,7 @@ enum raw_mark {
 };
 
 enum raw_metric {
-	RAW_SAMPLED_NS, // from a software source; with hardware, event 0 stands for time
+	RAW_SAMPLED_NS, // version 1 has none with the hardware source: event 0 stands for time
 	RAW_CALL_NS,    // timed calls; what the site's total has beyond these has no stack
 	// Outside timed calls. A cell without a reason says nothing of the place but its region.
 	RAW_KERNEL_NS,

@@ -254,7 +254,7 @@ json_t *notes_on_method(const struct report *report)
 {
 	const int fewest_to_trust =
 		100; // with which a share of a half is good to a tenth of itself
-	static const char *const sources[] = {[RAW_HARDWARE] = "the cycle counter",
+	static const char *const sources[] = {[RAW_HARDWARE] = "perf events",
 					      [RAW_CLOCK] = "the task clock",
 					      [RAW_TIMER] = "a POSIX timer"};
 	const struct run *run = run_of(report->profile);

@@ -76,7 +76,8 @@ static void read_events(const char *list)
 // A raw code means something else on another CPU, where it would give wrong numbers.
 static void read_node(const char *node)
 {
-	bool is_same_cpu = text_take_number(&node) == arch_cpu_model();
+	process.cpu_code = arch_cpu_model();
+	bool is_same_cpu = text_take_number(&node) == process.cpu_code;
 	for (unsigned i = 1; i < process.event_count; i++)
 		process.events[i].is_foreign =
 			!is_same_cpu && process.events[i].type >= PERF_TYPE_RAW;

@@ -81,9 +81,7 @@ static void add_samples(struct import *import, const struct raw_process *raw,
 	for (guint i = 1; i < thread->nodes->len; i++) {
 		const struct raw_node *cell = raw_node_at(thread, i),
 				      *leaf = raw_node_at(thread, cell->parent);
-		if (cell->kind != RAW_CELL ||
-		    (cell->which != RAW_SAMPLED_NS && cell->which != RAW_FIRST_EVENT) ||
-		    !cell->count || leaf->kind == RAW_CALL)
+		if (!raw_node_is_time(thread, cell) || !cell->count || leaf->kind == RAW_CALL)
 			continue;
 		int64_t ns = (int64_t)(cell->which == RAW_SAMPLED_NS
 					       ? cell->value

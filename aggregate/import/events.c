@@ -39,16 +39,36 @@ static struct event_target target_of(struct profile *profile, const struct raw_e
 }
 
 static void note_failure(struct profile *profile, const struct raw_process *raw,
-			 const struct raw_event *event)
+			 const struct raw_event *event, int error)
 {
-	bool is_absent =
-		event->error == ENOENT || event->error == EINVAL || event->error == EOPNOTSUPP;
+	bool is_absent = error == ENOENT || error == EINVAL || error == EOPNOTSUPP;
 	g_autofree char *reason =
 		is_absent && (!raw->hardware_error || event->is_software)
 			? g_strdup("this CPU or kernel cannot sample it")
-			: source_failure_explain(RAW_HARDWARE, event->error, raw->paranoid);
+			: source_failure_explain(RAW_HARDWARE, error, raw->paranoid);
 	profile_note(profile, true, "Cannot count %s: %s.",
 		     event->role >= RAW_ROLE_FLOPS ? "flops" : event->name, reason);
+}
+
+// Linux maps these two generic events to another cache for each vendor.
+static void note_cache(struct profile *profile, uint64_t cpu_code, const char *event)
+{
+	// An x86 CPU's code begins with "Genu" or "Auth", and an Arm CPU's has only 32 bits.
+	static const struct {
+		uint32_t vendor;
+		const char *name, *cache;
+	} cpus[] = {{0x756e6547, "Intel", "last-level"},
+		    {0x68747541, "AMD", "L2"},
+		    {0, "Arm", "L1 data"}};
+	if (!cpu_code || !g_regex_match_simple("(^|:|HW_)cache.(misses|references)", event,
+					       G_REGEX_CASELESS | G_REGEX_RAW, 0))
+		return;
+	for (size_t i = 0; i < G_N_ELEMENTS(cpus); i++)
+		if (cpu_code >> 32 == cpus[i].vendor)
+			profile_note(profile, false,
+				     "On %s CPUs, cache-references and cache-misses are those of "
+				     "the %s cache.",
+				     cpus[i].name, cpus[i].cache);
 }
 
 static void note_no_flop_rate(struct profile *profile, const char *sentence)
@@ -87,11 +107,17 @@ void counts_add_process(struct profile *profile, const struct raw_process *raw,
 				 (event->role == RAW_ROLE_OTHER || raw->source == RAW_HARDWARE);
 		targets[i] = is_wanted ? target_of(profile, event)
 				       : (struct event_target){NONE, NONE, 0};
-		if (targets[i].metric == NONE || !event->error)
+		if (targets[i].metric == NONE)
 			continue;
-		note_failure(profile, raw, event);
+		// Where the cycle counter cannot interrupt, no other hardware event can.
+		bool lacks_samples = !event->is_software && raw->hardware_error == EOPNOTSUPP;
+		if (event->error || lacks_samples)
+			note_failure(profile, raw, event, event->error ? event->error : EOPNOTSUPP);
+		else
+			note_cache(profile, raw->cpu_code, event->name);
 		// A sum that lacks one of its events would be too low.
-		if (event->role >= RAW_ROLE_FLOPS && event->error != EMFILE)
+		if (lacks_samples ||
+		    (event->role >= RAW_ROLE_FLOPS && event->error && event->error != EMFILE))
 			metric_at(profile, targets[i].metric)->state = METRIC_FAILED;
 	}
 	add_node_notes(profile, raw);

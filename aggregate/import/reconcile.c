@@ -27,7 +27,7 @@ static void add_sampled(struct sampled *sum, const struct raw_node *cell)
 {
 	if (cell->which == RAW_SAMPLED_NS)
 		sum->ns += (double)cell->value;
-	if (cell->which == RAW_FIRST_EVENT)
+	else
 		sum->cycles += (double)cell->value;
 }
 
@@ -45,6 +45,8 @@ static struct samples sum_samples(const struct raw_thread *thread)
 			samples.placed_kernel_ns += (double)node->value;
 		if (node->which == RAW_BLOCKED_NS && node->reason)
 			samples.blocked_ns += (double)node->value;
+		if (!raw_node_is_time(thread, node))
+			continue;
 		add_sampled(&samples.all, node);
 		if (!raw_node_is_timed(place))
 			add_sampled(&samples.outside, node);
@@ -105,6 +107,8 @@ static double fit_pauses(const struct raw_thread *thread, struct reconciled_time
 // the counter was closed or stopped for some of it.
 static double ns_per_cycle(const struct raw_thread *thread, double user, struct sampled all)
 {
+	if (!thread->is_timed_by_cycles)
+		return 0;
 	double cycles = MAX(all.cycles, (double)thread->counts[0].count);
 	double covered = MAX(user - all.ns, 0);
 	if (thread->counts[0].enabled_ns)
@@ -226,7 +230,9 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 	double missing = visible - all.ns - all.cycles * cycle;
 	// The kernel's split of CPU time is itself sampled, by its tick. Where the two differ by no
 	// more than that explains, the task clock is believed.
-	if (thread->source == RAW_CLOCK && missing > 0) {
+	bool has_clock = thread->source == RAW_CLOCK ||
+			 (thread->source == RAW_HARDWARE && !thread->is_timed_by_cycles);
+	if (has_clock && missing > 0) {
 		double doubt = MIN(missing, reconciled.kernel / 2);
 		reconciled.kernel += doubt;
 		reconciled.user -= doubt;

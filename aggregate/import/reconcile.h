@@ -12,7 +12,7 @@ struct reconciled_times {
 	// By what ran: the timed calls, the samples outside them, and what the samples cannot see.
 	double calls[TIME_KINDS];
 	double sample_scale; // from a RAW_SAMPLED_NS value outside calls to time
-	double cycle_scale;  // the same for a value of event 0
+	double cycle_scale;  // the same for a value of event 0, if the thread is timed by cycles
 	double own_share;    // of the samples under RAW_MARK_PROFILER, what no timer holds too
 	double kernel_scale, blocked_scale; // the same for the cells of a state that have a place
 	double unplaced[STATES];            // outside calls

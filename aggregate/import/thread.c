@@ -51,14 +51,13 @@ static void add_samples(struct thread_import *import)
 	struct value_writer writer = {import->result.values, 0, {0}};
 	for (guint i = 1; i < import->raw->nodes->len; i++) {
 		const struct raw_node *node = raw_node_at(import->raw, i);
-		bool is_time = node->which == RAW_SAMPLED_NS || node->which == RAW_FIRST_EVENT;
 		if (import->raw->source == RAW_TIMER && node->reason &&
 		    node->which == RAW_KERNEL_NS) {
 			thread->samples += (int64_t)node->count;
 			import->result.complete_stacks +=
 				import->nodes[i].is_cut ? 0 : (int64_t)node->count;
 		}
-		if (node->kind != RAW_CELL || !node->count || !is_time)
+		if (!raw_node_is_time(import->raw, node) || !node->count)
 			continue;
 		const struct placed_node *placed = &import->nodes[i];
 		double ns = (double)node->value * sample_scale(import, node);

@@ -20,6 +20,7 @@ static void read_process(struct reader *reader)
 	process->host_cpus = string(reader);
 	process->cpu_model = string(reader);
 	process->allocator = below(reader, RAW_ALLOCATOR_STATES);
+	process->cpu_code = number(reader);
 	if (!process->rate_hz)
 		reader->fields.failed = true;
 	if (reader->fields.failed)

@@ -116,6 +116,8 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 	g_autoptr(RawProcess) process = reader_finish(&reader);
 	process->could_not_write = header.write_error;
 	process->times_io = header.version > 1;
+	for_each_pointer (struct raw_thread, thread, process->threads)
+		thread->is_timed_by_cycles = header.version <= 1;
 	if (header.write_error) {
 		g_free(damage);
 		damage = g_strdup_printf("its process could not write: %s",

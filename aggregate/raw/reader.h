@@ -109,6 +109,7 @@ struct raw_thread {
 	GArray *file_uses, *allocations, *partners;
 	GArray *regions; // struct raw_region_times, by number
 	enum raw_source source;
+	bool is_timed_by_cycles; // in version 1, no task clock ran beside the cycle counter
 	uint64_t threads, wall_ns, cpu_ns, user_ticks_ns, kernel_ticks_ns, no_cpu_ns;
 	uint64_t outside_kernel_ns, outside_no_cpu_ns, outside_blocked_ns;
 	uint32_t open_site; // + 1
@@ -165,6 +166,7 @@ struct raw_process {
 	unsigned rate_hz;
 	unsigned max_rate_hz; // the kernel's limit, or 0
 	const char *node_notes, *host_cpus, *cpu_model;
+	uint64_t cpu_code; // arch_cpu_model on its host, or 0
 
 	int rank, size;  // -1 and 0 if unknown
 	uint64_t launch; // as in RAW_RANK
@@ -263,6 +265,12 @@ static inline bool raw_node_is_profiler_mark(const struct raw_node *node)
 static inline bool raw_node_is_cell_of(const struct raw_node *node, enum raw_metric metric)
 {
 	return node->kind == RAW_CELL && node->which == metric;
+}
+
+static inline bool raw_node_is_time(const struct raw_thread *thread, const struct raw_node *node)
+{
+	return raw_node_is_cell_of(node, RAW_SAMPLED_NS) ||
+	       (thread->is_timed_by_cycles && raw_node_is_cell_of(node, RAW_FIRST_EVENT));
 }
 
 // Whether the node holds samples of one of the process's events.

@@ -121,6 +121,60 @@ static void what_was_not_counted_is_never_zero(void **state G_GNUC_UNUSED)
 	assert_contains(said(), "mute opened but counted nothing");
 }
 
+static double seconds_at_two_clock_rates(bool is_version_1)
+{
+	synthetic_write("p/raw/0.raw",
+			&(struct synthetic_process){
+				.ending = RAW_EXITED,
+				.events = {CYCLES},
+				.is_version_1 = is_version_1,
+				.threads = {{.stacks = "main;slow 1000 2e9\nmain;fast 1000 3e9"}}});
+	json_t *report = report_json("p");
+	assert_near(number_of(json_object_get(report, "run"), "samples"), 2000, 0);
+	return number_of(row_of(report, "functions", "name", "[slow]"), "self_s");
+}
+
+static void cycles_stand_for_time_only_in_version_1(void **state G_GNUC_UNUSED)
+{
+	assert_near(seconds_at_two_clock_rates(false), 1, 1e-6);
+	must("rm -r p");
+	assert_near(seconds_at_two_clock_rates(true), 0.8, 1e-6);
+}
+
+static void counters_that_cannot_interrupt_give_no_function_a_count(void **state G_GNUC_UNUSED)
+{
+	json_t *report = report_of((struct synthetic_process){
+		.events = {CYCLES, INSTRUCTIONS(100), EVENT("branches", 100, 0), SCALAR},
+		.hardware_error = EOPNOTSUPP});
+	json_t *dense = row_of(report, "functions", "name", "[dense]");
+	assert_near(number_of(dense, "self_s"), 4, 1e-6);
+	assert_null_at(dense, "ipc");
+	assert_null_at(json_object_get(dense, "events"), "branches");
+	assert_contains(said(),
+			"Cannot count branches: this machine's hardware counters cannot interrupt");
+}
+
+static const char *said_of_event(const char *name, uint64_t cpu_code)
+{
+	must("rm -rf p");
+	report_of((struct synthetic_process){
+		.events = {CYCLES, INSTRUCTIONS(100), EVENT(name, 100, 0), SCALAR},
+		.cpu_code = cpu_code});
+	return said();
+}
+
+static void the_report_says_which_cache_is_missed(void **state G_GNUC_UNUSED)
+{
+	const uint64_t skylake = 0x756e654700005065, zen3 = 0x68747541000a00f1,
+		       neoverse = 0x4100d0c0;
+	assert_contains(said_of_event("cache-misses", skylake), "those of the last-level cache");
+	assert_contains(said_of_event("cache-references", zen3), "those of the L2 cache");
+	assert_contains(said_of_event("PERF_COUNT_HW_CACHE_MISSES", neoverse),
+			"those of the L1 data cache");
+	assert_lacks(said_of_event("L1-dcache-misses", skylake), "those of the");
+	assert_lacks(said_of_event("cache-misses", 0), "those of the");
+}
+
 static void throttling_is_reported(void **state G_GNUC_UNUSED)
 {
 	report_of((struct synthetic_process){.events = {CYCLES, INSTRUCTIONS(100), SCALAR, SCALAR},
@@ -155,6 +209,9 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(rates_of_few_samples_and_of_waits_are_withheld),
 		SCRATCH_TEST(the_counters_view_has_totals_for_the_job_and_each_rank),
 		SCRATCH_TEST(what_was_not_counted_is_never_zero),
+		SCRATCH_TEST(cycles_stand_for_time_only_in_version_1),
+		SCRATCH_TEST(counters_that_cannot_interrupt_give_no_function_a_count),
+		SCRATCH_TEST(the_report_says_which_cache_is_missed),
 		SCRATCH_TEST(throttling_is_reported),
 		SCRATCH_TEST(columns_that_do_not_fit_follow_in_another_table),
 	};

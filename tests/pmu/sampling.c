@@ -91,7 +91,7 @@ static void stacks_through_lazy_binding_are_complete(void **state G_GNUC_UNUSED)
 // Enough samples to fall on each instruction of the binder, and not one may lose its callers.
 static void every_instruction_of_lazy_binding_has_its_stack(void **state G_GNUC_UNUSED)
 {
-	machine_profile("-r 10000 env LD_BIND_NOT=1 stacks 16");
+	machine_profile("-r 10000 env LD_BIND_NOT=1 stacks 24");
 	json_t *report = machine_report("");
 	assert_between(number_of(run_in(report), "samples"), 8000, 20000);
 	assert_within_pct(seconds_through(report, "main", "in_plt"),

@@ -33,6 +33,19 @@ static void faults_land_on_the_function_that_takes_them(void **state G_GNUC_UNUS
 	check_faults("-e page-faults --source timer");
 }
 
+static void a_period_that_adapts_moves_no_faults_between_phases(void **state G_GNUC_UNUSED)
+{
+	skip_unless_perf_events();
+	must("cc -O2 -g -D_GNU_SOURCE \"$PROGRAMS/profile/fault_phases.c\" -o phases");
+	const char *out = must("sample-run -o p -r 10000 -e page-faults ./phases").out;
+	json_t *report = report_json("p");
+	for (const char **name = (const char *[]){"fast", "slow", NULL}; *name; name++) {
+		double faults = number_after(out, *name);
+		assert_near(faults_in(row_of(report, "functions", "name", *name)), faults,
+			    0.1 * faults);
+	}
+}
+
 static void the_agent_chooses_events_for_its_rank(void **state G_GNUC_UNUSED)
 {
 	build();
@@ -100,6 +113,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(faults_land_on_the_function_that_takes_them),
+		SCRATCH_TEST(a_period_that_adapts_moves_no_faults_between_phases),
 		SCRATCH_TEST(the_agent_chooses_events_for_its_rank),
 		SCRATCH_TEST(an_event_is_a_column_everywhere),
 		SCRATCH_TEST(events_chosen_for_another_cpu_are_not_opened),

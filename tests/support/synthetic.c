@@ -24,6 +24,7 @@ struct progress {
 	uint64_t ns, address; // the latter of the next frame, if it is real code
 	const struct synthetic_event *events;
 	uint64_t counts[RAW_MAX_EVENTS];
+	bool is_timed_by_cycles;
 };
 
 static void put_real_module(enum raw_record type, unsigned index, const char *path)
@@ -110,7 +111,7 @@ static void put_stack(struct progress *progress, char *line)
 		raw_put(&writer, RAW_VALUE, N(cell), N(seen ? ms : 0), N(seen));
 		progress->counts[i] += seen;
 	}
-	if (progress->events->name && !is_call) { // the cycles stand for time
+	if (progress->is_timed_by_cycles && !is_call) {
 		progress->ns += ms * MS;
 		return;
 	}
@@ -151,14 +152,17 @@ static void put_block(unsigned index, const char *line)
 
 static enum raw_source source_of(const struct synthetic_process *process)
 {
-	return process->events->name ? RAW_HARDWARE : RAW_CLOCK;
+	return process->events->name && !process->hardware_error ? RAW_HARDWARE : RAW_CLOCK;
 }
 
 static uint64_t put_thread(GHashTable *modules, unsigned number,
 			   const struct synthetic_process *process)
 {
 	const struct synthetic_thread *thread = &process->threads[number];
-	struct progress progress = {.modules = modules, .events = process->events};
+	struct progress progress = {.modules = modules,
+				    .events = process->events,
+				    .is_timed_by_cycles =
+					    process->is_version_1 && process->events->name};
 	raw_put(&writer, RAW_THREAD, N(number));
 	for (unsigned i = 0; i < G_N_ELEMENTS(thread->constructs) && thread->constructs[i].site;
 	     i++)
@@ -192,7 +196,7 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 	raw_put(&writer, RAW_PROCESS, S("node"), S(process->job ? process->job : "job"),
 		S(process->program ? process->program : "/absent/app"), S("app"),
 		N(100 + process->rank), N(1), N(0), N(1700000000ULL * 1000 * MS), N(1000), N(0),
-		N(process->max_rate_hz));
+		N(process->max_rate_hz), S(""), S(""), S(""), N(0), N(process->cpu_code));
 	for (const struct synthetic_event *event = process->events; event->name; event++)
 		raw_put(&writer, RAW_EVENT, N(event - process->events), S(event->name),
 			N(event->role), N(event->flops), N(event->error));
@@ -209,7 +213,9 @@ void synthetic_write(const char *path, const struct synthetic_process *process)
 	if (process->not_counted)
 		raw_put(&writer, RAW_COUNTING, N(process->departures), S(process->not_counted));
 	raw_put(&writer, RAW_STATUS, N(process->ending), N(process->code), S(""), N(wall_ns), N(0),
-		N(0), N(1024), N(source_of(process)));
+		N(0), N(1024), N(source_of(process)), N(process->hardware_error));
 	assert_int_equal(raw_writer_end(&writer), 0);
+	if (process->is_version_1)
+		assert_int_equal(pwrite(fd, "\1", 1, offsetof(struct raw_header, version)), 1);
 	assert_int_equal(close(fd), 0);
 }

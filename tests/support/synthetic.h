@@ -46,6 +46,9 @@ struct synthetic_process {
 	const char *not_counted; // in a counted run, why not, or ""
 	unsigned departures;
 	const char *program; // "/absent/app" if NULL
+	uint64_t cpu_code;
+	int hardware_error;
+	bool is_version_1;
 };
 
 // Makes the directories on the way.

@@ -61,7 +61,7 @@ static void write_process(struct raw_writer *writer)
 		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
 		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
 		N(process.max_rate_hz), S(process.node_notes), S(cpus), S(cpu_model()),
-		N(process.allocator));
+		N(process.allocator), N(process.cpu_code));
 	for (uint32_t i = 0; i < modules_count(); i++)
 		modules_at(i)->written = false;
 }

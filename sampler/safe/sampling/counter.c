@@ -39,7 +39,8 @@ int counter_open(struct counter *counter, const struct event_spec *spec, uint64_
 		return fd;
 	*counter = (struct counter){.period = period,
 				    .is_new = true,
-				    .next_overflow = period,
+				    .needs_restart = spec->type == PERF_TYPE_SOFTWARE &&
+						     spec->config > PERF_COUNT_SW_TASK_CLOCK,
 				    .of_closed = counter->of_closed};
 	struct f_owner_ex owner = {F_OWNER_TID, (int)sys(SYS_gettid)};
 	if (sys(SYS_ioctl, fd, PERF_EVENT_IOC_ID, &counter->id) ||
@@ -90,14 +91,19 @@ void counter_enable(struct counter *counter)
 
 void counter_grant_one(struct counter *counter)
 {
-	counter->granted = counter->last.count;
+	counter->armed = counter->last.count;
 	sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_REFRESH, 1);
 }
 
 void counter_set_period(struct counter *counter, uint64_t period)
 {
-	if (!sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_PERIOD, &period)) {
-		counter->period = period;
-		counter->next_overflow = counter->last.count + period;
+	if (sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_PERIOD, &period))
+		return;
+	counter->period = period;
+	counter->armed = counter->last.count;
+	// Linux would let a software event overflow at its next count, and then by the old period.
+	if (counter->needs_restart) {
+		sys(SYS_ioctl, counter->fd, PERF_EVENT_IOC_DISABLE, 0);
+		counter_enable(counter);
 	}
 }

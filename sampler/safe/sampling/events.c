@@ -10,8 +10,11 @@
 #include <linux/perf_event.h>
 
 enum {
-	BATCH = 8,                 // samples between two choices of the period
-	MOST_PERIODS_A_SAMPLE = 4, // skid and a lost signal explain no more
+	BATCH = 8,                        // samples between two choices of the period
+	MOST_PERIODS_A_SAMPLE = 4,        // skid and a lost signal explain no more
+	MOST_SAMPLES_WITHOUT_CYCLES = 32, // nor does a blocked signal
+	DELIVERY_NS = 50 * NS_PER_US,     // from an overflow to its handler, at most
+	SLOWDOWN = 8,                     // of an event, for which its stratum is cut short
 	WATCHDOG_PERIODS = 16,
 	MIN_WATCHDOG_NS = 50 * NS_PER_MS,
 	EVERY_TICK_NS = 50 * NS_PER_US, // a timer of this period fires at nearly every tick
@@ -55,33 +58,46 @@ static uint64_t least_period(const struct event_spec *spec)
 	return spec->type == PERF_TYPE_SOFTWARE ? 1 : MIN_HARDWARE_PERIOD;
 }
 
+// An adapting event's counts are cut into strata, and one count of each, drawn at random, stands
+// for all of it. A sample at the end would give the next phase half a period too much, and take
+// back only half of that phase's own period. Returns the period that reaches the count.
+static uint64_t draw_period(struct events *events, const struct event_spec *spec, uint64_t ahead,
+			    uint64_t stratum)
+{
+	uint64_t period = ahead + 1 + random_below(events, stratum);
+	return MAX(period, MAX(stratum / 16, least_period(spec))); // as for a first period
+}
+
 static int open_event(struct events *events, unsigned index)
 {
 	struct event_spec *spec = &process.events[index];
 	struct counter *counter = &events->counters[index];
-	uint64_t period =
-		spec->hz ? first_period(events, spec->period, least_period(spec)) : spec->period;
+	uint64_t period = spec->hz ? draw_period(events, spec, 0, spec->period) : spec->period;
 	int status = spec->is_foreign ? -ERROR_OTHER_CPU : counter_open(counter, spec, period);
-	if (status)
+	if (status) {
 		spec->error = -status;
-	else if (spec->hz)
+	} else if (spec->hz) {
+		counter->stratum = spec->period;
 		counter_enable(counter);
-	else
+	} else {
 		counter_grant_one(counter);
+	}
 	return status;
 }
 
 static int open_source(struct events *events, enum raw_source source)
 {
-	if (source == RAW_HARDWARE)
-		return open_event(events, 0);
-	int status = counter_open(&events->clock, &task_clock,
-				  first_period(events, events->period_ns, MIN_CLOCK_NS));
-	if (!status) {
-		events->clock.period = events->period_ns;
-		counter_enable(&events->clock);
+	int status = source == RAW_HARDWARE ? open_event(events, 0) : 0;
+	if (!status)
+		status = counter_open(&events->clock, &task_clock,
+				      first_period(events, events->period_ns, MIN_CLOCK_NS));
+	if (status) {
+		counter_close(&events->counters[0]);
+		return status;
 	}
-	return status;
+	events->clock.period = events->period_ns;
+	counter_enable(&events->clock);
+	return 0;
 }
 
 static bool set_timer(struct events *events, uint64_t first, uint64_t period)
@@ -139,7 +155,7 @@ void events_start(struct events *events)
 		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
 			open_event(events, i);
 	events->user_ns = times_own_user_ns();
-	events->unwatched_ns = 0;
+	events->unwatched_ns = events->samples_since_cycles = 0;
 	uint64_t first = events->source == RAW_TIMER ? first_period(events, events->period_ns, 1)
 						     : timer_period_ns(events);
 	if (!start_timer(events, first) && events->source == RAW_TIMER) {
@@ -187,31 +203,37 @@ bool events_sent(const siginfo_t *info)
 	       descriptors_may_be_ours(info->si_fd);
 }
 
-static struct counter *time_source(struct events *events)
-{
-	return events->source == RAW_CLOCK ? &events->clock : &events->counters[0];
-}
-
 uint64_t events_scheduled_ns(struct events *events)
 {
-	struct counter *source = time_source(events);
-	counter_read(source);
-	return source->of_closed.enabled_ns + source->last.enabled_ns;
+	if (events->source >= RAW_TIMER)
+		return 0;
+	counter_read(&events->clock);
+	return events->clock.of_closed.enabled_ns + events->clock.last.enabled_ns;
 }
 
-// The source has been silent although the thread ran. It may just have been in the kernel.
-static void revive(struct events *events)
+// Of a clock that has been silent although the thread ran. It may just have been in the kernel.
+static bool clock_works(struct counter *clock)
 {
-	struct counter *source = time_source(events);
-	struct counter_reading before = source->last;
-	if (!counter_read(source))
+	uint64_t before = clock->last.enabled_ns;
+	if (counter_read(clock))
+		return clock->last.enabled_ns != before;
+	process_lose(RAW_LOST_CLOSED);
+	return false;
+}
+
+// Of a cycle counter that has been silent although the task clock was not. It may just have been
+// waiting for its turn on the PMU. One that has ever signalled can interrupt.
+static bool cycles_work(struct counter *cycles)
+{
+	if (!counter_read(cycles))
 		process_lose(RAW_LOST_CLOSED);
-	else if (!source->last.count && events->source == RAW_HARDWARE)
-		note_failure(RAW_HARDWARE, source->last.running_ns ? ENODATA : EBUSY);
-	else if (source->last.enabled_ns != before.enabled_ns)
-		return;
-	events_stop(events);
-	events_start(events);
+	else if (!cycles->last.count)
+		note_failure(RAW_HARDWARE, cycles->last.running_ns ? ENODATA : EBUSY);
+	else if (!cycles->samples && cycles->last.count > MOST_PERIODS_A_SAMPLE * cycles->stratum)
+		note_failure(RAW_HARDWARE, EOPNOTSUPP);
+	else
+		return true;
+	return false;
 }
 
 // The tick that found the thread in its own code is a sample too.
@@ -256,44 +278,46 @@ static struct overflow explain_timer(struct events *events, const siginfo_t *inf
 	}
 	bool silent = !events->heard;
 	events->heard = false;
-	if (silent)
-		revive(events);
+	bool lacks_cycles = events->source == RAW_HARDWARE &&
+			    events->samples_since_cycles > MOST_SAMPLES_WITHOUT_CYCLES;
+	if ((silent && !clock_works(&events->clock)) ||
+	    (lacks_cycles && !cycles_work(&events->counters[0]))) {
+		events_stop(events);
+		events_start(events);
+	}
 	return (struct overflow){.kind = silent ? OVERFLOW_SILENCE : OVERFLOW_NONE};
 }
 
-// A sample stands for what its own event counted since its last, whatever the period was.
-static struct overflow explain_count(struct events *events, unsigned index, bool is_signalled)
+// A sample stands for its stratum, and for all that was counted beyond it without a signal.
+static struct overflow explain_count(struct events *events, unsigned index)
 {
 	struct counter *counter = &events->counters[index];
-	struct counter_reading before = counter->charged;
-	if (!counter_read(counter))
+	if (index == 0)
+		events->samples_since_cycles = 0;
+	// The period before may have run out again while its sample was being taken.
+	if (!counter_read(counter) ||
+	    (counter->stratum && 2 * (counter->last.count - counter->armed) < counter->period))
 		return (struct overflow){.kind = OVERFLOW_NONE};
-	uint64_t count = counter->last.count;
-	if (count >= counter->next_overflow)
-		counter->next_overflow = count + counter->period -
-					 (count - counter->next_overflow) % counter->period;
-	else if (!is_signalled || counter->was_taken_unsignalled)
+	uint64_t before = counter->charged;
+	counter->samples++;
+	counter->charged = MAX(before + counter->stratum, counter->last.count);
+	return (struct overflow){OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index,
+				 counter->charged - before, .counter = counter};
+}
+
+static struct overflow explain_clock(struct events *events, bool is_hidden)
+{
+	uint64_t ns = events->clock.period, now = ticks_now();
+	// An overflow that seems hidden may have a signal of its own, just before or after.
+	if ((is_hidden || events->was_hidden) &&
+	    ticks_to_ns(ticks_between(events->clock_ticks, now)) < ns / 2)
 		return (struct overflow){.kind = OVERFLOW_NONE};
-	counter->was_taken_unsignalled = !is_signalled;
-	struct overflow overflow = {OVERFLOW_SAMPLE, RAW_FIRST_EVENT + index, count - before.count,
-				    .counter = counter};
-	counter->charged = counter->last;
-	if (index == 0 && counter->last.count > before.count) {
-		// Time in the kernel only ever lengthens a period, so follow the shortest ones.
-		double now = (double)(counter->last.running_ns - before.running_ns) /
-			     (double)(counter->last.count - before.count);
-		double drifted = events->ns_per_cycle * 1.002;
-		events->ns_per_cycle = drifted > 0 && drifted < now ? drifted : now;
-		double scale =
-			(double)counter->last.enabled_ns / (double)(counter->last.running_ns + 1);
-		overflow.time_ns =
-			(uint64_t)((double)overflow.weight * events->ns_per_cycle * scale) + 1;
-		events->heard = true;
-		if (overflow.weight > MOST_PERIODS_A_SAMPLE * counter->period &&
-		    overflow.time_ns > 2 * events->period_ns + TWO_SLOWEST_TICKS_NS)
-			overflow.kind = OVERFLOW_LATE;
-	}
-	return overflow;
+	events->clock_ticks = now;
+	events->was_hidden = is_hidden;
+	events->heard = true;
+	events->samples_since_cycles++;
+	return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns,
+				 .counter = &events->clock};
 }
 
 struct overflow events_explain(struct events *events, const siginfo_t *info)
@@ -301,36 +325,38 @@ struct overflow events_explain(struct events *events, const siginfo_t *info)
 	events->signals++;
 	if (events->running && info->si_code == SI_TIMER)
 		return explain_timer(events, info);
-	if (events->clock.fd && info->si_fd == events->clock.fd) {
-		events->heard = true;
-		uint64_t ns = events->clock.period;
-		return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns,
-					 .counter = &events->clock};
-	}
+	if (events->clock.fd && info->si_fd == events->clock.fd)
+		return explain_clock(events, false);
 	for (unsigned i = 0; i < process.event_count; i++)
 		if (events->counters[i].fd && info->si_fd == events->counters[i].fd)
-			return explain_count(events, i, true);
+			return explain_count(events, i);
 	return (struct overflow){.kind = OVERFLOW_NONE};
 }
 
 struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled)
 {
-	if (events->source != RAW_HARDWARE || signalled->counter == &events->counters[0])
+	struct counter *clock = &events->clock;
+	if (events->source != RAW_HARDWARE || !signalled->counter || signalled->counter == clock ||
+	    process.events[signalled->counter - events->counters].type == PERF_TYPE_SOFTWARE ||
+	    clock->is_new || !counter_read(clock))
 		return (struct overflow){.kind = OVERFLOW_NONE};
-	return explain_count(events, 0, false);
+	// An older overflow without a signal was in the kernel.
+	uint64_t ns = clock->last.count - clock->armed;
+	if (ns < clock->period || ns % clock->period >= MIN(DELIVERY_NS, clock->period / 2))
+		return (struct overflow){.kind = OVERFLOW_NONE};
+	return explain_clock(events, true);
 }
 
-// The period that would have given the wanted rate in the last batch, approached in steps.
-static uint64_t adapted_period(struct events *events, const struct counter *counter,
-			       const struct event_spec *spec)
+// The stratum that would have given the wanted rate in the last batch, approached in steps.
+static uint64_t adapted_stratum(const struct events *events, const struct counter *counter,
+				const struct event_spec *spec)
 {
 	double counted = (double)(counter->last.count - counter->batch_start.count);
 	double ns = (double)(counter->last.enabled_ns - counter->batch_start.enabled_ns) + 1;
 	double wanted_ns = (double)events->period_ns * process.rate_hz / spec->hz;
-	double period = counted / ns * wanted_ns;
-	uint64_t known = MAX(counter->period, spec->period);
-	uint64_t chosen =
-		jittered(events, period < 4.0 * known ? (uint64_t)(period + 0.5) : 4 * known);
+	double wanted = counted / ns * wanted_ns;
+	uint64_t known = MAX(counter->stratum, spec->period);
+	uint64_t chosen = wanted < 4.0 * known ? (uint64_t)(wanted + 0.5) : 4 * known;
 	return MAX(chosen, least_period(spec));
 }
 
@@ -365,36 +391,75 @@ static void resume_fixed(struct events *events, const struct counter *signalled)
 		if (!process.events[i].hz &&
 		    (counter == signalled ||
 		     (counter_read(counter) &&
-		      counter->last.count - counter->granted >= counter->period)))
+		      counter->last.count - counter->armed >= counter->period)))
 			counter_grant_one(counter);
 	}
+}
+
+static bool ends_batch(struct counter *counter, bool is_due)
+{
+	if (++counter->batch_samples < BATCH && !counter->is_new && !is_due)
+		return false;
+	counter->batch_samples = 0;
+	counter->is_new = false;
+	return true;
+}
+
+static void rearm_adapting(struct events *events, struct counter *counter)
+{
+	const struct event_spec *spec = &process.events[counter - events->counters];
+	bool is_overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
+			  4 * events->period_ns * BATCH * (process.rate_hz / spec->hz);
+	if (ends_batch(counter, is_overdue)) {
+		counter->stratum = adapted_stratum(events, counter, spec);
+		counter->batch_start = counter->last;
+	}
+	uint64_t ahead = counter->charged - MIN(counter->last.count, counter->charged);
+	counter_set_period(counter, draw_period(events, spec, ahead, counter->stratum));
+}
+
+// A slow phase would lie within one or two strata of the fast phase before it, and get all or
+// nothing of each. A stratum may end at any count that its draw had no part in choosing.
+static void notice_slowdown(struct events *events, struct counter *counter,
+			    const struct event_spec *spec)
+{
+	unsigned periods = MAX(process.rate_hz / spec->hz, 1); // for one sample of this event
+	if (++counter->time_samples % periods || !counter_read(counter))
+		return;
+	uint64_t counted = counter->last.count - counter->watched.count;
+	uint64_t ns = counter->last.running_ns - counter->watched.running_ns;
+	counter->watched = counter->last;
+	uint64_t shorter = counter->stratum / SLOWDOWN;
+	// Short strata cost samples once the event is fast again, so twice its rate is the limit.
+	if (!counted || counted >= shorter || shorter < least_period(spec) ||
+	    2 * ns < periods * events->period_ns ||
+	    counter->samples > 2 * (counter->time_samples / periods + BATCH))
+		return;
+	counter->stratum = shorter;
+	counter->charged = counter->last.count;
+	counter->batch_start = counter->last;
+	counter->batch_samples = 0;
+	counter_set_period(counter, draw_period(events, spec, 0, shorter));
 }
 
 void events_rearm(struct events *events, const struct overflow *overflow, uint64_t cost_ticks)
 {
 	struct counter *counter = overflow->counter;
 	resume_fixed(events, counter);
-	// Cycles leave out the kernel, so between two samples there may be far fewer than the
-	// thread's time, which their period adapts to, would hold.
-	uint64_t sampled_ns =
-		events->source == RAW_HARDWARE ? events->period_ns : overflow->time_ns;
-	bool changed = overflow->time_ns && fit_period_to_cost(events, sampled_ns, cost_ticks);
+	for (unsigned i = 0; overflow->time_ns && i < process.event_count; i++)
+		if (events->counters[i].stratum)
+			notice_slowdown(events, &events->counters[i], &process.events[i]);
+	if (events->source == RAW_HARDWARE) // a sample of cycles comes with each of time
+		cost_ticks *= 2;
+	bool changed =
+		overflow->time_ns && fit_period_to_cost(events, overflow->time_ns, cost_ticks);
 	if (changed && events->source == RAW_TIMER)
 		set_timer(events, events->period_ns, events->period_ns);
-	if (!counter)
-		return;
-	const struct event_spec *spec = counter == &events->clock
-						? &task_clock
-						: &process.events[counter - events->counters];
-	if (spec != &task_clock && !spec->hz)
-		return;
-	bool overdue = counter->last.enabled_ns - counter->batch_start.enabled_ns >
-		       4 * events->period_ns * BATCH * (spec->hz ? process.rate_hz / spec->hz : 1);
-	if (++counter->batch_samples < BATCH && !counter->is_new && !overdue && !changed)
-		return;
-	counter_set_period(counter, spec->hz ? adapted_period(events, counter, spec)
-					     : jittered(events, events->period_ns));
-	counter->batch_samples = 0;
-	counter->batch_start = counter->last;
-	counter->is_new = false;
+	if (counter && counter->stratum) {
+		rearm_adapting(events, counter);
+	} else if (counter == &events->clock && ends_batch(counter, changed)) {
+		if (events->source == RAW_HARDWARE) // to find its hidden overflows from here
+			counter_read(counter);
+		counter_set_period(counter, jittered(events, events->period_ns));
+	}
 }

@@ -1,4 +1,5 @@
-// What interrupts one thread: its time source and any other events, and their periods.
+// What interrupts one thread: its time source and any other events, and their periods. The hardware
+// source takes its time from the task clock too, as a cycle's length varies with the code.
 // Signal-safe. Only the owning thread calls these, with our signal blocked, unless said otherwise.
 #pragma once
 
@@ -28,7 +29,9 @@ struct events {
 	bool is_owed_signal;
 	uint32_t sender_lock; // held while one is being sent
 	pthread_t thread;
-	double ns_per_cycle;
+	uint64_t clock_ticks;          // at the task clock's last sample
+	bool was_hidden;               // that sample
+	uint32_t samples_since_cycles; // of the task clock
 	struct counter clock;
 	struct counter counters[RAW_MAX_EVENTS]; // as in process.events
 };
@@ -62,7 +65,7 @@ uint64_t events_scheduled_ns(struct events *events);
 // False for a signal that the program or someone else sent.
 bool events_sent(const siginfo_t *info);
 struct overflow events_explain(struct events *events, const siginfo_t *info);
-// The cycle counter's overflow, if that has come together with another event's, whose signal then
+// The task clock's overflow, if that has come together with a hardware event's, whose signal then
 // stands for both.
 struct overflow events_explain_hidden(struct events *events, const struct overflow *signalled);
 // Keeps the event going, at a period that suits what the sample cost.

@@ -49,6 +49,7 @@ struct process {
 	struct event_spec events[RAW_MAX_EVENTS]; // the first is the cycle counter
 	unsigned event_count;
 	unsigned max_rate_hz;
+	uint64_t cpu_code; // arch_cpu_model
 	char node_notes[1024];
 
 	int rank, size;  // -1 and 0 if unknown
