@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum {
-	STEPS = 20000
+	STEPS = FLOP_LOOP_STEPS
 };
 
 // In assembly, so that no compiler changes what is done. `one` is 1 in every lane; an FMA, which is
@@ -34,6 +34,23 @@ LOOP(single_256, __attribute__((target("avx,fma"))), float, 32, "x", "vaddps %1,
 LOOP(double_512, __attribute__((target("avx512f"))), double, 64, "v", "vaddpd %1, %0, %0")
 LOOP(single_512, __attribute__((target("avx512f"))), float, 64, "v", "vfmadd231ps %1, %2, %0")
 
+// Some 32 flops a cycle. An AMD counter adds at most 15, unless the kernel pairs it with a second.
+__attribute__((target("avx,fma"))) static double dense_256(void)
+{
+	typedef float vector __attribute__((vector_size(32)));
+	vector sums[8] = {0}, one = sums[0] + 1, two = sums[0] + 2;
+	for (int i = 0; i < STEPS; i++)
+		__asm__ volatile(
+			".irp sum, %0, %1, %2, %3, %4, %5, %6, %7; vfmadd231ps %8, %9, \\sum; .endr"
+			: "+x"(sums[0]), "+x"(sums[1]), "+x"(sums[2]), "+x"(sums[3]), "+x"(sums[4]),
+			  "+x"(sums[5]), "+x"(sums[6]), "+x"(sums[7])
+			: "x"(one), "x"(two));
+	double total = 0;
+	for (int lane = 0; lane < 8 * 8; lane++)
+		total += sums[lane / 8][lane % 8];
+	return total;
+}
+
 size_t flop_loops_find(struct flop_loop loops[MOST_FLOP_LOOPS])
 {
 	static const struct flop_loop all[MOST_FLOP_LOOPS] = {
@@ -43,10 +60,11 @@ size_t flop_loops_find(struct flop_loop loops[MOST_FLOP_LOOPS])
 		{"128-bit single", 4 * STEPS, single_128, 128},
 		{"256-bit double FMA", 8 * STEPS, double_256, 256},
 		{"256-bit single", 8 * STEPS, single_256, 256},
+		{"dense 256-bit single FMA", 8 * 16 * STEPS, dense_256, 256},
 		{"512-bit double", 8 * STEPS, double_512, 512},
 		{"512-bit single FMA", 32 * STEPS, single_512, 512}};
 	memcpy(loops, all, sizeof all);
-	return __builtin_cpu_supports("avx512f") ? 8 : __builtin_cpu_supports("fma") ? 6 : 4;
+	return __builtin_cpu_supports("avx512f") ? 9 : __builtin_cpu_supports("fma") ? 7 : 4;
 }
 
 unsigned scalable_vector_bits(void)

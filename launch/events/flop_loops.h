@@ -12,7 +12,8 @@ struct flop_loop {
 };
 
 enum {
-	MOST_FLOP_LOOPS = 8
+	MOST_FLOP_LOOPS = 9,
+	FLOP_LOOP_STEPS = 20000 // of each loop; a step needs the results of the one before
 };
 // Returns how many it filled in.
 size_t flop_loops_find(struct flop_loop loops[MOST_FLOP_LOOPS]);

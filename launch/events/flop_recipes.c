@@ -81,8 +81,11 @@ bool flop_recipe_choose(const char *vendor, const char *pmu, flop_counter *count
 	size_t loop_count = flop_loops_find(loops);
 	g_autofree char *word = g_strdup_printf(" %s ", pmu ? pmu : "");
 	g_autoptr(GError) first_failure = NULL;
+	bool is_listed = false;
+	for (const struct flop_recipe *recipe = flop_recipes; recipe->cpus; recipe++)
+		is_listed |= strstr(recipe->pmus, word) != NULL;
 	for (const struct flop_recipe *recipe = flop_recipes; recipe->cpus; recipe++) {
-		if (pmu ? !strstr(recipe->pmus, word) : strcmp(recipe->vendor, vendor) != 0)
+		if (is_listed ? !strstr(recipe->pmus, word) : strcmp(recipe->vendor, vendor) != 0)
 			continue;
 		*chosen = fitted_to_cpu(recipe, MAX(loops[loop_count - 1].vector_bits, 256));
 		size_t passed = 0;
@@ -93,7 +96,7 @@ bool flop_recipe_choose(const char *vendor, const char *pmu, flop_counter *count
 			return true;
 	}
 	*chosen = (struct flop_recipe){0};
-	if (first_failure)
+	if (first_failure && (is_listed || !pmu))
 		return fail_with(error, "%s", first_failure->message);
 	return fail_with(error, "no flop events are known for this CPU%s%s",
 			 pmu ? ", libpfm4's " : "", pmu ? pmu : "");

@@ -33,7 +33,7 @@ extern const struct flop_recipe flop_recipes[];
 typedef double flop_counter(struct event_code code, void (*work)(const void *), const void *loop);
 
 // Fills in the events of the first recipe for this CPU that holds, less those for instructions that
-// the CPU lacks. `pmu` is NULL for a CPU that libpfm4 does not know; then all the vendor's are
-// tried.
+// the CPU lacks. `pmu` is NULL for a CPU that libpfm4 does not know. For such a CPU, and for one
+// that no recipe names, all the vendor's are tried.
 bool flop_recipe_choose(const char *vendor, const char *pmu, flop_counter *count,
 			struct flop_recipe *chosen, GError **error);

@@ -5,7 +5,7 @@
 #include "launch/events/flop_recipes.h"
 
 struct plan {
-	int hardware_error; // 0 if the cycle counter can be the source
+	int hardware_error; // 0 if the cycle counter can be sampled
 	char *hybrid_cores; // see hybrid.h
 	struct flop_recipe flops;
 	char *no_flops;      // why there are none, although there are counters

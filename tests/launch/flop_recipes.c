@@ -119,7 +119,7 @@ static void a_recipe_is_trusted_only_if_it_counts_right(void **state G_GNUC_UNUS
 	struct flop_recipe chosen;
 	assert_true(flop_recipe_choose("intel", "skx", intel_counter, &chosen, NULL));
 	assert_int_equal(chosen.events[2].flops, 4);
-	assert_contains(refusal("intel", "hsw", intel_counter), "no flop events are known");
+	assert_contains(refusal("intel", "hsw", zen4_counter), "no flop events are known");
 	assert_contains(refusal("amd", "amd64_fam19h_zen3", zen4_counter), "does not count");
 	honesty = 0.5;
 	assert_contains(refusal("amd", "amd64_fam19h_zen4", zen4_counter),
@@ -130,6 +130,39 @@ static void a_recipe_is_trusted_only_if_it_counts_right(void **state G_GNUC_UNUS
 	assert_true(flop_recipe_choose("amd", NULL, zen4_counter, &chosen, NULL));
 	assert_string_equal(chosen.cpus, "AMD Zen 4");
 }
+
+static double neoverse_counter(struct event_code code, void (*work)(const void *) G_GNUC_UNUSED,
+			       const void *loop)
+{
+	return code.config == 0x80c1 ? ((const struct flop_loop *)loop)->flops : 0;
+}
+
+static void a_cpu_that_no_recipe_names_gets_its_vendors(void **state G_GNUC_UNUSED)
+{
+	struct flop_recipe chosen;
+	honesty = 1;
+	assert_true(flop_recipe_choose("amd", "amd64_fam1ah_zen6", zen4_counter, &chosen, NULL));
+	assert_true(flop_recipe_choose("arm", "arm_v3", neoverse_counter, &chosen, NULL));
+	honesty = 0.5;
+	assert_contains(refusal("amd", "amd64_fam1ah_zen6", zen4_counter),
+			"no flop events are known");
+}
+
+#if defined(__x86_64__)
+// Without a second counter it adds at most 15 a cycle. A step takes an FMA's 4 cycles.
+static double unpaired_counter(struct event_code code G_GNUC_UNUSED,
+			       void (*work)(const void *) G_GNUC_UNUSED, const void *loop)
+{
+	return MIN(((const struct flop_loop *)loop)->flops, 15 * 4 * FLOP_LOOP_STEPS);
+}
+
+static void a_kernel_that_does_not_pair_amds_counters_is_noticed(void **state G_GNUC_UNUSED)
+{
+	skip_unless("grep -qw fma /proc/cpuinfo", "this CPU has no FMA");
+	assert_contains(refusal("amd", "amd64_fam17h_zen2", unpaired_counter),
+			"47% of a known dense");
+}
+#endif
 
 static void hybrid_cores_are_noticed_unless_the_job_stays_on_one_kind(void **state G_GNUC_UNUSED)
 {
@@ -151,6 +184,10 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(recipes_agree_with_libpfm4),
 		SCRATCH_TEST(the_loops_do_the_flops_that_they_claim),
 		SCRATCH_TEST(a_recipe_is_trusted_only_if_it_counts_right),
+		SCRATCH_TEST(a_cpu_that_no_recipe_names_gets_its_vendors),
+#if defined(__x86_64__)
+		SCRATCH_TEST(a_kernel_that_does_not_pair_amds_counters_is_noticed),
+#endif
 		SCRATCH_TEST(hybrid_cores_are_noticed_unless_the_job_stays_on_one_kind),
 	};
 	return RUN_TESTS(tests, argc, argv);
