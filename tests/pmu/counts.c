@@ -38,8 +38,8 @@ static void assert_calls(json_t *report, const char *call, int calls)
 
 static void mpi_job_is_counted(void **state G_GNUC_UNUSED)
 {
-	double each = 1e6 * millions(200);
-	struct outcome run = machine_profile(text("-r 1000 mpirun -np 2 ranks %d", millions(200)));
+	double each = 1e6 * millions(400);
+	struct outcome run = machine_profile(text("-r 1000 mpirun -np 2 ranks %d", millions(400)));
 	json_t *report = machine_report("");
 	assert_string_equal(string_of(run_in(report), "source"), "hardware");
 	assert_string_equal(string_of(run_in(report), "counts"), "hardware");
