@@ -16,6 +16,17 @@
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+// The C library's evaluate an argument twice, and another thread may change it in between.
+#undef MIN
+#undef MAX
+#define MIN(a, b) CHOOSE(a, <, b, __COUNTER__)
+#define MAX(a, b) CHOOSE(a, >, b, __COUNTER__)
+#define CHOOSE(a, over, b, unique) CHOOSE_AS(a, over, b, unique)
+#define CHOOSE_AS(a, over, b, unique)                                                              \
+	({                                                                                         \
+		__typeof__((a) + (b)) first##unique = (a), second##unique = (b);                   \
+		first##unique over second##unique ? first##unique : second##unique;                \
+	})
 #define LENGTH(array) (sizeof(array) / sizeof *(array))
 // Keeps the compiler from moving memory accesses past a point where our handler may look.
 #define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
