@@ -4,7 +4,7 @@ static void add_sleep(struct thread_import *import)
 {
 	const struct raw_thread *raw = import->raw;
 	struct thread *thread = &import->result.thread;
-	if (!raw->open_site)
+	if (!raw->open_site && !import->is_in_construct)
 		thread->last_context = import->nodes[raw->asleep_node].context;
 	thread->unseen_s = 0;
 	thread->asleep_s = (double)MIN(raw->asleep_ns, raw->wall_ns) / 1e9;

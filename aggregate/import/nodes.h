@@ -26,6 +26,7 @@ struct thread_import {
 	struct placed_node *nodes;
 	int *site_contexts; // where most of each site's time is
 	struct imported_thread result;
+	bool is_in_construct; // it is waiting in OpenMP now
 };
 
 void import_place_nodes(struct thread_import *import);
