@@ -60,14 +60,22 @@ void translation_pack(GByteArray *out, const struct imported_process *process,
 		pack_id(out, process->events[i].metric);
 		pack_id(out, process->events[i].second_metric);
 	}
-	append_number(out, profile_count(profile, TABLE_LOCATIONS) - sent_counts->locations);
-	for (; sent_counts->locations < profile_count(profile, TABLE_LOCATIONS);
-	     sent_counts->locations++)
-		pack_location(out, profile, sent_counts->locations);
-	append_number(out, profile_count(profile, TABLE_CONTEXTS) - sent_counts->contexts);
-	for (; sent_counts->contexts < profile_count(profile, TABLE_CONTEXTS);
-	     sent_counts->contexts++)
-		PACK(out, *context_at(profile, sent_counts->contexts));
+	// Each location goes just before its first context, as a context may add a location of its
+	// own, and ids must come out as in a merge by one process.
+	int locations = profile_count(profile, TABLE_LOCATIONS),
+	    contexts = profile_count(profile, TABLE_CONTEXTS);
+	append_number(out, locations - sent_counts->locations + contexts - sent_counts->contexts);
+	while (sent_counts->locations < locations || sent_counts->contexts < contexts) {
+		bool is_context = sent_counts->contexts < contexts &&
+				  context_at(profile, sent_counts->contexts)->location <
+					  sent_counts->locations;
+		append_number(out, is_context);
+		if (is_context)
+			PACK(out, *context_at(profile, sent_counts->contexts));
+		else
+			pack_location(out, profile, sent_counts->locations);
+		++*(is_context ? &sent_counts->contexts : &sent_counts->locations);
+	}
 }
 
 static void learn(struct translation *translation, enum table table, int theirs, int ours)
@@ -93,10 +101,10 @@ void translation_unpack(struct translation *translation, struct cursor *in,
 		learn(translation, TABLE_METRICS, unpack_id(in), process->events[i].metric);
 		learn(translation, TABLE_METRICS, unpack_id(in), process->events[i].second_metric);
 	}
-	for (uint64_t left = cursor_number(in); left--;)
-		learn(translation, TABLE_LOCATIONS, (int)translation->ids[TABLE_LOCATIONS]->len,
-		      unpack_location(translation, in, places));
-	for (uint64_t left = cursor_number(in); left--;)
-		learn(translation, TABLE_CONTEXTS, (int)translation->ids[TABLE_CONTEXTS]->len,
-		      unpack_context(translation, in, places));
+	for (uint64_t left = cursor_number(in); left--;) {
+		enum table table = cursor_number(in) ? TABLE_CONTEXTS : TABLE_LOCATIONS;
+		learn(translation, table, (int)translation->ids[table]->len,
+		      (table == TABLE_CONTEXTS ? unpack_context : unpack_location)(translation, in,
+										   places));
+	}
 }
