@@ -27,10 +27,12 @@ void cli_usage_error(const struct cli *cli, const char *format, ...)
 {
 	va_list arguments;
 	va_start(arguments, format);
-	g_autofree char *message = g_strdup_vprintf(format, arguments);
+	GString *line = g_string_new(NULL);
+	g_string_vprintf(line, format, arguments);
 	va_end(arguments);
-	g_autofree char *line = g_strdup_printf("%s (see %s --help)", message, cli->name);
-	print_message(cli, line);
+	g_string_append_printf(line, " (see %s --help)", cli->name);
+	print_message(cli, line->str);
+	g_string_free(line, TRUE);
 	exit(cli->usage_status);
 }
 

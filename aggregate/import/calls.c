@@ -99,7 +99,7 @@ void import_calls(struct thread_import *import)
 			stacks_add(&stacks[call->which], import->nodes[i].context,
 				   node->which == RAW_CALL_NS ? (double)node->value : 0);
 	}
-	g_autofree struct raw_file_use *rest = g_new(struct raw_file_use, raw->sites->len + 1);
+	g_autofree struct raw_file_use *rest = g_new0(struct raw_file_use, raw->sites->len + 1);
 	for (guint i = 0; i < raw->sites->len; i++) {
 		const struct raw_site *site = raw_site_at(raw, i);
 		rest[i] = (struct raw_file_use){i, 0, site->calls, site->ns, site->bytes};

@@ -71,7 +71,7 @@ void find_allocator_time(struct analysis *analysis)
 {
 	g_autofree struct routine_work *works = work_by_routine(analysis, ALLOCATOR);
 	for (int id = 0; works && id < profile_count(analysis->profile, TABLE_FUNCTIONS); id++) {
-		if (!analysis_is_worth(analysis, works[id].seconds))
+		if (!works[id].heaviest || !analysis_is_worth(analysis, works[id].seconds))
 			continue;
 		struct finding *finding;
 		g_autofree char *place = add_finding(analysis, &works[id], &finding);
@@ -117,7 +117,7 @@ void find_formatted_io(struct analysis *analysis)
 	g_autofree struct routine_work *works = work_by_routine(
 		analysis, gfortran_formats(profile) ? FORMATTING "|" GFORTRAN_IO : FORMATTING);
 	for (int id = 0; works && id < profile_count(profile, TABLE_FUNCTIONS); id++) {
-		if (!analysis_is_worth(analysis, works[id].seconds))
+		if (!works[id].heaviest || !analysis_is_worth(analysis, works[id].seconds))
 			continue;
 		struct finding *finding;
 		bool reads;

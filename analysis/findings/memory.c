@@ -36,7 +36,7 @@ void find_page_faults(struct analysis *analysis)
 			heaviest[row->function] = row;
 	}
 	for (int id = 0; id < functions && analysis_is_notable(analysis, all_s); id++) {
-		if (!analysis_is_worth(analysis, seconds[id]))
+		if (!heaviest[id] || !analysis_is_worth(analysis, seconds[id]))
 			continue;
 		struct finding *finding = analysis_add(analysis, seconds[id], 0.9);
 		g_autofree char *place = set_place(finding, profile, heaviest[id]);

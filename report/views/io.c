@@ -105,7 +105,7 @@ static void print_notes(FILE *out, const struct report *report, bool is_empty)
 			       "Calls on files were not timed when this profile was made.");
 	else if (is_empty)
 		text_paragraph(out, "", "No file was used.");
-	else if (overview->rank_count > 1 && overview->job.sums.time_s[TIME_IO] > 0)
+	else if (most && overview->rank_count > 1 && overview->job.sums.time_s[TIME_IO] > 0)
 		text_paragraph(out, "", "Of %d ranks, rank %d has the most I/O time: %.0f%% of it.",
 			       overview->rank_count, most->rank,
 			       100 * most->sums.time_s[TIME_IO] /

@@ -152,8 +152,10 @@ static void openmp_constructs_have_the_reports_times(void **state)
 static void a_trace_that_is_lost_or_damaged_costs_only_itself(void **state)
 {
 	build_with(*state, "constructs.c", "");
-	const char *err = must("sample-run -q --trace -o blocked sh -c 'touch blocked/trace; exec "
-			       "./program'")
+	// The shell's own calls on files may have made the directory by then.
+	const char *err = must("sample-run -q --trace -o blocked sh -c 'env -u LD_PRELOAD sh -c "
+			       "\"until [ -f blocked/trace ]; do rm -rf blocked/trace; touch "
+			       "blocked/trace; done\"; exec ./program'")
 				  .err;
 	assert_contains(err, "could not be written");
 	assert_true(json_is_true(

@@ -69,14 +69,14 @@ struct last_sample {
 struct thread_state {
 	uint32_t number;
 	uint32_t taken;
-	bool is_programs; // one of its threads was not started by the MPI library
-	bool busy;        // the thread is in our code and the tree may be half changed
+	uint32_t open_file; // of open_site
+	bool is_programs;   // one of its threads was not started by the MPI library
+	bool busy;          // the thread is in our code and the tree may be half changed
 
 	// While a call on a file makes the thread busy: the caller's stack pointer.
 	uint64_t busy_sp;
 
 	struct call_site *open_site;
-	uint32_t open_file;
 	uint64_t open_ticks, open_sp;
 	uint64_t call_ticks; // of all calls that have ended
 	uint64_t file_ticks; // the part of call_ticks that was on files
