@@ -1,6 +1,8 @@
 #include "aggregate/merge.h"
 
 #include "aggregate/import/memory.h"
+#include "aggregate/loops/bodies.h"
+#include "aggregate/loops/mixes.h"
 #include "aggregate/openmp/lines.h"
 #include "aggregate/parallel/tree.h"
 #include "aggregate/places/call_lines.h"
@@ -31,6 +33,7 @@ struct merge {
 	struct process_table process_table;
 	struct warnings warnings;
 	struct job_logs job_logs;
+	struct bodies bodies;
 	const struct merge_options *options;
 	GArray *unsettled; // by thread
 	guint files, files_done;
@@ -98,6 +101,7 @@ static void add_process(struct merge *merge, const char *path,
 	}
 	memory_import_process(merge->profile, process, raw);
 	trace_import_process(merge->profile, process, raw);
+	bodies_add_process(&merge->bodies, raw);
 	warnings_add_process(&merge->warnings, merge->profile, raw);
 	for (guint i = 0; i < raw->threads->len; i++)
 		add_thread(merge, imported, id, i);
@@ -182,7 +186,9 @@ static void finish(struct merge *merge)
 	trace_add_notes(profile);
 	counts_finish(profile);
 	merge_progress(merge->options, "adding up", 0, 0);
+	mixes_find(&merge->places);
 	summarize(profile, &(struct selection){0});
+	bodies_finish(&merge->bodies);
 	embed_sources(&merge->places);
 	embed_instructions(&merge->places);
 	warnings_finish(&merge->warnings, &merge->places, merge->job);
@@ -211,11 +217,13 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	merge.places.skips_traces = merge.options->no_trace;
 	process_table_init(&merge.process_table, profile, &job);
 	job_logs_init(&merge.job_logs, profile);
+	bodies_init(&merge.bodies, &merge.places);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);
 	tree_import(merge.options->team, &merge.places, paths, job.key, add_file, &merge);
 	finish(&merge);
 
+	bodies_deinit(&merge.bodies);
 	process_table_deinit(&merge.process_table);
 	places_deinit(&merge.places);
 	return profile;

@@ -29,6 +29,9 @@ static void read_flag(struct build *build, const char *flag)
 		build->machine_flag = g_intern_string(flag);
 	if (!strcmp(flag, "-ffast-math"))
 		build->fast_math_flag = g_intern_string(flag);
+	if (g_regex_match_simple("^-f(check=.*(bounds|all)|bounds-check|sanitize=)", flag,
+				 G_REGEX_RAW, 0))
+		build->check_flag = g_intern_string(flag);
 	build->is_for_cpu |= names_a_cpu(flag);
 	build->has_fast_math |= !strcmp(flag, "-Ofast") || build->fast_math_flag;
 	build->is_link_time |= !strcmp(flag, "-fltrans");
@@ -75,7 +78,8 @@ char *compiler_summary(const struct profile *profile, int id)
 	const struct compiler *compiler = compiler_at(profile, id);
 	struct build build = read_flags(compiler->flags);
 	GString *summary = g_string_new(compiler->name);
-	const char *shown[] = {build.level_flag, build.machine_flag, build.fast_math_flag};
+	const char *shown[] = {build.level_flag, build.machine_flag, build.fast_math_flag,
+			       build.check_flag};
 	for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
 		if (shown[i])
 			g_string_append_printf(summary, " %s", shown[i]);
@@ -106,7 +110,8 @@ void build_append_own_flags(GString *line, const char *flags, const GPtrArray *b
 			(build.machine_flag &&
 			 (g_str_has_prefix(*flag, "-m") || g_str_has_prefix(*flag, "--param")));
 		bool is_in_summary = !g_strcmp0(*flag, build.level_flag) ||
-				     !g_strcmp0(*flag, build.fast_math_flag);
+				     !g_strcmp0(*flag, build.fast_math_flag) ||
+				     !g_strcmp0(*flag, build.check_flag);
 		if (**flag == '-' && !is_implied && !is_in_summary &&
 		    !all_have_flag(builds, *flag) && count++ <= most)
 			g_string_append_printf(line, " %s", count > most ? "..." : *flag);

@@ -11,7 +11,7 @@ struct build {
 	bool has_fast_math, is_link_time;
 	bool vectorizes; // the compiler tried all loops, and not only the easiest
 	// The flags themselves, or NULL.
-	const char *level_flag, *machine_flag, *fast_math_flag, *no_vectors;
+	const char *level_flag, *machine_flag, *fast_math_flag, *no_vectors, *check_flag;
 };
 
 struct build build_of(const struct profile *profile, int function);

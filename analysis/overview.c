@@ -160,6 +160,7 @@ struct totals overview_totals(const struct overview *overview, const struct prof
 			totals_add_count(&totals, profile, count_at(profile, id));
 		totals_add_work(&totals, thread_at(profile, thread)->work,
 				thread_at(profile, thread)->rate_inputs);
+		totals_add_sampled(&totals, profile, thread_at(profile, thread)->sampled_work);
 	}
 	if (count &&
 	    !work_fits_threads(profile, &g_array_index(overview->threads, int, first), count))

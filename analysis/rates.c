@@ -21,6 +21,14 @@ void totals_add_row(struct totals *totals, const struct profile *profile, const 
 	for (int i = 0; events && i < event_metrics(profile); i++)
 		add(&totals->events[i], events[i], total);
 	totals_add_work(totals, row->work, row->rate_inputs);
+	totals_add_sampled(totals, profile, row->sampled_work);
+}
+
+void totals_add_sampled(struct totals *totals, const struct profile *profile, GBytes *sampled_work)
+{
+	struct sampled_work work =
+		sampled_work_unpack(run_of(profile)->counting ? NULL : sampled_work);
+	sampled_work_add(&totals->sampled, &work, 1);
 }
 
 void totals_add_work(struct totals *totals, GBytes *packed_work, GBytes *packed_rate_inputs)
@@ -48,6 +56,28 @@ double run_covered_percent(const struct run *run)
 bool cycles_are_estimated(const struct profile *profile)
 {
 	return run_of(profile)->counting && metric_with_role(profile, ROLE_CYCLES) == NONE;
+}
+
+bool vectors_are_estimated(const struct profile *profile)
+{
+	return run_of(profile)->has_mixes && !run_of(profile)->counting &&
+	       metric_with_role(profile, ROLE_VECTOR_FLOPS) == NONE;
+}
+
+bool work_is_sampled(const struct profile *profile)
+{
+	return run_of(profile)->has_mixes && !run_of(profile)->counting &&
+	       metric_with_role(profile, ROLE_INSTRUCTIONS) != NONE;
+}
+
+bool flops_are_estimated(const struct profile *profile)
+{
+	return work_is_sampled(profile) && metric_with_role(profile, ROLE_FLOPS) == NONE;
+}
+
+static double sampled_ratio(const struct totals *totals, double above, double below)
+{
+	return totals->sampled.samples > FEWEST_FOR_MIX - 0.5 && below > 0 ? above / below : NAN;
 }
 
 // The counts are exact, so only the time can rest on too few samples.
@@ -124,15 +154,19 @@ double totals_ghz(const struct totals *totals, const struct profile *profile, do
 
 double totals_vector_bits(const struct totals *totals)
 {
-	const int64_t *of = totals->work.of;
-	double bits = 128 * (double)of[WORK_FLOPS_128] + 256 * (double)of[WORK_FLOPS_256] +
-		      512 * (double)of[WORK_FLOPS_512];
-	return totals_is_covered(totals) && bits > 0 ? bits / work_vector_flops(&totals->work)
-						     : NAN;
+	double bits = work_flop_bits(&totals->work);
+	return totals_is_covered(totals) && bits > 0
+		       ? bits / work_vector_flops(&totals->work)
+		       : sampled_ratio(totals, totals->sampled.flop_bits,
+				       totals->sampled.vector_flops);
 }
 
-double totals_flops_per_byte(const struct totals *totals)
+double totals_flops_per_byte(const struct totals *totals, const struct profile *profile)
 {
+	const struct sampled_work *sampled = &totals->sampled;
+	if (work_is_sampled(profile))
+		return sampled_ratio(totals, sampled->flops,
+				     sampled->loaded_bytes + sampled->stored_bytes);
 	double bytes = (double)totals->work.of[WORK_LOADED] + (double)totals->work.of[WORK_STORED];
 	return totals_is_covered(totals) && bytes > 0 ? (double)totals->work.of[WORK_FLOPS] / bytes
 						      : NAN;
@@ -159,7 +193,10 @@ double totals_gflops(const struct totals *totals, const struct profile *profile)
 	if (has_rate_inputs(totals, profile)) // threads and ranks go by their wall time
 		return totals->rate_inputs.flops /
 		       (totals->is_exact ? totals->time.amount : totals->rate_inputs.seconds) / 1e9;
-	return ratio(totals, with_role(totals, profile, ROLE_FLOPS), totals->time) / 1e9;
+	struct totals_entry flops = with_role(totals, profile, ROLE_FLOPS);
+	if (flops_are_estimated(profile) && totals->sampled.instructions > 0)
+		flops = (struct totals_entry){totals->sampled.flops, totals->sampled.samples};
+	return ratio(totals, flops, totals->time) / 1e9;
 }
 
 double totals_vector_percent(const struct totals *totals, const struct profile *profile)
@@ -172,6 +209,9 @@ double totals_vector_percent(const struct totals *totals, const struct profile *
 		return totals->rate_inputs.flops > 0
 			       ? 100 * totals->rate_inputs.vector_flops / totals->rate_inputs.flops
 			       : NAN;
+	if (vectors_are_estimated(profile))
+		return 100 *
+		       sampled_ratio(totals, totals->sampled.vector_flops, totals->sampled.flops);
 	// A part of the flops, so it is their samples that matter: none of them in vectors is an
 	// answer.
 	struct totals_entry flops = with_role(totals, profile, ROLE_FLOPS),

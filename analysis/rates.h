@@ -9,7 +9,8 @@
 // or the very routines with a low rate would have none.
 enum {
 	FEWEST_SAMPLES = 50,
-	FEWEST_ABOVE = 20
+	FEWEST_ABOVE = 20,
+	FEWEST_FOR_MIX = 8, // which is the same for all samples of a loop
 };
 
 // The amounts of a row or a set of threads, by metric from METRIC_FIRST_EVENT.
@@ -22,6 +23,7 @@ struct totals {
 	// From a counted run, whose word holds where it has one.
 	struct work work;
 	struct rate_inputs rate_inputs;
+	struct sampled_work sampled; // where no counter and no counted run has a word
 };
 
 // Adds the row's own amounts, or with `total` those of its callees too.
@@ -31,12 +33,19 @@ void totals_add_count(struct totals *totals, const struct profile *profile,
 		      const struct count *count);
 void totals_add_work(struct totals *totals, GBytes *work, GBytes *rate_inputs);
 
+void totals_add_sampled(struct totals *totals, const struct profile *profile, GBytes *sampled_work);
+
 // Whether the counted run's counts stand for nearly all of the time.
 bool totals_is_covered(const struct totals *totals);
 // Of the counted run's samples outside MPI calls.
 double run_covered_percent(const struct run *run);
 // Whether cycles are time x the measured clock rate.
 bool cycles_are_estimated(const struct profile *profile);
+// Whether the share of flops in vectors, and the flops themselves, are from samples and the code.
+bool vectors_are_estimated(const struct profile *profile);
+bool flops_are_estimated(const struct profile *profile);
+// Whether samples of counted instructions give amounts of work, and not only ratios.
+bool work_is_sampled(const struct profile *profile);
 
 // NONE unless it was measured.
 int metric_with_role(const struct profile *profile, enum metric_role role);
@@ -47,7 +56,7 @@ double totals_cycles(const struct totals *totals, const struct profile *profile)
 double totals_ghz(const struct totals *totals, const struct profile *profile, double user_s);
 // The mean, in bits, over the flops that are done in vectors.
 double totals_vector_bits(const struct totals *totals);
-double totals_flops_per_byte(const struct totals *totals);
+double totals_flops_per_byte(const struct totals *totals, const struct profile *profile);
 double totals_trips(const struct totals *totals);
 double totals_ipc(const struct totals *totals, const struct profile *profile);
 double totals_gflops(const struct totals *totals, const struct profile *profile);

@@ -66,7 +66,7 @@ enum raw_record {
 	// index, name, raw_event_role, flops a count, errno if it failed to open, whether it is
 	// software
 	RAW_EVENT,
-	// index, path, build ID, size, modification time in ns
+	// index, path, build ID, size, modification time in ns, load bias
 	RAW_MODULE,
 	// Selects the thread that later sites, nodes, values, times and counts belong to: its
 	// number
@@ -185,7 +185,50 @@ enum raw_record {
 	// Of the selected thread, with --memory: index, node, allocations in 256ths, bytes
 	// allocated, bytes live when the process had the most, bytes live now
 	RAW_ALLOCATIONS,
+	// A sample's loop, replayed (docs/loops.md): module + 1, the lowest address of its
+	// instructions, from there the highest and the sample's, thread number, time in us modulo
+	// RAW_REPLAY_US_WRAP, n if it stands for 2 to the n samples, about the trips left + 1 (0:
+	// unknown). Then for each load and store: its instruction from the lowest, raw_pattern and
+	// flags, bytes, and with folded signs its step and its address (0: unknown) from the last
+	RAW_REPLAY,
+	// These four begin with a 0. A block of the C library's heap: start, size (0: it is gone)
+	RAW_HEAP_BLOCK,
+	// An address that the next replay's registers or memory held: where, the address
+	RAW_POINTER,
+	// The bits of the CPU's widest vectors
+	RAW_VECTORS,
+	// A cache for data: level, KiB, how many CPUs share it
+	RAW_CACHE,
 };
+
+enum {
+	RAW_REPLAY_US_WRAP = 1 << 28,
+	RAW_HIGHEST_RARITY = 16,
+	// Places of RAW_POINTER that are no addresses. Registers have their numbers from DWARF.
+	RAW_FRAME_TOP = 1,
+	RAW_FIRST_REGISTER,
+};
+
+// How the address of a load or store changes from trip to trip. A later one overrules an earlier.
+enum raw_pattern {
+	RAW_STRIDED,   // by equal steps, or not at all
+	RAW_IRREGULAR, // it is calculated, with unequal steps
+	RAW_UNKNOWN_PATTERN,
+	RAW_INDIRECT, // it depends on loaded data
+	RAW_PATTERNS,
+	RAW_IS_STORE = 4,
+	RAW_FOLLOWS_STORE = 8, // it loads a floating-point number that an earlier trip has stored
+};
+
+static inline uint64_t raw_fold_sign(int64_t number)
+{
+	return (uint64_t)number << 1 ^ (uint64_t)(number >> 63);
+}
+
+static inline int64_t raw_unfold_sign(uint64_t number)
+{
+	return (int64_t)(number >> 1 ^ -(number & 1));
+}
 
 enum {
 	RAW_PEER_BIAS = 3,

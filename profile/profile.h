@@ -8,6 +8,7 @@
 #include "base/readers.h"
 #include "format/raw.h"
 #include "profile/kinds.h"
+#include "profile/loop_bodies.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -39,6 +40,8 @@ struct run {
 	int places_states; // or else, in format 2, a state's caller is only code that ran after it
 	int allocator;     // enum raw_allocator
 	int64_t trace_limit; // in bytes; 0 without --trace
+	int has_mixes;       // its locations have
+	int vector_bits;     // the CPU's widest; 0 if not known
 	int unused;          // a column that is part of the checksum in format 2
 
 	// Of the counted run.
@@ -101,6 +104,7 @@ struct location {
 	int loop, first_frame, frame_count;
 	GBytes *work;       // of one execution (profile/work.h), or NULL
 	const char *detail; // the file of a call on files, or the reason for a state; or NULL
+	GBytes *mix;        // the work of the instructions that run as often as it does, or NULL
 };
 
 // The first frame of a location is the compiled function, and the others are inlined into it.
@@ -218,6 +222,7 @@ struct thread {
 	const char *cpus; // where it may run: hex digits of four CPUs each from 0 up, or NULL
 	int clock_khz;    // 0 if it was not measured
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
+	GBytes *sampled_work;       // the same; NULL without mixes
 	double start_s;             // of its timeline, since the run's first thread began
 	double slot_s;              // of its timeline
 };
@@ -305,6 +310,7 @@ struct row {
 	int context;                // the one with the most of its own time
 	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
+	GBytes *sampled_work;       // profile/work.h, or NULL
 };
 
 enum wait_kind {
@@ -426,6 +432,8 @@ enum table {
 	TABLE_LONG_WAITS,
 	TABLE_PARTNERS,
 	TABLE_MEMORY,
+	TABLE_BODIES,
+	TABLE_ACCESSES,
 	TABLES,
 };
 
@@ -486,6 +494,8 @@ ACCESSOR(construct_thread, TABLE_CONSTRUCT_THREADS)
 ACCESSOR(long_wait, TABLE_LONG_WAITS)
 ACCESSOR(partner, TABLE_PARTNERS)
 ACCESSOR(memory_row, TABLE_MEMORY)
+ACCESSOR(body, TABLE_BODIES)
+ACCESSOR(array_access, TABLE_ACCESSES)
 #undef ACCESSOR
 
 // In the order of the table.

@@ -71,7 +71,8 @@ static void describe_run(void)
 	      REAL(counted_wall_s), OPTIONAL_TEXT(counted_stamp),
 	      COLUMN("has_waits", unused, COLUMN_INT, false, 0), OPTIONAL_TEXT(cpu_model),
 	      INT64(trace_limit), INT64(started_ns, SINCE(3)), INT(places_states, SINCE(3)),
-	      ENUM(allocator, RAW_ALLOCATOR_STATES - 1, SINCE(3)));
+	      ENUM(allocator, RAW_ALLOCATOR_STATES - 1, SINCE(3)), INT(has_mixes, SINCE(3)),
+	      INT(vector_bits, SINCE(3)));
 	TABLE(TABLE_NOTES, "notes", note, INT(is_warning), TEXT(text),
 	      ENUM(topic, NOTE_TOPICS - 1));
 	TABLE(TABLE_METRICS, "metrics", metric, TEXT(name), ENUM(role, ROLE_VECTOR_FLOPS),
@@ -99,7 +100,7 @@ static void describe_run(void)
 	      INT(largest_team, SINCE(3)), INT(at_once, SINCE(3)), REAL(joining_s, SINCE(3)),
 	      REAL(untimed_s, SINCE(3)), REAL(asleep_s, SINCE(3)),
 	      ENUM(awaited, RAW_AWAITED_KINDS - 1, SINCE(3)), INT(awaited_thread, SINCE(3)),
-	      INT(times_io, SINCE(3)));
+	      INT(times_io, SINCE(3)), BLOB(sampled_work, SINCE(3)));
 	TABLE(TABLE_PARTNERS, "partners", partner, ID(thread, TABLE_THREADS, SINCE(3)),
 	      ENUM(role, RAW_ROLES - 1), OPTIONAL_INT(peer), OPTIONAL_INT(tag), INT(members),
 	      INT(is_optional), INT64(communicator), INT64(bytes));
@@ -127,12 +128,24 @@ static void describe_places(void)
 	      OPTIONAL_ID(file, TABLE_FILES), INT(line));
 	TABLE(TABLE_LOCATIONS, "locations", location, INT64(address),
 	      OPTIONAL_ID(loop, TABLE_LOOPS), ID(first_frame, TABLE_FRAMES), INT(frame_count),
-	      BLOB(work), OPTIONAL_TEXT(detail, SINCE(3)));
+	      BLOB(work), OPTIONAL_TEXT(detail, SINCE(3)), BLOB(mix, SINCE(3)));
 	TABLE(TABLE_CONTEXTS, "contexts", context, OPTIONAL_ID(parent, TABLE_CONTEXTS),
 	      ID(location, TABLE_LOCATIONS), OPTIONAL_ID(region, TABLE_REGIONS));
 	TABLE(TABLE_INSTRUCTIONS, "instructions", instruction, ID(function, TABLE_FUNCTIONS),
 	      INT64(address), TEXT(text), OPTIONAL_ID(file, TABLE_FILES), INT(line),
 	      ENUM(loop_depth, 1 << 16));
+	TABLE(TABLE_BODIES, "bodies", body, ID(loop, TABLE_LOOPS, SINCE(3)), INT(instructions),
+	      INT(flop_instructions), INT(memory_instructions), INT(divide_instructions),
+	      INT(divide_bits), ENUM(carried, CARRIES_RECURRENCE), REAL(chain_cycles),
+	      INT(chain_is_of_divides), INT(branch_instructions), INT(has_branches),
+	      INT(sets_errno), OPTIONAL_TEXT(call),
+	      COLUMN("failed_check", check, COLUMN_TEXT, true, 0), INT(replays), REAL(trips),
+	      INT(source_trips));
+	TABLE(TABLE_ACCESSES, "accesses", array_access, ID(body, TABLE_BODIES, SINCE(3)),
+	      OPTIONAL_ID(file, TABLE_FILES), INT(line), OPTIONAL_TEXT(array), INT64(array_bytes),
+	      INT(loads), INT(stores), ENUM(pattern, ACCESS_PATTERNS - 1), INT64(stride_bytes),
+	      INT64(footprint_bytes), ENUM(level, IN_MEMORY), ENUM(farthest_level, IN_MEMORY),
+	      REAL(moved_bytes), REAL(used_bytes), INT(has_conflicts), INT(is_falsely_shared));
 }
 
 static void describe_sums(void)
@@ -152,7 +165,8 @@ static void describe_sums(void)
 	      OPTIONAL_INT(slowest_rank), OPTIONAL_ID(context, TABLE_CONTEXTS), BLOB(events),
 	      BLOB(work), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(ranks),
 	      REAL(most_instructions), REAL(wait_s), REAL(estimated_wait_s),
-	      REAL_AS("unexplained_s", unknown_s), TIMES(timed_s, TIME_MPI));
+	      REAL_AS("unexplained_s", unknown_s), TIMES(timed_s, TIME_MPI),
+	      BLOB(sampled_work, SINCE(3)));
 	TABLE(TABLE_WAITS, "waits", wait_row, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS),
 	      ENUM(kind, WAIT_KINDS - 1), INT(is_sporadic), REAL(seconds), REAL(estimated_s),
 	      REAL(calls), REAL(between_polls_s), INT(ranks), INT(rank), REAL(rank_s),

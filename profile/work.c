@@ -26,6 +26,12 @@ double work_vector_flops(const struct work *work)
 	       (double)work->of[WORK_FLOPS_512];
 }
 
+double work_flop_bits(const struct work *work)
+{
+	return 128 * (double)work->of[WORK_FLOPS_128] + 256 * (double)work->of[WORK_FLOPS_256] +
+	       512 * (double)work->of[WORK_FLOPS_512];
+}
+
 GBytes *work_pack(const struct work *work)
 {
 	if (work_is_empty(work))
@@ -63,6 +69,37 @@ void work_list_append(struct work_list *list, int location, const struct work *w
 	entry.rest.of[WORK_EXECUTIONS] = 0;
 	blob_append(list->bytes, &work_list_format, &entry, &list->last);
 	list->last = entry;
+}
+
+struct sampled_work sampled_work_of_mix(const struct work *mix)
+{
+	double count = (double)MAX(mix->of[WORK_INSTRUCTIONS], 1);
+	return (struct sampled_work){0,
+				     1,
+				     (double)mix->of[WORK_FLOPS] / count,
+				     work_vector_flops(mix) / count,
+				     work_flop_bits(mix) / count,
+				     (double)mix->of[WORK_LOADED] / count,
+				     (double)mix->of[WORK_STORED] / count};
+}
+
+void sampled_work_add(struct sampled_work *sum, const struct sampled_work *work, double times)
+{
+	sum->samples += times * work->samples;
+	sum->instructions += times * work->instructions;
+	sum->flops += times * work->flops;
+	sum->vector_flops += times * work->vector_flops;
+	sum->flop_bits += times * work->flop_bits;
+	sum->loaded_bytes += times * work->loaded_bytes;
+	sum->stored_bytes += times * work->stored_bytes;
+}
+
+struct sampled_work sampled_work_unpack(GBytes *packed)
+{
+	struct sampled_work work = {0};
+	if (packed && g_bytes_get_size(packed) == sizeof work)
+		memcpy(&work, g_bytes_get_data(packed, NULL), sizeof work);
+	return work;
 }
 
 void rate_inputs_add(struct rate_inputs *sum, const struct rate_inputs *rate_inputs, double times)

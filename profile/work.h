@@ -42,6 +42,7 @@ void work_add(struct work *sum, const struct work *work);
 void work_add_times(struct work *sum, const struct work *work, int64_t times);
 bool work_is_empty(const struct work *work);
 double work_vector_flops(const struct work *work);
+double work_flop_bits(const struct work *work); // as in struct sampled_work
 
 extern const struct blob_format work_format, work_list_format;
 
@@ -66,6 +67,19 @@ struct work_list {
 struct work_list work_list_begin(GBytes *packed);
 bool work_list_next(struct work_list *list, struct work *work);
 void work_list_append(struct work_list *list, int location, const struct work *work);
+
+// Work as samples and the machine code tell it. Where instructions were not counted, each
+// nanosecond stands for one, and only ratios mean anything.
+struct sampled_work {
+	double samples, instructions, flops, vector_flops;
+	double flop_bits; // the sum, over the flops in vectors, of their vectors' bits
+	double loaded_bytes, stored_bytes;
+};
+
+// Of the mean instruction.
+struct sampled_work sampled_work_of_mix(const struct work *mix);
+void sampled_work_add(struct sampled_work *sum, const struct sampled_work *work, double times);
+struct sampled_work sampled_work_unpack(GBytes *packed);
 
 // The time and the counts that a row's or a thread's rates come from.
 struct rate_inputs {

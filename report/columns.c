@@ -6,6 +6,11 @@ static json_t *json_work(const struct totals *totals, enum work_kind kind)
 						  : json_null();
 }
 
+static json_t *json_sampled(const struct totals *totals, double amount)
+{
+	return totals->sampled.instructions > 0 ? json_count(amount) : json_null();
+}
+
 // The counted run's, or else the hardware's.
 static json_t *json_amount(const struct profile *profile, const struct totals *totals,
 			   enum work_kind kind, enum metric_role role)
@@ -83,9 +88,15 @@ static bool is_shown(const struct column *column, const struct report *report)
 	case WITH_INSTRUCTIONS:
 		return is_counted || metric_with_role(profile, ROLE_INSTRUCTIONS) != NONE;
 	case WITH_FLOPS:
-		return is_counted || metric_with_role(profile, ROLE_FLOPS) != NONE;
+		return is_counted || work_is_sampled(profile) ||
+		       metric_with_role(profile, ROLE_FLOPS) != NONE;
 	case WITH_VECTOR_FLOPS:
-		return is_counted || metric_with_role(profile, ROLE_VECTOR_FLOPS) != NONE;
+		return is_counted || run_of(profile)->has_mixes ||
+		       metric_with_role(profile, ROLE_VECTOR_FLOPS) != NONE;
+	case WITH_VECTOR_BITS:
+		return is_counted || run_of(profile)->has_mixes;
+	case WITH_WORK:
+		return is_counted || work_is_sampled(profile);
 	case WITH_COUNTING:
 		return is_counted;
 	case WITHOUT_COUNTING:
@@ -95,11 +106,24 @@ static bool is_shown(const struct column *column, const struct report *report)
 	}
 }
 
+bool column_is_estimated(const char *key, const struct profile *profile)
+{
+	static const char *const of_cycles[] = {"cycles", "ipc", NULL},
+				 *const of_flops[] = {"flops", "gflops", NULL},
+				 *const of_samples[] = {"vector_bits", "loaded_bytes",
+							"stored_bytes", "flops_per_byte", NULL};
+	return g_strv_contains(of_cycles, key)  ? cycles_are_estimated(profile)
+	       : g_strv_contains(of_flops, key) ? flops_are_estimated(profile)
+	       : g_strv_contains(of_samples, key)
+		       ? !run_of(profile)->counting
+		       : g_str_equal(key, "vector_pct") && vectors_are_estimated(profile);
+}
+
 static void append_if_shown(GArray *columns, const struct report *report, struct column column)
 {
-	if (column.format == format_rate && g_str_equal(column.key, "ipc") &&
-	    cycles_are_estimated(report->profile))
-		column.heading = "~IPC";
+	g_autofree char *marked = g_strconcat("~", column.heading, NULL);
+	if (column_is_estimated(column.key, report->profile))
+		column.heading = g_intern_string(marked);
 	if (is_shown(&column, report))
 		g_array_append_val(columns, column);
 }
@@ -194,7 +218,9 @@ void record_add_totals(json_t *record, const struct profile *profile, const stru
 	for (const struct table_entry *entry = table; entry->column.key; entry++)
 		if (entry->is_rate && !with_rates)
 			json_object_set_new(record, entry->column.key, json_null());
-		else if (entry->value && (is_counted || entry->column.shown != WITH_COUNTING))
+		else if (entry->value && (is_counted || (entry->column.shown != WITH_COUNTING &&
+							 (entry->column.shown != WITH_WORK ||
+							  work_is_sampled(profile)))))
 			json_object_set_new(record, entry->column.key,
 					    entry->value(profile, totals));
 	if (is_counted)

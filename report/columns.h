@@ -15,6 +15,8 @@ struct column {
 		WITH_INSTRUCTIONS,
 		WITH_FLOPS,
 		WITH_VECTOR_FLOPS,
+		WITH_VECTOR_BITS,
+		WITH_WORK, // counted, or from samples of instructions
 		WITH_COUNTING,
 		WITHOUT_COUNTING, // gives way to a counted run's columns
 		IN_EVENTS,        // its key is in the record's "events"
@@ -40,6 +42,8 @@ struct column {
 // With what it leaves to the table filled in.
 struct column column_complete(struct column column);
 const char *column_heading(const char *key);
+// Whether its values get a "~".
+bool column_is_estimated(const char *key, const struct profile *profile);
 // An array of the complete columns of a list that this report shows. The caller frees it.
 GArray *columns_shown(const struct report *report, const struct column *list);
 // The caller frees it. A null shows as "-", and a key that the record lacks as nothing.

@@ -26,13 +26,14 @@ static json_t *counting_record(const struct profile *profile)
 	const struct run *run = run_of(profile);
 	const char *counters =
 		metric_with_role(profile, ROLE_INSTRUCTIONS) == NONE ? "none" : "hardware";
-	return json_pack("{ss so sb so so so}", "counts", run->counting ? "counted" : counters,
-			 "clock_ghz", json_positive(profile_clock_ghz(profile)), "ipc_estimated",
-			 cycles_are_estimated(profile), "counts_exact",
-			 run->counting ? json_boolean(run->counting == COUNTED_EXACTLY)
-				       : json_null(),
-			 "covered_pct", json_measured(run_covered_percent(run)), "counted_wall_s",
-			 json_measured(run->counting ? run->counted_wall_s : NAN));
+	return json_pack(
+		"{ss so sb sb sb so so so}", "counts", run->counting ? "counted" : counters,
+		"clock_ghz", json_positive(profile_clock_ghz(profile)), "ipc_estimated",
+		cycles_are_estimated(profile), "flops_estimated", flops_are_estimated(profile),
+		"vector_estimated", vectors_are_estimated(profile), "counts_exact",
+		run->counting ? json_boolean(run->counting == COUNTED_EXACTLY) : json_null(),
+		"covered_pct", json_measured(run_covered_percent(run)), "counted_wall_s",
+		json_measured(run->counting ? run->counted_wall_s : NAN));
 }
 
 static json_t *run_record(const struct report *report)
@@ -144,7 +145,8 @@ static json_t *empty_record(const struct table_view *view)
 		if (!strcmp(*key, "timed_kinds"))
 			record_add_kinds(record, &(struct thread){0}, (double[TIME_KINDS]){0},
 					 TIME_COMPUTE + 1, TIME_KINDS);
-		else if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0)
+		else if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0 &&
+			 strcmp(*key, "evidence") != 0)
 			json_object_set_new(record, *key, json_null());
 	}
 	return record;

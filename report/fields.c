@@ -4,6 +4,7 @@
 #include "analysis/wording.h"
 #include "profile/call_kinds.h"
 #include "report/columns.h"
+#include "report/evidence.h"
 
 #include <string.h>
 
@@ -220,14 +221,18 @@ json_t *records_of_rows(const struct report *report, const GPtrArray *rows, cons
 		char *alias = strchr(*key, '=');
 		if (alias)
 			*alias = '\0';
-		bool is_counts = !strcmp(*key, "counts"), is_kinds = !strcmp(*key, "timed_kinds");
-		const struct field *field =
-			is_counts || is_kinds ? NULL : field_named(alias ? alias + 1 : *key);
+		bool is_counts = !strcmp(*key, "counts"), is_kinds = !strcmp(*key, "timed_kinds"),
+		     is_evidence = !strcmp(*key, "evidence");
+		const struct field *field = is_counts || is_kinds || is_evidence
+						    ? NULL
+						    : field_named(alias ? alias + 1 : *key);
 		for (guint i = 0; i < rows->len; i++) {
 			json_t *record = json_array_get(records, i);
 			struct subject subject = subject_of(report, rows->pdata[i]);
 			if (is_counts)
 				add_counts(record, report->profile, subject.row);
+			else if (is_evidence)
+				record_add_evidence(record, report->profile, subject.row);
 			else if (is_kinds)
 				record_add_kinds(record, &report->overview.job.sums,
 						 subject.row->timed_s, TIME_COMPUTE + 1,

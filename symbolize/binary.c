@@ -2,7 +2,9 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "symbolize/dwarf/variables.h"
 #include "symbolize/functions.h"
+#include "symbolize/loops/trips.h"
 #include "symbolize/source/check.h"
 #include "symbolize/symbolize.h"
 
@@ -17,6 +19,7 @@ struct binary {
 	struct routines routines;
 	struct functions functions;
 	struct noreturn noreturn;
+	struct trips trips;
 	GHashTable *frames; // an address to its array of struct source_frame
 };
 
@@ -50,6 +53,22 @@ static struct elf_file *open_build(const struct binary_identity *identity, const
 	return file;
 }
 
+static const struct import *import_of(const struct binary *binary, const struct instruction *at)
+{
+	const struct imports *imports = &binary->symbols.imports;
+	return at->target ? range_map_value(imports->stubs, at->target)
+			  : g_hash_table_lookup(imports->slots, GSIZE_TO_POINTER(at->slot));
+}
+
+static const char *callee_name(void *data, const struct instruction *call)
+{
+	struct binary *binary = data;
+	const struct import *import = import_of(binary, call);
+	if (import && import->name)
+		return routine_from_symbol(&binary->routines, import->name, NULL, NULL).name;
+	return call->target ? binary_symbol(binary, call->target)->routine.name : NULL;
+}
+
 struct binary *binary_open(const struct binary_identity *identity, const char *copy, GError **error)
 {
 	struct elf_file *file = open_build(identity, identity->path, error);
@@ -72,6 +91,8 @@ struct binary *binary_open(const struct binary_identity *identity, const char *c
 	routines_init(&binary->routines, &binary->lines, &binary->symbols);
 	functions_init(&binary->functions, &binary->routines, binary->module);
 	binary->noreturn.symbols = &binary->symbols;
+	binary->trips = (struct trips){file, callee_name, .binary = binary};
+	trips_init(&binary->trips);
 	return binary;
 }
 
@@ -79,6 +100,7 @@ void binary_close(struct binary *binary)
 {
 	if (!binary)
 		return;
+	trips_deinit(&binary->trips);
 	interner_deinit(&binary->noreturn.verdicts);
 	functions_deinit(&binary->functions);
 	routines_deinit(&binary->routines);
@@ -147,12 +169,36 @@ struct code_place binary_resolve(struct binary *binary, uint64_t elf_pc)
 				   range_map_value(loops_of(binary, function)->by_address, elf_pc)};
 }
 
-// Names the function that an instruction calls or jumps to, unless it is the one that holds it.
-static const struct import *import_of(const struct binary *binary, const struct instruction *at)
+const struct code_trip *binary_trip(struct binary *binary, uint64_t elf_pc)
 {
-	const struct imports *imports = &binary->symbols.imports;
-	return at->target ? range_map_value(imports->stubs, at->target)
-			  : g_hash_table_lookup(imports->slots, GSIZE_TO_POINTER(at->slot));
+	struct function *function = functions_find(&binary->functions, elf_pc);
+	return trips_find(&binary->trips, &loops_of(binary, function)->forest, elf_pc);
+}
+
+const GArray *binary_steps(struct binary *binary, uint64_t elf_pc)
+{
+	struct function *function = functions_find(&binary->functions, elf_pc);
+	return trips_find_steps(&binary->trips, &loops_of(binary, function)->forest, elf_pc);
+}
+
+GArray *binary_variables(struct binary *binary, uint64_t elf_pc, uint64_t bias, const GArray *held)
+{
+	struct variable_search search = {elf_pc, bias, held, binary->strings,
+					 g_array_new(FALSE, FALSE, sizeof(struct code_variable))};
+	struct scope *function = functions_find(&binary->functions, elf_pc)->source.scope;
+	if (function)
+		variables_find(&search, scope_find(function, &binary->lines, elf_pc));
+	return search.found;
+}
+
+struct code_variable binary_static_variable(struct binary *binary, uint64_t elf_address)
+{
+	struct piece piece = symbol_table_find_data(&binary->symbols, elf_address);
+	if (!piece.linker_name)
+		return (struct code_variable){0};
+	return (struct code_variable){
+		routine_from_symbol(&binary->routines, piece.linker_name, NULL, NULL).name,
+		piece.start, .size = piece.end - piece.start};
 }
 
 static uint64_t exit_of(struct binary *binary, uint64_t start)
@@ -184,6 +230,7 @@ struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
 	return (struct callee){NULL, exit_of(binary, import ? import->definition : call.target)};
 }
 
+// Names the function that an instruction calls or jumps to, unless it is the one that holds it.
 static void append_target(struct binary *binary, const struct function *function,
 			  const struct instruction *instruction, GString *text)
 {

@@ -18,6 +18,7 @@ struct binary_identity {
 	const char *build_id; // lower-case hex, or ""
 	uint64_t size;        // 0 if unknown
 	uint64_t mtime_ns;
+	uint64_t bias; // of where it was loaded, which is no part of its identity
 };
 
 // A routine as the user wrote it. Clones, cold parts and OpenMP bodies carry their routine's name.
@@ -94,6 +95,33 @@ struct code_instruction {
 	bool goes_on;      // the next one may run after it
 };
 
+struct code_step {
+	uint64_t address;
+	struct operation operation;
+};
+
+// One trip of a machine loop, without its inner loops.
+struct code_trip {
+	GArray *steps;       // that every trip runs, in that order: struct code_step
+	GArray *other_steps; // that only some run
+	// The names of what those two call, with NULL for a call through a pointer; and the first
+	// call on each way out.
+	GPtrArray *calls, *other_calls, *exit_calls;
+	bool is_innermost;
+};
+
+// An address that the program held at a sample. `place` is as in RAW_POINTER.
+struct held_address {
+	uint64_t place, address;
+};
+
+// Data that a variable is, or points to.
+struct code_variable {
+	const char *name;     // as in "grid.u"
+	uint64_t start, size; // 0 if only the start is known
+	uint64_t element;     // the size of one, or 0
+};
+
 // Fails, naming the cause, if the file is gone, is no ELF file, or is not the one that ran.
 // The file `copy`, which may be NULL, then takes its place, if that is the build that ran.
 struct binary *binary_open(const struct binary_identity *identity, const char *copy,
@@ -126,6 +154,16 @@ bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct opera
 // The length of SVE's vectors in the run, for operations; 128 until set. Impossible ones are
 // ignored.
 void binary_set_vector_bits(struct binary *binary, int bits);
+// Of the innermost machine loop around an address, or NULL. The same pointer for the same loop.
+const struct code_trip *binary_trip(struct binary *binary, uint64_t elf_pc);
+// The instructions that run as often as the one at this address, as struct code_step: those of
+// every trip of its loop, or else its basic block. The same pointer for the same ones, or NULL.
+const GArray *binary_steps(struct binary *binary, uint64_t elf_pc);
+// The variables in scope whose data can be found from `held`, with their addresses in the run.
+// Inner scopes come first. The caller frees the array.
+GArray *binary_variables(struct binary *binary, uint64_t elf_pc, uint64_t bias, const GArray *held);
+// The static variable at an address, by the symbol table. Its name is NULL if there is none.
+struct code_variable binary_static_variable(struct binary *binary, uint64_t elf_address);
 // Of all the symbol's loops, as struct loop_edge.
 const GArray *binary_loop_edges(struct binary *binary, const struct symbol *symbol);
 

@@ -87,9 +87,8 @@ int64_t executed_taken(const struct executed_instruction *instruction)
 	return MAX(instruction->runs - instruction->falls, 0);
 }
 
-struct work executed_once(const struct executed_instruction *instruction)
+struct work operation_work(const struct operation *operation)
 {
-	const struct operation *operation = &instruction->operation;
 	int flops = operation->flops;
 	return (struct work){{[WORK_INSTRUCTIONS] = 1,
 			      [WORK_LOADED] = operation->repeats ? 0 : operation->loaded,

@@ -43,5 +43,5 @@ int executed_find(struct executed *executed, int module, uint64_t address);
 int64_t executed_taken(const struct executed_instruction *instruction);
 
 // Of one execution, and of all the elements that a `rep` moved.
-struct work executed_once(const struct executed_instruction *instruction);
+struct work operation_work(const struct operation *operation);
 struct work executed_repeats(const struct executed_instruction *instruction);

@@ -71,7 +71,7 @@ static void locate_instructions(const struct work_plan *plan)
 		instruction->location =
 			places_code(places, instruction->module, instruction->address);
 		struct location *location = location_at(places->profile, instruction->location);
-		struct work once = executed_once(instruction);
+		struct work once = operation_work(&instruction->operation);
 		g_bytes_unref(location->work);
 		location->work = work_pack(&once);
 	}
@@ -110,7 +110,7 @@ void work_plan_apply(const struct work_plan *plan, struct work_list *list)
 			continue;
 		struct work work = executed_repeats(instruction);
 		if (instruction->location == NONE) {
-			struct work once = executed_once(instruction);
+			struct work once = operation_work(&instruction->operation);
 			work_add_times(&work, &once, instruction->runs);
 			work_add(&wholes[plan->functions[i]], &work);
 		} else {

@@ -201,7 +201,7 @@ static int add_bare_location(struct places *places, int function, uint64_t addre
 {
 	int frame = profile_add(places->profile, TABLE_FRAMES, &(struct frame){function, NONE, 0});
 	return profile_add(places->profile, TABLE_LOCATIONS,
-			   &(struct location){(int64_t)address, NONE, frame, 1, NULL, NULL});
+			   &(struct location){(int64_t)address, NONE, frame, .frame_count = 1});
 }
 
 // The instances of `forall<{lambda}>` for the lambdas of one routine have one name and one line.
@@ -268,12 +268,9 @@ static int add_location(struct places *places, int module, struct binary *binary
 	struct profile *profile = places->profile;
 	struct code_place place = binary_resolve(binary, address);
 	int function = add_piece(places, module, place);
-	struct location location = {(int64_t)address,
-				    places_loop(places, function, place.loop),
+	struct location location = {(int64_t)address, places_loop(places, function, place.loop),
 				    profile_count(profile, TABLE_FRAMES),
-				    (int)place.frame_count,
-				    NULL,
-				    NULL};
+				    .frame_count = (int)place.frame_count};
 	for (size_t i = 0; i < place.frame_count; i++) {
 		const struct source_frame *frame = &place.frames[i];
 		int inlined =

@@ -12,7 +12,7 @@ static void keep_first(int *slot, int id)
 static struct binary_identity identity_of(const struct module *module)
 {
 	return (struct binary_identity){module->path, module->build_id, (uint64_t)module->size,
-					(uint64_t)module->mtime_ns};
+					.mtime_ns = (uint64_t)module->mtime_ns};
 }
 
 static void resume_location(struct places *places, int id)
@@ -126,12 +126,9 @@ int places_copy(struct places *places, const struct profile *from, int id)
 	int *slot =
 		INTERNED(&places->locations, function_at(profile, function)->module, old->address);
 	if (*slot == NONE) {
-		struct location location = {old->address,
-					    copy_loop(places, from, old->loop),
+		struct location location = {old->address, copy_loop(places, from, old->loop),
 					    profile_count(profile, TABLE_FRAMES),
-					    old->frame_count,
-					    NULL,
-					    NULL};
+					    .frame_count = old->frame_count};
 		for (int i = 0; i < old->frame_count; i++) {
 			const struct frame *frame = frame_at(from, old->first_frame + i);
 			profile_add(profile, TABLE_FRAMES,

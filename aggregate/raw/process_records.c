@@ -61,6 +61,7 @@ static void read_identity(struct reader *reader, GArray *modules)
 	module->build_id = string(reader);
 	module->size = number(reader);
 	module->mtime_ns = number(reader);
+	module->bias = number(reader);
 }
 
 static void read_module(struct reader *reader)

@@ -15,7 +15,8 @@ static void read_record(void *data, uint64_t type, struct cursor *fields, struct
 	struct reader *reader = data;
 	if (type >= RECORD_TYPES)
 		return;
-	record_reader *of_process = process_records[type],
+	record_reader *of_process =
+			      process_records[type] ? process_records[type] : replay_records[type],
 		      *of_thread = thread_records[type] ? thread_records[type] : log_records[type];
 	reader->fields = *fields;
 	if (of_process)
@@ -46,6 +47,14 @@ static void free_thread(void *item)
 	g_free(thread);
 }
 
+static void free_replay(void *item)
+{
+	struct raw_replay *replay = item;
+	g_array_unref(replay->accesses);
+	g_clear_pointer(&replay->pointers, g_array_unref);
+	g_free(replay);
+}
+
 static void reader_init(struct reader *reader)
 {
 	struct raw_process *process = g_new0(struct raw_process, 1);
@@ -64,9 +73,12 @@ static void reader_init(struct reader *reader)
 		.resident = g_array_new(FALSE, TRUE, sizeof(struct raw_resident)),
 		.files = g_ptr_array_new(),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
+		.replays = g_ptr_array_new_with_free_func(free_replay),
 		.head = g_byte_array_new(),
 		.strings = g_string_chunk_new(1024)};
-	*reader = (struct reader){process, .threads_by_number = g_hash_table_new(NULL, NULL)};
+	*reader = (struct reader){process, .threads_by_number = g_hash_table_new(NULL, NULL),
+				  .heap_blocks =
+					  g_array_new(FALSE, FALSE, sizeof(struct raw_extent))};
 }
 
 // The two trees share their root.
@@ -92,6 +104,8 @@ static struct raw_process *reader_finish(struct reader *reader)
 	for_each_pointer (struct raw_thread, thread, reader->process->threads)
 		join_looks(thread);
 	interner_deinit(&reader->block_slots);
+	g_array_unref(reader->heap_blocks);
+	g_clear_pointer(&reader->pointers, g_array_unref);
 	g_hash_table_unref(reader->threads_by_number);
 	return reader->process;
 }
@@ -159,6 +173,7 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);
 	g_ptr_array_unref(process->threads);
+	g_ptr_array_unref(process->replays);
 	g_string_chunk_free(process->strings);
 	g_byte_array_unref(process->head);
 	g_free(process);

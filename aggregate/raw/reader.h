@@ -159,6 +159,32 @@ struct raw_child {
 	uint64_t since_1970_ns;
 };
 
+struct raw_extent {
+	uint64_t start, size;
+};
+
+struct raw_access {
+	uint64_t pc, address;
+	int64_t step;
+	struct raw_extent block; // of the heap, if it is known
+	uint16_t bytes;
+	uint8_t pattern; // enum raw_pattern
+	bool is_store, follows_store;
+};
+
+struct raw_replay {
+	uint32_t module, thread, us;
+	uint64_t low, high, pc, trips_left;
+	double samples;   // that it stands for
+	GArray *accesses; // struct raw_access
+	GArray *pointers; // struct held_address, or NULL
+};
+
+struct raw_cache {
+	uint64_t bytes;
+	uint32_t cpus; // that share it
+};
+
 struct raw_process {
 	const char *host, *job, *program, *command;
 	int pid, parent_pid;
@@ -196,6 +222,10 @@ struct raw_process {
 
 	const char *newest_input; // as in RAW_COUNTING
 	uint64_t newest_input_ns;
+
+	GPtrArray *replays;         // struct raw_replay
+	struct raw_cache caches[3]; // by level - 1
+	int vector_bits;
 
 	struct raw_trace trace;
 	struct raw_clock clock;

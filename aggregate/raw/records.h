@@ -12,6 +12,7 @@ struct reader {
 	GArray *tree; // the thread's nodes or its looks
 	GHashTable *threads_by_number;
 	struct interner block_slots;
+	GArray *heap_blocks, *pointers; // for the next replay
 	struct cursor fields;
 };
 
@@ -22,8 +23,8 @@ enum {
 };
 
 // By the record's type. Those of a thread and of its logs need a RAW_THREAD before them.
-extern record_reader *const process_records[RECORD_TYPES], *const thread_records[RECORD_TYPES],
-								   *const log_records[RECORD_TYPES];
+extern record_reader *const process_records[RECORD_TYPES], *const replay_records[RECORD_TYPES];
+extern record_reader *const thread_records[RECORD_TYPES], *const log_records[RECORD_TYPES];
 
 static inline uint64_t number(struct reader *reader)
 {

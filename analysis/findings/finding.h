@@ -15,6 +15,7 @@ struct finding {
 	int function, file, line, end_line, context;
 	int is_sporadic; // or NONE
 	int cause_rank, cause_frame;
+	const char *bound; // of its loops, or NULL
 	bool is_estimate;
 };
 

@@ -41,6 +41,12 @@ static const struct property properties[] = {
 	{"blocked", find_blocked_time, SEE_STATES, "code", 0},
 	{"unoptimized", find_unoptimized_code, "Build with -O2 or -O3, and profile again.", "code",
 	 0},
+	{"runtime_checks", find_runtime_checks, "Build without them.", "code", 0},
+	{"memory_bound", find_memory_bound,
+	 "Do more with the data while it is in the cache, as by joining loops.", "code", 0},
+	{"false_sharing", find_false_sharing,
+	 "Give each thread a variable of its own, or pad each one's part to 64 bytes.", "code", 0},
+	{"narrow_vectors", find_narrow_vectors, "Try -march=native.", "rates", 0},
 	{"not_vectorized", find_scalar_code, "Try -O3 -march=native.", "rates", 0},
 	{"low_ipc", find_low_ipc, "sample-annotate --asm shows at which instructions.", "rates", 0},
 };

@@ -51,6 +51,11 @@ void find_kernel_time(struct analysis *analysis);
 void find_blocked_time(struct analysis *analysis);
 // unoptimized.c
 void find_unoptimized_code(struct analysis *analysis);
+// slow_access.c
+void find_memory_bound(struct analysis *analysis);
+void find_false_sharing(struct analysis *analysis);
 // slow_code.c
+void find_runtime_checks(struct analysis *analysis);
+void find_narrow_vectors(struct analysis *analysis);
 void find_scalar_code(struct analysis *analysis);
 void find_low_ipc(struct analysis *analysis);

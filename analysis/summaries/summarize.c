@@ -4,6 +4,7 @@
 #include "analysis/summaries/attribution.h"
 #include "analysis/summaries/construct_rows.h"
 #include "analysis/summaries/memory_rows.h"
+#include "analysis/summaries/sampled_work.h"
 #include "analysis/summaries/spreads.h"
 #include "analysis/summaries/wait_rows.h"
 #include "analysis/summaries/work_rows.h"
@@ -18,6 +19,7 @@ struct summary {
 	int metrics;
 	struct measure *job; // by context, then metric
 	struct spreads spreads;
+	struct sampled_sums sampled;
 };
 
 static void add_thread(struct summary *summary, int thread)
@@ -30,7 +32,10 @@ static void add_thread(struct summary *summary, int thread)
 		measure->samples += (double)value.count;
 		if (value.metric == METRIC_TIME)
 			spreads_add(&summary->spreads, (int)value.context, (double)value.amount);
+		if ((int)value.metric == summary->sampled.metric)
+			sampled_sums_add(&summary->sampled, &value);
 	}
+	sampled_sums_close_thread(&summary->sampled, thread);
 }
 
 static void add_ranks(struct summary *summary, const GArray *threads)
@@ -131,6 +136,7 @@ static int *finish_rows(struct profile *profile, const struct measure *measures,
 		if (!has_values) {
 			g_bytes_unref(row.work);
 			g_bytes_unref(row.rate_inputs);
+			g_bytes_unref(row.sampled_work);
 			continue;
 		}
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
@@ -174,7 +180,10 @@ void summarize(struct profile *profile, const struct selection *selection)
 	for (int context = 0; context < contexts; context++)
 		summary.parents[context] = attribution_parent(profile, context);
 
+	sampled_sums_init(&summary.sampled, profile);
 	add_ranks(&summary, threads);
+	sampled_sums_fill_rows(&summary.sampled, &summary.attribution, summary.parents);
+	sampled_sums_deinit(&summary.sampled);
 	if (work.profile)
 		work_fill_rows(&work, &summary.attribution);
 	if (work.profile && !selection_is_partial(selection))

@@ -9,6 +9,7 @@
 #include "report/annotate/disassembly.h"
 #include "report/annotate/listing.h"
 #include "report/columns.h"
+#include "report/evidence.h"
 #include "report/fields.h"
 #include "report/names.h"
 #include "report/notes.h"
@@ -224,6 +225,7 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 		print_title(out, function_at(report->profile, block->function)->name, rest);
 		print_block(out, report, block, annotation, false);
 	}
+	evidence_print(out, report, id, INT_MAX);
 }
 
 static void annotate_file(FILE *out, const struct report *report, int file,

@@ -34,8 +34,10 @@ static void add_rows(struct packing *packing, const struct report *report,
 		g_ptr_array_sort(rows, rows_by_total);
 		g_ptr_array_set_size(rows, MOST_ROWS);
 	}
-	packing_add_part(packing, view->name, records_of_rows(report, rows, view->keys), MOST_ROWS,
-			 count);
+	json_t *records = records_of_rows(report, rows, view->keys);
+	for (size_t i = 0; i < json_array_size(records); i++) // the page shows them in words
+		json_object_del(json_array_get(records, i), "accesses");
+	packing_add_part(packing, view->name, records, MOST_ROWS, count);
 }
 
 // A parent is never smaller than its child, so what is kept is still a tree.

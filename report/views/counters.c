@@ -44,9 +44,9 @@ static void print_total(FILE *out, const struct profile *profile, const json_t *
 			struct column column)
 {
 	g_autofree char *value = column_cell(&column, job), *name = text_printable(column.heading);
-	bool is_cycles = g_str_equal(column.key, "cycles") || g_str_equal(column.key, "ipc");
-	g_autofree char *marked =
-		g_strconcat(is_cycles && cycles_are_estimated(profile) ? "~" : "", value, NULL);
+	g_autofree char *marked = g_strconcat(
+		column.shown != IN_EVENTS && column_is_estimated(column.key, profile) ? "~" : "",
+		value, NULL);
 	const char *remark =
 		!g_str_equal(column.key, "ipc") ? ""
 		: record_has(job, "covered") && run_of(profile)->counting != COUNTED_OTHER_WORK

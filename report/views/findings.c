@@ -25,6 +25,7 @@ static json_t *finding_record(const struct report *report, const struct finding 
 		"path", json_call_path(profile, finding->context), "sporadic",
 		finding->is_sporadic == NONE ? json_null() : json_boolean(finding->is_sporadic),
 		"cause_rank", json_number_or_none(finding->cause_rank));
+	json_object_set_new(record, "bound", json_text(finding->bound));
 	record_add_cause_place(record, profile, finding->cause_frame);
 	bool is_in_mpi = finding->function != NONE &&
 			 function_at(profile, finding->function)->kind == FUNCTION_MPI;

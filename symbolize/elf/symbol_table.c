@@ -149,6 +149,21 @@ struct piece symbol_table_find(const struct symbol_table *table, uint64_t addres
 	return (struct piece){stub->start, stub->end, name, import};
 }
 
+struct piece symbol_table_find_data(const struct symbol_table *table, uint64_t address)
+{
+	const int most_passed = 8; // labels and aliases that lie in it
+	int end = (int)count_leading(const struct elf_symbol, table->symbols,
+				     item->address <= address);
+	for (int i = end - 1; i >= MAX(end - most_passed, 0); i--) {
+		const struct elf_symbol *symbol =
+			&g_array_index(table->symbols, struct elf_symbol, i);
+		if (!symbol->is_code && address - symbol->address < symbol->size)
+			return (struct piece){symbol->address, symbol->address + symbol->size,
+					      symbol->name, NULL};
+	}
+	return (struct piece){0};
+}
+
 const char *symbol_table_alias(struct symbol_table *table, const char *linker_name)
 {
 	if (!table->by_name) {

@@ -28,6 +28,8 @@ void symbol_table_deinit(struct symbol_table *table);
 
 // Always a piece that starts at or before `address`; an empty one outside the code.
 struct piece symbol_table_find(const struct symbol_table *table, uint64_t address);
+// The variable that holds an address; without a name if there is none.
+struct piece symbol_table_find_data(const struct symbol_table *table, uint64_t address);
 // The preferred alias of the function of that name, or NULL if there is no such function.
 const char *symbol_table_alias(struct symbol_table *table, const char *linker_name);
 // Whether a constructor, a virtual table or the like shows that a C++ name is a class.

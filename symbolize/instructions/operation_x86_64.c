@@ -1,6 +1,5 @@
-#include "symbolize/instructions/operation.h"
+#include "symbolize/instructions/dataflow_x86_64.h"
 
-#include <Zydis/Zydis.h>
 #include <glib.h>
 #include <string.h>
 
@@ -156,5 +155,6 @@ bool operation_decode_x86_64(const uint8_t *bytes, size_t size, uint64_t address
 		operation->target = address + code.length + operands[0].imm.value.u;
 	count_flops(&code, operation);
 	count_bytes(&code, operands, operation);
+	dataflow_describe_x86_64(&code, operands, operation);
 	return true;
 }

@@ -58,21 +58,18 @@ struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
 			   const struct code_source *source)
 {
 	struct loops *loops = g_new(struct loops, 1);
-	*loops = (struct loops){g_ptr_array_new_with_free_func(g_free), range_map_create(), NULL};
+	*loops = (struct loops){g_ptr_array_new_with_free_func(g_free), range_map_create(),
+				.edges = NULL};
 	if (piece->stub || piece->end - piece->start > MAX_PIECE_SIZE) {
 		loops->edges = g_array_new(FALSE, FALSE, sizeof(struct loop_edge));
 		return loops;
 	}
 
-	struct flow_graph graph;
-	flow_graph_init(&graph, noreturn, piece->start, piece->end);
-	struct loop_forest forest;
-	loop_forest_init(&forest, &graph);
-	if (forest.loops->len && source->unit)
-		loop_lines_assign(&forest, source);
-	publish(loops, &forest, noreturn->symbols->file);
-	loop_forest_deinit(&forest);
-	flow_graph_deinit(&graph);
+	flow_graph_init(&loops->graph, noreturn, piece->start, piece->end);
+	loop_forest_init(&loops->forest, &loops->graph);
+	if (loops->forest.loops->len && source->unit)
+		loop_lines_assign(&loops->forest, source);
+	publish(loops, &loops->forest, noreturn->symbols->file);
 	return loops;
 }
 
@@ -83,5 +80,8 @@ void loops_destroy(struct loops *loops)
 	g_ptr_array_unref(loops->all);
 	g_array_unref(loops->by_address);
 	g_array_unref(loops->edges);
+	if (loops->forest.graph)
+		loop_forest_deinit(&loops->forest);
+	flow_graph_deinit(&loops->graph);
 	g_free(loops);
 }

@@ -2,13 +2,15 @@
 #pragma once
 
 #include "symbolize/dwarf/scopes.h"
-#include "symbolize/loops/flow_graph.h"
+#include "symbolize/loops/nest.h"
 #include "symbolize/source/loop_statements.h"
 
 struct loops {
 	GPtrArray *all;     // struct code_loop
 	GArray *by_address; // range map of the innermost loop
 	GArray *edges;      // struct loop_edge
+	struct flow_graph graph;
+	struct loop_forest forest;
 };
 
 // Where the lines of a piece of code come from. `unit` and `scope` may be NULL.

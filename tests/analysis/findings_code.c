@@ -5,7 +5,7 @@
 
 // What a loop does in each 100 cycles.
 struct mix {
-	double instructions, flops, vector_flops, divides, bytes, trips;
+	double instructions, flops, vector_flops, bytes;
 };
 
 static const struct mix scalar = {300, 100, .bytes = 800}, streaming = {40, 40, 40, .bytes = 480};
@@ -17,10 +17,8 @@ static void set_counts(struct row *row, struct mix mix)
 			     [WORK_FLOPS] = GIGA(scale * mix.flops),
 			     [WORK_DOUBLE_FLOPS] = GIGA(scale * mix.flops),
 			     [WORK_FLOPS_256] = GIGA(scale * mix.vector_flops),
-			     [WORK_DIVIDES] = GIGA(scale * mix.divides),
-			     [WORK_LOADED] = GIGA(scale * mix.bytes),
-			     [WORK_LOOP_ENTRIES] = 1,
-			     [WORK_LOOP_TRIPS] = mix.trips > 0 ? (int64_t)mix.trips : 1000}};
+
+			     [WORK_LOADED] = GIGA(scale * mix.bytes)}};
 	row->work = work_pack(&work);
 	row->rate_inputs = rate_inputs_pack(
 		&(struct rate_inputs){seconds, seconds, seconds, row->time.samples, 2e9 * seconds,
@@ -101,17 +99,11 @@ static void advice_on_vectors_fits_the_flags(void **state G_GNUC_UNUSED)
 	static const struct {
 		const char *flags, *advice;
 		double percent;
-	} builds[] = {
-		{"-march=x86-64 -O2", "Try -O3 -march=native.", 50},
-		{"-march=znver3 -O2", "Try -O3.", 50},
-		{"-march=x86-64 -O3",
-		 "Try -march=native. -fopt-info-vec-missed says what is in the way.", 25},
-		{"-march=znver3 -O3",
-		 "-fopt-info-vec-missed says what is in the way; a sum needs `omp simd reduction`.",
-		 25},
-		{"-march=znver3 -Ofast", "-fopt-info-vec-missed says what is in the way.", 25},
-		{"-O3 -fno-tree-vectorize", "Build it without -fno-tree-vectorize.", 50},
-		{NULL, "Try -O3 -march=native, if it was built without.", 25}};
+	} builds[] = {{"-march=x86-64 -O2", "Try -O3 -march=native.", 50},
+		      {"-march=znver3 -O2", "Try -O3.", 50},
+		      {"-march=x86-64 -O3", "-fopt-info-vec-missed says what is in the way.", 25},
+		      {"-O3 -fno-tree-vectorize", "Build it without -fno-tree-vectorize.", 50},
+		      {NULL, "Try -O3 -march=native, if it was built without.", 25}};
 	for (size_t i = 0; i < G_N_ELEMENTS(builds); i++, begin_again()) {
 		add_kernel("gcc 12.2.0", builds[i].flags, 10, 1, scalar);
 		expect_count(1);
@@ -120,53 +112,88 @@ static void advice_on_vectors_fits_the_flags(void **state G_GNUC_UNUSED)
 	}
 }
 
-static void counts_tell_bottlenecks_apart(void **state G_GNUC_UNUSED)
+// Gives the last loop a body of ten instructions, and one access.
+static void add_body(struct body body, struct array_access access)
 {
+	body.loop = profile_count(profile, TABLE_LOOPS) - 1;
+	body.instructions = 10;
+	body.replays = 20;
+	access.body = profile_add(profile, TABLE_BODIES, &body);
+	access.array = "u";
+	profile_add(profile, TABLE_ACCESSES, &access);
+	run_of(profile)->has_mixes = true;
+}
+
+static void a_measured_trip_settles_what_the_code_leaves_open(void **state G_GNUC_UNUSED)
+{
+	const struct array_access cached = {.stride_bytes = 8, .moved_bytes = 64, .used_bytes = 64},
+				  unsure = {.stride_bytes = 8,
+					    .farthest_level = IN_MEMORY,
+					    .moved_bytes = 128,
+					    .used_bytes = 128},
+				  far = {.stride_bytes = 8,
+					 .level = IN_MEMORY,
+					 .farthest_level = IN_MEMORY,
+					 .moved_bytes = 128,
+					 .used_bytes = 128};
 	const struct {
-		struct mix mix;
-		const char *property, *words;
-		double percent;
-	} loops[] = {{{300, 100, .bytes = 800, .trips = 5},
-		      "not_vectorized",
-		      "in a loop of 5 trips",
-		      25},
-		     {streaming, "low_ipc", "IPC ~0.4 with 0.08 flop a byte: it waits for memory.",
-		      33.3},
-		     {{5, .bytes = 10}, "low_ipc", "IPC ~0.05: it waits for memory.", 33.3},
-		     {{40, 14, .divides = 7, .bytes = 56},
-		      "low_ipc",
-		      "every 14 cycles: it waits for the divider",
-		      50},
-		     {{75, 25, .bytes = 66}, "low_ipc", "each flop waits for the one before", 25},
-		     {{80, 25, .bytes = 200},
-		      "low_ipc",
-		      "for memory, or each flop for the one before",
-		      20},
-		     {{.instructions = 20}, "low_ipc", "it mostly stalls", 33.3},
-		     {{118, 40, .bytes = 320}, "not_vectorized", "one at a time", 50},
-		     {.mix = {118, 40, .bytes = 105}},       // a recurrence
-		     {.mix = {90, 500, 500, .bytes = 2400}}, // wide vectors at a low IPC
-		     {.mix = {80, .bytes = 200}},            // may be branches
-		     {.mix = {300, 10, .bytes = 800}},       // too few flops to matter
-		     {.mix = {200, 400, 400, .bytes = 800}}};
+		double ipc;
+		struct body body;
+		struct array_access access;
+		const char *property, *bound;
+	} loops[] = {{0.4, {0}, unsure, "memory_bound", "bandwidth"},
+		     {3, {0}, unsure, NULL, NULL},
+		     {3, {0}, far, NULL, NULL}, // too quick for what the footprint says
+		     {0.4, {.divide_instructions = 1}, far, "memory_bound", "bandwidth"},
+		     {0.7, {.divide_instructions = 3}, cached, "low_ipc", "divider"},
+		     {0.7, {.chain_cycles = 14}, cached, "low_ipc", "chain"},
+		     {0.7, {.chain_cycles = 14, .trips = 4}, cached, NULL, NULL},
+		     {0.2, {0}, cached, "low_ipc", NULL}};
 	for (size_t i = 0; i < G_N_ELEMENTS(loops); i++, begin_again()) {
-		add_kernel("gcc 12.2.0", "-O2", 10, 1, loops[i].mix);
+		add_kernel("gcc 12.2.0", "-O3", 10, 1,
+			   (struct mix){100 * loops[i].ipc, 40, 40, 480});
+		add_body(loops[i].body, loops[i].access);
 		expect_count(loops[i].property != NULL);
-		if (loops[i].property)
-			assert_contains(expect(0, loops[i].property, loops[i].percent)->what,
-					loops[i].words);
+		for_each (const struct finding, finding, findings) {
+			assert_string_equal(finding->property->name, loops[i].property);
+			assert_int_equal(g_strcmp0(finding->bound, loops[i].bound), 0);
+		}
 	}
 }
 
-static void loops_that_share_a_cost_give_way_to_the_one_around_them(void **state G_GNUC_UNUSED)
+static void no_flag_is_advised_where_the_code_is_in_the_way(void **state G_GNUC_UNUSED)
+{
+	const struct {
+		struct body body;
+		struct array_access access;
+		const char *words;
+	} loops[] = {{{.call = "exp"}, {0}, "it calls exp"},
+		     {{.carried = CARRIES_RECURRENCE}, {0}, "recurrence"},
+		     {{.carried = CARRIES_SUM}, {0}, "it is a sum"},
+		     {{.carried = CARRIES_SUM}, {.pattern = ACCESS_INDIRECT}, "indirect"},
+		     {{0}, {.stride_bytes = 800, .moved_bytes = 64, .used_bytes = 8}, "a stride"},
+		     {{.trips = 3}, {0}, "a few trips"},
+		     {{.has_branches = true}, {0}, "a branch"},
+		     {{.sets_errno = true}, {0}, "errno"}};
+	for (size_t i = 0; i < G_N_ELEMENTS(loops); i++, begin_again()) {
+		add_kernel("gcc 12.2.0", "-O2", 10, 1, scalar);
+		add_body(loops[i].body, loops[i].access);
+		expect_count(1);
+		const struct finding *finding = (const struct finding *)findings->data;
+		assert_contains(finding->what, loops[i].words);
+		assert_lacks(finding->advice, "-march");
+	}
+}
+
+static void a_finding_says_which_loops_it_is_about(void **state G_GNUC_UNUSED)
 {
 	add_kernel("gcc 12.2.0", "-O2", 6, 1, scalar);
 	add_kernel("gcc 12.2.0", "-O2", 3.5, 3, scalar);
-	add_kernel("gcc 12.2.0", "-O2", 0.5, 5, scalar); // each with too few samples of its own
+	add_kernel("gcc 12.2.0", "-O2", 0.5, 5, scalar); // each too small for a finding
 	expect_count(3);
-	assert_int_equal(expect(0, "not_vectorized", 30)->end_line, 22);
-	assert_int_equal(expect(1, "not_vectorized", 17.5)->end_line, 40);
-	assert_int_equal(expect(2, "not_vectorized", 2.5)->end_line, 40);
+	assert_contains(expect(0, "not_vectorized", 30)->what, "kernel (app.c:21-22) does");
+	assert_contains(expect(1, "not_vectorized", 17.5)->what, "3 loops of kernel (app.c:21-26)");
+	assert_contains(expect(2, "not_vectorized", 2.5)->what, "5 loops of kernel (app.c:21-30)");
 }
 
 static void small_scalar_routines_add_up(void **state G_GNUC_UNUSED)
@@ -190,9 +217,9 @@ static void a_polling_loop_is_not_slow_code(void **state G_GNUC_UNUSED)
 	}
 }
 
-static void counts_of_other_work_support_nothing(void **state G_GNUC_UNUSED)
+static void counts_of_other_work_give_no_ipc(void **state G_GNUC_UNUSED)
 {
-	add_kernel("gcc 12.2.0", "-O2", 10, 1, scalar);
+	add_kernel("gcc 12.2.0", "-O2", 10, 1, (struct mix){.instructions = 20});
 	run_of(profile)->counting = COUNTED_OTHER_WORK;
 	expect_count(0);
 }
@@ -208,7 +235,7 @@ static void add_counted_by_hardware(double ipc, double flops_a_cycle)
 	row->events = g_bytes_new(events, sizeof events);
 }
 
-static void hardware_counts_say_less(void **state G_GNUC_UNUSED)
+static void code_outside_loops_is_judged_by_its_ipc(void **state G_GNUC_UNUSED)
 {
 	for (int role = ROLE_CYCLES; role <= ROLE_VECTOR_FLOPS; role++)
 		profile_add(profile, TABLE_METRICS,
@@ -216,9 +243,8 @@ static void hardware_counts_say_less(void **state G_GNUC_UNUSED)
 	add_counted_by_hardware(0.3, 0.05);
 	add_counted_by_hardware(3, 1);
 	add_counted_by_hardware(0.8, 0.05);
-	expect_count(2);
-	assert_contains(expect(0, "low_ipc", 11.1)->what, "IPC 0.3: it mostly stalls");
-	expect(1, "not_vectorized", 8.3);
+	expect_count(1);
+	assert_contains(expect(0, "low_ipc", 11.1)->what, "IPC 0.3: the evidence does not decide");
 }
 
 int main(int argc, char **argv)
@@ -229,12 +255,13 @@ int main(int argc, char **argv)
 		TEST(unknown_flags_are_not_taken_for_none),
 		TEST(system_libraries_are_not_blamed),
 		TEST(advice_on_vectors_fits_the_flags),
-		TEST(counts_tell_bottlenecks_apart),
-		TEST(loops_that_share_a_cost_give_way_to_the_one_around_them),
+		TEST(a_measured_trip_settles_what_the_code_leaves_open),
+		TEST(no_flag_is_advised_where_the_code_is_in_the_way),
+		TEST(a_finding_says_which_loops_it_is_about),
 		TEST(small_scalar_routines_add_up),
 		TEST(a_polling_loop_is_not_slow_code),
-		TEST(counts_of_other_work_support_nothing),
-		TEST(hardware_counts_say_less),
+		TEST(counts_of_other_work_give_no_ipc),
+		TEST(code_outside_loops_is_judged_by_its_ipc),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

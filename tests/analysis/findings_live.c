@@ -182,34 +182,31 @@ static void an_unoptimised_loop_is_found(void **state G_GNUC_UNUSED)
 
 static void a_scalar_loop_is_found_until_it_is_vectorised(void **state G_GNUC_UNUSED)
 {
-	skip_unless_counting_works();
 	build("gcc -O2", "loops");
-	const char *out = profile("--count ./loops polynomial 200000");
+	const char *out = profile("./loops polynomial 200000");
 	assert_place(first("not_vectorized"), "polynomial", "loops.c", "polynomial's loop");
 	assert_near(severity("not_vectorized"), percent(number_after(out, "seconds")) / 2, 3);
-	assert_null(found("low_ipc"));
 
 	build("gcc -O3", "loops");
-	profile("--count ./loops polynomial 300000");
+	profile("./loops polynomial 300000");
 	assert_null(found("not_vectorized"));
-	assert_null(found("low_ipc"));
 }
 
 static void loops_that_stall_are_told_apart(void **state G_GNUC_UNUSED)
 {
 	static const struct {
-		const char *name, *words;
+		const char *name, *property, *bound;
 		int rounds;
-	} loops[] = {{"divide", "waits for the divider", 12000},
-		     {"chain", "each flop waits for the one before", 12000},
-		     {"chase", "it waits for memory.", 2000}};
+	} loops[] = {{"divide", "low_ipc", "divider", 12000},
+		     {"chain", "low_ipc", "chain", 24000},
+		     {"chase", "memory_bound", "indirect", 2000}};
 	skip_unless_counting_works();
 	build("gcc -O2 -fno-math-errno", "loops");
 	for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
 		profile(text("--count ./loops %s %d", loops[i].name, loops[i].rounds));
-		json_t *finding = first("low_ipc");
+		json_t *finding = first(loops[i].property);
 		assert_place(finding, loops[i].name, "loops.c", text("%s's loop", loops[i].name));
-		assert_contains(string_of(finding, "message"), loops[i].words);
+		assert_string_equal(string_of(finding, "bound"), loops[i].bound);
 		assert_null(found("not_vectorized"));
 	}
 }

@@ -30,7 +30,7 @@ static inline int add_context(int parent, int function, int loop, int line)
 		profile_add(profile, TABLE_FRAMES,
 			    &(struct frame){function, function_at(profile, function)->file, line});
 	int location = profile_add(profile, TABLE_LOCATIONS,
-				   &(struct location){0, loop, frame, 1, NULL, NULL});
+				   &(struct location){0, loop, frame, .frame_count = 1});
 	return profile_add(profile, TABLE_CONTEXTS, &(struct context){parent, location, NONE});
 }
 

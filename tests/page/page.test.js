@@ -77,6 +77,11 @@ const shareOf = async (page, table, name) =>
 /** @type {(name: string) => Record<string, any>} */
 const reported = (name) => report.functions.find((/** @type {{name: string}} */ row) => row.name === name);
 
+pageTest('a loop shows its stride at its line', 'loops/profile.html', '', async (page) => {
+	await page.locator('.findings .what', { hasText: 'stride of 16,000 bytes' }).first().click();
+	await sees(page, '.listing .evidence', /Bound by a stride.*updates grid: stride 16,000 B/s);
+});
+
 pageTest('a finding leads to its source line, and to its cause', MAIN, '', async (page) => {
 	await page.locator('.findings .what', { hasText: 'Rank 0 waits in MPI_Waitall' }).first().click();
 	await sees(page, '.listing [aria-current]', '// the wait');

@@ -28,6 +28,8 @@ sample-report counted --html roofline.html --machine machine
 
 gcc -O2 -g -fopenmp -I"$source" "$source/tests/programs/openmp/planted.c" -o planted
 sample-run -q -o openmp ./planted critical
+gcc -O2 -g -fopenmp -D_GNU_SOURCE "$source/tests/programs/loops/ailments.c" -o ailments
+sample-run -q -o loops ./ailments stride
 sample-run -q -o empty true
 
 "$BUILD/tests/bench/synthesize" large 300 100

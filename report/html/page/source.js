@@ -1,4 +1,4 @@
-// A source file with its heat and rates in the margin, and the findings at their lines.
+// A source file with its heat and rates in the margin, and the findings and the evidence on loops at their lines.
 import { describedColumns, shareBar } from './columns.js';
 import { data, largest, rowsOf, wholeCount } from './data.js';
 import { card, h, note, warning } from './dom.js';
@@ -58,6 +58,7 @@ function listing(file, costs, first, last) {
 	const costAt = new Map(costs.map((cost) => [cost.line, cost]));
 	const hottest = largest(rowsOf('lines'), (cost) => Math.max(cost.self_s, data.run.time_s / 100));
 	const findings = rowsOf('findings').filter((finding) => finding.file === file.path);
+	const loops = rowsOf('loops').filter((loop) => loop.file === file.path && loop._evidence && shareOfAll(loop.self_s) >= 1);
 	const wide = (/** @type {string} */ kind, /** @type {string} */ words) =>
 		h('tr', { class: kind }, h('td', { colspan: margin.length + 1 }), h('td', {}, h('div', {}, words)));
 	const numbers = numbersToShow(text.length, [first, ...costs.filter((cost) => cost.total_s > 0).map((cost) => cost.line)]);
@@ -69,6 +70,7 @@ function listing(file, costs, first, last) {
 			h('tr', { id: `line-${number}`, style: heat, 'aria-current': number >= first && number <= last },
 				margin.map(([, cell]) => h('td', {}, cost && cell(cost))),
 				h('td', { class: 'number' }, String(number)), h('td', { class: 'code' }, visible(text[number - 1] ?? ''))),
+			...loops.filter((loop) => (loop.end_line ?? loop.line) === number).map((loop) => wide('evidence', loop._evidence.join('\n'))),
 			...findings.filter((finding) => (finding.end_line ?? finding.line) === number).map((finding) => wide('advice', finding.message)),
 		];
 	});

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/auxv.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 
@@ -21,9 +22,27 @@ enum {
 	ARCH_LR = 30,
 	ARCH_SP = 31,
 	ARCH_KEPT = 1,
-	ARCH_RED_ZONE = 0
+	ARCH_RED_ZONE = 0,
+	ARCH_SPILL_VECTORS = 0,
 };
 static const uint8_t arch_kept[ARCH_KEPT] = {ARCH_FP};
+// What a call leaves as it was: x19 to x29, sp and v8 to v15.
+static const uint64_t ARCH_PRESERVED = 0xff00bff80000;
+#define arch_decode_step(code, pc, step) step_decode_aarch64(code, pc, arch_vector_bits() / 8, step)
+
+#define arch_vector_start(context, number) ((void)(context), 0)
+
+// SVE's, or else NEON's.
+static inline unsigned arch_vector_bits(void)
+{
+	static unsigned bits;
+	if (!bits) {
+		register long x8 __asm__("x8") = SYS_prctl, x0 __asm__("x0") = PR_SVE_GET_VL;
+		__asm__ volatile("svc 0" : "+r"(x0) : "r"(x8));
+		bits = x0 > 0 ? 8 * (x0 & PR_SVE_VL_LEN_MASK) : 128;
+	}
+	return bits;
+}
 
 struct registers {
 	uint64_t pc;

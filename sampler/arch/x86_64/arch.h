@@ -18,9 +18,34 @@ enum {
 	ARCH_REGISTERS = 16,
 	ARCH_SP = 7,
 	ARCH_KEPT = 2,
-	ARCH_RED_ZONE = 128
+	ARCH_RED_ZONE = 128,
+	ARCH_SPILL_VECTORS = 16, // the registers that compilers may spill general ones to
 };
 static const uint8_t arch_kept[ARCH_KEPT] = {6, 3}; // rbp, rbx
+// What a call leaves as it was: rbx, rbp, rsp and r12 to r15.
+static const uint64_t ARCH_PRESERVED = 0xf0c8;
+#define arch_decode_step step_decode_x86_64
+
+static inline uint64_t arch_vector_start(const ucontext_t *context, int number)
+{
+	const uint32_t *lanes = context->uc_mcontext.fpregs->_xmm[number].element;
+	return (uint64_t)lanes[1] << 32 | lanes[0];
+}
+
+// The widest that the CPU has and the kernel saves.
+static inline unsigned arch_vector_bits(void)
+{
+	const unsigned saves_256 = 0x6, saves_512 = 0xe6;
+	unsigned eax, ebx = 0, ecx = 0, edx, saved;
+	__get_cpuid(1, &eax, &ebx, &ecx, &edx);
+	if (!(ecx & bit_OSXSAVE) || !(ecx & bit_AVX))
+		return 128;
+	__asm__("xgetbv" : "=a"(saved), "=d"(edx) : "c"(0));
+	bool has_512 = __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) && ebx & bit_AVX512F;
+	return has_512 && (saved & saves_512) == saves_512 ? 512
+	       : (saved & saves_256) == saves_256          ? 256
+							   : 128;
+}
 
 struct registers {
 	uint64_t pc;

@@ -8,9 +8,10 @@
 
 // General registers have their numbers from DWARF.
 enum {
-	STEP_FIRST_VECTOR = 32, // their values are never known, only whether they depend on data
+	STEP_FIRST_VECTOR = 32, // known only where they hold a general register's value
 	STEP_FIRST_SCRATCH = 64,
 	STEP_ZERO = STEP_FIRST_SCRATCH + 4, // reads as 0, and forgets what is written to it
+	STEP_SCRATCH_VECTOR,
 	STEP_REGISTERS,
 	STEP_LONGEST = 16, // bytes that a decoder may read
 	STEP_ACTIONS = 10,

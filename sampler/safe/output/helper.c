@@ -1,5 +1,6 @@
 #include "sampler/safe/output/helper.h"
 
+#include "sampler/safe/loops/replays.h"
 #include "sampler/safe/memory/resident.h"
 #include "sampler/safe/output/raw_file.h"
 #include "sampler/safe/sampling/thread_state.h"
@@ -82,6 +83,7 @@ static int run(void *unused __attribute__((unused)))
 	for (uint64_t due = 0, check_due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
 		uint32_t requests = LOAD(helper.requests);
 		uint64_t pause_ns = looks_take_round(), now = sys_clock_ns(CLOCK_MONOTONIC);
+		replays_run();
 		if (resident_watch())
 			due = now;
 		bool asked = requests != helper.answers,
@@ -177,6 +179,7 @@ void helper_after_fork(void)
 	memset(&helper, 0, offsetof(struct helper, program));
 	helper.wanted = true;
 	resident_after_fork();
+	replays_after_fork();
 	raw_file_forget();
 }
 

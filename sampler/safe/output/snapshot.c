@@ -2,6 +2,7 @@
 #include "sampler/safe/sampling/counted.h"
 
 #include "sampler/safe/io/files.h"
+#include "sampler/safe/loops/replay_log.h"
 #include "sampler/safe/memory/resident.h"
 #include "sampler/safe/openmp/teams.h"
 #include "sampler/safe/output/snapshot_calls.h"
@@ -98,7 +99,7 @@ static uint32_t write_module(struct raw_writer *writer, const struct frame *fram
 	if (module && !module->written) {
 		module->written = true;
 		raw_put(writer, RAW_MODULE, N(module->index), S(module->path), S(module->build_id),
-			N(module->size), N(module->mtime_ns));
+			N(module->size), N(module->mtime_ns), N(module->bias));
 	}
 	return module ? module->index + 1 : 0;
 }
@@ -370,6 +371,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 		write_thread(writer, threads_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
 	write_children(writer, whole);
+	replay_log_write(writer, whole, write_module);
 	if (status->ending != RAW_RUNNING || counted_failure[0])
 		write_counted(writer);
 	uint64_t peak_kib = resident_write(writer, whole);

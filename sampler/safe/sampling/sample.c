@@ -1,6 +1,7 @@
 #include "sampler/safe/sampling/sample.h"
 #include "sampler/safe/sampling/counted.h"
 
+#include "sampler/safe/loops/replays.h"
 #include "sampler/safe/openmp/teams.h"
 #include "sampler/safe/output/helper.h"
 #include "sampler/safe/system/ticks.h"
@@ -237,6 +238,9 @@ static uint64_t record(struct thread_state *thread, struct overflow *overflow,
 	} else {
 		struct walker walker;
 		walker_from_signal(&walker, thread->stack, context);
+		if (overflow->time_ns && !overflow->in_kernel.reason && !counting &&
+		    !thread_is_in_call(thread))
+			replays_capture(thread->number, &walker, context, now);
 		node = locate(thread, &walker, &frame_node);
 		is_in_kernel = overflow->in_kernel.reason && !thread_is_in_call(thread);
 		overflow->in_kernel.here_ns = overflow->weight;

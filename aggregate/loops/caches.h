@@ -1,0 +1,7 @@
+// Works out which cache, if any, holds each stream's data.
+#pragma once
+
+#include "aggregate/loops/streams.h"
+
+// Sets the levels, `has_conflicts` and `moved_bytes` of each access, after strides_find.
+void caches_place(const struct loop_streams *loop);

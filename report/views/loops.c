@@ -1,0 +1,30 @@
+// Loops, and what bounds the hottest.
+#include "report/evidence.h"
+#include "report/views/view.h"
+
+static void print_evidence(FILE *out, const struct report *report, bool is_empty)
+{
+	const int most = 5;
+	if (is_empty)
+		text_paragraph(out, "",
+			       run_of(report->profile)->decoded
+				       ? "No samples fell in a loop."
+				       : "No loops: finding them needs an x86-64 program.");
+	evidence_print(out, report, NONE, most);
+}
+
+const struct table_view loops_view = {
+	"loops",
+	.default_top = 30,
+	VIEW_LOOPS,
+	"file line end_line function=name depth=loop_depth module address=loop_start "
+	"end_address=loop_end " TIME_KEYS
+	" entries=loop_entries executions=loop_executions trips evidence",
+	.layout = {COLUMNS(COL(self_pct), COL_IF(self_s, WITHOUT_COUNTING), COL(total_pct),
+			   SPREAD_COLUMNS, COL(trips), COL_IF(bound, WITH_VECTOR_BITS)),
+		   "Function and loop", line_label, ROUNDED_COUNTS},
+	.page_columns = COLUMNS(COLS(EACH_RATE), COL(vector_bits), COL(trips),
+				COL_IF(bound, WITH_VECTOR_BITS)),
+	.print_notes = print_evidence,
+	.about_rates = "Trips are a mean, of the machine loop: in a vectorised or unrolled one, "
+		       "a trip does several steps."};
