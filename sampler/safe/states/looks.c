@@ -19,6 +19,8 @@ enum {
 	// Sleeps that all these rounds have missed are too rare to be guessed from the next one
 	// seen.
 	MOST_CARRIED_NS = 32 * FAST_NS,
+	// A thread is crowded once it has waited for a CPU for this part of its CPU time.
+	CROWDED_SHARE = 4,
 	// Only a long sleep is taken to go on after so short a wake.
 	LONG_SLEEP_NS = NS_PER_S,
 	LONGEST_WAKE_NS = 200 * NS_PER_US,
@@ -82,7 +84,9 @@ static void charge_interval(struct looks *looks, const struct look_clocks *now,
 	}
 	// How much the thread slept inside timed calls is not known, which leaves a range.
 	int64_t most = MAX(MIN(asleep, wall - in_calls - in_sleeps), 0);
-	uint64_t ns = MIN(MAX(wall * ends / 2, asleep - in_calls), most);
+	// Where the thread often waits for a CPU, `asleep` may hold such a wait that has not ended.
+	bool is_crowded = now->run_queue_ns > now->cpu_ns / CROWDED_SHARE;
+	uint64_t ns = MIN(MAX(wall * ends / 2, is_crowded ? 0 : asleep - in_calls), most);
 	charge(looks, first, ns / ends);
 	charge(looks, second, ns / ends);
 	if (now->cpu_ns == last->cpu_ns)
@@ -90,7 +94,7 @@ static void charge_interval(struct looks *looks, const struct look_clocks *now,
 	looks_hurry(ns);
 	// A sleep that only one look has seen is a sample of those that were too short for any.
 	if (first && before->looks == 1) {
-		charge(looks, first, wall < SLOW_NS ? looks->carried_ns : 0);
+		charge(looks, first, wall < SLOW_NS && !is_crowded ? looks->carried_ns : 0);
 		looks->carried_ns = 0;
 	}
 }
