@@ -245,6 +245,16 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 	double left = available - *unsampled -
 		      fit_pauses(thread, &reconciled, rest - *unsampled, PAUSE_SLACK);
 
+	// The clock's samples are not that far out, so the kernel had more of the time outside
+	// calls.
+	double chance = CHANCE_SHARE * sampled + CHANCE_PERIODS * 1e9 / rate_hz;
+	double *kernel = &reconciled.unplaced[STATE_KERNEL];
+	if (has_clock && left - sampled > chance) {
+		double more = MIN(left - sampled, MAX(reconciled.kernel - *kernel, 0));
+		*kernel += more;
+		left -= more;
+	}
+
 	// What remains is sampling error, and the part of a period after the last sample.
 	if (sampled > 0)
 		reconciled.sample_scale = left / sampled;
