@@ -122,7 +122,8 @@ bool column_is_estimated(const char *key, const struct profile *profile)
 static void append_if_shown(GArray *columns, const struct report *report, struct column column)
 {
 	g_autofree char *marked = g_strconcat("~", column.heading, NULL);
-	if (column_is_estimated(column.key, report->profile))
+	bool is_of_table = column.format == entry_with_key(column.key)->column.format;
+	if (is_of_table && column_is_estimated(column.key, report->profile))
 		column.heading = g_intern_string(marked);
 	if (is_shown(&column, report))
 		g_array_append_val(columns, column);

@@ -18,7 +18,6 @@ struct binary_identity {
 	const char *build_id; // lower-case hex, or ""
 	uint64_t size;        // 0 if unknown
 	uint64_t mtime_ns;
-	uint64_t bias; // of where it was loaded, which is no part of its identity
 };
 
 // A routine as the user wrote it. Clones, cold parts and OpenMP bodies carry their routine's name.

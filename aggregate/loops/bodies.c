@@ -39,7 +39,7 @@ static struct binary *load_module(struct bodies *bodies, const struct raw_proces
 				  struct replayed_process *process, uint32_t index)
 {
 	const struct binary_identity *identity =
-		index < raw->modules->len
+		index < raw->biases->len
 			? &g_array_index(raw->modules, struct binary_identity, index)
 			: NULL;
 	if (!identity || !identity->path)
@@ -48,7 +48,7 @@ static struct binary *load_module(struct bodies *bodies, const struct raw_proces
 		&g_array_index(process->modules, struct loaded_module, index);
 	if (module->id == NONE)
 		*module = (struct loaded_module){places_module(bodies->places, identity),
-						 identity->bias};
+						 g_array_index(raw->biases, uint64_t, index)};
 	struct binary *binary = places_module_source(bodies->places, module->id)->binary;
 	if (binary)
 		binary_set_vector_bits(binary, raw->vector_bits);

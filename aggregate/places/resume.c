@@ -12,7 +12,7 @@ static void keep_first(int *slot, int id)
 static struct binary_identity identity_of(const struct module *module)
 {
 	return (struct binary_identity){module->path, module->build_id, (uint64_t)module->size,
-					.mtime_ns = (uint64_t)module->mtime_ns};
+					(uint64_t)module->mtime_ns};
 }
 
 static void resume_location(struct places *places, int id)

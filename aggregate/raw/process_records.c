@@ -51,7 +51,7 @@ static void read_event(struct reader *reader)
 	reader->fields.failed |= !g_str_is_ascii(event->name);
 }
 
-static void read_identity(struct reader *reader, GArray *modules)
+static uint32_t read_identity(struct reader *reader, GArray *modules)
 {
 	uint32_t index = below(reader, RAW_MAX_MODULES);
 	if (index >= modules->len)
@@ -61,12 +61,13 @@ static void read_identity(struct reader *reader, GArray *modules)
 	module->build_id = string(reader);
 	module->size = number(reader);
 	module->mtime_ns = number(reader);
-	module->bias = number(reader);
+	return index;
 }
 
 static void read_module(struct reader *reader)
 {
-	read_identity(reader, reader->process->modules);
+	uint32_t index = read_identity(reader, reader->process->modules);
+	put_at(reader, reader->process->biases, index, &(uint64_t){number(reader)});
 }
 
 static void read_code_module(struct reader *reader)

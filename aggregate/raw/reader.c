@@ -65,6 +65,7 @@ static void reader_init(struct reader *reader)
 		.executed = "",
 		.paranoid = -2,
 		.modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
+		.biases = g_array_new(FALSE, TRUE, sizeof(uint64_t)),
 		.regions = g_array_new(FALSE, TRUE, sizeof(struct raw_region)),
 		.trace.open = g_array_new(FALSE, TRUE, sizeof(struct raw_open_span)),
 		.children = g_array_new(FALSE, TRUE, sizeof(struct raw_child)),
@@ -165,6 +166,7 @@ struct raw_process *raw_process_read(const char *path, const char *job_key, GErr
 void raw_process_free(struct raw_process *process)
 {
 	g_array_unref(process->modules);
+	g_array_unref(process->biases);
 	g_array_unref(process->code_modules);
 	g_array_unref(process->channels);
 	g_array_unref(process->children);

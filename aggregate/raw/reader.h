@@ -214,6 +214,7 @@ struct raw_process {
 
 	struct raw_event events[RAW_MAX_EVENTS];
 	GArray *modules;    // struct binary_identity; unused entries have no path
+	GArray *biases;     // of those
 	GPtrArray *threads; // struct raw_thread
 
 	const char *not_counted; // why nothing was counted, or ""; NULL without RAW_COUNTING

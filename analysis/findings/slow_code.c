@@ -156,7 +156,9 @@ static struct loop_fault judge_ipc(const struct profile *profile, const struct d
 	if (stalls_in_core(profile, diagnosis))
 		return (struct loop_fault){MIN(diagnosis->share_above_core, HALVED),
 					   .kind = diagnosis->bound};
-	bool stalls = !diagnosis->bound && totals_ipc(&diagnosis->totals, profile) < very_low_ipc;
+	// A scalar loop has its finding already.
+	bool stalls = !diagnosis->bound && !judge_scalar(profile, diagnosis).gain &&
+		      totals_ipc(&diagnosis->totals, profile) < very_low_ipc;
 	return (struct loop_fault){.gain = stalls ? most_unexplained : 0};
 }
 

@@ -62,7 +62,7 @@ static void an_event_is_a_column_everywhere(void **state G_GNUC_UNUSED)
 	     "--csv | head -1 | grep -q page-faults || exit 1;"
 	     "done");
 	const char *listing = must("sample-annotate faulting").out;
-	assert_contains(listing, "Total page-faults  Line");
+	assert_true(g_regex_match_simple("Total +(~Vector +)?page-faults  Line", listing, 0, 0));
 	assert_true(
 		g_regex_match_simple(" (9\\d\\.\\d|10\\d)k +\\d+ \\|.*the fault", listing, 0, 0));
 }
