@@ -11,7 +11,7 @@ enum {
 
 static double a[COUNT], b[COUNT], c[COUNT], rows[COUNT][ROW];
 static float x[COUNT], y[COUNT];
-static int places[COUNT];
+static long places[COUNT];
 
 KERNEL void triad(int count, double scale)
 {
@@ -33,10 +33,10 @@ KERNEL void column(int count)
 		a[i] += rows[i][0];
 }
 
-KERNEL void gather(int count)
+KERNEL void gather(int count, double *restrict to, const double *restrict from)
 {
 	for (int i = 0; i < count; i++) // in gather
-		a[i] *= b[places[i]];
+		to[i] *= from[places[i]];
 }
 
 int main(int argc, char **argv)
@@ -54,6 +54,6 @@ int main(int argc, char **argv)
 	for (long i = 0; i < rounds; i++)
 		column(COUNT);
 	for (long i = 0; i < rounds; i++)
-		gather(COUNT);
+		gather(COUNT, a, b);
 	return a[1] < 1;
 }
