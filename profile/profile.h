@@ -28,7 +28,7 @@ struct run {
 	int exit_status; // NONE if unknown
 	int complete, running;
 	int unnamed_modules; // that hold time, but were gone or rebuilt at the merge
-	int decoded;         // its machine code could be read, for loops and disassembly
+	int decoded;         // its machine has --count
 	int ranks, hosts;
 	int source;                // enum raw_source
 	const char *source_reason; // why not a better one

@@ -75,10 +75,6 @@ void disassembly_print(FILE *out, const struct report *report, int function, boo
 	for_each (const struct instruction, instruction, profile->tables[TABLE_INSTRUCTIONS])
 		if (instruction->function == function)
 			g_array_append_val(code, *instruction);
-	if (!run_of(profile)->decoded) {
-		text_paragraph(out, "", "No machine code: disassembly needs an x86-64 program.");
-		return;
-	}
 	if (!code->len) {
 		text_paragraph(
 			out, "",

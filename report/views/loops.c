@@ -6,10 +6,7 @@ static void print_evidence(FILE *out, const struct report *report, bool is_empty
 {
 	const int most = 5;
 	if (is_empty)
-		text_paragraph(out, "",
-			       run_of(report->profile)->decoded
-				       ? "No samples fell in a loop."
-				       : "No loops: finding them needs an x86-64 program.");
+		text_paragraph(out, "", "No samples fell in a loop.");
 	evidence_print(out, report, NONE, most);
 }
 

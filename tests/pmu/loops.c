@@ -68,6 +68,7 @@ static void neon_loops(void **state G_GNUC_UNUSED)
 static void sve_loops(void **state G_GNUC_UNUSED)
 {
 	check("loops-sve", 256);
+	assert_contains(machine_must("sample-annotate -p profile --asm triad").out, "ld1d");
 }
 
 static int boot(void **state G_GNUC_UNUSED)
