@@ -29,6 +29,8 @@ void omp_push_opener(struct thread_state *thread, const struct member *member, s
 		else if (is_own)
 			tree_push(tree, member->size == 1 ? RAW_OPENMP_ALONE : RAW_OPENMP,
 				  member->region->index);
+		if (tree_is_cut(tree))
+			return;
 		struct walker walker;
 		walker.registers.pc = team->opener.pc;
 		walker.registers.value[ARCH_SP] = team->opener.sp;

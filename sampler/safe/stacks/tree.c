@@ -54,8 +54,19 @@ static struct node *descend(struct tree *tree, struct node *parent, uint32_t lev
 	return node;
 }
 
+bool tree_is_cut(const struct tree *tree)
+{
+	return tree->depth &&
+	       (tree->stack[tree->depth - 1] == node_key(RAW_MARK, RAW_MARK_INCOMPLETE) ||
+		tree->stack[tree->depth - 1] == node_key(RAW_MARK, RAW_MARK_TRUNCATED));
+}
+
 void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which)
 {
+	bool is_region = kind == RAW_MARK ? which > RAW_FIRST_REGION_MARK
+					  : kind >= RAW_OPENMP && tree->depth < RAW_MAX_DEPTH;
+	if (tree_is_cut(tree) && !is_region)
+		return;
 	if (tree->depth < RAW_MAX_DEPTH)
 		tree->stack[tree->depth++] = node_key(kind, which);
 	else if (tree->depth == RAW_MAX_DEPTH)

@@ -55,6 +55,8 @@ struct node *tree_child(struct tree *tree, struct node *parent, enum raw_node_ki
 
 // A stack is pushed from the inside out, and then added. Past RAW_MAX_DEPTH it is marked as cut.
 void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which);
+// Whether the last push was a mark for missing callers. Only a region can be pushed after that.
+bool tree_is_cut(const struct tree *tree);
 // Walks to the end, or up to the frame with that stack pointer. With `from`, which only the first
 // push may have, frames inside that one are left out; if a whole walk lacks it, *from is cleared
 // and all frames are kept.
