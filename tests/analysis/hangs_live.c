@@ -46,7 +46,7 @@ static void two_sends_are_a_cycle(void **state)
 
 static void polls_and_requests_have_their_partners(void **state)
 {
-	assert_contains(mpi_hang(state, "requests", "waits for"),
+	assert_contains(mpi_hang(state, "requests", "which waits for"),
 			"Rank 0 waits for 1, which waits for 0.");
 	for (int rank = 0; rank < 2; rank++) {
 		json_t *stack = stack_of(command_json("cat running.json"), "rank", rank),

@@ -11,6 +11,15 @@ contains
          integral = integral + f(real(i, 8))
       end do
    end function
+
+   ! A store beside the trampoline would pass for a change of code, and slow some runs tenfold.
+   recursive real(8) function far_below(f, points)
+      real(8), external :: f
+      integer, intent(in) :: points
+      integer, volatile :: gap(2048)
+      gap(1) = points
+      far_below = integral(f, gap(1))
+   end function
 end module
 
 program internal
@@ -18,7 +27,7 @@ program internal
    implicit none
    real(8) :: slope
    slope = 1 + command_argument_count()
-   print *, integral(line, 60000000)
+   print *, far_below(line, 60000000)
 contains
    real(8) function line(x)
       real(8), intent(in) :: x
