@@ -29,7 +29,9 @@ json_t *notes_stored(const struct profile *profile, bool warnings)
 {
 	json_t *notes = json_array();
 	for (int id = 0; id < profile_count(profile, TABLE_NOTES); id++)
-		if (note_at(profile, id)->is_warning == warnings)
+		if (note_at(profile, id)->is_warning == warnings &&
+		    (note_at(profile, id)->topic != NOTE_NO_FLOP_RATE ||
+		     !flops_are_estimated(profile)))
 			json_array_append_new(notes, json_text(note_at(profile, id)->text));
 	return notes;
 }
@@ -247,6 +249,9 @@ json_t *notes_on_sources(const struct profile *profile)
 		add_counting(notes, profile);
 	else if (run->source != RAW_HARDWARE)
 		add_lack_of_counters(notes, profile);
+	if (flops_are_estimated(profile))
+		paragraphs_add(notes, "~ from samples of instructions and the machine code: no "
+				      "flop event passed its check.");
 	return notes;
 }
 

@@ -25,7 +25,7 @@ static enum cache_level level_holding(const struct loop_streams *loop, double by
 		if (bytes <= (double)caches[level].bytes / MAX(sharing, 1))
 			return level;
 	}
-	return caches[IN_L1].bytes ? IN_MEMORY : IN_L1;
+	return IN_MEMORY;
 }
 
 // What one run of the loop touches, and how large a cache must be for its lines to find room in
@@ -152,8 +152,13 @@ void caches_place(const struct loop_streams *loop)
 	if (!loop->streams->len)
 		return;
 	struct demand run = demand_of_run(loop);
+	bool knows_caches =
+		g_array_index(loop->replays, struct loop_replay, 0).process->caches[IN_L1].bytes;
 	for_each (struct stream, stream, loop->streams)
-		place(loop, stream, run);
+		if (knows_caches)
+			place(loop, stream, run);
+		else
+			stream->access.farthest_level = IN_MEMORY;
 	for_each (struct stream, stream, loop->streams)
 		count_bytes(loop, stream);
 }

@@ -73,8 +73,7 @@ static const char *advise_scalar(const struct diagnosis *diagnosis)
 		[OBSTACLE_BRANCH] =
 			"Move the condition out of the loop, or compute both ways and choose.",
 		[OBSTACLE_ERRNO] = "Try -O3 -fno-math-errno.",
-		[OBSTACLE_SUM] = "Allow that with `omp simd reduction` and -fopenmp-simd, or with "
-				 "-O3 -ffast-math."};
+		[OBSTACLE_SUM] = "Try `omp simd reduction` and -fopenmp-simd, or -O3 -ffast-math."};
 	const struct build *build = &diagnosis->build;
 	if (cures[diagnosis->obstacle])
 		return cures[diagnosis->obstacle];

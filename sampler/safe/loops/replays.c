@@ -21,7 +21,7 @@ enum {
 	COUNTS = 1 << 13,
 	// The helper gives them this share of a CPU, and may run that far ahead.
 	CPU_SHARE = 1000,
-	CREDIT_NS = 10 * NS_PER_MS,
+	CREDIT_NS = 30 * NS_PER_MS,
 	LONGEST_STEP = INT32_MAX,
 };
 

@@ -15,7 +15,10 @@ __attribute__((noipa)) static void stir(unsigned long *heap, volatile unsigned l
 
 int main(void)
 {
-	volatile unsigned long secret = strtoul(getenv("SECRET"), NULL, 0);
+	const char *digits = getenv("SECRET");
+	if (!digits)
+		return 2;
+	volatile unsigned long secret = strtoul(digits, NULL, 0);
 	unsigned long *heap = malloc(sizeof kept);
 	for (int i = 0; i < COUNT; i++)
 		kept[i] = secret;
