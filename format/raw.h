@@ -217,7 +217,7 @@ enum raw_pattern {
 	RAW_INDIRECT, // it depends on loaded data
 	RAW_PATTERNS,
 	RAW_IS_STORE = 4,
-	RAW_FOLLOWS_STORE = 8, // it loads a floating-point number that an earlier trip has stored
+	RAW_IS_CARRIED = 8, // a floating-point number passes through it to a later trip
 };
 
 static inline uint64_t raw_fold_sign(int64_t number)

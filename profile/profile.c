@@ -193,9 +193,9 @@ bool module_is_openmp(const struct profile *profile, int module)
 bool module_does_work(const struct profile *profile, int module)
 {
 	static const char *const prefixes[] = {
-		"[",           "libmpi.",     "libmpi_",   "libmpich", "libmpifort",
-		"libopen-pal", "libopen-rte", "libpmix",   "mca_",     "libucp.",
-		"libucs.",     "libuct.",     "libfabric."};
+		"[",           "libmpi.",     "libmpi_", "libmpich",  "libmpifort",
+		"libopen-pal", "libopen-rte", "libpmix", "mca_",      "libucm.",
+		"libucp.",     "libucs.",     "libuct.", "libfabric."};
 	for (size_t i = 0; module != NONE && i < G_N_ELEMENTS(prefixes); i++)
 		if (g_str_has_prefix(module_at(profile, module)->name, prefixes[i]))
 			return false;

@@ -1,5 +1,7 @@
 #include "aggregate/loops/arrays.h"
 
+#include <string.h>
+
 static const struct loaded_module *module_of(const struct loop_replay *replay, uint32_t index)
 {
 	return &g_array_index(replay->process->modules, struct loaded_module, index);
@@ -78,6 +80,8 @@ static const char *join_names(struct profile *profile, GPtrArray *names)
 	const guint most = 2;
 	if (!names->len || names->len > most)
 		return NULL;
+	if (names->len == most && strcmp(names->pdata[0], names->pdata[1]) > 0)
+		g_ptr_array_add(names, g_ptr_array_remove_index(names, 0));
 	g_ptr_array_add(names, NULL);
 	g_autofree char *joined = g_strjoinv(" or ", (char **)names->pdata);
 	return profile_intern(profile, joined);

@@ -170,7 +170,9 @@ static bool is_same_access(const struct stream *a, const struct stream *b)
 			     (x->array == y->array &&
 			      (x->array || (x->array_bytes == y->array_bytes &&
 					    (!stream_moves(a) || extent_of(a) == extent_of(b)))));
-	return is_same_array && x->file == y->file && x->line == y->line &&
+	// `a or b` may be read as the one and written as the other.
+	bool may_differ = a->family != b->family && stream_moves(a) && a->is_store != b->is_store;
+	return is_same_array && !may_differ && x->file == y->file && x->line == y->line &&
 	       x->pattern == y->pattern && x->stride_bytes == y->stride_bytes;
 }
 

@@ -11,7 +11,7 @@ enum {
 	// A stream that advances less in a microsecond is used again, or is not what takes the
 	// time.
 	SLOWEST_BYTES_AN_US = 300,
-	NEAR_US = 3000,
+	NEAR_US = 12000,
 	FEWEST_SCATTERED = 12,
 };
 

@@ -27,7 +27,7 @@ struct link {
 
 static bool feeds(const struct stream *store, const struct stream *load)
 {
-	return load->follows_store && store->is_store &&
+	return load->is_carried && !load->is_store && store->is_store &&
 	       (store->group == load->group || (!load->step && store->address == load->address));
 }
 
@@ -42,7 +42,7 @@ static GArray *links_of(const struct loop_streams *loop)
 				continue;
 			link.stores_afresh |= stream->is_store &&
 					      (stream->step || stream->pattern != RAW_STRIDED);
-			if (stream->follows_store) {
+			if (stream->is_carried && !stream->is_store) {
 				operation->address_reads |= IN_STORE;
 				operation->addends |=
 					operation->kind == OPERATION_ADD ||

@@ -167,7 +167,7 @@ static void add_stream(struct loop_streams *loop, const struct vote *votes, cons
 	long following = 0;
 	for (const struct vote *vote = votes; vote < end; vote++) {
 		const struct raw_access *access = vote->access;
-		following += access->follows_store;
+		following += access->is_carried;
 		if (!access->address)
 			continue;
 		if (vote->replay == reference && agrees(access, &stream))
@@ -180,7 +180,7 @@ static void add_stream(struct loop_streams *loop, const struct vote *votes, cons
 		g_array_append_val(stream.sightings, sighting);
 	}
 	share_extents(stream.sightings);
-	stream.follows_store = 2 * following > end - votes;
+	stream.is_carried = 2 * following > end - votes;
 	stream.footprint = footprint_of(&stream, loop->trips);
 	g_array_append_val(loop->streams, stream);
 }

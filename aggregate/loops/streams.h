@@ -34,7 +34,7 @@ struct sighting {
 struct stream {
 	const struct code_step *instruction;
 	int bytes;
-	bool is_store, follows_store;
+	bool is_store, is_carried;
 	enum raw_pattern pattern;
 	int64_t step;      // from one trip of the machine loop to the next
 	GArray *sightings; // by thread, then in order of time

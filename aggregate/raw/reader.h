@@ -169,7 +169,7 @@ struct raw_access {
 	struct raw_extent block; // of the heap, if it is known
 	uint16_t bytes;
 	uint8_t pattern; // enum raw_pattern
-	bool is_store, follows_store;
+	bool is_store, is_carried;
 };
 
 struct raw_replay {

@@ -7,10 +7,10 @@ static const uint64_t ADDRESS_LIMIT = 1ULL << 57;
 static struct raw_access take_access(struct reader *reader, uint64_t low, uint64_t last_address)
 {
 	struct raw_access access = {.pc = low + below(reader, UINT32_MAX)};
-	unsigned flags = below(reader, 2ULL * RAW_FOLLOWS_STORE);
+	unsigned flags = below(reader, 2ULL * RAW_IS_CARRIED);
 	access.pattern = flags % RAW_PATTERNS;
 	access.is_store = flags & RAW_IS_STORE;
-	access.follows_store = flags & RAW_FOLLOWS_STORE;
+	access.is_carried = flags & RAW_IS_CARRIED;
 	access.bytes = below(reader, UINT16_MAX);
 	access.step = raw_unfold_sign(below(reader, 1ULL << 32));
 	access.address = (last_address + raw_unfold_sign(number(reader))) % ADDRESS_LIMIT;

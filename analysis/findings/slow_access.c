@@ -34,9 +34,11 @@ static char *arrays_from_memory(const struct diagnosis *diagnosis)
 	     at < diagnosis->accesses + diagnosis->access_count; at++) {
 		if (at->farthest_level < IN_MEMORY || !at->moved_bytes)
 			continue;
-		bytes += (double)at->footprint_bytes;
 		if (at->array &&
-		    !g_ptr_array_find_with_equal_func(names, at->array, g_str_equal, NULL))
+		    g_ptr_array_find_with_equal_func(names, at->array, g_str_equal, NULL))
+			continue;
+		bytes += (double)at->footprint_bytes;
+		if (at->array)
 			g_ptr_array_add(names, (void *)at->array);
 	}
 	g_autofree char *size = text_bytes(bytes);

@@ -4,15 +4,17 @@
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 
-// A runtime that yields or sleeps is waiting, which has properties of its own.
+// A runtime that yields or sleeps is waiting, which has properties of its own, or is starting.
 static bool is_in_runtime(const struct profile *profile, int context)
 {
 	for (; context != NONE; context = context_at(profile, context)->parent) {
 		int id = context_function(profile, context);
 		if (function_is_users(profile, id))
 			return false;
+		int module = function_at(profile, id)->module;
+		bool is_vdso = module != NONE && module_at(profile, module)->name[0] == '[';
 		if (function_kind_is_timed(function_at(profile, id)->kind) ||
-		    module_is_openmp(profile, function_at(profile, id)->module))
+		    (!module_does_work(profile, module) && !is_vdso))
 			return true;
 	}
 	return false;

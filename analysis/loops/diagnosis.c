@@ -6,8 +6,8 @@
 const char *const bound_names[BOUNDS] = {NULL,      "bandwidth", "stride",  "indirect",
 					 "sharing", "chain",     "divider", "core"};
 const char *const obstacle_names[OBSTACLES] = {NULL,       "checks", "call",      "recurrence",
-					       "indirect", "stride", "few_trips", "branch",
-					       "errno",    "sum",    "flags"};
+					       "indirect", "stride", "few_trips", "errno",
+					       "branch",   "sum",    "flags"};
 
 // CPUs differ from the costs below by up to this factor, so a bound must lead by as much.
 static const double LEAD = 1.5;
@@ -111,6 +111,11 @@ static void find_bound(struct diagnosis *diagnosis)
 	if (is_slow && costs.memory < LEAD * in_core && tolerance * worst.memory > measured)
 		costs = worst;
 	diagnosis->may_wait_for_memory = worst.memory > in_core && !is_quick;
+	// The same swap of loops cures a stride and a sum along it.
+	bool is_strided_sum =
+		diagnosis->body->carried == CARRIES_SUM && costs.of[BOUND_STRIDE] >= in_core;
+	if (is_strided_sum)
+		in_core = costs.of[costliest(&costs, BOUND_DIVIDER, BOUND_CORE)];
 	if (costs.memory >= LEAD * in_core && !is_quick) {
 		diagnosis->bound = costliest(&costs, BOUND_BANDWIDTH, BOUND_INDIRECT);
 		diagnosis->culprit = costs.culprits[diagnosis->bound];

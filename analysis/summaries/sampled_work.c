@@ -44,7 +44,9 @@ static GBytes *pack(const struct sampled_work *work)
 void sampled_sums_close_thread(struct sampled_sums *sums, int thread)
 {
 	g_bytes_unref(thread_at(sums->profile, thread)->sampled_work);
-	thread_at(sums->profile, thread)->sampled_work = pack(&sums->of_thread);
+	// Over all of a thread's code, time is too poor a stand-in for instructions.
+	thread_at(sums->profile, thread)->sampled_work =
+		sums->metric == METRIC_TIME ? NULL : pack(&sums->of_thread);
 	sums->of_thread = (struct sampled_work){0};
 }
 

@@ -169,11 +169,13 @@ static void what_was_not_counted_is_never_zero(void **state G_GNUC_UNUSED)
 	json_t *report = machine_report("");
 	assert_contains(text_of(report, "warnings"), "L1D_CACHE_REFILL opened but counted nothing");
 	assert_contains(text_of(report, "warnings"), "Cannot count cache-misses");
-	assert_true(json_is_true(json_object_get(run_in(report), "flops_estimated")));
+	assert_contains(text_of(report, "hints"), "No flop rate");
 	json_t *rows[] = {totals_of(report, 0), function_of(report, "heavy")};
 	for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
 		assert_true(json_is_null(json_object_get(events_of(rows[i]), "L1D_CACHE_REFILL")));
 		assert_true(json_is_null(json_object_get(events_of(rows[i]), "cache-misses")));
+		assert_true(json_is_null(json_object_get(rows[i], "flops")));
+		assert_true(json_is_null(json_object_get(rows[i], "gflops")));
 	}
 	assert_within_pct(number_of(events_of(rows[1]), "INST_RETIRED"), 300e6, 5);
 }

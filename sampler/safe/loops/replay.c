@@ -157,9 +157,9 @@ static struct value load(const struct action *action, struct replayed_access *ac
 	int index = find_store(address.number, action->bytes);
 	if (index >= 0) {
 		const struct trail *store = &machine.trails[index];
-		access->follows_store |= is_vector(action->to) &&
-					 &machine.replay->accesses[index] > access &&
-					 machine.trip > 1;
+		struct replayed_access *feeder = &machine.replay->accesses[index];
+		if (is_vector(action->to) && feeder > access && machine.trip > 1)
+			access->is_carried = feeder->is_carried = true;
 		bool is_whole = store->address.number == address.number &&
 				machine.replay->accesses[index].bytes >= action->bytes;
 		if (!moves)

@@ -18,7 +18,7 @@ struct replayed_access {
 	uint16_t bytes;
 	enum raw_pattern pattern;
 	bool is_store;
-	bool follows_store; // it loads a floating-point number that an earlier trip has stored
+	bool is_carried; // a floating-point number passes through it to a later trip
 };
 
 struct replay {

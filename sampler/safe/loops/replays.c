@@ -151,7 +151,7 @@ static void count_replay(const struct capture *capture, const uint64_t *pcs, uin
 // Spilled registers and constants say nothing about arrays.
 static bool is_of_interest(const struct replayed_access *access, const struct capture *capture)
 {
-	return access->pattern != RAW_STRIDED || access->step || access->follows_store ||
+	return access->pattern != RAW_STRIDED || access->step || access->is_carried ||
 	       (access->is_store && !capture_is_on_stack(capture, access->address));
 }
 
@@ -198,7 +198,7 @@ static void log_replay(const struct replay *replay, const struct capture *captur
 		const struct replayed_access *access = &replay->accesses[i];
 		replay_log_number(access->pc - cycle->low);
 		replay_log_number(access->pattern | (access->is_store ? RAW_IS_STORE : 0) |
-				  (access->follows_store ? RAW_FOLLOWS_STORE : 0));
+				  (access->is_carried ? RAW_IS_CARRIED : 0));
 		replay_log_number(access->bytes);
 		replay_log_number(raw_fold_sign(access->step));
 		replay_log_number(raw_fold_sign((int64_t)(access->address - last)));
