@@ -79,10 +79,12 @@ static __attribute__((noinline)) void *release(size_t a, size_t b, size_t c, any
 	return real(a, b, c);
 }
 
+// Within one cache line, a hook costs a cycle less.
+#define HOOK static __attribute__((aligned(64))) void *
 #define BY_HAND(symbol) static any_call *real_##symbol;
 #define ALLOCATES(symbol, size)                                                                    \
 	BY_HAND(symbol)                                                                            \
-	static void *hook_##symbol(size_t a, size_t b, size_t c)                                   \
+	HOOK hook_##symbol(size_t a, size_t b, size_t c)                                           \
 	{                                                                                          \
 		if (is_passed_over(size))                                                          \
 			return real_##symbol(a, b, c);                                             \
@@ -90,7 +92,7 @@ static __attribute__((noinline)) void *release(size_t a, size_t b, size_t c, any
 	}
 #define FREES(symbol)                                                                              \
 	BY_HAND(symbol)                                                                            \
-	static void *hook_##symbol(size_t a, size_t b, size_t c)                                   \
+	HOOK hook_##symbol(size_t a, size_t b, size_t c)                                           \
 	{                                                                                          \
 		if (may_be_sampled(a))                                                             \
 			return release(a, b, c, real_##symbol);                                    \
