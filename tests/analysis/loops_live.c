@@ -64,6 +64,13 @@ static void a_divide_waits_for_memory_or_for_the_divider(void **state G_GNUC_UNU
 	assert_null(finding("memory_bound", "ratio"));
 }
 
+static void a_stencil_waits_for_memory_at_the_default_rate(void **state G_GNUC_UNUSED)
+{
+	build("-O3");
+	assert_string_equal(string_of(profile("-r 250 ./ailments smooth", "smooth"), "bound"),
+			    "bandwidth");
+}
+
 static void a_stride_is_found_with_its_array(void **state G_GNUC_UNUSED)
 {
 	build("-O2");
@@ -169,6 +176,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_divide_waits_for_memory_or_for_the_divider),
+		SCRATCH_TEST(a_stencil_waits_for_memory_at_the_default_rate),
 		SCRATCH_TEST(a_stride_is_found_with_its_array),
 		SCRATCH_TEST(indices_are_to_blame_only_out_of_order),
 		SCRATCH_TEST(false_sharing_names_its_variable),

@@ -33,6 +33,14 @@ KERNEL walk(double *grid, long rows, long row_step, long step)
 			grid[row * row_step + i * step] += 1;
 }
 
+// No run of its loop is too long for a cache.
+KERNEL smooth(long rows)
+{
+	for (long row = 1; row < rows; row++)
+		for (long i = row * SIDE; i < (row + 1) * SIDE; i++)
+			far_b[i] = far_a[i] + far_a[i - SIDE];
+}
+
 KERNEL gather(long count)
 {
 	for (long i = 0; i < count; i++) // gather's loop
@@ -74,6 +82,8 @@ static void run(const char *name)
 		walk(far_a, SIDE, is_cured ? SIDE : 1, is_cured ? 1 : SIDE);
 	else if (!strcmp(name, "sets"))
 		walk(far_a, ROWS, 1, is_cured ? 520 : 512);
+	else if (!strcmp(name, "smooth"))
+		smooth(far_count / SIDE);
 	else if (!strcmp(name, "gather"))
 		gather(far_count);
 	else if (!strcmp(name, "sum"))
@@ -105,13 +115,13 @@ static void fill_far_arrays(void)
 int main(int argc, char **argv)
 {
 	is_cured = argc > 2;
-	if (strstr("stream stride sets gather", argv[1]))
+	if (strstr("stream stride sets smooth gather", argv[1]))
 		fill_far_arrays();
 	for (int i = 0; i < SMALL; i++)
 		near_a[i] = near_b[i] = 1;
 #pragma omp parallel num_threads(strcmp(argv[1], "tally") ? 1 : 2)
 	for (double end = cpu_s() + 0.25, last = 0; last < end; last = cpu_s())
-		for (int i = 0; i < (strstr("stride gather tally", argv[1]) ||
+		for (int i = 0; i < (strstr("stride smooth gather tally", argv[1]) ||
 						     (!is_cured && !strcmp(argv[1], "stream"))
 					     ? 1
 					     : 300);
