@@ -37,7 +37,7 @@ static void a_modules_time_in_openmp_is_shown(void **state)
 	assert_near(number_of(row_of(report, "classes", "name", "uneven"), "openmp_s"),
 		    number_of(json_object_get(report, "run"), "openmp_s"), 0.05);
 	assert_between(number_of(region, "wait_s"), 0.1, 10);
-	assert_contains(must("sample-report profile --view classes").out, "OpenMP  Class");
+	assert_contains(must("sample-report profile --view classes").out, "Total  OpenMP");
 }
 
 static double regions_run(json_t *report)
