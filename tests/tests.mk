@@ -10,7 +10,7 @@ COUNTED_TESTS := $(patsubst tests/%.c,$(B)/tests/counted/%,$(wildcard tests/samp
 SLOW_TESTS := $(filter %_slow,$(ALL_TESTS)) $(COUNTED_TESTS)
 # These can run under sanitizers.
 HOST_TESTS := $(filter-out %_live,$(TESTS))
-ALONE := %/waits_live %/pairing_live %/findings_live %/openmp_findings_live %/openmp_findings_slow \
+ALONE := %/waits_live %/pairing_slow %/findings_live %/openmp_findings_live %/openmp_findings_slow \
 	%/hosts_slow %/installed_slow %/outside_findings_slow
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
@@ -43,7 +43,7 @@ test-slow:
 	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
 
 # The shims that were built for the system's MPIs serve the newer ones too.
-MPI5_TESTS := $(call programs_in,tests/mpi-shim/*.c tests/aggregate/pairing_live.c tests/aggregate/waits_live.c)
+MPI5_TESTS := $(call programs_in,tests/mpi-shim/*.c tests/aggregate/pairing_slow.c tests/aggregate/waits_live.c)
 test-mpi5:
 	@scripts/install-packages.sh build mpi test
 	@scripts/install-mpi5.sh $(B)/mpi5
