@@ -47,13 +47,22 @@ static bool stalls_in_core(const struct profile *profile, const struct diagnosis
 	       totals_ipc(&diagnosis->totals, profile) < low_ipc;
 }
 
+// A loop of calls that goes through no array, such as one that waits for a clock.
+static bool only_calls(const struct diagnosis *diagnosis)
+{
+	for (int i = 0; i < diagnosis->access_count; i++)
+		if (diagnosis->accesses[i].stride_bytes)
+			return false;
+	return diagnosis->obstacle == OBSTACLE_CALL;
+}
+
 // Only flags are sure to help, and only where the data comes quickly enough.
 static struct loop_fault judge_scalar(const struct profile *profile,
 				      const struct diagnosis *diagnosis)
 {
 	bool is_of_flags = diagnosis->obstacle == OBSTACLE_FLAGS;
 	// A profile from before mixes has no bodies, and its counts must do.
-	if (!diagnosis->is_scalar || has_other_finding(diagnosis) ||
+	if (!diagnosis->is_scalar || only_calls(diagnosis) || has_other_finding(diagnosis) ||
 	    stalls_in_core(profile, diagnosis) || diagnosis->row->key.loop == NONE ||
 	    (!diagnosis->body && run_of(profile)->has_mixes))
 		return (struct loop_fault){0};

@@ -167,7 +167,7 @@ static void no_flag_is_advised_where_the_code_is_in_the_way(void **state G_GNUC_
 		struct body body;
 		struct array_access access;
 		const char *words;
-	} loops[] = {{{.call = "exp"}, {0}, "it calls exp"},
+	} loops[] = {{{.call = "exp"}, {.stride_bytes = 8}, "it calls exp"},
 		     {{.carried = CARRIES_RECURRENCE}, {0}, "recurrence"},
 		     {{.carried = CARRIES_SUM}, {0}, "it is a sum"},
 		     {{.carried = CARRIES_SUM}, {.pattern = ACCESS_INDIRECT}, "indirect"},
@@ -183,6 +183,13 @@ static void no_flag_is_advised_where_the_code_is_in_the_way(void **state G_GNUC_
 		assert_contains(finding->what, loops[i].words);
 		assert_lacks(finding->advice, "-march");
 	}
+}
+
+static void a_loop_that_reads_a_clock_needs_no_vectors(void **state G_GNUC_UNUSED)
+{
+	add_kernel("gcc 12.2.0", "-O2", 10, 1, scalar);
+	add_body((struct body){.call = "clock_gettime"}, (struct array_access){0});
+	expect_count(0);
 }
 
 static void a_finding_says_which_loops_it_is_about(void **state G_GNUC_UNUSED)
@@ -257,6 +264,7 @@ int main(int argc, char **argv)
 		TEST(advice_on_vectors_fits_the_flags),
 		TEST(a_measured_trip_settles_what_the_code_leaves_open),
 		TEST(no_flag_is_advised_where_the_code_is_in_the_way),
+		TEST(a_loop_that_reads_a_clock_needs_no_vectors),
 		TEST(a_finding_says_which_loops_it_is_about),
 		TEST(small_scalar_routines_add_up),
 		TEST(a_polling_loop_is_not_slow_code),
