@@ -21,7 +21,8 @@ enum {
 	COUNTS = 1 << 13,
 	// The helper gives them this share of a CPU, and may run that far ahead.
 	CPU_SHARE = 1000,
-	CREDIT_NS = 30 * NS_PER_MS,
+	CREDIT_NS = 15 * NS_PER_MS,
+	NEW_CODE_CREDIT_NS = 60 * NS_PER_MS, // so that the last loops of a run get replays too
 	LONGEST_STEP = INT32_MAX,
 };
 
@@ -246,7 +247,9 @@ void replays_run(void)
 	uint64_t earned_ns = (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns) / CPU_SHARE;
 	uint64_t start = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID), ns = 0;
 	for (int i = 0; i < CAPTURES && capture; i++, capture = oldest()) {
-		if (replays.spent_ns + ns < earned_ns + CREDIT_NS &&
+		bool is_new =
+			*count_of(capture->thread, capture->registers.pc) < 2 * FIRST_REPLAYS / 3;
+		if (replays.spent_ns + ns < earned_ns + (is_new ? NEW_CODE_CREDIT_NS : CREDIT_NS) &&
 		    replay_log_size() < REPLAY_LOG_BYTES) {
 			run(capture);
 			ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID) - start;
