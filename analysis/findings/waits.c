@@ -60,12 +60,15 @@ static GArray *group_by_cause(const struct analysis *analysis)
 			*of_site = *id;
 		struct cause_waits *group = &g_array_index(by_cause, struct cause_waits, *id);
 		g_ptr_array_add(group->waits, (void *)wait);
-		group->seconds += cost_of(wait);
+		// Most of the site's waits have shown that what lies between its polls is work.
+		bool works = wait->site == group->main->site && group->main->between_polls_s == 0;
+		double cost = works ? wait->seconds : cost_of(wait);
+		group->seconds += cost;
 		group->estimated_s += wait->estimated_s;
 		if (wait->is_sporadic)
-			group->sporadic_s += cost_of(wait);
+			group->sporadic_s += cost;
 		if (wait->site == group->main->site)
-			group->site_s += cost_of(wait);
+			group->site_s += cost;
 	}
 	return by_cause;
 }
