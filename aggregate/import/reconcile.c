@@ -249,7 +249,8 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 	// calls.
 	double chance = CHANCE_SHARE * sampled + CHANCE_PERIODS * 1e9 / rate_hz;
 	double *kernel = &reconciled.unplaced[STATE_KERNEL];
-	if (has_clock && left - sampled > chance) {
+	bool may_yield = reconciled.calls[TIME_MPI] > 0 || openmp_lost_ns(thread) > 0;
+	if (has_clock && !may_yield && left - sampled > chance) {
 		double more = MIN(left - sampled, MAX(reconciled.kernel - *kernel, 0));
 		*kernel += more;
 		left -= more;
