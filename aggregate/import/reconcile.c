@@ -246,7 +246,7 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 		      fit_pauses(thread, &reconciled, rest - *unsampled, PAUSE_SLACK);
 
 	// The clock's samples are not that far out, so the kernel had more of the time outside
-	// calls.
+	// calls. That does not follow where a runtime may have spent the kernel's time in yielding.
 	double chance = CHANCE_SHARE * sampled + CHANCE_PERIODS * 1e9 / rate_hz;
 	double *kernel = &reconciled.unplaced[STATE_KERNEL];
 	bool may_yield = reconciled.calls[TIME_MPI] > 0 || openmp_lost_ns(thread) > 0;
