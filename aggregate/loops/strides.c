@@ -143,7 +143,7 @@ static int trips_by_lines(const struct loop_streams *loop, const struct stream *
 	int64_t bytes = 0;
 	for_each (const struct stream, stream, loop->streams)
 		if ((stream_moves(store) ? stream->group == store->group
-					 : stream->pattern == store->pattern) &&
+					 : stream->pattern != RAW_STRIDED) &&
 		    stream->is_store && stream->access.line == store->access.line)
 			bytes += MAX(stream->bytes,
 				     stream->instruction->operation.stored); // of a scatter
