@@ -52,6 +52,7 @@ static inline void check_phases(const char *source, const char *kind, double pha
 			       kind, phase_s, run_s)
 				  .out;
 	json_t *report = report_json("p");
+	print_message("%s, %s: %s", kind, source, out);
 	const double longest_tick_s = 0.01;
 	double lost_s = number_after(out, "queued "),
 	       margin_s = 3 * sampling_error_s(run_s, longest_tick_s);

@@ -2,6 +2,8 @@
 
 #include "sampler/safe/system/ticks.h"
 
+#include <string.h>
+
 enum {
 	// A call may have thousands of requests, and ordinary waits are over long before this.
 	LISTING_PERIOD_NS = 50 * NS_PER_MS
@@ -15,8 +17,14 @@ void partners_update(struct partners *partners, uint32_t node, uint64_t since)
 	if (!partners_lister ||
 	    ticks_to_ns(ticks_between(MAX(since, partners->listed_at), now)) < LISTING_PERIOD_NS)
 		return;
+	struct partner list[RAW_MAX_PARTNERS];
+	unsigned count = partners_lister(list, LENGTH(list));
+	// Many samples of a poll come before it has noted its requests.
+	if (!count)
+		return;
 	STORE(partners->since, 0);
-	partners->count = partners_lister(partners->list, LENGTH(partners->list));
+	memcpy(partners->list, list, count * sizeof *list);
+	partners->count = count;
 	partners->node = node;
 	partners->listed_at = now;
 	STORE(partners->since, since);
