@@ -155,7 +155,7 @@ void events_start(struct events *events)
 		if (events->source == RAW_HARDWARE || process.events[i].role == RAW_ROLE_OTHER)
 			open_event(events, i);
 	events->user_ns = times_own_user_ns();
-	events->unwatched_ns = events->samples_since_cycles = 0;
+	events->unwatched_ns = events->unheard_ns = events->samples_since_cycles = 0;
 	uint64_t first = events->source == RAW_TIMER ? first_period(events, events->period_ns, 1)
 						     : timer_period_ns(events);
 	if (!start_timer(events, first) && events->source == RAW_TIMER) {
@@ -261,11 +261,24 @@ static bool notice_blocking(struct events *events, uint64_t overruns)
 	return true;
 }
 
+// An overflow in the kernel gives no sample, and so no new period. A loop that keeps step with the
+// period could have every overflow there.
+static void vary_silent_clock(struct events *events, uint64_t passed_ns)
+{
+	if (events->unheard_ns >= BATCH * events->period_ns && counter_read(&events->clock)) {
+		counter_set_period(&events->clock, jittered(events, events->period_ns));
+		events->unheard_ns = 0;
+	}
+	events->unheard_ns += passed_ns;
+}
+
 static struct overflow explain_timer(struct events *events, const siginfo_t *info)
 {
 	if (events->is_put_off)
 		return explain_first_tick(events);
-	events->unwatched_ns += timer_period_ns(events) * (1 + (uint64_t)info->si_overrun);
+	uint64_t passed_ns = timer_period_ns(events) * (1 + (uint64_t)info->si_overrun);
+	vary_silent_clock(events, passed_ns);
+	events->unwatched_ns += passed_ns;
 	if (events->unwatched_ns < watchdog_period_ns(events))
 		return (struct overflow){.kind = OVERFLOW_NONE};
 	events->unwatched_ns = 0;
@@ -315,6 +328,7 @@ static struct overflow explain_clock(struct events *events, bool is_hidden)
 	events->clock_ticks = now;
 	events->was_hidden = is_hidden;
 	events->heard = true;
+	events->unheard_ns = 0;
 	events->samples_since_cycles++;
 	return (struct overflow){OVERFLOW_SAMPLE, RAW_SAMPLED_NS, ns, ns,
 				 .counter = &events->clock};

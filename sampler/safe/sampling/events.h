@@ -19,6 +19,7 @@ struct events {
 	uint64_t period_ns;    // of the time source, on average
 	uint64_t user_ns;      // at the watchdog's last check
 	uint64_t unwatched_ns; // CPU time since then
+	uint64_t unheard_ns;   // of CPU time, since the clock last gave a sample or got a period
 	struct batch {
 		uint32_t samples, known_frames;
 		uint64_t sampled_ns, cost_ns;
