@@ -199,6 +199,11 @@ enum raw_record {
 	RAW_VECTORS,
 	// A cache for data: level, KiB, how many CPUs share it
 	RAW_CACHE,
+	// The process has a CPython: its PY_VERSION_HEX (1: before 3.10), whether its frames are read
+	RAW_PYTHON,
+	// What an address in RAW_PYTHON_MODULE stands for: the address, function, file, the
+	// function's first line, the line
+	RAW_PYTHON_LINE,
 };
 
 enum {
@@ -391,6 +396,7 @@ enum raw_metric {
 	RAW_FIRST_CLASS_NS = 64, // plus a class: a call's long calls of that duration
 };
 
+#define RAW_PYTHON_MODULE "[Python]"
 #define RAW_PAGE_FAULT "page fault"
 
 enum raw_source {

@@ -29,7 +29,8 @@ static bool is_same(const struct known_path *path)
 	return !difference;
 }
 
-// False if the stack is not all on the thread's own, or is too deep.
+// False if the stack is not all on the thread's own, is too deep, or runs Python, whose
+// lines the return addresses do not tell.
 static __attribute__((noinline)) bool note_returns(const struct thread_state *thread,
 						   struct known_path *path)
 {
@@ -40,7 +41,7 @@ static __attribute__((noinline)) bool note_returns(const struct thread_state *th
 	while (walker.frame && (walk = walker_step(&walker)) == WALK_ON) {
 		uint64_t slot = walker.return_slot;
 		if (slot < thread->stack.low || slot >= thread->stack.high ||
-		    path->depth == DEEPEST_KNOWN_PATH)
+		    path->depth == DEEPEST_KNOWN_PATH || interpreter_is_in(walker.frame->module))
 			return false;
 		if (slot < path->sp) // in our own frames
 			continue;
@@ -54,9 +55,10 @@ static __attribute__((noinline)) struct call_site *
 walk_to_site(struct thread_state *thread, const char *name, uint64_t pc, bool is_mpi)
 {
 	struct frame *first = frames_find(pc);
-	const struct frame *caller = first && is_mpi ? call_site_caller(thread, first) : first;
-	if (!caller)
+	if (!first)
 		return NULL;
+	const struct frame *caller =
+		call_site_in_script(thread, is_mpi ? call_site_caller(thread, first) : first);
 	struct walker walker;
 	walker_from_here(&walker, thread->stack);
 	const struct frame *from = caller;

@@ -3,6 +3,7 @@
 #include "sampler/safe/system/process.h"
 
 #include <errno.h>
+#include <string.h>
 
 enum {
 	MAX_FRAMES_BETWEEN = 32
@@ -11,7 +12,8 @@ enum {
 enum role {
 	ROLE_UNKNOWN,
 	ROLE_CALLER,
-	ROLE_BETWEEN
+	ROLE_BETWEEN,
+	ROLE_FOR_PYTHON // it calls for a script
 };
 
 static bool (*is_between)(const char *module_path, const void *pc);
@@ -26,7 +28,9 @@ static bool stands_between(struct frame *frame)
 	if (frame->role == ROLE_UNKNOWN && frame->module && is_between) {
 		int program_errno = errno;
 		bool between = is_between(frame->module->path, (const void *)frame->pc);
-		frame->role = between ? ROLE_BETWEEN : ROLE_CALLER;
+		frame->role = between                                  ? ROLE_BETWEEN
+			      : strstr(frame->module->path, "/mpi4py/") ? ROLE_FOR_PYTHON
+									: ROLE_CALLER;
 		errno = program_errno;
 	}
 	return frame->role == ROLE_BETWEEN;
@@ -46,6 +50,15 @@ __attribute__((noinline)) struct frame *call_site_caller(struct thread_state *th
 			break;
 	}
 	return binding;
+}
+
+struct frame *call_site_in_script(struct thread_state *thread, struct frame *frame)
+{
+	bool is_for_python = frame->role == ROLE_FOR_PYTHON ? LOAD(interpreter.is_known)
+							    : interpreter_is_in(frame->module);
+	struct frame *line =
+		is_for_python ? python_stack_caller(&thread->tree.python, &thread->python) : NULL;
+	return line ? line : frame;
 }
 
 struct call_site *call_site_of(struct thread_state *thread, const char *name,
@@ -87,6 +100,7 @@ struct call_site *call_site_find(struct thread_state *thread, const char *name, 
 			break;
 		}
 	}
+	frame = frame ? call_site_in_script(thread, frame) : NULL;
 	struct call_site *site = frame ? call_site_of(thread, name, frame, NULL, UINT32_MAX) : NULL;
 	if (site && frame->role == ROLE_CALLER) {
 		site->pc = frame->pc;

@@ -9,6 +9,8 @@ struct call_site *call_site_find(struct thread_state *thread, const char *name, 
 
 // The first frame from this one outwards that is not part of MPI's bindings.
 struct frame *call_site_caller(struct thread_state *thread, struct frame *frame);
+// The script's line, if that frame is the interpreter's or mpi4py's; or else the frame.
+struct frame *call_site_in_script(struct thread_state *thread, struct frame *frame);
 // The site of a call from that frame; with `path`, the frame's node, of that stack alone. NULL if
 // it is new and the thread has `most` sites.
 struct call_site *call_site_of(struct thread_state *thread, const char *name,

@@ -2,6 +2,7 @@
 
 #include "sampler/count_loader.h"
 #include "sampler/openmp/hooks.h"
+#include "sampler/python_finder.h"
 #include "sampler/safe/io/files.h"
 #include "sampler/safe/output/helper.h"
 #include "sampler/safe/sampling/counted.h"
@@ -42,6 +43,8 @@ void start_thread(struct thread_state *thread)
 	// The key's destructor also runs after pthread_exit and cancellation.
 	pthread_setspecific(thread_key, thread);
 	thread->events.thread = pthread_self();
+	thread->python.id = pthread_self();
+	python_own_main = thread->number ? NULL : &thread->python;
 	thread->events.is_owed_signal = false;
 	thread_begin(thread);
 	counted_resume(thread);
@@ -159,6 +162,7 @@ __attribute__((constructor)) static void start(void)
 		unwinder_load();
 		count_loader_load(&executable);
 		openmp_start();
+		python_find_in_new_modules();
 		allocators_start();
 		frames_release();
 		pthread_atfork(frames_hold, frames_release, start_child);
@@ -189,6 +193,8 @@ void __gmon_start__(void)
 	thread_signals_hook_new_modules();
 	openmp_hook_new_modules();
 	allocators_hook_new_modules();
+	if (process.pid)
+		python_find_in_new_modules();
 	if (thread)
 		thread_set_busy(thread, false);
 }

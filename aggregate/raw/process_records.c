@@ -213,6 +213,22 @@ static void read_resident(struct reader *reader)
 		g_array_append_val(g_array_set_size(readings, index), reading);
 }
 
+static void read_python(struct reader *reader)
+{
+	uint32_t version = below(reader, UINT32_MAX);
+	reader->process->unread_python = number(reader) ? 0 : version;
+}
+
+static void read_python_line(struct reader *reader)
+{
+	struct raw_python_line line = {.address = number(reader)};
+	line.name = string(reader);
+	line.file = string(reader);
+	line.first_line = (int)(number(reader) & INT_MAX);
+	line.line = (int)(number(reader) & INT_MAX);
+	put_at(reader, reader->process->python_lines, reader->process->python_lines->len, &line);
+}
+
 record_reader *const process_records[RECORD_TYPES] = {
 	[RAW_PROCESS] = read_process,
 	[RAW_RANK] = read_rank,
@@ -229,6 +245,8 @@ record_reader *const process_records[RECORD_TYPES] = {
 	[RAW_CHANNEL] = read_channel,
 	[RAW_FILE] = read_file,
 	[RAW_RESIDENT] = read_resident,
+	[RAW_PYTHON] = read_python,
+	[RAW_PYTHON_LINE] = read_python_line,
 	[RAW_TRACE] = read_trace,
 	[RAW_TRACE_OPEN] = read_trace_open,
 };

@@ -72,6 +72,7 @@ static void reader_init(struct reader *reader)
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.resident = g_array_new(FALSE, TRUE, sizeof(struct raw_resident)),
+		.python_lines = g_array_new(FALSE, TRUE, sizeof(struct raw_python_line)),
 		.files = g_ptr_array_new(),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
 		.replays = g_ptr_array_new_with_free_func(free_replay),
@@ -171,6 +172,7 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->channels);
 	g_array_unref(process->children);
 	g_array_unref(process->resident);
+	g_array_unref(process->python_lines);
 	g_ptr_array_unref(process->files);
 	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);

@@ -185,6 +185,12 @@ struct raw_cache {
 	uint32_t cpus; // that share it
 };
 
+struct raw_python_line {
+	uint64_t address;
+	const char *name, *file;
+	int first_line, line;
+};
+
 struct raw_process {
 	const char *host, *job, *program, *command;
 	int pid, parent_pid;
@@ -227,6 +233,9 @@ struct raw_process {
 	GPtrArray *replays;         // struct raw_replay
 	struct raw_cache caches[3]; // by level - 1
 	int vector_bits;
+
+	uint32_t unread_python; // the version of a CPython whose frames are not read, or 0
+	GArray *python_lines;
 
 	struct raw_trace trace;
 	struct raw_clock clock;

@@ -1,9 +1,12 @@
 // The unwind rules that the sampler learns, against the return addresses that the compiler knows.
+#include "sampler/safe/stacks/derived_rules.h"
 #include "sampler/safe/stacks/walker.h"
 #include "sampler/unwinder.h"
+#include "symbolize/instructions/decode.h"
 #include "tests/support/support.h"
 
 #include <alloca.h>
+#include <dlfcn.h>
 
 #define OWN_FRAME __attribute__((noinline, no_sanitize("address")))
 
@@ -114,12 +117,68 @@ static void an_address_outside_all_code_gets_no_rule(void **state G_GNUC_UNUSED)
 	assert_int_equal(frames_find((uint64_t)heap)->rule.kind, RULE_NONE);
 }
 
+struct score {
+	int tried, derived, wrong;
+};
+
+// Only rules that go by the same register can be compared.
+static void compare_rules(struct score *score, uint64_t pc, bool is_interrupted)
+{
+	const struct frame *frame = frames_find(pc);
+	struct recipe sp = frame->rule.sp;
+	if (frame->rule.kind != RULE_STEP || sp.kind != RECIPE_SUM)
+		return;
+	struct rule rule = derive_from_return(frame, is_interrupted);
+	if (rule.kind != RULE_STEP)
+		rule = derive_from_start(frame, is_interrupted, pc - frame->rule.offset_in_function);
+	score->tried++;
+	score->derived += rule.kind == RULE_STEP;
+	if (rule.kind == RULE_STEP && rule.sp.kind == RECIPE_SUM && rule.sp.base == sp.base &&
+	    rule.sp.offset != sp.offset && score->wrong++ < 10)
+		print_message("%#lx: %d for %d\n", pc - frame->module->bias, rule.sp.offset, sp.offset);
+}
+
+// It never runs, and its row of the table is that of the code before it.
+static bool is_padding(const struct elf_file *file, const struct instruction *instruction)
+{
+	g_autoptr(GString) words = g_string_new(NULL);
+	decode_format(file, instruction, words);
+	return strstr(words->str, "nop");
+}
+
+// A wrong rule gives a wrong caller only if it also happens on a return address.
+static void rules_from_instructions_agree_with_the_tables(void **state G_GNUC_UNUSED)
+{
+	start();
+	for (const char **name = (const char *[]){"libm.so.6", "libgfortran.so.5", "libsqlite3.so.0", NULL}; *name; name++) {
+		struct link_map *map;
+		assert_int_equal(dlinfo(dlopen(*name, RTLD_NOW), RTLD_DI_LINKMAP, &map), 0);
+		struct elf_file *file = elf_file_open(map->l_name, NULL);
+		struct score score = {0};
+		unsigned count = 0;
+		for_each (const struct range, section, file->code) {
+			g_autoptr(GArray) code = decode_range(file, section->start, section->end);
+			for_each (const struct instruction, at, code) {
+				if (count++ % 101 || is_padding(file, at))
+					continue;
+				bool is_call = at->flow == FLOW_CALL;
+				compare_rules(&score, map->l_addr + at->address + (is_call ? at->size - 1 : 0), !is_call);
+			}
+		}
+		elf_file_close(file);
+		print_message("%s: %d of %d derived, %d wrong\n", *name, score.derived, score.tried, score.wrong);
+		assert_true(score.tried > 500 && score.derived > 0.95 * score.tried);
+		assert_between(score.wrong, 0, 0.003 * score.tried);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_rule_holds_for_frames_of_any_size_and_alignment),
 		cmocka_unit_test(a_walk_goes_on_through_a_signal_handler),
 		cmocka_unit_test(a_stack_that_cannot_be_read_breaks_the_walk),
+		cmocka_unit_test(rules_from_instructions_agree_with_the_tables),
 		cmocka_unit_test(an_address_outside_all_code_gets_no_rule),
 	};
 	return RUN_TESTS(tests, argc, argv);

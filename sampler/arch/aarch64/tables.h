@@ -3,8 +3,6 @@
 
 #include "sampler/safe/stacks/rule.h"
 
-#include <string.h>
-
 // The start of libunwind's record of a function, which it has not changed since 0.99.
 struct arch_frame_program {
 	unw_word_t common_start, common_end, start, end;
@@ -112,26 +110,15 @@ static inline struct rule arch_stub_rule(uint64_t pc)
 		if (!is_hint && !finds_address && code != push_x16_x30)
 			break;
 	}
-	return (struct rule){.kind = RULE_NONE};
-}
-
-// Since Linux 5.8 the vDSO has no tables. Its clock functions come first and make no frame.
-static inline struct rule arch_vdso_rule(const struct module *vdso, uint64_t pc)
-{
-	for (const uint32_t *code = (const uint32_t *)vdso->start; (uint64_t)code < pc; code++)
-		if ((*code & 0xff8003ff) == 0xd10003ff || // sub sp, sp, n
-		    (*code & 0xffc003e0) == 0xa98003e0 || // stp ..., [sp, n]!
-		    (*code & 0xffe00fe0) == 0xf8000fe0)   // str ..., [sp, n]!
-			return (struct rule){.kind = RULE_NONE};
-	return arch_leaf_rule(0);
+	return (struct rule){.kind = RULE_TO_DERIVE};
 }
 
 // libunwind would trust the link register anywhere, although any call overwrites it.
-static inline struct rule arch_rule_without_tables(const struct module *module, uint64_t pc)
+static inline struct rule arch_rule_without_tables(uint64_t pc)
 {
-	if (pc % sizeof(uint32_t)) // a return address less one: this code does make calls
-		return (struct rule){.kind = RULE_NONE};
+	if (pc % sizeof(uint32_t)) // a return address less one
+		return (struct rule){.kind = RULE_TO_DERIVE};
 	if (rule_is_signal_return(pc) || rule_is_signal_return(pc - sizeof(uint32_t)))
 		return (struct rule){.kind = RULE_SIGNAL};
-	return strcmp(module->path, "[vdso]") ? arch_stub_rule(pc) : arch_vdso_rule(module, pc);
+	return arch_stub_rule(pc);
 }

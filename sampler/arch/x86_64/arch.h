@@ -17,6 +17,7 @@
 enum {
 	ARCH_REGISTERS = 16,
 	ARCH_SP = 7,
+	ARCH_LR = ARCH_REGISTERS, // none: a call pushes its return address
 	ARCH_KEPT = 2,
 	ARCH_RED_ZONE = 128,
 	ARCH_SPILL_VECTORS = 16, // the registers that compilers may spill general ones to

@@ -17,9 +17,7 @@ static inline uint64_t arch_table_address(uint64_t pc)
 	return pc;
 }
 
-static inline struct rule arch_rule_without_tables(const struct module *module
-						   __attribute__((unused)),
-						   uint64_t pc __attribute__((unused)))
+static inline struct rule arch_rule_without_tables(uint64_t pc __attribute__((unused)))
 {
-	return (struct rule){.kind = RULE_NONE};
+	return (struct rule){.kind = RULE_TO_DERIVE};
 }

@@ -9,7 +9,6 @@ enum {
 	KNOWN_BLOCKS = 128,
 	MOST_CANDIDATES = 1024,
 	NEAREST_TRIED = 4,
-	SMALLEST_PAGE = 4096,
 	// How far pointers are looked for: in an object, in the callers' frames, among static data.
 	OBJECT_BYTES = 2048,
 	STACK_BYTES = 64 << 10,

@@ -5,7 +5,7 @@
 static const char first_map[] = "mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!"
 				"!!!!!!!!!!!!!!!!................!!!m!!!!zZbB!!!!bbbbbbbbbbbbbbbb"
 				"BZ!Bmmmmmmmm!m!!..........!.!!!!!!!!....bz......bbbbbbbbvvvvvvvv"
-				"BB!!!!BZ!!!!!!!!mmmm!!!!mmmmmmmm!!!!!!!!dd!b!!!!!!!!!!uu!!!!!!mm";
+				"BB!.!!BZ!.!!!!!!mmmm!!!!mmmmmmmm!!!!!!!!dd!b!!!!!!!!!!uu!!!!!!mm";
 static const char second_map[] = "!!!!!!!!!!!!!m!!mmmmmmmmmmmmmmmm!!!!!!!!mmmmmmmm!!!!!!!!!!!!!!!!"
 				 "mmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmmBBBBmmm.mmmmmmmm"
 				 "ddddddddddddddddmmmmmmmmmmmmmmmm!!!mBm!!!!!mBm!mmm!m!!mmm!Bmmmmm"

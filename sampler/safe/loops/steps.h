@@ -1,4 +1,4 @@
-// What an instruction does to addresses, in the few actions that a replay needs. The program gets
+// What an instruction does to addresses, in the few actions that replays and unwinding need. The program gets
 // no disassembler loaded into it, so these decoders know only what address arithmetic is made of.
 // Signal-safe.
 #pragma once
@@ -10,6 +10,7 @@
 enum {
 	STEP_FIRST_VECTOR = 32, // known only where they hold a general register's value
 	STEP_FIRST_SCRATCH = 64,
+	STEP_RETURN_ADDRESS = STEP_FIRST_SCRATCH, // after the actions of a return
 	STEP_ZERO = STEP_FIRST_SCRATCH + 4, // reads as 0, and forgets what is written to it
 	STEP_SCRATCH_VECTOR,
 	STEP_REGISTERS,
@@ -56,6 +57,7 @@ struct step {
 	uint64_t target;
 	uint8_t size, flow;
 	bool is_call; // the registers that the calling convention does not keep become unknown
+	bool is_return;
 	uint8_t action_count;
 	struct action actions[STEP_ACTIONS];
 };

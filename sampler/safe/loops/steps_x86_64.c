@@ -8,7 +8,8 @@ enum {
 	RCX,
 	RSI = 4,
 	RDI,
-	RSP = 7,
+	RBP,
+	RSP,
 	ADDRESS = STEP_FIRST_SCRATCH,
 	OPERAND,
 	COUNT
@@ -122,6 +123,12 @@ static void push(struct decoder *it, int value)
 	add_wide(it, ACTION_ADD, RSP, RSP, STEP_ZERO, -8);
 }
 
+static void pop(struct decoder *it, int to)
+{
+	add_wide(it, ACTION_LOAD, to, STEP_ZERO, RSP, 0);
+	add_wide(it, ACTION_ADD, RSP, RSP, STEP_ZERO, 8);
+}
+
 static void jump(struct decoder *it, enum step_flow flow)
 {
 	it->step->flow = flow;
@@ -224,8 +231,7 @@ static void decode_first_map(struct decoder *it)
 	case 0x50 ... 0x57:
 		return push(it, whole_register(code->rm));
 	case 0x58 ... 0x5f:
-		add_wide(it, ACTION_LOAD, whole_register(code->rm), STEP_ZERO, RSP, 0);
-		return add_wide(it, ACTION_ADD, RSP, RSP, STEP_ZERO, 8);
+		return pop(it, whole_register(code->rm));
 	case 0x63:
 		it->bytes = 4;
 		return add(it, code->is_wide ? ACTION_EXTEND : ACTION_ADD, reg, fetch(it),
@@ -279,6 +285,13 @@ static void decode_first_map(struct decoder *it)
 		add(it, ACTION_ADD, OPERAND, STEP_ZERO, STEP_ZERO, code->immediate);
 		it->step->flow = code->reg & 7 ? STEP_STOP : STEP_NEXT;
 		return put_back(it, OPERAND);
+	case 0xc3:
+		it->step->flow = STEP_STOP;
+		it->step->is_return = true;
+		return pop(it, STEP_RETURN_ADDRESS);
+	case 0xc9: // leave
+		add_wide(it, ACTION_ADD, RSP, RBP, STEP_ZERO, 0);
+		return pop(it, RBP);
 	case 0xd8 ... 0xdf:
 		return decode_x87(it);
 	case 0xe8:
@@ -438,7 +451,7 @@ void step_decode_x86_64(const uint8_t *bytes, uint64_t pc, struct step *step)
 	bool is_known = encoding_read(code, bytes);
 	step->size = code->size;
 	step->flow = is_known ? STEP_NEXT : STEP_STOP;
-	step->is_call = false;
+	step->is_call = step->is_return = false;
 	step->action_count = 0;
 	if (!is_known)
 		return;

@@ -41,7 +41,7 @@ void omp_push_opener(struct thread_state *thread, const struct member *member, s
 			walker_use_copy(&walker, copy);
 		member = team->outer;
 		if (walker.frame)
-			tree_push_frames(tree, &walker, member ? member->opener_sp : 0, NULL);
+			tree_push_frames(tree, &walker, &team->master->python, member ? member->opener_sp : 0, NULL);
 		else
 			tree_push(tree, RAW_MARK, RAW_MARK_INCOMPLETE);
 	}
@@ -95,7 +95,7 @@ static __attribute__((noinline)) struct node *node_here(struct thread_state *thr
 	if (!omp_find_caller(&walker, NULL, until_sp) || omp_runtime_is_embedded)
 		return under_region(thread, omp_region_node(thread, member), construct);
 	tree_push(&thread->tree, RAW_OPENMP, construct->index);
-	tree_push_frames(&thread->tree, &walker, until_sp, NULL);
+	tree_push_frames(&thread->tree, &walker, &thread->python, until_sp, NULL);
 	omp_push_opener(thread, member, &thread->tree, NULL);
 	return tree_add_pushed(&thread->tree, regions_current(&thread->regions));
 }

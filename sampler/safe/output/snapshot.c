@@ -370,6 +370,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 	for (uint32_t i = 0; i < threads_count(); i++)
 		write_thread(writer, threads_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
+	python_lines_write(writer, whole);
 	write_children(writer, whole);
 	replay_log_write(writer, whole, write_module);
 	if (status->ending != RAW_RUNNING || counted_failure[0])

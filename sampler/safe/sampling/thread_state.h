@@ -95,6 +95,7 @@ struct thread_state {
 	struct counters *counters; // in a counted run
 	bool is_counted;
 	struct stack_extent stack;
+	struct python_thread python;
 
 	struct trace trace;
 	struct events events;

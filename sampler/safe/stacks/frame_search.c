@@ -1,10 +1,12 @@
 #include "sampler/safe/stacks/frame_search.h"
 
 #include "format/raw.h"
+#include "sampler/safe/stacks/derived_rules.h"
 
 enum {
 	LARGEST_FRAME = 64 << 10,
-	FRAME_ALIGNMENT = 16
+	FRAME_ALIGNMENT = 16,
+	MOST_GUESSES = 8
 };
 
 static bool is_code(uint64_t pc)
@@ -74,4 +76,65 @@ bool frame_search_base(struct walker *walker)
 	walker->registers.value[base] = value;
 	walker->known |= (uint64_t)(value != 0) << base;
 	return value;
+}
+
+bool frame_follows_call(const struct frame *frame)
+{
+	return callee_of(frame->pc + 1) || frame->rule.kind == RULE_SIGNAL;
+}
+
+// Whether the rule leads to a return address in that very place.
+static bool leads_to_slot(const struct walker *walker, struct rule rule, uint64_t slot)
+{
+	struct frame frame = {.rule = rule};
+	struct walker trial = *walker;
+	trial.frame = &frame;
+	return rule.kind == RULE_STEP && walker_unwind(&trial) && trial.return_slot == slot;
+}
+
+// Each return address on the stack names a function, which may be the frame's own.
+static struct rule find_start(const struct walker *walker)
+{
+	const struct frame *frame = walker->frame;
+	uint64_t sp = walker->registers.value[ARCH_SP] & -sizeof sp, words[64];
+	for (uint64_t slot = sp, guesses = 0; slot < sp + LARGEST_FRAME && guesses < MOST_GUESSES;
+	     slot += sizeof slot) {
+		if ((slot == sp || slot % sizeof words == 0) &&
+		    !sys_copy(words, slot & -sizeof words, sizeof words))
+			break;
+		uint64_t pc = arch_code_address(words[slot % sizeof words / sizeof slot]);
+		uint64_t start = is_code(pc) ? callee_of(pc) : 0;
+		if (start < frame->module->code_start || start > frame->pc)
+			continue;
+		struct rule rule = derive_from_start(frame, walker->is_interrupted, start);
+		if (leads_to_slot(walker, rule, slot))
+			return rule;
+		guesses++;
+	}
+	return (struct rule){.kind = RULE_NONE};
+}
+
+static void *derive(uint64_t argument)
+{
+	const struct walker *walker = (const struct walker *)argument;
+	struct frame *frame = walker->frame;
+	if (frame->rule.kind != RULE_TO_DERIVE)
+		return frame;
+	struct rule rule = derive_from_return(frame, walker->is_interrupted);
+	if (rule.kind != RULE_STEP)
+		rule = find_start(walker);
+	// Other threads go by the kind, so that comes last.
+	uint8_t kind = rule.kind;
+	rule.kind = RULE_TO_DERIVE;
+	rule.is_derived = true;
+	frame->rule = rule;
+	STORE(frame->rule.kind, kind);
+	return frame;
+}
+
+void frame_search_rule(struct walker *walker)
+{
+	frames_learn_by(derive, (uint64_t)walker);
+	if (walker->copy) // the trials have used it
+		walker->readable = (struct stack_extent){0, 0};
 }

@@ -6,3 +6,7 @@
 
 // Gives the walker the register that its frame's rule lacks, if the stack leaves no doubt of it.
 bool frame_search_base(struct walker *walker);
+// Settles the RULE_TO_DERIVE of the walker's frame.
+void frame_search_rule(struct walker *walker);
+// Whether a frame's address can be that of a caller.
+bool frame_follows_call(const struct frame *frame);

@@ -77,40 +77,42 @@ struct frame *frames_at(uint32_t index)
 				      : pool_at(&frames, index - 1, sizeof(struct frame));
 }
 
+struct frame *frames_add(struct module *module, uint64_t pc)
+{
+	struct frame *frame =
+		module && frames.count < MAX_FRAMES ? pool_prepare(&frames, sizeof *frame) : NULL;
+	if (!frame)
+		return NULL;
+	*frame = (struct frame){.pc = pc, .module = module, .index = frames.count + 1};
+	pool_publish(&frames);
+	return frame;
+}
+
 static void *learn(uint64_t pc)
 {
 	struct module *module = modules_find(pc);
 	if (!module)
 		return &unknown;
 	struct frame *frame = map_get(&frames_by_pc, pc);
-	if (frame_is_at(frame, pc))
+	if (frame_is_at(frame, pc) || !(frame = frames_add(module, pc)))
 		return frame;
-	frame = frames.count < MAX_FRAMES ? pool_prepare(&frames, sizeof *frame) : NULL;
-	if (!frame)
-		return NULL;
-	*frame = (struct frame){.pc = pc,
-				.module = module,
-				.index = frames.count + 1,
-				.rule = rule_learn(module, pc)};
-	if (frame->rule.kind == RULE_NONE && module->bias && module->bias == frames_linker_bias)
+	frame->rule = rule_learn(module, pc);
+	if (frame->rule.kind == RULE_TO_DERIVE && module->bias && module->bias == frames_linker_bias)
 		frame->rule.kind = RULE_OUTERMOST;
-	if (!map_put(&frames_by_pc, pc, frame))
-		return NULL;
-	pool_publish(&frames);
-	return frame;
+	return map_put(&frames_by_pc, pc, frame) ? frame : NULL;
 }
 
-struct frame *frames_learn(uint64_t pc)
+void *frames_learn_by(void *(*method)(uint64_t), uint64_t argument)
 {
 	// libunwind needs several KiB, and a sleep or a timed call comes here on the program's
 	// stack.
 	static _Alignas(16) char stack[STACK_SIZE];
-	struct frame *frame = NULL;
+	void *frame = NULL;
 	enum raw_loss loss = RAW_LOST_FORKING;
 	uint64_t mask;
 	if (take_lock(&mask)) {
 		if (!LOAD(holds) && libunwind.space) {
-			frame = arch_call_on_stack(learn, pc, stack + sizeof stack);
+			frame = arch_call_on_stack(method, argument, stack + sizeof stack);
 			loss = RAW_LOST_MEMORY;
 		} else if (!LOAD(holds)) {
 			loss = RAW_LOST_UNWINDER;
@@ -120,4 +122,9 @@ struct frame *frames_learn(uint64_t pc)
 	if (!frame)
 		process_lose(loss);
 	return frame;
+}
+
+struct frame *frames_learn(uint64_t pc)
+{
+	return frames_learn_by(learn, pc);
 }

@@ -23,6 +23,10 @@ extern uint64_t frames_linker_bias;
 extern struct map frames_by_pc;
 // NULL, with the loss counted, if the address cannot be learned now.
 struct frame *frames_learn(uint64_t pc);
+// The same with another method, which runs under the lock and on a stack of its own.
+void *frames_learn_by(void *(*method)(uint64_t), uint64_t argument);
+// For such a method: a frame without a rule, which frames_find does not find. NULL at a limit.
+struct frame *frames_add(struct module *module, uint64_t pc);
 
 static inline bool frame_is_at(const struct frame *frame, uint64_t pc)
 {

@@ -10,7 +10,8 @@
 enum {
 	MAX_HEADERS = 128,
 	MAX_NOTES = 4096,
-	SMALLEST_PAGE = 4096
+	CHUNK = 512,
+	CHUNKS = 127
 };
 
 int (*modules_find_object)(void *pc, void *result);
@@ -26,6 +27,25 @@ uint32_t modules_count(void)
 struct module *modules_at(uint32_t index)
 {
 	return pool_at(&modules, index, sizeof(struct module));
+}
+
+// Each copy is a system call, and most rules need the same few.
+bool modules_read(const struct module *module, void *to, uint64_t address, size_t size)
+{
+	static struct chunk {
+		const struct module *module;
+		uint64_t address;
+	} chunks[CHUNKS];
+	static uint8_t bytes[CHUNKS][CHUNK];
+	if (address % CHUNK > CHUNK - size)
+		return sys_copy(to, address, size);
+	unsigned slot = address / CHUNK % CHUNKS;
+	struct chunk wanted = {module, address & -CHUNK};
+	if (chunks[slot].module != module || chunks[slot].address != wanted.address)
+		chunks[slot] =
+			sys_copy(bytes[slot], wanted.address, CHUNK) ? wanted : (struct chunk){0};
+	memcpy(to, bytes[slot] + address % CHUNK, size);
+	return chunks[slot].module;
 }
 
 static void read_build_id(struct module *module, uint64_t address, uint64_t size,
@@ -88,7 +108,8 @@ static bool is_same(const struct module *a, const struct module *b)
 static struct module *remember(struct module found, const char *path)
 {
 	struct stat file = {0};
-	sys(SYS_newfstatat, AT_FDCWD, path, &file, 0);
+	if (found.end)
+		sys(SYS_newfstatat, AT_FDCWD, path, &file, 0);
 	found.size = file.st_size;
 	found.mtime_ns = (uint64_t)file.st_mtim.tv_sec * NS_PER_S + file.st_mtim.tv_nsec;
 	found.path = path;
@@ -112,6 +133,11 @@ static struct module *remember(struct module found, const char *path)
 void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
 {
 	remember(describe(bias, headers, count), path);
+}
+
+struct module *modules_add_named(const char *name)
+{
+	return remember((struct module){.loaded = true}, name);
 }
 
 static bool copy_string(char *to, size_t size, uint64_t address)

@@ -25,9 +25,13 @@ extern int (*modules_find_object)(void *pc, void *result);
 
 // For the executable, whose headers the dynamic linker's list does not lead to.
 void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
+// For frames that are in no binary. The same name gives the same module, or NULL at a limit.
+struct module *modules_add_named(const char *name);
 // NULL for generated code and for what is no code address at all.
 struct module *modules_find(uint64_t pc);
 void modules_forget_libraries(void);
+// Copies a few of its constant bytes. Another thread may be unloading it.
+bool modules_read(const struct module *module, void *to, uint64_t address, size_t size);
 
 // Counting and indexing need no lock.
 uint32_t modules_count(void);

@@ -1,6 +1,5 @@
-// libunwind takes one step in an imaginary machine, in which every register, and every word loaded
-// from the stack, holds a value that tells where it came from. The results spell out the rule.
-#include "sampler/safe/stacks/rule.h"
+// libunwind takes one step in the machine of tokens.h, and the results spell out the rule.
+#include "sampler/safe/stacks/tokens.h"
 
 #include ARCH_TABLES_HEADER
 
@@ -8,51 +7,17 @@
 
 struct libunwind libunwind;
 
-enum {
-	FIRST_LOAD = ARCH_REGISTERS,
-	MAX_LOADS = 64,
-	TAG_SHIFT = 48,
-	CHUNK = 512,
-	CHUNKS = 127
-};
-
 struct lesson {
 	const struct module *module;
 	uint64_t pc, function;
 	bool has_tables;
-	unsigned load_count;
-	uint64_t loaded_from[MAX_LOADS];
+	struct loads loads;
 };
 
-static uint64_t token(unsigned origin)
-{
-	return (uint64_t)(origin + 1) << TAG_SHIFT | 1ULL << (TAG_SHIFT - 1);
-}
-
-// Out of range for a real address.
-static unsigned origin_of(uint64_t value)
-{
-	return (unsigned)(value >> TAG_SHIFT) - 1;
-}
-
-// A module is read through copies, as another thread may be unloading it. Each is a system call,
-// and most lessons need the same few.
 static bool read_module(const struct module *module, void *to, uint64_t address, size_t size)
 {
-	static struct chunk {
-		const struct module *module;
-		uint64_t address;
-	} chunks[CHUNKS];
-	static uint8_t bytes[CHUNKS][CHUNK];
-	if (address % CHUNK > CHUNK - size || arch_is_amended(address))
-		return sys_copy(to, address, size);
-	unsigned slot = address / CHUNK % CHUNKS;
-	struct chunk wanted = {module, address & -CHUNK};
-	if (chunks[slot].module != module || chunks[slot].address != wanted.address)
-		chunks[slot] =
-			sys_copy(bytes[slot], wanted.address, CHUNK) ? wanted : (struct chunk){0};
-	memcpy(to, bytes[slot] + address % CHUNK, size);
-	return chunks[slot].module;
+	return arch_is_amended(address) ? sys_copy(to, address, size)
+					: modules_read(module, to, address, size);
 }
 
 static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t address,
@@ -61,13 +26,8 @@ static int access_mem(unw_addr_space_t space __attribute__((unused)), unw_word_t
 	struct lesson *lesson = argument;
 	if (write)
 		return -UNW_EINVAL;
-	if (address >> TAG_SHIFT) {
-		if (lesson->load_count == MAX_LOADS)
-			return -UNW_EINVAL;
-		lesson->loaded_from[lesson->load_count] = address;
-		*value = token(FIRST_LOAD + lesson->load_count++);
-		return 0;
-	}
+	if (address >> TAG_SHIFT)
+		return (*value = token_for_load(&lesson->loads, address)) ? 0 : -UNW_EINVAL;
 	return read_module(lesson->module, value, address, sizeof *value) ? 0 : -UNW_EINVAL;
 }
 
@@ -142,12 +102,29 @@ static struct recipe recipe_for(enum recipe_kind kind, uint64_t value, uint64_t 
 			       offset == (int32_t)offset ? kind : RECIPE_UNKNOWN};
 }
 
-static struct recipe explain(const struct lesson *lesson, uint64_t value, uint64_t caller_sp)
+static struct recipe explain(const struct loads *loads, uint64_t value, uint64_t caller_sp)
 {
 	unsigned load = origin_of(value) - FIRST_LOAD;
-	if (load < lesson->load_count)
-		return recipe_for(RECIPE_LOAD, lesson->loaded_from[load], caller_sp);
+	if (load < loads->count)
+		return recipe_for(RECIPE_LOAD, loads->addresses[load], caller_sp);
 	return recipe_for(RECIPE_SUM, value, caller_sp);
+}
+
+struct rule rule_from_tokens(const struct loads *loads, uint64_t sp, uint64_t pc,
+			     const uint64_t kept[ARCH_KEPT])
+{
+	struct rule rule = {
+		.kind = RULE_STEP, .sp = explain(loads, sp, 0), .pc = explain(loads, pc, sp)};
+	// A frame holds its return address. The table of glibc's lazy binder for AArch64 forgets
+	// that the PLT has pushed it.
+	if (rule.sp.kind == RECIPE_SUM && rule.pc.kind == RECIPE_LOAD &&
+	    rule.pc.base == rule.sp.base && rule.pc.offset >= rule.sp.offset)
+		rule.sp.offset = rule.pc.offset + (int32_t)sizeof pc;
+	if (rule.sp.kind == RECIPE_LOAD)
+		rule.sp_addend = (int16_t)(sp - token(origin_of(sp)));
+	for (int i = 0; i < ARCH_KEPT; i++)
+		rule.kept[i] = explain(loads, kept[i], sp);
+	return rule;
 }
 
 bool rule_is_signal_return(uint64_t address)
@@ -168,33 +145,23 @@ struct rule rule_learn(const struct module *module, uint64_t pc)
 	lesson.module = module;
 	lesson.pc = arch_table_address(pc);
 	lesson.has_tables = false;
-	lesson.load_count = 0;
+	lesson.loads.count = 0;
 
 	int status = libunwind.init_remote(&cursor, libunwind.space, &lesson);
 	if (status == 0)
 		status = libunwind.step(&cursor);
 	if (!lesson.has_tables)
-		return arch_rule_without_tables(module, pc);
+		return arch_rule_without_tables(pc);
 	if (status == 0)
 		return (struct rule){.kind = RULE_OUTERMOST};
-	unw_word_t sp, value;
+	unw_word_t sp, return_address, kept[ARCH_KEPT];
 	if (status < 0 || libunwind.get_reg(&cursor, UNW_REG_SP, &sp) ||
-	    libunwind.get_reg(&cursor, UNW_REG_IP, &value))
+	    libunwind.get_reg(&cursor, UNW_REG_IP, &return_address))
 		return (struct rule){.kind = RULE_NONE};
-
-	struct rule rule = {.kind = RULE_STEP,
-			    .sp = explain(&lesson, sp, 0),
-			    .pc = explain(&lesson, value, sp),
-			    .offset_in_function = (uint32_t)(pc - lesson.function)};
-	// A frame holds its return address. The table of glibc's lazy binder for AArch64 forgets
-	// that the PLT has pushed it.
-	if (rule.sp.kind == RECIPE_SUM && rule.pc.kind == RECIPE_LOAD &&
-	    rule.pc.base == rule.sp.base && rule.pc.offset >= rule.sp.offset)
-		rule.sp.offset = rule.pc.offset + (int32_t)sizeof value;
-	if (rule.sp.kind == RECIPE_LOAD)
-		rule.sp_addend = (int16_t)(sp - token(origin_of(sp)));
 	for (int i = 0; i < ARCH_KEPT; i++)
-		if (!libunwind.get_reg(&cursor, arch_kept[i], &value))
-			rule.kept[i] = explain(&lesson, value, sp);
+		if (libunwind.get_reg(&cursor, arch_kept[i], &kept[i]))
+			kept[i] = 0;
+	struct rule rule = rule_from_tokens(&lesson.loads, sp, return_address, kept);
+	rule.offset_in_function = (uint32_t)(pc - lesson.function);
 	return rule;
 }

@@ -10,7 +10,8 @@ enum rule_kind {
 	RULE_NONE,
 	RULE_STEP,
 	RULE_OUTERMOST,
-	RULE_SIGNAL
+	RULE_SIGNAL,
+	RULE_TO_DERIVE // there is no table, and no walk has come here yet
 };
 enum recipe_kind {
 	RECIPE_UNKNOWN,
@@ -32,6 +33,7 @@ struct rule {
 	uint32_t offset_in_function; // of the address that the rule is for
 	int16_t sp_addend;           // after a load
 	uint8_t kind;
+	bool is_derived; // from the instructions, as there is no table
 };
 
 // The privately loaded libunwind. Until `space` is set, no rule can be learned.

@@ -73,29 +73,66 @@ void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which)
 		tree->stack[tree->depth++] = node_key(RAW_MARK, RAW_MARK_TRUNCATED);
 }
 
-void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_sp,
-		      const struct frame **from)
+struct pushing {
+	struct tree *tree;
+	const struct frame *from; // until it is found
+	bool has_read_python;
+	uint32_t python_frames; // that have been passed
+};
+
+static inline void push_frame(struct pushing *pushing, const struct frame *frame)
 {
-	bool found = !from || !*from;
+	if (frame == pushing->from) {
+		pushing->from = NULL;
+		pushing->tree->depth = 0;
+	}
+	tree_push(pushing->tree, RAW_FRAME, frame->index);
+}
+
+// Pushes the Python frames that are run by this part of the C stack.
+static void push_python(struct pushing *pushing, const struct walker *walker,
+			struct python_thread *python, struct stack_extent part)
+{
+	struct python_stack *stack = &pushing->tree->python;
+	if (!pushing->has_read_python)
+		python_stack_read(stack, python, !walker->copy && python == python_own_main,
+				  RAW_MAX_DEPTH);
+	pushing->has_read_python = true;
+	for (; pushing->python_frames < stack->count; pushing->python_frames++) {
+		const struct python_frame *frame = &stack->frames[pushing->python_frames];
+		if (frame->anchor >= part.high)
+			break;
+		if (frame->anchor >= part.low)
+			push_frame(pushing, frame->line->frame);
+	}
+}
+
+void tree_push_frames(struct tree *tree, struct walker *walker, struct python_thread *python,
+		      uint64_t until_sp, const struct frame **from)
+{
+	struct pushing pushing = {tree, .from = from ? *from : NULL};
+	const uint64_t *sp = &walker->registers.value[ARCH_SP], first_sp = *sp;
 	enum walk walk = WALK_ON;
 	while (walk == WALK_ON && tree->depth <= RAW_MAX_DEPTH) {
-		if (walker->registers.value[ARCH_SP] == until_sp) {
+		if (*sp == until_sp) {
 			walk = WALK_COMPLETE;
 			break;
 		}
-		if (!found && walker->frame == *from) {
-			found = true;
-			tree->depth = 0;
-		}
-		tree_push(tree, RAW_FRAME, walker->frame->index);
+		const struct frame *frame = walker->frame;
 		walk = walker_step(walker);
+		if (walk == WALK_ON && interpreter_is_in(frame->module))
+			push_python(&pushing, walker, python, (struct stack_extent){first_sp, *sp});
+		push_frame(&pushing, frame);
 	}
+	// Beyond generated code, the script's frames are still known.
+	if (walk == WALK_BROKEN && !until_sp && LOAD(interpreter.is_known))
+		push_python(&pushing, walker, python, (struct stack_extent){first_sp, UINT64_MAX});
 	bool is_cut = tree->depth > RAW_MAX_DEPTH;
-	if (!found && walk == WALK_COMPLETE) {
+	if (pushing.from && walk == WALK_COMPLETE) {
 		*from = NULL;
-	} else if (!found) {
+	} else if (pushing.from) {
 		tree->depth = 0;
-		tree_push(tree, RAW_FRAME, (*from)->index);
+		tree_push(tree, RAW_FRAME, pushing.from->index);
 	}
 	if (walk != WALK_COMPLETE)
 		tree_push(tree, RAW_MARK, is_cut ? RAW_MARK_TRUNCATED : RAW_MARK_INCOMPLETE);

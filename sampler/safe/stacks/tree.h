@@ -4,6 +4,7 @@
 
 #include "format/raw.h"
 
+#include "sampler/safe/python/stack.h"
 #include "sampler/safe/stacks/walker.h"
 
 struct node {
@@ -41,6 +42,7 @@ struct tree {
 		uint32_t key;
 		struct node *node;
 	} last[RAW_MAX_DEPTH + 2];
+	struct python_stack python; // of the stack being recorded
 };
 
 static inline struct node *tree_node(const struct tree *tree, uint32_t index)
@@ -59,8 +61,8 @@ void tree_push(struct tree *tree, enum raw_node_kind kind, uint32_t which);
 bool tree_is_cut(const struct tree *tree);
 // Walks to the end, or up to the frame with that stack pointer. With `from`, which only the first
 // push may have, frames inside that one are left out; if a whole walk lacks it, *from is cleared
-// and all frames are kept.
-void tree_push_frames(struct tree *tree, struct walker *walker, uint64_t until_sp,
+// and all frames are kept. `python` is of the thread whose stack it is.
+void tree_push_frames(struct tree *tree, struct walker *walker, struct python_thread *python, uint64_t until_sp,
 		      const struct frame **from);
 // Returns the innermost node. Each named region has a tree of its own below the root.
 struct node *tree_add_pushed(struct tree *tree, uint32_t region);

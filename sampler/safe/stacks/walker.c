@@ -3,17 +3,13 @@
 #include "sampler/safe/stacks/frame_search.h"
 #include "sampler/safe/stacks/trampolines.h"
 
-enum {
-	PAGE = 4096
-};
-
 // Between a live stack pointer and the top of its stack, everything can be read.
 static void enter_stack(struct walker *walker)
 {
 	uint64_t sp = walker->registers.value[ARCH_SP];
 	bool own = sp > walker->extent.low + ARCH_RED_ZONE && sp < walker->extent.high;
 	// The page below the stack pointer's may not exist yet, so the red zone stops there.
-	uint64_t low = sp - ARCH_RED_ZONE < (sp & -PAGE) ? sp & -PAGE : sp - ARCH_RED_ZONE;
+	uint64_t low = sp - ARCH_RED_ZONE < (sp & -SMALLEST_PAGE) ? sp & -SMALLEST_PAGE : sp - ARCH_RED_ZONE;
 	walker->readable =
 		own ? (struct stack_extent){low, walker->extent.high} : (struct stack_extent){0, 0};
 }
@@ -22,6 +18,7 @@ static void load_context(struct walker *walker, const ucontext_t *context)
 {
 	arch_registers_from(&walker->registers, context);
 	walker->known = (1ULL << ARCH_REGISTERS) - 1;
+	walker->is_interrupted = true;
 }
 
 void walker_from_signal(struct walker *walker, struct stack_extent extent,
@@ -46,6 +43,7 @@ void walker_from_registers(struct walker *walker, struct stack_extent extent)
 	walker->extent = extent;
 	walker->copy = NULL;
 	walker->shift = 0;
+	walker->is_interrupted = false;
 	walker->known = 1ULL << ARCH_SP;
 	for (int i = 0; i < ARCH_KEPT; i++)
 		walker->known |= 1ULL << arch_kept[i];
@@ -63,16 +61,16 @@ void walker_use_copy(struct walker *walker, struct stack_copy *copy)
 static bool probe(struct walker *walker, uint64_t address)
 {
 	if (walker->copy) {
-		uint64_t page = address & -PAGE;
-		bool is_copied = sys_copy(walker->copy->bytes, page, PAGE);
-		walker->readable = (struct stack_extent){page, is_copied ? page + PAGE : page};
+		uint64_t page = address & -SMALLEST_PAGE;
+		bool is_copied = sys_copy(walker->copy->bytes, page, SMALLEST_PAGE);
+		walker->readable = (struct stack_extent){page, is_copied ? page + SMALLEST_PAGE : page};
 		walker->shift = (uint64_t)walker->copy->bytes - page;
 		return is_copied;
 	}
 	if (!sys_readable(address, sizeof address))
 		return false;
 	if (walker->readable.high != walker->extent.high)
-		walker->readable = (struct stack_extent){address & -PAGE, (address & -PAGE) + PAGE};
+		walker->readable = (struct stack_extent){address & -SMALLEST_PAGE, (address & -SMALLEST_PAGE) + SMALLEST_PAGE};
 	return true;
 }
 
@@ -106,7 +104,7 @@ static enum walk step_over_signal(struct walker *walker)
 {
 	uint64_t context = walker->registers.value[ARCH_SP] + ARCH_SIGNAL_CONTEXT_OFFSET;
 	size_t size = offsetof(ucontext_t, uc_mcontext) + sizeof(mcontext_t);
-	if (walker->copy ? !sys_copy(walker->copy->bytes, context, MIN(size, PAGE))
+	if (walker->copy ? !sys_copy(walker->copy->bytes, context, MIN(size, SMALLEST_PAGE))
 			 : !sys_readable(context, size))
 		return WALK_BROKEN;
 	load_context(walker, walker->copy ? (void *)walker->copy->bytes : (void *)context);
@@ -134,6 +132,7 @@ static inline __attribute__((always_inline)) uint64_t unwind(struct walker *walk
 		walker->registers.value[arch_kept[i]] = kept[i];
 	walker->registers.value[ARCH_SP] = sp;
 	walker->known = known;
+	walker->is_interrupted = false;
 	return pc ? arch_code_address(pc) - 1 : 0;
 }
 
@@ -145,6 +144,8 @@ uint64_t walker_unwind(struct walker *walker)
 enum walk walker_step(struct walker *walker)
 {
 	struct frame *frame = walker->frame;
+	if (LOAD(frame->rule.kind) == RULE_TO_DERIVE)
+		frame_search_rule(walker);
 	if (frame->rule.kind != RULE_STEP) {
 		if (frame->rule.kind == RULE_SIGNAL)
 			return step_over_signal(walker);
@@ -158,7 +159,7 @@ enum walk walker_step(struct walker *walker)
 	struct frame *caller = LOAD(frame->caller);
 	if (!frame_is_at(caller, pc)) {
 		caller = frames_find(pc);
-		if (!caller || !caller->module)
+		if (!caller || !caller->module || (frame->rule.is_derived && !frame_follows_call(caller)))
 			return WALK_BROKEN;
 		STORE(frame->caller, caller);
 	}

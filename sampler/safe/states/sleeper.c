@@ -75,11 +75,12 @@ static void push_stack(struct thread_state *thread, const struct system_call *ca
 	walker.registers.value[ARCH_SP] = call->sp;
 	walker_from_registers(&walker, thread->stack);
 	walker.known = 1ULL << ARCH_SP;
+	walker.is_interrupted = true;
 	walker_use_copy(&walker, &copy);
 	if (!walker.frame)
 		return;
 	const struct member *member = omp_member(LOAD(thread->omp));
-	tree_push_frames(tree, &walker, member ? member->opener_sp : 0, from);
+	tree_push_frames(tree, &walker, &thread->python, member ? member->opener_sp : 0, from);
 	if (member)
 		omp_push_opener(thread, member, tree, &copy);
 }

@@ -11,7 +11,6 @@
 #include <time.h>
 
 enum {
-	SMALLEST_PAGE = 4096,
 	MEMORY_SHARE = 16
 };
 
