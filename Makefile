@@ -13,7 +13,7 @@ JOBS := $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 system_includes = $(patsubst -I%,-isystem %,$(1))
 
 # Outside the target: GLib no newer than RHEL 8 has.
-HOST_PACKAGES := glib-2.0 libdw libelf sqlite3 jansson
+HOST_PACKAGES := glib-2.0 libdw libelf liblzma sqlite3 jansson
 HOST_FLAGS := $(call system_includes,$(shell $(PKG_CONFIG) --cflags $(HOST_PACKAGES) 2>/dev/null)) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56 $(SANITIZE)
 HOST_LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(HOST_PACKAGES) 2>/dev/null) -lZydis -ldl -liberty -lm

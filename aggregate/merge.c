@@ -176,6 +176,7 @@ static void finish(struct merge *merge)
 	if (merge->bad_files > MOST_FILE_NOTES)
 		profile_note(profile, true, "%d more raw files are left out or incomplete.",
 			     merge->bad_files - MOST_FILE_NOTES);
+	profile_find_libraries(profile);
 	fix_lines(&merge->places);
 	run_settle(&merge->process_table);
 	finish_run(merge);

@@ -1,6 +1,7 @@
 #include "aggregate/warnings.h"
 
 #include "aggregate/source_failure.h"
+#include "symbolize/libraries.h"
 
 // The kernel's work to start a thread and to end it, or a process, falls outside the record. These
 // are several times what that takes.
@@ -27,6 +28,17 @@ static void add_cpu_time(struct warnings *warnings, const struct raw_process *ra
 					 END_S_A_KIB * (double)raw->peak_kib;
 }
 
+static void note_unread_python(struct profile *profile, uint32_t version)
+{
+	g_autofree char *name =
+		version >> 24 ? g_strdup_printf("%u.%u", version >> 24, version >> 16 & 255)
+			      : g_strdup("before 3.10");
+	profile_note(profile, true,
+		     "The script's functions are unknown: this is Python %s, and only 3.10 to 3.14 "
+		     "with the GIL are read.",
+		     name);
+}
+
 void warnings_add_process(struct warnings *warnings, struct profile *profile,
 			  const struct raw_process *raw)
 {
@@ -48,6 +60,8 @@ void warnings_add_process(struct warnings *warnings, struct profile *profile,
 		run->cpu_model = profile_intern(profile, raw->cpu_model);
 	if (raw->mpi_library[0])
 		run->mpi_library = profile_intern(profile, raw->mpi_library);
+	if (raw->unread_python)
+		note_unread_python(profile, raw->unread_python);
 	if (raw->mpi_untimed[0])
 		profile_note(profile, true, "MPI calls were not timed: %s", raw->mpi_untimed);
 }
@@ -152,11 +166,12 @@ static void note_modules(struct places *places)
 		if (function->file == NONE)
 			times[function->module].without_lines += row->time.self;
 	}
-	g_autoptr(GString) bare = g_string_new(NULL);
+	g_autoptr(GString) built = g_string_new(NULL), packaged = g_string_new(NULL);
 	for (int id = 0; id < count; id++) {
 		const struct module *module = module_at(profile, id);
 		const struct module_source *source = places_module_source(places, id);
 		const char *problem = source->binary ? binary_problem(source->binary) : NULL;
+		GString *bare = path_is_packaged(module->path) ? packaged : built;
 		if (times[id].total < least_share * code_s)
 			continue;
 		run_of(profile)->unnamed_modules += source->error != NULL;
@@ -165,18 +180,22 @@ static void note_modules(struct places *places)
 				     source->error);
 		else if (problem && !module->is_system)
 			profile_note(profile, true, "%s: %s", module->name, problem);
-		else if (!module->is_system &&
+		else if (!module->is_system && source->binary &&
 			 times[id].without_lines >
 				 MAX(least_bare_share * code_s, times[id].self / 2))
 			g_string_append_printf(bare, "%s%s%s", bare->len ? ", " : "",
 					       times[id].has_lines ? "part of " : "", module->name);
 	}
-	if (bare->len)
+	if (packaged->len)
+		profile_note(profile, false,
+			     "For source lines in %s, install its package of debug symbols and run again.",
+			     packaged->str);
+	if (built->len)
 		profile_note(
 			profile, false,
 			"No debug information in %s: add -g to the compiler flags to see source "
 			"lines. It does not slow the program.",
-			bare->str);
+			built->str);
 }
 
 // Of the functions in one state, or of all with NONE.

@@ -81,7 +81,7 @@ static void pass_loops(struct search *search, const struct profile *profile, int
 	for (; id != NONE; id = loop_at(profile, id)->parent) {
 		const struct loop *loop = loop_at(profile, id);
 		if (loop->file != NONE)
-			pass(search, (struct hot_location){loop->function, loop->file, loop->line,
+			pass(search, (struct hot_location){loop_routine(loop), loop->file, loop->line,
 							   loop->end_line, context, 0});
 	}
 }
@@ -109,8 +109,8 @@ struct hot_location blame_among_contexts(const struct profile *profile, const GA
 		for (int id = begin_cost(&search, cost);
 		     id != NONE && context_at(profile, id)->parent != NONE;
 		     id = context_at(profile, id)->parent) {
-			int function = context_function(profile, id);
-			if (!function_is_user_written(profile, function))
+			int function = location_routine(profile, context_at(profile, id)->location);
+			if (function == NONE)
 				continue;
 			const struct frame *frame = context_frame(profile, id);
 			pass(&search, (struct hot_location){frame->function, frame->file,

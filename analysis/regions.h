@@ -1,4 +1,4 @@
-// The program's named phases: their rows in the profile, and what --region does.
+// The program's named phases: their rows in the profile, and what --region chooses.
 #pragma once
 
 #include "analysis/overview.h"
@@ -11,6 +11,6 @@ void regions_summarize(struct profile *profile, const GArray *threads);
 // What is left of the time.
 struct region regions_outside(const struct profile *profile, const struct overview *overview);
 
-// Takes out of the profile in memory all that lies outside the named regions and those inside them.
-// Its values must be loaded, and its rows are stale afterwards. Fails for a name that it lacks.
-bool regions_narrow(struct profile *profile, char *const *names, GError **error);
+// By region + 1: the named regions and those inside them. NULL for a name that it lacks. The caller
+// frees the array.
+bool *regions_choose(const struct profile *profile, char *const *names, GError **error);

@@ -24,3 +24,20 @@ GArray *selection_threads(const struct selection *selection, const struct profil
 	g_array_sort_with_data(threads, by_rank, (void *)profile);
 	return threads;
 }
+
+char *selection_scope(const struct selection *selection)
+{
+	GString *words = g_string_new(NULL);
+	if (selection->focus)
+		g_string_append_printf(words, " in %s", selection->focus);
+	for (char **region = selection->regions; region && *region; region++)
+		g_string_append_printf(words, " %s %s", region == selection->regions ? "in" : "and",
+				       *region);
+	if (selection->from_s > 0)
+		g_string_append_printf(words, " from %g s%s", selection->from_s > DBL_MIN ? selection->from_s : 0,
+				       selection->to_s > 0 ? "" : " on");
+	if (selection->to_s > 0)
+		g_string_append_printf(words, " until %g s", selection->to_s);
+	bool is_empty = !words->len;
+	return g_string_free(g_string_erase(words, 0, !is_empty), is_empty);
+}

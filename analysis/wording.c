@@ -1,11 +1,24 @@
 #include "analysis/wording.h"
 
+#include "symbolize/libraries.h"
+
+#include <string.h>
+
 char *frame_place(const struct profile *profile, const struct frame *frame)
 {
 	if (frame->file == NONE)
 		return g_strdup(function_at(profile, frame->function)->name);
 	g_autofree char *name = g_path_get_basename(source_file_at(profile, frame->file)->path);
 	return g_strdup_printf("%s:%d", name, frame->line);
+}
+
+char *module_in_words(const struct module *module)
+{
+	char *package = python_package_of(module->path);
+	if (package && strcmp(package, "python") != 0)
+		return package;
+	g_free(package);
+	return g_strdup(module->name);
 }
 
 char *frame_in_words(const struct profile *profile, const struct frame *frame, int context)
@@ -16,16 +29,15 @@ char *frame_in_words(const struct profile *profile, const struct frame *frame, i
 	g_autofree char *place = frame_place(profile, frame);
 	if (frame->file != NONE)
 		return g_strdup_printf("%s (%s)", name, place);
-	for (; context != NONE &&
-	       function_is_nameless(profile, function_at(profile, frame->function));
-	     context = context_at(profile, context)->parent) {
-		int caller = context_function(profile, context);
-		if (function_is_users(profile, caller) &&
-		    !function_is_nameless(profile, function_at(profile, caller)))
-			return g_strdup_printf("%s (under %s)", name,
-					       function_at(profile, caller)->name);
-	}
-	return g_strdup(name);
+	const struct function *function = function_at(profile, frame->function);
+	if (!function_is_nameless(profile, function))
+		return g_strdup(name);
+	const char *module = module_at(profile, function->module)->name;
+	const struct frame *caller;
+	if (!context_user_frames(profile, context, &caller, 1))
+		return g_strdup_printf("code without a name in %s", module);
+	return g_strdup_printf("code without a name in %s (under %s)", module,
+			       function_at(profile, caller->function)->name);
 }
 
 char *context_call_path(const struct profile *profile, int context, int most)

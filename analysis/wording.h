@@ -6,8 +6,10 @@
 
 // "halo.f90:49", or the function's name without a line.
 char *frame_place(const struct profile *profile, const struct frame *frame);
-// "mesh::remesh (mesh.f90:112)". Code without a name is given by the nearest routine above it in
-// the context that has one, if any.
+// Its name, or that of the Python package that it is part of.
+char *module_in_words(const struct module *module);
+// "mesh::remesh (mesh.f90:112)". Code without a name is given by its module, and by the user's
+// nearest routine above it in the context, if any.
 char *frame_in_words(const struct profile *profile, const struct frame *frame, int context);
 // "halo.f90:49 <- step.f90:70": the user's own calls, from a context outwards.
 char *context_call_path(const struct profile *profile, int context, int most);

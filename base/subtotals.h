@@ -4,6 +4,9 @@
 
 #include "base/none.h"
 
+#include <glib.h>
+#include <stdbool.h>
+
 struct subtotals {
 	const int *parents; // NONE at a root
 	double *values;

@@ -1,5 +1,6 @@
 #include "bin/cli.h"
 
+#include "base/error.h"
 #include "base/files.h"
 #include "base/worker.h"
 #include "format/layout.h"
@@ -8,8 +9,10 @@
 #include "report/text.h"
 
 #include <errno.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
 	MOST_OPTIONS = 30,
@@ -108,6 +111,17 @@ int cli_number(const struct cli *cli, const char *option, int least, int most)
 	return (int)number;
 }
 
+// A given 0 is kept apart from none.
+static double read_seconds(const struct cli *cli, const char *option)
+{
+	char *end;
+	double seconds = g_ascii_strtod(optarg, &end);
+	if (end == optarg || (*end && strcmp(end, "s") != 0) || !(seconds >= 0) || isinf(seconds))
+		cli_usage_error(cli, "%s takes seconds since the start, such as 12.5, not '%s'",
+				option, optarg);
+	return MAX(seconds, DBL_MIN);
+}
+
 static void add_word(char ***words)
 {
 	guint count = *words ? g_strv_length(*words) : 0;
@@ -134,6 +148,8 @@ static void store(const struct cli *cli, const struct cli_option *option)
 		*option->text = optarg;
 	if (option->count)
 		*option->count = cli_number(cli, name, 0, INT_MAX);
+	if (option->seconds)
+		*option->seconds = read_seconds(cli, name);
 	if (option->words)
 		add_word(option->words);
 	if (option->directories)
@@ -176,6 +192,8 @@ bool opened_load(struct opened *opened, GError **error)
 {
 	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown
 	opened->merge.progress = progress_show;
+	if (selection_end_s(&opened->selection) <= MAX(opened->selection.from_s, DBL_MIN))
+		return fail_with(error, "the span is empty: --to must be later than --from");
 	if (!opened->path && !(opened->path = profile_find_newest(error)))
 		return false;
 	bool had_page = directory_holds(opened->path, PAGE_FILE);

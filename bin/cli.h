@@ -27,6 +27,7 @@ struct cli_option {
 	bool *flag;  // only these options have no value
 	const char **text;
 	int *count;
+	double *seconds;
 	NumberList **list;
 	char ***words, ***directories; // these two add up when the option is repeated
 };
@@ -61,8 +62,11 @@ struct opened {
 typedef struct opened Opened;
 
 // clang-format off
+#define NARROWING_OPTIONS(selection) {"region", .words = &(selection).regions}, \
+	{"focus", .text = &(selection).focus}, {"from", .seconds = &(selection).from_s}, \
+	{"to", .seconds = &(selection).to_s}
 #define SELECTION_OPTIONS(selection) {"rank", .list = &(selection).ranks}, \
-	{"thread", .list = &(selection).threads}, {"region", .words = &(selection).regions}
+	{"thread", .list = &(selection).threads}, NARROWING_OPTIONS(selection)
 // clang-format on
 bool opened_load(struct opened *opened, GError **error);
 void opened_clear(struct opened *opened);

@@ -17,6 +17,8 @@ static const struct cli cli = {
 	"  --rank LIST            only these ranks, such as 0,4-7\n"
 	"  --thread LIST          only these threads of each rank\n"
 	"  --region NAME          only this named region; may be repeated\n"
+	"  --focus ROUTINE        only the time under this routine\n"
+	"  --from S, --to S       only this span of the run, in seconds; an estimate\n"
 	"  --source-dir DIR       look there for sources that the profile lacks\n"
 	"  -h, --help             show this help\n"
 	"  -V, --version          show the version\n"

@@ -36,6 +36,8 @@ static const struct cli cli = {
 	"  --fail-above PCT     exit with 3 if B takes over PCT percent more than A\n"
 	"  --fail-on WHAT       of what: time (the default) or instructions\n"
 	"  --region NAME        only this named region; may be repeated\n"
+	"  --focus ROUTINE      only the time under this routine\n"
+	"  --from S, --to S     only this span of the run, in seconds; an estimate\n"
 	"  --top N              show N rows; 0 shows all\n"
 	"  --json               every table, whole, as JSON\n"
 	"  --html FILE          also write a page, with a differential flame graph and plots\n"
@@ -56,7 +58,7 @@ typedef struct request {
 	double limit_pct;    // or NAN
 	bool json, on_instructions;
 	const char *function, *page;
-	char **regions;
+	struct selection selection;
 } Request;
 
 static void opened_free(void *opened)
@@ -68,7 +70,7 @@ static void opened_free(void *opened)
 static void request_clear(struct request *request)
 {
 	g_ptr_array_unref(request->profiles);
-	g_strfreev(request->regions);
+	g_strfreev(request->selection.regions);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -122,7 +124,7 @@ static void read_options(int argc, char **argv, struct request *request)
 					     {"annotate", .text = &request->function},
 					     {"fail-above", .code = FAIL_ABOVE},
 					     {"fail-on", .code = FAIL_ON},
-					     {"region", .words = &request->regions},
+					     NARROWING_OPTIONS(request->selection),
 					     {"top", .count = &request->top},
 					     {"json", .flag = &request->json},
 					     {"html", .text = &request->page},
@@ -156,9 +158,13 @@ static bool compare(const struct request *request, struct comparison *comparison
 	struct opened **profiles = (struct opened **)request->profiles->pdata;
 	int count = (int)request->profiles->len;
 	for (int i = 0; i < count; i++) {
-		profiles[i]->selection.regions = g_strdupv(request->regions);
-		if (!opened_load(profiles[i], error))
-			return false;
+		profiles[i]->selection = request->selection;
+		profiles[i]->selection.regions = g_strdupv(request->selection.regions);
+		if (opened_load(profiles[i], error))
+			continue;
+		if (error && !strstr((*error)->message, profiles[i]->path))
+			g_prefix_error(error, "%s: ", profiles[i]->path);
+		return false;
 	}
 	comparison->is_scaling = request->scaling != NONE;
 	if (comparison->is_scaling)
@@ -172,7 +178,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 			comparison,
 			(struct compared_run){profiles[i]->path, report->profile, &report->overview,
 					      side,
-					      request->regions ? report->overview.job.sums.wall_s
+					      report->scope ? report->overview.job.sums.wall_s
 							       : run_of(report->profile)->wall_s});
 	}
 	if (comparison->sides == 1)

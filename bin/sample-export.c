@@ -24,6 +24,8 @@ static const struct cli cli = {
 	"  --rank LIST        only these ranks, such as 0,4-7\n"
 	"  --thread LIST      only these threads of each rank\n"
 	"  --region NAME      only this named region, but for perfetto and otf2; may be repeated\n"
+	"  --focus ROUTINE    only the time under this routine\n"
+	"  --from S, --to S   only this span of the run, in seconds; an estimate\n"
 	"  -h, --help         show this help\n"
 	"  -V, --version      show the version\n"
 	"\n"
@@ -106,8 +108,8 @@ static int export_profile(int argc, char **argv)
 	if (!*path || (!format->write && !strcmp(path, "-")))
 		cli_usage_error(&cli, "-o needs the name of a %s",
 				format->write ? "file" : "directory for OTF2's files");
-	if (format->is_over_time && opened.selection.regions)
-		cli_usage_error(&cli, "%s shows the whole run, and takes no --region",
+	if (format->is_over_time && selection_narrows(&opened.selection))
+		cli_usage_error(&cli, "%s shows the whole run, and takes no --region, --focus, --from or --to",
 				format->name);
 	opened.path = g_strdup(argv[optind]);
 

@@ -20,6 +20,8 @@ static const char help_tail[] =
 	"  --rank LIST       only these ranks, such as 0,4-7\n"
 	"  --thread LIST     only these threads of each rank\n"
 	"  --region NAME     only this named region; may be repeated\n"
+	"  --focus ROUTINE   only the time under this routine\n"
+	"  --from S, --to S  only this span of the run, in seconds; an estimate\n"
 	"  --machine FILE    what sample-machine measured where the program ran\n"
 	"  --predict FILE    estimate the times on that other machine; needs --machine\n"
 	"  --json            every table, whole, as JSON\n"

@@ -204,6 +204,8 @@ enum raw_record {
 	// What an address in RAW_PYTHON_MODULE stands for: the address, function, file, the
 	// function's first line, the line
 	RAW_PYTHON_LINE,
+	// Whole lines of the process's perf map, which names addresses in RAW_GENERATED_MODULE
+	RAW_PERF_MAP,
 };
 
 enum {
@@ -397,6 +399,7 @@ enum raw_metric {
 };
 
 #define RAW_PYTHON_MODULE "[Python]"
+#define RAW_GENERATED_MODULE "[generated code]"
 #define RAW_PAGE_FAULT "page fault"
 
 enum raw_source {

@@ -181,8 +181,7 @@ bool blob_is_valid(const struct profile *profile, const struct blob_format *form
 
 struct rewriting {
 	struct cursor in;
-	GArray *const *new_ids;                                       // or NULL
-	const bool *const *kept;                                      // or NULL
+	GArray *const *new_ids;
 	uint64_t last_read[MOST_NUMBERS], last_written[MOST_NUMBERS]; // by field
 };
 
@@ -190,9 +189,7 @@ struct rewriting {
 static inline bool edit_id(const struct rewriting *rewriting, const struct blob_field *field,
 			   uint64_t *id)
 {
-	if (rewriting->kept)
-		return !field->is_subject || rewriting->kept[field->table][*id + 1];
-	if (!rewriting->new_ids || *id == (uint64_t)NONE)
+	if (*id == (uint64_t)NONE)
 		return true;
 	*id = g_array_index(rewriting->new_ids[field->table], int, *id);
 	return *id != (uint64_t)NONE;
@@ -258,16 +255,4 @@ GByteArray *blob_renumber(const struct blob_format *format, struct cursor blob,
 			  GArray *const new_ids[TABLES])
 {
 	return rewrite((struct rewriting){blob, .new_ids = new_ids}, format);
-}
-
-void blob_filter(const struct blob_format *format, GBytes **blob, const bool *const kept[TABLES])
-{
-	bool has_subject = false;
-	for (int i = 0; i < format->field_count; i++)
-		has_subject |= format->fields[i].is_subject;
-	if (!*blob || !has_subject)
-		return;
-	g_autoptr(GBytes) whole = *blob;
-	*blob = g_byte_array_free_to_bytes(
-		rewrite((struct rewriting){blob_begin(whole), .kept = kept}, format));
 }

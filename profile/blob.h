@@ -1,6 +1,6 @@
 // The one codec of the blobs in a profile. A blob is a list of records, and a record is the fields
 // of a struct as LEB128 numbers. A format (profile/blob_formats.def) describes those fields, and is
-// all that is needed to write, read, check, renumber and filter a blob.
+// all that is needed to write, read, check and renumber a blob.
 #pragma once
 
 #include "base/cursor.h"
@@ -22,8 +22,6 @@ struct blob_field {
 	enum table table; // of an id
 	bool is_id, is_rank;
 	bool is_optional; // may be NONE
-	bool is_subject;  // the id by which a filter keeps or drops the record; before any other
-			  // step
 };
 
 struct blob_format {
@@ -54,5 +52,3 @@ bool blob_is_valid(const struct profile *profile, const struct blob_format *form
 // `new_ids` has an array of ints for each table. A record is dropped if an id of it becomes NONE.
 GByteArray *blob_renumber(const struct blob_format *format, struct cursor blob,
 			  GArray *const new_ids[TABLES]);
-// Drops the records whose subject is false in `kept`, which is by table and then by id + 1.
-void blob_filter(const struct blob_format *format, GBytes **blob, const bool *const kept[TABLES]);

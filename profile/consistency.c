@@ -40,10 +40,12 @@ static bool row_is_valid(const struct profile *profile, const struct row *row)
 		return key->class != NONE;
 	if (key->view == VIEW_MODULES)
 		return key->module != NONE;
+	if (key->view == VIEW_ENTRIES || key->view == VIEW_ROUTINES)
+		return key->function != NONE || key->module != NONE;
 	return key->function != NONE && (key->view != VIEW_LOOPS || key->loop != NONE) &&
 	       (key->view != VIEW_LINES || key->file != NONE) &&
 	       (key->view != VIEW_LIBRARIES || key->module != NONE) &&
-	       ((key->view != VIEW_CALLS && key->view != VIEW_ENTRIES) || key->caller != NONE) &&
+	       (key->view != VIEW_CALLS || key->caller != NONE) &&
 	       ((key->view != VIEW_ADDRESSES && key->view != VIEW_IO) || key->location != NONE);
 }
 

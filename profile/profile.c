@@ -68,63 +68,12 @@ int context_function(const struct profile *profile, int context)
 	return location_function(profile, context_at(profile, context)->location);
 }
 
-static bool is_from_library(const struct profile *profile, const struct frame *frame)
-{
-	return function_is_mpi_binding(function_at(profile, frame->function)) ||
-	       (frame->file != NONE &&
-		g_str_has_prefix(source_file_at(profile, frame->file)->path, "/usr/include/"));
-}
-
-const struct frame *context_frame(const struct profile *profile, int context)
-{
-	const struct location *location =
-		location_at(profile, context_at(profile, context)->location);
-	const struct frame *first = frame_at(profile, location->first_frame);
-	const struct frame *frame = first + location->frame_count - 1;
-	// What a library's headers have inlined, such as MPI's C++ bindings, is not the user's
-	// line.
-	while (frame > first && is_from_library(profile, frame) && !is_from_library(profile, first))
-		frame--;
-	return frame;
-}
-
 int function_state(const struct function *function)
 {
 	for (int state = 0; function->kind == FUNCTION_STATE && state < STATES; state++)
 		if (g_str_equal(function->name, state_names[state]))
 			return state;
 	return NONE;
-}
-
-bool function_is_users(const struct profile *profile, int id)
-{
-	const struct function *function = function_at(profile, id);
-	return function->kind == FUNCTION_CODE && function->module != NONE &&
-	       !module_at(profile, function->module)->is_system;
-}
-
-bool function_is_user_written(const struct profile *profile, int id)
-{
-	const struct function *function = function_at(profile, id);
-	return function_is_users(profile, id) && !function->is_starter &&
-	       !is_from_library(profile, &(struct frame){id, function->file, function->line});
-}
-
-int context_in_user_code(const struct profile *profile, int context)
-{
-	int in_module = NONE, innermost = NONE;
-	for (; context != NONE; context = context_at(profile, context)->parent) {
-		int function = context_function(profile, context);
-		// The outermost frame is the program's entry point.
-		if (function_is_user_written(profile, function) &&
-		    (in_module == NONE || context_at(profile, context)->parent != NONE))
-			return context;
-		if (in_module == NONE && function_is_users(profile, function))
-			in_module = context;
-		if (innermost == NONE && function_at(profile, function)->kind == FUNCTION_CODE)
-			innermost = context;
-	}
-	return in_module == NONE ? innermost : in_module;
 }
 
 const char *context_detail(const struct profile *profile, int context)
@@ -146,26 +95,6 @@ bool process_was_cut_off(const struct process *process)
 {
 	return process->ending == ENDED_SIGNAL && process->ending_code == SIGPIPE &&
 	       !process->is_main;
-}
-
-int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
-			int most)
-{
-	int count = 0;
-	// The outermost frame is the program's entry point.
-	for (; count < most && context != NONE && context_at(profile, context)->parent != NONE;
-	     context = context_at(profile, context)->parent) {
-		if (!function_is_users(profile, context_function(profile, context)))
-			continue;
-		const struct frame *first = frame_at(
-			profile,
-			location_at(profile, context_at(profile, context)->location)->first_frame);
-		for (const struct frame *frame = context_frame(profile, context) + 1;
-		     frame-- > first && count < most;)
-			if (!function_at(profile, frame->function)->is_starter)
-				frames[count++] = frame;
-	}
-	return count;
 }
 
 bool module_is_timed(const struct profile *profile, int module)
@@ -213,12 +142,4 @@ double profile_clock_ghz(const struct profile *profile)
 		seconds += thread->user_s;
 	}
 	return seconds > 0 ? cycles / seconds / 1e9 : 0;
-}
-
-bool function_is_nameless(const struct profile *profile, const struct function *function)
-{
-	const char *module =
-		function->module == NONE ? NULL : module_at(profile, function->module)->name;
-	return module && g_str_has_prefix(function->name, module) &&
-	       g_str_has_prefix(function->name + strlen(module), "+0x");
 }

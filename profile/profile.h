@@ -68,7 +68,7 @@ struct note {
 
 struct module {
 	const char *path, *name, *build_id;
-	int is_system;          // the C library, a compiler's runtime and the like
+	int is_system;          // a library, and so not the user's
 	int64_t size, mtime_ns; // tell builds apart that have no ID; 0 if unknown
 };
 
@@ -91,11 +91,16 @@ struct function {
 	const char *name;
 	int kind, module, file, line, class, compiler;
 	int is_starter; // the `main` that gfortran adds, which only calls the program
+	enum {
+		FROM_MODULE = 1,
+		FROM_LIBRARY
+	} origin; // not stored: function_is_library fills it in
 };
 
 struct loop {
 	int function, parent, depth, file, line, end_line;
 	int64_t address, end_address;
+	int routine; // where the user wrote it, if that was inlined into the function; or NONE
 };
 
 // An instruction. For a function that is not code, its one place.
@@ -276,7 +281,9 @@ enum view {
 			  // line
 	VIEW_IO,          // function (the call), caller, file, line, location (for the file)
 	VIEW_IO_SITES,    // the same for all files together
-	VIEW_ENTRIES,     // function (of a system library), caller (the user's), file, line
+	// These two have all the own time once. Without a function, they have a module.
+	VIEW_ENTRIES,     // function (of a library); caller (the user's), file, line, if known
+	VIEW_ROUTINES, // function (the user's routine, a timed call or a state)
 	VIEWS,
 };
 
@@ -305,6 +312,8 @@ struct row {
 	int ranks; // how many have any time
 	// Of the own time in MPI calls: waiting, how much of that is an estimate, and not known.
 	double wait_s, estimated_wait_s, unknown_s;
+	// Of a routine whose cost grows: its share in the first and the last quarter of the steps.
+	double first_part, last_part;
 	double most_instructions;   // of a function, counted in any one process
 	double timed_s[TIME_KINDS]; // of a class: in the calls that it is the innermost class above
 	int context;                // the one with the most of its own time
@@ -515,12 +524,6 @@ static inline const struct function *function_in(const struct profile *profile, 
 {
 	return function_at(profile, context_function(profile, context));
 }
-// The innermost of its frames that the user wrote.
-const struct frame *context_frame(const struct profile *profile, int context);
-// The nearest context, from this one up, that the user wrote; failing that, one in the user's
-// modules, or else in any code.
-// NONE gives NONE.
-int context_in_user_code(const struct profile *profile, int context);
 // Its location's detail.
 const char *context_detail(const struct profile *profile, int context);
 // The file of a row of VIEW_IO, or the reason of one of VIEW_STATES; or NULL.
@@ -534,19 +537,40 @@ static inline bool function_is_mpi_binding(const struct function *function)
 {
 	return g_str_has_prefix(function->name, "MPI::");
 }
-// Code outside the system's libraries.
+
+// users_code.c:
+// Code in the user's modules.
 bool function_is_users(const struct profile *profile, int id);
-// The same, less what the compiler adds and what comes from a library's headers.
-bool function_is_user_written(const struct profile *profile, int id);
+// Code in a library, or compiled from one into the user's modules.
+bool function_is_library(const struct profile *profile, int id);
 // Code that has no symbol, and so is called "libm.so.6+0x1a20".
 bool function_is_nameless(const struct profile *profile, const struct function *function);
+// Code that is the user's, has a name, and was not added by the compiler.
+bool function_is_user_written(const struct profile *profile, int id);
+// The innermost of its frames that the user wrote, or NULL.
+const struct frame *location_users_frame(const struct profile *profile, int location);
+// The user's routine that a location counts for: the one with its loop, or else the outermost of
+// its frames that the user wrote. NONE if there is none.
+int location_routine(const struct profile *profile, int location);
+static inline int loop_routine(const struct loop *loop)
+{
+	return loop->routine == NONE ? loop->function : loop->routine;
+}
+// The innermost of its frames that the user wrote, or else of all.
+const struct frame *context_frame(const struct profile *profile, int context);
+// The nearest context, from this one up, that the user wrote; failing that, one in the user's
+// modules, or else in any code. NONE gives NONE.
+int context_in_user_code(const struct profile *profile, int context);
+// The frames of the user's own calls, from a context outwards. Returns how many it filled in.
+int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
+			int most);
+// Takes each packaged module for a library if the user's own code calls it. One that only a
+// packaged program calls is part of that program.
+void profile_find_libraries(struct profile *profile);
 
 // A filter that ends with the reader of its pipe has not died.
 bool process_was_cut_off(const struct process *process);
 
-// The frames of the user's own calls, from a context outwards. Returns how many it filled in.
-int context_user_frames(const struct profile *profile, int context, const struct frame **frames,
-			int most);
 // Whether it only stands for calls that are timed, as "[MPI]" does.
 bool module_is_timed(const struct profile *profile, int module);
 bool module_is_c_library(const struct profile *profile, int module);

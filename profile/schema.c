@@ -123,7 +123,7 @@ static void describe_places(void)
 	      INT(is_starter));
 	TABLE(TABLE_LOOPS, "loops", loop, ID(function, TABLE_FUNCTIONS),
 	      OPTIONAL_ID(parent, TABLE_LOOPS), INT(depth), OPTIONAL_ID(file, TABLE_FILES),
-	      INT(line), INT(end_line), INT64(address), INT64(end_address));
+	      INT(line), INT(end_line), INT64(address), INT64(end_address), OPTIONAL_ID(routine, TABLE_FUNCTIONS, SINCE(3)));
 	TABLE(TABLE_FRAMES, "frames", frame, ID(function, TABLE_FUNCTIONS),
 	      OPTIONAL_ID(file, TABLE_FILES), INT(line));
 	TABLE(TABLE_LOCATIONS, "locations", location, INT64(address),
@@ -166,7 +166,7 @@ static void describe_sums(void)
 	      BLOB(work), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(ranks),
 	      REAL(most_instructions), REAL(wait_s), REAL(estimated_wait_s),
 	      REAL_AS("unexplained_s", unknown_s), TIMES(timed_s, TIME_MPI),
-	      BLOB(sampled_work, SINCE(3)));
+	      BLOB(sampled_work, SINCE(3)), REAL(first_part, SINCE(3)), REAL(last_part, SINCE(3)));
 	TABLE(TABLE_WAITS, "waits", wait_row, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS),
 	      ENUM(kind, WAIT_KINDS - 1), INT(is_sporadic), REAL(seconds), REAL(estimated_s),
 	      REAL(calls), REAL(between_polls_s), INT(ranks), INT(rank), REAL(rank_s),

@@ -10,6 +10,9 @@ struct value {
 	uint64_t amount; // ns, bytes, or events
 };
 
+// As a count of calls, only in memory.
+#define UNKNOWN_COUNT UINT64_MAX
+
 extern const struct blob_format value_format;
 
 enum {

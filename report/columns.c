@@ -16,6 +16,10 @@ static json_t *json_amount(const struct profile *profile, const struct totals *t
 			   enum work_kind kind, enum metric_role role)
 {
 	int metric = metric_with_role(profile, role);
+	// A call path has no counts of its own, but those of the functions that run only there.
+	if (metric == NONE && !totals->work.of[WORK_INSTRUCTIONS] && totals_is_covered(totals))
+		return json_count(kind == WORK_FLOPS ? totals->rate_inputs.flops
+						     : totals->rate_inputs.instructions);
 	return metric == NONE || (totals->work.of[WORK_INSTRUCTIONS] && totals_is_covered(totals))
 		       ? json_work(totals, kind)
 		       : json_count(totals_count(totals, profile, metric));

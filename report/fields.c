@@ -19,13 +19,18 @@ struct subject {
 	struct wait_split wait;
 };
 
-static const char *name_of(const struct subject *s)
+static json_t *name_of(const struct subject *s)
 {
-	if (s->function)
-		return s->function->name;
 	const struct row_key *key = &s->row->key;
-	return key->view == VIEW_CLASSES ? class_at(s->profile, key->class)->name
-					 : module_at(s->profile, key->module)->name;
+	if (s->function)
+		return json_text(s->function->name);
+	if (key->view == VIEW_CLASSES)
+		return json_text(class_at(s->profile, key->class)->name);
+	const struct module *module = module_at(s->profile, key->module);
+	g_autofree char *words = module_in_words(module);
+	return key->view == VIEW_MODULES || words[0] == '['
+		       ? json_text(module->name)
+		       : json_taken(g_strdup_printf("[%s]", words));
 }
 
 static const struct module *module_of(const struct subject *s)
@@ -93,8 +98,10 @@ static const char *io_operation(const struct subject *s)
 }
 
 #define FIELDS(FIELD)                                                                              \
-	FIELD(name, json_text(name_of(s)))                                                         \
-	FIELD(kind, json_string(function_kinds[s->function->kind].name))                           \
+	FIELD(name, name_of(s))                                                                    \
+	FIELD(routine, json_function(s->profile, loop_routine(s->loop)))                           \
+	FIELD(kind,                                                                                \
+	      json_string(function_kinds[s->function ? s->function->kind : FUNCTION_CODE].name))   \
 	FIELD(module, json_text(module_of(s) ? module_of(s)->name : NULL))                         \
 	FIELD(system, json_boolean(module_of(s) && module_of(s)->is_system))                       \
 	FIELD(module_path, json_text(module_of(s) ? module_of(s)->path : NULL))                    \
@@ -174,7 +181,8 @@ static struct subject subject_of(const struct report *report, const struct row *
 		s.loop = loop_at(s.profile, key->loop);
 		s.file = s.loop->file;
 		s.line = s.loop->line;
-	} else if (s.function && (key->view == VIEW_FUNCTIONS || key->view == VIEW_TREE)) {
+	} else if (s.function && (key->view == VIEW_FUNCTIONS || key->view == VIEW_TREE ||
+				  key->view == VIEW_ROUTINES)) {
 		s.file = s.function->file;
 		s.line = s.function->line;
 	}
@@ -222,8 +230,8 @@ json_t *records_of_rows(const struct report *report, const GPtrArray *rows, cons
 		if (alias)
 			*alias = '\0';
 		bool is_counts = !strcmp(*key, "counts"), is_kinds = !strcmp(*key, "timed_kinds"),
-		     is_evidence = !strcmp(*key, "evidence");
-		const struct field *field = is_counts || is_kinds || is_evidence
+		     is_evidence = !strcmp(*key, "evidence"), is_user = !strcmp(*key, "user_place");
+		const struct field *field = is_counts || is_kinds || is_evidence || is_user
 						    ? NULL
 						    : field_named(alias ? alias + 1 : *key);
 		for (guint i = 0; i < rows->len; i++) {
@@ -233,6 +241,9 @@ json_t *records_of_rows(const struct report *report, const GPtrArray *rows, cons
 				add_counts(record, report->profile, subject.row);
 			else if (is_evidence)
 				record_add_evidence(record, report->profile, subject.row);
+			else if (is_user)
+				record_add_user_place(record, report->profile,
+						      subject.row->context);
 			else if (is_kinds)
 				record_add_kinds(record, &report->overview.job.sums,
 						 subject.row->timed_s, TIME_COMPUTE + 1,

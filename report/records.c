@@ -38,7 +38,7 @@ json_t *json_count(double value)
 
 json_t *json_whole(double value)
 {
-	return json_integer((json_int_t)CLAMP(value, 0, 0x1p62));
+	return isnan(value) ? json_null() : json_integer((json_int_t)CLAMP(value, 0, 0x1p62));
 }
 
 json_t *json_number_or_none(int number)
@@ -109,12 +109,26 @@ void record_extend(json_t *record, json_t *more)
 	json_decref(more);
 }
 
+static void add_place(json_t *record, const struct profile *profile, const struct frame *frame,
+		      const char *const keys[3])
+{
+	frame = frame ? frame : &(struct frame){NONE, NONE, 0};
+	json_object_set_new(record, keys[0], json_function(profile, frame->function));
+	json_object_set_new(record, keys[1], json_file(profile, frame->file));
+	json_object_set_new(record, keys[2], json_line(frame->file, frame->line));
+}
+
 void record_add_cause_place(json_t *record, const struct profile *profile, int id)
 {
-	struct frame frame = id == NONE ? (struct frame){NONE, NONE, 0} : *frame_at(profile, id);
-	json_object_set_new(record, "cause_function", json_function(profile, frame.function));
-	json_object_set_new(record, "cause_file", json_file(profile, frame.file));
-	json_object_set_new(record, "cause_line", json_line(frame.file, frame.line));
+	add_place(record, profile, id == NONE ? NULL : frame_at(profile, id),
+		  (const char *[]){"cause_function", "cause_file", "cause_line"});
+}
+
+void record_add_user_place(json_t *record, const struct profile *profile, int context)
+{
+	const struct frame *frame = NULL;
+	context_user_frames(profile, context, &frame, 1);
+	add_place(record, profile, frame, (const char *[]){"user_function", "user_file", "user_line"});
 }
 
 json_t *records_first(const json_t *records, size_t count)

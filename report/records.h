@@ -54,6 +54,8 @@ char *record_program(const json_t *record);
 void record_extend(json_t *record, json_t *more);
 // cause_function, cause_file and cause_line, of a frame or NONE.
 void record_add_cause_place(json_t *record, const struct profile *profile, int id);
+// The innermost frame of the user's own, as user_function, user_file and user_line.
+void record_add_user_place(json_t *record, const struct profile *profile, int context);
 
 json_t *records_first(const json_t *records, size_t count);
 // Pointers to the items of one of the profile's tables; `compare` gets the profile.

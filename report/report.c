@@ -1,6 +1,6 @@
 #include "report/report.h"
 
-#include "analysis/regions.h"
+#include "analysis/narrowing/narrow.h"
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
 
@@ -23,12 +23,13 @@ bool report_init(struct report *report, struct profile *profile, const struct se
 {
 	*report = (struct report){.profile = profile,
 				  .is_partial = selection_is_partial(selection),
-				  .regions = selection->regions};
-	if (selection->regions && !regions_narrow(profile, selection->regions, error))
+				  .is_span = selection_has_span(selection)};
+	if (selection_narrows(selection) && !profile_narrow(profile, selection, error))
 		return false;
 	if (report->is_partial)
 		summarize(profile, selection);
 	overview_init(&report->overview, profile, selection);
+	report->scope = selection_scope(selection);
 	report->site_callers = group_site_callers(profile);
 	if (!report->is_partial ||
 	    (report->overview.threads->len &&
@@ -44,5 +45,6 @@ bool report_init(struct report *report, struct profile *profile, const struct se
 void report_deinit(struct report *report)
 {
 	overview_deinit(&report->overview);
+	g_free(report->scope);
 	g_hash_table_unref(report->site_callers);
 }

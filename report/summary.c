@@ -3,6 +3,7 @@
 #include "analysis/build.h"
 #include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
+#include "analysis/wording.h"
 #include "base/numbers.h"
 #include "report/views/view.h"
 
@@ -10,7 +11,6 @@ enum {
 	MOST_FINDINGS = 4,
 	MOST_FUNCTIONS = 10,
 	MOST_LOOPS = 4,
-	MOST_LIBRARIES = 3,
 	MOST_SITES = 4
 };
 
@@ -79,11 +79,10 @@ void summary_print_head(FILE *out, const struct report *report)
 	append_size(g_string_append(line, ": "), report);
 	g_string_append_printf(line, ", %.*f s%s.", run->wall_s < 1 ? 2 : 1, run->wall_s,
 			       run->running ? " so far" : "");
-	if (report->regions) {
-		g_autofree char *names = g_strjoinv(" and ", (char **)report->regions);
-		g_string_append_printf(line, " In %s, %.2f s:", names,
-				       report->overview.job.sums.wall_s);
-	}
+	if (report->scope)
+		g_string_append_printf(line, " %c%s, %.2f s%s:", g_ascii_toupper(report->scope[0]),
+				       report->scope + 1, report->overview.job.sums.wall_s,
+				       report->is_span ? ", as estimated from the timeline" : "");
 	if (report->overview.all_s > 0)
 		append_shares(line, report);
 	append_peak(line, report);
@@ -96,12 +95,14 @@ void summary_print_head(FILE *out, const struct report *report)
 // A timed call or a state has no line of its own, so it is shown with its main place.
 static void add_main_place(json_t *record, const struct report *report, const struct row *row)
 {
-	const struct row *site = main_site_of(report->profile, row);
+	const struct row *site =
+		row->key.function == NONE ? NULL : main_site_of(report->profile, row);
 	if (!site)
 		return;
-	g_autoptr(json_t) place = record_of_row(report, site, "caller file line");
-	g_autofree char *line = record_place(place);
-	const char *where = line ? line : record_text(place, "caller");
+	const struct frame *frame = NULL;
+	context_user_frames(report->profile, site->context, &frame, 1);
+	g_autofree char *where = frame ? frame_place(report->profile, frame) : NULL;
+
 	bool is_near = site->key.view == VIEW_STATES && !run_of(report->profile)->places_states;
 	if (where)
 		json_object_set_new(
@@ -113,7 +114,7 @@ static void add_main_place(json_t *record, const struct report *report, const st
 
 static struct label main_place_label(const json_t *record)
 {
-	struct label label = function_label(record);
+	struct label label = routines_view.layout.label(record);
 	if (!label.place)
 		label.place = g_strdup(record_text(record, "where"));
 	return label;
@@ -122,56 +123,87 @@ static struct label main_place_label(const json_t *record)
 // Real codes make all their calls from a few lines, so the callers of those lines matter more.
 static struct label mpi_label(const json_t *record)
 {
-	struct label label = mpi_view.layout.label(record);
 	const json_t *caller = json_array_get(json_object_get(record, "callers"), 0);
 	g_autofree char *place = record_place(caller);
+	if (!place)
+		return mpi_view.layout.label(record);
 	double share = record_number(caller, "time_s") / record_number(record, "time_s");
-	if (record_has(record, "file") && place) {
-		g_free(label.remark);
-		label.remark = share < NEARLY_ALL
-				       ? g_strdup_printf("%.0f%% <- %s", 100 * share, place)
-				       : g_strconcat("<- ", place, NULL);
-	}
-	return label;
+	g_autofree char *part =
+		share < NEARLY_ALL ? g_strdup_printf("%.0f%% ", 100 * share) : g_strdup("");
+	return (struct label){0, g_strdup(record_text(record, "call")),
+			      record_is_users_call(record) ? record_place(record) : NULL,
+			      g_strconcat(part, "<- ", place, NULL)};
+}
+
+// The first screen has no loop of a library's, and no place that is only an address.
+static bool has_users_place(const struct profile *profile, const struct row *row)
+{
+	const struct frame *frame;
+	if (row->key.view == VIEW_LOOPS)
+		return loop_at(profile, row->key.loop)->file != NONE &&
+		       function_is_user_written(profile,
+						loop_routine(loop_at(profile, row->key.loop)));
+	return row->key.view != VIEW_MPI ||
+	       (function_at(profile, row->key.function)->kind == FUNCTION_MPI &&
+		context_user_frames(profile, row->context, &frame, 1));
 }
 
 // The first rows of a view that hold at least the given share of the time, and an empty line.
 static void print_leading(FILE *out, const struct report *report, const struct table_view *view,
 			  int most, double least_percent, struct layout layout)
 {
-	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, view->rows);
+	g_autoptr(GPtrArray) rows = view == &routines_view
+					    ? routine_rows(report->profile)
+					    : rows_of_view(report->profile, view->rows);
 	g_autoptr(json_t) records = json_array();
-	for (guint i = 0; i < MIN((guint)most, rows->len); i++) {
-		const struct row *row = rows->pdata[i];
-		if (report_percent(report, row->time.self) < least_percent)
+	for_each_pointer (const struct row, row, rows) {
+		if (json_array_size(records) == (size_t)most ||
+		    report_percent(report, row->time.self) < least_percent)
 			break;
-		if (view == &mpi_view &&
-		    function_at(report->profile, row->key.function)->kind == FUNCTION_IO)
+		if (!has_users_place(report->profile, row))
 			continue;
-		json_array_append_new(records, record_of_row(report, row, view->keys));
-		if (view == &functions_view)
-			add_main_place(json_array_get(records, i), report, row);
+		json_t *record = record_of_row(report, row, view->keys);
+		if (view == &routines_view)
+			add_main_place(record, report, row);
+		json_array_append_new(records, record);
 	}
 	table_print_first(out, report, &layout, records, INT_MAX);
 }
 
+// Their entry points may be many, and each small.
+static void print_libraries(FILE *out, const struct report *report)
+{
+	const double least_percent = 5;
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_MODULES);
+	g_autoptr(GString) list = g_string_new(NULL);
+	for_each_pointer (const struct row, row, rows) {
+		const struct module *module = module_at(report->profile, row->key.module);
+		double percent = report_percent(report, row->time.self);
+		if (!module->is_system || module->name[0] == '[' || percent < least_percent)
+			continue;
+		g_autofree char *name = module_in_words(module);
+		g_string_append_printf(list, "%s%s %.0f%%", list->len ? ", " : "", name, percent);
+	}
+	if (!list->len)
+		return;
+	text_paragraph(out, "", "In libraries: %s.", list->str);
+	fputc('\n', out);
+}
+
 static void print_tables(FILE *out, const struct report *report, int top)
 {
-	// Loops and libraries repeat the functions' time, so they need more of it to earn a row.
-	const double least_loop_percent = 1, least_library_percent = 3;
+	// Loops repeat the routines' time, so they need more of it to earn a row.
+	const double least_loop_percent = 1;
 	const struct column *columns = COLUMNS(SELF_COLUMNS, COL_AS(max_s, "Slowest rank")),
 			    *mpi_columns =
 				    COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS),
 					    COL(calls), COL(bytes));
-	struct layout libraries = libraries_view.layout;
-	libraries.columns = columns;
-	print_leading(out, report, &functions_view, top_or(top, MOST_FUNCTIONS),
+	print_leading(out, report, &routines_view, top_or(top, MOST_FUNCTIONS),
 		      top == NONE ? LEAST_LEADING_PERCENT : 0,
 		      (struct layout){columns, "Function", main_place_label, ROUNDED_COUNTS});
+	print_libraries(out, report);
 	print_leading(out, report, &loops_view, MOST_LOOPS, least_loop_percent,
 		      (struct layout){columns, "Loop", line_label, ROUNDED_COUNTS});
-	print_leading(out, report, &libraries_view, MOST_LIBRARIES, least_library_percent,
-		      libraries);
 	print_leading(out, report, &mpi_view, MOST_SITES, LEAST_LEADING_PERCENT,
 		      (struct layout){mpi_columns, "MPI call", mpi_label, ROUNDED_COUNTS});
 }

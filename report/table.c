@@ -182,12 +182,20 @@ struct label line_label(const json_t *record)
 	if (!place)
 		place = g_strjoin("-", record_text(record, "address"),
 				  record_text(record, "end_address"), NULL);
-	return (struct label){.name = g_strdup(record_text(record, "function")), place};
+	const char *name = record_has(record, "routine") ? "routine" : "function";
+	return (struct label){.name = g_strdup(record_text(record, name)), place};
+}
+
+bool record_is_users_call(const json_t *record)
+{
+	return !g_strcmp0(record_text(record, "caller"), record_text(record, "user_function"));
 }
 
 struct label call_label(const json_t *record)
 {
-	char *place = record_place(record);
+	g_autoptr(json_t) users = json_pack("{sO* sO*}", "file", json_object_get(record, "user_file"),
+					    "line", json_object_get(record, "user_line"));
+	char *place = record_place(record_has(users, "file") ? users : record);
 	return (struct label){.name = g_strdup(record_text(record, "call")),
 			      place ? place : g_strdup(record_text(record, "caller"))};
 }

@@ -1,5 +1,7 @@
 #include "report/text.h"
 
+#include "analysis/names.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -47,28 +49,11 @@ char *text_cut(const char *printable, int width)
 			       printable);
 }
 
-char *text_without_templates(const char *name, const char *replacement)
-{
-	GString *plain = g_string_new(NULL);
-	int depth = 0;
-	for (const char *at = name; *at; at++) {
-		if (*at == '<' && !g_str_has_suffix(plain->str, "operator") &&
-		    !g_str_has_suffix(plain->str, "operator<")) {
-			g_string_append(plain, depth++ ? "" : replacement);
-		} else if (*at == '>' && depth) {
-			depth--;
-		} else if (!depth) {
-			g_string_append_c(plain, *at);
-		}
-	}
-	return g_string_free(plain, FALSE);
-}
-
 char *text_shorten_name(const char *printable, int width)
 {
 	if (text_width(printable) <= width)
 		return g_strdup(printable);
-	g_autofree char *plain = text_without_templates(printable, "<...>");
+	g_autofree char *plain = name_without_templates(printable, "<...>");
 	int excess = text_width(plain) - width;
 	return excess > 0 ? g_strconcat("...", skip_width(plain, excess + 4), NULL)
 			  : g_steal_pointer(&plain);

@@ -15,8 +15,6 @@ char *text_printable(const char *text);
 int text_width(const char *printable);
 // Cuts the end off.
 char *text_cut(const char *printable, int width);
-// With each outermost <...> replaced.
-char *text_without_templates(const char *name, const char *replacement);
 // Drops template arguments first, then the front: the last part of a name tells the most.
 char *text_shorten_name(const char *printable, int width);
 

@@ -12,6 +12,7 @@ needs() {
 		build pkg-config command pkg-config
 		build libglib2.0-dev module glib-2.0
 		build libdw-dev module libdw
+		build liblzma-dev module liblzma
 		build libsqlite3-dev module sqlite3
 		build libjansson-dev module jansson
 		build libunwind-dev module libunwind-generic
@@ -46,6 +47,11 @@ needs() {
 		slow git command git
 		slow heaptrack command heaptrack
 		slow libhdf5-openmpi-dev command h5pcc
+		slow libblas3 package
+		slow libopenblas0-pthread package
+		slow libtbb-dev package
+		slow python3-mpi4py package
+		slow rustc package
 		slow libjemalloc2 package
 		slow libtcmalloc-minimal4 package
 		slow hpcc command hpcc

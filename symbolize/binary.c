@@ -85,7 +85,7 @@ struct binary *binary_open(const struct binary_identity *identity, const char *c
 	binary->strings = g_string_chunk_new(16384);
 	binary->frames = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	debug_files_init(&binary->debug_files, file);
-	symbol_table_init(&binary->symbols, file, binary->debug_files.separate);
+	symbol_table_init(&binary->symbols, file, &binary->debug_files);
 	units_init(&binary->units, &binary->debug_files, file);
 	lines_init(&binary->lines, &binary->units, binary->strings);
 	routines_init(&binary->routines, &binary->lines, &binary->symbols);
@@ -201,21 +201,31 @@ struct code_variable binary_static_variable(struct binary *binary, uint64_t elf_
 		piece.start, .size = piece.end - piece.start};
 }
 
-static uint64_t exit_of(struct binary *binary, uint64_t start)
+static const char *name_of_import(struct binary *binary, const struct import *import)
+{
+	return import && import->name && !import->definition
+		       ? routine_from_symbol(&binary->routines, import->name, NULL, NULL).name
+		       : NULL;
+}
+
+static struct callee exit_of(struct binary *binary, uint64_t start)
 {
 	const struct function *function = functions_find(&binary->functions, start);
+	struct callee callee = {0};
 	if (function->piece.start != start)
-		return 0;
+		return callee;
 	g_autoptr(GArray) code = decode_range(binary->file, start, function->piece.end);
-	uint64_t exit = 0;
 	for_each (const struct instruction, at, code) {
 		bool leaves =
 			at->slot ||
 			(at->target && (at->target < start || at->target >= function->piece.end));
-		if ((at->flow == FLOW_JUMP || at->flow == FLOW_BRANCH) && leaves)
-			exit = exit ? start : at->address;
+		if ((at->flow != FLOW_JUMP && at->flow != FLOW_BRANCH) || !leaves)
+			continue;
+		const char *import = name_of_import(binary, import_of(binary, at));
+		callee = callee.exit ? (struct callee){import == callee.import ? import : NULL, start}
+				     : (struct callee){import, at->address};
 	}
-	return exit;
+	return callee;
 }
 
 struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
@@ -224,10 +234,9 @@ struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
 	if (!decode_call_before(binary->file, elf_pc + 1, &call))
 		return (struct callee){0};
 	const struct import *import = import_of(binary, &call);
-	if (import && import->name && !import->definition)
-		return (struct callee){
-			routine_from_symbol(&binary->routines, import->name, NULL, NULL).name, 0};
-	return (struct callee){NULL, exit_of(binary, import ? import->definition : call.target)};
+	const char *name = name_of_import(binary, import);
+	return name ? (struct callee){name, 0}
+		    : exit_of(binary, import ? import->definition : call.target);
 }
 
 // Names the function that an instruction calls or jumps to, unless it is the one that holds it.

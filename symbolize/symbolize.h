@@ -57,6 +57,7 @@ struct code_loop {
 	uint64_t start, end; // its lowest address, and one past its highest
 	const char *file;    // NULL without line information
 	int line, end_line;
+	struct routine routine; // the user's that it is written in; no name if that is not known
 };
 
 // A loop's trips are its entries and repeats, less the times that it failed its test.
@@ -141,7 +142,7 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t elf_pc);
 
 // What a call has called. A function that ends in a jump to another leaves no frame on the stack.
 struct callee {
-	const char *import; // the name of a function of another file, or NULL
+	const char *import; // the function of another file that it came to, or NULL
 	// For one of this file that may jump to another file: that jump, or with several its start.
 	uint64_t exit;
 };

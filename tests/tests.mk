@@ -19,7 +19,7 @@ SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
 include tests/bench/synthesize/synthesize.mk
 
-.PHONY: test test-slow test-mpi5 test-sanitized soak fuzz bench lint
+.PHONY: test test-slow test-mpi5 test-python test-sanitized soak fuzz bench lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
 $(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
@@ -49,6 +49,12 @@ test-mpi5:
 	@scripts/install-mpi5.sh $(B)/mpi5
 	+@$(SUBMAKE) all $(MPI5_TESTS)
 	@MPI_PREFIXES=$(abspath $(B))/mpi5 SEEDS=$${SEEDS:-10} scripts/run-tests.sh $(call in_order,$(MPI5_TESTS))
+
+test-python:
+	@scripts/install-packages.sh build mpi test slow
+	+@$(SUBMAKE) all $(B)/tests/sampler/python_slow
+	@pythons=$$(scripts/install-pythons.sh $(B)/pythons) && for python in $$pythons; do echo "$$python"; \
+		PYTHON=$$python scripts/run-tests.sh $(B)/tests/sampler/python_slow || exit; done
 
 -include tests/pmu/pmu.mk
 include tests/page/page.mk

@@ -2,6 +2,7 @@
 
 #include "profile/call_kinds.h"
 #include "profile/construct_values.h"
+#include "symbolize/libraries.h"
 
 static int named_context(struct thread_import *import, int parent, enum function_kind kind,
 			 const char *name, const char *detail, int region)
@@ -104,7 +105,11 @@ static void place_frame(struct thread_import *import, const struct raw_node *nod
 			      is_call_of_body(profile, placed->module, module);
 	placed->module = module;
 	placed->is_starting &= placed->is_profiler || (is_system && !placed->is_runtime);
-	if (!placed->is_profiler && !placed->is_runtime)
+	// What the interpreter does for a line is that line's own time.
+	const char *name = module == NONE ? "" : module_at(profile, module)->name;
+	placed->is_in_python |= g_str_equal(name, RAW_PYTHON_MODULE);
+	if (!placed->is_profiler && !placed->is_runtime &&
+	    !(placed->is_in_python && module_is_interpreter(name)))
 		placed->context = places_frame(import->places, placed->context, module,
 					       node->address, placed->region);
 }

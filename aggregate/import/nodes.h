@@ -12,7 +12,7 @@ struct placed_node {
 	// Contexts leave out the frames of the profiler and of the OpenMP runtime.
 	bool is_profiler, is_runtime;
 	bool is_cut; // its stack did not reach the thread's start
-	bool is_in_team;
+	bool is_in_team, is_in_python;
 	int opened;       // the context of the innermost parallel region
 	bool is_starting; // it has only system code below that region, as a worker's start has
 	bool is_untimed;  // in the body of a parallel region that was not timed

@@ -41,6 +41,7 @@ struct imported_process *imported_process_create(struct places *places, struct r
 			&g_array_index(raw->modules, struct binary_identity, i);
 		process->modules[i] = module->path ? places_module(places, module) : NONE;
 	}
+	places_learn_lines(places, raw->named_lines);
 	counts_add_process(places->profile, raw, process->events);
 	return process;
 }

@@ -3,6 +3,7 @@
 #include "aggregate/places/keys.h"
 #include "format/settings.h"
 #include "profile/sources.h"
+#include "symbolize/libraries.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,6 +20,11 @@ struct recent_frame {
 	int context; // + 1
 };
 
+// Functions that ended in a jump, and so left no frame. Each is a location or NONE.
+struct skipped {
+	int own, imported;
+};
+
 void places_init(struct places *places, struct profile *profile, char *const *source_directories)
 {
 	*places =
@@ -26,6 +32,8 @@ void places_init(struct places *places, struct profile *profile, char *const *so
 				.source_directories = source_directories,
 				.modules = g_array_new(FALSE, TRUE, sizeof(struct module_source)),
 				.pieces = g_array_new(FALSE, TRUE, sizeof(struct function_piece))};
+	places->named_lines = g_array_new(FALSE, FALSE, sizeof(struct source_frame));
+	places->skipped = g_array_new(FALSE, FALSE, sizeof(struct skipped));
 	places->recent = g_new0(struct recent_frame, 1 << RECENT_BITS);
 }
 
@@ -37,22 +45,14 @@ void places_deinit(struct places *places)
 	}
 	g_array_unref(places->modules);
 	g_array_unref(places->pieces);
+	g_array_unref(places->named_lines);
+	interner_deinit(&places->named_ids);
 	interner_deinit(&places->names);
 	interner_deinit(&places->locations);
 	interner_deinit(&places->contexts);
-	interner_deinit(&places->skipped);
+	interner_deinit(&places->skipped_ids);
+	g_array_unref(places->skipped);
 	g_free(places->recent);
-}
-
-static bool is_system_library(const char *name)
-{
-	return g_regex_match_simple(
-		"^(\\[|ld-|mca_|python[0-9]|lib(python[0-9]|(open|c|flexi)?blas[a-z0-9]*|lapack|"
-		"mkl_[a-z0-9_]*|fftw3[a-z_]*|c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|"
-		"gfortran|quadmath|ifcore(mt)?|imf|svml|gomp|i?omp5?|mpi[a-z0-9_]*|"
-		"hdf5[a-z0-9_]*|p?netcdff?|darshan|jemalloc|tcmalloc[a-z_]*|"
-		"open-(pal|rte)|pmix|hwloc|event_[a-z]*|uc[mpst]|fabric)[-.])",
-		name, G_REGEX_RAW, 0);
 }
 
 bool path_is_profiler(const char *path)
@@ -112,7 +112,7 @@ int places_module(struct places *places, const struct binary_identity *identity)
 			&(struct module){profile_intern(profile, identity->path),
 					 profile_intern(profile, name),
 					 profile_intern(profile, identity->build_id),
-					 is_system_library(name), (int64_t)identity->size,
+					 module_is_library(identity->path), (int64_t)identity->size,
 					 (int64_t)identity->mtime_ns});
 }
 
@@ -147,7 +147,7 @@ int *places_function_slot(struct places *places, const struct function *function
 			function->module, function->file, function->line);
 }
 
-static int function_id(struct places *places, enum function_kind kind, int module,
+int places_routine(struct places *places, enum function_kind kind, int module,
 		       const struct routine *routine)
 {
 	struct function function = {profile_intern(places->profile, routine->name),
@@ -156,8 +156,7 @@ static int function_id(struct places *places, enum function_kind kind, int modul
 				    places_file(places, routine->file),
 				    routine->line,
 				    places_class(places, routine->scope),
-				    NONE,
-				    false};
+				    .compiler = NONE};
 	return add_once(places, places_function_slot(places, &function), TABLE_FUNCTIONS,
 			&function);
 }
@@ -182,7 +181,10 @@ int places_loop(struct places *places, int function, const struct code_loop *fou
 			    found->line,
 			    found->end_line,
 			    (int64_t)found->start,
-			    (int64_t)found->end};
+			    (int64_t)found->end, NONE};
+	const struct function *compiled = function_at(places->profile, function);
+	if (found->routine.name && (strcmp(found->routine.name, compiled->name) != 0 || found->routine.line != compiled->line))
+		loop.routine = places_routine(places, FUNCTION_CODE, compiled->module, &found->routine);
 	if (loop.parent != NONE) {
 		const struct loop *parent = loop_at(places->profile, loop.parent);
 		if (loop.file != NONE && parent->file == loop.file && parent->line == loop.line)
@@ -213,11 +215,11 @@ static int compiled_function_id(struct places *places, int module, const struct 
 	const char *arguments = strchr(routine.name, '<'),
 		   *mark = arguments ? strstr(arguments, lambda) : NULL;
 	if (!mark || mark > strrchr(routine.name, '>'))
-		return function_id(places, FUNCTION_CODE, module, &routine);
+		return places_routine(places, FUNCTION_CODE, module, &routine);
 	int *id = INTERNED(&places->names, TABLE_FUNCTIONS, (intptr_t)place->symbol);
 	if (*id == NONE) {
 		struct function copy = *function_at(
-			places->profile, function_id(places, FUNCTION_CODE, module, &routine));
+			places->profile, places_routine(places, FUNCTION_CODE, module, &routine));
 		*id = profile_add(places->profile, TABLE_FUNCTIONS, &copy);
 	}
 	struct function *function = function_at(places->profile, *id);
@@ -274,7 +276,7 @@ static int add_location(struct places *places, int module, struct binary *binary
 	for (size_t i = 0; i < place.frame_count; i++) {
 		const struct source_frame *frame = &place.frames[i];
 		int inlined =
-			i ? function_id(places, FUNCTION_CODE, module, &frame->routine) : function;
+			i ? places_routine(places, FUNCTION_CODE, module, &frame->routine) : function;
 		int file = frame->line > 0 ? places_file(places, frame->file) : NONE;
 		profile_add(profile, TABLE_FRAMES, &(struct frame){inlined, file, frame->line});
 	}
@@ -292,10 +294,13 @@ int places_code(struct places *places, int module, uint64_t address)
 		return *id = add_location(places, module, binary, address);
 	const char *name =
 		module == NONE ? "[unknown code]" : module_at(places->profile, module)->name;
+	if ((!strcmp(name, RAW_PYTHON_MODULE) || !strcmp(name, RAW_GENERATED_MODULE)) &&
+	    (*id = places_named_line(places, module, address)) != NONE)
+		return *id;
 	g_autofree char *bracketed =
 		name[0] == '[' ? g_strdup(name) : g_strdup_printf("[%s]", name);
 	int function =
-		function_id(places, FUNCTION_CODE, module, &(struct routine){.name = bracketed});
+		places_routine(places, FUNCTION_CODE, module, &(struct routine){.name = bracketed});
 	return *id = add_bare_location(places, function, address);
 }
 
@@ -310,21 +315,21 @@ int places_named(struct places *places, enum function_kind kind, const char *nam
 					  &(struct binary_identity){.path = path, .build_id = ""})
 			  : NONE;
 	*id = add_bare_location(
-		places, function_id(places, kind, module, &(struct routine){.name = name}), 0);
+		places, places_routine(places, kind, module, &(struct routine){.name = name}), 0);
 	location_at(places->profile, *id)->detail = profile_intern(places->profile, detail);
 	return *id;
 }
 
-// Where the user's code at `caller` has reached a library or a timed call through a function that
-// ended in a jump, returns a location for that function. Otherwise NONE.
-static int skipped_location(struct places *places, int caller, int callee)
+// The functions by which the user's code at `caller` has reached a library or a timed call.
+static struct skipped find_skipped(struct places *places, int caller, int callee)
 {
 	const struct profile *profile = places->profile;
+	struct skipped skipped = {NONE, NONE};
 	int from = location_function(profile, caller), to = location_function(profile, callee);
+	struct function reached = *function_at(profile, to);
 	if (!function_is_users(profile, from) || function_is_users(profile, to) ||
-	    function_at(profile, to)->kind == FUNCTION_OPENMP ||
-	    function_at(profile, to)->kind == FUNCTION_MARK)
-		return NONE;
+	    reached.kind == FUNCTION_OPENMP || reached.kind == FUNCTION_MARK)
+		return skipped;
 	int module = function_at(profile, from)->module;
 	struct binary *binary = places_module_source(places, module)->binary;
 	struct callee called = binary ? binary_callee(binary, location_at(profile, caller)->address)
@@ -333,12 +338,13 @@ static int skipped_location(struct places *places, int caller, int callee)
 	if (called.exit &&
 	    !g_regex_match_simple("^p?mpi[_:]", binary_symbol(binary, called.exit)->routine.name,
 				  G_REGEX_RAW | G_REGEX_CASELESS, 0))
-		return places_code(places, module, called.exit);
-	if (!called.import || !function_is_nameless(profile, function_at(profile, to)))
-		return NONE;
-	return places_whole(places,
-			    function_id(places, FUNCTION_CODE, function_at(profile, to)->module,
-					&(struct routine){.name = called.import}));
+		skipped.own = places_code(places, module, called.exit);
+	// A library's function often jumps to a variant for the CPU, whose name says less.
+	if (called.import && reached.kind == FUNCTION_CODE && strcmp(reached.name, called.import) != 0)
+		skipped.imported = places_whole(
+			places, places_routine(places, FUNCTION_CODE, reached.module,
+					       &(struct routine){.name = called.import}));
+	return skipped;
 }
 
 static int add_context(struct places *places, struct context context)
@@ -352,11 +358,16 @@ int places_context(struct places *places, int parent, int location, int region)
 	if (parent == NONE)
 		return add_context(places, (struct context){NONE, location, region});
 	struct context caller = *context_at(places->profile, parent);
-	int *skipped = INTERNED(&places->skipped, caller.location, location);
-	if (*skipped == NONE)
-		*skipped = skipped_location(places, caller.location, location) + 1;
-	if (*skipped)
-		parent = add_context(places, (struct context){parent, *skipped - 1, caller.region});
+	int *id = INTERNED(&places->skipped_ids, caller.location, location);
+	if (*id == NONE) {
+		struct skipped found = find_skipped(places, caller.location, location);
+		*id = (int)g_array_append_val(places->skipped, found)->len - 1;
+	}
+	struct skipped skipped = g_array_index(places->skipped, struct skipped, *id);
+	if (skipped.own != NONE)
+		parent = add_context(places, (struct context){parent, skipped.own, caller.region});
+	if (skipped.imported != NONE)
+		parent = add_context(places, (struct context){parent, skipped.imported, caller.region});
 	return add_context(places, (struct context){parent, location, caller.region});
 }
 

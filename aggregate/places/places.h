@@ -29,9 +29,11 @@ struct places {
 	GArray *modules;           // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations, contexts;
-	struct interner
-		skipped; // by caller and callee: the location + 1 of a tail call between them
+	GArray *skipped;
+	struct interner skipped_ids; // by the locations of caller and callee
 	struct recent_frame *recent;
+	GArray *named_lines; // struct source_frame
+	struct interner named_ids; // of those, by address
 };
 
 void places_init(struct places *places, struct profile *profile, char *const *source_directories);
@@ -51,6 +53,9 @@ struct binary *binary_open_kept(const struct binary_identity *identity, const ch
 bool path_is_profiler(const char *path);
 // Opens a resumed module from a file that is known to be the same build.
 void places_attach(struct places *places, int module, const struct binary_identity *identity);
+
+// Makes the addresses of a process's struct raw_named_line known.
+void places_learn_lines(struct places *places, const GArray *lines);
 
 // These return ids.
 int places_module(struct places *places, const struct binary_identity *identity);

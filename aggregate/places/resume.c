@@ -111,6 +111,8 @@ static int copy_loop(struct places *places, const struct profile *from, int id)
 		return NONE;
 	struct loop loop = *loop_at(from, id);
 	loop.function = copy_function(places, from, loop.function);
+	if (loop.routine != NONE)
+		loop.routine = copy_function(places, from, loop.routine);
 	loop.parent = copy_loop(places, from, loop.parent);
 	loop.file = copy_file(places, from, loop.file);
 	return add_once(places, places_loop_slot(places, &loop), TABLE_LOOPS, &loop);

@@ -1,4 +1,5 @@
 // The records about a process as a whole.
+#include "aggregate/raw/generated.h"
 #include "aggregate/raw/records.h"
 #include "format/settings.h"
 
@@ -221,12 +222,17 @@ static void read_python(struct reader *reader)
 
 static void read_python_line(struct reader *reader)
 {
-	struct raw_python_line line = {.address = number(reader)};
+	struct raw_named_line line = {.address = number(reader)};
 	line.name = string(reader);
 	line.file = string(reader);
 	line.first_line = (int)(number(reader) & INT_MAX);
 	line.line = (int)(number(reader) & INT_MAX);
-	put_at(reader, reader->process->python_lines, reader->process->python_lines->len, &line);
+	put_at(reader, reader->process->named_lines, reader->process->named_lines->len, &line);
+}
+
+static void read_perf_map(struct reader *reader)
+{
+	generated_read_map(reader->process, string(reader));
 }
 
 record_reader *const process_records[RECORD_TYPES] = {
@@ -247,6 +253,7 @@ record_reader *const process_records[RECORD_TYPES] = {
 	[RAW_RESIDENT] = read_resident,
 	[RAW_PYTHON] = read_python,
 	[RAW_PYTHON_LINE] = read_python_line,
+	[RAW_PERF_MAP] = read_perf_map,
 	[RAW_TRACE] = read_trace,
 	[RAW_TRACE_OPEN] = read_trace_open,
 };

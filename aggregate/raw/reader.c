@@ -1,6 +1,7 @@
 #include "aggregate/raw/reader.h"
 
 #include "aggregate/raw/framing.h"
+#include "aggregate/raw/generated.h"
 #include "aggregate/raw/records.h"
 #include "base/arrays.h"
 #include "base/error.h"
@@ -72,7 +73,8 @@ static void reader_init(struct reader *reader)
 		.channels = g_array_new(FALSE, TRUE, sizeof(struct raw_channel)),
 		.code_modules = g_array_new(FALSE, TRUE, sizeof(struct binary_identity)),
 		.resident = g_array_new(FALSE, TRUE, sizeof(struct raw_resident)),
-		.python_lines = g_array_new(FALSE, TRUE, sizeof(struct raw_python_line)),
+		.named_lines = g_array_new(FALSE, TRUE, sizeof(struct raw_named_line)),
+		.generated = g_array_new(FALSE, TRUE, sizeof(struct raw_generated)),
 		.files = g_ptr_array_new(),
 		.threads = g_ptr_array_new_with_free_func(free_thread),
 		.replays = g_ptr_array_new_with_free_func(free_replay),
@@ -105,6 +107,7 @@ static struct raw_process *reader_finish(struct reader *reader)
 {
 	for_each_pointer (struct raw_thread, thread, reader->process->threads)
 		join_looks(thread);
+	generated_name_frames(reader->process);
 	interner_deinit(&reader->block_slots);
 	g_array_unref(reader->heap_blocks);
 	g_clear_pointer(&reader->pointers, g_array_unref);
@@ -172,7 +175,8 @@ void raw_process_free(struct raw_process *process)
 	g_array_unref(process->channels);
 	g_array_unref(process->children);
 	g_array_unref(process->resident);
-	g_array_unref(process->python_lines);
+	g_array_unref(process->named_lines);
+	g_array_unref(process->generated);
 	g_ptr_array_unref(process->files);
 	g_array_unref(process->trace.open);
 	g_array_unref(process->regions);

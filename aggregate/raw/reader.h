@@ -185,7 +185,13 @@ struct raw_cache {
 	uint32_t cpus; // that share it
 };
 
-struct raw_python_line {
+struct raw_generated {
+	uint64_t start, size;
+	uint64_t address; // of its struct raw_named_line
+};
+
+// A line of Python, or a piece of generated code, which has no file.
+struct raw_named_line {
 	uint64_t address;
 	const char *name, *file;
 	int first_line, line;
@@ -235,7 +241,7 @@ struct raw_process {
 	int vector_bits;
 
 	uint32_t unread_python; // the version of a CPython whose frames are not read, or 0
-	GArray *python_lines;
+	GArray *named_lines, *generated;
 
 	struct raw_trace trace;
 	struct raw_clock clock;

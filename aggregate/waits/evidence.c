@@ -33,30 +33,30 @@ double evidence_excess(const struct evidence *evidence, int activity)
 		   0);
 }
 
-// The frames of a context that belong in a path, outermost first. Returns how many.
-static int frames_in_path(const struct profile *profile, int context, int *first)
+static bool is_in_path(const struct profile *profile, int function)
 {
-	int function = context_function(profile, context);
-	*first = location_at(profile, context_at(profile, context)->location)->first_frame;
-	if (function_at(profile, function)->kind == FUNCTION_MPI)
-		return 1;
-	return function_is_users(profile, function)
-		       ? (int)(context_frame(profile, context) - frame_at(profile, *first)) + 1
-		       : 0;
+	return function_at(profile, function)->kind == FUNCTION_MPI ||
+	       (function_is_users(profile, function) && !function_is_library(profile, function));
 }
 
 static int path_of(struct evidence *evidence, int context)
 {
 	const struct profile *profile = evidence->profile;
-	int parent = context_at(profile, context)->parent, first;
-	int path = parent == NONE ? NONE : evidence->path_of_context[parent];
-	for (int i = 0, count = frames_in_path(profile, context, &first); i < count; i++) {
-		struct path step = {path, frame_at(profile, first + i)->function,
-				    .is_inlined = i > 0};
-		int *id = INTERNED(&evidence->path_ids, step.parent, step.function);
-		if (*id == NONE)
-			*id = (int)g_array_append_val(evidence->paths, step)->len - 1;
-		path = *id;
+	int parent = context_at(profile, context)->parent, id = context_at(profile, context)->location;
+	int above = parent == NONE ? NONE : evidence->path_of_context[parent], path = above;
+	const struct location *location = location_at(profile, id);
+	for (int i = 0; parent != NONE && i < location->frame_count; i++) {
+		struct path step = {path, frame_at(profile, location->first_frame + i)->function,
+				    .is_inlined = true};
+		if (!is_in_path(profile, step.function))
+			continue;
+		int *slot = INTERNED(&evidence->path_ids, step.parent, step.function);
+		if (*slot == NONE)
+			*slot = (int)g_array_append_val(evidence->paths, step)->len - 1;
+		// An inlined routine with a loop of its own is as good as a compiled one.
+		if (path == above || step.function == location_routine(profile, id))
+			path_at(evidence, *slot)->is_inlined = false;
+		path = *slot;
 	}
 	return path;
 }

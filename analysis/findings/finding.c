@@ -42,6 +42,14 @@ void finding_set_place(struct finding *finding, int function, int file, int line
 	finding->context = context;
 }
 
+void finding_set_call(struct finding *finding, const struct profile *profile,
+		      const struct row *site, int context)
+{
+	const struct frame *users = &(struct frame){NONE, site->key.file, site->key.line};
+	context_user_frames(profile, context, &users, 1);
+	finding_set_place(finding, site->key.function, users->file, users->line, context);
+}
+
 char *finding_set_hot_location(struct finding *finding, const struct profile *profile,
 			       struct hot_location hot)
 {

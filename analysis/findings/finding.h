@@ -49,6 +49,9 @@ bool analysis_is_notable(const struct analysis *analysis, double seconds);
 // Returns a finding without a place. It is valid until the next is added.
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
 void finding_set_place(struct finding *finding, int function, int file, int line, int context);
+// At an MPI call, with the user's line also where a library made it.
+void finding_set_call(struct finding *finding, const struct profile *profile,
+		      const struct row *site, int context);
 // Also returns the place in words, as "flux::assemble (flux.f90:120-151)", which the caller frees.
 char *finding_set_hot_location(struct finding *finding, const struct profile *profile,
 			       struct hot_location hot);

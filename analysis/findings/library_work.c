@@ -1,8 +1,9 @@
-// Time in the system libraries that the program asks for and could do without: turning numbers into
-// text and back, and allocating.
+// Time in libraries that the program asks for and could do without: turning numbers into text and
+// back, allocating, elementary functions, and a slow BLAS.
 #include "analysis/findings/properties.h"
 
 #include "analysis/io.h"
+#include "analysis/summaries/summarize.h"
 
 #define ALLOCATOR                                                                                  \
 	"^(__(libc|GI___libc)_|tc_|je_)?((m|c|re|aligned_)alloc|c?free|(posix_)?memalign)$|^"      \
@@ -12,6 +13,11 @@
 	C_FORMATTING "|[io]stream.*::(_M_insert|_M_extract|operator(<<|>>))|^for_(write|read)_("   \
 		     "seq|int)_(fmt|lis)"
 #define GFORTRAN_IO "^_?gfortran_(transfer_|st_write|st_read)"
+#define ELEMENTARY                                                                                 \
+	"^_*(c?(pow|exp|log|sqrt|abs|a?(sin|cos|tan)h?)|exp(2|10|m1)|log(2|10|1p)|sincos|atan2|"   \
+	"hypot|cbrt|erfc?|[lt]gamma|fmod|[jy][01n])(f|l|q|f32|f64|f32x)?(_finite)?$"
+#define BLAS_3 "^[sdcz](gemm|(sy|he)(mm|rk|r2k)|tr[ms]m)$"
+#define BLAS_2 "^[sdcz]((ge|sy|he|tr)mv|trsv|ger[uc]?|(sy|he)r2?)$"
 
 static bool matches(const char *pattern, const struct profile *profile, int function)
 {
@@ -41,7 +47,8 @@ static struct routine_work *work_by_routine(const struct analysis *analysis, con
 	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 	double all_s = 0;
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_ENTRIES ||
+		if (row->key.view != VIEW_ENTRIES || row->key.function == NONE ||
+		    row->key.caller == NONE ||
 		    !g_regex_match(regex, function_at(profile, row->key.function)->name, 0, NULL))
 			continue;
 		struct routine_work *work = &works[row->key.caller];
@@ -87,7 +94,8 @@ static bool gfortran_formats(const struct profile *profile)
 	const double least_share = 0.1; // of libgfortran's time; writing real numbers gives a half
 	double formatting_s = 0, all_s = 0;
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
-		if (row->key.view != VIEW_CALLS && row->key.view != VIEW_ENTRIES)
+		if ((row->key.view != VIEW_CALLS && row->key.view != VIEW_ENTRIES) ||
+		    row->key.function == NONE || row->key.caller == NONE)
 			continue;
 		int module = function_at(profile, row->key.caller)->module;
 		if (row->key.view == VIEW_ENTRIES &&
@@ -132,4 +140,92 @@ void find_formatted_io(struct analysis *analysis)
 			finding->what =
 				g_strdup_printf("%s converts numbers to or from text.", place);
 	}
+}
+
+// As in "pow (41%) and exp (22%)", with shares of all the time.
+static char *math_functions_in_words(const struct analysis *analysis, int routine)
+{
+	enum {
+		MOST_NAMED = 3
+	};
+	const struct profile *profile = analysis->profile;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_ENTRIES);
+	GString *words = g_string_new(NULL);
+	int named = 0;
+	for_each_pointer (const struct row, row, rows)
+		if (named < MOST_NAMED && row->key.caller == routine && row->key.function != NONE &&
+		    (!named || analysis_is_worth(analysis, row->time.self)) &&
+		    matches(ELEMENTARY, profile, row->key.function)) {
+			g_string_append_printf(words, "%s%s (%.0f%%", named++ ? ", " : "",
+					       function_at(profile, row->key.function)->name,
+					       100 * row->time.self / analysis->overview->all_s);
+			if (row->key.file != NONE)
+				g_string_append_printf(words, ", line %d", row->key.line);
+			g_string_append_c(words, ')');
+		}
+	return g_string_free(words, FALSE);
+}
+
+void find_math_library(struct analysis *analysis)
+{
+	const struct profile *profile = analysis->profile;
+	g_autofree struct routine_work *works = work_by_routine(analysis, ELEMENTARY);
+	for (int id = 0; works && id < profile_count(profile, TABLE_FUNCTIONS); id++) {
+		// A script's time is in the interpreter, whatever it calls.
+		if (!works[id].heaviest || !analysis_is_notable(analysis, works[id].seconds) ||
+		    !module_does_work(profile, function_at(profile, id)->module))
+			continue;
+		struct finding *finding;
+		g_autofree char *place = add_finding(analysis, &works[id], &finding),
+				*functions = math_functions_in_words(analysis, id);
+		finding->what = g_strdup_printf("%s spends that time in %s.", place, functions);
+		if (matches("^_*pow", profile, works[id].heaviest->key.function))
+			finding->advice =
+				"Multiply where the exponent is a small whole number, and use "
+				"sqrt for a half.";
+	}
+}
+
+// A tuned BLAS has its loops in kernels, and the reference one in the routines of the interface.
+void find_slow_library(struct analysis *analysis)
+{
+	const double gain_3 = 0.8, gain_2 = 0.5; // the latter are bound by memory
+	const struct profile *profile = analysis->profile;
+	const struct row *heaviest = NULL;
+	double seconds = 0;
+	for_each_row (row, profile, VIEW_FUNCTIONS) {
+		if (row->time.self <= row->time.total / 2 ||
+		    row->time.self < analysis->overview->all_s / 1000 ||
+		    !matches(BLAS_3 "|" BLAS_2, profile, row->key.function))
+			continue;
+		seconds += row->time.self *
+			   (matches(BLAS_3, profile, row->key.function) ? gain_3 : gain_2);
+		if (!heaviest || row->time.self > heaviest->time.self)
+			heaviest = row;
+	}
+	if (!heaviest || heaviest->context == NONE || !analysis_is_notable(analysis, seconds))
+		return;
+	struct finding *finding = analysis_add(analysis, seconds, 0.9);
+	const struct function *function = function_at(profile, heaviest->key.function);
+	const struct frame *caller = NULL;
+	int context = context_at(profile, heaviest->context)->parent;
+	g_autoptr(GPtrArray) entries = rows_of_view(profile, VIEW_ENTRIES);
+	for (guint i = entries->len; i--;) {
+		const struct row *entry = entries->pdata[i];
+		if (entry->context != NONE &&
+		    context_function(profile, entry->context) == heaviest->key.function)
+			context = entry->context;
+	}
+	context_user_frames(profile, context, &caller, 1);
+	g_autofree char *place =
+		caller ? finding_set_hot_location(finding, profile,
+						  (struct hot_location){caller->function,
+									caller->file, caller->line,
+									.context = context})
+		       : g_strdup("The program");
+	finding->what = g_strdup_printf(
+		"%s calls %s of the reference BLAS, in %s.", place, function->name,
+		function->module == NONE ? "unknown code"
+					 : module_at(profile, function->module)->name);
+	finding->is_estimate = true;
 }

@@ -124,6 +124,5 @@ void find_small_messages(struct analysis *analysis)
 					: blame_is_most(small.busiest_count, small.count) ? "most"
 											  : "many",
 					call);
-	finding_set_place(finding, busiest->key.function, busiest->key.file, busiest->key.line,
-			  busiest->context);
+	finding_set_call(finding, analysis->profile, busiest, busiest->context);
 }

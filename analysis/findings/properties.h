@@ -40,7 +40,11 @@ void find_file_io(struct analysis *analysis);
 // library_work.c
 void find_formatted_io(struct analysis *analysis);
 void find_allocator_time(struct analysis *analysis);
+void find_math_library(struct analysis *analysis);
+void find_slow_library(struct analysis *analysis);
 bool context_is_in_allocator(const struct profile *profile, int context);
+// growth.c
+void find_growing_cost(struct analysis *analysis);
 // memory.c
 void find_page_faults(struct analysis *analysis);
 void find_memory_growth(struct analysis *analysis);

@@ -35,6 +35,12 @@ static bool *find_polling_functions(const struct profile *profile)
 	return polls;
 }
 
+static int routine_of(const struct profile *profile, const struct row *row)
+{
+	return row->key.loop == NONE ? row->key.function
+				     : loop_routine(loop_at(profile, row->key.loop));
+}
+
 // The costliest loops must come first.
 static void add_loop(GArray *groups, const struct profile *profile,
 		     const struct diagnosis *diagnosis, struct loop_fault fault)
@@ -44,10 +50,10 @@ static void add_loop(GArray *groups, const struct profile *profile,
 							: loop_at(profile, row->key.loop);
 	struct group *group = NULL;
 	for_each (struct group, other, groups)
-		if (other->function == row->key.function && other->fault.kind == fault.kind)
+		if (other->function == routine_of(profile, row) && other->fault.kind == fault.kind)
 			group = other;
 	if (!group) {
-		struct group first = {row->key.function,
+		struct group first = {routine_of(profile, row),
 				      fault,
 				      {.main = *diagnosis},
 				      0,
@@ -142,7 +148,7 @@ void slow_loops_find(struct analysis *analysis,
 	g_array_set_clear_func(groups, clear_group);
 	for_each_pointer (const struct row, row, rows) {
 		if (!row->time.samples || polls[row->key.function] ||
-		    !function_is_users(profile, row->key.function))
+		    !function_is_user_written(profile, routine_of(profile, row)))
 			continue;
 		struct diagnosis diagnosis = diagnosis_of(profile, row);
 		struct loop_fault fault = judge(profile, &diagnosis);

@@ -180,12 +180,10 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 {
 	const struct profile *profile = analysis->profile;
 	const struct wait_row *main = group->main;
-	const struct row_key *site = &row_at(profile, main->site)->key;
 	bool is_estimate = wait_is_estimated(group->estimated_s, group->seconds);
 	struct finding *finding =
 		analysis_add(analysis, severity_of(profile, group), is_estimate ? 0.8 : 1);
-	finding_set_place(finding, site->function, site->file, site->line,
-			  main_path(profile, group));
+	finding_set_call(finding, profile, row_at(profile, main->site), main_path(profile, group));
 	finding->what = describe_wait(analysis, group, finding->context);
 	finding->why = cause_in_words(profile, main);
 	finding->advice = advice_for(&main->cause, profile);

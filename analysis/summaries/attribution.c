@@ -2,12 +2,20 @@
 
 #include "base/interner.h"
 
+// How a context was reached from the user's code.
+struct entry {
+	const struct frame *call; // the user's last, or NULL
+	int function;             // the first with a name since the user's modules, or NONE
+	bool is_called;           // from those at all, and not from the start of a thread
+};
+
 struct walk {
 	struct profile *profile;
 	GArray *links;
 	struct interner rows;
 	GArray *open;             // by row: whether a context on the current path holds its total
-	int *tree_rows, *entries; // by context
+	int *tree_rows;          // by context
+	struct entry *entries; // the same
 };
 
 static struct row_key key_for(enum view view, int function)
@@ -63,18 +71,55 @@ static void link_by_users_line(struct walk *walk, enum view view, int context)
 	link_to(walk, key, true);
 }
 
-// The function by which the user's code has entered a system library, or NONE.
-static int entry_of(const struct walk *walk, int context)
+static struct entry entry_of(const struct walk *walk, int context)
 {
 	const struct profile *profile = walk->profile;
-	int function = context_function(profile, context),
-	    parent = attribution_parent(profile, context);
-	enum function_kind kind = function_at(profile, function)->kind;
-	if (parent == NONE || function_is_users(profile, function) || function_kind_is_timed(kind))
-		return NONE;
-	bool is_from_user = function_is_users(profile, context_function(profile, parent)) &&
-			    context_at(profile, parent)->parent != NONE;
-	return is_from_user && kind == FUNCTION_CODE ? function : walk->entries[parent];
+	int parent = attribution_parent(profile, context), id = context_at(profile, context)->location;
+	struct entry entry = parent == NONE ? (struct entry){.function = NONE} : walk->entries[parent];
+	const struct location *location = location_at(profile, id);
+	// The outermost frame is the program's entry point.
+	for (int i = 0; parent != NONE && i < location->frame_count; i++) {
+		const struct frame *frame = frame_at(profile, location->first_frame + i);
+		const struct function *function = function_at(profile, frame->function);
+		if (function->kind != FUNCTION_CODE)
+			break;
+		if (!function_is_library(profile, frame->function))
+			entry = (struct entry){
+				function_is_user_written(profile, frame->function) ? frame : entry.call,
+				NONE, true};
+		else if (entry.function == NONE && entry.is_called &&
+			 !function_is_nameless(profile, function))
+			entry.function = frame->function;
+	}
+	return entry;
+}
+
+// False for a library's code.
+static bool link_routine(struct walk *walk, int location)
+{
+	const struct profile *profile = walk->profile;
+	int function = location_function(profile, location);
+	struct row_key key = key_for(VIEW_ROUTINES, location_routine(profile, location));
+	if (key.function == NONE && function_is_library(profile, function))
+		return false;
+	if (key.function == NONE && function_is_nameless(profile, function_at(profile, function)))
+		key.module = function_at(profile, function)->module;
+	else if (key.function == NONE)
+		key.function = function;
+	link_to(walk, key, true);
+	return true;
+}
+
+static void link_entry(struct walk *walk, int context)
+{
+	struct entry entry = walk->entries[context];
+	struct row_key key = entry.call ? key_at_frame(VIEW_ENTRIES, entry.function, entry.call)
+					: key_for(VIEW_ENTRIES, entry.function);
+	if (entry.function == NONE)
+		key.module = function_in(walk->profile, context)->module;
+	if (entry.function == NONE && key.module == NONE)
+		key.function = context_function(walk->profile, context);
+	link_to(walk, key, true);
 }
 
 static void link_mpi(struct walk *walk, int parent, int function)
@@ -167,11 +212,9 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 		link_by_users_line(walk, VIEW_IO, id);
 		link_by_users_line(walk, VIEW_IO_SITES, id);
 	}
-	if ((walk->entries[id] = entry_of(walk, id)) != NONE)
-		link_to(walk,
-			key_at_frame(VIEW_ENTRIES, walk->entries[id],
-				     context_frame(profile, context_in_user_code(profile, id))),
-			true);
+	walk->entries[id] = entry_of(walk, id);
+	if (kind != FUNCTION_MARK && !link_routine(walk, context.location))
+		link_entry(walk, id);
 	struct row_key key = key_for(VIEW_MODULES, NONE);
 	key.module = function_at(profile, function)->module;
 	if (key.module != NONE)
@@ -217,6 +260,7 @@ static struct span link_work(struct walk *walk, int location)
 	guint first = walk->links->len;
 	int function = location_function(walk->profile, location);
 	link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
+	link_routine(walk, location);
 	struct row_key key = key_for(VIEW_MODULES, NONE);
 	key.module = function_at(walk->profile, function)->module;
 	if (key.module != NONE)
@@ -237,7 +281,8 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 {
 	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
 	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
-	g_autofree int *tree_rows = g_new(int, count + 1), *entries = g_new(int, count + 1);
+	g_autofree int *tree_rows = g_new(int, count + 1);
+	g_autofree struct entry *entries = g_new(struct entry, count + 1);
 	for (int id = 0; id < count; id++)
 		first_child[id] = NONE;
 	for (int id = count - 1; id >= 0; id--) {

@@ -3,6 +3,7 @@
 #include "analysis/regions.h"
 #include "analysis/summaries/attribution.h"
 #include "analysis/summaries/construct_rows.h"
+#include "analysis/summaries/growth.h"
 #include "analysis/summaries/memory_rows.h"
 #include "analysis/summaries/sampled_work.h"
 #include "analysis/summaries/spreads.h"
@@ -10,6 +11,7 @@
 #include "analysis/summaries/work_rows.h"
 #include "profile/values.h"
 
+#include <math.h>
 #include <string.h>
 
 struct summary {
@@ -28,8 +30,9 @@ static void add_thread(struct summary *summary, int thread)
 	for (struct value value; values_next(&cursor, &value);) {
 		struct measure *measure =
 			&summary->job[value.context * summary->metrics + value.metric];
-		measure->self += (double)value.amount;
-		measure->samples += (double)value.count;
+		bool is_unknown = value.metric == METRIC_CALLS && value.count == UNKNOWN_COUNT;
+		measure->self += is_unknown ? NAN : (double)value.amount;
+		measure->samples += is_unknown ? NAN : (double)value.count;
 		if (value.metric == METRIC_TIME)
 			spreads_add(&summary->spreads, (int)value.context, (double)value.amount);
 		if ((int)value.metric == summary->sampled.metric)
@@ -192,6 +195,7 @@ void summarize(struct profile *profile, const struct selection *selection)
 	add_calls_to_classes(&summary);
 	g_autofree int *row_ids = finish_rows(profile, measures, metrics);
 	mpi_summarize(profile, threads, &summary.attribution, row_ids);
+	growth_summarize(profile, threads, &summary.attribution, row_ids);
 	follow_heaviest_callers(profile);
 	regions_summarize(profile, threads);
 	openmp_summarize(profile, threads);
@@ -220,6 +224,8 @@ static int by_cost(const void *a, const void *b, void *profile)
 	if (!order && left->time.total == 0)
 		order = descending((double)work_unpack(left->work).of[WORK_INSTRUCTIONS],
 				   (double)work_unpack(right->work).of[WORK_INSTRUCTIONS]);
+	if (!order && (left->key.function == NONE) != (right->key.function == NONE))
+		order = left->key.function == NONE ? 1 : -1;
 	if (!order && left->key.function != NONE)
 		order = strcmp(function_at(profile, left->key.function)->name,
 			       function_at(profile, right->key.function)->name);

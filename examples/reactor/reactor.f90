@@ -36,11 +36,7 @@ program reactor
    wave = 0
    row = detector_row - part%first_row + 1
    do step = 1, steps
-      call exchange(part, species, u)
-      call apply(diffusion, species, part%cells, u, work)
-      call react(species, part%cells, change, work, u(:, 1:part%cells))
-      if (mod(step - 1, steps_a_reading) == 0 .and. row >= 1 .and. row <= part%rows) &
-         wave = strongest_wave(species, u(:, cell(1, row):cell(side, row)))
+      call advance()
    end do
 
    call solution(part, rates, steps*time_step, work)
@@ -50,6 +46,14 @@ program reactor
    call report(error=results(1), detected=results(2))
 
 contains
+
+   subroutine advance()
+      call exchange(part, species, u)
+      call apply(diffusion, species, part%cells, u, work)
+      call react(species, part%cells, change, work, u(:, 1:part%cells))
+      if (mod(step - 1, steps_a_reading) == 0 .and. row >= 1 .and. row <= part%rows) &
+         wave = strongest_wave(species, u(:, cell(1, row):cell(side, row)))
+   end subroutine
 
    integer function requested_steps() result(count)
       character(32) :: argument

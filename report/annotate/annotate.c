@@ -11,7 +11,7 @@
 #include "report/columns.h"
 #include "report/evidence.h"
 #include "report/fields.h"
-#include "report/names.h"
+#include "analysis/names.h"
 #include "report/notes.h"
 #include "report/text.h"
 

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "report/annotate/listing.h"
 #include "report/columns.h"
-#include "report/names.h"
+#include "analysis/names.h"
 #include "report/text.h"
 
 #include <math.h>

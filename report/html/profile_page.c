@@ -4,6 +4,7 @@
 #include "analysis/hot_spots.h"
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
+#include "base/files.h"
 #include "base/readers.h"
 #include "base/worker.h"
 #include "format/layout.h"
@@ -117,11 +118,9 @@ static json_t *head_of(const struct report *report)
 {
 	const struct overview *overview = &report->overview;
 	g_autofree char *compiler = compiler_summary(report->profile, overview->compiler);
-	g_autofree char *regions =
-		report->regions ? g_strjoinv(" and ", (char **)report->regions) : NULL;
 	json_t *head = report_head_record(report);
-	record_extend(head, json_pack("{ss so so sb si si sI so so}", "kind", "profile", "compiler",
-				      json_text(compiler), "regions", json_text(regions), "partial",
+	record_extend(head, json_pack("{ss so sb si si sI so so}", "kind", "profile", "compiler",
+				      json_text(compiler), "partial",
 				      report->is_partial, "selected_ranks", overview->rank_count,
 				      "fewest_threads", overview->fewest_threads, "started",
 				      (json_int_t)run_of(report->profile)->started, "endings",
@@ -191,7 +190,8 @@ static int write_page(void *subject, GError **error)
 bool page_leave(const char *directory, struct profile *profile, GError **error)
 {
 	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL),
-			*template = g_strconcat(path, ".XXXXXX", NULL);
+			*template = g_strconcat(path, ".XXXXXX.draft", NULL);
+	directory_remove_matching(directory, "^profile\\.html\\.[[:alnum:]]{6}\\.draft$"); // of killed ones
 	struct page_file page = {readers_create_file(profile->readers, template), profile};
 	bool is_placed = page.fd >= 0 && !rename(template, path);
 	bool written = (is_placed || fail_with(error, "%s", g_strerror(errno))) &&

@@ -214,8 +214,8 @@ static int *all_unseen(int count)
 void tracks_add(struct packing *packing, const struct report *report)
 {
 	const struct profile *profile = report->profile;
-	// A timeline is not narrowed to regions, and would then contradict the tables.
-	if (report->regions)
+	// A timeline is not narrowed, and would then contradict the tables.
+	if (report->scope)
 		return;
 	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
 		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));

@@ -16,7 +16,7 @@ const struct table_view loops_view = {
 	VIEW_LOOPS,
 	"file line end_line function=name depth=loop_depth module address=loop_start "
 	"end_address=loop_end " TIME_KEYS
-	" entries=loop_entries executions=loop_executions trips evidence",
+	" entries=loop_entries executions=loop_executions trips evidence routine",
 	.layout = {COLUMNS(COL(self_pct), COL_IF(self_s, WITHOUT_COUNTING), COL(total_pct),
 			   SPREAD_COLUMNS, COL(trips), COL_IF(bound, WITH_VECTOR_BITS)),
 		   "Function and loop", line_label, ROUNDED_COUNTS},

@@ -14,7 +14,8 @@ static json_t *arrange_mpi(const struct report *report G_GNUC_UNUSED, const json
 		json_t *site = json_array_get(records, i),
 		       *callers = json_object_get(site, "callers");
 		json_array_append(shown, site);
-		for (size_t j = 0; json_array_size(callers) > 1 && j < MOST_CALLERS; j++)
+		for (size_t j = 0;
+		     json_array_size(callers) > record_is_users_call(site) && j < MOST_CALLERS; j++)
 			if (record_number(json_array_get(callers, j), "time_pct") >= LEAST_PERCENT)
 				json_array_append(shown, json_array_get(callers, j));
 	}
@@ -36,7 +37,8 @@ const struct table_view mpi_view = {
 	VIEW_MPI,
 	"call=name caller file line address=site_address calls bytes time_s=self_s "
 	"wait_s transfer_s unknown_s wait_estimated collective "
-	"time_pct=self_pct " SPREAD_KEYS " path=call_path _callers callers=site_callers counts",
+	"time_pct=self_pct " SPREAD_KEYS
+	" path=call_path _callers callers=site_callers counts user_place",
 	.layout = {COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS), COL(calls),
 			   COL(bytes), COL(max_s)),
 		   "Call and site", mpi_label, ROUNDED_COUNTS},

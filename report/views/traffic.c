@@ -48,4 +48,4 @@ const struct table_view traffic_view = {
 			   {"Mean", "mean_bytes", format_bytes, ALWAYS}),
 		   "From and to, in world ranks", traffic_label, NO_COUNTS},
 	.print_notes = print_notes_on_traffic,
-	.ignores_regions = true};
+	.is_of_whole_run = true};

@@ -31,13 +31,16 @@ struct table_view {
 	// Follows the table, or takes the place of `when_empty` if that is NULL.
 	void (*print_notes)(FILE *out, const struct report *report, bool is_empty);
 	const char *about_rates; // follows the table after a counted run
-	bool has_no_rates, ignores_regions;
+	bool has_no_rates, is_of_whole_run;
 	bool is_extract; // of another view, and so no table of its own in JSON
 };
 
 #define VIEW(name, help) extern const struct table_view name##_view;
 #include "report/views/views.def"
 #undef VIEW
+
+// The rows of the routines view, costliest first.
+GPtrArray *routine_rows(const struct profile *profile);
 
 // All of them, costliest first.
 json_t *view_records(const struct report *report, const struct table_view *view);

@@ -31,6 +31,7 @@ static json_t *wait_record(const struct report *report, const struct wait_row *w
 					  : activities[wait->cause.activity])));
 	record_add_cause_place(record, profile, wait->cause.frame);
 	json_object_set_new(record, "why", json_taken(cause_in_words(profile, wait)));
+	record_add_user_place(record, profile, wait->context);
 	json_object_set_new(record, "_callers", json_callers(profile, wait->context));
 	return record;
 }

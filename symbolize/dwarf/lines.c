@@ -30,6 +30,24 @@ static char *without_dots(const char *path)
 	return g_strconcat(*path == '/' ? "/" : "", joined, NULL);
 }
 
+// -ffile-prefix-map leaves paths relative to the top of the sources, which may be the working
+// directory or one above the binary. A file's name may start there, or in its unit's directory.
+static char *find_relative(const struct lines *lines, const char *joined, const char *name)
+{
+	g_autofree char *top = g_get_current_dir();
+	for (const char *next = lines->units->files->directory;; next = NULL) {
+		for (const char **path = (const char *[]){joined, strchr(name, '/') ? name : NULL, NULL}; *path; path++) {
+			g_autofree char *whole = g_build_filename(top, *path, NULL);
+			if (g_file_test(whole, G_FILE_TEST_IS_REGULAR))
+				return without_dots(whole);
+		}
+		g_autofree char *below = top;
+		top = next ? g_strdup(next) : g_path_get_dirname(below);
+		if (!next && g_str_equal(top, below))
+			return without_dots(joined);
+	}
+}
+
 const char *lines_full_path(struct lines *lines, struct unit *unit, const char *name)
 {
 	const char *known = g_hash_table_lookup(lines->paths, name);
@@ -41,7 +59,7 @@ const char *lines_full_path(struct lines *lines, struct unit *unit, const char *
 	bool is_whole = !home || *name == '/' ||
 			(g_str_has_prefix(name, home) && name[strlen(home)] == '/');
 	g_autofree char *joined = is_whole ? g_strdup(name) : g_build_filename(home, name, NULL);
-	g_autofree char *plain = without_dots(joined);
+	g_autofree char *plain = *joined == '/' ? without_dots(joined) : find_relative(lines, joined, name);
 
 	// After a symbolic link, ".." leads elsewhere than it seems to.
 	char resolved[PATH_MAX];

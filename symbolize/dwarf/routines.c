@@ -120,7 +120,7 @@ static const char *mangled_name_of(Dwarf_Die *entry)
 	const char *name = entry_string(entry, DW_AT_linkage_name);
 	if (!name)
 		name = entry_string(entry, DW_AT_MIPS_linkage_name);
-	return name && g_str_has_prefix(name, "_Z") ? name : NULL;
+	return name && name_is_mangled(name) ? name : NULL;
 }
 
 static bool is_class(Dwarf_Die *entry)

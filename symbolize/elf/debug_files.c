@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdwelf.h>
+#include <lzma.h>
 #include <string.h>
 
 enum {
@@ -168,6 +169,23 @@ static bool attach_shared(struct debug_files *files)
 	return files->shared_dwarf;
 }
 
+// Fedora and RHEL leave a stripped file the symbols that it does not export, as a packed ELF file.
+static Elf *unpack_symbols(struct debug_files *files, const struct elf_file *binary)
+{
+	const size_t largest = 256 << 20; // only what is used takes memory
+	Elf_Scn *section = elf_file_section(binary, ".gnu_debugdata", &(GElf_Shdr){0});
+	Elf_Data *packed = section ? elf_rawdata(section, NULL) : NULL;
+	if (!packed)
+		return NULL;
+	size_t size = 0;
+	files->symbols_image = g_malloc(largest);
+	if (lzma_stream_buffer_decode(&(uint64_t){largest}, 0, NULL, packed->d_buf, &(size_t){0},
+				      packed->d_size, files->symbols_image, &size, largest) != LZMA_OK)
+		size = 0;
+	files->symbols_image = g_realloc(files->symbols_image, size);
+	return size ? elf_memory(files->symbols_image, size) : NULL;
+}
+
 void debug_files_init(struct debug_files *files, const struct elf_file *binary)
 {
 	*files = (struct debug_files){0};
@@ -176,6 +194,8 @@ void debug_files_init(struct debug_files *files, const struct elf_file *binary)
 		if (!files->separate)
 			files->separate = find_by_link(files, binary);
 	}
+	if (!files->separate)
+		files->symbols = unpack_symbols(files, binary);
 	const struct elf_file *holder = files->separate ? files->separate : binary;
 	if (!has_dwarf(holder))
 		return;
@@ -191,6 +211,8 @@ void debug_files_deinit(struct debug_files *files)
 	dwarf_end(files->shared_dwarf);
 	elf_file_close(files->separate);
 	elf_file_close(files->shared);
+	elf_end(files->symbols);
+	g_free(files->symbols_image);
 	g_free(files->directory);
 	g_free(files->problem);
 }

@@ -9,6 +9,8 @@
 struct debug_files {
 	struct elf_file *separate, *shared; // NULL if not needed or not found
 	Dwarf *dwarf, *shared_dwarf;        // NULL without usable debug information
+	Elf *symbols; // from .gnu_debugdata, or NULL
+	void *symbols_image;
 	char *directory;                    // of the file that holds `dwarf`
 	char *problem;                      // see binary_problem
 };

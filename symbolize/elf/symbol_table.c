@@ -11,12 +11,12 @@ struct elf_symbol {
 	bool is_code, is_local;
 };
 
-static bool read_symbols(struct symbol_table *table, const struct elf_file *file, unsigned type)
+static bool read_symbols(struct symbol_table *table, Elf *elf, unsigned type)
 {
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 	do
-		section = elf_nextscn(file->elf, section);
+		section = elf_nextscn(elf, section);
 	while (section && !(gelf_getshdr(section, &header) && header.sh_type == type));
 	Elf_Data *data = section ? elf_getdata(section, NULL) : NULL;
 	if (!data)
@@ -25,7 +25,7 @@ static bool read_symbols(struct symbol_table *table, const struct elf_file *file
 	GElf_Sym raw;
 	for (int i = 1; gelf_getsym(data, i, &raw); i++) {
 		struct elf_symbol symbol = {
-			.name = elf_strptr(file->elf, header.sh_link, raw.st_name),
+			.name = elf_strptr(elf, header.sh_link, raw.st_name),
 			.address = raw.st_value,
 			.size = raw.st_size,
 			.is_local = GELF_ST_BIND(raw.st_info) == STB_LOCAL};
@@ -98,7 +98,7 @@ static void index_unsized(struct symbol_table *table)
 }
 
 void symbol_table_init(struct symbol_table *table, const struct elf_file *file,
-		       const struct elf_file *debug_file)
+		       const struct debug_files *debug_files)
 {
 	*table = (struct symbol_table){
 		.file = file,
@@ -108,9 +108,11 @@ void symbol_table_init(struct symbol_table *table, const struct elf_file *file,
 		.unwound = eh_frame_ranges(file),
 	};
 	imports_init(&table->imports, file);
-	if (!(debug_file && read_symbols(table, debug_file, SHT_SYMTAB)) &&
-	    !read_symbols(table, file, SHT_SYMTAB))
-		read_symbols(table, file, SHT_DYNSYM);
+	if (!(debug_files->separate && read_symbols(table, debug_files->separate->elf, SHT_SYMTAB)) &&
+	    !read_symbols(table, file->elf, SHT_SYMTAB)) {
+		read_symbols(table, file->elf, SHT_DYNSYM);
+		read_symbols(table, debug_files->symbols, SHT_SYMTAB);
+	}
 	g_array_sort(table->symbols, compare_symbols);
 	index_sized(table);
 	index_unsized(table);

@@ -2,6 +2,7 @@
 // where it has been stripped, its unwind tables.
 #pragma once
 
+#include "symbolize/elf/debug_files.h"
 #include "symbolize/elf/imports.h"
 
 struct piece {
@@ -21,9 +22,7 @@ struct symbol_table {
 	GHashTable *classes; // built on first use
 };
 
-// `debug_file` may be NULL.
-void symbol_table_init(struct symbol_table *table, const struct elf_file *file,
-		       const struct elf_file *debug_file);
+void symbol_table_init(struct symbol_table *table, const struct elf_file *file, const struct debug_files *debug_files);
 void symbol_table_deinit(struct symbol_table *table);
 
 // Always a piece that starts at or before `address`; an empty one outside the code.

@@ -2,6 +2,7 @@
 
 #include "symbolize/loops/edges.h"
 #include "symbolize/loops/lines.h"
+#include "symbolize/loops/owners.h"
 
 enum {
 	// A larger piece is a stripped file without unwind tables, not one function.
@@ -67,8 +68,10 @@ struct loops *loops_create(struct noreturn *noreturn, const struct piece *piece,
 
 	flow_graph_init(&loops->graph, noreturn, piece->start, piece->end);
 	loop_forest_init(&loops->forest, &loops->graph);
-	if (loops->forest.loops->len && source->unit)
+	if (loops->forest.loops->len && source->unit) {
 		loop_lines_assign(&loops->forest, source);
+		loop_owners_assign(&loops->forest, source);
+	}
 	publish(loops, &loops->forest, noreturn->symbols->file);
 	return loops;
 }

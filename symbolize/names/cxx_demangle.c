@@ -26,20 +26,27 @@ static void append(const char *part, size_t length, void *data)
 		longjmp(output->too_long, 1); // the demangler holds nothing but stack
 }
 
-static bool demangle_into(const char *mangled, struct output *output)
+static bool demangle_into(const char *mangled, bool as_rust, struct output *output)
 {
 	if (setjmp(output->too_long))
 		return false;
+	if (as_rust)
+		return rust_demangle_callback(mangled, 0, append, output);
 	return cplus_demangle_v3_callback(mangled, DMGL_ANSI | DMGL_VERBOSE | DMGL_NO_RECURSE_LIMIT,
 					  append, output);
 }
 
-static char *demangle(const char *mangled)
+bool name_is_mangled(const char *name)
 {
-	if (!g_str_has_prefix(mangled, "_Z") || strlen(mangled) > MAX_MANGLED_LENGTH)
+	return g_str_has_prefix(name, "_Z") || g_str_has_prefix(name, "_R");
+}
+
+static char *demangle(const char *mangled, bool as_rust)
+{
+	if (!name_is_mangled(mangled) || strlen(mangled) > MAX_MANGLED_LENGTH)
 		return NULL;
 	struct output output = {.text = g_string_new("")};
-	bool done = demangle_into(mangled, &output);
+	bool done = demangle_into(mangled, as_rust, &output);
 	return g_string_free(output.text, !done);
 }
 
@@ -58,7 +65,10 @@ static bool is_member(const char *mangled, const struct name *name)
 
 struct name name_from_mangled(const char *mangled)
 {
-	g_autofree char *spelling = demangle(mangled);
+	char *in_rust = demangle(mangled, true);
+	if (in_rust)
+		return (struct name){.text = in_rust};
+	g_autofree char *spelling = demangle(mangled, false);
 	if (!spelling)
 		return (struct name){0};
 	const char *thunk = strstr(spelling, " thunk to ");

@@ -8,10 +8,20 @@ void name_clear(struct name *name)
 	g_clear_pointer(&name->qualifier, g_free);
 }
 
+// Intel's classic compilers: "L_routine_42__par_region0_2_0", where 42 is the line.
+#define INTEL_BODY "^L_(.+)_[0-9]+__par_(region|loop|section|task)"
+
+static bool is_intel_body(const char *name)
+{
+	return g_str_has_prefix(name, "L_") && g_regex_match_simple(INTEL_BODY, name, G_REGEX_RAW, 0);
+}
+
 bool name_is_outlined(const char *name)
 {
 	return name && (g_str_has_prefix(name, ".omp") || strstr(name, "._omp_") ||
-			strstr(name, ".omp_outlined") || strstr(name, "._loopfn"));
+			strstr(name, ".omp_outlined") || strstr(name, "._loopfn") ||
+			strstr(name, "..omp_par") || strstr(name, ".DIR.OMP.") || strstr(name, "$ck_L") ||
+			strstr(name, "__cray$") || is_intel_body(name));
 }
 
 // gfortran compiles a routine that has ENTRY statements as "master.0.routine".
@@ -31,6 +41,20 @@ char *linker_name_base(const char *linker_name)
 		name += strlen("__GI_");
 	if (*name == '.' || *name == '@')
 		return g_strdup(name);
+	if (is_intel_body(name)) {
+		g_auto(GStrv) parts = g_regex_split_simple(INTEL_BODY, name, G_REGEX_RAW, 0);
+		return g_strdup(parts[1]);
+	}
+	// Cray's OpenMP bodies: "routine_$ck_L42_1" and "routine__cray$mt$p0001".
+	const char *body = strstr(name, "$ck_L");
+	if ((body = body ? body : strstr(name, "__cray$")) && body > name)
+		return g_strndup(name, body - name);
+	// Rust's older mangling has dots, up to its hash: "17h", 16 digits, and "E".
+	const size_t hash_length = 20;
+	const char *hash = g_str_has_prefix(name, "_ZN") ? g_strrstr(name, "17h") : NULL;
+	if (hash && strlen(hash) >= hash_length && hash[hash_length - 1] == 'E' &&
+	    strspn(hash + 3, "0123456789abcdef") == hash_length - 4)
+		return g_strndup(name, hash + hash_length - name);
 	// The name of a submodule holds a dot that starts no suffix.
 	const char *routine = strstr(name, "_MOD_");
 	if (!routine)

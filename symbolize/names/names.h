@@ -27,3 +27,5 @@ struct name name_from_mangled(const char *mangled);
 struct name name_from_cxx(const char *spelling);
 // The class whose existence a symbol proves, or NULL. The caller frees it.
 char *cxx_class_shown_by(const char *linker_name);
+// By C++ or Rust.
+bool name_is_mangled(const char *name);

@@ -186,7 +186,8 @@ static void rates_need_samples_and_a_call_path_of_their_own(void **state G_GNUC_
 	json_t *report = count(counted);
 	assert_absent(function(report, "spin"), "ipc");
 	assert_absent(row_of(report, "tree", "name", "[left]"), "gflops");
-	assert_absent(row_of(report, "tree", "name", "[main]"), "flops");
+	assert_absent(row_of(report, "tree", "name", "[left]"), "flops");
+	assert_is(row_of(report, "tree", "name", "[main]"), "flops", 9e9);
 	assert_is(row_of(report, "tree", "name", "[main]"), "gflops", 9 / 1.02);
 }
 

@@ -107,7 +107,8 @@ static void library_time_is_traced_to_the_users_code(void **state G_GNUC_UNUSED)
 	json_t *library = row_of(report_json("p"), "libraries", "module", "libm.so.6");
 	assert_string_equal(string_of(library, "function"), "[source]");
 	assert_near(number_of(library, "self_s"), 0.6, EXACT);
-	assert_contains(must("sample-report p | tr -s ' '").out, "60.0% 0.60 libm.so.6 [source]");
+	assert_contains(must("sample-report p | tr -s ' '").out,
+			"70.0% 0.70 [libm.so.6] <- [source]");
 }
 
 static void a_sleeping_openmp_worker_is_not_idle(void **state G_GNUC_UNUSED)

@@ -158,5 +158,5 @@ static inline void add_wait(int rank, double seconds, int late_rank, int activit
 static inline int add_loop(int function, int parent, int line, int end_line)
 {
 	return profile_add(profile, TABLE_LOOPS,
-			   &(struct loop){function, parent, 1, 0, line, end_line, 0, 0});
+			   &(struct loop){function, parent, 1, 0, line, end_line, 0, 0, NONE});
 }

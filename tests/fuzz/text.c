@@ -4,7 +4,7 @@
 #include "analysis/selection.h"
 #include "launch/command.h"
 #include "report/annotate/listing.h"
-#include "report/names.h"
+#include "analysis/names.h"
 #include "symbolize/source/directives.h"
 
 #include <string.h>

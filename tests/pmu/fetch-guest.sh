@@ -4,7 +4,7 @@
 # they need at run time into FOLDER/system.cpio, to be booted with FOLDER/kernel. Needs no root.
 # LLVM would double that, and goes into FOLDER/llvm.cpio.
 set -euo pipefail
-with_dependencies=(busybox-static libc6-dev libglib2.0-0 libdw-dev libsqlite3-dev libjansson-dev
+with_dependencies=(busybox-static libc6-dev libglib2.0-0 libdw-dev liblzma-dev libsqlite3-dev libjansson-dev
 	libunwind-dev libzydis-dev libiberty-dev libpfm4-dev libcmocka-dev libgomp1 openmpi-bin)
 # Wanted for their headers. They depend on compilers and interpreters.
 without_dependencies=(libglib2.0-dev libpcre2-dev libopenmpi-dev)

@@ -39,17 +39,6 @@ static GBytes *renumbered(const struct blob_format *format, GBytes *bytes)
 	return g_byte_array_free_to_bytes(blob_renumber(format, blob_begin(blob), new_ids));
 }
 
-// Id 1 of every table is dropped.
-static GBytes *filtered(const struct blob_format *format, GBytes *blob)
-{
-	static const bool ids[] = {false, true, false, true};
-	const bool *kept[TABLES];
-	for (int table = 0; table < TABLES; table++)
-		kept[table] = ids;
-	blob_filter(format, &blob, kept);
-	return blob;
-}
-
 static void values_are_written_as_their_format_says(void **state G_GNUC_UNUSED)
 {
 	GByteArray *direct = g_byte_array_new(), *described = g_byte_array_new();
@@ -86,20 +75,11 @@ static void renumbering_changes_ids_alone(void **state G_GNUC_UNUSED)
 		    BYTES(1, 6, 1, 2, 6, 0));
 }
 
-static void a_filter_looks_only_at_a_records_subject(void **state G_GNUC_UNUSED)
-{
-	assert_blob(filtered(&value_format, BYTES(1, 0, 9, 9, 2, 1, 8, 8)), BYTES(2, 1, 8, 8));
-	assert_blob(
-		filtered(&mpi_value_format, BYTES(MPI_SIZES, 2, 1, 1, 1, MPI_TRAFFIC, 0, 1, 1, 1)),
-		BYTES(MPI_TRAFFIC, 0, 1, 1, 1));
-	assert_blob(filtered(&timeline_format, BYTES(2, 9)), BYTES(2, 9));
-}
-
 static void steps_pass_over_a_dropped_record(void **state G_GNUC_UNUSED)
 {
 	// Locations 0, 1 and 2, with 5, 9 and 4 executions.
-	assert_blob(filtered(&work_list_format, BYTES(0, 10, 0, 2, 8, 0, 2, 9, 2, 7)),
-		    BYTES(0, 10, 0, 4, 1, 2, 7));
+	assert_blob(renumbered(&work_list_format, BYTES(0, 10, 0, 2, 8, 0, 2, 9, 2, 7)),
+		    BYTES(0x90, 3, 10, 0, 0x85, 3, 1, 2, 7));
 }
 
 int main(int argc, char **argv)
@@ -108,7 +88,6 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(values_are_written_as_their_format_says),
 		SCRATCH_TEST(numbers_out_of_range_are_refused),
 		SCRATCH_TEST(renumbering_changes_ids_alone),
-		SCRATCH_TEST(a_filter_looks_only_at_a_records_subject),
 		SCRATCH_TEST(steps_pass_over_a_dropped_record),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -100,7 +100,9 @@ static void wrong_and_missing_unwind_tables(void **state G_GNUC_UNUSED)
 		json_t *report = report_json("profile");
 		assert_has_its_time(report, trial.profiled, "work_without_tables");
 		assert_has_its_time(report, trial.profiled, "work_with_wrong_tables");
-		assert_between(run_number(report, "complete_stacks_pct"), 0, 50);
+		assert_between(run_number(report, "complete_stacks_pct"), 25, 75);
+		assert_contains(must("sample-export profile --format folded -o -").out,
+				"bad_tables;work_without_tables ");
 	}
 }
 

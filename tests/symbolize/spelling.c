@@ -21,6 +21,11 @@ static void fortran_names_of_every_compiler(void **state G_GNUC_UNUSED)
 	assert_named("__mesh.parts_MOD_split.isra.0", "mesh::split [mesh]");
 	assert_named("mesh_mp_remesh_", "mesh::remesh [mesh]");
 	assert_named("mesh.parts_mp_split_", "mesh::split [mesh]");
+	assert_named("L_mesh_mp_remesh__42__par_region0_2_0", "mesh::remesh [mesh]");
+	assert_named("mesh_mp_remesh_.DIR.OMP.PARALLEL.2.split", "mesh::remesh [mesh]");
+	assert_named("_QMmeshPremesh..omp_par.1", "mesh::remesh [mesh]");
+	assert_named("e3ls_$ck_L42_1", "e3ls");
+	assert_named("_ZN4grid4norm17h79e7636c33490195E.llvm.12", "grid::norm");
 	assert_named("host_IP_inner_", "inner");
 	assert_named("_QMmeshPremesh", "mesh::remesh [mesh]");
 	assert_named("_QMmeshSpartsPsplit", "mesh::split [mesh]");

@@ -40,7 +40,8 @@ let lastView = '';
 function subtitle() {
 	if (data.kind === 'diff') return data.scaling ? `${data.scaling} scaling` : 'comparison';
 	const started = new Date(1000 * data.started);
-	return [data.compiler, data.regions && `only in ${data.regions}`, data.partial && !data.regions && 'selected ranks and threads only',
+	return [data.compiler, data.run.scope && `only ${data.run.scope}${data.run.estimated ? ' (an estimate)' : ''}`,
+		data.partial && !data.run.scope && 'selected ranks and threads only',
 		data.started > 0 && started.toJSON()?.replace(/T(..:..).*/, ' $1 UTC')].filter(Boolean).join('  ·  ');
 }
 

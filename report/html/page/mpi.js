@@ -65,7 +65,7 @@ function matrixCard() {
 			columns: [nameColumn('Ranks', 'name'), numberColumn('Bytes', 'bytes', bytes), numberColumn('Messages', 'messages', count)],
 		})
 		: [h('div', { class: 'tools' }, tools), ...matrixChart(measure, measure === 'bytes' ? bytes : amount)],
-	note('Point-to-point messages', data.regions && ' of the whole run, in or outside the regions', '. ', besides,
+	note('Point-to-point messages', data.run.scope && ' of the whole run', '. ', besides,
 		data.ranks_a_bin > 1 && `Each cell is the sum of ${data.ranks_a_bin} × ${data.ranks_a_bin} ranks.`));
 }
 

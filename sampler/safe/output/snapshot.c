@@ -5,6 +5,7 @@
 #include "sampler/safe/loops/replay_log.h"
 #include "sampler/safe/memory/resident.h"
 #include "sampler/safe/openmp/teams.h"
+#include "sampler/safe/output/perf_map.h"
 #include "sampler/safe/output/snapshot_calls.h"
 #include "sampler/safe/output/trace_file.h"
 #include "sampler/safe/sampling/thread_state.h"
@@ -371,6 +372,7 @@ void snapshot_write(struct raw_writer *writer, bool whole, const struct status *
 		write_thread(writer, threads_at(i), whole);
 	write_regions(writer, whole); // after the nodes that name them, so that none is missing
 	python_lines_write(writer, whole);
+	perf_map_write(writer, whole);
 	write_children(writer, whole);
 	replay_log_write(writer, whole, write_module);
 	if (status->ending != RAW_RUNNING || counted_failure[0])

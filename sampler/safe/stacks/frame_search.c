@@ -83,16 +83,18 @@ bool frame_follows_call(const struct frame *frame)
 	return callee_of(frame->pc + 1) || frame->rule.kind == RULE_SIGNAL;
 }
 
-// Whether the rule leads to a return address in that very place.
-static bool leads_to_slot(const struct walker *walker, struct rule rule, uint64_t slot)
+// What the call before the rule's return address has called, as for callee_of.
+static uint64_t callee_by_rule(const struct walker *walker, struct rule rule)
 {
 	struct frame frame = {.rule = rule};
 	struct walker trial = *walker;
 	trial.frame = &frame;
-	return rule.kind == RULE_STEP && walker_unwind(&trial) && trial.return_slot == slot;
+	uint64_t pc = rule.kind == RULE_STEP ? walker_unwind(&trial) : 0;
+	return pc ? callee_of(pc + 1) : 0;
 }
 
-// Each return address on the stack names a function, which may be the frame's own.
+// Each return address on the stack names a function, which may be the frame's own. So does the
+// pointer through which the C library has called main or a thread's routine.
 static struct rule find_start(const struct walker *walker)
 {
 	const struct frame *frame = walker->frame;
@@ -103,11 +105,14 @@ static struct rule find_start(const struct walker *walker)
 		    !sys_copy(words, slot & -sizeof words, sizeof words))
 			break;
 		uint64_t pc = arch_code_address(words[slot % sizeof words / sizeof slot]);
-		uint64_t start = is_code(pc) ? callee_of(pc) : 0;
+		if (!is_code(pc))
+			continue;
+		uint64_t called = callee_of(pc),
+			 start = called && called != UINT64_MAX ? called : pc;
 		if (start < frame->module->code_start || start > frame->pc)
 			continue;
 		struct rule rule = derive_from_start(frame, walker->is_interrupted, start);
-		if (leads_to_slot(walker, rule, slot))
+		if (callee_by_rule(walker, rule) == (start == pc ? UINT64_MAX : start))
 			return rule;
 		guesses++;
 	}

@@ -11,7 +11,7 @@ enum {
 };
 
 uint64_t frames_linker_bias;
-struct map frames_by_pc;
+struct map frames_by_pc, frames_generated;
 uint32_t frames_generation;
 
 static struct pool frames;
@@ -127,4 +127,18 @@ void *frames_learn_by(void *(*method)(uint64_t), uint64_t argument)
 struct frame *frames_learn(uint64_t pc)
 {
 	return frames_learn_by(learn, pc);
+}
+
+static void *learn_generated(uint64_t pc)
+{
+	struct frame *frame = frames_generated.count < MAX_FRAMES / 16
+				      ? frames_add(modules_add_named(RAW_GENERATED_MODULE), pc)
+				      : NULL;
+	return frame && map_put(&frames_generated, pc, frame) ? frame : &unknown;
+}
+
+struct frame *frames_find_generated(uint64_t pc)
+{
+	struct frame *frame = pc ? map_get(&frames_generated, pc) : &unknown;
+	return frame ? frame : frames_learn_by(learn_generated, pc);
 }

@@ -20,7 +20,7 @@ enum {
 // Where the dynamic linker is loaded: its entry point has no unwind table, and ends stacks.
 extern uint64_t frames_linker_bias;
 
-extern struct map frames_by_pc;
+extern struct map frames_by_pc, frames_generated;
 // NULL, with the loss counted, if the address cannot be learned now.
 struct frame *frames_learn(uint64_t pc);
 // The same with another method, which runs under the lock and on a stack of its own.
@@ -38,6 +38,10 @@ static inline struct frame *frames_find(uint64_t pc)
 	struct frame *frame = pc ? map_get(&frames_by_pc, pc) : NULL;
 	return frame_is_at(frame, pc) ? frame : frames_learn(pc);
 }
+
+// For an address outside all modules that is known to hold code. It has no rule, as other code may
+// take its place.
+struct frame *frames_find_generated(uint64_t pc);
 
 uint32_t frames_count(void);
 struct frame *frames_at(uint32_t index);

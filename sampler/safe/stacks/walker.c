@@ -34,8 +34,8 @@ void walker_from_signal(struct walker *walker, struct stack_extent extent,
 		return;
 	// A trampoline has no unwind table, but the stack is as at the start of its target.
 	uint64_t target = trampoline_target(walker->registers.pc);
-	if (target)
-		walker->frame = frames_find(walker->registers.pc = target);
+	walker->frame = target ? frames_find(walker->registers.pc = target)
+			       : frames_find_generated(walker->registers.pc);
 }
 
 void walker_from_registers(struct walker *walker, struct stack_extent extent)
