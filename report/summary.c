@@ -175,15 +175,23 @@ static void print_libraries(FILE *out, const struct report *report)
 {
 	const double least_percent = 5;
 	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_MODULES);
-	g_autoptr(GString) list = g_string_new(NULL);
+	g_autoptr(json_t) shares = json_object(); // a Python package has several modules
 	for_each_pointer (const struct row, row, rows) {
 		const struct module *module = module_at(report->profile, row->key.module);
-		double percent = report_percent(report, row->time.self);
-		if (!module->is_system || module->name[0] == '[' || percent < least_percent)
-			continue;
-		g_autofree char *name = module_in_words(module);
-		g_string_append_printf(list, "%s%s %.0f%%", list->len ? ", " : "", name, percent);
+		g_autofree char *name = module_in_words(module), *key = g_utf8_make_valid(name, -1);
+		if (module->is_system && name[0] != '[')
+			json_object_set_new(
+				shares, key,
+				json_real(json_real_value(json_object_get(shares, key)) +
+					  report_percent(report, row->time.self)));
 	}
+	g_autoptr(GString) list = g_string_new(NULL);
+	const char *name;
+	json_t *share;
+	json_object_foreach (shares, name, share)
+		if (json_real_value(share) >= least_percent)
+			g_string_append_printf(list, "%s%s %.0f%%", list->len ? ", " : "", name,
+					       json_real_value(share));
 	if (!list->len)
 		return;
 	text_paragraph(out, "", "In libraries: %s.", list->str);

@@ -208,7 +208,7 @@ static const char *name_of_import(struct binary *binary, const struct import *im
 		       : NULL;
 }
 
-static struct callee exit_of(struct binary *binary, uint64_t start)
+static struct callee exit_of(struct binary *binary, uint64_t start, struct binary *reached)
 {
 	const struct function *function = functions_find(&binary->functions, start);
 	struct callee callee = {0};
@@ -221,14 +221,18 @@ static struct callee exit_of(struct binary *binary, uint64_t start)
 			(at->target && (at->target < start || at->target >= function->piece.end));
 		if ((at->flow != FLOW_JUMP && at->flow != FLOW_BRANCH) || !leaves)
 			continue;
-		const char *import = name_of_import(binary, import_of(binary, at));
-		callee = callee.exit ? (struct callee){import == callee.import ? import : NULL, start}
-				     : (struct callee){import, at->address};
+		const struct import *target = import_of(binary, at);
+		const char *import = name_of_import(binary, target);
+		if (import && reached && !symbol_table_defines(&reached->symbols, target->name))
+			continue;
+		callee = callee.exit
+				 ? (struct callee){import == callee.import ? import : NULL, start}
+				 : (struct callee){import, at->address};
 	}
 	return callee;
 }
 
-struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
+struct callee binary_callee(struct binary *binary, uint64_t elf_pc, struct binary *reached)
 {
 	struct instruction call;
 	if (!decode_call_before(binary->file, elf_pc + 1, &call))
@@ -236,7 +240,7 @@ struct callee binary_callee(struct binary *binary, uint64_t elf_pc)
 	const struct import *import = import_of(binary, &call);
 	const char *name = name_of_import(binary, import);
 	return name ? (struct callee){name, 0}
-		    : exit_of(binary, import ? import->definition : call.target);
+		    : exit_of(binary, import ? import->definition : call.target, reached);
 }
 
 // Names the function that an instruction calls or jumps to, unless it is the one that holds it.

@@ -146,8 +146,8 @@ struct callee {
 	// For one of this file that may jump to another file: that jump, or with several its start.
 	uint64_t exit;
 };
-// For the last byte of a direct call; otherwise all 0.
-struct callee binary_callee(struct binary *binary, uint64_t elf_pc);
+// For the last byte of a direct call; otherwise all 0. `reached` is where it came to, or NULL.
+struct callee binary_callee(struct binary *binary, uint64_t elf_pc, struct binary *reached);
 
 // False if there is no instruction, or no decoder for its machine.
 bool binary_operation(const struct binary *binary, uint64_t elf_pc, struct operation *operation);

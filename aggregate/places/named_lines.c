@@ -32,6 +32,8 @@ static int python_function(struct places *places, struct routine routine)
 					 ? g_strndup(routine.name, dot - routine.name)
 					 : NULL;
 	routine.scope = class;
+	if (package && g_str_equal(routine.name, "_find_and_load"))
+		routine.name = "import";
 	return places_routine(
 		places, FUNCTION_CODE,
 		places_module(places, &(struct binary_identity){.path = module, .build_id = ""}),
@@ -44,8 +46,9 @@ int places_named_line(struct places *places, int module, uint64_t address)
 	if (id == NONE || places->keeps_addresses)
 		return NONE;
 	struct source_frame line = g_array_index(places->named_lines, struct source_frame, id);
-	int function = line.routine.file ? python_function(places, line.routine)
-					 : places_routine(places, FUNCTION_CODE, module, &line.routine);
+	int function = line.routine.file
+			       ? python_function(places, line.routine)
+			       : places_routine(places, FUNCTION_CODE, module, &line.routine);
 	int file = line.line > 0 ? places_file(places, line.routine.file) : NONE;
 	int frame = profile_add(places->profile, TABLE_FRAMES,
 				&(struct frame){function, file, line.line});

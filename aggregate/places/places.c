@@ -148,7 +148,7 @@ int *places_function_slot(struct places *places, const struct function *function
 }
 
 int places_routine(struct places *places, enum function_kind kind, int module,
-		       const struct routine *routine)
+		   const struct routine *routine)
 {
 	struct function function = {profile_intern(places->profile, routine->name),
 				    kind,
@@ -181,10 +181,13 @@ int places_loop(struct places *places, int function, const struct code_loop *fou
 			    found->line,
 			    found->end_line,
 			    (int64_t)found->start,
-			    (int64_t)found->end, NONE};
+			    (int64_t)found->end,
+			    NONE};
 	const struct function *compiled = function_at(places->profile, function);
-	if (found->routine.name && (strcmp(found->routine.name, compiled->name) != 0 || found->routine.line != compiled->line))
-		loop.routine = places_routine(places, FUNCTION_CODE, compiled->module, &found->routine);
+	if (found->routine.name && (strcmp(found->routine.name, compiled->name) != 0 ||
+				    found->routine.line != compiled->line))
+		loop.routine =
+			places_routine(places, FUNCTION_CODE, compiled->module, &found->routine);
 	if (loop.parent != NONE) {
 		const struct loop *parent = loop_at(places->profile, loop.parent);
 		if (loop.file != NONE && parent->file == loop.file && parent->line == loop.line)
@@ -275,8 +278,8 @@ static int add_location(struct places *places, int module, struct binary *binary
 				    .frame_count = (int)place.frame_count};
 	for (size_t i = 0; i < place.frame_count; i++) {
 		const struct source_frame *frame = &place.frames[i];
-		int inlined =
-			i ? places_routine(places, FUNCTION_CODE, module, &frame->routine) : function;
+		int inlined = i ? places_routine(places, FUNCTION_CODE, module, &frame->routine)
+				: function;
 		int file = frame->line > 0 ? places_file(places, frame->file) : NONE;
 		profile_add(profile, TABLE_FRAMES, &(struct frame){inlined, file, frame->line});
 	}
@@ -332,15 +335,20 @@ static struct skipped find_skipped(struct places *places, int caller, int callee
 		return skipped;
 	int module = function_at(profile, from)->module;
 	struct binary *binary = places_module_source(places, module)->binary;
-	struct callee called = binary ? binary_callee(binary, location_at(profile, caller)->address)
-				      : (struct callee){0};
+	struct binary *library = reached.module == NONE
+					 ? NULL
+					 : places_module_source(places, reached.module)->binary;
+	struct callee called =
+		binary ? binary_callee(binary, location_at(profile, caller)->address, library)
+		       : (struct callee){0};
 	// MPI's bindings may be linked into the program, and are left out of its calls' stacks.
 	if (called.exit &&
 	    !g_regex_match_simple("^p?mpi[_:]", binary_symbol(binary, called.exit)->routine.name,
 				  G_REGEX_RAW | G_REGEX_CASELESS, 0))
 		skipped.own = places_code(places, module, called.exit);
 	// A library's function often jumps to a variant for the CPU, whose name says less.
-	if (called.import && reached.kind == FUNCTION_CODE && strcmp(reached.name, called.import) != 0)
+	if (called.import && reached.kind == FUNCTION_CODE &&
+	    strcmp(reached.name, called.import) != 0)
 		skipped.imported = places_whole(
 			places, places_routine(places, FUNCTION_CODE, reached.module,
 					       &(struct routine){.name = called.import}));
@@ -367,7 +375,8 @@ int places_context(struct places *places, int parent, int location, int region)
 	if (skipped.own != NONE)
 		parent = add_context(places, (struct context){parent, skipped.own, caller.region});
 	if (skipped.imported != NONE)
-		parent = add_context(places, (struct context){parent, skipped.imported, caller.region});
+		parent = add_context(places,
+				     (struct context){parent, skipped.imported, caller.region});
 	return add_context(places, (struct context){parent, location, caller.region});
 }
 

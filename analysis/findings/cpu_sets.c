@@ -117,7 +117,10 @@ static void try_mask(const struct host *host, const struct member *widest, GArra
 	if (!(cpu_set.size > cpu_set.cpus + least_excess && cpu_set.no_cpu_s > 0 &&
 	      cpu_set.demand > least_demand * cpu_set.cpus))
 		return;
-	cpu_set.crowded_s = MIN(cpu_set.no_cpu_s, cpu_s * (cpu_set.size / cpu_set.cpus - 1));
+	// Others can have had only the CPU time that these threads did not use.
+	double others_s = MAX(cpu_set.cpus * host->span_s - cpu_s, 0);
+	cpu_set.crowded_s = MAX(MIN(cpu_set.no_cpu_s, cpu_s * (cpu_set.size / cpu_set.cpus - 1)),
+				cpu_set.no_cpu_s - others_s * cpu_set.demand / cpu_set.cpus);
 	cpu_set.threads = g_array_new(FALSE, FALSE, sizeof(int));
 	for_each_pointer (struct member, member, within) {
 		member->is_placed = true;

@@ -2,9 +2,9 @@
 #include "analysis/findings/properties.h"
 
 #include "analysis/findings/cpu_loss.h"
+#include "analysis/findings/library_threads.h"
 
 #include <math.h>
-#include <string.h>
 
 // The costliest shared CPU set of one kind, which stands for the others.
 struct example {
@@ -134,44 +134,27 @@ static const char *advise_oversubscribed(const struct example *example)
 							 : "at a time");
 }
 
-// The library that started the thread of a context, or NONE.
-static int starting_library(const struct profile *profile, int context)
-{
-	int outermost = NONE;
-	for (; context != NONE; context = context_at(profile, context)->parent) {
-		const struct function *function = function_in(profile, context);
-		if (function->kind == FUNCTION_CODE && !module_is_c_library(profile, function->module))
-			outermost = function->module;
-	}
-	return outermost != NONE && module_at(profile, outermost)->is_system ? outermost : NONE;
-}
-
 // Names the library whose own threads have a good part of the time, if there is one.
 static void blame_library(const struct analysis *analysis, const struct example *example,
 			  struct finding *finding)
 {
-	static const char *const variables[][2] = {{"openblas", "OPENBLAS_NUM_THREADS"},
-						   {"mkl", "MKL_NUM_THREADS"},
-						   {"blis", "BLIS_NUM_THREADS"}};
 	const double least_share = 0.05;
 	const struct profile *profile = analysis->profile;
 	g_autofree double *seconds = g_new0(double, profile_count(profile, TABLE_MODULES) + 1);
 	for_each_row (row, profile, VIEW_TREE) {
-		int module = row->time.self > 0 ? starting_library(profile, row->context) : NONE;
+		int module = row->time.self > 0 ? library_of_thread(profile, row->context) : NONE;
 		seconds[module + 1] += row->time.self;
 	}
-	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++)
-		for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {
-			if (seconds[id + 1] < least_share * analysis->overview->all_s ||
-			    !strstr(module_at(profile, id)->name, variables[i][0]))
-				continue;
-			g_free(finding->why);
-			finding->why = g_strdup_printf("%s starts threads of its own.",
-						       module_at(profile, id)->name);
-			finding->advice = advice_printf(
-				"Set %s=%d.", variables[i][1],
-				MAX(example->cpu_set->cpus / MAX(example->processes, 1), 1));
-		}
+	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++) {
+		if (seconds[id + 1] < least_share * analysis->overview->all_s)
+			continue;
+		g_free(finding->why);
+		finding->why = g_strdup_printf("%s starts threads of its own.",
+					       module_at(profile, id)->name);
+		finding->advice =
+			advice_printf("Set %s=%d.", library_threads_variable(profile, id),
+				      MAX(example->cpu_set->cpus / MAX(example->processes, 1), 1));
+	}
 }
 
 // Even where it costs nothing, this much time without a CPU calls for an explanation.

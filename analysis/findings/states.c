@@ -1,6 +1,7 @@
 // Time in the kernel and time asleep, outside timed calls.
 #include "analysis/findings/properties.h"
 
+#include "analysis/findings/library_threads.h"
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 
@@ -65,6 +66,7 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 		    (state == STATE_KERNEL &&
 		     !g_strcmp0(row_detail(profile, row), RAW_PAGE_FAULT)) ||
 		    is_in_runtime(profile, row->context) ||
+		    library_of_thread(profile, row->context) != NONE ||
 		    context_is_in_allocator(profile, row->context) ||
 		    (state == STATE_BLOCKED && is_unended(profile, row)))
 			continue;

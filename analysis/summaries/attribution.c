@@ -2,6 +2,8 @@
 
 #include "base/interner.h"
 
+#include <string.h>
+
 // How a context was reached from the user's code.
 struct entry {
 	const struct frame *call; // the user's last, or NULL
@@ -13,8 +15,8 @@ struct walk {
 	struct profile *profile;
 	GArray *links;
 	struct interner rows;
-	GArray *open;             // by row: whether a context on the current path holds its total
-	int *tree_rows;          // by context
+	GArray *open;          // by row: whether a context on the current path holds its total
+	int *tree_rows;        // by context
 	struct entry *entries; // the same
 };
 
@@ -74,8 +76,10 @@ static void link_by_users_line(struct walk *walk, enum view view, int context)
 static struct entry entry_of(const struct walk *walk, int context)
 {
 	const struct profile *profile = walk->profile;
-	int parent = attribution_parent(profile, context), id = context_at(profile, context)->location;
-	struct entry entry = parent == NONE ? (struct entry){.function = NONE} : walk->entries[parent];
+	int parent = attribution_parent(profile, context),
+	    id = context_at(profile, context)->location;
+	struct entry entry =
+		parent == NONE ? (struct entry){.function = NONE} : walk->entries[parent];
 	const struct location *location = location_at(profile, id);
 	// The outermost frame is the program's entry point.
 	for (int i = 0; parent != NONE && i < location->frame_count; i++) {
@@ -84,11 +88,13 @@ static struct entry entry_of(const struct walk *walk, int context)
 		if (function->kind != FUNCTION_CODE)
 			break;
 		if (!function_is_library(profile, frame->function))
-			entry = (struct entry){
-				function_is_user_written(profile, frame->function) ? frame : entry.call,
-				NONE, true};
+			entry = (struct entry){function_is_user_written(profile, frame->function)
+						       ? frame
+						       : entry.call,
+					       NONE, true};
 		else if (entry.function == NONE && entry.is_called &&
-			 !function_is_nameless(profile, function))
+			 !function_is_nameless(profile, function) &&
+			 !strstr(function->name, ".<locals>.")) // as a Python decorator's
 			entry.function = frame->function;
 	}
 	return entry;

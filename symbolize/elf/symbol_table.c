@@ -24,11 +24,10 @@ static bool read_symbols(struct symbol_table *table, Elf *elf, unsigned type)
 
 	GElf_Sym raw;
 	for (int i = 1; gelf_getsym(data, i, &raw); i++) {
-		struct elf_symbol symbol = {
-			.name = elf_strptr(elf, header.sh_link, raw.st_name),
-			.address = raw.st_value,
-			.size = raw.st_size,
-			.is_local = GELF_ST_BIND(raw.st_info) == STB_LOCAL};
+		struct elf_symbol symbol = {.name = elf_strptr(elf, header.sh_link, raw.st_name),
+					    .address = raw.st_value,
+					    .size = raw.st_size,
+					    .is_local = GELF_ST_BIND(raw.st_info) == STB_LOCAL};
 		if (!symbol.name || !*symbol.name || raw.st_shndx == SHN_UNDEF ||
 		    raw.st_shndx == SHN_ABS)
 			continue;
@@ -108,7 +107,8 @@ void symbol_table_init(struct symbol_table *table, const struct elf_file *file,
 		.unwound = eh_frame_ranges(file),
 	};
 	imports_init(&table->imports, file);
-	if (!(debug_files->separate && read_symbols(table, debug_files->separate->elf, SHT_SYMTAB)) &&
+	if (!(debug_files->separate &&
+	      read_symbols(table, debug_files->separate->elf, SHT_SYMTAB)) &&
 	    !read_symbols(table, file->elf, SHT_SYMTAB)) {
 		read_symbols(table, file->elf, SHT_DYNSYM);
 		read_symbols(table, debug_files->symbols, SHT_SYMTAB);
@@ -175,6 +175,16 @@ const char *symbol_table_alias(struct symbol_table *table, const char *linker_na
 	}
 	const struct range *range = g_hash_table_lookup(table->by_name, linker_name);
 	return range ? find_named(table, range->start).linker_name : NULL;
+}
+
+bool symbol_table_defines(const struct symbol_table *table, const char *linker_name)
+{
+	size_t length = strlen(linker_name);
+	for_each (const struct elf_symbol, symbol, table->symbols)
+		if (!strncmp(symbol->name, linker_name, length) &&
+		    (!symbol->name[length] || symbol->name[length] == '@'))
+			return true;
+	return false;
 }
 
 bool symbol_table_has_class(struct symbol_table *table, const char *name)

@@ -22,7 +22,8 @@ struct symbol_table {
 	GHashTable *classes; // built on first use
 };
 
-void symbol_table_init(struct symbol_table *table, const struct elf_file *file, const struct debug_files *debug_files);
+void symbol_table_init(struct symbol_table *table, const struct elf_file *file,
+		       const struct debug_files *debug_files);
 void symbol_table_deinit(struct symbol_table *table);
 
 // Always a piece that starts at or before `address`; an empty one outside the code.
@@ -33,3 +34,4 @@ struct piece symbol_table_find_data(const struct symbol_table *table, uint64_t a
 const char *symbol_table_alias(struct symbol_table *table, const char *linker_name);
 // Whether a constructor, a virtual table or the like shows that a C++ name is a class.
 bool symbol_table_has_class(struct symbol_table *table, const char *name);
+bool symbol_table_defines(const struct symbol_table *table, const char *linker_name);

@@ -36,6 +36,28 @@ static void a_blas_has_its_callers(void **state G_GNUC_UNUSED)
 	assert_lacks(must("sample-report p").out, "dgemm_kernel");
 }
 
+static void a_librarys_threads_that_crowd_the_ranks_are_named(void **state)
+{
+	use_mpi(state);
+	skip_unless("taskset -c 0,1 true", "this machine has one CPU");
+	must("cc -O2 -g " LIBRARIES "callers.c -o app " BLAS(
+		"openblas-pthread") " && "
+				    "OPENBLAS_NUM_THREADS=2 sample-run -q -o p $MPIRUN -np 2 "
+				    "--bind-to none taskset -c 0,1 ./app");
+	assert_contains(must("sample-report p --view findings").out, "OPENBLAS_NUM_THREADS=1");
+}
+
+static void calls_that_hdf5_makes_have_the_users_line(void **state)
+{
+	use_mpi(state);
+	must("h5pcc -O2 -g -shlib -DWITH_HDF5 \"$PROGRAMS\"/outside/parallel_file.c -o app && "
+	     "sample-run -q -o p $MPIRUN -np 2 ./app");
+	json_t *site = row_of(report_json("p"), "mpi", "call", "MPI_File_open");
+	assert_string_equal(string_of(site, "user_function"), "checkpoint");
+	assert_true(g_str_has_suffix(string_of(site, "user_file"), "parallel_file.c"));
+	assert_string_not_equal(string_of(site, "caller"), "checkpoint");
+}
+
 static void the_reference_blas_is_found(void **state G_GNUC_UNUSED)
 {
 	must("cc -O2 -g " LIBRARIES
@@ -150,6 +172,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_blas_has_its_callers),
+		OPEN_MPI_TEST(a_librarys_threads_that_crowd_the_ranks_are_named),
+		OPEN_MPI_TEST(calls_that_hdf5_makes_have_the_users_line),
 		SCRATCH_TEST(the_reference_blas_is_found),
 		SCRATCH_TEST(time_in_pow_is_found_at_its_line),
 		SCRATCH_TEST(loops_in_templates_are_at_the_users_code),
