@@ -188,7 +188,8 @@ static void note_modules(struct places *places)
 	}
 	if (packaged->len)
 		profile_note(profile, false,
-			     "For source lines in %s, install its package of debug symbols and run again.",
+			     "For source lines in %s, install its package of debug symbols and run "
+			     "again.",
 			     packaged->str);
 	if (built->len)
 		profile_note(

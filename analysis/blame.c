@@ -81,8 +81,8 @@ static void pass_loops(struct search *search, const struct profile *profile, int
 	for (; id != NONE; id = loop_at(profile, id)->parent) {
 		const struct loop *loop = loop_at(profile, id);
 		if (loop->file != NONE)
-			pass(search, (struct hot_location){loop_routine(loop), loop->file, loop->line,
-							   loop->end_line, context, 0});
+			pass(search, (struct hot_location){loop_routine(loop), loop->file,
+							   loop->line, loop->end_line, context, 0});
 	}
 }
 

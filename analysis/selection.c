@@ -34,7 +34,8 @@ char *selection_scope(const struct selection *selection)
 		g_string_append_printf(words, " %s %s", region == selection->regions ? "in" : "and",
 				       *region);
 	if (selection->from_s > 0)
-		g_string_append_printf(words, " from %g s%s", selection->from_s > DBL_MIN ? selection->from_s : 0,
+		g_string_append_printf(words, " from %g s%s",
+				       selection->from_s > DBL_MIN ? selection->from_s : 0,
 				       selection->to_s > 0 ? "" : " on");
 	if (selection->to_s > 0)
 		g_string_append_printf(words, " until %g s", selection->to_s);

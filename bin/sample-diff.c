@@ -179,7 +179,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 			(struct compared_run){profiles[i]->path, report->profile, &report->overview,
 					      side,
 					      report->scope ? report->overview.job.sums.wall_s
-							       : run_of(report->profile)->wall_s});
+							    : run_of(report->profile)->wall_s});
 	}
 	if (comparison->sides == 1)
 		return fail_with(error, "these runs all have %d threads; --scaling needs two sizes",

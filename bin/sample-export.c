@@ -109,8 +109,10 @@ static int export_profile(int argc, char **argv)
 		cli_usage_error(&cli, "-o needs the name of a %s",
 				format->write ? "file" : "directory for OTF2's files");
 	if (format->is_over_time && selection_narrows(&opened.selection))
-		cli_usage_error(&cli, "%s shows the whole run, and takes no --region, --focus, --from or --to",
-				format->name);
+		cli_usage_error(
+			&cli,
+			"%s shows the whole run, and takes no --region, --focus, --from or --to",
+			format->name);
 	opened.path = g_strdup(argv[optind]);
 
 	g_autoptr(GError) error = NULL;

@@ -199,7 +199,8 @@ enum raw_record {
 	RAW_VECTORS,
 	// A cache for data: level, KiB, how many CPUs share it
 	RAW_CACHE,
-	// The process has a CPython: its PY_VERSION_HEX (1: before 3.10), whether its frames are read
+	// The process has a CPython: its PY_VERSION_HEX (1: before 3.10), whether its frames are
+	// read
 	RAW_PYTHON,
 	// What an address in RAW_PYTHON_MODULE stands for: the address, function, file, the
 	// function's first line, the line

@@ -282,7 +282,7 @@ enum view {
 	VIEW_IO,          // function (the call), caller, file, line, location (for the file)
 	VIEW_IO_SITES,    // the same for all files together
 	// These two have all the own time once. Without a function, they have a module.
-	VIEW_ENTRIES,     // function (of a library); caller (the user's), file, line, if known
+	VIEW_ENTRIES,  // function (of a library); caller (the user's), file, line, if known
 	VIEW_ROUTINES, // function (the user's routine, a timed call or a state)
 	VIEWS,
 };

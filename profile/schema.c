@@ -123,7 +123,8 @@ static void describe_places(void)
 	      INT(is_starter));
 	TABLE(TABLE_LOOPS, "loops", loop, ID(function, TABLE_FUNCTIONS),
 	      OPTIONAL_ID(parent, TABLE_LOOPS), INT(depth), OPTIONAL_ID(file, TABLE_FILES),
-	      INT(line), INT(end_line), INT64(address), INT64(end_address), OPTIONAL_ID(routine, TABLE_FUNCTIONS, SINCE(3)));
+	      INT(line), INT(end_line), INT64(address), INT64(end_address),
+	      OPTIONAL_ID(routine, TABLE_FUNCTIONS, SINCE(3)));
 	TABLE(TABLE_FRAMES, "frames", frame, ID(function, TABLE_FUNCTIONS),
 	      OPTIONAL_ID(file, TABLE_FILES), INT(line));
 	TABLE(TABLE_LOCATIONS, "locations", location, INT64(address),

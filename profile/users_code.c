@@ -116,7 +116,8 @@ void profile_find_libraries(struct profile *profile)
 	int count = profile_count(profile, TABLE_CONTEXTS);
 	g_autofree bool *is_under_own = g_new0(bool, count + 1);
 	for (int id = 0; id < count; id++) {
-		int parent = context_at(profile, id)->parent, module = function_in(profile, id)->module;
+		int parent = context_at(profile, id)->parent,
+		    module = function_in(profile, id)->module;
 		is_under_own[id] = parent != NONE && is_under_own[parent];
 		if (module == NONE || module_at(profile, module)->is_system)
 			continue;

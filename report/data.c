@@ -49,7 +49,8 @@ static json_t *run_record(const struct report *report)
 	for (int kind = 0; kind < TIME_KINDS; kind++)
 		json_object_set_new(record, time_kinds[kind].key,
 				    json_real(report->overview.time_s[kind]));
-	record_extend(record, json_pack("{so sb}", "scope", json_text(report->scope), "estimated", report->is_span));
+	record_extend(record, json_pack("{so sb}", "scope", json_text(report->scope), "estimated",
+					report->is_span));
 	record_extend(record, sampling_record(run));
 	record_extend(record, counting_record(report->profile));
 	return record;

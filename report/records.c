@@ -128,7 +128,8 @@ void record_add_user_place(json_t *record, const struct profile *profile, int co
 {
 	const struct frame *frame = NULL;
 	context_user_frames(profile, context, &frame, 1);
-	add_place(record, profile, frame, (const char *[]){"user_function", "user_file", "user_line"});
+	add_place(record, profile, frame,
+		  (const char *[]){"user_function", "user_file", "user_line"});
 }
 
 json_t *records_first(const json_t *records, size_t count)

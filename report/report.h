@@ -13,9 +13,9 @@ struct report {
 	struct overview overview;
 	GHashTable *site_callers; // a row of an MPI site to an array of its callers' rows,
 				  // costliest first
-	bool is_partial; // only some ranks or threads, or a part of their time
-	char *scope;     // that part, as selection_scope has it
-	bool is_span;    // and so an estimate
+	bool is_partial;          // only some ranks or threads, or a part of their time
+	char *scope;              // that part, as selection_scope has it
+	bool is_span;             // and so an estimate
 	// Where the program ran, and where its times are to be predicted; or NULL.
 	const struct machine *machine, *other_machine;
 };

@@ -193,8 +193,9 @@ bool record_is_users_call(const json_t *record)
 
 struct label call_label(const json_t *record)
 {
-	g_autoptr(json_t) users = json_pack("{sO* sO*}", "file", json_object_get(record, "user_file"),
-					    "line", json_object_get(record, "user_line"));
+	g_autoptr(json_t) users =
+		json_pack("{sO* sO*}", "file", json_object_get(record, "user_file"), "line",
+			  json_object_get(record, "user_line"));
 	char *place = record_place(record_has(users, "file") ? users : record);
 	return (struct label){.name = g_strdup(record_text(record, "call")),
 			      place ? place : g_strdup(record_text(record, "caller"))};

@@ -28,7 +28,7 @@ static bool stands_between(struct frame *frame)
 	if (frame->role == ROLE_UNKNOWN && frame->module && is_between) {
 		int program_errno = errno;
 		bool between = is_between(frame->module->path, (const void *)frame->pc);
-		frame->role = between                                  ? ROLE_BETWEEN
+		frame->role = between                                   ? ROLE_BETWEEN
 			      : strstr(frame->module->path, "/mpi4py/") ? ROLE_FOR_PYTHON
 									: ROLE_CALLER;
 		errno = program_errno;

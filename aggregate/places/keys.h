@@ -17,7 +17,7 @@ int *places_module_slot(struct places *places, const struct binary_identity *ide
 int *places_function_slot(struct places *places, const struct function *function);
 int *places_loop_slot(struct places *places, const struct loop *loop);
 int places_routine(struct places *places, enum function_kind kind, int module,
- const struct routine *routine);
+		   const struct routine *routine);
 // A location, or NONE if no file has described that address.
 int places_named_line(struct places *places, int module, uint64_t address);
 int places_class(struct places *places, const char *name);

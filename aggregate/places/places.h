@@ -32,7 +32,7 @@ struct places {
 	GArray *skipped;
 	struct interner skipped_ids; // by the locations of caller and callee
 	struct recent_frame *recent;
-	GArray *named_lines; // struct source_frame
+	GArray *named_lines;       // struct source_frame
 	struct interner named_ids; // of those, by address
 };
 

@@ -29,7 +29,8 @@ static uint64_t named_address(const GArray *generated, uint64_t largest, uint64_
 {
 	uint64_t address = 0;
 	for (guint i = count_leading(struct raw_generated, generated, item->start <= pc); i--;) {
-		const struct raw_generated *code = &g_array_index(generated, struct raw_generated, i);
+		const struct raw_generated *code =
+			&g_array_index(generated, struct raw_generated, i);
 		if (pc - code->start >= largest)
 			break;
 		if (pc - code->start >= code->size)
@@ -58,7 +59,8 @@ void generated_name_frames(struct raw_process *process)
 		for (guint i = 1; module && i < thread->nodes->len; i++) {
 			struct raw_node *node = raw_node_at(thread, i);
 			if (node->kind == RAW_FRAME && node->which == module &&
-			    !(node->address = named_address(process->generated, largest, node->address)))
+			    !(node->address =
+				      named_address(process->generated, largest, node->address)))
 				node->which = 0;
 		}
 }

@@ -42,7 +42,8 @@ static bool is_in_path(const struct profile *profile, int function)
 static int path_of(struct evidence *evidence, int context)
 {
 	const struct profile *profile = evidence->profile;
-	int parent = context_at(profile, context)->parent, id = context_at(profile, context)->location;
+	int parent = context_at(profile, context)->parent,
+	    id = context_at(profile, context)->location;
 	int above = parent == NONE ? NONE : evidence->path_of_context[parent], path = above;
 	const struct location *location = location_at(profile, id);
 	for (int i = 0; parent != NONE && i < location->frame_count; i++) {

@@ -20,7 +20,7 @@ struct narrowing {
 	struct time_span span;
 	double span_scale; // makes the thread's shares add up to its part of the span
 	// Calls and constructs are counted by site, whatever the stack above it.
-	int *sites;                    // by context: the first context of its site
+	int *sites;                      // by context: the first context of its site
 	struct sums site_kept, site_all; // of the thread's time
 	double *function_kept, *function_all;
 };
@@ -30,8 +30,9 @@ static double share_of(const struct narrowing *it, int context)
 	if ((it->regions && !it->regions[context_at(it->profile, context)->region + 1]) ||
 	    (it->focus && !it->focus[context]))
 		return 0;
-	return selection_has_span(it->selection) ? it->span_scale * time_span_share(&it->span, context)
-						 : 1;
+	return selection_has_span(it->selection)
+		       ? it->span_scale * time_span_share(&it->span, context)
+		       : 1;
 }
 
 static double site_share_of(const struct narrowing *it, int context)
@@ -54,10 +55,11 @@ static int *find_sites(const struct profile *profile)
 	for (int id = 0; id < count; id++) {
 		const struct context *context = context_at(profile, id);
 		enum function_kind kind = function_in(profile, id)->kind;
-		int *first = (kind == FUNCTION_MPI || kind == FUNCTION_OPENMP) && context->parent != NONE
-				     ? INTERNED(&ids, context->location, context->region,
-						context_at(profile, context->parent)->location)
-				     : &(int){NONE};
+		int *first =
+			(kind == FUNCTION_MPI || kind == FUNCTION_OPENMP) && context->parent != NONE
+				? INTERNED(&ids, context->location, context->region,
+					   context_at(profile, context->parent)->location)
+				: &(int){NONE};
 		sites[id] = *first = *first == NONE ? id : *first;
 	}
 	interner_deinit(&ids);
@@ -71,7 +73,8 @@ static void fit_span(struct narrowing *it, int thread)
 	struct cursor cursor = blob_begin(thread_values_at(it->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);)
 		if (value.metric == METRIC_TIME) {
-			kept += time_span_share(&it->span, (int)value.context) * (double)value.amount;
+			kept += time_span_share(&it->span, (int)value.context) *
+				(double)value.amount;
 			all += (double)value.amount;
 		}
 	// A thread that mostly sleeps unseen has time for only a part of its life.
@@ -120,7 +123,8 @@ static GByteArray *narrow_values(const struct narrowing *it, struct cursor curso
 		scale(&value.amount, share);
 		values_append(kept, value);
 		if (is_split && function_in(it->profile, context)->kind == FUNCTION_MPI)
-			values_append(kept, (struct value){context, METRIC_CALLS, UNKNOWN_COUNT, 0});
+			values_append(kept,
+				      (struct value){context, METRIC_CALLS, UNKNOWN_COUNT, 0});
 	}
 	return kept;
 }
@@ -211,15 +215,24 @@ static bool has_time(const struct narrowing *it)
 bool profile_narrow(struct profile *profile, const struct selection *selection, GError **error)
 {
 	g_autofree bool *regions = NULL, *focus = NULL;
-	if ((selection->regions && !(regions = regions_choose(profile, selection->regions, error))) ||
+	if ((selection->regions &&
+	     !(regions = regions_choose(profile, selection->regions, error))) ||
 	    (selection->focus && !(focus = focus_choose(profile, selection->focus, error))))
 		return false;
 	int contexts = profile_count(profile, TABLE_CONTEXTS),
 	    functions = profile_count(profile, TABLE_FUNCTIONS);
 	g_autofree int *sites = find_sites(profile);
-	g_autofree double *kept = g_new0(double, functions + 1), *all = g_new0(double, functions + 1);
-	struct narrowing it = {profile, selection, regions, focus, .sites = sites,
-			       sums_create(contexts), sums_create(contexts), kept, all};
+	g_autofree double *kept = g_new0(double, functions + 1),
+			  *all = g_new0(double, functions + 1);
+	struct narrowing it = {profile,
+			       selection,
+			       regions,
+			       focus,
+			       .sites = sites,
+			       sums_create(contexts),
+			       sums_create(contexts),
+			       kept,
+			       all};
 	time_span_init(&it.span, profile, selection->from_s, selection_end_s(selection));
 	for (int id = 0; id < profile_count(profile, TABLE_THREADS); id++)
 		narrow_thread(&it, id);

@@ -8,7 +8,10 @@ void time_span_init(struct time_span *span, const struct profile *profile, doubl
 	int count = profile_count(profile, TABLE_CONTEXTS), *parents = g_new(int, count + 1);
 	for (int id = 0; id < count; id++)
 		parents[id] = context_at(profile, id)->parent;
-	*span = (struct time_span){profile, from_s, to_s, parents,
+	*span = (struct time_span){profile,
+				   from_s,
+				   to_s,
+				   parents,
 				   .inside = subtotals_create(parents, count),
 				   .all = subtotals_create(parents, count)};
 }

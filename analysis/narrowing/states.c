@@ -81,7 +81,8 @@ void narrow_thread_times(struct profile *profile, int id, GBytes *before)
 		add_time(&inside, function, value);
 		thread->samples += (int64_t)MIN(value.count, INT32_MAX);
 		if (function_kinds[function->kind].time != NONE)
-			thread->time_s[function_kinds[function->kind].time] += (double)value.amount / 1e9;
+			thread->time_s[function_kinds[function->kind].time] +=
+				(double)value.amount / 1e9;
 	}
 	narrow_states(thread, all, inside);
 	mpi_values_add_up(profile, id);

@@ -21,7 +21,8 @@ struct course {
 
 static void add_stretch(double cells[CELLS], struct stretch_of_time stretch, double cell_s)
 {
-	double from = CLAMP(stretch.start_s / cell_s, 0, CELLS), to = CLAMP(stretch.end_s / cell_s, 0, CELLS);
+	double from = CLAMP(stretch.start_s / cell_s, 0, CELLS),
+	       to = CLAMP(stretch.end_s / cell_s, 0, CELLS);
 	for (int cell = (int)from; cell < to; cell++)
 		cells[cell] += (MIN(to, cell + 1) - MAX(from, cell)) * cell_s;
 }
@@ -33,7 +34,8 @@ static void add_thread(struct course *course, int thread, const struct attributi
 	double cell_s = run_of(profile)->wall_s / CELLS;
 	struct timeline_reader reader = timeline_begin(profile, thread);
 	for (struct stretch_of_time stretch; timeline_next(&reader, &stretch);) {
-		if (stretch.context == NONE || function_in(profile, stretch.context)->kind != FUNCTION_CODE)
+		if (stretch.context == NONE ||
+		    function_in(profile, stretch.context)->kind != FUNCTION_CODE)
 			continue;
 		add_stretch(course->all_s, stretch, cell_s);
 		for_each_link (link, attribution, attribution->of_context[stretch.context])

@@ -24,7 +24,8 @@ static enum view view_of(const struct filling *filling, const struct link *link)
 
 static bool has_own_rates(enum view view)
 {
-	return view == VIEW_FUNCTIONS || view == VIEW_LOOPS || view == VIEW_MODULES || view == VIEW_ROUTINES;
+	return view == VIEW_FUNCTIONS || view == VIEW_LOOPS || view == VIEW_MODULES ||
+	       view == VIEW_ROUTINES;
 }
 
 // A function that is not kept in detail is one scope.
@@ -93,7 +94,8 @@ static void sum_paths(const struct filling *filling, int function, struct sums *
 			       filling->attribution->of_context[context])
 			if (view_spreads_total(view_of(filling, link)) && link->total)
 				sums_add(rows, link->row, below->values[context]);
-			else if ((view_of(filling, link) == VIEW_LIBRARIES || view_of(filling, link) == VIEW_ENTRIES) &&
+			else if ((view_of(filling, link) == VIEW_LIBRARIES ||
+				  view_of(filling, link) == VIEW_ENTRIES) &&
 				 context_function(filling->profile, context) == function)
 				sums_add(rows, link->row,
 					 filling->sums->by_context[context].work_s);

@@ -2,6 +2,7 @@
 
 #include "analysis/build.h"
 #include "analysis/hot_spots.h"
+#include "analysis/names.h"
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 #include "base/error.h"
@@ -11,7 +12,6 @@
 #include "report/columns.h"
 #include "report/evidence.h"
 #include "report/fields.h"
-#include "analysis/names.h"
 #include "report/notes.h"
 #include "report/text.h"
 

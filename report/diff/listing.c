@@ -2,10 +2,10 @@
 #include "report/diff/pair.h"
 
 #include "analysis/diff/lines.h"
+#include "analysis/names.h"
 #include "base/error.h"
 #include "report/annotate/listing.h"
 #include "report/columns.h"
-#include "analysis/names.h"
 #include "report/text.h"
 
 #include <math.h>

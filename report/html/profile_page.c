@@ -120,9 +120,9 @@ static json_t *head_of(const struct report *report)
 	g_autofree char *compiler = compiler_summary(report->profile, overview->compiler);
 	json_t *head = report_head_record(report);
 	record_extend(head, json_pack("{ss so sb si si sI so so}", "kind", "profile", "compiler",
-				      json_text(compiler), "partial",
-				      report->is_partial, "selected_ranks", overview->rank_count,
-				      "fewest_threads", overview->fewest_threads, "started",
+				      json_text(compiler), "partial", report->is_partial,
+				      "selected_ranks", overview->rank_count, "fewest_threads",
+				      overview->fewest_threads, "started",
 				      (json_int_t)run_of(report->profile)->started, "endings",
 				      notes_on_endings(report), "method", notes_on_method(report)));
 	roofline_view.add_to_json(head, report);
@@ -191,7 +191,8 @@ bool page_leave(const char *directory, struct profile *profile, GError **error)
 {
 	g_autofree char *path = g_build_filename(directory, PAGE_FILE, NULL),
 			*template = g_strconcat(path, ".XXXXXX.draft", NULL);
-	directory_remove_matching(directory, "^profile\\.html\\.[[:alnum:]]{6}\\.draft$"); // of killed ones
+	directory_remove_matching(directory,
+				  "^profile\\.html\\.[[:alnum:]]{6}\\.draft$"); // of killed ones
 	struct page_file page = {readers_create_file(profile->readers, template), profile};
 	bool is_placed = page.fd >= 0 && !rename(template, path);
 	bool written = (is_placed || fail_with(error, "%s", g_strerror(errno))) &&

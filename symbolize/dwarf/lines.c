@@ -36,7 +36,9 @@ static char *find_relative(const struct lines *lines, const char *joined, const 
 {
 	g_autofree char *top = g_get_current_dir();
 	for (const char *next = lines->units->files->directory;; next = NULL) {
-		for (const char **path = (const char *[]){joined, strchr(name, '/') ? name : NULL, NULL}; *path; path++) {
+		for (const char **path =
+			     (const char *[]){joined, strchr(name, '/') ? name : NULL, NULL};
+		     *path; path++) {
 			g_autofree char *whole = g_build_filename(top, *path, NULL);
 			if (g_file_test(whole, G_FILE_TEST_IS_REGULAR))
 				return without_dots(whole);
@@ -59,7 +61,8 @@ const char *lines_full_path(struct lines *lines, struct unit *unit, const char *
 	bool is_whole = !home || *name == '/' ||
 			(g_str_has_prefix(name, home) && name[strlen(home)] == '/');
 	g_autofree char *joined = is_whole ? g_strdup(name) : g_build_filename(home, name, NULL);
-	g_autofree char *plain = *joined == '/' ? without_dots(joined) : find_relative(lines, joined, name);
+	g_autofree char *plain =
+		*joined == '/' ? without_dots(joined) : find_relative(lines, joined, name);
 
 	// After a symbolic link, ".." leads elsewhere than it seems to.
 	char resolved[PATH_MAX];

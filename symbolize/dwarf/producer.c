@@ -10,7 +10,8 @@ static const struct {
 	{"GNU C++", "g++"},         {"GNU Fortran", "gfortran"},
 	{"GNU GIMPLE", "gcc"},      {"GNU C", "gcc"},
 	{"GNU AS", "as"},           {"Intel(R) oneAPI DPC++/C++", "icx"},
-	{"rustc version", "rustc"}, {"flang version", "flang"}, {"clang version", "clang"},
+	{"rustc version", "rustc"}, {"flang version", "flang"},
+	{"clang version", "clang"},
 };
 
 const char *producer_flags(const char *producer)

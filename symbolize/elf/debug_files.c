@@ -180,7 +180,8 @@ static Elf *unpack_symbols(struct debug_files *files, const struct elf_file *bin
 	size_t size = 0;
 	files->symbols_image = g_malloc(largest);
 	if (lzma_stream_buffer_decode(&(uint64_t){largest}, 0, NULL, packed->d_buf, &(size_t){0},
-				      packed->d_size, files->symbols_image, &size, largest) != LZMA_OK)
+				      packed->d_size, files->symbols_image, &size,
+				      largest) != LZMA_OK)
 		size = 0;
 	files->symbols_image = g_realloc(files->symbols_image, size);
 	return size ? elf_memory(files->symbols_image, size) : NULL;

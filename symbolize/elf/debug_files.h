@@ -9,10 +9,10 @@
 struct debug_files {
 	struct elf_file *separate, *shared; // NULL if not needed or not found
 	Dwarf *dwarf, *shared_dwarf;        // NULL without usable debug information
-	Elf *symbols; // from .gnu_debugdata, or NULL
+	Elf *symbols;                       // from .gnu_debugdata, or NULL
 	void *symbols_image;
-	char *directory;                    // of the file that holds `dwarf`
-	char *problem;                      // see binary_problem
+	char *directory; // of the file that holds `dwarf`
+	char *problem;   // see binary_problem
 };
 
 void debug_files_init(struct debug_files *files, const struct elf_file *binary);

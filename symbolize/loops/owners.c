@@ -51,8 +51,9 @@ static bool move_to_body(const struct loop_forest *forest, const struct code_sou
 		for (int i = forest->graph->blocks[*id].first; i <= forest->graph->blocks[*id].last;
 		     i++) {
 			int line = 0;
-			struct scope *scope = body_at(source, loop->holder,
-						      forest->graph->instructions[i].address, &line);
+			struct scope *scope =
+				body_at(source, loop->holder,
+					forest->graph->instructions[i].address, &line);
 			struct routine routine = routine_of(source, scope);
 			if (!scope || !routine.file)
 				continue;

@@ -13,15 +13,16 @@ void name_clear(struct name *name)
 
 static bool is_intel_body(const char *name)
 {
-	return g_str_has_prefix(name, "L_") && g_regex_match_simple(INTEL_BODY, name, G_REGEX_RAW, 0);
+	return g_str_has_prefix(name, "L_") &&
+	       g_regex_match_simple(INTEL_BODY, name, G_REGEX_RAW, 0);
 }
 
 bool name_is_outlined(const char *name)
 {
 	return name && (g_str_has_prefix(name, ".omp") || strstr(name, "._omp_") ||
 			strstr(name, ".omp_outlined") || strstr(name, "._loopfn") ||
-			strstr(name, "..omp_par") || strstr(name, ".DIR.OMP.") || strstr(name, "$ck_L") ||
-			strstr(name, "__cray$") || is_intel_body(name));
+			strstr(name, "..omp_par") || strstr(name, ".DIR.OMP.") ||
+			strstr(name, "$ck_L") || strstr(name, "__cray$") || is_intel_body(name));
 }
 
 // gfortran compiles a routine that has ENTRY statements as "master.0.routine".

@@ -73,8 +73,8 @@ static struct row *add_row(struct profile *profile, enum view view, const char *
 	int function =
 		profile_add(profile, TABLE_FUNCTIONS,
 			    &(struct function){name, kind, NONE, NONE, 0, NONE, NONE, false});
-	int loop =
-		profile_add(profile, TABLE_LOOPS, &(struct loop){function, NONE, 1, .file = NONE, .routine = NONE});
+	int loop = profile_add(profile, TABLE_LOOPS,
+			       &(struct loop){function, NONE, 1, .file = NONE, .routine = NONE});
 	struct row row = {{view, NONE, function, NONE, NONE, NONE, NONE, loop, NONE, NONE, 0},
 			  .time = {seconds, seconds, 250 * seconds, 250 * seconds}};
 	return row_at(profile, profile_add(profile, TABLE_ROWS, &row));

@@ -1,10 +1,10 @@
 // The parsers of text: the job file, lists of ranks, names, command lines and source files.
 #include "report/text.h"
 #include "aggregate/raw/job.h"
+#include "analysis/names.h"
 #include "analysis/selection.h"
 #include "launch/command.h"
 #include "report/annotate/listing.h"
-#include "analysis/names.h"
 #include "symbolize/source/directives.h"
 
 #include <string.h>

@@ -130,12 +130,14 @@ static void compare_rules(struct score *score, uint64_t pc, bool is_interrupted)
 		return;
 	struct rule rule = derive_from_return(frame, is_interrupted);
 	if (rule.kind != RULE_STEP)
-		rule = derive_from_start(frame, is_interrupted, pc - frame->rule.offset_in_function);
+		rule = derive_from_start(frame, is_interrupted,
+					 pc - frame->rule.offset_in_function);
 	score->tried++;
 	score->derived += rule.kind == RULE_STEP;
 	if (rule.kind == RULE_STEP && rule.sp.kind == RECIPE_SUM && rule.sp.base == sp.base &&
 	    rule.sp.offset != sp.offset && score->wrong++ < 10)
-		print_message("%#lx: %d for %d\n", pc - frame->module->bias, rule.sp.offset, sp.offset);
+		print_message("%#lx: %d for %d\n", pc - frame->module->bias, rule.sp.offset,
+			      sp.offset);
 }
 
 // It never runs, and its row of the table is that of the code before it.
@@ -150,7 +152,9 @@ static bool is_padding(const struct elf_file *file, const struct instruction *in
 static void rules_from_instructions_agree_with_the_tables(void **state G_GNUC_UNUSED)
 {
 	start();
-	for (const char **name = (const char *[]){"libm.so.6", "libgfortran.so.5", "libsqlite3.so.0", NULL}; *name; name++) {
+	for (const char **name =
+		     (const char *[]){"libm.so.6", "libgfortran.so.5", "libsqlite3.so.0", NULL};
+	     *name; name++) {
 		struct link_map *map;
 		assert_int_equal(dlinfo(dlopen(*name, RTLD_NOW), RTLD_DI_LINKMAP, &map), 0);
 		struct elf_file *file = elf_file_open(map->l_name, NULL);
@@ -162,11 +166,15 @@ static void rules_from_instructions_agree_with_the_tables(void **state G_GNUC_UN
 				if (count++ % 101 || is_padding(file, at))
 					continue;
 				bool is_call = at->flow == FLOW_CALL;
-				compare_rules(&score, map->l_addr + at->address + (is_call ? at->size - 1 : 0), !is_call);
+				compare_rules(&score,
+					      map->l_addr + at->address +
+						      (is_call ? at->size - 1 : 0),
+					      !is_call);
 			}
 		}
 		elf_file_close(file);
-		print_message("%s: %d of %d derived, %d wrong\n", *name, score.derived, score.tried, score.wrong);
+		print_message("%s: %d of %d derived, %d wrong\n", *name, score.derived, score.tried,
+			      score.wrong);
 		assert_true(score.tried > 500 && score.derived > 0.95 * score.tried);
 		assert_between(score.wrong, 0, 0.003 * score.tried);
 	}

@@ -1,6 +1,6 @@
-// What an instruction does to addresses, in the few actions that replays and unwinding need. The program gets
-// no disassembler loaded into it, so these decoders know only what address arithmetic is made of.
-// Signal-safe.
+// What an instruction does to addresses, in the few actions that replays and unwinding need. The
+// program gets no disassembler loaded into it, so these decoders know only what address arithmetic
+// is made of. Signal-safe.
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@ enum {
 	STEP_FIRST_VECTOR = 32, // known only where they hold a general register's value
 	STEP_FIRST_SCRATCH = 64,
 	STEP_RETURN_ADDRESS = STEP_FIRST_SCRATCH, // after the actions of a return
-	STEP_ZERO = STEP_FIRST_SCRATCH + 4, // reads as 0, and forgets what is written to it
+	STEP_ZERO = STEP_FIRST_SCRATCH + 4,       // reads as 0, and forgets what is written to it
 	STEP_SCRATCH_VECTOR,
 	STEP_REGISTERS,
 	STEP_LONGEST = 16, // bytes that a decoder may read

@@ -331,7 +331,8 @@ static bool decode_branch(struct step *step, uint32_t word, uint64_t pc)
 	} else if (word == 0xd65f03c0 || (word & 0xfffffbff) == 0xd65f0bff) { // ret, retaa, retab
 		step->flow = STEP_STOP;
 		step->is_return = true;
-		step_add(step, (struct action){ACTION_ADD, STEP_RETURN_ADDRESS, LINK, STEP_ZERO, 8, 0});
+		step_add(step,
+			 (struct action){ACTION_ADD, STEP_RETURN_ADDRESS, LINK, STEP_ZERO, 8, 0});
 	} else if ((word & 0xffe0001f) == 0xd4000001) { // svc
 		forget(step, 0, STEP_ZERO, STEP_ZERO);
 	} else if ((word & 0xffc00000) == 0xd5000000) {

@@ -41,7 +41,8 @@ void omp_push_opener(struct thread_state *thread, const struct member *member, s
 			walker_use_copy(&walker, copy);
 		member = team->outer;
 		if (walker.frame)
-			tree_push_frames(tree, &walker, &team->master->python, member ? member->opener_sp : 0, NULL);
+			tree_push_frames(tree, &walker, &team->master->python,
+					 member ? member->opener_sp : 0, NULL);
 		else
 			tree_push(tree, RAW_MARK, RAW_MARK_INCOMPLETE);
 	}

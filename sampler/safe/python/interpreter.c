@@ -38,8 +38,9 @@ void interpreter_found(uint64_t runtime, uint32_t version)
 	for (size_t i = 0; i < LENGTH(layouts); i++)
 		if (version >> 16 == (3U << 8 | layouts[i].minor)) {
 			interpreter.layout = layouts[i];
-			STORE(interpreter.is_known, layouts[i].first_interpreter ||
-							    read_debug_offsets(&interpreter.layout));
+			STORE(interpreter.is_known,
+			      layouts[i].first_interpreter ||
+				      read_debug_offsets(&interpreter.layout));
 		}
 }
 

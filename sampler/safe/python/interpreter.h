@@ -6,11 +6,11 @@
 // Where a version keeps what we read, as offsets. 0 for a field that it lacks.
 struct python_layout {
 	uint16_t minor;
-	uint16_t first_interpreter;                       // in _PyRuntime
-	uint16_t next_interpreter, first_thread;          // in an interpreter
-	uint16_t thread_id, thread_frame, thread_c_frame; // in a thread's state
-	uint16_t c_frame_frame, c_frame_caller;           // in what it keeps on the C stack
-	uint16_t caller, code, instruction, owner;        // in a frame
+	uint16_t first_interpreter;                            // in _PyRuntime
+	uint16_t next_interpreter, first_thread;               // in an interpreter
+	uint16_t thread_id, thread_frame, thread_c_frame;      // in a thread's state
+	uint16_t c_frame_frame, c_frame_caller;                // in what it keeps on the C stack
+	uint16_t caller, code, instruction, owner;             // in a frame
 	uint16_t first_line, file, name, line_table, bytecode; // in a code object
 	uint16_t ascii_text, other_text;                       // in a string
 };

@@ -127,9 +127,10 @@ static uint32_t lines_on(const struct instruction *at)
 {
 	uint64_t bytes = python_field(at->code, interpreter.layout.line_table);
 	struct table table = {.at = bytes + BYTES_TEXT};
-	table.end = table.at + MIN(python_word(&copier, bytes + OBJECT_SIZE), 8 * MOST_INSTRUCTIONS);
-	return (interpreter.layout.minor == 10 ? lines_on_by_pairs : lines_on_by_entries)(&table,
-											  at->index);
+	table.end =
+		table.at + MIN(python_word(&copier, bytes + OBJECT_SIZE), 8 * MOST_INSTRUCTIONS);
+	return (interpreter.layout.minor == 10 ? lines_on_by_pairs
+					       : lines_on_by_entries)(&table, at->index);
 }
 
 static bool is_code(const struct instruction *at)
@@ -181,8 +182,8 @@ static void *learn(uint64_t argument)
 	    !read_string(file, file_object))
 		return &none;
 	uint32_t first_line = (uint32_t)python_field(at->code, layout->first_line);
-	struct python_line *line = keep((struct python_line){
-		.name = name, file, first_line, first_line + lines_on(at)});
+	struct python_line *line = keep(
+		(struct python_line){.name = name, file, first_line, first_line + lines_on(at)});
 	if (line && by_instruction.count < MOST_INSTRUCTIONS)
 		map_put(&by_instruction, at->key, line);
 	return line;

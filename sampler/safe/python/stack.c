@@ -85,7 +85,8 @@ void python_stack_read(struct python_stack *stack, struct python_thread *thread,
 			anchor == at.frame
 				? NULL
 				: python_line_at(&reader,
-						 python_field(frame, layout->code) & ~REFERENCE_TAGS,
+						 python_field(frame, layout->code) &
+							 ~REFERENCE_TAGS,
 						 python_field(frame, layout->instruction));
 		if (line && line->frame)
 			stack->frames[stack->count++] = (struct python_frame){line, UINT64_MAX};

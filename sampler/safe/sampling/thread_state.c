@@ -101,7 +101,8 @@ struct node *thread_add_stack(struct thread_state *thread, struct walker *walker
 	if (!walker->frame)
 		return NULL;
 	const struct member *member = omp_member(thread->omp);
-	tree_push_frames(&thread->tree, walker, &thread->python, member ? member->opener_sp : 0, from);
+	tree_push_frames(&thread->tree, walker, &thread->python, member ? member->opener_sp : 0,
+			 from);
 	if (member)
 		omp_push_opener(thread, member, &thread->tree, NULL);
 	return tree_add_pushed(&thread->tree, regions_current(&thread->regions));

@@ -97,7 +97,8 @@ static void *learn(uint64_t pc)
 	if (frame_is_at(frame, pc) || !(frame = frames_add(module, pc)))
 		return frame;
 	frame->rule = rule_learn(module, pc);
-	if (frame->rule.kind == RULE_TO_DERIVE && module->bias && module->bias == frames_linker_bias)
+	if (frame->rule.kind == RULE_TO_DERIVE && module->bias &&
+	    module->bias == frames_linker_bias)
 		frame->rule.kind = RULE_OUTERMOST;
 	return map_put(&frames_by_pc, pc, frame) ? frame : NULL;
 }

@@ -62,8 +62,8 @@ bool tree_is_cut(const struct tree *tree);
 // Walks to the end, or up to the frame with that stack pointer. With `from`, which only the first
 // push may have, frames inside that one are left out; if a whole walk lacks it, *from is cleared
 // and all frames are kept. `python` is of the thread whose stack it is.
-void tree_push_frames(struct tree *tree, struct walker *walker, struct python_thread *python, uint64_t until_sp,
-		      const struct frame **from);
+void tree_push_frames(struct tree *tree, struct walker *walker, struct python_thread *python,
+		      uint64_t until_sp, const struct frame **from);
 // Returns the innermost node. Each named region has a tree of its own below the root.
 struct node *tree_add_pushed(struct tree *tree, uint32_t region);
 

@@ -9,7 +9,8 @@ static void enter_stack(struct walker *walker)
 	uint64_t sp = walker->registers.value[ARCH_SP];
 	bool own = sp > walker->extent.low + ARCH_RED_ZONE && sp < walker->extent.high;
 	// The page below the stack pointer's may not exist yet, so the red zone stops there.
-	uint64_t low = sp - ARCH_RED_ZONE < (sp & -SMALLEST_PAGE) ? sp & -SMALLEST_PAGE : sp - ARCH_RED_ZONE;
+	uint64_t low = sp - ARCH_RED_ZONE < (sp & -SMALLEST_PAGE) ? sp & -SMALLEST_PAGE
+								  : sp - ARCH_RED_ZONE;
 	walker->readable =
 		own ? (struct stack_extent){low, walker->extent.high} : (struct stack_extent){0, 0};
 }
@@ -63,14 +64,16 @@ static bool probe(struct walker *walker, uint64_t address)
 	if (walker->copy) {
 		uint64_t page = address & -SMALLEST_PAGE;
 		bool is_copied = sys_copy(walker->copy->bytes, page, SMALLEST_PAGE);
-		walker->readable = (struct stack_extent){page, is_copied ? page + SMALLEST_PAGE : page};
+		walker->readable =
+			(struct stack_extent){page, is_copied ? page + SMALLEST_PAGE : page};
 		walker->shift = (uint64_t)walker->copy->bytes - page;
 		return is_copied;
 	}
 	if (!sys_readable(address, sizeof address))
 		return false;
 	if (walker->readable.high != walker->extent.high)
-		walker->readable = (struct stack_extent){address & -SMALLEST_PAGE, (address & -SMALLEST_PAGE) + SMALLEST_PAGE};
+		walker->readable = (struct stack_extent){
+			address & -SMALLEST_PAGE, (address & -SMALLEST_PAGE) + SMALLEST_PAGE};
 	return true;
 }
 
@@ -159,7 +162,8 @@ enum walk walker_step(struct walker *walker)
 	struct frame *caller = LOAD(frame->caller);
 	if (!frame_is_at(caller, pc)) {
 		caller = frames_find(pc);
-		if (!caller || !caller->module || (frame->rule.is_derived && !frame_follows_call(caller)))
+		if (!caller || !caller->module ||
+		    (frame->rule.is_derived && !frame_follows_call(caller)))
 			return WALK_BROKEN;
 		STORE(frame->caller, caller);
 	}

@@ -19,7 +19,7 @@ struct walker {
 	struct registers registers;
 	uint64_t known; // a bit for each register, and for BASE_CALLER_SP
 	struct stack_extent extent, readable;
-	bool is_interrupted; // its frame is at the start of an instruction, and not in a call
+	bool is_interrupted;     // its frame is at the start of an instruction, and not in a call
 	struct stack_copy *copy; // or NULL
 	uint64_t shift;          // from a readable address to its copy
 	uint64_t return_slot;    // where the last step read its return address; 0 if not in memory
