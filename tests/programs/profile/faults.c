@@ -7,7 +7,9 @@
 
 enum {
 	PAGE = 4096,
-	PAGES = 256
+	PAGES = 256,
+	FAULTS = 400000 // so that one sample, which may be of the sampler's own faults, is far
+			// below 1%
 };
 
 __attribute__((noinline)) void faulting(volatile char *pages)
@@ -36,7 +38,7 @@ int main(void)
 	char *pages = mmap(NULL, PAGES * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			   -1, 0);
 	long before = faults();
-	while (faults() - before < 100000) {
+	while (faults() - before < FAULTS) {
 		faulting(pages);
 		quiet();
 		madvise(pages, PAGES * PAGE, MADV_DONTNEED);
