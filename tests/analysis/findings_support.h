@@ -21,7 +21,7 @@ static inline int add_function(const char *name, enum function_kind kind, int mo
 {
 	return profile_add(profile, TABLE_FUNCTIONS,
 			   &(struct function){name, kind, module, module == APP ? 0 : NONE, 10,
-					      NONE, compiler, false});
+					      NONE, .compiler = compiler});
 }
 
 static inline int add_context(int parent, int function, int loop, int line)

@@ -72,7 +72,7 @@ static struct row *add_row(struct profile *profile, enum view view, const char *
 	int kind = view == VIEW_MPI ? FUNCTION_MPI : *name == '[' ? FUNCTION_STATE : FUNCTION_CODE;
 	int function =
 		profile_add(profile, TABLE_FUNCTIONS,
-			    &(struct function){name, kind, NONE, NONE, 0, NONE, NONE, false});
+			    &(struct function){name, kind, NONE, NONE, 0, NONE, .compiler = NONE});
 	int loop = profile_add(profile, TABLE_LOOPS,
 			       &(struct loop){function, NONE, 1, .file = NONE, .routine = NONE});
 	struct row row = {{view, NONE, function, NONE, NONE, NONE, NONE, loop, NONE, NONE, 0},

@@ -29,7 +29,7 @@ static void a_focus_on_the_time_step_is_a_region_around_it(void **state)
 	assert_null(find_row(focus, "mpi", "call", "MPI_Init"));
 	assert_contains(must("sample-diff --focus advance p p").out, "react");
 	must("sample-report p --focus advance --html page.html && grep -q 'in advance' page.html");
-	assert_lacks(must("sample-annotate -p p --focus exchange").out, "react:");
+	assert_lacks(must("sample-annotate -p p --focus apply").out, "react:");
 }
 
 static void calls_of_a_site_that_is_also_used_elsewhere_are_unknown(void **state)

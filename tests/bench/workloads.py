@@ -10,7 +10,8 @@ def lammps(steps=4000):
 def hpcc():
     shell("sed 's/^2 *Ps/1 Ps/; s/^1000 *Ns/1500 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt"
           " > hpccinf.txt")
-    return "mpirun -np 2 hpcc"
+    # The reference BLAS, whichever others are installed.
+    return 'mpirun -np 2 -x LD_LIBRARY_PATH="$(echo /usr/lib/*/blas)" hpcc'
 
 
 def example():

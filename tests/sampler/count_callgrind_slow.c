@@ -106,7 +106,10 @@ static void hpcc_agrees_with_callgrind(void **state G_GNUC_UNUSED)
 	skip_unless("command -v hpcc && sed -E 's/^2 +([PQ]s)/1 \\1/; s/^1000 +Ns/400 Ns/' "
 		    "/usr/share/doc/hpcc/examples/_hpccinf.txt > hpccinf.txt",
 		    "hpcc is not installed");
+	// A tuned BLAS, too, chooses other code for Valgrind's CPU.
+	g_setenv("LD_LIBRARY_PATH", must("printf %%s /usr/lib/*/blas").out, true);
 	json_t *report = count_both_ways("hpcc");
+	g_unsetenv("LD_LIBRARY_PATH");
 	compare(report, "hpcc", 10);
 	compare(report, "libblas", 2);
 }
