@@ -2,6 +2,8 @@
 
 #include "base/interner.h"
 
+#include <math.h>
+
 bool blame_stops_at(const struct profile *profile, int function, bool is_inlined, bool is_helper)
 {
 	return !is_inlined && !is_helper &&
@@ -19,6 +21,28 @@ int blame_find_frame(const struct profile *profile, int *context, int function)
 				return location->first_frame + i;
 	}
 	return NONE;
+}
+
+double blame_ratio(const struct profile *profile, const struct cause *cause)
+{
+	const double least_ratio = 1.2, least_errors = 3;
+	double ratio = NAN, most_s = 0;
+	// Totals are even where they include the wait, so the own time is looked at too.
+	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
+		if ((row->key.view != VIEW_TREE && row->key.view != VIEW_FUNCTIONS) ||
+		    row->key.function != frame_at(profile, cause->frame)->function ||
+		    row->slowest_rank != cause->rank || row->ranks < 2)
+			continue;
+		double all_s = row->key.view == VIEW_TREE ? row->time.total : row->time.self,
+		       others_s = (all_s - row->outside_ranks_s - row->max_s) / (row->ranks - 1),
+		       error_s = sqrt((row->max_s + others_s) / MAX(run_of(profile)->rate_hz, 1));
+		if (row->max_s - others_s > MAX(most_s, least_errors * error_s) &&
+		    row->max_s > least_ratio * others_s && others_s > 0) {
+			most_s = row->max_s - others_s;
+			ratio = row->max_s / others_s;
+		}
+	}
+	return ratio;
 }
 
 struct candidate {

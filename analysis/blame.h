@@ -15,6 +15,10 @@ bool blame_stops_at(const struct profile *profile, int function, bool is_inlined
 // The function's innermost frame from *context up, where it leaves *context. NONE if there is none.
 int blame_find_frame(const struct profile *profile, int *context, int function);
 
+// How many times as long the late rank is in the cause's function as the others are on average. NAN
+// unless that stands clear of sampling error and of what equal work differs by.
+double blame_ratio(const struct profile *profile, const struct cause *cause);
+
 // A part of a cost, and the loop or the context that it is in, which may be NONE.
 struct cost {
 	int id;

@@ -112,7 +112,9 @@ void build_append_own_flags(GString *line, const char *flags, const GPtrArray *b
 		bool is_in_summary = !g_strcmp0(*flag, build.level_flag) ||
 				     !g_strcmp0(*flag, build.fast_math_flag) ||
 				     !g_strcmp0(*flag, build.check_flag);
-		if (**flag == '-' && !is_implied && !is_in_summary &&
+		bool is_path = g_regex_match_simple("^-([IJ]|fintrinsic-modules-path|fpre-include)",
+						    *flag, G_REGEX_RAW, 0);
+		if (**flag == '-' && !is_path && !is_implied && !is_in_summary &&
 		    !all_have_flag(builds, *flag) && count++ <= most)
 			g_string_append_printf(line, " %s", count > most ? "..." : *flag);
 	}

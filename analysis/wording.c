@@ -1,7 +1,9 @@
 #include "analysis/wording.h"
 
+#include "analysis/blame.h"
 #include "symbolize/libraries.h"
 
+#include <math.h>
 #include <string.h>
 
 char *frame_place(const struct profile *profile, const struct frame *frame)
@@ -106,8 +108,13 @@ static void append_activity(GString *text, const struct profile *profile, const 
 			: NULL;
 	if (place && *place)
 		g_string_append_printf(text, " (%s)", place);
-	if (cause->is_shared && cause->activity == RAW_RAN)
-		g_string_append(text, " for longer");
+	if (cause->is_shared && cause->activity == RAW_RAN) {
+		double ratio = blame_ratio(profile, cause);
+		if (isnan(ratio))
+			g_string_append(text, " for longer");
+		else
+			g_string_append_printf(text, " %.*f times as long", ratio < 9.95, ratio);
+	}
 	append_reason(text, cause_reason(profile, cause));
 }
 

@@ -187,6 +187,7 @@ static bool compare(const struct request *request, struct comparison *comparison
 	if (comparison->sides > MOST_SIDES)
 		return fail_with(error, "at most %d can stand side by side; repeats go around --vs",
 				 MOST_SIDES);
+	comparison->limit = request->on_instructions ? NAN : request->limit_pct / 100;
 	comparison_finish(comparison);
 	if (comparison->is_scaling)
 		scaling_finish(comparison, request->scaling);
@@ -215,7 +216,7 @@ static int apply_gate(const struct request *request, const struct comparison *co
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	bool is_noise = !request->on_instructions && comparison_has_repeats(comparison) &&
-			b.seconds - a.seconds < 2 * comparison->whole.change.error_s;
+			!comparison->whole.change.is_significant;
 	if (percent <= request->limit_pct || is_noise)
 		return EXIT_SUCCESS;
 	(void)fail_with(&error, "B takes %.2f%% more %s than A, and the limit is %g%%", percent,

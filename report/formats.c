@@ -25,6 +25,20 @@ static bool is_too_low(const json_t *record)
 	return json_is_false(json_object_get(record, "covered"));
 }
 
+// A third digit would be chance where the time rests on few samples.
+static char *supported_digits(const json_t *record, double rate)
+{
+	const double fewest_for_three = 1000;
+	double samples = json_number_value(json_object_get(record, "samples"));
+	bool has_few = samples > 0 && samples < fewest_for_three;
+	return g_strdup_printf("%.*f",
+			       rate >= 100  ? 0
+			       : rate >= 10 ? 1 - has_few
+			       : rate >= 1  ? 2 - has_few
+					    : 2,
+			       rate);
+}
+
 static char *with_slowest_rank(const json_t *record, double slowest_s)
 {
 	if (!record_has(record, "slowest_rank"))
@@ -41,7 +55,7 @@ static char *with_slowest_rank(const json_t *record, double slowest_s)
 	FORMAT(count, text_count(x))                                                               \
 	FORMAT(number, g_strdup_printf("%.0f", x))                                                 \
 	FORMAT(bytes, text_bytes(x))                                                               \
-	FORMAT(rate, g_strdup_printf("%.*f", x >= 100 ? 0 : x >= 10 ? 1 : 2, x))                   \
+	FORMAT(rate, supported_digits(record, x))                                                  \
 	FORMAT(trips, x >= 99.95 ? text_count(x) : g_strdup_printf("%.1f", x))                     \
 	FORMAT(factor, g_strdup_printf("%.*fx", x < 9.95, x))                                      \
 	FORMAT(word, g_strdup(json_string_value(value)))                                           \

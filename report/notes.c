@@ -1,6 +1,7 @@
 #include "report/notes.h"
 
 #include "analysis/endings.h"
+#include "analysis/findings/findings.h"
 #include "analysis/hangs.h"
 #include "analysis/resident.h"
 #include "base/numbers.h"
@@ -283,6 +284,9 @@ json_t *notes_on_method(const struct report *report)
 			       "%s samples to trust the shares of functions: run for longer, or "
 			       "raise the rate with -r.",
 			       run->samples ? "Too few" : "No");
+	if (findings_leave_out_lost_cpu(report->profile, &report->overview))
+		paragraphs_add(notes, "The machine was busy with other work, which made this run "
+				      "and its waits longer.");
 	g_autoptr(json_t) more = notes_on_sources(report->profile);
 	json_array_extend(notes, more);
 	return notes;

@@ -69,6 +69,7 @@ needs() {
 		bench libgoogle-perftools4 package
 		bench linux-perf command perf
 		bench time command /usr/bin/time
+		casebook python3-numpy package
 		fuzz clang command clang
 		fuzz libclang-rt-dev package
 		node nodejs command node

@@ -19,7 +19,7 @@ SUBMAKE := $(MAKE) -s --no-print-directory $(JOBS)
 
 include tests/bench/synthesize/synthesize.mk
 
-.PHONY: test test-slow test-mpi5 test-python test-sanitized soak fuzz bench lint
+.PHONY: test test-slow test-mpi5 test-python test-sanitized soak fuzz bench casebook lint
 $(B)/obj/host/tests/%.o: HOST_FLAGS += $(TEST_FLAGS)
 $(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
@@ -78,6 +78,12 @@ bench:
 	@scripts/install-packages.sh build mpi optional slow bench
 	+@$(SUBMAKE) all example $(SYNTHESIZE)
 	@python3 -B tests/bench/run.py $(B) $(BENCH_ROUNDS) $(BENCH)
+
+CASEBOOK_RUNS ?= 5
+casebook:
+	@scripts/install-packages.sh build mpi test slow casebook
+	+@$(SUBMAKE) all
+	@set -f; python3 -B tests/casebook/run.py $(B) $(CASEBOOK_RUNS) $(CASES)
 
 # Each file in tests/fuzz is one libFuzzer target.
 FUZZ_SECONDS ?= 600

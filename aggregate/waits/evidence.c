@@ -131,6 +131,33 @@ static double excess_of(const struct evidence *evidence, int path)
 	return evidence->by_path[LATE].values[path] - evidence->by_path[WAITING].values[path];
 }
 
+// Whether the waiting side spends time in that function too, by whatever path.
+static bool is_shared(const struct evidence *evidence, int id)
+{
+	const struct subtotals *waiting = &evidence->by_path[WAITING];
+	const double least_share = 0.1; // of the late side's time there: less may be a stray sample
+	double ns = waiting->values[id], enough = least_share * evidence->by_path[LATE].values[id];
+	for (int i = 0; i < waiting->count && ns <= enough; i++) {
+		int path = waiting->listed[i];
+		if (path != id &&
+		    path_at(evidence, path)->function == path_at(evidence, id)->function)
+			ns += waiting->values[path];
+	}
+	return ns > enough;
+}
+
+// Whether the rest of the parent differs much as this child does, as when a rank has more of all
+// that the parent calls. Which child then leads is chance.
+static bool is_like_the_rest(const struct evidence *evidence, int parent, int child)
+{
+	const double nearly_all = 0.8, times_as_uneven = 3;
+	const double *late = evidence->by_path[LATE].values;
+	double own = excess_of(evidence, child), all = excess_of(evidence, parent);
+	return own < nearly_all * all &&
+	       own * (late[parent] - late[child]) < times_as_uneven * (all - own) * late[child] &&
+	       is_shared(evidence, child);
+}
+
 // The deepest path below `top`, or of all for NONE, that still holds most of the excess.
 static int deepest_with_most(const struct evidence *evidence, int top)
 {
@@ -148,25 +175,11 @@ static int deepest_with_most(const struct evidence *evidence, int top)
 		double excess = best == NONE ? 0 : excess_of(evidence, best);
 		if (id == NONE)
 			most = excess;
-		if (excess <= 0 || !blame_is_most(excess, most))
+		if (excess <= 0 || !blame_is_most(excess, most) ||
+		    (id != NONE && is_like_the_rest(evidence, id, best)))
 			return id;
 		id = best;
 	}
-}
-
-// Whether the waiting side spends time in that function too, by whatever path.
-static bool is_shared(const struct evidence *evidence, int id)
-{
-	const struct subtotals *waiting = &evidence->by_path[WAITING];
-	const double least_share = 0.1; // of the late side's time there: less may be a stray sample
-	double ns = waiting->values[id], enough = least_share * evidence->by_path[LATE].values[id];
-	for (int i = 0; i < waiting->count && ns <= enough; i++) {
-		int path = waiting->listed[i];
-		if (path != id &&
-		    path_at(evidence, path)->function == path_at(evidence, id)->function)
-			ns += waiting->values[path];
-	}
-	return ns > enough;
 }
 
 // The first path from `deepest` up that can take the blame. Failing that, the outermost path that

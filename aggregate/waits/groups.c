@@ -20,14 +20,14 @@ static struct wait_group *group_for(struct grouping *grouping, int thread, int c
 	return group_at(grouping, *id);
 }
 
-// One site's calls by class of duration.
+// The calls on one path by class of duration.
 struct histogram {
 	double calls[RAW_CLASSES], waited[RAW_CLASSES], all_calls, all_waited;
 };
 
-// The shortest class of the site's calls that wait sporadically, or RAW_CLASSES. Sporadic calls
-// are few, and hold at least the share `least_waiting` of the site's waiting.
-static int first_rare_class(const struct histogram *site, double least_waiting)
+// The shortest class of the path's calls that wait sporadically, or RAW_CLASSES. Sporadic calls
+// are few, and hold at least the share `least_waiting` of the path's waiting.
+static int first_rare_class(const struct histogram *path, double least_waiting)
 {
 	const double most_calls =
 		0.25; // with more, the longest are only the tail of the usual calls
@@ -36,31 +36,56 @@ static int first_rare_class(const struct histogram *site, double least_waiting)
 	int first = RAW_CLASSES;
 	double long_calls = 0, long_waited = 0;
 	for (int class = RAW_CLASSES - 1; class >= 0; class --) {
-		if (long_waited >= least_waiting * site->all_waited &&
-		    site->waited[class] * long_calls < long_waited * site->calls[class] / least_gap)
+		if (long_waited >= least_waiting * path->all_waited &&
+		    path->waited[class] * long_calls < long_waited * path->calls[class] / least_gap)
 			break;
-		long_calls += site->calls[class];
-		long_waited += site->waited[class];
+		long_calls += path->calls[class];
+		long_waited += path->waited[class];
 		first = class;
-		if (long_calls > most_calls * site->all_calls)
+		if (long_calls > most_calls * path->all_calls)
 			return RAW_CLASSES;
 	}
-	return site->all_calls >= fewest_calls && long_waited > least_waiting * site->all_waited
+	return path->all_calls >= fewest_calls && long_waited > least_waiting * path->all_waited
 		       ? first
 		       : RAW_CLASSES;
 }
 
-static int first_sporadic_class(const struct thread_log *log, int site)
+static void histogram_add(struct histogram *path, int class, double calls, double waited)
 {
-	struct histogram sums = {0};
-	for_each (const struct stratum, stratum, log->strata) {
-		if (stratum->site != site || stratum->is_poll)
-			continue;
-		sums.calls[stratum->class] += stratum->calls;
-		sums.waited[stratum->class] += stratum_wait(stratum);
-		sums.all_calls += stratum->calls;
-		sums.all_waited += stratum_wait(stratum);
-	}
+	path->calls[class] += calls;
+	path->waited[class] += waited;
+	path->all_calls += calls;
+	path->all_waited += waited;
+}
+
+static struct histogram *histogram_for(GHashTable *by_context, int context)
+{
+	if (!g_hash_table_contains(by_context, GINT_TO_POINTER(context)))
+		g_hash_table_insert(by_context, GINT_TO_POINTER(context),
+				    g_new0(struct histogram, 1));
+	return g_hash_table_lookup(by_context, GINT_TO_POINTER(context));
+}
+
+static GHashTable *histograms_by_context(const struct thread_log *log)
+{
+	GHashTable *by_context = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	for_each (const struct stratum, stratum, log->strata)
+		for (guint i = 0; !stratum->is_poll && i < stratum_share_count(log, stratum); i++) {
+			struct share share = stratum_share(log, stratum, i);
+			histogram_add(histogram_for(by_context, share.context), stratum->class,
+				      share.part * stratum->calls,
+				      share.part * stratum_wait(stratum));
+		}
+	return by_context;
+}
+
+// Short calls that no sample found have the site's own context, and may be on any of its paths.
+static int first_sporadic_class(GHashTable *by_context, int context, int site_context)
+{
+	struct histogram sums = *histogram_for(by_context, context);
+	const struct histogram *unplaced = histogram_for(by_context, site_context);
+	for (int class = 0; context != site_context && class < RAW_CLASSES; class ++)
+		histogram_add(&sums, class, unplaced->calls[class], unplaced->waited[class]);
 	// Sporadic waits have a cause of their own even beside a larger steady wait.
 	const double main_share = 0.5, minor_share = 0.2;
 	int first = first_rare_class(&sums, main_share);
@@ -128,16 +153,19 @@ static void add_share(struct grouping *grouping, int thread, const struct stratu
 static void add_thread_log(struct grouping *grouping, int thread)
 {
 	const struct thread_log *log = thread_log_at(grouping->logs, thread);
-	g_autofree int *sporadic_from = g_new(int, log->sites->len + 1);
-	for (guint site = 0; site < log->sites->len; site++)
-		sporadic_from[site] = first_sporadic_class(log, (int)site);
-	for_each (const struct stratum, stratum, log->strata) {
-		bool is_sporadic =
-			!stratum->is_poll && stratum->class >= sporadic_from[stratum->site];
-		for (guint i = 0; i < stratum_share_count(log, stratum); i++)
-			add_share(grouping, thread, stratum, is_sporadic,
-				  stratum_share(log, stratum, i));
-	}
+	g_autoptr(GHashTable) histograms = histograms_by_context(log);
+	g_auto(Interner) sporadic_from = {0};
+	for_each (const struct stratum, stratum, log->strata)
+		for (guint i = 0; i < stratum_share_count(log, stratum); i++) {
+			struct share share = stratum_share(log, stratum, i);
+			int *first = INTERNED(&sporadic_from, share.context);
+			if (*first == NONE)
+				*first = first_sporadic_class(
+					histograms, share.context,
+					log_site_at(log, stratum->site)->context);
+			add_share(grouping, thread, stratum,
+				  !stratum->is_poll && stratum->class >= *first, share);
+		}
 	interner_deinit(&grouping->ids);
 }
 

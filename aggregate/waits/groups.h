@@ -3,7 +3,7 @@
 
 #include "aggregate/waits/delay.h"
 
-// One thread's waits of one kind on one call path. Those in a site's few long calls are apart from
+// One thread's waits of one kind on one call path. Those in its few long calls are apart from
 // the rest, as they mostly have another cause.
 struct wait_group {
 	int thread, context;

@@ -37,6 +37,11 @@ struct unit_cost cost_of_row(const struct profile *profile, const struct row *ro
 		cost.flops = (double)totals.work.of[WORK_FLOPS];
 		cost.vector_flops = work_vector_flops(&totals.work);
 	}
+	cost.mix_flops = is_counted(profile) ? cost.flops : totals.sampled.flops;
+	cost.mix_vector_flops =
+		is_counted(profile) ? cost.vector_flops : totals.sampled.vector_flops;
+	cost.mix_bits =
+		is_counted(profile) ? work_flop_bits(&totals.work) : totals.sampled.flop_bits;
 	return cost;
 }
 

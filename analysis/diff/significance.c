@@ -80,15 +80,42 @@ static bool counts_confirm(const struct change *change, struct unit_cost a, stru
 	       fabs(change->seconds) > LEAST_ERRORS * change->error_s;
 }
 
-static bool beats_known_noise(const struct test *test, const struct unit *unit, struct unit_cost a,
-			      struct unit_cost b)
+// Of one run against one.
+static bool unit_beats_known_noise(const struct test *test, const struct unit *unit,
+				   struct unit_cost a, struct unit_cost b)
 {
 	// Waiting takes up the noise of all the code that it waits for.
 	double floor = unit->function_kind == FUNCTION_CODE ? 2 * LEAST_TESTED : RUN_NOISE;
-	double size = fabs(unit->change.seconds);
+	double size = fabs(b.seconds - a.seconds),
+	       error_s = sqrt(sampling_variance(a) + sampling_variance(b));
 	return size > floor * test->all_s &&
-	       size > test->routine_noise * MAX(a.seconds, b.seconds) +
-			       LEAST_ERRORS * unit->change.error_s;
+	       size > test->routine_noise * MAX(a.seconds, b.seconds) + LEAST_ERRORS * error_s;
+}
+
+static bool run_beats_known_noise(struct unit_cost a, struct unit_cost b)
+{
+	struct change change = {0};
+	split(&change, a, b);
+	double size = fabs(change.seconds), longer = MAX(a.seconds, b.seconds);
+	return size > RUN_NOISE * longer + START_UP_NOISE_S ||
+	       (size > RUN_NOISE / 2 * longer + START_UP_NOISE_S &&
+		counts_confirm(&change, a, b, RUN_NOISE / 2));
+}
+
+// Whether each run shows the change against the other side's of the same turn. More runs must not
+// weaken a verdict that they all support, however much the turns differ.
+static bool every_pair_agrees(const struct test *test, const struct unit *unit)
+{
+	int first = test->first_count, second = test->count - first;
+	for (int turn = 0; turn < MAX(first, second); turn++) {
+		struct unit_cost a = unit->costs[turn % first],
+				 b = unit->costs[first + turn % second];
+		if ((b.seconds > a.seconds) != (unit->change.seconds > 0) ||
+		    !(unit == &test->comparison->whole ? run_beats_known_noise(a, b)
+						       : unit_beats_known_noise(test, unit, a, b)))
+			return false;
+	}
+	return true;
 }
 
 // A change by a factor is what matters, but a unit may be missing from a run.
@@ -173,10 +200,9 @@ static void test_unit(const struct test *test, struct unit *unit, bool is_tested
 			0.1; // a smaller change is lost in the noise of times
 		bool is_confirmed = counts_confirm(change, a, b, least_in_counts) &&
 				    fabs(change->seconds) > LEAST_TESTED * test->all_s;
-		change->is_significant = (comparison_has_repeats(comparison)
-						  ? beats_spread(test, unit, a, b)
-						  : beats_known_noise(test, unit, a, b)) ||
-					 is_confirmed;
+		change->is_significant =
+			(comparison_has_repeats(comparison) && beats_spread(test, unit, a, b)) ||
+			every_pair_agrees(test, unit) || is_confirmed;
 	}
 	if (change->is_significant && !isnan(change->from_ipc_s))
 		change->cause = change->from_instructions_s / change->seconds >= MOST
@@ -202,12 +228,10 @@ static void test_whole(const struct test *test, struct unit *whole)
 			difference_of(walls, test->first_count, test->count, RESOLUTION * longer);
 		change->error_s = difference.error;
 		change->is_significant =
-			difference.p < FALSE_CLAIMS && size > LEAST_OF_RUN * longer;
-	} else {
-		change->is_significant = size > RUN_NOISE * longer + START_UP_NOISE_S ||
-					 (size > RUN_NOISE / 2 * longer + START_UP_NOISE_S &&
-					  counts_confirm(change, a, b, RUN_NOISE / 2));
+			difference.p < FALSE_CLAIMS &&
+			size > fmin(LEAST_OF_RUN * longer, comparison->limit * a.seconds);
 	}
+	change->is_significant |= every_pair_agrees(test, whole);
 	change->is_significant &=
 		!(comparison_lost_cpu_change(comparison) / change->seconds > MOST);
 }

@@ -4,6 +4,8 @@
 
 #include "analysis/overview.h"
 
+static const double FEWEST_FLOPS = 1e6; // to compare: any program's start-up does some
+
 struct compared_run {
 	const char *name;
 	const struct profile *profile;
@@ -16,6 +18,8 @@ struct compared_run {
 struct unit_cost {
 	double seconds, samples; // no samples for timed calls, whose time is exact
 	double instructions, cycles, flops, vector_flops;
+	double mix_flops, mix_vector_flops,
+		mix_bits;                       // from counts or samples: only their ratios hold
 	double inlined_s, inlined_instructions; // the part in other functions' code
 	double wait_s;
 	double caused_s; // the waiting that it caused, less its own waiting of known cause
@@ -67,6 +71,7 @@ struct comparison {
 	GArray *runs; // struct compared_run, by side
 	int sides;
 	bool is_scaling; // its sides are sizes of one build
+	double limit;    // a change by this share of A's time matters to the user; or NAN
 	GPtrArray *units[UNIT_KINDS];
 	struct unit whole;   // the sum of the functions, with the wall time as its seconds
 	GPtrArray *warnings; // sentences

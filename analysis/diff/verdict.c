@@ -2,12 +2,14 @@
 
 #include "analysis/diff/significance.h"
 #include "analysis/diff/warnings.h"
+#include "analysis/rates.h"
 #include "base/numbers.h"
 
 #include <math.h>
 
 // Two counts of instructions are called equal within these parts: for a program, and a function.
 static const double SAME_IN_ALL = 0.001, SAME_IN_FUNCTION = 0.005;
+static const double SAME_FLOPS = 0.02; // which hardware counts less well
 
 bool comparison_estimates_cycles(const struct comparison *comparison)
 {
@@ -56,6 +58,11 @@ static char *pair_headline(const struct comparison *comparison)
 		g_string_append_printf(line, " B executes %s instructions.", amount);
 	else if (a > 0 && b > 0)
 		g_string_append(line, " Both execute as many instructions.");
+	a = whole_on(comparison, 0).flops;
+	b = whole_on(comparison, 1).flops;
+	g_autofree char *flops = more_or_fewer(a, b);
+	if (MIN(a, b) > FEWEST_FLOPS && fabs(b - a) > a * SAME_FLOPS)
+		g_string_append_printf(line, " B does %s flops.", flops);
 	return g_string_free(line, FALSE);
 }
 
@@ -86,6 +93,33 @@ static char *explain(const struct comparison *comparison, const struct unit *uni
 	bool is_ipc = change->cause == CAUSE_IPC;
 	return g_strdup_printf(" from %s, with %s.", is_ipc ? rate : counts,
 			       is_ipc ? counts : rate);
+}
+
+// A sentence on what differs in its machine code, or an empty text.
+static char *compilers_doing(const struct comparison *comparison, const struct unit *unit)
+{
+	const double least_in_vectors = 0.5, most_in_scalar_code = 0.2, least_widening = 1.5;
+	for (int side = 0; side < 2; side++) {
+		struct unit_cost own = unit_mean(comparison, unit, side),
+				 other = unit_mean(comparison, unit, !side);
+		if (MIN(own.samples, other.samples) < FEWEST_FOR_MIX)
+			break;
+		double bits = own.mix_bits / own.mix_vector_flops,
+		       other_bits = other.mix_bits / other.mix_vector_flops;
+		bool has_vectors = own.mix_vector_flops / own.mix_flops > least_in_vectors;
+		if (has_vectors && other.mix_vector_flops / other.mix_flops < most_in_scalar_code)
+			return g_strdup_printf(" It is vectorised in %s alone.", side_label(side));
+		if (has_vectors && bits >= least_widening * other_bits)
+			return g_strdup_printf(
+				" It has wider vectors in %s: %.0f bits against %.0f.",
+				side_label(side), bits, other_bits);
+	}
+	bool is_in_b = unit_is_inlined(comparison, unit, 1);
+	return unit_mean(comparison, unit, 0).seconds > 0 &&
+			       unit_mean(comparison, unit, 1).seconds > 0 &&
+			       is_in_b != unit_is_inlined(comparison, unit, 0)
+		       ? g_strdup_printf(" It is inlined in %s alone.", side_label(is_in_b))
+		       : g_strdup("");
 }
 
 static struct compiler compiler_on(const struct comparison *comparison, int side)
@@ -124,12 +158,13 @@ static struct verdict pair_verdict(const struct comparison *comparison)
 		const struct unit *unit = functions->pdata[i];
 		if (!unit->change.is_significant || unit->function_kind != FUNCTION_CODE)
 			continue;
-		g_autofree char *why = explain(comparison, unit);
+		g_autofree char *why = explain(comparison, unit),
+				*code = compilers_doing(comparison, unit);
 		verdict.reasons[count++] = (struct reason){
 			unit->change.seconds,
 			g_strconcat(unit->name,
 				    unit->change.seconds > 0 ? " is slower" : " is faster", why,
-				    NULL)};
+				    code, NULL)};
 	}
 	if (comparison_has_repeats(comparison))
 		verdict.method = g_strdup_printf("* is beyond the spread of %d and %d runs, "

@@ -11,7 +11,6 @@ static const int FEWEST_RUN_SAMPLES = 100; // with fewer, one sample is over 1% 
 static const double LEAST_SHARED = 0.2;    // of the time of two builds of one program
 // Runs of the same work differ by less. Compilers change the flops, as when they hoist a division.
 static const double MESSAGES_TOLERANCE = 0.1, FLOPS_TOLERANCE = 0.2;
-static const double FEWEST_FLOPS = 1e6; // any program's start-up does some
 
 const char *side_label(int side)
 {

@@ -107,7 +107,6 @@ static void add_thread(struct account *account, int id, double outside_s, double
 				    thread->time_s[TIME_MPI]);
 	double crowded = crowded_share(account, id);
 	struct rank_loss *rank = rank_loss_for(account, thread_rank(account->profile, id));
-	rank->wall_s += thread->wall_s;
 	// A thread at a barrier needs its CPU again when that ends.
 	double delay_s = CLAMP(thread->no_cpu_s - outside_s - transfer_s, 0,
 			       all_delay_s * part_of(thread->time_s[TIME_OPENMP],

@@ -13,9 +13,8 @@ struct cpu_set_loss {
 // What no shared CPU set explains.
 struct rank_loss {
 	int rank, thread; // the thread that lost most
-	double wall_s;
-	double lost_s;   // without a CPU, except while it waited in MPI anyway
-	double caused_s; // that others waited in MPI for it
+	double lost_s;    // without a CPU, except while it waited in MPI anyway
+	double caused_s;  // that others waited in MPI for it
 };
 
 struct cpu_loss {

@@ -64,6 +64,30 @@ static void finding_clear(void *item)
 	g_free(((struct finding *)item)->why);
 }
 
+// A routine that gets faster keeps other ranks waiting for less, in proportion.
+static void add_waiting_caused(struct finding *finding, const struct analysis *analysis)
+{
+	const struct profile *profile = analysis->profile;
+	double waited_s = 0, total_s = 0;
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
+		if (wait->cause.frame != NONE &&
+		    frame_at(profile, wait->cause.frame)->function == finding->function)
+			waited_s += wait->seconds;
+	for_each_row (row, profile, VIEW_CALLS)
+		if (row->key.function == finding->function)
+			total_s += row->time.total;
+	if (total_s > 0)
+		finding->seconds =
+			MIN(finding->seconds + waited_s * MIN(finding->seconds / total_s, 1),
+			    analysis->overview->all_s);
+}
+
+static bool is_about_own_time(const struct property *property)
+{
+	return g_strv_contains((const char *const[]){"code", "rates", "io", "memory", NULL},
+			       property->topic);
+}
+
 DEFINE_ORDER(by_severity, struct finding, -item->seconds)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
@@ -75,6 +99,9 @@ GArray *findings_find(const struct profile *profile, const struct overview *over
 		analysis.property = &properties[i];
 		properties[i].find(&analysis);
 	}
+	for_each (struct finding, finding, analysis.findings)
+		if (is_about_own_time(finding->property))
+			add_waiting_caused(finding, &analysis);
 	g_array_sort(analysis.findings, by_severity);
 	return analysis.findings;
 }

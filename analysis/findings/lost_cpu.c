@@ -2,12 +2,12 @@
 #include "analysis/findings/properties.h"
 
 #include "analysis/findings/cpu_loss.h"
+#include "analysis/findings/findings.h"
 #include "analysis/wording.h"
 
 struct affected {
 	const struct rank_loss *worst;
 	int count; // of the ranks that lost over half as much
-	double lost_s, wall_s;
 };
 
 static double cost_of(const struct rank_loss *rank)
@@ -22,11 +22,8 @@ static struct affected find_affected(const GArray *ranks)
 		if (cost_of(rank) > cost_of(affected.worst))
 			affected.worst = rank;
 	for_each (const struct rank_loss, rank, ranks)
-		if (rank == affected.worst || rank->lost_s > affected.worst->lost_s / 2) {
-			affected.count++;
-			affected.lost_s += rank->lost_s;
-			affected.wall_s += rank->wall_s;
-		}
+		affected.count +=
+			rank == affected.worst || rank->lost_s > affected.worst->lost_s / 2;
 	return affected;
 }
 
@@ -44,9 +41,6 @@ static char *describe_loss(const struct profile *profile, const struct affected 
 		g_string_append_printf(text, "%d ranks, most of all rank %d, were", affected->count,
 				       rank);
 	g_string_append(text, " ready to run but had no CPU");
-	if (affected->wall_s > 0) // or else it is not among the selected
-		g_string_append_printf(text, " for %.0f%% of the time",
-				       100 * affected->lost_s / affected->wall_s);
 	if (wait) {
 		g_autofree char *call = call_in_words(profile, wait->context, 1);
 		g_string_append_printf(text, ", which kept %s waiting in %s",
@@ -67,17 +61,41 @@ static char *describe_place(const struct profile *profile, const struct affected
 	return g_strdup_printf("Something else used %s of %s.", cpus, host ? host : "its host");
 }
 
+static double total_cost(const struct cpu_loss *loss)
+{
+	double seconds = 0;
+	for_each (const struct rank_loss, rank, loss->ranks)
+		seconds += cost_of(rank);
+	return seconds;
+}
+
+// A smaller loss says more about this run than about the job.
+static bool is_main_cost(const struct analysis *analysis, double seconds)
+{
+	const double least_share = 0.2;
+	return analysis_is_worth(analysis, seconds) &&
+	       seconds >= least_share * analysis->overview->all_s;
+}
+
+bool findings_leave_out_lost_cpu(const struct profile *profile, const struct overview *overview)
+{
+	const struct analysis *analysis = &(struct analysis){profile, .overview = overview};
+	struct cpu_loss loss;
+	cpu_loss_init(&loss, profile, overview);
+	double seconds = total_cost(&loss);
+	cpu_loss_deinit(&loss);
+	return analysis_is_worth(analysis, seconds) && !is_main_cost(analysis, seconds);
+}
+
 void find_lost_cpu(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
 	struct cpu_loss loss;
 	cpu_loss_init(&loss, profile, analysis->overview);
-	double seconds = 0, caused_s = 0;
-	for_each (const struct rank_loss, rank, loss.ranks) {
-		seconds += cost_of(rank);
+	double seconds = total_cost(&loss), caused_s = 0;
+	for_each (const struct rank_loss, rank, loss.ranks)
 		caused_s += rank->caused_s;
-	}
-	if (analysis_is_worth(analysis, seconds)) {
+	if (is_main_cost(analysis, seconds)) {
 		struct affected affected = find_affected(loss.ranks);
 		const double worth_naming = 0.2; // the waits' share of the finding
 		const struct wait_row *wait =

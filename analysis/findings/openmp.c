@@ -229,12 +229,19 @@ static void add_fine_constructs(struct analysis *analysis, const struct construc
 	double entries = MAX(row->count * row->threads, 1);
 	g_autofree char *count = text_count(row->count);
 	struct finding *finding =
-		add_group(analysis, group, 0.9, "Starting and stopping threads costs much at the");
+		add_group(analysis, group, 0.9,
+			  row->threads == 1 ? "With one thread, OpenMP only adds to the cost of the"
+					    : "Starting and stopping threads costs much at the");
 	if (row->work_s > 0)
 		finding->why = g_strdup_printf(
 			"It runs %s times, with %.1f us of work and %.1f us of overhead a thread.",
 			count, 1e6 * row->work_s / entries, 1e6 * row->management_s / entries);
-	if (row->kind != RAW_OMP_PARALLEL)
+	if (row->threads == 1)
+		finding->advice = analysis->overview->most_threads == 1
+					  ? "For runs on one thread, build without OpenMP."
+					  : "Run a copy of that code without directives where one "
+					    "thread is enough.";
+	else if (row->kind != RAW_OMP_PARALLEL)
 		finding->advice = row->kind >= RAW_OMP_TASK
 					  ? "Make fewer, larger tasks."
 					  : "Merge loops, or add nowait where it is safe.";

@@ -6,6 +6,7 @@
 #include "analysis/wording.h"
 #include "base/interner.h"
 #include "base/numbers.h"
+#include "profile/call_kinds.h"
 #include "profile/work.h"
 
 #include <math.h>
@@ -93,6 +94,15 @@ static bool is_imbalance(const struct cause_waits *group)
 	       (main->kind == WAIT_COLLECTIVE || group->site_s < most_at_one_site * group->seconds);
 }
 
+// Calls are counted by site, and not by path.
+static bool has_one_path(const struct profile *profile, int site)
+{
+	int callers = 0;
+	for_each_row (row, profile, VIEW_MPI_CALLERS)
+		callers += row->key.parent == site;
+	return callers <= 1;
+}
+
 static void append_how_often(GString *text, const struct profile *profile,
 			     const struct cause_waits *group, int ranks)
 {
@@ -105,7 +115,9 @@ static void append_how_often(GString *text, const struct profile *profile,
 	// Which rank made how many calls is not kept, but mostly all make as many.
 	double all = site->calls * group->main->ranks / MAX(MIN(site->ranks, ranks), 1);
 	g_autofree char *few = text_count(MAX(calls, 1)), *many = text_count(all);
-	if (calls < all)
+	if (!has_one_path(profile, group->main->site))
+		g_string_append_printf(text, ", in %s long call%s", few, calls < 1.5 ? "" : "s");
+	else if (calls < all)
 		g_string_append_printf(text, ", in %s of %s calls", few, many);
 }
 
@@ -145,22 +157,34 @@ static int main_path(const struct profile *profile, const struct cause_waits *gr
 	return blame_is_most(seconds, group->site_s) ? group->main->context : NONE;
 }
 
-// Whether a counted run found all ranks doing the same in the function that holds the cause.
-static bool is_dealt_evenly(const struct profile *profile, const struct cause *cause)
+// How far the rank with most instructions in the cause's function is above the mean, as a share of
+// it. NAN without a counted run.
+static double excess_of_work(const struct profile *profile, const struct cause *cause)
 {
 	const double least_own = 0.8; // of its time, as its callees' instructions are not compared
-	const double most_spread = 0.01; // less work cannot explain a wait that is worth a finding
 	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
-		return false;
-	for_each_row (row, profile, VIEW_FUNCTIONS) {
-		if (row->key.function != context_function(profile, cause->context))
-			continue;
-		double mean = (double)work_unpack(row->work).of[WORK_INSTRUCTIONS] /
-			      run_of(profile)->ranks;
-		return row->time.self > least_own * row->time.total &&
-		       fabs(row->most_instructions - mean) < most_spread * mean;
-	}
-	return false;
+		return NAN;
+	for_each_row (row, profile, VIEW_FUNCTIONS)
+		if (row->key.function == context_function(profile, cause->context) &&
+		    row->time.self > least_own * row->time.total)
+			return row->most_instructions * run_of(profile)->ranks /
+				       (double)work_unpack(row->work).of[WORK_INSTRUCTIONS] -
+			       1;
+	return NAN;
+}
+
+static bool is_dealt_evenly(const struct profile *profile, const struct cause *cause)
+{
+	const double most_excess = 0.01; // less work cannot explain a wait that is worth a finding
+	return fabs(excess_of_work(profile, cause)) < most_excess;
+}
+
+// By counts, which have no noise, or else by times.
+static bool is_dealt_unevenly(const struct profile *profile, const struct cause *cause)
+{
+	const double least_excess = 0.05;
+	return excess_of_work(profile, cause) > least_excess ||
+	       (!is_dealt_evenly(profile, cause) && !isnan(blame_ratio(profile, cause)));
 }
 
 static const char *advice_for(const struct cause *cause, const struct profile *profile)
@@ -174,6 +198,26 @@ static const char *advice_for(const struct cause *cause, const struct profile *p
 	return !cause_is_own_code(profile, cause) ? NULL
 	       : cause->is_shared                 ? "Deal that work out more evenly."
 						  : "Spread that work over the ranks.";
+}
+
+// Ranks that do the same work wait a little for one another, and no change to it would help.
+static bool stands_clear(const struct analysis *analysis, const struct cause_waits *group)
+{
+	const struct profile *profile = analysis->profile;
+	const struct cause *cause = &group->main->cause;
+	double seconds = severity_of(profile, group);
+	bool has_cause = cause->frame != NONE && (cause->activity != RAW_RAN || !cause->is_shared ||
+						  is_dealt_unevenly(profile, cause));
+	return has_cause ? analysis_is_worth(analysis, seconds)
+			 : analysis_is_notable(analysis, seconds);
+}
+
+// A send or collective that ends in MPI_Wait is a nonblocking one already.
+static bool is_nonblocking(const struct profile *profile, const struct wait_row *wait)
+{
+	const char *call = function_at(profile, row_at(profile, wait->site)->key.function)->name;
+	return call_type_of(call).kind == CALL_RECEIVE && wait->kind != WAIT_LATE_SENDER &&
+	       wait->kind < WAIT_EPOCH;
 }
 
 static void add_cause_waits(struct analysis *analysis, const struct cause_waits *group)
@@ -194,6 +238,8 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 				  "the target call MPI_Iprobe there now and then.";
 	if (!finding->advice && wait_is_polling(profile, main))
 		finding->advice = "Do more work between polls.";
+	if (!finding->advice && is_nonblocking(profile, main))
+		finding->advice = "Give the waiting rank more to do before it waits.";
 	finding->is_sporadic = is_sporadic(group);
 	finding->cause_rank = main->cause.rank;
 	finding->cause_frame = main->cause.frame;
@@ -210,7 +256,7 @@ void find_waits(struct analysis *analysis)
 	unsigned kinds = analysis->property->variant;
 	g_autoptr(GArray) by_cause = group_by_cause(analysis);
 	for_each (const struct cause_waits, group, by_cause)
-		if (analysis_is_worth(analysis, severity_of(analysis->profile, group)) &&
+		if (stands_clear(analysis, group) &&
 		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1))
 			add_cause_waits(analysis, group);
 }

@@ -1,5 +1,6 @@
-// Hot loops under the ceilings of the report's machine.
+// Hot loops and routines under the ceilings of the report's machine.
 #include "analysis/models/roofline.h"
+#include "analysis/blame.h"
 #include "analysis/models/fit.h"
 #include "analysis/summaries/summarize.h"
 #include "report/machine.h"
@@ -8,8 +9,13 @@
 static json_t *point_record(const struct report *report, struct row *row,
 			    const struct totals *totals, const struct roofline_point *point)
 {
-	json_t *record = record_of_row(
-		report, row, "file line end_line function=name address=loop_start self_s self_pct");
+	json_t *record = record_of_row(report, row,
+				       row->key.view == VIEW_LOOPS
+					       ? "file line end_line function=name "
+						 "address=loop_start self_s self_pct samples"
+					       : "file line function=name self_s self_pct samples");
+	if (row->key.view != VIEW_LOOPS)
+		record_extend(record, json_pack("{sn sn}", "end_line", "address"));
 	bool has_flops = point->gflops > 0;
 	record_extend(
 		record,
@@ -28,21 +34,38 @@ static json_t *point_record(const struct report *report, struct row *row,
 	return record;
 }
 
+static bool place_row(const struct report *report, const struct row *row, double busy,
+		      struct totals *totals, struct roofline_point *point)
+{
+	*totals = (struct totals){0};
+	totals_add_row(totals, report->profile, row, false);
+	return roofline_place(point, totals, report->profile, report->machine, busy);
+}
+
+DEFINE_ORDER(by_own_time, struct row *, -(*item)->time.self)
+
+// A routine of many small loops has enough samples only as a whole.
 static json_t *records_of_roofline(const struct report *report)
 {
+	const struct profile *profile = report->profile;
 	json_t *records = json_array();
 	if (!report->machine)
 		return records;
-	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_LOOPS);
-	double busy = profile_busy_cores(report->profile);
-	for (guint i = 0; i < rows->len; i++) {
-		struct totals totals = {0};
-		struct roofline_point point;
-		totals_add_row(&totals, report->profile, rows->pdata[i], false);
-		if (roofline_place(&point, &totals, report->profile, report->machine, busy))
-			json_array_append_new(
-				records, point_record(report, rows->pdata[i], &totals, &point));
-	}
+	double busy = profile_busy_cores(profile);
+	struct totals totals;
+	struct roofline_point point;
+	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_LOOPS);
+	g_autofree double *placed_s = g_new0(double, profile_count(profile, TABLE_FUNCTIONS) + 1);
+	for_each_pointer (const struct row, row, rows)
+		if (place_row(report, row, busy, &totals, &point))
+			placed_s[row->key.function] += row->time.self;
+	for_each_row (row, profile, VIEW_FUNCTIONS)
+		if (!blame_is_most(placed_s[row->key.function], row->time.self))
+			g_ptr_array_add(rows, (void *)row);
+	g_ptr_array_sort(rows, by_own_time);
+	for_each_pointer (struct row, row, rows)
+		if (place_row(report, row, busy, &totals, &point))
+			json_array_append_new(records, point_record(report, row, &totals, &point));
 	return records;
 }
 
@@ -129,8 +152,9 @@ const struct table_view roofline_view = {
 			   COL(headroom), COL(widest_headroom),
 			   {"Memory", "memory_headroom", format_factor, ALWAYS}),
 		   "Function and loop", line_label, NO_COUNTS},
-	.when_empty = "No loop has both counts and 50 samples. `sample-run --count` gives counts, "
-		      "and a longer run or a higher -r more samples.",
+	.when_empty =
+		"No routine has both counts and 50 samples. `sample-run --count` gives counts, "
+		"and a longer run or a higher -r more samples.",
 	.page_columns = COLUMNS(COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom),
 				COL(widest_headroom)),
 	.print = roofline_print,

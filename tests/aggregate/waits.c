@@ -401,7 +401,7 @@ static void a_few_logged_steps_do_not_outweigh_the_whole_run(void **state G_GNUC
 	}
 	json_t *finding = first_of(end_job(), "findings");
 	assert_near(number_of(finding, "severity_s"), 1.2, 1e-6);
-	assert_contains(string_of(finding, "message"), "Rank 1 was in [work] for longer.");
+	assert_contains(string_of(finding, "message"), "Rank 1 was in [work] 1.6 times as long.");
 }
 
 static void ranks_that_are_late_in_turn_each_have_their_cause(void **state G_GNUC_UNUSED)
@@ -428,7 +428,7 @@ static void a_routine_that_both_run_at_other_times_is_shared(void **state G_GNUC
 		meet(step);
 	}
 	assert_contains(string_of(first_of(end_job(), "findings"), "message"),
-			"Rank 1 was in [extra] for longer.");
+			"Rank 1 was in [extra] 1.5 times as long.");
 }
 
 static void a_rank_without_its_cpu_is_not_blamed_for_its_code(void **state G_GNUC_UNUSED)

@@ -96,6 +96,32 @@ static void repeats_find_a_planted_change_and_no_other(void **state G_GNUC_UNUSE
 	assert_in_range(found, 9, 10);
 }
 
+static void more_runs_do_not_weaken_what_every_pair_shows(void **state G_GNUC_UNUSED)
+{
+	const int samples[] = {2700, 1900, 1900};
+	for (int turn = 0; turn < 3; turn++) {
+		write_run(text("a%d", turn), text("main;hot %d", samples[turn]));
+		write_run(text("b%d", turn), text("main;hot %d", samples[turn] * 3 / 4));
+		write_run(text("c%d", turn),
+			  text("main;hot %d", samples[turn] * (turn ? 3 : 4) / 4));
+	}
+	assert_contains(must("sample-diff a? --vs b?").out, "B is faster");
+	assert_int_equal(shell("sample-diff --fail-above 5 b? --vs a?").status, 3);
+	assert_contains(must("sample-diff --fail-above 5 c? --vs a?").out, "No clear difference");
+}
+
+static void the_gate_and_the_headline_agree_on_a_small_change(void **state G_GNUC_UNUSED)
+{
+	for (int turn = 0; turn < 3; turn++) {
+		write_run(text("a%d", turn), text("main;hot %d", 4000 + turn));
+		write_run(text("b%d", turn), text("main;hot %d", 4120 + turn));
+	}
+	struct outcome gated = shell("sample-diff --fail-above 2 a? --vs b?");
+	assert_int_equal(gated.status, 3);
+	assert_contains(gated.out, "B is slower: it takes 3% more time");
+	assert_contains(must("sample-diff --fail-above 4 a? --vs b?").out, "No clear difference");
+}
+
 static void what_cannot_be_compared_is_said(void **state G_GNUC_UNUSED)
 {
 	write_run("a", "main;hot 4000");
@@ -168,6 +194,8 @@ int main(int argc, char **argv)
 		cmocka_unit_test(students_test_has_the_known_tails),
 		SCRATCH_TEST(single_runs_claim_nothing_that_noise_could_explain),
 		SCRATCH_TEST(repeats_find_a_planted_change_and_no_other),
+		SCRATCH_TEST(more_runs_do_not_weaken_what_every_pair_shows),
+		SCRATCH_TEST(the_gate_and_the_headline_agree_on_a_small_change),
 		SCRATCH_TEST(what_cannot_be_compared_is_said),
 		SCRATCH_TEST(scaling_has_its_speedup_and_losses),
 	};

@@ -44,25 +44,66 @@ static int add_kernel(const char *compiler, const char *flags, double seconds, i
 	return function;
 }
 
-static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state G_GNUC_UNUSED)
+// Rank 0 waits for rank 1 in a routine that both run, and that has `percent` of its work there.
+static struct row *add_shared_cause(double wait_s, int percent)
 {
-	for (int percent = 50; percent <= 60; percent += 10) {
-		begin_again();
-		add_rank((struct plan){.compute_s = 8, .mpi_s = 2, .wait_s = 2});
-		add_rank((struct plan){.compute_s = 10});
-		int function = add_function("sweep", FUNCTION_CODE, APP, NONE),
-		    context = add_context(entry, function, NONE, 12);
-		struct row *row = add_row(VIEW_FUNCTIONS, function, 20);
+	begin_again();
+	add_rank((struct plan){.compute_s = 10 - wait_s, .mpi_s = wait_s, .wait_s = wait_s});
+	add_rank((struct plan){.compute_s = 10});
+	int function = add_function("sweep", FUNCTION_CODE, APP, NONE),
+	    context = add_context(entry, function, NONE, 12);
+	add_wait(0, wait_s, 1, RAW_RAN, profile_count(profile, TABLE_FRAMES) - 1);
+	wait_row_at(profile, 0)->cause.context = context;
+	wait_row_at(profile, 0)->cause.is_shared = true;
+	struct row *row = add_row(VIEW_FUNCTIONS, function, 20 - wait_s);
+	if (percent) {
 		set_counts(row, (struct mix){.instructions = 200});
 		row->most_instructions =
 			(double)work_unpack(row->work).of[WORK_INSTRUCTIONS] * percent / 100;
-		add_wait(0, 2, 1, RAW_RAN, profile_count(profile, TABLE_FRAMES) - 1);
-		wait_row_at(profile, 0)->cause.context = context;
-		wait_row_at(profile, 0)->cause.is_shared = true;
-		expect_count(1);
-		assert_contains(expect(0, "late_sender", 5)->advice,
-				percent == 50 ? "slower core" : "more evenly");
 	}
+	return row;
+}
+
+static const struct finding *the_finding(void)
+{
+	expect_count(1);
+	return &g_array_index(findings, struct finding, 0);
+}
+
+static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state G_GNUC_UNUSED)
+{
+	add_shared_cause(1, 60);
+	assert_contains(the_finding()->advice, "more evenly");
+	add_shared_cause(1, 50);
+	expect_count(0);
+	add_shared_cause(5, 50);
+	assert_contains(the_finding()->advice, "slower core");
+}
+
+static void a_small_wait_needs_a_clear_difference_in_its_cause(void **state G_GNUC_UNUSED)
+{
+	for (int tenths = 11; tenths <= 17; tenths += 6) {
+		struct row *row = add_shared_cause(1, 0);
+		row->time.self = 1.4 + 0.14 * tenths;
+		row->max_s = 0.14 * tenths;
+		row->ranks = 2;
+		run_of(profile)->rate_hz = 250;
+		row->slowest_rank = 1;
+		if (tenths == 11)
+			expect_count(0);
+		else
+			assert_contains(the_finding()->why, "sweep (app.c:12) 1.7 times as long.");
+	}
+}
+
+static void the_advice_for_a_nonblocking_send_is_not_to_use_one(void **state G_GNUC_UNUSED)
+{
+	add_rank((struct plan){.compute_s = 5, .mpi_s = 5, .wait_s = 5});
+	add_rank((struct plan){.compute_s = 10});
+	add_wait(0, 5, 1, NONE, NONE);
+	wait_row_at(profile, 0)->kind = WAIT_LATE_RECEIVER;
+	assert_string_equal(the_finding()->advice,
+			    "Give the waiting rank more to do before it waits.");
 }
 
 static void unoptimised_code_is_one_finding(void **state G_GNUC_UNUSED)
@@ -258,6 +299,8 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(work_that_counts_show_to_be_even_is_not_to_be_dealt_out),
+		TEST(a_small_wait_needs_a_clear_difference_in_its_cause),
+		TEST(the_advice_for_a_nonblocking_send_is_not_to_use_one),
 		TEST(unoptimised_code_is_one_finding),
 		TEST(unknown_flags_are_not_taken_for_none),
 		TEST(system_libraries_are_not_blamed),

@@ -10,11 +10,18 @@ static void a_shared_core_costs_its_rank_and_those_that_wait(void **state G_GNUC
 	const struct finding *finding = expect(0, "lost_cpu", 50);
 	assert_int_equal(finding->cause_rank, 1);
 	assert_int_equal(finding->line, 49);
-	assert_string_equal(
-		finding->what,
-		"Rank 1 was ready to run but had no CPU for 50% of the time, which kept "
-		"others waiting in MPI_Waitall (app.c:49).");
+	assert_string_equal(finding->what, "Rank 1 was ready to run but had no CPU, which kept "
+					   "others waiting in MPI_Waitall (app.c:49).");
 	assert_string_equal(finding->why, "Something else used CPU 5 of node.");
+}
+
+static void a_small_loss_of_cpu_is_only_a_caution(void **state G_GNUC_UNUSED)
+{
+	add_rank((struct plan){.cpus = "1", .compute_s = 9, .mpi_s = 1, .wait_s = 1});
+	add_rank((struct plan){.cpus = "02", .compute_s = 9});
+	add_wait(0, 1, 1, RAW_WITHOUT_CPU, NONE);
+	expect_count(0);
+	assert_true(findings_leave_out_lost_cpu(profile, &overview));
 }
 
 static void time_yielded_while_waiting_counts_once(void **state G_GNUC_UNUSED)
@@ -215,6 +222,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(a_shared_core_costs_its_rank_and_those_that_wait),
+		TEST(a_small_loss_of_cpu_is_only_a_caution),
 		TEST(time_yielded_while_waiting_counts_once),
 		TEST(yielding_to_others_while_a_rank_works_is_no_loss),
 		TEST(a_cpu_lost_during_transfers_counts),

@@ -175,8 +175,8 @@ static void loops_get_their_bound_and_headroom(void **state G_GNUC_UNUSED)
 		"  Self  Gflop/s  Flop/B    Bound  Headroom  Widest  Memory  Function and loop\n"
 		" 40.0%     1.00    0.80   scalar      4.0x     16x    4.0x  scalar    0x0\n"
 		" 20.0%     1.00    0.04       L1      4.0x    4.0x       -  stream    0x0\n"
-		" 15.0%     11.3       -  256-bit      2.0x    2.8x    2.0x  single    0x0\n"
-		"  5.0%     8.00       -   scalar         -    2.0x       -  too_fast  0x0\n\n");
+		" 15.0%       11       -  256-bit      2.0x    2.8x    2.0x  single    0x0\n"
+		"  5.0%      8.0       -   scalar         -    2.0x       -  too_fast  0x0\n\n");
 	assert_contains(string_of(all, "text"),
 			"! A loop without a headroom ran above its ceiling");
 	json_t *stream = row_of(all, "roofline", "function", "stream");
@@ -184,6 +184,17 @@ static void loops_get_their_bound_and_headroom(void **state G_GNUC_UNUSED)
 	assert_exactly(number_of(stream, "gb_per_s"), 25);
 	assert_exactly(number_of(row_of(all, "ceilings", "name", "memory"), "gb_per_s"), 10);
 	assert_exactly(number_of(row_of(all, "ceilings", "name", "scalar"), "gflops"), 4);
+}
+
+static void a_routine_of_small_loops_is_on_the_roofline(void **state G_GNUC_UNUSED)
+{
+	struct machine here = machine_of(HERE);
+	g_autoptr(Profile) profile = job_of(2);
+	add_code(profile, VIEW_FUNCTIONS, "many_loops", 8, (struct work){{[WORK_FLOPS] = G(8)}});
+	g_autoptr(json_t) all = view_of(profile, "roofline", &here, NULL);
+	json_t *routine = row_of(all, "roofline", "function", "many_loops");
+	assert_exactly(number_of(routine, "headroom"), 4);
+	assert_true(json_is_null(json_object_get(routine, "address")));
 }
 
 static void code_follows_what_limits_it(void **state G_GNUC_UNUSED)
@@ -337,6 +348,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(rates_and_times_are_interpolated),
 		SCRATCH_TEST(loops_get_their_bound_and_headroom),
+		SCRATCH_TEST(a_routine_of_small_loops_is_on_the_roofline),
 		SCRATCH_TEST(code_follows_what_limits_it),
 		SCRATCH_TEST(messages_are_priced_where_their_time_falls),
 		SCRATCH_TEST(collectives_grow_with_the_ranks),

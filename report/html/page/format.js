@@ -40,9 +40,13 @@ export function shareOfAll(value) {
 	return data.run.time_s > 0 ? (100 * value) / data.run.time_s : 0;
 }
 
-/** @param {number} value */
-export function rate(value) {
-	return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 : 2);
+/**
+ * @param {number} value
+ * @param {import('./data.js').Row} [row] whose samples it rests on, as in report/formats.c
+ */
+export function rate(value, row) {
+	const fewer = Number(row?.samples > 0 && row?.samples < 1000);
+	return value.toFixed(value >= 100 ? 0 : value >= 10 ? 1 - fewer : value >= 1 ? 2 - fewer : 2);
 }
 
 /**

@@ -34,7 +34,7 @@ function pointOf(row, index) {
 		label: index < MOST_LABELS ? (!row.name && placeOf(row)) || shortName(name) : '',
 		href: sourceHref(row),
 		tip: [name, placeOf(row) || row.address, `${percent(shareOfAll(row.self_s))} of the time`,
-			row.ipc > 0 && `${ipcTitle()} ${rate(row.ipc)}`, row.gflops > 0 && `${rate(row.gflops)} Gflop/s`,
+			row.ipc > 0 && `${ipcTitle()} ${rate(row.ipc, row)}`, row.gflops > 0 && `${rate(row.gflops, row)} Gflop/s`,
 			row.flops_per_byte > 0 && `${rate(row.flops_per_byte)} flops a byte`],
 	};
 }
