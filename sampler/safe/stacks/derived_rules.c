@@ -62,6 +62,13 @@ static uint64_t plus(uint64_t value, int64_t constant)
 	return value && constant == (int32_t)constant ? value + constant : 0;
 }
 
+// As AArch64 signs a return address and checks it. The walk strips the signature.
+static bool only_signs(const struct action *action)
+{
+	return ARCH_LR < ARCH_REGISTERS && action->kind == ACTION_UNKNOWN &&
+	       action->to == ARCH_LR && action->first == ARCH_LR && action->second == STEP_ZERO;
+}
+
 static void act(struct way *way, const struct action *action)
 {
 	uint64_t first = way->values[action->first], result = 0;
@@ -69,7 +76,7 @@ static void act(struct way *way, const struct action *action)
 	bool is_word = action->bytes == sizeof result;
 	if (action->kind == ACTION_STORE)
 		return store(way, second, is_word ? first : 0);
-	if (action->kind == ACTION_COMPARE || action->to == STEP_ZERO)
+	if (action->kind == ACTION_COMPARE || action->to == STEP_ZERO || only_signs(action))
 		return;
 	if (is_word && action->kind == ACTION_LOAD)
 		result = load(way, second);
