@@ -226,8 +226,10 @@ static void finish_call(struct thread_state *thread, struct call_site *site, uin
 				 ? follow_polling(&thread->polling, site, start, end)
 				 : start;
 	struct node *node = NULL;
-	if (site->calls == 1 || class >= RAW_FIRST_LONG_CLASS) {
+	// The first short call stands for the others until they add up to enough.
+	if (!site->has_short_call || class >= RAW_FIRST_LONG_CLASS) {
 		node = charge_stack(thread, site, ticks);
+		site->has_short_call |= class < RAW_FIRST_LONG_CLASS;
 	} else if (ticks_to_ns(site->unplaced_ticks += ticks) > GATHERED_NS) {
 		place_gathered(thread, site, end);
 	}

@@ -79,17 +79,12 @@ static GHashTable *histograms_by_context(const struct thread_log *log)
 	return by_context;
 }
 
-// Short calls that no sample found have the site's own context, and may be on any of its paths.
-static int first_sporadic_class(GHashTable *by_context, int context, int site_context)
+static int first_sporadic_class(const struct histogram *path)
 {
-	struct histogram sums = *histogram_for(by_context, context);
-	const struct histogram *unplaced = histogram_for(by_context, site_context);
-	for (int class = 0; context != site_context && class < RAW_CLASSES; class ++)
-		histogram_add(&sums, class, unplaced->calls[class], unplaced->waited[class]);
 	// Sporadic waits have a cause of their own even beside a larger steady wait.
 	const double main_share = 0.5, minor_share = 0.2;
-	int first = first_rare_class(&sums, main_share);
-	return first < RAW_CLASSES ? first : first_rare_class(&sums, minor_share);
+	int first = first_rare_class(path, main_share);
+	return first < RAW_CLASSES ? first : first_rare_class(path, minor_share);
 }
 
 // Only calls that both ends logged have lead-ups, so those speak for the rest of a trace.
@@ -161,8 +156,7 @@ static void add_thread_log(struct grouping *grouping, int thread)
 			int *first = INTERNED(&sporadic_from, share.context);
 			if (*first == NONE)
 				*first = first_sporadic_class(
-					histograms, share.context,
-					log_site_at(log, stratum->site)->context);
+					histogram_for(histograms, share.context));
 			add_share(grouping, thread, stratum,
 				  !stratum->is_poll && stratum->class >= *first, share);
 		}

@@ -29,7 +29,7 @@ struct call_site {
 	uint64_t calls, ticks, bytes;
 	uint64_t unplaced_ticks; // not yet charged to a stack
 	const struct frame *frame;
-	bool is_on_files;
+	bool is_on_files, has_short_call;
 	struct node *node;    // if the site is for one call path alone
 	struct file_use *use; // the last
 	uint64_t late_bytes;  // added by any thread
