@@ -82,7 +82,7 @@ struct pushing {
 
 static inline void push_frame(struct pushing *pushing, const struct frame *frame)
 {
-	if (frame == pushing->from) {
+	if (pushing->from && frame == pushing->from) {
 		pushing->from = NULL;
 		pushing->tree->depth = 0;
 	}
