@@ -266,7 +266,10 @@ static void check_shared(struct delay_analysis *analysis, struct cause *cause, i
 		return;
 	take_whole_run(analysis, WAITING, waiting);
 	int function = frame_at(analysis->logs->profile, cause->frame)->function;
-	cause->is_shared = evidence_time_under(&analysis->whole_runs, WAITING, function) > ns / 2;
+	const double least_share = 0.05; // of the wait; less may be a call at the start
+	double periods_ns = FEWEST_PERIODS * 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1);
+	cause->is_shared = evidence_time_under(&analysis->whole_runs, WAITING, function) >
+			   MIN(ns / 2, MAX(least_share * ns, periods_ns));
 }
 
 struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *calls,
@@ -285,13 +288,15 @@ struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *cal
 	double seen = add_lead_ups(analysis, calls);
 	if (seen >= FEWEST_PERIODS * period)
 		sum = weigh(&analysis->evidence, delay.parts);
-	// For steady waits that were mostly not logged, the whole run has more samples.
-	bool may_be_chance = !is_sporadic && seen < waited / 2 &&
-			     delay.parts[RAW_RAN] + delay.parts[WAITED] <
-				     CHANCE_DEVIATIONS * sqrt(analysis->variance);
+	bool is_faint = delay.parts[RAW_RAN] + delay.parts[WAITED] <
+			CHANCE_DEVIATIONS * sqrt(analysis->variance);
 	name_causes(analysis, &analysis->evidence, &delay, sum, share * waited);
 	check_shared(analysis, &delay.causes[RAW_RAN], waiting, delay.parts[RAW_RAN] * waited);
 	check_shared(analysis, &delay.in_turn, waiting, delay.parts[WAITED] * waited);
+	// The whole run has more samples for steady waits that were mostly not logged, and to tell
+	// which of the routines that both run differ.
+	bool may_be_chance =
+		is_faint && !is_sporadic && (seen < waited / 2 || delay.causes[RAW_RAN].is_shared);
 	delay.needs_whole_run =
 		(sum < LEAST_EXPLAINED * waited ||
 		 (may_be_chance && delay.parts[RAW_RAN] + delay.parts[WAITED] > 0)) &&

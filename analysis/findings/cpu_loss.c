@@ -15,6 +15,7 @@ struct account {
 	struct cpu_loss *loss;
 	int *cpu_set_of; // by thread
 	struct cpu_set_sums *sums;
+	double yielding; // the share of kernel time that is spinning in sched_yield, outside calls
 	struct interner rank_ids,
 		worst_threads; // by rank: its rank_loss, and its thread that lost most
 };
@@ -97,6 +98,15 @@ static double openmp_delay_s(const struct profile *profile)
 	return seconds;
 }
 
+static double yielding_share(const struct profile *profile, const struct overview *overview)
+{
+	double seconds = 0;
+	for_each_row (row, profile, VIEW_STATES)
+		if (!g_strcmp0(row_detail(profile, row), "sched_yield"))
+			seconds += row->time.self;
+	return part_of(seconds, overview->job.sums.kernel_s);
+}
+
 static void add_thread(struct account *account, int id, double outside_s, double all_delay_s)
 {
 	const struct overview *overview = account->overview;
@@ -125,7 +135,10 @@ static void add_thread(struct account *account, int id, double outside_s, double
 	sums->wall_s += thread->wall_s;
 	sums->setup_s += thread->setup_s;
 	sums->useful_s += useful_s;
-	// A thread that spins in OpenMP also queues for the CPU to spin on.
+	// A thread that spins, in OpenMP or for a library's work, also queues for the CPU to spin
+	// on.
+	sums->stalled_s +=
+		account->yielding * thread->kernel_s * (1 + crowded_s / MAX(cpu_s, 1e-9));
 	sums->stalled_s += crowded * transfer_s + openmp_s * part_of(crowded_s, cpu_s) +
 			   openmp_s * part_of(2 * crowded_s, thread->wall_s);
 }
@@ -177,7 +190,9 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 				  g_array_new(FALSE, FALSE, sizeof(struct rank_loss)), NULL};
 	g_autofree int *cpu_set_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
 	g_autofree struct cpu_set_sums *sums = g_new0(struct cpu_set_sums, cpu_sets->len + 1);
-	struct account account = {profile, overview, loss, cpu_set_of, .sums = sums};
+	struct account account = {profile,      overview,
+				  loss,         cpu_set_of,
+				  .sums = sums, .yielding = yielding_share(profile, overview)};
 	index_threads(&account);
 	double scale = outside_scale(profile, overview), delay_s = openmp_delay_s(profile);
 	for_each (const int, id, overview->threads)

@@ -90,10 +90,11 @@ struct host {
 	double span_s;
 };
 
-// A rank sleeps through most of MPI_Init, before it has started its other threads.
-static double life_of(const struct thread *thread)
+// A rank sleeps through most of MPI_Init, and so do the threads that a library has started by then.
+static double life_of(const struct host *host, const struct thread *thread)
 {
-	return thread->wall_s - thread->setup_s;
+	double life_s = thread->wall_s - thread->setup_s;
+	return MAX(MIN(life_s, host->span_s), life_s - thread->blocked_s);
 }
 
 // Gathers the threads that are bound within one member's mask, if they are too many for it.
@@ -109,7 +110,7 @@ static void try_mask(const struct host *host, const struct member *widest, GArra
 			continue;
 		const struct thread *thread = thread_at(host->profile, member->thread);
 		g_ptr_array_add(within, member);
-		cpu_set.size += life_of(thread) / host->span_s;
+		cpu_set.size += life_of(host, thread) / host->span_s;
 		cpu_set.no_cpu_s += thread->no_cpu_s;
 		cpu_s += thread->user_s + thread->kernel_s;
 	}
@@ -139,7 +140,7 @@ static void share_unused_cpus(const struct host *host, struct cpu_set *cpu_sets,
 	g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
 	for (const struct member *member = host->members; member < host->end; member++) {
 		if (!member->is_placed)
-			unused -= life_of(thread_at(profile, member->thread)) / host->span_s;
+			unused -= life_of(host, thread_at(profile, member->thread)) / host->span_s;
 		if (thread_rank(profile, member->thread) != NONE)
 			g_hash_table_add(ranks,
 					 GINT_TO_POINTER(thread_rank(profile, member->thread)));
@@ -160,12 +161,12 @@ static void search_host(struct host *host, GArray *cpu_sets)
 {
 	guint first = cpu_sets->len;
 	double longest_s = 0, setup_s = 0;
-	for (const struct member *member = host->members; member < host->end; member++) {
-		const struct thread *thread = thread_at(host->profile, member->thread);
-		longest_s = MAX(longest_s, life_of(thread));
-		setup_s = MAX(setup_s, thread->setup_s);
-	}
-	host->span_s = MAX(host->span_s - setup_s, longest_s);
+	for (const struct member *member = host->members; member < host->end; member++)
+		setup_s = MAX(setup_s, thread_at(host->profile, member->thread)->setup_s);
+	host->span_s -= setup_s;
+	for (const struct member *member = host->members; member < host->end; member++)
+		longest_s = MAX(longest_s, life_of(host, thread_at(host->profile, member->thread)));
+	host->span_s = MAX(host->span_s, longest_s);
 	// The narrowest masks come first, and equal ones together.
 	for (const struct member *member = host->members; member < host->end; member++)
 		if (member == host->members || strcmp(member->mask, member[-1].mask) != 0)

@@ -69,6 +69,8 @@ static const char *advice_for_slow(const struct io_sums *sums, enum call_kind ki
 			       : "Write less, or leave the sync out if no restart needs the file.";
 	if (kind == CALL_READ)
 		return "Read less, or keep what is read again in memory.";
+	if (kind == CALL_METADATA)
+		return "Make those calls less often.";
 	return kind == CALL_WRITE ? NULL : "Use fewer files, and keep them open.";
 }
 

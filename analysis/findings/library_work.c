@@ -14,8 +14,9 @@
 		     "seq|int)_(fmt|lis)"
 #define GFORTRAN_IO "^_?gfortran_(transfer_|st_write|st_read)"
 #define ELEMENTARY                                                                                 \
-	"^_*(c?(pow|exp|log|sqrt|abs|a?(sin|cos|tan)h?)|exp(2|10|m1)|log(2|10|1p)|sincos|atan2|"   \
-	"hypot|cbrt|erfc?|[lt]gamma|fmod|[jy][01n])(f|l|q|f32|f64|f32x)?(_finite)?$"
+	"^(std::|_*)(c?(pow|exp|log|sqrt|abs|a?(sin|cos|tan)h?)|exp(2|10|m1)|log(2|10|1p)|sincos|" \
+	"atan2|"                                                                                   \
+	"hypot|cbrt|erfc?|[lt]gamma|fmod|[jy][01n])(f|l|q|f32|f64|f32x)?(_finite|<.*)?$"
 #define BLAS_3 "^[sdcz](gemm|(sy|he)(mm|rk|r2k)|tr[ms]m)$"
 #define BLAS_2 "^[sdcz]((ge|sy|he|tr)mv|trsv|ger[uc]?|(sy|he)r2?)$"
 
@@ -26,19 +27,30 @@ static bool matches(const char *pattern, const struct profile *profile, int func
 
 bool context_is_in_allocator(const struct profile *profile, int context)
 {
+	static GRegex *allocator;
+	if (!allocator)
+		allocator = g_regex_new(ALLOCATOR, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
 	for (; context != NONE && !function_is_users(profile, context_function(profile, context));
 	     context = context_at(profile, context)->parent)
-		if (matches(ALLOCATOR, profile, context_function(profile, context)))
+		if (g_regex_match(allocator, function_in(profile, context)->name, 0, NULL))
 			return true;
 	return false;
 }
 
-// The rows of VIEW_ENTRIES whose function matches, added up by the user's routine.
+// Rows added up by the user's routine.
 struct routine_work {
 	double seconds;
 	const struct row *heaviest;
 };
 
+static void work_add_row(struct routine_work *work, const struct row *row)
+{
+	work->seconds += row->time.self;
+	if (!work->heaviest || row->time.self > work->heaviest->time.self)
+		work->heaviest = row;
+}
+
+// Of the rows of VIEW_ENTRIES whose function matches.
 static struct routine_work *work_by_routine(const struct analysis *analysis, const char *pattern)
 {
 	const struct profile *profile = analysis->profile;
@@ -51,11 +63,8 @@ static struct routine_work *work_by_routine(const struct analysis *analysis, con
 		    row->key.caller == NONE ||
 		    !g_regex_match(regex, function_at(profile, row->key.function)->name, 0, NULL))
 			continue;
-		struct routine_work *work = &works[row->key.caller];
-		work->seconds += row->time.self;
+		work_add_row(&works[row->key.caller], row);
 		all_s += row->time.self;
-		if (!work->heaviest || row->time.self > work->heaviest->time.self)
-			work->heaviest = row;
 	}
 	if (!analysis_is_notable(analysis, all_s))
 		g_clear_pointer(&works, g_free);
@@ -74,14 +83,29 @@ static char *add_finding(struct analysis *analysis, const struct routine_work *w
 							      .context = row->context});
 }
 
+// By the tree, as the entry point is often a container's constructor, which does other work too.
 void find_allocator_time(struct analysis *analysis)
 {
-	g_autofree struct routine_work *works = work_by_routine(analysis, ALLOCATOR);
-	for (int id = 0; works && id < profile_count(analysis->profile, TABLE_FUNCTIONS); id++) {
+	const struct profile *profile = analysis->profile;
+	int functions = profile_count(profile, TABLE_FUNCTIONS);
+	g_autofree struct routine_work *works = g_new0(struct routine_work, functions + 1);
+	const struct frame *users;
+	double all_s = 0;
+	for_each_row (row, profile, VIEW_TREE)
+		if (row->time.self > 0 && context_is_in_allocator(profile, row->context) &&
+		    context_user_frames(profile, row->context, &users, 1)) {
+			work_add_row(&works[users->function], row);
+			all_s += row->time.self;
+		}
+	for (int id = 0; analysis_is_notable(analysis, all_s) && id < functions; id++) {
 		if (!works[id].heaviest || !analysis_is_worth(analysis, works[id].seconds))
 			continue;
-		struct finding *finding;
-		g_autofree char *place = add_finding(analysis, &works[id], &finding);
+		int context = works[id].heaviest->context;
+		context_user_frames(profile, context, &users, 1);
+		struct finding *finding = analysis_add(analysis, works[id].seconds, 0.9);
+		g_autofree char *place = finding_set_hot_location(
+			finding, profile,
+			(struct hot_location){id, users->file, users->line, .context = context});
 		finding->what = g_strdup_printf(
 			"%s spends that time allocating and freeing memory.", place);
 	}

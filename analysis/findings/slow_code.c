@@ -56,13 +56,15 @@ static bool only_calls(const struct diagnosis *diagnosis)
 	return diagnosis->obstacle == OBSTACLE_CALL;
 }
 
-// Only flags are sure to help, and only where the data comes quickly enough.
+// Only flags are sure to help, and only where the data comes quickly enough. Nothing helps indirect
+// access to data in the cache.
 static struct loop_fault judge_scalar(const struct profile *profile,
 				      const struct diagnosis *diagnosis)
 {
 	bool is_of_flags = diagnosis->obstacle == OBSTACLE_FLAGS;
 	// A profile from before mixes has no bodies, and its counts must do.
-	if (!diagnosis->is_scalar || only_calls(diagnosis) || has_other_finding(diagnosis) ||
+	if (!diagnosis->is_scalar || diagnosis->obstacle == OBSTACLE_INDIRECT ||
+	    only_calls(diagnosis) || has_other_finding(diagnosis) ||
 	    stalls_in_core(profile, diagnosis) || diagnosis->row->key.loop == NONE ||
 	    (!diagnosis->body && run_of(profile)->has_mixes))
 		return (struct loop_fault){0};
@@ -76,7 +78,6 @@ static const char *advise_scalar(const struct diagnosis *diagnosis)
 	static const char *const cures[OBSTACLES] = {
 		[OBSTACLE_CALL] = "Let the compiler inline that call, or move it out of the loop.",
 		[OBSTACLE_RECURRENCE] = "No flag helps: work on several independent ones at once.",
-		[OBSTACLE_INDIRECT] = "Flags seldom help: store together what is used together.",
 		[OBSTACLE_STRIDE] = "Make the innermost loop go along the arrays.",
 		[OBSTACLE_FEW_TRIPS] = "Make a longer loop the innermost.",
 		[OBSTACLE_BRANCH] =

@@ -187,14 +187,31 @@ static bool is_dealt_unevenly(const struct profile *profile, const struct cause 
 	       (!is_dealt_evenly(profile, cause) && !isnan(blame_ratio(profile, cause)));
 }
 
-static const char *advice_for(const struct cause *cause, const struct profile *profile)
+// Whether the late rank waits about as long for this one's work elsewhere.
+static bool is_mutual(const struct profile *profile, const struct wait_row *wait)
 {
+	double seconds = 0;
+	for_each (const struct wait_row, other, profile->tables[TABLE_WAITS])
+		if (other->rank == wait->cause.rank && other->cause.rank == wait->rank &&
+		    other->cause.activity == RAW_RAN && other->rank != wait->rank)
+			seconds += other->seconds;
+	return blame_is_most(seconds, wait->seconds);
+}
+
+static const char *advice_for(const struct wait_row *wait, const struct profile *profile)
+{
+	const struct cause *cause = &wait->cause;
 	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(profile, cause))
 		return "All ranks run as many instructions there, so look for a slower core or "
 		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
 		return state_advice(cause->activity == RAW_BLOCKED ? STATE_BLOCKED : STATE_KERNEL,
 				    cause_reason(profile, cause));
+	// With work of their own each, the ranks need only do it at the same time.
+	if (cause_is_own_code(profile, cause) && !cause->is_shared && is_mutual(profile, wait))
+		return wait->kind == WAIT_LATE_RECEIVER ? NULL
+							: "These ranks work in turn: let them work "
+							  "at once, or spread that work.";
 	return !cause_is_own_code(profile, cause) ? NULL
 	       : cause->is_shared                 ? "Deal that work out more evenly."
 						  : "Spread that work over the ranks.";
@@ -230,7 +247,7 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 	finding_set_call(finding, profile, row_at(profile, main->site), main_path(profile, group));
 	finding->what = describe_wait(analysis, group, finding->context);
 	finding->why = cause_in_words(profile, main);
-	finding->advice = advice_for(&main->cause, profile);
+	finding->advice = advice_for(main, profile);
 	if (main->kind == WAIT_LOCK)
 		finding->advice = "It held the window's lock. Release that sooner, or share it.";
 	if (main->kind == WAIT_PROGRESS)

@@ -211,7 +211,6 @@ static void no_flag_is_advised_where_the_code_is_in_the_way(void **state G_GNUC_
 	} loops[] = {{{.call = "exp"}, {.stride_bytes = 8}, "it calls exp"},
 		     {{.carried = CARRIES_RECURRENCE}, {0}, "recurrence"},
 		     {{.carried = CARRIES_SUM}, {0}, "it is a sum"},
-		     {{.carried = CARRIES_SUM}, {.pattern = ACCESS_INDIRECT}, "indirect"},
 		     {{0}, {.stride_bytes = 800, .moved_bytes = 64, .used_bytes = 8}, "a stride"},
 		     {{.trips = 3}, {0}, "a few trips"},
 		     {{.has_branches = true}, {0}, "a branch"},
@@ -224,6 +223,10 @@ static void no_flag_is_advised_where_the_code_is_in_the_way(void **state G_GNUC_
 		assert_contains(finding->what, loops[i].words);
 		assert_lacks(finding->advice, "-march");
 	}
+	add_kernel("gcc 12.2.0", "-O2", 10, 1, scalar);
+	add_body((struct body){.carried = CARRIES_SUM},
+		 (struct array_access){.pattern = ACCESS_INDIRECT});
+	expect_count(0);
 }
 
 static void a_loop_that_reads_a_clock_needs_no_vectors(void **state G_GNUC_UNUSED)

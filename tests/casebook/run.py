@@ -39,6 +39,7 @@ class Variant:
     def __init__(self, source, header, prefix, build):
         self.folder = build / "casebook" / source.stem / (prefix + "app")
         self.command = header.get(prefix + "run", header["run"])
+        self.options = "--count" if "low_ipc" in header["property"] else ""
         self.reports = []
         self.environment = os.environ | {
             "PATH": f"{build}/bin:{os.environ['PATH']}",
@@ -64,7 +65,7 @@ class Variant:
 
     def profile(self):
         name = f"profile{len(self.reports)}"
-        self.shell(f"sample-run -o {name} {self.command}")
+        self.shell(f"sample-run {self.options} -o {name} {self.command}")
         self.reports.append(json.loads(self.shell(f"sample-report --json {name}")))
 
     def wall_s(self):

@@ -120,14 +120,10 @@ static uint32_t remember(int fd, uint32_t number)
 }
 
 // A vfork child has descriptors of its own, which must stay out of its parent's table.
-static bool take_lock(void)
-{
-	return process_is_recording() && sys_lock(&lock, PATIENCE_MS);
-}
-
 uint32_t files_look_up(int fd)
 {
-	if (sys(SYS_fcntl, fd, F_GETFD) < 0 || !take_lock())
+	if (sys(SYS_fcntl, fd, F_GETFD) < 0 || !process_is_recording() ||
+	    !sys_lock(&lock, PATIENCE_MS))
 		return NO_FILE;
 	path[0] = '\0';
 	if (is_file(fd))
@@ -156,7 +152,7 @@ static void make_path(int directory, const char *name)
 
 uint32_t files_number(int directory, const char *name, bool exists)
 {
-	if (!take_lock())
+	if (!sys_lock(&lock, PATIENCE_MS))
 		return NO_FILE;
 	make_path(directory, name);
 	uint32_t number = number_of_path(exists);
@@ -167,7 +163,7 @@ uint32_t files_number(int directory, const char *name, bool exists)
 uint32_t files_opened(int directory, const char *name, int fd)
 {
 	bool is_of_file = is_file(fd);
-	if (!take_lock())
+	if (!sys_lock(&lock, PATIENCE_MS))
 		return NO_FILE;
 	make_path(directory, name);
 	uint32_t number = number_of_path(true);

@@ -22,6 +22,7 @@ void files_forget(unsigned first_fd, unsigned last_fd);
 // Asks the kernel. Returns a file's number, NOT_A_FILE or NO_FILE.
 uint32_t files_look_up(int fd);
 // The number for a readable path, which may be relative to a directory's descriptor or AT_FDCWD.
+// Not for a vfork child.
 uint32_t files_number(int directory, const char *path, bool exists);
 // The same for a path that has just been opened as `fd`.
 uint32_t files_opened(int directory, const char *path, int fd);

@@ -208,7 +208,10 @@ static void record_kernel_time(struct thread_state *thread, struct kernel_time t
 			       const ucontext_t *context)
 {
 	struct node *node = NULL, *frame_node;
-	if (!is_busy(thread, context) && time.here_ns && !thread->open_site) {
+	if (is_busy(thread, context) &&
+	    time.here_ns) { // our own system calls, as for a file's name
+		cell_add(thread->profiler_cells[RAW_SAMPLED_NS], time.here_ns);
+	} else if (time.here_ns && !thread->open_site) {
 		struct walker walker;
 		walker_from_signal(&walker, thread->stack, context);
 		node = locate(thread, &walker, &frame_node);
