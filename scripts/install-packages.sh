@@ -70,6 +70,8 @@ needs() {
 		bench linux-perf command perf
 		bench time command /usr/bin/time
 		casebook python3-numpy package
+		casebook quantum-espresso command pw.x
+		casebook quantum-espresso-data package
 		fuzz clang command clang
 		fuzz libclang-rt-dev package
 		node nodejs command node

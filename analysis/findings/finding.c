@@ -14,6 +14,13 @@ bool analysis_is_notable(const struct analysis *analysis, double seconds)
 	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
 }
 
+bool analysis_is_main_cost(const struct analysis *analysis, double seconds)
+{
+	const double least_share = 0.2;
+	return analysis_is_worth(analysis, seconds) &&
+	       seconds >= least_share * analysis->overview->all_s;
+}
+
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)
 {
 	struct finding finding = {analysis->property,  MIN(seconds, analysis->overview->all_s),

@@ -46,6 +46,8 @@ struct property {
 bool analysis_is_worth(const struct analysis *analysis, double seconds);
 // The same for what every program does a little of: to start, to touch its memory, to write.
 bool analysis_is_notable(const struct analysis *analysis, double seconds);
+// And for what may be the machine's doing, where less says more about this run than about the job.
+bool analysis_is_main_cost(const struct analysis *analysis, double seconds);
 // Returns a finding without a place. It is valid until the next is added.
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
 void finding_set_place(struct finding *finding, int function, int file, int line, int context);

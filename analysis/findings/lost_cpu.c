@@ -69,14 +69,6 @@ static double total_cost(const struct cpu_loss *loss)
 	return seconds;
 }
 
-// A smaller loss says more about this run than about the job.
-static bool is_main_cost(const struct analysis *analysis, double seconds)
-{
-	const double least_share = 0.2;
-	return analysis_is_worth(analysis, seconds) &&
-	       seconds >= least_share * analysis->overview->all_s;
-}
-
 bool findings_leave_out_lost_cpu(const struct profile *profile, const struct overview *overview)
 {
 	const struct analysis *analysis = &(struct analysis){profile, .overview = overview};
@@ -84,7 +76,7 @@ bool findings_leave_out_lost_cpu(const struct profile *profile, const struct ove
 	cpu_loss_init(&loss, profile, overview);
 	double seconds = total_cost(&loss);
 	cpu_loss_deinit(&loss);
-	return analysis_is_worth(analysis, seconds) && !is_main_cost(analysis, seconds);
+	return analysis_is_worth(analysis, seconds) && !analysis_is_main_cost(analysis, seconds);
 }
 
 void find_lost_cpu(struct analysis *analysis)
@@ -95,7 +87,7 @@ void find_lost_cpu(struct analysis *analysis)
 	double seconds = total_cost(&loss), caused_s = 0;
 	for_each (const struct rank_loss, rank, loss.ranks)
 		caused_s += rank->caused_s;
-	if (is_main_cost(analysis, seconds)) {
+	if (analysis_is_main_cost(analysis, seconds)) {
 		struct affected affected = find_affected(loss.ranks);
 		const double worth_naming = 0.2; // the waits' share of the finding
 		const struct wait_row *wait =

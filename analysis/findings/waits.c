@@ -187,13 +187,13 @@ static bool is_dealt_unevenly(const struct profile *profile, const struct cause 
 	       (!is_dealt_evenly(profile, cause) && !isnan(blame_ratio(profile, cause)));
 }
 
-// Whether the late rank waits about as long for this one's work elsewhere.
+// Whether the late rank waits about as long, elsewhere, for work that only this one has.
 static bool is_mutual(const struct profile *profile, const struct wait_row *wait)
 {
 	double seconds = 0;
 	for_each (const struct wait_row, other, profile->tables[TABLE_WAITS])
 		if (other->rank == wait->cause.rank && other->cause.rank == wait->rank &&
-		    other->cause.activity == RAW_RAN && other->rank != wait->rank)
+		    cause_is_own_code(profile, &other->cause) && !other->cause.is_shared)
 			seconds += other->seconds;
 	return blame_is_most(seconds, wait->seconds);
 }
@@ -223,10 +223,12 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	const struct profile *profile = analysis->profile;
 	const struct cause *cause = &group->main->cause;
 	double seconds = severity_of(profile, group);
-	bool has_cause = cause->frame != NONE && (cause->activity != RAW_RAN || !cause->is_shared ||
-						  is_dealt_unevenly(profile, cause));
-	return has_cause ? analysis_is_worth(analysis, seconds)
-			 : analysis_is_notable(analysis, seconds);
+	if (cause->frame == NONE)
+		return analysis_is_notable(analysis, seconds);
+	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
+			    !is_dealt_unevenly(profile, cause);
+	return may_be_equal ? analysis_is_main_cost(analysis, seconds)
+			    : analysis_is_worth(analysis, seconds);
 }
 
 // A send or collective that ends in MPI_Wait is a nonblocking one already.

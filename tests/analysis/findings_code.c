@@ -76,7 +76,7 @@ static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state
 	assert_contains(the_finding()->advice, "more evenly");
 	add_shared_cause(1, 50);
 	expect_count(0);
-	add_shared_cause(5, 50);
+	add_shared_cause(9, 50);
 	assert_contains(the_finding()->advice, "slower core");
 }
 
