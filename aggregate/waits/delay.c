@@ -266,7 +266,7 @@ static void check_shared(struct delay_analysis *analysis, struct cause *cause, i
 		return;
 	take_whole_run(analysis, WAITING, waiting);
 	int function = frame_at(analysis->logs->profile, cause->frame)->function;
-	const double least_share = 0.05; // of the wait; less may be a call at the start
+	const double least_share = 0.02; // of the wait; less may be a call at the start
 	double periods_ns = FEWEST_PERIODS * 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1);
 	cause->is_shared = evidence_time_under(&analysis->whole_runs, WAITING, function) >
 			   MIN(ns / 2, MAX(least_share * ns, periods_ns));

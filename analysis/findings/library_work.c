@@ -14,7 +14,8 @@
 		     "seq|int)_(fmt|lis)"
 #define GFORTRAN_IO "^_?gfortran_(transfer_|st_write|st_read)"
 #define ELEMENTARY                                                                                 \
-	"^(std::|_*)(c?(pow|exp|log|sqrt|abs|a?(sin|cos|tan)h?)|exp(2|10|m1)|log(2|10|1p)|sincos|" \
+	"^(std::|_ZGV[a-z][NM][0-9x]+[vl0-9]+_|_*)(c?(pow|exp|log|sqrt|abs|a?(sin|cos|tan)h?)|"    \
+	"exp(2|10|m1)|log(2|10|1p)|sincos|"                                                        \
 	"atan2|"                                                                                   \
 	"hypot|cbrt|erfc?|[lt]gamma|fmod|[jy][01n])(f|l|q|f32|f64|f32x)?(_finite|<.*)?$"
 #define BLAS_3 "^[sdcz](gemm|(sy|he)(mm|rk|r2k)|tr[ms]m)$"
@@ -203,7 +204,11 @@ void find_math_library(struct analysis *analysis)
 		g_autofree char *place = add_finding(analysis, &works[id], &finding),
 				*functions = math_functions_in_words(analysis, id);
 		finding->what = g_strdup_printf("%s spends that time in %s.", place, functions);
-		if (matches("^_*pow", profile, works[id].heaviest->key.function))
+		int heaviest = works[id].heaviest->key.function;
+		if (matches("^_ZGV", profile, heaviest)) // the vector form already
+			finding->advice = "Compute those values less often, as by keeping those "
+					  "that do not change.";
+		if (matches("pow", profile, heaviest))
 			finding->advice =
 				"Multiply where the exponent is a small whole number, and use "
 				"sqrt for a half.";

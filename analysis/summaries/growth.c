@@ -45,14 +45,14 @@ static void add_thread(struct course *course, int thread, const struct attributi
 	}
 }
 
-// A phase that only begins late does not grow from each part to the next.
+// A phase that only begins late grows at one point alone. The last two parts are taken together, as
+// they differ least and the other routines have few samples there.
 static bool keeps_growing(const double parts[PARTS])
 {
 	const double least_step = 1.15, least_in_all = 2.5;
-	for (int i = 1; i < PARTS; i++)
-		if (parts[i] <= least_step * parts[i - 1])
-			return false;
-	return parts[0] > 0 && parts[PARTS - 1] > least_in_all * parts[0];
+	return parts[0] > 0 && parts[1] > least_step * parts[0] &&
+	       (parts[2] + parts[3]) / 2 > least_step * parts[1] &&
+	       parts[3] > least_in_all * parts[0];
 }
 
 static void judge(const struct course *course, int which)
