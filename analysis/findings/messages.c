@@ -112,7 +112,9 @@ void find_small_messages(struct analysis *analysis)
 	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
 		if (wait_is_latency(profile, wait, small.latency_s))
 			seconds += wait->seconds;
-	if (!busiest || !analysis_is_notable(analysis, seconds))
+	const double least_share = 0.05; // larger messages still cost a good part of it
+	if (!busiest || !analysis_is_worth(analysis, seconds) ||
+	    seconds < least_share * analysis->overview->all_s)
 		return;
 	g_autofree char *count = text_count(small.count),
 			*size = text_bytes(small.bytes / small.count),

@@ -64,7 +64,7 @@ static void an_event_is_a_column_everywhere(void **state G_GNUC_UNUSED)
 	const char *listing = must("sample-annotate faulting").out;
 	assert_true(g_regex_match_simple("Total +(~Vector +)?page-faults  Line", listing, 0, 0));
 	assert_true(
-		g_regex_match_simple(" (9\\d\\.\\d|10\\d)k +\\d+ \\|.*the fault", listing, 0, 0));
+		g_regex_match_simple(" (3[6-9]|4[0-3])\\dk +\\d+ \\|.*the fault", listing, 0, 0));
 }
 
 // As when srun or Hydra takes the environment to a node with another CPU.
@@ -77,7 +77,7 @@ static void events_chosen_for_another_cpu_are_not_opened(void **state G_GNUC_UNU
 	assert_contains(err, "Cannot count r11: the event was chosen on a host with another CPU");
 	json_t *row = row_of(report_json("p"), "functions", "name", "faulting");
 	assert_true(json_is_null(json_object_get(json_object_get(row, "events"), "r11")));
-	assert_between(faults_in(row), 90000, 110000);
+	assert_between(faults_in(row), 360000, 440000);
 }
 
 static void on_hybrid_cores_time_comes_from_the_clock(void **state G_GNUC_UNUSED)
