@@ -76,7 +76,9 @@ bool findings_leave_out_lost_cpu(const struct profile *profile, const struct ove
 	cpu_loss_init(&loss, profile, overview);
 	double seconds = total_cost(&loss);
 	cpu_loss_deinit(&loss);
-	return analysis_is_worth(analysis, seconds) && !analysis_is_main_cost(analysis, seconds);
+	const double least_share = 0.05; // any machine takes a little
+	return analysis_is_worth(analysis, seconds) && seconds >= least_share * overview->all_s &&
+	       !analysis_is_main_cost(analysis, seconds);
 }
 
 void find_lost_cpu(struct analysis *analysis)
