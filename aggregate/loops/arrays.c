@@ -74,23 +74,40 @@ static const char *name_by_symbol(const struct places *places, const struct sigh
 	return name;
 }
 
-// A routine may get different arrays in different calls.
-static const char *join_names(struct profile *profile, GPtrArray *names)
+struct sighted_name {
+	const char *name;
+	int sightings;
+};
+
+DEFINE_ORDER(by_sightings, struct sighted_name, -item->sightings)
+
+// A routine may get different arrays in different calls. A rare name is of the array's neighbour,
+// at which the pointer stands after the last trip.
+static const char *join_names(struct profile *profile, GArray *names)
 {
-	const guint most = 2;
-	if (!names->len || names->len > most)
-		return NULL;
-	if (names->len == most && strcmp(names->pdata[0], names->pdata[1]) > 0)
-		g_ptr_array_add(names, g_ptr_array_remove_index(names, 0));
-	g_ptr_array_add(names, NULL);
-	g_autofree char *joined = g_strjoinv(" or ", (char **)names->pdata);
+	const int times_rarer = 10;
+	g_array_sort(names, by_sightings);
+	const struct sighted_name *all = (const struct sighted_name *)names->data;
+	guint count = count_leading(struct sighted_name, names,
+				    times_rarer * item->sightings > all[0].sightings);
+	if (count != 2)
+		return count == 1 ? profile_intern(profile, all[0].name) : NULL;
+	bool is_swapped = strcmp(all[0].name, all[1].name) > 0;
+	g_autofree char *joined =
+		g_strconcat(all[is_swapped].name, " or ", all[!is_swapped].name, NULL);
 	return profile_intern(profile, joined);
 }
 
-static void add_name(GPtrArray *names, const char *name)
+static void add_name(GArray *names, const char *name, int sightings)
 {
-	if (name && !g_ptr_array_find_with_equal_func(names, name, g_str_equal, NULL))
-		g_ptr_array_add(names, (void *)name);
+	if (!name)
+		return;
+	for_each (struct sighted_name, known, names)
+		if (!strcmp(known->name, name)) {
+			known->sightings += sightings;
+			return;
+		}
+	g_array_append_vals(names, &(struct sighted_name){name, sightings}, 1);
 }
 
 static const GArray *variables_at(const struct loop_streams *loop, const struct loop_replay *replay,
@@ -110,13 +127,20 @@ void arrays_name(const struct loop_streams *loop)
 	g_autoptr(GHashTable) known =
 		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	for_each (struct stream, stream, loop->streams) {
-		g_autoptr(GPtrArray) in_scope = g_ptr_array_new(), by_symbol = g_ptr_array_new();
+		g_autoptr(GArray) in_scope = g_array_new(FALSE, FALSE, sizeof(struct sighted_name)),
+				  by_symbol =
+					  g_array_new(FALSE, FALSE, sizeof(struct sighted_name));
+		int in_extent = 0;
 		g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(double));
 		for_each (const struct sighting, sighting, stream->sightings) {
 			g_array_append_vals(sizes, &(double){(double)sighting->extent.size}, 1);
+			in_extent++;
 			if (sighting + 1 == sighting_end ||
-			    sighting[1].extent.start != sighting->extent.start)
-				add_name(by_symbol, name_by_symbol(loop->places, sighting));
+			    sighting[1].extent.start != sighting->extent.start) {
+				add_name(by_symbol, name_by_symbol(loop->places, sighting),
+					 in_extent);
+				in_extent = 0;
+			}
 			// The first process stands for all, as the search is slow.
 			if (!sighting->replay->raw->pointers ||
 			    sighting->replay->process !=
@@ -127,7 +151,7 @@ void arrays_name(const struct loop_streams *loop)
 				variable_in_scope(variables_at(loop, sighting->replay, known),
 						  sighting, stream->footprint);
 			if (variable) {
-				add_name(in_scope, variable->name);
+				add_name(in_scope, variable->name, 1);
 				stream->element = variable->element;
 			}
 		}
