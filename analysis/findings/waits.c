@@ -223,6 +223,9 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	const struct profile *profile = analysis->profile;
 	const struct cause *cause = &group->main->cause;
 	double seconds = severity_of(profile, group);
+	// Polls with work between them cost their own time, whoever is late.
+	if (wait_is_polling(profile, group->main) && cause->rank == NONE)
+		return analysis_is_worth(analysis, seconds);
 	if (cause->frame == NONE)
 		return analysis_is_notable(analysis, seconds);
 	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&

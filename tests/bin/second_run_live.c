@@ -399,8 +399,9 @@ static void ranks_count_into_a_profile_but_do_not_run_twice(void **state)
 	assert_string_equal(run.out, "sum 1\n");
 	assert_string_equal(run.err,
 			    "sample-run: to see the counts, after the job, run: sample-report p\n");
-	assert_contains(unwrapped(shell("$MPIRUN -np 1 sample-run --count-into p ./ranks").err),
-			"holds another counted run");
+	// Through a file, as a launcher may lose the output of a rank that fails at once.
+	shell("$MPIRUN -np 1 sh -c 'exec sample-run --count-into p ./ranks 2>refusal'");
+	assert_contains(unwrapped(must("cat refusal").out), "holds another counted run");
 	assert_ranks_are_counted();
 }
 
