@@ -62,7 +62,8 @@ static void only_the_second_run_loads_the_counting_code(void **state G_GNUC_UNUS
 static void both_runs_inherit_the_same_signals_and_descriptors(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
-	write_file("show", "trap; ls /proc/$$/fd | awk '$1 < 10'\n");
+	// No pipeline, whose own descriptors the shell may still hold.
+	write_file("show", "trap; ls /proc/$$/fd >list; awk '$1 < 10' list\n");
 	for (const char **setup = (const char *[]){":", "trap '' PIPE CHLD", "exec <&-", NULL};
 	     *setup; setup++) {
 		const char *first =
