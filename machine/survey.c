@@ -42,7 +42,8 @@ static bool rejoin(const struct ranks *ranks, bool ok)
 
 bool survey_take(struct survey *survey, const struct ranks *ranks, bool quick, GError **error)
 {
-	double seconds = quick ? 0 : 8; // of each stage
+	// Of each stage. A virtual CPU can run at half its speed for some 100 ms.
+	double seconds = quick ? 0.3 : 8;
 	*survey = (struct survey){0};
 	name_cpu(&survey->machine);
 	if (!rejoin(ranks, ranks->place.rank || measure_cores(survey, &(struct workers){.size = 1},

@@ -13,7 +13,9 @@
 static double shortest_s(void (*run)(void *), void *data)
 {
 	double least = G_MAXDOUBLE;
-	for (int trial = 0; trial < 5; trial++) {
+	// Long enough to outlast a slow moment of a virtual CPU.
+	double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.3;
+	for (int trial = 0; trial < 5 || seconds_on(CLOCK_THREAD_CPUTIME_ID) < until; trial++) {
 		double start = seconds_on(CLOCK_THREAD_CPUTIME_ID);
 		run(data);
 		double seconds = seconds_on(CLOCK_THREAD_CPUTIME_ID) - start;
