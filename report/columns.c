@@ -156,11 +156,25 @@ static void append_kinds(GArray *columns, const struct report *report, const str
 	}
 }
 
-static void append_rates(GArray *columns, const struct report *report)
+bool column_is_rate(const char *key)
 {
-	for (const struct table_entry *entry = table; entry->column.key; entry++)
+	return entry_with_key(key)->is_rate;
+}
+
+// Code's flop rate is of one core while it runs there. That of a thread or a rank is by wall time.
+static const char WALL_GFLOPS[] = "Gflop/wall-s";
+
+static void append_rates(GArray *columns, const struct report *report, const struct column *list)
+{
+	while (list->key && !g_str_equal(list->key, "wall_s"))
+		list++;
+	for (const struct table_entry *entry = table; entry->column.key; entry++) {
+		struct column column = entry->column;
+		if (list->key && g_str_equal(column.key, "gflops"))
+			column.heading = WALL_GFLOPS;
 		if (entry->is_rate)
-			append_if_shown(columns, report, entry->column);
+			append_if_shown(columns, report, column);
+	}
 	for (int id = METRIC_FIRST_EVENT; id < profile_count(report->profile, TABLE_METRICS);
 	     id++) {
 		const struct metric *metric = metric_at(report->profile, id);
@@ -175,11 +189,18 @@ GArray *columns_shown(const struct report *report, const struct column *list)
 	GArray *columns = g_array_new(TRUE, FALSE, sizeof(struct column));
 	for (const struct column *column = list; column->key; column++)
 		if (column->shown == EACH_RATE)
-			append_rates(columns, report);
+			append_rates(columns, report, list);
 		else if (column->shown >= EACH_KIND)
 			append_kinds(columns, report, column);
 		else
 			append_if_shown(columns, report, column_complete(*column));
+	return columns;
+}
+
+GArray *columns_of_rates(const struct report *report, const struct column *list)
+{
+	GArray *columns = g_array_new(TRUE, FALSE, sizeof(struct column));
+	append_rates(columns, report, list);
 	return columns;
 }
 
@@ -195,6 +216,8 @@ char *column_cell(const struct column *column, const json_t *record)
 
 const char *column_key_of_heading(const char *heading, const json_t *record)
 {
+	if (!g_ascii_strcasecmp(heading + (*heading == '~'), WALL_GFLOPS))
+		heading = column_heading("gflops");
 	for (const struct table_entry *entry = table; entry->column.key; entry++)
 		if (!g_ascii_strcasecmp(entry->column.heading, heading + (*heading == '~')) &&
 		    json_object_get(record, entry->column.key))

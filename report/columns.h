@@ -10,7 +10,8 @@ struct column {
 	enum {
 		ALWAYS,
 		WITH_RANKS, // only for several
-		IF_ROOM,    // the same, and gives way to counts
+		IF_ROOM,    // the same, and gives way to labels on a narrow screen
+		SPARE,      // always, but gives way likewise
 		WITH_CYCLES,
 		WITH_INSTRUCTIONS,
 		WITH_FLOPS,
@@ -36,7 +37,7 @@ struct column {
 #define COL_IF(key, shown) {NULL, #key, NULL, shown}
 #define COLS(each) {"", "", format_word, each}
 // clang-format on
-#define SELF_COLUMNS COL(self_pct), COL(self_s)
+#define SELF_COLUMNS COL(self_pct), COL_IF(self_s, SPARE)
 #define SPREAD_COLUMNS COL(min_s), COL(mean_s), COL(max_s)
 
 // With what it leaves to the table filled in.
@@ -46,6 +47,9 @@ const char *column_heading(const char *key);
 bool column_is_estimated(const char *key, const struct profile *profile);
 // An array of the complete columns of a list that this report shows. The caller frees it.
 GArray *columns_shown(const struct report *report, const struct column *list);
+// The same for EACH_RATE, as it would show beside that list.
+GArray *columns_of_rates(const struct report *report, const struct column *list);
+bool column_is_rate(const char *key);
 // The caller frees it. A null shows as "-", and a key that the record lacks as nothing.
 char *column_cell(const struct column *column, const json_t *record);
 // The key of the table's column that the record has under this heading, or NULL.

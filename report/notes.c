@@ -53,9 +53,7 @@ static void add_ending(json_t *notes, const struct ending_group *group)
 		g_autofree char *ranks = number_list_format((const int *)group->ranks->data, count);
 		g_string_printf(line, "%s %s", count > 1 ? "Ranks" : "Rank", ranks);
 	} else {
-		g_autofree char *printable = text_printable(process->command),
-				*command = text_cut(printable, 40);
-		g_string_printf(line, "Process `%s`", command);
+		g_string_printf(line, "Process `%s`", process->command);
 		if (count > 1)
 			g_string_append_printf(line, " (%u of them)", count);
 	}
@@ -215,22 +213,15 @@ static bool has_failed_count(const struct profile *profile)
 	return false;
 }
 
-// The offer is one line, with the reason if there is room for it.
 static void add_lack_of_counters(json_t *notes, const struct profile *profile)
 {
 	const struct run *run = run_of(profile);
 	const char *reason = run->source == RAW_TIMER ? NULL : run->source_reason;
 	bool offers = run->decoded && !has_failed_count(profile);
-	g_autofree char *both =
-		g_strdup_printf("No IPC or flop rate: %s. --count runs the command twice for them.",
-				reason ? reason : "");
-	if (reason && offers && strlen(both) <= PAGE_WIDTH) {
-		paragraphs_add(notes, "%s", both);
-		return;
-	}
 	if (reason)
-		paragraphs_add(notes, "No IPC or flop rate: %s.", reason);
-	if (offers)
+		paragraphs_add(notes, "No IPC or flop rate: %s.%s", reason,
+			       offers ? " --count runs the command twice for them." : "");
+	else if (offers)
 		paragraphs_add(notes,
 			       "For IPC and flop rate without hardware counters, --count runs the "
 			       "command twice.");

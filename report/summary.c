@@ -8,12 +8,17 @@
 #include "report/views/view.h"
 
 enum {
+	MOST_LINES = 32,  // of the first screen, also in a pipe or a tall terminal
+	LINES_AROUND = 4, // that sample-run and the prompt add
 	MOST_FINDINGS = 4,
-	MOST_FUNCTIONS = 10,
-	MOST_LOOPS = 4,
-	MOST_SITES = 4
+	FEWEST_FINDINGS = 2,
+	MOST_ROUTINES = 8,
+	USUAL_ROUTINES = 5, // before another table gets room
+	FEWEST_ROUTINES = 3
 };
 
+// A routine past the first few needs this share of the time.
+static const double LEAST_ROUTINE_PERCENT = 1;
 // A place with this part of the time is named without a qualification.
 static const double NEARLY_ALL = 0.95;
 
@@ -148,14 +153,14 @@ static bool has_users_place(const struct profile *profile, const struct row *row
 		context_user_frames(profile, row->context, &frame, 1));
 }
 
-// The first rows of a view that hold at least the given share of the time, and an empty line.
-static void print_leading(FILE *out, const struct report *report, const struct table_view *view,
-			  int most, double least_percent, struct layout layout)
+// The first rows of a view that hold at least the given share of the time.
+static json_t *leading_records(const struct report *report, const struct table_view *view, int most,
+			       double least_percent)
 {
 	g_autoptr(GPtrArray) rows = view == &routines_view
 					    ? routine_rows(report->profile)
 					    : rows_of_view(report->profile, view->rows);
-	g_autoptr(json_t) records = json_array();
+	json_t *records = json_array();
 	for_each_pointer (const struct row, row, rows) {
 		if (json_array_size(records) == (size_t)most ||
 		    report_percent(report, row->time.self) < least_percent)
@@ -167,7 +172,7 @@ static void print_leading(FILE *out, const struct report *report, const struct t
 			add_main_place(record, report, row);
 		json_array_append_new(records, record);
 	}
-	table_print_first(out, report, &layout, records, INT_MAX);
+	return records;
 }
 
 // Their entry points may be many, and each small.
@@ -192,39 +197,129 @@ static void print_libraries(FILE *out, const struct report *report)
 		if (json_real_value(share) >= least_percent)
 			g_string_append_printf(list, "%s%s %.0f%%", list->len ? ", " : "", name,
 					       json_real_value(share));
-	if (!list->len)
-		return;
-	text_paragraph(out, "", "In libraries: %s.", list->str);
-	fputc('\n', out);
+	if (list->len)
+		text_paragraph(out, "", "In libraries: %s.", list->str);
 }
 
-static void print_tables(FILE *out, const struct report *report, int top)
+#define CODE_COLUMNS COLUMNS(SELF_COLUMNS, COL_AS(max_s, "Slowest rank"))
+
+static void print_loops(FILE *out, const struct report *report)
 {
-	// Loops repeat the routines' time, so they need more of it to earn a row.
-	const double least_loop_percent = 1;
-	const struct column *columns = COLUMNS(SELF_COLUMNS, COL_AS(max_s, "Slowest rank")),
-			    *mpi_columns =
-				    COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS),
-					    COL(calls), COL(bytes));
-	print_leading(out, report, &routines_view, top_or(top, MOST_FUNCTIONS),
-		      top == NONE ? LEAST_LEADING_PERCENT : 0,
-		      (struct layout){columns, "Function", main_place_label, ROUNDED_COUNTS});
+	g_autoptr(json_t) records =
+		leading_records(report, &loops_view, MOST_LEADING_ROWS, LEAST_LEADING_PERCENT);
+	table_print_first(out, report,
+			  &(struct layout){CODE_COLUMNS, "Loop", line_label, ROUNDED_COUNTS},
+			  records, INT_MAX);
+}
+
+static void print_mpi(FILE *out, const struct report *report)
+{
+	g_autoptr(json_t) records =
+		leading_records(report, &mpi_view, MOST_LEADING_ROWS, LEAST_LEADING_PERCENT);
+	table_print_first(
+		out, report,
+		&(struct layout){COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS),
+					 COL(calls), COL(bytes)),
+				 "MPI call", mpi_label, NO_COUNTS},
+		records, INT_MAX);
+}
+
+static void print_notes(FILE *out, const struct report *report)
+{
 	print_libraries(out, report);
-	print_leading(out, report, &loops_view, MOST_LOOPS, least_loop_percent,
-		      (struct layout){columns, "Loop", line_label, ROUNDED_COUNTS});
-	print_leading(out, report, &mpi_view, MOST_SITES, LEAST_LEADING_PERCENT,
-		      (struct layout){mpi_columns, "MPI call", mpi_label, ROUNDED_COUNTS});
+	efficiency_view.print_leading(out, report);
+	paragraphs_print(out, "", notes_on_method(report));
+}
+
+static char *drafted(FILE *out, const struct report *report,
+		     void (*print)(FILE *out, const struct report *report))
+{
+	struct draft draft;
+	draft_begin(&draft, out);
+	print(draft.file, report);
+	return draft_end(&draft);
+}
+
+// The findings and the routines, which shrink to fit the screen.
+struct answer {
+	json_t *findings, *routines;
+	int finding_count, routine_count;
+};
+
+static void print_answer(FILE *out, const struct report *report, const struct answer *answer)
+{
+	findings_view.print(out, report, answer->findings, answer->finding_count);
+	fputs(json_array_size(answer->findings) ? "\n" : "", out);
+	g_autoptr(json_t) routines = records_first(answer->routines, answer->routine_count);
+	table_print_first(
+		out, report,
+		&(struct layout){CODE_COLUMNS, "Function", main_place_label, ROUNDED_COUNTS},
+		routines, INT_MAX);
+}
+
+static int answer_lines(FILE *out, const struct report *report, const struct answer *answer)
+{
+	struct draft draft;
+	draft_begin(&draft, out);
+	print_answer(draft.file, report, answer);
+	g_autofree char *text = draft_end(&draft);
+	return text_count_lines(text);
+}
+
+// The hottest code stays, however many calls and states come before it.
+static int fewest_routines(const json_t *routines)
+{
+	for (size_t i = 0; i < json_array_size(routines); i++)
+		if (!g_strcmp0(record_text(json_array_get(routines, i), "kind"), "code"))
+			return MAX((int)i + 1, FEWEST_ROUTINES);
+	return FEWEST_ROUTINES;
+}
+
+static void fit_answer(FILE *out, const struct report *report, struct answer *answer, int room)
+{
+	int fewest = fewest_routines(answer->routines);
+	while (answer->routine_count > fewest &&
+	       record_number(json_array_get(answer->routines, answer->routine_count - 1),
+			     "self_pct") < LEAST_ROUTINE_PERCENT)
+		answer->routine_count--;
+	while (answer->routine_count > fewest && answer_lines(out, report, answer) > room)
+		answer->routine_count--;
+	while (answer->finding_count > FEWEST_FINDINGS && answer_lines(out, report, answer) > room)
+		answer->finding_count--;
+}
+
+// Those that fit. Loops come last, as they repeat the routines' time.
+static GString *further_tables(FILE *out, const struct report *report, int room)
+{
+	void (*const tables[])(FILE *, const struct report *) = {
+		print_mpi, io_view.print_leading, openmp_view.print_leading, print_loops};
+	GString *all = g_string_new(NULL);
+	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+		g_autofree char *table = drafted(out, report, tables[i]);
+		if (text_count_lines(all->str) + text_count_lines(table) <= room)
+			g_string_append(all, table);
+	}
+	return all;
 }
 
 void summary_print(FILE *out, const struct report *report, int top)
 {
-	summary_print_head(out, report);
-	g_autoptr(json_t) findings = view_records(report, &findings_view);
-	findings_view.print(out, report, findings, MOST_FINDINGS);
-	fputs(json_array_size(findings) ? "\n" : "", out);
-	print_tables(out, report, top);
-	io_view.print_leading(out, report);
-	openmp_view.print_leading(out, report);
-	efficiency_view.print_leading(out, report);
-	paragraphs_print(out, "", notes_on_method(report));
+	g_autofree char *head = drafted(out, report, summary_print_head),
+			*notes = drafted(out, report, print_notes);
+	g_autoptr(json_t)
+		findings = view_records(report, &findings_view),
+		routines = leading_records(report, &routines_view, top_or(top, MOST_ROUTINES),
+					   top == NONE ? LEAST_PERCENT : 0);
+	int room = MIN(screen_of(out).height, MOST_LINES) - LINES_AROUND - text_count_lines(head) -
+		   text_count_lines(notes);
+	struct answer answer = {findings, routines, MOST_FINDINGS,
+				MAX(USUAL_ROUTINES, fewest_routines(routines))};
+	g_autoptr(GString) tables = further_tables(
+		out, report, top == NONE ? room - answer_lines(out, report, &answer) : INT_MAX);
+	answer.routine_count = (int)json_array_size(routines);
+	if (top == NONE)
+		fit_answer(out, report, &answer, room - text_count_lines(tables->str));
+	fputs(head, out);
+	print_answer(out, report, &answer);
+	fprintf(out, "%s%s", tables->str, notes);
 }

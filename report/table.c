@@ -1,148 +1,188 @@
 #include "report/table.h"
 
 #include "report/text.h"
+#include "report/unknowns.h"
 
 #include <string.h>
 
 enum {
 	GAP = 2,
-	SHORTEST_NAME = 24,
-	SHORTEST_PLACE = 8
+	LEAST_FOR_LABELS = 24, // beyond their indents, before a column goes into another table
+	WIDEST_ALIGNED_NAME = 40
 };
 
-static void append_label(GString *line, struct label label, int room, int name_width)
+// A column with its text.
+struct cells {
+	const struct column *column;
+	char **texts; // the heading, and then one for each record
+	int width;    // with the gap after it
+};
+
+static void cells_clear(void *cells)
 {
-	g_autofree char *name = text_printable(label.name ? label.name : "");
-	g_autofree char *place = text_printable(label.place ? label.place : "");
-	int indent = CLAMP(label.indent, 0, MAX(room - SHORTEST_NAME, 0));
-	room -= indent;
-	int for_place = *place ? text_width(place) + GAP : 0;
-	g_autofree char *short_name =
-		text_shorten_name(name, MIN(room, MAX(room - for_place, SHORTEST_NAME)));
-	g_string_append_printf(line, "%*s%s", indent, "", short_name);
-	room -= text_width(short_name);
-	if (!*place || room < SHORTEST_PLACE)
-		return;
-	// Places line up where they can.
-	int padding = GAP + CLAMP(name_width - indent - text_width(short_name), 0,
-				  MAX(room - for_place, 0));
-	g_autofree char *short_place = text_shorten_name(place, room - padding);
-	g_string_append_printf(line, "%*s%s", padding, "", short_place);
-	g_autofree char *remark = label.remark ? text_printable(label.remark) : NULL;
-	if (remark && padding + text_width(short_place) + text_width(remark) < room)
-		g_string_append_printf(line, " %s", remark);
+	g_strfreev(((struct cells *)cells)->texts);
 }
 
-// Returns false, and adds nothing, if that would take the lines past `limit`.
-static bool append_column(GPtrArray *lines, const struct column *column, const json_t *records,
-			  int limit)
+// Time in a timed call or a state has no rates to know.
+static bool is_without_rates(const struct column *column, const json_t *record)
 {
-	enum {
-		WIDEST_HEADING = 40
-	};
-	g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
-	g_autofree char *heading = text_printable(column->heading);
-	g_ptr_array_add(cells, text_shorten_name(heading, WIDEST_HEADING));
-	for (size_t i = 0; i < json_array_size(records); i++)
-		g_ptr_array_add(cells, column_cell(column, json_array_get(records, i)));
-	int width = 0;
-	for (guint i = 0; i < cells->len; i++)
-		width = MAX(width, text_width(cells->pdata[i]));
-	if (text_width(((GString *)lines->pdata[0])->str) + width + GAP > limit)
-		return false;
-	for (guint i = 0; i < cells->len; i++)
-		g_string_append_printf(lines->pdata[i], "%*s%s%*s",
-				       width - text_width(cells->pdata[i]), "",
-				       (char *)cells->pdata[i], GAP, "");
-	return true;
+	const char *kind = record_text(record, "kind");
+	return kind && !g_str_equal(kind, "code") && column_is_rate(column->key);
 }
 
-static void free_line(void *line)
+static void append_cells(GArray *all, const struct column *column, const json_t *records)
 {
-	g_string_free(line, TRUE);
-}
-
-static GPtrArray *start_lines(size_t records)
-{
-	GPtrArray *lines = g_ptr_array_new_with_free_func(free_line);
-	for (size_t i = 0; i <= records; i++)
-		g_ptr_array_add(lines, g_string_new(" "));
-	return lines;
-}
-
-static void print_with_labels(FILE *out, GPtrArray *lines, const struct layout *layout,
-			      const json_t *records)
-{
-	enum {
-		WIDEST_ALIGNED_NAME = 36
-	};
 	size_t count = json_array_size(records);
-	GString *heading = lines->pdata[0];
-	int room = MAX(PAGE_WIDTH - text_width(heading->str), SHORTEST_NAME), name_width = 0;
-	text_heading(out, g_string_append(heading, layout->label_heading)->str);
-
-	g_autofree struct label *labels = g_new0(struct label, count + 1);
+	struct cells cells = {column, g_new0(char *, count + 2), 0};
+	cells.texts[0] = text_printable(column->heading);
 	for (size_t i = 0; i < count; i++) {
-		if (!json_is_null(json_array_get(records, i)))
-			labels[i] = layout->label(json_array_get(records, i));
-		int width = labels[i].place && labels[i].name
-				    ? labels[i].indent + text_width(labels[i].name)
-				    : 0;
-		if (width <= WIDEST_ALIGNED_NAME)
+		const json_t *record = json_array_get(records, i);
+		cells.texts[i + 1] = is_without_rates(column, record) ? g_strdup("")
+								      : column_cell(column, record);
+	}
+	for (char **text = cells.texts; *text; text++)
+		cells.width = MAX(cells.width, text_width(*text) + GAP);
+	g_array_append_val(all, cells);
+}
+
+// The heading's, and then one for each record.
+static GArray *labels_of(const struct layout *layout, const json_t *records)
+{
+	GArray *labels = g_array_new(FALSE, FALSE, sizeof(struct label));
+	g_array_set_clear_func(labels, label_clear);
+	for (size_t i = 0; i <= json_array_size(records); i++) {
+		struct label label = {0};
+		if (!i)
+			label.name = g_strdup(layout->label_heading);
+		else if (!json_is_null(json_array_get(records, i - 1)))
+			label = layout->label(json_array_get(records, i - 1));
+		label = label_printable(label);
+		g_array_append_val(labels, label);
+	}
+	return labels;
+}
+
+// With each counting for at most `most` beyond its indent.
+static int widest_label(const GArray *labels, int most)
+{
+	int widest = 0;
+	for_each (const struct label, label, labels)
+		widest = MAX(widest, MIN(label_width(label), label->indent + most));
+	return widest;
+}
+
+static void print_row(FILE *out, const GPtrArray *part, guint row, const struct label *label,
+		      int room, int name_width)
+{
+	g_autoptr(GString) numbers = g_string_new(" ");
+	for_each_pointer (const struct cells, cells, part)
+		g_string_append_printf(numbers, "%*s%s%*s",
+				       cells->width - GAP - text_width(cells->texts[row]), "",
+				       cells->texts[row], GAP, "");
+	g_string_append_printf(numbers, "%*s", MAX(label->indent, 0), "");
+	// Places line up where they can.
+	int name_end = label->indent + text_width(label->name);
+	g_autofree char *text =
+		label_text(label, MIN(name_width, name_end + room - label_width(label)));
+	if (!row) {
+		text_heading(out, g_string_append(numbers, text)->str);
+	} else if (label_width(label) <= room || !*label->place) {
+		text_row(out, numbers->str, text);
+	} else {
+		g_autofree char *below = g_strnfill(text_width(numbers->str) + LABEL_GAP, ' '),
+				*place = g_strjoin(" ", label->place, label->remark, NULL);
+		text_row(out, numbers->str, label->name);
+		text_row(out, below, place);
+	}
+}
+
+static void print_part(FILE *out, const GPtrArray *part, GArray *labels, int room)
+{
+	int name_width = 0;
+	for_each (struct label, label, labels) {
+		label_shorten(label, room);
+		int width = label->indent + text_width(label->name);
+		if (*label->place && width <= WIDEST_ALIGNED_NAME)
 			name_width = MAX(name_width, width);
 	}
-	for (size_t i = 0; i < count; i++) {
-		GString *line = lines->pdata[i + 1];
-		append_label(line, labels[i], room, name_width);
-		fprintf(out, "%s\n", g_strchomp(line->str));
-		g_free(labels[i].name);
-		g_free(labels[i].place);
-		g_free(labels[i].remark);
-	}
+	for (guint row = 0; row < labels->len; row++)
+		print_row(out, part, row, &g_array_index(labels, struct label, row), room,
+			  name_width);
 }
 
-// The rates and events that any of the records has.
-static GArray *count_columns(const struct report *report, const struct layout *layout,
-			     const json_t *records)
+// The layout's columns, and then the rates and events that any of the records has.
+static GArray *columns_of(const struct report *report, const struct layout *layout,
+			  const json_t *records)
 {
-	GArray *counts = columns_shown(report, COLUMNS(COLS(EACH_RATE)));
-	for (guint i = counts->len; i--;) {
-		struct column *column = &g_array_index(counts, struct column, i);
+	GArray *columns = columns_shown(report, layout->columns);
+	g_autoptr(GArray) rates = columns_of_rates(report, layout->columns);
+	for_each (struct column, column, rates) {
 		bool is_used = false;
 		for (size_t j = 0; j < json_array_size(records); j++)
 			is_used |= record_has(json_array_get(records, j),
 					      column->shown == IN_EVENTS ? "events" : column->key);
-		if (!is_used || layout->counts == NO_COUNTS)
-			g_array_remove_index(counts, i);
-		else if (column->shown == IN_EVENTS && layout->counts == EXACT_COUNTS)
+		if (column->shown == IN_EVENTS && layout->counts == EXACT_COUNTS)
 			column->format = format_count;
+		if (is_used && layout->counts != NO_COUNTS)
+			g_array_append_val(columns, *column);
 	}
-	return counts;
+	return columns;
+}
+
+static void drop_spare_columns(GArray *all, int room)
+{
+	for_each (const struct cells, cells, all)
+		room -= cells->width;
+	for (guint i = all->len; room < 0 && i--;) {
+		const struct column *column = g_array_index(all, struct cells, i).column;
+		if (column->shown == IF_ROOM || column->shown == SPARE)
+			g_array_remove_index(all, i);
+	}
+}
+
+static void print_unknowns(FILE *out, const struct report *report, const GArray *all,
+			   const json_t *records)
+{
+	g_autoptr(json_t) unknowns = json_object();
+	for_each (const struct cells, cells, all)
+		for (size_t i = 0; i < json_array_size(records); i++)
+			if (unknown_is_in(cells->texts[i + 1]))
+				unknowns_add(unknowns, report->profile, cells->column,
+					     json_array_get(records, i));
+	unknowns_print(out, unknowns);
 }
 
 void table_print(FILE *out, const struct report *report, const struct layout *layout,
 		 const json_t *records)
 {
-	enum {
-		ROOM_FOR_LABELS = 34
-	};
-	g_autoptr(GArray) own = columns_shown(report, layout->columns),
-			  counts = count_columns(report, layout, records);
-	for (guint next = 0, part = 0; !part || next < counts->len; part++) {
-		g_autoptr(GPtrArray) lines = start_lines(json_array_size(records));
-		// Further tables repeat only the first column.
-		for (guint i = 0; i < (part ? 1 : own->len); i++)
-			if (g_array_index(own, struct column, i).shown != IF_ROOM || !counts->len)
-				append_column(lines, &g_array_index(own, struct column, i), records,
-					      INT_MAX);
-		for (guint first = next; next < counts->len; next++)
-			if (!append_column(
-				    lines, &g_array_index(counts, struct column, next), records,
-				    part && next == first ? INT_MAX : PAGE_WIDTH - ROOM_FOR_LABELS))
-				break;
-		fputs(part ? "\n" : "", out);
-		print_with_labels(out, lines, layout, records);
-	}
+	g_autoptr(GArray) columns = columns_of(report, layout, records),
+			  labels = labels_of(layout, records),
+			  all = g_array_new(FALSE, FALSE, sizeof(struct cells));
+	g_array_set_clear_func(all, cells_clear);
+	for_each (const struct column, column, columns)
+		append_cells(all, column, records);
+	int width = screen_of(out).width - 1, for_labels = widest_label(labels, LEAST_FOR_LABELS);
+	drop_spare_columns(all, width - widest_label(labels, UNLIMITED));
+	struct cells *cells = (struct cells *)all->data;
+	// Further tables repeat the first column, and a thread's number with its rank.
+	guint repeated = all->len > 1 && g_str_equal(cells[1].column->key, "thread") ? 2 : 1;
+	guint next = repeated;
+	do {
+		g_autoptr(GPtrArray) part = g_ptr_array_new();
+		int room = width;
+		fputs(next > repeated ? "\n" : "", out);
+		for (guint i = 0; i < repeated; i++) {
+			g_ptr_array_add(part, &cells[i]);
+			room -= cells[i].width;
+		}
+		while (next < all->len &&
+		       (part->len == repeated || room - cells[next].width >= for_labels)) {
+			room -= cells[next].width;
+			g_ptr_array_add(part, &cells[next++]);
+		}
+		print_part(out, part, labels, room);
+	} while (next < all->len);
+	print_unknowns(out, report, all, records);
 }
 
 void table_print_first(FILE *out, const struct report *report, const struct layout *layout,
@@ -160,52 +200,4 @@ void print_how_many_more(FILE *out, size_t count)
 {
 	if (count)
 		fprintf(out, "%zu more; --top 0 shows all.\n", count);
-}
-
-struct label name_label(const json_t *record)
-{
-	return (struct label){.name = g_strdup(record_text(record, "name")), NULL};
-}
-
-struct label function_label(const json_t *record)
-{
-	const char *name = record_text(record, "name"), *module = record_text(record, "module");
-	char *place = record_has(record, "system") ? NULL : record_place(record);
-	if (!place && module && module[0] != '[' && !strstr(name, module))
-		place = g_strdup(module);
-	return (struct label){.name = g_strdup(name), place};
-}
-
-struct label line_label(const json_t *record)
-{
-	char *place = record_place(record);
-	if (!place)
-		place = g_strjoin("-", record_text(record, "address"),
-				  record_text(record, "end_address"), NULL);
-	const char *name = record_has(record, "routine") ? "routine" : "function";
-	return (struct label){.name = g_strdup(record_text(record, name)), place};
-}
-
-bool record_is_users_call(const json_t *record)
-{
-	return !g_strcmp0(record_text(record, "caller"), record_text(record, "user_function"));
-}
-
-struct label call_label(const json_t *record)
-{
-	g_autoptr(json_t) users =
-		json_pack("{sO* sO*}", "file", json_object_get(record, "user_file"), "line",
-			  json_object_get(record, "user_line"));
-	char *place = record_place(record_has(users, "file") ? users : record);
-	return (struct label){.name = g_strdup(record_text(record, "call")),
-			      place ? place : g_strdup(record_text(record, "caller"))};
-}
-
-struct label site_label(const json_t *record, const char *name, const char *function)
-{
-	char *place = record_place(record);
-	if (place)
-		return (struct label){0, g_strdup(name), place, g_strconcat("in ", function, NULL)};
-	return (struct label){0, g_strdup(name), g_strdup(function),
-			      g_strdup(record_text(record, "address"))};
 }

@@ -182,11 +182,9 @@ void catalogue_print(FILE *out)
 			absent++;
 			continue;
 		}
-		g_autofree char *line =
-			g_strdup_printf("%-40s %s", entry->name, entry->description);
-		g_autofree char *safe = text_printable(line),
-				*fitted = text_cut(g_strchomp(safe), PAGE_WIDTH);
-		fprintf(out, "%s\n", fitted);
+		g_autofree char *name = g_strdup_printf("%-40s ", entry->name),
+				*description = text_printable(entry->description);
+		text_row(out, name, description);
 	}
 	if (absent)
 		text_paragraph(out, "",

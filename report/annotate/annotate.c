@@ -8,24 +8,17 @@
 #include "base/error.h"
 #include "profile/sources.h"
 #include "report/annotate/disassembly.h"
-#include "report/annotate/listing.h"
+#include "report/annotate/source.h"
 #include "report/columns.h"
 #include "report/evidence.h"
 #include "report/fields.h"
 #include "report/notes.h"
 #include "report/text.h"
 
-// The costs of one routine's lines in one file, or of a whole file's.
-struct block {
-	int function, file;
-	int first, last;
-	double self_s;
-	GHashTable *costs;
-};
-
 static void free_block(void *item)
 {
 	g_hash_table_unref(((struct block *)item)->costs);
+	g_clear_pointer(&((struct block *)item)->text, source_text_destroy);
 	g_free(item);
 }
 
@@ -38,17 +31,22 @@ static void add_to_block(GPtrArray *blocks, const struct profile *profile, struc
 			block = other;
 	if (!block) {
 		block = g_new(struct block, 1);
-		*block = (struct block){place.function, place.file, place.line, place.line,
+		*block = (struct block){place.function,
+					place.file,
+					place.line,
+					place.line,
+					.text = source_scan(source_file_at(profile, place.file)),
 					.costs = g_hash_table_new_full(NULL, NULL, NULL, g_free)};
 		g_ptr_array_add(blocks, block);
 	}
+	place.line = statement_first(block->text, place.line);
 	struct cost *cost = g_hash_table_lookup(block->costs, GINT_TO_POINTER(place.line));
 	if (!cost)
 		g_hash_table_insert(block->costs, GINT_TO_POINTER(place.line),
 				    cost = g_new0(struct cost, 1));
 	cost_add(cost, profile, row, total);
 	block->first = MIN(block->first, place.line);
-	block->last = MAX(block->last, place.line);
+	block->last = MAX(block->last, statement_last(block->text, place.line));
 	block->self_s += row->time.self;
 }
 
@@ -75,11 +73,23 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 
 struct hot_line {
 	struct frame place;
+	int last_line;
 	double seconds;
 };
 
 DEFINE_ORDER(by_line, struct hot_line, item->place.line)
 DEFINE_ORDER_THEN(by_heat, struct hot_line, -item->seconds, by_line)
+
+static double time_caused_by(const struct profile *profile, const struct hot_line *statement)
+{
+	struct frame place = statement->place;
+	double seconds = time_caused_at(profile, place);
+	while (place.line < statement->last_line) {
+		place.line++;
+		seconds += time_caused_at(profile, place);
+	}
+	return seconds;
+}
 
 static void print_hottest_lines(FILE *out, const struct report *report, const GPtrArray *blocks)
 {
@@ -94,9 +104,10 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 		     g_hash_table_iter_next(&costs, &line, &cost);) {
 			struct hot_line hot = {
 				{block->function, block->file, GPOINTER_TO_INT(line)},
+				statement_last(block->text, GPOINTER_TO_INT(line)),
 				((struct cost *)cost)->self_s};
 			if (((struct cost *)cost)->total_s > hot.seconds)
-				hot.seconds += time_caused_at(report->profile, hot.place);
+				hot.seconds += time_caused_by(report->profile, &hot);
 			if (hot.seconds > 0)
 				g_array_append_val(lines, hot);
 		}
@@ -106,8 +117,10 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 	for (guint i = 0; i < MIN(lines->len, MOST); i++) {
 		const struct hot_line *line = &g_array_index(lines, struct hot_line, i);
 		g_autofree char *place = frame_place(report->profile, &line->place);
-		g_string_append_printf(text, "%s%s %.1f%%", i ? ", " : "", place,
-				       report_percent(report, line->seconds));
+		g_string_append_printf(text, "%s%s", i ? ", " : "", place);
+		if (line->last_line > line->place.line)
+			g_string_append_printf(text, "-%d", line->last_line);
+		g_string_append_printf(text, " %.1f%%", report_percent(report, line->seconds));
 	}
 	if (text->len)
 		text_paragraph(out, "Hottest lines: ", "%s", text->str);
@@ -115,12 +128,8 @@ static void print_hottest_lines(FILE *out, const struct report *report, const GP
 
 static void print_title(FILE *out, const char *name, const char *rest)
 {
-	g_autofree char *safe_name = text_printable(name), *safe_rest = text_printable(rest);
-	g_autofree char *short_name =
-		text_shorten_name(safe_name, MAX(PAGE_WIDTH - text_width(safe_rest), 30));
-	g_autofree char *title = g_strconcat(short_name, safe_rest, NULL),
-			*fitted = text_cut(title, PAGE_WIDTH);
-	text_heading(out, fitted);
+	g_autofree char *title = g_strconcat(name, rest, NULL), *safe = text_printable(title);
+	text_heading(out, safe);
 }
 
 static void print_work(FILE *out, const struct report *report, const struct row *row)
@@ -164,22 +173,18 @@ static void print_function_title(FILE *out, const struct report *report, int id)
 }
 
 static void print_block(FILE *out, const struct report *report, const struct block *block,
-			const struct annotation *annotation, bool whole)
+			bool whole)
 {
 	enum {
 		CONTEXT = 3
 	};
-	if (annotation->source_directories &&
-	    (!source_file_at(report->profile, block->file)->text ||
-	     source_file_at(report->profile, block->file)->problem))
-		source_load(report->profile, block->file, annotation->source_directories, 0);
 	const struct function *function =
 		block->function == NONE ? NULL : function_at(report->profile, block->function);
 	int first = function ? block->first : 1;
 	if (function && function->file == block->file && function->line > 0)
 		first = MIN(function->line, first);
-	listing_print(out, report, block->file, block->costs, first,
-		      function ? MIN(block->last, INT_MAX - CONTEXT) + CONTEXT : INT_MAX, whole);
+	block_print(out, report, block, first,
+		    function ? MIN(block->last, INT_MAX - CONTEXT) + CONTEXT : INT_MAX, whole);
 }
 
 DEFINE_ORDER(by_own_time, struct block *, -(*item)->self_s)
@@ -212,7 +217,7 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 			"compiler flags; or see the machine code with --asm.");
 	for (guint i = 0; i < blocks->len; i++)
 		if (((struct block *)blocks->pdata[i])->function == id)
-			print_block(out, report, blocks->pdata[i], annotation, annotation->subject);
+			print_block(out, report, blocks->pdata[i], annotation->subject);
 	for_each_pointer (const struct block, block, blocks) {
 		if (block->function == id ||
 		    report_percent(report, block->self_s) < least_inlined_percent)
@@ -223,13 +228,12 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 							report_percent(report, block->self_s));
 		fputc('\n', out);
 		print_title(out, function_at(report->profile, block->function)->name, rest);
-		print_block(out, report, block, annotation, false);
+		print_block(out, report, block, false);
 	}
 	evidence_print(out, report, id, INT_MAX);
 }
 
-static void annotate_file(FILE *out, const struct report *report, int file,
-			  const struct annotation *annotation)
+static void annotate_file(FILE *out, const struct report *report, int file)
 {
 	const struct profile *profile = report->profile;
 	g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
@@ -242,7 +246,7 @@ static void annotate_file(FILE *out, const struct report *report, int file,
 		": %.1f%% self (%.2f s)", report_percent(report, block->self_s), block->self_s);
 	print_title(out, source_file_at(profile, file)->path, rest);
 	print_hottest_lines(out, report, blocks);
-	print_block(out, report, block, annotation, true);
+	print_block(out, report, block, true);
 }
 
 static void add_once(GPtrArray *ids, int id)
@@ -312,11 +316,17 @@ bool annotate(FILE *out, const struct report *report, const struct annotation *a
 				 "no function or source file named '%s' has samples; "
 				 "`sample-report --view functions` lists those that do",
 				 annotation->subject);
+	for (int id = 0;
+	     annotation->source_directories && id < profile_count(report->profile, TABLE_FILES);
+	     id++)
+		if (!source_file_at(report->profile, id)->text ||
+		    source_file_at(report->profile, id)->problem)
+			source_load(report->profile, id, annotation->source_directories, 0);
 	guint count = annotation->top ? MIN(subjects->len, (guint)annotation->top) : subjects->len;
 	for (guint i = 0; i < count; i++) {
 		fputs(i ? "\n" : "", out);
 		if (files->len)
-			annotate_file(out, report, GPOINTER_TO_INT(files->pdata[i]), annotation);
+			annotate_file(out, report, GPOINTER_TO_INT(files->pdata[i]));
 		else
 			annotate_function(out, report, GPOINTER_TO_INT(functions->pdata[i]),
 					  annotation);

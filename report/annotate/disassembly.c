@@ -44,18 +44,17 @@ static bool is_near_cost(const struct cost *costs, guint count, guint index)
 	return false;
 }
 
-static void print_instruction(FILE *out, const struct report *report,
-			      const struct instruction *instruction, const struct cost *cost,
-			      bool new_line)
+static void add_instruction(GArray *listing, const struct report *report,
+			    const struct instruction *instruction, const struct cost *cost,
+			    bool new_line)
 {
 	enum {
-		PLACE_COLUMN = 76,
+		PLACE_COLUMN = 42,
 		DEEPEST = 6
 	};
-	g_autofree char *margin = margin_text(report, cost),
-			*bars = g_strnfill(MIN(instruction->loop_depth, DEEPEST), '|');
-	g_autofree char *line = g_strdup_printf("%s %8" G_GINT64_MODIFIER "x %s %s", margin,
-						instruction->address, bars, instruction->text);
+	g_autofree char *address = g_strdup_printf("%" G_GINT64_MODIFIER "x", instruction->address),
+			*bars = g_strnfill(MIN(instruction->loop_depth, DEEPEST), '|'),
+			*code = g_strdup_printf("%s %s", bars, instruction->text);
 	g_autofree char *place =
 		new_line && instruction->file != NONE
 			? frame_place(report->profile,
@@ -63,9 +62,9 @@ static void print_instruction(FILE *out, const struct report *report,
 						      instruction->line})
 			: NULL;
 	g_autofree char *whole =
-		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, line, place) : g_strdup(line);
+		place ? g_strdup_printf("%-*s  %s", PLACE_COLUMN, code, place) : g_strdup(code);
 	g_autofree char *safe = text_printable(whole);
-	costed_line_print(out, report, safe, margin, cost->self_s);
+	listing_add(listing, report, cost, address, safe);
 }
 
 void disassembly_print(FILE *out, const struct report *report, int function, bool whole)
@@ -84,18 +83,19 @@ void disassembly_print(FILE *out, const struct report *report, int function, boo
 	}
 	g_array_sort(code, by_address);
 	g_autofree struct cost *costs = costs_of(profile, function, code);
-	g_autofree char *heading = margin_heading(report);
-	fprintf(out, "%s  Address  Instruction (| for each loop around it)\n", heading);
+	g_autoptr(GArray) listing = listing_create();
 	const struct instruction *before = NULL;
 	for (guint i = 0; i < code->len; i++) {
 		const struct instruction *instruction = &g_array_index(code, struct instruction, i);
 		bool shown = whole || is_near_cost(costs, code->len, i);
 		if (shown)
-			print_instruction(out, report, instruction, &costs[i],
-					  !before || before->file != instruction->file ||
-						  before->line != instruction->line);
+			add_instruction(listing, report, instruction, &costs[i],
+					!before || before->file != instruction->file ||
+						before->line != instruction->line);
 		else if (before)
-			fprintf(out, "%*s\n", text_width(heading) + 9, "...");
+			listing_add_gap(listing);
 		before = shown ? instruction : NULL;
 	}
+	listing_print(out, report, listing, "Address", " ",
+		      "Instruction (| for each loop around it)");
 }

@@ -17,20 +17,22 @@ struct cost {
 void cost_add(struct cost *cost, const struct profile *profile, const struct row *row,
 	      bool with_total);
 
-// The margin for a cost, or for NULL an empty one; and its heading. The caller frees them.
-char *margin_text(const struct report *report, const struct cost *cost);
-char *margin_heading(const struct report *report);
+// Rows of code, whose margin is laid out once all are known.
+GArray *listing_create(void);
+// `place` is a line's number or an address, and `cost` may be NULL. The texts are copied.
+void listing_add(GArray *listing, const struct report *report, const struct cost *cost,
+		 const char *place, const char *code);
+// A later line of the last row's statement, which has its cost.
+void listing_add_continuation(GArray *listing, const char *place, const char *code);
+// Stands for rows that are left out.
+void listing_add_gap(GArray *listing);
+// On a narrow screen, columns give way to the code. `rule` stands between the place and the code.
+void listing_print(FILE *out, const struct report *report, const GArray *listing,
+		   const char *place_heading, const char *rule, const char *code_heading);
 
-// Prints a line that starts with its margin, cut to the page, and as a heading if it is hot.
-void costed_line_print(FILE *out, const struct report *report, const char *line, const char *margin,
-		       double self_s);
-
+// Prints printable code after its margin. What does not fit the screen goes on below, after a ">".
+void code_print(FILE *out, const char *margin, const char *code, bool is_hot);
 // With its tabs expanded.
 char *source_line_printable(const char *line);
 // A source file's lines, printable and with tabs expanded; NULL if its text is not there.
 char **source_lines(const struct source_file *file);
-
-// Prints lines first to last of a file; `costs` maps line numbers to struct cost. Long stretches
-// without cost are left out unless `whole`.
-void listing_print(FILE *out, const struct report *report, int file, GHashTable *costs, int first,
-		   int last, bool whole);

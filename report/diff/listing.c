@@ -25,13 +25,11 @@ static void print_line(FILE *out, const struct compared_line *line, bool has_cou
 	for (int side = 0; has_counts && side < 2; side++)
 		append_cell(text, line->instructions[side], format_estimate);
 	g_autofree char *code = source_line_printable(line->text ? line->text : "");
-	g_string_append_printf(text, "%5d %c %s", line->numbers[line->numbers[1] != 0],
+	g_string_append_printf(text, "%5d %c ", line->numbers[line->numbers[1] != 0],
 			       !is_edited || (line->numbers[0] && line->numbers[1]) ? '|'
 			       : line->numbers[0]                                   ? 'A'
-										    : 'B',
-			       code);
-	g_autofree char *fitted = text_cut(g_strchomp(text->str), PAGE_WIDTH);
-	fprintf(out, "%s\n", fitted);
+										    : 'B');
+	code_print(out, text->str, code, false);
 }
 
 static void print_function(FILE *out, struct comparison *comparison, const struct unit *unit)

@@ -46,7 +46,7 @@ static json_t *arrange_callers(const struct report *report, const json_t *record
 		json_array_append_new(
 			shown,
 			record_of_row(report, functions->pdata[i],
-				      "name file line time_pct=total_pct time_s=total_s self_s"));
+				      "name file line time_pct=total_pct time_s=total_s self_pct"));
 		append_calls(shown, report, calls, function, false);
 	}
 	return shown;
@@ -70,8 +70,8 @@ const struct table_view callers_view = {
 	.default_top = 15,
 	VIEW_CALLS,
 	"caller callee=name time_s=total_s time_pct=total_pct calls counts " SPREAD_KEYS,
-	.layout = {COLUMNS(COL_AS(time_pct, "Total"), COL(time_s), COL_AS(self_s, "Self")),
-		   "Callers (from), function, callees (to)", callers_label, ROUNDED_COUNTS},
+	.layout = {COLUMNS(COL_AS(time_pct, "Total"), COL(time_s), COL(self_pct)),
+		   "From, function, to", callers_label, ROUNDED_COUNTS},
 	.when_empty = "No samples.",
 	.arrange = arrange_callers,
 	.about_rates = PATH_RATES};

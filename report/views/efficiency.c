@@ -89,7 +89,7 @@ const struct table_view efficiency_view = {
 	"efficiency",
 	.default_top = 20,
 	.make_records = records_of_efficiency,
-	.layout = {COLUMNS({"Share", "efficiency_pct", format_percent, ALWAYS}), "Factor",
+	.layout = {COLUMNS({"Efficiency", "efficiency_pct", format_percent, ALWAYS}), "Factor",
 		   factor_label, NO_COUNTS},
 	.print = efficiency_print,
 	.print_leading = print_line};

@@ -57,7 +57,7 @@ static void print_finding(FILE *out, const char *prefix, const json_t *record)
 	g_autofree char *indent = g_strnfill(strlen(prefix), ' '),
 			*message = text_printable(record_text(record, "message")),
 			*what = text_printable(record_text(record, "what"));
-	int room = PAGE_WIDTH - (int)strlen(prefix);
+	int room = paragraph_width(out) - (int)strlen(prefix);
 	bool has_why = record_has(record, "why");
 	if (!has_why && (text_width(message) <= room || text_width(what) > room)) {
 		text_paragraph(out, prefix, "%s", message);

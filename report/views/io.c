@@ -77,9 +77,8 @@ static void io_print(FILE *out, const struct report *report, const json_t *recor
 
 static void io_print_leading(FILE *out, const struct report *report)
 {
-	const guint most = 3;
-	const double least_percent = 3; // they repeat the functions' time
-	g_autoptr(json_t) sites = records_of_sites(report, most, least_percent);
+	g_autoptr(json_t) sites =
+		records_of_sites(report, MOST_LEADING_ROWS, LEAST_LEADING_PERCENT);
 	table_print_first(out, report,
 			  &(struct layout){COLUMNS(COL(time_pct), COL(time_s), COL(calls),
 						   COL(bytes), COL(bytes_per_s)),
@@ -118,7 +117,7 @@ const struct table_view io_view = {
 	VIEW_IO,
 	"target=detail " SITE_KEYS " path=call_path",
 	.layout = {COLUMNS(COL(time_pct), COL(time_s), COL(calls), COL(bytes), COL(bytes_per_call),
-			   COL(bytes_per_s), COL(max_s)),
+			   COL(bytes_per_s), COL_IF(max_s, IF_ROOM)),
 		   "Call and site", io_label, NO_COUNTS},
 	.page_columns = COLUMNS({"File", "target", format_word, ALWAYS}, COL(calls), COL(bytes),
 				COL(bytes_per_call), COL(bytes_per_s), COL(ranks)),

@@ -40,7 +40,7 @@ const struct table_view mpi_view = {
 	"time_pct=self_pct " SPREAD_KEYS
 	" path=call_path _callers callers=site_callers counts user_place",
 	.layout = {COLUMNS(COL(time_pct), COL(time_s), COL_IF(wait_s, WITH_RANKS), COL(calls),
-			   COL(bytes), COL(max_s)),
+			   COL(bytes), COL_IF(max_s, IF_ROOM)),
 		   "Call and site", mpi_label, ROUNDED_COUNTS},
 	.when_empty = "No MPI calls were timed.",
 	.page_columns = COLUMNS(COL(wait_s), COL(unknown_s), COL(calls), COL(bytes)),

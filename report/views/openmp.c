@@ -155,19 +155,13 @@ static json_t *arrange_openmp(const struct report *report G_GNUC_UNUSED, const j
 
 static void print_leading(FILE *out, const struct report *report)
 {
-	enum {
-		MOST_ROWS = 4
-	};
 	g_autoptr(json_t) records = records_of_openmp(report);
 	size_t count = 0;
-	while (count < MOST_ROWS &&
+	while (count < MOST_LEADING_ROWS &&
 	       record_number(json_array_get(records, count), "wait_pct") >= LEAST_LEADING_PERCENT)
 		count++;
 	g_autoptr(json_t) shown = records_first(records, count);
-	if (!count)
-		return;
-	table_print(out, report, &openmp_view.layout, shown);
-	fputc('\n', out);
+	table_print_first(out, report, &openmp_view.layout, shown, INT_MAX);
 }
 
 const struct table_view openmp_view = {

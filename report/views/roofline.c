@@ -124,11 +124,10 @@ static void roofline_print(FILE *out, const struct report *report, const json_t 
 	fputc('\n', out);
 	text_paragraph(
 		out, "",
-		"Bound is a loop's lower ceiling: the peak at its own vector width, or L1's "
+		"Ceiling is a loop's lower one: the peak at its own vector width, or L1's "
 		"bandwidth. Headroom is the most that it could gain under that, and Widest with "
 		"the widest vectors. Bytes are what instructions load and store, not what "
-		"reaches memory: Memory is the headroom if all of them did, and - for a loop "
-		"that is too fast for that.");
+		"reaches memory: Streamed is the headroom if all of them did.");
 	bool is_above = false;
 	for (size_t i = 0; i < json_array_size(shown); i++)
 		is_above |= !record_has(json_array_get(shown, i), "headroom");
@@ -148,14 +147,14 @@ const struct table_view roofline_view = {
 	"roofline",
 	.default_top = 20,
 	.make_records = records_of_roofline,
-	.layout = {COLUMNS(COL(self_pct), COL(gflops), COL(flops_per_byte), COL(bound),
-			   COL(headroom), COL(widest_headroom),
-			   {"Memory", "memory_headroom", format_factor, ALWAYS}),
+	.layout = {COLUMNS(COL(self_pct), COL(gflops), COL(flops_per_byte),
+			   COL_AS(bound, "Ceiling"), COL(headroom), COL(widest_headroom),
+			   {"Streamed", "memory_headroom", format_factor, ALWAYS}),
 		   "Function and loop", line_label, NO_COUNTS},
 	.when_empty =
 		"No routine has both counts and 50 samples. `sample-run --count` gives counts, "
 		"and a longer run or a higher -r more samples.",
-	.page_columns = COLUMNS(COL(gflops), COL(flops_per_byte), COL(bound), COL(headroom),
-				COL(widest_headroom)),
+	.page_columns = COLUMNS(COL(gflops), COL(flops_per_byte), COL_AS(bound, "Ceiling"),
+				COL(headroom), COL(widest_headroom)),
 	.print = roofline_print,
 	.add_to_json = add_ceilings};

@@ -45,7 +45,7 @@ const struct table_view traffic_view = {
 	.make_records = records_of_traffic,
 	.layout = {COLUMNS({"Share", "bytes_pct", format_percent, ALWAYS}, COL(bytes),
 			   {"Messages", "messages", format_count, ALWAYS},
-			   {"Mean", "mean_bytes", format_bytes, ALWAYS}),
+			   {"Each", "mean_bytes", format_bytes, ALWAYS}),
 		   "From and to, in world ranks", traffic_label, NO_COUNTS},
 	.print_notes = print_notes_on_traffic,
 	.is_of_whole_run = true};

@@ -78,7 +78,7 @@ const struct table_view tree_view = {
 	VIEW_TREE,
 	"depth=tree_depth name kind inlined module file line " TIME_KEYS,
 	records_of_tree,
-	.layout = {COLUMNS(COL(total_pct), COL(total_s), COL(self_pct), COL(max_s),
+	.layout = {COLUMNS(COL(total_pct), COL_IF(total_s, SPARE), COL(self_pct), COL(max_s),
 			   {"~Flops", "flops", format_work, WITH_COUNTING}),
 		   "Call tree", tree_label, ROUNDED_COUNTS},
 	.when_empty = "No samples.",

@@ -6,8 +6,11 @@
 #include "report/table.h"
 #include "report/text.h"
 
-// The first screen has room only for rows with at least this share.
-#define LEAST_LEADING_PERCENT 0.3
+// Beside the routines, the first screen has room only for a few rows with a large share.
+enum {
+	MOST_LEADING_ROWS = 3,
+	LEAST_LEADING_PERCENT = 5
+};
 
 struct table_view {
 	const char *name; // of the view, and of its key in JSON

@@ -193,7 +193,8 @@ static void columns_that_do_not_fit_follow_in_another_table(void **state G_GNUC_
 			   EVENT("MEM_LOAD_RETIRED:L2_MISS", 100, 0),
 			   EVENT("MEM_LOAD_RETIRED:L3_MISS", 100, 0)}});
 	must("for view in summary functions tree callers modules mpi ranks threads counters; do"
-	     "  sample-report p --view $view > out && grep -q L1_MISS out && grep -q L3_MISS out "
+	     "  COLUMNS=100 sample-report p --view $view > out && grep -q L1_MISS out && grep -q "
+	     "L3_MISS out "
 	     "&& ! grep '.\\{101\\}' out || exit 1;"
 	     "done");
 	assert_string_equal(

@@ -66,7 +66,8 @@ static void planted_changes_come_first_with_their_cause(void **state G_GNUC_UNUS
 		shell("sample-diff --fail-above 10%% --fail-on instructions plain more");
 	assert_int_equal(gate.status, 3);
 	assert_contains(gate.err, "more instructions than A, and the limit is 10%");
-	must("{ sample-diff plain more; sample-diff plain more hostile; } | awk 'length > 100 { "
+	must("export COLUMNS=100; { sample-diff plain more; sample-diff plain more hostile; } | "
+	     "awk 'length > 100 { "
 	     "exit 1 }'");
 }
 

@@ -196,7 +196,8 @@ static void every_view_fits_the_page_in_any_locale(void **state G_GNUC_UNUSED)
 						  "5000000",
 						  name, name),
 					     500000}}});
-	const char *all = "for view in " VIEWS "; do sample-report p --view $view || exit; done";
+	const char *all =
+		"for view in " VIEWS "; do COLUMNS=100 sample-report p --view $view || exit; done";
 	const char *plain = must("export LC_ALL=C; %s", all).out;
 	assert_string_equal(must("export LC_ALL=de_DE.UTF-8; %s", all).out, plain);
 	assert_lacks(plain, "\033");

@@ -5,6 +5,7 @@
 #include "analysis/selection.h"
 #include "launch/command.h"
 #include "report/annotate/listing.h"
+#include "report/labels.h"
 #include "symbolize/source/directives.h"
 
 #include <string.h>
@@ -25,9 +26,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	name_matches(text, text + strlen(text) / 2);
 	g_free(command_quote((char *[]){text, NULL}));
 
-	g_autofree char *printable = text_printable(text), *name = text_shorten_name(printable, 30);
-	check_printable(name);
-	g_assert(text_width(name) <= 30);
+	struct label label = label_printable((struct label){.name = g_strdup(text)});
+	label_shorten(&label, 30);
+	check_printable(label.name);
+	g_assert(!*label.name || text_skip(label.name, 30) > label.name);
+	label_clear(&label);
 
 	g_autoptr(GBytes) bytes = g_bytes_new(data, size);
 	g_auto(GStrv) lines = source_lines(&(struct source_file){.text = bytes});

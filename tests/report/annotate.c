@@ -80,14 +80,11 @@ static void a_source_edited_since_the_build_is_flagged(void **state G_GNUC_UNUSE
 			"changed after the program was built");
 }
 
-static void control_characters_and_long_lines_are_tamed(void **state G_GNUC_UNUSED)
+static void control_characters_are_tamed(void **state G_GNUC_UNUSED)
 {
-	write_file("a.c", text("// \033]0;title\a \xe2\x80\xae %0300d\n%s", 0, SOURCE));
+	write_file("a.c", text("// \033]0;title\a \xe2\x80\xae 000\n%s", SOURCE));
 	must("cc -O1 -g -w a.c && sample-run -q -o p ./a.out");
 	assert_contains(must("sample-annotate -p p a.c").out, "// ?]0;title? ? 000");
-	assert_string_equal(
-		must("sample-annotate -p p a.c | LC_ALL=C.UTF-8 grep '.\\{101\\}' || true").out,
-		"");
 }
 
 static void a_huge_source_is_left_out_and_said_to_be(void **state G_GNUC_UNUSED)
@@ -105,7 +102,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(paths_may_have_spaces_and_accents),
 		SCRATCH_TEST(moved_sources_are_found_with_source_dir),
 		SCRATCH_TEST(a_source_edited_since_the_build_is_flagged),
-		SCRATCH_TEST(control_characters_and_long_lines_are_tamed),
+		SCRATCH_TEST(control_characters_are_tamed),
 		SCRATCH_TEST(a_huge_source_is_left_out_and_said_to_be),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -35,6 +35,7 @@ void support_init(int argc, char **argv)
 	};
 	for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
 		g_setenv(settings[i][0], settings[i][1], TRUE);
+	g_unsetenv("COLUMNS");
 	g_setenv("PATH", text("%s/bin:%s", BUILD_DIR, g_getenv("PATH")), TRUE);
 	if (argc > 1)
 		cmocka_set_test_filter(argv[1]);
