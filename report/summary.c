@@ -5,6 +5,7 @@
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 #include "base/numbers.h"
+#include "profile/call_kinds.h"
 #include "report/views/view.h"
 
 enum {
@@ -140,8 +141,9 @@ static struct label mpi_label(const json_t *record)
 			      g_strconcat(part, "<- ", place, NULL)};
 }
 
-// The first screen has no loop of a library's, and no place that is only an address.
-static bool has_users_place(const struct profile *profile, const struct row *row)
+// The first screen has no loop of a library's, no place that is only an address, and no second row
+// for starting and ending MPI.
+static bool is_worth_a_row(const struct profile *profile, const struct row *row)
 {
 	const struct frame *frame;
 	if (row->key.view == VIEW_LOOPS)
@@ -149,7 +151,7 @@ static bool has_users_place(const struct profile *profile, const struct row *row
 		       function_is_user_written(profile,
 						loop_routine(loop_at(profile, row->key.loop)));
 	return row->key.view != VIEW_MPI ||
-	       (function_at(profile, row->key.function)->kind == FUNCTION_MPI &&
+	       (call_is_communication(function_at(profile, row->key.function)->name) &&
 		context_user_frames(profile, row->context, &frame, 1));
 }
 
@@ -165,7 +167,7 @@ static json_t *leading_records(const struct report *report, const struct table_v
 		if (json_array_size(records) == (size_t)most ||
 		    report_percent(report, row->time.self) < least_percent)
 			break;
-		if (!has_users_place(report->profile, row))
+		if (!is_worth_a_row(report->profile, row))
 			continue;
 		json_t *record = record_of_row(report, row, view->keys);
 		if (view == &routines_view)

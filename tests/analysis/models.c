@@ -172,11 +172,12 @@ static void loops_get_their_bound_and_headroom(void **state G_GNUC_UNUSED)
 	g_autoptr(json_t) all = view_of(profile, "roofline", &here, NULL);
 	assert_contains(
 		string_of(all, "text"),
-		"  Self  Gflop/s  Flop/B    Bound  Headroom  Widest  Memory  Function and loop\n"
-		" 40.0%     1.00    0.80   scalar      4.0x     16x    4.0x  scalar    0x0\n"
-		" 20.0%     1.00    0.04       L1      4.0x    4.0x       -  stream    0x0\n"
-		" 15.0%       11       -  256-bit      2.0x    2.8x    2.0x  single    0x0\n"
-		"  5.0%      8.0       -   scalar         -    2.0x       -  too_fast  0x0\n\n");
+		"  Self  Gflop/s  Flop/B  Ceiling  Headroom  Widest  Streamed  Function and loop\n"
+		" 40.0%     1.00    0.80   scalar      4.0x     16x      4.0x  scalar    0x0\n"
+		" 20.0%     1.00    0.04       L1      4.0x    4.0x         -  stream    0x0\n"
+		" 15.0%       11       -  256-bit      2.0x    2.8x      2.0x  single    0x0\n"
+		"  5.0%      8.0       -   scalar         -    2.0x         -  too_fast  0x0\n- "
+		"under ");
 	assert_contains(string_of(all, "text"),
 			"! A loop without a headroom ran above its ceiling");
 	json_t *stream = row_of(all, "roofline", "function", "stream");

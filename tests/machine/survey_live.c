@@ -149,7 +149,7 @@ static void the_same_machine_changes_nothing(void **state G_GNUC_UNUSED)
 	assert_near(number_of(total, "low_s"), all_s, 1e-6);
 	assert_near(number_of(total, "high_s"), all_s, 1e-6);
 	assert_true(json_is_null(json_object_get(report_json(PROFILE), "predicted")));
-	must("sample-report " PROFILE " --machine " KEPT " --predict " KEPT " > text &&"
+	must("COLUMNS=100 sample-report " PROFILE " --machine " KEPT " --predict " KEPT " > text &&"
 	     "grep -q 'MPI_Waitall *halo.f90' text && ! grep '.\\{101\\}' text");
 }
 
