@@ -98,14 +98,15 @@ install: all
 	install $(LIBRARIES) $(LIB)/sample-agent $(SHIMS) $(MACHINE_LINKS) "$(ROOT)/lib/sample-run"
 	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
-	install -m 644 README.md CHANGELOG.md docs/*.md docs/*.png "$(ROOT)/share/doc/sample-run"
+	for file in README.md CHANGELOG.md CONTRIBUTING.md docs/*.md docs/*.png docs/internals/* examples/reactor/*; do \
+		install -D -m 644 $$file "$(ROOT)/share/doc/sample-run/$$file" || exit; done
 
 uninstall:
 	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")
 	$(RM) $(foreach name,$(notdir $(HEADERS)),"$(ROOT)/include/$(name)")
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
-DIST_FILES := Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore \
+DIST_FILES := Makefile README.md CHANGELOG.md CONTRIBUTING.md .ci .clang-format .clang-tidy .gitignore \
 	$(FOLDERS) docs examples include scripts tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --exclude node_modules \

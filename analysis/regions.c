@@ -55,9 +55,9 @@ static bool fail_for_name(const struct profile *profile, const char *name, GErro
 	};
 	int count = profile_count(profile, TABLE_REGIONS);
 	if (!count)
-		return fail_with(
-			error, "no region '%s': the program named none. See regions.md for how to",
-			name);
+		return fail_with(error,
+				 "no region '%s': the program named none. See guide.md for how to",
+				 name);
 	g_autoptr(GString) names = g_string_new(NULL);
 	for (int id = 0; id < MIN(count, MOST_LISTED); id++)
 		g_string_append_printf(names, "%s, ", region_at(profile, id)->name);

@@ -1,4 +1,4 @@
-// The names in a profile's directory (docs/profile-format.md).
+// The names in a profile's directory (docs/internals/profile-format.md).
 #pragma once
 
 #define RAW_DIRECTORY "raw"

@@ -124,11 +124,11 @@ enum raw_record {
 	// The thresholds of the selected thread's logs of RAW_COMM_EVENT and RAW_LEAD_UP: entries
 	// of a lower priority are void
 	RAW_LOGS,
-	// A message or collective that a call completed (docs/waits.md): slot, priority, an ID that
-	// all its ranks share, raw_role, peer's world rank + 1, site index, the call's node or 0,
-	// its lead-up or 0, how many such events the call completed, the call's end in ticks;
-	// ticks back from there to the call's start, to the event's post, and to the end of the
-	// last event with that peer (0: none); whether other events may have its ID
+	// A message or collective that a call completed (docs/internals/waits.md): slot, priority,
+	// an ID that all its ranks share, raw_role, peer's world rank + 1, site index, the call's
+	// node or 0, its lead-up or 0, how many such events the call completed, the call's end in
+	// ticks; ticks back from there to the call's start, to the event's post, and to the end of
+	// the last event with that peer (0: none); whether other events may have its ID
 	RAW_COMM_EVENT,
 	// What came before logged calls: slot, priority, lead-up, raw_activity, node, end in ticks,
 	// length in ticks, ns that it stands for
@@ -136,10 +136,10 @@ enum raw_record {
 	// A named region: number (from 1), its parent's or 0, name, entries, ns of the thread that
 	// was longest in it
 	RAW_REGION,
-	// Of the selected thread, an OpenMP construct (docs/openmp.md): index, raw_construct_kind,
-	// module + 1, address, its named region's number; module + 1 and address of the place that
-	// held the lock; the thread that an idle one waits for; each raw_construct_total; ns of
-	// each raw_overhead; whether the thread is waiting there now
+	// Of the selected thread, an OpenMP construct (docs/internals/openmp.md): index,
+	// raw_construct_kind, module + 1, address, its named region's number; module + 1 and
+	// address of the place that held the lock; the thread that an idle one waits for; each
+	// raw_construct_total; ns of each raw_overhead; whether the thread is waiting there now
 	RAW_CONSTRUCT,
 	// Part of the selected thread's timeline: its start in ticks, n for slots of 2 to the n
 	// ticks (a higher n voids all before), the first slot here, and a string with a LEB128
@@ -185,11 +185,12 @@ enum raw_record {
 	// Of the selected thread, with --memory: index, node, allocations in 256ths, bytes
 	// allocated, bytes live when the process had the most, bytes live now
 	RAW_ALLOCATIONS,
-	// A sample's loop, replayed (docs/loops.md): module + 1, the lowest address of its
-	// instructions, from there the highest and the sample's, thread number, time in us modulo
-	// RAW_REPLAY_US_WRAP, n if it stands for 2 to the n samples, about the trips left + 1 (0:
-	// unknown). Then for each load and store: its instruction from the lowest, raw_pattern and
-	// flags, bytes, and with folded signs its step and its address (0: unknown) from the last
+	// A sample's loop, replayed (docs/internals/loops.md): module + 1, the lowest address of
+	// its instructions, from there the highest and the sample's, thread number, time in us
+	// modulo RAW_REPLAY_US_WRAP, n if it stands for 2 to the n samples, about the trips left +
+	// 1 (0: unknown). Then for each load and store: its instruction from the lowest,
+	// raw_pattern and flags, bytes, and with folded signs its step and its address (0: unknown)
+	// from the last
 	RAW_REPLAY,
 	// These four begin with a 0. A block of the C library's heap: start, size (0: it is gone)
 	RAW_HEAP_BLOCK,

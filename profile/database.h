@@ -1,4 +1,4 @@
-// profile.db: a profile as an SQLite file (docs/profile-format.md).
+// profile.db: a profile as an SQLite file (docs/internals/profile-format.md).
 #pragma once
 
 #include "profile/profile.h"

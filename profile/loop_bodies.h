@@ -1,4 +1,5 @@
-// What a hot loop's machine code and its replays show (docs/loops.md). A part of profile.h.
+// What a hot loop's machine code and its replays show (docs/internals/loops.md). A part of
+// profile.h.
 #pragma once
 
 #include <stdint.h>

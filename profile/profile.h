@@ -1,6 +1,6 @@
-// A merged profile in memory: the tables of profile.db (docs/profile-format.md) as arrays.
-// An id is an index into its table, or NONE. Strings belong to the profile, may be NULL where
-// the schema says so, and are the user's own bytes: not always UTF-8, nor fit for a terminal.
+// A merged profile in memory: the tables of profile.db (docs/internals/profile-format.md) as
+// arrays. An id is an index into its table, or NONE. Strings belong to the profile, may be NULL
+// where the schema says so, and are the user's own bytes: not always UTF-8, nor fit for a terminal.
 #pragma once
 
 #include "base/arrays.h"

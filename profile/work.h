@@ -1,4 +1,5 @@
-// What a counted run found that code did (docs/counting-rules.md), and how that is stored.
+// What a counted run found that code did (docs/internals/counting-rules.md), and how that is
+// stored.
 #pragma once
 
 #include "profile/blob.h"

@@ -58,6 +58,7 @@ needs() {
 		slow iproute2 package
 		slow lammps command lmp
 		slow lammps-examples package
+		slow patch command patch
 		slow python3 command python3
 		slow sqlite3 command sqlite3
 		slow valgrind command valgrind

@@ -11,7 +11,7 @@ SLOW_TESTS := $(filter %_slow,$(ALL_TESTS)) $(COUNTED_TESTS)
 # These can run under sanitizers.
 HOST_TESTS := $(filter-out %_live,$(TESTS))
 ALONE := %/waits_live %/pairing_slow %/findings_live %/openmp_findings_live %/openmp_findings_slow \
-	%/hosts_slow %/installed_slow %/outside_findings_slow
+	%/hosts_slow %/installed_slow %/outside_findings_slow %/tutorial_slow
 in_order = $(filter-out $(ALONE),$(1)) --alone $(filter $(ALONE),$(1))
 TEST_FLAGS := -DSOURCE_DIR='"$(CURDIR)"' -DBUILD_DIR='"$(abspath $(B))"'
 SUPPORT := $(call objects,host,tests/support/*.c) $(B)/obj/safe.a

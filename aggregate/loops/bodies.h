@@ -1,4 +1,5 @@
-// Fills the tables of bodies and accesses, from the machine code and the replays (docs/loops.md).
+// Fills the tables of bodies and accesses, from the machine code and the replays
+// (docs/internals/loops.md).
 #pragma once
 
 #include "aggregate/places/places.h"

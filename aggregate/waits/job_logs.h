@@ -1,5 +1,5 @@
 // What all ranks recorded of their calls and communication events, gathered for working out who
-// waited for whom (docs/waits.md). Times are ns on one clock.
+// waited for whom (docs/internals/waits.md). Times are ns on one clock.
 #pragma once
 
 #include "aggregate/raw/reader.h"

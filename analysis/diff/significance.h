@@ -1,4 +1,5 @@
-// Tells changes between two sides from noise, and says what they came from (docs/comparing.md).
+// Tells changes between two sides from noise, and says what they came from
+// (docs/internals/comparing.md).
 #pragma once
 
 #include "analysis/diff/units.h"

@@ -1,5 +1,6 @@
-// Several profiles side by side, in units that are the same in the source (docs/comparing.md).
-// Strings belong to the profiles or the comparison, and are the user's own bytes.
+// Several profiles side by side, in units that are the same in the source
+// (docs/internals/comparing.md). Strings belong to the profiles or the comparison, and are the
+// user's own bytes.
 #pragma once
 
 #include "analysis/overview.h"

@@ -1,4 +1,4 @@
-// What bounds a loop, and what keeps it scalar (docs/loops.md).
+// What bounds a loop, and what keeps it scalar (docs/internals/loops.md).
 #pragma once
 
 #include "analysis/build.h"

@@ -1,4 +1,4 @@
-// Weighs each location's mix of instructions by its samples (docs/loops.md).
+// Weighs each location's mix of instructions by its samples (docs/internals/loops.md).
 #pragma once
 
 #include "analysis/summaries/attribution.h"

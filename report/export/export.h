@@ -1,4 +1,4 @@
-// A profile in the formats of other programs (docs/exports.md).
+// A profile in the formats of other programs (docs/internals/exports.md).
 #pragma once
 
 #include "aggregate/trace/spans.h"

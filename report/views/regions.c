@@ -66,5 +66,5 @@ const struct table_view regions_view = {
 			   COL_IF(wait_s, WITH_RANKS), COL(wall_s), COL(entries)),
 		   "Region", region_label, NO_COUNTS},
 	.when_empty = "The program named no regions. MPI_Pcontrol or sample_run.h does that: see "
-		      "regions.md.",
+		      "guide.md.",
 	.page_columns = COLUMNS(COLS(EACH_TIMED_KIND), COL(entries))};

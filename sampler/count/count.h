@@ -1,5 +1,6 @@
 // What libsample-count.so offers the sampler: it runs a thread from counted copies of its code
-// (docs/counting.md). Signal-safe. Any call from a copy to one of these leaves the copies.
+// (docs/internals/counting.md). Signal-safe. Any call from a copy to one of these leaves the
+// copies.
 #pragma once
 
 #include "sampler/safe/output/raw_writer.h"

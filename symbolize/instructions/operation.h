@@ -1,4 +1,4 @@
-// What one execution of an instruction does, by the rules of docs/counting-rules.md.
+// What one execution of an instruction does, by the rules of docs/internals/counting-rules.md.
 #pragma once
 
 #include <stdbool.h>

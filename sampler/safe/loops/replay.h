@@ -1,5 +1,6 @@
 // Does a loop's address arithmetic for a few trips, from the registers at a sample, to see where
-// its loads and stores go (docs/loops.md). Branches are not evaluated. Only for the helper thread.
+// its loads and stores go (docs/internals/loops.md). Branches are not evaluated. Only for the
+// helper thread.
 #pragma once
 
 #include "format/raw.h"

@@ -1,5 +1,5 @@
 // The messages and collectives that a thread takes part in, and a bounded log of them from which
-// the merge works out who waited for whom (docs/waits.md). Signal-safe.
+// the merge works out who waited for whom (docs/internals/waits.md). Signal-safe.
 #pragma once
 
 #include "sampler/safe/mpi/channels.h"
