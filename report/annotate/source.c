@@ -97,7 +97,7 @@ void block_print(FILE *out, const struct report *report, const struct block *blo
 	g_autoptr(GArray) listing = listing_create();
 	first = statement_first(block->text, MAX(first, 1));
 	bool follows_gap = false;
-	for (int line = first; line <= MIN(last, count);
+	for (int line = first; lines && line <= MIN(last, count);
 	     line = statement_last(block->text, line) + 1) {
 		bool is_shown = whole || line == first || is_near_cost(block, line);
 		if (is_shown && follows_gap)
