@@ -77,6 +77,7 @@ needs() {
 		node nodejs command node
 		node npm command npm
 		browser chromium command chromium
+		firefox firefox-esr command firefox-esr
 		lint clang-format command clang-format
 		lint clang-tidy command clang-tidy
 		lint libomp-dev package

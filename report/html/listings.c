@@ -76,6 +76,23 @@ static void append_lines(json_t *lines, const struct profile *profile, const GPt
 	}
 }
 
+// The lines that each of a file's routines spans, up to its last one with a cost.
+static void append_extents(json_t *extents, const struct profile *profile, const GPtrArray *rows,
+			   const struct listed_file *file, int index)
+{
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+	for (guint at = file->end; at-- > file->first;) {
+		const struct row_key *key = &row_in(rows, at)->key;
+		const struct function *function = function_at(profile, key->function);
+		if (function->file == file->id && function->line > 0 &&
+		    key->line >= function->line && g_hash_table_add(seen, (void *)function))
+			json_array_append_new(extents, json_pack("{so si si si}", "name",
+								 json_text(function->name), "file",
+								 index, "line", function->line,
+								 "end_line", key->line));
+	}
+}
+
 static json_t *file_record(const struct source_file *source, double self_s, size_t *room)
 {
 	bool fits = source->text && g_bytes_get_size(source->text) <= *room;
@@ -96,14 +113,16 @@ void listings_add(struct packing *packing, const struct report *report)
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_LINES);
 	g_ptr_array_sort(rows, by_place);
 	g_autoptr(GArray) files = files_of(profile, rows);
-	json_t *records = json_array(), *lines = json_array();
+	json_t *records = json_array(), *lines = json_array(), *extents = json_array();
 	size_t room = MOST_TEXT;
 	for (guint i = 0; i < files->len && json_array_size(lines) < MOST_LINES; i++) {
 		const struct listed_file *file = &g_array_index(files, struct listed_file, i);
 		json_array_append_new(records, file_record(source_file_at(profile, file->id),
 							   file->self_s, &room));
 		append_lines(lines, profile, rows, file, (int)i);
+		append_extents(extents, profile, rows, file, (int)i);
 	}
 	packing_add_part(packing, "files", records, SIZE_MAX, files->len);
 	packing_add(packing, "lines", lines, SIZE_MAX);
+	packing_add(packing, "extents", extents, SIZE_MAX);
 }

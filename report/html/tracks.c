@@ -1,9 +1,11 @@
 #include "report/html/tracks.h"
 
+#include "analysis/endings.h"
 #include "analysis/summaries/attribution.h"
 #include "analysis/wording.h"
 #include "base/interner.h"
 #include "profile/timeline.h"
+#include "profile/values.h"
 
 #include <math.h>
 
@@ -19,6 +21,7 @@ struct tracks {
 	const struct profile *profile;
 	int *of_thread;  // its track, NONE, or UNSEEN if it is not selected
 	int *of_context; // its stack, NONE or UNSEEN
+	GArray *ends;    // struct process_end
 	struct interner ids;
 	json_t *stacks;
 };
@@ -39,14 +42,31 @@ static bool has_track(const struct profile *profile, int thread)
 	       thread_values_at(profile, thread)->timeline;
 }
 
-// A flag for each of the overview's ranks. Up to half of those chosen are in the longest waits, and
-// the others are evenly spaced.
-static bool *choose_ranks(const struct report *report, guint most)
+// One rank for each way and place in which ranks stopped, the likely cause first. Returns how many.
+static guint choose_stopped(const struct tracks *tracks, bool *chosen, guint most)
 {
-	const struct overview *overview = &report->overview;
-	const struct profile *profile = report->profile;
-	guint count = overview->ranks->len, taken = 0;
+	const struct overview *overview = &tracks->report->overview;
+	g_autoptr(GArray) groups = ending_groups(tracks->ends);
+	guint taken = 0;
+	for_each (const struct ending_group, group, groups)
+		for (guint i = 0; i < overview->ranks->len && taken < most; i++)
+			if (!chosen[i] &&
+			    rank_in(overview, i)->rank == group->first->process->rank) {
+				chosen[i] = true;
+				taken++;
+			}
+	return taken;
+}
+
+// A flag for each of the overview's ranks. Up to half of those chosen stopped early or are in the
+// longest waits, and the others are evenly spaced.
+static bool *choose_ranks(const struct tracks *tracks, guint most)
+{
+	const struct overview *overview = &tracks->report->overview;
+	const struct profile *profile = tracks->profile;
+	guint count = overview->ranks->len;
 	bool *chosen = g_new0(bool, count + 1);
+	guint taken = choose_stopped(tracks, chosen, most / 4);
 	g_autofree guint *index_of = g_new0(guint, profile_count(profile, TABLE_THREADS) + 1);
 	for (guint i = 0; i < count; i++)
 		for (guint j = 0; j < rank_in(overview, i)->thread_count; j++)
@@ -84,13 +104,14 @@ static int add_stack(struct tracks *tracks, int context, int parent)
 	if (*stack != NONE)
 		return *stack;
 	*stack = (int)json_array_size(tracks->stacks);
-	json_array_append_new(
-		tracks->stacks,
-		json_pack("{si si so ss si so si so}", "parent", parent, "function", id, "name",
-			  json_text(function->name), "kind", function_kinds[function->kind].name,
-			  "shade", state_shade(function_state(function)), "file",
-			  json_file(profile, function->file), "line", function->line, "path",
-			  is_code ? json_null() : json_call_path(profile, context)));
+	json_array_append_new(tracks->stacks,
+			      json_pack("{si sf si so ss si so si so}", "parent", parent, "self_s",
+					0.0, "function", id, "name", json_text(function->name),
+					"kind", function_kinds[function->kind].name, "shade",
+					state_shade(function_state(function)), "file",
+					json_file(profile, function->file), "line", function->line,
+					"path",
+					is_code ? json_null() : json_call_path(profile, context)));
 	return *stack;
 }
 
@@ -129,14 +150,25 @@ static json_t *stretches_of(struct tracks *tracks, int thread)
 	return pairs;
 }
 
+// How its process ended, if not in order; or NULL.
+static const char *how_stopped(const struct tracks *tracks, const struct process *process)
+{
+	for_each (const struct process_end, end, tracks->ends)
+		if (end->process == process && !end->is_orderly && process->ending != NOT_ENDED)
+			return end->how;
+	return NULL;
+}
+
 static json_t *track_record(struct tracks *tracks, int id)
 {
 	const struct thread *thread = thread_at(tracks->profile, id);
 	const struct process *process = process_at(tracks->profile, thread->process);
-	return json_pack("{so si si sb sf sf so}", "rank",
+	const char *stopped = thread->number ? NULL : how_stopped(tracks, process);
+	return json_pack("{so si si sb sf sf sf so so}", "rank",
 			 json_number_or_none(thread_rank(tracks->profile, id)), "thread",
 			 thread->number, "pid", process->pid, "leads", process->is_main, "start_s",
-			 thread->start_s, "slot_s", thread->slot_s, "stretches",
+			 thread->start_s, "end_s", thread->start_s + thread->wall_s, "slot_s",
+			 thread->slot_s, "stopped", json_text(stopped), "stretches",
 			 stretches_of(tracks, id));
 }
 
@@ -155,7 +187,7 @@ static void add_tracks(struct packing *packing, struct tracks *tracks)
 				  ? widest
 				  : MIN(widest, MAX(MOST_TRACKS / count, FEWEST_OF_A_RANK));
 	g_autofree bool *chosen =
-		choose_ranks(tracks->report, all <= MOST_TRACKS ? count : MOST_TRACKS / of_a_rank);
+		choose_ranks(tracks, all <= MOST_TRACKS ? count : MOST_TRACKS / of_a_rank);
 	json_t *records = json_array();
 	for (guint i = 0; i < overview->ranks->len; i++)
 		for (guint j = 0, own = 0; j < rank_in(overview, i)->thread_count; j++) {
@@ -203,6 +235,26 @@ static json_t *long_wait_records(struct tracks *tracks)
 	return records;
 }
 
+// Each stack's seconds on all the tracks, as the tables have them. The page scales spans to these.
+static void add_stack_times(struct tracks *tracks)
+{
+	for (int thread = 0; thread < profile_count(tracks->profile, TABLE_THREADS); thread++) {
+		if (tracks->of_thread[thread] < 0)
+			continue;
+		struct cursor cursor =
+			blob_begin(thread_values_at(tracks->profile, thread)->packed);
+		for (struct value value; values_next(&cursor, &value);) {
+			if (value.metric != METRIC_TIME || !value.amount)
+				continue;
+			json_t *stack = json_array_get(tracks->stacks,
+						       stack_of(tracks, (int)value.context));
+			json_t *seconds = json_object_get(stack, "self_s");
+			json_real_set(seconds,
+				      json_real_value(seconds) + (double)value.amount / 1e9);
+		}
+	}
+}
+
 static int *all_unseen(int count)
 {
 	int *ids = g_new(int, count + 1);
@@ -219,9 +271,12 @@ void tracks_add(struct packing *packing, const struct report *report)
 		return;
 	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
 		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));
-	struct tracks tracks = {report, profile, of_thread, of_context, .stacks = json_array()};
+	g_autoptr(GArray) ends = process_ends(profile, &report->overview);
+	struct tracks tracks = {report,     profile, of_thread,
+				of_context, ends,    .stacks = json_array()};
 	add_tracks(packing, &tracks);
 	packing_add(packing, "long_waits", long_wait_records(&tracks), SIZE_MAX);
+	add_stack_times(&tracks);
 	packing_add(packing, "stacks", tracks.stacks, SIZE_MAX);
 	interner_deinit(&tracks.ids);
 }

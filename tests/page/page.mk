@@ -11,10 +11,14 @@ lint-page: $(PAGE_TOOLS)
 	@tests/page/node_modules/.bin/eslint --config tests/page/eslint.config.js --max-warnings 0 report/html/page tests/page
 	@tests/page/node_modules/.bin/tsc --project tests/page
 
+PAGES := $(abspath $(B))/tests/pages
 test-page: browser
-	@scripts/install-packages.sh build mpi
+	@scripts/install-packages.sh build mpi firefox
 	+@$(SUBMAKE) all $(SYNTHESIZE)
-	@BUILD='$(abspath $(B))' node --test --test-reporter spec tests/page/page.test.js
+	@rm -rf '$(PAGES)' && mkdir '$(PAGES)'
+	@cd '$(PAGES)' && BUILD='$(abspath $(B))' timeout 600 '$(CURDIR)/tests/page/profiles.sh' >log 2>&1 || { cat log; exit 1; }
+	@for browser in chromium firefox; do echo "In $$browser:"; \
+		PAGES='$(PAGES)' PAGE_BROWSER=$$browser node --test --test-reporter spec tests/page/page.test.js || exit; done
 
 .PHONY: test-speedscope
 test-speedscope: $(PAGE_TOOLS)

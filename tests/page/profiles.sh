@@ -23,8 +23,15 @@ sample-diff --html series.html alone counted slower
 sample-report counted --json >counted.json
 sample-report counted --html region.html --region "$hostile"
 printf '%s\n' 'sample-machine 1' 'cpu invented' 'cores 2' 'clock_ghz 3' 'flops scalar double plain 50 50' \
-	'flops scalar single plain 50 50' 'bandwidth L1 400 400' 'bandwidth memory 20 20' end >machine
+	'flops scalar single plain 50 50' 'bandwidth L1 400 400' 'bandwidth L2 330 330' 'bandwidth memory 20 20' end >machine
 sample-report counted --html roofline.html --machine machine
+
+mpif90 -O2 -g "$source"/tests/programs/page/advection_*.f90 -o hydrodynamics
+sample-run -q --count -o long mpirun -np 2 ./hydrodynamics
+mpicc -O2 "$source/tests/programs/page/exchanges.c" -o exchanges
+sample-run -q -o methods mpirun -np 2 ./exchanges
+mpicc -O2 -g -I"$source" "$source/tests/programs/page/stopped.c" -o stops
+sample-run -q -o stopped mpirun -np 3 ./stops || test $? = 3
 
 gcc -O2 -g -fopenmp -I"$source" "$source/tests/programs/openmp/planted.c" -o planted
 sample-run -q -o openmp ./planted critical

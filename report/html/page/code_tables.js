@@ -1,7 +1,7 @@
 // The tables of functions, loops, classes, libraries, regions and OpenMP constructs.
-import { describedColumns, nameColumn, secondsColumn, shareColumn, spreadColumns, totalColumn } from './columns.js';
+import { describedColumns, inRoutine, nameColumn, routineColumn, secondsColumn, shareColumn, spreadColumns, totalColumn } from './columns.js';
 import { data, rowsOf, wholeCount } from './data.js';
-import { card, note } from './dom.js';
+import { card, note, unseen } from './dom.js';
 import { seconds } from './format.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
@@ -14,10 +14,10 @@ import { dataTable } from './table.js';
  */
 export function codeColumns(name) {
 	const label = {
-		functions: nameColumn('Function', 'name', (row) => (row.kind === 'code' && !row.file ? row.module : undefined)),
-		loops: nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
+		functions: routineColumn('Function', 'name', (row) => (row.kind === 'code' && !row.file ? row.module : undefined)),
+		loops: routineColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
 		classes: nameColumn('Class or module', 'name'),
-		libraries: nameColumn('Library, and the line that called it', 'module', (row) => `in ${row.function}`),
+		libraries: nameColumn('Library, and the line that called it', 'module', (row) => inRoutine(row.function, row.file)),
 	}[name] ?? nameColumn('Region', 'name');
 	return [shareColumn('Self', 'self_s'), label, secondsColumn('self_s'), totalColumn(), ...spreadColumns(), ...describedColumns(name)];
 }
@@ -27,7 +27,7 @@ export function codeTablesView() {
 	const all = [['functions', 'Functions'], ['loops', 'Loops'], ['classes', 'Classes'], ['libraries', 'Libraries'], ['regions', 'Regions']];
 	const tables = all.filter(([name]) => name === 'functions' || wholeCount(name));
 	const name = chosen('table', tables);
-	return [card(null, dataTable({
+	return [card(unseen(new Map(tables).get(name) ?? ''), dataTable({
 		id: name, rows: rowsOf(name), whole: wholeCount(name), columns: codeColumns(name), sort: 'self_s',
 		tools: [switcher('table', tables)],
 	}), note(name === 'loops' ? 'A loop’s own time leaves out inner loops and calls. ' : '',
@@ -40,7 +40,7 @@ export function openmpView() {
 		id: 'openmp', rows: rowsOf('openmp'), whole: wholeCount('openmp'), sort: 'wait_s',
 		columns: [
 			shareColumn('Lost', 'wait_s', 'openmp'),
-			nameColumn('Construct', 'construct', (row) => row.function && `in ${row.function}`),
+			nameColumn('Construct', 'construct', (row) => inRoutine(row.function, row.file)),
 			{ ...secondsColumn('wait_s'), title: 'Waiting' },
 			...describedColumns('openmp'),
 			{

@@ -1,6 +1,6 @@
 // The columns that several tables share.
-import { data, once, rowsOf } from './data.js';
-import { h, paint } from './dom.js';
+import { data, groupBy, once, rowsOf } from './data.js';
+import { breakable, h, paint } from './dom.js';
 import { FORMATS, percent, placeOf, seconds, shareOfAll, shortName } from './format.js';
 import { hrefTo } from './state.js';
 
@@ -20,7 +20,47 @@ export function sourceHref({ file, line, end_line: end }) {
 /** @param {Row} row */
 export function placeLink(row) {
 	const href = sourceHref(row);
-	return row.file && h(href ? 'a' : 'span', { class: 'place', href, title: row.file }, placeOf(row));
+	return row.file && h(href ? 'a' : 'span', { class: 'place', href, title: row.file }, breakable(placeOf(row)));
+}
+
+/** For each routine's name, the files that have one of that name, the costliest first. It is '' where unknown. */
+export const routineFiles = once(() => {
+	const rows = data.kind === 'profile' ? [...rowsOf('functions'), ...rowsOf('tree')].filter((row) => row.kind !== 'mark') : [];
+	const byName = groupBy(rows.sort((a, b) => b.total_s - a.total_s), (row) => row.name);
+	return new Map([...byName].map(([name, group]) => [name, [...new Set(group.map((row) => row.file ?? ''))]]));
+});
+
+/**
+ * Undefined if the page does not have the routine.
+ * @param {string} name
+ * @param {string} file tells apart routines of the same name
+ */
+export function routineHref(name, file = '') {
+	const files = routineFiles().get(name);
+	return files && hrefTo('routine', { name, file: files.indexOf(file) > 0 ? file || 'unknown' : null });
+}
+
+/**
+ * @param {string} name
+ * @param {string} [file]
+ */
+export function routineLink(name, file) {
+	const href = routineHref(name, file);
+	return h(href ? 'a' : 'span', { class: 'routine', href }, nameText(name));
+}
+
+/** @param {string} name */
+function nameText(name) {
+	return h('bdi', { title: name }, breakable(shortName(name)));
+}
+
+/**
+ * "in NAME", as a remark.
+ * @param {string | undefined} name
+ * @param {string} [file]
+ */
+export function inRoutine(name, file) {
+	return name && h('span', {}, 'in ', routineLink(name, file));
 }
 
 /**
@@ -35,16 +75,29 @@ export function paletteOf(kind = 'code') {
 /**
  * @param {string} title
  * @param {string} key
- * @param {(row: Row) => string | undefined} remark
+ * @param {(row: Row) => import('./dom.js').Child} remark
+ * @param {(name: string, file: string | undefined) => Node} show
  * @returns {Column}
  */
-export function nameColumn(title, key, remark = () => undefined) {
+export function nameColumn(title, key, remark = () => undefined, show = nameText) {
 	return {
 		key, title, kind: 'name',
 		value: (row) => row[key] ?? '',
-		cell: (name, row) => h('div', {}, h('bdi', { title: name }, shortName(name)), placeLink(row),
-			remark(row) && h('span', { class: 'remark', title: remark(row) }, remark(row))),
+		cell: (name, row) => {
+			const words = remark(row);
+			return h('div', {}, show(name, row.file), ' ', placeLink(row), ' ', words && h('span', { class: 'remark' }, words));
+		},
 	};
+}
+
+/**
+ * Of names that lead to their routines.
+ * @param {string} title
+ * @param {string} key
+ * @param {(row: Row) => import('./dom.js').Child} [remark]
+ */
+export function routineColumn(title, key, remark) {
+	return nameColumn(title, key, remark, routineLink);
 }
 
 /**
@@ -96,10 +149,10 @@ export function totalColumn() {
 }
 
 /** @param {Row} row */
-function spreadGlyph({ min_s: least, mean_s: mean, max_s: most }) {
+export function spreadGlyph({ min_s: least, mean_s: mean, max_s: most }) {
 	const at = (/** @type {number} */ value) => `${(100 * value) / most}%`;
 	return h('span', {
-		class: 'spread',
+		class: 'spread', role: 'img',
 		title: `Least ${seconds(least)} s, mean ${seconds(mean)} s, most ${seconds(most)} s`,
 		style: { '--least': at(least), '--mean': at(mean) },
 	});
@@ -116,7 +169,7 @@ export function spreadColumns() {
 	}, {
 		key: 'max_s', title: 'Slowest rank',
 		value: (row) => row.max_s || undefined,
-		cell: (value, row) => [`${seconds(value)} s`, h('span', { class: 'rank' }, `r${row.slowest_rank}`)],
+		cell: (value, row) => [`${seconds(value)} s`, h('span', { class: 'rank', title: `Rank ${row.slowest_rank}` }, ` r${row.slowest_rank}`)],
 	}];
 }
 
@@ -127,7 +180,7 @@ export function spreadColumns() {
  */
 export function describedColumns(table) {
 	return data.columns[table].map((/** @type {Row} */ { key, title, hint, format, in_events: isEvent }) => ({
-		key: isEvent ? `event-${key}` : key, title, hint: hint ?? undefined, cell: FORMATS[format] ?? String,
-		kind: format === 'word' ? 'text' : undefined, value: (/** @type {Row} */ row) => (isEvent ? row.events : row)?.[key],
+		key: isEvent ? `event-${key}` : key, title, hint: hint ?? undefined, cell: key === 'target' ? breakable : FORMATS[format] ?? String,
+		kind: key === 'target' ? 'text path' : format === 'word' ? 'text' : undefined, value: (/** @type {Row} */ row) => (isEvent ? row.events : row)?.[key],
 	}));
 }

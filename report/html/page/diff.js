@@ -1,11 +1,11 @@
 // A comparison: its verdict, the tables of what changed, and the differential flame graph.
 import { nameColumn } from './columns.js';
 import { data, largest, rowsOf, wholeCount } from './data.js';
-import { card, h, note, tile, warning } from './dom.js';
+import { card, h, note, tile, unseen, warning } from './dom.js';
 import { flameGraph } from './flame.js';
 import { pathsOf } from './flame_tree.js';
 import { amount, duration, percent, rate, seconds, signed } from './format.js';
-import { scalingCards } from './scaling.js';
+import { lossesAndGains, scalingCards } from './scaling.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
 
@@ -82,7 +82,13 @@ function changesCard() {
 			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), ...Object.keys(data.rates).map((key) => bySidesColumn(data.rates[key], key, rate))] : []),
 			{ key: 'caused', title: 'Others wait', hint: 'Seconds of waiting that it caused, at the largest size', value: (row) => row.caused_wait_s?.at(-1) || undefined, cell: seconds },
 			{ key: 'cause', title: 'Cause', kind: 'text', cell: (cause) => (cause === 'ipc' ? 'IPC' : cause) }],
-	}), data.method.map((/** @type {string | null} */ text) => text && note(text)));
+	}), isSummed() && note('Seconds are summed over ranks and threads, so a change can exceed that of the wall time.'),
+	data.method.map((/** @type {string | null} */ text) => text && note(text)));
+}
+
+/** Whether a routine's seconds can exceed the wall time. */
+function isSummed() {
+	return data.sides.some((/** @type {Row} */ side) => side.ranks > 1 || side.threads_per_rank > 1);
 }
 
 /** @param {Row} reason */
@@ -93,9 +99,9 @@ function reasonItem({ change_s: change, text }) {
 export function diffOverview() {
 	return [
 		...data.warnings.map(warning),
-		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict),
-			h('div', { class: 'verdict sides' }, sideLabels().map((label, side) => tile(label, duration(data.wall_s[side]), data.descriptions[side])))),
-		(data.reasons.length > 0 || data.advice) && card('Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
+		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict), data.scaling && lossesAndGains(),
+			h('div', { class: 'verdict sides' }, sideLabels().map((label, side) => tile(`${label}, wall time`, duration(data.wall_s[side]), data.descriptions[side])))),
+		(data.reasons.length > 0 || data.advice) && card(isSummed() ? 'Why, in seconds summed over ranks and threads' : 'Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
 		data.scaling && scalingCards(),
 		changesCard(),
 	];
@@ -128,7 +134,7 @@ export function diffFlameView() {
 			return [`A ${seconds(a)} s, ${labels[other]} ${seconds(b)} s`, a > 0 && signed((100 * (b - a)) / a, percent)];
 		},
 	});
-	return [card(null, graph, h('div', { class: 'legend' }, h('span', {}, `Less time in ${labels[other]}`, h('i', { class: 'ramp diverging' }), `More time in ${labels[other]}`)),
+	return [card(unseen('Flame graph'), graph, h('div', { class: 'legend' }, h('span', {}, `Less time in ${labels[other]}`, h('i', { class: 'ramp diverging' }), `More time in ${labels[other]}`)),
 		note(isWeak ? 'Seconds are a mean over the threads' : 'Seconds are summed over ranks and threads', data.scaling ? ', so perfect scaling would change nothing. ' : '. ',
 			'Colours include the noise between runs, and code that moved when it was inlined; the overview’s tables allow for both. ',
 			'What only one side has shows under that side’s widths.'))];

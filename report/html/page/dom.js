@@ -55,7 +55,26 @@ export function svg(tag, attributes = {}, ...children) {
  * @param {Children} children
  */
 export function card(title, ...children) {
-	return h('section', { class: 'card' }, title && h('h2', {}, title), ...children);
+	const heading = h('h2', {}, title);
+	const section = h('section', { class: 'card' }, heading, ...children);
+	for (const table of section.querySelectorAll('table')) table.setAttribute('aria-label', heading.textContent ?? '');
+	return section;
+}
+
+/**
+ * For screen readers alone.
+ * @param {string} text
+ */
+export function unseen(text) {
+	return h('span', { class: 'unseen' }, text);
+}
+
+/**
+ * A name or a path, with the places where it is best broken into lines.
+ * @param {string} text
+ */
+export function breakable(text) {
+	return text.length < 24 ? [text] : text.split(/(?<=::|[a-z0-9]_|\/)/).flatMap((part) => [part, h('wbr')]);
 }
 
 /** @param {Children} children */

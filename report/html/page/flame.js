@@ -1,10 +1,10 @@
 // A flame graph that can be zoomed, searched and walked with the arrow keys.
-import { paletteOf, placeLink } from './columns.js';
+import { paletteOf, placeLink, routineLink } from './columns.js';
 import { data, rowsOf, sum, wholeCount } from './data.js';
-import { card, fill, h, legend, note, withTip } from './dom.js';
+import { card, fill, h, legend, note, unseen, withTip } from './dom.js';
 import { pathsOf, rootBox } from './flame_tree.js';
-import { count, percent, placeOf, seconds, shareOfAll, shortName } from './format.js';
-import { chosen, go, param, searchBox, switcher } from './state.js';
+import { count, fittedName, percent, placeOf, seconds, shareOfAll } from './format.js';
+import { checked, chosen, go, param, searchBox, switcher } from './state.js';
 
 /** @typedef {import('./flame_tree.js').Box} Box */
 
@@ -30,22 +30,10 @@ function zoomedTrail(root) {
 	for (const index of param('zoom').split('.').filter(Boolean)) {
 		const { box, place } = trail[trail.length - 1];
 		const child = box.children()[Number(index)];
-		if (!(child?.total > 0)) break;
+		if (!checked('zoom', child?.total > 0 || undefined)) break;
 		trail.push({ box: child, place: place ? `${place}.${index}` : index });
 	}
 	return trail;
-}
-
-/**
- * Drops namespaces and classes until it fits: the last part of a name tells the most.
- * @param {string} name
- * @param {number} width in percent
- */
-function fitted(name, width) {
-	const room = (width / 100) * Math.min(innerWidth, 1500) / 7.5;
-	let short = shortName(name);
-	while (short.length > room && /^\w+(<…>)?::/.test(short)) short = short.slice(short.indexOf('::') + 2);
-	return short;
 }
 
 /**
@@ -82,6 +70,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 	const matched = h('span', { class: 'remark', role: 'status' });
 	/** @type {[Box, HTMLElement][]} */
 	const drawn = [];
+	const lettersAcross = (Math.min(innerWidth, 1500) - 80) / 7;
 	let levels = 0;
 
 	/** @type {(box: Box, place: string, depth: number, left: number, width: number) => void} */
@@ -94,7 +83,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 			style: { left: `${left}%`, width: `${width}%`, top: `${depth * BOX_HEIGHT}px`, '--paint': background(box, root) },
 			onclick: () => go({ zoom: place }),
 			...withTip(() => [box.row.name, placeOf(box.row) + (box.row.inlined ? ' (inlined)' : ''), ...details(box, isBottomUp)]),
-		}, width > 1.5 && h('bdi', {}, fitted(box.row.name, width), h('span', {}, figure(box))));
+		}, width > 1.5 && h('bdi', {}, fittedName(box.row.name, (width / 100) * lettersAcross), ' ', h('span', {}, figure(box))));
 		drawn.push([box, element]);
 		levels = Math.max(levels, depth + 1);
 		if (depth < trail.length - 1 || depth - trail.length > DEEPEST_BOX) return;
@@ -110,8 +99,11 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 
 	const mark = () => {
 		const search = param('find').toLowerCase();
-		const has = (/** @type {import('./data.js').Row} */ row) => row.name.toLowerCase().includes(search);
-		for (const [box, element] of drawn) element.dataset.match = search ? String(has(box.row)) : '';
+		const found = new Set(search ? rowsOf('tree').filter((row) => row.name.toLowerCase().includes(search)) : []);
+		const has = (/** @type {import('./data.js').Row} */ row) => found.has(row);
+		// The callers and callees of a match keep their colours.
+		const isRelated = (/** @type {Box} */ box) => box.paths.some((path) => path.rows.some(has));
+		for (const [box, element] of drawn) element.dataset.match = !search ? '' : has(box.row) ? 'true' : isRelated(box) ? 'related' : 'false';
 		const time = search ? sum(paths, (path) => (path.rows.some(has) ? path.own : 0)) : 0;
 		fill(matched, search && `${percent((100 * time) / (root.total || 1))} of the time is in or under a match`);
 	};
@@ -123,7 +115,8 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 				onchange: () => go({ inlined: withInlined ? 'no' : 'yes', zoom: null }),
 			}), 'Inlined calls'),
 			trail.length > 1 && h('button', { id: 'unzoom', onclick: () => go({ zoom: null }) }, 'Reset zoom'),
-			placeLink(zoomed.box.row), matched, searchBox('find', 'Highlight', mark)),
+			matched, searchBox('find', 'Highlight', mark)),
+		trail.length > 1 && h('p', { class: 'zoomed' }, routineLink(zoomed.box.row.name, zoomed.box.row.file), ' ', placeLink(zoomed.box.row)),
 		graph,
 		note(isBottomUp ? 'The top row is where the time was spent, and under each function are its callers. ' : 'Under each function is what it calls. ',
 			'Click or Enter zooms, the arrow keys move, and Escape zooms out.',
@@ -145,7 +138,7 @@ export function flameView() {
 		details: (box, isBottomUp) => [`${seconds(box.total)} s, ${percent(shareOfAll(box.total))} of all threads’ time`,
 			!isBottomUp && box.own > 0 && `${seconds(box.own)} s in itself`],
 	});
-	return [card(null, graph, legend([['flame-code', 'Your code'], ['flame-inlined', 'Inlined'], ['flame-system', 'System library'],
+	return [card(unseen('Flame graph'), graph, legend([['flame-code', 'Your code'], ['flame-inlined', 'Inlined'], ['flame-system', 'System library'],
 		...data.time_kinds.slice(1).map((/** @type {import('./data.js').Row} */ { kind, heading }) => [`flame-${paletteOf(kind)}`, heading]),
 		['flame-state', 'Kernel, blocked or without a CPU']]))];
 }

@@ -11,6 +11,7 @@ import { groupBy, once, sum } from './data.js';
 /**
  * @typedef {object} Box
  * @property {Row} row one of those that it stands for
+ * @property {Path[]} paths that go through it
  * @property {number} total
  * @property {number} other
  * @property {number} own
@@ -51,7 +52,7 @@ export function pathsOf(tree, total, other = () => 0) {
 function boxOf(row, paths, depth) {
 	const groups = () => groupBy(paths.filter((path) => path.rows.length > depth), ({ rows }) => `${rows[depth].name}\n${rows[depth].file}`);
 	return {
-		row,
+		row, paths,
 		total: sum(paths, (path) => path.own),
 		other: sum(paths, (path) => path.other),
 		own: sum(paths, (path) => (path.rows.length === depth ? path.own : 0)),

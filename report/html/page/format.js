@@ -80,7 +80,9 @@ export function binaryBytes(value) {
  * @param {(size: number) => string} format
  */
 export function signed(value, format) {
-	return `${value > 0 ? '+' : value < 0 ? '−' : ''}${format(Math.abs(value))}`;
+	const size = format(Math.abs(value));
+	// What rounds to nothing has no sign.
+	return size.startsWith('<') || size === format(0) ? format(0) : `${value > 0 ? '+' : '−'}${size}`;
 }
 
 /** @param {string} path */
@@ -97,19 +99,31 @@ export function placeOf({ file, line, end_line: end }) {
 }
 
 /**
- * A long name without its template arguments.
+ * A name without its long lists of template arguments. Short ones tell its variants apart.
  * @param {string} name
  */
 export function shortName(name) {
-	if (name.length <= 48) return name;
+	if (name.length <= 80) return name;
 	let depth = 0;
-	let short = '';
+	let [short, list] = ['', ''];
 	for (const part of name.split(/(operator[<>=-]+|[<>])/)) {
-		if (part === '<') short += depth++ ? '' : '<…>';
-		else if (part === '>' && depth) depth--;
-		else if (!depth) short += part;
+		if (part === '<') depth++;
+		if (depth) list += part;
+		else short += part;
+		if (part === '>' && depth && !--depth) [short, list] = [short + (list.length > 32 ? '<…>' : list), ''];
 	}
 	return depth ? name : short;
+}
+
+/**
+ * Drops namespaces and modules, and then the start, until it fits: the end of a name tells the most.
+ * @param {string} name
+ * @param {number} room in letters
+ */
+export function fittedName(name, room) {
+	let short = shortName(name);
+	while (short.length > room && /^\w+(<[^<>]*>)?::/.test(short)) short = short.replace(/^\w+(<[^<>]*>)?::/, '');
+	return short.length > room && room >= 12 ? `…${short.slice(1 - Math.floor(room))}` : short;
 }
 
 /**

@@ -2,15 +2,17 @@
 import { codeTablesView, openmpView } from './code_tables.js';
 import { data, rowsOf, wholeCount } from './data.js';
 import { diffFlameView, diffOverview } from './diff.js';
-import { fill, h, hideTip } from './dom.js';
+import { fill, h, hideTip, warning } from './dom.js';
 import { flameView } from './flame.js';
 import { mpiView } from './mpi.js';
 import { overviewView } from './overview.js';
+import { currentPosition, enterEntry } from './positions.js';
 import { ranksView } from './ranks.js';
 import { ratesView } from './rates.js';
 import { ioView, memoryView } from './resources.js';
+import { routineView } from './routine.js';
 import { sourceView } from './source.js';
-import { go, hrefTo, param } from './state.js';
+import { checked, hrefTo, param, refusedKeys, remember } from './state.js';
 import { timelineView } from './timeline.js';
 
 /** @type {[name: string, title: string, show: (() => import('./dom.js').Child[]) | false][]} */
@@ -30,12 +32,16 @@ const ALL_VIEWS = data.kind === 'diff'
 		['memory', 'Memory', memoryView],
 	];
 const VIEWS = ALL_VIEWS.flatMap(([name, title, show]) => (show ? [{ name, title, show }] : []));
+// Names lead here, and no tab does.
+const ROUTINE_VIEW = data.kind === 'diff' ? [] : [{ name: 'routine', title: 'Routine', show: routineView }];
 
 const program = data.kind === 'diff' ? data.sides.at(-1).program : data.run.program;
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 const header = h('header');
 const content = h('main', { tabindex: -1 });
 let lastView = '';
+// Once chosen it stays, whatever an earlier URL says.
+let theme = param('theme');
 
 function subtitle() {
 	if (data.kind === 'diff') return data.scaling ? `${data.scaling} scaling` : 'comparison';
@@ -45,26 +51,45 @@ function subtitle() {
 		data.started > 0 && started.toJSON()?.replace(/T(..:..).*/, ' $1 UTC')].filter(Boolean).join('  ·  ');
 }
 
-function render() {
-	const view = VIEWS.find(({ name }) => name === param('view')) ?? VIEWS[0];
-	const isDark = param('theme') ? param('theme') === 'dark' : prefersDark.matches;
-	const focused = document.activeElement?.id;
-	hideTip();
+/** @param {string} current the name of a view */
+function fillHeader(current) {
+	const isDark = theme ? theme === 'dark' : prefersDark.matches;
+	const switchTheme = () => {
+		theme = isDark ? 'light' : 'dark';
+		render();
+	};
 	document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
-	document.title = `${program}: ${view.title}`;
 	fill(header,
 		h('div', { class: 'title' }, h('h1', {}, program), h('span', {}, subtitle()), h('span', { class: 'brand' }, 'sample-run'),
-			h('button', { id: 'theme', onclick: () => go({ theme: isDark ? 'light' : 'dark' }) }, isDark ? 'Light' : 'Dark')),
+			h('button', { id: 'theme', onclick: switchTheme }, isDark ? 'Light' : 'Dark')),
 		h('nav', { 'aria-label': 'Views' }, VIEWS.map(({ name, title }, index) => h('a', {
-			id: `view-${name}`, href: hrefTo(name), title: index < 9 && `Key ${index + 1}`, 'aria-current': name === view.name && 'page',
+			id: `view-${name}`, href: hrefTo(name), title: index < 9 && `Key ${index + 1}`, 'aria-current': name === current && 'page',
 		}, title))));
-	const scrolled = view.name === lastView ? scrollY : 0;
-	fill(content, view.show());
-	scrollTo(0, scrolled);
-	if (lastView) (document.getElementById(focused ?? '') ?? content).focus({ preventScroll: true });
+}
+
+function refusal() {
+	const asked = [...refusedKeys].map((key) => `${key} “${param(key)}”`).join(' or ');
+	return asked && h('div', { role: 'alert' }, warning(`This page has no ${asked}, so that part of the URL is ignored.`));
+}
+
+function render() {
+	const [before, visited] = [currentPosition(), enterEntry()];
+	if (theme !== param('theme')) remember({ theme });
+	refusedKeys.clear();
+	const view = checked('view', [...VIEWS, ...ROUTINE_VIEW].find(({ name }) => name === param('view'))) ?? VIEWS[0];
+	const shown = view.name === 'routine' ? param('name') : view.title;
+	hideTip();
+	document.title = `${program}: ${shown}`;
+	fillHeader(view.name);
+	const cards = view.show();
+	fill(content, refusal(), cards);
+	scrollTo(0, visited?.top ?? (shown === lastView ? before.top : 0));
+	if (lastView) (document.getElementById((visited ?? before).focus) ?? content).focus({ preventScroll: true });
 	// A wait that was picked from far down its table is shown further up.
-	if (param('wait')) document.getElementById('tracks')?.scrollIntoView({ block: 'nearest' });
-	lastView = view.name;
+	if (!visited && before.focus.startsWith('wait-')) document.getElementById('tracks')?.scrollIntoView({ block: 'nearest' });
+	// The listing first scrolls to its line by itself.
+	if (visited) queueMicrotask(() => document.getElementById('listing')?.scrollTo(0, visited.listing));
+	lastView = shown;
 }
 
 /** @param {KeyboardEvent} event */

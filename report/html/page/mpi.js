@@ -1,9 +1,9 @@
 // MPI's call sites and waits, the communication matrix, and the sizes of messages.
-import { describedColumns, nameColumn, numberColumn, secondsColumn, shareBar, shareColumn, spreadColumns } from './columns.js';
+import { describedColumns, inRoutine, nameColumn, numberColumn, routineColumn, secondsColumn, shareBar, shareColumn, spreadColumns } from './columns.js';
 import { data, groupBy, largest, rowsOf, sum, wholeCount } from './data.js';
 import { card, h, hideTip, note, showTip, svg } from './dom.js';
 import { FORMATS, amount, binaryBytes, bytes, count } from './format.js';
-import { chosen, param, go, switcher } from './state.js';
+import { checked, chosen, param, go, switcher } from './state.js';
 import { dataTable } from './table.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -44,7 +44,7 @@ function matrixChart(measure, format) {
 			svg('text', { x: edge - 6, y: edge + (bin + 0.5) * pitch + 4, 'text-anchor': 'end' }, `${bin * data.ranks_a_bin}`)]),
 		cells.map((cell) => svg('rect', { class: 'cell', x: edge + cell.to * pitch, y: edge + cell.from * pitch, width: pitch, height: pitch, 'fill-opacity': depth(cell) })),
 		bins <= 6 && cells.map((cell) => svg('text', {
-			class: depth(cell) > 0.6 ? 'inverse' : 'label', x: edge + (cell.to + 0.5) * pitch, y: edge + (cell.from + 0.5) * pitch + 4, 'text-anchor': 'middle',
+			class: 'label', x: edge + (cell.to + 0.5) * pitch, y: edge + (cell.from + 0.5) * pitch + 4, 'text-anchor': 'middle',
 		}, format(cell[measure]))),
 		area),
 	h('div', { class: 'legend' }, h('span', {}, '0', h('i', { class: 'ramp' }), format(most)))];
@@ -71,7 +71,8 @@ function matrixCard() {
 
 function sizesCard() {
 	const calls = [...new Set(rowsOf('sizes').map((row) => row.call))].sort();
-	const sizes = rowsOf('sizes').filter((row) => !calls.includes(param('call')) || row.call === param('call'));
+	const only = checked('call', calls.find((call) => call === param('call')));
+	const sizes = rowsOf('sizes').filter((row) => !only || row.call === only);
 	const rows = [...groupBy(sizes, (row) => row.from_bytes)].map(([from, group]) => ({
 		from, messages: sum(group, (row) => row.messages), bytes: sum(group, (row) => row.bytes),
 	}));
@@ -83,7 +84,7 @@ function sizesCard() {
 	return card('Message sizes', dataTable({
 		id: 'sizes', rows, sort: 'from', plain: true, first: 64,
 		tools: [h('select', { id: 'call', 'aria-label': 'Call', onchange: (event) => go({ call: event.target.value }) },
-			h('option', { value: '' }, 'All calls'), calls.map((call) => h('option', { selected: call === param('call') }, call)))],
+			h('option', { value: '' }, 'All calls'), calls.map((call) => h('option', { selected: call === only }, call)))],
 		columns: [
 			{ key: 'from', title: 'Size from', hint: 'To under twice that', kind: 'text', cell: binaryBytes },
 			...both('Count', 'messages', count), ...both('Bytes', 'bytes', bytes),
@@ -92,25 +93,29 @@ function sizesCard() {
 	wholeCount('sizes') > rowsOf('sizes').length && note('Of the costliest call sites only.'));
 }
 
-/** @param {Row} row the callers of its line, or else its routine */
+/** @param {Row} row its routine, and the callers of its line */
 function callersOf(row) {
-	return row.file && row._callers.length ? `<- ${row._callers.join(' <- ')}` : row.caller && `in ${row.caller}`;
+	return h('span', {}, inRoutine(row.caller, row.file), row.file ? row._callers.map((/** @type {string} */ place) => ` <- ${place}`) : row.address && ` at ${row.address}`);
+}
+
+/** @param {Row} row */
+function callersAndCause(row) {
+	return h('span', {}, callersOf(row), ' ', h('span', { class: 'cause' }, row.why));
 }
 
 export function mpiView() {
 	return [
 		card('Call sites', dataTable({
 			id: 'mpi', rows: rowsOf('mpi'), whole: wholeCount('mpi'), sort: 'time_s', first: 10,
-			columns: [shareColumn('Time', 'time_s', 'mpi'), nameColumn('Call, site and main callers', 'call', callersOf), secondsColumn('time_s'),
+			columns: [shareColumn('Time', 'time_s', 'mpi'), routineColumn('Call, site and main callers', 'call', callersOf), secondsColumn('time_s'),
 				...describedColumns('mpi'), ...spreadColumns()],
 		})),
 		h('div', { class: 'pair' }, matrixCard(), sizesCard()),
 		rowsOf('waits').length > 0 && card('Why ranks waited', dataTable({
 			id: 'causes', rows: rowsOf('waits'), whole: wholeCount('waits'), sort: 'wait_s', first: 10,
-			columns: [shareColumn('Waiting', 'wait_s', 'mpi'), nameColumn('Call', 'call', callersOf), { ...secondsColumn('wait_s'), cell: FORMATS.wait },
+			columns: [shareColumn('Waiting', 'wait_s', 'mpi'), routineColumn('Call and cause', 'call', callersAndCause), { ...secondsColumn('wait_s'), cell: FORMATS.wait },
 				...describedColumns('waits'),
-				{ key: 'kind', title: 'Kind', kind: 'text', cell: (kind, row) => kind.replaceAll('_', ' ') + (row.sporadic ? ', sporadic' : '') },
-				{ key: 'why', title: 'Cause', kind: 'name', cell: (why) => h('div', { title: why }, h('bdi', {}, why)) }],
+				{ key: 'kind', title: 'Kind', kind: 'text', cell: (kind, row) => kind.replaceAll('_', ' ') + (row.sporadic ? ', sporadic' : '') }],
 		})),
 	];
 }

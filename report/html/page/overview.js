@@ -1,9 +1,10 @@
 // The first screen: the verdict, the findings with their evidence, and the hottest functions.
 import { codeColumns } from './code_tables.js';
-import { paletteOf, sourceHref } from './columns.js';
+import { paletteOf, routineHref, sourceHref } from './columns.js';
 import { data, rowsOf, wholeCount } from './data.js';
 import { card, h, legend, note, paint, tile, warning } from './dom.js';
 import { count, duration, placeOf, plural, seconds, shareOfAll } from './format.js';
+import { efficiencyCaveat } from './ranks.js';
 import { hrefTo } from './state.js';
 import { dataTable } from './table.js';
 import { timelineStrip } from './timeline.js';
@@ -17,6 +18,9 @@ function verdictCard() {
 	const shares = data.shares.map((/** @type {Row} */ share) => [`${paletteOf(share.kind)}-${share.shade}`, share.name, share.time_s]);
 	const [parallel, balance, communication] = rowsOf('efficiency').map((factor) => factor.efficiency_pct?.toFixed(0));
 	const threads = data.fewest_threads < run.threads_per_rank ? `${data.fewest_threads}–${run.threads_per_rank}` : run.threads_per_rank;
+	const caveat = efficiencyCaveat();
+	// In a job that was cut short, the ranks' lives may have been mostly start-up and sleep.
+	const hasEfficiency = parallel && (data.selected_ranks > 1 || run.threads_per_rank > 1) && !(caveat && data.endings.length);
 	const segments = shares.map(([colour, label, time]) => {
 		const segment = h('i', { ...paint(colour), title: `${label}: ${seconds(time)} s` });
 		segment.style.flexGrow = String(shareOfAll(time));
@@ -26,10 +30,10 @@ function verdictCard() {
 		tile(run.running ? 'Wall time so far' : 'Wall time', duration(run.wall_s), `${seconds(run.time_s)} s of threads’ time`),
 		tile('Ranks × threads', `${count(data.selected_ranks)} × ${threads}`,
 			data.selected_ranks < run.ranks ? `of ${plural(run.ranks, 'rank')}` : `on ${plural(run.hosts, 'host')}`),
-		parallel && (data.selected_ranks > 1 || run.threads_per_rank > 1) &&
-			tile('Parallel efficiency', `${parallel}%`, `balance ${balance}% × communication ${communication}%`),
+		hasEfficiency && tile('Parallel efficiency', `${parallel}%`, `balance ${balance}% × communication ${communication}%`),
 		h('div', { class: 'tile shares' }, h('span', {}, 'Where the time went'), h('div', { class: 'stacked' }, segments),
-			legend(shares.map(([colour, label, time]) => [colour, `${label} ${shareOfAll(time).toFixed(0)}%`]))));
+			legend(shares.map(([colour, label, time]) => [colour, `${label} ${shareOfAll(time).toFixed(0)}%`]))),
+		hasEfficiency && caveat && note(caveat));
 }
 
 /**
@@ -49,12 +53,13 @@ function evidenceOf(finding, index) {
 		['Ranks', isOfMachine && hrefTo('ranks')],
 		[placeOf(finding), sourceHref(finding)],
 		[`Cause: ${placeOf(cause)}`, sourceHref(cause)],
+		['The routine that caused it', !sourceHref(cause) && routineHref(finding.cause_function, cause.file)],
 		['The waits on the timeline', hasTracks && waitsOfFinding(finding).length > 0 && hrefTo('timeline', { finding: index + 1 })],
 		['Timeline', hasTracks && (isOfOpenmp || isOfMachine) && hrefTo('timeline')],
 		['MPI calls', isOfMpi && hrefTo('mpi', { 'mpi-find': name })],
 		['OpenMP constructs', isOfOpenmp && hrefTo('openmp')],
 		['Ranks', topic === 'balance' && hrefTo('ranks')],
-		['Callers', name && !isOfMpi && !isOfOpenmp && hrefTo('flame', { find: name })],
+		['Callers', !isOfMpi && !isOfOpenmp && routineHref(name, finding.file)],
 		['I/O', topic === 'io' && wholeCount('io') > 0 && hrefTo('io')],
 		['Memory', topic === 'memory' && hrefTo('memory')],
 		['IPC and roofline', topic === 'rates' && hrefTo('rates')],
@@ -67,7 +72,7 @@ function evidenceOf(finding, index) {
  * @param {Row} finding
  * @param {number} index
  */
-function findingItem(finding, index) {
+export function findingItem(finding, index) {
 	const evidence = evidenceOf(finding, index);
 	return h('li', {},
 		h('strong', { class: 'gain', title: `It could win back ${seconds(finding.severity_s)} s of all threads’ time` },

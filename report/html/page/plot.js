@@ -1,5 +1,6 @@
 // Axes, lines and labelled points, as SVG.
 import { svg, withTip } from './dom.js';
+import { fittedName } from './format.js';
 
 /**
  * @typedef {object} Axis
@@ -23,7 +24,10 @@ import { svg, withTip } from './dom.js';
 
 /** @typedef {ReturnType<typeof plot>} Plot */
 
-const LETTER_WIDTH = 6.6;
+/** @typedef {number[]} Area its left, top, right and bottom */
+
+const LETTER_WIDTH = 7.2;
+const LONGEST_LABEL = 34;
 
 /**
  * @param {[number, number]} range
@@ -48,7 +52,7 @@ export function decades(values) {
 
 /** @param {Axis} axis */
 function ticksOf({ ticks, log, range }) {
-	if (ticks || !log) return ticks ?? linearTicks(range, 7);
+	if (ticks || !log) return ticks ?? linearTicks(range, innerWidth < 600 ? 5 : 7);
 	const [low, high] = range.map(Math.log10);
 	return linearTicks([low, high], Math.min(7, high - low)).map((power) => Number((10 ** power).toPrecision(1)));
 }
@@ -64,12 +68,27 @@ function scaleOf({ range, log }, start, end) {
 }
 
 /**
+ * Squares that cover a straight line.
+ * @param {number[]} from
+ * @param {number[]} to
+ * @param {number} half of their side
+ * @returns {Area[]}
+ */
+function areasAlong([x1, y1], [x2, y2], half) {
+	const steps = Math.ceil(Math.hypot(x2 - x1, y2 - y1) / 3) || 1;
+	return Array.from({ length: steps + 1 }, (_, index) => {
+		const [x, y] = [x1 + ((x2 - x1) * index) / steps, y1 + ((y2 - y1) * index) / steps];
+		return [x - half, y - half, x + half, y + half];
+	});
+}
+
+/**
  * @param {string} name
  * @param {Axis} across
  * @param {Axis} up
  * @param {number} width about what it gets on the page, so that letters keep their size
  */
-export function plot(name, across, up, width = 640) {
+export function plot(name, across, up, width = Math.min(640, innerWidth - 50)) {
 	const height = 80 + width / 2;
 	const [left, right, top, bottom] = [62, width - 20, 16, height - 48];
 	const [x, y] = [scaleOf(across, left, right), scaleOf(up, bottom, top)];
@@ -82,8 +101,10 @@ export function plot(name, across, up, width = 640) {
 			svg('text', { x: left - 8, y: y(tick) + 4, 'text-anchor': 'end' }, (up.format ?? String)(tick))]),
 		svg('text', { x: (left + right) / 2, y: height - 8, 'text-anchor': 'middle' }, across.title),
 		svg('text', { transform: `translate(12 ${(top + bottom) / 2}) rotate(-90)`, 'text-anchor': 'middle' }, up.title));
-	/** @type {number[][]} */
+	/** @type {Area[]} */
 	const taken = [];
+	const isFree = (/** @type {Area} */ [a, b, c, d]) => a >= left && c <= width && b >= 0 && d <= bottom &&
+		taken.every(([x1, y1, x2, y2]) => a >= x2 || c <= x1 || b >= y2 || d <= y1);
 
 	/**
 	 * Puts it to the right, left, top or bottom of a place: the first that is free, if any.
@@ -93,12 +114,11 @@ export function plot(name, across, up, width = 640) {
 	 * @param {number} gap
 	 */
 	function label(text, atX, atY, gap) {
-		const words = text.length > 34 ? `…${text.slice(-33)}` : text;
+		const words = fittedName(text, LONGEST_LABEL);
 		const length = words.length * LETTER_WIDTH;
 		const centred = Math.min(Math.max(atX - length / 2, left), width - length);
-		const spot = [[atX + gap, atY - 7], [atX - gap - length, atY - 7], [centred, atY - gap - 14], [centred, atY + gap]].find(([a, b]) =>
-			a >= left && a + length <= width && b >= 0 && b + 14 <= bottom &&
-			taken.every(([x1, y1, x2, y2]) => a >= x2 || a + length <= x1 || b >= y2 || b + 14 <= y1));
+		const spot = [[atX + gap, atY - 7], [atX - gap - length, atY - 7], [centred, atY - gap - 14], [centred, atY + gap]]
+			.find(([a, b]) => isFree([a, b, a + length, b + 14]));
 		if (!spot) return;
 		taken.push([...spot, spot[0] + length, spot[1] + 14]);
 		element.append(svg('text', { class: 'label', x: spot[0], y: spot[1] + 11 }, words));
@@ -112,20 +132,46 @@ export function plot(name, across, up, width = 640) {
 		 * @param {boolean} dashed
 		 */
 		line(places, colour, dashed = false) {
+			const corners = places.map(([a, b]) => [x(a), y(b)]);
+			corners.slice(1).forEach((corner, index) => taken.push(...areasAlong(corners[index], corner, 1)));
 			element.append(svg('polyline', {
 				class: dashed ? 'line dashed' : 'line', style: { stroke: `var(--${colour})` },
-				points: places.map(([a, b]) => `${x(a)},${y(b)}`).join(' '),
+				points: corners.join(' '),
 			}));
 		},
-		/** @param {Point[]} points the most important first */
+		/** @param {Point[]} points */
 		points(points) {
 			for (const { radius = 5, colour = 'code-0', href, tip, ...at } of points) {
 				taken.push([x(at.x) - radius, y(at.y) - radius, x(at.x) + radius, y(at.y) + radius]);
-				element.append(svg('a', { href, tabindex: 0, 'aria-label': tip.filter(Boolean).join(', '), ...withTip(() => tip) },
+				element.append(svg('a', { href, role: !href && 'img', tabindex: 0, 'aria-label': tip.filter(Boolean).join(', '), ...withTip(() => tip) },
 					svg('circle', { cx: x(at.x), cy: y(at.y), r: radius, style: { fill: `var(--${colour})` } })));
 			}
+		},
+		/** @param {Point[]} points the most important first, once all else is drawn */
+		labelPoints(points) {
 			for (const point of points) if (point.label) label(point.label, x(point.x), y(point.y), (point.radius ?? 5) + 3);
 		},
-		label,
+		/**
+		 * Writes above or under a straight line, as near to its first end as is free, if anywhere is.
+		 * @param {string} text
+		 * @param {number[][]} ends
+		 */
+		labelLine(text, ends) {
+			const [[x1, y1], [x2, y2]] = ends.map(([a, b]) => [x(a), y(b)]);
+			const [room, length] = [Math.hypot(x2 - x1, y2 - y1), text.length * LETTER_WIDTH];
+			const slope = Math.atan((y2 - y1) / (x2 - x1));
+			/** @type {(along: number, above: number) => number[]} */
+			const at = (along, above) => [x1 + ((x2 - x1) * along) / room + above * Math.sin(slope), y1 + ((y2 - y1) * along) / room - above * Math.cos(slope)];
+			for (const above of [11, -11])
+				for (let start = 6; start + length <= room; start += 12) {
+					const areas = areasAlong(at(start, above), at(start + length, above), 6);
+					if (!areas.every(isFree)) continue;
+					taken.push(...areas);
+					element.append(svg('text', {
+						transform: `translate(${at(start + length / 2, above)}) rotate(${(slope * 180) / Math.PI})`, y: 4, 'text-anchor': 'middle',
+					}, text));
+					return;
+				}
+		},
 	};
 }

@@ -1,8 +1,8 @@
 // Time against IPC, and the roofline.
-import { describedColumns, nameColumn, shareColumn, sourceHref } from './columns.js';
+import { describedColumns, routineColumn, routineHref, shareColumn, sourceHref } from './columns.js';
 import { data, largest, rowsOf } from './data.js';
-import { card, h, note, svg } from './dom.js';
-import { percent, placeOf, rate, shareOfAll, shortName } from './format.js';
+import { card, h, note } from './dom.js';
+import { percent, placeOf, rate, shareOfAll } from './format.js';
 import { decades, plot } from './plot.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
@@ -31,8 +31,8 @@ function hottestOf(rows, fits) {
 function pointOf(row, index) {
 	const name = row.name ?? row.function;
 	return {
-		label: index < MOST_LABELS ? (!row.name && placeOf(row)) || shortName(name) : '',
-		href: sourceHref(row),
+		label: index < MOST_LABELS ? (!row.name && placeOf(row)) || name : '',
+		href: (!row.name && sourceHref(row)) || routineHref(name, row.file),
 		tip: [name, placeOf(row) || row.address, `${percent(shareOfAll(row.self_s))} of the time`,
 			row.ipc > 0 && `${ipcTitle()} ${rate(row.ipc, row)}`, row.gflops > 0 && `${rate(row.gflops, row)} Gflop/s`,
 			row.flops_per_byte > 0 && `${rate(row.flops_per_byte)} flops a byte`],
@@ -47,32 +47,33 @@ function ipcCard() {
 	const chart = rows.length > 0 && plot('Time against IPC',
 		{ title: `${ipcTitle()}: instructions a cycle`, range: [0, Math.max(4, 1.1 * largest(rows, (row) => row.ipc))] },
 		{ title: 'Own time, of all', range: [0, 1.12 * shareOfAll(rows[0].self_s)], format: (value) => `${value}%` });
-	if (chart) chart.points(rows.map((row, index) => ({ ...pointOf(row, index), x: row.ipc, y: shareOfAll(row.self_s), radius: 6 })));
+	if (chart) {
+		const points = rows.map((row, index) => ({ ...pointOf(row, index), x: row.ipc, y: shareOfAll(row.self_s), radius: 6 }));
+		chart.points(points);
+		chart.labelPoints(points);
+	}
 	return card('Time against IPC', h('div', { class: 'tools' }, switcher('of', subjects)),
 		chart ? chart.element : note('None has enough samples for an IPC.'),
 		note('Look at the top left first: much time, in which the CPU mostly waits.'));
 }
 
 /**
- * @param {import('./plot.js').Plot} chart
  * @param {Row[]} peaks
  * @param {Row[]} levels
  * @param {[number, number]} across
  * @param {number} floor
  */
-function drawCeilings(chart, peaks, levels, across, floor) {
+function ceilingsOf(peaks, levels, across, floor) {
 	const [peak, widest] = [largest(peaks, (roof) => roof.gflops), largest(levels, (roof) => roof.gb_per_s)];
-	for (const { name, gb_per_s: bandwidth } of levels) {
-		const [from, to] = [Math.max(across[0], floor / bandwidth), Math.min(across[1], peak / bandwidth)];
-		const [x, y] = [chart.x(from), chart.y(from * bandwidth)];
-		const slope = (Math.atan2(chart.y(to * bandwidth) - y, chart.x(to) - x) * 180) / Math.PI;
-		chart.line([[from, from * bandwidth], [to, to * bandwidth]], 'muted', bandwidth < widest);
-		chart.element.append(svg('text', { transform: `translate(${x} ${y}) rotate(${slope})`, x: 14, y: -4 }, `${name}: ${rate(bandwidth)} GB/s`));
-	}
-	for (const { name, gflops } of peaks) {
-		chart.line([[Math.max(across[0], gflops / widest), gflops], [across[1], gflops]], 'muted', gflops < peak);
-		chart.label(`${name}: ${rate(gflops)}`, chart.x(across[1]), chart.y(gflops) - 8, 0);
-	}
+	return [
+		...peaks.map(({ name, gflops }) => ({
+			label: `${name}: ${rate(gflops)} Gflop/s`, isTop: gflops === peak, ends: [[across[1], gflops], [Math.max(across[0], gflops / widest), gflops]],
+		})),
+		...levels.map(({ name, gb_per_s: bandwidth }) => ({
+			label: `${name}: ${rate(bandwidth)} GB/s`, isTop: bandwidth === widest,
+			ends: [Math.max(across[0], floor / bandwidth), Math.min(across[1], peak / bandwidth)].map((intensity) => [intensity, intensity * bandwidth]),
+		})),
+	];
 }
 
 function rooflineCard() {
@@ -90,11 +91,16 @@ function rooflineCard() {
 	const across = decades([...rows.map((row) => row.flops_per_byte), ...ridges]);
 	const up = decades([...rows, ...peaks].map((row) => row.gflops));
 	const chart = plot('Roofline', { title: 'Flops a byte loaded or stored', range: across, log: true }, { title: 'Gflop/s of one thread', range: up, log: true });
-	if (peaks.length && levels.length) drawCeilings(chart, peaks, levels, across, up[0]);
-	chart.points(rows.map((row, index) => ({
+	const ceilings = peaks.length && levels.length ? ceilingsOf(peaks, levels, across, up[0]) : [];
+	const points = rows.map((row, index) => ({
 		...pointOf(row, index), x: row.flops_per_byte, y: row.gflops, radius: 4 + 8 * Math.sqrt(row.self_s / rows[0].self_s),
-	})));
-	return card('Roofline', h('div', { class: 'tools' }, hasCeilings && switcher('precision', choices)), chart.element, note(
+	}));
+	for (const { ends, isTop } of ceilings) chart.line(ends, 'muted', !isTop);
+	chart.points(points);
+	for (const { ends, label } of ceilings) chart.labelLine(label, ends);
+	chart.labelPoints(points);
+	return card('Roofline', h('div', { class: 'tools' }, hasCeilings && switcher('precision', choices)), chart.element,
+		ceilings.length > 0 && note(`Ceilings: ${ceilings.map(({ label }) => label.replace(':', '')).join(', ')}.`), note(
 		'A larger circle is a loop with more time. Bytes are what instructions load and store, not what reaches memory. ',
 		!hasCeilings && 'For the ceilings, run sample-machine -o FILE where the program ran, and give sample-report --html the option --machine FILE.'));
 }
@@ -102,7 +108,7 @@ function rooflineCard() {
 export function ratesView() {
 	return [h('div', { class: 'pair' }, ipcCard(), rooflineCard()), rowsOf('roofline').length > 0 && card('Loops under their ceilings', dataTable({
 		id: 'roofline', rows: rowsOf('roofline'), sort: 'self_s', first: 15,
-		columns: [shareColumn('Self', 'self_s'), nameColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
+		columns: [shareColumn('Self', 'self_s'), routineColumn('Function and loop', 'function', (row) => (row.file ? undefined : row.address)),
 			...describedColumns('roofline')],
 	}))];
 }

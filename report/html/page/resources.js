@@ -1,5 +1,5 @@
 // Calls on files, and memory.
-import { describedColumns, nameColumn, numberColumn, secondsColumn, shareColumn, spreadColumns } from './columns.js';
+import { describedColumns, inRoutine, numberColumn, routineColumn, secondsColumn, shareColumn, spreadColumns } from './columns.js';
 import { data, largest, rowsOf, wholeCount } from './data.js';
 import { card, h, legend, note } from './dom.js';
 import { bytes, seconds } from './format.js';
@@ -13,7 +13,7 @@ const LINE_COLOURS = ['code-0', 'mpi-0', 'openmp-0', 'calls-0'];
 export function ioView() {
 	return [card('Calls on files', dataTable({
 		id: 'io', rows: rowsOf('io'), whole: wholeCount('io'), sort: 'time_s',
-		columns: [nameColumn('Call', 'call', (row) => row.function && `in ${row.function}`), shareColumn('Time', 'time_s', 'io'), secondsColumn('time_s'),
+		columns: [shareColumn('Time', 'time_s', 'io'), routineColumn('Call', 'call', (row) => inRoutine(row.function, row.file)), secondsColumn('time_s'),
 			...describedColumns('io'), ...spreadColumns()],
 	}))];
 }
@@ -36,7 +36,7 @@ function residentCard() {
 function faultsCard() {
 	return card('Lines that touch new pages', data.page_faults.length ? dataTable({
 		id: 'faults', rows: data.page_faults, sort: 'fault_s', first: 10,
-		columns: [nameColumn('Function', 'function'), numberColumn('Faults', 'fault_s', seconds, 'Seconds in page faults'),
+		columns: [routineColumn('Function', 'function'), numberColumn('Faults', 'fault_s', seconds, 'Seconds in page faults'),
 			numberColumn('Again', 'refault_s', seconds, 'The part on memory that had been freed before'),
 			numberColumn('Growth', 'growth_bytes', bytes, 'By how much they raised the peak; an estimate')],
 	}) : note('No page fault was sampled.'));
@@ -45,6 +45,6 @@ function faultsCard() {
 export function memoryView() {
 	return [h('div', { class: 'pair' }, residentCard(), faultsCard()), card('Lines that allocate', wholeCount('memory') ? dataTable({
 		id: 'memory', rows: rowsOf('memory'), whole: wholeCount('memory'), sort: 'peak_bytes',
-		columns: [nameColumn('Function', 'function'), ...describedColumns('memory')],
+		columns: [routineColumn('Function', 'function'), ...describedColumns('memory')],
 	}) : note('sample-run --memory shows them.'))];
 }

@@ -1,11 +1,12 @@
 // How the speed-up, the efficiency and the worst functions' losses go with the size of the job.
-import { data, largest, rowsOf } from './data.js';
+import { paletteOf } from './columns.js';
+import { data, largest, rowsOf, sum } from './data.js';
 import { card, h, legend, note } from './dom.js';
 import { count, duration, percent, rate, shortName } from './format.js';
 import { plot } from './plot.js';
 
 const PLOT_WIDTH = 420;
-const LOSS_COLOURS = ['mpi-0', 'code-0', 'code-2', 'mpi-1', 'code-1'];
+const MOST_LOSSES = 5;
 
 /** @returns {import('./plot.js').Axis} */
 function sizeAxis() {
@@ -27,6 +28,7 @@ function drawSeries(chart, values, colour, format, name) {
 	}]));
 	chart.line(points.map(({ x, y }) => [x, y]), colour);
 	chart.points(points);
+	chart.labelPoints(points);
 }
 
 function speedupCard() {
@@ -51,14 +53,27 @@ function scalingEfficiencyCard() {
 }
 
 function lossesCard() {
-	const worst = rowsOf('functions').filter((row) => row.loss_pct >= 0.5).slice(0, LOSS_COLOURS.length);
+	const worst = rowsOf('functions').filter((row) => row.loss_pct >= 0.5).slice(0, MOST_LOSSES);
 	if (!worst.length) return card('Loss by function', note('No function loses 0.5% of the time.'));
 	const losses = worst.flatMap((row) => row.losses_pct).map(Number);
 	const chart = plot('Loss by function', sizeAxis(), {
 		title: 'Loss, of the time at that size', range: [1.1 * Math.min(0, ...losses), 1.1 * Math.max(...losses)], format: (value) => `${value}%`,
 	}, PLOT_WIDTH);
-	worst.forEach((row, index) => drawSeries(chart, row.losses_pct, LOSS_COLOURS[index], percent, row.name));
-	return card('Loss by function', chart.element, legend(worst.map((row, index) => [LOSS_COLOURS[index], shortName(row.name)])));
+	const colours = worst.map((row, index) => {
+		const palette = paletteOf(row.kind);
+		const shade = worst.slice(0, index).filter((other) => paletteOf(other.kind) === palette).length;
+		return `${palette}-${shade < 3 || palette === 'code' ? shade : 'other'}`;
+	});
+	worst.forEach((row, index) => drawSeries(chart, row.losses_pct, colours[index], percent, row.name));
+	return card('Loss by function', chart.element, legend(worst.map((row, index) => [colours[index], shortName(row.name)])));
+}
+
+/** One function can lose more than the whole, where others gain. */
+export function lossesAndGains() {
+	const lost = Math.round(sum(rowsOf('functions'), (row) => Math.max(row.loss_pct, 0)));
+	const net = 100 - Math.round(data.efficiency_pct.at(-1));
+	return lost > net && lost > 0 && h('p', { class: 'balance' },
+		`Some functions lose ${lost}% of the time in all, and the rest of the run gains ${lost - net}%: it takes less time than perfect scaling would give it.`);
 }
 
 export function scalingCards() {

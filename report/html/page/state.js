@@ -1,11 +1,29 @@
 // All that the page shows follows from its URL's fragment.
 import { h } from './dom.js';
+import { enterEntry } from './positions.js';
 
 /** @typedef {Record<string, string | number | null | undefined>} Changes an empty value removes its key */
 
 /** @param {string} key */
 export function param(key) {
 	return new URLSearchParams(location.hash.slice(1)).get(key) ?? '';
+}
+
+/**
+ * The keys whose values the view could not use. main.js says so.
+ * @type {Set<string>}
+ */
+export const refusedKeys = new Set();
+
+/**
+ * Passes on what a key's value stands for, and notes if that is nothing.
+ * @template T
+ * @param {string} key
+ * @param {T | undefined} meaning
+ */
+export function checked(key, meaning) {
+	if (param(key) && meaning === undefined) refusedKeys.add(key);
+	return meaning;
 }
 
 /**
@@ -24,7 +42,7 @@ function fragmentFrom(start, changes) {
  * A link that keeps what is not changed.
  * @param {Changes} changes
  */
-export function hrefWith(changes) {
+function hrefWith(changes) {
 	return fragmentFrom(location.hash.slice(1), changes);
 }
 
@@ -33,7 +51,7 @@ export function hrefWith(changes) {
  * @param {Changes} changes
  */
 export function hrefTo(view, changes = {}) {
-	return fragmentFrom('', { view, ...changes, theme: param('theme') });
+	return fragmentFrom('', { view, ...changes });
 }
 
 /**
@@ -45,11 +63,20 @@ export function go(changes) {
 }
 
 /**
- * Notes a change that is being shown already.
+ * Notes a change that is being shown already, as a step in the browser's history.
+ * @param {Changes} changes
+ */
+export function step(changes) {
+	history.pushState(null, '', hrefWith(changes));
+	enterEntry();
+}
+
+/**
+ * The same, without a step.
  * @param {Changes} changes
  */
 export function remember(changes) {
-	history.replaceState(null, '', hrefWith(changes));
+	history.replaceState(history.state, '', hrefWith(changes));
 }
 
 /**
@@ -58,7 +85,7 @@ export function remember(changes) {
  * @param {[value: string, label: string][]} choices
  */
 export function chosen(key, choices) {
-	return (choices.find(([value]) => value === param(key)) ?? choices[0])[0];
+	return (checked(key, choices.find(([value]) => value === param(key))) ?? choices[0])[0];
 }
 
 /**
@@ -82,7 +109,9 @@ export function switcher(key, choices, others = {}) {
 export function searchBox(key, label, changed) {
 	const box = h('input', { type: 'search', id: key, placeholder: label, 'aria-label': label, value: param(key) });
 	box.addEventListener('input', () => {
-		remember({ [key]: box.value });
+		// A whole search is one step.
+		if (param(key)) remember({ [key]: box.value });
+		else step({ [key]: box.value });
 		changed();
 	});
 	return box;

@@ -1,7 +1,8 @@
 // A table that can be sorted and searched, and shows its rows a part at a time.
+import { once } from './data.js';
 import { fill, h, note } from './dom.js';
 import { count } from './format.js';
-import { param, remember, searchBox } from './state.js';
+import { checked, param, remember, searchBox, step } from './state.js';
 
 /** @typedef {import('./data.js').Row} Row */
 
@@ -27,8 +28,6 @@ import { param, remember, searchBox } from './state.js';
  * @property {import('./dom.js').Child[]} [tools] stand beside the search
  * @property {(row: Row) => boolean} [marked]
  */
-
-const SEARCHED = ['name', 'function', 'call', 'caller', 'construct', 'file', 'module', 'path', 'host', 'why'];
 
 /**
  * @param {Column} column
@@ -56,18 +55,6 @@ function sortedBy(rows, column, reversed) {
 }
 
 /**
- * @param {Row[]} rows
- * @param {string} search words that must all be there
- */
-function matching(rows, search) {
-	const words = search.toLowerCase().split(' ');
-	return rows.filter((row) => {
-		const text = SEARCHED.map((key) => row[key] ?? '').join('\n').toLowerCase();
-		return words.every((word) => text.includes(word));
-	});
-}
-
-/**
  * @param {Column[]} columns
  * @param {Row} row
  * @param {boolean} marked
@@ -76,29 +63,40 @@ function tableRow(columns, row, marked) {
 	return h('tr', { 'aria-current': marked }, columns.map((column) => {
 		const value = valueIn(column, row);
 		return h('td', { class: column.kind }, value === undefined
-			? h('span', { class: 'none', title: 'Not measured, or from too few samples' }, '–')
+			? h('span', { class: 'none', role: 'img', title: 'Not measured, or from too few samples' }, '–')
 			: column.cell(value, row));
 	}));
+}
+
+/**
+ * What a row shows, in lower case.
+ * @param {Column[]} columns
+ * @param {Row} row
+ */
+function rowText(columns, row) {
+	return columns.flatMap((column) => (valueIn(column, row) === undefined ? [] : column.cell(valueIn(column, row), row)))
+		.map((part) => (part instanceof Node ? part.textContent : part || '')).join(' ').toLowerCase();
 }
 
 /** @param {Table} table */
 export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, tools = [], marked, ...table }) {
 	const columns = table.columns.filter((column) => rows.some((row) => valueIn(column, row) !== undefined));
 	const [body, foot] = [h('tbody'), h('div', { class: 'table-foot' })];
-	const [sortKey, searchKey] = [`${id}-sort`, `${id}-find`];
-	const order = () => param(sortKey) || sort;
-	let shown = first;
+	const [sortKey, searchKey, rowsKey] = [`${id}-sort`, `${id}-find`, `${id}-rows`];
+	const order = () => checked(sortKey, columns.some(({ key }) => [key, `-${key}`].includes(param(sortKey))) ? param(sortKey) : undefined) ?? sort;
+	const shownRows = () => checked(rowsKey, /^[1-9]\d*$/.test(param(rowsKey)) ? Number(param(rowsKey)) : undefined) ?? first;
+	const texts = once(() => new Map(rows.map((row) => [row, rowText(columns, row)])));
 
 	const heads = columns.map(({ key, kind, hint, title }) => h('th', { class: kind, scope: 'col' }, h('button', {
-		title: hint,
+		id: `${id}-by-${key}`, title: hint,
 		onclick: () => {
-			remember({ [sortKey]: order() === key ? `-${key}` : key });
+			step({ [sortKey]: order() === key ? `-${key}` : key });
 			update();
 		},
 	}, title)));
 	const more = h('button', {
 		onclick: () => {
-			shown += 200;
+			remember({ [rowsKey]: shownRows() + 200 });
 			update();
 		},
 	}, 'Show more');
@@ -107,7 +105,9 @@ export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, t
 	function update() {
 		const reversed = order().startsWith('-');
 		const by = columns.find((column) => column.key === order().slice(Number(reversed)));
-		const found = matching(by ? sortedBy(rows, by, reversed) : rows, param(searchKey));
+		const words = param(searchKey).toLowerCase().split(' ').filter(Boolean);
+		const found = (by ? sortedBy(rows, by, reversed) : rows).filter((row) => words.every((word) => texts().get(row)?.includes(word)));
+		const shown = shownRows();
 		columns.forEach((column, index) => heads[index].setAttribute('aria-sort',
 			column !== by ? 'none' : Boolean(column.kind) === reversed ? 'descending' : 'ascending'));
 		fill(body, found.slice(0, shown).map((row) => tableRow(columns, row, marked?.(row) ?? false)));

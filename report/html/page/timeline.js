@@ -1,10 +1,10 @@
 // The timeline's view: zooming, selecting a span, and the pointer's tip.
 import { data, rowsOf, wholeCount } from './data.js';
-import { card, h, hideTip, legend, note, paint, showTip } from './dom.js';
+import { card, h, hideTip, legend, note, paint, showTip, unseen, warning } from './dom.js';
 import { count, duration, placeOf, shortName } from './format.js';
-import { go, hrefTo, param } from './state.js';
+import { checked, go, hrefTo, param } from './state.js';
 import { GUTTER, drawTimeline, drawnWidth, layoutOf } from './timeline_canvas.js';
-import { functionsIn, tracks, longestWaits, rankName, shades, spanOfWait, waitsOfFinding, wholeSpan } from './timeline_model.js';
+import { functionsIn, tracks, longestWaits, rankName, shades, spanOfWait, stops, waitsOfFinding, wholeSpan } from './timeline_model.js';
 import { spanCard, spanText, waitInWords, waitsCard } from './timeline_tables.js';
 
 /** @typedef {import('./data.js').Row} Row */
@@ -21,7 +21,7 @@ function spanParam(key) {
 	const [from, to] = param(key).split(',').map(Number);
 	/** @type {Span} */
 	const span = [Math.max(from, 0), Math.min(to, wholeSpan()[1])];
-	return span[1] - span[0] >= 1e-6 ? span : undefined;
+	return checked(key, span[1] - span[0] >= 1e-6 ? span : undefined);
 }
 
 /**
@@ -186,10 +186,16 @@ function aboutTracks() {
 			'the first threads of the ranks in the longest waits, and of evenly spaced others. sample-report --html FILE --rank LIST shows any.');
 }
 
+function aboutStops() {
+	const [first] = stops();
+	return first && h('p', { class: 'callout' },
+		`A red bar shows where a process stopped. The first was at ${duration(first.at)}: ${tracks()[first.track].label} ${first.how}.`);
+}
+
 export function timelineView() {
-	const finding = rowsOf('findings').find((row, index) => index + 1 === Number(param('finding')) && waitsOfFinding(row).length);
+	const finding = checked('finding', rowsOf('findings').find((row, index) => index + 1 === Number(param('finding')) && waitsOfFinding(row).length));
 	const waits = finding ? waitsOfFinding(finding) : longestWaits();
-	const wait = longestWaits()[Number(param('wait')) - 1];
+	const wait = checked('wait', longestWaits()[Number(param('wait')) - 1]);
 	const span = wait ? spanOfWait(wait) : spanParam('span');
 	/** @type {Span} */
 	const zoom = spanParam('zoom') ?? (wait
@@ -199,15 +205,16 @@ export function timelineView() {
 	// An arrow on each of many steady waits would hide the tracks.
 	const outstanding = inView.slice(0, MOST_ARROWS).filter((other) => other.wait_s >= inView[0].wait_s / 4 &&
 		(inView.length <= MOST_ARROWS || other === inView[0] || other.wait_s > 1.5 * inView[MOST_ARROWS].wait_s));
-	const only = param('only');
+	const only = checked('only', shades().all.find(({ name }) => name === param('only')))?.name ?? '';
 	const scene = { zoom, withTracks: true, only, waits: wait ? [wait].filter(({ track }) => track >= 0) : outstanding };
 	return [
-		card(null, timelineTools(zoom, span), interactiveTracks(scene, span),
+		...data.endings.map(warning),
+		card(unseen('Timeline'), timelineTools(zoom, span), interactiveTracks(scene, span),
 			h('div', { class: 'legend' }, shades().all.map(({ name, colour }, index) => h('button', {
 				id: `shade-${index}`, title: `Show only ${name}`, 'aria-pressed': String(name === only),
 				onclick: () => go({ only: name === only ? null : name }),
 			}, h('i', paint(colour)), shortName(name)))),
-			wait && waitInWords(wait), aboutTracks()),
+			wait && waitInWords(wait), aboutStops(), aboutTracks()),
 		h('div', { class: 'pair' }, spanCard(span), waits.length > 0 && waitsCard(waits, wait, finding)),
 	];
 }

@@ -2,7 +2,7 @@
 // so nothing drops out when zoomed out.
 import { h, textureOf } from './dom.js';
 import { linearTicks } from './plot.js';
-import { forStretches, tracks, shades, spanOfWait } from './timeline_model.js';
+import { forStretches, tracks, shades, spanOfWait, stops } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./timeline_model.js').Span} Span */
@@ -126,6 +126,25 @@ function drawWait(pen, wait, x, { top, pitch, gap }) {
 }
 
 /**
+ * A bar where a process stopped. Its words stand after it, or else before.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {string} words
+ * @param {number} at
+ * @param {number} top
+ * @param {number} height
+ */
+function drawStop(pen, words, at, top, height) {
+	const length = pen.measureText(words).width + 12;
+	const left = at + length <= pen.canvas.clientWidth ? at : Math.max(at - 4 - length, GUTTER);
+	pen.fillStyle = cssColour('stop');
+	pen.fillRect(at - 4, top, 4, height);
+	if (height < 16) return;
+	pen.fillRect(left, top + height / 2 - 8, length, 16);
+	pen.fillStyle = cssColour('card');
+	pen.fillText(words, left + 6, top + height / 2);
+}
+
+/**
  * The width that the zoomed span takes on a canvas.
  * @param {HTMLElement} canvas
  */
@@ -158,9 +177,14 @@ export function drawTimeline(canvas, scene) {
 	drawBand(pen, looks, sums, AXIS_HEIGHT, layout.sumHeight);
 	for (const wait of scene.waits) drawWait(pen, wait, x, layout);
 
-	pen.clearRect(0, 0, GUTTER, layout.height);
 	pen.font = `12px ${getComputedStyle(canvas).fontFamily}`;
 	pen.textBaseline = 'middle';
+	for (const stop of stops().filter(({ at }) => at >= zoom[0] && at <= zoom[1])) {
+		if (scene.withTracks) drawStop(pen, stop.how, x(stop.at), layout.top + stop.track * layout.pitch, layout.pitch - layout.gap);
+		else if (stop === stops()[0]) drawStop(pen, `${tracks()[stop.track].label} ${stop.how}`, x(stop.at), AXIS_HEIGHT, layout.sumHeight);
+	}
+
+	pen.clearRect(0, 0, GUTTER, layout.height);
 	pen.fillStyle = cssColour('muted');
 	for (const time of linearTicks(zoom, width / 110)) {
 		pen.fillRect(Math.round(x(time)), AXIS_HEIGHT - 16, 1, 14);

@@ -34,9 +34,13 @@ export const tracks = once(() => rowsOf('tracks').map((row) => {
 	return track;
 }));
 
+/** Where processes ended out of order, the earliest first. */
+export const stops = once(() => rowsOf('tracks').flatMap((row, track) => (row.stopped ? [{ track, at: row.end_s, how: row.stopped }] : []))
+	.sort((a, b) => a.at - b.at));
+
 /** @returns {Span} */
 export function wholeSpan() {
-	return [0, largest(tracks(), (track) => track.edges[track.stacks.length]) || 1];
+	return [0, Math.max(largest(tracks(), (track) => track.edges[track.stacks.length]), stops().at(-1)?.at ?? 0) || 1];
 }
 
 /**
@@ -50,15 +54,54 @@ export function forStretches({ edges, stacks }, [from, to], visit) {
 }
 
 /**
- * Each function's seconds in the span, largest first.
+ * The seconds that the tracks show in each stack.
  * @param {Track[]} some
  * @param {Span} span
- * @returns {Row[]}
+ */
+function stackTimesIn(some, span) {
+	const times = new Float64Array(rowsOf('stacks').length);
+	for (const track of some) forStretches(track, span, (stack, from, to) => (times[stack] += to - from));
+	return times;
+}
+
+/**
+ * Each function's seconds on the tracks, largest first.
+ * @param {Track[]} some
+ * @param {Span} span
  */
 export function functionsIn(some, span) {
+	return functionsOf(stackTimesIn(some, span));
+}
+
+/**
+ * The same for all tracks, scaled so that the whole run gives the tables' seconds, as analysis/narrowing/span.c does.
+ * A stack that no track shows goes by its nearest caller that one does.
+ * @param {Span} span
+ */
+export function estimatedFunctionsIn(span) {
 	const stacks = rowsOf('stacks');
-	const times = new Float64Array(stacks.length);
-	for (const track of some) forStretches(track, span, (stack, from, to) => (times[stack] += to - from));
+	const [inside, all] = [span, wholeSpan()].map((part) => stackTimesIn(tracks(), part));
+	const [insideUnder, allUnder] = [inside, all].map((times) => {
+		const under = times.slice();
+		for (let at = stacks.length - 1; at >= 0; at--) if (stacks[at].parent >= 0) under[stacks[at].parent] += under[at];
+		return under;
+	});
+	const wholeShare = sum([...inside], Number) / (sum([...all], Number) || 1);
+	const times = all.map((own, leaf) => {
+		let at = leaf;
+		while (at >= 0 && !allUnder[at]) at = stacks[at].parent;
+		return stacks[leaf].self_s * (own ? inside[leaf] / own : at >= 0 ? insideUnder[at] / allUnder[at] : wholeShare);
+	});
+	const scale = (wholeShare * sum(stacks, (stack) => stack.self_s)) / (sum([...times], Number) || 1);
+	return functionsOf(times.map((time) => time * scale));
+}
+
+/**
+ * @param {Float64Array} times of the stacks
+ * @returns {Row[]}
+ */
+function functionsOf(times) {
+	const stacks = rowsOf('stacks');
 	/** @type {Map<number, Row>} */
 	const functions = new Map();
 	times.forEach((time, leaf) => {

@@ -1,11 +1,11 @@
 // Under the timeline: the functions in the selected span, and the longest waits.
-import { nameColumn, numberColumn, paletteOf, secondsColumn, shareBar, shareColumn, totalColumn } from './columns.js';
+import { numberColumn, paletteOf, routineColumn, secondsColumn, shareBar, shareColumn, totalColumn } from './columns.js';
 import { rowsOf, sum, wholeCount } from './data.js';
 import { card, h, note } from './dom.js';
 import { count, duration, percent, plural, seconds } from './format.js';
-import { go, hrefWith } from './state.js';
+import { go } from './state.js';
 import { dataTable } from './table.js';
-import { forStretches, functionsIn, tracks, rankName } from './timeline_model.js';
+import { estimatedFunctionsIn, forStretches, tracks, rankName } from './timeline_model.js';
 
 /** @typedef {import('./data.js').Row} Row */
 /** @typedef {import('./timeline_model.js').Span} Span */
@@ -30,17 +30,19 @@ export function spanCard(span) {
 	if (!span) {
 		return card('Functions in the whole run', dataTable({
 			id: 'span', rows: rowsOf('functions'), whole: wholeCount('functions'), sort: 'self_s', first: 12,
-			columns: [shareColumn('Self', 'self_s'), nameColumn('Function', 'name'), secondsColumn('self_s'), totalColumn()],
+			columns: [shareColumn('Self', 'self_s'), routineColumn('Function', 'name'), secondsColumn('self_s'), totalColumn()],
 		}));
 	}
-	const rows = functionsIn(tracks(), span);
-	const all = sum(rows, (row) => row.self_s);
+	const functions = estimatedFunctionsIn(span);
+	const all = sum(functions, (row) => row.self_s);
+	// The tracks cannot tell when a function with less time than one moment ran.
+	const rows = functions.filter((row) => row.total_s >= Math.min(tracks()[0].slot / 2, all / 100));
 	return card(`Functions from ${seconds(span[0])} to ${seconds(span[1])} s`, dataTable({
 		id: 'span', rows, sort: 'self_s', first: 12,
 		tools: [h('span', { class: 'badge' }, 'Estimate')],
 		columns: [
 			{ key: 'self_s', title: 'Self', hint: 'As a share of the span', cell: (time, row) => shareBar((100 * time) / all, `${paletteOf(row.kind)}-0`, '~') },
-			nameColumn('Function', 'name'),
+			routineColumn('Function', 'name'),
 			{ ...secondsColumn('self_s'), cell: (time) => `~${seconds(time)}` },
 			{ ...totalColumn(), cell: (time) => `~${percent((100 * time) / all)}` },
 		],
@@ -69,12 +71,14 @@ export function waitsCard(waits, chosen, finding) {
 			columns: [
 				{
 					key: 'wait_s', title: 'Waited',
-					cell: (time, wait) => h('a', { id: `wait-${wait.number}`, href: hrefWith({ wait: wait.number, zoom: null, span: null }), title: 'Show it on the timeline' }, duration(time)),
+					cell: (time, wait) => h('button', {
+						id: `wait-${wait.number}`, class: 'link', title: 'Show it on the timeline', onclick: () => go({ wait: wait.number, zoom: null, span: null }),
+					}, duration(time)),
 				},
+				routineColumn('Call', 'call', (wait) => wait.path),
 				numberColumn('At', 'start_s', (time) => `${seconds(time)} s`),
 				numberColumn('Rank', 'rank', String),
 				numberColumn('Late rank', 'late_rank', String),
-				nameColumn('Call', 'call', (wait) => wait.path),
 			],
 		}));
 }

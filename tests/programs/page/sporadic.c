@@ -6,6 +6,7 @@
 
 #include <mpi.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
 	STEPS = 40,
@@ -21,9 +22,11 @@ static __attribute__((noinline)) void steady(long sweeps)
 			cells[i] = 0.5 * cells[i - 1] + 1; // the steady work
 }
 
+// Mostly asleep, so that it stays the cause of the waits where other programs take the CPUs.
 static __attribute__((noinline)) void extra_HOSTILE(void)
 {
-	spin(0.15); // the extra work HOSTILE
+	spin(0.02);     // the extra work HOSTILE
+	usleep(300000); // the cause
 }
 
 static __attribute__((noinline)) void exchange(int rank, int size)
