@@ -19,9 +19,9 @@ enum {
 struct tracks {
 	const struct report *report;
 	const struct profile *profile;
-	int *of_thread;  // its track, NONE, or UNSEEN if it is not selected
-	int *of_context; // its stack, NONE or UNSEEN
-	GArray *ends;    // struct process_end
+	int *of_thread;        // its track, NONE, or UNSEEN if it is not selected
+	int *of_context;       // its stack, NONE or UNSEEN
+	GArray *ends, *groups; // of analysis/endings.h
 	struct interner ids;
 	json_t *stacks;
 };
@@ -46,9 +46,8 @@ static bool has_track(const struct profile *profile, int thread)
 static guint choose_stopped(const struct tracks *tracks, bool *chosen, guint most)
 {
 	const struct overview *overview = &tracks->report->overview;
-	g_autoptr(GArray) groups = ending_groups(tracks->ends);
 	guint taken = 0;
-	for_each (const struct ending_group, group, groups)
+	for_each (const struct ending_group, group, tracks->groups)
 		for (guint i = 0; i < overview->ranks->len && taken < most; i++)
 			if (!chosen[i] &&
 			    rank_in(overview, i)->rank == group->first->process->rank) {
@@ -164,12 +163,15 @@ static json_t *track_record(struct tracks *tracks, int id)
 	const struct thread *thread = thread_at(tracks->profile, id);
 	const struct process *process = process_at(tracks->profile, thread->process);
 	const char *stopped = thread->number ? NULL : how_stopped(tracks, process);
-	return json_pack("{so si si sb sf sf sf so so}", "rank",
+	bool is_cause =
+		tracks->groups->len &&
+		g_array_index(tracks->groups, struct ending_group, 0).first->process == process;
+	return json_pack("{so si si sb sf sf sf so sb so}", "rank",
 			 json_number_or_none(thread_rank(tracks->profile, id)), "thread",
 			 thread->number, "pid", process->pid, "leads", process->is_main, "start_s",
 			 thread->start_s, "end_s", thread->start_s + thread->wall_s, "slot_s",
-			 thread->slot_s, "stopped", json_text(stopped), "stretches",
-			 stretches_of(tracks, id));
+			 thread->slot_s, "stopped", json_text(stopped), "stopped_job", is_cause,
+			 "stretches", stretches_of(tracks, id));
 }
 
 static void add_tracks(struct packing *packing, struct tracks *tracks)
@@ -271,9 +273,10 @@ void tracks_add(struct packing *packing, const struct report *report)
 		return;
 	g_autofree int *of_thread = all_unseen(profile_count(profile, TABLE_THREADS)),
 		       *of_context = all_unseen(profile_count(profile, TABLE_CONTEXTS));
-	g_autoptr(GArray) ends = process_ends(profile, &report->overview);
-	struct tracks tracks = {report,     profile, of_thread,
-				of_context, ends,    .stacks = json_array()};
+	g_autoptr(GArray) ends = process_ends(profile, &report->overview),
+			  groups = ending_groups(ends);
+	struct tracks tracks = {
+		report, profile, of_thread, of_context, ends, groups, .stacks = json_array()};
 	add_tracks(packing, &tracks);
 	packing_add(packing, "long_waits", long_wait_records(&tracks), SIZE_MAX);
 	add_stack_times(&tracks);

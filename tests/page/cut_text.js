@@ -1,13 +1,13 @@
 // Runs in the page.
 
-/** The texts that a reader cannot see whole. Only a table's figures may be scrolled to, and only a flame graph may shorten names. */
+/** The texts that a reader cannot see whole. Only a flame graph may shorten names. */
 export function cutTexts() {
 	const cut = [];
 	const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
 	const range = document.createRange();
 	while (walker.nextNode()) {
 		const parent = walker.currentNode.parentElement;
-		if (!parent || parent.closest('script, .unseen, .flame, .tip, .scrolls :is(td, th):not(.name)')) continue;
+		if (!parent || parent.closest('script, .unseen, .flame, .tip')) continue;
 		range.selectNode(walker.currentNode);
 		const text = range.getBoundingClientRect();
 		for (let /** @type {Element | null} */ frame = parent; frame && text.width; frame = frame.parentElement) {

@@ -167,7 +167,7 @@ export function spreadColumns() {
 		value: (row) => (row.max_s > 0 ? row.max_s - row.mean_s : undefined),
 		cell: (_, row) => spreadGlyph(row),
 	}, {
-		key: 'max_s', title: 'Slowest rank',
+		key: 'max_s', title: 'Slowest rank', isBroad: true,
 		value: (row) => row.max_s || undefined,
 		cell: (value, row) => [`${seconds(value)} s`, h('span', { class: 'rank', title: `Rank ${row.slowest_rank}` }, ` r${row.slowest_rank}`)],
 	}];
@@ -181,6 +181,6 @@ export function spreadColumns() {
 export function describedColumns(table) {
 	return data.columns[table].map((/** @type {Row} */ { key, title, hint, format, in_events: isEvent }) => ({
 		key: isEvent ? `event-${key}` : key, title, hint: hint ?? undefined, cell: key === 'target' ? breakable : FORMATS[format] ?? String,
-		kind: key === 'target' ? 'text path' : format === 'word' ? 'text' : undefined, value: (/** @type {Row} */ row) => (isEvent ? row.events : row)?.[key],
+		isBroad: key === 'target', kind: key === 'target' ? 'text path' : format === 'word' ? 'text' : undefined, value: (/** @type {Row} */ row) => (isEvent ? row.events : row)?.[key],
 	}));
 }

@@ -111,7 +111,7 @@ export function paint(colour) {
 
 /** @param {[colour: string, label: string][]} entries */
 export function legend(entries) {
-	return h('div', { class: 'legend' }, entries.map(([colour, label]) => h('span', {}, h('i', paint(colour)), label)));
+	return h('div', { class: 'legend' }, entries.map(([colour, label]) => h('span', {}, h('i', paint(colour)), h('span', {}, breakable(label)))));
 }
 
 const tip = h('div', { class: 'tip', role: 'tooltip', hidden: true });

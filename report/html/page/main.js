@@ -13,6 +13,7 @@ import { ioView, memoryView } from './resources.js';
 import { routineView } from './routine.js';
 import { sourceView } from './source.js';
 import { checked, hrefTo, param, refusedKeys, remember } from './state.js';
+import { fitTables } from './table.js';
 import { timelineView } from './timeline.js';
 
 /** @type {[name: string, title: string, show: (() => import('./dom.js').Child[]) | false][]} */
@@ -83,6 +84,7 @@ function render() {
 	fillHeader(view.name);
 	const cards = view.show();
 	fill(content, refusal(), cards);
+	fitTables();
 	scrollTo(0, visited?.top ?? (shown === lastView ? before.top : 0));
 	if (lastView) (document.getElementById((visited ?? before).focus) ?? content).focus({ preventScroll: true });
 	// A wait that was picked from far down its table is shown further up.
@@ -106,6 +108,7 @@ function followShortcut(event) {
 
 document.getElementById('unready')?.replaceWith(header, content);
 addEventListener('hashchange', render);
+addEventListener('resize', () => fitTables());
 addEventListener('keydown', followShortcut);
 prefersDark.addEventListener('change', render);
 render();

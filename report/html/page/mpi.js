@@ -115,7 +115,7 @@ export function mpiView() {
 			id: 'causes', rows: rowsOf('waits'), whole: wholeCount('waits'), sort: 'wait_s', first: 10,
 			columns: [shareColumn('Waiting', 'wait_s', 'mpi'), routineColumn('Call and cause', 'call', callersAndCause), { ...secondsColumn('wait_s'), cell: FORMATS.wait },
 				...describedColumns('waits'),
-				{ key: 'kind', title: 'Kind', kind: 'text', cell: (kind, row) => kind.replaceAll('_', ' ') + (row.sporadic ? ', sporadic' : '') }],
+				{ key: 'kind', title: 'Kind', kind: 'text', isBroad: true, cell: (kind, row) => kind.replaceAll('_', ' ') + (row.sporadic ? ', sporadic' : '') }],
 		})),
 	];
 }

@@ -43,7 +43,7 @@ export function efficiencyCaveat() {
 	const compute = shareOfAll(data.run.compute_s);
 	return rowsOf('efficiency')[0]?.efficiency_pct > compute + noticeable &&
 		`Only ${compute.toFixed(0)}% of the time is computing. The parallel efficiency is higher: it leaves out the start and end of MPI, ` +
-		'and takes time in I/O, in the kernel, blocked or without a CPU for useful.';
+		'and counts time in I/O, in the kernel, blocked or without a CPU as useful.';
 }
 
 function efficiencyCard() {

@@ -67,7 +67,7 @@ function routineCard(name, file, functions, inlined) {
 	const namesakes = routineFiles().get(name)?.filter((other) => other !== file) ?? [];
 	return card(h('bdi', { class: 'headline' }, breakable(name)),
 		h('div', { class: 'tools chips' }, placeLink(first ?? rowsOf('tree').find((row) => row.name === name && (row.file ?? '') === file)),
-			first?.kind === 'code' && h('span', { class: 'remark' }, first.module),
+			first?.kind === 'code' && h('span', { class: 'remark' }, `in ${first.module}`),
 			h('a', { href: hrefTo('flame', { find: name }) }, 'In the flame graph'),
 			first?.kind === 'mpi' && h('a', { href: hrefTo('mpi', { 'mpi-find': name }) }, 'Call sites'),
 			namesakes.map((other) => h('a', { href: routineHref(name, other) }, `Another of this name${other && `, in ${baseName(other)}`}`))),
@@ -133,7 +133,7 @@ export function routineView() {
 		h('div', { class: 'pair' },
 			card('Called by', neighbourTable('callers', neighboursOf(paths, isRoutine, -1), 'inlined there'),
 				wholeCount('tree') > rowsOf('tree').length && note(`From the ${count(rowsOf('tree').length)} largest of ${count(wholeCount('tree'))} call paths.`)),
-			card('Calls', neighbourTable('callees', neighboursOf(paths, isRoutine, 1), 'inlined, so part of Self'))),
+			card('What it calls', neighbourTable('callees', neighboursOf(paths, isRoutine, 1), 'inlined, so part of Self'))),
 		spreadCard(functions, isRoutine),
 		loops.length > 0 && card('Loops', dataTable({ id: 'loops', rows: loops, columns: codeColumns('loops'), sort: 'self_s', first: 5 })),
 		(functions[0]?.kind ?? 'code') === 'code' && sourceCard(name, file),

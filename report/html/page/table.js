@@ -13,6 +13,7 @@ import { checked, param, remember, searchBox, step } from './state.js';
  * @property {(value: any, row: Row) => import('./dom.js').Child | import('./dom.js').Child[]} cell not called without a value
  * @property {(row: Row) => number | string | undefined} [value] what it sorts by
  * @property {string} [hint]
+ * @property {boolean} [isBroad] takes the room of two where a row is stacked
  * @property {string} [kind] 'text', or 'name' for text that takes the free room; otherwise a number
  */
 
@@ -62,7 +63,7 @@ function sortedBy(rows, column, reversed) {
 function tableRow(columns, row, marked) {
 	return h('tr', { 'aria-current': marked }, columns.map((column) => {
 		const value = valueIn(column, row);
-		return h('td', { class: column.kind }, value === undefined
+		return h('td', { class: column.kind, 'data-broad': column.isBroad }, value === undefined
 			? h('span', { class: 'none', role: 'img', title: 'Not measured, or from too few samples' }, '–')
 			: column.cell(value, row));
 	}));
@@ -78,6 +79,15 @@ function rowText(columns, row) {
 		.map((part) => (part instanceof Node ? part.textContent : part || '')).join(' ').toLowerCase();
 }
 
+/**
+ * Stacks the rows of those that are too wide for their cards.
+ * @param {Element[]} frames of tables that are in the document
+ */
+export function fitTables(frames = [...document.querySelectorAll('.scrolls')]) {
+	for (const frame of frames) frame.classList.remove('stacked-rows');
+	for (const frame of frames.filter(({ scrollWidth, clientWidth }) => scrollWidth > clientWidth)) frame.classList.add('stacked-rows');
+}
+
 /** @param {Table} table */
 export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, tools = [], marked, ...table }) {
 	const columns = table.columns.filter((column) => rows.some((row) => valueIn(column, row) !== undefined));
@@ -87,7 +97,7 @@ export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, t
 	const shownRows = () => checked(rowsKey, /^[1-9]\d*$/.test(param(rowsKey)) ? Number(param(rowsKey)) : undefined) ?? first;
 	const texts = once(() => new Map(rows.map((row) => [row, rowText(columns, row)])));
 
-	const heads = columns.map(({ key, kind, hint, title }) => h('th', { class: kind, scope: 'col' }, h('button', {
+	const heads = columns.map(({ key, kind, hint, title, isBroad }) => h('th', { class: kind, 'data-broad': isBroad, scope: 'col' }, h('button', {
 		id: `${id}-by-${key}`, title: hint,
 		onclick: () => {
 			step({ [sortKey]: order() === key ? `-${key}` : key });
@@ -100,6 +110,7 @@ export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, t
 			update();
 		},
 	}, 'Show more');
+	const frame = h('div', { class: 'scrolls' }, h('table', {}, h('thead', {}, h('tr', {}, heads)), body));
 	const status = h('span', { role: 'status' });
 
 	function update() {
@@ -114,12 +125,13 @@ export function dataTable({ id, rows, sort = '', whole = 0, first = 50, plain, t
 		more.hidden = found.length <= shown;
 		fill(status, !found.length && 'Nothing matches. ', found.length > shown && `${count(shown)} of ${count(found.length)} rows. `,
 			whole > rows.length && `The page holds ${count(rows.length)} of the ${count(whole)}; sample-report has all.`);
+		if (frame.isConnected) fitTables([frame]);
 	}
 
 	update();
 	if (!plain) fill(foot, more, status);
-	const search = !plain && rows.length > 1 && searchBox(searchKey, 'Search', update);
+	const search = !plain && (rows.length > 5 || param(searchKey)) && searchBox(searchKey, 'Search', update);
 	return h('div', { id },
 		(search || tools.length > 0) && h('div', { class: 'tools' }, tools, search),
-		rows.length ? [h('div', { class: 'scrolls' }, h('table', {}, h('thead', {}, h('tr', {}, heads)), body)), foot] : note('There are none.'));
+		rows.length ? [frame, foot] : note('There are none.'));
 }

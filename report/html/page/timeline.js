@@ -1,6 +1,6 @@
 // The timeline's view: zooming, selecting a span, and the pointer's tip.
 import { data, rowsOf, wholeCount } from './data.js';
-import { card, h, hideTip, legend, note, paint, showTip, unseen, warning } from './dom.js';
+import { breakable, card, h, hideTip, legend, note, paint, showTip, unseen, warning } from './dom.js';
 import { count, duration, placeOf, shortName } from './format.js';
 import { checked, go, hrefTo, param } from './state.js';
 import { GUTTER, drawTimeline, drawnWidth, layoutOf } from './timeline_canvas.js';
@@ -189,7 +189,7 @@ function aboutTracks() {
 function aboutStops() {
 	const [first] = stops();
 	return first && h('p', { class: 'callout' },
-		`A red bar shows where a process stopped. The first was at ${duration(first.at)}: ${tracks()[first.track].label} ${first.how}.`);
+		`${tracks()[first.track].label} ${first.how} at ${duration(first.at)}. A red bar shows where the record of a process that stopped ends.`);
 }
 
 export function timelineView() {
@@ -213,7 +213,7 @@ export function timelineView() {
 			h('div', { class: 'legend' }, shades().all.map(({ name, colour }, index) => h('button', {
 				id: `shade-${index}`, title: `Show only ${name}`, 'aria-pressed': String(name === only),
 				onclick: () => go({ only: name === only ? null : name }),
-			}, h('i', paint(colour)), shortName(name)))),
+			}, h('i', paint(colour)), h('span', {}, breakable(shortName(name)))))),
 			wait && waitInWords(wait), aboutStops(), aboutTracks()),
 		h('div', { class: 'pair' }, spanCard(span), waits.length > 0 && waitsCard(waits, wait, finding)),
 	];

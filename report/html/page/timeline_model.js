@@ -34,13 +34,13 @@ export const tracks = once(() => rowsOf('tracks').map((row) => {
 	return track;
 }));
 
-/** Where processes ended out of order, the earliest first. */
-export const stops = once(() => rowsOf('tracks').flatMap((row, track) => (row.stopped ? [{ track, at: row.end_s, how: row.stopped }] : []))
-	.sort((a, b) => a.at - b.at));
+/** Where processes ended out of order, the likely cause first. Times cannot tell that: a killed process's record ends early. */
+export const stops = once(() => rowsOf('tracks').flatMap((row, track) => (row.stopped ? [{ track, at: row.end_s, how: row.stopped, isCause: row.stopped_job }] : []))
+	.sort((a, b) => b.isCause - a.isCause));
 
 /** @returns {Span} */
 export function wholeSpan() {
-	return [0, Math.max(largest(tracks(), (track) => track.edges[track.stacks.length]), stops().at(-1)?.at ?? 0) || 1];
+	return [0, Math.max(largest(tracks(), (track) => track.edges[track.stacks.length]), largest(stops(), (stop) => stop.at)) || 1];
 }
 
 /**

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { cutTexts } from '../cut_text.js';
-import { WINDOW, editedPage, onPage, pageTest, showView, viewsOf } from '../pages.js';
+import { WINDOW, editedPage, onPage, pageTest, painted, showView, viewsOf } from '../pages.js';
 
 const WIDTHS = [480, 820, 960, 1366, 1920];
 const LONG = 'advection_of_momentum_on_the_staggered_mesh_kernels_module::advect_momentum_with_van_leer_limiter_along_the_direction_';
@@ -28,6 +28,7 @@ for (const [file, more] of PAGES_AND_MORE_VIEWS) {
 
 pageTest('sites in methods whose names begin alike read apart', 'methods/profile.html', 'view=mpi&mpi-find=MPI_Send', async (page) => {
 	await page.setViewportSize({ ...WINDOW, width: 480 });
+	await painted(page);
 	const sites = await page.locator('#mpi td.name').allTextContents();
 	assert.deepEqual(sites.map((site) => site.match(/BrickCommunication::(\w+)/)?.[1]).sort(), ['borders', 'forward_comm', 'reverse_comm']);
 	assert.deepEqual(await page.evaluate(cutTexts), []);

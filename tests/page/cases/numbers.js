@@ -45,7 +45,7 @@ pageTest('a job whose ranks stopped in different places says where, and claims n
 });
 
 pageTest('the timeline shows where each rank stopped', 'stopped/profile.html', 'view=timeline&theme=light', async (page) => {
-	await sees(page, '.callout', /The first was at .*: Rank 0 called MPI_Abort with code 3/);
+	await sees(page, '.callout', /^Rank 0 called MPI_Abort with code 3 at /);
 	await painted(page);
 	const bars = await page.locator('#tracks canvas').evaluate((/** @type {HTMLCanvasElement} */ canvas) => {
 		const { data = [] } = canvas.getContext('2d')?.getImageData(0, 0, canvas.width, canvas.height) ?? {};

@@ -30,7 +30,7 @@ pageTest('an inlined routine has its place too', MAIN, 'view=routine&name=steady
 
 pageTest('a finding’s link to the callers lists them', 'loops/profile.html', '', async (page) => {
 	await page.locator('.findings li', { hasText: 'stride of 16,000 bytes' }).getByRole('link', { name: 'Callers' }).first().click();
-	await sees(page, '#callers a.routine', 'main');
+	await sees(page, '#callers a.routine', /^run$/);
 	await sees(page, '.findings', 'stride of 16,000 bytes');
 });
 

@@ -6,7 +6,8 @@
 
 static __attribute__((noinline)) void check_mesh(void)
 {
-	spin(0.3);
+	spin(0.1);
+	sleep(2); // until the places of the others are on disk
 	MPI_Abort(MPI_COMM_WORLD, 3);
 }
 
