@@ -57,9 +57,12 @@ function neighbourTable(id, rows, inlined) {
  * @param {string} name
  * @param {string} file
  * @param {Row[]} functions its compiled copies
- * @param {number} inlined seconds in other functions
+ * @param {Path[]} paths through it
  */
-function routineCard(name, file, functions, inlined) {
+function routineCard(name, file, functions, paths) {
+	const inlined = sum(paths, (path) => (path.rows.find((row) => row.name === name)?.inlined ? path.own : 0));
+	// One copy may call another.
+	const total = functions.length === 1 ? functions[0].total_s : sum(paths, (path) => path.own) - inlined;
 	/** @type {(label: string, time: number, remark: string) => HTMLElement} */
 	const timeTile = (label, time, remark) => tile(label, percent(shareOfAll(time)), `${seconds(time)} s ${remark}`);
 	const [first] = functions;
@@ -72,7 +75,7 @@ function routineCard(name, file, functions, inlined) {
 			first?.kind === 'mpi' && h('a', { href: hrefTo('mpi', { 'mpi-find': name }) }, 'Call sites'),
 			namesakes.map((other) => h('a', { href: routineHref(name, other) }, `Another of this name${other && `, in ${baseName(other)}`}`))),
 		h('div', { class: 'verdict' },
-			first && [timeTile('Self', sum(functions, (row) => row.self_s), 'in itself'), timeTile('Total', sum(functions, (row) => row.total_s), 'with its calls')],
+			first && [timeTile('Self', sum(functions, (row) => row.self_s), 'in itself'), timeTile('Total', total, 'with its calls')],
 			inlined > 0 && timeTile('Inlined', inlined, 'inside its callers'),
 			figures.map((column) => tile(column.title, String(column.cell(column.value?.(first), first))))));
 }
@@ -121,14 +124,13 @@ export function routineView() {
 	const file = checked('file', files.find((other) => (other || 'unknown') === param('file'))) ?? files[0];
 	/** @type {IsRoutine} */
 	const isRoutine = (row) => row.name === name && (row.file ?? '') === file;
-	const functions = rowsOf('functions').filter(isRoutine);
+	const functions = rowsOf('functions').filter(isRoutine).sort((a, b) => b.total_s - a.total_s).filter((row, index) => !index || row.total_s > 0);
 	const paths = callPaths().filter((path) => path.rows.some(isRoutine));
-	const inlined = sum(paths, (path) => (path.rows.find(isRoutine)?.inlined ? path.own : 0));
 	const isIn = (/** @type {Row} */ row) => (row.function === name || row.routine === name) && (files.length === 1 || (row.file ?? '') === file);
 	const findings = rowsOf('findings').flatMap((finding, index) => (isIn(finding) || finding.cause_function === name ? findingItem(finding, index) : []));
 	const loops = rowsOf('loops').filter((loop) => isIn(loop) && loop.self_s > 0);
 	return [
-		routineCard(name, file, functions, inlined),
+		routineCard(name, file, functions, paths),
 		findings.length > 0 && card('What could win time back', h('ol', { class: 'findings' }, findings)),
 		h('div', { class: 'pair' },
 			card('Called by', neighbourTable('callers', neighboursOf(paths, isRoutine, -1), 'inlined there'),

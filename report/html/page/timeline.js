@@ -183,7 +183,7 @@ function aboutTracks() {
 	return note('Drag to select a span. ', longestWaits().length > 0 && 'Click a wait to see its cause: an arrow comes from the rank that was late. ',
 		`A track has a moment every ${duration(slot)} or less; long MPI calls and OpenMP’s waits are timed, and code is sampled at ${data.run.rate_hz} Hz.`,
 		wholeCount('tracks') > tracks().length && ` These are ${tracks().length} of ${count(wholeCount('tracks'))} threads: ` +
-			'the first threads of the ranks in the longest waits, and of evenly spaced others. sample-report --html FILE --rank LIST shows any.');
+			'the first threads of the ranks that failed or are in the longest waits, and of evenly spaced others. sample-report --html FILE --rank LIST shows any.');
 }
 
 function aboutStops() {

@@ -34,11 +34,11 @@ pageTest('sites in methods whose names begin alike read apart', 'methods/profile
 	assert.deepEqual(await page.evaluate(cutTexts), []);
 });
 
-pageTest('the code has most of a listing’s width', 'long/profile.html', 'view=source', async (page) => {
+pageTest('the code has most of a narrow window, and 80 letters in a wide one', 'long/profile.html', 'view=source', async (page) => {
 	for (const width of WIDTHS) {
 		await page.setViewportSize({ ...WINDOW, width });
 		const code = await page.locator('.listing code', { hasText: '! last word' }).boundingBox();
-		assert(code && code.width > Math.min(0.6 * width, 700), `${code?.width} of ${width} px`);
+		assert(code && code.width > Math.min(0.6 * width, 640), `${code?.width} of ${width} px`);
 	}
 });
 

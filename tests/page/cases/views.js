@@ -60,12 +60,14 @@ pageTest('tables sort and search, and the URL keeps both', MAIN, 'view=tables', 
 	assert.equal((await namesIn(page, 'functions'))[0], report.functions[0].name);
 	assert.equal(await shareOf(page, 'functions', 'MPI_Waitall'), Number(reported('MPI_Waitall').self_pct.toFixed(1)));
 	await page.keyboard.press('/');
-	await page.keyboard.type('pi_i mpi');
+	await page.keyboard.type('mpi_i mpi');
 	await page.getByRole('button', { name: /^Function($| [↑↓])/ }).click();
-	assert.deepEqual(await namesIn(page, 'functions'), ['MPI_Init', 'MPI_Irecv', 'MPI_Isend']);
+	// A counted run also has rows for the calls' stubs.
+	const calls = async () => [...new Set((await namesIn(page, 'functions')).map((name) => name.replace('@plt', '')))];
+	assert.deepEqual(await calls(), ['MPI_Init', 'MPI_Irecv', 'MPI_Isend']);
 	await page.keyboard.press('Enter');
 	await page.reload();
-	assert.deepEqual(await namesIn(page, 'functions'), ['MPI_Isend', 'MPI_Irecv', 'MPI_Init']);
+	assert.deepEqual(await calls(), ['MPI_Isend', 'MPI_Irecv', 'MPI_Init']);
 	await page.getByLabel('Search').fill('no such thing');
 	await sees(page, '[role=status]', 'Nothing matches');
 });
