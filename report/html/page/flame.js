@@ -70,7 +70,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 	const matched = h('span', { class: 'remark', role: 'status' });
 	/** @type {[Box, HTMLElement][]} */
 	const drawn = [];
-	const lettersAcross = (Math.min(innerWidth, 1500) - 80) / 7;
+	const lettersAcross = (Math.min(innerWidth, 1500) - 80) / 8;
 	let levels = 0;
 
 	/** @type {(box: Box, place: string, depth: number, left: number, width: number) => void} */
@@ -83,7 +83,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 			style: { left: `${left}%`, width: `${width}%`, top: `${depth * BOX_HEIGHT}px`, '--paint': background(box, root) },
 			onclick: () => go({ zoom: place }),
 			...withTip(() => [box.row.name, placeOf(box.row) + (box.row.inlined ? ' (inlined)' : ''), ...details(box, isBottomUp)]),
-		}, width > 1.5 && h('bdi', {}, fittedName(box.row.name, (width / 100) * lettersAcross), ' ', h('span', {}, figure(box))));
+		}, width > 1.5 && h('bdi', {}, fittedName(box.row.name, (width / 100) * lettersAcross - 2), ' ', h('span', {}, figure(box))));
 		drawn.push([box, element]);
 		levels = Math.max(levels, depth + 1);
 		if (depth < trail.length - 1 || depth - trail.length > DEEPEST_BOX) return;
@@ -126,6 +126,7 @@ export function flameGraph({ paths, background, figure, details, tools = [] }) {
 
 /** @param {Box} box */
 function backgroundOfKind({ row }) {
+	if (row.kind === 'root') return 'var(--soft)';
 	if (row.kind !== 'code') return `var(--flame-${paletteOf(row.kind)})`;
 	return `var(--flame-${row.system ? 'system' : row.inlined ? 'inlined' : 'code'})`;
 }

@@ -107,7 +107,7 @@ export function plot(name, across, up, width = Math.min(640, innerWidth - 50)) {
 		taken.every(([x1, y1, x2, y2]) => a >= x2 || c <= x1 || b >= y2 || d <= y1);
 
 	/**
-	 * Puts it to the right, left, top or bottom of a place: the first that is free, if any.
+	 * Puts it to the right, left, top or bottom of a place: the first that is free, if any. Further away it gets a line.
 	 * @param {string} text
 	 * @param {number} atX
 	 * @param {number} atY
@@ -117,11 +117,18 @@ export function plot(name, across, up, width = Math.min(640, innerWidth - 50)) {
 		const words = fittedName(text, LONGEST_LABEL);
 		const length = words.length * LETTER_WIDTH;
 		const centred = Math.min(Math.max(atX - length / 2, left), width - length);
-		const spot = [[atX + gap, atY - 7], [atX - gap - length, atY - 7], [centred, atY - gap - 14], [centred, atY + gap]]
-			.find(([a, b]) => isFree([a, b, a + length, b + 14]));
-		if (!spot) return;
-		taken.push([...spot, spot[0] + length, spot[1] + 14]);
-		element.append(svg('text', { class: 'label', x: spot[0], y: spot[1] + 11 }, words));
+		for (let away = gap; away < width / 3; away += 20) {
+			const sides = [[atX + away, atY - 7], [atX - away - length, atY - 7], [centred, atY - away - 14], [centred, atY + away]];
+			const side = sides.findIndex(([a, b]) => isFree([a, b, a + length, b + 14]));
+			if (side < 0) continue;
+			const [a, b] = sides[side];
+			const [dx, dy] = [[1, 0], [-1, 0], [0, -1], [0, 1]][side];
+			taken.push([a, b, a + length, b + 14]);
+			element.append(svg('text', { class: 'label', x: a + length * [0, 1, 0.5, 0.5][side], y: b + 11, 'text-anchor': ['start', 'end', 'middle', 'middle'][side] }, words));
+			if (away > gap)
+				element.append(svg('line', { class: 'leader', x1: atX + dx * (gap - 3), y1: atY + dy * (gap - 3), x2: atX + dx * (away - 2), y2: atY + dy * (away - 2) }));
+			return;
+		}
 	}
 
 	return {

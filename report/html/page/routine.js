@@ -109,7 +109,7 @@ function spreadCard(functions, isRoutine) {
  */
 function sourceCard(name, path) {
 	const extent = rowsOf('extents').find((row) => row.name === name && rowsOf('files')[row.file].path === path);
-	if (!extent) return card('Source', note(path ? 'The page has none of its lines.' : 'No source lines: it was not compiled with -g.'));
+	if (!extent) return card('Source', note(path ? 'The page has none of its lines.' : 'No source lines are known for it. They need -g, and a file that is not stripped.'));
 	const file = rowsOf('files')[extent.file];
 	const length = Math.max(extent.end_line, Math.min(extent.end_line + LINES_AFTER, linesOf(file).length)) - extent.line + 1;
 	return card(h('a', { href: hrefTo('source', { file: path, line: extent.line }) }, 'Source'),

@@ -72,7 +72,7 @@ function lossesCard() {
 export function lossesAndGains() {
 	const lost = Math.round(sum(rowsOf('functions'), (row) => Math.max(row.loss_pct, 0)));
 	const net = 100 - Math.round(data.efficiency_pct.at(-1));
-	return lost > net && lost > 0 && h('p', { class: 'balance' },
+	return lost > net + 1 && lost > 0 && h('p', { class: 'balance' },
 		`Some functions lose ${lost}% of the time in all, and the rest of the run gains ${lost - net}%: it takes less time than perfect scaling would give it.`);
 }
 

@@ -66,5 +66,5 @@ test('no label covers a ceiling of the roofline', () => onPage(crowdedRoofline()
 		return { labels: texts.length, covering: texts.filter(covers).map((text) => text.textContent) };
 	});
 	assert.deepEqual(covering, []);
-	assert(labels >= 6, `${labels} labels`);
+	assert(labels >= 8, `${labels} labels`);
 }));
