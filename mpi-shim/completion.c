@@ -95,36 +95,48 @@ static void watch_credit(const struct watch *watch, int outcome, int index, int 
 				 !error || error == MPI_ERR_TRUNCATE ? status : NULL, error);
 }
 
-// `found` tells whether a test has found anything, and is NULL for a wait.
-ALWAYS_INLINE int watch_end(struct watch *watch, int rc, const int *found)
+ALWAYS_INLINE void watch_free(const struct watch *watch)
 {
-	if (watch->site && call_outcome(rc) == MPI_SUCCESS && found && !*found)
-		sample_run_call_found_nothing();
-	if (watch->heap) {
-		__atomic_store_n(&sample_run_mpi_open_call.awaited, 0, __ATOMIC_SEQ_CST);
-		int app_errno = errno;
-		free(watch->heap);
-		errno = app_errno;
-	}
+	if (__builtin_expect(!watch->heap, true))
+		return;
+	__atomic_store_n(&sample_run_mpi_open_call.awaited, 0, __ATOMIC_SEQ_CST);
+	int app_errno = errno;
+	free(watch->heap);
+	errno = app_errno;
+}
+
+// Ends the call if it is a test that has found nothing.
+ALWAYS_INLINE bool watch_end_failed(const struct watch *watch, int rc, const int *found)
+{
+	if (!watch->site || call_outcome(rc) != MPI_SUCCESS || *found)
+		return false;
+	watch_free(watch);
+	poll_end_failed(watch->site);
+	return true;
+}
+
+static int watch_end(const struct watch *watch, int rc)
+{
+	watch_free(watch);
 	call_end(watch->site, 0);
 	return rc;
 }
 
-static int watch_end_all(struct watch *watch, int rc, const int *flag)
+static int watch_end_all(struct watch *watch, int rc)
 {
 	int outcome = call_outcome(rc);
-	if (watch_has_results(watch, outcome) && (!flag || outcome != MPI_SUCCESS || *flag))
+	if (watch_has_results(watch, outcome))
 		for (int i = 0; i < watch->count; i++)
 			watch_credit(watch, outcome, i, i);
-	return watch_end(watch, rc, flag);
+	return watch_end(watch, rc);
 }
 
-ALWAYS_INLINE int watch_end_any(struct watch *watch, int rc, const int *index, const int *flag)
+static int watch_end_any(struct watch *watch, int rc, const int *index)
 {
 	int outcome = call_outcome(rc);
 	if (watch_has_results(watch, outcome))
 		watch_credit(watch, outcome, *index, 0);
-	return watch_end(watch, rc, flag);
+	return watch_end(watch, rc);
 }
 
 static int watch_end_some(struct watch *watch, int rc, const int *count, const int *indices)
@@ -133,28 +145,30 @@ static int watch_end_some(struct watch *watch, int rc, const int *count, const i
 	if (watch_has_results(watch, outcome))
 		for (int i = 0; i < *count; i++)
 			watch_credit(watch, outcome, indices[i], i);
-	return watch_end(watch, rc, count);
+	return watch_end(watch, rc);
 }
 
 WRAPPER(Wait, (request, status))
 {
 	struct watch watch;
 	status = watch_begin(&watch, call_begin(name_Wait), 1, request, status);
-	return watch_end_all(&watch, next(request, status), NULL);
+	return watch_end_all(&watch, next(request, status));
 }
 
 WRAPPER(Test, (request, flag, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, call_begin(name_Test), 1, request, status);
-	return watch_end_all(&watch, next(request, flag, status), flag);
+	status = watch_begin(&watch, poll_begin(name_Test), 1, request, status);
+	int rc = next(request, flag, status);
+	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);
 }
 
 WRAPPER(Request_get_status, (handle, flag, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, call_begin(name_Request_get_status), 1, &handle, status);
-	return watch_end_all(&watch, next(handle, flag, status), flag);
+	status = watch_begin(&watch, poll_begin(name_Request_get_status), 1, &handle, status);
+	int rc = next(handle, flag, status);
+	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);
 }
 
 WRAPPER(Waitall, (count, requests, statuses))
@@ -165,7 +179,7 @@ WRAPPER(Waitall, (count, requests, statuses))
 	sample_run_mpi_open_call.needs_all = true;
 	if (watch_peek_at_failure(&watch, requests))
 		passed = statuses;
-	return watch_end_all(&watch, next(count, requests, passed), NULL);
+	return watch_end_all(&watch, next(count, requests, passed));
 }
 
 #define TESTS_ALL(name)                                                                            \
@@ -173,8 +187,9 @@ WRAPPER(Waitall, (count, requests, statuses))
 	{                                                                                          \
 		struct watch watch;                                                                \
 		statuses =                                                                         \
-			watch_begin(&watch, call_begin(name_##name), count, requests, statuses);   \
-		return watch_end_all(&watch, next(count, requests, flag, statuses), flag);         \
+			watch_begin(&watch, poll_begin(name_##name), count, requests, statuses);   \
+		int rc = next(count, requests, flag, statuses);                                    \
+		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);        \
 	}
 TESTS_ALL(Testall)
 TESTS_ALL(Request_get_status_all)
@@ -183,16 +198,16 @@ WRAPPER(Waitany, (count, requests, index, status))
 {
 	struct watch watch;
 	status = watch_begin(&watch, call_begin(name_Waitany), count, requests, status);
-	return watch_end_any(&watch, next(count, requests, index, status), index, NULL);
+	return watch_end_any(&watch, next(count, requests, index, status), index);
 }
 
 #define TESTS_ANY(name)                                                                            \
 	WRAPPER(name, (count, requests, index, flag, status))                                      \
 	{                                                                                          \
 		struct watch watch;                                                                \
-		status = watch_begin(&watch, call_begin(name_##name), count, requests, status);    \
-		return watch_end_any(&watch, next(count, requests, index, flag, status), index,    \
-				     flag);                                                        \
+		status = watch_begin(&watch, poll_begin(name_##name), count, requests, status);    \
+		int rc = next(count, requests, index, flag, status);                               \
+		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_any(&watch, rc, index); \
 	}
 TESTS_ANY(Testany)
 TESTS_ANY(Request_get_status_any)
@@ -202,9 +217,11 @@ TESTS_ANY(Request_get_status_any)
 	{                                                                                          \
 		struct watch watch;                                                                \
 		statuses =                                                                         \
-			watch_begin(&watch, call_begin(name_##name), count, requests, statuses);   \
+			watch_begin(&watch, poll_begin(name_##name), count, requests, statuses);   \
 		int rc = next(count, requests, count_out, indices, statuses);                      \
-		return watch_end_some(&watch, rc, count_out, indices);                             \
+		return watch_end_failed(&watch, rc, count_out)                                     \
+			       ? rc                                                                \
+			       : watch_end_some(&watch, rc, count_out, indices);                   \
 	}
 COMPLETES_SOME(Waitsome)
 COMPLETES_SOME(Testsome)

@@ -56,7 +56,8 @@ void call_end_if_abandoned(void *const *frame);
 #pragma GCC visibility pop
 
 // Returns NULL if the call is not to be timed. Inlined, so as to see the wrapper's own frame.
-ALWAYS_INLINE struct call_site *call_begin_on(const char *name, bool is_on_files)
+ALWAYS_INLINE struct call_site *call_begin_with(__typeof__(sample_run_call_enter) *enter,
+						const char *name)
 {
 	struct open_call *open = &sample_run_mpi_open_call;
 	void *const *frame = __builtin_frame_address(0);
@@ -69,10 +70,10 @@ ALWAYS_INLINE struct call_site *call_begin_on(const char *name, bool is_on_files
 	open->frame = frame;
 	open->return_address = __builtin_return_address(0);
 	open->handled_error = MPI_SUCCESS;
-	return open->site = (is_on_files ? sample_run_file_call_enter : sample_run_call_enter)(
-		       name, __builtin_return_address(0), __builtin_dwarf_cfa());
+	return open->site = enter(name, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
-#define call_begin(name) call_begin_on(name, false)
+#define call_begin(name) call_begin_with(sample_run_call_enter, name)
+#define poll_begin(name) call_begin_with(sample_run_poll_enter, name)
 
 // What a timed call came to, which after an error handler may not be what it returned.
 ALWAYS_INLINE int call_outcome(int rc)
@@ -87,6 +88,15 @@ ALWAYS_INLINE void call_end(struct call_site *site, uint64_t bytes)
 		return;
 	sample_run_mpi_open_call.site = NULL;
 	sample_run_call_leave(site, bytes);
+}
+
+// In place of call_end, for a test or probe that has found nothing.
+ALWAYS_INLINE void poll_end_failed(struct call_site *site)
+{
+	if (site != sample_run_mpi_open_call.site)
+		return;
+	sample_run_mpi_open_call.site = NULL;
+	sample_run_poll_leave_failed(site);
 }
 
 // Defines the MPI_ and the PMPI_ wrapper of a call, from the function body that follows. There,

@@ -21,7 +21,7 @@
 #define ARRIVED(role, bytes) (end_arrival(comm, status, role), (bytes))
 #define PARTITIONED(role, bytes)                                                                   \
 	partitioned(envelope_to(group_of_comm(comm), peer, tag, role, bytes))
-#define POLLED(bytes) (*flag ? (bytes) : (sample_run_call_found_nothing(), 0))
+#define POLLED(bytes) (*flag ? (bytes) : (found_nothing = true, 0))
 
 // Requests whose partners are not followed. READING learns its bytes on completion.
 #define POSTED(bytes) (request_track(*request, ONCE, unpaired(0)), (bytes))
@@ -89,12 +89,16 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 	return comm == mpi.no_comm ? 0 : collective(group_of_comm(comm), RAW_N_TO_N, 0);
 }
 
+#define ENTER(type)                                                                                \
+	(call_kind_is_on_files(call_kind_of_row(type)) ? sample_run_file_call_enter                \
+	 : (type) == CALL_POLL                         ? sample_run_poll_enter                     \
+						       : sample_run_call_enter)
+
 // A receive that was too short has failed, but has taken its message, which must be counted.
 #define TIMED(symbol, name, call_type, parameters, prepare, bytes)                                 \
 	WRAPPER_OF(symbol, parameters)                                                             \
 	{                                                                                          \
-		struct call_site *site = call_begin_on(                                            \
-			name_##name, call_kind_is_on_files(call_kind_of_row(call_type)));          \
+		struct call_site *site = call_begin_with(ENTER(call_type), name_##name);           \
 		struct arguments arguments = {0};                                                  \
 		EACH(KEEP, ARGUMENTS parameters);                                                  \
 		if (site)                                                                          \
@@ -105,10 +109,14 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 			return rc;                                                                 \
 		int outcome = call_outcome(rc);                                                    \
 		uint64_t moved = 0;                                                                \
+		bool found_nothing = false;                                                        \
 		if (outcome == MPI_SUCCESS ||                                                      \
 		    (receives && error_class(outcome) == MPI_ERR_TRUNCATE))                        \
 			moved = (bytes);                                                           \
-		call_end(site, outcome == MPI_SUCCESS ? moved : 0);                                \
+		if (found_nothing)                                                                 \
+			poll_end_failed(site);                                                     \
+		else                                                                               \
+			call_end(site, outcome == MPI_SUCCESS ? moved : 0);                        \
 		return rc;                                                                         \
 	}
 

@@ -16,7 +16,6 @@
 // Real codes funnel their calls through a few lines, so time is also charged to whole stacks: that
 // of a long call at once, and that of short ones each time enough has gathered at a site.
 enum {
-	LONGEST_POLLING_GAP_NS = 2 * NS_PER_US,
 	GATHERED_NS = NS_PER_MS,
 };
 
@@ -25,7 +24,7 @@ static __attribute__((noinline, cold)) void end_abandoned_calls(struct thread_st
 	counted_pause();
 	omp_abandon_wait(thread);
 	if (thread->open_site)
-		thread_close_call(thread, thread->open_ticks);
+		thread_close_call(thread, 0);
 }
 
 // An open call that is no deeper in the stack than a new one was left by a jump or an exception,
@@ -37,12 +36,24 @@ static inline bool is_inside_open_call(const struct thread_state *thread, uint64
 		(sp >= thread->stack.high && thread->open_sp < thread->stack.high));
 }
 
+static inline bool is_untimed_poll(const struct thread_state *thread, const struct call_site *site)
+{
+	return thread->polling.untimed < LOAD(thread->polling.granted) && site->failed_polls;
+}
+
+// An untimed poll seems to have begun with its batch.
 static inline void open_call(struct thread_state *thread, struct call_site *site, uint64_t sp)
 {
 	STORE(site->calls, site->calls + 1);
 	thread->open_sp = sp;
-	// A counted run gives no times, so its calls are spared the clock.
-	STORE(thread->open_ticks, counting ? thread->last_sample.ticks : ticks_now());
+	if (is_untimed_poll(thread, site)) {
+		thread->polling.untimed++;
+	} else {
+		polling_end_batch(&thread->polling);
+		thread->polling.is_untimed = false;
+		// A counted run gives no times, so its calls are spared the clock.
+		STORE(thread->open_ticks, counting ? thread->last_sample.ticks : ticks_now());
+	}
 	STORE(thread->open_site, site);
 }
 
@@ -63,6 +74,24 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 		open_call(thread, site, sp);
 	thread_set_busy(thread, false);
 	counted_resume(thread);
+	return site;
+}
+
+struct call_site *sample_run_poll_enter(const char *name, const void *return_address,
+					const void *stack)
+{
+	struct thread_state *thread = own_thread;
+	struct call_site *site =
+		thread && !thread->open_site
+			? call_site_recall(thread, name,
+					   arch_code_address((uint64_t)return_address) - 1)
+			: NULL;
+	if (!site || !is_untimed_poll(thread, site))
+		return sample_run_call_enter(name, return_address, stack);
+	thread->polling.untimed++;
+	site->calls++;
+	thread->open_sp = (uint64_t)stack;
+	STORE(thread->open_site, site);
 	return site;
 }
 
@@ -156,29 +185,6 @@ static __attribute__((noinline)) struct node *charge_stack(struct thread_state *
 	return node;
 }
 
-// Returns when the wait began that this call may end.
-static uint64_t follow_polling(struct polling *polling, struct call_site *site, uint64_t start,
-			       uint64_t end)
-{
-	uint64_t gap = ticks_between(polling->last_end, start);
-	bool goes_on = polling->start &&
-		       ticks_to_ns(gap) < (polling->slept ? 10 : 1) * LONGEST_POLLING_GAP_NS &&
-		       (polling->has_failed || site->failed_polls);
-	if (goes_on)
-		STORE(site->between_polls_ticks, site->between_polls_ticks + gap + polling->slept);
-	uint64_t began = goes_on ? polling->start : start;
-	if (polling->has_failed) {
-		STORE(site->failed_polls, site->failed_polls + 1);
-		STORE(site->failed_ticks, site->failed_ticks + ticks_between(start, end));
-	}
-	uint64_t first_failure = polling->first_failure ? polling->first_failure : start;
-	*polling = polling->has_failed ? (struct polling){.start = began,
-							  .last_end = end,
-							  .first_failure = first_failure}
-				       : (struct polling){.last_end = end};
-	return began;
-}
-
 static void add_to_file(struct thread_state *thread, struct call_site *site, uint64_t ticks,
 			uint64_t bytes)
 {
@@ -218,13 +224,20 @@ static __attribute__((noinline)) void place_gathered(struct thread_state *thread
 static void finish_call(struct thread_state *thread, struct call_site *site, uint64_t bytes,
 			uint64_t end)
 {
-	uint64_t start = thread->open_ticks;
-	uint64_t ticks = thread_close_call(thread, end), ns = ticks_to_ns(ticks);
-	bool has_failed = thread->polling.has_failed;
+	struct polling *polling = &thread->polling;
+	struct polled_call timed = {thread->open_ticks, end,
+				    ticks_between(thread->open_ticks, end)};
+	if (polling->is_untimed || (polling->is_quick && polling->has_failed))
+		timed = polling_estimate(polling, timed.start, end);
+	uint64_t start = timed.start, ticks = timed.ticks,
+		 ns = ticks_to_ns(ticks_between(start, end));
+	thread_close_call(thread, ticks);
+	bool has_failed = polling->has_failed;
 	unsigned class = has_failed ? 0 : site_add_to_histogram(site, RAW_BY_DURATION, ns);
-	uint64_t began = has_failed || thread->polling.start
-				 ? follow_polling(&thread->polling, site, start, end)
-				 : start;
+	uint64_t began =
+		has_failed || polling->start ? polling_follow(polling, site, timed) : start;
+	if (has_failed)
+		STORE(thread->open_ticks, end);
 	struct node *node = NULL;
 	// The first short call stands for the others until they add up to enough.
 	if (!site->has_short_call || class >= RAW_FIRST_LONG_CLASS) {
@@ -267,6 +280,23 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 	thread->polling.has_failed = false;
 	thread_set_busy(thread, false);
 	counted_resume(thread);
+}
+
+void sample_run_poll_leave_failed(struct call_site *site)
+{
+	struct thread_state *thread = own_thread;
+	if (thread && thread->open_site == site) {
+		// In this order, every sample that lands in the call is noticed.
+		STORE(thread->open_site, NULL);
+		SIGNAL_FENCE();
+		if (LOAD(thread->polling.granted)) {
+			site->failed_polls++;
+			return;
+		}
+		STORE(thread->open_site, site);
+		thread->polling.has_failed = true;
+	}
+	sample_run_call_leave(site, 0);
 }
 
 __attribute__((flatten)) void file_call_leave(struct call_site *site, uint64_t bytes,

@@ -134,12 +134,6 @@ void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes)
 		add_to_total(&site->late_bytes, bytes);
 }
 
-void sample_run_call_found_nothing(void)
-{
-	if (own_thread)
-		own_thread->polling.has_failed = true;
-}
-
 void sample_run_request_lost(void)
 {
 	process_lose(RAW_LOST_REQUESTS);

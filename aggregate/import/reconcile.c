@@ -161,39 +161,6 @@ static double own_overlap(const struct measured *measured)
 	return MIN(measured->excess, measured->own / 2);
 }
 
-// The most of a site's failed polls that can be the caller's: a wait for memory each. A site too
-// small for samples to tell keeps its timer's time.
-static double doubtful_ns(const struct raw_site *site, unsigned rate_hz)
-{
-	const double memory_ns = 100, most = 0.75, fewest_samples = 10;
-	double ns = (double)MIN(site->failed_ns, site->ns);
-	return ns * rate_hz / 1e9 < fewest_samples
-		       ? 0
-		       : MIN(most * ns, memory_ns * (double)site->failed_polls);
-}
-
-GArray *reconcile_polls(const struct raw_thread *thread, unsigned rate_hz)
-{
-	GArray *sites = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(struct raw_site)),
-					    thread->sites->data, thread->sites->len);
-	double doubtful = 0;
-	for (guint i = 0; i < sites->len; i++)
-		doubtful += doubtful_ns(raw_site_at(thread, i), rate_hz);
-	if (doubtful == 0)
-		return sites;
-	struct measured measured = measure_thread(thread);
-	double share = MIN((measured.excess - own_overlap(&measured)) / doubtful, 1);
-	for (guint i = 0; i < sites->len; i++) {
-		struct raw_site *site = &g_array_index(sites, struct raw_site, i);
-		uint64_t cut = (uint64_t)(share * doubtful_ns(site, rate_hz));
-		site->ns -= cut;
-		site->failed_ns -= cut;
-		if (site->between_polls_ns)
-			site->between_polls_ns += cut;
-	}
-	return sites;
-}
-
 static void place_kernel_time(const struct raw_thread *thread, struct reconciled_times *reconciled,
 			      const struct samples *samples)
 {

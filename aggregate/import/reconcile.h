@@ -18,9 +18,4 @@ struct reconciled_times {
 	double unplaced[STATES];            // outside calls
 };
 
-// Reading the clock does not wait for the caller's loads, so the timer of a short poll can hold
-// time that samples give to the caller. Returns a copy of the thread's sites with that time taken
-// from the polls, or every function would pay for it.
-GArray *reconcile_polls(const struct raw_thread *thread, unsigned rate_hz);
-
 struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigned rate_hz);

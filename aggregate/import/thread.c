@@ -144,17 +144,15 @@ static void add_log(struct thread_import *import)
 }
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
-				     const struct raw_thread *measured)
+				     const struct raw_thread *raw)
 {
-	struct raw_thread raw = *measured;
-	g_autoptr(GArray) sites = raw.sites = reconcile_polls(measured, process->raw->rate_hz);
-	g_autofree struct placed_node *nodes = g_new(struct placed_node, raw.nodes->len);
-	g_autofree int *site_contexts = g_new(int, sites->len + 1);
+	g_autofree struct placed_node *nodes = g_new(struct placed_node, raw->nodes->len);
+	g_autofree int *site_contexts = g_new(int, raw->sites->len + 1);
 	struct thread_import import = {
 		places,
 		process,
-		&raw,
-		reconcile_times(&raw, process->raw->rate_hz),
+		raw,
+		reconcile_times(raw, process->raw->rate_hz),
 		nodes,
 		site_contexts,
 		.result = {.values = g_byte_array_new(), .pauses = g_byte_array_new()}};

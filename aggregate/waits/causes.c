@@ -120,14 +120,14 @@ static double time_in_caller_of(const struct profile *profile, int thread, int c
 }
 
 // Time between the polls is work if it is the polling routine's own, for as long as the partner
-// polls there too. In a loop that only spins, it is nearly all the sampler's.
+// polls there too. A loop that only spins has too little there, or mostly the sampler's.
 static void leave_out_work_between_polls(const struct grouping *grouping, struct wait_group *group)
 {
 	// The polling routine's own time over the time between polls, if that time is work.
-	const double least = 0.3, most = 1.25;
+	const double least = 0.3, most = 1.25, least_ns_a_poll = 10;
 	const struct profile *profile = grouping->logs->profile;
 	int late = group->delay.thread;
-	if (group->between_polls_ns == 0 || late == NONE)
+	if (group->between_polls_ns <= least_ns_a_poll * group->calls || late == NONE)
 		return;
 	double ours_ns = group->between_polls_ns, theirs_ns = 0;
 	for (guint i = grouping->first_group[late]; i < grouping->first_group[late + 1]; i++)

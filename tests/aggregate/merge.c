@@ -223,7 +223,7 @@ static void kernel_time_is_no_functions_own(void **state G_GNUC_UNUSED)
 }
 
 // In 10 s, of which 1 s asleep, a thread has 4 s of samples in its code and 3 s in the sampler's.
-static struct reconciled_times reconciled_with_polls(struct raw_site *site)
+static struct reconciled_times reconciled_with_calls(const struct raw_site *site)
 {
 	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
 	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
@@ -241,30 +241,21 @@ static struct reconciled_times reconciled_with_polls(struct raw_site *site)
 				    .cpu_ns = 9e9,
 				    .user_ticks_ns = 9e9,
 				    .outside_blocked_ns = 1e9};
-	g_autoptr(GArray) trimmed = thread.sites = reconcile_polls(&thread, 250);
-	*site = g_array_index(trimmed, struct raw_site, 0);
 	return reconcile_times(&thread, 250);
 }
 
 static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **state G_GNUC_UNUSED)
 {
 	static const struct {
-		double polls, timer_s, own_share, call_s, blocked_s;
-	} cases[] = {{1e8, 2, 1, 2, 1},
-		     {1e8, 3.5, 0.5, 3.5, 1},
-		     {1e8, 4.5, 0.5, 3.5, 1},
-		     {1, 4.5, 0.5, 4.5, 0}}; // a long poll's timer is not in doubt
+		double timer_s, own_share, blocked_s;
+	} cases[] = {{2, 1, 1}, {3.5, 0.5, 1}, {4.5, 0.5, 0}};
 	for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-		struct raw_site site = {"MPI_Test", .ns = cases[i].timer_s * 1e9,
-					.failed_ns = cases[i].timer_s * 1e9,
-					.failed_polls = cases[i].polls, .between_polls_ns = 1e9};
-		struct reconciled_times times = reconciled_with_polls(&site);
+		struct raw_site site = {"MPI_Send", .ns = cases[i].timer_s * 1e9};
+		struct reconciled_times times = reconciled_with_calls(&site);
 		assert_near(times.sample_scale, 1, EXACT);
 		assert_near(times.unplaced[STATE_BLOCKED] / 1e9, cases[i].blocked_s, EXACT);
 		assert_near(times.own_share, cases[i].own_share, EXACT);
-		assert_near(times.calls[TIME_MPI] / 1e9, cases[i].call_s, EXACT);
-		assert_near((double)(site.failed_ns + site.between_polls_ns) / 1e9,
-			    cases[i].timer_s + 1, EXACT);
+		assert_near(times.calls[TIME_MPI] / 1e9, cases[i].timer_s, EXACT);
 	}
 }
 

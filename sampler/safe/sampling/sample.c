@@ -165,7 +165,8 @@ static struct node *locate(struct thread_state *thread, struct walker *walker,
 	if (site && from)
 		node = tree_child(&thread->tree, node, RAW_CALL, site->index);
 	else if (site) // an error handler has jumped or thrown out of the call
-		thread_close_call(thread, thread->last_sample.ticks);
+		thread_close_call(thread,
+				  ticks_between(thread->open_ticks, thread->last_sample.ticks));
 	if (node && thread->open_site)
 		partners_update(&thread->partners, node->index, thread_waiting_since(thread));
 	if (node) {
@@ -217,6 +218,8 @@ static void record_kernel_time(struct thread_state *thread, struct kernel_time t
 		node = locate(thread, &walker, &frame_node);
 	}
 	if (thread->busy || thread_is_in_call(thread)) {
+		if (thread->open_site && !thread->busy)
+			polling_add_sample(&thread->polling, time.ns);
 		STORE(thread->kernel_ticks.in_calls_ns, thread->kernel_ticks.in_calls_ns + time.ns);
 		return;
 	}
@@ -245,6 +248,8 @@ static uint64_t record(struct thread_state *thread, struct overflow *overflow,
 		    !thread_is_in_call(thread))
 			replays_capture(thread->number, &walker, context, now);
 		node = locate(thread, &walker, &frame_node);
+		if (thread->open_site)
+			polling_add_sample(&thread->polling, overflow->time_ns);
 		is_in_kernel = overflow->in_kernel.reason && !thread_is_in_call(thread);
 		overflow->in_kernel.here_ns = overflow->weight;
 		if (is_in_kernel)
@@ -291,6 +296,7 @@ void sample_take(struct thread_state *thread, const siginfo_t *info, ucontext_t 
 	// A sleep lets no sample in, so a handler has jumped out of it.
 	if (thread->sleeps.since)
 		sample_end_sleep(thread, false);
+	polling_end_batch(&thread->polling);
 	struct overflow overflow = events_explain(&thread->events, info);
 	struct overflow hidden = events_explain_hidden(&thread->events, &overflow);
 	if (info->si_code == SI_TIMER)
@@ -309,6 +315,7 @@ void sample_take(struct thread_state *thread, const siginfo_t *info, ucontext_t 
 
 bool sample_begin_sleep(struct thread_state *thread, uint32_t reason)
 {
+	polling_end_batch(&thread->polling);
 	if (thread->busy || thread_is_in_call(thread) || thread->sleeps.since || counting)
 		return false;
 	thread->sleeps.reason = reason;

@@ -88,7 +88,7 @@ void thread_end(struct thread_state *thread)
 	else
 		STORE(short_threads, 0);
 	if (thread->open_site) // it was cancelled there
-		thread_close_call(thread, ticks_now());
+		thread_close_call(thread, ticks_between(thread->open_ticks, ticks_now()));
 	STORE(thread->sleeps.since, 0);
 	regions_end_all(&thread->regions);
 	own_thread = NULL;

@@ -6,6 +6,7 @@
 #include "sampler/safe/memory/allocations.h"
 #include "sampler/safe/mpi/comm_events.h"
 #include "sampler/safe/mpi/partners.h"
+#include "sampler/safe/mpi/polling.h"
 #include "sampler/safe/openmp/thread.h"
 #include "sampler/safe/output/trace.h"
 #include "sampler/safe/sampling/clock_rate.h"
@@ -49,15 +50,6 @@ static inline unsigned site_add_to_histogram(struct call_site *site, enum raw_hi
 	STORE(bucket->count, bucket->count + 1);
 	return class;
 }
-
-// A loop of tests or probes that find nothing, with no work between them, is one wait.
-struct polling {
-	bool has_failed;        // the open call has
-	uint64_t start;         // of the loop; 0 if there is none
-	uint64_t last_end;      // of its last poll, or of a sleep after that
-	uint64_t slept;         // since that poll
-	uint64_t first_failure; // since the last call that was no failed poll; 0 if there is none
-};
 
 // What earlier samples have explained of the thread's time.
 struct last_sample {
@@ -183,15 +175,13 @@ static inline uint64_t thread_waiting_since(const struct thread_state *thread)
 // Time in timed calls so far, the open one included. Any thread may ask.
 uint64_t thread_call_ticks(const struct thread_state *thread, uint64_t now);
 
-// Ends the open call and returns its length.
-static inline uint64_t thread_close_call(struct thread_state *thread, uint64_t now)
+// Ends the open call, which counts for this long.
+static inline void thread_close_call(struct thread_state *thread, uint64_t ticks)
 {
 	struct call_site *site = thread->open_site;
-	uint64_t ticks = ticks_between(thread->open_ticks, now);
 	STORE(thread->open_site, NULL);
 	STORE(site->ticks, site->ticks + ticks);
 	STORE(thread->call_ticks, thread->call_ticks + ticks);
 	if (site->is_on_files)
 		STORE(thread->file_ticks, thread->file_ticks + ticks);
-	return ticks;
 }

@@ -132,6 +132,7 @@ static void look_at(struct thread_state *thread, int tid)
 	int64_t wall = ns_between(last->ticks, now.ticks);
 	int64_t off_cpu = MAX(wall - (int64_t)(now.cpu_ns - last->cpu_ns), 0);
 	bool has_run = now.cpu_ns != last->cpu_ns;
+	polling_end_batch(&thread->polling); // an untimed poll that sleeps gets no sample
 	bool is_timed = LOAD(thread->sleeps.since) || thread_is_in_call(thread);
 	if (is_still_asleep(looks, &now)) {
 		looks->now.looks++;

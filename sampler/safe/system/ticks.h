@@ -35,3 +35,8 @@ static inline uint64_t ticks_to_ns(uint64_t ticks)
 {
 	return scaled(ticks, ticks_length, 1ULL << 32);
 }
+
+static inline uint64_t ticks_from_ns(uint64_t ns)
+{
+	return scaled(ns, 1ULL << 32, ticks_length);
+}

@@ -1,0 +1,109 @@
+#include "sampler/safe/mpi/polling.h"
+
+#include "sampler/safe/sampling/thread_state.h"
+#include "sampler/safe/system/process.h"
+
+enum {
+	LONGEST_GAP_NS = 2 * NS_PER_US,
+	POLLS_BEFORE_BATCH = 16,
+	// Work that is no longer than a batch can hide in it.
+	LONGEST_BATCH_NS = 8 * NS_PER_US,
+	// Where the kernel's time is not sampled, a poll must be too quick to hold a system call.
+	LONGEST_USER_POLL_NS = 150,
+	// A batch that overran may have held work, a long call or lost CPU. Timing every poll for
+	// many times as long keeps such time to 3%. A longer overrun would have had samples.
+	LEAST_OVERRUN_NS = 100 * NS_PER_US,
+	MOST_OVERRUN_NS = 16 * NS_PER_MS,
+	TIMED_PER_OVERRUN = 32,
+};
+
+struct polled_call polling_estimate(struct polling *polling, uint64_t start, uint64_t end)
+{
+	if (polling->is_untimed)
+		start += --polling->untimed * polling->period;
+	uint64_t length = ticks_between(start, end), ticks = 0;
+	bool is_long = ticks_to_ns(length) > LEAST_OVERRUN_NS;
+	if (polling->sampled_ns)
+		ticks = MAX(ticks_from_ns(polling->sampled_ns), length);
+	// Even a timer is no use for a short poll, as it holds the caller's cache misses too.
+	if (is_long && !polling->is_untimed)
+		ticks = length;
+	else if (is_long && !LOAD(polling->granted))
+		ticks = MAX(ticks, length);
+	else if (is_long) // more likely work before it; other polls' samples stand for this one
+		length = 0;
+	polling->owed += (int64_t)(ticks - length);
+	return (struct polled_call){end - length, end, ticks};
+}
+
+// Returns the ticks of the `gap` before `start` that the batch explains.
+static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t start)
+{
+	uint64_t expected = polling->untimed * polling->period, ticks = MIN(expected, gap);
+	uint64_t overrun = gap - ticks;
+	if (ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
+		polling->timed_until =
+			start + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
+	const struct call_site *site = polling->site;
+	if (trace_is_on() && polling->untimed)
+		trace_add_polls(site->index, start - gap - polling->slept, ticks, polling->untimed,
+				scaled(ticks, site->failed_ticks,
+				       site->failed_ticks + site->between_polls_ticks + 1));
+	polling->polls += polling->untimed;
+	polling->untimed = 0;
+	polling->site = NULL;
+	return ticks;
+}
+
+// A batch is no longer than the loop has been so far, so a short loop cannot pass for a long one.
+static void begin_batch(struct polling *polling, const struct call_site *site)
+{
+	if (polling->polls < POLLS_BEFORE_BATCH)
+		return;
+	polling->period = ticks_between(polling->start, polling->last_end) / polling->polls + 1;
+	uint64_t ns = ticks_to_ns(polling->period) + 1;
+	polling->is_quick = ns < (process.follows_ticks ? LONGEST_GAP_NS : LONGEST_USER_POLL_NS);
+	if (!polling->is_quick || polling->last_end < polling->timed_until)
+		return;
+	polling->site = site;
+	polling->is_untimed = true;
+	STORE(polling->granted, MIN(polling->polls, LONGEST_BATCH_NS / ns));
+}
+
+static void add_between(struct polling *polling, struct call_site *site, uint64_t ticks)
+{
+	int64_t between = (int64_t)(site->between_polls_ticks + ticks) - polling->owed;
+	polling->owed = MAX(-between, 0);
+	STORE(site->between_polls_ticks, MAX(between, 0));
+}
+
+uint64_t polling_follow(struct polling *polling, struct call_site *site, struct polled_call call)
+{
+	polling_end_batch(polling);
+	polling->is_quick = polling->is_untimed = false;
+	polling->sampled_ns = 0;
+	uint64_t gap = ticks_between(polling->last_end, call.start);
+	uint64_t in_batch = polling->site ? close_batch(polling, gap, call.start) : 0;
+	bool is_poll = polling->has_failed || site->failed_polls;
+	bool goes_on = polling->start && is_poll &&
+		       ticks_to_ns(ticks_between(2 * in_batch, gap)) <
+			       (polling->slept ? 10 : 1) * LONGEST_GAP_NS;
+	if (is_poll)
+		add_between(polling, site, goes_on ? gap + polling->slept : in_batch);
+	uint64_t began = goes_on ? polling->start : call.start;
+	polling->last_end = call.end;
+	polling->slept = 0;
+	if (!polling->has_failed) {
+		polling->start = 0;
+		STORE(polling->first_failure, 0);
+		return began;
+	}
+	STORE(site->failed_polls, site->failed_polls + 1);
+	STORE(site->failed_ticks, site->failed_ticks + call.ticks);
+	if (!polling->first_failure)
+		STORE(polling->first_failure, call.start);
+	polling->start = began;
+	polling->polls = goes_on ? polling->polls + 1 : 1;
+	begin_batch(polling, site);
+	return began;
+}
