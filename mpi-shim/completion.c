@@ -15,25 +15,26 @@ struct watch {
 	MPI_Status *statuses, *own_statuses;
 	void *heap;
 	bool has_peeked; // the statuses were read from the requests before the call
-	struct request_record few_records[FEW];
-	MPI_Status few_statuses[FEW];
+};
+
+// Apart from the watch, which can then stay in registers for a poll that finds nothing.
+struct space {
+	struct request_record records[FEW];
+	MPI_Status statuses[FEW];
 };
 
 // Returns the statuses to pass on: our own, where we need them and the program does not.
 // Both ABIs have one value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
-ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct call_site *site, int count,
+ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct space *space,
+				      struct call_site *site, int count,
 				      const MPI_Request *requests, MPI_Status *statuses)
 {
-	watch->site = site;
-	watch->count = count;
-	watch->records = NULL;
-	watch->heap = NULL;
-	watch->has_peeked = false;
+	*watch = (struct watch){.site = site, .count = count};
 	if (!site || !requests)
 		return statuses;
-	struct request_record *records = watch->few_records;
-	MPI_Status *own_statuses = watch->few_statuses;
-	if (count > FEW) {
+	struct request_record *records = space->records;
+	MPI_Status *own_statuses = space->statuses;
+	if (__builtin_expect(count > FEW, false)) {
 		int app_errno = errno;
 		records = watch->heap = malloc(count * (sizeof(*records) + sizeof(*statuses)));
 		errno = app_errno;
@@ -122,74 +123,80 @@ static int watch_end(const struct watch *watch, int rc)
 	return rc;
 }
 
-static int watch_end_all(struct watch *watch, int rc)
+static int watch_end_all(struct watch watch, int rc)
 {
 	int outcome = call_outcome(rc);
-	if (watch_has_results(watch, outcome))
-		for (int i = 0; i < watch->count; i++)
-			watch_credit(watch, outcome, i, i);
-	return watch_end(watch, rc);
+	if (watch_has_results(&watch, outcome))
+		for (int i = 0; i < watch.count; i++)
+			watch_credit(&watch, outcome, i, i);
+	return watch_end(&watch, rc);
 }
 
-static int watch_end_any(struct watch *watch, int rc, const int *index)
+static int watch_end_any(struct watch watch, int rc, const int *index)
 {
 	int outcome = call_outcome(rc);
-	if (watch_has_results(watch, outcome))
-		watch_credit(watch, outcome, *index, 0);
-	return watch_end(watch, rc);
+	if (watch_has_results(&watch, outcome))
+		watch_credit(&watch, outcome, *index, 0);
+	return watch_end(&watch, rc);
 }
 
-static int watch_end_some(struct watch *watch, int rc, const int *count, const int *indices)
+static int watch_end_some(struct watch watch, int rc, const int *count, const int *indices)
 {
 	int outcome = call_outcome(rc);
-	if (watch_has_results(watch, outcome))
+	if (watch_has_results(&watch, outcome))
 		for (int i = 0; i < *count; i++)
-			watch_credit(watch, outcome, indices[i], i);
-	return watch_end(watch, rc);
+			watch_credit(&watch, outcome, indices[i], i);
+	return watch_end(&watch, rc);
 }
 
 WRAPPER(Wait, (request, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, call_begin(name_Wait), 1, request, status);
-	return watch_end_all(&watch, next(request, status));
+	struct space space;
+	status = watch_begin(&watch, &space, call_begin(name_Wait), 1, request, status);
+	return watch_end_all(watch, next(request, status));
 }
 
 WRAPPER(Test, (request, flag, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, poll_begin(name_Test), 1, request, status);
+	struct space space;
+	status = watch_begin(&watch, &space, poll_begin(name_Test), 1, request, status);
 	int rc = next(request, flag, status);
-	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);
+	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(watch, rc);
 }
 
 WRAPPER(Request_get_status, (handle, flag, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, poll_begin(name_Request_get_status), 1, &handle, status);
+	struct space space;
+	status = watch_begin(&watch, &space, poll_begin(name_Request_get_status), 1, &handle,
+			     status);
 	int rc = next(handle, flag, status);
-	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);
+	return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(watch, rc);
 }
 
 WRAPPER(Waitall, (count, requests, statuses))
 {
 	struct watch watch;
+	struct space space;
 	MPI_Status *passed =
-		watch_begin(&watch, call_begin(name_Waitall), count, requests, statuses);
+		watch_begin(&watch, &space, call_begin(name_Waitall), count, requests, statuses);
 	sample_run_mpi_open_call.needs_all = true;
 	if (watch_peek_at_failure(&watch, requests))
 		passed = statuses;
-	return watch_end_all(&watch, next(count, requests, passed));
+	return watch_end_all(watch, next(count, requests, passed));
 }
 
 #define TESTS_ALL(name)                                                                            \
 	WRAPPER(name, (count, requests, flag, statuses))                                           \
 	{                                                                                          \
 		struct watch watch;                                                                \
-		statuses =                                                                         \
-			watch_begin(&watch, poll_begin(name_##name), count, requests, statuses);   \
+		struct space space;                                                                \
+		statuses = watch_begin(&watch, &space, poll_begin(name_##name), count, requests,   \
+				       statuses);                                                  \
 		int rc = next(count, requests, flag, statuses);                                    \
-		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(&watch, rc);        \
+		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_all(watch, rc);         \
 	}
 TESTS_ALL(Testall)
 TESTS_ALL(Request_get_status_all)
@@ -197,17 +204,20 @@ TESTS_ALL(Request_get_status_all)
 WRAPPER(Waitany, (count, requests, index, status))
 {
 	struct watch watch;
-	status = watch_begin(&watch, call_begin(name_Waitany), count, requests, status);
-	return watch_end_any(&watch, next(count, requests, index, status), index);
+	struct space space;
+	status = watch_begin(&watch, &space, call_begin(name_Waitany), count, requests, status);
+	return watch_end_any(watch, next(count, requests, index, status), index);
 }
 
 #define TESTS_ANY(name)                                                                            \
 	WRAPPER(name, (count, requests, index, flag, status))                                      \
 	{                                                                                          \
 		struct watch watch;                                                                \
-		status = watch_begin(&watch, poll_begin(name_##name), count, requests, status);    \
+		struct space space;                                                                \
+		status = watch_begin(&watch, &space, poll_begin(name_##name), count, requests,     \
+				     status);                                                      \
 		int rc = next(count, requests, index, flag, status);                               \
-		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_any(&watch, rc, index); \
+		return watch_end_failed(&watch, rc, flag) ? rc : watch_end_any(watch, rc, index);  \
 	}
 TESTS_ANY(Testany)
 TESTS_ANY(Request_get_status_any)
@@ -216,12 +226,13 @@ TESTS_ANY(Request_get_status_any)
 	WRAPPER(name, (count, requests, count_out, indices, statuses))                             \
 	{                                                                                          \
 		struct watch watch;                                                                \
-		statuses =                                                                         \
-			watch_begin(&watch, poll_begin(name_##name), count, requests, statuses);   \
+		struct space space;                                                                \
+		statuses = watch_begin(&watch, &space, poll_begin(name_##name), count, requests,   \
+				       statuses);                                                  \
 		int rc = next(count, requests, count_out, indices, statuses);                      \
 		return watch_end_failed(&watch, rc, count_out)                                     \
 			       ? rc                                                                \
-			       : watch_end_some(&watch, rc, count_out, indices);                   \
+			       : watch_end_some(watch, rc, count_out, indices);                    \
 	}
 COMPLETES_SOME(Waitsome)
 COMPLETES_SOME(Testsome)

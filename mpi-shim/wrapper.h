@@ -4,6 +4,7 @@
 #include "mpi-shim/library.h"
 #include "mpi-shim/parameters.h"
 #include "mpi-shim/shim.h"
+#include "sampler/repeated_polls.h"
 
 #include <stddef.h>
 
@@ -73,7 +74,7 @@ ALWAYS_INLINE struct call_site *call_begin_with(__typeof__(sample_run_call_enter
 	return open->site = enter(name, __builtin_return_address(0), __builtin_dwarf_cfa());
 }
 #define call_begin(name) call_begin_with(sample_run_call_enter, name)
-#define poll_begin(name) call_begin_with(sample_run_poll_enter, name)
+#define poll_begin(name) call_begin_with(poll_enter, name)
 
 // What a timed call came to, which after an error handler may not be what it returned.
 ALWAYS_INLINE int call_outcome(int rc)
@@ -96,7 +97,7 @@ ALWAYS_INLINE void poll_end_failed(struct call_site *site)
 	if (site != sample_run_mpi_open_call.site)
 		return;
 	sample_run_mpi_open_call.site = NULL;
-	sample_run_poll_leave_failed(site);
+	poll_leave_failed(site);
 }
 
 // Defines the MPI_ and the PMPI_ wrapper of a call, from the function body that follows. There,

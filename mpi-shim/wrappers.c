@@ -91,7 +91,7 @@ static uint64_t formed(MPI_Comm comm, uint64_t tag)
 
 #define ENTER(type)                                                                                \
 	(call_kind_is_on_files(call_kind_of_row(type)) ? sample_run_file_call_enter                \
-	 : (type) == CALL_POLL                         ? sample_run_poll_enter                     \
+	 : (type) == CALL_POLL                         ? poll_enter                                \
 						       : sample_run_call_enter)
 
 // A receive that was too short has failed, but has taken its message, which must be counted.

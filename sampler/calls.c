@@ -36,17 +36,13 @@ static inline bool is_inside_open_call(const struct thread_state *thread, uint64
 		(sp >= thread->stack.high && thread->open_sp < thread->stack.high));
 }
 
-static inline bool is_untimed_poll(const struct thread_state *thread, const struct call_site *site)
-{
-	return thread->polling.untimed < LOAD(thread->polling.granted) && site->failed_polls;
-}
-
 // An untimed poll seems to have begun with its batch.
 static inline void open_call(struct thread_state *thread, struct call_site *site, uint64_t sp)
 {
 	STORE(site->calls, site->calls + 1);
 	thread->open_sp = sp;
-	if (is_untimed_poll(thread, site)) {
+	if (polling_is_granted(&thread->polling) && site->failed_polls) {
+		thread->polling.site = site;
 		thread->polling.untimed++;
 	} else {
 		polling_end_batch(&thread->polling);
@@ -74,24 +70,6 @@ struct call_site *sample_run_call_enter(const char *name, const void *return_add
 		open_call(thread, site, sp);
 	thread_set_busy(thread, false);
 	counted_resume(thread);
-	return site;
-}
-
-struct call_site *sample_run_poll_enter(const char *name, const void *return_address,
-					const void *stack)
-{
-	struct thread_state *thread = own_thread;
-	struct call_site *site =
-		thread && !thread->open_site
-			? call_site_recall(thread, name,
-					   arch_code_address((uint64_t)return_address) - 1)
-			: NULL;
-	if (!site || !is_untimed_poll(thread, site))
-		return sample_run_call_enter(name, return_address, stack);
-	thread->polling.untimed++;
-	site->calls++;
-	thread->open_sp = (uint64_t)stack;
-	STORE(thread->open_site, site);
 	return site;
 }
 
@@ -280,23 +258,6 @@ void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 	thread->polling.has_failed = false;
 	thread_set_busy(thread, false);
 	counted_resume(thread);
-}
-
-void sample_run_poll_leave_failed(struct call_site *site)
-{
-	struct thread_state *thread = own_thread;
-	if (thread && thread->open_site == site) {
-		// In this order, every sample that lands in the call is noticed.
-		STORE(thread->open_site, NULL);
-		SIGNAL_FENCE();
-		if (LOAD(thread->polling.granted)) {
-			site->failed_polls++;
-			return;
-		}
-		STORE(thread->open_site, site);
-		thread->polling.has_failed = true;
-	}
-	sample_run_call_leave(site, 0);
 }
 
 __attribute__((flatten)) void file_call_leave(struct call_site *site, uint64_t bytes,

@@ -29,11 +29,6 @@ void sample_run_call_uses_file(uint32_t file);
 // Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
 
-// In place of enter for a test or probe, and of leave for one that has found nothing.
-struct call_site *sample_run_poll_enter(const char *name, const void *return_address,
-					const void *stack);
-void sample_run_poll_leave_failed(struct call_site *site);
-
 enum {
 	ANY_PEER = -2,
 	ANY_TAG = -1

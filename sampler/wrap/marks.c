@@ -20,6 +20,7 @@ static void mark(bool begins, const char *text, size_t length)
 	if (!thread || thread->busy || !used)
 		return;
 	thread_set_busy(thread, true);
+	polling_end_batch(&thread->polling);
 	(begins ? regions_begin : regions_end)(&thread->regions, !thread->number, name);
 	thread_set_busy(thread, false);
 }

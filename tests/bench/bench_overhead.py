@@ -1,50 +1,50 @@
-"""How much slower a whole run is at the default rate. The machine's noise can hide 1%, so it is
-also worked out from the run's samples and calls, and what one of each costs."""
-import json
+"""How much slower a run is by the program's own timer, at the default rate, beside perf and
+gperftools. What the start and end add is apart."""
 import re
-import statistics
 import time
 
 import workloads
-from bench_calls import call_costs
-from bench_sample import sample_costs_us
-from measuring import Figure, profiled, shell, wall_s
+from bench_sample import GPERFTOOLS
+from measuring import Figure, profiled, shell
 
 PERF = "perf record -q -F 250 --call-graph dwarf -o perf.data"
 
 
-def timed_s(command):
+def lammps_s(output):
+    return float(re.search(r"Loop time of (\S+)", output)[1])
+
+
+def hpcc_s(output):
+    return int(re.search(r"took (\d+) ns", output)[1]) / 1e9
+
+
+def hpcc():
+    """hpcc has no timer of the whole, so one is put between its MPI_Init and MPI_Finalize."""
+    shell('mpicc -O2 -shared -fPIC "$BENCH/whole_timer.c" -o whole_timer.so')
+    return workloads.hpcc("sh -c 'LD_PRELOAD=$LD_PRELOAD:./whole_timer.so exec hpcc'")
+
+
+def own_and_rest_s(command, own_timer):
     start = time.perf_counter()
-    shell(command)
-    return time.perf_counter() - start
-
-
-def derived_pct(sample_us, added_ns):
-    report = json.loads(shell("sample-report --json profile"))
-    calls_s = 0
-    for site in report["mpi"]:
-        kind = ("Testany" if re.match("MPI_(Test|Iprobe)", site["call"]) else
-                "Irecv-Isend-Waitall")
-        calls_s += site["calls"] * statistics.median(added_ns[kind][1]) / 1e9
-    # In a real program calls find cold caches, which the profile's own row has seen.
-    seen_s = sum(row["self_s"] for row in report["functions"] if row["name"] == "[profiler]")
-    seconds = report["run"]["samples"] * sample_us / 1e6 + max(calls_s, seen_s)
-    return 100 * seconds / report["run"]["time_s"]
+    own = own_timer(shell(command))
+    return own, time.perf_counter() - start - own
 
 
 def measure(rounds):
-    sample_us = statistics.median(list(sample_costs_us(rounds))[1])
-    added_ns = call_costs(rounds)
-    for name, prepare in ("LAMMPS", workloads.lammps), ("hpcc", workloads.hpcc):
-        command = prepare()
-        plain, ours, perf, derived = [], [], [], []
-        for _ in range(rounds):
-            plain.append(timed_s(command))
-            shell(profiled(command))
-            ours.append(wall_s("profile/raw/job"))
-            derived.append(derived_pct(sample_us, added_ns))
-            perf.append(timed_s(f"{PERF} {command}"))
-        yield Figure(f"{name}: alone", plain, "s")
-        yield Figure(f"{name}: profiled / alone", [o / p for o, p in zip(ours, plain)], "x")
-        yield Figure(f"{name}: perf / alone", [o / p for o, p in zip(perf, plain)], "x")
-        yield Figure(f"{name}: slower, derived", derived, "%", at_most=1)
+    for name, command, own_timer in (("LAMMPS", workloads.lammps(1000), lammps_s),
+                                     ("hpcc", hpcc(), hpcc_s)):
+        ways = {"alone": command, "alone again": command, "sample-run": profiled(command),
+                "perf record": f"{PERF} {command}", "gperftools": f"{GPERFTOOLS} {command}"}
+        times = {way: [] for way in ways}
+        for turn in range(5 * rounds):
+            order = list(ways)
+            for way in order[turn % len(ways):] + order[:turn % len(ways)]:
+                times[way].append(own_and_rest_s(ways[way], own_timer))
+        alone = times.pop("alone")
+        yield Figure(f"{name}: alone", [own for own, _ in alone], "s")
+        for way, runs in times.items():
+            target = {"LAMMPS": 1.01, "hpcc": 1.03}[name] if way == "sample-run" else None
+            yield Figure(f"{name}: {way} / alone",
+                         [run[0] / plain[0] for run, plain in zip(runs, alone)], "x", target)
+            yield Figure(f"{name}: {way}, start and end",
+                         [run[1] - plain[1] for run, plain in zip(runs, alone)], "s")

@@ -5,7 +5,7 @@
 
 enum {
 	LONGEST_GAP_NS = 2 * NS_PER_US,
-	POLLS_BEFORE_BATCH = 16,
+	POLLS_BEFORE_BATCH = 8,
 	// Work that is no longer than a batch can hide in it.
 	LONGEST_BATCH_NS = 8 * NS_PER_US,
 	// Where the kernel's time is not sampled, a poll must be too quick to hold a system call.
@@ -41,7 +41,7 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 {
 	uint64_t expected = polling->untimed * polling->period, ticks = MIN(expected, gap);
 	uint64_t overrun = gap - ticks;
-	if (ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
+	if (polling->untimed && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
 		polling->timed_until =
 			start + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
 	const struct call_site *site = polling->site;
@@ -50,13 +50,12 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 				scaled(ticks, site->failed_ticks,
 				       site->failed_ticks + site->between_polls_ticks + 1));
 	polling->polls += polling->untimed;
-	polling->untimed = 0;
-	polling->site = NULL;
 	return ticks;
 }
 
-// A batch is no longer than the loop has been so far, so a short loop cannot pass for a long one.
-static void begin_batch(struct polling *polling, const struct call_site *site)
+// A batch is as long as a gap may be, or as the loop so far, so a short loop cannot pass for a long
+// one.
+static void begin_batch(struct polling *polling, struct call_site *site)
 {
 	if (polling->polls < POLLS_BEFORE_BATCH)
 		return;
@@ -67,7 +66,8 @@ static void begin_batch(struct polling *polling, const struct call_site *site)
 		return;
 	polling->site = site;
 	polling->is_untimed = true;
-	STORE(polling->granted, MIN(polling->polls, LONGEST_BATCH_NS / ns));
+	STORE(polling->granted,
+	      MIN(MAX(polling->polls, LONGEST_GAP_NS / ns), LONGEST_BATCH_NS / ns));
 }
 
 static void add_between(struct polling *polling, struct call_site *site, uint64_t ticks)
@@ -80,10 +80,11 @@ static void add_between(struct polling *polling, struct call_site *site, uint64_
 uint64_t polling_follow(struct polling *polling, struct call_site *site, struct polled_call call)
 {
 	polling_end_batch(polling);
+	uint64_t gap = ticks_between(polling->last_end, call.start);
+	uint64_t in_batch = polling->is_quick ? close_batch(polling, gap, call.start) : 0;
+	polling->untimed = 0;
 	polling->is_quick = polling->is_untimed = false;
 	polling->sampled_ns = 0;
-	uint64_t gap = ticks_between(polling->last_end, call.start);
-	uint64_t in_batch = polling->site ? close_batch(polling, gap, call.start) : 0;
 	bool is_poll = polling->has_failed || site->failed_polls;
 	bool goes_on = polling->start && is_poll &&
 		       ticks_to_ns(ticks_between(2 * in_batch, gap)) <

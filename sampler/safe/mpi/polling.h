@@ -17,11 +17,16 @@ struct polling {
 	uint64_t slept;    // since that poll
 	uint64_t first_failure; // since the last call that was no failed poll; 0 if there is none
 	uint64_t polls, period; // of the loop, and its ticks a poll
-	const struct call_site *site; // that began the batch
-	uint64_t sampled_ns;          // what a sample in the open call stands for
-	int64_t owed;                 // ticks that samples gave to polls, beyond their lengths
+	struct call_site *site; // of its last poll
+	uint64_t sampled_ns;    // what a sample in the open call stands for
+	int64_t owed;           // ticks that samples gave to polls, beyond their lengths
 	uint64_t timed_until;
 };
+
+static inline bool polling_is_granted(const struct polling *polling)
+{
+	return polling->untimed < LOAD(polling->granted);
+}
 
 // The thread was interrupted or has slept, so the open poll ends by the clock, and the next begins
 // so.

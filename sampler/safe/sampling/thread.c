@@ -83,6 +83,7 @@ void thread_end(struct thread_state *thread)
 	signals_drain();
 	omp_end_thread(thread);
 	trace_end_polls();
+	polling_end_batch(&thread->polling);
 	if (times_stop(&thread->times, descriptors_to_spare()) < SHORT_THREAD_NS)
 		__atomic_fetch_add(&short_threads, 1, __ATOMIC_RELAXED);
 	else

@@ -116,7 +116,9 @@ struct thread_state {
 	struct tree tree;
 };
 
-extern THREAD_LOCAL struct thread_state *own_thread;
+// Exported for the shims.
+extern THREAD_LOCAL struct thread_state *own_thread __asm__("sample_run_thread")
+	__attribute__((visibility("default")));
 
 // For a thread that the caller is about to start. NULL, with the loss counted, at a limit.
 struct thread_state *thread_take(void);
