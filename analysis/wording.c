@@ -118,6 +118,31 @@ static void append_activity(GString *text, const struct profile *profile, const 
 	append_reason(text, cause_reason(profile, cause));
 }
 
+enum {
+	MOST_FRAMES = 64
+};
+
+// Work that only the late rank has starts with the routine in which its path leaves the waiting
+// rank's. That is where it can be moved or shared.
+static void append_branch(GString *text, const struct profile *profile, const struct wait_row *wait)
+{
+	const struct frame *late[MOST_FRAMES], *waiting[MOST_FRAMES];
+	int depth = context_user_frames(profile, wait->cause.context, late, MOST_FRAMES),
+	    other = context_user_frames(profile, wait->context, waiting, MOST_FRAMES);
+	if (depth == MOST_FRAMES || other == MOST_FRAMES)
+		return;
+	while (depth && other && late[depth - 1]->function == waiting[other - 1]->function)
+		depth--, other--;
+	for (int i = 0; i < depth - 1; i++)
+		if (late[i]->function == frame_at(profile, wait->cause.frame)->function &&
+		    late[i]->function != late[depth - 1]->function) {
+			g_string_append_printf(
+				text, ", under %s",
+				function_at(profile, late[depth - 1]->function)->name);
+			return;
+		}
+}
+
 char *cause_in_words(const struct profile *profile, const struct wait_row *wait)
 {
 	const struct cause *cause = &wait->cause;
@@ -131,6 +156,8 @@ char *cause_in_words(const struct profile *profile, const struct wait_row *wait)
 		g_string_append_printf(text, "One of %d ranks, most often %d,", wait->cause_ranks,
 				       cause->rank);
 	append_activity(text, profile, cause);
+	if (cause->frame != NONE && cause->activity == RAW_RAN && !cause->is_shared)
+		append_branch(text, profile, wait);
 	if (cause->via_rank != NONE)
 		g_string_append_printf(text, ", and held up rank %d", cause->via_rank);
 	return g_string_free(g_string_append_c(text, '.'), FALSE);

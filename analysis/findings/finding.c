@@ -5,20 +5,19 @@
 bool analysis_is_worth(const struct analysis *analysis, double seconds)
 {
 	const double least_share = 0.02, least_s = 0.02; // less is lost in the noise of a run
-	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
+	return seconds >= MAX(least_share * analysis->base_s, least_s);
 }
 
 bool analysis_is_notable(const struct analysis *analysis, double seconds)
 {
 	const double least_share = 0.1, least_s = 0.1;
-	return seconds >= MAX(least_share * analysis->overview->all_s, least_s);
+	return seconds >= MAX(least_share * analysis->base_s, least_s);
 }
 
 bool analysis_is_main_cost(const struct analysis *analysis, double seconds)
 {
 	const double least_share = 0.2;
-	return analysis_is_worth(analysis, seconds) &&
-	       seconds >= least_share * analysis->overview->all_s;
+	return analysis_is_worth(analysis, seconds) && seconds >= least_share * analysis->base_s;
 }
 
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)

@@ -30,6 +30,7 @@ struct analysis {
 	const struct overview *overview;
 	const struct property *property;
 	GArray *findings;
+	double base_s; // what a finding must be a large enough share of
 };
 
 struct property {

@@ -88,15 +88,38 @@ static bool is_about_own_time(const struct property *property)
 			       property->topic);
 }
 
+// The threads' time without what a busy machine added, which must not hide the program's faults.
+static double time_undisturbed(const struct profile *profile, const struct overview *overview)
+{
+	const struct thread *sums = &overview->job.sums;
+	double lost_s = sums->no_cpu_s;
+	for_each (const struct wait_row, wait, profile->tables[TABLE_WAITS])
+		if (wait->cause.activity == RAW_WITHOUT_CPU)
+			lost_s += wait->seconds + wait->between_polls_s;
+	for_each (const struct construct_row, row, profile->tables[TABLE_CONSTRUCTS])
+		lost_s += row->lost_cpu_s;
+	// A thread can be without a CPU while it waits for another that is.
+	return CLAMP(
+		overview->all_s - lost_s,
+		MIN(overview->time_s[TIME_COMPUTE] + overview->time_s[TIME_IO], overview->all_s),
+		overview->all_s);
+}
+
 DEFINE_ORDER(by_severity, struct finding, -item->seconds)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
 {
 	struct analysis analysis = {profile, overview, NULL,
-				    g_array_new(FALSE, TRUE, sizeof(struct finding))};
+				    g_array_new(FALSE, TRUE, sizeof(struct finding)), 0};
+	double undisturbed_s = time_undisturbed(profile, overview);
 	g_array_set_clear_func(analysis.findings, finding_clear);
 	for (size_t i = 0; overview->all_s > 0 && i < G_N_ELEMENTS(properties); i++) {
 		analysis.property = &properties[i];
+		// Waiting gets noisier on a busy machine, so its threshold may rise.
+		analysis.base_s = is_about_own_time(&properties[i]) ||
+						  properties[i].find == find_small_messages
+					  ? undisturbed_s
+					  : overview->all_s;
 		properties[i].find(&analysis);
 	}
 	for_each (struct finding, finding, analysis.findings)

@@ -71,7 +71,8 @@ static double total_cost(const struct cpu_loss *loss)
 
 bool findings_leave_out_lost_cpu(const struct profile *profile, const struct overview *overview)
 {
-	const struct analysis *analysis = &(struct analysis){profile, .overview = overview};
+	const struct analysis *analysis =
+		&(struct analysis){profile, .overview = overview, .base_s = overview->all_s};
 	struct cpu_loss loss;
 	cpu_loss_init(&loss, profile, overview);
 	double seconds = total_cost(&loss);

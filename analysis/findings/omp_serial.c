@@ -68,6 +68,24 @@ static bool takes_blame(const struct search *search, int id)
 			      search->runs_in_teams[function] && !search->branches[id].opens_team);
 }
 
+// ", under ROUTINE" for the outermost caller that is serial as a whole and has little else, as its
+// loop may be the one to share. Empty if there is none.
+static char *describe_caller(const struct search *search, int id)
+{
+	const struct profile *profile = search->analysis->profile;
+	int caller = id;
+	for (int above = id;
+	     above != NONE && !search->branches[above].opens_team &&
+	     blame_is_most(row_at(profile, id)->time.total, row_at(profile, above)->time.total);
+	     above = row_at(profile, above)->key.parent)
+		if (function_is_user_written(profile, row_at(profile, above)->key.function))
+			caller = above;
+	int function = row_at(profile, caller)->key.function;
+	return function == row_at(profile, id)->key.function
+		       ? g_strdup("")
+		       : g_strdup_printf(", under %s", function_at(profile, function)->name);
+}
+
 static void add_branch(struct search *search, int id)
 {
 	const struct profile *profile = search->analysis->profile;
@@ -79,15 +97,17 @@ static void add_branch(struct search *search, int id)
 	if (finding->cause_frame != NONE)
 		frame = *frame_at(profile, finding->cause_frame);
 	finding_set_place(finding, function, frame.file, frame.line, branch->heaviest->context);
-	g_autofree char *place = frame_place(profile, &frame);
+	g_autofree char *place = frame_place(profile, &frame),
+			*caller = describe_caller(search, id);
 	const char *name = function_at(profile, function)->name;
 	const char *part = branch->opens_team ? "the serial parts of " : "";
 	const char *above_all =
 		branch->heaviest->time.self < branch->idle_s / 2 ? "above all " : "";
-	finding->what = frame.file == NONE
-				? g_strdup_printf("Threads are idle while one runs %s.", name)
-				: g_strdup_printf("Threads are idle while one runs %s%s (%s%s).",
-						  part, name, above_all, place);
+	finding->what =
+		frame.file == NONE
+			? g_strdup_printf("Threads are idle while one runs %s%s.", name, caller)
+			: g_strdup_printf("Threads are idle while one runs %s%s (%s%s)%s.", part,
+					  name, above_all, place, caller);
 }
 
 // From the leaves up, the first routine that holds a good part of the idle time takes it.

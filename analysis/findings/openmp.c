@@ -125,6 +125,16 @@ static void add_imbalance(struct analysis *analysis, const struct construct_grou
 		finding->advice = "Make more tasks, of more even size.";
 }
 
+// Threads with equal work wait a little for one another, as cores differ in speed. As between
+// ranks, the slowest must take 1.2 times as long as the others, or the waiting be a main cost.
+static bool stands_clear(const struct analysis *analysis, const struct construct_row *row,
+			 double seconds)
+{
+	const double least_excess = 0.2;
+	return seconds * row->threads > least_excess * row->work_s * (row->threads - 1) ||
+	       analysis_is_main_cost(analysis, seconds);
+}
+
 // Real codes have many regions that each lose a little. Together they must lose twice as much as
 // one, being more work to fix.
 void find_omp_imbalance(struct analysis *analysis)
@@ -132,6 +142,8 @@ void find_omp_imbalance(struct analysis *analysis)
 	struct construct_group rest = {0};
 	for_each (const struct construct_row, row, analysis->profile->tables[TABLE_CONSTRUCTS]) {
 		double seconds = own_part(row, row->imbalance_s) - jitter_of(row);
+		if (!stands_clear(analysis, row, seconds))
+			continue;
 		if (analysis_is_worth(analysis, seconds))
 			add_imbalance(analysis,
 				      &(struct construct_group){row, seconds, seconds, 1});

@@ -17,6 +17,9 @@ struct cause_waits {
 	const struct wait_row *main;
 	double seconds, estimated_s, sporadic_s, site_s;
 	GPtrArray *waits;
+	// The late rank's own waits for this one, which the same cure ends.
+	const struct cause_waits *in_turn;
+	bool is_in_turn; // of another
 };
 
 static double cost_of(const struct wait_row *wait)
@@ -31,7 +34,35 @@ static void cause_waits_clear(void *group)
 	g_ptr_array_unref(((struct cause_waits *)group)->waits);
 }
 
-// Waits of no known cause go with the rest of their site.
+static bool has_own_cause(const struct profile *profile, const struct cause_waits *group)
+{
+	return cause_is_own_code(profile, &group->main->cause) && !group->main->cause.is_shared;
+}
+
+// Two ranks that wait about as long for work that only the other has. The message between them is
+// what has to change, rather than a collective that brings them back in step.
+static void join_turns(const struct profile *profile, GArray *by_cause)
+{
+	for_each (struct cause_waits, one, by_cause)
+		for_each (struct cause_waits, other, by_cause) {
+			if (one->in_turn || one->is_in_turn || !has_own_cause(profile, one))
+				break;
+			if (other <= one || other->in_turn || other->is_in_turn ||
+			    !has_own_cause(profile, other) ||
+			    other->main->site == one->main->site ||
+			    other->main->rank != one->main->cause.rank ||
+			    other->main->cause.rank != one->main->rank ||
+			    !blame_is_most(other->seconds, one->seconds))
+				continue;
+			struct cause_waits *first =
+						   one->main->kind == WAIT_COLLECTIVE ? other : one,
+					   *second = first == one ? other : one;
+			first->in_turn = second;
+			second->is_in_turn = true;
+		}
+}
+
+// Waits of no known cause go with the rest of their site, and all polls for nobody together.
 static GArray *group_by_cause(const struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
@@ -45,14 +76,19 @@ static GArray *group_by_cause(const struct analysis *analysis)
 	GArray *by_cause = g_array_new(FALSE, TRUE, sizeof(struct cause_waits));
 	g_array_set_clear_func(by_cause, cause_waits_clear);
 	g_auto(Interner) ids = {0};
+	int polls = NONE;
 	for_each_pointer (const struct wait_row, wait, waits) {
+		bool is_for_nobody = wait->cause.rank == NONE && wait_is_polling(profile, wait);
 		int *of_site = INTERNED(&ids, wait->site);
+		if (*of_site == NONE && is_for_nobody)
+			*of_site = polls;
 		int *id = wait->cause.frame == NONE
 				  ? of_site
 				  : INTERNED(&ids, frame_at(profile, wait->cause.frame)->function,
 					     wait->cause.activity);
 		if (*id == NONE) {
 			*id = (int)by_cause->len;
+			polls = is_for_nobody ? *id : polls;
 			g_array_append_vals(by_cause,
 					    &(struct cause_waits){wait, .waits = g_ptr_array_new()},
 					    1);
@@ -71,13 +107,15 @@ static GArray *group_by_cause(const struct analysis *analysis)
 		if (wait->site == group->main->site)
 			group->site_s += cost;
 	}
+	join_turns(profile, by_cause);
 	return by_cause;
 }
 
 // A rank's idle threads wait with it.
 static double severity_of(const struct profile *profile, const struct cause_waits *group)
 {
-	return group->seconds * site_idle_factor(row_at(profile, group->main->site));
+	return group->seconds * site_idle_factor(row_at(profile, group->main->site)) +
+	       (group->in_turn ? severity_of(profile, group->in_turn) : 0);
 }
 
 static bool is_sporadic(const struct cause_waits *group)
@@ -187,19 +225,9 @@ static bool is_dealt_unevenly(const struct profile *profile, const struct cause 
 	       (!is_dealt_evenly(profile, cause) && !isnan(blame_ratio(profile, cause)));
 }
 
-// Whether the late rank waits about as long, elsewhere, for work that only this one has.
-static bool is_mutual(const struct profile *profile, const struct wait_row *wait)
+static const char *advice_for(const struct cause_waits *group, const struct profile *profile)
 {
-	double seconds = 0;
-	for_each (const struct wait_row, other, profile->tables[TABLE_WAITS])
-		if (other->rank == wait->cause.rank && other->cause.rank == wait->rank &&
-		    cause_is_own_code(profile, &other->cause) && !other->cause.is_shared)
-			seconds += other->seconds;
-	return blame_is_most(seconds, wait->seconds);
-}
-
-static const char *advice_for(const struct wait_row *wait, const struct profile *profile)
-{
+	const struct wait_row *wait = group->main;
 	const struct cause *cause = &wait->cause;
 	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(profile, cause))
 		return "All ranks run as many instructions there, so look for a slower core or "
@@ -208,7 +236,7 @@ static const char *advice_for(const struct wait_row *wait, const struct profile 
 		return state_advice(cause->activity == RAW_BLOCKED ? STATE_BLOCKED : STATE_KERNEL,
 				    cause_reason(profile, cause));
 	// With work of their own each, the ranks need only do it at the same time.
-	if (cause_is_own_code(profile, cause) && !cause->is_shared && is_mutual(profile, wait))
+	if (group->in_turn)
 		return wait->kind == WAIT_LATE_RECEIVER ? NULL
 							: "These ranks work in turn: let them work "
 							  "at once, or spread that work.";
@@ -227,7 +255,7 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	if (wait_is_polling(profile, group->main) && cause->rank == NONE)
 		return analysis_is_worth(analysis, seconds);
 	if (cause->frame == NONE)
-		return analysis_is_notable(analysis, seconds);
+		return analysis_is_main_cost(analysis, seconds);
 	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
 			    !is_dealt_unevenly(profile, cause);
 	return may_be_equal ? analysis_is_main_cost(analysis, seconds)
@@ -252,7 +280,13 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 	finding_set_call(finding, profile, row_at(profile, main->site), main_path(profile, group));
 	finding->what = describe_wait(analysis, group, finding->context);
 	finding->why = cause_in_words(profile, main);
-	finding->advice = advice_for(main, profile);
+	if (group->in_turn) {
+		g_autofree char *first = finding->why,
+				*second = cause_in_words(profile, group->in_turn->main);
+		finding->why =
+			g_strdup_printf("%s At other times it waits itself. %s", first, second);
+	}
+	finding->advice = advice_for(group, profile);
 	if (main->kind == WAIT_LOCK)
 		finding->advice = "It held the window's lock. Release that sooner, or share it.";
 	if (main->kind == WAIT_PROGRESS)
@@ -278,7 +312,7 @@ void find_waits(struct analysis *analysis)
 	unsigned kinds = analysis->property->variant;
 	g_autoptr(GArray) by_cause = group_by_cause(analysis);
 	for_each (const struct cause_waits, group, by_cause)
-		if (stands_clear(analysis, group) &&
+		if (!group->is_in_turn && stands_clear(analysis, group) &&
 		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1))
 			add_cause_waits(analysis, group);
 }

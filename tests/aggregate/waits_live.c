@@ -194,6 +194,37 @@ static void a_loop_of_polls_takes_no_time_from_other_routines(void **state)
 		    0.05 + planted.lost_s);
 }
 
+static void untimed_polls_are_counted_and_a_long_one_is_caught_whole(void **state)
+{
+	use_mpi(state);
+	const char *out = must("$MPICC -O2 -g \"$PROGRAMS/waits/long_poll.c\" -o long_poll && "
+			       "sample-run -q -o profile $MPIRUN -np 2 ./long_poll")
+				  .out;
+	json_t *report = report_json("profile --rank 0"),
+	       *site = row_of(report, "mpi", "call", "MPI_Test");
+	assert_near(number_of(site, "calls"), number_after(out, "polls "), 0);
+	// The program's longest trip may also be one in which it had no CPU.
+	double no_cpu_s =
+		number_of(json_array_get(json_object_get(report, "threads"), 0), "no_cpu_s");
+	const double period_s = 0.004;
+	assert_between(number_of(site, "time_s"),
+		       number_after(out, "longest ") - no_cpu_s - period_s,
+		       number_after(out, "loop ") + period_s);
+}
+
+static void ranks_that_work_in_turn_are_one_finding(void **state)
+{
+	use_mpi(state);
+	skip_if_crowded(must("$MPICC -O2 -g \"$PROGRAMS/waits/turns.c\" -o turns && sample-run -q "
+			     "-o profile $MPIRUN -np 2 ./turns")
+				.out);
+	json_t *report = report_json("profile");
+	const char *message = string_of(first_finding(report), "message");
+	assert_contains(message, "under advance_air");
+	assert_contains(message, "was in advance_ice");
+	assert_contains(message, "work in turn");
+}
+
 static void work_between_polls_is_no_waiting_and_blames_nobody(void **state)
 {
 	struct planted planted = plant(state, "busy 0 1 3000 0");
@@ -263,6 +294,8 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(a_chain_leads_to_the_rank_that_was_not_waiting),
 		MPICH_TEST(a_late_receiver_is_found),
 		MPICH_TEST(a_loop_of_polls_is_waiting),
+		BOTH_MPIS_TEST(untimed_polls_are_counted_and_a_long_one_is_caught_whole),
+		OPEN_MPI_TEST(ranks_that_work_in_turn_are_one_finding),
 		MPICH_TEST(work_between_polls_is_no_waiting_and_blames_nobody),
 		MPICH_TEST(a_loop_of_polls_takes_no_time_from_other_routines),
 		OPEN_MPI_TEST(waits_at_collectives_are_told_apart),

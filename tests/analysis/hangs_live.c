@@ -8,7 +8,8 @@ static const char *summary_while_stuck(const char *command, const char *sign)
 		    "for try in $(seq 200); do sleep 0.3; [ -e stuck ] || continue; "
 		    "sample-report p 2>&1 | tr -s ' \\n' ' ' >summary; ! grep -q '%s' summary || "
 		    "break; done; "
-		    "sample-report p --json >running.json; kill $job; wait $job; cat summary",
+		    "sample-report p --json >running.json; kill $job; wait $job; cat summary || ! "
+		    "cat output >&2",
 		    command, sign)
 		.out;
 }

@@ -81,7 +81,9 @@ def findings_of(report):
 
 
 def is_the_problem(finding, header):
-    names = [finding["function"], finding["cause_function"], finding["caller"]]
+    """A routine counts if the finding names it, or holds the call that the finding is about."""
+    names = [finding["function"], finding["cause_function"], finding["caller"],
+             *re.findall(r"(?:was in|under) ([\w:]+)", finding["message"])]
     return finding["property"] in re.findall(r"\w+", header["property"]) and (
         "routine" not in header
         or any(re.search(rf"\b{header['routine']}\b", name or "") for name in names))

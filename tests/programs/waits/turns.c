@@ -1,0 +1,49 @@
+// Two ranks that each work only while the other waits.
+#include <mpi.h>
+#include <stdio.h>
+#include <time.h>
+
+static __attribute__((noinline)) void iterate(void)
+{
+	for (int i = 0; i < 20000000; i++)
+		__asm__ volatile("" ::"r"(i));
+}
+
+static __attribute__((noinline)) void advance_air(void)
+{
+	iterate();
+	iterate();
+	__asm__ volatile("");
+}
+
+static __attribute__((noinline)) void advance_ice(void)
+{
+	for (int i = 0; i < 40000000; i++)
+		__asm__ volatile("" ::"r"(i));
+}
+
+int main(int argc, char **argv)
+{
+	int rank, flux = 0;
+	MPI_Init(&argc, &argv);
+	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	double start = MPI_Wtime();
+	clock_t cpu = clock();
+	for (int step = 0; step < 15; step++) {
+		if (rank == 0) {
+			advance_air();
+			MPI_Send(&flux, 1, MPI_INT, 1, 0, MPI_COMM_WORLD);
+			MPI_Recv(&flux, 1, MPI_INT, 1, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+		} else {
+			MPI_Recv(&flux, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+			advance_ice();
+			MPI_Send(&flux, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
+		}
+	}
+	double ran = (double)(clock() - cpu) / CLOCKS_PER_SEC / (MPI_Wtime() - start), least;
+	MPI_Reduce(&ran, &least, 1, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
+	if (rank == 0)
+		printf("crowded %f\n", 100 * (1 - least));
+	MPI_Finalize();
+	return 0;
+}
