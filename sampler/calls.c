@@ -244,7 +244,7 @@ static void finish_call(struct thread_state *thread, struct call_site *site, uin
 	}
 }
 
-void sample_run_call_leave(struct call_site *site, uint64_t bytes)
+__attribute__((flatten)) void sample_run_call_leave(struct call_site *site, uint64_t bytes)
 {
 	struct thread_state *thread = own_thread;
 	if (!thread || !site)

@@ -75,7 +75,7 @@ soak:
 # Each tests/bench/bench_NAME.py is one benchmark; BENCH=NAME picks some.
 BENCH_ROUNDS ?= 5
 bench:
-	@scripts/install-packages.sh build mpi optional slow bench
+	@scripts/install-packages.sh build mpi optional slow bench casebook
 	+@$(SUBMAKE) all example $(SYNTHESIZE)
 	@python3 -B tests/bench/run.py $(B) $(BENCH_ROUNDS) $(BENCH)
 

@@ -205,7 +205,7 @@ static void untimed_polls_are_counted_and_a_long_one_is_caught_whole(void **stat
 	assert_near(number_of(site, "calls"), number_after(out, "polls "), 0);
 	// The program's longest trip may also be one in which it had no CPU.
 	double no_cpu_s =
-		number_of(json_array_get(json_object_get(report, "threads"), 0), "no_cpu_s");
+		number_of(json_array_get(json_object_get(report, "threads"), 0), "waiting_s");
 	const double period_s = 0.004;
 	assert_between(number_of(site, "time_s"),
 		       number_after(out, "longest ") - no_cpu_s - period_s,

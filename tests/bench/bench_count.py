@@ -6,7 +6,8 @@ from measuring import Figure, shell, wall_s
 
 TARGETS = [("LAMMPS", workloads.lammps, 1.3), ("hpcc", workloads.hpcc, 1.3),
            ("example", workloads.example, 1.3), ("Fibonacci", workloads.fibonacci, 2),
-           ("only calls", workloads.fibonacci_never_inlined, 2)]
+           ("only calls", workloads.fibonacci_never_inlined, 2), ("libm", workloads.libm, 1.5),
+           ("ESPRESSO", workloads.espresso, 1.5)]
 
 
 def measure(rounds):

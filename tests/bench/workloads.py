@@ -14,8 +14,18 @@ def hpcc(program="hpcc"):
     return f'mpirun -np 2 -x LD_LIBRARY_PATH="$(echo /usr/lib/*/blas)" {program}'
 
 
+def espresso():
+    shell('sh "$BENCH/../casebook/packaged/espresso.sh"')
+    return "env OPENBLAS_NUM_THREADS=1 mpirun -np 2 pw.x -in aluminium.in"
+
+
 def example():
     return 'mpirun -np 2 "$BUILD/examples/reactor"'
+
+
+def libm():
+    shell('cc -O2 -g "$BENCH/rates.c" -o rates -lm')
+    return "./rates"
 
 
 def fibonacci():
