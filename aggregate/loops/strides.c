@@ -2,15 +2,13 @@
 
 #include <stdlib.h>
 
-static const uint64_t VECTORS = ~0ULL << OPERATION_FIRST_VECTOR;
-
 // A plain load or store of a vector does not say what is in it, but the instructions that use or
 // make that vector do. 0 if none does.
 static int element_of(const struct code_trip *trip, const struct stream *stream)
 {
 	const struct operation *own = &stream->instruction->operation;
 	int element = stream->is_store ? own->written_element : own->read_element;
-	uint64_t registers = (stream->is_store ? own->reads : own->writes) & VECTORS;
+	uint64_t registers = (stream->is_store ? own->reads : own->writes) & OPERATION_VECTORS;
 	const struct code_step *steps = (const struct code_step *)trip->steps->data;
 	ptrdiff_t count = trip->steps->len, at = stream->instruction - steps;
 	for (ptrdiff_t i = 1; !element && at >= 0 && at < count && i < count; i++) {
@@ -21,7 +19,7 @@ static int element_of(const struct code_trip *trip, const struct stream *stream)
 		bool is_linked = from & registers;
 		if (is_linked)
 			element = stream->is_store ? next->written_element : next->read_element;
-		registers = (registers & ~next->writes) | (is_linked ? to & VECTORS : 0);
+		registers = (registers & ~next->writes) | (is_linked ? to & OPERATION_VECTORS : 0);
 	}
 	return element ? MIN(element, stream->bytes) : stream->bytes <= 8 ? stream->bytes : 0;
 }

@@ -32,16 +32,15 @@ struct unit_cost cost_of_row(const struct profile *profile, const struct row *ro
 				 event_count(profile, &totals, ROLE_CYCLES),
 				 event_count(profile, &totals, ROLE_FLOPS),
 				 .vector_flops = event_count(profile, &totals, ROLE_VECTOR_FLOPS)};
+	cost.mix_flops = totals.sampled.flops;
+	cost.mix_vector_flops = totals.sampled.vector_flops;
+	cost.mix_bits = totals.sampled.flop_bits;
 	if (is_counted(profile)) {
 		cost.instructions = (double)totals.work.of[WORK_INSTRUCTIONS];
-		cost.flops = (double)totals.work.of[WORK_FLOPS];
-		cost.vector_flops = work_vector_flops(&totals.work);
+		cost.mix_flops = cost.flops = (double)totals.work.of[WORK_FLOPS];
+		cost.mix_vector_flops = cost.vector_flops = work_vector_flops(&totals.work);
+		cost.mix_bits = work_flop_bits(&totals.work);
 	}
-	cost.mix_flops = is_counted(profile) ? cost.flops : totals.sampled.flops;
-	cost.mix_vector_flops =
-		is_counted(profile) ? cost.vector_flops : totals.sampled.vector_flops;
-	cost.mix_bits =
-		is_counted(profile) ? work_flop_bits(&totals.work) : totals.sampled.flop_bits;
 	return cost;
 }
 

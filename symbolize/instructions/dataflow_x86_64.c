@@ -3,8 +3,6 @@
 #include <glib.h>
 #include <string.h>
 
-static const uint64_t VECTORS = ~0ULL << OPERATION_FIRST_VECTOR;
-
 static bool has_any(const char *name, const char *const *parts)
 {
 	while (*parts && !strstr(name, *parts))
@@ -90,7 +88,7 @@ void dataflow_describe_x86_64(const ZydisDecodedInstruction *code,
 	for (int i = count == 2 && carries_lanes(name, operation); i < count && !is_zero; i++)
 		operation->reads |= inputs[i];
 	operation->addends = addends_of(name, operation->kind, inputs);
-	if ((operation->reads | operation->writes) & VECTORS &&
+	if ((operation->reads | operation->writes) & OPERATION_VECTORS &&
 	    (operation->kind == OPERATION_MOVE || HAS(name, "and", "xor", "orp", "por", "ternlog")))
 		operation->read_element = operation->written_element = 0;
 }

@@ -23,6 +23,7 @@ enum operation_kind {
 enum {
 	OPERATION_FIRST_VECTOR = 32
 };
+static const uint64_t OPERATION_VECTORS = ~0ULL << OPERATION_FIRST_VECTOR;
 
 struct operation {
 	uint64_t target; // of a direct call, branch or jump; else 0
