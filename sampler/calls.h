@@ -29,9 +29,6 @@ void sample_run_call_uses_file(uint32_t file);
 // Credits bytes that became known later, such as those of a nonblocking receive. Any thread may.
 void sample_run_call_add_bytes(struct call_site *site, uint64_t bytes);
 
-// The open call was a test or probe, and nothing was there.
-void sample_run_call_found_nothing(void);
-
 enum {
 	ANY_PEER = -2,
 	ANY_TAG = -1

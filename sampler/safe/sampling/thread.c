@@ -83,12 +83,13 @@ void thread_end(struct thread_state *thread)
 	signals_drain();
 	omp_end_thread(thread);
 	trace_end_polls();
+	polling_end_batch(&thread->polling);
 	if (times_stop(&thread->times, descriptors_to_spare()) < SHORT_THREAD_NS)
 		__atomic_fetch_add(&short_threads, 1, __ATOMIC_RELAXED);
 	else
 		STORE(short_threads, 0);
 	if (thread->open_site) // it was cancelled there
-		thread_close_call(thread, ticks_now());
+		thread_close_call(thread, ticks_between(thread->open_ticks, ticks_now()));
 	STORE(thread->sleeps.since, 0);
 	regions_end_all(&thread->regions);
 	own_thread = NULL;
