@@ -114,7 +114,7 @@ static void values_and_addresses_are_those_of_an_execution(void **state G_GNUC_U
 		     *path);
 	must("aarch64-linux-gnu-objcopy -O binary -j .text %s random", random_code(40000));
 	must(CROSS_GCC " -O2 -static -I\"$SOURCE\" \"$PROGRAMS\"/steps/execute_aarch64.c "
-		       "\"$SOURCE\"/sampler/safe/loops/steps_aarch64.c -o execute");
+		       "\"$SOURCE\"/sampler/safe/loops/steps_{aarch64,sve}.c -o execute");
 	const char *real =
 		must("qemu-aarch64 -cpu max,sve-default-vector-length=32 execute <real").out;
 	assert_true(number_after(real, "executed") > 30000);
