@@ -30,7 +30,8 @@ struct analysis {
 	const struct overview *overview;
 	const struct property *property;
 	GArray *findings;
-	double base_s; // what a finding must be a large enough share of
+	double undisturbed_s; // all threads' time, without what a busy machine added
+	double base_s;        // what a finding must be a large enough share of
 };
 
 struct property {

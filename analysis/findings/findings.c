@@ -88,7 +88,7 @@ static bool is_about_own_time(const struct property *property)
 			       property->topic);
 }
 
-// The threads' time without what a busy machine added, which must not hide the program's faults.
+// A busy machine must not hide the program's faults.
 static double time_undisturbed(const struct profile *profile, const struct overview *overview)
 {
 	const struct thread *sums = &overview->job.sums;
@@ -109,16 +109,19 @@ DEFINE_ORDER(by_severity, struct finding, -item->seconds)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
 {
-	struct analysis analysis = {profile, overview, NULL,
-				    g_array_new(FALSE, TRUE, sizeof(struct finding)), 0};
-	double undisturbed_s = time_undisturbed(profile, overview);
+	struct analysis analysis = {profile,
+				    overview,
+				    NULL,
+				    g_array_new(FALSE, TRUE, sizeof(struct finding)),
+				    time_undisturbed(profile, overview),
+				    0};
 	g_array_set_clear_func(analysis.findings, finding_clear);
 	for (size_t i = 0; overview->all_s > 0 && i < G_N_ELEMENTS(properties); i++) {
 		analysis.property = &properties[i];
 		// Waiting gets noisier on a busy machine, so its threshold may rise.
 		analysis.base_s = is_about_own_time(&properties[i]) ||
 						  properties[i].find == find_small_messages
-					  ? undisturbed_s
+					  ? analysis.undisturbed_s
 					  : overview->all_s;
 		properties[i].find(&analysis);
 	}

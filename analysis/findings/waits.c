@@ -36,7 +36,8 @@ static void cause_waits_clear(void *group)
 
 static bool has_own_cause(const struct profile *profile, const struct cause_waits *group)
 {
-	return cause_is_own_code(profile, &group->main->cause) && !group->main->cause.is_shared;
+	return group->main->cause.activity == RAW_RAN &&
+	       cause_is_own_code(profile, &group->main->cause) && !group->main->cause.is_shared;
 }
 
 // Two ranks that wait about as long for work that only the other has. The message between them is
@@ -52,7 +53,8 @@ static void join_turns(const struct profile *profile, GArray *by_cause)
 			    other->main->site == one->main->site ||
 			    other->main->rank != one->main->cause.rank ||
 			    other->main->cause.rank != one->main->rank ||
-			    !blame_is_most(other->seconds, one->seconds))
+			    !blame_is_most(MIN(other->seconds, one->seconds),
+					   MAX(other->seconds, one->seconds)))
 				continue;
 			struct cause_waits *first =
 						   one->main->kind == WAIT_COLLECTIVE ? other : one,

@@ -17,21 +17,28 @@ enum {
 	TIMED_PER_OVERRUN = 32,
 };
 
+static void time_all_polls(struct polling *polling, uint64_t now, uint64_t overrun)
+{
+	polling->timed_until =
+		now + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
+}
+
 struct polled_call polling_estimate(struct polling *polling, uint64_t start, uint64_t end)
 {
-	if (polling->is_untimed)
-		start += --polling->untimed * polling->period;
-	uint64_t length = ticks_between(start, end), ticks = 0;
-	bool is_long = ticks_to_ns(length) > LEAST_OVERRUN_NS;
-	if (polling->sampled_ns)
-		ticks = MAX(ticks_from_ns(polling->sampled_ns), length);
-	// Even a timer is no use for a short poll, as it holds the caller's cache misses too.
-	if (is_long && !polling->is_untimed)
-		ticks = length;
-	else if (is_long && !LOAD(polling->granted))
-		ticks = MAX(ticks, length);
-	else if (is_long) // more likely work before it; other polls' samples stand for this one
-		length = 0;
+	uint64_t earlier = polling->is_untimed ? --polling->untimed * polling->period : 0;
+	uint64_t length = ticks_between(start + earlier, end),
+		 ticks = polling->sampled_ns ? MAX(ticks_from_ns(polling->sampled_ns), length) : 0;
+	if (polling->is_untimed && LOAD(polling->granted)) {
+		// No sample came, so what is too long for the loop may be work before the call.
+		if (ticks_to_ns(ticks_between(earlier, length)) > LONGEST_GAP_NS) {
+			time_all_polls(polling, end, length);
+			length = MIN(length, polling->period);
+		}
+	} else if (ticks_to_ns(length) > LEAST_OVERRUN_NS) {
+		// Only a long poll's timer counts: a short one's holds the caller's cache misses
+		// too.
+		ticks = polling->is_untimed ? MAX(ticks, length) : length;
+	}
 	polling->owed += (int64_t)(ticks - length);
 	return (struct polled_call){end - length, end, ticks};
 }
@@ -42,8 +49,7 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 	uint64_t expected = polling->untimed * polling->period, ticks = MIN(expected, gap);
 	uint64_t overrun = gap - ticks;
 	if (polling->untimed && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
-		polling->timed_until =
-			start + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
+		time_all_polls(polling, start, overrun);
 	const struct call_site *site = polling->site;
 	if (trace_is_on() && polling->untimed)
 		trace_add_polls(site->index, start - gap - polling->slept, ticks, polling->untimed,
