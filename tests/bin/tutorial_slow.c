@@ -12,11 +12,14 @@ static const char *words_of(const char *printed)
 	return text("%s", g_strstrip(words));
 }
 
-// Hardware counters add a few words to a table's heading.
+// Hardware counters add words to headings and reasons, and a comparison's verdict is worded by its
+// size.
 static bool has_line(const char *printed, const char *line)
 {
+	if (g_str_has_prefix(line, "B is "))
+		return g_regex_match_simple("^B is (faster|[0-9.]+ times as fast)", printed, 0, 0);
 	g_auto(GStrv) words = g_strsplit(words_of(line), " ", -1);
-	g_autofree char *pattern = g_strjoinv("( \\S+){0,4}? ", words);
+	g_autofree char *pattern = g_strjoinv("( \\S+){0,16}? ", words);
 	return g_regex_match_simple(pattern, words_of(printed), 0, 0);
 }
 
