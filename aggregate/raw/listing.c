@@ -1,6 +1,8 @@
 #include "aggregate/raw/listing.h"
 
+#include "aggregate/raw/host_file.h"
 #include "aggregate/raw/reader.h"
+#include "format/host_file.h"
 #include "format/layout.h"
 
 #include <stdint.h>
@@ -10,7 +12,7 @@
 
 static int by_name(const void *a, const void *b)
 {
-	return strcmp(*(char *const *)a, *(char *const *)b);
+	return strcmp(strrchr(*(char *const *)a, '/'), strrchr(*(char *const *)b, '/'));
 }
 
 GPtrArray *list_raw_files(const char *directory, GError **error)
@@ -19,9 +21,13 @@ GPtrArray *list_raw_files(const char *directory, GError **error)
 	if (!listing)
 		return NULL;
 	GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-	for (const char *name; (name = g_dir_read_name(listing));)
-		if (g_str_has_suffix(name, RAW_SUFFIX))
-			g_ptr_array_add(paths, g_build_filename(directory, name, NULL));
+	for (const char *name; (name = g_dir_read_name(listing));) {
+		g_autofree char *path = g_build_filename(directory, name, NULL);
+		if (g_str_has_suffix(name, HOST_FILE_SUFFIX))
+			host_file_list(path, paths);
+		else if (g_str_has_suffix(name, RAW_SUFFIX))
+			g_ptr_array_add(paths, g_steal_pointer(&path));
+	}
 	g_ptr_array_sort(paths, by_name);
 	return paths;
 }
@@ -46,10 +52,13 @@ static char *stamp_of(const char *raw_directory, bool marks_unreadable)
 		return NULL;
 	g_autoptr(GString) listing = g_string_new(NULL);
 	for (guint i = 0; i < paths->len; i++) {
+		const char *path = paths->pdata[i];
+		g_autofree char *holder = raw_file_holder(path);
 		struct stat file = {0};
-		if (!marks_unreadable || !access(paths->pdata[i], R_OK))
-			stat(paths->pdata[i], &file);
-		g_string_append_printf(listing, "%s %jd\n", strrchr(paths->pdata[i], '/'),
+		// The path of a process in a host's file has its size.
+		if (g_str_equal(holder, path) && (!marks_unreadable || !access(path, R_OK)))
+			stat(path, &file);
+		g_string_append_printf(listing, "%s %jd\n", path + (strrchr(holder, '/') - holder),
 				       (intmax_t)file.st_size);
 	}
 	return g_compute_checksum_for_string(G_CHECKSUM_SHA1, listing->str, (gssize)listing->len);

@@ -2,14 +2,12 @@
 
 #include "aggregate/raw/framing.h"
 #include "aggregate/raw/generated.h"
+#include "aggregate/raw/host_file.h"
 #include "aggregate/raw/records.h"
 #include "base/arrays.h"
 #include "base/error.h"
-#include "base/files.h"
 
 #include <sys/stat.h>
-
-static const size_t LARGEST_FILE = 2ULL << 30;
 
 static void read_record(void *data, uint64_t type, struct cursor *fields, struct cursor whole)
 {
@@ -152,7 +150,7 @@ struct raw_process *raw_process_parse(const void *bytes, size_t size, GError **e
 
 struct raw_process *raw_process_read(const char *path, const char *job_key, GError **error)
 {
-	g_autoptr(GBytes) bytes = file_read(path, LARGEST_FILE, error);
+	g_autoptr(GBytes) bytes = raw_file_read(path, error);
 	if (!bytes)
 		return NULL;
 	g_autoptr(RawProcess) process =
@@ -162,7 +160,8 @@ struct raw_process *raw_process_read(const char *path, const char *job_key, GErr
 		return NULL;
 	}
 	struct stat file;
-	if (process && !stat(path, &file))
+	g_autofree char *holder = raw_file_holder(path);
+	if (process && !stat(holder, &file))
 		process->modified = file.st_mtime;
 	return g_steal_pointer(&process);
 }

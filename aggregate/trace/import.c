@@ -1,6 +1,7 @@
 #include "aggregate/trace/import.h"
 
 #include "aggregate/openmp/import.h"
+#include "aggregate/raw/host_file.h"
 #include "aggregate/trace/file.h"
 #include "base/numbers.h"
 #include "format/layout.h"
@@ -74,7 +75,8 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 	if (!raw->trace.job_bytes)
 		return;
 	g_autofree char *raw_name = g_path_get_basename(raw_path),
-			*raw_directory = g_path_get_dirname(raw_path),
+			*holder = raw_file_holder(raw_path),
+			*raw_directory = g_path_get_dirname(holder),
 			*directory = g_path_get_dirname(raw_directory);
 	g_autofree char *name = g_strdup_printf(
 		"%.*s" TRACE_SUFFIX, (int)(strlen(raw_name) - strlen(RAW_SUFFIX)), raw_name);

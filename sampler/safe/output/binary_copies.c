@@ -21,6 +21,8 @@ enum {
 	FIRST_BYTES = 32 << 20,
 	BYTES_PER_S = 16 << 20,
 	MOST_BYTES = 256 << 20,
+	// Spread over the job, so that each program of one that has several is likely among them.
+	MOST_COPYING_RANKS = 100,
 	FREE_SPACE_SHARE =
 		20, // the disk is the job's: a copy takes at most this part of what is free
 };
@@ -126,6 +128,8 @@ static void copy_table(bool *is_done, uint32_t count, struct module *(*module_at
 void binary_copies_make(void)
 {
 	static bool is_done[RAW_MAX_MODULES], is_counted_done[RAW_MAX_MODULES];
+	if (process.rank > 0 && process.rank % (1 + process.size / MOST_COPYING_RANKS))
+		return;
 	copy_table(is_done, modules_count(), modules_at);
 	if (counting)
 		copy_table(is_counted_done, counting->modules_count(), counting->modules_at);

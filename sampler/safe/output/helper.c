@@ -3,6 +3,7 @@
 #include "sampler/safe/loops/replays.h"
 #include "sampler/safe/memory/resident.h"
 #include "sampler/safe/output/raw_file.h"
+#include "sampler/safe/output/turns.h"
 #include "sampler/safe/sampling/thread_state.h"
 #include "sampler/safe/signals/signals.h"
 #include "sampler/safe/system/text.h"
@@ -64,7 +65,7 @@ static uint64_t interval_ns(void)
 	uint64_t share = (sys_clock_ns(CLOCK_MONOTONIC) - process.start_ns) / INTERVALS_PER_RUN;
 	uint64_t longest = (uint64_t)LONGEST_INTERVAL_S * NS_PER_S;
 	uint64_t shortest = process.has_go_runtime ? SHORTEST_GO_INTERVAL_NS : SHORTEST_INTERVAL_NS;
-	return MIN(MAX(share, shortest), longest);
+	return MAX(MIN(MAX(share, shortest), longest), turns_round_ns());
 }
 
 // The program's last thread may leave by a bare system call.
@@ -80,14 +81,14 @@ static int run(void *unused __attribute__((unused)))
 	sys_wake(&helper.ready);
 	sys(SYS_prctl, PR_SET_NAME, "sample-run");
 	sys(SYS_chdir, "/");
-	for (uint64_t due = 0, check_due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
+	uint64_t due = turns_last_by(0);
+	for (uint64_t check_due = 0, own_cpu_ns = 0; !LOAD(helper.stopping);) {
 		uint32_t requests = LOAD(helper.requests);
 		uint64_t pause_ns = looks_take_round(), now = sys_clock_ns(CLOCK_MONOTONIC);
 		replays_run();
-		if (resident_watch())
-			due = now;
 		bool asked = requests != helper.answers,
-		     checks = asked || now >= MIN(due, check_due);
+		     writes = resident_watch() || asked || now >= due,
+		     checks = writes || now >= check_due;
 		if (checks) {
 			signals_keep_handler();
 			check_due = now + NS_PER_S;
@@ -95,11 +96,13 @@ static int run(void *unused __attribute__((unused)))
 		struct status status = asked ? helper.asked : (struct status){0};
 		bool alone = checks && !asked && is_alone();
 		if (alone)
-			status = (struct status){RAW_EXITED, (int)snapshot_stat_field(52) >> 8,
-						 NULL, 0};
-		if (asked || alone || now >= due) {
+			status = (struct status){RAW_EXITED,
+						 .code = (int)snapshot_stat_field(52) >> 8};
+		if (writes || alone) {
 			status.next_write_ns = interval_ns();
-			due = now + status.next_write_ns;
+			status.is_turn = now >= due || !turns_round_ns();
+			if (status.is_turn)
+				due = turns_last_by(now + status.next_write_ns);
 			uint64_t before = own_cpu_ns;
 			own_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 			process.start_cpu_ns += own_cpu_ns - before;
@@ -222,7 +225,7 @@ void helper_save(enum raw_ending ending, int code, const char *program, bool fin
 		if (!helper.ended && ending == RAW_EXITED)
 			STORE(helper.exiting, own_thread);
 		if (!helper.ended)
-			save((struct status){ending, code, program, 0}, final);
+			save((struct status){ending, code, .program = program}, final);
 		if (own_thread)
 			STORE(own_thread->looks.is_saving, false);
 		// Alone, the process would be dead by now: no other thread may exit ahead of the

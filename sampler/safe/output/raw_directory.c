@@ -71,8 +71,10 @@ static void make_directory(void)
 
 // A descriptor follows a rename also where there is no spare directory, as on the ranks' hosts. The
 // helper thread's descriptors are not the program's.
-static void hold_directory(void)
+void raw_directory_hold(void)
 {
+	if (process.rank < 0 || held[0])
+		return;
 	long fd = sys(SYS_openat, AT_FDCWD, current, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	if (fd < 0)
 		return;
@@ -89,8 +91,8 @@ void raw_directory_find(bool is_in_helper, bool is_last_write)
 		if (is_usable(choices[i])) {
 			current = choices[i];
 			missing_since_ns = 0;
-			if (is_in_helper && process.rank >= 0 && !held[0])
-				hold_directory();
+			if (is_in_helper)
+				raw_directory_hold();
 			return;
 		}
 	current = process.directory;

@@ -11,5 +11,7 @@ void raw_directory_forget(void);
 
 // The one that was found last.
 const char *raw_directory(void);
+// In the helper thread: lets a later search follow that directory if it is renamed.
+void raw_directory_hold(void);
 // Looks for another if that one is gone.
 void raw_directory_find(bool is_in_helper, bool is_last_write);

@@ -2,8 +2,10 @@
 
 #include "format/layout.h"
 #include "sampler/safe/output/binary_copies.h"
+#include "sampler/safe/output/host_file.h"
 #include "sampler/safe/output/raw_directory.h"
 #include "sampler/safe/output/trace_file.h"
+#include "sampler/safe/output/turns.h"
 #include "sampler/safe/system/process.h"
 #include "sampler/safe/system/text.h"
 
@@ -21,11 +23,13 @@ static struct raw_writer writer;
 static char path[PATH_MAX + 128], draft_path[sizeof path], stem[128];
 static uint64_t size;       // 0 if the next write must start afresh
 static uint64_t whole_size; // of the last whole snapshot
+static bool uses_host_file;
 
 void raw_file_forget(void)
 {
 	stem[0] = '\0';
 	size = 0;
+	host_file_forget();
 	raw_directory_forget();
 	trace_file_forget();
 }
@@ -35,10 +39,7 @@ static void choose_stem(void)
 {
 	static struct utsname system;
 	sys(SYS_uname, &system);
-	for (char *c = system.nodename; *c; c++)
-		if (*c == '/')
-			*c = '_';
-	text_append(stem, sizeof stem, system.nodename);
+	text_append_file_name(stem, sizeof stem, system.nodename);
 	text_append(stem, sizeof stem, "-");
 	text_append_number(stem, sizeof stem, process.pid);
 	text_append(stem, sizeof stem, "-");
@@ -128,10 +129,8 @@ static void save(const struct status *status)
 		note_error(error);
 }
 
-void raw_file_save(const struct status *status)
+static void save_in_own_file(const struct status *status)
 {
-	if (!stem[0])
-		choose_stem();
 	if (!size || !has_size(size)) {
 		// The job may be removing the directory just now, which a new file would prevent.
 		bool may_wait = size && status->ending == RAW_RUNNING &&
@@ -149,4 +148,33 @@ void raw_file_save(const struct status *status)
 	}
 	if (size)
 		binary_copies_make();
+}
+
+static void save_in_host_file(const struct status *status)
+{
+	// All ranks end at once. They look whether the file is still there only if they are few.
+	bool is_ending = status->ending != RAW_RUNNING;
+	if (status->is_turn ||
+	    (is_ending && (!host_file_is_open() || turns_round_ns() <= NS_PER_S)))
+		host_file_open(status);
+	if (!host_file_is_open())
+		return;
+	if (status->is_turn || is_ending)
+		trace_file_save(&writer, stem);
+	uses_host_file = host_file_save(&writer, stem, status);
+	if (uses_host_file)
+		binary_copies_make();
+}
+
+void raw_file_save(const struct status *status)
+{
+	if (!stem[0]) {
+		choose_stem();
+		// The others' bytes would count against `ulimit -f`.
+		uses_host_file = turns_round_ns() && sys_limit(RLIMIT_FSIZE) == RLIM_INFINITY;
+	}
+	if (uses_host_file)
+		save_in_host_file(status);
+	if (!uses_host_file && (status->is_turn || status->ending != RAW_RUNNING))
+		save_in_own_file(status);
 }

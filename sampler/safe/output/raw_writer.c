@@ -12,12 +12,14 @@ enum {
 
 static void write_all(struct raw_writer *writer, const void *bytes, size_t size)
 {
+	writer->wanted += size;
 	// Going past `ulimit -f` would raise SIGXFSZ.
-	if (!writer->error && writer->offset + size > sys_limit(RLIMIT_FSIZE))
+	if (!writer->error && (writer->wanted > writer->capacity ||
+			       writer->base + writer->wanted > sys_limit(RLIMIT_FSIZE)))
 		writer->error = EFBIG;
 	for (size_t done = 0; !writer->error && done < size;) {
 		long written = sys(SYS_pwrite64, writer->fd, (const char *)bytes + done,
-				   size - done, writer->offset + done);
+				   size - done, writer->base + writer->offset + done);
 		if (written > 0)
 			done += written;
 		else if (written != -EINTR)
@@ -39,9 +41,17 @@ static void write_block(struct raw_writer *writer)
 
 void raw_writer_begin(struct raw_writer *writer, int fd, uint64_t offset)
 {
+	raw_writer_begin_within(writer, fd, 0, UINT64_MAX, offset);
+}
+
+void raw_writer_begin_within(struct raw_writer *writer, int fd, uint64_t base, uint64_t capacity,
+			     uint64_t offset)
+{
 	writer->fd = fd;
 	writer->error = 0;
-	writer->offset = offset;
+	writer->base = base;
+	writer->capacity = capacity;
+	writer->offset = writer->wanted = offset;
 	writer->used = FIRST_RECORD;
 	struct raw_header header = {.version = RAW_VERSION, .header_size = sizeof header};
 	memcpy(header.magic, RAW_MAGIC, sizeof header.magic);

@@ -7,6 +7,8 @@ struct raw_writer {
 	int fd;
 	int error;       // the first errno; nothing more is written after it
 	uint64_t offset; // the file's size in whole blocks
+	uint64_t wanted; // what that would be without an error
+	uint64_t base, capacity;
 	uint32_t used;
 	uint8_t block[RAW_MAX_BLOCK];
 };
@@ -20,6 +22,9 @@ struct raw_field {
 
 // Goes on at `offset` of an open file, after writing the header if that is 0.
 void raw_writer_begin(struct raw_writer *writer, int fd, uint64_t offset);
+// The same in the part of a file that begins at `base`. Going past its capacity gives EFBIG.
+void raw_writer_begin_within(struct raw_writer *writer, int fd, uint64_t base, uint64_t capacity,
+			     uint64_t offset);
 // Writes what is left. Returns 0 or the errno.
 int raw_writer_end(struct raw_writer *writer);
 

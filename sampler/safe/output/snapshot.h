@@ -11,6 +11,7 @@ struct status {
 	int code;
 	const char *program; // of an exec, or NULL
 	uint64_t next_write_ns;
+	bool is_turn; // this process may now ask things of the file system (turns.h)
 };
 
 // Writes what has changed since the last call or, if `whole`, everything.

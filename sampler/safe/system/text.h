@@ -4,7 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-// Both cut what does not fit.
+// These cut what does not fit.
 static inline void text_append(char *text, size_t size, const char *tail)
 {
 	size_t used = strlen(text), length = strlen(tail);
@@ -12,6 +12,14 @@ static inline void text_append(char *text, size_t size, const char *tail)
 		length = size - used - 1;
 	memcpy(text + used, tail, length);
 	text[used + length] = '\0';
+}
+
+static inline void text_append_file_name(char *text, size_t size, const char *name)
+{
+	char *added = text + strlen(text);
+	for (text_append(text, size, name); *added; added++)
+		if (*added == '/')
+			*added = '_';
 }
 
 static inline void text_append_digits(char *text, size_t size, uint64_t number, unsigned base)
