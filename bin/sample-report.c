@@ -148,7 +148,7 @@ static int show_report(int argc, char **argv)
 	if (request.json) {
 		json_print(stdout, report);
 	} else if (request.csv) {
-		csv_print(stdout, request.view, records, request.top);
+		csv_print(stdout, report, request.view, records, request.top);
 	} else if (request.view) {
 		summary_print_head(stdout, report);
 		view_print(stdout, report, request.view, records, request.top);

@@ -5,6 +5,7 @@
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"
+#include "profile/tree_nodes.h"
 #include "profile/values.h"
 #include "profile/work.h"
 

@@ -320,6 +320,7 @@ struct row {
 	GBytes *events; // a struct measure for each metric from METRIC_FIRST_EVENT, or NULL
 	GBytes *work, *rate_inputs; // profile/work.h; NULL without counts
 	GBytes *sampled_work;       // profile/work.h, or NULL
+	GBytes *folded;             // profile/tree_nodes.h, or NULL
 };
 
 enum wait_kind {

@@ -5,6 +5,7 @@
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"
+#include "profile/tree_nodes.h"
 #include "profile/values.h"
 #include "profile/work.h"
 
@@ -167,7 +168,8 @@ static void describe_sums(void)
 	      BLOB(work), COLUMN("pace", rate_inputs, COLUMN_BLOB, true, 0), INT(ranks),
 	      REAL(most_instructions), REAL(wait_s), REAL(estimated_wait_s),
 	      REAL_AS("unexplained_s", unknown_s), TIMES(timed_s, TIME_MPI),
-	      BLOB(sampled_work, SINCE(3)), REAL(first_part, SINCE(3)), REAL(last_part, SINCE(3)));
+	      BLOB(sampled_work, SINCE(3)), REAL(first_part, SINCE(3)), REAL(last_part, SINCE(3)),
+	      IDS(folded, folded_node_format, SINCE(3)));
 	TABLE(TABLE_WAITS, "waits", wait_row, ID(site, TABLE_ROWS), ID(context, TABLE_CONTEXTS),
 	      ENUM(kind, WAIT_KINDS - 1), INT(is_sporadic), REAL(seconds), REAL(estimated_s),
 	      REAL(calls), REAL(between_polls_s), INT(ranks), INT(rank), REAL(rank_s),

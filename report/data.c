@@ -1,13 +1,13 @@
 #include "report/data.h"
 
+#include "report/json_writer.h"
 #include "report/machine.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-	JSON_FORMAT = 1,
-	DIGITS = 12
+	JSON_FORMAT = 1
 };
 
 static json_t *sampling_record(const struct run *run)
@@ -58,9 +58,9 @@ static json_t *run_record(const struct report *report)
 
 void json_print_record(FILE *out, const json_t *record)
 {
-	// As ASCII, no control character reaches a terminal.
-	json_dumpf(record, out, JSON_INDENT(1) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(DIGITS));
-	fputc('\n', out);
+	struct json_writer *writer = json_writer_create(out);
+	json_writer_put(writer, NULL, record);
+	json_writer_destroy(writer);
 }
 
 json_t *report_head_record(const struct report *report)
@@ -70,31 +70,42 @@ json_t *report_head_record(const struct report *report)
 			 notes_stored(report->profile, false));
 }
 
-static json_t *without_internal_keys(json_t *records)
+static void put_members(struct json_writer *writer, json_t *record)
 {
 	const char *key;
 	json_t *value;
-	void *next;
-	for (size_t i = 0; i < json_array_size(records); i++)
-		json_object_foreach_safe (json_array_get(records, i), next, key, value)
-			if (key_is_internal(key))
-				json_object_del(json_array_get(records, i), key);
-	return records;
+	json_object_foreach (record, key, value)
+		if (!key_is_internal(key))
+			json_writer_put(writer, key, value);
+}
+
+static void put_record(void *writer, json_t *record)
+{
+	json_writer_open(writer, NULL, '{');
+	put_members(writer, record);
+	json_writer_close(writer, '}');
 }
 
 void json_print(FILE *out, const struct report *report)
 {
-	g_autoptr(json_t) all = report_head_record(report);
-	for (const struct table_view *const *view = table_views; *view; view++)
-		if (!(*view)->is_extract)
-			json_object_set_new(all, (*view)->name,
-					    without_internal_keys(view_records(report, *view)));
-	json_object_set_new(all, "machine", machine_record(report->machine));
-	json_object_set_new(all, "other_machine", machine_record(report->other_machine));
-	for (const struct table_view *const *view = table_views; *view; view++)
+	struct json_writer *writer = json_writer_create(out);
+	g_autoptr(json_t) head = report_head_record(report),
+			  rest = json_pack("{so so}", "machine", machine_record(report->machine),
+					   "other_machine", machine_record(report->other_machine));
+	json_writer_open(writer, NULL, '{');
+	put_members(writer, head);
+	for (const struct table_view *const *view = table_views; *view; view++) {
 		if ((*view)->add_to_json)
-			(*view)->add_to_json(all, report);
-	json_print_record(out, all);
+			(*view)->add_to_json(rest, report);
+		if ((*view)->is_extract)
+			continue;
+		json_writer_open(writer, (*view)->name, '[');
+		view_visit_records(report, *view, NULL, put_record, writer);
+		json_writer_close(writer, ']');
+	}
+	put_members(writer, rest);
+	json_writer_close(writer, '}');
+	json_writer_destroy(writer);
 }
 
 static void print_text_cell(FILE *out, const char *text)
@@ -113,7 +124,7 @@ static void print_cell(FILE *out, const json_t *value)
 	if (json_is_string(value))
 		print_text_cell(out, json_string_value(value));
 	else if (!json_is_null(value))
-		json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS));
+		json_dumpf(value, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(JSON_DIGITS));
 }
 
 // The members of a nested object, such as the events, get columns of their own. Nested tables have
@@ -154,14 +165,32 @@ static json_t *empty_record(const struct table_view *view)
 	return record;
 }
 
-void csv_print(FILE *out, const struct table_view *view, const json_t *records, int top)
+struct csv {
+	FILE *out;
+	int top, count;
+};
+
+static void print_record(FILE *out, json_t *record, bool heading)
 {
-	size_t count = json_array_size(records);
-	g_autoptr(json_t) first =
-		count ? json_incref(json_array_get(records, 0)) : empty_record(view);
-	for (size_t line = 0; line <= count && (top <= 0 || line <= (size_t)top); line++) {
-		print_line(out, line ? json_array_get(records, line - 1) : first, !line,
-			   &(const char *){""});
-		fputc('\n', out);
-	}
+	print_line(out, record, heading, &(const char *){""});
+	fputc('\n', out);
+}
+
+static void add_to_csv(void *data, json_t *record)
+{
+	struct csv *csv = data;
+	if (!csv->count++)
+		print_record(csv->out, record, true);
+	if (csv->top <= 0 || csv->count <= csv->top)
+		print_record(csv->out, record, false);
+}
+
+void csv_print(FILE *out, const struct report *report, const struct table_view *view,
+	       const json_t *records, int top)
+{
+	struct csv csv = {out, top, 0};
+	view_visit_records(report, view, records, add_to_csv, &csv);
+	g_autoptr(json_t) empty = csv.count ? NULL : empty_record(view);
+	if (empty)
+		print_record(out, empty, true);
 }

@@ -53,15 +53,6 @@ static json_t *mean(const struct subject *s)
 	return json_real((sum - s->row->outside_ranks_s) / MAX(s->report->overview.rank_count, 1));
 }
 
-static json_t *tree_depth(const struct subject *s)
-{
-	int depth = 0;
-	for (int above = s->row->key.parent; above != NONE;
-	     above = row_at(s->profile, above)->key.parent)
-		depth++;
-	return json_integer(depth);
-}
-
 static json_t *site_callers(const struct subject *s)
 {
 	const GPtrArray *callers = g_hash_table_lookup(s->report->site_callers, s->row);
@@ -128,7 +119,7 @@ static const char *io_operation(const struct subject *s)
 	      json_positive(s->row->time.self > 0 ? s->row->bytes / s->row->time.self : 0))        \
 	FIELD(ranks, json_integer(s->row->ranks))                                                  \
 	FIELD(_preposition, json_string(state_preposition(s->profile)))                            \
-	FIELD(tree_depth, tree_depth(s))                                                           \
+	FIELD(tree_depth, json_null()) /* set by the view */                                       \
 	FIELD(inlined, json_boolean(s->row->key.inlined > 0))                                      \
 	FIELD(self_s, json_real(s->row->time.self))                                                \
 	FIELD(total_s, json_real(s->row->time.total))                                              \
@@ -154,7 +145,7 @@ static const char *io_operation(const struct subject *s)
 	FIELD(collective, json_boolean(call_is_collective(s->function->name)))
 
 #define DEFINE(name, value)                                                                        \
-	static json_t *field_##name(const struct subject *s)                                       \
+	static json_t *field_##name(const struct subject *s G_GNUC_UNUSED)                         \
 	{                                                                                          \
 		return value;                                                                      \
 	}

@@ -49,7 +49,7 @@ void places_deinit(struct places *places)
 	interner_deinit(&places->named_ids);
 	interner_deinit(&places->names);
 	interner_deinit(&places->locations);
-	interner_deinit(&places->contexts);
+	item_index_deinit(&places->contexts);
 	interner_deinit(&places->skipped_ids);
 	g_array_unref(places->skipped);
 	g_free(places->recent);
@@ -357,8 +357,8 @@ static struct skipped find_skipped(struct places *places, int caller, int callee
 
 static int add_context(struct places *places, struct context context)
 {
-	return add_once(places, interner_slot(&places->contexts, &context, sizeof context),
-			TABLE_CONTEXTS, &context);
+	return item_index_add(&places->contexts, places->profile->tables[TABLE_CONTEXTS], &context,
+			      sizeof context);
 }
 
 int places_context(struct places *places, int parent, int location, int region)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/interner.h"
+#include "base/item_index.h"
 #include "profile/profile.h"
 #include "symbolize/symbolize.h"
 
@@ -28,7 +29,8 @@ struct places {
 	bool skips_traces;         // the waits come from the logs, which takes less memory
 	GArray *modules;           // struct module_source, by id
 	GArray *pieces;
-	struct interner names, locations, contexts;
+	struct interner names, locations;
+	struct item_index contexts;
 	GArray *skipped;
 	struct interner skipped_ids; // by the locations of caller and callee
 	struct recent_frame *recent;

@@ -1,6 +1,7 @@
 #include "analysis/diff/tree.h"
 
 #include "base/interner.h"
+#include "profile/tree_nodes.h"
 
 struct union_tree {
 	const struct comparison *comparison;
@@ -40,13 +41,16 @@ static void add_run(struct union_tree *tree, const struct compared_run *run)
 		const struct row *row = row_at(run->profile, id);
 		if (row->key.view != VIEW_TREE)
 			continue;
-		struct compared_path *path = path_for(
-			tree, row->key.parent == NONE ? NONE : path_of_row[row->key.parent],
-			run->profile, row->key.function);
-		path_of_row[id] = path->id;
-		path->is_inlined &= row->key.inlined > 0;
-		path->total_s[run->side] += row->time.total / repeats;
-		path->largest_s = MAX(path->largest_s, path->total_s[run->side]);
+		path_of_row[id] = row->key.parent == NONE ? NONE : path_of_row[row->key.parent];
+		struct tree_nodes nodes = tree_nodes_begin(row);
+		for (struct row node; tree_nodes_next(&nodes, &node);) {
+			struct compared_path *path =
+				path_for(tree, path_of_row[id], run->profile, node.key.function);
+			path_of_row[id] = path->id;
+			path->is_inlined &= node.key.inlined > 0;
+			path->total_s[run->side] += node.time.total / repeats;
+			path->largest_s = MAX(path->largest_s, path->total_s[run->side]);
+		}
 	}
 }
 

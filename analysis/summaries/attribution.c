@@ -1,6 +1,8 @@
 #include "analysis/summaries/attribution.h"
 
+#include "analysis/summaries/call_tree.h"
 #include "base/interner.h"
+#include "profile/tree_nodes.h"
 
 #include <string.h>
 
@@ -15,9 +17,11 @@ struct walk {
 	struct profile *profile;
 	GArray *links;
 	struct interner rows;
-	GArray *open;          // by row: whether a context on the current path holds its total
-	int *tree_rows;        // by context
-	struct entry *entries; // the same
+	GArray *open; // by row: whether a context on the current path holds its total
+	struct call_tree tree;
+	int *tree_rows;  // by node: its row plus 1, or 0
+	GArray *entries; // of the contexts on the current path
+	int context;     // at hand, or NONE
 };
 
 static struct row_key key_for(enum view view, int function)
@@ -26,28 +30,70 @@ static struct row_key key_for(enum view view, int function)
 				NONE, NONE, NONE,     NONE, NONE};
 }
 
-static int link_to(struct walk *walk, struct row_key key, bool self)
+static int add_row(struct walk *walk, struct row_key key, GBytes *folded)
 {
-	int *id = interner_slot(&walk->rows, &key, sizeof key);
-	if (*id == NONE) {
-		*id = profile_add(walk->profile, TABLE_ROWS,
-				  &(struct row){.key = key, .slowest_rank = NONE, .context = NONE});
-		g_array_set_size(walk->open, *id + 1);
-	}
-	bool *open = &g_array_index(walk->open, bool, *id);
-	struct link link = {*id, self, !*open};
+	int id = profile_add(
+		walk->profile, TABLE_ROWS,
+		&(struct row){.key = key, .slowest_rank = NONE, .context = NONE, .folded = folded});
+	g_array_set_size(walk->open, id + 1);
+	return id;
+}
+
+static void add_link(struct walk *walk, int id, bool self)
+{
+	// Until the sums are known, the last context stands for the row.
+	struct row *row = row_at(walk->profile, id);
+	if (self && walk->context > row->context)
+		row->context = walk->context;
+	bool *open = &g_array_index(walk->open, bool, id);
+	bool is_passed = walk->context != NONE && walk->tree.is_passed[walk->context];
+	struct link link = {id, self && !is_passed, !*open};
 	*open = true;
 	if (link.self || link.total)
 		g_array_append_val(walk->links, link);
+}
+
+static int link_to(struct walk *walk, struct row_key key, bool self)
+{
+	int *id = interner_slot(&walk->rows, &key, sizeof key);
+	if (*id == NONE)
+		*id = add_row(walk, key, NULL);
+	add_link(walk, *id, self);
 	return *id;
 }
 
-static int link_tree(struct walk *walk, int parent_row, int function, bool inlined, bool self)
+// Appends the folded nodes that end in `id`, and returns the row above them.
+static int append_folded(const struct walk *walk, int id, GByteArray *folded)
 {
-	struct row_key key = key_for(VIEW_TREE, function);
-	key.parent = parent_row;
-	key.inlined = inlined;
-	return link_to(walk, key, self);
+	if (id == NONE || !walk->tree.is_folded[id])
+		return id == NONE ? NONE : walk->tree_rows[id] - 1;
+	const struct call_node *node = call_node_at(&walk->tree, id);
+	int above = append_folded(walk, node->parent, folded);
+	blob_append(folded, &folded_node_format,
+		    &(struct folded_node){node->function, node->inlined}, NULL);
+	return above;
+}
+
+static int add_tree_row(struct walk *walk, const struct call_node *node)
+{
+	g_autoptr(GByteArray) folded = g_byte_array_new();
+	struct row_key key = key_for(VIEW_TREE, node->function);
+	key.parent = append_folded(walk, node->parent, folded);
+	key.inlined = node->inlined;
+	return add_row(walk, key, folded->len ? g_bytes_new(folded->data, folded->len) : NULL);
+}
+
+// Links the nodes of a location's frames, of which `id` is the innermost.
+static void link_tree(struct walk *walk, int id, bool self)
+{
+	const struct call_node *node = call_node_at(&walk->tree, id);
+	if (node->inlined)
+		link_tree(walk, node->parent, false);
+	if (walk->tree.is_folded[id])
+		return;
+	if (!walk->tree_rows[id])
+		walk->tree_rows[id] = 1 + add_tree_row(walk, node);
+	add_link(walk, walk->tree_rows[id] - 1, self);
 }
 
 static struct row_key key_at_frame(enum view view, int function, const struct frame *frame)
@@ -79,7 +125,8 @@ static struct entry entry_of(const struct walk *walk, int context)
 	int parent = attribution_parent(profile, context),
 	    id = context_at(profile, context)->location;
 	struct entry entry =
-		parent == NONE ? (struct entry){.function = NONE} : walk->entries[parent];
+		parent == NONE ? (struct entry){.function = NONE}
+			       : g_array_index(walk->entries, struct entry, walk->entries->len - 1);
 	const struct location *location = location_at(profile, id);
 	// The outermost frame is the program's entry point.
 	for (int i = 0; parent != NONE && i < location->frame_count; i++) {
@@ -116,9 +163,8 @@ static bool link_routine(struct walk *walk, int location)
 	return true;
 }
 
-static void link_entry(struct walk *walk, int context)
+static void link_entry(struct walk *walk, int context, struct entry entry)
 {
-	struct entry entry = walk->entries[context];
 	struct row_key key = entry.call ? key_at_frame(VIEW_ENTRIES, entry.function, entry.call)
 					: key_for(VIEW_ENTRIES, entry.function);
 	if (entry.function == NONE)
@@ -203,8 +249,9 @@ bool attribution_is_start_up(const struct profile *profile, int context)
 		!function_is_users(profile, context_function(profile, context)));
 }
 
-static void link_context(struct walk *walk, int id, bool has_callees)
+static void link_context(struct walk *walk, int id)
 {
+	walk->context = id;
 	const struct profile *profile = walk->profile;
 	struct context context = *context_at(profile, id);
 	context.parent = attribution_parent(profile, id);
@@ -218,9 +265,10 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 		link_by_users_line(walk, VIEW_IO, id);
 		link_by_users_line(walk, VIEW_IO_SITES, id);
 	}
-	walk->entries[id] = entry_of(walk, id);
+	struct entry entry = entry_of(walk, id);
+	g_array_append_val(walk->entries, entry);
 	if (kind != FUNCTION_MARK && !link_routine(walk, context.location))
-		link_entry(walk, id);
+		link_entry(walk, id, entry);
 	struct row_key key = key_for(VIEW_MODULES, NONE);
 	key.module = function_at(profile, function)->module;
 	if (key.module != NONE)
@@ -236,15 +284,8 @@ static void link_context(struct walk *walk, int id, bool has_callees)
 		link_mpi(walk, context.parent, function);
 	if (kind == FUNCTION_CODE)
 		link_code(walk, context.location);
-
-	int row = context.parent == NONE ? NONE : walk->tree_rows[context.parent];
-	const struct location *location = location_at(profile, context.location);
-	if (row != NONE || !has_callees || !attribution_is_start_up(profile, id))
-		for (int i = 0; i < location->frame_count; i++)
-			row = link_tree(walk, row,
-					frame_at(profile, location->first_frame + i)->function,
-					i > 0, i == location->frame_count - 1);
-	walk->tree_rows[id] = row;
+	if (walk->tree.last_nodes[id] != NONE)
+		link_tree(walk, walk->tree.last_nodes[id], true);
 }
 
 int attribution_parent(const struct profile *profile, int context)
@@ -263,6 +304,7 @@ static void close_totals(struct walk *walk, struct span span)
 
 static struct span link_work(struct walk *walk, int location)
 {
+	walk->context = NONE;
 	guint first = walk->links->len;
 	int function = location_function(walk->profile, location);
 	link_to(walk, key_for(VIEW_FUNCTIONS, function), true);
@@ -282,13 +324,12 @@ static struct span link_work(struct walk *walk, int location)
 	return span;
 }
 
-void attribution_init(struct attribution *attribution, struct profile *profile,
-		      const bool *has_work)
+// Depth first, so that `open` follows the path.
+static void link_contexts(struct walk *walk, struct span *of_context)
 {
+	const struct profile *profile = walk->profile;
 	int count = profile_count(profile, TABLE_CONTEXTS), next = NONE;
 	g_autofree int *first_child = g_new(int, count + 1), *sibling = g_new(int, count + 1);
-	g_autofree int *tree_rows = g_new(int, count + 1);
-	g_autofree struct entry *entries = g_new(struct entry, count + 1);
 	for (int id = 0; id < count; id++)
 		first_child[id] = NONE;
 	for (int id = count - 1; id >= 0; id--) {
@@ -297,31 +338,62 @@ void attribution_init(struct attribution *attribution, struct profile *profile,
 		sibling[id] = *list;
 		*list = id;
 	}
-	profile_clear(profile, TABLE_ROWS);
-	*attribution = (struct attribution){
-		g_array_new(FALSE, FALSE, sizeof(struct link)), g_new0(struct span, count + 1),
-		g_new0(struct span, profile_count(profile, TABLE_LOCATIONS) + 1)};
-	g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(bool));
-	struct walk walk = {.profile = profile,
-			    .links = attribution->links,
-			    .open = open,
-			    .tree_rows = tree_rows,
-			    .entries = entries};
-	// Depth first, so that `open` follows the path.
-	while (next != NONE) {
+	for (guint first = 0; next != NONE;) {
 		int id = next;
-		guint first = walk.links->len;
-		link_context(&walk, id, first_child[id] != NONE);
-		attribution->of_context[id] = (struct span){first, walk.links->len - first};
+		link_context(walk, id);
+		if (!walk->tree.is_passed[id]) {
+			of_context[id] = (struct span){first, walk->links->len - first};
+			first = walk->links->len;
+		}
 		for (next = first_child[id]; next == NONE && id != NONE;
 		     id = attribution_parent(profile, id)) {
-			close_totals(&walk, attribution->of_context[id]);
+			close_totals(walk, of_context[id]);
+			g_array_set_size(walk->entries, walk->entries->len - 1);
 			next = sibling[id];
 		}
 	}
+}
+
+static void give_slots(struct attribution *attribution, const struct profile *profile,
+		       const bool *is_passed)
+{
+	int count = profile_count(profile, TABLE_CONTEXTS);
+	for (int id = 0; id < count; id++)
+		attribution->slots += !is_passed[id];
+	attribution->slot_of = g_new(int, count + 1);
+	attribution->contexts = g_new(int, attribution->slots + 1);
+	attribution->parents = g_new(int, attribution->slots + 1);
+	for (int id = 0, slot = 0; id < count; id++) {
+		attribution->slot_of[id] = is_passed[id] ? attribution->slots : slot;
+		if (is_passed[id])
+			continue;
+		int parent = attribution_parent(profile, id);
+		while (parent != NONE && is_passed[parent])
+			parent = attribution_parent(profile, parent);
+		attribution->contexts[slot] = id;
+		attribution->parents[slot++] = parent == NONE ? NONE : attribution->slot_of[parent];
+	}
+}
+
+void attribution_init(struct attribution *attribution, struct profile *profile,
+		      const GArray *threads, const bool *has_work)
+{
+	profile_clear(profile, TABLE_ROWS);
+	*attribution = (struct attribution){
+		g_array_new(FALSE, FALSE, sizeof(struct link)),
+		g_new0(struct span, profile_count(profile, TABLE_CONTEXTS) + 1),
+		.of_location = g_new0(struct span, profile_count(profile, TABLE_LOCATIONS) + 1)};
+	g_autoptr(GArray) open = g_array_new(FALSE, TRUE, sizeof(bool)),
+			  entries = g_array_new(FALSE, FALSE, sizeof(struct entry));
+	struct walk walk = {profile, attribution->links, .open = open, .entries = entries};
+	call_tree_init(&walk.tree, profile, threads);
+	g_autofree int *tree_rows = walk.tree_rows = g_new0(int, walk.tree.nodes->len + 1);
+	link_contexts(&walk, attribution->of_context);
 	for (int id = 0; has_work && id < profile_count(profile, TABLE_LOCATIONS); id++)
 		if (has_work[id])
 			attribution->of_location[id] = link_work(&walk, id);
+	give_slots(attribution, profile, walk.tree.is_passed);
+	call_tree_deinit(&walk.tree);
 	interner_deinit(&walk.rows);
 }
 
@@ -330,4 +402,7 @@ void attribution_deinit(struct attribution *attribution)
 	g_array_unref(attribution->links);
 	g_free(attribution->of_context);
 	g_free(attribution->of_location);
+	g_free(attribution->slot_of);
+	g_free(attribution->contexts);
+	g_free(attribution->parents);
 }

@@ -15,12 +15,16 @@ struct attribution {
 	struct span {
 		guint first, count;
 	} * of_context, *of_location;
+	// Sums are kept by slot. A context that is passed (call_tree.h) has no links, as the next
+	// one below has taken them over, and has the slot after the last, which stays empty.
+	int slots, *slot_of;
+	int *contexts, *parents; // by slot; parents are slots too, and come first
 };
 
 // Replaces the profile's rows by empty ones. Counts have a location and no context: `has_work`
 // tells which locations need links, and may be NULL.
 void attribution_init(struct attribution *attribution, struct profile *profile,
-		      const bool *has_work);
+		      const GArray *threads, const bool *has_work);
 void attribution_deinit(struct attribution *attribution);
 
 #define for_each_link(item, attribution, span)                                                     \
@@ -29,6 +33,11 @@ void attribution_deinit(struct attribution *attribution);
 						    : NULL,                                        \
 			       *item##_end = item ? item + (span).count : NULL;                    \
 	     item != item##_end; item++)
+
+static inline struct span attribution_of_slot(const struct attribution *attribution, int slot)
+{
+	return attribution->of_context[attribution->contexts[slot]];
+}
 
 // The context that this one's values also count for: its caller, if that is known.
 int attribution_parent(const struct profile *profile, int context);

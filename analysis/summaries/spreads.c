@@ -6,10 +6,10 @@ struct spread {
 	int slowest_rank, ranks;
 };
 
-static guint list_rows(struct spreads *spreads, const struct attribution *attribution, int context,
+static guint list_rows(struct spreads *spreads, const struct attribution *attribution, int slot,
 		       bool of_total, guint next)
 {
-	for_each_link (link, attribution, attribution->of_context[context])
+	for_each_link (link, attribution, attribution_of_slot(attribution, slot))
 		if (view_spreads_total(row_at(spreads->profile, link->row)->key.view) == of_total &&
 		    (of_total ? link->total : link->self))
 			spreads->rows[next++] = link->row;
@@ -17,18 +17,17 @@ static guint list_rows(struct spreads *spreads, const struct attribution *attrib
 }
 
 void spreads_init(struct spreads *spreads, struct profile *profile,
-		  const struct attribution *attribution, const int *parents)
+		  const struct attribution *attribution)
 {
-	int contexts = profile_count(profile, TABLE_CONTEXTS),
-	    rows = profile_count(profile, TABLE_ROWS);
+	int slots = attribution->slots, rows = profile_count(profile, TABLE_ROWS);
 	*spreads = (struct spreads){profile,
 				    .rows = g_new(int, attribution->links->len + 1),
-				    .feeds = g_new0(struct feed, contexts + 1),
+				    .feeds = g_new0(struct feed, slots + 1),
 				    .by_row = g_new0(struct spread, rows + 1),
-				    .own = sums_create(contexts),
+				    .own = sums_create(slots),
 				    .of_rows = sums_create(rows),
-				    .totals = subtotals_create(parents, contexts)};
-	for (int id = 0; id < contexts; id++) {
+				    .totals = subtotals_create(attribution->parents, slots)};
+	for (int id = 0; id < slots; id++) {
 		struct feed *feed = &spreads->feeds[id];
 		feed->total = list_rows(spreads, attribution, id, false, feed->own);
 		feed[1].own = list_rows(spreads, attribution, id, true, feed->total);
@@ -58,10 +57,10 @@ static void sum_rows(struct spreads *spreads)
 	struct sums *own = &spreads->own, of_rows = spreads->of_rows;
 	struct subtotals *totals = &spreads->totals;
 	for (int i = 0; i < own->count; i++) {
-		int context = own->touched[i];
-		struct feed feed = spreads->feeds[context];
-		double ns = own->values[context];
-		subtotals_add(totals, context, ns);
+		int slot = own->touched[i];
+		struct feed feed = spreads->feeds[slot];
+		double ns = own->values[slot];
+		subtotals_add(totals, slot, ns);
 		for (guint at = feed.own; at < feed.total; at++)
 			sums_add(&of_rows, spreads->rows[at], ns);
 	}

@@ -7,11 +7,11 @@
 
 struct spreads {
 	struct profile *profile;
-	// The rows that a context's own time goes to, then those of its total.
+	// The rows that a slot's own time goes to, then those of its total.
 	int *rows;
 	struct feed {
 		guint own, total;
-	} * feeds; // by context, and one more
+	} * feeds; // by slot, and one more
 	struct spread *by_row;
 	int ranks;
 	// Of the rank at hand.
@@ -19,15 +19,14 @@ struct spreads {
 	struct subtotals totals;
 };
 
-// `parents` has each context's attribution_parent.
 void spreads_init(struct spreads *spreads, struct profile *profile,
-		  const struct attribution *attribution, const int *parents);
+		  const struct attribution *attribution);
 // Fills in the rows.
 void spreads_finish(struct spreads *spreads);
 
-static inline void spreads_add(struct spreads *spreads, int context, double ns)
+static inline void spreads_add(struct spreads *spreads, int slot, double ns)
 {
-	sums_add(&spreads->own, context, ns);
+	sums_add(&spreads->own, slot, ns);
 }
 
 // What was added since the last call is this rank's, which may be NONE.

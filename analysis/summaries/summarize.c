@@ -9,6 +9,7 @@
 #include "analysis/summaries/spreads.h"
 #include "analysis/summaries/wait_rows.h"
 #include "analysis/summaries/work_rows.h"
+#include "profile/tree_nodes.h"
 #include "profile/values.h"
 
 #include <math.h>
@@ -17,9 +18,8 @@
 struct summary {
 	struct profile *profile;
 	struct attribution attribution;
-	int *parents; // by context
 	int metrics;
-	struct measure *job; // by context, then metric
+	struct measure *job; // by slot, then metric
 	struct spreads spreads;
 	struct sampled_sums sampled;
 };
@@ -28,15 +28,16 @@ static void add_thread(struct summary *summary, int thread)
 {
 	struct cursor cursor = blob_begin(thread_values_at(summary->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
+		int slot = summary->attribution.slot_of[value.context];
 		struct measure *measure =
-			&summary->job[value.context * summary->metrics + value.metric];
+			&summary->job[(size_t)slot * summary->metrics + value.metric];
 		bool is_unknown = value.metric == METRIC_CALLS && value.count == UNKNOWN_COUNT;
 		measure->self += is_unknown ? NAN : (double)value.amount;
 		measure->samples += is_unknown ? NAN : (double)value.count;
 		if (value.metric == METRIC_TIME)
-			spreads_add(&summary->spreads, (int)value.context, (double)value.amount);
+			spreads_add(&summary->spreads, slot, (double)value.amount);
 		if ((int)value.metric == summary->sampled.metric)
-			sampled_sums_add(&summary->sampled, &value);
+			sampled_sums_add(&summary->sampled, slot, &value);
 	}
 	sampled_sums_close_thread(&summary->sampled, thread);
 }
@@ -44,7 +45,7 @@ static void add_thread(struct summary *summary, int thread)
 static void add_ranks(struct summary *summary, const GArray *threads)
 {
 	struct profile *profile = summary->profile;
-	spreads_init(&summary->spreads, profile, &summary->attribution, summary->parents);
+	spreads_init(&summary->spreads, profile, &summary->attribution);
 	for (guint i = 0; i < threads->len; i++) {
 		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
 		add_thread(summary, thread);
@@ -62,10 +63,10 @@ static struct measure *measure_rows(struct summary *summary)
 	struct measure *rows = g_new0(
 		struct measure, (size_t)profile_count(summary->profile, TABLE_ROWS) * metrics + 1);
 	// Children come after their parents.
-	for (int context = profile_count(summary->profile, TABLE_CONTEXTS) - 1; context >= 0;
-	     context--) {
-		int parent = summary->parents[context];
-		struct measure *own = &summary->job[(size_t)context * metrics];
+	const struct attribution *attribution = &summary->attribution;
+	for (int slot = attribution->slots; slot--;) {
+		int parent = attribution->parents[slot];
+		struct measure *own = &summary->job[(size_t)slot * metrics];
 		struct measure *above =
 			parent == NONE ? NULL : &summary->job[(size_t)parent * metrics];
 		for (int metric = 0; metric < metrics; metric++) {
@@ -76,8 +77,7 @@ static struct measure *measure_rows(struct summary *summary)
 				above[metric].total_samples += own[metric].total_samples;
 			}
 		}
-		for_each_link (link, &summary->attribution,
-			       summary->attribution.of_context[context]) {
+		for_each_link (link, attribution, attribution_of_slot(attribution, slot)) {
 			struct measure *sum = &rows[(size_t)link->row * metrics];
 			for (int metric = 0; link->self && metric < metrics; metric++) {
 				sum[metric].self += own[metric].self;
@@ -89,31 +89,45 @@ static struct measure *measure_rows(struct summary *summary)
 			}
 			int *heaviest = &row_at(summary->profile, link->row)->context;
 			if (link->self &&
-			    (*heaviest == NONE ||
-			     own->self > summary->job[(size_t)*heaviest * metrics].self))
-				*heaviest = context;
+			    own->self >
+				    summary->job[(size_t)attribution->slot_of[*heaviest] * metrics]
+					    .self)
+				*heaviest = attribution->contexts[slot];
 		}
 	}
 	return rows;
+}
+
+static int innermost_class(const struct profile *profile, int context)
+{
+	for (; context != NONE; context = attribution_parent(profile, context)) {
+		const struct location *location =
+			location_at(profile, context_at(profile, context)->location);
+		for (int i = location->frame_count; i--;) {
+			const struct function *function = function_at(
+				profile, frame_at(profile, location->first_frame + i)->function);
+			if (function->kind == FUNCTION_CODE && function->class != NONE)
+				return function->class;
+		}
+	}
+	return NONE;
 }
 
 // A class's own time in timed calls is that of the calls with no other class between.
 static void add_calls_to_classes(struct summary *summary)
 {
 	struct profile *profile = summary->profile;
-	int contexts = profile_count(profile, TABLE_CONTEXTS);
-	g_autofree int *class_rows = g_new0(int, contexts + 1);
-	for (int context = 0; context < contexts; context++) {
-		int parent = summary->parents[context], *id = &class_rows[context];
-		*id = parent == NONE ? NONE : class_rows[parent];
-		for_each_link (link, &summary->attribution,
-			       summary->attribution.of_context[context])
-			if (link->self && row_at(profile, link->row)->key.view == VIEW_CLASSES)
-				*id = link->row;
+	const struct attribution *attribution = &summary->attribution;
+	g_autofree int *class_rows = g_new0(int, profile_count(profile, TABLE_CLASSES) + 1);
+	for_each_row (row, profile, VIEW_CLASSES)
+		class_rows[row->key.class] = (int)(row - row_at(profile, 0));
+	for (int slot = 0; slot < attribution->slots; slot++) {
+		int context = attribution->contexts[slot];
 		enum function_kind kind = function_in(profile, context)->kind;
-		if (*id != NONE && function_kind_is_timed(kind))
-			row_at(profile, *id)->timed_s[function_kinds[kind].time] +=
-				summary->job[(size_t)context * summary->metrics].self / 1e9;
+		int id = function_kind_is_timed(kind) ? innermost_class(profile, context) : NONE;
+		if (id != NONE)
+			row_at(profile, class_rows[id])->timed_s[function_kinds[kind].time] +=
+				summary->job[(size_t)slot * summary->metrics].self / 1e9;
 	}
 }
 
@@ -140,6 +154,7 @@ static int *finish_rows(struct profile *profile, const struct measure *measures,
 			g_bytes_unref(row.work);
 			g_bytes_unref(row.rate_inputs);
 			g_bytes_unref(row.sampled_work);
+			g_bytes_unref(row.folded);
 			continue;
 		}
 		row.key.parent = row.key.parent == NONE ? NONE : new_ids[row.key.parent];
@@ -170,22 +185,18 @@ static void follow_heaviest_callers(struct profile *profile)
 
 void summarize(struct profile *profile, const struct selection *selection)
 {
-	int contexts = profile_count(profile, TABLE_CONTEXTS),
-	    metrics = profile_count(profile, TABLE_METRICS);
+	int metrics = profile_count(profile, TABLE_METRICS);
 	struct summary summary = {.profile = profile, .metrics = metrics};
 	g_autoptr(GArray) threads = selection_threads(selection, profile);
 	struct work_sums work = {0};
 	if (run_of(profile)->counting)
 		work_sums_init(&work, profile, threads);
-	attribution_init(&summary.attribution, profile, work.has_work);
-	summary.parents = g_new0(int, contexts + 1);
-	summary.job = g_new0(struct measure, (size_t)contexts * metrics + 1);
-	for (int context = 0; context < contexts; context++)
-		summary.parents[context] = attribution_parent(profile, context);
+	attribution_init(&summary.attribution, profile, threads, work.has_work);
+	summary.job = g_new0(struct measure, (size_t)(summary.attribution.slots + 1) * metrics);
 
-	sampled_sums_init(&summary.sampled, profile);
+	sampled_sums_init(&summary.sampled, profile, &summary.attribution);
 	add_ranks(&summary, threads);
-	sampled_sums_fill_rows(&summary.sampled, &summary.attribution, summary.parents);
+	sampled_sums_fill_rows(&summary.sampled, &summary.attribution);
 	sampled_sums_deinit(&summary.sampled);
 	if (work.profile)
 		work_fill_rows(&work, &summary.attribution);
@@ -201,7 +212,6 @@ void summarize(struct profile *profile, const struct selection *selection)
 	openmp_summarize(profile, threads);
 	memory_summarize(profile, threads);
 
-	g_free(summary.parents);
 	g_free(summary.job);
 	work_sums_deinit(&work);
 	attribution_deinit(&summary.attribution);
@@ -227,8 +237,8 @@ static int by_cost(const void *a, const void *b, void *profile)
 	if (!order && (left->key.function == NONE) != (right->key.function == NONE))
 		order = left->key.function == NONE ? 1 : -1;
 	if (!order && left->key.function != NONE)
-		order = strcmp(function_at(profile, left->key.function)->name,
-			       function_at(profile, right->key.function)->name);
+		order = strcmp(function_at(profile, tree_nodes_first_function(left))->name,
+			       function_at(profile, tree_nodes_first_function(right))->name);
 	return order ? order : descending(right->key.line, left->key.line);
 }
 

@@ -8,6 +8,7 @@
 #include "base/readers.h"
 #include "base/worker.h"
 #include "format/layout.h"
+#include "profile/tree_nodes.h"
 #include "report/data.h"
 #include "report/export/output.h"
 #include "report/html/document.h"
@@ -41,21 +42,46 @@ static void add_rows(struct packing *packing, const struct report *report,
 	packing_add_part(packing, view->name, records, MOST_ROWS, count);
 }
 
+// The first nodes of the rows, each as a row with its own parent. A folded node gets an id after
+// those of the rows.
+static GArray *unfold(const struct profile *profile, const GPtrArray *rows, GArray *ids)
+{
+	GArray *kept = g_array_new(FALSE, FALSE, sizeof(struct row));
+	for_each_pointer (const struct row, row, rows) {
+		struct tree_nodes nodes = tree_nodes_begin(row);
+		int id = row->key.parent;
+		for (struct row node;
+		     kept->len < MOST_TREE_ROWS && tree_nodes_next(&nodes, &node);) {
+			node.key.parent = id;
+			id = nodes.row ? profile_count(profile, TABLE_ROWS) + (int)kept->len
+				       : (int)(row - row_at(profile, 0));
+			g_array_append_val(kept, node);
+			g_array_append_val(ids, id);
+		}
+	}
+	return kept;
+}
+
 // A parent is never smaller than its child, so what is kept is still a tree.
 static void add_tree(struct packing *packing, const struct report *report)
 {
-	const struct profile *profile = report->profile;
-	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_TREE);
-	guint count = rows->len;
+	g_autoptr(GPtrArray) rows = rows_of_view(report->profile, VIEW_TREE);
+	size_t count = 0;
+	for_each_pointer (const struct row, row, rows)
+		count += tree_nodes_count(row);
 	g_ptr_array_sort(rows, rows_by_total);
-	g_ptr_array_set_size(rows, (int)MIN(count, MOST_TREE_ROWS));
+	g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(int)),
+			  nodes = unfold(report->profile, rows, ids);
+	g_ptr_array_set_size(rows, 0);
+	for_each (struct row, node, nodes)
+		g_ptr_array_add(rows, node);
 	json_t *records = records_of_rows(
 		report, rows, "name kind inlined system file line self_s total_s " SPREAD_KEYS);
-	for (guint i = 0; i < rows->len; i++) {
-		const struct row *row = rows->pdata[i];
+	for (guint i = 0; i < nodes->len; i++) {
 		json_t *record = json_array_get(records, i);
-		json_object_set_new(record, "id", json_integer(row - row_at(profile, 0)));
-		json_object_set_new(record, "parent", json_integer(row->key.parent));
+		json_object_set_new(record, "id", json_integer(g_array_index(ids, int, i)));
+		json_object_set_new(record, "parent",
+				    json_integer(g_array_index(nodes, struct row, i).key.parent));
 	}
 	packing_add_part(packing, "tree", records, MOST_TREE_ROWS, count);
 }

@@ -1,5 +1,6 @@
 // For each function by total time: its callers, itself and its callees, as gprof shows them.
 #include "analysis/summaries/summarize.h"
+#include "profile/tree_nodes.h"
 #include "report/views/view.h"
 
 static void append_calls(json_t *shown, const struct report *report, const GPtrArray *calls,
@@ -31,9 +32,11 @@ static json_t *arrange_callers(const struct report *report, const json_t *record
 	g_ptr_array_sort(functions, rows_by_total);
 	// The start-up code above main is left out, as in the tree.
 	g_autofree bool *in_tree = g_new0(bool, profile_count(profile, TABLE_FUNCTIONS) + 1);
-	for (int id = 0; id < profile_count(profile, TABLE_ROWS); id++)
-		if (row_at(profile, id)->key.view == VIEW_TREE)
-			in_tree[row_at(profile, id)->key.function] = true;
+	for_each_row (row, profile, VIEW_TREE) {
+		struct tree_nodes nodes = tree_nodes_begin(row);
+		for (struct row node; tree_nodes_next(&nodes, &node);)
+			in_tree[node.key.function] = true;
+	}
 	json_t *shown = json_array();
 	for (guint i = 0; i < functions->len && top > 0; i++) {
 		int function = ((struct row *)functions->pdata[i])->key.function;

@@ -10,6 +10,19 @@ json_t *view_records(const struct report *report, const struct table_view *view)
 	return records_of_rows(report, rows, view->keys);
 }
 
+void view_visit_records(const struct report *report, const struct table_view *view,
+			const json_t *records, record_visitor *visit, void *data)
+{
+	if (view->visit_records) {
+		view->visit_records(report, visit, data);
+		return;
+	}
+	g_autoptr(json_t) all =
+		records ? json_incref((json_t *)records) : view_records(report, view);
+	for (size_t i = 0; i < json_array_size(all); i++)
+		visit(data, json_array_get(all, i));
+}
+
 void view_print_first(FILE *out, const struct report *report, const struct table_view *view,
 		      const json_t *records, int top)
 {

@@ -9,6 +9,9 @@
 // The first screen has room only for rows with at least this share.
 #define LEAST_LEADING_PERCENT 0.3
 
+// The record is valid only during the call.
+typedef void record_visitor(void *data, json_t *record);
+
 struct table_view {
 	const char *name; // of the view, and of its key in JSON
 	int default_top;
@@ -31,6 +34,8 @@ struct table_view {
 	// Follows the table, or takes the place of `when_empty` if that is NULL.
 	void (*print_notes)(FILE *out, const struct report *report, bool is_empty);
 	const char *about_rates; // follows the table after a counted run
+	// For a view that may have millions of records; `make_records` then leaves out minor ones.
+	void (*visit_records)(const struct report *report, record_visitor *visit, void *data);
 	bool has_no_rates, is_of_whole_run;
 	bool is_extract; // of another view, and so no table of its own in JSON
 };
@@ -42,8 +47,11 @@ struct table_view {
 // The rows of the routines view, costliest first.
 GPtrArray *routine_rows(const struct profile *profile);
 
-// All of them, costliest first.
+// Costliest first.
 json_t *view_records(const struct report *report, const struct table_view *view);
+// Visits all of them. `records` is what view_records gave, in any order, or NULL.
+void view_visit_records(const struct report *report, const struct table_view *view,
+			const json_t *records, record_visitor *visit, void *data);
 // At most `top` records; all of them if it is 0, and the view's default if it is NONE.
 void view_print(FILE *out, const struct report *report, const struct table_view *view,
 		const json_t *records, int top);

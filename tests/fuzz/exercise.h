@@ -33,7 +33,7 @@ static inline void exercise_report(struct profile *profile, const struct selecti
 		const struct table_view *view = table_views[i];
 		g_autoptr(json_t) records = view_records(&report, view);
 		view_print(out, &report, view, records, NONE);
-		csv_print(out, view, records, 3);
+		csv_print(out, &report, view, records, 3);
 	}
 	for (int machine_code = 0; machine_code < 2; machine_code++)
 		annotate(out, &report, &(struct annotation){.machine_code = machine_code, .top = 2},
