@@ -182,7 +182,8 @@ static void finish(struct merge *merge)
 	finish_run(merge);
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
-	waits_find(&merge->job_logs);
+	g_autofree char *directory = g_path_get_dirname(merge->places.raw_directory);
+	waits_find(&merge->job_logs, directory, merge->options->trace_window);
 	job_logs_deinit(&merge->job_logs);
 	trace_add_notes(profile);
 	counts_finish(profile);

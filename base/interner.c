@@ -82,6 +82,20 @@ static struct interned *add_entry(struct interner *interner, const void *key, si
 	return entry;
 }
 
+static inline uint64_t hash_of(const void *key, size_t words)
+{
+	uint64_t hash = words;
+	for (size_t i = 0; i < words; i++)
+		hash = (hash + word_at(key, i) + (hash >> 29)) * 0x9e3779b97f4a7c15U;
+	return hash;
+}
+
+bool interner_has(const struct interner *interner, const void *key, size_t size)
+{
+	size_t words = size / sizeof(uint32_t);
+	return interner->buckets && bucket_of(interner, hash_of(key, words), key, words)->entry;
+}
+
 int *interner_slot(struct interner *interner, const void *key, size_t size)
 {
 	g_assert(size % sizeof(uint32_t) == 0);
@@ -90,9 +104,7 @@ int *interner_slot(struct interner *interner, const void *key, size_t size)
 		interner->buckets = g_new0(struct interner_bucket, 1 << FIRST_BITS);
 	}
 	size_t words = size / sizeof(uint32_t);
-	uint64_t hash = words;
-	for (size_t i = 0; i < words; i++)
-		hash = (hash + word_at(key, i) + (hash >> 29)) * 0x9e3779b97f4a7c15U;
+	uint64_t hash = hash_of(key, words);
 	struct interner_bucket *bucket = bucket_of(interner, hash, key, words);
 	if (bucket->entry)
 		return &bucket->entry->id;

@@ -20,6 +20,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interner, interner_deinit)
 
 // Where the key's id is kept: NONE for a new key, which the caller then sets. Stays valid.
 int *interner_slot(struct interner *interner, const void *key, size_t size);
+// Adds nothing.
+bool interner_has(const struct interner *interner, const void *key, size_t size);
 #define INTERNED(interner, ...)                                                                    \
 	interner_slot(interner, (const int64_t[]){__VA_ARGS__},                                    \
 		      sizeof((const int64_t[]){__VA_ARGS__}))

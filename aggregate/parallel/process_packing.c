@@ -37,8 +37,8 @@ static void pack_thread_log(GByteArray *out, const struct thread_log *thread_log
 {
 	if (!thread_log->sites)
 		return;
-	GArray *arrays[] = {thread_log->traced, thread_log->comm_events, thread_log->intervals,
-			    thread_log->sites,  thread_log->strata,      thread_log->matched_calls};
+	GArray *arrays[] = {thread_log->comm_events, thread_log->intervals, thread_log->sites,
+			    thread_log->strata, thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		pack_array(out, arrays[i]);
 	for (int i = 0; i < (int)thread_log->sites->len; i++)
@@ -50,9 +50,8 @@ static void unpack_thread_log(const struct unpacking *unpacking, struct thread_l
 {
 	if (!thread_log->sites)
 		return;
-	GArray **arrays[] = {&thread_log->traced,    &thread_log->comm_events,
-			     &thread_log->intervals, &thread_log->sites,
-			     &thread_log->strata,    &thread_log->matched_calls};
+	GArray **arrays[] = {&thread_log->comm_events, &thread_log->intervals, &thread_log->sites,
+			     &thread_log->strata, &thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		*arrays[i] = unpack_array(unpacking->in);
 	translate_all(unpacking, thread_log->intervals, offsetof(struct interval, context),

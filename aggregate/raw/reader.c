@@ -40,7 +40,6 @@ static void free_thread(void *item)
 	g_array_unref(thread->blocks);
 	g_array_unref(thread->regions);
 	g_array_unref(thread->comm_events);
-	g_clear_pointer(&thread->traced_comm_events, g_array_unref);
 	g_array_unref(thread->timeline);
 	g_array_unref(thread->intervals);
 	g_free(thread);

@@ -129,8 +129,8 @@ struct raw_thread {
 	int largest_team, most_in_teams, most_workers;
 	GArray *blocks; // struct raw_code_block
 	GArray *comm_events, *intervals;
-	GArray *traced_comm_events; // all, or NULL; those that the log lacks have priority 0
-	GArray *timeline;           // uint32_t: node << 2 | raw_activity
+	bool is_traced;   // the trace has all its communication events
+	GArray *timeline; // uint32_t: node << 2 | raw_activity
 	uint64_t timeline_start;
 	unsigned timeline_shift;
 	unsigned comm_events_threshold, lead_ups_threshold;

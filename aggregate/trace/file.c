@@ -5,7 +5,25 @@
 #include "format/layout.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+
+enum {
+	// The kernel may map this much around a page that is read. It is a multiple of every page
+	// size.
+	MAPPED_AROUND = 2 << 20
+};
+
+// Pages that were read would stay in this process's memory, until it held the whole file.
+static void release_around(const struct trace_file *file, const uint8_t *at)
+{
+	size_t size;
+	const uint8_t *first = g_bytes_get_data(file->bytes, &size);
+	size_t middle = (at - first) / MAPPED_AROUND * MAPPED_AROUND,
+	       from = middle - MIN(middle, MAPPED_AROUND);
+	madvise((void *)(first + from), MIN(middle + 2UL * MAPPED_AROUND, size) - from,
+		MADV_DONTNEED);
+}
 
 static void read_channel(struct trace_file *file, struct cursor *fields)
 {
@@ -25,9 +43,10 @@ static void read_events(struct trace_file *file, struct cursor *fields)
 	g_array_append_vals(g_hash_table_lookup(file->pieces, thread), fields, 1);
 }
 
-static void read_record(void *file, uint64_t type, struct cursor *fields,
-			struct cursor whole G_GNUC_UNUSED)
+static void read_record(void *file, uint64_t type, struct cursor *fields, struct cursor whole)
 {
+	if ((uintptr_t)whole.at / MAPPED_AROUND != (uintptr_t)whole.end / MAPPED_AROUND)
+		release_around(file, whole.at);
 	if (type == RAW_TRACE_CHANNEL)
 		read_channel(file, fields);
 	if (type == RAW_TRACE_EVENTS)
@@ -70,6 +89,8 @@ struct trace_file *trace_file_read(const char *profile_directory, const char *na
 		file->damage = g_strdup(error->message);
 	else
 		file->damage = raw_take_blocks(rest, first, read_record, file);
+	if (length)
+		madvise((void *)first, length, MADV_DONTNEED);
 	if (!file->damage)
 		file->damage = g_steal_pointer(&fault);
 	return file;
@@ -88,6 +109,12 @@ struct trace_reader trace_reader_begin(const struct trace_file *file, unsigned t
 {
 	return (struct trace_reader){
 		file, .pieces = g_hash_table_lookup(file->pieces, GUINT_TO_POINTER(thread_number))};
+}
+
+void trace_reader_release(const struct trace_reader *reader)
+{
+	if (reader->cursor.at)
+		release_around(reader->file, reader->cursor.at);
 }
 
 static void read_comm_event(struct trace_reader *reader, struct trace_event *event)
@@ -113,6 +140,7 @@ bool trace_reader_next(struct trace_reader *reader, struct trace_event *event)
 {
 	struct cursor *cursor = &reader->cursor;
 	while (cursor->at == cursor->end && !cursor->failed) {
+		trace_reader_release(reader);
 		if (!reader->pieces || reader->next_piece == reader->pieces->len)
 			return false;
 		*cursor = g_array_index(reader->pieces, struct cursor, reader->next_piece++);

@@ -50,3 +50,5 @@ struct trace_reader {
 
 struct trace_reader trace_reader_begin(const struct trace_file *file, unsigned thread_number);
 bool trace_reader_next(struct trace_reader *reader, struct trace_event *event);
+// For a reader that pauses: gives back the memory that holds its part of the file.
+void trace_reader_release(const struct trace_reader *reader);

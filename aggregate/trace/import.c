@@ -10,64 +10,18 @@
 #include <math.h>
 #include <string.h>
 
-// Calls that the thread's log has kept, by their end. Only those have lead-ups.
-static GHashTable *find_logged(const struct raw_thread *raw, bool by_id)
+static bool has_only_possible_events(const struct trace_file *file, const struct raw_thread *raw)
 {
-	GHashTable *logged = g_hash_table_new(g_int64_hash, g_int64_equal);
-	for_each (struct raw_comm_event, comm_event, raw->comm_events)
-		if (comm_event->of_call && comm_event->priority >= raw->comm_events_threshold)
-			g_hash_table_insert(logged, by_id ? &comm_event->id : &comm_event->end,
-					    comm_event);
-	return logged;
-}
-
-static void end_call(struct raw_comm_event *comm_events, guint count,
-		     const struct trace_event *call, const struct raw_comm_event *logged,
-		     GHashTable *logged_by_id)
-{
-	for (struct raw_comm_event *comm_event = comm_events; comm_event < comm_events + count;
-	     comm_event++) {
-		comm_event->start = call->began;
-		comm_event->end = call->end;
-		comm_event->site = call->index;
-		comm_event->node = call->node;
-		comm_event->of_call = count;
-		if (!logged)
-			continue;
-		const struct raw_comm_event *own =
-			g_hash_table_lookup(logged_by_id, &comm_event->id);
-		comm_event->since = (own && own->end == call->end ? own : logged)->since;
-		comm_event->lead_up = logged->lead_up;
-		comm_event->priority = logged->priority;
-	}
-}
-
-// NULL if an event is impossible.
-static GArray *read_comm_events(const struct trace_file *file, const struct raw_thread *raw)
-{
-	g_autoptr(GArray) comm_events = g_array_new(FALSE, FALSE, sizeof(struct raw_comm_event));
-	g_autoptr(GHashTable) by_end = find_logged(raw, false), by_id = find_logged(raw, true);
 	struct trace_reader reader = trace_reader_begin(file, raw->number);
-	guint ended = 0;
+	bool has_comm_events = false;
 	for (struct trace_event event; trace_reader_next(&reader, &event);) {
-		if (event.kind == TRACE_COMM_EVENT)
-			g_array_append_vals(comm_events,
-					    &(struct raw_comm_event){
-						    event.id, .posted = event.start,
-						    .peer = event.channel->peer, .role = event.role,
-						    .is_unnumbered = event.is_unnumbered},
-					    1);
-		if (event.kind != TRACE_CALL || ended == comm_events->len)
-			continue;
-		if (event.index >= raw->sites->len || event.node >= raw->nodes->len)
-			return NULL;
-		end_call(&g_array_index(comm_events, struct raw_comm_event, ended),
-			 comm_events->len - ended, &event, g_hash_table_lookup(by_end, &event.end),
-			 by_id);
-		ended = comm_events->len;
+		if (event.kind == TRACE_CALL && has_comm_events &&
+		    (event.index >= raw->sites->len || event.node >= raw->nodes->len))
+			return false;
+		if (event.kind == TRACE_CALL || event.kind == TRACE_COMM_EVENT)
+			has_comm_events = event.kind == TRACE_COMM_EVENT;
 	}
-	g_array_set_size(comm_events, ended);
-	return reader.cursor.failed ? NULL : g_steal_pointer(&comm_events);
+	return !reader.cursor.failed;
 }
 
 void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events)
@@ -90,8 +44,8 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 	if (raw->trace.cut || file->damage || raw->damage || raw->ending == RAW_RUNNING)
 		return;
 	for_each_pointer (struct raw_thread, thread, raw->threads) {
-		thread->traced_comm_events = read_comm_events(file, thread);
-		if (!thread->traced_comm_events)
+		thread->is_traced = has_only_possible_events(file, thread);
+		if (!thread->is_traced)
 			raw->trace.damage = "corrupt (impossible event)";
 	}
 }

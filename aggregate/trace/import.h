@@ -1,11 +1,11 @@
 // The trace's part in the merge. Its events stay in trace/, which no view reads: the profile gets
-// only what is needed to name them, and the job's logs gets their communication events.
+// only what is needed to name them.
 #pragma once
 
 #include "aggregate/import/nodes.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
-// `traced_comm_events` if they are wanted and all there.
+// `is_traced` if its communication events are wanted.
 void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events);
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);

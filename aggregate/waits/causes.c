@@ -199,7 +199,8 @@ void record_waits_with_causes(struct job_logs *logs)
 	// The causes are weighed against each thread's waiting.
 	for_each (const struct wait_group, group, grouping.groups)
 		thread_at(logs->profile, group->thread)->wait_s += group->ns / 1e9;
-	blame_groups(&grouping);
+	if (grouping.groups->len)
+		blame_groups(&grouping);
 	for_each (const struct wait_group, original, grouping.groups) {
 		struct wait_group group = *original; // others still read the original
 		leave_out_work_between_polls(&grouping, &group);

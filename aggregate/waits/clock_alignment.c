@@ -210,13 +210,18 @@ void clocks_align(struct job_logs *logs, const GPtrArray *events)
 	interner_deinit(&network.ids);
 	for_each (struct link, link, links)
 		finish_link(link);
-	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
+	struct correction *corrections = logs->corrections = g_new0(struct correction, hosts);
 	g_autofree bool *is_aligned = g_new0(bool, hosts);
 	for_each (const struct link, link, links)
 		if (!is_aligned[link->hosts[0]])
 			spread_from(link->hosts[0], links, corrections, is_aligned);
 	for_each (struct thread_log, log, logs->thread_logs)
 		thread_log_convert_times(log, corrected, &corrections[log->host]);
+}
+
+int64_t clocks_correct(const struct job_logs *logs, int host, int64_t time)
+{
+	return logs->corrections ? corrected(time, &logs->corrections[host]) : time;
 }
 
 void clocks_store(struct job_logs *logs)

@@ -110,12 +110,12 @@ static double lost_around(const struct interval *lead_up, guint count, const str
 	return ns;
 }
 
-static void add_lead_up(struct delay_analysis *analysis, enum side side,
-			const struct comm_event *event, int64_t from, int64_t to, double weight)
+static void add_lead_up(struct delay_analysis *analysis, enum side side, int thread,
+			uint32_t number, int64_t from, int64_t to, double weight)
 {
 	guint count;
 	const struct interval *lead_up =
-		lead_up_of(thread_log_at(analysis->logs, event->thread), event->lead_up, &count);
+		lead_up_of(thread_log_at(analysis->logs, thread), number, &count);
 	for (const struct interval *interval = lead_up; interval && interval < lead_up + count;
 	     interval++) {
 		double part = weight * part_within(interval, from, to), waited = 0, lost = 0;
@@ -123,7 +123,7 @@ static void add_lead_up(struct delay_analysis *analysis, enum side side,
 			if (analysis->activities[interval->context] == RAW_RAN)
 				analysis->variance += pow(part * interval->ns, 2);
 			waited = interval->ns *
-				 waiting_fraction(analysis, event->thread, interval->context);
+				 waiting_fraction(analysis, thread, interval->context);
 			lost = MIN(interval->ns - waited, lost_around(lead_up, count, interval));
 		}
 		evidence_add(&analysis->evidence, side, WAITED, interval->context, part * waited);
@@ -141,12 +141,13 @@ static double add_lead_ups(struct delay_analysis *analysis, const GArray *calls)
 	analysis->variance = 0;
 	for_each (const struct weighted_call, one, calls) {
 		const struct matched_call *call = one->call;
-		if (!call->own->lead_up || !call->late->lead_up)
+		if (!call->lead_up || !call->late_lead_up)
 			continue;
-		int64_t from = call->own->since;
-		add_lead_up(analysis, LATE, call->late, from, call->arrival, one->weight);
-		add_lead_up(analysis, WAITING, call->own, from, call->own->start, one->weight);
-		seen += matched_call_wait(call);
+		add_lead_up(analysis, LATE, call->late_thread, call->late_lead_up, call->since,
+			    call->start + (int64_t)call->wait_ns, one->weight);
+		add_lead_up(analysis, WAITING, one->thread, call->lead_up, call->since, call->start,
+			    one->weight);
+		seen += call->wait_ns;
 	}
 	return seen;
 }
@@ -219,8 +220,8 @@ static double find_late_thread(struct delay_analysis *analysis, const GArray *ca
 {
 	double waited = 0, *lateness = analysis->lateness.values;
 	for_each (const struct weighted_call, one, calls) {
-		int thread = one->call->late->thread;
-		double ns = one->weight * matched_call_wait(one->call);
+		int thread = one->call->late_thread;
+		double ns = one->weight * one->call->wait_ns;
 		sums_add(&analysis->lateness, thread, ns);
 		waited += ns;
 		if (*late == NONE || lateness[thread] > lateness[*late])
@@ -255,7 +256,7 @@ static void name_causes(const struct delay_analysis *analysis, struct evidence *
 
 static int waiting_thread(const GArray *calls)
 {
-	return g_array_index(calls, struct weighted_call, 0).call->own->thread;
+	return g_array_index(calls, struct weighted_call, 0).thread;
 }
 
 // The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
@@ -283,7 +284,7 @@ struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *cal
 	int waiting = waiting_thread(calls);
 	prepare_thread(analysis, waiting);
 	for_each (const struct weighted_call, one, calls)
-		prepare_thread(analysis, one->call->late->thread);
+		prepare_thread(analysis, one->call->late_thread);
 
 	double seen = add_lead_ups(analysis, calls);
 	if (seen >= FEWEST_PERIODS * period)

@@ -6,6 +6,7 @@
 // A logged call, and how many calls it stands for.
 struct weighted_call {
 	const struct matched_call *call;
+	int thread; // that made it
 	double weight;
 };
 

@@ -7,12 +7,7 @@ struct sample {
 	double calls, ns, waited[WAIT_KINDS], all_waited;
 };
 
-static double length_of(const struct matched_call *call)
-{
-	return (double)MAX(call->own->end - call->own->start, 1);
-}
-
-DEFINE_ORDER(by_stratum, struct matched_call, item->own->stratum)
+DEFINE_ORDER(by_stratum, struct matched_call, item->stratum)
 
 static void add_scaled(struct stratum *stratum, const struct sample *sample, double factor,
 		       bool is_paired)
@@ -28,17 +23,18 @@ static void add_scaled(struct stratum *stratum, const struct sample *sample, dou
 static bool estimate_from_logged(struct stratum *stratum, bool is_traced)
 {
 	struct sample samples[NOT_LOGGED + 1] = {{0}};
-	double logged_ns = 0;
+	double logged_calls = 0, logged_ns = 0;
 	for (guint i = 0; i < stratum->matched_count; i++) {
 		const struct matched_call *call = &stratum->matched[i];
 		struct sample *sample = &samples[call->pairing];
-		sample->calls++;
-		sample->ns += length_of(call);
-		sample->waited[call->kind] += matched_call_wait(call);
-		sample->all_waited += matched_call_wait(call);
-		logged_ns += length_of(call);
+		sample->calls += call->calls;
+		sample->ns += call->ns;
+		sample->waited[call->kind] += call->wait_ns;
+		sample->all_waited += call->wait_ns;
+		logged_calls += call->calls;
+		logged_ns += call->ns;
 	}
-	if (samples[NOT_LOGGED].calls == stratum->matched_count)
+	if (samples[NOT_LOGGED].calls == logged_calls)
 		return false;
 	// With a trace, calls that are not among the matched calls had no partner.
 	double scale = is_traced ? 1 : stratum->ns / logged_ns;
@@ -60,7 +56,7 @@ static void estimate_polls(struct stratum *stratum)
 {
 	double lengths[WAIT_KINDS] = {[WAIT_LATE_SENDER] = 1};
 	for (guint i = 0; i < stratum->matched_count; i++)
-		lengths[stratum->matched[i].kind] += length_of(&stratum->matched[i]);
+		lengths[stratum->matched[i].kind] += stratum->matched[i].ns;
 	int most = 0;
 	for (int kind = 0; kind < WAIT_KINDS; kind++)
 		if (lengths[kind] > lengths[most])
@@ -109,11 +105,11 @@ void estimate_waits(const struct job_logs *logs, struct thread_log *log)
 	g_autofree bool *is_polled = g_new0(bool, log->sites->len + 1);
 	g_autofree struct matched_call *longest = g_new0(struct matched_call, log->sites->len + 1);
 	for_each (const struct matched_call, call, log->matched_calls) {
-		struct stratum *stratum = stratum_at(log, call->own->stratum);
+		struct stratum *stratum = stratum_at(log, call->stratum);
 		if (!stratum->matched_count++)
 			stratum->matched = call;
-		if (!longest[stratum->site].own ||
-		    matched_call_wait(call) > matched_call_wait(&longest[stratum->site]))
+		if (longest[stratum->site].calls == 0 ||
+		    call->wait_ns > longest[stratum->site].wait_ns)
 			longest[stratum->site] = *call;
 	}
 	for (guint index = 0; index < log->strata->len; index++) {

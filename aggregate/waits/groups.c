@@ -87,35 +87,30 @@ static int first_sporadic_class(const struct histogram *path)
 	return first < RAW_CLASSES ? first : first_rare_class(path, minor_share);
 }
 
-// Only calls that both ends logged have lead-ups, so those speak for the rest of a trace.
-static bool is_logged(const struct matched_call *call)
-{
-	return call->late && call->own->priority && call->late->priority;
-}
-
 // Polls wait for one kind of partner, whichever kinds the logged ones met.
 static bool speaks_for(const struct matched_call *call, const struct stratum *stratum,
 		       enum wait_kind kind)
 {
-	return call->late && (stratum->is_poll || call->kind == kind);
+	return call->late_thread != NONE && (stratum->is_poll || call->kind == kind);
 }
 
-// Spreads `ns` of the group's waiting over the stratum's matched calls.
+// Spreads `ns` of the group's waiting over the stratum's matched calls. Only calls that both ends
+// logged have lead-ups, so those speak for the rest of a trace.
 static void add_weighted_calls(struct wait_group *group, const struct stratum *stratum, double ns)
 {
 	double logged_ns = 0, all_ns = 0;
 	for (guint i = 0; i < stratum->matched_count; i++) {
 		const struct matched_call *call = &stratum->matched[i];
 		if (speaks_for(call, stratum, group->kind))
-			all_ns += matched_call_wait(call);
-		if (speaks_for(call, stratum, group->kind) && is_logged(call))
-			logged_ns += matched_call_wait(call);
+			all_ns += call->wait_ns;
+		if (speaks_for(call, stratum, group->kind) && call->is_logged)
+			logged_ns += call->wait_ns;
 	}
 	for (guint i = 0; i < stratum->matched_count; i++) {
-		struct weighted_call one = {&stratum->matched[i],
+		struct weighted_call one = {&stratum->matched[i], group->thread,
 					    ns / (logged_ns > 0 ? logged_ns : all_ns)};
 		if (speaks_for(one.call, stratum, group->kind) &&
-		    (logged_ns <= 0 || is_logged(one.call)))
+		    (logged_ns <= 0 || one.call->is_logged))
 			g_array_append_val(group->weighted_calls, one);
 	}
 }

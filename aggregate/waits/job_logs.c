@@ -15,6 +15,7 @@ void job_logs_deinit(struct job_logs *logs)
 	g_array_unref(logs->thread_logs);
 	g_array_unref(logs->hosts);
 	interner_deinit(&logs->host_numbers);
+	g_free(logs->corrections);
 }
 
 // All processes of a host go by one clock, so that their ticks stay exactly comparable.
@@ -37,10 +38,9 @@ static int64_t time_of(int64_t ticks, const void *data)
 	return (int64_t)clock->since_1970_ns + llround(CLAMP(ns, -0x1p58, 0x1p58));
 }
 
-static void set_thread(GArray *events, int thread)
+int64_t job_logs_time(const struct job_logs *logs, int host, int64_t ticks)
 {
-	for (guint i = 0; events && i < events->len; i++)
-		g_array_index(events, struct comm_event, i).thread = thread;
+	return time_of(ticks, &g_array_index(logs->hosts, struct raw_clock, host));
 }
 
 void job_logs_add_thread(struct job_logs *logs, const struct raw_process *process,
@@ -54,6 +54,8 @@ void job_logs_add_thread(struct job_logs *logs, const struct raw_process *proces
 	thread_log_convert_times(log, time_of, clock);
 	log->marks[0] = (int64_t)clock->since_1970_ns;
 	log->marks[1] = log->marks[0] + MARK_DISTANCE_NS;
-	set_thread(log->comm_events, thread);
-	set_thread(log->traced, thread);
+	for (guint i = 0; log->sites && i < log->comm_events->len; i++)
+		g_array_index(log->comm_events, struct comm_event, i).thread = thread;
+	if (log->sites)
+		logs->highest_threshold = MAX(logs->highest_threshold, log->threshold);
 }

@@ -11,11 +11,16 @@
 struct comm_event {
 	uint64_t id;
 	int64_t since, posted, start, end; // as in RAW_COMM_EVENT; `since` may be 0
-	int thread, peer;
+	int thread;
+	union {
+		int peer;
+		int members; // of a collective in a trace
+	};
 	uint32_t stratum, lead_up, of_call;
 	uint8_t role;
 	uint8_t priority; // 0 if only the trace has the event
 	bool is_unnumbered;
+	bool is_done; // of a trace: its call is among the matched calls
 };
 
 struct interval {
@@ -29,8 +34,9 @@ struct interval {
 // Calls that are alike: of one site, path and class of duration. The logged ones stand for all.
 struct stratum {
 	int site, class;
-	int context;  // NONE for short calls, which are spread over the site's paths
-	bool is_poll; // the polls that found nothing
+	uint32_t node; // of the raw thread, for long calls
+	int context;   // NONE for short calls, which are spread over the site's paths
+	bool is_poll;  // the polls that found nothing
 	double calls, ns;
 	// Worked out.
 	const struct matched_call *matched; // its logged calls
@@ -44,7 +50,7 @@ struct log_site {
 	struct call_type type;
 	int context;   // its costliest
 	GArray *paths; // struct share: where its short calls were made
-	bool has_comm_events;
+	bool has_comm_events, has_failed_polls;
 	double between_polls_ns;
 };
 
@@ -62,20 +68,27 @@ struct match {
 	bool is_unpaired; // some will never be, and not just because the logs were thinned
 	bool is_doubtful; // a partner was outside MPI for long, which may have held the call up
 	bool overlaps;    // a partner was in its own call for the event during ours
+	// In a window of a trace.
+	bool is_settled; // no partner is yet to be read
+	bool is_kept;    // a call that is not done may need the event
 };
 
-// A logged call, as far as its partners were logged too.
+enum pairing {
+	PAIRED,
+	UNPAIRED,      // its time beyond the wait that was found is unknown
+	PARTLY_LOGGED, // some partners were thinned out of their logs
+	NOT_LOGGED,    // all partners were
+};
+
+// A logged call, as far as its partners were logged too; or the sum of a trace's calls that are
+// alike and have no lead-ups.
 struct matched_call {
-	const struct comm_event *own;
-	const struct comm_event *late; // NULL if the call did not wait
-	int64_t arrival;
-	enum {
-		PAIRED,
-		UNPAIRED,      // its time beyond the wait that was found is unknown
-		PARTLY_LOGGED, // some partners were thinned out of their logs
-		NOT_LOGGED,    // all partners were
-	} pairing;
-	enum wait_kind kind;
+	double calls, ns, wait_ns;
+	int64_t since, start;
+	uint32_t lead_up, late_lead_up, stratum;
+	int late_thread; // NONE if the call did not wait, or it is not known for whom
+	uint8_t pairing, kind;
+	bool is_logged; // it waited, and both it and the late call are in the logs
 };
 
 // Two marks this far apart show how much the alignment has stretched a clock.
@@ -84,15 +97,18 @@ static const int64_t MARK_DISTANCE_NS = 60000000000;
 // A thread without MPI calls has only its host and start.
 struct thread_log {
 	int rank, host;
-	bool lacks_ranks;    // some rank of its world has no thread log
-	int64_t start;       // of its timeline, or 0
-	int64_t marks[2];    // the time of its host's struct raw_clock, and MARK_DISTANCE_NS later
-	unsigned threshold;  // of its log
-	GArray *traced;      // all its events, or NULL; they replace the logged ones
+	bool lacks_ranks;   // some rank of its world has no thread log
+	int64_t start;      // of its timeline, or 0
+	int64_t marks[2];   // the time of its host's struct raw_clock, and MARK_DISTANCE_NS later
+	unsigned threshold; // of its log
+	uint32_t
+		traced_nodes; // how many nodes its trace may name; 0 unless that has all its events
+	double ns_per_tick;
 	GArray *comm_events; // by time
 	GArray *intervals;   // by lead-up
 	GArray *sites, *strata, *matched_calls;
-	GByteArray *values; // profile/mpi_values.h
+	struct interner sums; // finds the matched calls that stand for several
+	GByteArray *values;   // profile/mpi_values.h
 };
 
 struct job_logs {
@@ -100,6 +116,8 @@ struct job_logs {
 	GArray *thread_logs; // by thread
 	GArray *hosts;       // struct raw_clock, of the first process seen there
 	struct interner host_numbers;
+	struct correction *corrections; // by host, once the clocks are aligned; or NULL
+	unsigned highest_threshold;
 	int64_t origin_ns; // the earliest start
 	bool is_traced;    // every thread log has all its communication events
 	bool is_whole;     // traced, or no log was thinned
@@ -122,6 +140,15 @@ void thread_log_deinit(struct thread_log *log);
 void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t, const void *),
 			      const void *data);
 
+// For a trace's calls, which take the strata that the index finds, and add to them.
+struct interner thread_log_index_strata(const struct thread_log *log);
+guint thread_log_stratum_of_call(struct thread_log *log, struct interner *strata, guint site,
+				 guint node, uint64_t ticks);
+// By end.
+void comm_events_sort(GArray *events);
+
+// From a host's ticks to ns, before the clocks are aligned.
+int64_t job_logs_time(const struct job_logs *logs, int host, int64_t ticks);
 // For each thread of the profile in turn. Leaves *taken empty.
 void job_logs_add_thread(struct job_logs *logs, const struct raw_process *process,
 			 struct thread_log *taken);
@@ -154,11 +181,6 @@ static inline struct log_site *site_of_event(const struct job_logs *logs,
 }
 
 DEFINE_ORDER(comm_events_by_start, struct comm_event *, (*item)->start)
-
-static inline double matched_call_wait(const struct matched_call *call)
-{
-	return call->late ? (double)(call->arrival - call->own->start) : 0;
-}
 
 static inline double stratum_wait(const struct stratum *stratum)
 {

@@ -3,4 +3,5 @@
 
 #include "aggregate/waits/job_logs.h"
 
-void record_long_waits(const struct job_logs *logs);
+void long_waits_add(const struct job_logs *logs, int thread, const struct matched_call *call);
+void long_waits_finish(const struct job_logs *logs);

@@ -10,25 +10,9 @@ enum {
 	// How far apart the times of one moment may be, on one host and on two that were aligned.
 	SKEW_ON_HOST_NS = 10000,
 	SKEW_BETWEEN_HOSTS_NS = 1000000,
-	// An ID has one send and one receive, unless tags were reused past the sampler's limit.
-	// It is also the most members of a collective whose progress is looked at.
-	MOST_COMM_EVENTS_TRIED = 64,
-};
-
-struct matching {
-	struct job_logs *logs;
-	struct match **matches; // by thread, then as its communication events
-	unsigned highest_threshold;
-	struct lock_matching locks;
 };
 
 DEFINE_ORDER(by_post, struct comm_event *, (*item)->posted)
-
-static struct match *match_of(const struct matching *matching, const struct comm_event *event)
-{
-	const GArray *events = thread_log_at(matching->logs, event->thread)->comm_events;
-	return &matching->matches[event->thread][event - (const struct comm_event *)events->data];
-}
 
 static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_event *event)
 {
@@ -181,85 +165,28 @@ static void match_collective(const struct matching *matching, struct comm_event 
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
 		match->is_paired = !match->is_unpaired &&
-				   (is_whole || own->priority > matching->highest_threshold);
+				   (is_whole || own->priority > matching->logs->highest_threshold);
 	}
 }
 
-static void match_group(struct matching *matching, struct comm_event **group, guint count)
+static void match_group(const struct matching *matching, struct lock_matching *locks,
+			struct comm_event **group, guint count)
 {
 	enum raw_role role = group[0]->role;
 	if (raw_role_is_of_lock(role))
-		lock_matching_set_window(&matching->locks, group, count);
+		lock_matching_set_window(locks, group, count);
 	else if (role != RAW_UNPAIRED)
 		qsort(group, count, sizeof(struct comm_event *), by_post);
 	for (guint i = 0; i < count; i++)
 		*match_of(matching, group[i]) =
 			raw_role_is_of_lock(role)
-				? lock_match(&matching->locks, group[i])
+				? lock_match(locks, group[i])
 				: (struct match){.kind = kind_of(matching->logs, group[i]),
 						 .is_unpaired = role == RAW_UNPAIRED};
 	if (raw_role_is_of_pair(role))
 		match_message(matching, group, count);
 	else if (raw_role_is_collective(role))
 		match_collective(matching, group, count);
-}
-
-// A call waits for the latest of its partners. In an exchange the late rank posts its receive and
-// its send within moments of each other, and it is the data that we lack.
-static struct matched_call matched_call_of(const struct job_logs *logs,
-					   const struct comm_event *events,
-					   const struct match *matches, guint count)
-{
-	struct matched_call latest = {.own = events}, sender = latest;
-	guint paired = 0;
-	bool is_unpaired = logs->is_whole && count < events->of_call, overlaps = false,
-	     only_sends = true, is_doubtful = false;
-	for (guint i = 0; i < count; i++) {
-		struct matched_call own = {&events[i], matches[i].late, matches[i].arrival,
-					   .kind = matches[i].kind};
-		paired += matches[i].is_paired;
-		is_unpaired |= matches[i].is_unpaired;
-		overlaps |= matches[i].overlaps;
-		is_doubtful |= matches[i].is_doubtful;
-		only_sends &= raw_role_sends(events[i].role);
-		if (!i || matched_call_wait(&own) > matched_call_wait(&latest))
-			latest = own;
-		if (own.kind == WAIT_LATE_SENDER &&
-		    matched_call_wait(&own) > matched_call_wait(&sender))
-			sender = own;
-	}
-	const double least_sender_share = 0.5; // of the wait: the send was about as late
-	if (sender.late &&
-	    matched_call_wait(&sender) >= least_sender_share * matched_call_wait(&latest)) {
-		sender.arrival = latest.arrival;
-		latest = sender;
-	}
-	bool has_all = paired >= events->of_call;
-	// A long receive whose messages were all there before it began has waited for something
-	// else.
-	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
-		       events->end - events->start >= LONG_CALL_NS;
-	is_unpaired |=
-		is_doubtful && events->end - MAX(events->start, latest.arrival) >= LONG_CALL_NS;
-	latest.pairing = is_unpaired             ? UNPAIRED
-			 : has_all               ? PAIRED
-			 : paired || latest.late ? PARTLY_LOGGED
-						 : NOT_LOGGED;
-	return latest;
-}
-
-static void add_matched_calls(const struct job_logs *logs, struct thread_log *log,
-			      const struct match *matches)
-{
-	const struct comm_event *events = (const struct comm_event *)log->comm_events->data;
-	for (guint first = 0, end; first < log->comm_events->len; first = end) {
-		for (end = first + 1;
-		     end < log->comm_events->len && events[end].end == events[first].end;)
-			end++;
-		struct matched_call call =
-			matched_call_of(logs, events + first, matches + first, end - first);
-		g_array_append_val(log->matched_calls, call);
-	}
 }
 
 // Brings equal IDs together, and keeps the order among them. A sort that compared through the
@@ -291,33 +218,38 @@ static void group_by_id(GPtrArray *events)
 		events->pdata[i] = from[i].event;
 }
 
-void match_comm_events(struct job_logs *logs)
+void matching_init(struct matching *matching, struct job_logs *logs)
 {
-	int threads = job_logs_count(logs);
-	g_autofree struct match **matches = g_new0(struct match *, threads + 1);
-	struct matching matching = {logs, .matches = matches};
-	g_autoptr(GPtrArray) all = g_ptr_array_new();
-	for (int id = 0; id < threads; id++) {
-		const struct thread_log *log = thread_log_at(logs, id);
-		if (!log->sites)
-			continue;
-		matches[id] = g_new0(struct match, log->comm_events->len + 1);
-		matching.highest_threshold = MAX(matching.highest_threshold, log->threshold);
-		for_each (struct comm_event, event, log->comm_events)
-			g_ptr_array_add(all, event);
+	*matching = (struct matching){logs, g_ptr_array_new(),
+				      g_new0(struct match *, job_logs_count(logs) + 1)};
+	for_each (const struct thread_log, log, logs->thread_logs)
+		for (guint i = 0; log->sites && i < log->comm_events->len; i++)
+			g_ptr_array_add(matching->by_id,
+					&g_array_index(log->comm_events, struct comm_event, i));
+	group_by_id(matching->by_id);
+}
+
+void matching_deinit(struct matching *matching)
+{
+	for (int id = 0; id < job_logs_count(matching->logs); id++)
+		g_free(matching->matches[id]);
+	g_free(matching->matches);
+	g_ptr_array_unref(matching->by_id);
+}
+
+void matching_run(struct matching *matching)
+{
+	for (int id = 0; id < job_logs_count(matching->logs); id++) {
+		const struct thread_log *log = thread_log_at(matching->logs, id);
+		matching->matches[id] =
+			log->sites ? g_new(struct match, log->comm_events->len) : NULL;
 	}
-	group_by_id(all);
-	clocks_align(logs, all);
-	logs->is_whole = logs->is_traced || !matching.highest_threshold;
-	lock_matching_init(&matching.locks, logs);
-	for (guint first = 0, count; first < all->len; first += count) {
-		count = comm_events_with_id(all, first);
-		match_group(&matching, (struct comm_event **)all->pdata + first, count);
+	struct lock_matching locks;
+	lock_matching_init(&locks, matching->logs);
+	for (guint first = 0, count; first < matching->by_id->len; first += count) {
+		count = comm_events_with_id(matching->by_id, first);
+		match_group(matching, &locks, (struct comm_event **)matching->by_id->pdata + first,
+			    count);
 	}
-	lock_matching_deinit(&matching.locks);
-	for (int id = 0; id < threads; id++) {
-		if (matches[id])
-			add_matched_calls(logs, thread_log_at(logs, id), matches[id]);
-		g_free(matches[id]);
-	}
+	lock_matching_deinit(&locks);
 }

@@ -1,9 +1,5 @@
 #include "aggregate/waits/progress.h"
 
-enum {
-	MOST_CALLS_TRIED = 256 // bounds the search where the partner polls
-};
-
 struct progress progress_of(const struct thread_log *partner, int64_t from, int64_t end)
 {
 	const struct comm_event *all = (const struct comm_event *)partner->comm_events->data;

@@ -4,6 +4,10 @@
 
 #include "aggregate/waits/job_logs.h"
 
+enum {
+	MOST_CALLS_TRIED = 256 // bounds the search where the partner polls
+};
+
 // A call that is longer has waited, unless a partner's call shows that data moved meanwhile.
 static const int64_t LONG_CALL_NS = 1 << (RAW_FIRST_LONG_CLASS - 1);
 

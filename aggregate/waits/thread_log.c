@@ -10,7 +10,6 @@ struct entry {
 	struct thread_log *log;
 	const struct raw_thread *raw;
 	const struct raw_contexts *contexts;
-	double ns_per_tick;
 	struct interner strata;
 };
 
@@ -18,22 +17,33 @@ enum {
 	POLLS = RAW_CLASSES
 }; // in place of a class
 
-static guint stratum_for(struct entry *entry, guint site, int class, guint node)
+static guint stratum_for(struct thread_log *log, struct interner *strata, guint site, int class,
+			 guint node, int context)
 {
-	int *index = INTERNED(&entry->strata, site, class, node);
+	int *index = INTERNED(strata, site, class, node);
 	if (*index == NONE) {
-		struct stratum stratum = {(int)site, class,
-					  node ? entry->contexts->nodes[node] : NONE,
+		struct stratum stratum = {(int)site, class, node, context,
 					  .is_poll = class == POLLS};
-		*index = (int)g_array_append_val(entry->log->strata, stratum)->len - 1;
+		*index = (int)g_array_append_val(log->strata, stratum)->len - 1;
 	}
 	return *index;
+}
+
+struct interner thread_log_index_strata(const struct thread_log *log)
+{
+	struct interner strata = {0};
+	for (guint i = 0; i < log->strata->len; i++) {
+		const struct stratum *stratum = stratum_at(log, i);
+		*INTERNED(&strata, stratum->site, stratum->class, stratum->node) = (int)i;
+	}
+	return strata;
 }
 
 static void add_to_stratum(struct entry *entry, guint site, int class, guint node, double calls,
 			   double ns)
 {
-	guint index = stratum_for(entry, site, class, node);
+	guint index = stratum_for(entry->log, &entry->strata, site, class, node,
+				  node ? entry->contexts->nodes[node] : NONE);
 	struct stratum *stratum = stratum_at(entry->log, index);
 	stratum->calls = MAX(stratum->calls + calls, 0);
 	stratum->ns = MAX(stratum->ns + ns, 0);
@@ -43,12 +53,15 @@ static void add_sites(struct entry *entry)
 {
 	for (guint i = 0; i < entry->raw->sites->len; i++) {
 		const struct raw_site *raw = raw_site_at(entry->raw, i);
-		struct log_site site = {call_type_of(raw->name), entry->contexts->sites[i],
+		struct log_site site = {call_type_of(raw->name),
+					entry->contexts->sites[i],
 					g_array_new(FALSE, TRUE, sizeof(struct share)),
-					raw->with_comm_events > 0, (double)raw->between_polls_ns};
+					raw->with_comm_events > 0,
+					raw->failed_polls > 0,
+					(double)raw->between_polls_ns};
 		g_array_append_val(entry->log->sites, site);
 		// Without a clock there is no log, so whether the calls waited is unknown.
-		if (entry->ns_per_tick == 0)
+		if (entry->log->ns_per_tick == 0)
 			add_to_stratum(entry, i, RAW_CLASSES - 1, 0, (double)raw->calls,
 				       (double)raw->ns);
 		if (raw->failed_polls)
@@ -102,25 +115,26 @@ static void add_paths(struct entry *entry)
 	}
 }
 
-static guint stratum_of_comm_event(struct entry *entry, const struct raw_comm_event *event)
+guint thread_log_stratum_of_call(struct thread_log *log, struct interner *strata, guint site,
+				 guint node, uint64_t ticks)
 {
-	if (raw_site_at(entry->raw, event->site)->failed_polls)
-		return stratum_for(entry, event->site, POLLS, 0);
-	double ns = (double)(event->end - event->start) * entry->ns_per_tick;
+	if (log_site_at(log, (int)site)->has_failed_polls)
+		return stratum_for(log, strata, site, POLLS, 0, NONE);
+	double ns = (double)ticks * log->ns_per_tick;
 	int class = ns < 1 ? 0 : MIN(ilogb(ns) + 1, RAW_CLASSES - 1);
 	// The tick's length is known a little better by now, which may move a call across a border.
 	for (const int *step = (const int[]){0, 1, -1, INT_MAX}; *step != INT_MAX; step++) {
-		int index = *INTERNED(&entry->strata, event->site, class + *step, event->node);
+		int index = *INTERNED(strata, site, class + *step, node);
 		if (index != NONE && class + *step != POLLS)
 			return index;
 	}
-	return stratum_for(entry, event->site, class, 0);
+	return stratum_for(log, strata, site, class, 0, NONE);
 }
 
 DEFINE_ORDER(by_end, struct comm_event, item->end)
 
 // A trace is mostly in order already, and sorting would take as much memory again.
-static void sort_by_end(GArray *events)
+void comm_events_sort(GArray *events)
 {
 	const struct comm_event *all = (const struct comm_event *)events->data;
 	guint sorted = 1;
@@ -132,11 +146,10 @@ static void sort_by_end(GArray *events)
 
 DEFINE_ORDER(by_lead_up, struct interval, item->lead_up)
 
-static void add_comm_events(struct entry *entry, const GArray *raw, unsigned threshold,
-			    GArray *events)
+static void add_comm_events(struct entry *entry)
 {
-	for_each (const struct raw_comm_event, c, raw) {
-		if (!c->of_call || c->priority < threshold)
+	for_each (const struct raw_comm_event, c, entry->raw->comm_events) {
+		if (!c->of_call || c->priority < entry->raw->comm_events_threshold)
 			continue;
 		struct comm_event event = {
 			c->id,
@@ -145,14 +158,15 @@ static void add_comm_events(struct entry *entry, const GArray *raw, unsigned thr
 			(int64_t)c->start,
 			(int64_t)c->end,
 			NONE,
-			c->peer,
-			stratum_of_comm_event(entry, c),
+			{c->peer},
+			thread_log_stratum_of_call(entry->log, &entry->strata, c->site, c->node,
+						   c->end - c->start),
 			c->priority >= entry->raw->lead_ups_threshold ? c->lead_up : 0,
 			c->of_call,
 			c->role,
 			c->priority,
-			c->is_unnumbered};
-		g_array_append_val(events, event);
+			.is_unnumbered = c->is_unnumbered};
+		g_array_append_val(entry->log->comm_events, event);
 	}
 }
 
@@ -160,13 +174,7 @@ static void add_logs(struct entry *entry)
 {
 	const struct raw_thread *raw = entry->raw;
 	struct thread_log *log = entry->log;
-	add_comm_events(entry, raw->comm_events, raw->comm_events_threshold, log->comm_events);
-	if (raw->traced_comm_events) {
-		log->traced = g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event),
-						raw->traced_comm_events->len);
-		add_comm_events(entry, raw->traced_comm_events, 0, log->traced);
-		sort_by_end(log->traced);
-	}
+	add_comm_events(entry);
 	for_each (const struct raw_interval, e, raw->intervals) {
 		struct interval interval = {
 			(int64_t)e->start,
@@ -180,7 +188,7 @@ static void add_logs(struct entry *entry)
 		    interval.context != NONE)
 			g_array_append_val(log->intervals, interval);
 	}
-	sort_by_end(log->comm_events);
+	comm_events_sort(log->comm_events);
 	g_array_sort(log->intervals, by_lead_up);
 }
 
@@ -208,7 +216,9 @@ static void add_open_call(const struct entry *entry)
 void thread_log_init(struct thread_log *log, const struct raw_process *process,
 		     const struct raw_thread *raw, const struct raw_contexts *contexts)
 {
-	*log = (struct thread_log){.threshold = raw->comm_events_threshold};
+	*log = (struct thread_log){.threshold = raw->comm_events_threshold,
+				   .traced_nodes = raw->is_traced ? raw->nodes->len : 0,
+				   .ns_per_tick = process->clock.ns_per_tick};
 	log->start = raw->timeline->len ? (int64_t)raw->timeline_start : 0;
 	if (!raw->sites->len || process->rank == NONE)
 		return;
@@ -220,7 +230,7 @@ void thread_log_init(struct thread_log *log, const struct raw_process *process,
 	log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
 	log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
 	log->values = g_byte_array_new();
-	struct entry entry = {log, raw, contexts, process->clock.ns_per_tick, {0}};
+	struct entry entry = {log, raw, contexts, {0}};
 	add_sites(&entry);
 	add_paths(&entry);
 	add_logs(&entry);
@@ -239,7 +249,7 @@ void thread_log_deinit(struct thread_log *log)
 			    log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
-	g_clear_pointer(&log->traced, g_array_unref);
+	interner_deinit(&log->sums);
 	g_clear_pointer(&log->values, g_byte_array_unref);
 }
 
@@ -250,16 +260,13 @@ void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t
 	CONVERT(log->start);
 	CONVERT(log->marks[0]);
 	CONVERT(log->marks[1]);
-	GArray *lists[] = {log->comm_events, log->traced};
-	for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-		for (guint i = 0; lists[list] && i < lists[list]->len; i++) {
-			struct comm_event *event =
-				&g_array_index(lists[list], struct comm_event, i);
-			CONVERT(event->since);
-			CONVERT(event->posted);
-			CONVERT(event->start);
-			CONVERT(event->end);
-		}
+	for (guint i = 0; log->comm_events && i < log->comm_events->len; i++) {
+		struct comm_event *event = &g_array_index(log->comm_events, struct comm_event, i);
+		CONVERT(event->since);
+		CONVERT(event->posted);
+		CONVERT(event->start);
+		CONVERT(event->end);
+	}
 	for (guint i = 0; log->intervals && i < log->intervals->len; i++) {
 		CONVERT(g_array_index(log->intervals, struct interval, i).start);
 		CONVERT(g_array_index(log->intervals, struct interval, i).end);

@@ -5,22 +5,9 @@
 #include "aggregate/waits/clock_alignment.h"
 #include "aggregate/waits/estimates.h"
 #include "aggregate/waits/long_waits.h"
-#include "aggregate/waits/matching.h"
+#include "aggregate/waits/matched_calls.h"
+#include "aggregate/waits/trace_matching.h"
 #include "profile/mpi_values.h"
-
-// All or none: the logs are a fair sample, and a trace that lacks the late rank is not.
-static void prefer_trace(struct job_logs *logs)
-{
-	for_each (const struct thread_log, log, logs->thread_logs)
-		if (log->sites && !log->traced)
-			return;
-	logs->is_traced = true;
-	for_each (struct thread_log, log, logs->thread_logs)
-		if (log->sites) {
-			g_array_unref(log->comm_events);
-			log->comm_events = g_steal_pointer(&log->traced);
-		}
-}
 
 static void keep_worlds_apart(struct job_logs *logs)
 {
@@ -48,13 +35,25 @@ static void keep_worlds_apart(struct job_logs *logs)
 	}
 }
 
-void waits_find(struct job_logs *logs)
+static void match_calls(struct job_logs *logs, const char *profile_directory, guint trace_window)
 {
-	prefer_trace(logs);
-	keep_worlds_apart(logs);
-	match_comm_events(logs);
+	struct matching matching;
+	matching_init(&matching, logs);
+	clocks_align(logs, matching.by_id);
 	clocks_store(logs);
-	record_long_waits(logs);
+	if (!trace_match(logs, profile_directory, trace_window)) {
+		logs->is_whole = !logs->highest_threshold;
+		matching_run(&matching);
+		matched_calls_add_all(&matching);
+	}
+	matching_deinit(&matching);
+	long_waits_finish(logs);
+}
+
+void waits_find(struct job_logs *logs, const char *profile_directory, guint trace_window)
+{
+	keep_worlds_apart(logs);
+	match_calls(logs, profile_directory, trace_window);
 	for_each (struct thread_log, log, logs->thread_logs)
 		if (log->sites)
 			estimate_waits(logs, log);

@@ -4,4 +4,5 @@
 #include "aggregate/waits/job_logs.h"
 
 // Once the profile has all threads and their values: works the waits out, and stores them.
-void waits_find(struct job_logs *logs);
+// `trace_window` is as for trace_match.
+void waits_find(struct job_logs *logs, const char *profile_directory, guint trace_window);

@@ -1,4 +1,5 @@
 // sample-run --trace on real jobs, and its exports read back.
+#include "aggregate/merge.h"
 #include "tests/mpi-shim/mpi_support.h"
 #include "tests/report/export_support.h"
 #include "tests/sampler/openmp_support.h"
@@ -77,6 +78,36 @@ static void waits_are_exact_with_a_trace_and_keep_their_cause(void **state)
 		    2 * ABS(outside_s) + 0.001);
 	assert_near(number_of(row_of(report, "waits", "cause_function", "remesh"), "cause_rank"), 1,
 		    0);
+}
+
+static void assert_windows_change_nothing(const char *job)
+{
+	must("rm -rf p; sample-run -q --keep-raw --trace -o p $MPIRUN %s", job);
+	g_autoptr(Profile)
+		whole = merge_raw("p/raw", NULL, NULL),
+		windowed = merge_raw("p/raw", &(struct merge_options){.trace_window = 8}, NULL);
+	assert_true(profile_count(whole, TABLE_WAITS) > 0);
+	assert_int_equal(profile_count(windowed, TABLE_WAITS), profile_count(whole, TABLE_WAITS));
+	assert_int_equal(profile_count(windowed, TABLE_LONG_WAITS),
+			 profile_count(whole, TABLE_LONG_WAITS));
+	for (int id = 0; id < profile_count(whole, TABLE_ROWS); id++) {
+		assert_near(row_at(windowed, id)->wait_s, row_at(whole, id)->wait_s, 1e-8);
+		assert_near(row_at(windowed, id)->unknown_s, row_at(whole, id)->unknown_s, 1e-8);
+		assert_near(row_at(windowed, id)->estimated_wait_s, 0, 0);
+	}
+}
+
+static void a_trace_that_is_paired_piece_by_piece_gives_the_same_waits(void **state)
+{
+	build_program(state, "waits/generated.c");
+	assert_windows_change_nothing("-np 2 ./app 7 1000 200");
+	build_program(state, "waits/kinds.c");
+	assert_windows_change_nothing("-np 2 ./app");
+	build_program(state, "export/requests.c");
+	assert_windows_change_nothing("-np 2 ./app");
+	must("$MPICC -O1 -g \"$HERE\"/{every_call,point_to_point,collectives}.c "
+	     "\"$HERE\"/{communicators,one_sided,files,newer}.c -o app");
+	assert_windows_change_nothing("-np 3 ./app");
 }
 
 static void a_trace_stops_at_its_limit_and_says_so(void **state)
@@ -177,6 +208,7 @@ int main(int argc, char **argv)
 		OPEN_MPI_TEST(every_call_and_message_is_in_the_otf2_archive),
 		MPICH_TEST(long_lists_of_requests_and_loops_of_polls_are_kept),
 		OPEN_MPI_TEST(waits_are_exact_with_a_trace_and_keep_their_cause),
+		OPEN_MPI_TEST(a_trace_that_is_paired_piece_by_piece_gives_the_same_waits),
 		OPEN_MPI_TEST(a_trace_stops_at_its_limit_and_says_so),
 		OPEN_MPI_TEST(a_killed_job_keeps_its_trace_and_the_call_that_hung),
 		OPEN_MPI_TEST(remote_ranks_are_traced),
