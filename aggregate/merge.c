@@ -21,11 +21,6 @@ enum {
 	MOST_FILE_NOTES = 5
 };
 
-// Whether a thread's pauses count is known only once all are in.
-struct unsettled {
-	GByteArray *values, *pauses;
-};
-
 struct merge {
 	struct profile *profile;
 	const struct job *job;
@@ -35,7 +30,9 @@ struct merge {
 	struct job_logs job_logs;
 	struct bodies bodies;
 	const struct merge_options *options;
-	GArray *unsettled; // by thread
+	// By thread: its values have this size without its pauses, which count only if it is
+	// working. That is known once all threads are in.
+	GArray *sizes_without_pauses;
 	guint files, files_done;
 	int bad_files;
 	uint64_t first_start_ns, last_end_ns; // on the host of sample-run
@@ -64,11 +61,11 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	struct imported_thread *thread = &process->threads[index];
 	thread->thread.process = process_id;
 	int id = profile_add(profile, TABLE_THREADS, &thread->thread);
+	g_array_append_val(merge->sizes_without_pauses, thread->values->len);
+	g_byte_array_append(thread->values, thread->pauses->data, thread->pauses->len);
+	thread->blobs.packed = blob_finish(g_steal_pointer(&thread->values));
 	profile_add(profile, TABLE_VALUES, &thread->blobs);
 	thread->blobs = (struct thread_values){0};
-	struct unsettled unsettled = {g_steal_pointer(&thread->values),
-				      g_steal_pointer(&thread->pauses)};
-	g_array_append_val(merge->unsettled, unsettled);
 	for (guint i = 0; thread->partners && i < thread->partners->len; i++)
 		partner_at(profile,
 			   profile_add(profile, TABLE_PARTNERS,
@@ -120,13 +117,13 @@ static void add_file(void *data, const char *path, struct imported_process *proc
 
 static void finish_values(struct merge *merge)
 {
-	for (int id = 0; id < (int)merge->unsettled->len; id++) {
-		struct unsettled thread = g_array_index(merge->unsettled, struct unsettled, id);
+	for (int id = 0; id < (int)merge->sizes_without_pauses->len; id++) {
 		if (thread_at(merge->profile, id)->working)
-			g_byte_array_append(thread.values, thread.pauses->data, thread.pauses->len);
-		g_byte_array_unref(thread.pauses);
-		thread_values_at(merge->profile, id)->packed =
-			g_byte_array_free_to_bytes(thread.values);
+			continue;
+		GBytes **packed = &thread_values_at(merge->profile, id)->packed;
+		g_autoptr(GBytes) all = *packed;
+		*packed = g_bytes_new(g_bytes_get_data(all, NULL),
+				      g_array_index(merge->sizes_without_pauses, guint, id));
 	}
 }
 
@@ -207,11 +204,11 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 		return NULL;
 	struct profile *profile = import_profile_create();
 	run_of(profile)->raw_stamp = profile_intern(profile, stamp ? stamp : "");
-	g_autoptr(GArray) unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
+	g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(guint));
 	struct merge merge = {profile,
 			      &job,
 			      .options = options ? options : &(struct merge_options){0},
-			      .unsettled = unsettled,
+			      .sizes_without_pauses = sizes,
 			      .files = paths->len,
 			      .first_start_ns = UINT64_MAX};
 	places_init(&merge.places, profile, merge.options->source_directories);

@@ -29,8 +29,11 @@ static void read_flag(struct build *build, const char *flag)
 		build->machine_flag = g_intern_string(flag);
 	if (!strcmp(flag, "-ffast-math"))
 		build->fast_math_flag = g_intern_string(flag);
-	if (g_regex_match_simple("^-f(check=.*(bounds|all)|bounds-check|sanitize=)", flag,
-				 G_REGEX_RAW, 0))
+	static GRegex *checks; // every loop's flags are read
+	if (!checks)
+		checks = g_regex_new("^-f(check=.*(bounds|all)|bounds-check|sanitize=)",
+				     G_REGEX_RAW, 0, NULL);
+	if (g_regex_match(checks, flag, 0, NULL))
 		build->check_flag = g_intern_string(flag);
 	build->is_for_cpu |= names_a_cpu(flag);
 	build->has_fast_math |= !strcmp(flag, "-Ofast") || build->fast_math_flag;

@@ -67,9 +67,10 @@ bool directory_holds(const char *directory, const char *name)
 void directory_remove_matching(const char *directory, const char *pattern)
 {
 	g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+	g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
 	for (const char *name; listing && (name = g_dir_read_name(listing));) {
 		g_autofree char *path = g_build_filename(directory, name, NULL);
-		if (g_regex_match_simple(pattern, name, G_REGEX_RAW, 0))
+		if (g_regex_match(regex, name, 0, NULL))
 			unlink(path);
 	}
 }

@@ -73,6 +73,13 @@ static inline uint64_t encode(const struct blob_field *field, uint64_t value, ui
 	return field->coding == BLOB_PLUS_ONE ? (uint32_t)(value + 1) : value;
 }
 
+GBytes *blob_finish(GByteArray *array)
+{
+	GBytes *blob = g_bytes_new(array->data, array->len);
+	g_byte_array_unref(array);
+	return blob;
+}
+
 void blob_append(GByteArray *blob, const struct blob_format *format, const void *record,
 		 const void *previous)
 {

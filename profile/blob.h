@@ -40,6 +40,9 @@ static inline struct cursor blob_begin(GBytes *blob)
 		    : (struct cursor){0};
 }
 
+// Frees the array. Its spare room, a third on average, would add up over a large job's threads.
+GBytes *blob_finish(GByteArray *array);
+
 // `previous` is needed only by a format with steps, where the first record follows one of zeros.
 void blob_append(GByteArray *blob, const struct blob_format *format, const void *record,
 		 const void *previous);

@@ -31,5 +31,5 @@ GBytes *timeline_pack(const int *contexts, size_t count, int last, uint32_t more
 	}
 	if (more)
 		blob_append(packed, &timeline_format, &(struct timeline_run){last, more}, NULL);
-	return g_byte_array_free_to_bytes(packed);
+	return blob_finish(packed);
 }

@@ -78,8 +78,19 @@ struct sampled_work {
 
 // Of the mean instruction.
 struct sampled_work sampled_work_of_mix(const struct work *mix);
-void sampled_work_add(struct sampled_work *sum, const struct sampled_work *work, double times);
 struct sampled_work sampled_work_unpack(GBytes *packed);
+
+static inline void sampled_work_add(struct sampled_work *sum, const struct sampled_work *work,
+				    double times)
+{
+	sum->samples += times * work->samples;
+	sum->instructions += times * work->instructions;
+	sum->flops += times * work->flops;
+	sum->vector_flops += times * work->vector_flops;
+	sum->flop_bits += times * work->flop_bits;
+	sum->loaded_bytes += times * work->loaded_bytes;
+	sum->stored_bytes += times * work->stored_bytes;
+}
 
 // The time and the counts that a row's or a thread's rates come from.
 struct rate_inputs {

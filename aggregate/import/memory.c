@@ -35,7 +35,7 @@ void import_memory(struct thread_import *import)
 			 !g_strcmp0(node->reason, RAW_PAGE_FAULT))
 			append(blob, (struct memory_value){context, .fault_ns = ns});
 	}
-	import->result.blobs.memory = g_byte_array_free_to_bytes(blob);
+	import->result.blobs.memory = blob_finish(blob);
 }
 
 void memory_import_process(struct profile *profile, struct process *process,
@@ -56,5 +56,5 @@ void memory_import_process(struct profile *profile, struct process *process,
 		blob_append(blob, &resident_value_format, &value, &previous);
 		previous = value;
 	}
-	process->resident = g_byte_array_free_to_bytes(blob);
+	process->resident = blob_finish(blob);
 }

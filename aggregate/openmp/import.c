@@ -102,5 +102,5 @@ void openmp_import(struct thread_import *import)
 	GByteArray *packed = g_byte_array_new();
 	for (guint i = 0; i < raw->constructs->len; i++)
 		add_construct(import, stacks, i, packed);
-	import->result.blobs.openmp = g_byte_array_free_to_bytes(packed);
+	import->result.blobs.openmp = blob_finish(packed);
 }

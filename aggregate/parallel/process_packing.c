@@ -101,7 +101,7 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 	     column++) {
 		GBytes **blob = &COLUMN_OF(&thread->blobs, column, GBytes *);
 		if (*blob) // the sender's pointer
-			*blob = g_byte_array_free_to_bytes(unpack_blob(unpacking, column->format));
+			*blob = blob_finish(unpack_blob(unpacking, column->format));
 	}
 	thread->partners = unpack_array(unpacking->in);
 	unpack_thread_log(unpacking, &thread->thread_log);

@@ -106,7 +106,7 @@ static double lost_around(const struct interval *lead_up, guint count, const str
 	for (guint i = 0; i < count; i++)
 		if (lead_up[i].activity == RAW_WITHOUT_CPU && lead_up[i].start < call->end &&
 		    lead_up[i].end > call->start)
-			ns += lead_up[i].ns;
+			ns += (double)lead_up[i].ns;
 	return ns;
 }
 
@@ -121,16 +121,17 @@ static void add_lead_up(struct delay_analysis *analysis, enum side side, int thr
 		double part = weight * part_within(interval, from, to), waited = 0, lost = 0;
 		if (interval->activity == RAW_RAN) {
 			if (analysis->activities[interval->context] == RAW_RAN)
-				analysis->variance += pow(part * interval->ns, 2);
-			waited = interval->ns *
+				analysis->variance += pow(part * (double)interval->ns, 2);
+			waited = (double)interval->ns *
 				 waiting_fraction(analysis, thread, interval->context);
-			lost = MIN(interval->ns - waited, lost_around(lead_up, count, interval));
+			lost = MIN((double)interval->ns - waited,
+				   lost_around(lead_up, count, interval));
 		}
 		evidence_add(&analysis->evidence, side, WAITED, interval->context, part * waited);
 		evidence_add(&analysis->evidence, side, RAW_WITHOUT_CPU, interval->context,
 			     part * lost);
 		evidence_add(&analysis->evidence, side, (int)interval->activity, interval->context,
-			     part * (interval->ns - waited - lost));
+			     part * ((double)interval->ns - waited - lost));
 	}
 }
 

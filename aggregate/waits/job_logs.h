@@ -25,10 +25,9 @@ struct comm_event {
 
 struct interval {
 	int64_t start, end;
-	double ns;
+	uint64_t ns : 56, activity : 8; // enum raw_activity; a merge holds millions
 	uint32_t lead_up;
 	int context;
-	enum raw_activity activity;
 };
 
 // Calls that are alike: of one site, path and class of duration. The logged ones stand for all.

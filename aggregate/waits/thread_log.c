@@ -179,11 +179,11 @@ static void add_logs(struct entry *entry)
 		struct interval interval = {
 			(int64_t)e->start,
 			(int64_t)e->end,
-			(double)e->ns,
+			e->ns,
+			e->activity,
 			e->lead_up,
 			entry->contexts
-				->intervals[e - (const struct raw_interval *)raw->intervals->data],
-			e->activity};
+				->intervals[e - (const struct raw_interval *)raw->intervals->data]};
 		if (e->lead_up && e->priority >= raw->lead_ups_threshold &&
 		    interval.context != NONE)
 			g_array_append_val(log->intervals, interval);

@@ -61,8 +61,8 @@ void waits_find(struct job_logs *logs, const char *profile_directory, guint trac
 	for (int id = 0; id < job_logs_count(logs); id++) {
 		if (!thread_log_at(logs, id)->sites)
 			continue;
-		thread_values_at(logs->profile, id)->mpi = g_byte_array_free_to_bytes(
-			g_steal_pointer(&thread_log_at(logs, id)->values));
+		thread_values_at(logs->profile, id)->mpi =
+			blob_finish(g_steal_pointer(&thread_log_at(logs, id)->values));
 		mpi_values_add_up(logs->profile, id);
 	}
 }

@@ -30,6 +30,9 @@ struct analysis {
 	const struct overview *overview;
 	const struct property *property;
 	GArray *findings;
+	// What several properties look at.
+	const struct cpu_loss *cpu_loss;
+	GArray *diagnoses; // of the user's loops, once slow_loops_find has run
 };
 
 struct property {

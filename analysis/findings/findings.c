@@ -1,5 +1,6 @@
 #include "analysis/findings/findings.h"
 
+#include "analysis/findings/cpu_loss.h"
 #include "analysis/findings/properties.h"
 
 static const struct property properties[] = {
@@ -92,8 +93,11 @@ DEFINE_ORDER(by_severity, struct finding, -item->seconds)
 
 GArray *findings_find(const struct profile *profile, const struct overview *overview)
 {
-	struct analysis analysis = {profile, overview, NULL,
-				    g_array_new(FALSE, TRUE, sizeof(struct finding))};
+	struct cpu_loss cpu_loss;
+	cpu_loss_init(&cpu_loss, profile, overview);
+	struct analysis analysis = {profile,   overview,
+				    NULL,      g_array_new(FALSE, TRUE, sizeof(struct finding)),
+				    &cpu_loss, NULL};
 	g_array_set_clear_func(analysis.findings, finding_clear);
 	for (size_t i = 0; overview->all_s > 0 && i < G_N_ELEMENTS(properties); i++) {
 		analysis.property = &properties[i];
@@ -103,5 +107,7 @@ GArray *findings_find(const struct profile *profile, const struct overview *over
 		if (is_about_own_time(finding->property))
 			add_waiting_caused(finding, &analysis);
 	g_array_sort(analysis.findings, by_severity);
+	g_clear_pointer(&analysis.diagnoses, g_array_unref);
+	cpu_loss_deinit(&cpu_loss);
 	return analysis.findings;
 }

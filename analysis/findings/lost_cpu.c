@@ -84,16 +84,15 @@ bool findings_leave_out_lost_cpu(const struct profile *profile, const struct ove
 void find_lost_cpu(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
-	struct cpu_loss loss;
-	cpu_loss_init(&loss, profile, analysis->overview);
-	double seconds = total_cost(&loss), caused_s = 0;
-	for_each (const struct rank_loss, rank, loss.ranks)
+	const struct cpu_loss *loss = analysis->cpu_loss;
+	double seconds = total_cost(loss), caused_s = 0;
+	for_each (const struct rank_loss, rank, loss->ranks)
 		caused_s += rank->caused_s;
 	if (analysis_is_main_cost(analysis, seconds)) {
-		struct affected affected = find_affected(loss.ranks);
+		struct affected affected = find_affected(loss->ranks);
 		const double worth_naming = 0.2; // the waits' share of the finding
 		const struct wait_row *wait =
-			caused_s > worth_naming * seconds ? loss.main_wait : NULL;
+			caused_s > worth_naming * seconds ? loss->main_wait : NULL;
 		struct finding *finding = analysis_add(analysis, seconds, 0.9);
 		finding->what = describe_loss(profile, &affected, wait);
 		finding->why = describe_place(profile, &affected);
@@ -103,5 +102,4 @@ void find_lost_cpu(struct analysis *analysis)
 			finding_set_place(finding, site->function, site->file, site->line, NONE);
 		}
 	}
-	cpu_loss_deinit(&loss);
 }

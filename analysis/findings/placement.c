@@ -169,9 +169,7 @@ static bool is_glaring(const struct analysis *analysis, const struct example *ex
 void find_shared_cpus(struct analysis *analysis)
 {
 	bool confined = analysis->property->variant == BOUND_TO_TOO_FEW;
-	struct cpu_loss loss;
-	cpu_loss_init(&loss, analysis->profile, analysis->overview);
-	struct example example = choose_example(&loss, analysis->profile, confined);
+	struct example example = choose_example(analysis->cpu_loss, analysis->profile, confined);
 	bool is_costly = analysis_is_worth(analysis, example.gain_s);
 	if (example.process && (is_costly || is_glaring(analysis, &example))) {
 		struct finding *finding = analysis_add(analysis, example.gain_s, 0.8);
@@ -186,5 +184,4 @@ void find_shared_cpus(struct analysis *analysis)
 		finding->cause_rank = example.ranks == 1 ? example.process->rank : NONE;
 		finding->is_estimate = true;
 	}
-	cpu_loss_deinit(&loss);
 }

@@ -136,24 +136,35 @@ static GPtrArray *rows_to_judge(const struct profile *profile)
 	return g_steal_pointer(&loops);
 }
 
+static GArray *diagnose_users_loops(const struct profile *profile)
+{
+	g_autoptr(GPtrArray) rows = rows_to_judge(profile);
+	g_autofree bool *polls = find_polling_functions(profile);
+	GArray *diagnoses = g_array_new(FALSE, FALSE, sizeof(struct diagnosis));
+	for_each_pointer (const struct row, row, rows) {
+		if (!row->time.samples || polls[row->key.function] ||
+		    !function_is_user_written(profile, routine_of(profile, row)))
+			continue;
+		struct diagnosis diagnosis = diagnosis_of(profile, row);
+		g_array_append_val(diagnoses, diagnosis);
+	}
+	return diagnoses;
+}
+
 void slow_loops_find(struct analysis *analysis,
 		     struct loop_fault (*judge)(const struct profile *, const struct diagnosis *),
 		     void (*describe)(const struct profile *, const struct slow_loops *,
 				      struct finding *))
 {
 	const struct profile *profile = analysis->profile;
-	g_autoptr(GPtrArray) rows = rows_to_judge(profile);
-	g_autofree bool *polls = find_polling_functions(profile);
+	if (!analysis->diagnoses)
+		analysis->diagnoses = diagnose_users_loops(profile);
 	g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));
 	g_array_set_clear_func(groups, clear_group);
-	for_each_pointer (const struct row, row, rows) {
-		if (!row->time.samples || polls[row->key.function] ||
-		    !function_is_user_written(profile, routine_of(profile, row)))
-			continue;
-		struct diagnosis diagnosis = diagnosis_of(profile, row);
-		struct loop_fault fault = judge(profile, &diagnosis);
+	for_each (const struct diagnosis, diagnosis, analysis->diagnoses) {
+		struct loop_fault fault = judge(profile, diagnosis);
 		if (fault.gain > 0)
-			add_loop(groups, profile, &diagnosis, fault);
+			add_loop(groups, profile, diagnosis, fault);
 	}
 	join_lesser(analysis, groups);
 	for_each (struct group, group, groups) {

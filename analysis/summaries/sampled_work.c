@@ -36,7 +36,9 @@ void sampled_sums_add(struct sampled_sums *sums, int slot, const struct value *v
 		return;
 	work.samples = (double)value->count / (double)MAX(value->amount, 1);
 	sampled_work_add(&sums->by_slot[slot], &work, (double)value->amount);
-	sampled_work_add(&sums->of_thread, &work, (double)value->amount);
+	// Over all of a thread's code, time is too poor a stand-in for instructions.
+	if (sums->metric != METRIC_TIME)
+		sampled_work_add(&sums->of_thread, &work, (double)value->amount);
 }
 
 static GBytes *pack(const struct sampled_work *work)
@@ -47,9 +49,7 @@ static GBytes *pack(const struct sampled_work *work)
 void sampled_sums_close_thread(struct sampled_sums *sums, int thread)
 {
 	g_bytes_unref(thread_at(sums->profile, thread)->sampled_work);
-	// Over all of a thread's code, time is too poor a stand-in for instructions.
-	thread_at(sums->profile, thread)->sampled_work =
-		sums->metric == METRIC_TIME ? NULL : pack(&sums->of_thread);
+	thread_at(sums->profile, thread)->sampled_work = pack(&sums->of_thread);
 	sums->of_thread = (struct sampled_work){0};
 }
 
