@@ -117,12 +117,13 @@ void matched_calls_add(const struct matching *matching, const struct comm_event 
 
 void matched_calls_add_all(const struct matching *matching)
 {
-	for_each (struct thread_log, log, matching->logs->thread_logs)
-		for (guint first = 0, count; log->sites && first < log->comm_events->len;
-		     first += count) {
-			count = comm_events_of_call(log->comm_events, first);
-			matched_calls_add(
-				matching,
-				&g_array_index(log->comm_events, struct comm_event, first), count);
+	for (int id = 0; id < job_logs_count(matching->logs); id++) {
+		const GArray *events = thread_log_at(matching->logs, id)->comm_events;
+		for (guint first = 0, count; events && first < events->len; first += count) {
+			count = comm_events_of_call(events, first);
+			matched_calls_add(matching,
+					  &g_array_index(events, struct comm_event, first), count);
 		}
+		g_clear_pointer(&matching->matches[id], g_free);
+	}
 }

@@ -16,5 +16,5 @@ static inline guint comm_events_of_call(const GArray *events, guint first)
 // Adds the call to its thread's matched calls, and perhaps to the profile's long waits.
 void matched_calls_add(const struct matching *matching, const struct comm_event *events,
 		       guint count);
-// The same for every call.
+// The same for every call. Frees the matches as it goes.
 void matched_calls_add_all(const struct matching *matching);

@@ -5,8 +5,6 @@
 #include "aggregate/waits/progress.h"
 
 enum {
-	DIGIT_BITS = 11,
-	DIGITS = 1 << DIGIT_BITS,
 	// How far apart the times of one moment may be, on one host and on two that were aligned.
 	SKEW_ON_HOST_NS = 10000,
 	SKEW_BETWEEN_HOSTS_NS = 1000000,
@@ -189,44 +187,54 @@ static void match_group(const struct matching *matching, struct lock_matching *l
 		match_collective(matching, group, count);
 }
 
-// Brings equal IDs together, and keeps the order among them. A sort that compared through the
-// pointers would miss the cache at every step.
-static void group_by_id(GPtrArray *events)
+static int by_id(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-	struct keyed {
-		uint64_t id;
-		struct comm_event *event;
-	};
-	g_autofree struct keyed *from = g_new(struct keyed, events->len + 1),
-				*to = g_new(struct keyed, events->len + 1);
-	for (guint i = 0; i < events->len; i++)
-		from[i] = (struct keyed){((struct comm_event *)events->pdata[i])->id,
-					 events->pdata[i]};
-	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-		guint starts[DIGITS + 1] = {0};
-		for (guint i = 0; i < events->len; i++)
-			starts[(from[i].id >> shift) % DIGITS + 1]++;
-		for (int digit = 1; digit < DIGITS; digit++)
-			starts[digit] += starts[digit - 1];
-		for (guint i = 0; i < events->len; i++)
-			to[starts[(from[i].id >> shift) % DIGITS]++] = from[i];
-		struct keyed *sorted = to;
-		to = from;
-		from = sorted;
-	}
-	for (guint i = 0; i < events->len; i++)
-		events->pdata[i] = from[i].event;
+	uint64_t left = (*(struct comm_event *const *)a)->id,
+		 right = (*(struct comm_event *const *)b)->id;
+	return (left > right) - (left < right);
+}
+
+static void sort_bucket(struct comm_event **events, guint count)
+{
+	guint sorted = 1;
+	while (sorted < count && events[sorted - 1]->id <= events[sorted]->id)
+		sorted++;
+	if (sorted < count)
+		g_qsort_with_data(events, (int)count, sizeof(struct comm_event *), by_id, NULL);
+}
+
+// Brings equal IDs together, and keeps the order among them. IDs are hashes, so their first bits
+// leave few in a bucket. One sort of all would miss the cache at every step.
+static GPtrArray *group_by_id(const struct job_logs *logs)
+{
+	guint count = 0;
+	for_each (const struct thread_log, log, logs->thread_logs)
+		count += log->sites ? log->comm_events->len : 0;
+	guint bits = g_bit_storage(count / 2), buckets = 1U << bits;
+	g_autofree guint *ends = g_new0(guint, buckets + 1); // at first the starts
+	for_each (const struct thread_log, log, logs->thread_logs)
+		for (guint i = 0; log->sites && i < log->comm_events->len; i++)
+			ends[1 + (g_array_index(log->comm_events, struct comm_event, i).id >>
+				  (64 - bits))]++;
+	for (guint i = 1; i < buckets; i++)
+		ends[i] += ends[i - 1];
+	GPtrArray *events = g_ptr_array_new();
+	g_ptr_array_set_size(events, (int)count);
+	for_each (const struct thread_log, log, logs->thread_logs)
+		for (guint i = 0; log->sites && i < log->comm_events->len; i++) {
+			struct comm_event *event =
+				&g_array_index(log->comm_events, struct comm_event, i);
+			events->pdata[ends[event->id >> (64 - bits)]++] = event;
+		}
+	for (guint i = 0, first = 0; count && i < buckets; first = ends[i++])
+		sort_bucket((struct comm_event **)events->pdata + first, ends[i] - first);
+	return events;
 }
 
 void matching_init(struct matching *matching, struct job_logs *logs)
 {
-	*matching = (struct matching){logs, g_ptr_array_new(),
+	*matching = (struct matching){logs, group_by_id(logs),
 				      g_new0(struct match *, job_logs_count(logs) + 1)};
-	for_each (const struct thread_log, log, logs->thread_logs)
-		for (guint i = 0; log->sites && i < log->comm_events->len; i++)
-			g_ptr_array_add(matching->by_id,
-					&g_array_index(log->comm_events, struct comm_event, i));
-	group_by_id(matching->by_id);
 }
 
 void matching_deinit(struct matching *matching)
