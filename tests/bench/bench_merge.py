@@ -4,17 +4,10 @@ Times are CPU times, user and system, so that they mean something on a machine w
 """
 import re
 
-from measuring import Figure, shell
+from measuring import Figure, costs, shell
 
 FEW, MANY, CONTEXTS, TEAM = 400, 4096, 2000, 8
 NEED_MORE = {"work", "roofline", "prediction"}  # a counted run, or a machine
-
-
-def costs(command, launcher=""):
-    """Each process's CPU seconds and peak MB, the costliest first."""
-    shell(f"rm -f costs; {launcher} /usr/bin/time -a -o costs -f '%U %S %M' {command} > output")
-    return sorted(((float(user) + float(system), int(kib) * 1.024e-3) for user, system, kib in
-                   map(str.split, shell("cat costs").splitlines())), reverse=True)
 
 
 def merge(ranks, launcher=""):
@@ -48,7 +41,7 @@ def measure(rounds):
     yield Figure(f"  its time a rank, to that of {FEW}",
                  [(a[0] / MANY) / (b[0] / FEW) for a, b in zip(many, few)], "x", at_most=1)
     yield Figure(f"  the first of {TEAM} processes, to one alone",
-                 [a[0] / b[0] for a, b in zip(shared, many)], "x")
+                 [a[0] / b[0] for a, b in zip(shared, many)], "x", at_most=0.25)
     yield Figure("  raw files", [megabytes(f"{MANY}/raw")], "MB")
     yield Figure("  profile.db", [megabytes(f"{MANY}/profile.db")], "MB")
     shell(f"rm -r {MANY}/raw")

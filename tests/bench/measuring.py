@@ -32,6 +32,13 @@ class Figure:
                 f"{', '.join(targets)}{'' if self.meets_target() else ': MISSED'}").rstrip()
 
 
+def costs(command, launcher=""):
+    """Each process's CPU seconds and peak MB, the costliest first."""
+    shell(f"rm -f costs; {launcher} /usr/bin/time -a -o costs -f '%U %S %M' {command} > output")
+    return sorted(((float(user) + float(system), int(kib) * 1.024e-3) for user, system, kib in
+                   map(str.split, shell("cat costs").splitlines())), reverse=True)
+
+
 def wall_s(job_file):
     """From the command's start to its end, and so without the merge."""
     lines = Path(job_file).read_text().splitlines()
