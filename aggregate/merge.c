@@ -15,10 +15,12 @@
 #include "analysis/summaries/summarize.h"
 #include "profile/construct_values.h"
 
+#include <malloc.h>
 #include <string.h>
 
 enum {
-	MOST_FILE_NOTES = 5
+	MOST_FILE_NOTES = 5,
+	LARGE_BLOCK = 2 << 20
 };
 
 struct merge {
@@ -196,6 +198,10 @@ static void finish(struct merge *merge)
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error)
 {
+	// Left to itself, malloc comes to keep arrays of up to 32 MB in its heap, where they leave
+	// holes.
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+	mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK);
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
 	g_autofree char *stamp = raw_stamp(raw_directory);
 	g_auto(Job) job;

@@ -37,12 +37,14 @@ static void pack_thread_log(GByteArray *out, const struct thread_log *thread_log
 {
 	if (!thread_log->sites)
 		return;
-	GArray *arrays[] = {thread_log->comm_events, thread_log->intervals, thread_log->sites,
-			    thread_log->strata, thread_log->matched_calls};
+	GArray *arrays[] = {thread_log->comm_events, thread_log->sites, thread_log->strata,
+			    thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		pack_array(out, arrays[i]);
 	for (int i = 0; i < (int)thread_log->sites->len; i++)
 		pack_array(out, log_site_at(thread_log, i)->paths);
+	pack_bytes(out, thread_log->intervals,
+		   thread_log->interval_count * sizeof(struct interval));
 	pack_bytes(out, thread_log->values->data, thread_log->values->len);
 }
 
@@ -50,12 +52,10 @@ static void unpack_thread_log(const struct unpacking *unpacking, struct thread_l
 {
 	if (!thread_log->sites)
 		return;
-	GArray **arrays[] = {&thread_log->comm_events, &thread_log->intervals, &thread_log->sites,
-			     &thread_log->strata, &thread_log->matched_calls};
+	GArray **arrays[] = {&thread_log->comm_events, &thread_log->sites, &thread_log->strata,
+			     &thread_log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		*arrays[i] = unpack_array(unpacking->in);
-	translate_all(unpacking, thread_log->intervals, offsetof(struct interval, context),
-		      TABLE_CONTEXTS);
 	translate_all(unpacking, thread_log->strata, offsetof(struct stratum, context),
 		      TABLE_CONTEXTS);
 	for (int i = 0; i < (int)thread_log->sites->len; i++) {
@@ -65,6 +65,12 @@ static void unpack_thread_log(const struct unpacking *unpacking, struct thread_l
 		translate_all(unpacking, site->paths, offsetof(struct share, context),
 			      TABLE_CONTEXTS);
 	}
+	thread_log->intervals = g_new(struct interval, thread_log->interval_count + 1);
+	unpack_into(unpacking->in, thread_log->intervals,
+		    thread_log->interval_count * sizeof(struct interval));
+	for (guint i = 0; i < thread_log->interval_count; i++)
+		thread_log->intervals[i].context =
+			our_context(unpacking, thread_log->intervals[i].context);
 	thread_log->values = unpack_blob(unpacking, &mpi_value_format);
 }
 

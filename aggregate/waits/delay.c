@@ -86,9 +86,11 @@ static double waiting_fraction(const struct delay_analysis *analysis, int thread
 static const struct interval *lead_up_of(const struct thread_log *log, uint32_t lead_up,
 					 guint *count)
 {
-	guint first = count_leading(struct interval, log->intervals, item->lead_up < lead_up);
-	*count = count_leading(struct interval, log->intervals, item->lead_up <= lead_up) - first;
-	return *count ? &g_array_index(log->intervals, struct interval, first) : NULL;
+	guint first =
+		count_leading_in(log->intervals, log->interval_count, item->lead_up < lead_up);
+	*count = count_leading_in(log->intervals, log->interval_count, item->lead_up <= lead_up) -
+		 first;
+	return *count ? &log->intervals[first] : NULL;
 }
 
 static double part_within(const struct interval *interval, int64_t from, int64_t to)

@@ -61,16 +61,23 @@ struct share {
 // What one communication event learns from its partners.
 struct match {
 	const struct comm_event *late;
-	int64_t arrival;
-	enum wait_kind kind;
-	bool is_paired;   // all partners that it could have waited for were found
-	bool is_unpaired; // some will never be, and not just because the logs were thinned
-	bool is_doubtful; // a partner was outside MPI for long, which may have held the call up
-	bool overlaps;    // a partner was in its own call for the event during ours
+	bool arrives_at_post; // of the late event, and not at the start of its call
+	uint8_t kind;         // enum wait_kind
+	bool is_paired;       // all partners that it could have waited for were found
+	bool is_unpaired;     // some will never be, and not just because the logs were thinned
+	bool is_doubtful;     // a partner was outside MPI for long, which may have held the call up
+	bool overlaps;        // a partner was in its own call for the event during ours
 	// In a window of a trace.
 	bool is_settled; // no partner is yet to be read
 	bool is_kept;    // a call that is not done may need the event
 };
+
+static inline int64_t match_arrival(const struct match *match)
+{
+	if (!match->late)
+		return 0;
+	return match->arrives_at_post ? match->late->posted : match->late->start;
+}
 
 enum pairing {
 	PAIRED,
@@ -103,8 +110,9 @@ struct thread_log {
 	uint32_t
 		traced_nodes; // how many nodes its trace may name; 0 unless that has all its events
 	double ns_per_tick;
-	GArray *comm_events; // by time
-	GArray *intervals;   // by lead-up
+	GArray *comm_events;        // by time
+	struct interval *intervals; // by lead-up
+	guint interval_count;
 	GArray *sites, *strata, *matched_calls;
 	struct interner sums; // finds the matched calls that stand for several
 	GByteArray *values;   // profile/mpi_values.h

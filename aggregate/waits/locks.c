@@ -79,11 +79,11 @@ struct match lock_match(struct lock_matching *matching, const struct comm_event 
 {
 	const struct comm_event *release = last_release_during(matching->releases, own);
 	if (release)
-		return (struct match){release, release->start, WAIT_LOCK, .is_paired = true};
+		return (struct match){release, .kind = WAIT_LOCK, .is_paired = true};
 	if (own->end - own->start < LONG_CALL_NS)
 		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->logs->is_whole};
 	const struct comm_event *target = return_of_target(matching, own);
 	if (target)
-		return (struct match){target, target->start, WAIT_PROGRESS, .is_paired = true};
+		return (struct match){target, .kind = WAIT_PROGRESS, .is_paired = true};
 	return (struct match){.kind = WAIT_LOCK, .is_unpaired = true};
 }

@@ -49,7 +49,7 @@ static struct matched_call matched_call_of(const struct job_logs *logs,
 	bool is_unpaired = logs->is_whole && count < events->of_call, overlaps = false,
 	     only_sends = true, is_doubtful = false;
 	for (guint i = 0; i < count; i++) {
-		struct candidate own = {&events[i], matches[i].late, matches[i].arrival,
+		struct candidate own = {&events[i], matches[i].late, match_arrival(&matches[i]),
 					matches[i].kind};
 		paired += matches[i].is_paired;
 		is_unpaired |= matches[i].is_unpaired;

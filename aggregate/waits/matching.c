@@ -43,15 +43,15 @@ static void consider(struct match *match, const struct comm_event *own,
 	int64_t arrival =
 		other->start <= own->end ? MAX(other->start, other->posted) : other->posted;
 	match->overlaps |= other->posted <= own->end && other->end >= own->start;
-	if (arrival > own->start && arrival <= own->end && arrival > match->arrival) {
+	if (arrival > own->start && arrival <= own->end && arrival > match_arrival(match)) {
 		match->late = other;
-		match->arrival = arrival;
+		match->arrives_at_post = arrival != other->start;
 	}
 }
 
 static int64_t last_arrival(const struct match *match, const struct comm_event *own)
 {
-	return MAX(own->start, match->arrival);
+	return MAX(own->start, match_arrival(match));
 }
 
 // For a partner that has posted, and whose own call for this event does not last to
@@ -69,7 +69,7 @@ static void consider_progress(const struct job_logs *logs, struct match *match,
 	match->is_doubtful |= progress.was_outside && !progress.back;
 	if (progress.back) {
 		match->late = progress.back;
-		match->arrival = progress.back->start;
+		match->arrives_at_post = false;
 	}
 }
 

@@ -144,7 +144,12 @@ void comm_events_sort(GArray *events)
 		g_array_sort(events, by_end);
 }
 
-DEFINE_ORDER(by_lead_up, struct interval, item->lead_up)
+static int by_lead_up(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+	uint32_t left = ((const struct interval *)a)->lead_up,
+		 right = ((const struct interval *)b)->lead_up;
+	return (left > right) - (left < right);
+}
 
 static void add_comm_events(struct entry *entry)
 {
@@ -186,10 +191,11 @@ static void add_logs(struct entry *entry)
 				->intervals[e - (const struct raw_interval *)raw->intervals->data]};
 		if (e->lead_up && e->priority >= raw->lead_ups_threshold &&
 		    interval.context != NONE)
-			g_array_append_val(log->intervals, interval);
+			log->intervals[log->interval_count++] = interval;
 	}
 	comm_events_sort(log->comm_events);
-	g_array_sort(log->intervals, by_lead_up);
+	g_qsort_with_data(log->intervals, (int)log->interval_count, sizeof *log->intervals,
+			  by_lead_up, NULL);
 }
 
 // A call that never ended has no partner in the logs, and has been waiting for one.
@@ -224,8 +230,7 @@ void thread_log_init(struct thread_log *log, const struct raw_process *process,
 		return;
 	log->comm_events =
 		g_array_sized_new(FALSE, FALSE, sizeof(struct comm_event), raw->comm_events->len);
-	log->intervals =
-		g_array_sized_new(FALSE, FALSE, sizeof(struct interval), raw->intervals->len);
+	log->intervals = g_new(struct interval, raw->intervals->len + 1);
 	log->sites = g_array_new(FALSE, TRUE, sizeof(struct log_site));
 	log->strata = g_array_new(FALSE, TRUE, sizeof(struct stratum));
 	log->matched_calls = g_array_new(FALSE, TRUE, sizeof(struct matched_call));
@@ -245,10 +250,10 @@ void thread_log_deinit(struct thread_log *log)
 		return;
 	for_each (const struct log_site, site, log->sites)
 		g_array_unref(site->paths);
-	GArray *arrays[] = {log->comm_events, log->intervals, log->sites, log->strata,
-			    log->matched_calls};
+	GArray *arrays[] = {log->comm_events, log->sites, log->strata, log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
 		g_array_unref(arrays[i]);
+	g_free(log->intervals);
 	interner_deinit(&log->sums);
 	g_clear_pointer(&log->values, g_byte_array_unref);
 }
@@ -267,9 +272,9 @@ void thread_log_convert_times(struct thread_log *log, int64_t (*convert)(int64_t
 		CONVERT(event->start);
 		CONVERT(event->end);
 	}
-	for (guint i = 0; log->intervals && i < log->intervals->len; i++) {
-		CONVERT(g_array_index(log->intervals, struct interval, i).start);
-		CONVERT(g_array_index(log->intervals, struct interval, i).end);
+	for (guint i = 0; i < log->interval_count; i++) {
+		CONVERT(log->intervals[i].start);
+		CONVERT(log->intervals[i].end);
 	}
 #undef CONVERT
 }
