@@ -30,6 +30,7 @@ struct analysis {
 	const struct overview *overview;
 	const struct property *property;
 	GArray *findings;
+	double base_s; // what a finding must be a large enough share of
 	// What several properties look at.
 	const struct cpu_loss *cpu_loss;
 	GArray *diagnoses; // of the user's loops, once slow_loops_find has run
