@@ -1,6 +1,7 @@
 #include "aggregate/directory.h"
 
 #include "aggregate/counted/merge.h"
+#include "aggregate/parallel/reading.h"
 #include "aggregate/raw/job.h"
 #include "aggregate/raw/listing.h"
 #include "base/error.h"
@@ -96,17 +97,17 @@ static int attempt_merge(void *data, GError **error)
 	return !profile || *error || run_of(profile)->running;
 }
 
-// Pairing a trace takes many times its size in memory, so a worker tries that first. A team's
-// messages cannot go to a worker.
+// One process pairs a trace. That takes more memory than the logs do, so a worker tries it first.
 static struct profile *merge_locked(const char *directory, const struct merge_options *options,
 				    GError **error)
 {
 	g_autofree char *trace = g_build_filename(directory, TRACE_DIRECTORY, NULL),
 			*database = g_build_filename(directory, DATABASE_FILE, NULL);
-	if (!g_file_test(trace, G_FILE_TEST_IS_DIR) || (options->team && options->team->size > 1))
+	if (!g_file_test(trace, G_FILE_TEST_IS_DIR))
 		return merge_and_save(directory, options, error);
+	if (options->team)
+		reading_dismiss(options->team);
 	struct merge_options alone = *options;
-	alone.team = NULL;
 	g_autoptr(GError) cause = NULL;
 	struct worker_end end =
 		worker_run(attempt_merge, &(struct attempt){directory, &alone}, &cause);

@@ -4,7 +4,8 @@
 #include "aggregate/loops/bodies.h"
 #include "aggregate/loops/mixes.h"
 #include "aggregate/openmp/lines.h"
-#include "aggregate/parallel/tree.h"
+#include "aggregate/parallel/owners.h"
+#include "aggregate/parallel/reading.h"
 #include "aggregate/places/call_lines.h"
 #include "aggregate/places/embedded.h"
 #include "aggregate/processes/run.h"
@@ -32,6 +33,8 @@ struct merge {
 	struct job_logs job_logs;
 	struct bodies bodies;
 	const struct merge_options *options;
+	struct team *team;
+	struct translation *translations; // by process of the team
 	// By thread: its values have this size without its pauses, which count only if it is
 	// working. That is known once all threads are in.
 	GArray *sizes_without_pauses;
@@ -63,9 +66,12 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	struct imported_thread *thread = &process->threads[index];
 	thread->thread.process = process_id;
 	int id = profile_add(profile, TABLE_THREADS, &thread->thread);
-	g_array_append_val(merge->sizes_without_pauses, thread->values->len);
-	g_byte_array_append(thread->values, thread->pauses->data, thread->pauses->len);
-	thread->blobs.packed = blob_finish(g_steal_pointer(&thread->values));
+	g_array_append_vals(merge->sizes_without_pauses,
+			    &(guint){thread->values ? thread->values->len : 0}, 1);
+	if (thread->values) { // or they are with the thread's owner
+		g_byte_array_append(thread->values, thread->pauses->data, thread->pauses->len);
+		thread->blobs.packed = blob_finish(g_steal_pointer(&thread->values));
+	}
 	profile_add(profile, TABLE_VALUES, &thread->blobs);
 	thread->blobs = (struct thread_values){0};
 	for (guint i = 0; thread->partners && i < thread->partners->len; i++)
@@ -120,7 +126,7 @@ static void add_file(void *data, const char *path, struct imported_process *proc
 static void finish_values(struct merge *merge)
 {
 	for (int id = 0; id < (int)merge->sizes_without_pauses->len; id++) {
-		if (thread_at(merge->profile, id)->working)
+		if (thread_at(merge->profile, id)->working || !job_logs_owns(&merge->job_logs, id))
 			continue;
 		GBytes **packed = &thread_values_at(merge->profile, id)->packed;
 		g_autoptr(GBytes) all = *packed;
@@ -182,13 +188,15 @@ static void finish(struct merge *merge)
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
 	g_autofree char *directory = g_path_get_dirname(merge->places.raw_directory);
+	owners_brief(&merge->job_logs, merge->translations);
 	waits_find(&merge->job_logs, directory, merge->options->trace_window);
-	job_logs_deinit(&merge->job_logs);
 	trace_add_notes(profile);
 	counts_finish(profile);
 	merge_progress(merge->options, "adding up", 0, 0);
 	mixes_find(&merge->places);
-	summarize(profile, &(struct selection){0});
+	summarize_with(profile, &(struct selection){0}, owners_add_ranks, &merge->job_logs);
+	team_stop(merge->team);
+	job_logs_deinit(&merge->job_logs);
 	bodies_finish(&merge->bodies);
 	embed_sources(&merge->places);
 	embed_instructions(&merge->places);
@@ -221,11 +229,15 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 	merge.places.raw_directory = raw_directory;
 	merge.places.skips_traces = merge.options->no_trace;
 	process_table_init(&merge.process_table, profile, &job);
-	job_logs_init(&merge.job_logs, profile);
+	struct team alone = {.size = 1};
+	merge.team = merge.options->team && !merge.options->team->has_stopped ? merge.options->team
+									      : &alone;
+	job_logs_init(&merge.job_logs, profile, merge.team);
 	bodies_init(&merge.bodies, &merge.places);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);
-	tree_import(merge.options->team, &merge.places, paths, job.key, add_file, &merge);
+	merge.translations =
+		reading_lead(merge.team, &merge.places, paths, job.key, add_file, &merge);
 	finish(&merge);
 
 	bodies_deinit(&merge.bodies);

@@ -1,4 +1,5 @@
-#include "aggregate/parallel/tree.h"
+#include "aggregate/parallel/owners.h"
+#include "aggregate/parallel/reading.h"
 #include "bin/cli.h"
 #include "format/layout.h"
 #include "launch/rank_form.h"
@@ -19,7 +20,7 @@ static const struct cli cli = {
 	"sources.\n"
 	"The counts of a counted run in DIR/counted/ are added to it.\n"
 	"sample-run does this itself, and the other commands on first use.\n"
-	"Under an MPI launcher, its processes share the reading of the files.\n"
+	"Under an MPI launcher, its processes share the work.\n"
 	"\n"
 	"  --keep-raw        keep raw/ and counted/; raw/ also stays if a process is not accounted "
 	"for\n"
@@ -94,7 +95,7 @@ static int merge_profile(int argc, char **argv)
 		return status;
 	}
 	if (team.rank)
-		tree_serve(&team);
+		owners_serve(&team);
 	if (team.rank || !team.size)
 		return EXIT_SUCCESS;
 
@@ -104,7 +105,7 @@ static int merge_profile(int argc, char **argv)
 				&(struct merge_options){source_directories, keep_raw, &team,
 							.progress = progress_show},
 				&error);
-	tree_dismiss(&team);
+	reading_dismiss(&team);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);
 	const struct run *run = run_of(profile);

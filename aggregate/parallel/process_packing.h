@@ -1,5 +1,5 @@
-// An imported process as it travels up the tree. Whatever is added to struct imported_thread or
-// struct thread_log must be packed here, and its ids translated.
+// An imported process as it travels to the first of a team, without its threads' values, pauses and
+// logs. Whatever is added to struct imported_thread must be packed here, and its ids translated.
 #pragma once
 
 #include "aggregate/parallel/translation.h"
@@ -8,5 +8,5 @@ void process_pack(GByteArray *out, const struct imported_process *process,
 		  const struct profile *profile, struct sent_counts *sent_counts);
 // The same as process_import would have given here, but with only the head of its raw process,
 // which must not outlive the message.
-struct imported_process *process_unpack(struct cursor *in, struct translation *translation,
-					struct places *places);
+struct imported_process *process_unpack(struct cursor *in, int owner,
+					struct translation *translation, struct places *places);

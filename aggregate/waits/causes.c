@@ -1,6 +1,6 @@
 #include "aggregate/waits/causes.h"
 
-#include "aggregate/waits/groups.h"
+#include "aggregate/waits/sharing.h"
 #include "analysis/blame.h"
 #include "profile/mpi_values.h"
 #include "profile/values.h"
@@ -11,7 +11,7 @@ static struct wait_group *next_in_chain(const struct grouping *grouping,
 {
 	struct wait_group *best = NULL;
 	int thread = group->delay.thread, context = group->delay.causes[WAITED].context;
-	for (guint i = grouping->first_group[thread]; i < grouping->first_group[thread + 1]; i++) {
+	for_each_group_index (i, grouping, thread) {
 		struct wait_group *other = group_at(grouping, i);
 		// A match of the call path outranks any amount of waiting.
 		int gain = best ? (other->context == context) - (best->context == context) : 1;
@@ -130,7 +130,7 @@ static void leave_out_work_between_polls(const struct grouping *grouping, struct
 	if (group->between_polls_ns <= least_ns_a_poll * group->calls || late == NONE)
 		return;
 	double ours_ns = group->between_polls_ns, theirs_ns = 0;
-	for (guint i = grouping->first_group[late]; i < grouping->first_group[late + 1]; i++)
+	for_each_group_index (i, grouping, late)
 		if (group_at(grouping, i)->context == group->context)
 			theirs_ns += group_at(grouping, i)->between_polls_ns;
 	if (theirs_ns == 0)
@@ -153,7 +153,7 @@ static void leave_out_work_between_polls(const struct grouping *grouping, struct
 static void add_explained(GArray *explained, const struct grouping *grouping, enum side side,
 			  int waiter, int late)
 {
-	for (guint i = grouping->first_group[waiter]; i < grouping->first_group[waiter + 1]; i++) {
+	for_each_group_index (i, grouping, waiter) {
 		const struct wait_group *group = group_at(grouping, i);
 		const struct delay *delay = &group->delay;
 		if (delay->thread != late || delay->needs_whole_run)
@@ -168,43 +168,60 @@ static void add_explained(GArray *explained, const struct grouping *grouping, en
 	}
 }
 
-static void blame_groups(const struct grouping *grouping)
+static void blame_by_lead_ups(const struct grouping *grouping, struct delay_analysis *analysis)
 {
 	const double least_share = 0.002; // of a thread's time: no report shows the cause of less
-	struct delay_analysis analysis;
-	delay_analysis_init(&analysis, grouping->logs);
 	for_each (struct wait_group, group, grouping->groups) {
 		double wall_ns = 1e9 * thread_at(grouping->logs->profile, group->thread)->wall_s;
-		group->delay =
-			delay_find_cause(&analysis, group->weighted_calls, group->is_sporadic,
-					 group->ns >= least_share * wall_ns);
+		group->delay = delay_find_cause(analysis, group->weighted_calls, group->is_sporadic,
+						group->ns >= least_share * wall_ns);
 	}
+}
+
+static void blame_by_whole_runs(const struct grouping *grouping, struct delay_analysis *analysis)
+{
 	g_autoptr(GArray) explained = g_array_new(FALSE, FALSE, sizeof(struct explained));
-	for_each (struct wait_group, group, grouping->groups) {
+	for (guint i = 0; i < grouping->own_count; i++) {
+		struct wait_group *group = group_at(grouping, i);
 		if (!group->delay.needs_whole_run)
 			continue;
 		g_array_set_size(explained, 0);
 		add_explained(explained, grouping, WAITING, group->thread, group->delay.thread);
 		add_explained(explained, grouping, LATE, group->delay.thread, group->thread);
-		delay_find_cause_in_whole_run(&analysis, group->weighted_calls, explained,
+		delay_find_cause_in_whole_run(analysis, group->weighted_calls, explained,
 					      &group->delay);
 	}
-	delay_analysis_deinit(&analysis);
+}
+
+static void blame_groups(struct grouping *grouping)
+{
+	// The causes are weighed against each thread's waiting.
+	for_each (const struct wait_group, group, grouping->groups)
+		thread_at(grouping->logs->profile, group->thread)->wait_s += group->ns / 1e9;
+	g_autoptr(GPtrArray) asked_for = share_late_logs(grouping);
+	struct delay_analysis analysis;
+	if (grouping->own_count) // it takes memory for every context
+		delay_analysis_init(&analysis, grouping->logs);
+	blame_by_lead_ups(grouping, &analysis);
+	share_late_groups(grouping, asked_for);
+	blame_by_whole_runs(grouping, &analysis);
+	if (grouping->own_count)
+		delay_analysis_deinit(&analysis);
 }
 
 void record_waits_with_causes(struct job_logs *logs)
 {
 	struct grouping grouping;
 	grouping_init(&grouping, logs);
-	// The causes are weighed against each thread's waiting.
-	for_each (const struct wait_group, group, grouping.groups)
-		thread_at(logs->profile, group->thread)->wait_s += group->ns / 1e9;
-	if (grouping.groups->len)
-		blame_groups(&grouping);
-	for_each (const struct wait_group, original, grouping.groups) {
-		struct wait_group group = *original; // others still read the original
-		leave_out_work_between_polls(&grouping, &group);
-		record_group(&grouping, &group);
-	}
+	blame_groups(&grouping);
+	// Chains of waits lead through all threads, so the first process of a team follows them.
+	share_results(&grouping);
+	for (int thread = 0; !logs->team->rank && thread < job_logs_count(logs); thread++)
+		for_each_group_index (i, &grouping, thread) {
+			struct wait_group group =
+				*group_at(&grouping, i); // others still read the original
+			leave_out_work_between_polls(&grouping, &group);
+			record_group(&grouping, &group);
+		}
 	grouping_deinit(&grouping);
 }

@@ -70,9 +70,7 @@ static void add_collective(struct network *network, struct comm_event *const *gr
 	if (!first)
 		return;
 	int host = host_of(network, first);
-	enum basis basis = site_of_event(network->logs, first)->type.kind == CALL_FINALIZE
-				   ? BY_FINALIZE
-				   : BY_COLLECTIVES;
+	enum basis basis = first->is_of_finalize ? BY_FINALIZE : BY_COLLECTIVES;
 	for (guint i = 0; i < count; i++)
 		if (is_blocking_n_to_n(group[i]) && host_of(network, group[i]) != host)
 			add_anchor(network, host, host_of(network, group[i]), basis,
@@ -224,13 +222,18 @@ int64_t clocks_correct(const struct job_logs *logs, int host, int64_t time)
 	return logs->corrections ? corrected(time, &logs->corrections[host]) : time;
 }
 
-void clocks_store(struct job_logs *logs)
+void clocks_find_origin(struct job_logs *logs)
 {
 	for_each (const struct thread_log, log, logs->thread_logs) {
 		int64_t start = log->start;
 		if (start && (!logs->origin_ns || start < logs->origin_ns))
 			logs->origin_ns = start;
 	}
+}
+
+void clocks_store(struct job_logs *logs)
+{
+	clocks_find_origin(logs);
 	for (int id = 0; id < job_logs_count(logs); id++) {
 		const struct thread_log *log = thread_log_at(logs, id);
 		struct thread *thread = thread_at(logs->profile, id);

@@ -7,6 +7,8 @@
 void clocks_align(struct job_logs *logs, const GPtrArray *events);
 // Once aligned: the same for a time that was in no log.
 int64_t clocks_correct(const struct job_logs *logs, int host, int64_t time);
+// Once aligned: finds the earliest start.
+void clocks_find_origin(struct job_logs *logs);
 // Once aligned: gives each timeline its start, and each process the clock for reading its trace.
 void clocks_store(struct job_logs *logs);
 

@@ -161,21 +161,21 @@ static void add_thread_log(struct grouping *grouping, int thread)
 void grouping_init(struct grouping *grouping, struct job_logs *logs)
 {
 	int threads = job_logs_count(logs);
-	*grouping = (struct grouping){logs,
-				      g_array_new(FALSE, TRUE, sizeof(struct wait_group)),
-				      g_new0(guint, threads + 1),
-				      {0}};
+	*grouping = (struct grouping){logs, g_array_new(FALSE, TRUE, sizeof(struct wait_group)),
+				      .of_thread = g_new0(struct group_range, threads + 1)};
 	for (int thread = 0; thread < threads; thread++) {
 		if (thread_log_at(logs, thread)->sites)
 			add_thread_log(grouping, thread);
-		grouping->first_group[thread + 1] = grouping->groups->len;
+		grouping->of_thread[thread] =
+			(struct group_range){grouping->own_count, grouping->groups->len};
+		grouping->own_count = grouping->groups->len;
 	}
 }
 
 void grouping_deinit(struct grouping *grouping)
 {
-	for_each (const struct wait_group, group, grouping->groups)
-		g_array_unref(group->weighted_calls);
+	for (guint i = 0; i < grouping->own_count; i++)
+		g_array_unref(group_at(grouping, i)->weighted_calls);
 	g_array_unref(grouping->groups);
-	g_free(grouping->first_group);
+	g_free(grouping->of_thread);
 }

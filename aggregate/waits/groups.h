@@ -10,7 +10,7 @@ struct wait_group {
 	enum wait_kind kind;
 	bool is_sporadic;
 	double ns, estimated_ns, between_polls_ns, calls;
-	GArray *weighted_calls;
+	GArray *weighted_calls; // NULL in that of a thread with another owner
 	struct delay delay;
 	bool is_on_chain;
 	struct cause origin; // once it has been followed; else no rank
@@ -18,8 +18,11 @@ struct wait_group {
 
 struct grouping {
 	struct job_logs *logs;
-	GArray *groups;
-	guint *first_group;  // by thread, and one more
+	GArray *groups; // those of the own threads first
+	guint own_count;
+	struct group_range {
+		guint first, end;
+	} * of_thread;
 	struct interner ids; // of the thread that is being added
 };
 
@@ -27,6 +30,10 @@ static inline struct wait_group *group_at(const struct grouping *grouping, guint
 {
 	return &g_array_index(grouping->groups, struct wait_group, index);
 }
+
+#define for_each_group_index(i, grouping, thread)                                                  \
+	for (guint i = (grouping)->of_thread[thread].first; i < (grouping)->of_thread[thread].end; \
+	     i++)
 
 // Appends to the thread logs' values the time of calls whose waiting is not known.
 void grouping_init(struct grouping *grouping, struct job_logs *logs);

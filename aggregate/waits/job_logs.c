@@ -2,9 +2,10 @@
 
 #include <math.h>
 
-void job_logs_init(struct job_logs *logs, struct profile *profile)
+void job_logs_init(struct job_logs *logs, struct profile *profile, const struct team *team)
 {
-	*logs = (struct job_logs){profile, g_array_new(FALSE, TRUE, sizeof(struct thread_log)),
+	*logs = (struct job_logs){profile, team,
+				  g_array_new(FALSE, TRUE, sizeof(struct thread_log)),
 				  .hosts = g_array_new(FALSE, TRUE, sizeof(struct raw_clock))};
 }
 
@@ -46,10 +47,15 @@ int64_t job_logs_time(const struct job_logs *logs, int host, int64_t ticks)
 void job_logs_add_thread(struct job_logs *logs, const struct raw_process *process,
 			 struct thread_log *taken)
 {
+	job_logs_add_on_host(logs, host_number(logs, process), taken);
+}
+
+void job_logs_add_on_host(struct job_logs *logs, int host, struct thread_log *taken)
+{
 	int thread = (int)g_array_append_vals(logs->thread_logs, taken, 1)->len - 1;
 	*taken = (struct thread_log){0};
 	struct thread_log *log = thread_log_at(logs, thread);
-	log->host = host_number(logs, process);
+	log->host = host;
 	const struct raw_clock *clock = &g_array_index(logs->hosts, struct raw_clock, log->host);
 	thread_log_convert_times(log, time_of, clock);
 	log->marks[0] = (int64_t)clock->since_1970_ns;

@@ -2,6 +2,7 @@
 // waited for whom (docs/waits.md). Times are ns on one clock.
 #pragma once
 
+#include "aggregate/parallel/team.h"
 #include "aggregate/raw/reader.h"
 #include "base/interner.h"
 #include "profile/call_kinds.h"
@@ -19,8 +20,9 @@ struct comm_event {
 	uint32_t stratum, lead_up, of_call;
 	uint8_t role;
 	uint8_t priority; // 0 if only the trace has the event
-	bool is_unnumbered;
-	bool is_done; // of a trace: its call is among the matched calls
+	bool is_unnumbered : 1;
+	bool is_of_epoch : 1, is_of_finalize : 1; // the kind of its call
+	bool is_done : 1;                         // of a trace: its call is among the matched calls
 };
 
 struct interval {
@@ -100,9 +102,10 @@ struct matched_call {
 // Two marks this far apart show how much the alignment has stretched a clock.
 static const int64_t MARK_DISTANCE_NS = 60000000000;
 
-// A thread without MPI calls has only its host and start.
+// A thread without MPI calls has only its host and start. Of one that another process of the team
+// owns, this one has only what it was sent (sharing.h).
 struct thread_log {
-	int rank, host;
+	int owner, rank, host;
 	bool lacks_ranks;   // some rank of its world has no thread log
 	int64_t start;      // of its timeline, or 0
 	int64_t marks[2];   // the time of its host's struct raw_clock, and MARK_DISTANCE_NS later
@@ -120,6 +123,7 @@ struct thread_log {
 
 struct job_logs {
 	struct profile *profile;
+	const struct team *team;
 	GArray *thread_logs; // by thread
 	GArray *hosts;       // struct raw_clock, of the first process seen there
 	struct interner host_numbers;
@@ -130,7 +134,7 @@ struct job_logs {
 	bool is_whole;     // traced, or no log was thinned
 };
 
-void job_logs_init(struct job_logs *logs, struct profile *profile);
+void job_logs_init(struct job_logs *logs, struct profile *profile, const struct team *team);
 void job_logs_deinit(struct job_logs *logs);
 
 // The contexts of a raw thread's items, by their indices.
@@ -159,6 +163,8 @@ int64_t job_logs_time(const struct job_logs *logs, int host, int64_t ticks);
 // For each thread of the profile in turn. Leaves *taken empty.
 void job_logs_add_thread(struct job_logs *logs, const struct raw_process *process,
 			 struct thread_log *taken);
+// The same for a host that is among the logs' already.
+void job_logs_add_on_host(struct job_logs *logs, int host, struct thread_log *taken);
 
 static inline int job_logs_count(const struct job_logs *logs)
 {
@@ -168,6 +174,11 @@ static inline int job_logs_count(const struct job_logs *logs)
 static inline struct thread_log *thread_log_at(const struct job_logs *logs, int thread)
 {
 	return &g_array_index(logs->thread_logs, struct thread_log, thread);
+}
+
+static inline bool job_logs_owns(const struct job_logs *logs, int thread)
+{
+	return thread_log_at(logs, thread)->owner == logs->team->rank;
 }
 
 static inline struct stratum *stratum_at(const struct thread_log *log, guint index)
@@ -180,11 +191,11 @@ static inline struct log_site *log_site_at(const struct thread_log *log, int ind
 	return &g_array_index(log->sites, struct log_site, index);
 }
 
-static inline struct log_site *site_of_event(const struct job_logs *logs,
-					     const struct comm_event *event)
+// Sets what an event has of its call's site.
+static inline void comm_event_set_site(struct comm_event *event, const struct log_site *site)
 {
-	const struct thread_log *log = thread_log_at(logs, event->thread);
-	return log_site_at(log, stratum_at(log, event->stratum)->site);
+	event->is_of_epoch = site->type.kind == CALL_EPOCH;
+	event->is_of_finalize = site->type.kind == CALL_FINALIZE;
 }
 
 DEFINE_ORDER(comm_events_by_start, struct comm_event *, (*item)->start)

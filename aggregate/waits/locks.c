@@ -17,7 +17,7 @@ void lock_matching_init(struct lock_matching *matching, const struct job_logs *l
 	*matching = (struct lock_matching){logs, .releases = g_ptr_array_new()};
 	for (int id = job_logs_count(logs) - 1; id >= 0; id--) {
 		const struct process *process = process_of(logs, id);
-		if (thread_log_at(logs, id)->sites)
+		if (thread_log_at(logs, id)->comm_events)
 			*INTERNED(&matching->threads, process->world,
 				  process->rank - process->first_rank) = id;
 	}

@@ -6,7 +6,8 @@ enum {
 	SHORTEST_NS = 100000,                 // shorter waits cannot be seen on a timeline
 };
 
-DEFINE_ORDER(by_wait, struct long_wait, -item->wait_s)
+DEFINE_ORDER(by_thread, struct long_wait, item->thread)
+DEFINE_ORDER_THEN(by_wait, struct long_wait, -item->wait_s, by_thread)
 
 void long_waits_finish(const struct job_logs *logs)
 {

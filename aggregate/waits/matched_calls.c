@@ -119,7 +119,8 @@ void matched_calls_add_all(const struct matching *matching)
 {
 	for (int id = 0; id < job_logs_count(matching->logs); id++) {
 		const GArray *events = thread_log_at(matching->logs, id)->comm_events;
-		for (guint first = 0, count; events && first < events->len; first += count) {
+		for (guint first = 0, count; matching->matches[id] && first < events->len;
+		     first += count) {
 			count = comm_events_of_call(events, first);
 			matched_calls_add(matching,
 					  &g_array_index(events, struct comm_event, first), count);

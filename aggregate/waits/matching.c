@@ -12,7 +12,7 @@ enum {
 
 DEFINE_ORDER(by_post, struct comm_event *, (*item)->posted)
 
-static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_event *event)
+static enum wait_kind kind_of(const struct comm_event *event)
 {
 	switch (event->role) {
 	case RAW_SENDS:
@@ -26,8 +26,7 @@ static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_eve
 		return WAIT_EARLY_REDUCE;
 	case RAW_SIGNALS:
 	case RAW_AWAITS:
-		return site_of_event(logs, event)->type.kind == CALL_EPOCH ? WAIT_EPOCH
-									   : WAIT_COLLECTIVE;
+		return event->is_of_epoch ? WAIT_EPOCH : WAIT_COLLECTIVE;
 	default:
 		return WAIT_COLLECTIVE;
 	}
@@ -92,6 +91,8 @@ static void match_message(const struct matching *matching, struct comm_event *co
 {
 	for (guint i = 0; i < count; i++) {
 		const struct comm_event *own = group[i];
+		if (!matching->matches[own->thread])
+			continue;
 		struct match *match = match_of(matching, own);
 		bool sends = raw_role_sends(own->role), has_other_end = false;
 		for (guint j = i > MOST_COMM_EVENTS_TRIED ? i - MOST_COMM_EVENTS_TRIED : 0;
@@ -138,6 +139,8 @@ static void match_collective(const struct matching *matching, struct comm_event 
 	qsort(by_start, count, sizeof(struct comm_event *), comm_events_by_start);
 	for (guint i = 0; i < count; i++) {
 		const struct comm_event *own = group[i];
+		if (!matching->matches[own->thread])
+			continue;
 		struct match *match = match_of(matching, own);
 		bool is_whole = matching->logs->is_whole;
 		guint started = count_leading_in(by_start, count, (*item)->start <= own->end);
@@ -170,17 +173,23 @@ static void match_collective(const struct matching *matching, struct comm_event 
 static void match_group(const struct matching *matching, struct lock_matching *locks,
 			struct comm_event **group, guint count)
 {
+	bool has_own = false;
+	for (guint i = 0; i < count; i++)
+		has_own |= matching->matches[group[i]->thread] != NULL;
+	if (!has_own)
+		return;
 	enum raw_role role = group[0]->role;
 	if (raw_role_is_of_lock(role))
 		lock_matching_set_window(locks, group, count);
 	else if (role != RAW_UNPAIRED)
 		qsort(group, count, sizeof(struct comm_event *), by_post);
 	for (guint i = 0; i < count; i++)
-		*match_of(matching, group[i]) =
-			raw_role_is_of_lock(role)
-				? lock_match(locks, group[i])
-				: (struct match){.kind = kind_of(matching->logs, group[i]),
-						 .is_unpaired = role == RAW_UNPAIRED};
+		if (matching->matches[group[i]->thread])
+			*match_of(matching, group[i]) =
+				raw_role_is_of_lock(role)
+					? lock_match(locks, group[i])
+					: (struct match){.kind = kind_of(group[i]),
+							 .is_unpaired = role == RAW_UNPAIRED};
 	if (raw_role_is_of_pair(role))
 		match_message(matching, group, count);
 	else if (raw_role_is_collective(role))
@@ -209,11 +218,11 @@ static GPtrArray *group_by_id(const struct job_logs *logs)
 {
 	guint count = 0;
 	for_each (const struct thread_log, log, logs->thread_logs)
-		count += log->sites ? log->comm_events->len : 0;
+		count += log->comm_events ? log->comm_events->len : 0;
 	guint bits = g_bit_storage(count / 2), buckets = 1U << bits;
 	g_autofree guint *ends = g_new0(guint, buckets + 1); // at first the starts
 	for_each (const struct thread_log, log, logs->thread_logs)
-		for (guint i = 0; log->sites && i < log->comm_events->len; i++)
+		for (guint i = 0; log->comm_events && i < log->comm_events->len; i++)
 			ends[1 + (g_array_index(log->comm_events, struct comm_event, i).id >>
 				  (64 - bits))]++;
 	for (guint i = 1; i < buckets; i++)
@@ -221,7 +230,7 @@ static GPtrArray *group_by_id(const struct job_logs *logs)
 	GPtrArray *events = g_ptr_array_new();
 	g_ptr_array_set_size(events, (int)count);
 	for_each (const struct thread_log, log, logs->thread_logs)
-		for (guint i = 0; log->sites && i < log->comm_events->len; i++) {
+		for (guint i = 0; log->comm_events && i < log->comm_events->len; i++) {
 			struct comm_event *event =
 				&g_array_index(log->comm_events, struct comm_event, i);
 			events->pdata[ends[event->id >> (64 - bits)]++] = event;
@@ -250,7 +259,7 @@ void matching_run(struct matching *matching)
 	for (int id = 0; id < job_logs_count(matching->logs); id++) {
 		const struct thread_log *log = thread_log_at(matching->logs, id);
 		matching->matches[id] =
-			log->sites ? g_new(struct match, log->comm_events->len) : NULL;
+			log->sites ? g_new(struct match, log->comm_events->len + 1) : NULL;
 	}
 	struct lock_matching locks;
 	lock_matching_init(&locks, matching->logs);

@@ -12,8 +12,9 @@ enum {
 
 struct matching {
 	struct job_logs *logs;
-	GPtrArray *by_id;       // all events, with equal IDs together
-	struct match **matches; // by thread, then as its communication events
+	GPtrArray *by_id; // all events, with equal IDs together
+	struct match *
+		*matches; // by thread, then as its communication events; NULL if it is not owned
 };
 
 void matching_init(struct matching *matching, struct job_logs *logs);

@@ -171,6 +171,7 @@ static void add_comm_events(struct entry *entry)
 			c->role,
 			c->priority,
 			.is_unnumbered = c->is_unnumbered};
+		comm_event_set_site(&event, log_site_at(entry->log, (int)c->site));
 		g_array_append_val(entry->log->comm_events, event);
 	}
 }
@@ -246,14 +247,12 @@ void thread_log_init(struct thread_log *log, const struct raw_process *process,
 
 void thread_log_deinit(struct thread_log *log)
 {
-	if (!log->sites)
-		return;
-	for_each (const struct log_site, site, log->sites)
-		g_array_unref(site->paths);
-	GArray *arrays[] = {log->comm_events, log->sites, log->strata, log->matched_calls};
+	for (guint i = 0; log->sites && i < log->sites->len; i++)
+		g_array_unref(log_site_at(log, (int)i)->paths);
+	GArray **arrays[] = {&log->comm_events, &log->sites, &log->strata, &log->matched_calls};
 	for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
-		g_array_unref(arrays[i]);
-	g_free(log->intervals);
+		g_clear_pointer(arrays[i], g_array_unref);
+	g_clear_pointer(&log->intervals, g_free);
 	interner_deinit(&log->sums);
 	g_clear_pointer(&log->values, g_byte_array_unref);
 }

@@ -143,6 +143,8 @@ static void end_call(struct event_stream *stream, struct comm_event *events, gui
 		event->end = end;
 		event->stratum = stratum;
 		event->of_call = count;
+		comm_event_set_site(event, log_site_at(thread_log_at(stream->logs, stream->thread),
+						       (int)call->index));
 		for (guint i = after; i-- && logged[i].end == end;) {
 			if (i + 1 < after && logged[i].id != event->id)
 				continue;

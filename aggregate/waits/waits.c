@@ -6,6 +6,7 @@
 #include "aggregate/waits/estimates.h"
 #include "aggregate/waits/long_waits.h"
 #include "aggregate/waits/matched_calls.h"
+#include "aggregate/waits/sharing.h"
 #include "aggregate/waits/trace_matching.h"
 #include "profile/mpi_values.h"
 
@@ -18,7 +19,7 @@ static void keep_worlds_apart(struct job_logs *logs)
 		int process_id = thread_at(profile, id)->process;
 		const struct process *process = process_at(profile, process_id);
 		log->rank = process->rank;
-		if (!log->sites)
+		if (!log->comm_events)
 			continue;
 		ranks_found[process->world] +=
 			process_id != last_process && process->mpi_state != RAW_MPI_NONE;
@@ -40,8 +41,8 @@ static void match_calls(struct job_logs *logs, const char *profile_directory, gu
 	struct matching matching;
 	matching_init(&matching, logs);
 	clocks_align(logs, matching.by_id);
-	clocks_store(logs);
-	if (!trace_match(logs, profile_directory, trace_window)) {
+	clocks_find_origin(logs);
+	if (logs->team->size > 1 || !trace_match(logs, profile_directory, trace_window)) {
 		logs->is_whole = !logs->highest_threshold;
 		matching_run(&matching);
 		matched_calls_add_all(&matching);
@@ -52,17 +53,26 @@ static void match_calls(struct job_logs *logs, const char *profile_directory, gu
 
 void waits_find(struct job_logs *logs, const char *profile_directory, guint trace_window)
 {
+	share_comm_events(logs);
 	keep_worlds_apart(logs);
 	match_calls(logs, profile_directory, trace_window);
-	for_each (struct thread_log, log, logs->thread_logs)
+	for_each (struct thread_log, log, logs->thread_logs) {
+		g_clear_pointer(&log->comm_events, g_array_unref);
 		if (log->sites)
 			estimate_waits(logs, log);
+	}
 	record_waits_with_causes(logs);
+	if (logs->team->rank)
+		return;
+	clocks_store(logs);
+	long_waits_finish(logs);
 	for (int id = 0; id < job_logs_count(logs); id++) {
-		if (!thread_log_at(logs, id)->sites)
-			continue;
-		thread_values_at(logs->profile, id)->mpi =
-			blob_finish(g_steal_pointer(&thread_log_at(logs, id)->values));
-		mpi_values_add_up(logs->profile, id);
+		struct thread_log *log = thread_log_at(logs, id);
+		if (log->values) {
+			thread_values_at(logs->profile, id)->mpi =
+				blob_finish(g_steal_pointer(&log->values));
+			mpi_values_add_up(logs->profile, id);
+		}
+		thread_log_deinit(log);
 	}
 }

@@ -5,14 +5,13 @@
 #include "analysis/summaries/construct_rows.h"
 #include "analysis/summaries/growth.h"
 #include "analysis/summaries/memory_rows.h"
+#include "analysis/summaries/rank_sums.h"
 #include "analysis/summaries/sampled_work.h"
-#include "analysis/summaries/spreads.h"
 #include "analysis/summaries/wait_rows.h"
 #include "analysis/summaries/work_rows.h"
 #include "profile/tree_nodes.h"
-#include "profile/values.h"
+#include "profile/work.h"
 
-#include <math.h>
 #include <string.h>
 
 struct summary {
@@ -20,40 +19,18 @@ struct summary {
 	struct attribution attribution;
 	int metrics;
 	struct measure *job; // by slot, then metric
-	struct spreads spreads;
-	struct sampled_sums sampled;
 };
 
-static void add_thread(struct summary *summary, int thread)
+static void add_ranks(struct summary *summary, const GArray *threads, rank_adder *add, void *data)
 {
-	struct cursor cursor = blob_begin(thread_values_at(summary->profile, thread)->packed);
-	for (struct value value; values_next(&cursor, &value);) {
-		int slot = summary->attribution.slot_of[value.context];
-		struct measure *measure =
-			&summary->job[(size_t)slot * summary->metrics + value.metric];
-		bool is_unknown = value.metric == METRIC_CALLS && value.count == UNKNOWN_COUNT;
-		measure->self += is_unknown ? NAN : (double)value.amount;
-		measure->samples += is_unknown ? NAN : (double)value.count;
-		if (value.metric == METRIC_TIME)
-			spreads_add(&summary->spreads, slot, (double)value.amount);
-		if ((int)value.metric == summary->sampled.metric)
-			sampled_sums_add(&summary->sampled, slot, &value);
-	}
-	sampled_sums_close_thread(&summary->sampled, thread);
-}
-
-static void add_ranks(struct summary *summary, const GArray *threads)
-{
-	struct profile *profile = summary->profile;
-	spreads_init(&summary->spreads, profile, &summary->attribution);
-	for (guint i = 0; i < threads->len; i++) {
-		int thread = g_array_index(threads, int, i), rank = thread_rank(profile, thread);
-		add_thread(summary, thread);
-		if (i + 1 == threads->len ||
-		    thread_rank(profile, g_array_index(threads, int, i + 1)) != rank)
-			spreads_close_rank(&summary->spreads, rank);
-	}
-	spreads_finish(&summary->spreads);
+	struct sum_plan plan;
+	sum_plan_init(&plan, summary->profile, &summary->attribution);
+	struct rank_sums sums;
+	rank_sums_init(&sums, &plan);
+	add(data, &sums, &plan, threads);
+	sum_plan_deinit(&plan);
+	summary->job = rank_sums_finish(&sums, summary->profile);
+	rank_sums_deinit(&sums);
 }
 
 // Returns the measures by row, then metric.
@@ -183,7 +160,19 @@ static void follow_heaviest_callers(struct profile *profile)
 	}
 }
 
+static void add_all_ranks(void *profile, struct rank_sums *sums, const struct sum_plan *plan,
+			  const GArray *threads)
+{
+	rank_sums_add(sums, plan, profile, threads);
+}
+
 void summarize(struct profile *profile, const struct selection *selection)
+{
+	summarize_with(profile, selection, add_all_ranks, profile);
+}
+
+void summarize_with(struct profile *profile, const struct selection *selection, rank_adder *add,
+		    void *data)
 {
 	int metrics = profile_count(profile, TABLE_METRICS);
 	struct summary summary = {.profile = profile, .metrics = metrics};
@@ -192,12 +181,8 @@ void summarize(struct profile *profile, const struct selection *selection)
 	if (run_of(profile)->counting)
 		work_sums_init(&work, profile, threads);
 	attribution_init(&summary.attribution, profile, threads, work.has_work);
-	summary.job = g_new0(struct measure, (size_t)(summary.attribution.slots + 1) * metrics);
-
-	sampled_sums_init(&summary.sampled, profile, &summary.attribution);
-	add_ranks(&summary, threads);
-	sampled_sums_fill_rows(&summary.sampled, &summary.attribution);
-	sampled_sums_deinit(&summary.sampled);
+	add_ranks(&summary, threads, add, data);
+	sampled_work_summarize(profile, threads, &summary.attribution, summary.job);
 	if (work.profile)
 		work_fill_rows(&work, &summary.attribution);
 	if (work.profile && !selection_is_partial(selection))
