@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -43,7 +44,15 @@ char **source_split(GBytes *text)
 	const char *bytes = g_bytes_get_data(text, &size);
 	g_autofree char *valid = g_utf8_make_valid(bytes ? bytes : "", (gssize)size);
 	const char *start = valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0);
-	return g_regex_split_simple("\r\n|\n|\r", start, G_REGEX_RAW, 0);
+	GPtrArray *lines = g_ptr_array_new();
+	for (bool has_more = *start; has_more;) {
+		size_t length = strcspn(start, "\r\n");
+		g_ptr_array_add(lines, g_strndup(start, length));
+		has_more = start[length];
+		start += length + has_more + !strncmp(start + length, "\r\n", 2);
+	}
+	g_ptr_array_add(lines, NULL);
+	return (char **)g_ptr_array_free(lines, FALSE);
 }
 
 static int remove_entry(const char *path, const struct stat *file G_GNUC_UNUSED,

@@ -73,13 +73,17 @@ static bool write_table(sqlite3 *db, const struct profile *profile, enum table t
 
 static bool write_draft(const struct profile *profile, const char *path, GError **error)
 {
+	// Each page is a system call, but each table also takes one at least.
+	const int many_threads = 1000;
+	int page_size = profile_count(profile, TABLE_THREADS) < many_threads ? 4096 : 65536;
 	// Nobody else knows of the draft, and many cluster file systems cannot lock.
 	g_autoptr(sqlite3) db = NULL;
 	g_autofree char *start = g_strdup_printf(
-		"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA application_id = %d;"
+		"PRAGMA page_size = %d; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; "
+		"PRAGMA application_id = %d;"
 		"PRAGMA user_version = %d; BEGIN; CREATE TABLE checksums (name TEXT, checksum "
 		"INTEGER)",
-		PROFILE_APPLICATION_ID, PROFILE_VERSION);
+		page_size, PROFILE_APPLICATION_ID, PROFILE_VERSION);
 	bool written = !sqlite3_open_v2(path, &db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX,
 					"unix-none") &&
 		       !sqlite3_exec(db, start, NULL, NULL, NULL);
