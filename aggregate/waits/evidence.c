@@ -39,7 +39,7 @@ static bool is_in_path(const struct profile *profile, int function)
 	       (function_is_users(profile, function) && !function_is_library(profile, function));
 }
 
-static int path_of(struct evidence *evidence, int context)
+static int path_of(struct evidence *evidence, struct interner *ids, int context)
 {
 	const struct profile *profile = evidence->profile;
 	int parent = context_at(profile, context)->parent,
@@ -51,7 +51,7 @@ static int path_of(struct evidence *evidence, int context)
 				    .is_inlined = true};
 		if (!is_in_path(profile, step.function))
 			continue;
-		int *slot = INTERNED(&evidence->path_ids, step.parent, step.function);
+		int *slot = INTERNED(ids, step.parent, step.function);
 		if (*slot == NONE)
 			*slot = (int)g_array_append_val(evidence->paths, step)->len - 1;
 		// An inlined routine with a loop of its own is as good as a compiled one.
@@ -84,8 +84,10 @@ void evidence_init(struct evidence *evidence, const struct profile *profile)
 	*evidence =
 		(struct evidence){profile, .paths = g_array_new(FALSE, TRUE, sizeof(struct path)),
 				  .path_of_context = g_new(int, contexts + 1)};
+	struct interner ids = {0};
 	for (int context = 0; context < contexts; context++) // parents come first
-		evidence->path_of_context[context] = path_of(evidence, context);
+		evidence->path_of_context[context] = path_of(evidence, &ids, context);
+	interner_deinit(&ids);
 	find_callers(evidence);
 	int paths = (int)evidence->paths->len;
 	evidence->path_parents = g_new(int, paths + 1);
@@ -106,7 +108,6 @@ void evidence_deinit(struct evidence *evidence)
 		subtotals_destroy(&evidence->by_path[side]);
 	}
 	g_free(evidence->path_parents);
-	interner_deinit(&evidence->path_ids);
 	g_array_unref(evidence->paths);
 	g_free(evidence->path_of_context);
 	g_free(evidence->has_several_callers);

@@ -21,7 +21,6 @@ struct evidence {
 	struct sums ns[SIDES][DELAY_ACTIVITIES]; // by context
 	// Call paths of the user's functions, inlined ones included, with an MPI call as a leaf.
 	GArray *paths;
-	struct interner path_ids;
 	int *path_of_context, *path_parents;
 	struct subtotals by_path[SIDES]; // of one activity, while a cause is located
 	bool *has_several_callers;       // by function

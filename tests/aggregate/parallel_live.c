@@ -54,7 +54,7 @@ static void a_team_writes_the_same_profile_as_one_process(void **state)
 	assert_contains(alone.err, "throttles");
 	// The odd processes are a job of 12 that began first, so this is the other job's rank 3.
 	assert_contains(must("sample-report alone.db --view waits --top 0").out, "15 was in");
-	// With 4, the last files pass through a process on their way.
+	// With 4, the first process owns only what the others cannot read.
 	struct outcome shared = must("$MPIRUN -np 4 sample-merge p && cmp alone.db p/profile.db");
 	assert_string_equal(shared.out, alone.out);
 	assert_string_equal(shared.err, alone.err);

@@ -17,14 +17,14 @@ static void assert_same_with(int processes)
 	     processes);
 }
 
-// With regions, OpenMP, a trace, and lines that are mended from the source.
+// With regions, OpenMP, and lines that are mended from the source.
 static void real_runs_merge_the_same_in_any_team(void **state)
 {
 	use_mpi(state);
 	must("cc -O2 -g -D_GNU_SOURCE -I\"$BUILD/include\" \"$PROGRAMS/regions/phases.c\" -pthread "
 	     "-o phases && $MPIFC -O2 -g \"$HERE/lost_lines.f90\" -o lost_lines &&"
 	     "gfortran -O2 -g -fopenmp \"$PROGRAMS/openmp/constructs.f90\" -o constructs &&"
-	     "OMP_WAIT_POLICY=passive sample-run -q -o p --trace --keep-raw sh -c"
+	     "OMP_WAIT_POLICY=passive sample-run -q -o p --keep-raw sh -c"
 	     " '$MPIRUN -np 2 ./lost_lines && ./phases && ./constructs' && mv p/profile.db "
 	     "alone.db");
 	json_t *report = report_json("alone.db");
@@ -33,6 +33,27 @@ static void real_runs_merge_the_same_in_any_team(void **state)
 	assert_true(json_array_size(json_object_get(report, "mpi")) > 0);
 	assert_same_with(2);
 	assert_same_with(7);
+}
+
+// Each rank has a script around it, which another process may read.
+static void every_kind_of_wait_is_the_same_in_any_team(void **state)
+{
+	use_mpi(state);
+	must("$MPICC -O0 -g \"$PROGRAMS/waits/kinds.c\" -o kinds && $MPICC -O1 -g "
+	     "\"$PROGRAMS/waits/generated.c\" -o generated");
+	for (const char **options = (const char *[]){"", "--trace", NULL}; *options; options++) {
+		must("rm -rf p; sample-run -q -o p %s --keep-raw $MPIRUN -np 2 sh -c './kinds; :' "
+		     "&& mv p/profile.db alone.db",
+		     *options);
+		assert_non_null(
+			find_row(report_json("alone.db"), "waits", "kind", "wait_for_lock"));
+		assert_same_with(3);
+		assert_same_with(6);
+	}
+	must("rm -rf p; sample-run -q -o p --keep-raw $MPIRUN -np 2 ./generated 7 2000 200 && mv "
+	     "p/profile.db alone.db");
+	assert_same_with(2);
+	assert_same_with(4);
 }
 
 static void there_may_be_more_processes_than_files(void **state)
@@ -126,6 +147,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		OPEN_MPI_TEST(real_runs_merge_the_same_in_any_team),
+		OPEN_MPI_TEST(every_kind_of_wait_is_the_same_in_any_team),
 		BOTH_MPIS_TEST(there_may_be_more_processes_than_files),
 		MPICH_TEST(many_files_go_in_several_messages),
 		OPEN_MPI_TEST(files_that_a_process_cannot_see_are_read_by_another),

@@ -110,6 +110,17 @@ static void a_trace_that_is_paired_piece_by_piece_gives_the_same_waits(void **st
 	assert_windows_change_nothing("-np 3 ./app");
 }
 
+static void calls_with_too_distant_partners_are_unknown(void **state)
+{
+	build_program(state, "waits/backlog.c");
+	double waited_s =
+		number_after(must("sample-run -q --trace -o p $MPIRUN -np 2 ./app").out, "waited ");
+	json_t *report = report_json("p");
+	assert_true(number_of(row_of(report, "mpi", "call", "MPI_Recv"), "unknown_s") > 0);
+	assert_between(number_of(row_of(report, "mpi", "call", "MPI_Probe"), "wait_s"), 0.1,
+		       waited_s);
+}
+
 static void a_trace_stops_at_its_limit_and_says_so(void **state)
 {
 	build_program(state, "waits/plant.c");
@@ -209,6 +220,7 @@ int main(int argc, char **argv)
 		MPICH_TEST(long_lists_of_requests_and_loops_of_polls_are_kept),
 		OPEN_MPI_TEST(waits_are_exact_with_a_trace_and_keep_their_cause),
 		OPEN_MPI_TEST(a_trace_that_is_paired_piece_by_piece_gives_the_same_waits),
+		OPEN_MPI_TEST(calls_with_too_distant_partners_are_unknown),
 		OPEN_MPI_TEST(a_trace_stops_at_its_limit_and_says_so),
 		OPEN_MPI_TEST(a_killed_job_keeps_its_trace_and_the_call_that_hung),
 		OPEN_MPI_TEST(remote_ranks_are_traced),
