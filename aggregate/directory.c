@@ -1,18 +1,15 @@
 #include "aggregate/directory.h"
 
 #include "aggregate/counted/merge.h"
-#include "aggregate/parallel/reading.h"
 #include "aggregate/raw/job.h"
 #include "aggregate/raw/listing.h"
 #include "base/error.h"
 #include "base/files.h"
-#include "base/worker.h"
 #include "format/layout.h"
 #include "format/settings.h"
 #include "profile/database.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -84,42 +81,6 @@ static struct profile *merge_and_save(const char *directory, const struct merge_
 	return profile;
 }
 
-struct attempt {
-	const char *directory;
-	const struct merge_options *options;
-};
-
-static int attempt_merge(void *data, GError **error)
-{
-	const struct attempt *attempt = data;
-	g_autoptr(Profile) profile = merge_and_save(attempt->directory, attempt->options, error);
-	merge_progress(attempt->options, NULL, 0, 0);
-	return !profile || *error || run_of(profile)->running;
-}
-
-// One process pairs a trace. That takes more memory than the logs do, so a worker tries it first.
-static struct profile *merge_locked(const char *directory, const struct merge_options *options,
-				    GError **error)
-{
-	g_autofree char *trace = g_build_filename(directory, TRACE_DIRECTORY, NULL),
-			*database = g_build_filename(directory, DATABASE_FILE, NULL);
-	if (!g_file_test(trace, G_FILE_TEST_IS_DIR))
-		return merge_and_save(directory, options, error);
-	if (options->team)
-		reading_dismiss(options->team);
-	struct merge_options alone = *options;
-	g_autoptr(GError) cause = NULL;
-	struct worker_end end =
-		worker_run(attempt_merge, &(struct attempt){directory, &alone}, &cause);
-	if (end.stop_signal)
-		raise(end.stop_signal);
-	if (!end.status)
-		return database_read(database, true, error);
-	alone.no_trace = end.is_cut_off ? cause->message : NULL;
-	alone.keep_raw |= end.is_cut_off;
-	return merge_and_save(directory, &alone, error);
-}
-
 bool directory_is_profile(const char *directory)
 {
 	return directory_holds(directory, DATABASE_FILE) ||
@@ -159,7 +120,7 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 	if (has_database && !g_file_test(raw, G_FILE_TEST_EXISTS))
 		remove_merged(raw); // finishes what a killed merge began
 	if (!has_database || (always && has_raw))
-		return merge_locked(directory, options, error);
+		return merge_and_save(directory, options, error);
 	g_autoptr(Profile) profile = database_read(database, with_values, error);
 	if (!profile && has_raw && error) {
 		g_autoptr(GError) cause = g_steal_pointer(error);
@@ -171,7 +132,7 @@ static struct profile *open_directory(const char *directory, bool always, bool w
 	// Names that were missing may be there by now.
 	if (profile && has_raw &&
 	    (raw_has_news(raw, run_of(profile)->raw_stamp) || run_of(profile)->unnamed_modules))
-		return merge_locked(directory, &keeping, error);
+		return merge_and_save(directory, &keeping, error);
 	return g_steal_pointer(&profile);
 }
 

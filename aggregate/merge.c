@@ -14,6 +14,8 @@
 #include "aggregate/waits/waits.h"
 #include "aggregate/warnings.h"
 #include "analysis/summaries/summarize.h"
+#include "base/files.h"
+#include "format/layout.h"
 #include "profile/construct_values.h"
 
 #include <malloc.h>
@@ -168,11 +170,6 @@ static void finish_run(struct merge *merge)
 		profile_note(profile, true,
 			     "The profile's directory was removed during the run. Any process that "
 			     "had ended by then is missing.");
-	if (merge->options->no_trace)
-		profile_note(profile, true,
-			     "The waits are from the logs, as pairing the trace failed: %s. For "
-			     "exact waits, run sample-merge with more memory.",
-			     merge->options->no_trace);
 }
 
 static void finish(struct merge *merge)
@@ -203,6 +200,14 @@ static void finish(struct merge *merge)
 	warnings_finish(&merge->warnings, &merge->places, merge->job);
 }
 
+// A trace is paired in the order of time, by one process that has all logs.
+static struct team *choose_team(struct team *team, const char *raw_directory, struct team *alone)
+{
+	if (team && directory_holds(raw_directory, "../" TRACE_DIRECTORY))
+		reading_dismiss(team);
+	return team && !team->has_stopped ? team : alone;
+}
+
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error)
 {
@@ -227,11 +232,9 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 			      .first_start_ns = UINT64_MAX};
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
-	merge.places.skips_traces = merge.options->no_trace;
 	process_table_init(&merge.process_table, profile, &job);
 	struct team alone = {.size = 1};
-	merge.team = merge.options->team && !merge.options->team->has_stopped ? merge.options->team
-									      : &alone;
+	merge.team = choose_team(merge.options->team, raw_directory, &alone);
 	job_logs_init(&merge.job_logs, profile, merge.team);
 	bodies_init(&merge.bodies, &merge.places);
 

@@ -10,9 +10,8 @@ struct merge_options {
 	struct team *team; // of which this is the first process, or NULL
 	// Or NULL. `total` is 0 for a stage that counts nothing, and `stage` is NULL at the end.
 	void (*progress)(const char *stage, size_t done, size_t total);
-	const char *no_trace; // why the waits are to come from the logs despite a trace; or NULL
-	guint trace_window;   // how many of its communication events to pair at a time; 0 for the
-			      // default
+	guint trace_window; // how many of its communication events to pair at a time; 0 for the
+			    // default
 };
 
 static inline void merge_progress(const struct merge_options *options, const char *stage,

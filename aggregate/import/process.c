@@ -71,7 +71,7 @@ struct imported_process *process_import(struct places *places, const char *path,
 	struct raw_process *raw = raw_process_read(path, job_key, error);
 	if (!raw)
 		return NULL;
-	trace_import_file(raw, path, !places->skips_traces);
+	trace_import_file(raw, path);
 	struct imported_process *process = imported_process_create(places, raw);
 	for (guint i = 0; i < raw->threads->len; i++)
 		process->threads[i] = thread_import(places, process, raw->threads->pdata[i]);

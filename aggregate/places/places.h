@@ -26,7 +26,6 @@ struct places {
 	char *const *source_directories;
 	const char *raw_directory; // with the sampler's copies of binaries, or NULL
 	bool keeps_addresses;      // opens no binary, as another process will find the names
-	bool skips_traces;         // the waits come from the logs, which takes less memory
 	GArray *modules;           // struct module_source, by id
 	GArray *pieces;
 	struct interner names, locations;

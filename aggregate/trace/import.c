@@ -24,7 +24,7 @@ static bool has_only_possible_events(const struct trace_file *file, const struct
 	return !reader.cursor.failed;
 }
 
-void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events)
+void trace_import_file(struct raw_process *raw, const char *raw_path)
 {
 	if (!raw->trace.job_bytes)
 		return;
@@ -35,8 +35,6 @@ void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants
 	g_autofree char *name = g_strdup_printf(
 		"%.*s" TRACE_SUFFIX, (int)(strlen(raw_name) - strlen(RAW_SUFFIX)), raw_name);
 	raw->trace.name = g_string_chunk_insert(raw->strings, name);
-	if (!wants_comm_events)
-		return;
 	g_autoptr(TraceFile) file = trace_file_read(directory, name, raw->trace.size);
 	if (file->damage)
 		raw->trace.damage = g_string_chunk_insert(raw->strings, file->damage);

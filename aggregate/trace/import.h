@@ -5,8 +5,8 @@
 #include "aggregate/import/nodes.h"
 
 // For a process that was read from `raw_path`: fills in its `trace`, and each thread's
-// `is_traced` if its communication events are wanted.
-void trace_import_file(struct raw_process *raw, const char *raw_path, bool wants_comm_events);
+// `is_traced`.
+void trace_import_file(struct raw_process *raw, const char *raw_path);
 void trace_import_process(struct profile *profile, struct process *process,
 			  const struct raw_process *raw);
 // The thread's key (profile/trace_key.h), or NULL without a trace.

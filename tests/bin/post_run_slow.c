@@ -50,18 +50,19 @@ static void a_killed_merge_leaves_the_status_and_the_files(void **state G_GNUC_U
 	assert_near(number_of(json_object_get(report_json("p"), "run"), "exit_status"), 3, 0);
 }
 
-static void a_trace_too_large_to_pair_leaves_the_waits_to_the_logs(void **state)
+static void a_trace_is_paired_in_little_memory(void **state)
 {
 	use_mpi(state);
 	must("$MPICC -O1 -g \"$PROGRAMS/profile/messages.c\" -o app && "
 	     "$MPIRUN -np 1 sample-run --trace -o p ./app");
-	assert_contains(must("ulimit -d 40000; sample-merge p").err, "The waits are from the logs");
+	assert_string_equal(must("ulimit -d 45000; sample-merge p").err, "");
+	assert_true(json_is_false(json_object_get(
+		row_of(report_json("p"), "mpi", "call", "MPI_Sendrecv"), "wait_estimated")));
 	assert_near(number_of(row_of(report_json("p"), "mpi", "call", "MPI_Sendrecv"), "calls"),
 		    400000, 0);
 	assert_contains(shell("ulimit -d 20000; sample-export -f perfetto -o out p").err,
 			"out of memory");
 	assert_string_equal(must("ls").out, "app\np\n");
-	assert_lacks(must("sample-merge p").err, "from the logs");
 	assert_string_equal(must("ls p").out, "profile.db\nprofile.html\ntrace\n");
 }
 
@@ -172,7 +173,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(a_lack_of_memory_costs_one_line_and_no_file),
 		SCRATCH_TEST(a_killed_merge_leaves_the_status_and_the_files),
-		OPEN_MPI_TEST(a_trace_too_large_to_pair_leaves_the_waits_to_the_logs),
+		OPEN_MPI_TEST(a_trace_is_paired_in_little_memory),
 		SCRATCH_TEST(a_job_left_in_the_background_is_profiled),
 		SCRATCH_TEST(a_job_may_clean_or_rename_the_profiles_directory),
 		SCRATCH_TEST(a_rank_with_its_own_sample_run_finds_its_directory_too),
