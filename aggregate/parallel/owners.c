@@ -131,7 +131,7 @@ static void take_briefing(struct job_logs *logs, const struct team *team, GArray
 // owners.
 static GArray **divide_ranks(const struct job_logs *logs, const GArray *threads)
 {
-	GArray **shares = g_new(GArray *, logs->team->size);
+	GArray **shares = g_new0(GArray *, logs->team->size);
 	for (int rank = 0; rank < logs->team->size; rank++)
 		shares[rank] = g_array_new(FALSE, FALSE, sizeof(int));
 	const int *all = (const int *)threads->data;
