@@ -26,7 +26,6 @@ struct link {
 	GArray *anchors[BASES];
 	double weights[BASES];
 	enum basis basis;
-	struct correction second; // to the first one's clock
 };
 
 struct network {
@@ -134,7 +133,7 @@ static struct correction fit(GArray *list, enum basis basis)
 				   CLAMP(drift, -most_drift, most_drift)};
 }
 
-static void finish_link(struct link *link)
+static void choose_basis(struct link *link)
 {
 	enum basis by_messages = link->weights[BY_ARRIVALS] >= link->weights[BY_DEPARTURES]
 					 ? BY_ARRIVALS
@@ -145,11 +144,6 @@ static void finish_link(struct link *link)
 		      : link->anchors[by_messages]                        ? by_messages
 		      : link->anchors[BY_COLLECTIVES]                     ? BY_COLLECTIVES
 									  : BY_FINALIZE;
-	for (enum basis basis = 0; basis < BASES; basis++) {
-		if (link->anchors[basis] && basis == link->basis)
-			link->second = fit(link->anchors[basis], basis);
-		g_clear_pointer(&link->anchors[basis], g_array_unref);
-	}
 }
 
 static double ahead_at(const struct correction *correction, double time)
@@ -160,7 +154,7 @@ static double ahead_at(const struct correction *correction, double time)
 // The correction of the link's other host, given `base` for the host at index `known`.
 static struct correction across(const struct link *link, int known, const struct correction *base)
 {
-	struct correction own = link->second;
+	struct correction own = fit(link->anchors[link->basis], link->basis);
 	if (known)
 		own = (struct correction){own.time - own.ahead, -own.ahead, -own.drift};
 	return (struct correction){own.time, own.ahead + ahead_at(base, own.time - own.ahead),
@@ -207,12 +201,15 @@ void clocks_align(struct job_logs *logs, const GPtrArray *events)
 	}
 	interner_deinit(&network.ids);
 	for_each (struct link, link, links)
-		finish_link(link);
+		choose_basis(link);
 	struct correction *corrections = logs->corrections = g_new0(struct correction, hosts);
 	g_autofree bool *is_aligned = g_new0(bool, hosts);
 	for_each (const struct link, link, links)
 		if (!is_aligned[link->hosts[0]])
 			spread_from(link->hosts[0], links, corrections, is_aligned);
+	for_each (struct link, link, links)
+		for (enum basis basis = 0; basis < BASES; basis++)
+			g_clear_pointer(&link->anchors[basis], g_array_unref);
 	for_each (struct thread_log, log, logs->thread_logs)
 		thread_log_convert_times(log, corrected, &corrections[log->host]);
 }
