@@ -104,6 +104,7 @@ static void allreduce(const char *from, char *to, int bytes)
 
 enum {
 	NAP_NS = 500000,
+	LONGEST_NAP_NS = 10000000,
 	LARGEST_PIECE = 1 << 30
 };
 
@@ -130,7 +131,13 @@ static void receive_message(int from, void *(*room)(void *data, size_t size), vo
 	uint64_t whole;
 	MPI_Request request;
 	MPI_Irecv(&whole, 1, MPI_UINT64_T, from, 0, MPI_COMM_WORLD, &request);
-	doze_until(&request, NAP_NS);
+	// It may wait for as long as the others read their files, and each look costs CPU time.
+	long nap_ns = NAP_NS;
+	for (int done; MPI_Test(&request, &done, MPI_STATUS_IGNORE), !done;) {
+		nanosleep(&(struct timespec){.tv_nsec = nap_ns}, NULL);
+		if (nap_ns < LONGEST_NAP_NS)
+			nap_ns += nap_ns / 16;
+	}
 	char *bytes = room(data, whole);
 	for (uint64_t at = 0; at < whole; at += LARGEST_PIECE)
 		MPI_Recv(bytes + at, piece_of(whole - at), MPI_BYTE, from, 0, MPI_COMM_WORLD,

@@ -9,7 +9,7 @@ from pathlib import Path
 from measuring import Figure, shell
 
 RUN, SECONDS = 10, 6
-NO_METADATA = "pread64|pwrite64|writev|lseek|fcntl|sendfile|execve"
+NO_METADATA = "pread64|pwrite64|writev|lseek|fcntl|sendfile|execve|<"  # "<" resumes a call
 
 
 def calls_per_s(size):
