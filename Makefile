@@ -39,7 +39,8 @@ objects = $(patsubst %,$(B)/obj/$(1)/%.o,$(basename $(wildcard $(2))))
 .SECONDARY:
 all: $(COMMANDS) $(LIBRARIES) $(HEADERS) $(LIB)/sample-agent
 
-include report/export/export.mk report/html/page.mk mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk
+include report/export/export.mk report/html/page.mk mpi-shim/shims.mk machine/machine.mk examples/example.mk tests/tests.mk \
+	packaging/packaging.mk
 
 $(B)/obj/host/%.o: %.c
 	@mkdir -p $(@D)
@@ -69,9 +70,16 @@ $(B)/bin/%: $(B)/obj/host/bin/%.o $(B)/obj/host.a
 $(LIB)/sample-agent: $(B)/obj/host/bin/sample-agent.o $(B)/obj/host.a
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) $(LDFLAGS) $^ $(HOST_LIBS) -o $@
-$(LIB)/libsample-run.so: $(call objects,target,$(PRELOAD_SOURCES))
+# glibc 2.34 gave these functions new versions, with which the preload would end a program on a node
+# or in a container with an older one. It is linked with stand-ins that have no versions.
+OLD_libdl.so.2 := dladdr dladdr1 dlerror dlinfo dlmopen dlopen
+OLD_libpthread.so.0 := pthread_attr_getstacksize pthread_key_create pthread_setspecific
+$(B)/obj/unversioned/%: Makefile
 	@mkdir -p $(@D)
-	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -ldl -pthread -o $@
+	printf 'void %s(void) {}\n' $(OLD_$*) | $(CC) -shared -nostdlib -Wl,-soname,$* -x c - -o $@
+$(LIB)/libsample-run.so: $(call objects,target,$(PRELOAD_SOURCES)) $(addprefix $(B)/obj/unversioned/,libdl.so.2 libpthread.so.0)
+	@mkdir -p $(@D)
+	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -o $@
 $(LIB)/libsample-count.so: $(call objects,count,$(COUNT_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(TARGET_LDFLAGS) -Wl,-z,defs $(LDFLAGS) $^ -lZydis -o $@
@@ -92,6 +100,8 @@ demo-diff:
 	@scripts/demo.sh $(B)/bin/sample-run $(EXAMPLE)-O2 $(EXAMPLE)-O3
 
 ROOT = $(DESTDIR)$(PREFIX)
+BASH_COMPLETIONS := share/bash-completion/completions
+ZSH_FUNCTIONS := share/zsh/site-functions
 install: all
 	install -d "$(ROOT)/bin" "$(ROOT)/include" "$(ROOT)/lib/sample-run" "$(ROOT)/share/man/man1" "$(ROOT)/share/doc/sample-run"
 	install $(COMMANDS) "$(ROOT)/bin"
@@ -99,14 +109,18 @@ install: all
 	install -m 644 $(HEADERS) "$(ROOT)/include"
 	install -m 644 docs/man/*.1 "$(ROOT)/share/man/man1"
 	install -m 644 README.md CHANGELOG.md docs/*.md docs/*.png "$(ROOT)/share/doc/sample-run"
+	install -D -m 644 packaging/completion.zsh "$(ROOT)/$(ZSH_FUNCTIONS)/_sample-run"
+	for name in $(notdir $(COMMANDS)); do \
+		install -D -m 644 packaging/completion.bash "$(ROOT)/$(BASH_COMPLETIONS)/$$name" || exit; done
 
 uninstall:
 	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/bin/$(name)" "$(ROOT)/share/man/man1/$(name).1")
 	$(RM) $(foreach name,$(notdir $(HEADERS)),"$(ROOT)/include/$(name)")
+	$(RM) $(foreach name,$(notdir $(COMMANDS)),"$(ROOT)/$(BASH_COMPLETIONS)/$(name)") "$(ROOT)/$(ZSH_FUNCTIONS)/_sample-run"
 	$(RM) -r "$(ROOT)/lib/sample-run" "$(ROOT)/share/doc/sample-run"
 
 DIST_FILES := Makefile README.md CHANGELOG.md .ci .clang-format .clang-tidy .gitignore \
-	$(FOLDERS) docs examples include scripts tests
+	$(FOLDERS) docs examples include packaging scripts tests
 dist:
 	tar -czf sample-run-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner --exclude node_modules \
 		--transform 's,^,sample-run-$(VERSION)/,' $(DIST_FILES)

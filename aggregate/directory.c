@@ -183,8 +183,7 @@ static void add_counted(struct profile *profile, const char *directory, const ch
 	    (!always && !raw_has_news(counted, run_of(profile)->counted_stamp)))
 		return;
 	merge_progress(options, "adding the counted run", 0, 0);
-	enum counted_outcome outcome =
-		counted_merge(profile, directory, options->source_directories);
+	enum counted_outcome outcome = counted_merge(profile, directory, options);
 	if (outcome == COUNTED_RUNNING)
 		return;
 	run_of(profile)->counted_stamp = profile_intern(profile, stamp);

@@ -215,6 +215,7 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 			      .first_start_ns = UINT64_MAX};
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
+	merge.places.binaries = merge.options->binaries;
 	merge.places.skips_traces = merge.options->no_trace;
 	process_table_init(&merge.process_table, profile, &job);
 	job_logs_init(&merge.job_logs, profile);

@@ -11,6 +11,7 @@ struct merge_options {
 	// Or NULL. `total` is 0 for a stage that counts nothing, and `stage` is NULL at the end.
 	void (*progress)(const char *stage, size_t done, size_t total);
 	const char *no_trace; // why the waits are to come from the logs despite a trace; or NULL
+	char **binaries; // files and directories with copies of programs and libraries; or NULL
 };
 
 static inline void merge_progress(const struct merge_options *options, const char *stage,

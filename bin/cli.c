@@ -16,7 +16,8 @@
 
 enum {
 	MOST_OPTIONS = 30,
-	STANDARD_OPTIONS = 2
+	STANDARD_OPTIONS = 3,
+	USAGE = -2
 };
 
 // One line, however long: scripts search these, and a terminal wraps them itself.
@@ -161,10 +162,28 @@ static void store(const struct cli *cli, const struct cli_option *option)
 	}
 }
 
+// For the shells' completion: a line for each spelling, with = if it takes a value, and its
+// choices.
+G_GNUC_NORETURN static void print_usage(const struct cli *cli, const struct cli_option *options)
+{
+	puts("--help\n--version");
+	for (const struct cli_option *option = options; option->name; option++) {
+		g_autofree char *value =
+			g_strconcat(option->flag ? "" : "=", option->choices, NULL);
+		printf("--%s%s\n", option->name, value);
+		if (option->letter)
+			printf("-%c%s\n", option->letter, value);
+	}
+	exit(cli_finish(cli));
+}
+
 int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc, char **argv)
 {
 	struct option names[MOST_OPTIONS + STANDARD_OPTIONS + 1] = {
-		{"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'V'}};
+		{"help", no_argument, NULL, 'h'},
+		{"version", no_argument, NULL, 'V'},
+		{"usage", no_argument, NULL, USAGE}};
+	g_set_prgname(cli->name);
 	struct option *own = names + STANDARD_OPTIONS;
 	char letters[2 * MOST_OPTIONS + 1] = "";
 	for (int i = 0; options[i].name; i++) {
@@ -178,6 +197,8 @@ int cli_read_options(const struct cli *cli, const struct cli_option *options, in
 	}
 	for (;;) {
 		int found = next_option(cli, letters, names, argc, argv), i = 0;
+		if (found == USAGE)
+			print_usage(cli, options);
 		while (own[i].name && own[i].val != found)
 			i++;
 		if (!own[i].name)

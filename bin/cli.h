@@ -22,9 +22,10 @@ struct cli {
 // An option, and the one place that takes its value. Without a place, the command reads `optarg`.
 struct cli_option {
 	const char *name;
-	char letter; // or 0
-	int code;    // above 1 for an option that the command wants to see
-	bool *flag;  // only these options have no value
+	char letter;         // or 0
+	int code;            // above 1 for an option that the command wants to see
+	bool *flag;          // only these options have no value
+	const char *choices; // the values for a shell to complete, with spaces between; or NULL
 	const char **text;
 	int *count;
 	double *seconds;
@@ -33,7 +34,7 @@ struct cli_option {
 };
 
 // Stores options up to the next that has a code, and returns that code, or -1 at their end. The
-// table ends with a NULL name. Exits for --help, --version and wrong usage.
+// table ends with a NULL name. Exits for --help, --version, --usage and wrong usage.
 int cli_read_options(const struct cli *cli, const struct cli_option *options, int argc,
 		     char **argv);
 

@@ -119,16 +119,17 @@ static void read_options(int argc, char **argv, struct request *request)
 {
 	*request = (struct request){g_ptr_array_new_with_free_func(opened_free), NONE, NONE, NONE,
 				    .limit_pct = NAN};
-	const struct cli_option options[] = {{"vs", .code = VS, .flag = &(bool){false}},
-					     {"scaling", .code = SCALING},
-					     {"annotate", .text = &request->function},
-					     {"fail-above", .code = FAIL_ABOVE},
-					     {"fail-on", .code = FAIL_ON},
-					     NARROWING_OPTIONS(request->selection),
-					     {"top", .count = &request->top},
-					     {"json", .flag = &request->json},
-					     {"html", .text = &request->page},
-					     {0}};
+	const struct cli_option options[] = {
+		{"vs", .code = VS, .flag = &(bool){false}},
+		{"scaling", .code = SCALING, .choices = "strong weak"},
+		{"annotate", .text = &request->function},
+		{"fail-above", .code = FAIL_ABOVE},
+		{"fail-on", .code = FAIL_ON, .choices = "time instructions"},
+		NARROWING_OPTIONS(request->selection),
+		{"top", .count = &request->top},
+		{"json", .flag = &request->json},
+		{"html", .text = &request->page},
+		{0}};
 	for (int option; (option = cli_read_options(&cli, options, argc, argv)) != -1;)
 		read_option(request, option);
 	for (; optind < argc; optind++)

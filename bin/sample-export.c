@@ -95,10 +95,11 @@ static int export_profile(int argc, char **argv)
 	g_auto(Opened) opened = {.needs_values = true};
 	const struct format *format = NULL;
 	const char *path = "-";
-	const struct cli_option options[] = {{"format", 'f', .code = 'f'},
-					     {"output", 'o', .text = &path},
-					     SELECTION_OPTIONS(opened.selection),
-					     {0}};
+	const struct cli_option options[] = {
+		{"format", 'f', .code = 'f', .choices = "folded callgrind perfetto otf2 gnu"},
+		{"output", 'o', .text = &path},
+		SELECTION_OPTIONS(opened.selection),
+		{0}};
 	while (cli_read_options(&cli, options, argc, argv) == 'f')
 		format = choose_format(optarg);
 	if (!format)

@@ -37,11 +37,12 @@ struct request {
 static struct request read_options(int argc, char **argv)
 {
 	struct request request = {0};
-	const struct cli_option options[] = {{"output", 'o', .text = &request.output},
-					     {"quick", .flag = &request.quick},
-					     {"json", .flag = &request.json},
-					     {"mpi", .text = &request.family},
-					     {0}};
+	const struct cli_option options[] = {
+		{"output", 'o', .text = &request.output},
+		{"quick", .flag = &request.quick},
+		{"json", .flag = &request.json},
+		{"mpi", .text = &request.family, .choices = "openmpi mpich"},
+		{0}};
 	cli_read_options(&cli, options, argc, argv);
 	if (request.family && strcmp(request.family, "openmpi") != 0 &&
 	    strcmp(request.family, "mpich") != 0)

@@ -8,6 +8,7 @@
 #include "report/progress.h"
 #include "report/text.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -24,6 +25,8 @@ static const struct cli cli = {
 	"  --keep-raw        keep raw/ and counted/; raw/ also stays if a process is not accounted "
 	"for\n"
 	"  --source-dir DIR  where the sources are now, if they have moved since the build\n"
+	"  --binary PATH     a file or directory in which to find a program or library by its "
+	"build ID\n"
 	"  --mpi FAMILY      openmpi or mpich, if the launcher does not tell; none to merge alone\n"
 	"  -h, --help        show this help\n"
 	"  -V, --version     show the version\n"
@@ -73,17 +76,23 @@ static bool join_team(struct team *team, const char *family, GError **error)
 
 static int merge_profile(int argc, char **argv)
 {
-	g_auto(GStrv) source_directories = NULL;
+	g_auto(GStrv) source_directories = NULL, binaries = NULL;
 	const char *family = NULL;
 	bool keep_raw = false;
-	const struct cli_option options[] = {{"keep-raw", .flag = &keep_raw},
-					     {"source-dir", .directories = &source_directories},
-					     {"mpi", .text = &family},
-					     {0}};
+	const struct cli_option options[] = {
+		{"keep-raw", .flag = &keep_raw},
+		{"source-dir", .directories = &source_directories},
+		{"binary", .words = &binaries},
+		{"mpi", .text = &family, .choices = "openmpi mpich none"},
+		{0}};
 	cli_read_options(&cli, options, argc, argv);
 	if (family &&
 	    !g_strv_contains((const char *const[]){"openmpi", "mpich", "none", NULL}, family))
 		cli_usage_error(&cli, "--mpi takes openmpi, mpich or none, not '%s'", family);
+	for (char **path = binaries; path && *path; path++)
+		if (access(*path, R_OK))
+			cli_usage_error(&cli, "--binary: cannot read %s: %s", *path,
+					g_strerror(errno));
 	if (argc - optind != 1)
 		cli_usage_error(&cli, "give one profile directory");
 	g_autoptr(GError) error = NULL;
@@ -99,11 +108,11 @@ static int merge_profile(int argc, char **argv)
 		return EXIT_SUCCESS;
 
 	signal(SIGXFSZ, SIG_IGN);
-	g_autoptr(Profile) profile =
-		directory_merge(argv[optind],
-				&(struct merge_options){source_directories, keep_raw, &team,
-							.progress = progress_show},
-				&error);
+	g_autoptr(Profile) profile = directory_merge(
+		argv[optind],
+		&(struct merge_options){source_directories, keep_raw, &team,
+					.progress = progress_show, .binaries = binaries},
+		&error);
 	tree_dismiss(&team);
 	if (error)
 		return cli_fail(&cli, error, EXIT_FAILURE);

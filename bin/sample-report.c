@@ -77,8 +77,13 @@ static void choose_machine_view(struct request *request)
 static struct request read_options(int argc, char **argv, struct opened *opened)
 {
 	struct request request = {.top = NONE};
+#define VIEW(name, about) " " #name
+	static const char views[] = "summary"
+#include "report/views/views.def"
+		;
+#undef VIEW
 	const struct cli_option options[] = {
-		{"view", .code = 'v'},
+		{"view", .code = 'v', .choices = views},
 		{"top", .count = &request.top},
 		{"sort", .text = &request.sort},
 		SELECTION_OPTIONS(opened->selection),

@@ -102,7 +102,7 @@ static void read_options(int argc, char **argv, struct options *options)
 		{"memory", .flag = &request->sampling.memory},
 		{"check", .flag = &options->check},
 		{"list-events", .flag = &options->list_events},
-		{"source", .code = SOURCE},
+		{"source", .code = SOURCE, .choices = "hardware clock timer"},
 		{"source-dir", .directories = &request->merge.source_directories},
 		{"keep-raw", .flag = &request->merge.keep_raw},
 		{"quiet", 'q', .flag = &request->quiet},

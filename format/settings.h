@@ -14,6 +14,14 @@
 // In raw/, a copy of a binary has this name, followed by its build ID or else by "SIZE-MTIME_NS".
 #define BINARY_COPY_PREFIX ".binary-"
 
+// "BUILD_ID PATH" of the program on the command line, of which a launcher may run a copy.
+#define ENV_PROGRAM "SAMPLE_RUN_PROGRAM"
+// The inode of the mount namespace in which sample-run will merge.
+#define ENV_MOUNTS "SAMPLE_RUN_MOUNTS"
+
+// The bundle's libunwind, beside the preloaded library.
+#define BUNDLED_LIBUNWIND "libsample-libunwind-x86_64.so"
+
 // Set for the second run of --count, which loads libsample-count.so from beside the preloaded
 // library.
 #define ENV_COUNT "SAMPLE_RUN_COUNT"
@@ -35,27 +43,6 @@ enum {
 	ERROR_HYBRID_CPU = 4001,
 	ERROR_OTHER_CPU
 };
-
-// Where launchers put a process's rank and the job's size, the innermost launcher first.
-#define ENV_RANK_VARIABLES                                                                         \
-	{                                                                                          \
-		{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"}, {"PMI_RANK", "PMI_SIZE"},        \
-			{"PALS_RANKID", "PALS_NRANKS"}, {"PMIX_RANK", "SLURM_STEP_NUM_TASKS"},     \
-			{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"},                                  \
-	}
-
-// Hydra names none of its starts, so the library does so from inside it.
-#define ENV_LAUNCH "SAMPLE_RUN_LAUNCH"
-// A variable that only one launcher sets, and those that name one start of it. The first row that
-// applies counts, as the variables of enclosing launchers need not reach every host.
-#define ENV_LAUNCH_VARIABLES                                                                       \
-	{                                                                                          \
-		{"OMPI_COMM_WORLD_RANK", "PMIX_NAMESPACE",                                         \
-		 "OMPI_MCA_orte_precondition_transports"},                                         \
-			{"MPI_LOCALRANKID", ENV_LAUNCH, NULL}, {"PALS_RANKID", "PALS_APID", NULL}, \
-			{"SLURM_PROCID", "SLURM_STEP_ID", "SLURM_JOB_ID"},                         \
-			{"PMIX_RANK", "PMIX_NAMESPACE", NULL},                                     \
-	}
 
 enum {
 	MIN_RATE_HZ = 1,

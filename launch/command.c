@@ -3,6 +3,8 @@
 #include "aggregate/executable.h"
 #include "aggregate/processes/endings.h"
 #include "base/error.h"
+#include "format/launchers.h"
+#include "symbolize/elf/elf_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -62,13 +64,26 @@ const char *command_program(char *const *argv)
 		if (matches("(^|/)(python[0-9.]*|(ba|da|z|k|tc|c)?sh|perl|julia|Rscript)$", *word))
 			return word[1] && g_file_test(word[1], G_FILE_TEST_IS_REGULAR) ? word[1]
 										       : *word;
-		if (!matches("(^|/)((mpirun|mpiexec|orterun|prterun)[^/"
-			     "]*|srun|aprun|jsrun|env|time|timeout|nice|"
-			     "nohup|stdbuf|setsid|taskset|numactl|ld-linux[^/]*)$",
-			     *word))
+		// A program of the user's may well be called flux.
+		if (matches("(^|/)flux$", *word) && word[1] && matches("^(run|submit)$", word[1]))
+			values = 1;
+		else if (!path_is_launcher(*word) &&
+			 !matches("(^|/)(env|time|timeout|nice|nohup|stdbuf|setsid|taskset|numactl|"
+				  "task_affinity|ld-linux[^/]*)$",
+				  *word))
 			return *word;
 	}
 	return argv[0];
+}
+
+char *command_original(char *const *argv)
+{
+	g_autofree char *path = find_executable(command_program(argv));
+	struct elf_file *file = path ? elf_file_open(path, NULL) : NULL;
+	char *original =
+		file && *file->build_id ? g_strjoin(" ", file->build_id, file->path, NULL) : NULL;
+	elf_file_close(file);
+	return original;
 }
 
 bool command_is_valgrind(char *const *argv)

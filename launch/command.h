@@ -9,6 +9,8 @@ int command_check(char *const *argv, GError **error);
 
 // The word that most likely names the user's program, behind launchers, wrappers and interpreters.
 const char *command_program(char *const *argv);
+// That program as ENV_PROGRAM has it, or NULL. The caller frees it.
+char *command_original(char *const *argv);
 // Why that program will have no profile, or NULL. The caller frees it.
 char *command_warning(char *const *argv);
 

@@ -5,6 +5,7 @@
 #include "launch/installation.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 // Open MPI forwards to other hosts whatever starts like this. Its own way to name variables
 // would abort a job that also uses -x.
@@ -27,6 +28,10 @@ static void set_preload(const char *installation)
 {
 	g_autofree char *library = g_build_filename(installation, PRELOAD_FILE, NULL);
 	prepend("LD_PRELOAD", library);
+	// Spectrum MPI makes the ranks' LD_PRELOAD anew, from this.
+	g_autofree char *jsrun = g_getenv("LSB_JOBID") ? g_find_program_in_path("jsrun") : NULL;
+	if (jsrun)
+		prepend("OMPI_LD_PRELOAD_PREPEND", library);
 	// AddressSanitizer refuses to start behind a preloaded library, although it works there.
 	prepend("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
@@ -37,6 +42,15 @@ static void set_or_unset(const char *variable, const char *value)
 		g_setenv(variable, value, TRUE);
 	else
 		g_unsetenv(variable);
+}
+
+static void set_mounts(bool will_merge)
+{
+	struct stat mounts;
+	g_autofree char *inode = will_merge && !stat("/proc/self/ns/mnt", &mounts)
+					 ? g_strdup_printf("%ju", (uintmax_t)mounts.st_ino)
+					 : NULL;
+	set_or_unset(ENV_MOUNTS, inode);
 }
 
 // Hardware would count the copies' own instructions too, so a counted run has no other events.
@@ -55,6 +69,8 @@ void environment_prepare(const char *installation, const struct sampling *sampli
 	g_setenv(ENV_SETTINGS, settings, TRUE);
 	set_preload(installation);
 	set_or_unset(ENV_SPARE, sampling->spare_directory);
+	set_or_unset(ENV_PROGRAM, sampling->original);
+	set_mounts(with_agent);
 	set_counted(sampling->counted);
 	set_or_unset(FORWARDED ENV_COUNT, sampling->counted && with_agent ? "1" : NULL);
 	g_autofree char *trace =

@@ -11,12 +11,14 @@ struct sampling {
 	const char *events; // as -e takes them, or ""
 	const char *job_key, *raw_directory;
 	const char *spare_directory; // or NULL
+	const char *original;        // for ENV_PROGRAM, or NULL
 	uint64_t trace_bytes;        // 0 for no trace
 	bool memory;                 // sample allocations
 	bool counted;                // then time is the only event
 };
 
-// `with_agent` also puts the agent before the ranks of an Open MPI that the command may start.
+// `with_agent` is for a sample-run that is no rank, and so will merge. It also puts the agent
+// before the ranks of an Open MPI that the command may start.
 void environment_prepare(const char *installation, const struct sampling *sampling,
 			 bool with_agent);
 

@@ -3,8 +3,11 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#define OWN_FILE "/proc/self/exe"
 
 static bool is_plain(const char *path)
 {
@@ -24,13 +27,49 @@ static char *link_in(const char *parent, const char *directory)
 	return !symlink(directory, link) || errno == EEXIST ? g_steal_pointer(&link) : NULL;
 }
 
+// NULL unless the command is in an installed tree. Beside a copy, others may be able to write.
+static char *prefix_of(const char *command)
+{
+	g_autofree char *path = realpath(command, NULL),
+			*bin = g_path_get_dirname(path ? path : ".");
+	g_autofree char *prefix = g_path_get_dirname(bin),
+			*libraries = g_build_filename(prefix, LIBRARY_FOLDER, NULL);
+	bool is_installed = (g_str_has_suffix(bin, "/bin") || g_str_has_suffix(bin, "/libexec")) &&
+			    g_file_test(libraries, G_FILE_TEST_IS_DIR);
+	return is_installed ? g_steal_pointer(&prefix) : NULL;
+}
+
+static bool is_this_program(const char *path)
+{
+	g_autoptr(GMappedFile) ours = g_mapped_file_new(OWN_FILE, FALSE, NULL),
+			       other = g_mapped_file_new(path, FALSE, NULL);
+	if (!ours || !other)
+		return false;
+	g_autoptr(GBytes) our_bytes = g_mapped_file_get_bytes(ours),
+			  other_bytes = g_mapped_file_get_bytes(other);
+	return g_bytes_equal(our_bytes, other_bytes);
+}
+
+char *installation_prefix(const char *command, GError **error)
+{
+	char *prefix = prefix_of(OWN_FILE);
+	g_autofree char *original = prefix ? NULL : g_find_program_in_path(command);
+	if (original && is_this_program(original))
+		prefix = prefix_of(original);
+	if (!prefix)
+		(void)fail_with(error,
+				"cannot find " LIBRARY_FOLDER
+				" beside this command; keep bin/ and lib/ "
+				"together or, if a launcher has copied it, put that bin/ on PATH");
+	return prefix;
+}
+
 char *installation_directory(GError **error)
 {
-	g_autofree char *command = g_file_read_link("/proc/self/exe", error);
-	if (!command)
+	g_autofree char *prefix = installation_prefix("sample-run", error);
+	if (!prefix)
 		return NULL;
-	g_autofree char *bin = g_path_get_dirname(command), *prefix = g_path_get_dirname(bin);
-	g_autofree char *directory = g_build_filename(prefix, "lib", "sample-run", NULL);
+	g_autofree char *directory = g_build_filename(prefix, LIBRARY_FOLDER, NULL);
 	g_autofree char *library = g_build_filename(directory, PRELOAD_FILE, NULL);
 	if (access(library, R_OK)) {
 		(void)fail_with(error, "cannot read %s: %s; keep bin/ and lib/ together", library,

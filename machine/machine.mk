@@ -1,7 +1,7 @@
 # What sample-machine and sample-merge need beyond the other commands. The link to each MPI is the one
 # thing that is linked with that MPI, by the first of MPICC that has the ABI.
 
-MACHINE_LINKS := $(MPI_ABIS:%=$(LIB)/libsample-machine-%.so)
+MACHINE_LINKS := $(patsubst %,$(LIB)/libsample-machine-%.so,$(filter-out standard,$(MPI_ABIS)))
 mpi_wrapper = $(firstword $(foreach wrapper,$(MPICC),\
 	$(if $(filter $(1)=%,$(shell sh mpi-shim/find-mpi.sh $(wrapper))),$(wrapper))))
 

@@ -1,27 +1,18 @@
 #include "machine/ranks.h"
 
 #include "base/error.h"
-#include "format/settings.h"
+#include "format/launchers.h"
+#include "launch/installation.h"
 #include "launch/rank_form.h"
 
 #include <dlfcn.h>
 #include <signal.h>
 
-static bool is_only_rank(void)
-{
-	static const char *const variables[][2] = ENV_RANK_VARIABLES;
-	for (size_t i = 0; i < G_N_ELEMENTS(variables); i++)
-		if (g_getenv(variables[i][0]))
-			return !g_strcmp0(g_getenv(variables[i][1]), "1");
-	return true;
-}
-
 static char *library_path(const char *family)
 {
-	g_autofree char *command = g_file_read_link("/proc/self/exe", NULL),
-			*bin = g_path_get_dirname(command ? command : "."),
-			*prefix = g_path_get_dirname(bin);
-	return g_strdup_printf("%s/lib/sample-run/libsample-machine-%s.so", prefix, family);
+	g_autofree char *prefix = installation_prefix(g_get_prgname(), NULL);
+	return g_strdup_printf("%s/" LIBRARY_FOLDER "/libsample-machine-%s.so",
+			       prefix ? prefix : "", family);
 }
 
 // srun starts either, and is taken to speak PMI to MPICH and PMIx to Open MPI.
@@ -46,7 +37,7 @@ bool ranks_init(struct ranks *ranks, const char *family, GError **error)
 {
 	*ranks = (struct ranks){0};
 	g_auto(RankForm) form = {0};
-	if (!rank_form_detect(&form) || is_only_rank())
+	if (!rank_form_detect(&form) || !g_strcmp0(rank_variables_find().size, "1"))
 		return true;
 	family = family ? family : launchers_family();
 	g_autofree char *path = library_path(family);

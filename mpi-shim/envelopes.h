@@ -5,11 +5,12 @@
 #include "sampler/calls.h"
 
 // The tags of what is no message of the program's. Persistent collectives count up from 1.
+// MPI_ANY_TAG is -1 or -2.
 enum {
-	TAG_NEIGHBORS = -2,
 	TAG_LOCK = -3,
 	TAG_EXPOSURE = -4, // MPI_Win_post to MPI_Win_start
 	TAG_ACCESS = -5,   // MPI_Win_complete to MPI_Win_wait
+	TAG_NEIGHBORS = -6,
 };
 
 #define NO_ENVELOPE ((struct envelope){.role = RAW_ROLES})
@@ -28,9 +29,10 @@ static inline struct envelope envelope_to(struct group *group, int peer, int tag
 	int rank = !group ? -1 : peer == MPI_ANY_SOURCE ? ANY_PEER : group_world_rank(group, peer);
 	if (rank == -1)
 		return unpaired(role == RAW_SENDS ? bytes : 0);
+	if (tag == MPI_ANY_TAG)
+		tag = ANY_TAG;
 	return (struct envelope){group->id, group->family, bytes, rank, tag, role, group->members};
 }
-_Static_assert(MPI_ANY_TAG == ANY_TAG, "tags are passed on as they are");
 
 static inline struct envelope envelope_to_all(const struct group *group, enum raw_role role,
 					      uint64_t bytes)

@@ -1,6 +1,7 @@
 #!/bin/sh
 # Prints ABI=FOLDER, with the folder of mpi.h, for each compiler wrapper given that belongs to an
-# MPI 3.1 or later with the ABI of Open MPI or MPICH. Preprocessing works with any vendor's wrapper.
+# MPI 3.1 or later with the ABI of Open MPI or MPICH, or with MPI 5's standard one. Preprocessing
+# works with any vendor's wrapper.
 for wrapper; do
 	command -v "$wrapper" >/dev/null || continue
 	"$wrapper" -E -x c - 2>/dev/null <<-'END' |
@@ -10,6 +11,8 @@ for wrapper; do
 		sample_run_abi openmpi
 		#elif defined(MPICH)
 		sample_run_abi mpich
+		#elif MPI_ABI_VERSION == 1
+		sample_run_abi standard
 		#endif
 	END
 		awk -F '"' '

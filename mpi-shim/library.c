@@ -49,6 +49,7 @@ const char *library_attach(void *(*find)(const char *symbol))
 	const char *missing = NULL;
 #define FIND(name) mpi.name = need(find, "PMPI_" #name, &missing);
 	LIBRARY_FUNCTIONS(FIND)
+	STATUS_FUNCTIONS(FIND)
 	mpi.Group_from_session_pset = find("PMPI_Group_from_session_pset");
 	mpi.no_request = MPI_REQUEST_NULL;
 	mpi.world = MPI_COMM_WORLD;

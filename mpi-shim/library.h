@@ -7,6 +7,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#if defined(MPI_ABI_VERSION) && !defined(OPEN_MPI) && !defined(MPICH)
+#define STANDARD_ABI
+typedef int MPI_Fint; // which that ABI leaves out, as it has no Fortran bindings
+#endif
+
 #if MPI_VERSION >= 4
 typedef MPI_Session session_t;
 #else // all kinds of handle have one size
@@ -22,11 +27,17 @@ typedef MPI_Comm session_t;
 	each(Graph_neighbors_count) each(Group_free) each(Group_rank) each(Group_size)             \
 	each(Group_translate_ranks) each(Query_thread) each(Request_get_status) each(Topo_test)    \
 	each(Type_size_x) each(Win_get_group)
+#ifdef STANDARD_ABI
+#define STATUS_FUNCTIONS(each) each(Error_class) each(Get_count_c) each(Test_cancelled)
+#else
+#define STATUS_FUNCTIONS(each)
+#endif
 // clang-format on
 
 struct library {
 #define DECLARE(name) __typeof__(PMPI_##name) *name;
 	LIBRARY_FUNCTIONS(DECLARE)
+	STATUS_FUNCTIONS(DECLARE)
 #undef DECLARE
 	int (*Group_from_session_pset)(session_t, const char *, MPI_Group *); // NULL before MPI 4
 	MPI_Comm world, no_comm;
@@ -118,6 +129,44 @@ static inline const MPI_Status *request_peek(MPI_Request request __attribute__((
 	return NULL;
 }
 
+#elif defined(STANDARD_ABI) // leaves a status and an error code to the library
+
+static inline bool status_is_cancelled(const MPI_Status *status)
+{
+	int is_cancelled = false;
+	mpi.Test_cancelled(status, &is_cancelled);
+	return is_cancelled;
+}
+
+static inline uint64_t status_bytes(const MPI_Status *status)
+{
+	MPI_Count bytes = 0;
+	mpi.Get_count_c(status, MPI_BYTE, &bytes);
+	return bytes > 0 ? bytes : 0;
+}
+
+static inline int error_class(int code)
+{
+	int class = code;
+	if (code != MPI_SUCCESS)
+		mpi.Error_class(code, &class);
+	return class;
+}
+
+static inline bool type_is_handle(MPI_Datatype type)
+{
+	return type;
+}
+
+enum {
+	ISENDRECV_HAS_STATUS = false // the library may be MPICH's
+};
+
+static inline const MPI_Status *request_peek(MPI_Request request __attribute__((unused)))
+{
+	return NULL;
+}
+
 #else
-#error "this mpi.h is neither Open MPI's nor MPICH's"
+#error "this mpi.h is neither Open MPI's nor MPICH's, nor that of the standard ABI"
 #endif

@@ -116,7 +116,8 @@ bool module_is_openmp(const struct profile *profile, int module)
 {
 	const char *name = module == NONE ? "" : module_at(profile, module)->name;
 	return g_str_has_prefix(name, "libgomp") || g_str_has_prefix(name, "libomp.") ||
-	       g_str_has_prefix(name, "libomp-") || g_str_has_prefix(name, "libiomp5");
+	       g_str_has_prefix(name, "libomp-") || g_str_has_prefix(name, "libiomp5") ||
+	       g_str_has_prefix(name, "libcraymp") || g_str_has_prefix(name, "libnvomp");
 }
 
 bool module_does_work(const struct profile *profile, int module)

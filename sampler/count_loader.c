@@ -1,5 +1,6 @@
 #include "sampler/count_loader.h"
 
+#include "sampler/own_files.h"
 #include "sampler/safe/sampling/counted.h"
 #include "sampler/safe/signals/signals.h"
 #include "sampler/safe/stacks/rule.h"
@@ -12,15 +13,7 @@ static uint32_t has_tried;
 
 static const struct counting *open_library(void)
 {
-	static char path[PATH_MAX];
-	Dl_info ours;
-	if (!dladdr(&has_tried, &ours))
-		return NULL;
-	text_append(path, sizeof path, ours.dli_fname);
-	char *slash = strrchr(path, '/');
-	*(slash ? slash + 1 : path) = '\0';
-	text_append(path, sizeof path, COUNT_LIBRARY);
-	void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+	void *library = dlopen(own_file_path(COUNT_LIBRARY), RTLD_NOW | RTLD_LOCAL);
 	return library ? dlsym(library, COUNT_SYMBOL) : NULL;
 }
 

@@ -1,6 +1,8 @@
 #include "sampler/settings.h"
 
+#include "format/launchers.h"
 #include "format/settings.h"
+#include "sampler/safe/output/binary_copies.h"
 #include "sampler/safe/output/raw_directory.h"
 #include "sampler/safe/output/trace.h"
 #include "sampler/safe/system/process.h"
@@ -14,30 +16,10 @@
 #include <time.h>
 #include <unistd.h>
 
-// These pass the environment on to the ranks, and are no part of the user's program.
-static bool is_launcher(const char *program)
+static bool is_part_of_launch(const char *program)
 {
-	static const char *const launchers[] = {"mpirun",
-						"mpiexec",
-						"mpiexec.hydra",
-						"hydra_pmi_proxy",
-						"hydra_bstrap_proxy",
-						"orterun",
-						"orted",
-						"prterun",
-						"prted",
-						"prte",
-						"srun",
-						"aprun",
-						"jsrun",
-						"ssh",
-						"sample-run",
-						"sample-agent"};
-	const char *slash = strrchr(program, '/'), *name = slash ? slash + 1 : program;
-	for (size_t i = 0; i < LENGTH(launchers); i++)
-		if (!strcmp(name, launchers[i]))
-			return true;
-	return false;
+	return path_is_launcher(program) || !strcmp(basename(program), "sample-run") ||
+	       !strcmp(basename(program), "sample-agent");
 }
 
 static void find_program(void)
@@ -93,27 +75,17 @@ static void read_node(const char *node)
 
 static void read_rank(void)
 {
-	static const char *const variables[][2] = ENV_RANK_VARIABLES;
-	process.rank = -1;
-	for (size_t i = 0; i < LENGTH(variables) && process.rank < 0; i++) {
-		const char *rank = getenv(variables[i][0]), *size = getenv(variables[i][1]);
-		// A batch script has SLURM_PROCID too, but no step and so no size.
-		if (rank && (size || strcmp(variables[i][0], "SLURM_PROCID") != 0)) {
-			process.rank = (int)text_take_number(&rank);
-			process.size = size ? (int)text_take_number(&size) : 0;
-		}
-	}
+	struct rank_variables variables = rank_variables_find();
+	process.rank = variables.rank ? (int)text_take_number(&variables.rank) : -1;
+	process.size = variables.size ? (int)text_take_number(&variables.size) : 0;
 	process.launched = process.size;
 }
 
 // The second name is left out: the parts of one heterogeneous Slurm job differ in it.
 static void read_launch(void)
 {
-	static const char *const variables[][3] = ENV_LAUNCH_VARIABLES;
-	size_t launcher = 0;
-	while (launcher < LENGTH(variables) && !getenv(variables[launcher][0]))
-		launcher++;
-	const char *name = launcher < LENGTH(variables) ? getenv(variables[launcher][1]) : NULL;
+	const struct launch_variables *launcher = launch_variables_find();
+	const char *name = launcher ? getenv(launcher->names[0]) : NULL;
 	process.launch = name ? raw_checksum((const uint8_t *)name, strlen(name)) : 0;
 }
 
@@ -125,6 +97,22 @@ static void name_launch(const char *program)
 	snprintf(name, sizeof name, "%d.%llu", getpid(),
 		 (unsigned long long)sys_clock_ns(CLOCK_REALTIME));
 	setenv(ENV_LAUNCH, name, true);
+}
+
+void settings_find_original(const char *build_id)
+{
+	const char *original = getenv(ENV_PROGRAM), *name = basename(process.program);
+	size_t length = strlen(build_id);
+	if (!original || !length || strncmp(original, build_id, length) != 0 ||
+	    original[length] != ' ')
+		return;
+	original += length + 1;
+	// A copy that the user has named otherwise is a program of its own.
+	if (!strcmp(name, basename(original)) ||
+	    !strncmp(name, "slurm_bcast_", strlen("slurm_bcast_"))) {
+		process.program[0] = '\0';
+		text_append(process.program, sizeof process.program, original);
+	}
 }
 
 bool settings_read(void)
@@ -141,7 +129,7 @@ bool settings_read(void)
 	name_launch(process.program);
 	if (process.rate_hz < MIN_RATE_HZ || process.rate_hz > MAX_RATE_HZ ||
 	    process.source > RAW_TIMER || process.directory[0] != '/' ||
-	    is_launcher(process.program))
+	    is_part_of_launch(process.program))
 		return false;
 	process.page_size = getauxval(AT_PAGESZ);
 	read_events(getenv(ENV_EVENTS));
@@ -151,6 +139,8 @@ bool settings_read(void)
 	const char *spare = getenv(ENV_SPARE);
 	raw_directory_init(spare ? spare : "");
 	read_launch();
+	const char *mounts = getenv(ENV_MOUNTS);
+	binary_copies_init(mounts ? text_take_number(&mounts) : 0);
 	process.is_to_count = getenv(ENV_COUNT);
 	process.allocator = getenv(ENV_MEMORY) ? RAW_ALLOCATOR_SAMPLED : RAW_ALLOCATOR_IGNORED;
 	const char *trace = getenv(ENV_TRACE);

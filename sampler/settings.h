@@ -5,3 +5,6 @@
 
 // False if this process is not to be profiled.
 bool settings_read(void);
+// If the executable, which has this build ID, is a launcher's copy of the program on the command
+// line, makes that one process.program. The copy may be gone by the merge.
+void settings_find_original(const char *build_id);

@@ -83,6 +83,8 @@ static int add_executable(struct dl_phdr_info *info, size_t size __attribute__((
 			  void *executable)
 {
 	memcpy(executable, info, offsetof(struct dl_phdr_info, dlpi_adds));
+	settings_find_original(
+		modules_describe(info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum).build_id);
 	modules_add(process.program, info->dlpi_addr, info->dlpi_phdr, info->dlpi_phnum);
 	return 1;
 }

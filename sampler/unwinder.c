@@ -1,14 +1,18 @@
 #include "sampler/unwinder.h"
 
+#include "format/settings.h"
+#include "sampler/own_files.h"
 #include "sampler/safe/stacks/rule.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define STRING(name) #name
 #define SYMBOL(library, name) dlsym(library, STRING(name))
@@ -24,7 +28,7 @@ bool unwinder_is_at(const void *pc)
 
 // In a namespace of its own it shares no lock with the program, calls no sanitizer from our
 // handler, and does not stand in for the libunwind or liblzma that the program would have loaded.
-static void *open_apart(void)
+static void *open_apart(const char *name)
 {
 	// Before 2.34 it would bring a second libpthread, which takes over the first one's signals.
 	Dl_info libc;
@@ -34,9 +38,7 @@ static void *open_apart(void)
 		return NULL;
 	// By its path, as a search might find one that does not fit this dynamic linker.
 	void *copy = dlmopen(LM_ID_NEWLM, libc.dli_fname, RTLD_NOW);
-	return copy && !dlinfo(copy, RTLD_DI_LMID, &space)
-		       ? dlmopen(space, ARCH_LIBUNWIND, RTLD_NOW)
-		       : NULL;
+	return copy && !dlinfo(copy, RTLD_DI_LMID, &space) ? dlmopen(space, name, RTLD_NOW) : NULL;
 }
 
 static int leave_mask_alone(void)
@@ -104,9 +106,11 @@ static bool create_space_in_thread(void *functions)
 
 void unwinder_load(void)
 {
-	void *apart = open_apart();
+	const char *bundled = own_file_path(BUNDLED_LIBUNWIND);
+	const char *name = sys(SYS_faccessat, AT_FDCWD, bundled, F_OK) ? ARCH_LIBUNWIND : bundled;
+	void *apart = open_apart(name);
 	// Not in the global scope, where its _Unwind_* functions would replace the C++ runtime's.
-	void *library = apart ? apart : dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+	void *library = apart ? apart : dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	void *functions[2] = {0};
 	if (library) {
 		functions[0] = SYMBOL(library, unw_create_addr_space);

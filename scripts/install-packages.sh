@@ -42,6 +42,9 @@ needs() {
 		optional valgrind command callgrind_annotate
 		optional vim command vim
 		optional libdevel-nytprof-perl package
+		slow bash-completion package
+		slow bubblewrap command bwrap
+		slow zsh command zsh
 		slow gdb command gdb
 		slow golang-go command go
 		slow git command git
@@ -62,6 +65,21 @@ needs() {
 		slow sqlite3 command sqlite3
 		slow valgrind command valgrind
 		slow xz-utils command xz
+		bundle libmpich-dev command mpicc.mpich
+		bundle libotf2-trace-dev module otf2
+		bundle libbz2-dev header bzlib.h
+		bundle libzstd-dev header zstd.h
+		bundle patchelf command patchelf
+		bundle xz-utils command xz
+		deb libmpich-dev command mpicc.mpich
+		deb libotf2-trace-dev module otf2
+		deb dpkg-dev command dpkg-shlibdeps
+		systems debootstrap package
+		slurm munge package
+		slurm slurm-client command srun
+		slurm slurmctld package
+		slurm slurmd package
+		slurm iproute2 package
 		pmu qemu-system-arm command qemu-system-aarch64
 		pmu qemu-user command qemu-aarch64
 		pmu gcc-aarch64-linux-gnu command aarch64-linux-gnu-gcc

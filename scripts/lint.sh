@@ -1,7 +1,7 @@
 #!/bin/bash
 # The linters of every language in the tree. `make lint` runs this with FOLDERS and HOST_FLAGS set.
 set -euo pipefail
-read -ra folders <<<"${FOLDERS:?} examples include scripts tests"
+read -ra folders <<<"${FOLDERS:?} examples include packaging scripts tests"
 eval "flags=($HOST_FLAGS)"
 mpi_headers=$(sh mpi-shim/find-mpi.sh mpicc | sed 's/^[a-z]*=//')
 
@@ -17,7 +17,7 @@ tidy() {
 # shellcheck disable=SC2086 # one word a folder
 scripts/check-layers.sh $FOLDERS
 files -name '*.[ch]' -o -name '*.cpp' | xargs -0 clang-format --dry-run --Werror
-files -name '*.sh' | xargs -0 shellcheck .ci/run
+files -name '*.sh' -o -name '*.bash' | xargs -0 shellcheck .ci/run
 files -name '*.py' | xargs -0 -r flake8 --max-line-length 100
 for page in docs/man/*.1; do
 	if groff -man -ww -z "$page" 2>&1 | grep .; then exit 1; fi

@@ -7,14 +7,15 @@
 
 #define RUNTIMES                                                                                   \
 	"c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|gfortran|quadmath|ifcore(mt)?|ifport|"    \
-	"irc|intlc|imf|svml|flang[a-z_]*|pgmath|nvf|python[0-9]|gomp|i?omp5?|tbb[a-z_]*|"          \
+	"irc|intlc|imf|svml|flang[a-z_]*|pgmath|nvf|python[0-9]|gomp|i?omp5?|craymp|nvomp|tbb[a-"  \
+	"z_]*|"                                                                                    \
 	"kokkos[a-z]*|RAJA|boost_[a-z_]*|jemalloc|tcmalloc[a-z_]*"
 #define NUMERICS                                                                                   \
 	"(open|c|flexi|scipy_open)?blas[a-z0-9_]*|(sca)?lapacke?|blis|flame|mkl_[a-z0-9_]*|"       \
 	"sci_[a-z0-9_]*|armpl[a-z0-9_]*|fftw3[a-z_]*|gsl|elpa[a-z_]*|p?arpack|petsc[a-z_]*|"       \
 	"slepc[a-z_]*|HYPRE[a-z_]*|superlu[a-z_]*|[sdcz]mumps|(par)?metis"
 #define FILES_AND_MESSAGES                                                                         \
-	"hdf5[a-z0-9_]*|p?netcdff?|z|darshan|mpi[a-z0-9_]*|open-(pal|rte)|pmix|hwloc|"             \
+	"hdf5[a-z0-9_]*|p?netcdff?|z|darshan|mpi[a-z0-9_]*|open-(pal|rte)|open_mpi|pmix|hwloc|"    \
 	"event_[a-z]*|uc[mpst]|fabric"
 
 static bool starts_with_any(const char *text, const char *const *prefixes)

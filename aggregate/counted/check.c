@@ -85,7 +85,8 @@ static char *check_builds(const struct counted_run *run, const struct profile *p
 					       module_at(plain, replaced)->name);
 		g_autoptr(GError) error = NULL;
 		if (matters(plain, module_of_build(plain, identity)))
-			binary_close(binary_open_kept(identity, run->directory, &error));
+			binary_close(
+				binary_open_kept(identity, run->directory, run->binaries, &error));
 		*may_fix = error;
 		if (error)
 			return g_strdup(error->message);

@@ -48,6 +48,7 @@ static void add_counts(struct profile *profile, const struct counted_run *counte
 	struct places places;
 	places_init(&places, profile, source_directories);
 	places.raw_directory = counted->directory;
+	places.binaries = counted->binaries;
 	places_resume(&places);
 	struct counted_totals totals = counted_import(&places, counted);
 	struct run *run = run_of(profile);
@@ -65,11 +66,12 @@ static void add_counts(struct profile *profile, const struct counted_run *counte
 }
 
 enum counted_outcome counted_merge(struct profile *profile, const char *directory,
-				   char *const *source_directories)
+				   const struct merge_options *options)
 {
 	g_autofree char *path = g_build_filename(directory, COUNTED_DIRECTORY, NULL);
 	g_auto(CountedRun) counted;
 	counted_run_init(&counted, path);
+	counted.binaries = options->binaries;
 	if (run_of(counted.profile)->running) {
 		profile_note(profile, false,
 			     "A counted run has not ended yet: ask again for its counts.");
@@ -81,7 +83,7 @@ enum counted_outcome counted_merge(struct profile *profile, const char *director
 	if (refusal)
 		note_refusal(profile, directory, refusal);
 	else
-		add_counts(profile, &counted, source_directories);
+		add_counts(profile, &counted, options->source_directories);
 	return may_fix ? COUNTED_UNSETTLED : COUNTED_SETTLED;
 }
 

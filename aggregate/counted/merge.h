@@ -1,7 +1,7 @@
 // Adds the counts of a counted run to the profile of a plain one, in memory.
 #pragma once
 
-#include "profile/profile.h"
+#include "aggregate/merge.h"
 
 enum counted_outcome {
 	COUNTED_RUNNING, // nothing was done but to leave a hint
@@ -12,7 +12,7 @@ enum counted_outcome {
 // From counted/ in the profile's directory. They replace earlier counts. The profile needs its
 // values, and the rows of all its threads.
 enum counted_outcome counted_merge(struct profile *profile, const char *directory,
-				   char *const *source_directories);
+				   const struct merge_options *options);
 
 // Gives a new merge of a plain run the counts that an earlier merge of it had.
 void counted_carry_over(struct profile *profile, const struct profile *stored);

@@ -16,6 +16,7 @@ struct call_pair {
 struct counted_run {
 	struct profile *profile; // its run, processes and threads alone
 	const char *directory;
+	char *const *binaries; // as in struct merge_options
 	struct job job;
 	GPtrArray *paths;       // by process
 	GArray *modules;        // struct binary_identity: each that holds counted code, once

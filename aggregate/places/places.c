@@ -1,8 +1,10 @@
 #include "aggregate/places/places.h"
 
 #include "aggregate/places/keys.h"
+#include "base/error.h"
 #include "format/settings.h"
 #include "profile/sources.h"
+#include "symbolize/elf/search.h"
 #include "symbolize/libraries.h"
 
 #include <inttypes.h>
@@ -63,7 +65,7 @@ bool path_is_profiler(const char *path)
 }
 
 struct binary *binary_open_kept(const struct binary_identity *identity, const char *raw_directory,
-				GError **error)
+				char *const *binaries, GError **error)
 {
 	g_autofree char *name = identity->build_id[0]
 					? g_strdup(identity->build_id)
@@ -72,7 +74,19 @@ struct binary *binary_open_kept(const struct binary_identity *identity, const ch
 	g_autofree char *copy =
 		raw_directory ? g_strconcat(raw_directory, "/" BINARY_COPY_PREFIX, name, NULL)
 			      : NULL;
-	return binary_open(identity, copy, error);
+	g_autoptr(GError) cause = NULL;
+	struct binary *binary = binary_open(identity, copy, &cause);
+	if (binary)
+		return binary;
+	struct binary_identity elsewhere = *identity;
+	g_autofree char *path = search_build(identity->build_id, binaries);
+	if ((elsewhere.path = path))
+		return binary_open(&elsewhere, NULL, error);
+	(void)fail_with(error, "%s%s", cause->message,
+			identity->build_id[0]
+				? ". A copy of it will do: sample-merge --binary COPY PROFILE"
+				: "");
+	return NULL;
 }
 
 struct module_source module_source_open(const struct places *places,
@@ -82,16 +96,18 @@ struct module_source module_source_open(const struct places *places,
 	struct module_source source = {.mtime_ns = identity->mtime_ns,
 				       .is_profiler = path_is_profiler(identity->path)};
 	if (identity->path[0] != '[' && !source.is_profiler)
-		source.binary = binary_open_kept(identity, places->raw_directory, &error);
+		source.binary =
+			binary_open_kept(identity, places->raw_directory, places->binaries, &error);
 	source.error = error ? g_strdup(error->message) : NULL;
 	return source;
 }
 
 int *places_module_slot(struct places *places, const struct binary_identity *identity)
 {
-	// Copies of one build on several hosts differ in their time.
+	// Copies of one build on several hosts differ in their time, and a launcher's in their
+	// path.
 	bool by_time = !identity->build_id[0];
-	return INTERNED(&places->names, TABLE_MODULES, TEXT(identity->path),
+	return INTERNED(&places->names, TABLE_MODULES, TEXT(by_time ? identity->path : NULL),
 			TEXT(identity->build_id), by_time ? identity->size : 0,
 			by_time ? identity->mtime_ns : 0);
 }

@@ -23,6 +23,7 @@ struct function_piece {
 struct places {
 	struct profile *profile;
 	char *const *source_directories;
+	char *const *binaries;     // more files and directories to look in, or NULL
 	const char *raw_directory; // with the sampler's copies of binaries, or NULL
 	bool keeps_addresses;      // opens no binary, as another process will find the names
 	bool skips_traces;         // the waits come from the logs, which takes less memory
@@ -47,9 +48,10 @@ static inline struct module_source *places_module_source(const struct places *pl
 	return &g_array_index(places->modules, struct module_source, module);
 }
 
-// Opens a binary, or else the copy that the sampler has kept in `raw_directory`, which may be NULL.
+// Opens a binary, or else the copy that the sampler has kept in `raw_directory`, or one with its
+// build ID among `binaries`. Both may be NULL.
 struct binary *binary_open_kept(const struct binary_identity *identity, const char *raw_directory,
-				GError **error);
+				char *const *binaries, GError **error);
 bool path_is_profiler(const char *path);
 // Opens a resumed module from a file that is known to be the same build.
 void places_attach(struct places *places, int module, const struct binary_identity *identity);

@@ -1,6 +1,7 @@
 #include "aggregate/processes/endings.h"
 
 #include "aggregate/executable.h"
+#include "format/launchers.h"
 
 #include <sys/wait.h>
 
@@ -19,9 +20,7 @@ static void explain_lost_exec(struct process_table *table, int id)
 			     "%s has no profile: it was started with LD_PRELOAD or "
 			     "SAMPLE_RUN_SETTINGS removed from its environment.",
 			     program);
-	else if (!g_regex_match_simple(
-			 "(^|/)(mpirun|mpiexec|orterun|prterun|srun|aprun|jsrun|ssh)[^/]*$",
-			 program, G_REGEX_RAW, 0))
+	else if (!path_is_launcher(program))
 		profile_note(table->profile, true, "%s has no profile: it left no file.", program);
 }
 

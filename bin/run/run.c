@@ -28,6 +28,8 @@ bool launch_init(struct launch *launch, const struct request *request, const str
 		spare_init(&launch->spare, output);
 	struct sampling sampling = request->sampling;
 	sampling.spare_directory = launch->spare.directory;
+	g_autofree char *original = form ? NULL : command_original(request->command);
+	sampling.original = original;
 	sampling.job_key = launch->job.key;
 	sampling.raw_directory = output->raw_directory;
 	if (counted_into) {

@@ -18,7 +18,8 @@ static bool is_part_of_mpi(const struct dso *dso)
 	};
 	// These export nothing that a program could not export too.
 	static const char *const files[] = {
-		"libmpi_cxx.", "libmpicxx.", "libmpichcxx.", "libmpi_usempi", "mca_",
+		"libmpi_cxx.",   "libmpicxx.", "libmpichcxx.",
+		"libmpi_usempi", "mca_",       "libopen_mpi.",
 	};
 	for (size_t i = 0; i < COUNT(markers); i++)
 		if (dso_symbol(dso, markers[i]))

@@ -9,9 +9,11 @@
 
 static const struct abi {
 	const char *shim, *title;
-	const char *marker;  // a symbol that only this family's library defines
+	const char *marker;  // a symbol that only this family's library defines or uses
 	const char *version; // in its soname
 } abis[] = {
+	// First, as Open MPI and MPICH both make such a library.
+	{"standard", "MPI 5's standard ABI", "PMPI_Abi_get_version", "mpi_abi.so"},
 	{"openmpi", "Open MPI", "ompi_mpi_comm_world", ""},
 	// The version tells the common ABI of MPICH's relatives from their older and newer ones.
 	{"mpich", "MPICH", "MPIR_Dup_fn", ".so.12"},
@@ -19,7 +21,8 @@ static const struct abi {
 	{"mpich", "MPICH", "MPIR_Dup_fn", ".so.0"},
 };
 
-static const void *library_address;
+// Open MPI 6 keeps its predefined handles, the marker among them, in a library of their own.
+static const void *library_address, *marker_address;
 
 __attribute__((format(printf, 1, 2))) static const struct shim *untimed(const char *format, ...)
 {
@@ -35,11 +38,20 @@ __attribute__((format(printf, 1, 2))) static const struct shim *untimed(const ch
 	return NULL;
 }
 
+static bool is_open_mpis_world(const char *symbol)
+{
+	return !strcmp(symbol, "ompi_mpi_comm_world");
+}
+
 static const struct abi *abi_of(const struct dso *library)
 {
-	for (size_t i = 0; i < sizeof(abis) / sizeof(*abis); i++)
-		if (dso_symbol(library, abis[i].marker) && strstr(library->soname, abis[i].version))
-			return &abis[i];
+	for (size_t i = 0; i < sizeof(abis) / sizeof(*abis); i++) {
+		const struct abi *abi = &abis[i];
+		if (strstr(library->soname, abi->version) &&
+		    (dso_symbol(library, abi->marker) ||
+		     (is_open_mpis_world(abi->marker) && dso_imports(library, is_open_mpis_world))))
+			return abi;
+	}
 	return NULL;
 }
 
@@ -59,6 +71,8 @@ static void *find_in_mpi(const char *symbol)
 	struct dso dso;
 	void *address = dso_find(is_program, NULL, &dso) ? dso_symbol(&dso, symbol) : NULL;
 	if (!address && dso_at(__atomic_load_n(&library_address, __ATOMIC_RELAXED), &dso))
+		address = dso_symbol(&dso, symbol);
+	if (!address && dso_at(__atomic_load_n(&marker_address, __ATOMIC_RELAXED), &dso))
 		address = dso_symbol(&dso, symbol);
 	return address;
 }
@@ -113,7 +127,10 @@ const struct shim *stub_load_shim(const void *caller)
 		library = front;
 	const struct abi *abi = abi_of(&library);
 	if (!abi)
-		return untimed("%s has the ABI of neither Open MPI nor MPICH", library.path);
+		return untimed("%s has the ABI of neither Open MPI nor MPICH, nor the standard one",
+			       library.path);
 	__atomic_store_n(&library_address, real_init, __ATOMIC_RELAXED);
+	__atomic_store_n(&marker_address, stub_next_definition(abi->marker, real_init),
+			 __ATOMIC_RELAXED);
 	return open_shim(abi, &library);
 }

@@ -42,7 +42,7 @@ static struct elf_file *open_with_id(const char *path, const char *build_id)
 	return NULL;
 }
 
-static struct elf_file *find_by_id(const char *build_id)
+struct elf_file *debug_files_find_by_id(const char *build_id)
 {
 	g_auto(GStrv) roots = debug_roots();
 	struct elf_file *file = NULL;
@@ -155,7 +155,7 @@ static bool attach_shared(struct debug_files *files)
 	g_autofree char *path = path_from(files->directory, name);
 	files->shared = open_with_id(path, build_id);
 	if (!files->shared)
-		files->shared = find_by_id(build_id);
+		files->shared = debug_files_find_by_id(build_id);
 	if (files->shared)
 		files->shared_dwarf = open_dwarf(files, files->shared);
 	if (files->shared_dwarf)
@@ -191,7 +191,7 @@ void debug_files_init(struct debug_files *files, const struct elf_file *binary)
 {
 	*files = (struct debug_files){0};
 	if (!has_dwarf(binary)) {
-		files->separate = find_by_id(binary->build_id);
+		files->separate = debug_files_find_by_id(binary->build_id);
 		if (!files->separate)
 			files->separate = find_by_link(files, binary);
 	}

@@ -22,3 +22,6 @@ void debug_files_deinit(struct debug_files *files);
 bool debug_files_split_unit(struct debug_files *files, Dwarf_Die *skeleton, Dwarf_Die *split);
 // Notes a problem, unless there is one already.
 void debug_files_complain(struct debug_files *files, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+// From the .build-id folders of SAMPLE_DEBUG_DIRS and the system, or NULL. The caller closes it.
+struct elf_file *debug_files_find_by_id(const char *build_id);

@@ -28,7 +28,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	// The same file as its own counted run.
 	g_free(scratch_file(COUNTED_DIRECTORY "/fuzzed.raw", bytes, size));
-	counted_merge(profile, scratch_directory, NULL);
+	counted_merge(profile, scratch_directory, &(struct merge_options){0});
 	g_assert(profile_is_consistent(profile, true, NULL));
 	exercise(profile);
 	g_autoptr(Profile) again = merge_raw(scratch_directory, NULL, NULL);

@@ -25,8 +25,22 @@ enum {
 		20, // the disk is the job's: a copy takes at most this part of what is free
 };
 
-static uint64_t copied_bytes;
+static uint64_t merges_mounts, copied_bytes;
 static char path[PATH_MAX + 128], draft_path[sizeof path];
+
+void binary_copies_init(uint64_t mounts)
+{
+	merges_mounts = mounts;
+}
+
+// The kernel numbers its first namespaces before all others.
+static bool has_own_mounts(void)
+{
+	const uint64_t last_initial = 0xf0000001;
+	struct stat mounts = {0};
+	sys(SYS_newfstatat, AT_FDCWD, "/proc/thread-self/ns/mnt", &mounts, 0);
+	return mounts.st_ino > last_initial && mounts.st_ino != merges_mounts;
+}
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -38,8 +52,10 @@ static bool is_installed(const char *file)
 	const char *name = file + strlen(file);
 	while (name > file && name[-1] != '/')
 		name--;
-	return file[0] != '/' || starts_with(file, "/usr/") || starts_with(file, "/lib/") ||
-	       starts_with(file, "/lib64/") || starts_with(name, "libsample-");
+	bool is_systems = starts_with(file, "/usr/") || starts_with(file, "/lib/") ||
+			  starts_with(file, "/lib64/");
+	return file[0] != '/' || starts_with(name, "libsample-") ||
+	       (is_systems && !has_own_mounts());
 }
 
 static void choose_path(const struct module *module)
@@ -71,7 +87,8 @@ static void copy_from(long source)
 {
 	struct stat file = {0};
 	sys(SYS_fstat, source, &file);
-	if (!S_ISREG(file.st_mode) || file.st_uid != sys(SYS_geteuid) || !has_room(file.st_size))
+	if (!S_ISREG(file.st_mode) || (file.st_uid != sys(SYS_geteuid) && !has_own_mounts()) ||
+	    !has_room(file.st_size))
 		return;
 	long copy = sys(SYS_openat, AT_FDCWD, draft_path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
 			0600);

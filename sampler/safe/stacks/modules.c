@@ -72,7 +72,7 @@ static void read_build_id(struct module *module, uint64_t address, uint64_t size
 	}
 }
 
-static struct module describe(uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
+struct module modules_describe(uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
 {
 	struct module module = {
 		.loaded = true, .bias = bias, .start = UINT64_MAX, .code_start = UINT64_MAX};
@@ -132,7 +132,7 @@ static struct module *remember(struct module found, const char *path)
 
 void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count)
 {
-	remember(describe(bias, headers, count), path);
+	remember(modules_describe(bias, headers, count), path);
 }
 
 struct module *modules_add_named(const char *name)
@@ -215,7 +215,7 @@ static struct module *discover(uint64_t pc)
 	    memcmp(elf.e_ident, ELFMAG, SELFMAG) != 0 || elf.e_phnum > MAX_HEADERS ||
 	    !sys_copy(headers, nearest.l_addr + elf.e_phoff, elf.e_phnum * sizeof *headers))
 		return NULL;
-	struct module found = describe(nearest.l_addr, headers, elf.e_phnum);
+	struct module found = modules_describe(nearest.l_addr, headers, elf.e_phnum);
 	if (found.dynamic != (uint64_t)nearest.l_ld || pc < found.start || pc >= found.end)
 		return NULL;
 	const char *path = path_of(&nearest, headers, elf.e_phnum);

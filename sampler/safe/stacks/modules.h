@@ -23,6 +23,8 @@ struct module {
 // code a search of all libraries.
 extern int (*modules_find_object)(void *pc, void *result);
 
+// What a loaded file's headers tell of it.
+struct module modules_describe(uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
 // For the executable, whose headers the dynamic linker's list does not lead to.
 void modules_add(const char *path, uint64_t bias, const ElfW(Phdr) * headers, unsigned count);
 // For frames that are in no binary. The same name gives the same module, or NULL at a limit.
