@@ -24,7 +24,7 @@ void allocation_on_failure(void (*handler)(void))
 // dlsym itself calls calloc, and does without the memory.
 static void *find_next(void **next, const char *name)
 {
-	static bool is_looking;
+	static volatile bool is_looking; // as the header says that dlsym never calls back
 	if (!*next && !is_looking) {
 		is_looking = true;
 		*next = dlsym(RTLD_NEXT, name);

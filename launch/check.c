@@ -2,6 +2,7 @@
 
 #include ARCH_HEADER
 #include "format/settings.h"
+#include "launch/check_launcher.h"
 #include "launch/count_obstacle.h"
 #include "launch/events/plan.h"
 #include "report/text.h"
@@ -66,23 +67,45 @@ static void print_counting(FILE *out, const char *installation)
 			"works: exact instructions and flops, from a second run of the command.");
 }
 
-static void print_parts(FILE *out, const char *installation)
+static bool print_stacks(FILE *out, const char *installation)
 {
-	void *libunwind = dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+	g_autofree char *bundled = g_build_filename(installation, BUNDLED_LIBUNWIND, NULL);
+	bool is_bundled = dlopen(bundled, RTLD_NOW | RTLD_LOCAL);
+	bool is_there = is_bundled || dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
 	text_paragraph(out, "stacks    ",
-		       libunwind ? "yes: %s is installed."
-				 : "unavailable: install %s on every node.",
-		       ARCH_LIBUNWIND);
-	static const char *const mpis[][2] = {{"openmpi", "Open MPI  "}, {"mpich", "MPICH     "}};
-	for (size_t i = 0; i < G_N_ELEMENTS(mpis); i++) {
-		g_autofree char *shim =
-			g_strdup_printf("%s/libsample-mpi-%s.so", installation, mpis[i][0]);
-		text_paragraph(out, mpis[i][1],
-			       g_file_test(shim, G_FILE_TEST_EXISTS)
-				       ? "calls are timed."
-				       : "calls are not timed; for that, build with `make "
-					 "MPICC=its-mpicc`.");
+		       is_there ? "yes: %s is installed."
+				: "unavailable: install %s on every node.",
+		       is_bundled ? "the bundle's libunwind" : ARCH_LIBUNWIND);
+	return is_there;
+}
+
+// One line, however long, to be copied into a message.
+static void print_request(FILE *out, const struct plan *plan, bool has_libunwind)
+{
+	g_autoptr(GPtrArray) wishes = g_ptr_array_new();
+	int error = plan->hardware_error;
+	if ((error == EACCES || error == EPERM) && kernel_setting("perf_event_paranoid", 0) > 2)
+		g_ptr_array_add(wishes, "set `sysctl kernel.perf_event_paranoid=2`");
+	else if (error == EACCES || error == EPERM || error == ENOSYS)
+		g_ptr_array_add(wishes, "allow the system call perf_event_open");
+	else if (error == ENOENT || error == ENODEV)
+		g_ptr_array_add(wishes,
+				"pass the CPU's performance counters on to the virtual machine");
+	if (!error && kernel_setting("nmi_watchdog", 0) > 0)
+		g_ptr_array_add(wishes, "set `sysctl kernel.nmi_watchdog=0`");
+	if (!has_libunwind)
+		g_ptr_array_add(wishes, "install libunwind");
+	if (!wishes->len) {
+		fputs("\nThere is nothing to ask of the administrator.\n", out);
+		return;
 	}
+	g_ptr_array_add(wishes, NULL);
+	g_autofree char *all = g_strjoinv(" and ", (char **)wishes->pdata),
+			*host = text_printable(g_get_host_name());
+	fprintf(out,
+		"\nProfiling works as it is. For more, send the administrator this line:\n"
+		"On nodes like %s, please %s, so that I can profile my own jobs.\n",
+		host, all);
 }
 
 void check_print(FILE *out, const char *installation)
@@ -93,5 +116,7 @@ void check_print(FILE *out, const char *installation)
 	print_sources(out, &plan);
 	print_counters(out, &plan);
 	print_counting(out, installation);
-	print_parts(out, installation);
+	bool has_libunwind = print_stacks(out, installation);
+	check_launcher_print(out, installation);
+	print_request(out, &plan, has_libunwind);
 }

@@ -232,3 +232,8 @@ static inline uint64_t arch_trampoline_target(const uint8_t *pc __attribute__((u
 {
 	return 0;
 }
+
+// The C library keeps its guards in global variables.
+static inline void arch_init_thread_block(uint64_t *block __attribute__((unused)))
+{
+}

@@ -274,3 +274,11 @@ static inline uint64_t arch_trampoline_target(const uint8_t *pc)
 	}
 	return 0;
 }
+
+// Before glibc 2.34, the C library reaches libpthread's locks through pointers that it scrambles
+// with a guard, which each thread's descriptor holds.
+static inline void arch_init_thread_block(uint64_t *block)
+{
+	block[0] = block[2] = (uint64_t)block;
+	__asm__("mov %%fs:0x30, %0" : "=r"(block[6]));
+}

@@ -133,6 +133,7 @@ void helper_start(void)
 	if (LOAD(helper.tid))
 		return;
 	helper.ready = helper.stopping = false;
+	arch_init_thread_block(thread_block + LENGTH(thread_block) / 2);
 	uint64_t mask = sys_block_signals();
 	int flags = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_SYSVSEM | CLONE_SETTLS |
 		    CLONE_PARENT_SETTID | CLONE_CHILD_CLEARTID;
