@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,11 +32,13 @@ static char *link_in(const char *parent, const char *directory)
 static char *prefix_of(const char *command)
 {
 	g_autofree char *path = realpath(command, NULL),
-			*bin = g_path_get_dirname(path ? path : ".");
-	g_autofree char *prefix = g_path_get_dirname(bin),
+			*folder = g_path_get_dirname(path ? path : ".");
+	if (g_str_has_suffix(folder, "/" LIBRARY_FOLDER)) // as in the bundle
+		return g_strndup(folder, strlen(folder) - strlen(LIBRARY_FOLDER));
+	g_autofree char *prefix = g_path_get_dirname(folder),
 			*libraries = g_build_filename(prefix, LIBRARY_FOLDER, NULL);
-	bool is_installed = (g_str_has_suffix(bin, "/bin") || g_str_has_suffix(bin, "/libexec")) &&
-			    g_file_test(libraries, G_FILE_TEST_IS_DIR);
+	bool is_installed =
+		g_str_has_suffix(folder, "/bin") && g_file_test(libraries, G_FILE_TEST_IS_DIR);
 	return is_installed ? g_steal_pointer(&prefix) : NULL;
 }
 

@@ -16,27 +16,20 @@ take_library() {
 	patchelf --set-soname "$2" "$lib/$2"
 }
 
-# shellcheck disable=SC2016 # $ORIGIN is for the dynamic linker
-search_from_origin() {
-	patchelf --force-rpath --set-rpath '$ORIGIN'"$2" "$1"
-}
-
 strip --strip-debug "$lib"/*.so
 install "$linked"/bin/* "$tree/bin"
-install "$linked/libexec/sample-agent" "$lib"
 zydis=$(library_path libZydis.so) pfm=$(library_path libpfm.so)
 take_library "$zydis" libsample-zydis.so
 take_library "$parts/lib/libunwind.so.8" libsample-libunwind.so
 take_library "$parts/lib/libunwind-x86_64.so.8" libsample-libunwind-x86_64.so
 patchelf --replace-needed libunwind.so.8 libsample-libunwind.so "$lib/libsample-libunwind-x86_64.so"
 install "$pfm" "$lib/libpfm.so.4" # only the commands load it
-for command in "$tree"/bin/*; do
-	install -D -t "$tree/libexec" "$linked/libexec/${command##*/}"
-	search_from_origin "$tree/libexec/${command##*/}" /../lib/sample-run
+for command in "$tree"/bin/* sample-agent; do
+	install "$linked/lib/${command##*/}" "$lib"
 done
-search_from_origin "$lib/sample-agent" ''
-search_from_origin "$lib/libsample-count.so" ''
-for file in "$tree"/libexec/* "$lib/libsample-count.so"; do
+for file in "$lib"/sample-* "$lib/libsample-count.so"; do
+	# shellcheck disable=SC2016 # for the dynamic linker
+	patchelf --force-rpath --set-rpath '$ORIGIN' "$file"
 	patchelf --replace-needed "$(patchelf --print-soname "$zydis")" libsample-zydis.so "$file"
 done
 # Only Debian gives MPICH's library another name.
@@ -46,7 +39,7 @@ install -D -m 644 packaging/modulefile "$tree/share/modulefiles/sample-run"
 
 mkdir "$notices"
 packages=$({
-	sed -n 's/^\(\/usr\/[^(]*\.a\)(.*/\1/p' "$linked"/libexec/*.map
+	sed -n 's/^\(\/usr\/[^(]*\.a\)(.*/\1/p' "$linked"/lib/*.map
 	printf '%s\n' "$zydis" "$pfm"
 } | xargs realpath | sort -u | xargs dpkg-query -S | cut -d: -f1 | sort -u)
 for package in $packages; do
@@ -65,4 +58,4 @@ cat "$unpacked"/info/licenses/* >"$notices/libunwind"
 	dpkg-query -W -f '${Package}, from the Debian source package ${source:Package} ${source:Version}\n' $packages
 } >"$notices/README"
 
-packaging/check-glibc.sh "$tree"/{bin,libexec}/* "$lib"/*
+packaging/check-glibc.sh "$tree"/bin/* "$lib"/*

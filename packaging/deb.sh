@@ -1,6 +1,6 @@
 #!/bin/bash
-# Usage: deb.sh FOLDER VERSION
-# Makes a Debian package, in the working directory, of the tree in FOLDER/debian/sample-run.
+# Usage: deb.sh FOLDER VERSION OUTPUT-FOLDER
+# Makes a Debian package of the tree in FOLDER/debian/sample-run.
 set -euo pipefail
 umask 022
 tree=$1/debian/sample-run
@@ -29,4 +29,4 @@ Description: sampling profiler for MPI and OpenMP programs
  says which routines and loops are hot and inefficient, who waits for whom and
  why, and where I/O time and memory go.
 END
-dpkg-deb --root-owner-group --build "$tree" .
+dpkg-deb --root-owner-group --build "$tree" "$3"

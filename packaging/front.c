@@ -1,4 +1,4 @@
-// What the bundle has in bin/: it starts the command of the same name in libexec/. That one finds
+// What the bundle has in bin/: it starts the command of the same name in lib/. That one finds
 // its libraries by its own place, and so could not start if a launcher ran a copy of it.
 #include "launch/installation.h"
 
@@ -18,7 +18,7 @@ int main(int argc G_GNUC_UNUSED, char **argv)
 		fprintf(stderr, COMMAND ": %s\n", error->message);
 		return 125;
 	}
-	g_autofree char *path = g_build_filename(prefix, "libexec", COMMAND, NULL);
+	g_autofree char *path = g_build_filename(prefix, LIBRARY_FOLDER, COMMAND, NULL);
 	execv(path, argv);
 	fprintf(stderr, COMMAND ": cannot run %s: %s\n", path, g_strerror(errno));
 	return 125;

@@ -25,7 +25,7 @@ OF_GLIBC := -lm -ldl -lpthread -pthread
 STATIC_LIBS = -Wl,-Bstatic $(filter-out $(OF_GLIBC),$(shell $(PKG_CONFIG) --static --libs $(HOST_PACKAGES) otf2)) -liberty \
 	-Wl,-Bdynamic,--as-needed -lZydis $(OF_GLIBC)
 NEWER_GLIBC := $(B)/obj/host/packaging/newer_glibc.o
-$(B)/bundle/libexec/%: $(B)/obj/host/bin/%.o $(NEWER_GLIBC) $(B)/obj/host.a
+$(B)/bundle/lib/%: $(B)/obj/host/bin/%.o $(NEWER_GLIBC) $(B)/obj/host.a
 	@mkdir -p $(@D)
 	$(OLD_CC) $^ $(STATIC_LIBS) -Wl,-Map,$@.map -o $@
 $(B)/bundle/bin/%: packaging/front.c $(NEWER_GLIBC) $(B)/obj/host.a
@@ -33,15 +33,16 @@ $(B)/bundle/bin/%: packaging/front.c $(NEWER_GLIBC) $(B)/obj/host.a
 	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CFLAGS) -DCOMMAND='"$*"' -c $< -o $(B)/obj/front-$*.o
 	$(OLD_CC) $(B)/obj/front-$*.o $(filter-out $<,$^) $(STATIC_LIBS) -o $@
 
-bundle-archive: all $(COMMANDS:$(B)/%=$(B)/bundle/%) $(addprefix $(B)/bundle/libexec/,$(notdir $(COMMANDS)) sample-agent)
+bundle-archive: all $(COMMANDS:$(B)/%=$(B)/bundle/%) $(addprefix $(B)/bundle/lib/,$(notdir $(COMMANDS)) sample-agent)
 	$(RM) -r $(BUNDLE_TREE)
 	$(MAKE) install DESTDIR= PREFIX=$(BUNDLE_TREE)
 	CC='$(CC)' packaging/bundle.sh $(BUNDLE_TREE) $(B)/bundle $(BUNDLE_PARTS)
 	tar -C $(B)/bundle -cJf $(BUNDLE).tar.xz --sort=name --owner=0 --group=0 --numeric-owner --mode=go=u-w $(BUNDLE)
 	@echo "Made $(BUNDLE).tar.xz"
 
+DEB_FOLDER ?= .
 deb:
 	@scripts/install-packages.sh build mpi deb
 	$(RM) -r $(B)/deb
 	+@$(SUBMAKE) install DESTDIR=$(B)/deb/debian/sample-run PREFIX=/usr ZSH_FUNCTIONS=share/zsh/vendor-completions
-	packaging/deb.sh $(B)/deb $(VERSION)
+	packaging/deb.sh $(B)/deb $(VERSION) "$(DEB_FOLDER)"

@@ -28,12 +28,12 @@ bool unwinder_is_at(const void *pc)
 
 // In a namespace of its own it shares no lock with the program, calls no sanitizer from our
 // handler, and does not stand in for the libunwind or liblzma that the program would have loaded.
-static void *open_apart(const char *name)
+static void *open_apart(const char *name, bool may_need_libpthread)
 {
 	// Before 2.34 it would bring a second libpthread, which takes over the first one's signals.
 	Dl_info libc;
 	Lmid_t space;
-	if (strverscmp(gnu_get_libc_version(), "2.34") < 0 ||
+	if ((may_need_libpthread && strverscmp(gnu_get_libc_version(), "2.34") < 0) ||
 	    !dladdr(gnu_get_libc_version(), &libc))
 		return NULL;
 	// By its path, as a search might find one that does not fit this dynamic linker.
@@ -108,7 +108,7 @@ void unwinder_load(void)
 {
 	const char *bundled = own_file_path(BUNDLED_LIBUNWIND);
 	const char *name = sys(SYS_faccessat, AT_FDCWD, bundled, F_OK) ? ARCH_LIBUNWIND : bundled;
-	void *apart = open_apart(name);
+	void *apart = open_apart(name, name != bundled);
 	// Not in the global scope, where its _Unwind_* functions would replace the C++ runtime's.
 	void *library = apart ? apart : dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	void *functions[2] = {0};

@@ -2,6 +2,7 @@
 # Usage: install-mpi5.sh DIRECTORY
 # Installs Open MPI 5 and MPICH 5 from conda-forge, each with mpi4py and the compilers that its Fortran
 # modules need, into openmpi/ and mpich/. Their commands/ run without an activated environment.
+# Those in standard/ are MPICH's for MPI 5's standard ABI.
 set -eu
 if ! command -v micromamba >/dev/null; then
 	echo "This needs micromamba: see https://mamba.readthedocs.io" >&2
@@ -22,3 +23,7 @@ for mpi in openmpi mpich; do
 		chmod +x "$prefix/commands/$command"
 	done
 done
+mkdir -p "$1/standard/commands"
+sed 's,/bin/mpicc",/bin/mpicc_abi",' "$1/mpich/commands/mpicc" >"$1/standard/commands/mpicc"
+chmod +x "$1/standard/commands/mpicc"
+cp "$1/mpich/commands/mpirun" "$1/standard/commands"

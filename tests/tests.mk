@@ -25,7 +25,7 @@ $(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -DALSO_COUNTED=true -MMD -MP -c $< -o $@
 # Signal-safe code for tests that call it directly, but not its copies of the C library's functions.
-$(B)/obj/safe.a: $(call objects,target,$(filter-out %/bytes.c,$(call sources_in,sampler/safe)) sampler/unwinder.c)
+$(B)/obj/safe.a: $(call objects,target,$(filter-out %/bytes.c,$(call sources_in,sampler/safe)) sampler/unwinder.c sampler/own_files.c)
 	$(RM) $@ && $(AR) rcs $@ $^
 $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
 	@mkdir -p $(@D)
@@ -38,7 +38,7 @@ test:
 	@scripts/run-tests.sh $(call in_order,$(TESTS))
 
 test-slow:
-	@scripts/install-packages.sh build mpi test slow
+	@scripts/install-packages.sh build mpi test slow deb
 	+@$(SUBMAKE) all example $(SYNTHESIZE) $(SLOW_TESTS)
 	@scripts/run-tests.sh $(call in_order,$(SLOW_TESTS))
 
@@ -47,7 +47,7 @@ MPI5_TESTS := $(call programs_in,tests/mpi-shim/*.c tests/aggregate/pairing_slow
 test-mpi5:
 	@scripts/install-packages.sh build mpi test
 	@scripts/install-mpi5.sh $(B)/mpi5
-	+@$(SUBMAKE) all $(MPI5_TESTS)
+	+@$(SUBMAKE) STANDARD_MPI_HEADERS=$(abspath $(B))/mpi5/mpich/include all $(MPI5_TESTS)
 	@MPI_PREFIXES=$(abspath $(B))/mpi5 SEEDS=$${SEEDS:-10} scripts/run-tests.sh $(call in_order,$(MPI5_TESTS))
 
 test-python:
@@ -57,7 +57,7 @@ test-python:
 		PYTHON=$$python scripts/run-tests.sh $(B)/tests/sampler/python_slow || exit; done
 
 -include tests/pmu/pmu.mk
-include tests/page/page.mk
+include tests/page/page.mk tests/systems/systems.mk
 
 SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZED_TESTS := $(HOST_TESTS:$(B)/%=$(B)/sanitized/%)
@@ -101,5 +101,5 @@ lint:
 	@FOLDERS='$(FOLDERS)' HOST_FLAGS='$(subst ','\'',$(BASE_FLAGS) $(HOST_FLAGS) $(TEST_FLAGS))' scripts/lint.sh
 	+@$(SUBMAKE) lint-shims
 	+@$(SUBMAKE) B=$(B)/lint WERROR=-Werror EXAMPLE_FLAGS='-O2 -Wall -Wextra -Werror' all example \
-		$(patsubst $(B)/%,$(B)/lint/%,$(SYNTHESIZE) $(TESTS) $(SLOW_TESTS))
+		$(patsubst $(B)/%,$(B)/lint/%,$(SYNTHESIZE) $(TESTS) $(SLOW_TESTS) $(SYSTEM_TESTS))
 	@scripts/check-imports.sh $(B)/lint/obj/target

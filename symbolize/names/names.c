@@ -28,7 +28,7 @@ bool name_is_outlined(const char *name)
 // gfortran compiles a routine that has ENTRY statements as "master.0.routine".
 static const char *skip_entry_prefix(const char *name)
 {
-	if (!g_str_has_prefix(name, "master."))
+	if (strncmp(name, "master.", strlen("master.")) != 0)
 		return name;
 	const char *number = name + strlen("master.");
 	const char *end = number + strspn(number, "0123456789");

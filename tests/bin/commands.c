@@ -245,6 +245,12 @@ static void a_profile_respects_the_umask_and_keeps_no_variables(void **state G_G
 	assert_int_equal(shell("grep -r swordfish private").status, 1);
 }
 
+static void what_is_loaded_into_programs_needs_no_new_glibc(void **state G_GNUC_UNUSED)
+{
+	must("\"$SOURCE/packaging/check-glibc.sh\" "
+	     "\"$BUILD\"/lib/sample-run/libsample-{run,mpi-*}.so");
+}
+
 static void every_command_has_help_a_version_and_a_page(void **state G_GNUC_UNUSED)
 {
 	must("for command in $(ls \"$BUILD/bin\"); do"
@@ -277,6 +283,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(names_stay_text_on_a_terminal_and_in_a_spreadsheet),
 		SCRATCH_TEST(tables_can_be_sorted_and_cut),
 		SCRATCH_TEST(a_profile_respects_the_umask_and_keeps_no_variables),
+		SCRATCH_TEST(what_is_loaded_into_programs_needs_no_new_glibc),
 		SCRATCH_TEST(every_command_has_help_a_version_and_a_page),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -1,4 +1,5 @@
-// The installed product, from the archive and from a clone, on Debian's hpcc and LAMMPS.
+// The installed product, from the archive, a clone and the Debian package, on Debian's hpcc and
+// LAMMPS.
 #include "tests/support/support.h"
 
 #include <string.h>
@@ -67,6 +68,19 @@ static void a_clone_installs_and_profiles_real_codes(void **state G_GNUC_UNUSED)
 	check_hpcc();
 }
 
+// dpkg installs it in a root of its own, with the system's list of packages to meet its needs.
+static void the_debian_package_installs_and_profiles_lammps(void **state G_GNUC_UNUSED)
+{
+	skip_unless("command -v dpkg-shlibdeps", "this system does not make Debian packages");
+	must("env -u MAKEFLAGS make -s -C \"$SOURCE\" B=\"$BUILD\" deb DEB_FOLDER=\"$PWD\" &&"
+	     "mkdir -p root/var/lib/dpkg/{info,updates} && cp /var/lib/dpkg/status "
+	     "root/var/lib/dpkg &&"
+	     "PATH=$PATH:/usr/sbin:/sbin dpkg --root=root --force-not-root --no-triggers --log=log "
+	     "-i sample-run_*.deb 2> warnings &&"
+	     "ln -s root/usr 'déplacé ici'");
+	check_lammps();
+}
+
 static void uninstall_removes_all_that_was_installed(void **state G_GNUC_UNUSED)
 {
 	must("make -C \"$SOURCE\" B=\"$BUILD\" install PREFIX=\"$PWD/a prefix\" && test -f 'a "
@@ -80,6 +94,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(the_archive_installs_and_profiles_real_codes),
 		SCRATCH_TEST(a_clone_installs_and_profiles_real_codes),
+		SCRATCH_TEST(the_debian_package_installs_and_profiles_lammps),
 		SCRATCH_TEST(uninstall_removes_all_that_was_installed),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -182,5 +182,12 @@ int main(int argc, char **argv)
 		BOTH_MPIS_TEST(waitall_seconds_match_wtime),
 		OPEN_MPI_TEST(example_is_correct_on_any_number_of_ranks),
 	};
-	return RUN_TESTS(tests, argc, argv);
+	const struct CMUnitTest of_mpi_5[] = {
+		STANDARD_ABI_TEST(every_call_is_exact),
+		STANDARD_ABI_TEST(every_large_count_call_is_exact),
+		STANDARD_ABI_TEST(threads_keep_their_bytes_apart),
+		STANDARD_ABI_TEST(failed_calls_fail_as_they_do_alone),
+	};
+	int failed = RUN_TESTS(tests, argc, argv);
+	return failed + (g_getenv("MPI_PREFIXES") ? RUN_TESTS(of_mpi_5, argc, argv) : 0);
 }

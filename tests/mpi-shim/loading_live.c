@@ -121,6 +121,17 @@ static void library_without_a_version_is_timed(void **state)
 	assert_calls_as_expected();
 }
 
+// Open MPI 6 is split so. Here the real library stands in for its libopen_mpi.
+static void handles_in_a_library_of_their_own_are_found(void **state)
+{
+	use_mpi(state);
+	must("$MPICC -shared -fPIC -Wl,-soname,libmpi.so.60 \"$HERE/split.c\" -ldl -o libmpi.so.60 "
+	     "&&"
+	     "$MPICC -O2 -g -fPIC \"$HERE/sum.c\" ./libmpi.so.60 -Wl,-rpath,\"$PWD\" -o app");
+	assert_string_equal(run_alone_and_profiled("./app"), "total 1\n");
+	assert_calls_as_expected();
+}
+
 static void check_foreign_mpi(const char *flags)
 {
 	must("cc -shared -fPIC -DLIBRARY %s \"$PROGRAMS/mpi/foreign.c\" -o libserial.so", flags);
@@ -199,6 +210,7 @@ int main(int argc, char **argv)
 		BOTH_MPIS_TEST(shim_names_no_mpi_library_or_symbol),
 		BOTH_MPIS_TEST(moved_tree_finds_its_shim_or_says_that_it_has_none),
 		MPICH_TEST(library_without_a_version_is_timed),
+		OPEN_MPI_TEST(handles_in_a_library_of_their_own_are_found),
 		SCRATCH_TEST(serial_stub_library_passes_through),
 		SCRATCH_TEST(unknown_mpi_passes_through),
 		MPICH_TEST(serial_stubs_in_front_of_a_real_mpi_pass_through),

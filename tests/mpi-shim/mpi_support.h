@@ -7,7 +7,8 @@
 // Debian names the commands of each MPI by these suffixes.
 #define OPEN_MPI_TEST(test) MPI_TEST(test, "openmpi")
 #define MPICH_TEST(test) MPI_TEST(test, "mpich")
-#if ALSO_COUNTED // the MPIs take turns
+#define STANDARD_ABI_TEST(test) MPI_TEST(test, "standard") // needs $MPI_PREFIXES
+#if ALSO_COUNTED                                           // the MPIs take turns
 #define BOTH_MPIS_TEST(test) (__COUNTER__ % 2 ? MPICH_TEST(test) : OPEN_MPI_TEST(test))
 #else
 #define BOTH_MPIS_TEST(test) OPEN_MPI_TEST(test), MPICH_TEST(test)
@@ -33,7 +34,9 @@ static inline void use_mpi(void **state)
 				  : text("%s%s", commands[i][1], suffix),
 			 TRUE);
 	skip_unless(text("echo '#include <mpi.h>' | $MPICC -E -dM -x c - | grep -w %s",
-			 g_str_equal(mpi, "mpich") ? "MPICH_VERSION" : "OPEN_MPI"),
+			 g_str_equal(mpi, "mpich")      ? "MPICH_VERSION"
+			 : g_str_equal(mpi, "standard") ? "MPI_ABI_VERSION"
+							: "OPEN_MPI"),
 		    text("%s is not installed", mpi));
 	g_setenv("MPIPYTHON",
 		 prefixes ? text("%s/%s/commands/python3", prefixes, mpi) : "/usr/bin/python3",

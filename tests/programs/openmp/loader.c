@@ -1,5 +1,8 @@
 // A program without OpenMP that loads libraries as Python does, lazily if the first argument says
 // so. With "only" it looks nothing up in them.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include <dlfcn.h>
 #include <stdio.h>
 #include <string.h>
