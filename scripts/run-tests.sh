@@ -23,7 +23,7 @@ for program in "${@:2}"; do run_one "$logs" "$program"; done
 
 # From each test's own line, as a program that crashes prints no totals. The closing lists repeat them.
 tests_that() {
-	sed -sn "/^\[ *$1 *\] [0-9]* test(s), listed below/,/^ *[0-9]* $1 TEST/d; /^\[ *$1 *\] [A-Za-z_]/p" "$logs"/* | wc -l
+	sed -sn "/^\[ *$1 *\] .*[0-9] test(s), listed below/,/^ *[0-9]* $1 TEST/d; /^\[ *$1 *\] [A-Za-z_]/p" "$logs"/* | wc -l
 }
 find "$logs" -name '*.failed' -exec cat {} +
 broken=$(find "$logs" -name '*.failed' | wc -l)

@@ -120,6 +120,28 @@ static void consult_neighbours(const struct loop_evidence *evidence, const struc
 	}
 }
 
+// A loop with only the line of a loop statement, and none of that statement's body, is the outer
+// loop, in a copy for when the inner one makes no trip.
+static void take_outer_lines_if_empty(const GPtrArray *loops, const struct candidate *found,
+				      int index)
+{
+	struct machine_loop *loop = loops->pdata[index];
+	if (loop->inner->len || found[index].view.first != loop->code.line ||
+	    found[index].view.last != loop->code.line)
+		return;
+	for (int i = MAX(0, index - NEIGHBOURHOOD); i < MIN((int)loops->len, index + NEIGHBOURHOOD);
+	     i++) {
+		const struct machine_loop *inner = loops->pdata[i], *outer = inner->parent;
+		if (outer && outer->parent == loop->parent && outer->holder == loop->holder &&
+		    inner->holder == loop->holder && inner->code.file == loop->code.file &&
+		    inner->code.line == loop->code.line && found[i].view.last > loop->code.line) {
+			loop->code.line = outer->code.line;
+			loop->code.end_line = outer->code.end_line;
+			return;
+		}
+	}
+}
+
 static void adopt(const struct loop_evidence *evidence, struct machine_loop *loop,
 		  const struct candidate *found)
 {
@@ -129,7 +151,11 @@ static void adopt(const struct loop_evidence *evidence, struct machine_loop *loo
 	loop->code.line = found->statement ? found->statement : view->first;
 	loop->code.end_line = MAX(view->last, loop->code.line);
 	loop->is_statement = found->statement;
-	loop->is_directive = found->statement > view->test_line;
+	// gcc 14 gives the directive's line to the start of a chunk, and no longer to the test.
+	loop->is_directive = found->statement > view->test_line ||
+			     (found->statement > view->first &&
+			      loop_statement_at(evidence->source->files, view->file, view->first,
+						view->first) == found->statement);
 	loop->column = loop->code.line == view->test_line ? view->test_column : 0;
 
 	struct loop_body body;
@@ -150,7 +176,9 @@ void loop_lines_assign(const struct loop_forest *forest, const struct code_sourc
 		adopt(&evidence, forest->loops->pdata[i], &found[i]);
 	}
 	for (int i = 0; i < count; i++)
-		if (!found[i].statement)
+		if (found[i].statement)
+			take_outer_lines_if_empty(forest->loops, found, i);
+		else
 			consult_neighbours(&evidence, found, i);
 	loop_evidence_deinit(&evidence);
 }

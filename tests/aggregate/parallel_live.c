@@ -72,7 +72,7 @@ static void without_its_mpi_the_first_process_merges_alone(void **state G_GNUC_U
 {
 	synthetic_write("p/raw/0.raw",
 			&(struct synthetic_process){0, 1, RAW_EXITED, .threads = {{"main 10"}}});
-	must("mkdir bin && cp \"$BUILD/bin/sample-merge\" bin");
+	must("mkdir -p bin lib/sample-run && cp \"$BUILD/bin/sample-merge\" bin");
 	must("PMI_RANK=1 PMI_SIZE=2 bin/sample-merge p && test ! -e p/profile.db");
 	struct outcome first = must("PMI_RANK=0 PMI_SIZE=2 bin/sample-merge --keep-raw p");
 	assert_contains(first.err, "one process does all the work: cannot use mpich");

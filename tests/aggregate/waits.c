@@ -59,7 +59,8 @@ static void begin_rank(int rank, const char *call, const char *host)
 	raw_put(writer, RAW_CLOCK_RATE, N(0), N(0), N(1ULL << 32));
 	raw_put(writer, RAW_THREAD, N(0));
 	for (unsigned i = 0; i < G_N_ELEMENTS(frames); i++) {
-		raw_put(writer, RAW_MODULE, N(i), S(text("[synthetic]/%s", frames[i])), S("00"));
+		raw_put(writer, RAW_MODULE, N(i), S(text("[synthetic]/%s", frames[i])),
+			S(text("%02x", (unsigned)i)));
 		raw_put(writer, RAW_NODE, N(START + i), N(MIN(i, MAIN)), N(RAW_FRAME), N(i + 1),
 			N(1));
 	}

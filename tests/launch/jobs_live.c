@@ -98,6 +98,7 @@ static void ranks_behind_scripts_are_told_apart(void **state)
 static void each_program_of_an_mpmd_job_has_its_names(void **state)
 {
 	build(state);
+	skip_unless_mpmd_works();
 	const char *out =
 		must("$MPICC -O2 -g -DWORK=ocean \"$PROGRAMS/profile/ranks.c\" -o other &&"
 		     "sample-run -o p $MPIRUN -np 1 ./ranks : -np 1 ./other")

@@ -67,9 +67,10 @@ static void measures_alone_without_mpi(void **state G_GNUC_UNUSED)
 {
 	assert_lacks(must("readelf -d \"$BUILD/bin/sample-machine\"").out, "libmpi");
 	// Away from lib/, it has no MPI to load.
-	const char *out = must("mkdir bin && cp \"$BUILD/bin/sample-machine\" bin &&"
-			       "bin/sample-machine --quick -o file")
-				  .out;
+	const char *out =
+		must("mkdir -p bin lib/sample-run && cp \"$BUILD/bin/sample-machine\" bin &&"
+		     "bin/sample-machine --quick -o file")
+			.out;
 	assert_contains(out, "MPI was not measured");
 	struct machine machine = measured();
 	assert_int_equal(
@@ -106,8 +107,9 @@ static void measures_messages_and_one_rank_reports(void **state)
 static void a_rank_without_its_mpi_ends_the_job(void **state)
 {
 	use_mpi(state);
+	skip_unless_mpmd_works();
 	struct outcome outcome =
-		shell("mkdir bin && cp \"$BUILD/bin/sample-machine\" bin &&"
+		shell("mkdir -p bin lib/sample-run && cp \"$BUILD/bin/sample-machine\" bin &&"
 		      "$MPIRUN -np 1 sample-machine --quick : -np 1 bin/sample-machine --quick");
 	assert_int_not_equal(outcome.status, 0);
 	assert_contains(outcome.err, "sample-machine: cannot use");

@@ -44,6 +44,13 @@ static inline void use_mpi(void **state)
 	g_setenv("HERE", SOURCE_DIR "/tests/programs/mpi", TRUE);
 }
 
+// Debian 13's Open MPI 5.0.7 crashes at the colon.
+static inline void skip_unless_mpmd_works(void)
+{
+	skip_unless("$MPIRUN -np 1 true : -np 1 true",
+		    "this launcher cannot start two programs, even alone");
+}
+
 static inline bool mpi_declares(const char *function)
 {
 	return !shell("echo '#include <mpi.h>' | $MPICC -E -x c - | grep -w %s", function).status;

@@ -53,7 +53,7 @@ static unsigned module_of(struct progress *progress, const char *name)
 		put_real_module(RAW_MODULE, module - 1, name);
 	else // like the vDSO's, a path in brackets is not looked for
 		raw_put(&writer, RAW_MODULE, N(module - 1), S(text("[synthetic]/%s", name)),
-			S("00"));
+			S(text("%08x", g_str_hash(name))));
 	return module;
 }
 

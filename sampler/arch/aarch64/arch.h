@@ -133,7 +133,10 @@ static inline uint32_t arch_instruction(const uint8_t *code)
 	return instruction;
 }
 
-static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end, int *number)
+static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end,
+					 bool (*read)(void *, uint64_t, size_t)
+						 __attribute__((unused)),
+					 int *number)
 {
 	*number = (int)context->uc_mcontext.regs[8];
 	return arch_instruction(end - 4) == 0xd4000001; // svc 0

@@ -4,6 +4,7 @@
 #include <cpuid.h>
 #include <signal.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
@@ -134,15 +135,48 @@ enum {
 	ARCH_CODE_BEFORE = 32 // bytes that the two functions below may read before `end`
 };
 
+typedef bool arch_memory_reader(void *to, uint64_t address, size_t size);
+
+// From glibc 2.41, the calls that can be cancelled share their code, which loads the number from
+// the stack: into rax itself or, if there are threads, into rsi for __syscall_cancel_arch.
+static inline int arch_stacked_system_call(uint64_t sp, const uint8_t *end,
+					   arch_memory_reader *read)
+{
+	uint8_t caller[ARCH_CODE_BEFORE];
+	uint8_t target = 0x44; // the ModRM byte of mov DISTANCE(%rsp), %rax
+	const uint8_t *at = end - 2;
+	if (!__builtin_memcmp(at - 5, "\x4c\x89\x5c\x24\x08", 5)) { // mov %r11, 8(%rsp)
+		uint64_t return_address;
+		if (!read(&return_address, sp, sizeof return_address) ||
+		    !read(caller, return_address - sizeof caller, sizeof caller))
+			return -1;
+		sp += sizeof return_address;
+		target = 0x74;
+		at = caller + sizeof caller - 5;
+		if (*at != 0xe8) // call
+			return -1;
+		// Back over moves between registers, other than into rsi.
+		while (at >= caller + 8 && (at[-3] & 0xfa) == 0x48 && at[-2] == 0x89 &&
+		       at[-1] >= 0xc0 && (at[-1] & 7) != 6)
+			at -= 3;
+	}
+	int number;
+	bool is_load = at[-5] == 0x48 && at[-4] == 0x8b && at[-3] == target && at[-2] == 0x24;
+	return is_load && read(&number, sp + (int8_t)at[-1], sizeof number) ? number : -1;
+}
+
 // Whether the signal came at the return from a system call. `end` is a copy of the code up to the
 // context's pc. The number is -1 if the code does not show it.
-static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end, int *number)
+static inline bool arch_left_system_call(const ucontext_t *context, const uint8_t *end,
+					 arch_memory_reader *read, int *number)
 {
 	const greg_t *registers = context->uc_mcontext.gregs;
 	if (end[-2] != 0x0f || end[-1] != 0x05 || registers[REG_RCX] != registers[REG_RIP])
 		return false;
-	*number = -1;
-	if (end[-4] == 0x31 && end[-3] == 0xc0) // xor eax, eax
+	*number = arch_stacked_system_call(registers[REG_RSP], end, read);
+	// xor eax, eax; or test eax, eax and jne
+	if ((end[-4] == 0x31 && end[-3] == 0xc0) ||
+	    (end[-6] == 0x85 && end[-5] == 0xc0 && end[-4] == 0x75))
 		*number = 0;
 	// Back to mov eax, NUMBER; but not past a mov of a register to eax, or another system call.
 	for (const uint8_t *at = end - 4; *number < 0 && at > end - ARCH_CODE_BEFORE; at--) {

@@ -15,7 +15,7 @@ static uint32_t reason_at(const ucontext_t *context, bool has_faulted)
 	uint8_t code[ARCH_CODE_BEFORE];
 	int number;
 	if (sys_copy(code, registers.pc - sizeof code, sizeof code) &&
-	    arch_left_system_call(context, code + sizeof code, &number))
+	    arch_left_system_call(context, code + sizeof code, sys_copy, &number))
 		return reason_of_system_call(number);
 	return has_faulted && arch_may_have_faulted(context) ? REASON_PAGE_FAULT : REASON_UNKNOWN;
 }
