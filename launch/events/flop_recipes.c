@@ -10,14 +10,22 @@
 
 const struct flop_recipe flop_recipes[] = {
 	// An FMA already counts twice.
-	{"Intel Broadwell to Sapphire Rapids",
+	{"Intel Skylake to Granite Rapids",
 	 "intel",
-	 " bdw bdw_ep skl skx clx icl icx spr emr gnr adl_glc ",
+	 " skl skx clx icl icx spr emr gnr ",
 	 {{INTEL("SCALAR_DOUBLE:SCALAR_SINGLE"), 0x03c7, 1, RAW_ROLE_SCALAR_FLOPS},
 	  {INTEL("128B_PACKED_DOUBLE"), 0x04c7, 2, RAW_ROLE_VECTOR_FLOPS},
 	  {INTEL("128B_PACKED_SINGLE:256B_PACKED_DOUBLE"), 0x18c7, 4, RAW_ROLE_VECTOR_FLOPS},
 	  {INTEL("256B_PACKED_SINGLE:512B_PACKED_DOUBLE"), 0x60c7, 8, RAW_ROLE_VECTOR_FLOPS},
 	  {INTEL("512B_PACKED_SINGLE"), 0x80c7, 16, RAW_ROLE_VECTOR_FLOPS}}},
+	// These have no masks for AVX-512.
+	{"Intel Broadwell and Alder Lake",
+	 "intel",
+	 " bdw bdw_ep adl_glc ",
+	 {{INTEL("SCALAR_DOUBLE:SCALAR_SINGLE"), 0x03c7, 1, RAW_ROLE_SCALAR_FLOPS},
+	  {INTEL("128B_PACKED_DOUBLE"), 0x04c7, 2, RAW_ROLE_VECTOR_FLOPS},
+	  {INTEL("128B_PACKED_SINGLE:256B_PACKED_DOUBLE"), 0x18c7, 4, RAW_ROLE_VECTOR_FLOPS},
+	  {INTEL("256B_PACKED_SINGLE"), 0x20c7, 8, RAW_ROLE_VECTOR_FLOPS}}},
 	{"AMD Zen 2, 3 and 5",
 	 "amd",
 	 " amd64_fam17h_zen2 amd64_fam19h_zen3 amd64_fam1ah_zen5 ",

@@ -38,9 +38,6 @@ static int compare_encodings(const struct flop_recipe *recipe, const char *pmu)
 		return UNKNOWN_CPU;
 	for (const struct flop_event *event = recipe->events; event->name; event++) {
 		uint64_t config;
-		if (g_str_has_prefix(pmu, "bdw") &&
-		    strstr(event->name, "512B")) // it has no AVX-512
-			continue;
 		if (!encode_masks(event->name, &config) || config != event->config) {
 			print_error("%s on %s is %#lx, not %#lx\n", event->name, pmu, config,
 				    event->config);
