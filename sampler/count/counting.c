@@ -39,7 +39,8 @@ static void add_own_libraries(const struct link_map *library)
 {
 	for (; library; library = library->l_next) {
 		const ElfW(Ehdr) *elf = (const void *)library->l_addr;
-		if (library->l_addr != _r_debug.r_ldbase)
+		// The dynamic linker is listed too, and older ones give it no address.
+		if (elf && library->l_addr != _r_debug.r_ldbase)
 			modules_add(library->l_name, library->l_addr,
 				    (const void *)(library->l_addr + elf->e_phoff), elf->e_phnum);
 	}

@@ -22,7 +22,7 @@ static int outer_line(const struct machine_loop *loop, const struct scope *scope
 	return 0;
 }
 
-// The first loop statement that holds the test of a loop directly inside `loop`, or 0.
+// The first loop statement that holds the test of a loop inside `loop`, or 0.
 static int inner_statement(const struct loop_evidence *evidence, const struct machine_loop *loop,
 			   struct scope *scope, int limit)
 {
@@ -32,8 +32,10 @@ static int inner_statement(const struct loop_evidence *evidence, const struct ma
 			continue;
 		struct loop_view view = loop_evidence_view(evidence, inner, scope, limit);
 		int line = view.test_line;
-		if (view.file && (!first || line < first) &&
-		    loop_statement_at(evidence->source->files, view.file, line, line) == line)
+		if (!view.file ||
+		    loop_statement_at(evidence->source->files, view.file, line, line) != line)
+			line = inner_statement(evidence, inner, scope, limit);
+		if (line && (!first || line < first))
 			first = line;
 	}
 	return first;
@@ -151,11 +153,11 @@ static void adopt(const struct loop_evidence *evidence, struct machine_loop *loo
 	loop->code.line = found->statement ? found->statement : view->first;
 	loop->code.end_line = MAX(view->last, loop->code.line);
 	loop->is_statement = found->statement;
-	// gcc 14 gives the directive's line to the start of a chunk, and no longer to the test.
-	loop->is_directive = found->statement > view->test_line ||
-			     (found->statement > view->first &&
-			      loop_statement_at(evidence->source->files, view->file, view->first,
-						view->first) == found->statement);
+	// gcc 14 gives the test for more chunks the line of the body before it.
+	loop->is_directive =
+		found->statement > view->test_line ||
+		(found->statement && found->statement < view->test_line &&
+		 loop_statement_has_chunks(evidence->source->files, view->file, found->statement));
 	loop->column = loop->code.line == view->test_line ? view->test_column : 0;
 
 	struct loop_body body;

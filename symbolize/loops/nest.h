@@ -13,7 +13,7 @@ struct machine_loop {
 	// Known only with its lines:
 	const struct scope *holder; // the function or inlined call whose source has the loop
 	bool is_statement;          // the source shows a loop statement on its first line
-	bool is_directive;          // its test is on an OpenMP directive, as when it fetches chunks
+	bool is_directive;          // its test is an OpenMP directive's, as when it fetches chunks
 	int column;                 // of its test, if that is on its first line; else 0
 };
 

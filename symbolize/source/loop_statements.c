@@ -110,6 +110,17 @@ int loop_statement_at(struct source_files *files, const char *path, int line, in
 	return loop_statement_around(files, path, line, limit);
 }
 
+bool loop_statement_has_chunks(struct source_files *files, const char *path, int statement)
+{
+	const struct source_text *text = text_of(files, path);
+	int above = statement - 1;
+	while (above > 0 && text->lines[above].kind <= LINE_CONTINUATION)
+		above--;
+	const struct source_line *line = &text->lines[above];
+	return opens_construct(line) && strstr(line->code, "schedule") &&
+	       !strstr(line->code, "(static)");
+}
+
 bool loop_statement_body(struct source_files *files, const char *path, int statement,
 			 struct loop_body *body)
 {

@@ -19,6 +19,9 @@ int loop_statement_at(struct source_files *files, const char *path, int line, in
 // The same, for a statement strictly around `line`.
 int loop_statement_around(struct source_files *files, const char *path, int line, int limit);
 
+// Whether the directive above a loop statement that was found deals its trips out in chunks.
+bool loop_statement_has_chunks(struct source_files *files, const char *path, int statement);
+
 struct loop_body {
 	int last;  // the last line of its last statement
 	int limit; // the line of the `}` or `end do` that closes it

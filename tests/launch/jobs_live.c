@@ -168,8 +168,10 @@ static void a_program_is_found_where_open_mpi_would_find_it(void **state)
 static void mpi_abort_loses_nothing_of_its_caller(void **state)
 {
 	build(state);
+	// Open MPI 5's message ends in a zero byte.
 	struct outcome alone = shell("$MPIRUN -np 2 ./ranks abort"),
-		       run = shell("sample-run -o p $MPIRUN -np 2 ./ranks abort");
+		       run = shell("sample-run -o p $MPIRUN -np 2 ./ranks abort 2> err; status=$?; "
+				   "tr -d '\\0' < err >&2; exit $status");
 	assert_int_equal(run.status, alone.status);
 	assert_contains(run.err, text("Rank 1 called MPI_Abort with code 7 in main (%s",
 				      place("the abort")));
@@ -183,7 +185,9 @@ static void a_crash_names_its_rank_and_line(void **state)
 {
 	build(state);
 	struct outcome run = shell("sample-run -o p $MPIRUN -np 2 ./ranks crash");
-	assert_int_not_equal(run.status, 0);
+	// The Hydra of MPICH 4.2 at times exits with 0, without the profiler too.
+	if (run.status == 0)
+		must("$MPIRUN --version | grep 'Version: *4\\.2\\.'");
 	assert_contains(run.err,
 			text("Rank 1 died of SIGSEGV, last seen in main (%s", place("the crash")));
 	assert_work_of_rank("p", run.out, 1, "work");

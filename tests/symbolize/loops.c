@@ -100,9 +100,16 @@ static void check_levels(const char *compiler, const char *input, const struct e
 		     "/%s -o app && %sstrip -g app -o bare",
 		     compiler, levels[i], input, is_arm ? "aarch64-linux-gnu-" : "");
 		assert_string_equal(found_loops("app"), expected_loops(input, loops));
-		// gcc makes a true nest of this loop at some levels, which only its lines can undo.
-		g_auto(GStrv) parts =
-			g_strsplit(found_loops("bare"), "top_tested depth 2: 0-0\n", -1);
+		// gcc makes a true nest of top_tested at some levels, which only its lines can
+		// undo. So does gcc 14 of an outer loop that it enters in two ways, around a vector
+		// loop.
+		bool splits_outer = strstr(levels[i], "-O3") && !strstr(compiler, "clang") &&
+				    number_after(must("%s -dumpversion", compiler).out, "") >= 14;
+		g_auto(GStrv) parts = g_regex_split_simple(
+			splits_outer ? "(?:top_tested depth 2|(?:holds_inlined|shared_nest|nest) "
+				       "depth 3): 0-0\n"
+				     : "top_tested depth 2: 0-0\n",
+			found_loops("bare"), 0, 0);
 		g_autofree char *found = g_strjoinv("", parts);
 		assert_string_equal(found, expected_loops(NULL, loops));
 	}

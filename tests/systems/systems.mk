@@ -13,7 +13,7 @@ test-slurm:
 test-bundle: bundle
 	@scripts/install-packages.sh test systems
 	@scripts/install-mpi5.sh $(B)/mpi5
-	@tests/systems/debian.sh bullseye $(B)/debian-11 sh -c 'id user || { apt-get update -qq && apt-get install -y -qq \
+	@tests/systems/debian.sh bullseye $(B)/debian-11 sh -c 'test -d home/user || { apt-get update -qq && apt-get install -y -qq \
 		--no-install-recommends xz-utils gfortran libopenmpi-dev openmpi-bin environment-modules && useradd -m user; }' >/dev/null
 	+@$(SUBMAKE) $(B)/tests/systems/bundle
 	@scripts/run-tests.sh $(B)/tests/systems/bundle
