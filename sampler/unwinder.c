@@ -89,13 +89,19 @@ static int create_space(void *functions)
 	return libunwind.space ? set_caching(libunwind.space, UNW_CACHE_NONE) : 0;
 }
 
+// Before glibc 2.26, a return from here would end the whole process.
+static int create_space_and_exit(void *functions)
+{
+	return (int)sys(SYS_exit, create_space(functions));
+}
+
 // Its first call opens a pipe that we never need. A thread with descriptors of its own makes that
 // call while we wait, and takes the pipe with it.
 static bool create_space_in_thread(void *functions)
 {
 	_Alignas(16) char stack[32 << 10];
 	uint64_t mask = sys_block_signals();
-	int tid = __clone(create_space, stack + sizeof stack,
+	int tid = __clone(create_space_and_exit, stack + sizeof stack,
 			  CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, functions);
 	sys_mask_signals(SIG_SETMASK, mask);
 	// The program's first act may be one that needs it to be the only thread.

@@ -107,6 +107,18 @@ static void it_runs_on_glibc_2_28_itself(void **state G_GNUC_UNUSED)
 		       1e11);
 }
 
+// As in a container of CentOS 7, whose C library ends the process when a bare thread returns.
+static void a_program_on_glibc_2_17_runs_to_its_end(void **state G_GNUC_UNUSED)
+{
+	must("old=$BUILD/glibc-2.17/x86_64-conda-linux-gnu/sysroot; tar -xf " ARCHIVE " &&"
+	     "cc --sysroot=\"$old\" -B\"$old/usr/lib64\" -O2 -g \"$PROGRAMS/hosts/serial.c\" -o "
+	     "serial "
+	     "  "
+	     "-Wl,--dynamic-linker=\"$old/lib64/ld-2.17.so\",--disable-new-dtags,-rpath,\"$old/"
+	     "lib64\" &&" BUNDLE "/bin/sample-run -o p ./serial");
+	row_of(assert_whole_stacks("p"), "functions", "name", "work");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -115,6 +127,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(the_program_gets_none_of_its_libraries),
 		SCRATCH_TEST(the_preload_of_a_plain_build_lets_a_program_run),
 		SCRATCH_TEST(it_runs_on_glibc_2_28_itself),
+		SCRATCH_TEST(a_program_on_glibc_2_17_runs_to_its_end),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -10,7 +10,10 @@ test-slurm:
 	+@$(SUBMAKE) all $(B)/tests/systems/slurm
 	@scripts/run-tests.sh $(B)/tests/systems/slurm
 
-test-bundle: bundle
+$(B)/glibc-2.17: | bundle
+	micromamba create -y -q -p $(abspath $@) --override-channels -c conda-forge --no-deps sysroot_linux-64=2.17 >/dev/null
+
+test-bundle: bundle $(B)/glibc-2.17
 	@scripts/install-packages.sh test systems
 	@scripts/install-mpi5.sh $(B)/mpi5
 	@tests/systems/debian.sh bullseye $(B)/debian-11 sh -c 'test -d home/user || { apt-get update -qq && apt-get install -y -qq \

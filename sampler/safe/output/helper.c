@@ -73,7 +73,7 @@ static bool is_alone(void)
 	return snapshot_stat_field(3) == 'Z' && snapshot_stat_field(20) <= 2;
 }
 
-static int run(void *unused __attribute__((unused)))
+static int run(void)
 {
 	close_inherited_files();
 	STORE(helper.ready, 1);
@@ -116,6 +116,12 @@ static int run(void *unused __attribute__((unused)))
 	return 0;
 }
 
+// Before glibc 2.26, a return from here would end the whole process.
+static int run_and_exit(void *unused __attribute__((unused)))
+{
+	return (int)sys(SYS_exit, run());
+}
+
 static void wait_for(uint32_t *word, uint32_t least)
 {
 	uint64_t deadline = sys_clock_ns(CLOCK_MONOTONIC) + (uint64_t)PATIENCE_S * NS_PER_S;
@@ -140,7 +146,7 @@ void helper_start(void)
 	int program_errno = errno;
 	// Without a helper, one of the program's threads may be writing just now.
 	if (sys_lock(&helper.saving, PATIENCE_S * 1000)) {
-		if (__clone(run, stack + STACK_SIZE, flags, NULL, &helper.tid,
+		if (__clone(run_and_exit, stack + STACK_SIZE, flags, NULL, &helper.tid,
 			    thread_block + LENGTH(thread_block) / 2, &helper.tid) > 0)
 			wait_for(&helper.ready, 1);
 		sys_unlock(&helper.saving);
