@@ -32,7 +32,7 @@ static char *search_in(const char *place, const char *build_id)
 
 char *search_build(const char *build_id, char *const *places)
 {
-	if (!*build_id)
+	if (strlen(build_id) < 2) // none, or that of a damaged raw file
 		return NULL;
 	char *found = NULL;
 	for (; !found && places && *places; places++)
