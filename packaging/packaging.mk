@@ -8,6 +8,8 @@ BUNDLE_TREE := $(B)/bundle/$(BUNDLE)
 
 .PHONY: bundle bundle-archive deb
 bundle:
+	@grep -qx VERSION_CODENAME=bookworm /etc/os-release || \
+		{ echo "The bundle is linked with Debian 12's static libraries: make it there, or in a container of it." >&2; exit 1; }
 	@scripts/install-packages.sh build mpi bundle
 	+@$(SUBMAKE) $(BUNDLE_PARTS)/is-complete
 	+@$(SUBMAKE) STANDARD_MPI_HEADERS=$(BUNDLE_PARTS)/include OTF2=yes bundle-archive
