@@ -31,6 +31,7 @@ int main(void)
 	int in_main, in_thread;
 	printf("first descriptor: %d\n", open("/dev/null", O_RDONLY));
 	REQUIRE(!unw_set_caching_policy(unw_local_addr_space, UNW_CACHE_NONE));
+	count_frames(); // libunwind 1.8 opens a pipe at its first step, and two threads would race
 	pthread_t thread = start_thread(unwind, &in_thread);
 	unwind(&in_main);
 	pthread_join(thread, NULL);

@@ -11,7 +11,7 @@ PATH=$PATH:/usr/sbin:/sbin
 hostname login
 mount -t tmpfs -o mode=755 none /run
 mkdir /run/{munge,slurm}
-echo '127.0.0.1 localhost login' >/run/hosts
+printf '%s\n' '127.0.0.1 localhost login' '127.0.0.11 one' '127.0.0.12 two' >/run/hosts
 mount --bind /run/hosts /etc/hosts
 ip link set lo up
 # Slurm looks names up only on a host with an address beside 127.0.0.1.
@@ -37,13 +37,14 @@ SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 MpiDefault=pmix
 MailProg=/bin/true
-NodeName=one NodeHostname=login NodeAddr=127.0.0.1 Port=7001 CPUs=2
-NodeName=two NodeHostname=login NodeAddr=127.0.0.1 Port=7002 CPUs=2
+NodeName=one Port=7001 CPUs=2
+NodeName=two Port=7002 CPUs=2
 PartitionName=all Nodes=one,two Default=YES
 END
 echo CgroupPlugin=cgroup/v1 >/run/slurm/cgroup.conf
 slurmctld
-slurmd -N one
-slurmd -N two
+for node in one two; do
+	unshare --uts sh -c "hostname $node && slurmd -N $node"
+done
 until [ "$(sinfo --noheader --states=idle --format=%D)" = 2 ]; do sleep 0.1; done
 "$@"
