@@ -23,15 +23,14 @@ int blame_find_frame(const struct profile *profile, int *context, int function)
 	return NONE;
 }
 
-double blame_ratio(const struct profile *profile, const struct cause *cause)
+static double ratio_in(const struct profile *profile, int function, int rank)
 {
 	const double least_ratio = 1.2, least_errors = 3;
 	double ratio = NAN, most_s = 0;
 	// Totals are even where they include the wait, so the own time is looked at too.
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if ((row->key.view != VIEW_TREE && row->key.view != VIEW_FUNCTIONS) ||
-		    row->key.function != frame_at(profile, cause->frame)->function ||
-		    row->slowest_rank != cause->rank || row->ranks < 2)
+		    row->key.function != function || row->slowest_rank != rank || row->ranks < 2)
 			continue;
 		double all_s = row->key.view == VIEW_TREE ? row->time.total : row->time.self,
 		       others_s = (all_s - row->outside_ranks_s - row->max_s) / (row->ranks - 1),
@@ -43,6 +42,19 @@ double blame_ratio(const struct profile *profile, const struct cause *cause)
 		}
 	}
 	return ratio;
+}
+
+double blame_ratio(const struct profile *profile, const struct cause *cause)
+{
+	return ratio_in(profile, frame_at(profile, cause->frame)->function, cause->rank);
+}
+
+// An inlined routine has no row of its own time, so the function that holds it is asked too.
+bool blame_is_uneven(const struct profile *profile, const struct cause *cause)
+{
+	return !isnan(blame_ratio(profile, cause)) ||
+	       (cause->context != NONE &&
+		!isnan(ratio_in(profile, context_function(profile, cause->context), cause->rank)));
 }
 
 struct candidate {

@@ -18,6 +18,8 @@ int blame_find_frame(const struct profile *profile, int *context, int function);
 // How many times as long the late rank is in the cause's function as the others are on average. NAN
 // unless that stands clear of sampling error and of what equal work differs by.
 double blame_ratio(const struct profile *profile, const struct cause *cause);
+// Whether the late rank clearly spends longer there than the others.
+bool blame_is_uneven(const struct profile *profile, const struct cause *cause);
 
 // A part of a cost, and the loop or the context that it is in, which may be NONE.
 struct cost {

@@ -224,7 +224,7 @@ static bool is_dealt_unevenly(const struct profile *profile, const struct cause 
 {
 	const double least_excess = 0.05;
 	return excess_of_work(profile, cause) > least_excess ||
-	       (!is_dealt_evenly(profile, cause) && !isnan(blame_ratio(profile, cause)));
+	       (!is_dealt_evenly(profile, cause) && blame_is_uneven(profile, cause));
 }
 
 static const char *advice_for(const struct cause_waits *group, const struct profile *profile)
