@@ -47,7 +47,7 @@ static inline void use_mpi(void **state)
 // Debian 13's Open MPI 5.0.7 crashes at the colon.
 static inline void skip_unless_mpmd_works(void)
 {
-	skip_unless("$MPIRUN -np 1 true : -np 1 true",
+	skip_unless("$MPIRUN -np 1 true : -np 1 true; [ $? != 139 ]",
 		    "this launcher cannot start two programs, even alone");
 }
 
