@@ -232,6 +232,7 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 			      .first_start_ns = UINT64_MAX};
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
+	merge.places.binaries = merge.options->binaries;
 	process_table_init(&merge.process_table, profile, &job);
 	struct team alone = {.size = 1};
 	merge.team = choose_team(merge.options->team, raw_directory, &alone);

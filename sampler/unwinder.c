@@ -1,14 +1,18 @@
 #include "sampler/unwinder.h"
 
+#include "format/settings.h"
+#include "sampler/own_files.h"
 #include "sampler/safe/stacks/rule.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <gnu/libc-version.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #define STRING(name) #name
 #define SYMBOL(library, name) dlsym(library, STRING(name))
@@ -24,19 +28,17 @@ bool unwinder_is_at(const void *pc)
 
 // In a namespace of its own it shares no lock with the program, calls no sanitizer from our
 // handler, and does not stand in for the libunwind or liblzma that the program would have loaded.
-static void *open_apart(void)
+static void *open_apart(const char *name, bool may_need_libpthread)
 {
 	// Before 2.34 it would bring a second libpthread, which takes over the first one's signals.
 	Dl_info libc;
 	Lmid_t space;
-	if (strverscmp(gnu_get_libc_version(), "2.34") < 0 ||
+	if ((may_need_libpthread && strverscmp(gnu_get_libc_version(), "2.34") < 0) ||
 	    !dladdr(gnu_get_libc_version(), &libc))
 		return NULL;
 	// By its path, as a search might find one that does not fit this dynamic linker.
 	void *copy = dlmopen(LM_ID_NEWLM, libc.dli_fname, RTLD_NOW);
-	return copy && !dlinfo(copy, RTLD_DI_LMID, &space)
-		       ? dlmopen(space, ARCH_LIBUNWIND, RTLD_NOW)
-		       : NULL;
+	return copy && !dlinfo(copy, RTLD_DI_LMID, &space) ? dlmopen(space, name, RTLD_NOW) : NULL;
 }
 
 static int leave_mask_alone(void)
@@ -87,13 +89,19 @@ static int create_space(void *functions)
 	return libunwind.space ? set_caching(libunwind.space, UNW_CACHE_NONE) : 0;
 }
 
+// Before glibc 2.26, a return from here would end the whole process.
+static int create_space_and_exit(void *functions)
+{
+	return (int)sys(SYS_exit, create_space(functions));
+}
+
 // Its first call opens a pipe that we never need. A thread with descriptors of its own makes that
 // call while we wait, and takes the pipe with it.
 static bool create_space_in_thread(void *functions)
 {
 	_Alignas(16) char stack[32 << 10];
 	uint64_t mask = sys_block_signals();
-	int tid = __clone(create_space, stack + sizeof stack,
+	int tid = __clone(create_space_and_exit, stack + sizeof stack,
 			  CLONE_VM | CLONE_SIGHAND | CLONE_THREAD | CLONE_VFORK, functions);
 	sys_mask_signals(SIG_SETMASK, mask);
 	// The program's first act may be one that needs it to be the only thread.
@@ -104,9 +112,11 @@ static bool create_space_in_thread(void *functions)
 
 void unwinder_load(void)
 {
-	void *apart = open_apart();
+	const char *bundled = own_file_path(BUNDLED_LIBUNWIND);
+	const char *name = sys(SYS_faccessat, AT_FDCWD, bundled, F_OK) ? ARCH_LIBUNWIND : bundled;
+	void *apart = open_apart(name, name != bundled);
 	// Not in the global scope, where its _Unwind_* functions would replace the C++ runtime's.
-	void *library = apart ? apart : dlopen(ARCH_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+	void *library = apart ? apart : dlopen(name, RTLD_NOW | RTLD_LOCAL);
 	void *functions[2] = {0};
 	if (library) {
 		functions[0] = SYMBOL(library, unw_create_addr_space);

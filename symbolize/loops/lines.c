@@ -22,7 +22,7 @@ static int outer_line(const struct machine_loop *loop, const struct scope *scope
 	return 0;
 }
 
-// The first loop statement that holds the test of a loop directly inside `loop`, or 0.
+// The first loop statement that holds the test of a loop inside `loop`, or 0.
 static int inner_statement(const struct loop_evidence *evidence, const struct machine_loop *loop,
 			   struct scope *scope, int limit)
 {
@@ -32,8 +32,10 @@ static int inner_statement(const struct loop_evidence *evidence, const struct ma
 			continue;
 		struct loop_view view = loop_evidence_view(evidence, inner, scope, limit);
 		int line = view.test_line;
-		if (view.file && (!first || line < first) &&
-		    loop_statement_at(evidence->source->files, view.file, line, line) == line)
+		if (!view.file ||
+		    loop_statement_at(evidence->source->files, view.file, line, line) != line)
+			line = inner_statement(evidence, inner, scope, limit);
+		if (line && (!first || line < first))
 			first = line;
 	}
 	return first;
@@ -120,6 +122,28 @@ static void consult_neighbours(const struct loop_evidence *evidence, const struc
 	}
 }
 
+// A loop with only the line of a loop statement, and none of that statement's body, is the outer
+// loop, in a copy for when the inner one makes no trip.
+static void take_outer_lines_if_empty(const GPtrArray *loops, const struct candidate *found,
+				      int index)
+{
+	struct machine_loop *loop = loops->pdata[index];
+	if (loop->inner->len || found[index].view.first != loop->code.line ||
+	    found[index].view.last != loop->code.line)
+		return;
+	for (int i = MAX(0, index - NEIGHBOURHOOD); i < MIN((int)loops->len, index + NEIGHBOURHOOD);
+	     i++) {
+		const struct machine_loop *inner = loops->pdata[i], *outer = inner->parent;
+		if (outer && outer->parent == loop->parent && outer->holder == loop->holder &&
+		    inner->holder == loop->holder && inner->code.file == loop->code.file &&
+		    inner->code.line == loop->code.line && found[i].view.last > loop->code.line) {
+			loop->code.line = outer->code.line;
+			loop->code.end_line = outer->code.end_line;
+			return;
+		}
+	}
+}
+
 static void adopt(const struct loop_evidence *evidence, struct machine_loop *loop,
 		  const struct candidate *found)
 {
@@ -129,7 +153,11 @@ static void adopt(const struct loop_evidence *evidence, struct machine_loop *loo
 	loop->code.line = found->statement ? found->statement : view->first;
 	loop->code.end_line = MAX(view->last, loop->code.line);
 	loop->is_statement = found->statement;
-	loop->is_directive = found->statement > view->test_line;
+	// gcc 14 gives the test for more chunks the line of the body before it.
+	loop->is_directive =
+		found->statement > view->test_line ||
+		(found->statement && found->statement < view->test_line &&
+		 loop_statement_has_chunks(evidence->source->files, view->file, found->statement));
 	loop->column = loop->code.line == view->test_line ? view->test_column : 0;
 
 	struct loop_body body;
@@ -150,7 +178,9 @@ void loop_lines_assign(const struct loop_forest *forest, const struct code_sourc
 		adopt(&evidence, forest->loops->pdata[i], &found[i]);
 	}
 	for (int i = 0; i < count; i++)
-		if (!found[i].statement)
+		if (found[i].statement)
+			take_outer_lines_if_empty(forest->loops, found, i);
+		else
 			consult_neighbours(&evidence, found, i);
 	loop_evidence_deinit(&evidence);
 }

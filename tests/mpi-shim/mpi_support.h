@@ -7,7 +7,8 @@
 // Debian names the commands of each MPI by these suffixes.
 #define OPEN_MPI_TEST(test) MPI_TEST(test, "openmpi")
 #define MPICH_TEST(test) MPI_TEST(test, "mpich")
-#if ALSO_COUNTED // the MPIs take turns
+#define STANDARD_ABI_TEST(test) MPI_TEST(test, "standard") // needs $MPI_PREFIXES
+#if ALSO_COUNTED                                           // the MPIs take turns
 #define BOTH_MPIS_TEST(test) (__COUNTER__ % 2 ? MPICH_TEST(test) : OPEN_MPI_TEST(test))
 #else
 #define BOTH_MPIS_TEST(test) OPEN_MPI_TEST(test), MPICH_TEST(test)
@@ -33,12 +34,21 @@ static inline void use_mpi(void **state)
 				  : text("%s%s", commands[i][1], suffix),
 			 TRUE);
 	skip_unless(text("echo '#include <mpi.h>' | $MPICC -E -dM -x c - | grep -w %s",
-			 g_str_equal(mpi, "mpich") ? "MPICH_VERSION" : "OPEN_MPI"),
+			 g_str_equal(mpi, "mpich")      ? "MPICH_VERSION"
+			 : g_str_equal(mpi, "standard") ? "MPI_ABI_VERSION"
+							: "OPEN_MPI"),
 		    text("%s is not installed", mpi));
 	g_setenv("MPIPYTHON",
 		 prefixes ? text("%s/%s/commands/python3", prefixes, mpi) : "/usr/bin/python3",
 		 TRUE);
 	g_setenv("HERE", SOURCE_DIR "/tests/programs/mpi", TRUE);
+}
+
+// Debian 13's Open MPI 5.0.7 crashes at the colon.
+static inline void skip_unless_mpmd_works(void)
+{
+	skip_unless("$MPIRUN -np 1 true : -np 1 true; [ $? != 139 ]",
+		    "this launcher cannot start two programs, even alone");
 }
 
 static inline bool mpi_declares(const char *function)
