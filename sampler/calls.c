@@ -116,7 +116,7 @@ struct call_site *file_call_enter(const char *name, const void *return_address, 
 	// OpenMP's runtime and signal handlers use files while the thread waits there.
 	if (!thread || file == NOT_A_FILE || process.is_to_count || thread_is_busy_at(thread, sp) ||
 	    is_inside_open_call(thread, sp) || (thread->omp && thread->omp->waiting) ||
-	    !thread->is_programs)
+	    !thread->is_programs || thread_is_cramped_at(thread, sp))
 		return NULL;
 	set_busy_from(thread, sp);
 	if (fd != NO_DESCRIPTOR && file == NO_FILE)

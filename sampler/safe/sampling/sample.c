@@ -316,7 +316,8 @@ void sample_take(struct thread_state *thread, const siginfo_t *info, ucontext_t 
 bool sample_begin_sleep(struct thread_state *thread, uint32_t reason)
 {
 	polling_end_batch(&thread->polling);
-	if (thread->busy || thread_is_in_call(thread) || thread->sleeps.since || counting)
+	if (thread->busy || thread_is_in_call(thread) || thread->sleeps.since || counting ||
+	    thread_is_cramped_at(thread, (uint64_t)__builtin_frame_address(0)))
 		return false;
 	thread->sleeps.reason = reason;
 	STORE(thread->sleeps.since, ticks_now());

@@ -149,6 +149,12 @@ static inline bool thread_is_busy_at(struct thread_state *thread, uint64_t sp)
 	return thread->busy;
 }
 
+// Whether a handler of the program's has too little of its alternate stack left for a stack walk.
+static inline bool thread_is_cramped_at(const struct thread_state *thread, uint64_t sp)
+{
+	return sp - (uint64_t)thread->program_signal_stack.ss_sp < 2048;
+}
+
 static inline void thread_remember(struct thread_state *thread, struct interval interval)
 {
 	timeline_add(&thread->timeline, interval);

@@ -4,6 +4,7 @@
 #include <alloca.h>
 #include <dlfcn.h>
 #include <limits.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
@@ -124,7 +125,9 @@ CASE(small_stacks)
 	REQUIRE(!pthread_create(&thread, &attributes, work_at_end_of_stack, NULL));
 	pthread_join(thread, NULL);
 
-	stack_t small = guarded_stack(MINSIGSTKSZ + 2048), seen;
+	// Too little beyond the kernel's frame for a stack walk.
+	size_t frame = getauxval(AT_MINSIGSTKSZ);
+	stack_t small = guarded_stack((frame ? frame : (size_t)MINSIGSTKSZ) + 704), seen;
 	REQUIRE(!sigaltstack(NULL, &seen) && seen.ss_flags == SS_DISABLE);
 	REQUIRE(!sigaltstack(&small, NULL) && !sigaltstack(NULL, &seen));
 	REQUIRE(seen.ss_sp == small.ss_sp && seen.ss_size == small.ss_size);
