@@ -4,7 +4,8 @@
 #include "aggregate/loops/bodies.h"
 #include "aggregate/loops/mixes.h"
 #include "aggregate/openmp/lines.h"
-#include "aggregate/parallel/tree.h"
+#include "aggregate/parallel/owners.h"
+#include "aggregate/parallel/reading.h"
 #include "aggregate/places/call_lines.h"
 #include "aggregate/places/embedded.h"
 #include "aggregate/processes/run.h"
@@ -13,17 +14,16 @@
 #include "aggregate/waits/waits.h"
 #include "aggregate/warnings.h"
 #include "analysis/summaries/summarize.h"
+#include "base/files.h"
+#include "format/layout.h"
 #include "profile/construct_values.h"
 
+#include <malloc.h>
 #include <string.h>
 
 enum {
-	MOST_FILE_NOTES = 5
-};
-
-// Whether a thread's pauses count is known only once all are in.
-struct unsettled {
-	GByteArray *values, *pauses;
+	MOST_FILE_NOTES = 5,
+	LARGE_BLOCK = 2 << 20
 };
 
 struct merge {
@@ -35,7 +35,11 @@ struct merge {
 	struct job_logs job_logs;
 	struct bodies bodies;
 	const struct merge_options *options;
-	GArray *unsettled; // by thread
+	struct team *team;
+	struct translation *translations; // by process of the team
+	// By thread: its values have this size without its pauses, which count only if it is
+	// working. That is known once all threads are in.
+	GArray *sizes_without_pauses;
 	guint files, files_done;
 	int bad_files;
 	uint64_t first_start_ns, last_end_ns; // on the host of sample-run
@@ -64,11 +68,14 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	struct imported_thread *thread = &process->threads[index];
 	thread->thread.process = process_id;
 	int id = profile_add(profile, TABLE_THREADS, &thread->thread);
+	g_array_append_vals(merge->sizes_without_pauses,
+			    &(guint){thread->values ? thread->values->len : 0}, 1);
+	if (thread->values) { // or they are with the thread's owner
+		g_byte_array_append(thread->values, thread->pauses->data, thread->pauses->len);
+		thread->blobs.packed = blob_finish(g_steal_pointer(&thread->values));
+	}
 	profile_add(profile, TABLE_VALUES, &thread->blobs);
 	thread->blobs = (struct thread_values){0};
-	struct unsettled unsettled = {g_steal_pointer(&thread->values),
-				      g_steal_pointer(&thread->pauses)};
-	g_array_append_val(merge->unsettled, unsettled);
 	for (guint i = 0; thread->partners && i < thread->partners->len; i++)
 		partner_at(profile,
 			   profile_add(profile, TABLE_PARTNERS,
@@ -120,13 +127,13 @@ static void add_file(void *data, const char *path, struct imported_process *proc
 
 static void finish_values(struct merge *merge)
 {
-	for (int id = 0; id < (int)merge->unsettled->len; id++) {
-		struct unsettled thread = g_array_index(merge->unsettled, struct unsettled, id);
-		if (thread_at(merge->profile, id)->working)
-			g_byte_array_append(thread.values, thread.pauses->data, thread.pauses->len);
-		g_byte_array_unref(thread.pauses);
-		thread_values_at(merge->profile, id)->packed =
-			g_byte_array_free_to_bytes(thread.values);
+	for (int id = 0; id < (int)merge->sizes_without_pauses->len; id++) {
+		if (thread_at(merge->profile, id)->working || !job_logs_owns(&merge->job_logs, id))
+			continue;
+		GBytes **packed = &thread_values_at(merge->profile, id)->packed;
+		g_autoptr(GBytes) all = *packed;
+		*packed = g_bytes_new(g_bytes_get_data(all, NULL),
+				      g_array_index(merge->sizes_without_pauses, guint, id));
 	}
 }
 
@@ -163,11 +170,6 @@ static void finish_run(struct merge *merge)
 		profile_note(profile, true,
 			     "The profile's directory was removed during the run. Any process that "
 			     "had ended by then is missing.");
-	if (merge->options->no_trace)
-		profile_note(profile, true,
-			     "The waits are from the logs, as pairing the trace failed: %s. For "
-			     "exact waits, run sample-merge with more memory.",
-			     merge->options->no_trace);
 }
 
 static void finish(struct merge *merge)
@@ -182,22 +184,37 @@ static void finish(struct merge *merge)
 	finish_run(merge);
 	finish_values(merge);
 	merge_progress(merge->options, "finding who waited for whom", 0, 0);
-	waits_find(&merge->job_logs);
-	job_logs_deinit(&merge->job_logs);
+	g_autofree char *directory = g_path_get_dirname(merge->places.raw_directory);
+	owners_brief(&merge->job_logs, merge->translations);
+	waits_find(&merge->job_logs, directory, merge->options->trace_window);
 	trace_add_notes(profile);
 	counts_finish(profile);
 	merge_progress(merge->options, "adding up", 0, 0);
 	mixes_find(&merge->places);
-	summarize(profile, &(struct selection){0});
+	summarize_with(profile, &(struct selection){0}, owners_add_ranks, &merge->job_logs);
+	team_stop(merge->team);
+	job_logs_deinit(&merge->job_logs);
 	bodies_finish(&merge->bodies);
 	embed_sources(&merge->places);
 	embed_instructions(&merge->places);
 	warnings_finish(&merge->warnings, &merge->places, merge->job);
 }
 
+// A trace is paired in the order of time, by one process that has all logs.
+static struct team *choose_team(struct team *team, const char *raw_directory, struct team *alone)
+{
+	if (team && directory_holds(raw_directory, "../" TRACE_DIRECTORY))
+		reading_dismiss(team);
+	return team && !team->has_stopped ? team : alone;
+}
+
 struct profile *merge_raw(const char *raw_directory, const struct merge_options *options,
 			  GError **error)
 {
+	// Left to itself, malloc comes to keep arrays of up to 32 MB in its heap, where they leave
+	// holes.
+	mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK);
+	mallopt(M_TRIM_THRESHOLD, 2 * LARGE_BLOCK);
 	// Taken first: if a file grows while it is read, the stamp must be the stale one.
 	g_autofree char *stamp = raw_stamp(raw_directory);
 	g_auto(Job) job;
@@ -206,22 +223,25 @@ struct profile *merge_raw(const char *raw_directory, const struct merge_options 
 		return NULL;
 	struct profile *profile = import_profile_create();
 	run_of(profile)->raw_stamp = profile_intern(profile, stamp ? stamp : "");
-	g_autoptr(GArray) unsettled = g_array_new(FALSE, FALSE, sizeof(struct unsettled));
+	g_autoptr(GArray) sizes = g_array_new(FALSE, FALSE, sizeof(guint));
 	struct merge merge = {profile,
 			      &job,
 			      .options = options ? options : &(struct merge_options){0},
-			      .unsettled = unsettled,
+			      .sizes_without_pauses = sizes,
 			      .files = paths->len,
 			      .first_start_ns = UINT64_MAX};
 	places_init(&merge.places, profile, merge.options->source_directories);
 	merge.places.raw_directory = raw_directory;
-	merge.places.skips_traces = merge.options->no_trace;
+	merge.places.binaries = merge.options->binaries;
 	process_table_init(&merge.process_table, profile, &job);
-	job_logs_init(&merge.job_logs, profile);
+	struct team alone = {.size = 1};
+	merge.team = choose_team(merge.options->team, raw_directory, &alone);
+	job_logs_init(&merge.job_logs, profile, merge.team);
 	bodies_init(&merge.bodies, &merge.places);
 
 	merge_progress(merge.options, "reading files", 0, merge.files);
-	tree_import(merge.options->team, &merge.places, paths, job.key, add_file, &merge);
+	merge.translations =
+		reading_lead(merge.team, &merge.places, paths, job.key, add_file, &merge);
 	finish(&merge);
 
 	bodies_deinit(&merge.bodies);

@@ -10,7 +10,8 @@ struct merge_options {
 	struct team *team; // of which this is the first process, or NULL
 	// Or NULL. `total` is 0 for a stage that counts nothing, and `stage` is NULL at the end.
 	void (*progress)(const char *stage, size_t done, size_t total);
-	const char *no_trace; // why the waits are to come from the logs despite a trace; or NULL
+	char **binaries;    // files and directories with copies of programs and libraries; or NULL
+	guint trace_window; // communication events to pair at a time; 0 for the default
 };
 
 static inline void merge_progress(const struct merge_options *options, const char *stage,

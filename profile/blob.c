@@ -5,6 +5,7 @@
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"
+#include "profile/tree_nodes.h"
 #include "profile/values.h"
 #include "profile/work.h"
 
@@ -70,6 +71,13 @@ static inline uint64_t encode(const struct blob_field *field, uint64_t value, ui
 	if (field->coding == BLOB_STEP)
 		return value < last ? 2 * (last - value) - 1 : 2 * (value - last);
 	return field->coding == BLOB_PLUS_ONE ? (uint32_t)(value + 1) : value;
+}
+
+GBytes *blob_finish(GByteArray *array)
+{
+	GBytes *blob = g_bytes_new(array->data, array->len);
+	g_byte_array_unref(array);
+	return blob;
 }
 
 void blob_append(GByteArray *blob, const struct blob_format *format, const void *record,

@@ -26,7 +26,6 @@ struct link {
 	GArray *anchors[BASES];
 	double weights[BASES];
 	enum basis basis;
-	struct correction second; // to the first one's clock
 };
 
 struct network {
@@ -70,9 +69,7 @@ static void add_collective(struct network *network, struct comm_event *const *gr
 	if (!first)
 		return;
 	int host = host_of(network, first);
-	enum basis basis = site_of_event(network->logs, first)->type.kind == CALL_FINALIZE
-				   ? BY_FINALIZE
-				   : BY_COLLECTIVES;
+	enum basis basis = first->is_of_finalize ? BY_FINALIZE : BY_COLLECTIVES;
 	for (guint i = 0; i < count; i++)
 		if (is_blocking_n_to_n(group[i]) && host_of(network, group[i]) != host)
 			add_anchor(network, host, host_of(network, group[i]), basis,
@@ -136,7 +133,7 @@ static struct correction fit(GArray *list, enum basis basis)
 				   CLAMP(drift, -most_drift, most_drift)};
 }
 
-static void finish_link(struct link *link)
+static void choose_basis(struct link *link)
 {
 	enum basis by_messages = link->weights[BY_ARRIVALS] >= link->weights[BY_DEPARTURES]
 					 ? BY_ARRIVALS
@@ -147,11 +144,6 @@ static void finish_link(struct link *link)
 		      : link->anchors[by_messages]                        ? by_messages
 		      : link->anchors[BY_COLLECTIVES]                     ? BY_COLLECTIVES
 									  : BY_FINALIZE;
-	for (enum basis basis = 0; basis < BASES; basis++) {
-		if (link->anchors[basis] && basis == link->basis)
-			link->second = fit(link->anchors[basis], basis);
-		g_clear_pointer(&link->anchors[basis], g_array_unref);
-	}
 }
 
 static double ahead_at(const struct correction *correction, double time)
@@ -162,7 +154,7 @@ static double ahead_at(const struct correction *correction, double time)
 // The correction of the link's other host, given `base` for the host at index `known`.
 static struct correction across(const struct link *link, int known, const struct correction *base)
 {
-	struct correction own = link->second;
+	struct correction own = fit(link->anchors[link->basis], link->basis);
 	if (known)
 		own = (struct correction){own.time - own.ahead, -own.ahead, -own.drift};
 	return (struct correction){own.time, own.ahead + ahead_at(base, own.time - own.ahead),
@@ -209,23 +201,36 @@ void clocks_align(struct job_logs *logs, const GPtrArray *events)
 	}
 	interner_deinit(&network.ids);
 	for_each (struct link, link, links)
-		finish_link(link);
-	g_autofree struct correction *corrections = g_new0(struct correction, hosts);
+		choose_basis(link);
+	struct correction *corrections = logs->corrections = g_new0(struct correction, hosts);
 	g_autofree bool *is_aligned = g_new0(bool, hosts);
 	for_each (const struct link, link, links)
 		if (!is_aligned[link->hosts[0]])
 			spread_from(link->hosts[0], links, corrections, is_aligned);
+	for_each (struct link, link, links)
+		for (enum basis basis = 0; basis < BASES; basis++)
+			g_clear_pointer(&link->anchors[basis], g_array_unref);
 	for_each (struct thread_log, log, logs->thread_logs)
 		thread_log_convert_times(log, corrected, &corrections[log->host]);
 }
 
-void clocks_store(struct job_logs *logs)
+int64_t clocks_correct(const struct job_logs *logs, int host, int64_t time)
+{
+	return logs->corrections ? corrected(time, &logs->corrections[host]) : time;
+}
+
+void clocks_find_origin(struct job_logs *logs)
 {
 	for_each (const struct thread_log, log, logs->thread_logs) {
 		int64_t start = log->start;
 		if (start && (!logs->origin_ns || start < logs->origin_ns))
 			logs->origin_ns = start;
 	}
+}
+
+void clocks_store(struct job_logs *logs)
+{
+	clocks_find_origin(logs);
 	for (int id = 0; id < job_logs_count(logs); id++) {
 		const struct thread_log *log = thread_log_at(logs, id);
 		struct thread *thread = thread_at(logs->profile, id);

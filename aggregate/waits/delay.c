@@ -86,9 +86,11 @@ static double waiting_fraction(const struct delay_analysis *analysis, int thread
 static const struct interval *lead_up_of(const struct thread_log *log, uint32_t lead_up,
 					 guint *count)
 {
-	guint first = count_leading(struct interval, log->intervals, item->lead_up < lead_up);
-	*count = count_leading(struct interval, log->intervals, item->lead_up <= lead_up) - first;
-	return *count ? &g_array_index(log->intervals, struct interval, first) : NULL;
+	guint first =
+		count_leading_in(log->intervals, log->interval_count, item->lead_up < lead_up);
+	*count = count_leading_in(log->intervals, log->interval_count, item->lead_up <= lead_up) -
+		 first;
+	return *count ? &log->intervals[first] : NULL;
 }
 
 static double part_within(const struct interval *interval, int64_t from, int64_t to)
@@ -106,31 +108,32 @@ static double lost_around(const struct interval *lead_up, guint count, const str
 	for (guint i = 0; i < count; i++)
 		if (lead_up[i].activity == RAW_WITHOUT_CPU && lead_up[i].start < call->end &&
 		    lead_up[i].end > call->start)
-			ns += lead_up[i].ns;
+			ns += (double)lead_up[i].ns;
 	return ns;
 }
 
-static void add_lead_up(struct delay_analysis *analysis, enum side side,
-			const struct comm_event *event, int64_t from, int64_t to, double weight)
+static void add_lead_up(struct delay_analysis *analysis, enum side side, int thread,
+			uint32_t number, int64_t from, int64_t to, double weight)
 {
 	guint count;
 	const struct interval *lead_up =
-		lead_up_of(thread_log_at(analysis->logs, event->thread), event->lead_up, &count);
+		lead_up_of(thread_log_at(analysis->logs, thread), number, &count);
 	for (const struct interval *interval = lead_up; interval && interval < lead_up + count;
 	     interval++) {
 		double part = weight * part_within(interval, from, to), waited = 0, lost = 0;
 		if (interval->activity == RAW_RAN) {
 			if (analysis->activities[interval->context] == RAW_RAN)
-				analysis->variance += pow(part * interval->ns, 2);
-			waited = interval->ns *
-				 waiting_fraction(analysis, event->thread, interval->context);
-			lost = MIN(interval->ns - waited, lost_around(lead_up, count, interval));
+				analysis->variance += pow(part * (double)interval->ns, 2);
+			waited = (double)interval->ns *
+				 waiting_fraction(analysis, thread, interval->context);
+			lost = MIN((double)interval->ns - waited,
+				   lost_around(lead_up, count, interval));
 		}
 		evidence_add(&analysis->evidence, side, WAITED, interval->context, part * waited);
 		evidence_add(&analysis->evidence, side, RAW_WITHOUT_CPU, interval->context,
 			     part * lost);
 		evidence_add(&analysis->evidence, side, (int)interval->activity, interval->context,
-			     part * (interval->ns - waited - lost));
+			     part * ((double)interval->ns - waited - lost));
 	}
 }
 
@@ -141,12 +144,13 @@ static double add_lead_ups(struct delay_analysis *analysis, const GArray *calls)
 	analysis->variance = 0;
 	for_each (const struct weighted_call, one, calls) {
 		const struct matched_call *call = one->call;
-		if (!call->own->lead_up || !call->late->lead_up)
+		if (!call->lead_up || !call->late_lead_up)
 			continue;
-		int64_t from = call->own->since;
-		add_lead_up(analysis, LATE, call->late, from, call->arrival, one->weight);
-		add_lead_up(analysis, WAITING, call->own, from, call->own->start, one->weight);
-		seen += matched_call_wait(call);
+		add_lead_up(analysis, LATE, call->late_thread, call->late_lead_up, call->since,
+			    call->start + (int64_t)call->wait_ns, one->weight);
+		add_lead_up(analysis, WAITING, one->thread, call->lead_up, call->since, call->start,
+			    one->weight);
+		seen += call->wait_ns;
 	}
 	return seen;
 }
@@ -219,8 +223,8 @@ static double find_late_thread(struct delay_analysis *analysis, const GArray *ca
 {
 	double waited = 0, *lateness = analysis->lateness.values;
 	for_each (const struct weighted_call, one, calls) {
-		int thread = one->call->late->thread;
-		double ns = one->weight * matched_call_wait(one->call);
+		int thread = one->call->late_thread;
+		double ns = one->weight * one->call->wait_ns;
 		sums_add(&analysis->lateness, thread, ns);
 		waited += ns;
 		if (*late == NONE || lateness[thread] > lateness[*late])
@@ -255,7 +259,7 @@ static void name_causes(const struct delay_analysis *analysis, struct evidence *
 
 static int waiting_thread(const GArray *calls)
 {
-	return g_array_index(calls, struct weighted_call, 0).call->own->thread;
+	return g_array_index(calls, struct weighted_call, 0).thread;
 }
 
 // The waiting thread may have had no sample in a routine during the logged steps, and yet run it.
@@ -283,7 +287,7 @@ struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *cal
 	int waiting = waiting_thread(calls);
 	prepare_thread(analysis, waiting);
 	for_each (const struct weighted_call, one, calls)
-		prepare_thread(analysis, one->call->late->thread);
+		prepare_thread(analysis, one->call->late_thread);
 
 	double seen = add_lead_ups(analysis, calls);
 	if (seen >= FEWEST_PERIODS * period)

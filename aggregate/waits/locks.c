@@ -17,7 +17,7 @@ void lock_matching_init(struct lock_matching *matching, const struct job_logs *l
 	*matching = (struct lock_matching){logs, .releases = g_ptr_array_new()};
 	for (int id = job_logs_count(logs) - 1; id >= 0; id--) {
 		const struct process *process = process_of(logs, id);
-		if (thread_log_at(logs, id)->sites)
+		if (thread_log_at(logs, id)->comm_events)
 			*INTERNED(&matching->threads, process->world,
 				  process->rank - process->first_rank) = id;
 	}
@@ -79,11 +79,11 @@ struct match lock_match(struct lock_matching *matching, const struct comm_event 
 {
 	const struct comm_event *release = last_release_during(matching->releases, own);
 	if (release)
-		return (struct match){release, release->start, WAIT_LOCK, .is_paired = true};
+		return (struct match){release, .kind = WAIT_LOCK, .is_paired = true};
 	if (own->end - own->start < LONG_CALL_NS)
 		return (struct match){.kind = WAIT_LOCK, .is_paired = matching->logs->is_whole};
 	const struct comm_event *target = return_of_target(matching, own);
 	if (target)
-		return (struct match){target, target->start, WAIT_PROGRESS, .is_paired = true};
+		return (struct match){target, .kind = WAIT_PROGRESS, .is_paired = true};
 	return (struct match){.kind = WAIT_LOCK, .is_unpaired = true};
 }

@@ -5,32 +5,14 @@
 #include "aggregate/waits/progress.h"
 
 enum {
-	DIGIT_BITS = 11,
-	DIGITS = 1 << DIGIT_BITS,
 	// How far apart the times of one moment may be, on one host and on two that were aligned.
 	SKEW_ON_HOST_NS = 10000,
 	SKEW_BETWEEN_HOSTS_NS = 1000000,
-	// An ID has one send and one receive, unless tags were reused past the sampler's limit.
-	// It is also the most members of a collective whose progress is looked at.
-	MOST_COMM_EVENTS_TRIED = 64,
-};
-
-struct matching {
-	struct job_logs *logs;
-	struct match **matches; // by thread, then as its communication events
-	unsigned highest_threshold;
-	struct lock_matching locks;
 };
 
 DEFINE_ORDER(by_post, struct comm_event *, (*item)->posted)
 
-static struct match *match_of(const struct matching *matching, const struct comm_event *event)
-{
-	const GArray *events = thread_log_at(matching->logs, event->thread)->comm_events;
-	return &matching->matches[event->thread][event - (const struct comm_event *)events->data];
-}
-
-static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_event *event)
+static enum wait_kind kind_of(const struct comm_event *event)
 {
 	switch (event->role) {
 	case RAW_SENDS:
@@ -44,8 +26,7 @@ static enum wait_kind kind_of(const struct job_logs *logs, const struct comm_eve
 		return WAIT_EARLY_REDUCE;
 	case RAW_SIGNALS:
 	case RAW_AWAITS:
-		return site_of_event(logs, event)->type.kind == CALL_EPOCH ? WAIT_EPOCH
-									   : WAIT_COLLECTIVE;
+		return event->is_of_epoch ? WAIT_EPOCH : WAIT_COLLECTIVE;
 	default:
 		return WAIT_COLLECTIVE;
 	}
@@ -61,15 +42,15 @@ static void consider(struct match *match, const struct comm_event *own,
 	int64_t arrival =
 		other->start <= own->end ? MAX(other->start, other->posted) : other->posted;
 	match->overlaps |= other->posted <= own->end && other->end >= own->start;
-	if (arrival > own->start && arrival <= own->end && arrival > match->arrival) {
+	if (arrival > own->start && arrival <= own->end && arrival > match_arrival(match)) {
 		match->late = other;
-		match->arrival = arrival;
+		match->arrives_at_post = arrival != other->start;
 	}
 }
 
 static int64_t last_arrival(const struct match *match, const struct comm_event *own)
 {
-	return MAX(own->start, match->arrival);
+	return MAX(own->start, match_arrival(match));
 }
 
 // For a partner that has posted, and whose own call for this event does not last to
@@ -87,7 +68,7 @@ static void consider_progress(const struct job_logs *logs, struct match *match,
 	match->is_doubtful |= progress.was_outside && !progress.back;
 	if (progress.back) {
 		match->late = progress.back;
-		match->arrival = progress.back->start;
+		match->arrives_at_post = false;
 	}
 }
 
@@ -110,6 +91,8 @@ static void match_message(const struct matching *matching, struct comm_event *co
 {
 	for (guint i = 0; i < count; i++) {
 		const struct comm_event *own = group[i];
+		if (!matching->matches[own->thread])
+			continue;
 		struct match *match = match_of(matching, own);
 		bool sends = raw_role_sends(own->role), has_other_end = false;
 		for (guint j = i > MOST_COMM_EVENTS_TRIED ? i - MOST_COMM_EVENTS_TRIED : 0;
@@ -156,6 +139,8 @@ static void match_collective(const struct matching *matching, struct comm_event 
 	qsort(by_start, count, sizeof(struct comm_event *), comm_events_by_start);
 	for (guint i = 0; i < count; i++) {
 		const struct comm_event *own = group[i];
+		if (!matching->matches[own->thread])
+			continue;
 		struct match *match = match_of(matching, own);
 		bool is_whole = matching->logs->is_whole;
 		guint started = count_leading_in(by_start, count, (*item)->start <= own->end);
@@ -181,143 +166,107 @@ static void match_collective(const struct matching *matching, struct comm_event 
 		// The members' priorities differ by about one, so near a threshold some may be
 		// missing.
 		match->is_paired = !match->is_unpaired &&
-				   (is_whole || own->priority > matching->highest_threshold);
+				   (is_whole || own->priority > matching->logs->highest_threshold);
 	}
 }
 
-static void match_group(struct matching *matching, struct comm_event **group, guint count)
+static void match_group(const struct matching *matching, struct lock_matching *locks,
+			struct comm_event **group, guint count)
 {
+	bool has_own = false;
+	for (guint i = 0; i < count; i++)
+		has_own |= matching->matches[group[i]->thread] != NULL;
+	if (!has_own)
+		return;
 	enum raw_role role = group[0]->role;
 	if (raw_role_is_of_lock(role))
-		lock_matching_set_window(&matching->locks, group, count);
+		lock_matching_set_window(locks, group, count);
 	else if (role != RAW_UNPAIRED)
 		qsort(group, count, sizeof(struct comm_event *), by_post);
 	for (guint i = 0; i < count; i++)
-		*match_of(matching, group[i]) =
-			raw_role_is_of_lock(role)
-				? lock_match(&matching->locks, group[i])
-				: (struct match){.kind = kind_of(matching->logs, group[i]),
-						 .is_unpaired = role == RAW_UNPAIRED};
+		if (matching->matches[group[i]->thread])
+			*match_of(matching, group[i]) =
+				raw_role_is_of_lock(role)
+					? lock_match(locks, group[i])
+					: (struct match){.kind = kind_of(group[i]),
+							 .is_unpaired = role == RAW_UNPAIRED};
 	if (raw_role_is_of_pair(role))
 		match_message(matching, group, count);
 	else if (raw_role_is_collective(role))
 		match_collective(matching, group, count);
 }
 
-// A call waits for the latest of its partners. In an exchange the late rank posts its receive and
-// its send within moments of each other, and it is the data that we lack.
-static struct matched_call matched_call_of(const struct job_logs *logs,
-					   const struct comm_event *events,
-					   const struct match *matches, guint count)
+static int by_id(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-	struct matched_call latest = {.own = events}, sender = latest;
-	guint paired = 0;
-	bool is_unpaired = logs->is_whole && count < events->of_call, overlaps = false,
-	     only_sends = true, is_doubtful = false;
-	for (guint i = 0; i < count; i++) {
-		struct matched_call own = {&events[i], matches[i].late, matches[i].arrival,
-					   .kind = matches[i].kind};
-		paired += matches[i].is_paired;
-		is_unpaired |= matches[i].is_unpaired;
-		overlaps |= matches[i].overlaps;
-		is_doubtful |= matches[i].is_doubtful;
-		only_sends &= raw_role_sends(events[i].role);
-		if (!i || matched_call_wait(&own) > matched_call_wait(&latest))
-			latest = own;
-		if (own.kind == WAIT_LATE_SENDER &&
-		    matched_call_wait(&own) > matched_call_wait(&sender))
-			sender = own;
-	}
-	const double least_sender_share = 0.5; // of the wait: the send was about as late
-	if (sender.late &&
-	    matched_call_wait(&sender) >= least_sender_share * matched_call_wait(&latest)) {
-		sender.arrival = latest.arrival;
-		latest = sender;
-	}
-	bool has_all = paired >= events->of_call;
-	// A long receive whose messages were all there before it began has waited for something
-	// else.
-	is_unpaired |= has_all && !latest.late && !overlaps && !only_sends &&
-		       events->end - events->start >= LONG_CALL_NS;
-	is_unpaired |=
-		is_doubtful && events->end - MAX(events->start, latest.arrival) >= LONG_CALL_NS;
-	latest.pairing = is_unpaired             ? UNPAIRED
-			 : has_all               ? PAIRED
-			 : paired || latest.late ? PARTLY_LOGGED
-						 : NOT_LOGGED;
-	return latest;
+	uint64_t left = (*(struct comm_event *const *)a)->id,
+		 right = (*(struct comm_event *const *)b)->id;
+	return (left > right) - (left < right);
 }
 
-static void add_matched_calls(const struct job_logs *logs, struct thread_log *log,
-			      const struct match *matches)
+static void sort_bucket(struct comm_event **events, guint count)
 {
-	const struct comm_event *events = (const struct comm_event *)log->comm_events->data;
-	for (guint first = 0, end; first < log->comm_events->len; first = end) {
-		for (end = first + 1;
-		     end < log->comm_events->len && events[end].end == events[first].end;)
-			end++;
-		struct matched_call call =
-			matched_call_of(logs, events + first, matches + first, end - first);
-		g_array_append_val(log->matched_calls, call);
-	}
+	guint sorted = 1;
+	while (sorted < count && events[sorted - 1]->id <= events[sorted]->id)
+		sorted++;
+	if (sorted < count)
+		g_qsort_with_data(events, (int)count, sizeof(struct comm_event *), by_id, NULL);
 }
 
-// Brings equal IDs together, and keeps the order among them. A sort that compared through the
-// pointers would miss the cache at every step.
-static void group_by_id(GPtrArray *events)
+// Brings equal IDs together, and keeps the order among them. IDs are hashes, so their first bits
+// leave few in a bucket. One sort of all would miss the cache at every step.
+static GPtrArray *group_by_id(const struct job_logs *logs)
 {
-	struct keyed {
-		uint64_t id;
-		struct comm_event *event;
-	};
-	g_autofree struct keyed *from = g_new(struct keyed, events->len + 1),
-				*to = g_new(struct keyed, events->len + 1);
-	for (guint i = 0; i < events->len; i++)
-		from[i] = (struct keyed){((struct comm_event *)events->pdata[i])->id,
-					 events->pdata[i]};
-	for (int shift = 0; shift < 64; shift += DIGIT_BITS) {
-		guint starts[DIGITS + 1] = {0};
-		for (guint i = 0; i < events->len; i++)
-			starts[(from[i].id >> shift) % DIGITS + 1]++;
-		for (int digit = 1; digit < DIGITS; digit++)
-			starts[digit] += starts[digit - 1];
-		for (guint i = 0; i < events->len; i++)
-			to[starts[(from[i].id >> shift) % DIGITS]++] = from[i];
-		struct keyed *sorted = to;
-		to = from;
-		from = sorted;
-	}
-	for (guint i = 0; i < events->len; i++)
-		events->pdata[i] = from[i].event;
+	guint count = 0;
+	for_each (const struct thread_log, log, logs->thread_logs)
+		count += log->comm_events ? log->comm_events->len : 0;
+	guint bits = g_bit_storage(count / 2), buckets = 1U << bits;
+	g_autofree guint *ends = g_new0(guint, buckets + 1); // at first the starts
+	for_each (const struct thread_log, log, logs->thread_logs)
+		for (guint i = 0; log->comm_events && i < log->comm_events->len; i++)
+			ends[1 + (g_array_index(log->comm_events, struct comm_event, i).id >>
+				  (64 - bits))]++;
+	for (guint i = 1; i < buckets; i++)
+		ends[i] += ends[i - 1];
+	GPtrArray *events = g_ptr_array_new();
+	g_ptr_array_set_size(events, (int)count);
+	for_each (const struct thread_log, log, logs->thread_logs)
+		for (guint i = 0; log->comm_events && i < log->comm_events->len; i++) {
+			struct comm_event *event =
+				&g_array_index(log->comm_events, struct comm_event, i);
+			events->pdata[ends[event->id >> (64 - bits)]++] = event;
+		}
+	for (guint i = 0, first = 0; count && i < buckets; first = ends[i++])
+		sort_bucket((struct comm_event **)events->pdata + first, ends[i] - first);
+	return events;
 }
 
-void match_comm_events(struct job_logs *logs)
+void matching_init(struct matching *matching, struct job_logs *logs)
 {
-	int threads = job_logs_count(logs);
-	g_autofree struct match **matches = g_new0(struct match *, threads + 1);
-	struct matching matching = {logs, .matches = matches};
-	g_autoptr(GPtrArray) all = g_ptr_array_new();
-	for (int id = 0; id < threads; id++) {
-		const struct thread_log *log = thread_log_at(logs, id);
-		if (!log->sites)
-			continue;
-		matches[id] = g_new0(struct match, log->comm_events->len + 1);
-		matching.highest_threshold = MAX(matching.highest_threshold, log->threshold);
-		for_each (struct comm_event, event, log->comm_events)
-			g_ptr_array_add(all, event);
+	*matching = (struct matching){logs, group_by_id(logs),
+				      g_new0(struct match *, job_logs_count(logs) + 1)};
+}
+
+void matching_deinit(struct matching *matching)
+{
+	for (int id = 0; id < job_logs_count(matching->logs); id++)
+		g_free(matching->matches[id]);
+	g_free(matching->matches);
+	g_ptr_array_unref(matching->by_id);
+}
+
+void matching_run(struct matching *matching)
+{
+	for (int id = 0; id < job_logs_count(matching->logs); id++) {
+		const struct thread_log *log = thread_log_at(matching->logs, id);
+		matching->matches[id] =
+			log->sites ? g_new(struct match, log->comm_events->len + 1) : NULL;
 	}
-	group_by_id(all);
-	clocks_align(logs, all);
-	logs->is_whole = logs->is_traced || !matching.highest_threshold;
-	lock_matching_init(&matching.locks, logs);
-	for (guint first = 0, count; first < all->len; first += count) {
-		count = comm_events_with_id(all, first);
-		match_group(&matching, (struct comm_event **)all->pdata + first, count);
+	struct lock_matching locks;
+	lock_matching_init(&locks, matching->logs);
+	for (guint first = 0, count; first < matching->by_id->len; first += count) {
+		count = comm_events_with_id(matching->by_id, first);
+		match_group(matching, &locks, (struct comm_event **)matching->by_id->pdata + first,
+			    count);
 	}
-	lock_matching_deinit(&matching.locks);
-	for (int id = 0; id < threads; id++) {
-		if (matches[id])
-			add_matched_calls(logs, thread_log_at(logs, id), matches[id]);
-		g_free(matches[id]);
-	}
+	lock_matching_deinit(&locks);
 }

@@ -5,22 +5,10 @@
 #include "aggregate/waits/clock_alignment.h"
 #include "aggregate/waits/estimates.h"
 #include "aggregate/waits/long_waits.h"
-#include "aggregate/waits/matching.h"
+#include "aggregate/waits/matched_calls.h"
+#include "aggregate/waits/sharing.h"
+#include "aggregate/waits/trace_matching.h"
 #include "profile/mpi_values.h"
-
-// All or none: the logs are a fair sample, and a trace that lacks the late rank is not.
-static void prefer_trace(struct job_logs *logs)
-{
-	for_each (const struct thread_log, log, logs->thread_logs)
-		if (log->sites && !log->traced)
-			return;
-	logs->is_traced = true;
-	for_each (struct thread_log, log, logs->thread_logs)
-		if (log->sites) {
-			g_array_unref(log->comm_events);
-			log->comm_events = g_steal_pointer(&log->traced);
-		}
-}
 
 static void keep_worlds_apart(struct job_logs *logs)
 {
@@ -31,7 +19,7 @@ static void keep_worlds_apart(struct job_logs *logs)
 		int process_id = thread_at(profile, id)->process;
 		const struct process *process = process_at(profile, process_id);
 		log->rank = process->rank;
-		if (!log->sites)
+		if (!log->comm_events)
 			continue;
 		ranks_found[process->world] +=
 			process_id != last_process && process->mpi_state != RAW_MPI_NONE;
@@ -48,22 +36,43 @@ static void keep_worlds_apart(struct job_logs *logs)
 	}
 }
 
-void waits_find(struct job_logs *logs)
+static void match_calls(struct job_logs *logs, const char *profile_directory, guint trace_window)
 {
-	prefer_trace(logs);
+	struct matching matching;
+	matching_init(&matching, logs);
+	clocks_align(logs, matching.by_id);
+	clocks_find_origin(logs);
+	if (logs->team->size > 1 || !trace_match(logs, profile_directory, trace_window)) {
+		logs->is_whole = !logs->highest_threshold;
+		matching_run(&matching);
+		matched_calls_add_all(&matching);
+	}
+	matching_deinit(&matching);
+	long_waits_finish(logs);
+}
+
+void waits_find(struct job_logs *logs, const char *profile_directory, guint trace_window)
+{
+	share_comm_events(logs);
 	keep_worlds_apart(logs);
-	match_comm_events(logs);
-	clocks_store(logs);
-	record_long_waits(logs);
-	for_each (struct thread_log, log, logs->thread_logs)
+	match_calls(logs, profile_directory, trace_window);
+	for_each (struct thread_log, log, logs->thread_logs) {
+		g_clear_pointer(&log->comm_events, g_array_unref);
 		if (log->sites)
 			estimate_waits(logs, log);
+	}
 	record_waits_with_causes(logs);
+	if (logs->team->rank)
+		return;
+	clocks_store(logs);
+	long_waits_finish(logs);
 	for (int id = 0; id < job_logs_count(logs); id++) {
-		if (!thread_log_at(logs, id)->sites)
-			continue;
-		thread_values_at(logs->profile, id)->mpi = g_byte_array_free_to_bytes(
-			g_steal_pointer(&thread_log_at(logs, id)->values));
-		mpi_values_add_up(logs->profile, id);
+		struct thread_log *log = thread_log_at(logs, id);
+		if (log->values) {
+			thread_values_at(logs->profile, id)->mpi =
+				blob_finish(g_steal_pointer(&log->values));
+			mpi_values_add_up(logs->profile, id);
+		}
+		thread_log_deinit(log);
 	}
 }

@@ -54,7 +54,7 @@ static void a_team_writes_the_same_profile_as_one_process(void **state)
 	assert_contains(alone.err, "throttles");
 	// The odd processes are a job of 12 that began first, so this is the other job's rank 3.
 	assert_contains(must("sample-report alone.db --view waits --top 0").out, "15 was in");
-	// With 4, the last files pass through a process on their way.
+	// With 4, the first process owns only what the others cannot read.
 	struct outcome shared = must("$MPIRUN -np 4 sample-merge p && cmp alone.db p/profile.db");
 	assert_string_equal(shared.out, alone.out);
 	assert_string_equal(shared.err, alone.err);
@@ -72,7 +72,7 @@ static void without_its_mpi_the_first_process_merges_alone(void **state G_GNUC_U
 {
 	synthetic_write("p/raw/0.raw",
 			&(struct synthetic_process){0, 1, RAW_EXITED, .threads = {{"main 10"}}});
-	must("mkdir bin && cp \"$BUILD/bin/sample-merge\" bin");
+	must("mkdir -p bin lib/sample-run && cp \"$BUILD/bin/sample-merge\" bin");
 	must("PMI_RANK=1 PMI_SIZE=2 bin/sample-merge p && test ! -e p/profile.db");
 	struct outcome first = must("PMI_RANK=0 PMI_SIZE=2 bin/sample-merge --keep-raw p");
 	assert_contains(first.err, "one process does all the work: cannot use mpich");
