@@ -1,4 +1,4 @@
-// Reports for programs to read (docs/reports.md).
+// Reports for programs to read (docs/json.md).
 #pragma once
 
 #include "report/views.h"
