@@ -47,6 +47,10 @@ static inline void open_call(struct thread_state *thread, struct call_site *site
 	} else {
 		polling_end_batch(&thread->polling);
 		thread->polling.is_untimed = false;
+		// A trace times the quickest polls too, whose timers must not hold the caller's
+		// loads.
+		if (site->failed_polls && trace_is_on())
+			arch_finish_loads();
 		// A counted run gives no times, so its calls are spared the clock.
 		STORE(thread->open_ticks, counting ? thread->last_sample.ticks : ticks_now());
 	}
@@ -205,8 +209,7 @@ static void finish_call(struct thread_state *thread, struct call_site *site, uin
 	struct polling *polling = &thread->polling;
 	struct polled_call timed = {thread->open_ticks, end,
 				    ticks_between(thread->open_ticks, end)};
-	bool was_untimed = polling->is_untimed;
-	if (was_untimed || (polling->is_quick && polling->has_failed))
+	if (polling->is_untimed || (polling->is_quick && polling->has_failed))
 		timed = polling_estimate(polling, timed.start, end);
 	uint64_t start = timed.start, ticks = timed.ticks,
 		 ns = ticks_to_ns(ticks_between(start, end));
@@ -215,8 +218,6 @@ static void finish_call(struct thread_state *thread, struct call_site *site, uin
 	unsigned class = has_failed ? 0 : site_add_to_histogram(site, RAW_BY_DURATION, ns);
 	uint64_t began =
 		has_failed || polling->start ? polling_follow(polling, site, timed) : start;
-	if (was_untimed && thread->comm_events)
-		comm_log_move_start(thread->comm_events, thread->open_ticks, start);
 	if (has_failed)
 		STORE(thread->open_ticks, end);
 	struct node *node = NULL;

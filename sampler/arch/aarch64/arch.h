@@ -171,6 +171,11 @@ static inline bool arch_ticks_are_steady(void)
 	return true;
 }
 
+static inline void arch_finish_loads(void)
+{
+	__asm__ volatile("dsb ld; isb" ::: "memory");
+}
+
 static inline uint64_t arch_ticks(void)
 {
 	uint64_t ticks;

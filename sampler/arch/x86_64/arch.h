@@ -226,6 +226,11 @@ static inline bool arch_ticks_are_steady(void)
 	return __get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && edx & 1 << 8;
 }
 
+static inline void arch_finish_loads(void)
+{
+	__asm__ volatile("lfence" ::: "memory");
+}
+
 static inline uint64_t arch_ticks(void)
 {
 	return __builtin_ia32_rdtsc();

@@ -129,13 +129,6 @@ void comm_log_release_held(struct comm_log *log)
 	release(log, true);
 }
 
-void comm_log_move_start(struct comm_log *log, uint64_t assumed, uint64_t start)
-{
-	for (uint32_t i = 0; i < MIN(log->count, MOST_COMM_EVENTS); i++)
-		if (log->ended[i].posted == assumed)
-			log->ended[i].posted = start;
-}
-
 void comm_log_close_call(struct comm_log *log, const struct ended_call *call)
 {
 	uint32_t count = log->count;

@@ -43,8 +43,6 @@ struct comm_log {
 
 // `first_ticks` is when the thread began, or started MPI.
 struct comm_log *comm_log_create(uint64_t first_ticks);
-// For what the open call has posted, if its start was not known then.
-void comm_log_move_start(struct comm_log *log, uint64_t assumed, uint64_t start);
 // Traces a call with the communication events that it ended, and logs them if the call is chosen.
 void comm_log_close_call(struct comm_log *comm_events, const struct ended_call *call);
 // The same for all calls that are still held back. Their receives stay unpaired.

@@ -50,11 +50,6 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 	uint64_t overrun = gap - ticks;
 	if (polling->untimed && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
 		time_all_polls(polling, start, overrun);
-	const struct call_site *site = polling->site;
-	if (trace_is_on() && polling->untimed)
-		trace_add_polls(site->index, start - gap - polling->slept, ticks, polling->untimed,
-				scaled(ticks, site->failed_ticks,
-				       site->failed_ticks + site->between_polls_ticks + 1));
 	polling->polls += polling->untimed;
 	return ticks;
 }
@@ -63,7 +58,7 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 // one.
 static void begin_batch(struct polling *polling, struct call_site *site)
 {
-	if (polling->polls < POLLS_BEFORE_BATCH)
+	if (polling->polls < POLLS_BEFORE_BATCH || trace_is_on())
 		return;
 	polling->period = ticks_between(polling->start, polling->last_end) / polling->polls + 1;
 	uint64_t ns = ticks_to_ns(polling->period) + 1;

@@ -97,17 +97,17 @@ void trace_end_polls(void)
 }
 
 // Each by itself, the polls of one long wait would fill the trace in seconds.
-void trace_add_polls(uint32_t site, uint64_t start, uint64_t ticks, uint32_t count, uint64_t inside)
+static void add_poll(struct trace *trace, const struct ended_call *call)
 {
-	struct trace *trace = &own_thread->trace;
-	if (!trace->polls.count) {
-		trace->polls.site = site;
-		trace->polls.start = start;
+	if (call->began == call->start)
+		end_polls(trace);
+	if (!trace->polls.count++) {
+		trace->polls.site = call->site;
+		trace->polls.start = call->start;
 	}
-	trace->polls.count += count;
-	trace->polls.end = start + ticks;
-	trace->polls.ticks += inside;
-	if (ticks_to_ns(ticks_between(trace->polls.start, trace->polls.end)) > LONGEST_POLLS_NS)
+	trace->polls.end = call->end;
+	trace->polls.ticks += ticks_between(call->start, call->end);
+	if (ticks_to_ns(ticks_between(trace->polls.start, call->end)) > LONGEST_POLLS_NS)
 		end_polls(trace);
 }
 
@@ -131,10 +131,7 @@ void trace_add_call(const struct ended_call *call, const struct comm_event *ende
 {
 	struct trace *trace = &own_thread->trace;
 	if (call->found_nothing) {
-		if (call->began == call->start)
-			end_polls(trace);
-		uint64_t ticks = ticks_between(call->start, call->end);
-		trace_add_polls(call->site, call->start, ticks, 1, ticks);
+		add_poll(trace, call);
 		return;
 	}
 	end_polls(trace);

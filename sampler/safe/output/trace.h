@@ -59,7 +59,4 @@ void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64
 void trace_add_call(const struct ended_call *call, const struct comm_event *ended, uint32_t count);
 // One that the open call has no room for.
 void trace_add_comm_event(const struct comm_event *event);
-// Polls that found nothing, over `ticks` of which `inside` were in the calls.
-void trace_add_polls(uint32_t site, uint64_t start, uint64_t ticks, uint32_t count,
-		     uint64_t inside);
 void trace_end_polls(void);
