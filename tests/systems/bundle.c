@@ -34,6 +34,7 @@ static void an_ordinary_user_gets_the_first_screen_and_counts(void **state G_GNU
 		"sample-run --check\n"
 		"sample-run --count --trace -o p mpirun -np 2 ./reactor\n"
 		"sample-annotate -p p --asm react\n"
+		"sample-report p --view loops\n"
 		"sample-export --format otf2 -o trace p; test -s trace/*.otf2\n"
 		"mpirun -np 2 sample-run -o q ./reactor; mpirun -np 2 sample-merge q");
 	assert_contains(
@@ -43,7 +44,7 @@ static void an_ordinary_user_gets_the_first_screen_and_counts(void **state G_GNU
 	assert_contains(outcome.out, "q/profile.db holds 2 ranks");
 	assert_lacks(outcome.err, "one process does all the work");
 	assert_contains(outcome.err, "reactor (gfortran 10.2.1 -O2): 2 ranks x 1 thread");
-	assert_contains(outcome.err, "chemistry.f90:36-37");
+	assert_contains(outcome.out, "chemistry.f90:36-37");
 	assert_contains(outcome.err, "Gflop/s");
 	assert_contains(outcome.err, "In a browser: p/profile.html");
 	json_t *report = assert_whole_stacks(HOME "/p");
