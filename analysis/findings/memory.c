@@ -98,9 +98,16 @@ void find_memory_growth(struct analysis *analysis)
 	finding->cause_rank = fastest_rank;
 	g_autofree char *place = row ? set_place(finding, profile, row) : NULL;
 	bool has_allocations = run_of(profile)->allocator == RAW_ALLOCATOR_SAMPLED;
+	// What is never freed often comes from a helper, and is its caller's to free.
+	const struct frame *frames[2];
+	bool has_caller = place && context_user_frames(profile, row->context, frames, 2) == 2 &&
+			  frames[1]->function != row->function;
+	g_autofree char *caller = has_caller ? frame_in_words(profile, frames[1], NONE) : NULL;
 	if (place)
-		finding->why = g_strdup_printf(
-			has_allocations ? "%s allocates it." : "%s touches the new pages.", place);
+		finding->why =
+			g_strdup_printf("%s %s%s%s.", place,
+					has_allocations ? "allocates it" : "touches the new pages",
+					caller ? ", under " : "", caller ? caller : "");
 	if (!has_allocations)
 		finding->advice =
 			"Free what a step no longer needs; --memory shows where it was allocated.";
