@@ -2,6 +2,7 @@
 #include "analysis/findings/properties.h"
 
 #include "analysis/resident.h"
+#include "analysis/wording.h"
 #include "base/number_list.h"
 #include "base/numbers.h"
 

@@ -31,7 +31,10 @@ void find_unoptimized_code(struct analysis *analysis)
 		if (row->time.self <= 0 || !function_is_users(profile, row->key.function) ||
 		    build_of(profile, row->key.function).level != 0)
 			continue;
-		if (!hottest)
+		// Without optimisation, the standard library's small templates are hot functions
+		// too.
+		if (!hottest || (!function_is_user_written(profile, hottest->key.function) &&
+				 function_is_user_written(profile, row->key.function)))
 			hottest = row;
 		seconds += row->time.self;
 		samples += row->time.samples;
