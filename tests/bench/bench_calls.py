@@ -8,4 +8,4 @@ def measure(rounds):
     yield Figure("reading the clock twice", costs.pop("clock")[0], "ns")
     for name, (alone, added) in costs.items():
         yield Figure(f"{name}: alone", alone, "ns")
-        yield Figure(f"{name}: added", added, "ns", at_most=5 if name == "Testany" else 40)
+        yield Figure(f"{name}: added", added, "ns", at_most=5 if name.startswith("Testany") else 40)

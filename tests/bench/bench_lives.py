@@ -4,7 +4,7 @@ from measuring import Figure, profiled, shell
 
 
 def measure(rounds):
-    shell('cc -O2 -g -pthread "$BENCH/short_lives.c" -o short_lives')
+    shell('cc -O2 -g -D_GNU_SOURCE -pthread "$BENCH/short_lives.c" -o short_lives')
     shell("cc -shared -x c /dev/null -o empty.so")
     for kind, count in ("threads", 20000), ("processes", 500):
         command = f"./short_lives {kind} {count}"

@@ -4,10 +4,10 @@ import re
 import time
 
 import workloads
-from bench_sample import GPERFTOOLS
 from measuring import Figure, profiled, shell
 
 PERF = "perf record -q -F 250 --call-graph dwarf -o perf.data"
+GPERFTOOLS = "CPUPROFILE=gperf.out", "CPUPROFILE_FREQUENCY=250"
 
 
 def lammps_s(output):
@@ -18,10 +18,8 @@ def hpcc_s(output):
     return int(re.search(r"took (\d+) ns", output)[1]) / 1e9
 
 
-def hpcc():
-    """hpcc has no timer of the whole, so one is put between its MPI_Init and MPI_Finalize."""
-    shell('mpicc -O2 -shared -fPIC "$BENCH/whole_timer.c" -o whole_timer.so')
-    return workloads.hpcc("sh -c 'LD_PRELOAD=$LD_PRELOAD:./whole_timer.so exec hpcc'")
+def in_ranks(command, *variables):
+    return command.replace("mpirun", " -x ".join(("mpirun",) + variables))
 
 
 def own_and_rest_s(command, own_timer):
@@ -31,15 +29,21 @@ def own_and_rest_s(command, own_timer):
 
 
 def measure(rounds):
-    for name, command, own_timer in (("LAMMPS", workloads.lammps(1000), lammps_s),
-                                     ("hpcc", hpcc(), hpcc_s)):
+    # hpcc has no timer of the whole, so it gets one from its MPI_Init to its MPI_Finalize.
+    shell('mpicc -O2 -shared -fPIC "$BENCH/whole_timer.c" -o whole_timer.so')
+    preload = "LD_PRELOAD=./whole_timer.so"
+    for name, job, own_timer in (("LAMMPS", workloads.lammps(1000), lammps_s),
+                                 ("hpcc", workloads.hpcc(), hpcc_s)):
+        command = in_ranks(job, preload)
         ways = {"alone": command, "alone again": command, "sample-run": profiled(command),
-                "perf record": f"{PERF} {command}", "gperftools": f"{GPERFTOOLS} {command}"}
+                "perf record": f"{PERF} {command}",
+                "gperftools": in_ranks(job, f"{preload}:libprofiler.so.0", *GPERFTOOLS)}
         times = {way: [] for way in ways}
-        for turn in range(5 * rounds):
+        for turn in range(4 * rounds):
             order = list(ways)
             for way in order[turn % len(ways):] + order[:turn % len(ways)]:
                 times[way].append(own_and_rest_s(ways[way], own_timer))
+        assert "MPI_Allreduce" in shell("sample-report --view mpi --top 0 profile")
         alone = times.pop("alone")
         yield Figure(f"{name}: alone", [own for own, _ in alone], "s")
         for way, runs in times.items():

@@ -28,14 +28,19 @@ static void exchange(void)
 	}
 }
 
+static MPI_Request unanswered;
+
 static void test(void)
 {
-	MPI_Request request;
-	MPI_Irecv(&in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &request);
 	for (int i = 0, index, found; i < REPEATS; i++)
-		MPI_Testany(1, &request, &index, &found, MPI_STATUS_IGNORE);
-	MPI_Send(&out, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
-	MPI_Wait(&request, MPI_STATUS_IGNORE);
+		MPI_Testany(1, &unanswered, &index, &found, MPI_STATUS_IGNORE);
+}
+
+// Another call ends the loop, whose first polls are timed.
+static void test_in_short_loop(void)
+{
+	test();
+	MPI_Send(&out, 1, MPI_DOUBLE, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
 }
 
 static void clock_twice(void)
@@ -55,7 +60,11 @@ int main(int argc, char **argv)
 	measure("Send-to-nobody", nowhere, 1);
 	measure("Allreduce", reduce, 1);
 	measure("Irecv-Isend-Waitall", exchange, 3);
+	MPI_Irecv(&in, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD, &unanswered);
 	measure("Testany", test, 1);
+	measure("Testany-200-in-a-row", test_in_short_loop, 1);
+	MPI_Send(&out, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+	MPI_Wait(&unanswered, MPI_STATUS_IGNORE);
 	MPI_Finalize();
 	return 0;
 }

@@ -7,11 +7,11 @@ def lammps(steps=4000):
     return "mpirun -np 2 lmp -in in.melt"
 
 
-def hpcc(program="hpcc"):
+def hpcc():
     shell("sed 's/^2 *Ps/1 Ps/; s/^1000 *Ns/1500 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt"
           " > hpccinf.txt")
     # The reference BLAS, whichever others are installed.
-    return f'mpirun -np 2 -x LD_LIBRARY_PATH="$(echo /usr/lib/*/blas)" {program}'
+    return 'mpirun -np 2 -x LD_LIBRARY_PATH="$(echo /usr/lib/*/blas)" hpcc'
 
 
 def espresso():
