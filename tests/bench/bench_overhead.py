@@ -32,14 +32,14 @@ def measure(rounds):
     # hpcc has no timer of the whole, so it gets one from its MPI_Init to its MPI_Finalize.
     shell('mpicc -O2 -shared -fPIC "$BENCH/whole_timer.c" -o whole_timer.so')
     preload = "LD_PRELOAD=./whole_timer.so"
-    for name, job, own_timer in (("LAMMPS", workloads.lammps(1000), lammps_s),
+    for name, job, own_timer in (("LAMMPS", workloads.lammps(), lammps_s),
                                  ("hpcc", workloads.hpcc(), hpcc_s)):
         command = in_ranks(job, preload)
         ways = {"alone": command, "alone again": command, "sample-run": profiled(command),
                 "perf record": f"{PERF} {command}",
                 "gperftools": in_ranks(job, f"{preload}:libprofiler.so.0", *GPERFTOOLS)}
         times = {way: [] for way in ways}
-        for turn in range(4 * rounds):
+        for turn in range(2 * rounds):
             order = list(ways)
             for way in order[turn % len(ways):] + order[:turn % len(ways)]:
                 times[way].append(own_and_rest_s(ways[way], own_timer))

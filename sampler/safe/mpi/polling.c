@@ -10,17 +10,20 @@ enum {
 	LONGEST_BATCH_NS = 8 * NS_PER_US,
 	// Where the kernel's time is not sampled, a poll must be too quick to hold a system call.
 	LONGEST_USER_POLL_NS = 150,
-	// A batch that overran may have held work, a long call or lost CPU. Timing every poll for
-	// many times as long keeps such time to 3%. A longer overrun would have had samples.
+	// A batch that overran may have held work, a long call or lost CPU. Once such time is over
+	// 3% of the recent past, every poll is timed. A longer overrun would have had samples.
 	LEAST_OVERRUN_NS = 100 * NS_PER_US,
 	MOST_OVERRUN_NS = 16 * NS_PER_MS,
 	TIMED_PER_OVERRUN = 32,
+	MOST_CREDIT_NS = 128 * NS_PER_MS,
 };
 
-static void time_all_polls(struct polling *polling, uint64_t now, uint64_t overrun)
+static void note_overrun(struct polling *polling, uint64_t now, uint64_t overrun)
 {
+	uint64_t from =
+		MAX(polling->timed_until, ticks_between(ticks_from_ns(MOST_CREDIT_NS), now));
 	polling->timed_until =
-		now + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
+		from + TIMED_PER_OVERRUN * MIN(overrun, ticks_from_ns(MOST_OVERRUN_NS));
 }
 
 struct polled_call polling_estimate(struct polling *polling, uint64_t start, uint64_t end)
@@ -31,7 +34,7 @@ struct polled_call polling_estimate(struct polling *polling, uint64_t start, uin
 	if (polling->is_untimed && LOAD(polling->granted)) {
 		// No sample came, so what is too long for the loop may be work before the call.
 		if (ticks_to_ns(ticks_between(earlier, length)) > LONGEST_GAP_NS) {
-			time_all_polls(polling, end, length);
+			note_overrun(polling, end, length);
 			length = MIN(length, polling->period);
 		}
 	} else if (ticks_to_ns(length) > LEAST_OVERRUN_NS) {
@@ -49,7 +52,7 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 	uint64_t expected = polling->untimed * polling->period, ticks = MIN(expected, gap);
 	uint64_t overrun = gap - ticks;
 	if (polling->untimed && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
-		time_all_polls(polling, start, overrun);
+		note_overrun(polling, start, overrun);
 	polling->polls += polling->untimed;
 	return ticks;
 }

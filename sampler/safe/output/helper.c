@@ -68,6 +68,14 @@ static uint64_t interval_ns(void)
 	return MAX(MIN(MAX(share, shortest), longest), turns_round_ns());
 }
 
+// Ranks that take no turns write at the same moments, so that their pauses do not add up.
+static uint64_t next_write(uint64_t now, uint64_t interval)
+{
+	uint64_t latest = now + interval;
+	return turns_round_ns() ? turns_last_by(latest)
+				: latest - latest % MIN(interval, SHORTEST_INTERVAL_NS);
+}
+
 // The program's last thread may leave by a bare system call.
 static bool is_alone(void)
 {
@@ -102,7 +110,7 @@ static int run(void)
 			status.next_write_ns = interval_ns();
 			status.is_turn = now >= due || !turns_round_ns();
 			if (status.is_turn)
-				due = turns_last_by(now + status.next_write_ns);
+				due = next_write(now, status.next_write_ns);
 			uint64_t before = own_cpu_ns;
 			own_cpu_ns = sys_clock_ns(CLOCK_THREAD_CPUTIME_ID);
 			process.start_cpu_ns += own_cpu_ns - before;

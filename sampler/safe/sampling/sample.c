@@ -43,8 +43,6 @@ static struct node *cell_without_place(struct thread_state *thread, enum raw_met
 static void remember_sleep(struct thread_state *thread, struct interval interval)
 {
 	const struct looks *looks = &thread->looks;
-	if (looks_hurry(interval.ns))
-		helper_wake();
 	const struct node *cell =
 		LOAD(looks->latest_ticks) > interval.start
 			? tree_copy_path(&thread->tree, looks->tree, LOAD(looks->latest))
@@ -120,8 +118,13 @@ static void charge_gap(struct thread_state *thread, struct node *node, uint64_t 
 		in_sleeping < gap.blocked && in_sleeping < elapsed
 			? scaled(gap.blocked - in_sleeping, outside, elapsed - in_sleeping)
 			: 0;
-	if (node && blocked > SHORTEST_SLEEP_NS && thread->is_programs)
-		remember_sleep(thread, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
+	if (!node || blocked <= SHORTEST_SLEEP_NS || !thread->is_programs)
+		return;
+	// Frequent looks cost 3% of a core, so not for what may have been in a call, as in
+	// MPI_Init.
+	if (gap.blocked > in_calls && looks_hurry(gap.blocked - in_calls))
+		helper_wake();
+	remember_sleep(thread, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
 }
 
 // Whether the call enters the timeline and the history by its own timer.

@@ -180,5 +180,10 @@ uint64_t looks_take_round(void)
 	usual_cost_ns =
 		MIN((uint64_t)ns_between(start, ticks_now()), 2 * usual_cost_ns + NS_PER_US);
 	uint64_t mean_ns = MAX(LOAD(hurry_ns) ? FAST_NS : SLOW_NS, usual_cost_ns * MOST_COST_SHARE);
-	return mean_ns * 3 / 4 + raw_mix(start) % (mean_ns / 2); // in step with no loop
+	if (mean_ns != SLOW_NS)
+		return mean_ns * 3 / 4 + raw_mix(start) % (mean_ns / 2); // in step with no loop
+	// Ranks wait out each other's pauses, so the helpers of a host all wake at the same
+	// moments.
+	uint64_t now = sys_clock_ns(CLOCK_MONOTONIC), slot = now / SLOW_NS + 1;
+	return slot * SLOW_NS + raw_mix(slot) % (SLOW_NS / 2) - now;
 }
