@@ -20,8 +20,8 @@ json_t *notes_on_sources(const struct profile *profile);
 void notes_print_about_rates(FILE *out, const struct profile *profile, const char *remark);
 
 #define LINE_RATES                                                                                 \
-	"A line's IPC and Gflop/s are those of its loop: samples cannot tell neighbouring lines "  \
-	"apart."
+	"A line's IPC and Gflop/s are those of the loops that run it: samples cannot tell "        \
+	"neighbouring lines apart."
 #define PATH_RATES                                                                                 \
 	"Counts are by function, so a call path has rates only if it holds nearly all its "        \
 	"functions' time."

@@ -74,6 +74,17 @@ json_t *diff_describe_sides(const json_t *comparison)
 	return lines;
 }
 
+static bool is_summed(const json_t *comparison)
+{
+	size_t i;
+	json_t *side;
+	json_array_foreach (json_object_get(comparison, "sides"), i, side)
+		if (json_number_value(json_object_get(side, "ranks")) > 1 ||
+		    json_number_value(json_object_get(side, "threads_per_rank")) > 1)
+			return true;
+	return false;
+}
+
 void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *verdict)
 {
 	text_paragraph(out, "", "%s", verdict->headline);
@@ -90,6 +101,10 @@ void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *
 			g_strdup_printf("%d. %+6.2f s  ", i + 1, verdict->reasons[i].change_s);
 		text_paragraph(out, prefix, "%s", verdict->reasons[i].text);
 	}
+	if (verdict->reasons[0].text && is_summed(comparison))
+		text_paragraph(out, "",
+			       "Seconds are summed over ranks and threads, so a change can exceed "
+			       "that of the wall time.");
 	fputs(verdict->reasons[0].text ? "\n" : "", out);
 	if (verdict->advice) {
 		text_paragraph(out, "", "%s", verdict->advice);

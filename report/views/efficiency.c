@@ -1,5 +1,6 @@
 // The parallel efficiency and its factors.
 #include "analysis/efficiency.h"
+#include "analysis/endings.h"
 #include "report/views/view.h"
 
 #include <math.h>
@@ -70,10 +71,21 @@ static void efficiency_print(FILE *out, const struct report *report, const json_
 			       : "");
 }
 
+// In a job that was cut short, a high efficiency beside little computing says nothing.
+static bool would_mislead(const struct report *report, double efficiency)
+{
+	const double noticeable = 0.1;
+	const struct overview *overview = &report->overview;
+	g_autoptr(GArray) ends = process_ends(report->profile, overview),
+			  groups = ending_groups(ends);
+	return groups->len &&
+	       efficiency > overview->time_s[TIME_COMPUTE] / overview->all_s + noticeable;
+}
+
 static void print_line(FILE *out, const struct report *report)
 {
 	struct efficiency e = efficiency_of(report->profile, &report->overview);
-	if (isnan(e.parallel) ||
+	if (isnan(e.parallel) || would_mislead(report, e.parallel) ||
 	    (report->overview.rank_count < 2 && report->overview.most_threads < 2))
 		return;
 	g_autofree char *parts = isnan(e.mpi) || isnan(e.openmp)
