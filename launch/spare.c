@@ -1,6 +1,7 @@
 #include "launch/spare.h"
 
 #include "base/files.h"
+#include "format/host_file.h"
 #include "format/layout.h"
 #include "format/settings.h"
 #include "report/text.h"
@@ -41,9 +42,14 @@ static bool copy_file(const char *from, const char *to)
 	int in = open(from, O_RDONLY | O_CLOEXEC);
 	if (in < 0)
 		return errno == ENOENT; // a draft of a process that is still running
+	// A host's file may hold other processes, and of two snapshots the merge takes the later.
+	bool appends = g_str_has_suffix(to, HOST_FILE_SUFFIX);
 	int out = fstat(in, &file)
 			  ? -1
-			  : open(to, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, file.st_mode);
+			  : open(to, O_WRONLY | O_CREAT | O_CLOEXEC | (appends ? 0 : O_TRUNC),
+				 file.st_mode);
+	if (out >= 0 && appends)
+		lseek(out, -lseek(out, 0, SEEK_END) & (EXTENT_ALIGNMENT - 1), SEEK_END);
 	ssize_t sent = -1;
 	while (out >= 0 && (sent = sendfile(out, in, NULL, INT_MAX)) > 0)
 		continue;

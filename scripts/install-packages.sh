@@ -24,6 +24,7 @@ needs() {
 		mpi openmpi-bin command mpirun
 		test g++ command g++
 		test libcmocka-dev module cmocka
+		test sqlite3 command sqlite3
 		test strace command strace
 		test mpich command mpirun.mpich
 		test libmpich-dev command mpicc.mpich
@@ -63,7 +64,6 @@ needs() {
 		slow lammps-examples package
 		slow patch command patch
 		slow python3 command python3
-		slow sqlite3 command sqlite3
 		slow valgrind command valgrind
 		slow xz-utils command xz
 		bundle libmpich-dev command mpicc.mpich

@@ -79,6 +79,17 @@ static void a_host_file_that_is_removed_or_emptied_is_written_again(void **state
 	}
 }
 
+static void a_host_file_that_is_moved_keeps_its_latest_snapshots(void **state G_GNUC_UNUSED)
+{
+	// The second count is on new call paths, so the snapshot outgrows its first place.
+	write_file("job.sh",
+		   SPIN "spin 0 100 5 'f() { if (($1)); then f $(($1 - 1)); else for i in "
+			"{1..3000}; do :; done; fi; }; "
+			"for depth in {1..60}; do f $depth; done; sleep 0.5; mv p q; sleep 2; :'");
+	must("sample-run -q -r 2000 -o p bash job.sh");
+	assert_ran(report_json("q"), 0, "exit", 3);
+}
+
 static void damage_costs_only_the_processes_that_it_meets(void **state G_GNUC_UNUSED)
 {
 	run_job("spin 90000 100000 1; spin 90001 100000 1");
@@ -104,6 +115,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_rank_writes_in_its_turn_and_at_its_end),
 		SCRATCH_TEST(a_killed_rank_keeps_what_it_wrote_in_its_last_turn),
 		SCRATCH_TEST(a_host_file_that_is_removed_or_emptied_is_written_again),
+		SCRATCH_TEST(a_host_file_that_is_moved_keeps_its_latest_snapshots),
 		SCRATCH_TEST(damage_costs_only_the_processes_that_it_meets),
 		SCRATCH_TEST(under_a_limit_on_file_size_each_rank_has_its_own),
 	};

@@ -66,7 +66,8 @@ void host_file_open(const struct status *status)
 	bool may_wait = file.current.header.size && status->ending == RAW_RUNNING;
 	file.fd = open_in_directory(may_wait ? 0 : O_CREAT);
 	if (file.fd == -ENOENT && may_wait) {
-		host_file_forget();
+		file.current.header.size =
+			0; // its generation goes on, as the file may only have moved
 		return;
 	}
 	if (file.fd < 0) {

@@ -253,8 +253,10 @@ static bool notice_blocking(struct events *events, uint64_t overruns)
 	uint64_t period = watchdog_period_ns(events), before = events->user_ns;
 	events->user_ns = times_own_user_ns();
 	uint64_t user_ns = events->user_ns - before;
-	uint64_t usual = period + events->period_ns + TWO_SLOWEST_TICKS_NS;
-	if (user_ns <= usual || (events->source == RAW_TIMER && period * (1 + overruns) <= usual))
+	// User time goes by ticks, which overrate a thread that shares its CPU, so the signal must
+	// be late too.
+	uint64_t slack = events->period_ns + TWO_SLOWEST_TICKS_NS;
+	if (user_ns <= period + slack || timer_period_ns(events) * overruns <= slack)
 		return false;
 	__atomic_fetch_add(&process.lost[RAW_LOST_LATE], (user_ns - period) / wanted_period_ns(),
 			   __ATOMIC_RELAXED);
