@@ -1,4 +1,5 @@
-# `make` builds into build/, laid out like an installed tree. README.md lists the other targets.
+# `make` builds into build/, laid out like an installed tree. Other targets are in
+# docs/install.md and CONTRIBUTING.md.
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local

@@ -35,11 +35,6 @@ enum obstacle {
 // For JSON; NULL for the first.
 extern const char *const bound_names[BOUNDS], *const obstacle_names[OBSTACLES];
 
-static inline bool bound_is_of_memory(enum bound bound)
-{
-	return bound >= BOUND_BANDWIDTH && bound <= BOUND_SHARING;
-}
-
 struct diagnosis {
 	const struct row *row;
 	struct totals totals;

@@ -1,4 +1,4 @@
-// How long code that computes would take on another machine (docs/machines.md).
+// How long code that computes would take on another machine (docs/internals/prediction.md).
 #pragma once
 
 #include "analysis/models/estimate.h"

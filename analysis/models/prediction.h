@@ -1,4 +1,5 @@
-// A profile's times on another machine: the same binary, ranks and threads (docs/machines.md).
+// A profile's times on another machine: the same binary, ranks and threads
+// (docs/internals/prediction.md).
 #pragma once
 
 #include "analysis/models/compute.h"

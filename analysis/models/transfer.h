@@ -1,5 +1,5 @@
 // How long the MPI calls of each site would take on another machine, apart from their waiting
-// (docs/machines.md).
+// (docs/internals/prediction.md).
 #pragma once
 
 #include "analysis/models/compute.h"

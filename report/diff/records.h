@@ -1,4 +1,4 @@
-// A comparison as JSON (docs/internals/comparing.md), from which its text is printed too.
+// A comparison as JSON (docs/json.md), from which its text is printed too.
 #pragma once
 
 #include "analysis/diff/scaling.h"
