@@ -146,7 +146,7 @@ static void blame_library(const struct analysis *analysis, const struct example 
 		seconds[module + 1] += row->time.self;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++) {
-		if (seconds[id + 1] < least_share * analysis->overview->all_s)
+		if (seconds[id + 1] < least_share * analysis->undisturbed_s)
 			continue;
 		g_free(finding->why);
 		finding->why = g_strdup_printf("%s starts threads of its own.",

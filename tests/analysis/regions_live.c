@@ -79,7 +79,8 @@ static void pauses_stay_in_their_region_with_their_state(void **state)
 		json_t *report = report_json(text("profile --thread 0 --region %s", names[i])),
 		       *thread = json_array_get(json_object_get(report, "threads"), 0);
 		double wall_s = number_after(out, text("%s-wall", names[i]));
-		assert_near(number_of(thread, "wall_s"), wall_s, 0.2 * wall_s);
+		assert_between(number_of(thread, "wall_s"), 0.8 * wall_s,
+			       1.2 * number_after(out, text("%s-around", names[i])));
 		double cpu_s = number_after(out, text("%s-cpu", names[i]));
 		// The kernel divides CPU time between user and kernel only by its ticks.
 		if (strcmp(names[i], "kernel") != 0)

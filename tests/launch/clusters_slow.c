@@ -141,7 +141,7 @@ static const char *bash_completes(const char *line)
 		    "COMP_LINE='%s'; COMP_POINT=${#COMP_LINE}; read -ra COMP_WORDS <<< "
 		    "\"$COMP_LINE\";"
 		    "COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _sample_run $COMP_WORDS 2> /dev/null; "
-		    "echo ${COMPREPLY[*]}",
+		    "printf '%%s\\n' \"${COMPREPLY[@]}\" | sort -u", // as readline does
 		    line)
 		.out;
 }

@@ -59,7 +59,7 @@ int main(void)
 	struct phase {
 		const char *name;
 		void (*run)(void);
-		double wall, cpu;
+		double wall, cpu, around; // the last holds the marks too, where the CPU may be lost
 	} phases[] = {{.name = "device", wait_for_device},
 		      {.name = "compute", compute},
 		      {.name = "kernel", copy_zeros},
@@ -68,14 +68,17 @@ int main(void)
 	MPI_Init(NULL, NULL);
 	for (int step = 0; step < 100; step++)
 		for (struct phase *phase = phases; phase < end; phase++) {
+			double before = wall_s();
 			sample_run_begin(phase->name);
 			double start = wall_s(), start_cpu = cpu_s();
 			phase->run();
 			phase->cpu += cpu_s() - start_cpu;
 			phase->wall += wall_s() - start;
 			sample_run_end(phase->name);
+			phase->around += wall_s() - before;
 		}
 	for (struct phase *phase = phases; phase < end; phase++)
-		printf("%s-wall %f %s-cpu %f\n", phase->name, phase->wall, phase->name, phase->cpu);
+		printf("%s-wall %f %s-cpu %f %s-around %f\n", phase->name, phase->wall, phase->name,
+		       phase->cpu, phase->name, phase->around);
 	MPI_Finalize();
 }
