@@ -72,8 +72,9 @@ static uint64_t interval_ns(void)
 static uint64_t next_write(uint64_t now, uint64_t interval)
 {
 	uint64_t latest = now + interval;
-	return turns_round_ns() ? turns_last_by(latest)
-				: latest - latest % MIN(interval, SHORTEST_INTERVAL_NS);
+	if (turns_round_ns() || interval < SHORTEST_INTERVAL_NS)
+		return turns_last_by(latest);
+	return latest - latest % SHORTEST_INTERVAL_NS;
 }
 
 // The program's last thread may leave by a bare system call.
