@@ -3,16 +3,39 @@
 #include "aggregate/import/region_pauses.h"
 #include "profile/values.h"
 
-// Adds the cells of a metric whose places are known.
-static void add_placed(struct thread_import *import, GByteArray *values, enum raw_metric metric,
-		       double scale)
+static double placed_ns(const struct thread_import *import, guint index, enum raw_metric metric)
 {
-	for (guint i = 1; i < import->raw->nodes->len; i++) {
-		const struct raw_node *node = raw_node_at(import->raw, i);
-		if (node->reason && node->which == metric)
-			values_add_time(values, import->nodes[i].context,
-					scale * (double)node->value);
+	const struct raw_node *node = raw_node_at(import->raw, index);
+	return node->reason && node->which == metric ? (double)node->value : 0;
+}
+
+// Adds the cells of a metric whose places are known. They are estimates, so a region gets no more
+// than its own timer has. Returns the ns that this leaves without a place.
+static double add_placed(struct thread_import *import, GByteArray *values, enum raw_metric metric,
+			 double scale)
+{
+	const struct raw_thread *raw = import->raw;
+	int parts = profile_count(import->places->profile, TABLE_REGIONS) + 1;
+	g_autofree double *sums = g_new0(double, parts), *timers = g_new0(double, parts);
+	for (guint i = 1; i < raw->nodes->len; i++)
+		if (placed_ns(import, i, metric) > 0)
+			sums[import->nodes[i].region + 1] += scale * placed_ns(import, i, metric);
+	for (guint number = 1;
+	     number < raw->regions->len && number <= import->process->raw->regions->len; number++)
+		timers[import->process->regions[number] + 1] +=
+			(double)g_array_index(raw->regions, struct raw_region_times, number)
+				.self_ns;
+	double left = 0;
+	for (guint i = 1; i < raw->nodes->len; i++) {
+		double ns = scale * placed_ns(import, i, metric);
+		if (ns <= 0)
+			continue;
+		int part = import->nodes[i].region + 1;
+		double kept = timers[part] > 0 ? ns * MIN(timers[part] / sums[part], 1) : ns;
+		values_add_time(values, import->nodes[i].context, kept);
+		left += ns - kept;
 	}
+	return left;
 }
 
 // Without the thread's own times in each region, lost CPU time goes by the regions of the samples
@@ -49,8 +72,10 @@ static void add_unplaced(struct thread_import *import, const struct region_pause
 void import_states(struct thread_import *import)
 {
 	struct imported_thread *result = &import->result;
-	add_placed(import, result->values, RAW_KERNEL_NS, import->reconciled.kernel_scale);
-	add_placed(import, result->pauses, RAW_BLOCKED_NS, import->reconciled.blocked_scale);
+	import->reconciled.unplaced[STATE_KERNEL] +=
+		add_placed(import, result->values, RAW_KERNEL_NS, import->reconciled.kernel_scale);
+	import->reconciled.unplaced[STATE_BLOCKED] += add_placed(
+		import, result->pauses, RAW_BLOCKED_NS, import->reconciled.blocked_scale);
 	g_autofree struct region_pauses *by_region = region_pauses_of(import);
 	add_unplaced(import, by_region, result->values, STATE_KERNEL);
 	add_unplaced(import, by_region, result->values, STATE_UNSAMPLED);

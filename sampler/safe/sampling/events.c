@@ -258,7 +258,8 @@ static bool notice_blocking(struct events *events, uint64_t overruns)
 	uint64_t slack = events->period_ns + TWO_SLOWEST_TICKS_NS;
 	if (user_ns <= period + slack || timer_period_ns(events) * overruns <= slack)
 		return false;
-	__atomic_fetch_add(&process.lost[RAW_LOST_LATE], (user_ns - period) / wanted_period_ns(),
+	__atomic_fetch_add(&process.lost[RAW_LOST_LATE],
+			   timer_period_ns(events) * overruns / wanted_period_ns(),
 			   __ATOMIC_RELAXED);
 	return true;
 }
