@@ -4,6 +4,7 @@
 #include "analysis/findings/library_threads.h"
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
+#include "symbolize/libraries.h"
 
 // A runtime that yields or sleeps is waiting, which has properties of its own, or is starting.
 static bool is_in_runtime(const struct profile *profile, int context)
@@ -55,6 +56,19 @@ static bool is_unended(const struct profile *profile, const struct row *row)
 	return blame_is_most(seconds, row->time.self);
 }
 
+// Some libraries that come with an MPI sleep in their constructors, which no user can change.
+static bool is_in_packages_constructor(const struct profile *profile, int context)
+{
+	const struct module *module = NULL;
+	for (; context != NONE; context = context_at(profile, context)->parent) {
+		int id = function_in(profile, context)->module;
+		module = id == NONE ? NULL : module_at(profile, id);
+		if (module && module->path[0] == '/' && !path_is_packaged(module->path))
+			return false;
+	}
+	return module && g_str_has_prefix(module->name, "ld-");
+}
+
 static GArray *costs_of_state(const struct analysis *analysis, enum state state, int activity)
 {
 	const struct profile *profile = analysis->profile;
@@ -67,6 +81,7 @@ static GArray *costs_of_state(const struct analysis *analysis, enum state state,
 		    (state == STATE_KERNEL &&
 		     !g_strcmp0(row_detail(profile, row), RAW_PAGE_FAULT)) ||
 		    is_in_runtime(profile, row->context) ||
+		    is_in_packages_constructor(profile, row->context) ||
 		    library_of_thread(profile, row->context) != NONE ||
 		    context_is_in_allocator(profile, row->context) ||
 		    (state == STATE_BLOCKED && is_unended(profile, row)))
