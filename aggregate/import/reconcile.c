@@ -223,6 +223,16 @@ struct reconciled_times reconcile_times(const struct raw_thread *thread, unsigne
 		left -= more;
 	}
 
+	// Samples stand for no more than the thread's CPU time. A wait for a CPU after its last
+	// sample is missing from the pauses that the sampler saw.
+	double *no_cpu = &reconciled.unplaced[STATE_NO_CPU];
+	double beyond =
+		MIN(left - reconciled.user - reconciled.kernel, reconciled.no_cpu - *no_cpu);
+	if (sampled > 0 && beyond > chance) {
+		*no_cpu += beyond;
+		left -= beyond;
+	}
+
 	// What remains is sampling error, and the part of a period after the last sample.
 	if (sampled > 0)
 		reconciled.sample_scale = left / sampled;

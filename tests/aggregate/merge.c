@@ -259,6 +259,25 @@ static void other_functions_do_not_pay_for_what_timers_and_samples_share(void **
 	}
 }
 
+static void a_wait_for_a_cpu_that_no_sample_saw_is_not_spread(void **state G_GNUC_UNUSED)
+{
+	g_autoptr(GArray) nodes = g_array_new(FALSE, TRUE, sizeof(struct raw_node));
+	g_autoptr(GArray) sites = g_array_new(FALSE, TRUE, sizeof(struct raw_site));
+	const struct raw_node list[] = {{0},
+					{.kind = RAW_CELL, .which = RAW_SAMPLED_NS, .value = 4e9}};
+	struct raw_thread thread = {
+		.nodes = g_array_append_vals(nodes, list, G_N_ELEMENTS(list)),
+		.sites = g_array_append_vals(sites, &(struct raw_site){.name = "MPI_Send"}, 1),
+		.source = RAW_CLOCK,
+		.wall_ns = 7e9,
+		.cpu_ns = 4e9,
+		.user_ticks_ns = 4e9,
+		.no_cpu_ns = 3e9};
+	struct reconciled_times times = reconcile_times(&thread, 250);
+	assert_near(times.sample_scale, 1, EXACT);
+	assert_near(times.unplaced[STATE_NO_CPU] / 1e9, 3, EXACT);
+}
+
 static void time_without_samples_is_not_spread_over_the_rest(void **state G_GNUC_UNUSED)
 {
 	struct raw_thread thread = {
@@ -284,6 +303,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(the_order_of_ranks_does_not_matter),
 		cmocka_unit_test(kernel_time_is_no_functions_own),
 		cmocka_unit_test(other_functions_do_not_pay_for_what_timers_and_samples_share),
+		cmocka_unit_test(a_wait_for_a_cpu_that_no_sample_saw_is_not_spread),
 		cmocka_unit_test(time_without_samples_is_not_spread_over_the_rest),
 	};
 	return RUN_TESTS(tests, argc, argv);
