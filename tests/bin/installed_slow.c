@@ -38,7 +38,8 @@ static void check_lammps(void)
 
 static void check_hpcc(void)
 {
-	skip_unless("command -v hpcc && sed 's/^2 *Ps/1 Ps/' "
+	// The example's own size is too little work to sample on a fast CPU.
+	skip_unless("command -v hpcc && sed 's/^2 *Ps/1 Ps/; s/^1000 *Ns/2500 Ns/' "
 		    "/usr/share/doc/hpcc/examples/_hpccinf.txt > hpccinf.txt",
 		    "hpcc is not installed");
 	must(INSTALLED "sample-run -o bench mpirun -np 2 hpcc && grep -x Success=1 hpccoutf.txt");
