@@ -177,7 +177,7 @@ __attribute__((constructor)) static void start(void)
 			main_thread->stack = main_stack();
 			start_thread(main_thread);
 		}
-		helper_start();
+		helper_start_and_save();
 	}
 	errno = program_errno;
 }

@@ -89,6 +89,10 @@ static void a_job_may_clean_or_rename_the_profiles_directory(void **state G_GNUC
 	run = must("sample-run -q -o old/p sh -c 'mv old new; ./shares 0.1'; test ! -e old");
 	assert_contains(run.err, "old/p was moved");
 	assert_whole("new/p");
+
+	// Were it made later, a process's file could get in the way of its own `rm -r`.
+	must("sample-run -q -o early sh -ec 'for i in $(seq 100); do "
+	     "sh -c \"test -e early/raw/*-\\$\\$-*.raw\"; done'");
 }
 
 static void a_rank_with_its_own_sample_run_finds_its_directory_too(void **state G_GNUC_UNUSED)

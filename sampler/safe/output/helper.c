@@ -174,6 +174,23 @@ static uint32_t request(void)
 	return number;
 }
 
+// Keeps the helper from taking the wait for a sleep of the program's.
+static void set_saving(bool is_saving)
+{
+	if (own_thread)
+		STORE(own_thread->looks.is_saving, is_saving);
+}
+
+void helper_start_and_save(void)
+{
+	uint32_t first = request();
+	set_saving(true);
+	helper_start();
+	if (LOAD(helper.tid))
+		wait_for(&helper.answers, first);
+	set_saving(false);
+}
+
 bool helper_stop(void)
 {
 	uint32_t tid = LOAD(helper.tid);
@@ -236,14 +253,12 @@ void helper_save(enum raw_ending ending, int code, const char *program, bool fin
 	// A forked child that has had no sample has nothing to say, unless it was counted.
 	bool has_record = !LOAD(helper.wanted) || (process.is_to_count && ending != RAW_EXECUTED);
 	if (has_record && sys_lock(&helper.saving, PATIENCE_S * 1000)) {
-		if (own_thread)
-			STORE(own_thread->looks.is_saving, true);
+		set_saving(true);
 		if (!helper.ended && ending == RAW_EXITED)
 			STORE(helper.exiting, own_thread);
 		if (!helper.ended)
 			save((struct status){ending, code, .program = program}, final);
-		if (own_thread)
-			STORE(own_thread->looks.is_saving, false);
+		set_saving(false);
 		// Alone, the process would be dead by now: no other thread may exit ahead of the
 		// signal.
 		if (ending != RAW_SIGNALLED || !final)
@@ -265,9 +280,9 @@ void helper_save_if_exiting(void)
 		return;
 	uint64_t mask = sys_block_signals();
 	if (sys_lock(&helper.saving, PATIENCE_S * 1000)) {
-		STORE(own_thread->looks.is_saving, true);
+		set_saving(true);
 		save(helper.asked, true);
-		STORE(own_thread->looks.is_saving, false);
+		set_saving(false);
 		sys_unlock(&helper.saving);
 	}
 	sys_mask_signals(SIG_SETMASK, mask);

@@ -9,6 +9,9 @@
 
 // Without a helper the file is still written, but only by helper_save.
 void helper_start(void);
+// Waits for the first write too: a file that appeared later could make the program's own `rm -r` of
+// the directory fail.
+void helper_start_and_save(void);
 // For system calls that want the process to have one thread, or that change its privileges.
 // Returns whether it was running.
 bool helper_stop(void);
