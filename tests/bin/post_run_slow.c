@@ -8,7 +8,7 @@
 static json_t *assert_whole(const char *profile)
 {
 	json_t *report = report_json(profile);
-	assert_true(json_is_true(json_object_get(json_object_get(report, "run"), "complete")));
+	assert_true(run_is_complete(report));
 	assert_between(number_of(row_of(report, "functions", "name", "heavy"), "line"), 1, 100);
 	return report;
 }
@@ -104,8 +104,7 @@ static void a_rank_with_its_own_sample_run_finds_its_directory_too(void **state 
 	must("mkfifo go; PMI_RANK=0 PMI_SIZE=1 sample-run -o old/p sh -c 'read word < go' & "
 	     "until ls old/p/raw/*.raw; do sleep 0.02; done; mv old new; echo > go; wait; test ! "
 	     "-e old");
-	assert_true(json_is_true(
-		json_object_get(json_object_get(report_json("new/p"), "run"), "complete")));
+	assert_true(run_is_complete(report_json("new/p")));
 }
 
 static void removed_and_overwritten_binaries_keep_their_names(void **state G_GNUC_UNUSED)

@@ -28,7 +28,7 @@ static void assert_plain_profile(const char *profile)
 {
 	json_t *report = report_json(profile);
 	assert_string_not_equal(counts_of(report), "counted");
-	assert_true(json_is_true(json_object_get(json_object_get(report, "run"), "complete")));
+	assert_true(run_is_complete(report));
 }
 
 static void the_command_runs_twice_and_says_so_first(void **state G_GNUC_UNUSED)
@@ -287,11 +287,6 @@ static void a_script_may_be_busiest_in_another_process(void **state G_GNUC_UNUSE
 	assert_string_equal(counts_of(report), "counted");
 }
 
-static bool is_exact(json_t *report)
-{
-	return json_is_true(json_object_get(json_object_get(report, "run"), "counts_exact"));
-}
-
 static void assert_resumed(const char *arguments, const char *warning, bool has_rate)
 {
 	assert_contains(
@@ -300,7 +295,7 @@ static void assert_resumed(const char *arguments, const char *warning, bool has_
 				  .err),
 		warning);
 	json_t *report = report_json("p");
-	assert_false(is_exact(report));
+	assert_false(counts_are_exact(report));
 	assert_int_equal(json_is_number(json_object_get(
 				 row_of(report, "functions", "name", "solve"), "gflops")),
 			 has_rate);
@@ -316,7 +311,7 @@ static void a_second_run_that_resumes_is_not_exact(void **state G_GNUC_UNUSED)
 	assert_resumed("hidden 5", "it computed for", false);
 	must("rm restart; sample-run -q --count-into p ./app hidden 5 && rmdir earlier && "
 	     "sample-run -q --count-into p ./app hidden 5");
-	assert_true(is_exact(report_json("p")));
+	assert_true(counts_are_exact(report_json("p")));
 }
 
 static void time_in_a_program_that_cannot_be_sampled_is_not_covered(void **state G_GNUC_UNUSED)
@@ -326,7 +321,7 @@ static void time_in_a_program_that_cannot_be_sampled_is_not_covered(void **state
 		    "there is no static C library");
 	must("sample-run --count -o p sh -c 'exec ./app 0.3'");
 	json_t *report = report_json("p");
-	assert_false(is_exact(report));
+	assert_false(counts_are_exact(report));
 	assert_between(coverage_of(report), 0, 50);
 }
 
@@ -336,7 +331,7 @@ static void counting_goes_on_after_the_c_library_was_patched(void **state G_GNUC
 	must("cc -O1 -g -fPIE -pie \"$PROGRAMS/count/patcher.c\" -o app && sample-run --count -o p "
 	     "./app");
 	json_t *report = report_json("p");
-	assert_true(is_exact(report));
+	assert_true(counts_are_exact(report));
 	assert_near(number_of(row_of(report, "functions", "name", "step"), "flops"), 1e7, 0);
 }
 
@@ -348,7 +343,7 @@ static void code_that_a_copy_would_break_runs_uncounted(void **state G_GNUC_UNUS
 	must("cc -O1 \"$PROGRAMS/count/uncopied.c\" -o app");
 	skip_unless("./app mem", "/proc/self/mem cannot be written here");
 	assert_both_runs_print("$count ./app mem", "1 2\n", "");
-	assert_false(is_exact(report_json("p")));
+	assert_false(counts_are_exact(report_json("p")));
 }
 
 static void a_go_program_has_its_names_and_a_reason_for_no_counts(void **state G_GNUC_UNUSED)

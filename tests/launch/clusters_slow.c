@@ -84,8 +84,7 @@ static void ranks_of_flux_and_jsrun_are_known(void **state G_GNUC_UNUSED)
 	for (int i = 1; i <= 2; i++) {
 		json_t *report = report_json(text("sample-serial-%d", i));
 		assert_int_equal(json_array_size(json_object_get(report, "processes")), 2);
-		assert_true(
-			json_is_true(json_object_get(json_object_get(report, "run"), "complete")));
+		assert_true(run_is_complete(report));
 	}
 	assert_contains(must("sample-report jsm").out, "Rank 2 of 3 is missing");
 }

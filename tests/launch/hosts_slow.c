@@ -38,7 +38,7 @@ static json_t *rank_on(json_t *report, const char *host)
 static void assert_rank_1_is_blamed(json_t *report, const char *output)
 {
 	json_t *run = json_object_get(report, "run");
-	assert_true(json_is_true(json_object_get(run, "complete")));
+	assert_true(run_is_complete(report));
 	assert_near(number_of(run, "hosts"), 2, 0);
 	double margin_s = 0.03 * number_of(run, "time_s") + number_after(output, "lost ");
 	json_t *site = row_of(report, "mpi", "call", "MPI_Waitall");
@@ -111,8 +111,7 @@ static void a_host_with_its_own_disk_is_missing_until_its_files_are_gathered(voi
 	const char *summary = must("sample-report shared/p | tr '\\n' ' '").out;
 	assert_contains(summary, "Rank 1 of 2 is missing");
 	assert_contains(summary, "sample-merge");
-	assert_true(json_is_false(
-		json_object_get(json_object_get(report_json("shared/p"), "run"), "complete")));
+	assert_false(run_is_complete(report_json("shared/p")));
 	must("cp two.disk/p/raw/*.raw shared/p/raw && sample-merge shared/p");
 	assert_rank_1_is_blamed(report_json("shared/p"), output);
 }

@@ -19,23 +19,6 @@ static const char *place(const char *marker)
 	return text("ranks.c:%d", line_of("profile/ranks.c", marker));
 }
 
-static bool is_complete(json_t *report)
-{
-	return json_is_true(json_object_get(json_object_get(report, "run"), "complete"));
-}
-
-static json_t *rank_process(json_t *report, int rank)
-{
-	size_t i;
-	json_t *process;
-	json_array_foreach (json_object_get(report, "processes"), i, process)
-		if (json_is_true(json_object_get(process, "leads")) &&
-		    number_of(process, "rank") == rank)
-			return process;
-	fail_msg("rank %d has no process", rank);
-	return NULL;
-}
-
 static void assert_work_of_rank(const char *profile, const char *out, int rank,
 				const char *function)
 {
@@ -49,7 +32,7 @@ static json_t *assert_two_ranks(const char *profile, const char *out)
 {
 	json_t *report = report_json(profile);
 	assert_near(number_of(json_object_get(report, "run"), "ranks"), 2, 0);
-	assert_true(is_complete(report));
+	assert_true(run_is_complete(report));
 	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Barrier"), "calls"), 4, 0);
 	assert_work_of_rank(profile, out, 0, "work");
 	assert_work_of_rank(profile, out, 1, "work");
@@ -176,7 +159,7 @@ static void mpi_abort_loses_nothing_of_its_caller(void **state)
 	assert_contains(run.err, text("Rank 1 called MPI_Abort with code 7 in main (%s",
 				      place("the abort")));
 	json_t *report = report_json("p --rank 1");
-	assert_false(is_complete(report));
+	assert_false(run_is_complete(report));
 	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Barrier"), "calls"), 2, 0);
 	assert_work_of_rank("p", run.out, 1, "work");
 }
@@ -204,13 +187,13 @@ static void a_job_without_mpi_finalize_is_profiled(void **state)
 static json_t *assert_hang_is_explained(const char *report_arguments)
 {
 	json_t *report = report_json(report_arguments);
-	assert_false(is_complete(report));
-	assert_contains(string_of(rank_process(report, 0), "last_seen"),
+	assert_false(run_is_complete(report));
+	assert_contains(string_of(process_of_rank(report, 0), "last_seen"),
 			text("MPI_Recv (%s", place("MPI_Recv(")));
-	assert_contains(string_of(rank_process(report, 1), "last_seen"), "ranks.c");
-	assert_lacks(string_of(rank_process(report, 1), "last_seen"), "MPI_");
+	assert_contains(string_of(process_of_rank(report, 1), "last_seen"), "ranks.c");
+	assert_lacks(string_of(process_of_rank(report, 1), "last_seen"), "MPI_");
 	assert_between(number_of(row_of(report, "mpi", "call", "MPI_Recv"), "time_s"),
-		       number_of(rank_process(report, 0), "in_call_s") - 1e-6, 240);
+		       number_of(process_of_rank(report, 0), "in_call_s") - 1e-6, 240);
 	return report;
 }
 
@@ -238,7 +221,7 @@ static void a_running_job_can_be_looked_at_and_a_killed_one_merged_later(void **
 		must("cat live").out,
 		text("Rank 0 is still running, last seen in MPI_Recv (%s", place("MPI_Recv(")));
 	assert_string_equal(must("cat merged files").out, "1\nraw\n");
-	assert_string_equal(string_of(rank_process(assert_hang_is_explained("p"), 0), "ending"),
+	assert_string_equal(string_of(process_of_rank(assert_hang_is_explained("p"), 0), "ending"),
 			    "killed");
 	assert_string_equal(must("ls p").out, "profile.db\nraw\n");
 }

@@ -17,7 +17,6 @@ static struct {
 	int input, output;
 	unsigned test; // names its folder
 } guest;
-static GSList *reports;
 
 bool machine_is_guest(void)
 {
@@ -126,19 +125,10 @@ static struct outcome run(const char *command)
 	if (machine_is_guest())
 		return guest_run("tester", text("mkdir -p %u && cd %u || exit; %s", guest.test,
 						guest.test, command));
-	skip_unless(host_has_counters() ? "true" : "false",
-		    "this machine gives this user no hardware counters");
+	if (!host_has_counters())
+		skip_because("this machine gives this user no hardware counters");
 	return shell("PATH=$BUILD/pmu-programs:$PATH; %s", command);
 }
-
-#define FORMATTED(format)                                                                          \
-	({                                                                                         \
-		va_list arguments;                                                                 \
-		va_start(arguments, format);                                                       \
-		g_autofree char *formatted = g_strdup_vprintf(format, arguments);                  \
-		va_end(arguments);                                                                 \
-		text("%s", formatted);                                                             \
-	})
 
 struct outcome machine_shell(const char *format, ...)
 {
@@ -162,28 +152,13 @@ struct outcome machine_profile(const char *arguments)
 
 json_t *machine_report(const char *arguments)
 {
-	const char *json = machine_must("sample-report --json profile %s", arguments).out;
-	json_t *report = json_loads(json, 0, NULL);
-	assert_non_null(report);
-	reports = g_slist_prepend(reports, report);
-	return report;
+	return parse_json(machine_must("sample-report --json profile %s", arguments).out);
 }
 
 int machine_enter(void **state)
 {
 	guest.test++;
 	return scratch_enter(state);
-}
-
-static void release_report(void *report)
-{
-	json_decref(report);
-}
-
-int machine_leave(void **state)
-{
-	g_slist_free_full(g_steal_pointer(&reports), release_report);
-	return scratch_leave(state);
 }
 
 const char *text_of(json_t *report, const char *key)

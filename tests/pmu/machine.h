@@ -23,9 +23,8 @@ struct outcome machine_profile(const char *arguments);
 // What `sample-report --json profile ARGUMENTS` prints there.
 json_t *machine_report(const char *arguments);
 
-#define MACHINE_TEST(test) cmocka_unit_test_setup_teardown(test, machine_enter, machine_leave)
+#define MACHINE_TEST(test) cmocka_unit_test_setup_teardown(test, machine_enter, scratch_leave)
 int machine_enter(void **state);
-int machine_leave(void **state);
 
 static inline json_t *run_in(json_t *report)
 {

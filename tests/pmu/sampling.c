@@ -120,7 +120,7 @@ static void assert_unharmed(const char *name, const char *function)
 	assert_string_equal(profiled.out, alone.out);
 	json_t *report = machine_report("");
 	assert_string_equal(string_of(run_in(report), "source"), "hardware");
-	assert_true(json_is_true(json_object_get(run_in(report), "complete")));
+	assert_true(run_is_complete(report));
 	if (!function)
 		return;
 	double seconds = number_after(text("\n%s", profiled.err), text("\n%s took ", function));

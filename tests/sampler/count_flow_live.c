@@ -59,17 +59,12 @@ static void generated_code_is_reported_as_not_covered(void **state G_GNUC_UNUSED
 	assert_contains(must("sample-report profile | tr -s ' \\n' ' '").out, "Counts cover");
 }
 
-static bool is_exact(json_t *report)
-{
-	return json_is_true(json_object_get(json_object_get(report, "run"), "counts_exact"));
-}
-
 // It is too short for a sample to tell.
 static void counts_are_not_exact_without_those_of_a_generated_kernel(void **state G_GNUC_UNUSED)
 {
 	struct outcome counted;
-	assert_false(is_exact(count("cases generated_kernels", &counted)));
-	assert_false(is_exact(count("cases kernel_that_ends_in_a_jump", &counted)));
+	assert_false(counts_are_exact(count("cases generated_kernels", &counted)));
+	assert_false(counts_are_exact(count("cases kernel_that_ends_in_a_jump", &counted)));
 }
 
 static void internal_procedure_as_an_argument_has_its_counts_and_stacks(void **state G_GNUC_UNUSED)
@@ -86,7 +81,7 @@ static void internal_procedure_as_an_argument_has_its_counts_and_stacks(void **s
 		json_t *report = report_json("profile");
 		assert_near(number_of(row_of(report, "functions", "name", "line"), "flops"),
 			    60000000, 0);
-		assert_true(is_exact(report));
+		assert_true(counts_are_exact(report));
 		assert_lacks(must("sample-report profile --view functions").out, "unknown code");
 		assert_between(number_of(json_object_get(report, "run"), "complete_stacks_pct"), 99,
 			       100);

@@ -38,6 +38,11 @@ static inline const char *counts_of(json_t *report)
 	return string_of(json_object_get(report, "run"), "counts");
 }
 
+static inline bool counts_are_exact(json_t *report)
+{
+	return json_is_true(json_object_get(json_object_get(report, "run"), "counts_exact"));
+}
+
 static inline double coverage_of(json_t *report)
 {
 	return number_of(json_object_get(report, "run"), "covered_pct");

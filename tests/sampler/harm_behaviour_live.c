@@ -164,8 +164,7 @@ static void program_needs_all_of_a_soft_limit(void **state G_GNUC_UNUSED)
 static void program_loads_only_its_own_libraries(void **state G_GNUC_UNUSED)
 {
 	if (strverscmp(gnu_get_libc_version(), "2.34") < 0)
-		skip_unless("false",
-			    "before glibc 2.34 the program shares the sampler's libunwind");
+		skip_because("before glibc 2.34 the program shares the sampler's libunwind");
 	WITH_EACH_SOURCE(trial, "cases list_unwinders")
 	assert_string_equal(trial.profiled.out, "done\n");
 }

@@ -72,11 +72,6 @@ static inline struct outcome trial_profile(const struct trial *trial, const char
 	return outcome;
 }
 
-static inline bool run_is_complete(json_t *report)
-{
-	return json_is_true(json_object_get(json_object_get(report, "run"), "complete"));
-}
-
 // Unlike --count, this follows a failure too, and shows the counted run's own status.
 static inline void trial_count(const struct trial *trial)
 {

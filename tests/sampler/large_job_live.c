@@ -13,17 +13,6 @@ static void run_job(const char *script)
 	must("sample-run -q --keep-raw -o p bash job.sh");
 }
 
-static json_t *process_of_rank(json_t *report, int rank)
-{
-	size_t i;
-	json_t *process;
-	json_array_foreach (json_object_get(report, "processes"), i, process)
-		if (json_is_integer(json_object_get(process, "rank")) &&
-		    number_of(process, "rank") == rank)
-			return process;
-	return NULL;
-}
-
 static void assert_ran(json_t *report, int rank, const char *ending, double least_s)
 {
 	json_t *process = process_of_rank(report, rank);

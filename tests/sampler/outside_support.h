@@ -11,15 +11,7 @@
 static inline json_t *row_at_mark(json_t *report, const char *table, const char *program,
 				  const char *mark)
 {
-	int line = line_of(text("outside/%s", program), mark);
-	size_t i;
-	json_t *row;
-	json_array_foreach (json_object_get(report, table), i, row)
-		if (json_integer_value(json_object_get(row, "line")) == line &&
-		    g_str_has_suffix(string_of(row, "file"), program))
-			return row;
-	fail_msg("%s has no row at %s:%d", table, program, line);
-	return NULL;
+	return row_at_marker(report, table, text("outside/%s", program), mark);
 }
 
 // Over the rows of io[] with that operation on that file.

@@ -17,19 +17,6 @@ static json_t *row_ending(json_t *report, const char *table, const char *key, co
 	return NULL;
 }
 
-static json_t *row_at_mark(json_t *report, const char *table, const char *script, const char *mark)
-{
-	size_t i;
-	json_t *row;
-	json_array_foreach (json_object_get(report, table), i, row)
-		if (json_integer_value(json_object_get(row, "line")) ==
-			    line_of(text("python/%s", script), mark) &&
-		    g_str_has_suffix(string_of(row, "file"), script))
-			return row;
-	fail_msg("%s has no row at %s", table, mark);
-	return NULL;
-}
-
 static void functions_have_their_time_and_lines(void **state G_GNUC_UNUSED)
 {
 	const double seconds = 0.4, all_s = 6 * seconds;
@@ -50,11 +37,13 @@ static void functions_have_their_time_and_lines(void **state G_GNUC_UNUSED)
 	}
 	assert_between(number_of(row_ending(report, "functions", "name", "nap"), "total_s"),
 		       0.6 * seconds, INFINITY);
-	assert_true(number_of(row_at_mark(report, "lines", "phases.py", "# PLAIN"), "self_s") >
-		    seconds);
-	assert_near(number_of(row_at_mark(report, "io", "phases.py", "# FIRST WRITE"), "bytes"),
+	assert_true(number_of(row_at_marker(report, "lines", "python/phases.py", "# PLAIN"),
+			      "self_s") > seconds);
+	assert_near(number_of(row_at_marker(report, "io", "python/phases.py", "# FIRST WRITE"),
+			      "bytes"),
 		    240, 0);
-	assert_near(number_of(row_at_mark(report, "io", "phases.py", "# SECOND WRITE"), "calls"),
+	assert_near(number_of(row_at_marker(report, "io", "python/phases.py", "# SECOND WRITE"),
+			      "calls"),
 		    30, 0);
 	assert_between(number_of(json_object_get(report, "run"), "complete_stacks_pct"), 99, 100);
 	assert_contains(must("sample-annotate -p p plain").out, "sum(range(200000))");
@@ -70,7 +59,7 @@ static void a_script_ends_as_it_does_alone(void **state G_GNUC_UNUSED)
 		assert_string_equal(
 			must("rm -rf p; sample-run -q -r 5000 -o p " PYTHON SCRIPTS "churn.py").out,
 			alone);
-		assert_non_null(row_of(report_json("p"), "functions", "name", "deep"));
+		row_of(report_json("p"), "functions", "name", "deep");
 	}
 }
 
@@ -80,13 +69,15 @@ static void mpi_calls_and_causes_are_at_the_scripts_lines(void **state)
 	skip_unless("$MPIPYTHON -c 'import mpi4py'", "mpi4py is not installed");
 	must("sample-run -q -o p $MPIRUN -np 2 $MPIPYTHON -B " SCRIPTS "uneven.py");
 	json_t *report = report_json("p"),
-	       *site = row_at_mark(report, "mpi", "uneven.py", "# WAITS");
+	       *site = row_at_marker(report, "mpi", "python/uneven.py", "# WAITS");
 	assert_near(number_of(site, "calls"), 40, 0);
 	assert_string_equal(string_of(site, "user_function"), "exchange");
 	assert_near(number_of(site, "user_line"), number_of(site, "line"), 0);
-	assert_near(number_of(row_at_mark(report, "mpi", "uneven.py", "# AGAIN"), "calls"), 120, 0);
-	assert_string_equal(string_of(row_at_mark(report, "mpi", "uneven.py", "# SENDS"), "call"),
-			    "MPI_Bcast");
+	assert_near(number_of(row_at_marker(report, "mpi", "python/uneven.py", "# AGAIN"), "calls"),
+		    120, 0);
+	assert_string_equal(
+		string_of(row_at_marker(report, "mpi", "python/uneven.py", "# SENDS"), "call"),
+		"MPI_Bcast");
 	assert_string_equal(
 		string_of(row_of(report, "waits", "cause_function", "forces"), "user_function"),
 		"exchange");

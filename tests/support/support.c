@@ -77,18 +77,13 @@ static struct outcome run(const char *command)
 				keep(out), keep(err)};
 }
 
-#define FORMATTED(format)                                                                          \
-	({                                                                                         \
-		va_list arguments;                                                                 \
-		va_start(arguments, format);                                                       \
-		const char *formatted = keep(g_strdup_vprintf(format, arguments));                 \
-		va_end(arguments);                                                                 \
-		formatted;                                                                         \
-	})
-
 const char *text(const char *format, ...)
 {
-	return FORMATTED(format);
+	va_list arguments;
+	va_start(arguments, format);
+	const char *formatted = keep(g_strdup_vprintf(format, arguments));
+	va_end(arguments);
+	return formatted;
 }
 
 struct outcome shell(const char *format, ...)
@@ -107,7 +102,7 @@ struct outcome must(const char *format, ...)
 	return outcome;
 }
 
-static void skip_because(const char *reason)
+void skip_because(const char *reason)
 {
 	print_message("skipped: %s\n", reason);
 	skip();
@@ -151,14 +146,19 @@ double number_after(const char *output, const char *label)
 	return g_ascii_strtod(strstr(output, label) + strlen(label), NULL);
 }
 
-json_t *command_json(const char *command)
+json_t *parse_json(const char *json)
 {
 	json_error_t error;
-	json_t *report = json_loads(must("%s", command).out, 0, &error);
+	json_t *report = json_loads(json, 0, &error);
 	if (!report)
 		fail_msg("not JSON: line %d: %s", error.line, error.text);
 	reports = g_slist_prepend(reports, report);
 	return report;
+}
+
+json_t *command_json(const char *command)
+{
+	return parse_json(must("%s", command).out);
 }
 
 json_t *report_json(const char *arguments)
@@ -182,6 +182,36 @@ json_t *row_of(json_t *report, const char *table, const char *key, const char *v
 	if (!row)
 		fail_msg("no row of %s has %s = %s", table, key, value);
 	return row;
+}
+
+json_t *row_at_marker(json_t *report, const char *table, const char *program, const char *marker)
+{
+	int line = line_of(program, marker);
+	const char *file = keep(g_path_get_basename(program));
+	size_t i;
+	json_t *row;
+	json_array_foreach (json_object_get(report, table), i, row)
+		if (json_integer_value(json_object_get(row, "line")) == line &&
+		    g_str_has_suffix(string_of(row, "file"), file))
+			return row;
+	fail_msg("%s has no row at %s:%d", table, program, line);
+	return NULL;
+}
+
+json_t *process_of_rank(json_t *report, int rank)
+{
+	size_t i;
+	json_t *process;
+	json_array_foreach (json_object_get(report, "processes"), i, process)
+		if (json_is_true(json_object_get(process, "leads")) &&
+		    number_of(process, "rank") == rank)
+			return process;
+	return NULL;
+}
+
+bool run_is_complete(json_t *report)
+{
+	return json_is_true(json_object_get(json_object_get(report, "run"), "complete"));
 }
 
 double number_of(json_t *object, const char *key)

@@ -32,24 +32,41 @@ struct outcome {
 struct outcome shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The same, but fails the test unless the command succeeds.
 struct outcome must(const char *format, ...) G_GNUC_PRINTF(1, 2);
-// Skips the test, saying why, unless the command succeeds.
+// Skips the test, saying why.
+void skip_because(const char *reason);
+// The same, unless the command succeeds.
 void skip_unless(const char *command, const char *reason);
 // The same if the kernel refuses this user a task clock. The product is not asked.
 void skip_unless_perf_events(void);
 
 const char *text(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// The same, for a function that ends in `format, ...`.
+#define FORMATTED(format)                                                                          \
+	({                                                                                         \
+		va_list arguments;                                                                 \
+		va_start(arguments, format);                                                       \
+		g_autofree char *formatted = g_strdup_vprintf(format, arguments);                  \
+		va_end(arguments);                                                                 \
+		text("%s", formatted);                                                             \
+	})
 void write_file(const char *path, const char *contents);
 // The number of the first line of a file in tests/programs that holds `marker`.
 int line_of(const char *program, const char *marker);
 // The number that follows `label` in a program's output.
 double number_after(const char *output, const char *label);
 
+json_t *parse_json(const char *json);
 // What a command prints, or `sample-report --json ARGUMENTS`.
 json_t *command_json(const char *command);
 json_t *report_json(const char *arguments);
 // The first row of a table whose `key` is the string `value`: find_row may return NULL.
 json_t *find_row(json_t *report, const char *table, const char *key, const char *value);
 json_t *row_of(json_t *report, const char *table, const char *key, const char *value);
+// The row at the first line of a file in tests/programs that holds `marker`.
+json_t *row_at_marker(json_t *report, const char *table, const char *program, const char *marker);
+// The process that leads a rank, or NULL.
+json_t *process_of_rank(json_t *report, int rank);
+bool run_is_complete(json_t *report);
 double number_of(json_t *object, const char *key);
 const char *string_of(json_t *object, const char *key);
 

@@ -19,9 +19,9 @@ struct synthetic_thread {
 	// After MS may come each event's true count there, which gets MS samples too.
 	const char *stacks;
 	int blocked_ms;
-	// In a counted run, lines of "FILE@FROM TO COUNT", a block between two symbols, with "
-	// falls" or " repeats" for those kinds. In `stacks`, the frame FILE@SYMBOL is real code
-	// too, and the stack "copies" is the counted code.
+	// In a counted run, lines of "FILE@FROM TO COUNT [falls|repeats]", each a block between two
+	// symbols. In `stacks`, the frame FILE@SYMBOL is real code too, and the stack "copies" is
+	// the counted code.
 	const char *blocks;
 	struct synthetic_construct constructs[6];
 	int without_cpu_ms;

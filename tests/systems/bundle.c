@@ -20,7 +20,7 @@ static struct outcome on_debian_11(const char *script)
 static json_t *assert_whole_stacks(const char *profile)
 {
 	json_t *report = report_json(profile), *run = json_object_get(report, "run");
-	assert_true(json_is_true(json_object_get(run, "complete")));
+	assert_true(run_is_complete(report));
 	assert_between(number_of(run, "complete_stacks_pct"), 95, 100);
 	return report;
 }
@@ -80,8 +80,7 @@ static void the_preload_of_a_plain_build_lets_a_program_run(void **state G_GNUC_
 	on_debian_11("cc -O2 -g serial.c -o serial; mkdir -p p/raw\n"
 		     "SAMPLE_RUN_SETTINGS=\"250 1 key $PWD/p/raw\" "
 		     "LD_PRELOAD=$PWD/libsample-run.so ./serial");
-	assert_true(json_is_true(
-		json_object_get(json_object_get(report_json(HOME "/p"), "run"), "complete")));
+	assert_true(run_is_complete(report_json(HOME "/p")));
 }
 
 // The root holds nothing but that glibc, the bundle, and an MPI that has the standard ABI.

@@ -21,7 +21,7 @@ static json_t *assert_whole(const char *profile, const char *program, int ranks)
 	json_t *report = report_json(profile), *run = json_object_get(report, "run");
 	assert_string_equal(string_of(run, "program"), program);
 	assert_near(number_of(run, "ranks"), ranks, 0);
-	assert_true(json_is_true(json_object_get(run, "complete")));
+	assert_true(run_is_complete(report));
 	assert_string_equal(string_of(row_of(report, "functions", "name", "work"), "module"),
 			    program);
 	if (ranks > 1)
@@ -92,8 +92,7 @@ static void a_cancelled_job_says_where_it_was(void **state)
 		   "job=$(sbatch --parsable -N2 --wrap 'sample-run -o p srun ./ranks hang')\n"
 		   "until sample-report p 2>&1 | grep -q 'MPI_Recv.*into'; do sleep 0.1; done\n"
 		   "scancel $job\n" AWAIT_JOBS);
-	assert_false(json_is_true(
-		json_object_get(json_object_get(report_json("p"), "run"), "complete")));
+	assert_false(run_is_complete(report_json("p")));
 	const char *summary = must("sample-report p | tr '\\n' ' '").out;
 	assert_contains(summary, "MPI_Recv (ranks.c:");
 	assert_lacks(summary, "still running");

@@ -151,8 +151,6 @@ CASE(await_debugger)
 
 CASE(killed)
 {
-	double start = seconds(CLOCK_MONOTONIC);
 	work(0.55);
-	fprintf(stderr, "lived %f\n", seconds(CLOCK_MONOTONIC) - start);
 	raise(SIGKILL);
 }

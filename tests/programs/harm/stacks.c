@@ -199,14 +199,12 @@ CASE(many_contexts)
 
 CASE(libraries_in_turn)
 {
-	void *places[2];
 	for (int i = 0; i < 2; i++) {
 		void *library = load(i ? "libsecond.so" : "libfirst.so");
-		places[i] = symbol(library, i ? "later_work" : "first_work");
-		((void (*)(double))places[i])(i ? 0.06 : 0.14);
+		void (*function)(double) = symbol(library, i ? "later_work" : "first_work");
+		function(i ? 0.06 : 0.14);
 		dlclose(library);
 	}
-	fprintf(stderr, "same address: %d\n", places[0] == places[1]);
 }
 
 CASE(relative_library)
