@@ -4,10 +4,12 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-// Figures differ from run to run, and lines break at other words.
+// Figures differ from run to run, and lines break at other words. On an idle machine the verdict
+// has no share of waiting for a CPU.
 static const char *words_of(const char *printed)
 {
-	g_autoptr(GRegex) others = g_regex_new("(-march=\\w+|\\br\\d+|[^A-Za-z_:])+", 0, 0, NULL);
+	g_autoptr(GRegex) others =
+		g_regex_new("(, waiting for a CPU|-march=\\w+|\\br\\d+|[^A-Za-z_:])+", 0, 0, NULL);
 	g_autofree char *words = g_regex_replace_literal(others, printed, -1, 0, " ", 0, NULL);
 	return text("%s", g_strstrip(words));
 }
