@@ -100,7 +100,11 @@ static void wrong_and_missing_unwind_tables(void **state G_GNUC_UNUSED)
 		json_t *report = report_json("profile");
 		assert_has_its_time(report, trial.profiled, "work_without_tables");
 		assert_has_its_time(report, trial.profiled, "work_with_wrong_tables");
-		assert_between(run_number(report, "complete_stacks_pct"), 25, 75);
+		// By its samples, as on a busy machine the timer's do not divide as the time does.
+		double whole = number_of(row_of(report, "functions", "name", "work_without_tables"),
+					 "samples");
+		assert_near(run_number(report, "complete_stacks_pct"),
+			    100 * whole / run_number(report, "samples"), 10);
 		assert_contains(must("sample-export profile --format folded -o -").out,
 				"bad_tables;work_without_tables ");
 	}
