@@ -90,18 +90,23 @@ static void each_program_of_an_mpmd_job_has_its_names(void **state)
 	assert_work_of_rank("p", out, 1, "ocean");
 }
 
+// Through a file, as a launcher may lose the output of a rank that fails at once.
+static void assert_name_is_refused(void)
+{
+	shell(": > refusal; $MPIRUN -np 2 sh -c 'exec sample-run -o p ./ranks 2>> refusal'");
+	assert_contains(must("cat refusal").out, "already holds a profile");
+}
+
 static void every_rank_may_have_its_own_sample_run(void **state)
 {
 	build(state);
 	struct outcome run = must("$MPIRUN -np 2 sample-run -o p ./ranks");
 	assert_string_equal(run.err, "sample-run: to see the profile, during the job or after it, "
 				     "run: sample-report p\n");
-	assert_contains(shell("$MPIRUN -np 2 sample-run -o p ./ranks").err,
-			"already holds a profile");
+	assert_name_is_refused();
 	json_t *report = assert_two_ranks("p", run.out);
 	assert_true(json_is_null(json_object_get(json_object_get(report, "run"), "exit_status")));
-	assert_contains(shell("$MPIRUN -np 2 sample-run -o p ./ranks").err,
-			"already holds a profile");
+	assert_name_is_refused();
 
 	must("$MPIRUN -np 2 sample-run ./ranks");
 	assert_two_ranks("sample-ranks-2", must("$MPIRUN -np 2 sample-run ./ranks").out);

@@ -1,7 +1,7 @@
 // Processes that take themselves for ranks of a large job: their turns, and their host's file.
 #include "tests/support/support.h"
 
-// Bash counts for about as many seconds as it is told, and then runs a command.
+// Bash spins for as long as it is told, and then runs a command.
 #define SPIN                                                                                       \
 	"spin() { PMI_RANK=$1 PMI_SIZE=$2 bash -c 'end=$((${EPOCHREALTIME/[.,]} + $0 * 100000)); " \
 	"while ((${EPOCHREALTIME/[.,]} < end)); do :; done; eval \"$1\"' $3 \"${4:-:}\"; }\n"
@@ -58,13 +58,15 @@ static void a_host_file_that_is_removed_or_emptied_is_written_again(void **state
 {
 	const char *const harms[] = {"rm p/raw/*.host.raw", "truncate -s 0 p/raw/*.host.raw"};
 	for (size_t i = 0; i < G_N_ELEMENTS(harms); i++) {
-		must("rm -rf p");
-		run_job(text("spin 0 100 20 & spin 1 100 20 &\n"
-			     "until [ -s p/raw/*.host.raw ]; do sleep 0.1; done; sleep 0.3; %s",
+		must("rm -rf p harmed");
+		run_job(text("for rank in 0 1; do spin $rank 100 10 'until [ -e harmed ]; do :; "
+			     "done' & done\n"
+			     "until [ -s p/raw/*.host.raw ]; do sleep 0.1; done; sleep 0.3; %s; : "
+			     "> harmed",
 			     harms[i]));
 		json_t *report = report_json("p");
-		assert_ran(report, 0, "exit", 2);
-		assert_ran(report, 1, "exit", 2);
+		assert_ran(report, 0, "exit", 1);
+		assert_ran(report, 1, "exit", 1);
 	}
 }
 
