@@ -280,10 +280,11 @@ static void a_script_may_be_busiest_in_another_process(void **state G_GNUC_UNUSE
 {
 	skip_unless_counting_works();
 	write_file("job", "i=0; while [ -e again ] && [ $i -lt 300000 ]; do i=$((i + 1)); done\n"
-			  ": > again; dd if=/dev/zero of=/dev/null bs=1M count=1000; :\n");
+			  ": > again; ./serial; :\n");
+	must("cc -O2 \"$PROGRAMS/hosts/serial.c\" -o serial");
 	assert_lacks(unwrapped(must("sample-run --count -o p sh job").err), "it ran ");
 	json_t *report = report_json("p");
-	assert_string_equal(string_of(json_object_get(report, "run"), "program"), "dd");
+	assert_string_equal(string_of(json_object_get(report, "run"), "program"), "serial");
 	assert_string_equal(counts_of(report), "counted");
 }
 

@@ -209,7 +209,7 @@ static void disk_fills_up(void **state G_GNUC_UNUSED)
 		if (!harm_source_works[i])
 			continue;
 		write_file("script",
-			   text("mount -t tmpfs -o size=256k none disk && cd disk || exit\n"
+			   text("mount -t tmpfs -o size=128k none disk && cd disk || exit\n"
 				"sample-run -q -o profile -r 5000 --source %s $HARM/cases "
 				"many_contexts 0.2\n"
 				"echo status $?; rm -rf ../profile; cp -r profile ..",

@@ -1,4 +1,6 @@
 // Nearly every sample has a call path of its own, so a short run makes a large profile.
+#include "spin.h"
+
 static volatile unsigned long state = 1;
 static void left(int depth), right(int depth);
 
@@ -22,7 +24,8 @@ __attribute__((noipa)) static void right(int depth)
 
 int main(void)
 {
-	for (int i = 0; i < 40000; i++)
-		left(600);
+	while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < 0.25)
+		for (int i = 0; i < 1000; i++)
+			left(600);
 	return 3;
 }
