@@ -1,5 +1,6 @@
 #include "report/report.h"
 
+#include "analysis/hoisting.h"
 #include "analysis/narrowing/narrow.h"
 #include "analysis/summaries/summarize.h"
 #include "base/error.h"
@@ -28,6 +29,8 @@ bool report_init(struct report *report, struct profile *profile, const struct se
 		return false;
 	if (report->is_partial)
 		summarize(profile, selection);
+	report->is_hoisted = g_new0(bool, profile_count(profile, TABLE_LOCATIONS) + 1);
+	lines_leave_out_hoisted(profile, report->is_hoisted);
 	overview_init(&report->overview, profile, selection);
 	report->scope = selection_scope(selection);
 	report->site_callers = group_site_callers(profile);
@@ -46,5 +49,6 @@ void report_deinit(struct report *report)
 {
 	overview_deinit(&report->overview);
 	g_free(report->scope);
+	g_free(report->is_hoisted);
 	g_hash_table_unref(report->site_callers);
 }

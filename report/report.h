@@ -13,6 +13,7 @@ struct report {
 	struct overview overview;
 	GHashTable *site_callers; // a row of an MPI site to an array of its callers' rows,
 				  // costliest first
+	bool *is_hoisted;         // by location
 	bool is_partial;          // only some ranks or threads, or a part of their time
 	char *scope;              // that part, as selection_scope has it
 	bool is_span;             // and so an estimate

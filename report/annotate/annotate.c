@@ -1,6 +1,7 @@
 #include "report/annotate/annotate.h"
 
 #include "analysis/build.h"
+#include "analysis/hoisting.h"
 #include "analysis/hot_spots.h"
 #include "analysis/names.h"
 #include "analysis/summaries/summarize.h"
@@ -22,9 +23,11 @@ static void free_block(void *item)
 	g_free(item);
 }
 
-static void add_to_block(GPtrArray *blocks, const struct profile *profile, struct frame place,
-			 const struct row *row, bool total)
+// The row is of a line, or of one of its instructions.
+static void add_to_block(GPtrArray *blocks, const struct report *report, struct frame place,
+			 const struct row *row)
 {
+	const struct profile *profile = report->profile;
 	struct block *block = NULL;
 	for_each_pointer (struct block, other, blocks)
 		if (other->function == place.function && other->file == place.file)
@@ -44,21 +47,25 @@ static void add_to_block(GPtrArray *blocks, const struct profile *profile, struc
 	if (!cost)
 		g_hash_table_insert(block->costs, GINT_TO_POINTER(place.line),
 				    cost = g_new0(struct cost, 1));
-	cost_add(cost, profile, row, total);
+	bool is_line = row->key.view == VIEW_LINES;
+	int64_t runs = cost->own.work.of[WORK_EXECUTIONS];
+	cost_add(cost, profile, row, is_line);
+	if (!is_line && report->is_hoisted[row->key.location])
+		cost->own.work.of[WORK_EXECUTIONS] = runs;
 	block->first = MIN(block->first, place.line);
 	block->last = MAX(block->last, statement_last(block->text, place.line));
 	block->self_s += row->time.self;
 }
 
 // The function's own lines, and those of the code that was inlined into it.
-static GPtrArray *blocks_of_function(const struct profile *profile, int function)
+static GPtrArray *blocks_of_function(const struct report *report, int function)
 {
+	const struct profile *profile = report->profile;
 	GPtrArray *blocks = g_ptr_array_new_with_free_func(free_block);
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
 		if (row->key.function == function && row->key.view == VIEW_LINES)
-			add_to_block(blocks, profile,
-				     (struct frame){function, row->key.file, row->key.line}, row,
-				     true);
+			add_to_block(blocks, report,
+				     (struct frame){function, row->key.file, row->key.line}, row);
 		if (row->key.function != function || row->key.view != VIEW_ADDRESSES ||
 		    (row->time.self == 0 && !row->work))
 			continue;
@@ -66,7 +73,7 @@ static GPtrArray *blocks_of_function(const struct profile *profile, int function
 		const struct frame *innermost =
 			frame_at(profile, location->first_frame + location->frame_count - 1);
 		if (innermost->function != function && innermost->file != NONE)
-			add_to_block(blocks, profile, *innermost, row, false);
+			add_to_block(blocks, report, *innermost, row);
 	}
 	return blocks;
 }
@@ -193,7 +200,7 @@ static void annotate_function(FILE *out, const struct report *report, int id,
 			      const struct annotation *annotation)
 {
 	const double least_inlined_percent = 0.5;
-	g_autoptr(GPtrArray) blocks = blocks_of_function(report->profile, id);
+	g_autoptr(GPtrArray) blocks = blocks_of_function(report, id);
 	g_ptr_array_sort(blocks, by_own_time);
 	print_function_title(out, report, id);
 	print_hottest_lines(out, report, blocks);
@@ -239,8 +246,8 @@ static void annotate_file(FILE *out, const struct report *report, int file)
 	g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(free_block);
 	for_each_row (row, profile, VIEW_LINES)
 		if (row->key.file == file)
-			add_to_block(blocks, profile, (struct frame){NONE, file, row->key.line},
-				     row, true);
+			add_to_block(blocks, report, (struct frame){NONE, file, row->key.line},
+				     row);
 	const struct block *block = blocks->pdata[0];
 	g_autofree char *rest = g_strdup_printf(
 		": %.1f%% self (%.2f s)", report_percent(report, block->self_s), block->self_s);
@@ -296,6 +303,15 @@ static void find_subjects(const struct report *report, const struct annotation *
 	}
 }
 
+static void load_missing_sources(const struct report *report, char **directories)
+{
+	struct profile *profile = report->profile;
+	for (int id = 0; id < profile_count(profile, TABLE_FILES); id++)
+		if (!source_file_at(profile, id)->text || source_file_at(profile, id)->problem)
+			source_load(profile, id, directories, 0);
+	lines_leave_out_hoisted(profile, report->is_hoisted);
+}
+
 bool annotate(FILE *out, const struct report *report, const struct annotation *annotation,
 	      GError **error)
 {
@@ -316,12 +332,8 @@ bool annotate(FILE *out, const struct report *report, const struct annotation *a
 				 "no function or source file named '%s' has samples; "
 				 "`sample-report --view functions` lists those that do",
 				 annotation->subject);
-	for (int id = 0;
-	     annotation->source_directories && id < profile_count(report->profile, TABLE_FILES);
-	     id++)
-		if (!source_file_at(report->profile, id)->text ||
-		    source_file_at(report->profile, id)->problem)
-			source_load(report->profile, id, annotation->source_directories, 0);
+	if (annotation->source_directories)
+		load_missing_sources(report, annotation->source_directories);
 	guint count = annotation->top ? MIN(subjects->len, (guint)annotation->top) : subjects->len;
 	for (guint i = 0; i < count; i++) {
 		fputs(i ? "\n" : "", out);

@@ -1,35 +1,11 @@
 #include "report/annotate/source.h"
 
-#include "report/annotate/runs.h"
 #include "report/table.h"
 #include "report/text.h"
 
 enum {
 	CONTEXT = 3
 };
-
-struct source_text *source_scan(const struct source_file *file)
-{
-	return file->text && !file->problem ? source_text_scan(file->path, file->text) : NULL;
-}
-
-static bool is_fortran_line(const struct source_text *text, int line)
-{
-	return text && text->is_fortran && line > 0 && line <= text->line_count;
-}
-
-int statement_first(const struct source_text *text, int line)
-{
-	while (is_fortran_line(text, line) && text->lines[line].kind == LINE_CONTINUATION)
-		line--;
-	return line;
-}
-
-int statement_last(const struct source_text *text, int line)
-{
-	return is_fortran_line(text, line) ? text->lines[statement_first(text, line)].last_line
-					   : line;
-}
 
 static struct cost *cost_at(const struct block *block, int line)
 {
@@ -93,7 +69,6 @@ void block_print(FILE *out, const struct report *report, const struct block *blo
 			       source->path, source->problem ? source->problem : "it was not kept");
 	else if (source->problem)
 		text_paragraph(out, "Warning: ", "%s %s.", source->path, source->problem);
-	runs_leave_out_hoisted(report->profile, block);
 	g_autoptr(GArray) listing = listing_create();
 	first = statement_first(block->text, MAX(first, 1));
 	bool follows_gap = false;

@@ -1,15 +1,8 @@
 // A source file's statements with their costs.
 #pragma once
 
+#include "analysis/statements.h"
 #include "report/annotate/listing.h"
-#include "symbolize/source/scanner.h"
-
-// NULL if the file's text is missing, or may not be that of the build.
-struct source_text *source_scan(const struct source_file *file);
-// The first and the last line of a continued Fortran statement; else the line itself, also without
-// a text.
-int statement_first(const struct source_text *text, int line);
-int statement_last(const struct source_text *text, int line);
 
 // The costs of one routine's lines in one file, or of a whole file's.
 struct block {

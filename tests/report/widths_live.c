@@ -95,6 +95,43 @@ static void a_branch_that_never_ran_has_no_runs(void **state G_GNUC_UNUSED)
 	assert_matches(listing, " 40.0M .*// always");
 }
 
+// 0 for a line without runs, and -1 if the page lacks the line.
+static double runs_on_page(const char *profile, int line)
+{
+	json_t *data = command_json(text(
+		"sed -n 's/.* id=\"data\">\\(.*\\)<.script>$/\\1/p' %s/profile.html", profile));
+	json_t *columns = json_object_get(json_object_get(json_object_get(data, "tables"), "lines"),
+					  "values"),
+	       *number;
+	size_t i;
+	json_array_foreach (json_object_get(columns, "line"), i, number)
+		if (json_integer_value(number) == line)
+			return json_number_value(
+				json_array_get(json_object_get(columns, "executions"), i));
+	return -1;
+}
+
+static void json_and_the_page_have_the_listings_runs(void **state G_GNUC_UNUSED)
+{
+	const int never = 9, always = 11;
+	skip_unless_counting();
+	must("cc -O2 -g \"$PROGRAMS/report/branches.c\" && sample-run -q -o c --count ./a.out");
+	assert_near(runs_on_page("c", never), 0, 0);
+	assert_near(runs_on_page("c", always), 40e6, 0);
+	json_t *report = report_json("c"), *row;
+	double runs[2] = {-1, -1};
+	size_t i;
+	json_array_foreach (json_object_get(report, "lines"), i, row) {
+		double line = number_of(row, "line");
+		if (g_str_equal(string_of(row, "function"), "main") &&
+		    (line == never || line == always))
+			runs[line == always] =
+				json_number_value(json_object_get(row, "executions"));
+	}
+	assert_near(runs[0], 0, 0);
+	assert_near(runs[1], 40e6, 0);
+}
+
 static void tables_keep_names_and_places(void **state G_GNUC_UNUSED)
 {
 	profile_long_names("");
@@ -200,6 +237,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_listing_has_all_of_each_line_at_any_width),
 		SCRATCH_TEST(a_continued_statement_is_one),
 		SCRATCH_TEST(a_branch_that_never_ran_has_no_runs),
+		SCRATCH_TEST(json_and_the_page_have_the_listings_runs),
 		SCRATCH_TEST(tables_keep_names_and_places),
 		SCRATCH_TEST(a_label_loses_only_what_does_not_identify_it),
 		SCRATCH_TEST(the_first_screen_fits_one_screen),
