@@ -151,6 +151,7 @@ static json_t *head_of(const struct report *report)
 				      overview->fewest_threads, "started",
 				      (json_int_t)run_of(report->profile)->started, "endings",
 				      notes_on_endings(report), "method", notes_on_method(report)));
+	efficiency_view.add_to_json(head, report);
 	roofline_view.add_to_json(head, report);
 	memory_view.add_to_json(head, report);
 	return head;

@@ -71,30 +71,68 @@ static void efficiency_print(FILE *out, const struct report *report, const json_
 			       : "");
 }
 
-// In a job that was cut short, a high efficiency beside little computing says nothing.
-static bool would_mislead(const struct report *report, double efficiency)
+// An efficiency this far above the share of computing needs its reason.
+static const double NOTICEABLE = 0.1;
+
+static double excess_over_compute(const struct report *report, double efficiency)
 {
-	const double noticeable = 0.1;
+	return efficiency - report_percent(report, report->overview.time_s[TIME_COMPUTE]) / 100;
+}
+
+// In a job that was cut short, a high efficiency beside little computing says nothing.
+static bool is_on_first_screen(const struct report *report, double efficiency)
+{
 	const struct overview *overview = &report->overview;
+	if (isnan(efficiency) || (overview->rank_count < 2 && overview->most_threads < 2))
+		return false;
+	if (excess_over_compute(report, efficiency) <= NOTICEABLE)
+		return true;
 	g_autoptr(GArray) ends = process_ends(report->profile, overview),
 			  groups = ending_groups(ends);
-	return groups->len &&
-	       efficiency > overview->time_s[TIME_COMPUTE] / overview->all_s + noticeable;
+	return !groups->len;
+}
+
+// Whether leaving out MPI's start and end adds a noticeable part of the excess, or most of it.
+static bool is_raised_by_setup(const struct report *report, double efficiency)
+{
+	double setup_s = 0, wall_s = 0, excess = excess_over_compute(report, efficiency);
+	for_each (const struct rank_overview, rank, report->overview.ranks)
+		if (rank->rank != NONE) {
+			setup_s += rank->sums.setup_s;
+			wall_s += rank->sums.wall_s;
+		}
+	return excess > NOTICEABLE && efficiency * setup_s > MIN(NOTICEABLE, excess / 2) * wall_s;
 }
 
 static void print_line(FILE *out, const struct report *report)
 {
 	struct efficiency e = efficiency_of(report->profile, &report->overview);
-	if (isnan(e.parallel) || would_mislead(report, e.parallel) ||
-	    (report->overview.rank_count < 2 && report->overview.most_threads < 2))
+	if (!is_on_first_screen(report, e.parallel))
 		return;
 	g_autofree char *parts = isnan(e.mpi) || isnan(e.openmp)
 					 ? g_strdup("")
 					 : g_strdup_printf(", or MPI %.0f%% x OpenMP %.0f%%",
 							   100 * e.mpi, 100 * e.openmp);
-	text_paragraph(out, "",
-		       "Parallel efficiency %.0f%%: load balance %.0f%% x communication %.0f%%%s.",
-		       100 * e.parallel, 100 * e.load_balance, 100 * e.communication, parts);
+	text_paragraph(
+		out, "",
+		"Parallel efficiency %.0f%%: load balance %.0f%% x communication %.0f%%%s.%s",
+		100 * e.parallel, 100 * e.load_balance, 100 * e.communication, parts,
+		is_raised_by_setup(report, e.parallel) ? " MPI's start and end are left out." : "");
+}
+
+static void add_for_page(json_t *all, const struct report *report)
+{
+	double efficiency = efficiency_of(report->profile, &report->overview).parallel;
+	json_object_set_new(all, "_shows_efficiency",
+			    json_boolean(is_on_first_screen(report, efficiency)));
+	if (excess_over_compute(report, efficiency) > NOTICEABLE)
+		json_object_set_new(
+			all, "_efficiency_caveat",
+			json_taken(g_strdup_printf(
+				"Only %.0f%% of the time is computing. The parallel efficiency is "
+				"higher: it leaves out the start and end of MPI, and counts time "
+				"in I/O, in the kernel, blocked or without a CPU as useful.",
+				report_percent(report, report->overview.time_s[TIME_COMPUTE]))));
 }
 
 const struct table_view efficiency_view = {
@@ -104,4 +142,5 @@ const struct table_view efficiency_view = {
 	.layout = {COLUMNS({"Efficiency", "efficiency_pct", format_percent, ALWAYS}), "Factor",
 		   factor_label, NO_COUNTS},
 	.print = efficiency_print,
-	.print_leading = print_line};
+	.print_leading = print_line,
+	.add_to_json = add_for_page};

@@ -4,7 +4,6 @@ import { paletteOf, routineHref, sourceHref } from './columns.js';
 import { data, rowsOf, wholeCount } from './data.js';
 import { card, h, legend, note, paint, tile, warning } from './dom.js';
 import { count, duration, placeOf, plural, seconds, shareOfAll } from './format.js';
-import { efficiencyCaveat } from './ranks.js';
 import { hrefTo } from './state.js';
 import { dataTable } from './table.js';
 import { timelineStrip } from './timeline.js';
@@ -13,14 +12,11 @@ import { waitsOfFinding } from './timeline_model.js';
 /** @typedef {import('./data.js').Row} Row */
 
 function verdictCard() {
-	const { run } = data;
+	const { run, _shows_efficiency: hasEfficiency, _efficiency_caveat: caveat } = data;
 	/** @type {[colour: string, label: string, seconds: number][]} */
 	const shares = data.shares.map((/** @type {Row} */ share) => [`${paletteOf(share.kind)}-${share.shade}`, share.name, share.time_s]);
 	const [parallel, balance, communication] = rowsOf('efficiency').map((factor) => factor.efficiency_pct?.toFixed(0));
 	const threads = data.fewest_threads < run.threads_per_rank ? `${data.fewest_threads}–${run.threads_per_rank}` : run.threads_per_rank;
-	const caveat = efficiencyCaveat();
-	// In a job that was cut short, the ranks' lives may have been mostly start-up and sleep.
-	const hasEfficiency = parallel && (data.selected_ranks > 1 || run.threads_per_rank > 1) && !(caveat && data.endings.length);
 	const segments = shares.map(([colour, label, time]) => {
 		const segment = h('i', { ...paint(colour), title: `${label}: ${seconds(time)} s` });
 		segment.style.flexGrow = String(shareOfAll(time));

@@ -2,7 +2,7 @@
 import { describedColumns, paletteOf, shareBar } from './columns.js';
 import { data, largest, rowsOf, sum, wholeCount } from './data.js';
 import { card, h, legend, note, svg, withTip } from './dom.js';
-import { seconds, shareOfAll } from './format.js';
+import { seconds } from './format.js';
 import { linearTicks, plot } from './plot.js';
 import { dataTable } from './table.js';
 
@@ -37,21 +37,12 @@ function ranksChart(ranks) {
 		note('Time in the kernel, blocked or without a CPU is left out, except inside calls. ', width > 1 && `Each bar is the one of ${width} neighbours that computed longest.`));
 }
 
-/** Why the parallel efficiency is well above the share of computing, where it is. */
-export function efficiencyCaveat() {
-	const noticeable = 10; // points
-	const compute = shareOfAll(data.run.compute_s);
-	return rowsOf('efficiency')[0]?.efficiency_pct > compute + noticeable &&
-		`Only ${compute.toFixed(0)}% of the time is computing. The parallel efficiency is higher: it leaves out the start and end of MPI, ` +
-		'and counts time in I/O, in the kernel, blocked or without a CPU as useful.';
-}
-
 function efficiencyCard() {
 	const factors = rowsOf('efficiency').filter((factor) => factor.efficiency_pct !== undefined);
 	return factors.length > 0 && card('Parallel efficiency', h('table', { class: 'factors' }, h('tbody', {}, factors.map((factor) => h('tr', {},
 		h('td', { class: factor.depth ? 'text inner' : 'text outer' }, factor.title),
 		h('td', {}, shareBar(factor.efficiency_pct, 'code-0')), h('td', { class: 'text remark' }, factor.meaning))))),
-	note('Each is the product of those under it. ', efficiencyCaveat()));
+	note('Each is the product of those under it. ', data._efficiency_caveat));
 }
 
 export function ranksView() {

@@ -1,7 +1,7 @@
 // A number means the same wherever it stands.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { MAIN, editedPage, onPage, pageTest, painted, report, sees, showView } from '../pages.js';
+import { MAIN, editedPage, onPage, pageTest, painted, sees, showView } from '../pages.js';
 
 /** @typedef {import('playwright-core').Page} Page */
 
@@ -56,10 +56,10 @@ pageTest('the timeline shows where each rank stopped', 'stopped/profile.html', '
 	assert.equal(bars, 3);
 });
 
-test('an efficiency far above the share of computing says why', async () => {
-	for (const [compute, notes] of [[0.03, 1], [0.8, 0]]) {
+test('the reason for an efficiency far above the share of computing stands beside it', async () => {
+	for (const [caveat, notes] of [['Only 3% of the time is computing.', 1], [undefined, 0]]) {
 		const file = editedPage(MAIN, (data) => {
-			data.run.compute_s = compute * report.run.time_s;
+			data._efficiency_caveat = caveat;
 			data.tables.efficiency.values.efficiency_pct[0] = 82;
 		});
 		await onPage(file, '', async (page) => {

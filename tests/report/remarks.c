@@ -1,0 +1,54 @@
+// What the text and the page say where a figure could be misread, or a table is cut.
+#include "tests/support/support.h"
+#include "tests/support/synthetic.h"
+
+static void write_job(const char *name, int ranks, enum raw_ending ending, const char *stacks,
+		      int blocked_ms)
+{
+	for (int rank = 0; rank < ranks; rank++)
+		synthetic_write(text("%s/raw/%d.raw", name, rank),
+				&(struct synthetic_process){rank, ranks, ending,
+							    .threads = {{stacks, blocked_ms}}});
+}
+
+// On one line, however it was wrapped.
+static const char *words_of(const char *command)
+{
+	return must("%s | tr -s ' \\n' ' '", command).out;
+}
+
+static bool page_has(const char *command, const char *words)
+{
+	must("%s --html page.html", command);
+	return !shell("grep -qF '%s' page.html", words).status;
+}
+
+static void an_efficiency_far_above_the_share_of_computing_says_why(void **state G_GNUC_UNUSED)
+{
+	const char *remark = "MPI's start and end are left out.",
+		   *caveat = "of the time is computing";
+	write_job("brief", 2, RAW_EXITED, "main;MPI_Init 300\nmain;solve 600\nmain;MPI_Barrier 100",
+		  0);
+	assert_contains(words_of("sample-report brief"), text("communication 86%%. %s", remark));
+	assert_true(page_has("sample-report brief", "Only 60% of the time is computing"));
+	assert_lacks(must("sample-report brief --json").out, caveat);
+
+	write_job("long", 2, RAW_EXITED, "main;MPI_Init 30\nmain;solve 870\nmain;MPI_Barrier 100",
+		  0);
+	assert_contains(words_of("sample-report long"), "Parallel efficiency 90%");
+	assert_lacks(words_of("sample-report long"), remark);
+	assert_false(page_has("sample-report long", caveat));
+
+	write_job("asleep", 2, RAW_EXITED, "main;MPI_Init 30\nmain;solve 370\nmain;MPI_Barrier 100",
+		  500);
+	assert_lacks(words_of("sample-report asleep"), remark);
+	assert_true(page_has("sample-report asleep", caveat));
+}
+
+int main(int argc, char **argv)
+{
+	const struct CMUnitTest tests[] = {
+		SCRATCH_TEST(an_efficiency_far_above_the_share_of_computing_says_why),
+	};
+	return RUN_TESTS(tests, argc, argv);
+}
