@@ -1,9 +1,11 @@
 #include "report/diff/head.h"
 
 #include "analysis/build.h"
+#include "report/diff/records.h"
 #include "report/notes.h"
 #include "report/text.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool is_alike(const json_t *sides, const char *key)
@@ -74,20 +76,39 @@ json_t *diff_describe_sides(const json_t *comparison)
 	return lines;
 }
 
-static bool is_summed(const json_t *comparison)
+const char *diff_note_on_sums(const json_t *comparison)
 {
 	size_t i;
 	json_t *side;
 	json_array_foreach (json_object_get(comparison, "sides"), i, side)
-		if (json_number_value(json_object_get(side, "ranks")) > 1 ||
-		    json_number_value(json_object_get(side, "threads_per_rank")) > 1)
-			return true;
-	return false;
+		if (record_number(side, "ranks") > 1 || record_number(side, "threads_per_rank") > 1)
+			return "Seconds are summed over ranks and threads, so a change can exceed "
+			       "that of the wall time.";
+	return NULL;
+}
+
+char *diff_note_on_gains(const json_t *comparison)
+{
+	size_t i, last = json_array_size(json_object_get(comparison, "sides")) - 1;
+	json_t *function;
+	double lost = 0, net = 100 - rint(record_on_side(comparison, "efficiency_pct", last));
+	json_array_foreach (json_object_get(comparison, "functions"), i, function)
+		lost += MAX(record_number(function, "loss_pct"), 0);
+	lost = rint(lost);
+	if (lost > 0 && lost > net + 1) // a point may be rounding
+		return g_strdup_printf(
+			"Some functions lose %.0f%% of the time in all, and the rest of the run "
+			"gains %.0f%%: it takes less time than perfect scaling would give it.",
+			lost, lost - net);
+	return NULL;
 }
 
 void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *verdict)
 {
 	text_paragraph(out, "", "%s", verdict->headline);
+	g_autofree char *gains = diff_note_on_gains(comparison);
+	if (gains)
+		text_paragraph(out, "", "%s", gains);
 	g_autoptr(json_t) lines = diff_describe_sides(comparison);
 	for (size_t i = 0; i < json_array_size(lines); i++) {
 		const json_t *side = json_array_get(json_object_get(comparison, "sides"), i);
@@ -101,10 +122,9 @@ void diff_print_head(FILE *out, const json_t *comparison, const struct verdict *
 			g_strdup_printf("%d. %+6.2f s  ", i + 1, verdict->reasons[i].change_s);
 		text_paragraph(out, prefix, "%s", verdict->reasons[i].text);
 	}
-	if (verdict->reasons[0].text && is_summed(comparison))
-		text_paragraph(out, "",
-			       "Seconds are summed over ranks and threads, so a change can exceed "
-			       "that of the wall time.");
+	const char *sums = diff_note_on_sums(comparison);
+	if (verdict->reasons[0].text && sums)
+		text_paragraph(out, "", "%s", sums);
 	fputs(verdict->reasons[0].text ? "\n" : "", out);
 	if (verdict->advice) {
 		text_paragraph(out, "", "%s", verdict->advice);

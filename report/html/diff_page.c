@@ -54,6 +54,8 @@ bool diff_page_write(const char *path, const struct comparison *comparison, json
 				      "descriptions", diff_describe_sides(record), "rates", "ipc",
 				      record_has(record, "ipc_estimated") ? "~IPC" : "IPC",
 				      "gflops", column_heading("gflops")));
+	json_object_set_new(data, "note_on_sums", json_text(diff_note_on_sums(record)));
+	json_object_set_new(data, "note_on_gains", json_taken(diff_note_on_gains(record)));
 	for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
 		packing_add(&packing, tables[i], json_incref(json_object_get(record, tables[i])),
 			    MOST_ROWS);

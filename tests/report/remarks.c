@@ -45,10 +45,26 @@ static void an_efficiency_far_above_the_share_of_computing_says_why(void **state
 	assert_true(page_has("sample-report asleep", caveat));
 }
 
+static void a_function_that_loses_more_than_the_run_is_explained(void **state G_GNUC_UNUSED)
+{
+	const char *note =
+		"Some functions lose 20% of the time in all, and the rest of the run gains 15%";
+	write_job("one", 1, RAW_EXITED, "main;cached 1700\nmain;fixed 200", 0);
+	write_job("two", 2, RAW_EXITED, "main;cached 700\nmain;fixed 300", 0);
+	assert_contains(words_of("sample-diff --scaling strong one two"),
+			text("95%% efficient. [fixed] loses the most, 20%% of the time. %s", note));
+	assert_true(page_has("sample-diff --scaling strong one two", note));
+
+	write_job("plain", 2, RAW_EXITED, "main;cached 850\nmain;fixed 300", 0);
+	assert_lacks(words_of("sample-diff --scaling strong one plain"), "gains");
+	assert_lacks(words_of("sample-diff one two"), "gains");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(an_efficiency_far_above_the_share_of_computing_says_why),
+		SCRATCH_TEST(a_function_that_loses_more_than_the_run_is_explained),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -5,7 +5,7 @@ import { card, h, note, tile, unseen, warning } from './dom.js';
 import { flameGraph } from './flame.js';
 import { pathsOf } from './flame_tree.js';
 import { amount, duration, percent, rate, seconds, signed } from './format.js';
-import { lossesAndGains, scalingCards } from './scaling.js';
+import { scalingCards } from './scaling.js';
 import { chosen, switcher } from './state.js';
 import { dataTable } from './table.js';
 
@@ -82,13 +82,8 @@ function changesCard() {
 			...(isPair ? [bySidesColumn('Instructions', 'instructions', amount), ...Object.keys(data.rates).map((key) => bySidesColumn(data.rates[key], key, rate))] : []),
 			{ key: 'caused', title: 'Others wait', hint: 'Seconds of waiting that it caused, at the largest size', value: (row) => row.caused_wait_s?.at(-1) || undefined, cell: seconds },
 			{ key: 'cause', title: 'Cause', kind: 'text', cell: (cause) => (cause === 'ipc' ? 'IPC' : cause) }],
-	}), isSummed() && note('Seconds are summed over ranks and threads, so a change can exceed that of the wall time.'),
+	}), data.note_on_sums && note(data.note_on_sums),
 	data.method.map((/** @type {string | null} */ text) => text && note(text)));
-}
-
-/** Whether a routine's seconds can exceed the wall time. */
-function isSummed() {
-	return data.sides.some((/** @type {Row} */ side) => side.ranks > 1 || side.threads_per_rank > 1);
 }
 
 /** @param {Row} reason */
@@ -99,9 +94,9 @@ function reasonItem({ change_s: change, text }) {
 export function diffOverview() {
 	return [
 		...data.warnings.map(warning),
-		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict), data.scaling && lossesAndGains(),
+		h('section', { class: 'card', 'aria-label': 'Verdict' }, h('p', { class: 'headline' }, data.verdict), data.note_on_gains && h('p', { class: 'balance' }, data.note_on_gains),
 			h('div', { class: 'verdict sides' }, sideLabels().map((label, side) => tile(`${label}, wall time`, duration(data.wall_s[side]), data.descriptions[side])))),
-		(data.reasons.length > 0 || data.advice) && card(isSummed() ? 'Why, in seconds summed over ranks and threads' : 'Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
+		(data.reasons.length > 0 || data.advice) && card(data.note_on_sums ? 'Why, in seconds summed over ranks and threads' : 'Why', h('ol', { class: 'findings' }, data.reasons.map(reasonItem)), data.advice && h('p', {}, data.advice)),
 		data.scaling && scalingCards(),
 		changesCard(),
 	];

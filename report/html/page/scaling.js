@@ -1,6 +1,6 @@
 // How the speed-up, the efficiency and the worst functions' losses go with the size of the job.
 import { paletteOf } from './columns.js';
-import { data, largest, rowsOf, sum } from './data.js';
+import { data, largest, rowsOf } from './data.js';
 import { card, h, legend, note } from './dom.js';
 import { count, duration, percent, rate, shortName } from './format.js';
 import { plot } from './plot.js';
@@ -66,14 +66,6 @@ function lossesCard() {
 	});
 	worst.forEach((row, index) => drawSeries(chart, row.losses_pct, colours[index], percent, row.name));
 	return card('Loss by function', chart.element, legend(worst.map((row, index) => [colours[index], shortName(row.name)])));
-}
-
-/** One function can lose more than the whole, where others gain. */
-export function lossesAndGains() {
-	const lost = Math.round(sum(rowsOf('functions'), (row) => Math.max(row.loss_pct, 0)));
-	const net = 100 - Math.round(data.efficiency_pct.at(-1));
-	return lost > net + 1 && lost > 0 && h('p', { class: 'balance' },
-		`Some functions lose ${lost}% of the time in all, and the rest of the run gains ${lost - net}%: it takes less time than perfect scaling would give it.`);
 }
 
 export function scalingCards() {

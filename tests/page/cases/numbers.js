@@ -79,7 +79,7 @@ test('a comparison says that its seconds are sums, and gives no sign to nothing'
 }));
 
 test('a scaling study accounts for losses beyond the whole’s, in the colours of their kinds', () => onPage(editedPage('scaling.html', (data, setRows) => {
-	data.efficiency_pct = [100, 94];
+	data.note_on_gains = 'Some functions lose 11%, and the rest gains 5%.';
 	setRows('functions', [['solve', 'code', 9], ['MPI_Wait', 'mpi', 2], ['sweep', 'code', -5]]
 		.map(([name, kind, loss]) => ({ name, kind, loss_pct: loss, losses_pct: [0, loss], self_s: [1, 1] })));
 }), '', async (page) => {
