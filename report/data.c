@@ -151,6 +151,8 @@ static void print_line(FILE *out, json_t *record, bool heading, const char **sep
 
 static json_t *empty_record(const struct table_view *view)
 {
+	static const char *const no_columns[] = {"counts", "callers", "evidence", "user_place",
+						 NULL};
 	json_t *record = json_object();
 	g_auto(GStrv) keys = g_strsplit(view->keys ? view->keys : "", " ", -1);
 	for (char **key = keys; *key; key++) {
@@ -158,8 +160,7 @@ static json_t *empty_record(const struct table_view *view)
 		if (!strcmp(*key, "timed_kinds"))
 			record_add_kinds(record, &(struct thread){0}, (double[TIME_KINDS]){0},
 					 TIME_COMPUTE + 1, TIME_KINDS);
-		else if (strcmp(*key, "counts") != 0 && strcmp(*key, "callers") != 0 &&
-			 strcmp(*key, "evidence") != 0)
+		else if (!g_strv_contains(no_columns, *key))
 			json_object_set_new(record, *key, json_null());
 	}
 	return record;

@@ -105,6 +105,7 @@ static void counters_print(FILE *out, const struct report *report, const json_t 
 	if (report->overview.rank_count > 1) {
 		fputc('\n', out);
 		table_print(out, report, &counters_view.layout, ranks);
+		print_how_many_more(out, json_array_size(records) - 1 - json_array_size(ranks));
 	}
 	fputc('\n', out);
 	paragraphs_print(out, "", notes_on_sources(report->profile));

@@ -128,7 +128,7 @@ static void memory_print(FILE *out, const struct report *report, const json_t *r
 	table_print_first(out, report, &memory_view.layout, records, top);
 }
 
-static void print_notes(FILE *out, const struct report *report, bool is_empty)
+static void print_notes(FILE *out, const struct report *report, bool is_empty G_GNUC_UNUSED)
 {
 	static const char *const notes[] = {
 		[RAW_ALLOCATOR_IGNORED] =
@@ -137,8 +137,6 @@ static void print_notes(FILE *out, const struct report *report, bool is_empty)
 					  "Each process has its own peak.",
 		[RAW_ALLOCATOR_BUILT_IN] = "A program has a malloc of its own linked in, whose "
 					   "calls cannot be sampled."};
-	if (is_empty)
-		memory_print(out, report, NULL, memory_view.default_top);
 	text_paragraph(out, "", "%s", notes[run_of(report->profile)->allocator]);
 }
 

@@ -45,7 +45,7 @@ void view_print(FILE *out, const struct report *report, const struct table_view 
 	if (!is_empty && view->is_of_whole_run && report->scope)
 		text_paragraph(out, "", "This view is of the whole run, and not only %s.",
 			       report->scope);
-	if (!is_empty && view->print)
+	if (view->print && !(is_empty && view->when_empty))
 		view->print(out, report, records, top_or(top, view->default_top));
 	else if (!is_empty)
 		view_print_first(out, report, view, records, top_or(top, view->default_top));

@@ -29,7 +29,7 @@ struct table_view {
 	// as the number of records past `top`.
 	json_t *(*arrange)(const struct report *report, const json_t *records, int top,
 			   size_t *left_out);
-	// For one that is more than a table.
+	// For one that is more than a table. Without `when_empty`, it may get no records.
 	void (*print)(FILE *out, const struct report *report, const json_t *records, int top);
 	// Its part of the first screen, and the members that it adds to JSON beside its table.
 	void (*print_leading)(FILE *out, const struct report *report);

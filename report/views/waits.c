@@ -75,6 +75,8 @@ static struct label wait_label(const json_t *record)
 
 static void waits_print(FILE *out, const struct report *report, const json_t *records, int top)
 {
+	if (!json_array_size(records))
+		return;
 	g_autoptr(json_t) shown = json_array();
 	size_t count = MIN(json_array_size(records), (size_t)top);
 	bool has_estimates = false;

@@ -60,11 +60,34 @@ static void a_function_that_loses_more_than_the_run_is_explained(void **state G_
 	assert_lacks(words_of("sample-diff one two"), "gains");
 }
 
+static void top_cuts_every_table_of_ranks_and_says_so(void **state G_GNUC_UNUSED)
+{
+	write_job("p", 22, RAW_EXITED, "main;solve 100", 0);
+	for (const char *const *view = (const char *[]){"memory", "counters", "ranks", NULL}; *view;
+	     view++) {
+		assert_contains(must("sample-report p --view %s --top 3", *view).out,
+				"19 more; --top 0 shows all.");
+		assert_lacks(must("sample-report p --view %s --top 0", *view).out, "more; --top");
+	}
+}
+
+static void an_empty_csv_has_only_columns_that_a_full_one_has(void **state G_GNUC_UNUSED)
+{
+	write_job("empty", 1, RAW_EXITED, "main;solve 100", 0);
+	write_job("full", 2, RAW_EXITED, "main;MPI_Barrier 100", 0);
+	const char *full = must("sample-report full --view mpi --csv | head -n 1").out;
+	g_autofree char *empty = g_strdup(must("sample-report empty --view mpi --csv").out);
+	assert_contains(empty, "call,caller,");
+	assert_contains(full, g_strchomp(empty));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		SCRATCH_TEST(an_efficiency_far_above_the_share_of_computing_says_why),
 		SCRATCH_TEST(a_function_that_loses_more_than_the_run_is_explained),
+		SCRATCH_TEST(top_cuts_every_table_of_ranks_and_says_so),
+		SCRATCH_TEST(an_empty_csv_has_only_columns_that_a_full_one_has),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }
