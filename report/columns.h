@@ -39,6 +39,7 @@ struct column {
 // clang-format on
 #define SELF_COLUMNS COL(self_pct), COL_IF(self_s, SPARE)
 #define SPREAD_COLUMNS COL(min_s), COL(mean_s), COL(max_s)
+#define FAULT_COLUMNS COL(fault_s), COL(refault_s), COL(growth_bytes)
 
 // With what it leaves to the table filled in.
 struct column column_complete(struct column column);

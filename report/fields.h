@@ -6,7 +6,8 @@
 
 // An array with an object for each of the rows. `keys` are separated by spaces, and "key=field"
 // gives a field another name. "counts" stands for those of columns.def, "evidence" for those of
-// evidence.h, and "timed_kinds" for the seconds in each kind of timed call.
+// evidence.h, "user_place" for those of record_add_user_place, and "timed_kinds" for the seconds in
+// each kind of timed call.
 json_t *records_of_rows(const struct report *report, const GPtrArray *rows, const char *keys);
 json_t *record_of_row(const struct report *report, const struct row *row, const char *keys);
 

@@ -1,4 +1,4 @@
-// How a number shows in a cell. The page has a format of the same name for each (format.js).
+// How a number shows in a cell. The page has those that it needs by the same names (format.js).
 #pragma once
 
 #include "report/records.h"

@@ -26,8 +26,9 @@ void label_shorten(struct label *label, int room);
 struct label name_label(const json_t *record);
 struct label function_label(const json_t *record);
 struct label line_label(const json_t *record);
-// Its "call" with its place, or else with its "caller".
-bool record_is_users_call(const json_t *record); // and no library's
+// Whether the user's code made the MPI call itself, and not through a library.
+bool record_is_users_call(const json_t *record);
+// The record's "call" with its place, or else with its "caller".
 struct label call_label(const json_t *record);
 // The name at the record's place and "in" the function; without a place, in the function at the
 // record's address.

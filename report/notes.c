@@ -82,11 +82,11 @@ static void add_ending(json_t *notes, const struct ending_group *group)
 	paragraphs_add(notes, "%s.", line->str);
 }
 
-// "rank 0", "thread 1" or "thread 1 of rank 0"; or just the number, after one of its kind.
+// "Rank 0", "Thread 1" or "In rank 0, thread 1"; or just the number, after the first.
 static char *thread_in_words(const struct profile *profile, int id, bool by_thread, bool is_first)
 {
 	const struct thread *thread = thread_at(profile, id);
-	int rank = process_at(profile, thread->process)->rank;
+	int rank = thread_rank(profile, id);
 	if (!is_first)
 		return g_strdup_printf("%d", by_thread ? thread->number : rank);
 	if (!by_thread)
@@ -143,7 +143,7 @@ static void add_hang(json_t *notes, const struct report *report)
 		guint count = hang.waiting_ranks->len;
 		g_autofree char *ranks =
 			number_list_format((const int *)hang.waiting_ranks->data, count);
-		int rank = process_at(profile, thread_at(profile, hang.straggler)->process)->rank;
+		int rank = thread_rank(profile, hang.straggler);
 		if (count > 1 && (int)count == run_of(profile)->ranks - 1)
 			paragraphs_add(notes, "All other ranks wait for rank %d.", rank);
 		else
@@ -249,8 +249,7 @@ json_t *notes_on_sources(const struct profile *profile)
 
 json_t *notes_on_method(const struct report *report)
 {
-	const int fewest_to_trust =
-		100; // with which a share of a half is good to a tenth of itself
+	const int fewest_to_trust = 100; // a share of 50% is then good to 5 points
 	static const char *const sources[] = {[RAW_HARDWARE] = "perf events",
 					      [RAW_CLOCK] = "the task clock",
 					      [RAW_TIMER] = "a POSIX timer"};

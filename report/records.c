@@ -149,9 +149,3 @@ GPtrArray *sorted_items(const struct profile *profile, enum table table, GCompar
 	g_ptr_array_sort_with_data(items, compare, (void *)profile);
 	return items;
 }
-
-int rows_by_total(const void *a, const void *b)
-{
-	return descending((*(struct row *const *)a)->time.total,
-			  (*(struct row *const *)b)->time.total);
-}

@@ -67,4 +67,5 @@ static inline int descending(double a, double b)
 }
 
 // For rows of the profile in a GPtrArray.
-int rows_by_total(const void *a, const void *b);
+DEFINE_ORDER(rows_by_self, struct row *, -(*item)->time.self)
+DEFINE_ORDER(rows_by_total, struct row *, -(*item)->time.total)

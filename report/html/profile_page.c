@@ -171,6 +171,8 @@ static json_t *data_of(const struct report *report)
 		if ((*view)->page_columns)
 			json_object_set_new(columns, (*view)->name,
 					    columns_describe(report, (*view)->page_columns));
+	json_object_set_new(columns, "page_faults",
+			    columns_describe(report, COLUMNS(FAULT_COLUMNS)));
 	record_extend(packing.data,
 		      json_pack("{so so}", "columns", columns, "shares", share_records(report)));
 	for (size_t i = 0; i < G_N_ELEMENTS(of_rows); i++)

@@ -2,11 +2,9 @@
 #include "report/evidence.h"
 #include "report/views/view.h"
 
-static void print_evidence(FILE *out, const struct report *report, bool is_empty)
+static void print_evidence(FILE *out, const struct report *report, bool is_empty G_GNUC_UNUSED)
 {
 	const int most = 5;
-	if (is_empty)
-		text_paragraph(out, "", "No samples fell in a loop.");
 	evidence_print(out, report, NONE, most);
 }
 
@@ -20,6 +18,7 @@ const struct table_view loops_view = {
 	.layout = {COLUMNS(COL(self_pct), COL_IF(self_s, WITHOUT_COUNTING), COL(total_pct),
 			   SPREAD_COLUMNS, COL(trips), COL_IF(bound, WITH_VECTOR_BITS)),
 		   "Function and loop", line_label, ROUNDED_COUNTS},
+	.when_empty = "No samples fell in a loop.",
 	.page_columns = COLUMNS(COLS(EACH_RATE), COL(vector_bits), COL(trips),
 				COL_IF(bound, WITH_VECTOR_BITS)),
 	.print_notes = print_evidence,

@@ -122,8 +122,8 @@ static void memory_print(FILE *out, const struct report *report, const json_t *r
 				 "Resident memory over the run", growth_label, NO_COUNTS},
 		resident, top);
 	table_print_first(out, report,
-			  &(struct layout){COLUMNS(COL(fault_s), COL(refault_s), COL(growth_bytes)),
-					   "Line that touches new pages", line_label, NO_COUNTS},
+			  &(struct layout){COLUMNS(FAULT_COLUMNS), "Line that touches new pages",
+					   line_label, NO_COUNTS},
 			  faults, top);
 	table_print_first(out, report, &memory_view.layout, records, top);
 }

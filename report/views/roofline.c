@@ -42,8 +42,6 @@ static bool place_row(const struct report *report, const struct row *row, double
 	return roofline_place(point, totals, report->profile, report->machine, busy);
 }
 
-DEFINE_ORDER(by_own_time, struct row *, -(*item)->time.self)
-
 // A routine of many small loops has enough samples only as a whole.
 static json_t *records_of_roofline(const struct report *report)
 {
@@ -62,7 +60,7 @@ static json_t *records_of_roofline(const struct report *report)
 	for_each_row (row, profile, VIEW_FUNCTIONS)
 		if (!blame_is_most(placed_s[row->key.function], row->time.self))
 			g_ptr_array_add(rows, (void *)row);
-	g_ptr_array_sort(rows, by_own_time);
+	g_ptr_array_sort(rows, rows_by_self);
 	for_each_pointer (struct row, row, rows)
 		if (place_row(report, row, busy, &totals, &point))
 			json_array_append_new(records, point_record(report, row, &totals, &point));

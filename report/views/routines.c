@@ -3,19 +3,13 @@
 #include "analysis/summaries/summarize.h"
 #include "report/views/view.h"
 
-static int by_self(const void *a, const void *b)
-{
-	return descending((*(struct row *const *)a)->time.self,
-			  (*(struct row *const *)b)->time.self);
-}
-
 GPtrArray *routine_rows(const struct profile *profile)
 {
 	GPtrArray *rows = rows_of_view(profile, VIEW_ROUTINES);
 	g_autoptr(GPtrArray) entries = rows_of_view(profile, VIEW_ENTRIES);
 	for_each_pointer (struct row, entry, entries)
 		g_ptr_array_add(rows, entry);
-	g_ptr_array_sort(rows, by_self);
+	g_ptr_array_sort(rows, rows_by_self);
 	if (rows->len)
 		return rows;
 	g_ptr_array_unref(rows);

@@ -1,8 +1,8 @@
 // Calls on files, and memory.
-import { describedColumns, inRoutine, numberColumn, routineColumn, secondsColumn, shareColumn, spreadColumns } from './columns.js';
+import { describedColumns, inRoutine, routineColumn, secondsColumn, shareColumn, spreadColumns } from './columns.js';
 import { data, largest, rowsOf, wholeCount } from './data.js';
 import { card, h, legend, note } from './dom.js';
-import { bytes, seconds } from './format.js';
+import { bytes } from './format.js';
 import { plot } from './plot.js';
 import { dataTable } from './table.js';
 
@@ -36,9 +36,7 @@ function residentCard() {
 function faultsCard() {
 	return card('Lines that touch new pages', data.page_faults.length ? dataTable({
 		id: 'faults', rows: data.page_faults, sort: 'fault_s', first: 10,
-		columns: [routineColumn('Function', 'function'), numberColumn('Faults', 'fault_s', seconds, 'Seconds in page faults'),
-			numberColumn('Again', 'refault_s', seconds, 'The part on memory that had been freed before'),
-			numberColumn('Growth', 'growth_bytes', bytes, 'By how much they raised the peak; an estimate')],
+		columns: [routineColumn('Function', 'function'), ...describedColumns('page_faults')],
 	}) : note('No page fault was sampled.'));
 }
 
