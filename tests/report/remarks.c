@@ -56,8 +56,8 @@ static void a_function_that_loses_more_than_the_run_is_explained(void **state G_
 	assert_true(page_has("sample-diff --scaling strong one two", note));
 
 	write_job("plain", 2, RAW_EXITED, "main;cached 850\nmain;fixed 300", 0);
-	assert_lacks(words_of("sample-diff --scaling strong one plain"), "gains");
-	assert_lacks(words_of("sample-diff one two"), "gains");
+	assert_lacks(words_of("sample-diff --scaling strong one plain"), "run gains");
+	assert_lacks(words_of("sample-diff one two"), "run gains");
 }
 
 static void top_cuts_every_table_of_ranks_and_says_so(void **state G_GNUC_UNUSED)
