@@ -50,6 +50,19 @@ static bool opens_branch(const struct source_text *text, int number)
 	       code_starts_with(line->code, "switch");
 }
 
+// Whether the line goes on with a condition that `opener` began, which in C is indented too.
+static bool continues_condition(const struct source_text *text, int opener, int line)
+{
+	int open = 0;
+	for (int number = opener; !text->is_fortran && number < line; number++) {
+		for (const char *at = text->lines[number].code; *at; at++)
+			open += (*at == '(') - (*at == ')');
+		if (open <= 0 && *text->lines[number].code)
+			break;
+	}
+	return open > 0;
+}
+
 // The next line whose test decides whether this one runs, or 0: an earlier branch of the same `if`,
 // or one around it.
 static int guard_of(const struct source_text *text, int line)
@@ -58,7 +71,7 @@ static int guard_of(const struct source_text *text, int line)
 	for (int other = line - 1; is_else(&text->lines[line]) && other > opener; other--)
 		if (opens_branch(text, other) && opener_of(text, other) == opener)
 			return other;
-	while (opener && !opens_branch(text, opener))
+	while (opener && (!opens_branch(text, opener) || continues_condition(text, opener, line)))
 		opener = opener_of(text, opener);
 	return opener;
 }

@@ -132,6 +132,21 @@ static void json_and_the_page_have_the_listings_runs(void **state G_GNUC_UNUSED)
 	assert_near(runs[1], 40e6, 0);
 }
 
+static void the_second_line_of_a_condition_is_no_branch(void **state G_GNUC_UNUSED)
+{
+	skip_unless_counting();
+	write_file("a.c", "volatile long one = 1, zero, hits;\n"
+			  "int main(void)\n"
+			  "{\n"
+			  "\tfor (long i = 0; i < 40000000; i++)\n"
+			  "\t\tif (one * i +\n"
+			  "\t\t    zero > 5) // second\n"
+			  "\t\t\thits++;\n"
+			  "}\n");
+	must("cc -O2 -g a.c && sample-run -q -o c --count ./a.out");
+	assert_matches(must("sample-annotate -p c main").out, " 40.0M .*// second");
+}
+
 static void tables_keep_names_and_places(void **state G_GNUC_UNUSED)
 {
 	profile_long_names("");
@@ -238,6 +253,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_continued_statement_is_one),
 		SCRATCH_TEST(a_branch_that_never_ran_has_no_runs),
 		SCRATCH_TEST(json_and_the_page_have_the_listings_runs),
+		SCRATCH_TEST(the_second_line_of_a_condition_is_no_branch),
 		SCRATCH_TEST(tables_keep_names_and_places),
 		SCRATCH_TEST(a_label_loses_only_what_does_not_identify_it),
 		SCRATCH_TEST(the_first_screen_fits_one_screen),
