@@ -81,7 +81,7 @@ static double sampled_ratio(const struct totals *totals, double above, double be
 }
 
 // The counts are exact, so only the time can rest on too few samples.
-static bool has_rate_inputs(const struct totals *totals, const struct profile *profile)
+bool totals_has_counted_rates(const struct totals *totals, const struct profile *profile)
 {
 	return run_of(profile)->counting != COUNTED_OTHER_WORK && totals_is_covered(totals) &&
 	       totals->rate_inputs.seconds > 0 &&
@@ -141,7 +141,7 @@ double totals_cycles(const struct totals *totals, const struct profile *profile)
 {
 	if (!cycles_are_estimated(profile))
 		return with_role(totals, profile, ROLE_CYCLES).amount;
-	return has_rate_inputs(totals, profile) && totals->rate_inputs.cycles > 0
+	return totals_has_counted_rates(totals, profile) && totals->rate_inputs.cycles > 0
 		       ? totals->rate_inputs.cycles
 		       : NAN;
 }
@@ -182,7 +182,7 @@ double totals_trips(const struct totals *totals)
 
 double totals_ipc(const struct totals *totals, const struct profile *profile)
 {
-	if (has_rate_inputs(totals, profile) && totals->rate_inputs.cycles > 0)
+	if (totals_has_counted_rates(totals, profile) && totals->rate_inputs.cycles > 0)
 		return totals->rate_inputs.instructions / totals->rate_inputs.cycles;
 	return ratio(totals, with_role(totals, profile, ROLE_INSTRUCTIONS),
 		     with_role(totals, profile, ROLE_CYCLES));
@@ -190,7 +190,7 @@ double totals_ipc(const struct totals *totals, const struct profile *profile)
 
 double totals_gflops(const struct totals *totals, const struct profile *profile)
 {
-	if (has_rate_inputs(totals, profile)) // threads and ranks go by their wall time
+	if (totals_has_counted_rates(totals, profile)) // threads and ranks go by their wall time
 		return totals->rate_inputs.flops /
 		       (totals->is_exact ? totals->time.amount : totals->rate_inputs.seconds) / 1e9;
 	struct totals_entry flops = with_role(totals, profile, ROLE_FLOPS);
@@ -205,7 +205,7 @@ double totals_vector_percent(const struct totals *totals, const struct profile *
 		return totals->work.of[WORK_FLOPS] ? 100 * work_vector_flops(&totals->work) /
 							     (double)totals->work.of[WORK_FLOPS]
 						   : NAN;
-	if (has_rate_inputs(totals, profile))
+	if (totals_has_counted_rates(totals, profile))
 		return totals->rate_inputs.flops > 0
 			       ? 100 * totals->rate_inputs.vector_flops / totals->rate_inputs.flops
 			       : NAN;

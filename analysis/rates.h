@@ -37,6 +37,8 @@ void totals_add_sampled(struct totals *totals, const struct profile *profile, GB
 
 // Whether the counted run's counts stand for nearly all of the time.
 bool totals_is_covered(const struct totals *totals);
+// Whether those counts can be divided by the time.
+bool totals_has_counted_rates(const struct totals *totals, const struct profile *profile);
 // Of the counted run's samples outside MPI calls.
 double run_covered_percent(const struct run *run);
 // Whether cycles are time x the measured clock rate.

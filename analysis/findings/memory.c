@@ -14,14 +14,6 @@ static char *set_place(struct finding *finding, const struct profile *profile,
 							      .context = row->context});
 }
 
-// Faults in the allocator's own code are a part of its finding.
-static double refault_s(const struct profile *profile, const struct memory_row *row)
-{
-	return row->refault_s > 0 && !context_is_in_allocator(profile, row->context)
-		       ? row->refault_s
-		       : 0;
-}
-
 void find_page_faults(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
@@ -31,8 +23,11 @@ void find_page_faults(struct analysis *analysis)
 		g_new0(const struct memory_row *, functions + 1);
 	double all_s = 0;
 	for_each (const struct memory_row, row, profile->tables[TABLE_MEMORY]) {
-		seconds[row->function] += refault_s(profile, row);
-		all_s += refault_s(profile, row);
+		// Faults in the allocator's own code are a part of its finding.
+		if (row->refault_s <= 0 || context_is_in_allocator(profile, row->context))
+			continue;
+		seconds[row->function] += row->refault_s;
+		all_s += row->refault_s;
 		if (!heaviest[row->function] || row->refault_s > heaviest[row->function]->refault_s)
 			heaviest[row->function] = row;
 	}

@@ -63,8 +63,7 @@ static bool is_in_packages_constructor(const struct profile *profile, int contex
 	for (; context != NONE; context = context_at(profile, context)->parent) {
 		int id = function_in(profile, context)->module;
 		module = id == NONE ? NULL : module_at(profile, id);
-		if (module && module->path && module->path[0] == '/' &&
-		    !path_is_packaged(module->path))
+		if (module && module->path[0] == '/' && !path_is_packaged(module->path))
 			return false;
 	}
 	return module && g_str_has_prefix(module->name, "ld-");

@@ -198,11 +198,13 @@ static int main_path(const struct profile *profile, const struct cause_waits *gr
 }
 
 // How far the rank with most instructions in the cause's function is above the mean, as a share of
-// it. NAN without a counted run.
-static double excess_of_work(const struct profile *profile, const struct cause *cause)
+// it. NAN without the counts of all ranks.
+static double excess_of_work(const struct analysis *analysis, const struct cause *cause)
 {
+	const struct profile *profile = analysis->profile;
 	const double least_own = 0.8; // of its time, as its callees' instructions are not compared
-	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
+	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE ||
+	    analysis->overview->rank_count < run_of(profile)->ranks)
 		return NAN;
 	for_each_row (row, profile, VIEW_FUNCTIONS)
 		if (row->key.function == context_function(profile, cause->context) &&
@@ -213,25 +215,26 @@ static double excess_of_work(const struct profile *profile, const struct cause *
 	return NAN;
 }
 
-static bool is_dealt_evenly(const struct profile *profile, const struct cause *cause)
+static bool is_dealt_evenly(const struct analysis *analysis, const struct cause *cause)
 {
 	const double most_excess = 0.01; // less work cannot explain a wait that is worth a finding
-	return fabs(excess_of_work(profile, cause)) < most_excess;
+	return fabs(excess_of_work(analysis, cause)) < most_excess;
 }
 
 // By counts, which have no noise, or else by times.
-static bool is_dealt_unevenly(const struct profile *profile, const struct cause *cause)
+static bool is_dealt_unevenly(const struct analysis *analysis, const struct cause *cause)
 {
 	const double least_excess = 0.05;
-	return excess_of_work(profile, cause) > least_excess ||
-	       (!is_dealt_evenly(profile, cause) && blame_is_uneven(profile, cause));
+	return excess_of_work(analysis, cause) > least_excess ||
+	       (!is_dealt_evenly(analysis, cause) && blame_is_uneven(analysis->profile, cause));
 }
 
-static const char *advice_for(const struct cause_waits *group, const struct profile *profile)
+static const char *advice_for(const struct analysis *analysis, const struct cause_waits *group)
 {
+	const struct profile *profile = analysis->profile;
 	const struct wait_row *wait = group->main;
 	const struct cause *cause = &wait->cause;
-	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(profile, cause))
+	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(analysis, cause))
 		return "All ranks run as many instructions there, so look for a slower core or "
 		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
@@ -259,7 +262,7 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	if (cause->frame == NONE)
 		return analysis_is_main_cost(analysis, seconds);
 	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
-			    !is_dealt_unevenly(profile, cause);
+			    !is_dealt_unevenly(analysis, cause);
 	return may_be_equal ? analysis_is_main_cost(analysis, seconds)
 			    : analysis_is_worth(analysis, seconds);
 }
@@ -288,7 +291,7 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 		finding->why =
 			g_strdup_printf("%s At other times it waits itself. %s", first, second);
 	}
-	finding->advice = advice_for(group, profile);
+	finding->advice = advice_for(analysis, group);
 	if (main->kind == WAIT_LOCK)
 		finding->advice = "It held the window's lock. Release that sooner, or share it.";
 	if (main->kind == WAIT_PROGRESS)

@@ -63,7 +63,7 @@ static void append_measured(GString *text, const struct profile *profile,
 	double bytes = (double)totals->work.of[WORK_LOADED] + (double)totals->work.of[WORK_STORED] +
 		       totals->sampled.loaded_bytes + totals->sampled.stored_bytes;
 	g_autofree char *rate = text_bytes(bytes / totals->time.amount);
-	if (bytes > 0)
+	if (bytes > 0 && (!run_of(profile)->counting || totals_has_counted_rates(totals, profile)))
 		g_string_append_printf(text, ", and a thread loads and stores %s/s", rate);
 	g_string_append_c(text, '.');
 }

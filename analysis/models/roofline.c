@@ -30,8 +30,7 @@ bool roofline_place(struct roofline_point *point, const struct totals *totals,
 	       memory_s = machine_byte_seconds(machine, work, LEVEL_MEMORY, busy),
 	       least_s = MAX(flop_s, byte_s), seconds = totals->rate_inputs.seconds,
 	       flops = (double)work->of[WORK_FLOPS];
-	if (!isfinite(totals_gflops(totals, profile)) || !totals_is_covered(totals) ||
-	    seconds <= 0 || least_s <= 0)
+	if (!totals_has_counted_rates(totals, profile) || least_s <= 0)
 		return false;
 	*point = (struct roofline_point){
 		.gflops = flops / seconds / 1e9,

@@ -1,6 +1,8 @@
 // The findings that rest on the counts and the flags of hot code.
 #include "tests/analysis/findings_support.h"
 
+#include "analysis/loops/wording.h"
+
 #define GIGA(amount) ((int64_t)((amount)*1e9))
 
 // What a loop does in each 100 cycles.
@@ -78,6 +80,13 @@ static void work_that_counts_show_to_be_even_is_not_to_be_dealt_out(void **state
 	expect_count(0);
 	add_shared_cause(9, 50);
 	assert_contains(the_finding()->advice, "slower core");
+}
+
+static void counts_of_some_ranks_do_not_show_uneven_work(void **state G_GNUC_UNUSED)
+{
+	add_shared_cause(1, 50);
+	run_of(profile)->ranks = 4; // of which two are selected
+	expect_count(0);
 }
 
 static void a_small_wait_needs_a_clear_difference_in_its_cause(void **state G_GNUC_UNUSED)
@@ -298,10 +307,23 @@ static void code_outside_loops_is_judged_by_its_ipc(void **state G_GNUC_UNUSED)
 	assert_contains(expect(0, "low_ipc", 11.1)->what, "IPC 0.3: the evidence does not decide");
 }
 
+static void counts_of_other_work_give_no_bandwidth(void **state G_GNUC_UNUSED)
+{
+	add_kernel("gcc 12.2.0", "-O2", 10, 1, scalar);
+	struct diagnosis diagnosis = diagnosis_of(profile, row_at(profile, 1));
+	diagnosis.trip_cycles = 4; // which the hardware's counters give in either case
+	g_autofree char *counted = diagnosis_in_words(profile, &diagnosis);
+	assert_contains(counted, "loads and stores 16");
+	run_of(profile)->counting = COUNTED_OTHER_WORK;
+	g_autofree char *other = diagnosis_in_words(profile, &diagnosis);
+	assert_lacks(other, "loads and stores");
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(work_that_counts_show_to_be_even_is_not_to_be_dealt_out),
+		TEST(counts_of_some_ranks_do_not_show_uneven_work),
 		TEST(a_small_wait_needs_a_clear_difference_in_its_cause),
 		TEST(the_advice_for_a_nonblocking_send_is_not_to_use_one),
 		TEST(unoptimised_code_is_one_finding),
@@ -316,6 +338,7 @@ int main(int argc, char **argv)
 		TEST(a_polling_loop_is_not_slow_code),
 		TEST(counts_of_other_work_give_no_ipc),
 		TEST(code_outside_loops_is_judged_by_its_ipc),
+		TEST(counts_of_other_work_give_no_bandwidth),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

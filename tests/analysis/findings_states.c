@@ -201,6 +201,39 @@ static void only_a_long_sleep_is_a_finding(void **state G_GNUC_UNUSED)
 	expect_count(0);
 }
 
+static int add_call_in_module(int parent, const char *path, const char *name)
+{
+	int module = profile_add(profile, TABLE_MODULES, &(struct module){path, .name = name});
+	return add_context(parent, add_function("call", FUNCTION_CODE, module, NONE), NONE, 0);
+}
+
+static void a_constructors_sleep_is_a_finding_unless_it_is_packaged(void **state G_GNUC_UNUSED)
+{
+	for (int is_own = 0; is_own < 2; is_own++, begin_again()) {
+		add_rank((struct plan){.compute_s = 7, .blocked_s = 3});
+		int linker = add_call_in_module(NONE, "/lib/ld-linux.so.2", "ld-linux.so.2"),
+		    constructor = add_call_in_module(
+			    linker, is_own ? "/home/libnet.so" : "/usr/lib/libnet.so", "libnet.so");
+		add_state(state_names[STATE_BLOCKED], constructor, 3);
+		expect_count(is_own);
+	}
+}
+
+static void page_faults_are_not_placed_in_the_allocator(void **state G_GNUC_UNUSED)
+{
+	add_rank((struct plan){.compute_s = 10});
+	int step = add_function("step", FUNCTION_CODE, APP, NONE),
+	    allocates = add_context(add_context(entry, step, NONE, 20),
+				    add_function("calloc", FUNCTION_CODE, LIBC, NONE), NONE, 0);
+	profile_add(profile, TABLE_MEMORY,
+		    &(struct memory_row){step, 0, 20, allocates, .refault_s = 3});
+	profile_add(profile, TABLE_MEMORY,
+		    &(struct memory_row){step, 0, 30, add_context(entry, step, NONE, 30),
+					 .refault_s = 2});
+	expect_count(1);
+	assert_int_equal(expect(0, "page_faults", 20)->line, 30);
+}
+
 static void threads_that_hand_work_to_each_other_are_not_blocked(void **state G_GNUC_UNUSED)
 {
 	add_rank((struct plan){.threads = 2, .compute_s = 5, .blocked_s = 5});
@@ -237,6 +270,8 @@ int main(int argc, char **argv)
 		TEST(kernel_time_is_placed_as_deep_as_most_of_it_lies),
 		TEST(code_from_a_header_passes_the_blame_to_its_caller),
 		TEST(only_a_long_sleep_is_a_finding),
+		TEST(a_constructors_sleep_is_a_finding_unless_it_is_packaged),
+		TEST(page_faults_are_not_placed_in_the_allocator),
 		TEST(threads_that_hand_work_to_each_other_are_not_blocked),
 		TEST(a_sleep_that_a_wait_names_is_reported_once),
 	};

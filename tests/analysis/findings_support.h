@@ -46,9 +46,9 @@ static inline int begin(void **state G_GNUC_UNUSED)
 {
 	profile = profile_create();
 	profile_add(profile, TABLE_RUN, &(struct run){.source = RAW_CLOCK});
-	profile_add(profile, TABLE_MODULES, &(struct module){.name = "app"});
+	profile_add(profile, TABLE_MODULES, &(struct module){"/home/app", .name = "app"});
 	profile_add(profile, TABLE_MODULES,
-		    &(struct module){.name = "libc.so.6", .is_system = true});
+		    &(struct module){"/lib/libc.so.6", .name = "libc.so.6", .is_system = true});
 	profile_add(profile, TABLE_FILES, &(struct source_file){.path = "/src/app.c"});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "time"});
 	profile_add(profile, TABLE_METRICS, &(struct metric){.name = "calls"});

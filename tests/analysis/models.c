@@ -198,6 +198,20 @@ static void a_routine_of_small_loops_is_on_the_roofline(void **state G_GNUC_UNUS
 	assert_true(json_is_null(json_object_get(routine, "address")));
 }
 
+static void counts_of_other_work_are_not_on_the_roofline(void **state G_GNUC_UNUSED)
+{
+	struct machine here = machine_of(HERE);
+	g_autoptr(Profile) profile = job_of(2);
+	add_code(profile, VIEW_FUNCTIONS, "solve", 8, (struct work){{[WORK_FLOPS] = G(8)}});
+	profile_add(profile, TABLE_METRICS,
+		    &(struct metric){"flops", ROLE_FLOPS, METRIC_MEASURED, .is_hardware = true});
+	const struct measure flops = {.self = 2e9, .samples = 1000};
+	row_at(profile, 0)->events = g_bytes_new(&flops, sizeof flops);
+	run_of(profile)->counting = COUNTED_OTHER_WORK;
+	g_autoptr(json_t) all = view_of(profile, "roofline", &here, NULL);
+	assert_int_equal(json_array_size(json_object_get(all, "roofline")), 0);
+}
+
 static void code_follows_what_limits_it(void **state G_GNUC_UNUSED)
 {
 	struct machine here = machine_of(HERE), there = here;
@@ -350,6 +364,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(rates_and_times_are_interpolated),
 		SCRATCH_TEST(loops_get_their_bound_and_headroom),
 		SCRATCH_TEST(a_routine_of_small_loops_is_on_the_roofline),
+		SCRATCH_TEST(counts_of_other_work_are_not_on_the_roofline),
 		SCRATCH_TEST(code_follows_what_limits_it),
 		SCRATCH_TEST(messages_are_priced_where_their_time_falls),
 		SCRATCH_TEST(collectives_grow_with_the_ranks),
