@@ -16,6 +16,7 @@ struct account {
 	int *cpu_set_of; // by thread
 	struct cpu_set_sums *sums;
 	double yielding; // the share of kernel time that is spinning in sched_yield, outside calls
+	double waited_s; // in MPI, for ranks without a CPU
 	struct interner rank_ids,
 		worst_threads; // by rank: its rank_loss, and its thread that lost most
 };
@@ -153,6 +154,7 @@ static void add_waits(struct account *account)
 		struct rank_loss *late = rank_loss_for(account, wait->cause.rank);
 		double seconds = wait->seconds + wait->between_polls_s,
 		       crowded_s = seconds * crowded_share(account, late->thread);
+		account->waited_s += seconds;
 		late->caused_s += seconds - crowded_s;
 		if (seconds - crowded_s > most_s) {
 			most_s = seconds - crowded_s;
@@ -182,12 +184,25 @@ static double gain_of(const struct cpu_set *cpu_set, const struct cpu_set_sums *
 	return CLAMP(slack_s, 0, MIN(spread_s + sums->stalled_s, contended_s)) + sums->others_s;
 }
 
+static double time_undisturbed(const struct account *account)
+{
+	const struct overview *overview = account->overview;
+	double lost_s = overview->job.sums.no_cpu_s + account->waited_s;
+	for_each (const struct construct_row, row, account->profile->tables[TABLE_CONSTRUCTS])
+		lost_s += row->lost_cpu_s;
+	// A thread can be without a CPU while it waits for another that is.
+	return CLAMP(
+		overview->all_s - lost_s,
+		MIN(overview->time_s[TIME_COMPUTE] + overview->time_s[TIME_IO], overview->all_s),
+		overview->all_s);
+}
+
 void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 		   const struct overview *overview)
 {
 	GArray *cpu_sets = cpu_sets_find(profile, overview);
 	*loss = (struct cpu_loss){cpu_sets, g_new0(struct cpu_set_loss, cpu_sets->len + 1),
-				  g_array_new(FALSE, FALSE, sizeof(struct rank_loss)), NULL};
+				  .ranks = g_array_new(FALSE, FALSE, sizeof(struct rank_loss))};
 	g_autofree int *cpu_set_of = g_new(int, profile_count(profile, TABLE_THREADS) + 1);
 	g_autofree struct cpu_set_sums *sums = g_new0(struct cpu_set_sums, cpu_sets->len + 1);
 	struct account account = {profile,      overview,
@@ -203,6 +218,11 @@ void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,
 	for (guint id = 0; id < cpu_sets->len; id++)
 		loss->of_cpu_set[id].gain_s = gain_of(cpu_set_at(&account, (int)id), &sums[id],
 						      loss->of_cpu_set[id].crowded_s);
+	for_each (const struct rank_loss, rank, loss->ranks) {
+		loss->cost_s += rank->lost_s + rank->caused_s;
+		loss->caused_s += rank->caused_s;
+	}
+	loss->undisturbed_s = time_undisturbed(&account);
 	interner_deinit(&account.rank_ids);
 	interner_deinit(&account.worst_threads);
 }

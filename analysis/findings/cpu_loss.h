@@ -22,6 +22,8 @@ struct cpu_loss {
 	struct cpu_set_loss *of_cpu_set;
 	GArray *ranks; // struct rank_loss, for those selected and those that they waited for
 	const struct wait_row *main_wait; // the largest part of caused_s, or NULL
+	double cost_s, caused_s; // over those ranks: lost_s and caused_s together, and caused_s
+	double undisturbed_s;    // all threads' time, without what any lack of a CPU added
 };
 
 void cpu_loss_init(struct cpu_loss *loss, const struct profile *profile,

@@ -2,22 +2,35 @@
 
 #include "analysis/wording.h"
 
-bool analysis_is_worth(const struct analysis *analysis, double seconds)
+bool is_worth_finding(double seconds, double base_s)
 {
 	const double least_share = 0.02, least_s = 0.02; // less is lost in the noise of a run
-	return seconds >= MAX(least_share * analysis->base_s, least_s);
+	return seconds >= MAX(least_share * base_s, least_s);
+}
+
+bool is_main_cost(double seconds, double base_s)
+{
+	const double least_share = 0.2;
+	return is_worth_finding(seconds, base_s) && seconds >= least_share * base_s;
+}
+
+// A busy machine must not hide the program's faults. Waiting gets noisier there, so its threshold
+// may rise.
+static double base_of(const struct analysis *analysis)
+{
+	return analysis->property->time == OF_WAITING ? analysis->overview->all_s
+						      : analysis->cpu_loss->undisturbed_s;
+}
+
+bool analysis_is_worth(const struct analysis *analysis, double seconds)
+{
+	return is_worth_finding(seconds, base_of(analysis));
 }
 
 bool analysis_is_notable(const struct analysis *analysis, double seconds)
 {
 	const double least_share = 0.1, least_s = 0.1;
-	return seconds >= MAX(least_share * analysis->base_s, least_s);
-}
-
-bool analysis_is_main_cost(const struct analysis *analysis, double seconds)
-{
-	const double least_share = 0.2;
-	return analysis_is_worth(analysis, seconds) && seconds >= least_share * analysis->base_s;
+	return seconds >= MAX(least_share * base_of(analysis), least_s);
 }
 
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/blame.h"
-#include "analysis/overview.h"
+#include "analysis/findings/cpu_loss.h"
 
 struct finding {
 	const struct property *property;
@@ -30,11 +30,16 @@ struct analysis {
 	const struct overview *overview;
 	const struct property *property;
 	GArray *findings;
-	double undisturbed_s; // all threads' time, without what a busy machine added
-	double base_s;        // what a finding must be a large enough share of
 	// What several properties look at.
 	const struct cpu_loss *cpu_loss;
 	GArray *diagnoses; // of the user's loops, once slow_loops_find has run
+};
+
+// Which time a property is about.
+enum property_time {
+	OF_WAITING, // for other ranks or threads, or for a CPU
+	OF_TRANSFER,
+	OF_ROUTINE, // its own time, for which other ranks may wait
 };
 
 struct property {
@@ -44,15 +49,19 @@ struct property {
 	// Tells the page where the evidence is: "waits", "balance", "openmp", "cpus", "io",
 	// "memory", "code" or "rates".
 	const char *topic;
+	enum property_time time;
 	unsigned variant; // tells apart the properties that share one function
 };
 
-// Whether that much time is worth a finding.
+// Whether that much time is worth a finding, as a share of `base_s`.
+bool is_worth_finding(double seconds, double base_s);
+// The same for what may be the machine's doing, where less says more about this run than about the
+// job.
+bool is_main_cost(double seconds, double base_s);
+// Whether it is worth a finding of the property at hand.
 bool analysis_is_worth(const struct analysis *analysis, double seconds);
 // The same for what every program does a little of: to start, to touch its memory, to write.
 bool analysis_is_notable(const struct analysis *analysis, double seconds);
-// And for what may be the machine's doing, where less says more about this run than about the job.
-bool analysis_is_main_cost(const struct analysis *analysis, double seconds);
 // Returns a finding without a place. It is valid until the next is added.
 struct finding *analysis_add(struct analysis *analysis, double seconds, double confidence);
 void finding_set_place(struct finding *finding, int function, int file, int line, int context);

@@ -1,7 +1,6 @@
 // Threads whose CPU went to something outside the job, and the ranks that waited for them.
 #include "analysis/findings/properties.h"
 
-#include "analysis/findings/cpu_loss.h"
 #include "analysis/findings/findings.h"
 #include "analysis/wording.h"
 
@@ -61,46 +60,33 @@ static char *describe_place(const struct profile *profile, const struct affected
 	return g_strdup_printf("Something else used %s of %s.", cpus, host ? host : "its host");
 }
 
-static double total_cost(const struct cpu_loss *loss)
-{
-	double seconds = 0;
-	for_each (const struct rank_loss, rank, loss->ranks)
-		seconds += cost_of(rank);
-	return seconds;
-}
-
 bool findings_leave_out_lost_cpu(const struct profile *profile, const struct overview *overview)
 {
-	const struct analysis *analysis =
-		&(struct analysis){profile, .overview = overview, .base_s = overview->all_s};
+	const double least_share = 0.05; // any machine takes a little
 	struct cpu_loss loss;
 	cpu_loss_init(&loss, profile, overview);
-	double seconds = total_cost(&loss);
+	double seconds = loss.cost_s, all_s = overview->all_s;
 	cpu_loss_deinit(&loss);
-	const double least_share = 0.05; // any machine takes a little
-	return analysis_is_worth(analysis, seconds) && seconds >= least_share * overview->all_s &&
-	       !analysis_is_main_cost(analysis, seconds);
+	return is_worth_finding(seconds, all_s) && seconds >= least_share * all_s &&
+	       !is_main_cost(seconds, all_s);
 }
 
 void find_lost_cpu(struct analysis *analysis)
 {
+	const double worth_naming = 0.2; // the waits' share of the finding
 	const struct profile *profile = analysis->profile;
 	const struct cpu_loss *loss = analysis->cpu_loss;
-	double seconds = total_cost(loss), caused_s = 0;
-	for_each (const struct rank_loss, rank, loss->ranks)
-		caused_s += rank->caused_s;
-	if (analysis_is_main_cost(analysis, seconds)) {
-		struct affected affected = find_affected(loss->ranks);
-		const double worth_naming = 0.2; // the waits' share of the finding
-		const struct wait_row *wait =
-			caused_s > worth_naming * seconds ? loss->main_wait : NULL;
-		struct finding *finding = analysis_add(analysis, seconds, 0.9);
-		finding->what = describe_loss(profile, &affected, wait);
-		finding->why = describe_place(profile, &affected);
-		finding->cause_rank = affected.worst->rank;
-		if (wait) {
-			const struct row_key *site = &row_at(profile, wait->site)->key;
-			finding_set_place(finding, site->function, site->file, site->line, NONE);
-		}
+	if (!is_main_cost(loss->cost_s, analysis->overview->all_s))
+		return;
+	struct affected affected = find_affected(loss->ranks);
+	const struct wait_row *wait =
+		loss->caused_s > worth_naming * loss->cost_s ? loss->main_wait : NULL;
+	struct finding *finding = analysis_add(analysis, loss->cost_s, 0.9);
+	finding->what = describe_loss(profile, &affected, wait);
+	finding->why = describe_place(profile, &affected);
+	finding->cause_rank = affected.worst->rank;
+	if (wait) {
+		const struct row_key *site = &row_at(profile, wait->site)->key;
+		finding_set_place(finding, site->function, site->file, site->line, NONE);
 	}
 }

@@ -53,7 +53,7 @@ static struct small_messages measure(const struct analysis *analysis)
 		add_bucket(&all, bucket);
 	}
 	if (all.small <= 0 || all.small < all.messages / 2 ||
-	    all.small < FEWEST_A_SECOND * analysis->undisturbed_s)
+	    all.small < FEWEST_A_SECOND * analysis->cpu_loss->undisturbed_s)
 		return (struct small_messages){0};
 	struct small_messages small = {.count = all.small, .bytes = all.small_bytes};
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
@@ -114,7 +114,7 @@ void find_small_messages(struct analysis *analysis)
 			seconds += wait->seconds;
 	const double least_share = 0.05; // larger messages still cost a good part of it
 	if (!busiest || !analysis_is_worth(analysis, seconds) ||
-	    seconds < least_share * analysis->undisturbed_s)
+	    seconds < least_share * analysis->cpu_loss->undisturbed_s)
 		return;
 	g_autofree char *count = text_count(small.count),
 			*size = text_bytes(small.bytes / small.count),

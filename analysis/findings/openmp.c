@@ -132,7 +132,7 @@ static bool stands_clear(const struct analysis *analysis, const struct construct
 {
 	const double least_excess = 0.2;
 	return seconds * row->threads > least_excess * row->work_s * (row->threads - 1) ||
-	       analysis_is_main_cost(analysis, seconds);
+	       is_main_cost(seconds, analysis->overview->all_s);
 }
 
 // Real codes have many regions that each lose a little. Together they must lose twice as much as

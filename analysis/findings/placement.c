@@ -1,7 +1,6 @@
 // Threads of the job that take turns on a CPU: bound to too few, or too many for the host.
 #include "analysis/findings/properties.h"
 
-#include "analysis/findings/cpu_loss.h"
 #include "analysis/findings/library_threads.h"
 
 #include <math.h>
@@ -146,7 +145,7 @@ static void blame_library(const struct analysis *analysis, const struct example 
 		seconds[module + 1] += row->time.self;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++) {
-		if (seconds[id + 1] < least_share * analysis->undisturbed_s)
+		if (seconds[id + 1] < least_share * analysis->cpu_loss->undisturbed_s)
 			continue;
 		g_free(finding->why);
 		finding->why = g_strdup_printf("%s starts threads of its own.",

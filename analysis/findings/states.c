@@ -38,9 +38,8 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 		waited[id] += wait->seconds;
 		named[id] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
 	}
-	struct analysis of_waits = {.base_s = analysis->overview->all_s};
 	for (int id = 0; id <= functions; id++)
-		if (!analysis_is_worth(&of_waits, waited[id]))
+		if (!is_worth_finding(waited[id], analysis->overview->all_s))
 			named[id] = 0;
 	return named;
 }

@@ -260,10 +260,10 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	if (wait_is_polling(profile, group->main) && cause->rank == NONE)
 		return analysis_is_worth(analysis, seconds);
 	if (cause->frame == NONE)
-		return analysis_is_main_cost(analysis, seconds);
+		return is_main_cost(seconds, analysis->overview->all_s);
 	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
 			    !is_dealt_unevenly(analysis, cause);
-	return may_be_equal ? analysis_is_main_cost(analysis, seconds)
+	return may_be_equal ? is_main_cost(seconds, analysis->overview->all_s)
 			    : analysis_is_worth(analysis, seconds);
 }
 
