@@ -25,7 +25,7 @@ int blame_find_frame(const struct profile *profile, int *context, int function)
 
 static double ratio_in(const struct profile *profile, int function, int rank)
 {
-	const double least_ratio = 1.2, least_errors = 3;
+	const double least_errors = 3;
 	double ratio = NAN, most_s = 0;
 	// Totals are even where they include the wait, so the own time is looked at too.
 	for_each (const struct row, row, profile->tables[TABLE_ROWS]) {
@@ -36,7 +36,7 @@ static double ratio_in(const struct profile *profile, int function, int rank)
 		       others_s = (all_s - row->outside_ranks_s - row->max_s) / (row->ranks - 1),
 		       error_s = sqrt((row->max_s + others_s) / MAX(run_of(profile)->rate_hz, 1));
 		if (row->max_s - others_s > MAX(most_s, least_errors * error_s) &&
-		    row->max_s > least_ratio * others_s && others_s > 0) {
+		    row->max_s > LEAST_IMBALANCE * others_s && others_s > 0) {
 			most_s = row->max_s - others_s;
 			ratio = row->max_s / others_s;
 		}

@@ -4,6 +4,9 @@
 
 #include "profile/profile.h"
 
+// Ranks or threads with equal work differ by less than this factor, as cores differ in speed.
+static const double LEAST_IMBALANCE = 1.2;
+
 static inline bool blame_is_most(double part, double whole)
 {
 	return part > whole / 2;

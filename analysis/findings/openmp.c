@@ -66,14 +66,18 @@ static const char *noun_for(const struct construct_row *row)
 	return nouns[row->kind] ? nouns[row->kind] : construct_name(row->kind);
 }
 
+static struct frame frame_of(const struct construct_row *row)
+{
+	return (struct frame){row->function, row->file, row->line};
+}
+
 // "BEFORE barrier in sweep (flux.f90:98), and elsewhere."
 static struct finding *add_group(struct analysis *analysis, const struct construct_group *group,
 				 double confidence, const char *before)
 {
 	const struct construct_row *row = group->main;
-	g_autofree char *place =
-		frame_in_words(analysis->profile,
-			       &(struct frame){row->function, row->file, row->line}, row->context);
+	struct frame frame = frame_of(row);
+	g_autofree char *place = frame_in_words(analysis->profile, &frame, row->context);
 	g_autofree char *others = group->main_s < NEARLY_ALL_OF_FINDING * group->seconds
 					  ? g_strdup_printf(", and %d other%s", group->count - 1,
 							    group->count > 2 ? "s" : "")
@@ -125,13 +129,11 @@ static void add_imbalance(struct analysis *analysis, const struct construct_grou
 		finding->advice = "Make more tasks, of more even size.";
 }
 
-// Threads with equal work wait a little for one another, as cores differ in speed. As between
-// ranks, the slowest must take 1.2 times as long as the others, or the waiting be a main cost.
+// Threads with equal work wait a little for one another, and no change to it would help.
 static bool stands_clear(const struct analysis *analysis, const struct construct_row *row,
 			 double seconds)
 {
-	const double least_excess = 0.2;
-	return seconds * row->threads > least_excess * row->work_s * (row->threads - 1) ||
+	return seconds * row->threads > (LEAST_IMBALANCE - 1) * row->work_s * (row->threads - 1) ||
 	       is_main_cost(seconds, analysis->overview->all_s);
 }
 
@@ -152,11 +154,6 @@ void find_omp_imbalance(struct analysis *analysis)
 	}
 	if (rest.main && analysis_is_worth(analysis, rest.seconds / 2))
 		add_imbalance(analysis, &rest);
-}
-
-static struct frame frame_of(const struct construct_row *row)
-{
-	return (struct frame){row->function, row->file, row->line};
 }
 
 // Without a known holder, the construct itself is taken to hold the lock.

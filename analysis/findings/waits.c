@@ -256,15 +256,14 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	const struct profile *profile = analysis->profile;
 	const struct cause *cause = &group->main->cause;
 	double seconds = severity_of(profile, group);
+	if (!analysis_is_worth(analysis, seconds))
+		return false;
 	// Polls with work between them cost their own time, whoever is late.
-	if (wait_is_polling(profile, group->main) && cause->rank == NONE)
-		return analysis_is_worth(analysis, seconds);
-	if (cause->frame == NONE)
-		return is_main_cost(seconds, analysis->overview->all_s);
-	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
-			    !is_dealt_unevenly(analysis, cause);
-	return may_be_equal ? is_main_cost(seconds, analysis->overview->all_s)
-			    : analysis_is_worth(analysis, seconds);
+	if (is_main_cost(seconds, analysis->overview->all_s) ||
+	    (wait_is_polling(profile, group->main) && cause->rank == NONE))
+		return true;
+	return cause->frame != NONE && (cause->activity != RAW_RAN || !cause->is_shared ||
+					is_dealt_unevenly(analysis, cause));
 }
 
 // A send or collective that ends in MPI_Wait is a nonblocking one already.
@@ -317,7 +316,8 @@ void find_waits(struct analysis *analysis)
 	unsigned kinds = analysis->property->variant;
 	g_autoptr(GArray) by_cause = group_by_cause(analysis);
 	for_each (const struct cause_waits, group, by_cause)
-		if (!group->is_in_turn && stands_clear(analysis, group) &&
-		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1))
+		if (!group->is_in_turn &&
+		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1) &&
+		    stands_clear(analysis, group))
 			add_cause_waits(analysis, group);
 }
