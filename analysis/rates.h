@@ -20,10 +20,10 @@ struct totals {
 	} time, events[MOST_METRICS];
 	bool is_exact;               // from the counters' own totals, so that samples do not matter
 	double enabled_s, running_s; // of those
-	// From a counted run, whose word holds where it has one.
+	// From a counted run. Rates come from these where they can.
 	struct work work;
 	struct rate_inputs rate_inputs;
-	struct sampled_work sampled; // where no counter and no counted run has a word
+	struct sampled_work sampled; // for what neither a counter nor a counted run gives
 };
 
 // Adds the row's own amounts, or with `total` those of its callees too.

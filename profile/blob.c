@@ -194,8 +194,8 @@ struct rewriting {
 };
 
 // Returns whether the record stays.
-static inline bool edit_id(const struct rewriting *rewriting, const struct blob_field *field,
-			   uint64_t *id)
+static inline bool renumber_id(const struct rewriting *rewriting, const struct blob_field *field,
+			       uint64_t *id)
 {
 	if (*id == (uint64_t)NONE)
 		return true;
@@ -225,7 +225,7 @@ UNROLLED uint8_t *rewrite_record(struct rewriting *rewriting, const struct blob_
 			uint64_t value = rewriting->last_read[i] = decode(
 				field, cursor_number(&rewriting->in), rewriting->last_read[i]);
 			if (field->is_id)
-				stays &= edit_id(rewriting, field, &value);
+				stays &= renumber_id(rewriting, field, &value);
 			at = encode_number(at, encode(field, value, rewriting->last_written[i]));
 			if (stays)
 				rewriting->last_written[i] = value;

@@ -525,7 +525,7 @@ static inline const struct function *function_in(const struct profile *profile, 
 {
 	return function_at(profile, context_function(profile, context));
 }
-// Its location's detail.
+// The `detail` of the context's location.
 const char *context_detail(const struct profile *profile, int context);
 // The file of a row of VIEW_IO, or the reason of one of VIEW_STATES; or NULL.
 const char *row_detail(const struct profile *profile, const struct row *row);

@@ -27,7 +27,7 @@ struct schema_column {
 	int range; // for an id, its table; for an int, if not 0, one more than its highest value
 	// The version that added it. Older files give NONE or NULL if it is optional, else 0 or "".
 	int since;
-	const struct blob_format *format; // of a blob that holds ids
+	const struct blob_format *format; // of a blob that is checked, as all with ids are
 	// For an array by enum time_kind: a column for each kind from this one on, named by its
 	// key.
 	enum time_kind first_kind;

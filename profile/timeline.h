@@ -11,7 +11,7 @@ struct timeline_run {
 
 extern const struct blob_format timeline_format;
 
-// From when to when a thread was in one context, in seconds since the run's first process began.
+// From when to when a thread was in one context, in seconds since the run's first thread began.
 struct stretch_of_time {
 	double start_s, end_s;
 	int context; // or NONE

@@ -209,10 +209,9 @@ static struct verdict scaling_verdict(const struct comparison *comparison, enum 
 			scaling == SCALING_WEAK ? "weak" : "strong", largest.efficiency_pct);
 	const GPtrArray *functions = comparison->units[UNIT_FUNCTION];
 	const struct unit *worst = functions->len ? functions->pdata[0] : NULL;
-	double loss_pct = worst ? scaling_loss_pct(comparison, scaling, worst, last) : 0;
-	if (worst && loss_pct >= least_loss_pct)
+	if (worst && worst->loss_pct >= least_loss_pct)
 		g_string_append_printf(line, " %s loses the most, %.0f%% of the time.", worst->name,
-				       loss_pct);
+				       worst->loss_pct);
 	return (struct verdict){
 		g_string_free(line, FALSE),
 		.method = g_strdup_printf(

@@ -18,7 +18,7 @@ typedef struct verdict {
 	char *method, *lack;         // how to read the tables, and what they could not tell
 } Verdict;
 
-// `scaling` matters only for a comparison of sizes.
+// `scaling` matters only for a comparison of sizes, which needs scaling_finish first.
 struct verdict verdict_of(const struct comparison *comparison, enum scaling scaling);
 void verdict_clear(struct verdict *verdict);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Verdict, verdict_clear)

@@ -57,7 +57,7 @@ static char *describe_place(const struct profile *profile, const struct affected
 	g_autofree char *cpus = affected->count == 1 && mask_count(thread->cpus)
 					? mask_in_words(thread->cpus)
 					: g_strdup("the CPUs");
-	return g_strdup_printf("Something else used %s of %s.", cpus, host ? host : "its host");
+	return g_strdup_printf("Something else used %s of %s.", cpus, host);
 }
 
 bool findings_leave_out_lost_cpu(const struct profile *profile, const struct overview *overview)

@@ -88,7 +88,7 @@ static char *describe_cpu_set(const struct example *example)
 	else
 		g_string_printf(text, "%d threads", example->threads);
 	g_autofree char *cpus = mask_in_words(cpu_set->mask);
-	const char *host = example->process->host ? example->process->host : "their host";
+	const char *host = example->process->host;
 	if (cpu_set->cpus < cpu_set->host_cpus)
 		g_string_append_printf(text, " are bound to %s of the %d on %s", cpus,
 				       cpu_set->host_cpus, host);

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Code without optimisation has a finding of its own.
+// Code without optimisation, with checks, or that waits for its data has a finding for that.
 static bool has_other_finding(const struct diagnosis *diagnosis)
 {
 	return diagnosis->build.level == 0 || diagnosis->has_checks ||
@@ -62,7 +62,7 @@ static struct loop_fault judge_scalar(const struct profile *profile,
 				      const struct diagnosis *diagnosis)
 {
 	bool is_of_flags = diagnosis->obstacle == OBSTACLE_FLAGS;
-	// A profile from before mixes has no bodies, and its counts must do.
+	// A profile without mixes has no bodies, so its loops are judged by their counts alone.
 	if (!diagnosis->is_scalar || diagnosis->obstacle == OBSTACLE_INDIRECT ||
 	    only_calls(diagnosis) || has_other_finding(diagnosis) ||
 	    stalls_in_core(profile, diagnosis) || diagnosis->row->key.loop == NONE ||

@@ -114,11 +114,12 @@ static void join_lesser(const struct analysis *analysis, GArray *groups)
 	for_each (struct group, group, groups) {
 		if (!group->fault.is_of_flags || analysis_is_worth(analysis, group->seconds))
 			continue;
-		if (first && first->fault.kind == group->fault.kind) {
+		if (first) {
 			first->seconds += group->seconds;
 			first->loops.other_routines++;
+		} else {
+			first = group;
 		}
-		first = first ? first : group;
 	}
 }
 

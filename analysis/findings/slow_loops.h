@@ -11,7 +11,7 @@ struct loop_fault {
 	double gain;      // the share of the loop's time that a cure could win back; 0 if it has no
 			  // fault
 	int kind;         // faults of different kinds get different findings
-	bool is_of_flags; // the same flags would cure it in any routine
+	bool is_of_flags; // the same flags would cure all such faults, in any routine
 };
 
 struct slow_loops {

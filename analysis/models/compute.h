@@ -9,7 +9,7 @@ struct move {
 	double busy; // cores of a host
 };
 
-// Of code whose rate inputs the clock sets: its time there over its time here.
+// Of code whose speed the clock sets: its time there over its time here.
 double move_clock_ratio(const struct move *move);
 // `work` is NULL if it was not counted.
 struct estimate compute_estimate(const struct move *move, double seconds, const struct work *work);

@@ -19,7 +19,7 @@ struct narrowing {
 	bool *regions, *focus; // as they were chosen, or NULL
 	struct time_span span;
 	double span_scale; // makes the thread's shares add up to its part of the span
-	// Calls and constructs are counted by site, whatever the stack above it.
+	// Calls and constructs are counted by site, whatever the stack above the site.
 	int *sites;                      // by context: the first context of its site
 	struct sums site_kept, site_all; // of the thread's time
 	double *function_kept, *function_all;

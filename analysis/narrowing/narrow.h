@@ -4,5 +4,5 @@
 #include "analysis/selection.h"
 
 // Its values must be loaded, and its rows are stale afterwards. Fails for a name that it lacks, and
-// for a span outside the run.
+// for a routine or a span without any time.
 bool profile_narrow(struct profile *profile, const struct selection *selection, GError **error);

@@ -3,7 +3,7 @@
 
 #include "analysis/summaries/attribution.h"
 
-// Replaces the waits, totals and traffic, and sets the rows' waiting time. `row_ids` maps the
+// Replaces the waits, call buckets and traffic, and sets the rows' waiting time. `row_ids` maps the
 // attribution's rows to those that were kept.
 void mpi_summarize(struct profile *profile, const GArray *threads,
 		   const struct attribution *attribution, const int *row_ids);

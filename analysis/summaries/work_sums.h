@@ -24,6 +24,6 @@ void work_sums_deinit(struct work_sums *sums);
 // Sets `work` and `rate_inputs` of every thread, from the sums of all.
 void work_fill_threads(const struct work_sums *sums);
 
-// What time in a function adds to a rate inputs.
+// What a function's time adds to rate inputs: only `work_s`, unless its counts cover it.
 struct rate_inputs rate_inputs_of_times(struct rate_inputs times, bool is_covered);
 void rate_inputs_add_work(struct rate_inputs *rate_inputs, const struct work *work);

@@ -1,4 +1,4 @@
-// The codec of blobs: their stored bytes, and checking, renumbering and filtering them.
+// The codec of blobs: their stored bytes, and checking and renumbering them.
 #include "profile/mpi_values.h"
 #include "profile/timeline.h"
 #include "profile/trace_key.h"
