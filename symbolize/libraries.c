@@ -7,9 +7,8 @@
 
 #define RUNTIMES                                                                                   \
 	"c|m|mvec|dl|rt|pthread|gcc_s|stdc\\+\\+|c\\+\\+|gfortran|quadmath|ifcore(mt)?|ifport|"    \
-	"irc|intlc|imf|svml|flang[a-z_]*|pgmath|nvf|python[0-9]|gomp|i?omp5?|craymp|nvomp|tbb[a-"  \
-	"z_]*|"                                                                                    \
-	"kokkos[a-z]*|RAJA|boost_[a-z_]*|jemalloc|tcmalloc[a-z_]*"
+	"irc|intlc|imf|svml|flang[a-z_]*|pgmath|nvf|python[0-9]|gomp|i?omp5?|craymp|nvomp|"        \
+	"tbb[a-z_]*|kokkos[a-z]*|RAJA|boost_[a-z_]*|jemalloc|tcmalloc[a-z_]*"
 #define NUMERICS                                                                                   \
 	"(open|c|flexi|scipy_open)?blas[a-z0-9_]*|(sca)?lapacke?|blis|flame|mkl_[a-z0-9_]*|"       \
 	"sci_[a-z0-9_]*|armpl[a-z0-9_]*|fftw3[a-z_]*|gsl|elpa[a-z_]*|p?arpack|petsc[a-z_]*|"       \
@@ -62,10 +61,11 @@ bool module_is_library(const char *path)
 
 bool path_is_packaged(const char *path)
 {
-	static const char *const homes[] = {"/usr/bin/",     "/usr/sbin/",  "/usr/lib",
-					    "/usr/include/", "/usr/share/", "/bin/",
-					    "/lib",          NULL};
-	return starts_with_any(path, homes) && !g_str_has_prefix(path, "/library");
+	static const char *const homes[] = {
+		"/usr/bin/",     "/usr/sbin/",    "/usr/lib/",   "/usr/lib64/",
+		"/usr/libexec/", "/usr/include/", "/usr/share/", "/bin/",
+		"/lib/",         "/lib64/",       NULL};
+	return starts_with_any(path, homes);
 }
 
 bool routine_is_library(const char *name, const char *file)

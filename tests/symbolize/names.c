@@ -1,4 +1,5 @@
 // A routine has one name, whichever compiler built it and whether or not it was inlined.
+#include "symbolize/libraries.h"
 #include "tests/programs/symbolize/inspect.h"
 
 #define INLINED "'-DPLACEMENT=__attribute__((always_inline))'"
@@ -179,6 +180,14 @@ static void the_public_alias_names_a_function_and_its_cold_part(void **state G_G
 	binary_close(binary);
 }
 
+static void only_the_systems_folders_hold_packaged_code(void **state G_GNUC_UNUSED)
+{
+	assert_true(routine_is_library("sweep", "/usr/include/grid.h"));
+	assert_true(path_is_packaged("/lib64/libgrid.so"));
+	assert_false(routine_is_library("sweep", "/libs/ocean/grid.c"));
+	assert_false(path_is_packaged("/usr/libraries/libgrid.so"));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -187,6 +196,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(fortran_from_gfortran),
 		SCRATCH_TEST(symbols_alone_tell_classes_from_namespaces),
 		SCRATCH_TEST(the_public_alias_names_a_function_and_its_cold_part),
+		SCRATCH_TEST(only_the_systems_folders_hold_packaged_code),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }
