@@ -60,12 +60,17 @@ static const struct import *import_of(const struct binary *binary, const struct 
 			  : g_hash_table_lookup(imports->slots, GSIZE_TO_POINTER(at->slot));
 }
 
+static const char *shown_name(struct binary *binary, const char *linker_name)
+{
+	return routine_from_symbol(&binary->routines, linker_name, NULL, NULL).name;
+}
+
 static const char *callee_name(void *data, const struct instruction *call)
 {
 	struct binary *binary = data;
 	const struct import *import = import_of(binary, call);
 	if (import && import->name)
-		return routine_from_symbol(&binary->routines, import->name, NULL, NULL).name;
+		return shown_name(binary, import->name);
 	return call->target ? binary_symbol(binary, call->target)->routine.name : NULL;
 }
 
@@ -196,16 +201,14 @@ struct code_variable binary_static_variable(struct binary *binary, uint64_t elf_
 	struct piece piece = symbol_table_find_data(&binary->symbols, elf_address);
 	if (!piece.linker_name)
 		return (struct code_variable){0};
-	return (struct code_variable){
-		routine_from_symbol(&binary->routines, piece.linker_name, NULL, NULL).name,
-		piece.start, .size = piece.end - piece.start};
+	return (struct code_variable){shown_name(binary, piece.linker_name), piece.start,
+				      .size = piece.end - piece.start};
 }
 
 static const char *name_of_import(struct binary *binary, const struct import *import)
 {
-	return import && import->name && !import->definition
-		       ? routine_from_symbol(&binary->routines, import->name, NULL, NULL).name
-		       : NULL;
+	return import && import->name && !import->definition ? shown_name(binary, import->name)
+							     : NULL;
 }
 
 static struct callee exit_of(struct binary *binary, uint64_t start, struct binary *reached)
@@ -250,9 +253,7 @@ static void append_target(struct binary *binary, const struct function *function
 	const struct import *import = g_hash_table_lookup(binary->symbols.imports.slots,
 							  GSIZE_TO_POINTER(instruction->slot));
 	if (import && import->name) {
-		struct routine callee =
-			routine_from_symbol(&binary->routines, import->name, NULL, NULL);
-		g_string_append_printf(text, " <%s>", callee.name);
+		g_string_append_printf(text, " <%s>", shown_name(binary, import->name));
 	} else if (instruction->target) {
 		const struct function *callee =
 			functions_find(&binary->functions, instruction->target);

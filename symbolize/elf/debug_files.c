@@ -57,18 +57,9 @@ struct elf_file *debug_files_find_by_id(const char *build_id)
 // The CRC-32 that a debug link holds.
 static uint32_t checksum(const struct elf_file *file)
 {
-	uint32_t table[256];
-	for (uint32_t byte = 0; byte < 256; byte++) {
-		table[byte] = byte;
-		for (int bit = 0; bit < 8; bit++)
-			table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xedb88320 : 0);
-	}
 	size_t size = 0;
 	const uint8_t *bytes = (const uint8_t *)elf_rawfile(file->elf, &size);
-	uint32_t sum = UINT32_MAX;
-	for (size_t i = 0; bytes && i < size; i++)
-		sum = sum >> 8 ^ table[(sum ^ bytes[i]) & 0xff];
-	return ~sum;
+	return lzma_crc32(bytes, size, 0);
 }
 
 static struct elf_file *find_by_link(struct debug_files *files, const struct elf_file *binary)

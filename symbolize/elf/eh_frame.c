@@ -1,11 +1,9 @@
 #include "symbolize/elf/eh_frame.h"
 
+#include "base/cursor.h"
+
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-
-struct cursor {
-	const uint8_t *at, *end;
-};
 
 // Reads the fixed-size, little-endian encodings, which are all that compilers use for addresses.
 static bool read_encoded(struct cursor *cursor, uint8_t encoding, uint64_t *value)
@@ -29,8 +27,7 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
 {
 	if (cie->augmentation[0] != 'z' || !cie->augmentation_data)
 		return DW_EH_PE_absptr;
-	struct cursor data = {cie->augmentation_data,
-			      cie->augmentation_data + cie->augmentation_data_size};
+	struct cursor data = cursor_over(cie->augmentation_data, cie->augmentation_data_size);
 	for (const char *letter = cie->augmentation + 1; *letter && data.at < data.end; letter++) {
 		uint64_t personality;
 		if (*letter == 'R')
@@ -46,7 +43,7 @@ static uint8_t address_encoding(const Dwarf_CIE *cie)
 
 static void add_function(GArray *map, const Dwarf_FDE *fde, uint8_t encoding, uint64_t fde_address)
 {
-	struct cursor cursor = {fde->start, fde->end};
+	struct cursor cursor = cursor_over(fde->start, fde->end - fde->start);
 	uint64_t start, size;
 	if (!read_encoded(&cursor, encoding, &start) || !read_encoded(&cursor, encoding, &size))
 		return;

@@ -61,7 +61,7 @@ static void add_edges_from(struct finder *finder, int from, bool is_head)
 	const struct loop_forest *forest = finder->forest;
 	const struct flow_graph *graph = forest->graph;
 	const struct machine_loop *own = forest->innermost[from];
-	for (int i = graph->blocks[from].first_edge; i < graph->blocks[from].end_edge; i++) {
+	for_each_edge (i, graph, from) {
 		struct loop_edge edge = edge_of(graph, from, i);
 		int to = graph->edges[i];
 		if (forest->repeated[i])

@@ -77,7 +77,7 @@ static enum role role_of(const struct loop_forest *forest, const struct machine_
 	if (forest->innermost[index] != loop)
 		return ROLE_NONE;
 	bool exits = block->leaves, repeats = false;
-	for (int edge = block->first_edge; edge < block->end_edge; edge++) {
+	for_each_edge (edge, graph, index) {
 		exits |= !loop_holds(forest, loop, graph->edges[edge]);
 		repeats |= forest->repeated[edge] == loop;
 	}

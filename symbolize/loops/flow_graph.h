@@ -19,6 +19,10 @@ struct flow_graph {
 	int edge_count;
 };
 
+#define for_each_edge(edge, graph, block)                                                          \
+	for (int edge = (graph)->blocks[block].first_edge;                                         \
+	     (edge) < (graph)->blocks[block].end_edge; (edge)++)
+
 void flow_graph_init(struct flow_graph *graph, struct noreturn *noreturn, uint64_t start,
 		     uint64_t end);
 void flow_graph_deinit(struct flow_graph *graph);

@@ -87,8 +87,7 @@ static void find_entries(struct search *search)
 	for (int i = 0; i < graph->block_count; i++) {
 		struct node *node = &search->nodes[i];
 		node->is_entry |= search->roots[i] == i;
-		for (int edge = graph->blocks[i].first_edge; edge < graph->blocks[i].end_edge;
-		     edge++) {
+		for_each_edge (edge, graph, i) {
 			int to = graph->edges[edge];
 			search->nodes[node->component].has_cycle |= stays_inside(search, i, edge);
 			search->nodes[to].is_entry |=
@@ -109,8 +108,7 @@ static void spread_entries(struct search *search)
 		}
 	while (count) {
 		int from = search->stack[--count], entry = search->nodes[from].entry;
-		for (int edge = graph->blocks[from].first_edge; edge < graph->blocks[from].end_edge;
-		     edge++) {
+		for_each_edge (edge, graph, from) {
 			struct node *to = &search->nodes[graph->edges[edge]];
 			if (!stays_inside(search, from, edge) || to->is_entry ||
 			    to->entry == entry || to->entry == SEVERAL_ENTRIES)
@@ -143,8 +141,7 @@ static void add_to_loop(struct search *search, int block, struct node *component
 	forest->innermost[block] = component->loop;
 	g_array_append_val(component->loop->blocks, block);
 	// Where there are several entries, a cycle that one of them dominates is an inner loop.
-	for (int edge = graph->blocks[block].first_edge; edge < graph->blocks[block].end_edge;
-	     edge++) {
+	for_each_edge (edge, graph, block) {
 		int to = graph->edges[edge];
 		if (stays_inside(search, block, edge) && search->nodes[to].is_entry &&
 		    (component->entry_count == 1 || search->nodes[block].entry != to))

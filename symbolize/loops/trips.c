@@ -52,10 +52,6 @@ static void append_steps(GArray *steps, const struct trips *trips, const struct 
 	}
 }
 
-#define for_each_edge(edge, graph, block)                                                          \
-	for (int edge = (graph)->blocks[block].first_edge;                                         \
-	     (edge) < (graph)->blocks[block].end_edge; (edge)++)
-
 static int head_of(const struct loop_forest *forest, const struct machine_loop *loop)
 {
 	for_each (const int, block, loop->blocks)
