@@ -1,7 +1,7 @@
 // Turns an address in an executable or shared library into functions, source lines, loops and
 // instructions. Addresses are those of the ELF file (the runtime address minus the load bias).
 // Everything returned belongs to the binary and dies with it. Strings are the file's own bytes,
-// and so not always UTF-8. Different binaries may be used from different threads at once.
+// and so not always UTF-8.
 #pragma once
 
 #include "symbolize/instructions/operation.h"

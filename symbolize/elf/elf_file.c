@@ -62,11 +62,7 @@ static bool open_regular(struct elf_file *file, const char *path, GError **error
 
 static bool read_headers(struct elf_file *file, const char *path, GError **error)
 {
-	static GMutex version_lock;
-	g_mutex_lock(&version_lock);
 	elf_version(EV_CURRENT);
-	g_mutex_unlock(&version_lock);
-
 	GElf_Ehdr header;
 	file->elf = elf_begin(file->fd, ELF_C_READ_MMAP, NULL);
 	if (!file->elf || !gelf_getehdr(file->elf, &header))

@@ -12,7 +12,6 @@ enum {
 };
 
 static struct {
-	GMutex lock; // a context serves one thread at a time
 	void *context;
 	size_t (*disassemble)(void *context, const void *bytes, uint64_t size, uint64_t address,
 			      char *text, size_t text_size);
@@ -85,10 +84,7 @@ bool llvm_disassemble(uint32_t word, char text[LLVM_TEXT_SIZE])
 	if (llvm_problem())
 		return false;
 	uint32_t bytes = GUINT32_TO_LE(word);
-	g_mutex_lock(&llvm.lock);
-	size_t size = llvm.disassemble(llvm.context, &bytes, sizeof bytes, 0, text, LLVM_TEXT_SIZE);
-	g_mutex_unlock(&llvm.lock);
-	if (!size)
+	if (!llvm.disassemble(llvm.context, &bytes, sizeof bytes, 0, text, LLVM_TEXT_SIZE))
 		return false;
 	char *comment = strstr(text, "//");
 	if (comment)
