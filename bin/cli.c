@@ -1,11 +1,6 @@
 #include "bin/cli.h"
 
-#include "base/error.h"
-#include "base/files.h"
 #include "base/worker.h"
-#include "format/layout.h"
-#include "report/html/profile_page.h"
-#include "report/progress.h"
 #include "report/text.h"
 
 #include <errno.h>
@@ -112,15 +107,13 @@ int cli_number(const struct cli *cli, const char *option, int least, int most)
 	return (int)number;
 }
 
-// A given 0 is kept apart from none.
-static double read_seconds(const struct cli *cli, const char *option)
+double cli_amount(const struct cli *cli, const char *option, const char *unit, const char *what)
 {
 	char *end;
-	double seconds = g_ascii_strtod(optarg, &end);
-	if (end == optarg || (*end && strcmp(end, "s") != 0) || !(seconds >= 0) || isinf(seconds))
-		cli_usage_error(cli, "%s takes seconds since the start, such as 12.5, not '%s'",
-				option, optarg);
-	return MAX(seconds, DBL_MIN);
+	double amount = g_ascii_strtod(optarg, &end);
+	if (end == optarg || (*end && strcmp(end, unit) != 0) || !(amount >= 0) || isinf(amount))
+		cli_usage_error(cli, "%s takes %s, not '%s'", option, what, optarg);
+	return amount;
 }
 
 static void add_word(char ***words)
@@ -149,8 +142,10 @@ static void store(const struct cli *cli, const struct cli_option *option)
 		*option->text = optarg;
 	if (option->count)
 		*option->count = cli_number(cli, name, 0, INT_MAX);
-	if (option->seconds)
-		*option->seconds = read_seconds(cli, name);
+	if (option->seconds) // 0 is kept for an option that was not given
+		*option->seconds =
+			fmax(cli_amount(cli, name, "s", "seconds since the start, such as 12.5"),
+			     DBL_MIN);
 	if (option->words)
 		add_word(option->words);
 	if (option->directories)
@@ -207,38 +202,4 @@ int cli_read_options(const struct cli *cli, const struct cli_option *options, in
 		if (options[i].code)
 			return options[i].code;
 	}
-}
-
-bool opened_load(struct opened *opened, GError **error)
-{
-	signal(SIGXFSZ, SIG_IGN); // a merge that cannot be saved is still shown
-	opened->merge.progress = progress_show;
-	if (selection_end_s(&opened->selection) <= MAX(opened->selection.from_s, DBL_MIN))
-		return fail_with(error, "the span is empty: --to must be later than --from");
-	if (!opened->path && !(opened->path = profile_find_newest(error)))
-		return false;
-	bool had_page = directory_holds(opened->path, PAGE_FILE);
-	g_autoptr(Profile) profile = profile_open(
-		opened->path, opened->needs_values || selection_is_partial(&opened->selection),
-		&opened->merge, error);
-	// Opening it merged news, which made its page stale.
-	if (profile && had_page && !directory_holds(opened->path, PAGE_FILE))
-		page_leave(opened->path, profile, NULL);
-	if (profile && report_init(&opened->report, profile, &opened->selection, error))
-		return g_steal_pointer(&profile);
-	opened->report.profile = NULL;
-	return false;
-}
-
-void opened_clear(struct opened *opened)
-{
-	if (opened->report.profile) {
-		report_deinit(&opened->report);
-		profile_destroy(opened->report.profile);
-	}
-	g_clear_pointer(&opened->selection.ranks, g_array_unref);
-	g_clear_pointer(&opened->selection.threads, g_array_unref);
-	g_strfreev(opened->selection.regions);
-	g_strfreev(opened->merge.source_directories);
-	g_free(opened->path);
 }

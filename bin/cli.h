@@ -1,10 +1,10 @@
 // What the commands share: options, messages and exit statuses.
 #pragma once
 
-#include "aggregate/directory.h"
-#include "report/report.h"
+#include "base/number_list.h"
 
 #include <getopt.h>
+#include <stdio.h>
 
 enum {
 	EXIT_USAGE = 2,
@@ -49,26 +49,7 @@ int cli_fail(const struct cli *cli, const GError *error, int status);
 // 0, or 1 with a message if standard output could not be written.
 int cli_finish(const struct cli *cli);
 
-// Exits if the option's argument is wrong.
+// These read the option's argument, and exit if it is wrong.
 int cli_number(const struct cli *cli, const char *option, int least, int most);
-
-// What sample-report and sample-annotate open.
-struct opened {
-	char *path;        // NULL for the newest profile
-	bool needs_values; // even without a selection
-	struct selection selection;
-	struct merge_options merge;
-	struct report report;
-};
-typedef struct opened Opened;
-
-// clang-format off
-#define NARROWING_OPTIONS(selection) {"region", .words = &(selection).regions}, \
-	{"focus", .text = &(selection).focus}, {"from", .seconds = &(selection).from_s}, \
-	{"to", .seconds = &(selection).to_s}
-#define SELECTION_OPTIONS(selection) {"rank", .list = &(selection).ranks}, \
-	{"thread", .list = &(selection).threads}, NARROWING_OPTIONS(selection)
-// clang-format on
-bool opened_load(struct opened *opened, GError **error);
-void opened_clear(struct opened *opened);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Opened, opened_clear)
+// 0 or more, and perhaps followed by the unit. `what` describes it for the message.
+double cli_amount(const struct cli *cli, const char *option, const char *unit, const char *what);

@@ -1,4 +1,5 @@
 #include "bin/cli.h"
+#include "bin/opened.h"
 #include "report/annotate/annotate.h"
 #include "report/notes.h"
 

@@ -2,6 +2,7 @@
 #include "analysis/diff/warnings.h"
 #include "base/error.h"
 #include "bin/cli.h"
+#include "bin/opened.h"
 #include "report/data.h"
 #include "report/diff/head.h"
 #include "report/diff/pair.h"
@@ -89,16 +90,6 @@ static bool is_second(const char *option, const char *first, const char *second)
 	return !strcmp(optarg, second);
 }
 
-static double read_percent(void)
-{
-	char *end;
-	double percent = g_ascii_strtod(optarg, &end);
-	if (end == optarg || (*end && strcmp(end, "%") != 0) || !(percent >= 0) || isinf(percent))
-		cli_usage_error(&cli, "--fail-above takes a percentage such as 5 or 0.5, not '%s'",
-				optarg);
-	return percent;
-}
-
 static void read_option(struct request *request, int option)
 {
 	if (option == VS && request->first_of_b != NONE)
@@ -110,7 +101,8 @@ static void read_option(struct request *request, int option)
 	else if (option == FAIL_ON)
 		request->on_instructions = is_second("--fail-on", "time", "instructions");
 	else if (option == FAIL_ABOVE)
-		request->limit_pct = read_percent();
+		request->limit_pct =
+			cli_amount(&cli, "--fail-above", "%", "a percentage such as 5 or 0.5");
 	else if (option == PROFILE)
 		add_profile(request, optarg);
 }

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "bin/cli.h"
+#include "bin/opened.h"
 #include "report/export/output.h"
 #include "report/notes.h"
 #include "report/text.h"

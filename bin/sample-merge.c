@@ -1,3 +1,4 @@
+#include "aggregate/directory.h"
 #include "aggregate/parallel/owners.h"
 #include "aggregate/parallel/reading.h"
 #include "bin/cli.h"

@@ -1,5 +1,6 @@
 #include "analysis/models/fit.h"
 #include "bin/cli.h"
+#include "bin/opened.h"
 #include "machine/file.h"
 #include "report/data.h"
 #include "report/html/profile_page.h"

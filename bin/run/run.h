@@ -1,9 +1,9 @@
 // One run of the user's command, plain or counted.
 #pragma once
 
+#include "bin/run/request.h"
 #include "launch/child.h"
 #include "launch/output.h"
-#include "launch/request.h"
 #include "launch/spare.h"
 
 struct launch {
