@@ -222,10 +222,10 @@ int main(int argc, char **argv)
 	g_auto(RankForm) form = {0};
 	bool per_rank = rank_form_detect(&form);
 	if (per_rank && options.count)
-		cli_usage_error(&cli, "a rank cannot run twice, so --count must come before the "
-				      "launcher. Or start "
-				      "the job with `sample-run -o DIR`, and then with `sample-run "
-				      "--count-into DIR`");
+		cli_usage_error(
+			&cli, "a rank cannot run twice, so --count must come before the launcher. "
+			      "Or start the job with `sample-run -o DIR`, and then with "
+			      "`sample-run --count-into DIR`");
 	g_autofree char *profile =
 		options.count_into
 			? second_run_find_profile(request, options.count_into, per_rank, &error)

@@ -7,8 +7,7 @@
 
 static const struct family {
 	const char *shim, *title;
-	const char
-		*versions; // a pattern for what its launchers print; NULL if it has none of its own
+	const char *versions; // a pattern for what its launchers print, or NULL if it has none
 } families[] = {{"openmpi", "Open MPI", "Open ?(MPI|RTE)|Spectrum MPI"},
 		{"mpich", "MPICH", "HYDRA|Intel\\(R\\) MPI|MVAPICH|Cray MPICH"},
 		{"standard", "MPI 5 ABI", NULL}};
@@ -75,8 +74,8 @@ static void print_mpi_at_hand(FILE *out, const char *installation)
 
 static void print_launchers(FILE *out)
 {
-	// Before those that are known to pass its settings on, sample-run prints the summary by
-	// itself.
+	// sample-run goes before a launcher that is known to pass its settings on, as it can then
+	// print the summary.
 	static const char *const uses[][2] = {{"srun", "sample-run srun ./app"},
 					      {"mpirun", "sample-run mpirun -np 4 ./app"},
 					      {"mpiexec", "sample-run mpiexec -n 4 ./app"},

@@ -11,6 +11,6 @@
 // The folder that holds bin/ and lib/. Some launchers run a copy of the command, which then finds
 // its original on PATH, by that name.
 char *installation_prefix(const char *command, GError **error);
-// Their directory, by a path that LD_PRELOAD and launchers do not split: if need be, a link in the
+// LIBRARY_FOLDER, by a path that LD_PRELOAD and launchers do not split: if need be, a link in the
 // user's cache directory, which the nodes of a cluster share.
 char *installation_directory(GError **error);

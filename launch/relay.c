@@ -28,8 +28,7 @@ struct relay {
 	int reader; // the command's end of its pipe
 	int stop;   // an event from sample-run
 	pid_t pid;
-	int mirrored; // bytes that are in the command's pipe, or read from it, and still in the
-		      // source
+	int mirrored; // bytes that were copied to the command's pipe and are still in the source
 	size_t recorded;
 	int record_error;
 };
