@@ -88,7 +88,7 @@ static void add_thread(struct merge *merge, const struct imported_process *proce
 	run_of(profile)->complete_stacks += thread->complete_stacks;
 }
 
-// Of the raw process, only its head may be used here (aggregate/parallel/process_packing.h).
+// Of the raw process and its threads, only what process_pack sends may be used here.
 static void add_process(struct merge *merge, const char *path,
 			const struct imported_process *imported)
 {

@@ -25,6 +25,7 @@ static void pack_thread(GByteArray *out, const struct imported_thread *thread,
 {
 	append_number(out, raw->cpu_ns);
 	append_number(out, raw->source);
+	append_number(out, raw->threads);
 	PACK(out, *thread);
 	pack_string(out, thread->thread.cpus);
 	for (const struct schema_column *column = schema[TABLE_VALUES].columns; column->name;
@@ -41,6 +42,7 @@ static void unpack_thread(const struct unpacking *unpacking, struct imported_thr
 {
 	raw->cpu_ns = cursor_number(unpacking->in);
 	raw->source = cursor_number(unpacking->in);
+	raw->threads = cursor_number(unpacking->in);
 	UNPACK(unpacking->in, *thread);
 	thread->thread.cpus = profile_intern(unpacking->profile, unpack_string(unpacking->in));
 	thread->thread.last_context = our_context(unpacking, thread->thread.last_context);

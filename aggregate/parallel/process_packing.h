@@ -6,7 +6,7 @@
 
 void process_pack(GByteArray *out, const struct imported_process *process,
 		  const struct profile *profile, struct sent_counts *sent_counts);
-// The same as process_import would have given here, but with only the head of its raw process,
-// which must not outlive the message.
+// The same as process_import would have given here, but its raw process has only the head and the
+// few fields that process_pack adds. It must not outlive the message.
 struct imported_process *process_unpack(struct cursor *in, int owner,
 					struct translation *translation, struct places *places);

@@ -1,6 +1,10 @@
 // sample-merge under a launcher: the same profile as alone, and no process left waiting.
+#include "sampler/safe/output/raw_writer.h"
 #include "tests/mpi-shim/mpi_support.h"
 #include "tests/support/synthetic.h"
+
+#include <fcntl.h>
+#include <unistd.h>
 
 // Processes that differ in their events, modules and constructs, so that each process of the team
 // numbers them otherwise.
@@ -60,6 +64,30 @@ static void a_team_writes_the_same_profile_as_one_process(void **state)
 	assert_string_equal(shared.err, alone.err);
 }
 
+// 10,000 threads have run one after the other, for a second in all and without a sample.
+static void a_team_knows_that_threads_were_short(void **state)
+{
+	use_mpi(state);
+	const uint64_t ns = 1000000000;
+	static struct raw_writer writer;
+	g_mkdir_with_parents("p/raw", 0777);
+	raw_writer_begin(&writer, open("p/raw/0.raw", O_WRONLY | O_CREAT, 0666), 0);
+	raw_put(&writer, RAW_PROCESS, RAW_STRING("node"), RAW_STRING("job"), RAW_STRING("app"),
+		RAW_STRING("app"), RAW_NUMBER(100), RAW_NUMBER(1), RAW_NUMBER(0), RAW_NUMBER(0),
+		RAW_NUMBER(1000));
+	raw_put(&writer, RAW_THREAD, RAW_NUMBER(0));
+	raw_put(&writer, RAW_TIMES, RAW_NUMBER(RAW_CLOCK), RAW_NUMBER(10000), RAW_NUMBER(ns),
+		RAW_NUMBER(ns), RAW_NUMBER(ns));
+	raw_put(&writer, RAW_STATUS, RAW_NUMBER(RAW_EXITED), RAW_NUMBER(0), RAW_STRING(""),
+		RAW_NUMBER(ns));
+	assert_int_equal(raw_writer_end(&writer), 0);
+	close(writer.fd);
+	must("sample-merge --keep-raw p && mv p/profile.db alone.db && $MPIRUN -np 2 sample-merge "
+	     "p");
+	assert_contains(must("sample-report p").out, "before their first sample");
+	must("cmp alone.db p/profile.db");
+}
+
 static void a_failure_of_the_first_process_ends_the_others(void **state)
 {
 	use_mpi(state);
@@ -86,6 +114,7 @@ int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		BOTH_MPIS_TEST(a_team_writes_the_same_profile_as_one_process),
+		MPICH_TEST(a_team_knows_that_threads_were_short),
 		MPICH_TEST(a_failure_of_the_first_process_ends_the_others),
 		SCRATCH_TEST(without_its_mpi_the_first_process_merges_alone),
 	};
