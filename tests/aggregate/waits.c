@@ -33,6 +33,7 @@ static struct rank {
 	struct raw_writer writer;
 	int now, since, ahead, calls, call_ms, ran_ms[2], lost_ms;
 	int polls, main_ms, calls_without_comm_event;
+	int posted_ms; // how long before its next call that call's requests were posted
 	unsigned nodes, comm_events, intervals;
 	const char *name;
 	struct {
@@ -120,9 +121,11 @@ static void log_call(int id, int end, const struct part *parts)
 		raw_put(&rank->writer, RAW_COMM_EVENT, N(rank->comm_events), N(50), N(parts[i].id),
 			N(parts[i].role), N(parts[i].peer + 1), N(0), N(ms ? CALL : 0),
 			N(rank->calls), N(count), N(ticks_at(id, end)), N((uint64_t)ms * MS),
-			N((uint64_t)ms * MS), N((uint64_t)(end - rank->since) * MS));
+			N((uint64_t)(ms + rank->posted_ms) * MS),
+			N((uint64_t)(end - rank->since) * MS));
 	remember(id, RAW_RAN, CALL, start, rank->calls + 1);
 	rank->since = end;
+	rank->posted_ms = 0;
 }
 
 static void call_until(int id, int end, const struct part *parts)
@@ -257,6 +260,37 @@ static void a_paired_message_does_not_explain_an_unpaired_one(void **state G_GNU
 	assert_near(number_of(site, "wait_s"), 0.3, 1e-6);
 	assert_near(number_of(site, "unknown_s"), 0.2, 1e-6);
 	assert_near(number_of(site, "transfer_s"), 0, 1e-6);
+}
+
+// Rank 1 has posted its receive, and after 20 ms calls MPI for another message. Rank 0's send ends
+// `transfer_ms` after that.
+static void send_to_a_receiver_in_another_call(int id, int transfer_ms)
+{
+	int start = ranks[0].now, sent = start + 20 + transfer_ms;
+	call_until(0, sent, PARTS({id, RAW_SENDS, 1}));
+	call_until(0, sent + 1, PARTS({id + 1, RAW_SENDS, 1}));
+	spend(0, RAW_RAN, WORK, 2);
+	spend(1, RAW_RAN, WORK, 20);
+	call_until(1, sent + 2, PARTS({id + 1, RAW_RECEIVES, 0}));
+	ranks[1].posted_ms = sent + 2 - start;
+	call_until(1, sent + 3, PARTS({id, RAW_RECEIVES, 0}));
+}
+
+static void a_wait_for_progress_is_known_only_if_it_ends_promptly(void **state G_GNUC_UNUSED)
+{
+	for (int slow = 0; slow <= 2; slow++) {
+		must("rm -rf p");
+		begin_job(2, "MPI_Sendrecv");
+		for (int step = 0; step < 3; step++)
+			send_to_a_receiver_in_another_call(1 + 2 * step, step < slow ? 8 : 1);
+		end_job();
+		json_t *site = first_of(report_json("p --rank 0"), "mpi");
+		assert_near(number_of(site, "unknown_s"), 0.028 * slow, 1e-6);
+		if (slow < 2)
+			assert_near(number_of(site, "wait_s"), 0.020 * (3 - slow), 1e-6);
+		else
+			assert_true(json_is_null(json_object_get(site, "wait_s")));
+	}
 }
 
 static void a_broadcast_waits_for_a_late_rank_that_forwards_it(void **state G_GNUC_UNUSED)
@@ -540,6 +574,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(a_partner_that_came_after_the_call_was_not_waited_for),
 		SCRATCH_TEST(a_receive_that_its_send_cannot_explain_is_not_known),
 		SCRATCH_TEST(a_paired_message_does_not_explain_an_unpaired_one),
+		SCRATCH_TEST(a_wait_for_progress_is_known_only_if_it_ends_promptly),
 		SCRATCH_TEST(a_broadcast_waits_for_a_late_rank_that_forwards_it),
 		SCRATCH_TEST(a_collective_with_a_rank_without_a_file_is_not_known),
 		SCRATCH_TEST(a_wait_for_a_rank_without_a_file_is_not_known),
