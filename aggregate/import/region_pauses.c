@@ -3,6 +3,7 @@
 // the CPU that the thread measured at its marks.
 #include "aggregate/import/region_pauses.h"
 
+#include "aggregate/import/regions.h"
 #include "aggregate/openmp/import.h"
 #include "profile/values.h"
 
@@ -20,18 +21,17 @@ static struct clocks *read_clocks(const struct thread_import *import)
 {
 	const struct profile *profile = import->places->profile;
 	const struct raw_thread *raw = import->raw;
-	struct clocks *clocks = g_new0(struct clocks, profile_count(profile, TABLE_REGIONS) + 1);
+	int count = profile_count(profile, TABLE_REGIONS) + 1;
+	g_autofree struct raw_region_times *timers = regions_timers(import);
+	struct clocks *clocks = g_new0(struct clocks, count);
 	struct clocks *outside = clocks;
 	outside->unexplained_ns = (double)raw->wall_ns;
 	outside->off_cpu_ns = (double)raw->wall_ns - (double)raw->cpu_ns;
 	outside->blocked_ns = outside->off_cpu_ns - (double)raw->no_cpu_ns;
-	for (guint number = 1;
-	     number < raw->regions->len && number <= import->process->raw->regions->len; number++) {
-		const struct raw_region_times *times =
-			&g_array_index(raw->regions, struct raw_region_times, number);
-		struct clocks *own = &clocks[import->process->regions[number] + 1];
-		*own = (struct clocks){(double)times->self_ns, (double)times->off_cpu_ns,
-				       (double)times->blocked_ns};
+	for (int i = 1; i < count; i++) {
+		struct clocks *own = &clocks[i];
+		*own = (struct clocks){(double)timers[i].self_ns, (double)timers[i].off_cpu_ns,
+				       (double)timers[i].blocked_ns};
 		outside->unexplained_ns -= own->unexplained_ns;
 		outside->off_cpu_ns -= own->off_cpu_ns;
 		outside->blocked_ns -= own->blocked_ns;

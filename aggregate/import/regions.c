@@ -21,3 +21,16 @@ int *regions_import(struct profile *profile, struct interner *ids, const struct 
 	}
 	return regions;
 }
+
+struct raw_region_times *regions_timers(const struct thread_import *import)
+{
+	const GArray *own = import->raw->regions;
+	struct raw_region_times *timers = g_new0(
+		struct raw_region_times, profile_count(import->places->profile, TABLE_REGIONS) + 1);
+	for (guint number = 1; number < own->len; number++) {
+		int region = process_region(import->process, number);
+		if (region != NONE)
+			timers[region + 1] = g_array_index(own, struct raw_region_times, number);
+	}
+	return timers;
+}

@@ -1,6 +1,7 @@
 #include "aggregate/import/states.h"
 
 #include "aggregate/import/region_pauses.h"
+#include "aggregate/import/regions.h"
 #include "profile/values.h"
 
 static double placed_ns(const struct thread_import *import, guint index, enum raw_metric metric)
@@ -16,22 +17,18 @@ static double add_placed(struct thread_import *import, GByteArray *values, enum 
 {
 	const struct raw_thread *raw = import->raw;
 	int parts = profile_count(import->places->profile, TABLE_REGIONS) + 1;
-	g_autofree double *sums = g_new0(double, parts), *timers = g_new0(double, parts);
-	for (guint i = 1; i < raw->nodes->len; i++)
-		if (placed_ns(import, i, metric) > 0)
-			sums[import->nodes[i].region + 1] += scale * placed_ns(import, i, metric);
-	for (guint number = 1;
-	     number < raw->regions->len && number <= import->process->raw->regions->len; number++)
-		timers[import->process->regions[number] + 1] +=
-			(double)g_array_index(raw->regions, struct raw_region_times, number)
-				.self_ns;
+	g_autofree struct raw_region_times *timers = regions_timers(import);
+	g_autofree double *sums = g_new0(double, parts);
+	for (guint i = 1; raw->regions->len && i < raw->nodes->len; i++)
+		sums[import->nodes[i].region + 1] += scale * placed_ns(import, i, metric);
 	double left = 0;
 	for (guint i = 1; i < raw->nodes->len; i++) {
 		double ns = scale * placed_ns(import, i, metric);
 		if (ns <= 0)
 			continue;
 		int part = import->nodes[i].region + 1;
-		double kept = timers[part] > 0 ? ns * MIN(timers[part] / sums[part], 1) : ns;
+		double timer_ns = (double)timers[part].self_ns;
+		double kept = timer_ns > 0 ? ns * MIN(timer_ns / sums[part], 1) : ns;
 		values_add_time(values, import->nodes[i].context, kept);
 		left += ns - kept;
 	}
