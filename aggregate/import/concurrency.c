@@ -72,11 +72,7 @@ static void add_thread(const struct sweep *sweep, const struct raw_thread *raw,
 	add_work(sweep, start_s + from_s, start_s + span_s);
 }
 
-static int by_time(const void *a, const void *b)
-{
-	const struct edge *left = a, *right = b;
-	return (left->at_s > right->at_s) - (left->at_s < right->at_s);
-}
+DEFINE_ORDER(by_time, struct edge, item->at_s)
 
 // The highest count that has `least_s` at it and above it. `seconds` is by count, up to `most`.
 static int highest_with(const double *seconds, int most, double least_s)
@@ -99,11 +95,7 @@ static int most_by_time(GArray *edges, int threads, double least_s)
 	return highest_with(seconds, threads, least_s);
 }
 
-static int descending(const void *a, const void *b)
-{
-	double left = *(const double *)a, right = *(const double *)b;
-	return (left < right) - (left > right);
-}
+DEFINE_ORDER(descending, double, -*item)
 
 void concurrency_measure(const struct raw_process *raw, struct imported_thread *threads)
 {

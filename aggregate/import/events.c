@@ -184,7 +184,7 @@ void counts_add_thread(struct profile *profile, int id, const struct raw_process
 }
 
 static void finish_metric(struct profile *profile, struct metric *metric, struct count sum,
-			  double cpu_s, GString *scaled)
+			  double missing_s, GString *scaled)
 {
 	if (metric->state == METRIC_FAILED || sum.enabled_s == 0) {
 		metric->state = METRIC_FAILED;
@@ -201,11 +201,11 @@ static void finish_metric(struct profile *profile, struct metric *metric, struct
 		g_string_append_printf(scaled, "%s%s %.0f%%", scaled->len ? ", " : "", metric->name,
 				       100 * sum.running_s / sum.enabled_s);
 	}
-	if (metric->state == METRIC_MEASURED && metric->role != ROLE_VECTOR_FLOPS && cpu_s > 0)
+	if (metric->state == METRIC_MEASURED && metric->role != ROLE_VECTOR_FLOPS && missing_s > 0)
 		profile_note(profile, true,
 			     "%s is missing for threads that used %.1f s of CPU time, so its "
 			     "counts and rates are too low.",
-			     metric->name, cpu_s);
+			     metric->name, missing_s);
 }
 
 void counts_finish(struct profile *profile)

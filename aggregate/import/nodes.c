@@ -48,7 +48,8 @@ int import_bare_context(struct thread_import *import, int location, int region)
 			      region);
 }
 
-int import_code_context(struct thread_import *import, const struct placed_node *placed)
+// The node's context, or "omp runtime" below it.
+static int code_context(struct thread_import *import, const struct placed_node *placed)
 {
 	if (!placed->is_runtime)
 		return placed->context;
@@ -58,7 +59,7 @@ int import_code_context(struct thread_import *import, const struct placed_node *
 
 int import_sample_context(struct thread_import *import, const struct placed_node *placed)
 {
-	int context = import_code_context(import, placed);
+	int context = code_context(import, placed);
 	if (placed->is_profiler || context == NONE)
 		return import_state_context(import, STATE_PROFILER, placed->region);
 	return context;
@@ -133,7 +134,7 @@ static struct placed_node place_node(struct thread_import *import, const struct 
 	} else if (node->reason) {
 		enum state state = node->which == RAW_KERNEL_NS ? STATE_KERNEL : STATE_BLOCKED;
 		placed.context =
-			named_context(import, import_code_context(import, &placed), FUNCTION_STATE,
+			named_context(import, code_context(import, &placed), FUNCTION_STATE,
 				      state_names[state], node->reason, placed.region);
 		placed.is_profiler = placed.is_runtime = false;
 	} else if (node->kind == RAW_FRAME) {

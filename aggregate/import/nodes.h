@@ -41,9 +41,7 @@ int import_call_context(struct thread_import *import, int caller, const struct r
 			uint32_t file);
 // Of code whose callers are not known.
 int import_bare_context(struct thread_import *import, int location, int region);
-// The node's context, or "omp runtime" below it.
-int import_code_context(struct thread_import *import, const struct placed_node *placed);
-// Like import_code_context, but "[profiler]" for the profiler's own code.
+// The node's context, or "omp runtime" below it, or "[profiler]" for the profiler's own code.
 int import_sample_context(struct thread_import *import, const struct placed_node *placed);
 
 // The stacks that were taken at one site or construct. Its time is exact, and is shared among them.

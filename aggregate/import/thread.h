@@ -4,4 +4,4 @@
 #include "aggregate/import/imported.h"
 
 struct imported_thread thread_import(struct places *places, const struct imported_process *process,
-				     const struct raw_thread *measured);
+				     const struct raw_thread *raw);

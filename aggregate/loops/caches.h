@@ -3,5 +3,5 @@
 
 #include "aggregate/loops/streams.h"
 
-// Sets the levels, `has_conflicts` and `moved_bytes` of each access, after strides_find.
+// Sets the levels, `has_conflicts` and the bytes used and moved of each access. After strides_find.
 void caches_place(const struct loop_streams *loop);

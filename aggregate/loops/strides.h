@@ -4,6 +4,6 @@
 
 #include "aggregate/loops/streams.h"
 
-// Sets `pattern` and `stride_bytes` of each access, and `used_bytes` of each group's first. Returns
-// how many of the source's trips one trip does, or 0 if that is not known.
+// Sets `pattern` and `stride_bytes` of each access, and the bytes used and moved of each group's
+// first. Returns how many of the source's trips one trip does, or 0 if that is not known.
 int strides_find(const struct loop_streams *loop);

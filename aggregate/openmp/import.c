@@ -71,7 +71,7 @@ static void add_construct(struct thread_import *import, const struct stacks *sta
 	if (construct->is_open && import->raw->alive) {
 		import->result.thread.last_context = value.context;
 		import->result.thread.unseen_s = 0;
-		import->is_in_construct = construct->kind != RAW_OMP_IDLE;
+		import->is_in_construct = true;
 	}
 }
 

@@ -30,14 +30,8 @@ void embed_sources(struct places *places)
 	}
 }
 
-static int by_function_and_address(const void *a, const void *b)
-{
-	const struct function_piece *left = a, *right = b;
-	if (left->function != right->function)
-		return left->function - right->function;
-	return (left->symbol->start > right->symbol->start) -
-	       (left->symbol->start < right->symbol->start);
-}
+DEFINE_ORDER(by_address, struct function_piece, item->symbol->start)
+DEFINE_ORDER_THEN(by_function_and_address, struct function_piece, item->function, by_address)
 
 static void keep_piece(struct places *places, const struct function_piece *piece)
 {
@@ -72,10 +66,8 @@ void embed_instructions(struct places *places)
 		    profile_count(profile, TABLE_INSTRUCTIONS) > MOST_INSTRUCTIONS)
 			break;
 		kept += function_at(profile, row->key.function)->kind == FUNCTION_CODE;
-		for (guint j = 0; j < places->pieces->len; j++)
-			if (g_array_index(places->pieces, struct function_piece, j).function ==
-			    row->key.function)
-				keep_piece(places, &g_array_index(places->pieces,
-								  struct function_piece, j));
+		for_each (const struct function_piece, piece, places->pieces)
+			if (piece->function == row->key.function)
+				keep_piece(places, piece);
 	}
 }

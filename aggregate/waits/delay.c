@@ -257,6 +257,11 @@ static void name_causes(const struct delay_analysis *analysis, struct evidence *
 		evidence_locate_largest(evidence, delay->parts[WAITED] * owed / 2, &delay->in_turn);
 }
 
+static double least_telling_ns(const struct delay_analysis *analysis)
+{
+	return FEWEST_PERIODS * 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1);
+}
+
 static int waiting_thread(const GArray *calls)
 {
 	return g_array_index(calls, struct weighted_call, 0).thread;
@@ -271,9 +276,8 @@ static void check_shared(struct delay_analysis *analysis, struct cause *cause, i
 	take_whole_run(analysis, WAITING, waiting);
 	int function = frame_at(analysis->logs->profile, cause->frame)->function;
 	const double least_share = 0.02; // of the wait; less may be a call at the start
-	double periods_ns = FEWEST_PERIODS * 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1);
 	cause->is_shared = evidence_time_under(&analysis->whole_runs, WAITING, function) >
-			   MIN(ns / 2, MAX(least_share * ns, periods_ns));
+			   MIN(ns / 2, MAX(least_share * ns, least_telling_ns(analysis)));
 }
 
 struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *calls,
@@ -281,16 +285,15 @@ struct delay delay_find_cause(struct delay_analysis *analysis, const GArray *cal
 {
 	struct delay delay = {.thread = NONE};
 	double share, waited = find_late_thread(analysis, calls, &delay.thread, &share);
-	double period = 1e9 / MAX(run_of(analysis->logs->profile)->rate_hz, 1), sum = 0;
-	if (delay.thread == NONE || !in_depth || waited < FEWEST_PERIODS * period)
+	if (delay.thread == NONE || !in_depth || waited < least_telling_ns(analysis))
 		return delay;
 	int waiting = waiting_thread(calls);
 	prepare_thread(analysis, waiting);
 	for_each (const struct weighted_call, one, calls)
 		prepare_thread(analysis, one->call->late_thread);
 
-	double seen = add_lead_ups(analysis, calls);
-	if (seen >= FEWEST_PERIODS * period)
+	double seen = add_lead_ups(analysis, calls), sum = 0;
+	if (seen >= least_telling_ns(analysis))
 		sum = weigh(&analysis->evidence, delay.parts);
 	bool is_faint = delay.parts[RAW_RAN] + delay.parts[WAITED] <
 			CHANCE_DEVIATIONS * sqrt(analysis->variance);

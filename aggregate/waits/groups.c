@@ -23,6 +23,7 @@ static struct wait_group *group_for(struct grouping *grouping, int thread, int c
 // The calls on one path by class of duration.
 struct histogram {
 	double calls[RAW_CLASSES], waited[RAW_CLASSES], all_calls, all_waited;
+	int first_sporadic; // class, or RAW_CLASSES
 };
 
 // The shortest class of the path's calls that wait sporadically, or RAW_CLASSES. Sporadic calls
@@ -48,6 +49,14 @@ static int first_rare_class(const struct histogram *path, double least_waiting)
 	return path->all_calls >= fewest_calls && long_waited > least_waiting * path->all_waited
 		       ? first
 		       : RAW_CLASSES;
+}
+
+static int first_sporadic_class(const struct histogram *path)
+{
+	// Sporadic waits have a cause of their own even beside a larger steady wait.
+	const double main_share = 0.5, minor_share = 0.2;
+	int first = first_rare_class(path, main_share);
+	return first < RAW_CLASSES ? first : first_rare_class(path, minor_share);
 }
 
 static void histogram_add(struct histogram *path, int class, double calls, double waited)
@@ -76,15 +85,11 @@ static GHashTable *histograms_by_context(const struct thread_log *log)
 				      share.part * stratum->calls,
 				      share.part * stratum_wait(stratum));
 		}
+	GHashTableIter all;
+	g_hash_table_iter_init(&all, by_context);
+	for (struct histogram *path; g_hash_table_iter_next(&all, NULL, (void **)&path);)
+		path->first_sporadic = first_sporadic_class(path);
 	return by_context;
-}
-
-static int first_sporadic_class(const struct histogram *path)
-{
-	// Sporadic waits have a cause of their own even beside a larger steady wait.
-	const double main_share = 0.5, minor_share = 0.2;
-	int first = first_rare_class(path, main_share);
-	return first < RAW_CLASSES ? first : first_rare_class(path, minor_share);
 }
 
 // Polls wait for one kind of partner, whichever kinds the logged ones met.
@@ -144,16 +149,14 @@ static void add_thread_log(struct grouping *grouping, int thread)
 {
 	const struct thread_log *log = thread_log_at(grouping->logs, thread);
 	g_autoptr(GHashTable) histograms = histograms_by_context(log);
-	g_auto(Interner) sporadic_from = {0};
 	for_each (const struct stratum, stratum, log->strata)
 		for (guint i = 0; i < stratum_share_count(log, stratum); i++) {
 			struct share share = stratum_share(log, stratum, i);
-			int *first = INTERNED(&sporadic_from, share.context);
-			if (*first == NONE)
-				*first = first_sporadic_class(
-					histogram_for(histograms, share.context));
-			add_share(grouping, thread, stratum,
-				  !stratum->is_poll && stratum->class >= *first, share);
+			bool is_sporadic =
+				!stratum->is_poll &&
+				stratum->class >=
+					histogram_for(histograms, share.context)->first_sporadic;
+			add_share(grouping, thread, stratum, is_sporadic, share);
 		}
 	interner_deinit(&grouping->ids);
 }

@@ -36,18 +36,19 @@ static bool is_first_caller(const struct raw_process *process, const struct raw_
 void message_sizes_append(GByteArray *values, const struct raw_process *process,
 			  const struct raw_thread *raw, const int *site_contexts)
 {
-	for (guint i = 0; i < raw->sites->len; i++)
-		for (int by = 0;
-		     by < RAW_HISTOGRAMS && call_type_of(raw_site_at(raw, i)->name).is_mpi; by++)
+	for (guint i = 0; i < raw->sites->len; i++) {
+		const struct raw_site *site = raw_site_at(raw, i);
+		if (!call_type_of(site->name).is_mpi)
+			continue;
+		for (int by = 0; by < RAW_HISTOGRAMS; by++)
 			for (int class = 0; class < RAW_CLASSES; class ++) {
-				struct raw_class bucket =
-					g_array_index(raw->sites, struct raw_site, i)
-						.classes[by][class];
+				struct raw_class bucket = site->classes[by][class];
 				struct mpi_value value = {by, site_contexts[i], class, bucket.count,
 							  .amount = bucket.amount};
 				if (bucket.count)
 					mpi_values_append(values, value);
 			}
+	}
 	if (is_first_caller(process, raw))
 		add_traffic(values, process);
 }

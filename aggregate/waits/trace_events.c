@@ -118,7 +118,7 @@ static int64_t time_of(const struct event_stream *stream, uint64_t ticks)
 static void add_event(const struct event_stream *stream, GArray *events,
 		      const struct trace_event *traced)
 {
-	struct comm_event event = {stream->world ? world_id(stream->world, traced->id) : traced->id,
+	struct comm_event event = {world_id(stream->world, traced->id),
 				   .posted = time_of(stream, traced->start),
 				   .thread = stream->thread,
 				   .peer = traced->channel->peer,
