@@ -4,8 +4,8 @@
 #include "mpi-shim/groups.h"
 #include "sampler/calls.h"
 
-// The tags of what is no message of the program's. Persistent collectives count up from 1.
-// MPI_ANY_TAG is -1 or -2.
+// The tags of what is no message of the program's. MPI_ANY_TAG is -1 or -2. Persistent
+// collectives count up from 1, and those among neighbours down from below TAG_NEIGHBORS.
 enum {
 	TAG_LOCK = -3,
 	TAG_EXPOSURE = -4, // MPI_Win_post to MPI_Win_start

@@ -85,8 +85,7 @@ uint64_t neighbors_track(MPI_Request request, enum persistence persistence, MPI_
 			 uint64_t bytes)
 {
 	struct group *group = group_of_comm(comm);
-	// Below all other tags, as the program's own are not negative.
-	int tag = group && persistence == PERSISTENT ? TAG_ACCESS - (int)++group->persistent
+	int tag = group && persistence == PERSISTENT ? TAG_NEIGHBORS - (int)++group->persistent
 						     : TAG_NEIGHBORS;
 	const struct neighbors *neighbors = neighbors_of(group, tag, bytes);
 	if (!neighbors)

@@ -11,6 +11,7 @@
 #include <mpi-ext.h>
 #define MPI_Allreduce_init MPIX_Allreduce_init
 #define MPI_Barrier_init MPIX_Barrier_init
+#define MPI_Neighbor_alltoall_init MPIX_Neighbor_alltoall_init
 #endif
 
 // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of these calls
@@ -96,7 +97,7 @@ static void many_requests(void)
 	MPI_Waitall(MANY, requests, MPI_STATUSES_IGNORE);
 }
 
-static MPI_Request collectives[2];
+static MPI_Request collectives[2], with_neighbors;
 
 static void persistent_collective(void)
 {
@@ -117,6 +118,20 @@ static void nonblocking_neighbors(void)
 	MPI_Request request;
 	arrive();
 	MPI_Ineighbor_alltoall(out, 1, MPI_INT, in, 1, MPI_INT, line, &request);
+	MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+// Rank 1 is on time for another collective, which rank 0 starts after the persistent one.
+static void persistent_neighbors(void)
+{
+	MPI_Request request;
+	if (rank)
+		MPI_Ineighbor_alltoall(out, 1, MPI_INT, in + 2, 1, MPI_INT, line, &request);
+	arrive();
+	MPI_Start(&with_neighbors);
+	MPI_Wait(&with_neighbors, MPI_STATUS_IGNORE);
+	if (!rank)
+		MPI_Ineighbor_alltoall(out, 1, MPI_INT, in + 2, 1, MPI_INT, line, &request);
 	MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
@@ -237,6 +252,8 @@ static void measure_all(void)
 	MPI_Win_create(in, 64, 4, MPI_INFO_NULL, both, &created);
 	MPI_Allreduce_init(out, in, 1, MPI_INT, MPI_SUM, both, MPI_INFO_NULL, &collectives[0]);
 	MPI_Barrier_init(both, MPI_INFO_NULL, &collectives[1]);
+	MPI_Neighbor_alltoall_init(out, 1, MPI_INT, in, 1, MPI_INT, line, MPI_INFO_NULL,
+				   &with_neighbors);
 	MEASURE(large_nonblocking_collective);
 	MEASURE_PROGRESS(receiver_in_another_call);
 	MEASURE_PROGRESS(receiver_that_has_probed);
@@ -244,6 +261,7 @@ static void measure_all(void)
 	MEASURE(persistent_collective);
 	MEASURE(neighbors);
 	MEASURE(nonblocking_neighbors);
+	MEASURE(persistent_neighbors);
 	MEASURE(late_post);
 	MEASURE(late_complete);
 	MEASURE(held_lock);
@@ -260,6 +278,7 @@ static void measure_all(void)
 	MEASURE(plain_message);
 	MPI_Request_free(&collectives[0]);
 	MPI_Request_free(&collectives[1]);
+	MPI_Request_free(&with_neighbors);
 	MPI_Win_free(&shared);
 	MPI_Win_free(&created);
 	MPI_Comm_free(&line);
