@@ -54,4 +54,4 @@ stub_targets:
 	.quad stub_first_call
 	.endr
 
-	.section .record.GNU-stack, "", %progbits
+	.section .note.GNU-stack, "", %progbits
