@@ -1,8 +1,10 @@
 #include "sampler/unwinder.h"
 
 #include "format/settings.h"
+#include "sampler/imports.h"
 #include "sampler/own_files.h"
 #include "sampler/safe/stacks/rule.h"
+#include "sampler/safe/system/process.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -10,7 +12,6 @@
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -48,37 +49,34 @@ static int leave_mask_alone(void)
 
 // We call it with all signals blocked. Its own blocking would let through the signal that cancels a
 // thread, which the C library takes out of every mask.
-static void take_over_masking(const struct link_map *map)
+static void take_over_masking(const struct dso *dso __attribute__((unused)), const char *name,
+			      const void **slot)
 {
-	uint64_t values[DT_NUM] = {0};
-	for (const ElfW(Dyn) *entry = map->l_ld; entry->d_tag != DT_NULL; entry++)
-		if (entry->d_tag > 0 && entry->d_tag < DT_NUM)
-			values[entry->d_tag] = entry->d_un.d_val;
-	const ElfW(Rela) *first = (const void *)values[DT_JMPREL];
-	const ElfW(Sym) *symbols = (const void *)values[DT_SYMTAB];
-	uint64_t page_size = getauxval(AT_PAGESZ);
-	for (size_t i = 0; first && i < values[DT_PLTRELSZ] / sizeof *first; i++) {
-		const char *name = (const char *)values[DT_STRTAB] +
-				   symbols[ELF64_R_SYM(first[i].r_info)].st_name;
-		uint64_t slot = map->l_addr + first[i].r_offset;
-		if (!strcmp(name, "sigprocmask") &&
-		    !sys(SYS_mprotect, slot & -page_size, page_size, PROT_READ | PROT_WRITE))
-			*(int (**)(void))slot = leave_mask_alone;
+	if (!strcmp(name, "sigprocmask") && !sys(SYS_mprotect, (uint64_t)slot & -process.page_size,
+						 process.page_size, PROT_READ | PROT_WRITE))
+		*slot = leave_mask_alone;
+}
+
+// dso_find does not see their namespace.
+static void adapt_libraries_apart(void *handle)
+{
+	struct link_map *map = NULL;
+	for (dlinfo(handle, RTLD_DI_LINKMAP, &map); map; map = map->l_next) {
+		struct dso dso;
+		dso_init(&dso, map->l_name, map->l_addr, map->l_ld);
+		if (strstr(dso.path, "libunwind"))
+			imports_visit_slots(&dso, take_over_masking);
 	}
 }
 
-static int note_shared_code(struct dl_phdr_info *info, size_t size __attribute__((unused)),
-			    void *pc)
+static void note_shared_code(const void *pc)
 {
-	for (int i = 0; i < info->dlpi_phnum; i++) {
-		const ElfW(Phdr) *header = &info->dlpi_phdr[i];
-		uint64_t start = info->dlpi_addr + header->p_vaddr;
-		if (header->p_type == PT_LOAD && (uint64_t)pc - start < header->p_memsz) {
-			shared_start = start;
-			shared_end = start + header->p_memsz;
-		}
-	}
-	return 0;
+	struct dso dso;
+	if (!dso_at(pc, &dso))
+		return;
+	const ElfW(Phdr) *segment = dso_segment(&dso, PT_LOAD, pc);
+	shared_start = dso.base + segment->p_vaddr;
+	shared_end = shared_start + segment->p_memsz;
 }
 
 static int create_space(void *functions)
@@ -130,14 +128,10 @@ void unwinder_load(void)
 	if (!functions[0] || !functions[1] || !libunwind.init_remote || !libunwind.step ||
 	    !libunwind.get_reg || !libunwind.search_table)
 		return;
-	struct link_map *map = NULL;
-	if (!apart)
-		dl_iterate_phdr(note_shared_code, libunwind.step);
+	if (apart)
+		adapt_libraries_apart(apart);
 	else
-		dlinfo(apart, RTLD_DI_LINKMAP, &map);
-	for (; map; map = map->l_next)
-		if (strstr(map->l_name, "libunwind"))
-			take_over_masking(map);
+		note_shared_code(libunwind.step);
 	unwinder_is_loading = true;
 	if (!apart || !create_space_in_thread(functions))
 		create_space(functions);
