@@ -1,9 +1,9 @@
 // Tells the code that stands between the program and the shim from the program itself.
 #include "mpi-shim/stubs/stubs.h"
 
-#include <string.h>
+#include "sampler/safe/system/sys.h"
 
-#define COUNT(array) (sizeof(array) / sizeof(*(array)))
+#include <string.h>
 
 static bool starts_with(const char *string, const char *prefix)
 {
@@ -21,11 +21,11 @@ static bool is_part_of_mpi(const struct dso *dso)
 		"libmpi_cxx.",   "libmpicxx.", "libmpichcxx.",
 		"libmpi_usempi", "mca_",       "libopen_mpi.",
 	};
-	for (size_t i = 0; i < COUNT(markers); i++)
+	for (size_t i = 0; i < LENGTH(markers); i++)
 		if (dso_symbol(dso, markers[i]))
 			return true;
 	const char *slash = strrchr(dso->path, '/');
-	for (size_t i = 0; i < COUNT(files); i++)
+	for (size_t i = 0; i < LENGTH(files); i++)
 		if (starts_with(slash ? slash + 1 : dso->path, files[i]))
 			return true;
 	return false;

@@ -1,6 +1,8 @@
 // Recognises the MPI that the program loaded, and loads the shim that was built for its ABI.
 #include "mpi-shim/stubs/stubs.h"
 
+#include "sampler/safe/system/sys.h"
+
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -45,7 +47,7 @@ static bool is_open_mpis_world(const char *symbol)
 
 static const struct abi *abi_of(const struct dso *library)
 {
-	for (size_t i = 0; i < sizeof(abis) / sizeof(*abis); i++) {
+	for (size_t i = 0; i < LENGTH(abis); i++) {
 		const struct abi *abi = &abis[i];
 		if (strstr(library->soname, abi->version) &&
 		    (dso_symbol(library, abi->marker) ||

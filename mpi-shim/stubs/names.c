@@ -1,6 +1,8 @@
 // The names of the stubs.
 #include "mpi-shim/stubs/stubs.h"
 
+#include "sampler/safe/system/sys.h"
+
 #include <string.h>
 #include <strings.h>
 
@@ -46,7 +48,7 @@ bool stub_is_call_in_any_binding(const char *symbol)
 		size_t length = strlen(names[i]);
 		if (strncasecmp(symbol, names[i], length) != 0)
 			continue;
-		for (size_t j = 0; j < sizeof(suffixes) / sizeof(*suffixes); j++)
+		for (size_t j = 0; j < LENGTH(suffixes); j++)
 			if (strcmp(symbol + length, suffixes[j]) == 0)
 				return true;
 	}

@@ -27,10 +27,9 @@ static uint8_t *emit_version(uint64_t pc, enum way way __attribute__((unused)))
 // Another way into code that has its copy.
 static uint8_t *emit_side_door(uint64_t pc, enum way way)
 {
-	const struct entry *entry = map_get(&copy.unit->entries, pc);
 	uint8_t *arrival = emit_arrival(&copy.emitter, pc, way);
 	uint8_t *site = emit_jump(&copy.emitter, pc);
-	if (!emitter_aim(&copy.emitter, site, entry->code[WAY_BRANCH]))
+	if (!emitter_aim(&copy.emitter, site, unit_code(copy.unit, pc, WAY_BRANCH)))
 		emit_link(&copy.emitter, site, pc, WAY_BRANCH);
 	return arrival;
 }
@@ -70,18 +69,12 @@ bool copy_is_own_code(uint64_t pc)
 	return pc >= (uint64_t)__ehdr_start && pc < (uint64_t)__etext;
 }
 
-static bool has_code(uint64_t pc, enum way way)
-{
-	const struct entry *entry = map_get(&copy.unit->entries, pc);
-	return entry && entry->code[way];
-}
-
 static void copy_region(uint64_t pc, enum way way)
 {
 	if (region_copy_lacks_counters() || !region_find(copy.unit, pc))
 		return;
 	// A call's own landing is the one that the CPU expects to return to.
-	way = has_code(pc, way) ? WAY_BRANCH : way;
+	way = unit_code(copy.unit, pc, way) ? WAY_BRANCH : way;
 	uint8_t *arrival = emit_with(emit_region, pc, way);
 	if (arrival) {
 		region_copy_enter(pc);
@@ -119,11 +112,11 @@ struct entry *copy_for(uint64_t pc, enum way way)
 {
 	struct unit *unit = units_find(pc);
 	copy.unit = unit ? unit : generated_entries();
-	if (!has_code(pc, WAY_BRANCH))
+	if (!unit_code(copy.unit, pc, WAY_BRANCH))
 		copy_anew(pc, way);
-	if (!has_code(pc, WAY_BRANCH))
+	if (!unit_code(copy.unit, pc, WAY_BRANCH))
 		return NULL;
-	if (!has_code(pc, way))
+	if (!unit_code(copy.unit, pc, way))
 		unit_set_code(copy.unit, pc, way, emit_with(emit_side_door, pc, way));
-	return has_code(pc, way) ? map_get(&copy.unit->entries, pc) : NULL;
+	return unit_code(copy.unit, pc, way) ? map_get(&copy.unit->entries, pc) : NULL;
 }

@@ -1,5 +1,6 @@
 #include "sampler/count/inputs.h"
 
+#include "format/layout.h"
 #include "format/raw.h"
 #include "sampler/count/system_calls.h"
 #include "sampler/safe/system/sys.h"
@@ -45,7 +46,7 @@ void inputs_init(const char *directory)
 					   SYS_newfstatat, SYS_statx};
 	static char job[PATH_MAX];
 	text_append(job, sizeof job, directory);
-	text_append(job, sizeof job, "/job");
+	text_append(job, sizeof job, "/" JOB_FILE);
 	run_start_ns = mtime_of(AT_FDCWD, job);
 	for (size_t i = 0; i < LENGTH(numbers); i++)
 		system_calls_watched[numbers[i]] = 1;

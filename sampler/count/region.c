@@ -38,12 +38,6 @@ static bool decode(struct op *op, uint64_t pc)
 	return op_decode(op, pc, available) && unit_may_copy(region.unit, pc, op->size);
 }
 
-static bool has_copy(uint64_t pc)
-{
-	const struct entry *entry = map_get(&region.unit->entries, pc);
-	return entry && entry->code[WAY_BRANCH];
-}
-
 static struct step *add_step(uint64_t pc)
 {
 	struct step *step = &region.steps[region.count];
@@ -74,7 +68,8 @@ static void follow(uint64_t pc)
 			step->is_join = step->starts_block = true;
 			return;
 		}
-		if ((starts_block && has_copy(pc)) || !(step = add_step(pc)))
+		if ((starts_block && unit_code(region.unit, pc, WAY_BRANCH)) ||
+		    !(step = add_step(pc)))
 			return;
 		step->is_join = is_join;
 		step->starts_block = starts_block;

@@ -243,8 +243,7 @@ static uint8_t *known_code(const struct loose_end *end)
 	const struct step *step = end->way == WAY_BRANCH ? region_step(end->pc) : NULL;
 	if (step && step->code && step->claimed_by == end->counter)
 		return step->code;
-	const struct entry *entry = map_get(&copy.unit->entries, end->pc);
-	return entry ? entry->code[end->way] : NULL;
+	return unit_code(copy.unit, end->pc, end->way);
 }
 
 static void tie_up(const struct loose_end *end)

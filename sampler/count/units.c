@@ -58,6 +58,12 @@ struct entry *unit_entry(struct unit *unit, uint64_t pc)
 	return map_put(&unit->entries, pc, entry) ? entry : NULL;
 }
 
+uint8_t *unit_code(const struct unit *unit, uint64_t pc, enum way way)
+{
+	const struct entry *entry = map_get(&unit->entries, pc);
+	return entry ? entry->code[way] : NULL;
+}
+
 void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code)
 {
 	struct entry *entry = code ? unit_entry(unit, pc) : NULL;

@@ -45,6 +45,8 @@ struct unit *units_find(uint64_t pc);
 bool unit_may_copy(const struct unit *unit, uint64_t pc, uint64_t size);
 // Adds it if it is new. NULL without memory.
 struct entry *unit_entry(struct unit *unit, uint64_t pc);
+// NULL if that way to `pc` has no code yet.
+uint8_t *unit_code(const struct unit *unit, uint64_t pc, enum way way);
 // The first code for a way stays. Does nothing for NULL, or without memory.
 void unit_set_code(struct unit *unit, uint64_t pc, enum way way, uint8_t *code);
 

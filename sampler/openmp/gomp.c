@@ -20,13 +20,6 @@ static void begin_barrier(const void *caller)
 	omp_begin_barrier(thread, caller ? omp_call_site(thread, caller) : NULL, now);
 }
 
-static void end_barrier(void)
-{
-	ENTERED thread = thread_enter_team(BY_HOOKS);
-	if (thread)
-		omp_end_barrier(thread);
-}
-
 // The runtime's barrier follows the body without a call that we could see.
 static void run_body(void *argument)
 {
@@ -116,13 +109,13 @@ HOOK(unsigned, GOMP_parallel_reductions, body_function *body, void *data, unsign
 	{                                                                                          \
 		begin_barrier(CALLER);                                                             \
 		REAL(name)();                                                                      \
-		end_barrier();                                                                     \
+		record_end_barrier(BY_HOOKS);                                                      \
 	}                                                                                          \
 	HOOK(bool, name##_cancel, void)                                                            \
 	{                                                                                          \
 		begin_barrier(CALLER);                                                             \
 		bool is_cancelled = REAL(name##_cancel)();                                         \
-		end_barrier();                                                                     \
+		record_end_barrier(BY_HOOKS);                                                      \
 		return is_cancelled;                                                               \
 	}
 BARRIER(GOMP_barrier)

@@ -66,6 +66,13 @@ static inline void record_end_wait(enum event_source sources)
 		omp_end_wait(thread);
 }
 
+static inline void record_end_barrier(enum event_source sources)
+{
+	ENTERED thread = thread_enter_team(sources);
+	if (thread)
+		omp_end_barrier(thread);
+}
+
 static inline void record_take_lock(enum event_source sources, const void *id)
 {
 	ENTERED thread = thread_enter_team(sources);

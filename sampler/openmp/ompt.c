@@ -104,13 +104,6 @@ static void begin_barrier(int kind, const void *caller)
 			  now);
 }
 
-static void end_barrier(void)
-{
-	ENTERED thread = thread_enter_team(BY_OMPT);
-	if (thread)
-		omp_end_barrier(thread);
-}
-
 static void wait_in_sync_region(int kind, int endpoint, union ompt_data *parallel,
 				union ompt_data *task UNUSED, const void *caller)
 {
@@ -127,7 +120,7 @@ static void wait_in_sync_region(int kind, int endpoint, union ompt_data *paralle
 		begin_barrier(kind, caller);
 	// A worker hears of the end of a region's last barrier only when it is woken for the next.
 	else if (parallel && kind != OMPT_SYNC_END_OF_PARALLEL)
-		end_barrier();
+		record_end_barrier(BY_OMPT);
 }
 
 static void work(int kind, int endpoint, union ompt_data *parallel UNUSED,
