@@ -48,8 +48,7 @@ enum {
 	RAW_OTHER_JOB = (1 << 22) - 1, // as a peer: a process outside MPI_COMM_WORLD
 	RAW_MAX_LOG = 1 << 16,         // entries
 	RAW_KEEPS_NOTHING = 255,       // as a log's threshold
-	// Amounts of at least half of 2 to the power of the class, and less than all of it; 0 for
-	// 0.
+	// Class n has the amounts from 2 to the n - 1 up to below 2 to the n. Class 0 has only 0.
 	RAW_CLASSES = 44,
 	RAW_FIRST_LONG_CLASS = 18, // calls of 131 us or more take their stack
 };
@@ -81,7 +80,7 @@ enum raw_record {
 	RAW_NODE,
 	// index of a cell node, count, value
 	RAW_VALUE,
-	// raw_source; how many threads had this number
+	// Of the selected thread: raw_source; how many threads had this number
 	// ns: wall, CPU, user, kernel, waiting for a CPU
 	// ns outside calls that no sample covers: kernel, waiting for a CPU, blocked
 	// the open call's site + 1, and its ns; the node last seen
@@ -192,7 +191,8 @@ enum raw_record {
 	// raw_pattern and flags, bytes, and with folded signs its step and its address (0: unknown)
 	// from the last
 	RAW_REPLAY,
-	// These four begin with a 0. A block of the C library's heap: start, size (0: it is gone)
+	// This and the next three have a 0 before their fields.
+	// A block of the C library's heap: start, size (0: it is gone)
 	RAW_HEAP_BLOCK,
 	// An address that the next replay's registers or memory held: where, the address
 	RAW_POINTER,

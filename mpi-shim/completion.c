@@ -24,7 +24,7 @@ struct space {
 };
 
 // Returns the statuses to pass on: our own, where we need them and the program does not.
-// Both ABIs have one value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
+// Every ABI has one value for MPI_STATUS_IGNORE and MPI_STATUSES_IGNORE.
 ALWAYS_INLINE MPI_Status *watch_begin(struct watch *watch, struct space *space,
 				      struct call_site *site, int count,
 				      const MPI_Request *requests, MPI_Status *statuses)

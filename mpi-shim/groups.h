@@ -7,7 +7,7 @@
 struct group {
 	uint64_t id;
 	uint64_t family; // the same for all communicators with these members
-	// To ask about its members. A window has `win` instead, and after the free neither is set.
+	// To ask about its members; mpi.no_comm once it is freed. A window has `win` instead.
 	MPI_Comm comm;
 	MPI_Win win;
 	bool is_window;

@@ -4,7 +4,7 @@
 
 #include "mpi-shim/requests.h"
 
-// The three forms of such a call. Each returns the call's bytes.
+// For the blocking form, and for those that make a request. Each returns the call's bytes.
 uint64_t neighbors_call(MPI_Comm comm, uint64_t bytes);
 uint64_t neighbors_track(MPI_Request request, enum persistence persistence, MPI_Comm comm,
 			 uint64_t bytes);

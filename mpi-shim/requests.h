@@ -45,6 +45,8 @@ uint64_t requests_start(int count, const MPI_Request *requests, struct call_site
 // These two return their calls' bytes, which are none.
 uint64_t request_partition_ready(MPI_Request request);
 uint64_t request_cancelled(MPI_Request request);
+
+// For a request that the program frees, whether or not it has completed.
 void request_forget(MPI_Request request);
 
 // Copies the records of requests that are about to be waited for, while the handles are still the

@@ -21,7 +21,7 @@ static inline struct call_site **call_site_slot(struct thread_state *thread, uin
 	return &thread->recent_sites[(pc ^ pc >> 7) % LENGTH(thread->recent_sites)];
 }
 
-// The same without a search, or NULL.
+// As call_site_find without a search: NULL unless the thread has recently called from there.
 static inline struct call_site *call_site_recall(struct thread_state *thread, const char *name,
 						 uint64_t pc)
 {

@@ -6,8 +6,8 @@
 // How many modules the process had ever loaded and unloaded at the last visit. Starts as 0.
 struct load_history {
 	unsigned long long loads, unloads;
-	unsigned listed;  // in our namespace; those two count libunwind's as well
-	unsigned lasting; // listed at the first visit, and so with the program for good
+	unsigned listed;  // in our namespace, whereas loads and unloads count libunwind's too
+	unsigned lasting; // listed at the first visit; these are taken never to be unloaded
 };
 
 // Visits the modules that have come since the last time, once they are relocated, and perhaps

@@ -1,4 +1,5 @@
-// Reads what format/settings.h describes into `process`. Needs no malloc.
+// Reads what format/settings.h describes into `process`. Needs no malloc in a process that
+// is profiled.
 #pragma once
 
 #include <stdbool.h>

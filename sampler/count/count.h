@@ -48,7 +48,7 @@ struct counting {
 	// The modules whose code has run, as in modules.h.
 	uint32_t (*modules_count)(void);
 	struct module *(*modules_at)(uint32_t index);
-	// Writes RAW_COUNTING, and so begins a series of the next.
+	// Writes RAW_COUNTING. Call it once before write_counters for each thread.
 	void (*write_process)(struct raw_writer *writer);
 	void (*write_counters)(struct raw_writer *writer, struct counters *counters);
 };

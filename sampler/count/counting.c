@@ -17,7 +17,8 @@
 #define N RAW_NUMBER
 #define S RAW_STRING
 
-// Not for the module table: it does not know a library yet when that one's ifunc resolvers run.
+// Not given to the module table, as it does not yet know a library whose ifunc resolvers are
+// running.
 static int (*find_object)(void *pc, void *result);
 
 static bool has_shadow_stack(void)

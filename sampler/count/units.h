@@ -57,7 +57,7 @@ void unit_discard(struct unit *unit);
 void units_unload(uint64_t start, uint64_t end);
 // The code there may change, so its modules are copied anew.
 void units_discard(uint64_t start, uint64_t end);
-// As that, for an mprotect.
+// As units_discard, for an mprotect.
 void units_protect(uint64_t start, uint64_t end, bool writable, uint64_t caller_pc);
 // Code that ran uncounted may have made writable code read-only again.
 void units_recheck_protection(void);
