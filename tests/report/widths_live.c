@@ -139,8 +139,8 @@ static void the_second_line_of_a_condition_is_no_branch(void **state G_GNUC_UNUS
 			  "int main(void)\n"
 			  "{\n"
 			  "\tfor (long i = 0; i < 40000000; i++)\n"
-			  "\t\tif (one * i +\n"
-			  "\t\t    zero > 5) // second\n"
+			  "\t\tif (i >\n"
+			  "\t\t    zero * one) // second\n"
 			  "\t\t\thits++;\n"
 			  "}\n");
 	must("cc -O2 -g a.c && sample-run -q -o c --count ./a.out");
