@@ -71,7 +71,22 @@ WRAP_SETTER(bsd_signal)
 WRAP_SETTER(ssignal)
 WRAP_SETTER(sysv_signal)
 WRAP_SETTER(__sysv_signal)
-WRAP_SETTER(sigset)
+
+// This one also blocks the signal or unblocks it.
+EXPORT sighandler_t wrapped_sigset(int number, sighandler_t handler) __asm__("sigset");
+sighandler_t wrapped_sigset(int number, sighandler_t handler)
+{
+	if (!process.pid || number != SAMPLE_SIGNAL)
+		return set_handler(NEXT_NAMED("sigset"), number, handler);
+	struct sigaction old;
+	sample_action(handler == SIG_HOLD ? NULL : &(struct sigaction){.sa_handler = handler},
+		      &old);
+	sigset_t ours, before;
+	sigemptyset(&ours);
+	sigaddset(&ours, number);
+	sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &ours, &before);
+	return sigismember(&before, number) ? SIG_HOLD : old.sa_handler;
+}
 
 EXPORT int sigaltstack(const stack_t *wanted, stack_t *old)
 {

@@ -53,6 +53,11 @@ CASE(reset_signals)
 			REQUIRE(old.sa_handler == SIG_DFL || old.sa_handler == SIG_IGN);
 		signal(number, number % 2 ? SIG_DFL : SIG_IGN);
 	}
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+	REQUIRE(sigset(SAMPLERS_SIGNAL, SIG_HOLD) == SIG_DFL);
+	REQUIRE(signal(SAMPLERS_SIGNAL, SIG_IGN) == SIG_DFL);
+	REQUIRE(sigset(SAMPLERS_SIGNAL, SIG_DFL) == SIG_HOLD);
+	REQUIRE(sigset(SAMPLERS_SIGNAL, SIG_DFL) == SIG_DFL);
 	work(0.1);
 }
 
