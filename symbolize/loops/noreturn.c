@@ -15,8 +15,6 @@ static const char *const known_names[] = {
 	"_exit",
 	"_Exit",
 	"quick_exit",
-	"err",
-	"errx",
 	"pthread_exit",
 	"*longjmp",
 	"__longjmp_chk",
@@ -80,6 +78,10 @@ static bool never_returns(const struct symbol_table *symbols, const struct instr
 		call->target
 			? piece.stub
 			: g_hash_table_lookup(symbols->imports.slots, GSIZE_TO_POINTER(call->slot));
+	// A program may well call a routine of its own `err`.
+	if (import && !import->definition &&
+	    (!g_strcmp0(import->name, "err") || !g_strcmp0(import->name, "errx")))
+		return true;
 	if (import)
 		return is_known(import->name) || has_no_way_out(symbols, import->definition);
 	return is_known(piece.linker_name) || has_no_way_out(symbols, call->target);

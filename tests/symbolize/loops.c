@@ -208,7 +208,8 @@ static void a_loop_shared_out_in_chunks_is_one_loop(void **state G_GNUC_UNUSED)
 static void assemble(const char *body)
 {
 	write_file("a.s", text(".text; .globl f; .type f, @function; f:\n%s\n.size f, . - f\n"
-			       ".type die, @function; die: call f; ud2; .size die, . - die\n",
+			       ".type die, @function; die: call f; ud2; .size die, . - die\n"
+			       ".type err, @function; err: ret; .size err, . - err\n",
 			       body));
 	must("gcc -shared -nostdlib a.s -o app");
 }
@@ -226,8 +227,8 @@ static void a_loop_with_two_entries_keeps_its_inner_loop(void **state G_GNUC_UNU
 
 static void a_call_that_never_returns_closes_no_loop(void **state G_GNUC_UNUSED)
 {
-	static const char *const callees[] = {"abort@plt", "*exit@GOTPCREL(%rip)", "die",
-					      "puts@plt"};
+	static const char *const callees[] = {
+		"abort@plt", "*exit@GOTPCREL(%rip)", "die", "errx@plt", "puts@plt", "err"};
 	for (size_t i = 0; i < G_N_ELEMENTS(callees); i++) {
 		assemble(text("   test %%edi, %%edi; jz 3f\n"
 			      "1: test %%esi, %%esi; jz 2f\n"
@@ -235,7 +236,7 @@ static void a_call_that_never_returns_closes_no_loop(void **state G_GNUC_UNUSED)
 			      "2: call %s\n"
 			      "3: inc %%esi; jmp 1b",
 			      callees[i]));
-		bool returns = strcmp(callees[i], "puts@plt") == 0;
+		bool returns = !strcmp(callees[i], "puts@plt") || !strcmp(callees[i], "err");
 		assert_string_equal(found_loops("app"), returns ? "f depth 1: 0-0\n" : "");
 	}
 }
