@@ -8,8 +8,11 @@ logs=$(mktemp -d)
 trap 'rm -r "$logs"' EXIT
 
 run_one() {
-	local log=$1/${2//\//_}
-	"$2" >"$log" 2>&1 </dev/null || echo "$2 failed with status $?" | tee "$log.failed" >>"$log"
+	local log=$1/${2//\//_} temp
+	# Open MPI 4 jobs share one directory in TEMP, which a job that ends can remove under one that starts.
+	temp=$(mktemp -d) && chmod 1777 "$temp"
+	TEMP=$temp "$2" >"$log" 2>&1 </dev/null || echo "$2 failed with status $?" | tee "$log.failed" >>"$log"
+	rm -rf "$temp"
 	flock "$1" cat "$log"
 }
 export -f run_one

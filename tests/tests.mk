@@ -68,7 +68,7 @@ test-sanitized:
 
 SOAK_RUNS ?= 500
 soak:
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build mpi test
 	+@$(SUBMAKE) all
 	@tests/soak/soak.sh $(B) $(SOAK_RUNS)
 
