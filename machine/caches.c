@@ -14,9 +14,9 @@ static int count_cpus(const char *hex_map)
 	return count;
 }
 
-void caches_working_sets(const char *directory, int workers, size_t sizes[LEVELS])
+void caches_working_sets(const char *directory, int workers, size_t sizes[CACHE_LEVELS])
 {
-	size_t shares[LEVELS] = {0}, before = 0;
+	size_t shares[CACHE_LEVELS] = {0}, before = 0;
 	for (int index = 0;; index++) {
 		g_autofree char *cache = g_strdup_printf("%s/index%d", directory, index);
 		g_autofree char *type = file_text(cache, "type"),
@@ -26,15 +26,15 @@ void caches_working_sets(const char *directory, int workers, size_t sizes[LEVELS
 		if (!*type)
 			break;
 		guint64 level = g_ascii_strtoull(number, NULL, 10) - 1;
-		if (level < LEVEL_MEMORY && !g_str_has_prefix(type, "Instruction"))
+		if (level < IN_MEMORY && !g_str_has_prefix(type, "Instruction"))
 			shares[level] = g_ascii_strtoull(kib, NULL, 10) * 1024 /
 					CLAMP(count_cpus(cpus), 1, workers);
 	}
-	for (enum level level = 0; level < LEVEL_MEMORY; level++) {
+	for (enum cache_level level = 0; level < IN_MEMORY; level++) {
 		// As little as will do, since other programs use a shared cache too.
 		size_t size = before ? MIN(shares[level] / 2, 4 * before) : shares[level] / 2;
 		sizes[level] = 2 * size >= 3 * before ? size - size % BYTE_KERNEL_UNIT : 0;
 		before = MAX(before, shares[level]);
 	}
-	sizes[LEVEL_MEMORY] = MAX(4 * before, MAX(LEAST_MEMORY / workers, LEAST_MEMORY_EACH));
+	sizes[IN_MEMORY] = MAX(4 * before, MAX(LEAST_MEMORY / workers, LEAST_MEMORY_EACH));
 }

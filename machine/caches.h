@@ -7,4 +7,4 @@
 
 // Bytes for each of `workers` that run at once, from the kernel's description of the caches in
 // `directory`. 0 for a level that is not there, or too small to be told from the one before.
-void caches_working_sets(const char *directory, int workers, size_t sizes[LEVELS]);
+void caches_working_sets(const char *directory, int workers, size_t sizes[CACHE_LEVELS]);

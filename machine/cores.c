@@ -80,10 +80,10 @@ static void add_flops(GPtrArray *probes, struct machine *machine, const struct w
 		}
 }
 
-static void add_bytes(GPtrArray *probes, double *rate, struct buffer *buffer, enum level level,
-		      size_t size)
+static void add_bytes(GPtrArray *probes, double *rate, struct buffer *buffer,
+		      enum cache_level level, size_t size)
 {
-	bool in_memory = level == LEVEL_MEMORY;
+	bool in_memory = level == IN_MEMORY;
 	for (enum access access = 0; access < ACCESSES; access++) {
 		struct byte_kernel kernel = byte_kernel(access);
 		add(probes, (struct core_probe){{.run = in_memory ? run_in_memory : run_in_cache},
@@ -107,9 +107,9 @@ static void fill(struct buffer *buffer)
 bool cores_measure(struct machine *machine, const struct workers *workers, double seconds,
 		   GError **error)
 {
-	size_t sizes[LEVELS];
+	size_t sizes[CACHE_LEVELS];
 	caches_working_sets(FIRST_CPU_CACHES, workers->size, sizes);
-	struct buffer buffer = {.size = sizes[LEVEL_MEMORY] / 3 * 4};
+	struct buffer buffer = {.size = sizes[IN_MEMORY] / 3 * 4};
 	g_autofree char *memory = g_try_malloc(buffer.size + MEMORY_PIECE);
 	if (workers_any(workers, !memory) || !memory)
 		return fail_with(error, "cannot allocate %zu MiB a core to measure memory with",
@@ -126,7 +126,7 @@ bool cores_measure(struct machine *machine, const struct workers *workers, doubl
 						.chain = chain});
 	for (enum width width = 0; width < WIDTHS; width++)
 		add_flops(probes, machine, workers, width);
-	for (enum level level = 0; level < LEVELS; level++)
+	for (enum cache_level level = 0; level < CACHE_LEVELS; level++)
 		if (sizes[level])
 			add_bytes(probes, side_of(&machine->gb_per_s[level], workers), &buffer,
 				  level, sizes[level]);

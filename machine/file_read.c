@@ -98,7 +98,7 @@ static bool take_flops(struct parser *parser)
 static bool take_bandwidth(struct parser *parser)
 {
 	int level;
-	return take_choice(parser, "the level", level_names, LEVELS, &level) &&
+	return take_choice(parser, "the level", level_names, CACHE_LEVELS, &level) &&
 	       take_rate(parser, &parser->machine->gb_per_s[level]);
 }
 
@@ -149,7 +149,7 @@ static bool take_end(struct parser *parser)
 		if (!machine_gflops(machine, WIDTH_SCALAR, precision, 1))
 			return fail_with(parser->error, "no `flops scalar %s` line before the end",
 					 precision_names[precision]);
-	const char *missing = !machine->gb_per_s[LEVEL_MEMORY].alone   ? "bandwidth memory"
+	const char *missing = !machine->gb_per_s[IN_MEMORY].alone      ? "bandwidth memory"
 			      : !machine->cores                        ? "cores"
 			      : machine->size_count && !machine->ranks ? "ranks"
 								       : NULL;

@@ -89,7 +89,7 @@ char *machine_format(const struct machine *machine)
 		for (enum width width = 0; width < WIDTHS; width++)
 			append_flops(text, machine, width, precision);
 	g_string_append(text, "\n# GB/s                         alone  together\n");
-	for (enum level level = 0; level < LEVELS; level++) {
+	for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
 		if (!machine->gb_per_s[level].alone)
 			continue;
 		g_string_append_printf(text, "bandwidth %-16s", level_names[level]);

@@ -15,6 +15,7 @@ enum cache_level {
 	IN_MEMORY,
 	CACHE_LEVELS,
 };
+static const char *const level_names[CACHE_LEVELS] = {"L1", "L2", "L3", "memory"};
 
 // What a trip takes over from the one before, beside its counters.
 enum carried {

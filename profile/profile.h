@@ -539,6 +539,11 @@ static inline bool function_is_mpi_binding(const struct function *function)
 	return g_str_has_prefix(function->name, "MPI::");
 }
 
+static inline int location_innermost_frame(const struct location *location)
+{
+	return location->first_frame + location->frame_count - 1;
+}
+
 // users_code.c:
 // Code in the user's modules.
 bool function_is_users(const struct profile *profile, int id);

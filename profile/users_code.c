@@ -72,7 +72,7 @@ const struct frame *context_frame(const struct profile *profile, int context)
 	int id = context_at(profile, context)->location;
 	const struct frame *users = location_users_frame(profile, id);
 	const struct location *location = location_at(profile, id);
-	return users ? users : frame_at(profile, location->first_frame + location->frame_count - 1);
+	return users ? users : frame_at(profile, location_innermost_frame(location));
 }
 
 int context_in_user_code(const struct profile *profile, int context)

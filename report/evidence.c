@@ -22,8 +22,8 @@ static json_t *access_record(const struct profile *profile, const struct array_a
 						  : json_null(),
 		"footprint_bytes",
 		access->footprint_bytes ? json_integer(access->footprint_bytes) : json_null(),
-		"level", json_text(has_level ? level_in_words(access->level) : NULL),
-		"set_conflicts", access->has_conflicts, "false_sharing", access->is_falsely_shared);
+		"level", json_text(has_level ? level_names[access->level] : NULL), "set_conflicts",
+		access->has_conflicts, "false_sharing", access->is_falsely_shared);
 }
 
 DEFINE_ORDER(by_line, const struct array_access *, (*item)->line)

@@ -33,7 +33,7 @@ json_t *machine_record(const struct machine *machine)
 	if (!machine)
 		return json_null();
 	json_t *levels = json_array(), *sizes = json_array();
-	for (enum level level = 0; level < LEVELS; level++) {
+	for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
 		struct core_rate rate = machine->gb_per_s[level];
 		if (rate.alone)
 			json_array_append_new(levels,
@@ -104,7 +104,7 @@ static void print_cores(FILE *out, const struct machine *machine)
 	}
 	fputc('\n', out);
 	text_heading(out, "     Alone  Together    In all  GB/s a core");
-	for (enum level level = 0; level < LEVELS; level++) {
+	for (enum cache_level level = 0; level < CACHE_LEVELS; level++) {
 		struct core_rate rate = machine->gb_per_s[level];
 		if (rate.alone)
 			print_row(out,

@@ -150,7 +150,7 @@ void construct_line_fix(struct places *places, int id, enum raw_construct_kind k
 	int *done = INTERNED(&places->names, TABLE_CONSTRUCTS, id);
 	const struct location *location = location_at(profile, id);
 	bool is_body = kind == RAW_OMP_PARALLEL || kind == RAW_OMP_TASK;
-	struct frame *frame = frame_at(profile, location->first_frame + location->frame_count - 1);
+	struct frame *frame = frame_at(profile, location_innermost_frame(location));
 	const struct function *compiled = function_at(profile, location_function(profile, id));
 	if (*done != NONE || frame->file == NONE || kind == RAW_OMP_LOCK ||
 	    kind == RAW_OMP_TASKWAIT)

@@ -140,7 +140,7 @@ void call_line_fix(struct places *places, int id, const char *name)
 	struct profile *profile = places->profile;
 	int *done = INTERNED(&places->names, TABLE_FRAMES, id);
 	const struct location *location = location_at(profile, id);
-	struct frame *frame = frame_at(profile, location->first_frame + location->frame_count - 1);
+	struct frame *frame = frame_at(profile, location_innermost_frame(location));
 	const struct function *compiled =
 		function_at(profile, frame_at(profile, location->first_frame)->function);
 	const struct function *routine = function_at(profile, frame->function);

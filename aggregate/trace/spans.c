@@ -98,9 +98,7 @@ static struct span_label label_of_construct(const struct profile *profile,
 	return (struct span_label){
 		g_strconcat(name, kind == TRACE_WAIT && has_inside ? " (waiting)" : "", NULL), kind,
 		construct.kind, is_start,
-		.frame = location ? frame_at(profile,
-					     location->first_frame + location->frame_count - 1)
-				  : NULL};
+		.frame = location ? frame_at(profile, location_innermost_frame(location)) : NULL};
 }
 
 // NULL if the key has no such entry.

@@ -190,7 +190,7 @@ const struct frame *identify_frame(struct comparison *comparison, guint run, int
 	const struct profile *profile = comparison_run(comparison, run)->profile;
 	const struct location *location = location_at(profile, id);
 	const struct frame *first = frame_at(profile, location->first_frame),
-			   *frame = first + location->frame_count - 1;
+			   *frame = frame_at(profile, location_innermost_frame(location));
 	while (frame > first && !g_hash_table_contains(comparison->identities->compiled,
 						       key_of(comparison, run, frame->function)))
 		frame--;

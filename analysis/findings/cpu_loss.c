@@ -1,6 +1,7 @@
 #include "analysis/findings/cpu_loss.h"
 
 #include "base/interner.h"
+#include "base/shares.h"
 #include "profile/construct_values.h"
 
 struct cpu_set_sums {
@@ -20,11 +21,6 @@ struct account {
 	struct interner rank_ids,
 		worst_threads; // by rank: its rank_loss, and its thread that lost most
 };
-
-static double part_of(double part, double whole)
-{
-	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
-}
 
 static const struct cpu_set *cpu_set_at(const struct account *account, int id)
 {

@@ -12,12 +12,6 @@ char *array_in_words(const struct array_access *access)
 				     : g_strdup("an array");
 }
 
-const char *level_in_words(enum cache_level level)
-{
-	static const char *const names[] = {"L1", "L2", "L3", "memory"};
-	return names[level];
-}
-
 char *obstacle_in_words(const struct diagnosis *diagnosis)
 {
 	static const char *const words[OBSTACLES] = {
@@ -106,10 +100,9 @@ char *access_in_words(const struct array_access *access)
 		g_string_append(text, patterns[access->pattern]);
 	if (access->footprint_bytes) {
 		g_string_append_printf(text, ", over ~%s, from %s", footprint,
-				       level_in_words(access->level));
+				       level_names[access->level]);
 		if (access->farthest_level > access->level)
-			g_string_append_printf(text, " to %s",
-					       level_in_words(access->farthest_level));
+			g_string_append_printf(text, " to %s", level_names[access->farthest_level]);
 	}
 	g_string_append(text, access->has_conflicts ? ", in few cache sets" : "");
 	g_string_append(text, access->is_falsely_shared ? ", falsely shared" : "");

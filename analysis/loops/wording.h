@@ -6,8 +6,6 @@
 
 // Its name, or "an array of 160 MB".
 char *array_in_words(const struct array_access *access);
-// "L2", "memory".
-const char *level_in_words(enum cache_level level);
 // "it calls exp"; NULL if there is none.
 char *obstacle_in_words(const struct diagnosis *diagnosis);
 // "Bound by a stride. Scalar: ..."

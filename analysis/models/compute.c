@@ -6,7 +6,7 @@ enum {
 	INSTRUCTIONS_A_CYCLE = 4 // about the most that today's cores keep up
 };
 
-static bool has_both(const struct move *move, enum level level)
+static bool has_both(const struct move *move, enum cache_level level)
 {
 	return move->here->gb_per_s[level].alone && move->there->gb_per_s[level].alone;
 }
@@ -25,7 +25,7 @@ double move_clock_ratio(const struct move *move)
 		       : flop_ratio(move, WIDTH_SCALAR);
 }
 
-static double level_ratio(const struct move *move, enum level level)
+static double level_ratio(const struct move *move, enum cache_level level)
 {
 	return machine_rate(move->here, move->here->gb_per_s[level], move->busy) /
 	       machine_rate(move->there, move->there->gb_per_s[level], move->busy);
@@ -36,8 +36,8 @@ static double core_seconds(const struct move *move, const struct machine *machin
 			   const struct work *work)
 {
 	double seconds = machine_flop_seconds(machine, work, WIDTH_SCALAR, move->busy);
-	if (has_both(move, LEVEL_1))
-		seconds = fmax(seconds, machine_byte_seconds(machine, work, LEVEL_1, move->busy));
+	if (has_both(move, IN_L1))
+		seconds = fmax(seconds, machine_byte_seconds(machine, work, IN_L1, move->busy));
 	if (move->here->clock_ghz && move->there->clock_ghz)
 		seconds = fmax(seconds, (double)work->of[WORK_INSTRUCTIONS] / INSTRUCTIONS_A_CYCLE /
 						machine->clock_ghz / 1e9);
@@ -46,7 +46,7 @@ static double core_seconds(const struct move *move, const struct machine *machin
 
 // The time there, if the stalls are for that level's data as far as the bytes allow.
 static double stalls_on(const struct move *move, double stalled_s, const struct work *work,
-			enum level level)
+			enum cache_level level)
 {
 	double data_s =
 		work ? fmin(stalled_s, machine_byte_seconds(move->here, work, level, move->busy))
@@ -61,9 +61,9 @@ struct estimate compute_estimate(const struct move *move, double seconds, const 
 	       on_clock_s = stalled_s * move_clock_ratio(move);
 	// Nothing tells stalls for results from stalls for data.
 	struct estimate estimate =
-		estimate_of((on_clock_s + stalls_on(move, stalled_s, work, LEVEL_MEMORY)) / 2);
+		estimate_of((on_clock_s + stalls_on(move, stalled_s, work, IN_MEMORY)) / 2);
 	estimate_allow(&estimate, on_clock_s);
-	for (enum level level = work ? LEVEL_2 : LEVEL_1; level < LEVELS; level++)
+	for (enum cache_level level = work ? IN_L2 : IN_L1; level < CACHE_LEVELS; level++)
 		if (has_both(move, level))
 			estimate_allow(&estimate, stalls_on(move, stalled_s, work, level));
 	for (enum width width = 0; !work && width < WIDTHS; width++)

@@ -5,7 +5,6 @@
 const char *const width_names[] = {"scalar", "128-bit", "256-bit", "512-bit"};
 const char *const precision_names[] = {"double", "single"};
 const char *const arithmetic_names[] = {"plain", "fma"};
-const char *const level_names[] = {"L1", "L2", "L3", "memory"};
 
 void machine_set_text(char field[LONGEST_MACHINE_TEXT + 1], const char *text)
 {
@@ -75,7 +74,7 @@ double machine_flop_seconds(const struct machine *machine, const struct work *wo
 }
 
 double machine_byte_seconds(const struct machine *machine, const struct work *work,
-			    enum level level, double busy)
+			    enum cache_level level, double busy)
 {
 	double rate = machine_rate(machine, machine->gb_per_s[level], busy);
 	return rate ? ((double)work->of[WORK_LOADED] + (double)work->of[WORK_STORED]) / rate / 1e9

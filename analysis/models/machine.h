@@ -2,6 +2,7 @@
 // (docs/machines.md). A figure that is not known is 0.
 #pragma once
 
+#include "profile/loop_bodies.h"
 #include "profile/work.h"
 
 enum {
@@ -25,16 +26,8 @@ enum arithmetic {
 	ARITHMETIC_FMA,
 	ARITHMETICS
 };
-enum level {
-	LEVEL_1,
-	LEVEL_2,
-	LEVEL_3,
-	LEVEL_MEMORY,
-	LEVELS
-};
 extern const char *const width_names[WIDTHS], *const precision_names[PRECISIONS],
-						      *const arithmetic_names[ARITHMETICS],
-							      *const level_names[LEVELS];
+						      *const arithmetic_names[ARITHMETICS];
 
 // Of one core: with the others idle, and with all of the machine's `cores` doing the same.
 struct core_rate {
@@ -61,7 +54,7 @@ enum {
 struct machine {
 	char cpu[LONGEST_MACHINE_TEXT + 1], mpi[LONGEST_MACHINE_TEXT + 1];
 	double cores, clock_ghz;
-	struct core_rate gflops[WIDTHS][PRECISIONS][ARITHMETICS], gb_per_s[LEVELS];
+	struct core_rate gflops[WIDTHS][PRECISIONS][ARITHMETICS], gb_per_s[CACHE_LEVELS];
 	double ranks, hosts, barrier_us, poll_us;
 	struct message_times sizes[MOST_SIZES]; // ascending; each has a one-way time
 	int size_count;
@@ -81,7 +74,7 @@ double machine_flop_seconds(const struct machine *machine, const struct work *wo
 			    enum width narrowest, double busy);
 // The time to load and store the work's bytes at that level; 0 if its bandwidth is not known.
 double machine_byte_seconds(const struct machine *machine, const struct work *work,
-			    enum level level, double busy);
+			    enum cache_level level, double busy);
 // Interpolated between the sizes that have the pattern; 0 if none does.
 double machine_message_seconds(const struct machine *machine, enum pattern pattern, double bytes);
 

@@ -25,9 +25,8 @@ bool roofline_place(struct roofline_point *point, const struct totals *totals,
 	const struct work *work = &totals->work;
 	double flop_s = machine_flop_seconds(machine, work, WIDTH_SCALAR, 1),
 	       widest_s = MIN(machine_flop_seconds(machine, work, WIDTHS - 1, 1), flop_s),
-	       byte_s = machine_byte_seconds(machine, work, LEVEL_1,
-					     roofline_busy_at(LEVEL_1, busy)),
-	       memory_s = machine_byte_seconds(machine, work, LEVEL_MEMORY, busy),
+	       byte_s = machine_byte_seconds(machine, work, IN_L1, roofline_busy_at(IN_L1, busy)),
+	       memory_s = machine_byte_seconds(machine, work, IN_MEMORY, busy),
 	       least_s = MAX(flop_s, byte_s), seconds = totals->rate_inputs.seconds,
 	       flops = (double)work->of[WORK_FLOPS];
 	if (!totals_has_counted_rates(totals, profile) || least_s <= 0)

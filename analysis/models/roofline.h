@@ -23,7 +23,7 @@ bool roofline_place(struct roofline_point *point, const struct totals *totals,
 		    const struct profile *profile, const struct machine *machine, double busy);
 
 // A core's own ceilings are those that it has alone, as no code can pass them. It shares the rest.
-static inline double roofline_busy_at(enum level level, double busy)
+static inline double roofline_busy_at(enum cache_level level, double busy)
 {
-	return level == LEVEL_1 ? 1 : busy;
+	return level == IN_L1 ? 1 : busy;
 }

@@ -1,5 +1,6 @@
 #include "analysis/narrowing/states.h"
 
+#include "base/shares.h"
 #include "profile/call_kinds.h"
 #include "profile/mpi_values.h"
 #include "profile/values.h"
@@ -29,11 +30,6 @@ static void add_time(struct time_sums *sums, const struct function *function, st
 	} else {
 		sums->user_s += seconds;
 	}
-}
-
-static double part_of(double part, double whole)
-{
-	return whole > 0 ? CLAMP(part / whole, 0, 1) : 0;
 }
 
 // The kernel tells the states inside calls only for a thread's whole life. The samples in the

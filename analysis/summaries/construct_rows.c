@@ -27,12 +27,6 @@ static struct row_state *state_at(const struct summing *summing, int row)
 	return &g_array_index(summing->states, struct row_state, row);
 }
 
-static int innermost_frame(const struct profile *profile, int id)
-{
-	const struct location *location = location_at(profile, id);
-	return location->first_frame + location->frame_count - 1;
-}
-
 // With `whole`, one row serves all lines of the function.
 static int row_for(struct summing *summing, int kind, const struct frame *frame, int location,
 		   bool whole)
@@ -56,7 +50,8 @@ static int row_for(struct summing *summing, int kind, const struct frame *frame,
 static int row_at_location(struct summing *summing, int kind, int location)
 {
 	return row_for(summing, kind,
-		       frame_at(summing->profile, innermost_frame(summing->profile, location)),
+		       frame_at(summing->profile,
+				location_innermost_frame(location_at(summing->profile, location))),
 		       location, false);
 }
 
@@ -97,7 +92,8 @@ static void add_holder(struct summing *summing, int row, const struct construct_
 	seconds = g_array_index(summing->by_holder, double, *id) += seconds;
 	if (seconds > state_at(summing, row)->holder_s) {
 		state_at(summing, row)->holder_s = seconds;
-		construct_row_at(profile, row)->holder = innermost_frame(profile, value->holder);
+		construct_row_at(profile, row)->holder =
+			location_innermost_frame(location_at(profile, value->holder));
 	}
 }
 

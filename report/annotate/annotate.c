@@ -71,7 +71,7 @@ static GPtrArray *blocks_of_function(const struct report *report, int function)
 			continue;
 		const struct location *location = location_at(profile, row->key.location);
 		const struct frame *innermost =
-			frame_at(profile, location->first_frame + location->frame_count - 1);
+			frame_at(profile, location_innermost_frame(location));
 		if (innermost->function != function && innermost->file != NONE)
 			add_to_block(blocks, report, *innermost, row);
 	}

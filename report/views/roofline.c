@@ -19,18 +19,18 @@ static json_t *point_record(const struct report *report, struct row *row,
 	bool has_flops = point->gflops > 0;
 	record_extend(
 		record,
-		json_pack(
-			"{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
-			point->gb_per_s, "flops_per_byte",
-			json_measured(totals_flops_per_byte(totals, report->profile)), "precision",
-			json_text(has_flops ? precision_names[point->precision] : NULL), "width",
-			json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
-			json_measured(totals_vector_percent(totals, report->profile)), "bound",
-			point->is_bound_by_bytes ? level_names[LEVEL_1] : width_names[point->width],
-			"ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
-			json_measured(point->headroom), "widest_headroom",
-			json_measured(point->widest_headroom), "memory_headroom",
-			json_measured(point->memory_headroom)));
+		json_pack("{sf sf so so so so ss so so so so}", "gflops", point->gflops, "gb_per_s",
+			  point->gb_per_s, "flops_per_byte",
+			  json_measured(totals_flops_per_byte(totals, report->profile)),
+			  "precision",
+			  json_text(has_flops ? precision_names[point->precision] : NULL), "width",
+			  json_text(has_flops ? width_names[point->width] : NULL), "vector_pct",
+			  json_measured(totals_vector_percent(totals, report->profile)), "bound",
+			  point->is_bound_by_bytes ? level_names[IN_L1] : width_names[point->width],
+			  "ceiling_gflops", json_measured(point->ceiling_gflops), "headroom",
+			  json_measured(point->headroom), "widest_headroom",
+			  json_measured(point->widest_headroom), "memory_headroom",
+			  json_measured(point->memory_headroom)));
 	return record;
 }
 
@@ -82,7 +82,7 @@ static json_t *records_of_ceilings(const struct report *report)
 								"gflops", gflops, "gb_per_s"));
 		}
 	double busy = profile_busy_cores(report->profile);
-	for (enum level level = 0; machine && level < LEVELS; level++) {
+	for (enum cache_level level = 0; machine && level < CACHE_LEVELS; level++) {
 		double rate = machine_rate(machine, machine->gb_per_s[level],
 					   roofline_busy_at(level, busy));
 		if (rate)

@@ -221,7 +221,7 @@ static void code_follows_what_limits_it(void **state G_GNUC_UNUSED)
 			  busy = {{[WORK_INSTRUCTIONS] = G(80), [WORK_LOADED] = G(100)}};
 	assert_estimate(compute_estimate(&move, 10, &stream), 10, 10, 10);
 
-	there.gb_per_s[LEVEL_MEMORY].together = 5;
+	there.gb_per_s[IN_MEMORY].together = 5;
 	assert_estimate(compute_estimate(&move, 10, &dense), 10, 10, 10);
 	assert_estimate(compute_estimate(&move, 10, &busy), 10, 10, 10);
 	assert_estimate(compute_estimate(&move, 10, &stream), 10, 14.5, 19);

@@ -28,7 +28,7 @@ static void format_1_still_opens(void **state G_GNUC_UNUSED)
 	assert_true(machine.cores == 2 && machine.ranks == 2 && machine.hosts == 1);
 	assert_true(machine.clock_ghz == 2.379);
 	assert_true(machine.gflops[WIDTH_256][PRECISION_SINGLE][ARITHMETIC_FMA].alone == 69.68);
-	assert_true(machine.gb_per_s[LEVEL_MEMORY].together == 13.56);
+	assert_true(machine.gb_per_s[IN_MEMORY].together == 13.56);
 	assert_true(machine.barrier_us == 0.5545 && machine.poll_us == 0.211);
 	assert_int_equal(machine.size_count, 20);
 	assert_true(machine.sizes[19].bytes == 4 << 20);
@@ -114,7 +114,7 @@ static void working_sets_fit_one_cache_and_not_the_one_before(void **state G_GNU
 	     " echo $4 > index$1/size; echo $5 > index$1/shared_cpu_map; };"
 	     "cache 0 Data 1 48K 1; cache 1 Instruction 1 32K 1; cache 2 Unified 2 1024K 1;"
 	     "cache 3 Unified 3 81920K ff,ffffffff");
-	size_t sizes[LEVELS];
+	size_t sizes[CACHE_LEVELS];
 	caches_working_sets(".", 1, sizes);
 	assert_memory_equal(sizes, ((size_t[]){24 << 10, 192 << 10, 4 << 20, 320 << 20}),
 			    sizeof sizes);

@@ -58,8 +58,8 @@ static struct machine measured(void)
 	g_autofree char *bytes = memset(g_malloc(SCANNED_BYTES), 1, SCANNED_BYTES);
 	// Huge pages and several streams at once make its loops faster than this one.
 	double gb_per_s = SCANNED_BYTES / shortest_s(scan, bytes) / 1e9;
-	assert_between(machine.gb_per_s[LEVEL_MEMORY].alone, gb_per_s / 3, 4 * gb_per_s);
-	assert_int_equal(machine.gb_per_s[LEVEL_MEMORY].together > 0, machine.cores > 1);
+	assert_between(machine.gb_per_s[IN_MEMORY].alone, gb_per_s / 3, 4 * gb_per_s);
+	assert_int_equal(machine.gb_per_s[IN_MEMORY].together > 0, machine.cores > 1);
 	return machine;
 }
 
