@@ -24,6 +24,8 @@ void perf_map_write(struct raw_writer *writer, bool whole)
 {
 	static char lines[RAW_MAX_STRING];
 	static long written;
+	if (whole)
+		written = 0;
 	if (!LOAD(frames_generated.count))
 		return;
 	char path[32] = "/tmp/perf-";
@@ -32,7 +34,6 @@ void perf_map_write(struct raw_writer *writer, bool whole)
 	long fd = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 	if (fd < 0)
 		return;
-	written = whole ? 0 : written;
 	for (long size; is_this_process(fd) && written < MOST_BYTES &&
 			(size = sys(SYS_pread64, fd, lines, sizeof lines - 1, written)) > 0;
 	     written += size) {

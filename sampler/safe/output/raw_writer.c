@@ -103,11 +103,8 @@ static size_t string_length(const char *string)
 void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struct raw_field *fields,
 		    size_t count)
 {
-	enum {
-		MAX_FIELDS = 24
-	};
 	// Measured once: another thread may be filling in a string.
-	uint64_t numbers[MAX_FIELDS];
+	uint64_t numbers[count];
 	size_t size = 0;
 	for (size_t i = 0; i < count; i++) {
 		numbers[i] = fields[i].string ? string_length(fields[i].string) : fields[i].number;
