@@ -80,6 +80,15 @@ static void time_outside_the_code_goes_to_the_routine_that_caused_it(void **stat
 			     phase_kinds[i][1]);
 }
 
+static void a_peak_from_before_an_exec_is_not_the_programs(void **state G_GNUC_UNUSED)
+{
+	must("cc -O1 -g " OUTSIDE "successor.c -o app && sample-run -q --source timer -o p ./app");
+	json_t *row =
+		row_at_mark(report_json("p"), "page_faults", "successor.c", "// AFTER THE EXEC");
+	assert_between(number_of(row, "growth_bytes"), 0, 220 << 20);
+	assert_near(number_of(row, "refault_s"), 0, 0);
+}
+
 static void assert_bytes(json_t *row, const char *key, double bytes)
 {
 	assert_near(number_of(row, key), bytes, 0.1 * bytes + 1e5);
@@ -116,6 +125,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(fortran_units_count_as_strace_does),
 		BOTH_MPIS_TEST(mpi_io_counts_once_and_as_io),
 		SCRATCH_TEST(time_outside_the_code_goes_to_the_routine_that_caused_it),
+		SCRATCH_TEST(a_peak_from_before_an_exec_is_not_the_programs),
 		SCRATCH_TEST(allocations_are_found_by_line),
 	};
 	return RUN_TESTS(tests, argc, argv);

@@ -18,7 +18,7 @@ void sample_begin_thread(struct thread_state *thread)
 	uint64_t now = ticks_now();
 	thread->first_ticks = now;
 	timeline_begin_thread(&thread->timeline, now);
-	kernel_ticks_begin_thread(&thread->kernel_ticks);
+	kernel_ticks_begin_thread(&thread->kernel_ticks, !thread->number);
 	thread->last_sample = (struct last_sample){
 		.ticks = now,
 		.call_ticks = thread->call_ticks,
@@ -198,7 +198,7 @@ static void charge_kernel(struct thread_state *thread, struct node *node, struct
 	cell_add(cell, time.here_ns);
 	if (time.growth_kib)
 		tree_charge(tree, node, RAW_GROWTH_KIB, time.growth_kib);
-	else if (reason == REASON_PAGE_FAULT)
+	else if (time.is_refault && reason == REASON_PAGE_FAULT)
 		tree_charge(tree, node, RAW_REFAULT_NS, time.here_ns);
 	// Samples of user code may lie between, so the time is not known to be in one piece.
 	uint64_t start = MIN(thread->last_sample.ticks, thread->last_sample.kernel_ticks);

@@ -26,6 +26,9 @@ void process_begin(bool forked)
 	process.start_ns = sys_clock_ns(CLOCK_MONOTONIC);
 	process.start_since_1970_ns = sys_clock_ns(CLOCK_REALTIME);
 	process.start_cpu_ns = sys_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	struct rusage usage = {0};
+	sys(SYS_getrusage, RUSAGE_THREAD, &usage);
+	process.start_peak_kib = usage.ru_maxrss;
 	process.stalled_ns = 0;
 	process.mpi_state = RAW_MPI_NONE;
 	memset(process.lost, 0, sizeof process.lost);

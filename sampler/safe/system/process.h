@@ -32,8 +32,9 @@ struct process {
 	bool is_to_count; // this is the second run of --count
 	enum raw_allocator allocator;
 	uint64_t start_ns, start_since_1970_ns;
-	uint64_t start_cpu_ns; // CPU time from before the record began, and that of our helper
-	uint64_t stalled_ns;   // what its CPU clock has counted while a virtual CPU stood still
+	uint64_t start_cpu_ns;   // CPU time from before the record began, and that of our helper
+	uint64_t start_peak_kib; // getrusage's, which may be that of the program before an exec
+	uint64_t stalled_ns;     // what its CPU clock has counted while a virtual CPU stood still
 
 	uint64_t page_size;
 	uint64_t kernel_tick_ns;
