@@ -43,7 +43,7 @@ static inline void open_call(struct thread_state *thread, struct call_site *site
 	thread->open_sp = sp;
 	if (polling_is_granted(&thread->polling) && site->failed_polls) {
 		thread->polling.site = site;
-		thread->polling.untimed++;
+		thread->polling.batch_polls++;
 	} else {
 		polling_end_batch(&thread->polling);
 		thread->polling.is_untimed = false;

@@ -15,7 +15,7 @@ poll_enter(const char *name, const void *return_address, const void *stack)
 		if (__builtin_expect(site->pc == arch_code_address((uint64_t)return_address) - 1 &&
 					     site->name == name && !thread->open_site,
 				     true)) {
-			thread->polling.untimed++;
+			thread->polling.batch_polls++;
 			site->calls++;
 			thread->open_sp = (uint64_t)stack;
 			STORE(thread->open_site, site);

@@ -28,7 +28,7 @@ static void note_overrun(struct polling *polling, uint64_t now, uint64_t overrun
 
 struct polled_call polling_estimate(struct polling *polling, uint64_t start, uint64_t end)
 {
-	uint64_t earlier = polling->is_untimed ? --polling->untimed * polling->period : 0;
+	uint64_t earlier = polling->is_untimed ? --polling->batch_polls * polling->period : 0;
 	uint64_t length = ticks_between(start + earlier, end),
 		 ticks = polling->sampled_ns ? MAX(ticks_from_ns(polling->sampled_ns), length) : 0;
 	if (polling->is_untimed && LOAD(polling->granted)) {
@@ -42,18 +42,18 @@ struct polled_call polling_estimate(struct polling *polling, uint64_t start, uin
 		// too.
 		ticks = polling->is_untimed ? MAX(ticks, length) : length;
 	}
-	polling->owed += (int64_t)(ticks - length);
+	polling->excess += (int64_t)(ticks - length);
 	return (struct polled_call){end - length, end, ticks};
 }
 
 // Returns the ticks of the `gap` before `start` that the batch explains.
 static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t start)
 {
-	uint64_t expected = polling->untimed * polling->period, ticks = MIN(expected, gap);
+	uint64_t expected = polling->batch_polls * polling->period, ticks = MIN(expected, gap);
 	uint64_t overrun = gap - ticks;
-	if (polling->untimed && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
+	if (polling->batch_polls && ticks_to_ns(overrun) > LEAST_OVERRUN_NS)
 		note_overrun(polling, start, overrun);
-	polling->polls += polling->untimed;
+	polling->loop_polls += polling->batch_polls;
 	return ticks;
 }
 
@@ -61,9 +61,10 @@ static uint64_t close_batch(struct polling *polling, uint64_t gap, uint64_t star
 // one.
 static void begin_batch(struct polling *polling, struct call_site *site)
 {
-	if (polling->polls < POLLS_BEFORE_BATCH || trace_is_on())
+	if (polling->loop_polls < POLLS_BEFORE_BATCH || trace_is_on())
 		return;
-	polling->period = ticks_between(polling->start, polling->last_end) / polling->polls + 1;
+	polling->period =
+		ticks_between(polling->start, polling->last_end) / polling->loop_polls + 1;
 	uint64_t ns = ticks_to_ns(polling->period) + 1;
 	polling->is_quick = ns < (process.follows_ticks ? LONGEST_GAP_NS : LONGEST_USER_POLL_NS);
 	if (!polling->is_quick || polling->last_end < polling->timed_until)
@@ -71,14 +72,17 @@ static void begin_batch(struct polling *polling, struct call_site *site)
 	polling->site = site;
 	polling->is_untimed = true;
 	STORE(polling->granted,
-	      MIN(MAX(polling->polls, LONGEST_GAP_NS / ns), LONGEST_BATCH_NS / ns));
+	      MIN(MAX(polling->loop_polls, LONGEST_GAP_NS / ns), LONGEST_BATCH_NS / ns));
 }
 
-static void add_between(struct polling *polling, struct call_site *site, uint64_t ticks)
+// A loop's time is either in its polls or between them. So the polls' excess comes off the time
+// between, and what that cannot cover yet comes off later gaps.
+static void add_time_between_polls(struct polling *polling, struct call_site *site, uint64_t gap)
 {
-	int64_t between = (int64_t)(site->between_polls_ticks + ticks) - polling->owed;
-	polling->owed = MAX(-between, 0);
-	STORE(site->between_polls_ticks, MAX(between, 0));
+	int64_t available = (int64_t)(site->between_polls_ticks + gap);
+	int64_t taken = MIN(polling->excess, available);
+	polling->excess -= taken;
+	STORE(site->between_polls_ticks, available - taken);
 }
 
 uint64_t polling_follow(struct polling *polling, struct call_site *site, struct polled_call call)
@@ -86,7 +90,7 @@ uint64_t polling_follow(struct polling *polling, struct call_site *site, struct 
 	polling_end_batch(polling);
 	uint64_t gap = ticks_between(polling->last_end, call.start);
 	uint64_t in_batch = polling->is_quick ? close_batch(polling, gap, call.start) : 0;
-	polling->untimed = 0;
+	polling->batch_polls = 0;
 	polling->is_quick = polling->is_untimed = false;
 	polling->sampled_ns = 0;
 	bool is_poll = polling->has_failed || site->failed_polls;
@@ -94,7 +98,7 @@ uint64_t polling_follow(struct polling *polling, struct call_site *site, struct 
 		       ticks_to_ns(ticks_between(2 * in_batch, gap)) <
 			       (polling->slept ? 10 : 1) * LONGEST_GAP_NS;
 	if (is_poll)
-		add_between(polling, site, goes_on ? gap + polling->slept : in_batch);
+		add_time_between_polls(polling, site, goes_on ? gap + polling->slept : in_batch);
 	uint64_t began = goes_on ? polling->start : call.start;
 	polling->last_end = call.end;
 	polling->slept = 0;
@@ -108,7 +112,7 @@ uint64_t polling_follow(struct polling *polling, struct call_site *site, struct 
 	if (!polling->first_failure)
 		STORE(polling->first_failure, call.start);
 	polling->start = began;
-	polling->polls = goes_on ? polling->polls + 1 : 1;
+	polling->loop_polls = goes_on ? polling->loop_polls + 1 : 1;
 	begin_batch(polling, site);
 	return began;
 }
