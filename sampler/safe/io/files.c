@@ -42,17 +42,15 @@ static const char **name_at(uint32_t number)
 
 static uint32_t find_or_add(uint32_t limit)
 {
-	uint64_t key = 0;
-	for (const char *c = path; *c; c++)
-		key = raw_mix(key << 8 ^ key >> 56 ^ (uint8_t)*c);
-	uint32_t number = (uintptr_t)map_get(&numbers, key | 1);
+	uint64_t key = text_key(0, path);
+	uint32_t number = (uintptr_t)map_get(&numbers, key);
 	if (number || names.count >= limit)
 		return number;
 	const char **name = pool_prepare(&names, sizeof *name);
 	if (!name || !(*name = strings_keep(&strings, path)))
 		return NO_FILE;
 	number = pool_publish(&names) + 1;
-	map_put(&numbers, key | 1, (void *)(uintptr_t)number);
+	map_put(&numbers, key, (void *)(uintptr_t)number);
 	return number;
 }
 
@@ -71,7 +69,7 @@ static void fold_numbers(void)
 // exist, and those must not use up a share.
 static uint32_t number_of_path(bool exists)
 {
-	uint32_t share = MIN(MAX(NAMES_OF_JOB / MAX(process.size, 1), FEWEST_NAMES), MOST_NAMES);
+	uint32_t share = process_share(NAMES_OF_JOB, FEWEST_NAMES, MOST_NAMES);
 	uint32_t spared = exists ? 0 : share / 2, number = find_or_add(share - spared);
 	if (number)
 		return number;

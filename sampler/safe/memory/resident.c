@@ -29,14 +29,12 @@ void resident_after_fork(void)
 
 static uint64_t number_after(const char *text, const char *label)
 {
-	size_t length = strlen(label), size = strlen(text);
-	for (const char *at = text; at + length < text + size; at++)
-		if (*at == *label && !memcmp(at, label, length)) {
-			for (at += length; *at == ' ' || *at == '\t';)
-				at++;
-			return text_take_number(&at);
-		}
-	return 0;
+	const char *at = strstr(text, label);
+	if (!at)
+		return 0;
+	for (at += strlen(label); *at == ' ' || *at == '\t';)
+		at++;
+	return text_take_number(&at);
 }
 
 static uint64_t slot_ns(void)
@@ -94,8 +92,8 @@ uint64_t resident_write(struct raw_writer *writer, bool whole)
 	for (uint32_t i = whole ? 0 : resident.written; i < resident.count; i++)
 		put(writer, i, resident.slots[i]);
 	put(writer, resident.count, resident.last);
-	resident.written =
-		resident.count ? resident.count - 1 : 0; // the last slot may still change
+	// The last slot may still change.
+	resident.written = resident.count ? resident.count - 1 : 0;
 	resident.written_kib = resident.last.kib;
 	return resident.peak_kib;
 }

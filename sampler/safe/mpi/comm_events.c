@@ -17,8 +17,7 @@ enum {
 struct comm_log *comm_log_create(uint64_t first_ticks)
 {
 	struct comm_log *log = sys_map(sizeof *log);
-	uint32_t entries = ENTRIES_OF_JOB / (process.size > 0 ? process.size : 1);
-	entries = MIN(MAX(entries, FEWEST_ENTRIES), MOST_ENTRIES);
+	uint32_t entries = process_share(ENTRIES_OF_JOB, FEWEST_ENTRIES, MOST_ENTRIES);
 	if (log) {
 		log->first_ticks = first_ticks;
 		log_init(&log->entries, sizeof(struct comm_log_entry), entries);

@@ -52,10 +52,22 @@ static void take_lock(void)
 		continue;
 }
 
+// Makes them neighbours. NULL stands for an end of the queue.
+static void join(struct queue *queue, struct posting *earlier, struct posting *later)
+{
+	if (earlier)
+		earlier->next = later;
+	else
+		queue->first = later;
+	if (later)
+		later->previous = earlier;
+	else
+		queue->last = earlier;
+}
+
 static void dequeue(struct posting *posting)
 {
-	*(posting->previous ? &posting->previous->next : &posting->queue->first) = posting->next;
-	*(posting->next ? &posting->next->previous : &posting->queue->last) = posting->previous;
+	join(posting->queue, posting->previous, posting->next);
 }
 
 // Requests mostly complete in the order of posting or in its reverse.
@@ -66,10 +78,8 @@ static void enqueue(struct queue *queue, struct posting *posting)
 	while (before && before->order > posting->order)
 		before = before->previous;
 	posting->queue = queue;
-	posting->previous = before;
-	posting->next = before ? before->next : queue->first;
-	*(before ? &before->next : &queue->first) = posting;
-	*(posting->next ? &posting->next->previous : &queue->last) = posting;
+	join(queue, posting, before ? before->next : queue->first);
+	join(queue, before, posting);
 }
 
 static struct posting *posting_create(void)

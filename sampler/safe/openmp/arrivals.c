@@ -12,11 +12,6 @@ enum {
 };
 #define LONGEST_ARRIVAL ((1ULL << ARRIVAL_BITS) - 1)
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
-
 static uint64_t tag_of(const struct member *member)
 {
 	return member->phase & ((1 << PHASE_BITS) - 1);
@@ -33,10 +28,10 @@ void omp_offer_arrival(struct member *member)
 {
 	if (member->size == 1 || ticks_to_ns(member->arrival) < SHORTEST_OFFER_NS)
 		return;
-	uint64_t arrival = least(member->arrival, LONGEST_ARRIVAL);
+	uint64_t arrival = MIN(member->arrival, LONGEST_ARRIVAL);
 	uint64_t share =
 		member->arrival_locked
-			? (least(member->arrival_locked, arrival) * WHOLE_SHARE + arrival / 2) /
+			? (MIN(member->arrival_locked, arrival) * WHOLE_SHARE + arrival / 2) /
 				  arrival
 			: 0;
 	uint64_t offer = (tag_of(member) << ARRIVAL_BITS | arrival) << SHARE_BITS | share;
@@ -61,10 +56,10 @@ void omp_class_wait(const struct construct *construct, uint64_t ticks, uint64_t 
 		uneven = ns > OWN_COST_NS ? ticks - scaled(ticks, OWN_COST_NS, ns) : 0;
 	} else {
 		uint64_t arrival = arrival_in(longest, member);
-		uneven = least(ticks, ticks_between(member->arrival, arrival));
-		locked = least(uneven,
-			       ticks_between(member->arrival_locked,
-					     arrival * (longest & WHOLE_SHARE) / WHOLE_SHARE));
+		uneven = MIN(ticks, ticks_between(member->arrival, arrival));
+		locked =
+			MIN(uneven, ticks_between(member->arrival_locked,
+						  arrival * (longest & WHOLE_SHARE) / WHOLE_SHARE));
 	}
 	lost[construct->kind == RAW_OMP_SINGLE ? RAW_LIMITED : RAW_IMBALANCE] += uneven - locked;
 	lost[RAW_SYNCHRONISATION] += locked;

@@ -70,7 +70,8 @@ static void charge(struct thread_state *thread, struct construct *construct, str
 		   uint64_t ticks)
 {
 	tree_charge(&thread->tree, node, RAW_CALL_NS, ticks_to_ns(ticks));
-	construct->node = construct->node ? construct->node : node;
+	if (!construct->node)
+		construct->node = node;
 }
 
 // For a construct whose own stack is not to be had: it goes straight under its region.

@@ -61,8 +61,7 @@ static struct ending ending_of(const struct omp_thread *omp, const struct member
 {
 	struct ending ending;
 	if (read_ending(member, &ending)) {
-		ending.ticks = ending.ticks < omp->since ? omp->since : ending.ticks;
-		ending.ticks = ending.ticks > now ? now : ending.ticks;
+		ending.ticks = MIN(MAX(ending.ticks, omp->since), now);
 		return ending;
 	}
 	// Its ending is overwritten only after other teams have run without this worker.
@@ -379,7 +378,8 @@ void omp_begin_barrier(struct thread_state *thread, const struct frame *site, ui
 		construct->sums.totals[RAW_INSTANCES] += member->opener_sp != 0;
 	if (construct && !construct->node)
 		omp_place_here(thread, construct, 0);
-	construct = construct ? construct : member->region;
+	if (!construct)
+		construct = member->region;
 	member->arrival = ticks_between(member->phase_began, now);
 	member->arrival_locked = omp->locked - member->locked_before;
 	if (member->single && ends_single(omp, member, now))

@@ -9,8 +9,7 @@
 enum {
 	OMP_MOST_DEPTH = 8, // of parallel regions
 	OMP_MOST_HELD = 8,
-	OMP_ENDINGS = 4,
-	CACHE_LINE = 64
+	OMP_ENDINGS = 4
 };
 
 struct construct_sums {

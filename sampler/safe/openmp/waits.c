@@ -56,7 +56,8 @@ void omp_take_lock(struct thread_state *thread, const void *id)
 	struct construct *blamed =
 		holder ? omp_construct(thread, construct->kind, construct->frame, holder->index)
 		       : NULL;
-	blamed = blamed ? blamed : construct;
+	if (!blamed)
+		blamed = construct;
 	STORE(omp->waiting, blamed);
 	uint64_t ticks = omp_charge_wait(omp, now);
 	omp->locked += ticks;

@@ -23,8 +23,8 @@ enum {
 	MOST_BYTES = 256 << 20,
 	// Spread over the job, so that each program of one that has several is likely among them.
 	MOST_COPYING_RANKS = 100,
-	FREE_SPACE_SHARE =
-		20, // the disk is the job's: a copy takes at most this part of what is free
+	// The disk is the job's: a copy takes at most this part of what is free.
+	FREE_SPACE_SHARE = 20,
 };
 
 static uint64_t merges_mounts, copied_bytes;
@@ -46,17 +46,14 @@ static bool has_own_mounts(void)
 
 static bool starts_with(const char *text, const char *prefix)
 {
-	return strlen(text) >= strlen(prefix) && !memcmp(text, prefix, strlen(prefix));
+	return !strncmp(text, prefix, strlen(prefix));
 }
 
 static bool is_installed(const char *file)
 {
-	const char *name = file + strlen(file);
-	while (name > file && name[-1] != '/')
-		name--;
 	bool is_systems = starts_with(file, "/usr/") || starts_with(file, "/lib/") ||
 			  starts_with(file, "/lib64/");
-	return file[0] != '/' || starts_with(name, "libsample-") ||
+	return file[0] != '/' || starts_with(strrchr(file, '/'), "/libsample-") ||
 	       (is_systems && !has_own_mounts());
 }
 
@@ -79,10 +76,9 @@ static void choose_path(const struct module *module)
 static bool has_room(uint64_t size)
 {
 	struct statfs disk = {0};
-	struct rlimit limit = {0};
 	sys(SYS_statfs, raw_directory(), &disk);
-	sys(SYS_prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
-	return size < limit.rlim_cur && size <= disk.f_bavail * disk.f_bsize / FREE_SPACE_SHARE;
+	return size < sys_limit(RLIMIT_FSIZE) &&
+	       size <= disk.f_bavail * disk.f_bsize / FREE_SPACE_SHARE;
 }
 
 static void copy_from(long source)

@@ -72,9 +72,7 @@ static size_t number_size(uint64_t number)
 
 static void put_number(struct raw_writer *writer, uint64_t number)
 {
-	for (; number >= 0x80; number >>= 7)
-		writer->block[writer->used++] = (uint8_t)(number | 0x80);
-	writer->block[writer->used++] = (uint8_t)number;
+	writer->used = raw_encode_number(writer->block + writer->used, number) - writer->block;
 }
 
 static void begin_record(struct raw_writer *writer, enum raw_record type, size_t size)
@@ -94,12 +92,6 @@ void raw_writer_put_bytes(struct raw_writer *writer, enum raw_record type, uint6
 	writer->used += size;
 }
 
-static size_t string_length(const char *string)
-{
-	size_t length = strlen(string);
-	return length < RAW_MAX_STRING ? length : RAW_MAX_STRING;
-}
-
 void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struct raw_field *fields,
 		    size_t count)
 {
@@ -107,7 +99,8 @@ void raw_writer_put(struct raw_writer *writer, enum raw_record type, const struc
 	uint64_t numbers[count];
 	size_t size = 0;
 	for (size_t i = 0; i < count; i++) {
-		numbers[i] = fields[i].string ? string_length(fields[i].string) : fields[i].number;
+		numbers[i] = fields[i].string ? MIN(strlen(fields[i].string), RAW_MAX_STRING)
+					      : fields[i].number;
 		size += number_size(numbers[i]) + (fields[i].string ? numbers[i] : 0);
 	}
 	begin_record(writer, type, size);

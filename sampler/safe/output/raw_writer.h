@@ -20,6 +20,15 @@ struct raw_field {
 #define RAW_STRING(text) ((struct raw_field){.string = (text)})
 #define RAW_NUMBER(value) ((struct raw_field){.number = (uint64_t)(value)})
 
+// As LEB128. Returns where it ends.
+static inline uint8_t *raw_encode_number(uint8_t *at, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		*at++ = (uint8_t)(number | 0x80);
+	*at++ = (uint8_t)number;
+	return at;
+}
+
 // Goes on at `offset` of an open file, after writing the header if that is 0.
 void raw_writer_begin(struct raw_writer *writer, int fd, uint64_t offset);
 // The same in the part of a file that begins at `base`. Going past its capacity gives EFBIG.

@@ -45,7 +45,7 @@ static const char *cpu_model(void)
 		if (*end != '\n')
 			continue;
 		*end = '\0';
-		if (strlen(line) >= sizeof label && !memcmp(line, label, sizeof label - 1))
+		if (!strncmp(line, label, sizeof label - 1))
 			model = line + sizeof label - 1;
 		line = end + 1;
 	}

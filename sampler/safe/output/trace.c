@@ -32,7 +32,7 @@ void trace_stop(enum trace_cut why)
 static __attribute__((noinline)) bool make_room(struct trace *trace)
 {
 	if (trace->allowed < LONGEST_EVENT) {
-		uint64_t share = tracing.job_bytes / (process.size > 0 ? process.size : 1);
+		uint64_t share = tracing.job_bytes / MAX(process.size, 1);
 		if (__atomic_add_fetch(&drawn, PIECE, __ATOMIC_RELAXED) > share) {
 			trace_stop(TRACE_FULL);
 			return false;
@@ -48,16 +48,11 @@ static __attribute__((noinline)) bool make_room(struct trace *trace)
 		return false;
 	}
 	trace->last = chunk;
-	STORE(*(full ? &full->next : &trace->first), chunk);
+	if (full)
+		STORE(full->next, chunk);
+	else
+		STORE(trace->first, chunk);
 	return true;
-}
-
-static inline uint8_t *put_number(uint8_t *at, uint64_t number)
-{
-	for (; number >= 0x80; number >>= 7)
-		*at++ = (uint8_t)(number | 0x80);
-	*at++ = (uint8_t)number;
-	return at;
 }
 
 static inline void put_event(struct trace *trace, enum trace_kind kind, uint32_t index,
@@ -69,10 +64,10 @@ static inline void put_event(struct trace *trace, enum trace_kind kind, uint32_t
 		return;
 	struct trace_chunk *chunk = trace->last;
 	uint8_t *first = chunk->bytes + chunk->used;
-	uint8_t *at = put_number(first, (uint64_t)index << TRACE_KIND_BITS | kind);
-	at = put_number(at, trace_step(trace->ticks, ticks));
+	uint8_t *at = raw_encode_number(first, (uint64_t)index << TRACE_KIND_BITS | kind);
+	at = raw_encode_number(at, trace_step(trace->ticks, ticks));
 	for (size_t i = 0; i < count; i++)
-		at = put_number(at, rest[i]);
+		at = raw_encode_number(at, rest[i]);
 	trace->ticks = ticks;
 	trace->allowed -= at - first;
 	STORE(chunk->used, at - chunk->bytes);

@@ -27,13 +27,11 @@ void regions_after_fork(void)
 
 static uint32_t find_or_add(uint32_t parent, const char *name)
 {
-	uint64_t key = parent;
-	for (const char *c = name; *c; c++)
-		key = raw_mix(key << 8 ^ key >> 56 ^ (uint8_t)*c);
-	uint32_t number = (uintptr_t)map_get(&numbers, key | 1);
+	uint64_t key = text_key(parent, name);
+	uint32_t number = (uintptr_t)map_get(&numbers, key);
 	if (number || !sys_lock(&lock, 1000))
 		return number;
-	number = (uintptr_t)map_get(&numbers, key | 1);
+	number = (uintptr_t)map_get(&numbers, key);
 	struct region *region = number || regions.count == RAW_MAX_REGIONS
 					? NULL
 					: pool_prepare(&regions, sizeof *region);
@@ -41,7 +39,7 @@ static uint32_t find_or_add(uint32_t parent, const char *name)
 		region->parent = parent;
 		text_append(region->name, sizeof region->name, name);
 		number = pool_publish(&regions) + 1;
-		map_put(&numbers, key | 1, (void *)(uintptr_t)number);
+		map_put(&numbers, key, (void *)(uintptr_t)number);
 	}
 	sys_unlock(&lock);
 	return number;
@@ -120,8 +118,7 @@ void regions_end(struct thread_regions *own, bool is_main, const char *name)
 		return;
 	}
 	uint32_t depth = own->depth;
-	while (depth &&
-	       memcmp(region_at(own->open[depth - 1].number)->name, name, strlen(name) + 1) != 0)
+	while (depth && strcmp(region_at(own->open[depth - 1].number)->name, name) != 0)
 		depth--;
 	if (!depth) {
 		process_lose(RAW_LOST_REGION_ENDS);

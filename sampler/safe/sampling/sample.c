@@ -83,7 +83,7 @@ static struct gap measure_gap(struct thread_state *thread, struct overflow *over
 		times_divide_gap(times, gap_ns, wall_ns, events_scheduled_ns(&thread->events));
 	if (is_timer && overflow->time_ns > sure_ns) {
 		uint64_t beyond = overflow->time_ns - sure_ns;
-		overflow->time_ns -= gap.stalled < beyond ? gap.stalled : beyond;
+		overflow->time_ns -= MIN(gap.stalled, beyond);
 		overflow->weight = overflow->time_ns;
 	}
 	return gap;

@@ -70,8 +70,10 @@ struct thread_state *thread_take(void)
 {
 	struct thread_state *thread = NULL;
 	if (sys_lock(&lock, 1000)) {
-		thread = threads.count >= FRESH_THREADS || sys_memory_is_limited() ? reuse() : NULL;
-		thread = thread ? thread : create();
+		if (threads.count >= FRESH_THREADS || sys_memory_is_limited())
+			thread = reuse();
+		if (!thread)
+			thread = create();
 		if (thread) {
 			thread->taken = true;
 			thread->is_programs |= !is_in_mpi(own_thread);

@@ -43,8 +43,7 @@ static void coarsen_to_hold(struct timeline *timeline, uint64_t ticks)
 void timeline_begin_thread(struct timeline *timeline, uint64_t now)
 {
 	if (!timeline->start) {
-		uint32_t share = SLOTS_OF_JOB / (process.size > 0 ? process.size : 1);
-		timeline->capacity = MIN(MAX(share, FEWEST_SLOTS), RAW_MAX_SLOTS);
+		timeline->capacity = process_share(SLOTS_OF_JOB, FEWEST_SLOTS, RAW_MAX_SLOTS);
 		while (timeline->shift < 32 && ticks_to_ns(1ULL << timeline->shift) < FIRST_SLOT_NS)
 			timeline->shift++;
 		STORE(timeline->start, now);
@@ -123,23 +122,21 @@ void timeline_sample(struct timeline *timeline, uint32_t node, uint64_t since, u
 void timeline_write(struct raw_writer *writer, struct timeline *timeline, uint32_t nodes,
 		    bool whole)
 {
-	static char text[SLOTS_A_RECORD * 4 + 1];
+	static uint8_t text[SLOTS_A_RECORD * 4 + 1];
 	uint32_t first = __atomic_exchange_n(&timeline->changed, RAW_MAX_SLOTS, __ATOMIC_ACQ_REL);
 	uint32_t shift = LOAD(timeline->shift), end = LOAD(timeline->end);
 	for (first = whole ? 0 : first; first < end; first += SLOTS_A_RECORD) {
-		char *at = text;
+		uint8_t *at = text;
 		for (uint32_t slot = first; slot < end && slot < first + SLOTS_A_RECORD; slot++) {
 			uint32_t value = LOAD(timeline->slots[slot]);
 			if (value >> 2 >= nodes) {
 				value = 0;
 				STORE(timeline->changed, 0); // to be written again, after its node
 			}
-			for (value++; value >= 0x80; value >>= 7)
-				*at++ = (char)(value | 0x80);
-			*at++ = (char)value;
+			at = raw_encode_number(at, value + 1);
 		}
 		*at = '\0';
 		raw_put(writer, RAW_TIMELINE, RAW_NUMBER(timeline->start), RAW_NUMBER(shift),
-			RAW_NUMBER(first), RAW_STRING(text));
+			RAW_NUMBER(first), RAW_STRING((char *)text));
 	}
 }

@@ -53,7 +53,7 @@ static void read_build_id(struct module *module, uint64_t address, uint64_t size
 {
 	static _Alignas(8) char notes[MAX_NOTES];
 	uint64_t note = (uint64_t)notes;
-	size = size < sizeof notes ? size : sizeof notes;
+	size = MIN(size, sizeof notes);
 	if (!sys_copy(notes, address, size))
 		return;
 	for (uint64_t end = note + size; note + sizeof(ElfW(Nhdr)) <= end;) {
@@ -79,12 +79,11 @@ struct module modules_describe(uint64_t bias, const ElfW(Phdr) * headers, unsign
 	for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
 		uint64_t start = bias + header->p_vaddr, end = start + header->p_memsz;
 		if (header->p_type == PT_LOAD) {
-			module.start = start < module.start ? start : module.start;
-			module.end = end > module.end ? end : module.end;
+			module.start = MIN(start, module.start);
+			module.end = MAX(end, module.end);
 			if ((header->p_flags & (PF_X | PF_W)) == PF_X) {
-				module.code_start =
-					start < module.code_start ? start : module.code_start;
-				module.code_end = end > module.code_end ? end : module.code_end;
+				module.code_start = MIN(start, module.code_start);
+				module.code_end = MAX(end, module.code_end);
 			}
 		} else if (header->p_type == PT_DYNAMIC) {
 			module.dynamic = start;
@@ -101,8 +100,7 @@ struct module modules_describe(uint64_t bias, const ElfW(Phdr) * headers, unsign
 static bool is_same(const struct module *a, const struct module *b)
 {
 	return a->bias == b->bias && a->size == b->size && a->mtime_ns == b->mtime_ns &&
-	       !memcmp(a->build_id, b->build_id, sizeof a->build_id) &&
-	       strlen(a->path) == strlen(b->path) && !memcmp(a->path, b->path, strlen(a->path));
+	       !memcmp(a->build_id, b->build_id, sizeof a->build_id) && !strcmp(a->path, b->path);
 }
 
 static struct module *remember(struct module found, const char *path)
@@ -143,8 +141,7 @@ struct module *modules_add_named(const char *name)
 static bool copy_string(char *to, size_t size, uint64_t address)
 {
 	for (size_t done = 0, part; done < size - 1; done += part) {
-		part = SMALLEST_PAGE - (address + done) % SMALLEST_PAGE;
-		part = part < size - 1 - done ? part : size - 1 - done;
+		part = MIN(SMALLEST_PAGE - (address + done) % SMALLEST_PAGE, size - 1 - done);
 		if (!sys_copy(to + done, address + done, part))
 			return false;
 		to[done + part] = '\0';

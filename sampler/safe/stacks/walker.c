@@ -9,8 +9,7 @@ static void enter_stack(struct walker *walker)
 	uint64_t sp = walker->registers.value[ARCH_SP];
 	bool own = sp > walker->extent.low + ARCH_RED_ZONE && sp < walker->extent.high;
 	// The page below the stack pointer's may not exist yet, so the red zone stops there.
-	uint64_t low = sp - ARCH_RED_ZONE < (sp & -SMALLEST_PAGE) ? sp & -SMALLEST_PAGE
-								  : sp - ARCH_RED_ZONE;
+	uint64_t low = MAX(sp - ARCH_RED_ZONE, sp & -SMALLEST_PAGE);
 	walker->readable =
 		own ? (struct stack_extent){low, walker->extent.high} : (struct stack_extent){0, 0};
 }

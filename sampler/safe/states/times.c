@@ -212,15 +212,15 @@ void times_refresh(struct times *times, struct explained explained, bool kernel_
 	uint64_t pauses = kernel + step.waiting + awake;
 	uint64_t unexplained = excess(step.wall, excess(explained.all, times->explained.all));
 	if (pauses) {
-		uint64_t outside = unexplained < pauses ? unexplained : pauses;
+		uint64_t outside = MIN(unexplained, pauses);
 		times->outside_kernel += scaled(kernel, outside, pauses);
 		times->by_kernel.outside_waiting += scaled(step.waiting, outside, pauses);
 		times->by_kernel.outside_blocked += scaled(awake, outside, pauses);
 	}
 	unexplained = excess(unexplained, pauses);
-	times->by_kernel.outside_blocked += unexplained < asleep ? unexplained : asleep;
-	total.waiting =
-		times->by_kernel.total.waiting + step.waiting; // a failed reading must not undo it
+	times->by_kernel.outside_blocked += MIN(unexplained, asleep);
+	// A failed reading must not undo the time waited.
+	total.waiting = times->by_kernel.total.waiting + step.waiting;
 	times->by_kernel.total = total;
 	times->explained = explained;
 	add_lost_cpu(times);

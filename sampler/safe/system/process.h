@@ -69,6 +69,12 @@ static inline void process_lose(enum raw_loss reason)
 	__atomic_fetch_add(&process.lost[reason], 1, __ATOMIC_RELAXED);
 }
 
+// This rank's part of an amount that the ranks of a job share evenly, within limits.
+static inline uint32_t process_share(uint32_t of_job, uint32_t fewest, uint32_t most)
+{
+	return MIN(MAX(of_job / MAX(process.size, 1), fewest), most);
+}
+
 // False also in a vfork child, which borrows this memory and must leave it alone.
 static inline bool process_is_recording(void)
 {

@@ -16,8 +16,7 @@ enum {
 
 static uint64_t memory_limit(void)
 {
-	uint64_t space = sys_limit(RLIMIT_AS), data = sys_limit(RLIMIT_DATA);
-	return space < data ? space : data;
+	return MIN(sys_limit(RLIMIT_AS), sys_limit(RLIMIT_DATA));
 }
 
 bool sys_memory_is_limited(void)

@@ -33,6 +33,7 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 enum {
+	CACHE_LINE = 64,
 	SMALLEST_PAGE = 4096,
 	NS_PER_US = 1000,
 	NS_PER_MS = 1000000,

@@ -1,6 +1,8 @@
 // Bounded strings and numbers, where stdio and the locale are out of reach. Signal-safe.
 #pragma once
 
+#include "format/raw.h"
+
 #include <stdint.h>
 #include <string.h>
 
@@ -34,6 +36,14 @@ static inline void text_append_digits(char *text, size_t size, uint64_t number, 
 static inline void text_append_number(char *text, size_t size, uint64_t number)
 {
 	text_append_digits(text, size, number, 10);
+}
+
+// A key for a map, and so never 0.
+static inline uint64_t text_key(uint64_t seed, const char *text)
+{
+	for (; *text; text++)
+		seed = raw_mix(seed << 8 ^ seed >> 56 ^ (uint8_t)*text);
+	return seed | 1;
 }
 
 // Reads a number and steps over the character after it.
