@@ -119,7 +119,7 @@ static inline uint64_t arch_code_address(uint64_t return_address)
 	return x30;
 }
 
-// The rest of this block is explained in x86_64/arch.h.
+// What has no comment from here on is explained in x86_64/arch.h.
 enum {
 	ARCH_LINUX_DEFERS_TIMERS = 5 << 8 | 16,
 	ARCH_CODE_BEFORE = 4

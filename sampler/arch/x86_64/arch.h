@@ -132,7 +132,7 @@ enum {
 	X(pause) X(pipe) X(poll) X(readlink) X(rename) X(rmdir) X(select) X(stat) X(unlink) X(vfork)
 
 enum {
-	ARCH_CODE_BEFORE = 32 // bytes that the two functions below may read before `end`
+	ARCH_CODE_BEFORE = 32 // bytes that the functions below may read before `end`
 };
 
 typedef bool arch_memory_reader(void *to, uint64_t address, size_t size);

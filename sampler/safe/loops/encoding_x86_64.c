@@ -2,6 +2,7 @@
 
 // What follows each opcode. m: a ModRM byte. b: an immediate of 1 byte, z: of 2 or 4, v: of 2, 4 or
 // 8, d: of 4. B and Z: both. u: a ModRM byte, and for a test an immediate. A dot: nothing.
+// An exclamation mark: the instruction is not known here.
 static const char first_map[] = "mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!mmmmbz!!"
 				"!!!!!!!!!!!!!!!!................!!!m!!!!zZbB!!!!bbbbbbbbbbbbbbbb"
 				"BZ!Bmmmmmmmm!m!!..........!.!!!!!!!!....bz......bbbbbbbbvvvvvvvv"

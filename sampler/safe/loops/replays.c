@@ -211,7 +211,6 @@ static void log_replay(const struct replay *replay, const struct capture *captur
 static void run(const struct capture *capture)
 {
 	static struct replay replay;
-
 	if (!replay_run(&replay, capture)) {
 		count_replay(capture, &capture->registers.pc, 1);
 		return;

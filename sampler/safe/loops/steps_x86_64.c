@@ -322,7 +322,7 @@ static void decode_extension(struct decoder *it)
 	compute(it, ACTION_ADD, reg, OPERAND, STEP_ZERO, 0);
 }
 
-// These return false for a vector instruction.
+// This and the next return false for a vector instruction.
 static bool decode_second_map(struct decoder *it)
 {
 	int reg = general(it, it->code.reg);

@@ -75,8 +75,7 @@ static struct channel *add_channel(uint64_t id, uint64_t communicator, int peer)
 	return channel;
 }
 
-// Needs the lock. Sets the event's channel and numbering, and what its sequence
-// starts from.
+// Needs the lock. Sets the event's channel and numbering, and what its sequence starts from.
 static void place(struct comm_event *event, const struct envelope *envelope, uint64_t key)
 {
 	struct tag_class *class = find_or_add(

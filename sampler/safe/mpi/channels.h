@@ -40,16 +40,15 @@ static inline uint64_t add_to_total(uint64_t *total, uint64_t amount)
 	return *total - amount;
 }
 
-// Fills in the event of an envelope without wildcards, posted at `posted` ticks. At a
-// limit it has no channel.
+// Fills in the event of an envelope without wildcards; `posted` is in ticks. At a limit the event
+// has no channel.
 void channel_number(struct comm_event *event, const struct envelope *envelope, uint64_t posted);
 // Makes it one whose partner cannot be found.
 void channel_unpair(struct comm_event *event);
 // Gives the number of a cancelled receive to those posted after it.
 void channel_withdraw(const struct comm_event *event);
 
-// The event's sequence, less the receives before it that were cancelled since it was
-// posted.
+// The event's sequence, less the earlier receives that were cancelled since it was posted.
 static inline uint64_t channel_final_sequence(const struct comm_event *event)
 {
 	const struct numbering *numbering = event->numbering;

@@ -132,8 +132,7 @@ void comm_log_close_call(struct comm_log *log, const struct ended_call *call)
 {
 	uint32_t count = log->count;
 	log->count = 0;
-	// The trace has the communication events that did not fit already, and needs their call
-	// next.
+	// The events that did not fit are in the trace already, and their call must follow.
 	if (count > MOST_COMM_EVENTS) {
 		record(log, call, log->ended, MOST_COMM_EVENTS, count);
 		return;

@@ -1,7 +1,6 @@
 #include "sampler/safe/openmp/arrivals.h"
 
-// An offer is one word: the phase, the time to arrive, and how many 63rds of that went in waits for
-// locks.
+// An offer is one word: the phase, the arrival, and the 63rds of it that went in waits for locks.
 enum {
 	PHASE_BITS = 14,
 	ARRIVAL_BITS = 44,

@@ -1,6 +1,6 @@
-// Tells why a thread waited at a barrier. Each member offers its time to arrive, the time that it
-// took to get there. What another's exceeds it by is imbalance, or synchronisation as far as that
-// one waited for locks. The rest is what the barrier costs. Signal-safe.
+// Tells why a thread waited at a barrier. Each member offers its arrival, the time that it took to
+// get there. The longest arrival less the thread's own is imbalance, or synchronisation as far as
+// the slowest member waited for locks. The rest of the wait is what the barrier costs. Signal-safe.
 #pragma once
 
 #include "sampler/safe/openmp/thread.h"

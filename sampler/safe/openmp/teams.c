@@ -37,7 +37,7 @@ static uint64_t all_lost(const struct construct_sums *sums)
 	return ticks;
 }
 
-// Time to arrives say nothing where threads run tasks inside the barrier.
+// Arrivals say nothing where threads run tasks inside the barrier.
 static uint64_t longest_of(const struct member *member)
 {
 	return member->size == 1               ? 0

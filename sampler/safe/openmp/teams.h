@@ -1,5 +1,5 @@
 // Parallel regions and their barriers, as either runtime reports them. Signal-safe. The calling
-// thread's thread state must be busy.
+// thread must be busy.
 #pragma once
 
 #include "sampler/safe/sampling/thread_state.h"
@@ -25,8 +25,7 @@ void omp_note_single(struct thread_state *thread, const struct frame *site, bool
 // Returns its length.
 uint64_t omp_charge_wait(struct omp_thread *omp, uint64_t now);
 
-// These three are for any thread state. The first is for a thread that turns up in the program's
-// code.
+// These three need no member. The first is for a waiting thread found in the program's code.
 void omp_abandon_wait(struct thread_state *thread);
 void omp_end_thread(struct thread_state *thread);
 // The node for a sample in that frame if the thread is waiting, or else NULL.

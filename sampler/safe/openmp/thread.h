@@ -50,7 +50,7 @@ struct team {
 
 	const struct frame *frame;
 	uint64_t began;
-	uint64_t longest[2]; // the longest time to arrive to a barrier, by the parity of its phase
+	uint64_t longest[2]; // offer of an arrival (arrivals.h), by the parity of its phase
 	uint32_t serial;
 	uint16_t single_phase; // in which a thread waits for a single
 	bool has_tasks, is_hooked;
@@ -63,7 +63,7 @@ struct team {
 	} endings[OMP_ENDINGS];
 
 	_Alignas(CACHE_LINE) struct thread_state *master;
-	uint32_t master_number; // as its thread state's own is on a line that keeps changing
+	uint32_t master_number; // a copy, as the master's own cache line keeps changing
 	uint32_t runtime;       // for gomp.c
 
 	// The master's stack above the region stands still, so a worker walks it when it needs to.
@@ -82,7 +82,7 @@ struct member {
 	uint16_t phase;
 	bool is_hooked;
 	uint64_t phase_began, locked_before;
-	uint64_t arrival, arrival_locked; // to its last barrier
+	uint64_t arrival, arrival_locked; // at its last barrier, as in arrivals.h
 	struct construct *single;         // the last one of this phase
 	uint64_t single_began, single_waited_before;
 	bool runs_single;

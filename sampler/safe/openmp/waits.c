@@ -6,8 +6,8 @@
 enum {
 	HOLDER_BITS = 10,
 	CONTENDED_NS = 500,
-	// An activity is the index of a task's frame, this, and from bit 32 a construct's index
-	// + 1.
+	// In an activity. Below it is the index of the task's frame, and from bit 32 on the
+	// index of the wait's construct + 1.
 	IS_NEW = 1 << 30,
 };
 

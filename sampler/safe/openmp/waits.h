@@ -1,5 +1,4 @@
-// Locks, tasks and the waits for them. Signal-safe. The calling thread's thread state must be busy,
-// and in a team.
+// Locks, tasks and the waits for them. Signal-safe. The calling thread must be busy, and in a team.
 #pragma once
 
 #include "sampler/safe/sampling/thread_state.h"

@@ -66,8 +66,8 @@ void host_file_open(const struct status *status)
 	bool may_wait = file.current.header.size && status->ending == RAW_RUNNING;
 	file.fd = open_in_directory(may_wait ? 0 : O_CREAT);
 	if (file.fd == -ENOENT && may_wait) {
-		file.current.header.size =
-			0; // its generation goes on, as the file may only have moved
+		// Its generation goes on, as the file may only have moved.
+		file.current.header.size = 0;
 		return;
 	}
 	if (file.fd < 0) {

@@ -1,6 +1,5 @@
 // Every MPI call and OpenMP construct of a thread, kept until the helper has written it
-// (format/trace.h). Signal-safe; only the thread adds, from its handler or while it is
-// busy.
+// (format/trace.h). Signal-safe; only the thread adds, from its handler or while it is busy.
 #pragma once
 
 #include "format/trace.h"
@@ -57,6 +56,6 @@ void trace_stop(enum trace_cut why);
 // These add to the calling thread's trace.
 void trace_add_span(enum trace_kind kind, uint32_t index, uint64_t start, uint64_t end);
 void trace_add_call(const struct ended_call *call, const struct comm_event *ended, uint32_t count);
-// One that the open call has no room for.
+// Also for an event that the open call has no room for.
 void trace_add_comm_event(const struct comm_event *event);
 void trace_end_polls(void);

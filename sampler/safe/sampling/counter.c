@@ -9,8 +9,8 @@
 
 int counter_open(struct counter *counter, const struct event_spec *spec, uint64_t period)
 {
-	// The first thread can try without being in another's way, which shows whether more
-	// descriptors would help.
+	// Without descriptors to spare, an only thread still tries: it is in no other's way, and
+	// the result shows whether more descriptors would help.
 	bool may_keep = descriptors_to_spare();
 	if (!may_keep && threads_count() > 1)
 		return -EMFILE;

@@ -120,8 +120,8 @@ static void charge_gap(struct thread_state *thread, struct node *node, uint64_t 
 			: 0;
 	if (!node || blocked <= SHORTEST_SLEEP_NS || !thread->is_programs)
 		return;
-	// Frequent looks cost 3% of a core, so not for what may have been in a call, as in
-	// MPI_Init.
+	// Frequent looks cost 3% of a core, so a sleep that may have been in a call, such as
+	// MPI_Init, starts none.
 	if (gap.blocked > in_calls && looks_hurry(gap.blocked - in_calls))
 		helper_wake();
 	remember_sleep(thread, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
@@ -212,8 +212,8 @@ static void record_kernel_time(struct thread_state *thread, struct kernel_time t
 			       const ucontext_t *context)
 {
 	struct node *node = NULL, *frame_node;
-	if (is_busy(thread, context) &&
-	    time.here_ns) { // our own system calls, as for a file's name
+	if (is_busy(thread, context) && time.here_ns) {
+		// Our own system calls, as for a file's name.
 		cell_add(thread->profiler_cells[RAW_SAMPLED_NS], time.here_ns);
 	} else if (time.here_ns && !thread->open_site) {
 		struct walker walker;

@@ -15,8 +15,8 @@ enum {
 	GUARD_SIZE = 64 << 10
 };
 
-// After this many threads in a row that each cost less than opening their events several times,
-// the next is taken to be like them.
+// Opening its events is a large part of a short thread's cost. After this many short threads in a
+// row, the next is taken to be short too.
 enum {
 	SHORT_THREAD_NS = 500 * NS_PER_US,
 	SHORT_THREADS_IN_A_ROW = 64

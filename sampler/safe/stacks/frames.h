@@ -14,8 +14,8 @@ struct frame {
 };
 
 enum {
-	FRAME_UNKNOWN = 0
-}; // the index that stands for all code outside any module
+	FRAME_UNKNOWN = 0 // the index that stands for all code outside any module
+};
 
 // Where the dynamic linker is loaded: its entry point has no unwind table, and ends stacks.
 extern uint64_t frames_linker_bias;

@@ -82,6 +82,6 @@ int __clone(int (*function)(void *), void *stack_top, int flags, void *argument,
 void sys_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns);
 void sys_wake(uint32_t *word);
 
-// A lock for short work that never blocks. Taking it fails after about patience_ms.
+// A lock whose holder does only short work. Taking it fails after about patience_ms.
 bool sys_lock(uint32_t *lock, unsigned patience_ms);
 void sys_unlock(uint32_t *lock);
