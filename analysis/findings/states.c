@@ -38,9 +38,8 @@ static double *named_as_causes(const struct analysis *analysis, int activity)
 		waited[id] += wait->seconds;
 		named[id] += wait->seconds / MAX(MIN(wait->ranks, run_of(profile)->ranks - 1), 1);
 	}
-	struct analysis of_waits = {.base_s = analysis->overview->all_s};
 	for (int id = 0; id <= functions; id++)
-		if (!analysis_is_worth(&of_waits, waited[id]))
+		if (!is_worth_finding(waited[id], analysis->overview->all_s))
 			named[id] = 0;
 	return named;
 }
@@ -63,8 +62,7 @@ static bool is_in_packages_constructor(const struct profile *profile, int contex
 	for (; context != NONE; context = context_at(profile, context)->parent) {
 		int id = function_in(profile, context)->module;
 		module = id == NONE ? NULL : module_at(profile, id);
-		if (module && module->path && module->path[0] == '/' &&
-		    !path_is_packaged(module->path))
+		if (module && module->path[0] == '/' && !path_is_packaged(module->path))
 			return false;
 	}
 	return module && g_str_has_prefix(module->name, "ld-");
