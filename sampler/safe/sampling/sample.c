@@ -18,7 +18,7 @@ void sample_begin_thread(struct thread_state *thread)
 	uint64_t now = ticks_now();
 	thread->first_ticks = now;
 	timeline_begin_thread(&thread->timeline, now);
-	kernel_ticks_begin_thread(&thread->kernel_ticks);
+	kernel_ticks_begin_thread(&thread->kernel_ticks, !thread->number);
 	thread->last_sample = (struct last_sample){
 		.ticks = now,
 		.call_ticks = thread->call_ticks,
@@ -83,7 +83,7 @@ static struct gap measure_gap(struct thread_state *thread, struct overflow *over
 		times_divide_gap(times, gap_ns, wall_ns, events_scheduled_ns(&thread->events));
 	if (is_timer && overflow->time_ns > sure_ns) {
 		uint64_t beyond = overflow->time_ns - sure_ns;
-		overflow->time_ns -= gap.stalled < beyond ? gap.stalled : beyond;
+		overflow->time_ns -= MIN(gap.stalled, beyond);
 		overflow->weight = overflow->time_ns;
 	}
 	return gap;
@@ -120,8 +120,8 @@ static void charge_gap(struct thread_state *thread, struct node *node, uint64_t 
 			: 0;
 	if (!node || blocked <= SHORTEST_SLEEP_NS || !thread->is_programs)
 		return;
-	// Frequent looks cost 3% of a core, so not for what may have been in a call, as in
-	// MPI_Init.
+	// Frequent looks cost 3% of a core, so a sleep that may have been in a call, such as
+	// MPI_Init, starts none.
 	if (gap.blocked > in_calls && looks_hurry(gap.blocked - in_calls))
 		helper_wake();
 	remember_sleep(thread, (struct interval){start, now, blocked, 0, RAW_BLOCKED});
@@ -198,7 +198,7 @@ static void charge_kernel(struct thread_state *thread, struct node *node, struct
 	cell_add(cell, time.here_ns);
 	if (time.growth_kib)
 		tree_charge(tree, node, RAW_GROWTH_KIB, time.growth_kib);
-	else if (reason == REASON_PAGE_FAULT)
+	else if (time.is_refault && reason == REASON_PAGE_FAULT)
 		tree_charge(tree, node, RAW_REFAULT_NS, time.here_ns);
 	// Samples of user code may lie between, so the time is not known to be in one piece.
 	uint64_t start = MIN(thread->last_sample.ticks, thread->last_sample.kernel_ticks);
@@ -212,8 +212,8 @@ static void record_kernel_time(struct thread_state *thread, struct kernel_time t
 			       const ucontext_t *context)
 {
 	struct node *node = NULL, *frame_node;
-	if (is_busy(thread, context) &&
-	    time.here_ns) { // our own system calls, as for a file's name
+	if (is_busy(thread, context) && time.here_ns) {
+		// Our own system calls, as for a file's name.
 		cell_add(thread->profiler_cells[RAW_SAMPLED_NS], time.here_ns);
 	} else if (time.here_ns && !thread->open_site) {
 		struct walker walker;
