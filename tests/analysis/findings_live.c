@@ -171,24 +171,24 @@ static void a_sleep_is_found_and_a_join_is_not(void **state G_GNUC_UNUSED)
 static void an_unoptimised_loop_is_found(void **state G_GNUC_UNUSED)
 {
 	build("gcc", "loops");
-	const char *out = profile("./loops polynomial 70000");
+	const char *out = profile("./loops polynomial");
 	assert_place(first("unoptimized"), "polynomial", "loops.c", "polynomial's loop");
 	assert_near(severity("unoptimized"), percent(number_after(out, "seconds")) / 2, 3);
 
 	build("gcc -O1", "loops");
-	profile("./loops polynomial 70000");
+	profile("./loops polynomial");
 	assert_null(found("unoptimized"));
 }
 
 static void a_scalar_loop_is_found_until_it_is_vectorised(void **state G_GNUC_UNUSED)
 {
 	build("gcc -O2", "loops");
-	const char *out = profile("./loops polynomial 200000");
+	const char *out = profile("./loops polynomial");
 	assert_place(first("not_vectorized"), "polynomial", "loops.c", "polynomial's loop");
 	assert_near(severity("not_vectorized"), percent(number_after(out, "seconds")) / 2, 3);
 
 	build("gcc -O3", "loops");
-	profile("./loops polynomial 300000");
+	profile("./loops polynomial");
 	assert_null(found("not_vectorized"));
 }
 
@@ -196,14 +196,16 @@ static void loops_that_stall_are_told_apart(void **state G_GNUC_UNUSED)
 {
 	static const struct {
 		const char *name, *property, *bound;
-		int rounds;
-	} loops[] = {{"divide", "low_ipc", "divider", 12000},
-		     {"chain", "low_ipc", "chain", 24000},
-		     {"chase", "memory_bound", "indirect", 2000}};
+	} loops[] = {{"divide", "low_ipc", "divider"},
+		     {"chain", "low_ipc", "chain"},
+		     {"chase", "memory_bound", "indirect"}};
 	skip_unless_counting_works();
 	build("gcc -O2 -fno-math-errno", "loops");
 	for (size_t i = 0; i < G_N_ELEMENTS(loops); i++) {
-		profile(text("--count ./loops %s %d", loops[i].name, loops[i].rounds));
+		const char *command = text("./loops %s", loops[i].name);
+		must("ROUNDS=%.0f sample-run -q --count-into p %s",
+		     number_after(profile(command), "rounds"), command);
+		report = report_json("p");
 		json_t *finding = first(loops[i].property);
 		assert_place(finding, loops[i].name, "loops.c", text("%s's loop", loops[i].name));
 		assert_string_equal(string_of(finding, "bound"), loops[i].bound);

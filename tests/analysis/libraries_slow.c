@@ -124,8 +124,8 @@ static void rust_has_its_names(void **state G_GNUC_UNUSED)
 		     *flags);
 		json_t *report = report_json("p");
 		assert_non_null(
-			row_of(report, "functions", "name",
-			       "<names::mesh::Cells<f64> as names::mesh::Advance>::advance"));
+			find_row(report, "functions", "name",
+				 "<names::mesh::Cells<f64> as names::mesh::Advance>::advance"));
 		assert_contains(string_of(row_of(report, "functions", "name", "names::mesh::size"),
 					  "compiler"),
 				"rustc");
@@ -142,7 +142,7 @@ static void packed_symbols_and_mapped_sources_are_found(void **state G_GNUC_UNUS
 	     "objcopy --add-section .gnu_debugdata=symbols.xz app && sample-run -q -o ../packed "
 	     "./app");
 	assert_contains(must("sample-annotate -p mapped cubes").out, "x * x * x");
-	assert_non_null(row_of(report_json("packed"), "functions", "name", "cubes"));
+	assert_non_null(find_row(report_json("packed"), "functions", "name", "cubes"));
 }
 
 static void a_stripped_program_has_no_address_on_the_first_screen(void **state G_GNUC_UNUSED)

@@ -1,5 +1,5 @@
 // Usage: chatter STEPS
-// Ranks that meet after every millisecond or so of work. Prints the CPU time of all ranks: spun
+// Ranks that meet after each short piece of work. Prints the CPU time of all ranks: spun
 // away while waiting, and other.
 #include "clocks.h"
 

@@ -1,5 +1,6 @@
-// Usage: loops NAME ROUNDS
-// Loops with one ailment each. Prints the CPU time of the one that ran.
+// Usage: [ROUNDS=N] loops NAME
+// Loops with one ailment each. Runs one by the CPU clock, or for N rounds to repeat an earlier
+// run's work. Prints its CPU time and its rounds.
 #include "clocks.h"
 
 #include <math.h>
@@ -7,10 +8,12 @@
 
 enum {
 	SMALL = 1024,
-	LARGE = 1 << 24
+	LARGE = 1 << 24,
+	BATCH = 200 // of rounds, between looks at the clock
 };
 static double x[SMALL], y[SMALL];
 static unsigned *next;
+static volatile int count = SMALL;
 
 #define KERNEL(name) __attribute__((noinline)) static double name(double a, int n)
 
@@ -50,7 +53,7 @@ int main(int argc, char **argv)
 		double (*run)(double, int);
 	} kernels[] = {
 		{"polynomial", polynomial}, {"divide", divide}, {"chain", chain}, {"chase", chase}};
-	if (argc != 3)
+	if (argc != 2)
 		return 2;
 	for (int i = 0; i < SMALL; i++)
 		x[i] = 1 + i % 7;
@@ -59,10 +62,16 @@ int main(int argc, char **argv)
 		for (unsigned i = 0; i < LARGE; i++)
 			next[i] = (i * 1664525 + 1013904223) % LARGE;
 	}
-	double start = cpu_s(), a = 0.5;
-	for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++)
-		for (long round = strcmp(argv[1], kernels[k].name) ? 0 : strtol(argv[2], NULL, 10);
-		     round > 0; round--)
-			a = kernels[k].run(a, SMALL + 3 - argc);
-	printf("seconds %f result %g\n", cpu_s() - start, a + y[1]);
+	size_t k = 0;
+	while (strcmp(argv[1], kernels[k].name) != 0)
+		if (++k == sizeof kernels / sizeof *kernels)
+			return 2;
+	const char *given = getenv("ROUNDS");
+	long rounds = 0, wanted = given ? strtol(given, NULL, 10) : 0;
+	// A third of the loop's time can be won, and that must be more than setting up took.
+	double start = cpu_s(), end = start + 0.2 + 3 * start, a = 0.5;
+	for (; wanted ? rounds < wanted : cpu_s() < end; rounds += BATCH)
+		for (int i = 0; i < BATCH; i++)
+			a = kernels[k].run(a, count);
+	printf("seconds %f rounds %ld result %g\n", cpu_s() - start, rounds, a + y[1]);
 }

@@ -37,11 +37,11 @@ static __attribute__((noinline)) void shuffle(std::vector<double> &u)
 int main()
 {
 	std::vector<double> u(100000, 1);
-	while (std::clock() < CLOCKS_PER_SEC / 4)
+	for (auto end = std::clock() + CLOCKS_PER_SEC / 4; std::clock() < end;)
 		relax(u);
-	while (std::clock() < CLOCKS_PER_SEC / 2)
+	for (auto end = std::clock() + CLOCKS_PER_SEC / 4; std::clock() < end;)
 		roots(u);
-	while (std::clock() < 3 * CLOCKS_PER_SEC / 4)
+	for (auto end = std::clock() + CLOCKS_PER_SEC / 4; std::clock() < end;)
 		shuffle(u);
 	return u[1] < 0;
 }

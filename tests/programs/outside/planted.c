@@ -17,6 +17,12 @@ static void *volatile kept;
 static int file;
 static bool is_clean;
 
+// A problem takes as much CPU time on any machine, and its cure none.
+static bool goes_on(double start)
+{
+	return !is_clean && cpu_s() < start + 0.01;
+}
+
 __attribute__((noinline)) void slow_io(void)
 {
 	for (double until = wall_s() + 0.01; !is_clean && wall_s() < until;)
@@ -26,17 +32,21 @@ __attribute__((noinline)) void slow_io(void)
 
 __attribute__((noinline)) void small_io(void)
 {
-	size_t size = is_clean ? sizeof field / 4 : sizeof *field;
-	for (size_t at = 0; at < sizeof field / 4; at += size)
-		if (pread(file, (char *)field + at, size, (off_t)at) < 0)
-			abort();
+	if (is_clean && pread(file, field, sizeof field / 4, 0) < 0)
+		abort();
+	for (double start = cpu_s(); goes_on(start);)
+		for (int i = 0; i < 2000; i++)
+			if (pread(file, &field[i], sizeof *field, i * (off_t)sizeof *field) < 0)
+				abort();
 }
 
+// To no disk, whose speed would be a finding too.
 __attribute__((noinline)) void formatted_io(void)
 {
-	FILE *out = fopen("text", "w");
-	for (int i = 0; !is_clean && i < 40000; i++)
-		fprintf(out, "%.15e\n", i * 0.1);
+	FILE *out = fopen("/dev/null", "w");
+	for (double start = cpu_s(); goes_on(start);)
+		for (int i = 0; i < 5000; i++)
+			fprintf(out, "%.15e\n", i * 0.1);
 	fclose(out);
 }
 
@@ -53,16 +63,17 @@ __attribute__((noinline)) void formatted_io(void)
 
 __attribute__((noinline)) void page_faults(void)
 {
-	for (int i = 0; !is_clean && i < 4; i++)
+	for (double start = cpu_s(); goes_on(start);)
 		munmap(touch_new_pages(8L * MB), 8L * MB);
 }
 
 __attribute__((noinline)) void allocator(void)
 {
-	for (int i = 0; !is_clean && i < 1000000; i++) {
-		kept = malloc(48);
-		free(kept);
-	}
+	for (double start = cpu_s(); goes_on(start);)
+		for (int i = 0; i < 100000; i++) {
+			kept = malloc(48);
+			free(kept);
+		}
 }
 
 // The cure takes as much, but all at the start.
@@ -91,7 +102,7 @@ int main(int argc, char **argv)
 			PROBLEM(page_faults), PROBLEM(allocator), PROBLEM(memory_growth)};
 	is_clean = argc > 2 && !strcmp(argv[2], "clean");
 	file = open("data", O_RDWR | O_CREAT, 0600);
-	if (argc < 2 || write(file, field, sizeof field) < 0)
+	if (argc < 2 || ftruncate(file, sizeof field))
 		return 2;
 	for (int step = 0; step < 50; step++) {
 		for (size_t i = 0; i < sizeof problems / sizeof *problems; i++)
