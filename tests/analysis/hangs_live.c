@@ -1,15 +1,17 @@
 // Jobs that never end explain themselves, while they run and after they are killed.
 #include "tests/sampler/outside_support.h"
 
-// Returns the summary, in one line, from when it first has `sign`. Then ends the job.
+// Returns the summary, in one line, from when it first has `sign`. Then ends the job. Open MPI 4
+// can fail to start while another job removes the directory that they share in $TMPDIR.
 static const char *summary_while_stuck(const char *command, const char *sign)
 {
-	return must("sample-run -q -o p %s >output 2>&1 & job=$!; "
-		    "for try in $(seq 200); do sleep 0.3; [ -e stuck ] || continue; "
-		    "sample-report p 2>&1 | tr -s ' \\n' ' ' >summary; ! grep -q '%s' summary || "
-		    "break; done; "
-		    "sample-report p --json >running.json; kill $job; wait $job; cat summary || ! "
-		    "cat output >&2",
+	return must("mkdir tmp; TMPDIR=$PWD/tmp sample-run -q -o p %s >output 2>&1 & job=$!; "
+		    "until [ -e stuck ]; do kill -0 $job || ! cat output >&2 || exit; "
+		    "sleep 0.1; done; "
+		    "for try in $(seq 200); do sleep 0.3; "
+		    "sample-report p 2>&1 | tr -s ' \\n' ' ' >summary; "
+		    "! grep -q '%s' summary || break; done; "
+		    "sample-report p --json >running.json; kill $job; wait $job; cat summary",
 		    command, sign)
 		.out;
 }
