@@ -42,7 +42,7 @@ static void a_comparison_says_what_was_vectorised(void **state G_GNUC_UNUSED)
 			    "for (int i = 0; i < 1024; i++) x[i] = (y[i] + 1) / (y[i] + 3);\n}\n"
 			    "int main(void) { for (int k = 0; k < 1000000; k++) scale(); }\n");
 	must("cc -O1 -g app.c -o a && cc -O1 -ftree-vectorize -g app.c -o b && "
-	     "sample-run -q -o pa ./a && sample-run -q -o pb ./b");
+	     "sample-run -q -r 1000 -o pa ./a && sample-run -q -r 1000 -o pb ./b");
 	assert_contains(must("sample-diff pa pb | tr -s ' \\n' ' '").out,
 			"It is vectorised in B alone.");
 }

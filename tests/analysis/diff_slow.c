@@ -3,10 +3,11 @@
 
 #include <string.h>
 
+// With enough work for the 50 samples that an IPC needs, in the shortest routine on a fast CPU.
 static void profile_build(const char *name, const char *flags, const char *options)
 {
 	must("mkdir %s.d && cc -O2 %s \"$PROGRAMS/diff/kernels.c\" -o %s.d/app-%s && sample-run -q "
-	     "-r 5000 %s -o %s %s.d/app-%s && rm -r %s.d",
+	     "-r 5000 %s -o %s %s.d/app-%s 8000000 && rm -r %s.d",
 	     name, flags, name, name, options, name, name, name, name);
 }
 
@@ -24,6 +25,12 @@ static double side_of(json_t *record, const char *key, size_t side)
 	return json_number_value(value);
 }
 
+static double lost_cpu_s(const char *profile)
+{
+	return number_of(json_array_get(json_object_get(report_json(profile), "ranks"), 0),
+			 "waiting_s");
+}
+
 static void planted_changes_come_first_with_their_cause(void **state G_GNUC_UNUSED)
 {
 	skip_unless_counting_works();
@@ -33,7 +40,9 @@ static void planted_changes_come_first_with_their_cause(void **state G_GNUC_UNUS
 
 	json_t *comparison = command_json("sample-diff --json plain more"),
 	       *first = first_code(comparison);
-	assert_true(json_is_true(json_object_get(comparison, "significant")));
+	// Wall times do not compare where a busy machine took much of them.
+	if (lost_cpu_s("plain") + lost_cpu_s("more") < number_of(first, "change_s") / 2)
+		assert_true(json_is_true(json_object_get(comparison, "significant")));
 	assert_string_equal(string_of(first, "name"), "assemble");
 	assert_string_equal(string_of(first, "cause"), "instructions");
 	assert_near(side_of(first, "instructions", 1) / side_of(first, "instructions", 0), 6,
@@ -57,7 +66,7 @@ static void planted_changes_come_first_with_their_cause(void **state G_GNUC_UNUS
 	const char *listing =
 		must("sample-diff --annotate ASSEMBLE plain more | grep '// ASSEMBLE'").out;
 	assert_contains(listing,
-			text(" 80.0M    480M    %d |", line_of("diff/kernels.c", "// ASSEMBLE")));
+			text("  160M    960M    %d |", line_of("diff/kernels.c", "// ASSEMBLE")));
 
 	assert_int_equal(
 		shell("sample-diff --fail-above 0.1 --fail-on instructions plain hostile").status,

@@ -61,8 +61,11 @@ static void a_span_has_what_ran_then(void **state G_GNUC_UNUSED)
 		must("cc -O2 -g -I\"$PROGRAMS/profile\" app.c -o app && sample-run -q -o p ./app")
 			.out,
 		"turn ");
-	json_t *before = report_json(text("p --to %f", turn_s / 2)),
-	       *after = report_json(text("p --from %f", turn_s + 0.2));
+	// Spans count from the job's start, and a busy machine starts the program late.
+	double start_s = g_ascii_strtod(
+		must("sqlite3 p/profile.db 'SELECT min(start_s) FROM threads'").out, NULL);
+	json_t *before = report_json(text("p --to %f", start_s + turn_s / 2)),
+	       *after = report_json(text("p --from %f", start_s + turn_s + 0.2));
 	assert_near(run_value(before, "time_s"), turn_s / 2, 0.05 * turn_s);
 	assert_true(json_is_true(json_object_get(json_object_get(before, "run"), "estimated")));
 	json_t *strays[] = {find_row(before, "functions", "name", "late"),
