@@ -7,16 +7,11 @@ An error means little if the ranks were without a CPU, so that has a target too.
 import json
 
 from measuring import Figure, shell
+from workloads import lammps
 
 SHARED_MEMORY = "OMPI_MCA_btl=self,vader"
 TCP = "OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo"
 RUNS_A_ROUND = 3
-
-
-def lammps(cells, steps):
-    shell(f"sed 's/0 10/0 {cells}/g; s/^run.*/run {steps}/' "
-          "/usr/share/lammps/examples/melt/in.melt > in.melt")
-    return "mpirun -np 2 lmp -in in.melt"
 
 
 def hpcc():
@@ -25,7 +20,7 @@ def hpcc():
     return "mpirun -np 2 hpcc"
 
 
-PROGRAMS = [("LAMMPS 256", lambda: lammps(4, 2000)), ("LAMMPS 4000", lambda: lammps(10, 200)),
+PROGRAMS = [("LAMMPS 256", lambda: lammps(2000, 4)), ("LAMMPS 4000", lambda: lammps(200)),
             ("hpcc", hpcc), ("example", lambda: 'mpirun -np 2 "$BUILD/examples/reactor" 60')]
 
 

@@ -2,8 +2,9 @@
 from measuring import shell
 
 
-def lammps(steps=4000):
-    shell(f"sed 's/^run.*/run {steps}/' /usr/share/lammps/examples/melt/in.melt > in.melt")
+def lammps(steps=4000, cells=10):
+    shell(f"sed 's/0 10/0 {cells}/g; s/^run.*/run {steps}/' "
+          "/usr/share/lammps/examples/melt/in.melt > in.melt")
     return "mpirun -np 2 lmp -in in.melt"
 
 
