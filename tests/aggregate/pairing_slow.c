@@ -29,8 +29,7 @@ static void assert_waits_as_printed(json_t *report, const char *key, const char 
 		double least = strstr(*line, "least") ? number_after(*line, "least") : truth;
 		if (found < (1 - share) * least - margin_s ||
 		    found > (1 + share) * truth + margin_s)
-			fail_msg("%s waited %g s, not %g\n%s", name, truth, found,
-				 must("sample-report profile --view mpi --top 0").out);
+			fail_msg("the profile has %g s for: %s", found, *line);
 	}
 }
 

@@ -31,8 +31,7 @@ static bool has_estimates(const char *profile)
 static void every_call_and_message_is_in_the_otf2_archive(void **state)
 {
 	use_mpi(state);
-	must("$MPICC -O1 -g \"$HERE\"/{every_call,point_to_point,collectives}.c "
-	     "\"$HERE\"/{communicators,one_sided,files,newer}.c -o app");
+	must("$MPICC -O1 -g " EVERY_CALL " -o app");
 	assert_contains(must("sample-run --trace -o p $MPIRUN -np 3 ./app").err, "The trace has");
 	must("test ! -e p/raw");
 	const char *totals = otf2_totals();
@@ -105,8 +104,7 @@ static void a_trace_that_is_paired_piece_by_piece_gives_the_same_waits(void **st
 	assert_windows_change_nothing("-np 2 ./app");
 	build_program(state, "export/requests.c");
 	assert_windows_change_nothing("-np 2 ./app");
-	must("$MPICC -O1 -g \"$HERE\"/{every_call,point_to_point,collectives}.c "
-	     "\"$HERE\"/{communicators,one_sided,files,newer}.c -o app");
+	must("$MPICC -O1 -g " EVERY_CALL " -o app");
 	assert_windows_change_nothing("-np 3 ./app");
 }
 
@@ -124,15 +122,16 @@ static void calls_with_too_distant_partners_are_unknown(void **state)
 static void a_trace_stops_at_its_limit_and_says_so(void **state)
 {
 	build_program(state, "waits/plant.c");
+	// Twice as many calls as fill it, for the times of quick calls take few bytes.
 	const char *err =
-		must("sample-run -q --trace-size 1 -o p $MPIRUN -np 2 ./app barrier 0 1 35000 0")
+		must("sample-run -q --trace-size 1 -o p $MPIRUN -np 2 ./app barrier 0 1 70000 0")
 			.err;
 	assert_contains(err, "The trace was cut after");
 	assert_contains(err, "--trace-size");
 	assert_between(number_after(must("echo size $(cat p/trace/* | wc -c)").out, "size "),
 		       0.99e6, 1.01e6);
 	assert_near(number_of(row_of(report_json("p"), "mpi", "call", "MPI_Barrier"), "calls"),
-		    70000, 0);
+		    140000, 0);
 	assert_true(has_estimates("p"));
 	skip_without_otf2();
 	assert_contains(

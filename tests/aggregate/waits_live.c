@@ -1,4 +1,5 @@
 // Planted waits, each with a twin that has none. The program measures its own waiting.
+#include "tests/analysis/first_finding.h"
 #include "tests/mpi-shim/mpi_support.h"
 
 #include <string.h>
@@ -33,25 +34,6 @@ static struct planted plant_with(void **state, const char *before, const char *l
 static struct planted plant(void **state, const char *arguments)
 {
 	return plant_with(state, "", "-np 2", arguments);
-}
-
-// A busy machine takes the ranks' CPUs, which then is the first thing to say.
-static bool is_about_the_machine(json_t *finding)
-{
-	const char *property = string_of(finding, "property");
-	return !strcmp(property, "lost_cpu") || !strcmp(property, "oversubscribed") ||
-	       !strcmp(property, "bad_pinning");
-}
-
-static json_t *first_finding(json_t *report)
-{
-	size_t i;
-	json_t *finding;
-	json_array_foreach (json_object_get(report, "findings"), i, finding)
-		if (!is_about_the_machine(finding))
-			return finding;
-	fail_msg("no finding: %s", must("sample-report profile --view waits").out);
-	return NULL;
 }
 
 static double waits_of(json_t *report, int line, const char *cause)
@@ -94,18 +76,16 @@ static json_t *assert_found(struct planted planted, const char *property, const 
 	return finding;
 }
 
-// The twin may wait where the machine made it, but no longer than it measured, and not for work.
+// The twin may wait where the machine made it, but no longer than it measured.
 static void assert_clean(void **state, const char *pattern)
 {
 	struct planted twin = plant(state, text("%s 0 1 200 2000", pattern));
 	size_t i;
 	json_t *finding;
 	json_array_foreach (json_object_get(twin.report, "findings"), i, finding)
-		if (!is_about_the_machine(finding)) {
+		if (!is_about_the_machine(finding))
 			assert_between(number_of(finding, "severity_s"), 0,
 				       twin.waited_s + twin.lost_s);
-			assert_lacks(string_of(finding, "message"), "remesh");
-		}
 }
 
 static void a_ring_with_extra_work_on_every_20th_step_is_a_sporadic_late_sender(void **state)

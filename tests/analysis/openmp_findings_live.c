@@ -27,7 +27,7 @@ static void an_uneven_region_is_found_whether_threads_spin_or_sleep(void **state
 
 static void serial_code_is_found_also_before_the_first_region(void **state)
 {
-	assert_found(plant(state, "", "serial"), "omp_serial", "the serial code");
+	assert_found(plant(state, "serial"), "omp_serial", "the serial code");
 	assert_found(run_planted("", "./program start"), "omp_serial", "the serial code");
 	assert_twin_is_clean("serial", "omp_serial");
 }

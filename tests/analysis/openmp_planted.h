@@ -1,6 +1,7 @@
 // Runs tests/programs/openmp/planted.c, and compares findings with what it saw.
 #pragma once
 
+#include "tests/analysis/first_finding.h"
 #include "tests/sampler/openmp_support.h"
 
 #include <math.h>
@@ -31,28 +32,11 @@ static inline int planted_line(const char *marker)
 	return line_of("openmp/planted.c", marker);
 }
 
-static inline bool is_about_the_machine(json_t *finding)
-{
-	return strstr("lost_cpu oversubscribed bad_pinning", string_of(finding, "property"));
-}
-
-static inline json_t *first_finding(json_t *report)
-{
-	size_t i;
-	json_t *finding;
-	json_array_foreach (json_object_get(report, "findings"), i, finding)
-		if (!is_about_the_machine(finding))
-			return finding;
-	return NULL;
-}
-
 // A thread without a CPU holds up the other too, so twice that time may be no fault of the
 // program's. But however busy the machine, the planted work has to be waited for.
 static inline json_t *assert_found(struct planted planted, const char *property, const char *marker)
 {
 	json_t *finding = first_finding(planted.report);
-	if (!finding)
-		fail_msg("no finding in:\n%s", must("sample-report profile").out);
 	assert_string_equal(string_of(finding, "property"), property);
 	assert_near(number_of(finding, "line"), planted_line(marker), 0);
 	double doubt_pct = 2 * planted.queued_pct + planted.stolen_pct;
@@ -71,10 +55,10 @@ static inline void assert_twin_is_clean(const char *name, const char *property)
 		       3 + twin.stolen_pct + twin.queued_pct / 4);
 }
 
-static inline struct planted plant(void **state, const char *environment, const char *name)
+static inline struct planted plant(void **state, const char *name)
 {
 	build_with(*state, "planted.c", "");
-	return run_planted(environment, text("./program %s", name));
+	return run_planted("", text("./program %s", name));
 }
 
 static inline double percent_of(struct planted planted, json_t *row, const char *key)

@@ -1,9 +1,6 @@
 // Counts, bytes and seconds of MPI calls, at the line that made them, from every language.
 #include "tests/mpi-shim/mpi_support.h"
 
-#define EVERY_CALL                                                                                 \
-	"\"$HERE\"/{every_call,point_to_point,collectives,communicators,one_sided,files,newer}.c"
-
 // Writes the calls that both the profiler and the MPI's header have to `timed`, under their
 // standard names.
 static void list_timed_calls(void)

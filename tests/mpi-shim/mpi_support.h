@@ -16,6 +16,10 @@
 #define MPI_TEST(test, mpi)                                                                        \
 	((struct CMUnitTest){#test "_with_" mpi, test, scratch_enter, scratch_leave, mpi})
 
+// The sources of a program that makes every call.
+#define EVERY_CALL                                                                                 \
+	"\"$HERE\"/{every_call,point_to_point,collectives,communicators,one_sided,files,newer}.c"
+
 // Sets $MPICC, $MPICXX, $MPIFC, $MPIRUN and $MPIPYTHON for the test's MPI, and $HERE to the
 // programs' folder. The MPI is the system's, unless $MPI_PREFIXES names a folder with openmpi/ and
 // mpich/ in it.
@@ -95,8 +99,8 @@ static inline void assert_calls_as_expected(void)
 	     "' \"$@\" | sort; }; diff <(add_up expected*) <(add_up reported)");
 }
 
-// On a crowded machine most waiting is for a CPU, and the cause that waits/plant.c planted is lost
-// in that. Call this after checking the amounts, which hold there too.
+// On a crowded machine most waiting is for a CPU, and the cause that a program planted is lost in
+// that. Call this after checking the amounts, which hold there too.
 static inline void skip_if_crowded(const char *output)
 {
 	const double most_percent = 20;

@@ -1,6 +1,6 @@
 // Text on terminals of several sizes, in pipes and under mpirun: no name or code is lost.
 #include "report/labels.h"
-#include "tests/support/support.h"
+#include "tests/sampler/count_support.h"
 #include "tests/support/synthetic.h"
 
 #include <string.h>
@@ -46,14 +46,9 @@ static void profile_long_names(const char *options)
 	     options);
 }
 
-static void skip_unless_counting(void)
-{
-	skip_unless("test $(uname -m) = x86_64", "--count needs x86-64");
-}
-
 static void a_listing_has_all_of_each_line_at_any_width(void **state G_GNUC_UNUSED)
 {
-	skip_unless_counting();
+	skip_unless_counting_works();
 	profile_long_names("--count");
 	const char *source = must("cat \"$PROGRAMS/report/" FILE_NAME "\"").out,
 		   *command = "sample-annotate -p p " FILE_NAME;
@@ -81,7 +76,7 @@ static void a_continued_statement_is_one(void **state G_GNUC_UNUSED)
 
 static void a_branch_that_never_ran_has_no_runs(void **state G_GNUC_UNUSED)
 {
-	skip_unless_counting();
+	skip_unless_counting_works();
 	profile_long_names("--count");
 	const char *listing = must("sample-annotate -p p " ROUTINE).out;
 	assert_matches(listing, " 59.9M +16 \\| +else if");

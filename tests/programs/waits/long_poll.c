@@ -1,15 +1,9 @@
 // Quick polls for a message so large that the last of them take long. Prints what rank 0 measured.
+#include "clock.h"
+
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
-
-static double now(void)
-{
-	struct timespec time;
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 int main(int argc, char **argv)
 {
