@@ -16,6 +16,19 @@ static double sum_of(json_t *report, const char *key, const char *value, const c
 	return sum;
 }
 
+// A site that is mostly unknown has no `wait_s`, though some of its calls may be known to wait.
+static double known_beside_unknown(json_t *report, const char *key, const char *value)
+{
+	double sum = 0;
+	size_t i;
+	json_t *site;
+	json_array_foreach (json_object_get(report, "mpi"), i, site)
+		if (!strcmp(string_of(site, key), value) &&
+		    json_is_null(json_object_get(site, "wait_s")))
+			sum += number_of(site, "time_s") - number_of(site, "unknown_s");
+	return sum;
+}
+
 // Each line of the output is a name and its seconds of waiting, and perhaps how many must show.
 static void assert_waits_as_printed(json_t *report, const char *key, const char *output,
 				    double share, double margin_s)
@@ -27,7 +40,8 @@ static void assert_waits_as_printed(json_t *report, const char *key, const char 
 		double truth = number_after(*line, " "),
 		       found = sum_of(report, key, name, "wait_s");
 		double least = strstr(*line, "least") ? number_after(*line, "least") : truth;
-		if (found < (1 - share) * least - margin_s ||
+		if (found + known_beside_unknown(report, key, name) <
+			    (1 - share) * least - margin_s ||
 		    found > (1 + share) * truth + margin_s)
 			fail_msg("the profile has %g s for: %s", found, *line);
 	}
