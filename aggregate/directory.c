@@ -6,7 +6,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "format/layout.h"
-#include "format/settings.h"
 #include "profile/database.h"
 
 #include <errno.h>

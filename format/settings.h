@@ -11,9 +11,6 @@
 #define SPARE_RENAMED "/renamed"
 #define SPARE_RAW "/raw"
 
-// In raw/, a copy of a binary has this name, followed by its build ID or else by "SIZE-MTIME_NS".
-#define BINARY_COPY_PREFIX ".binary-"
-
 // "BUILD_ID PATH" of the program on the command line, of which a launcher may run a copy.
 #define ENV_PROGRAM "SAMPLE_RUN_PROGRAM"
 // The inode of the mount namespace in which sample-run will merge.

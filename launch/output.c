@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "format/layout.h"
-#include "format/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

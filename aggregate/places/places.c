@@ -2,7 +2,7 @@
 
 #include "aggregate/places/keys.h"
 #include "base/error.h"
-#include "format/settings.h"
+#include "format/layout.h"
 #include "profile/sources.h"
 #include "symbolize/elf/search.h"
 #include "symbolize/libraries.h"

@@ -34,10 +34,18 @@ static void cause_waits_clear(void *group)
 	g_ptr_array_unref(((struct cause_waits *)group)->waits);
 }
 
-static bool has_own_cause(const struct profile *profile, const struct cause_waits *group)
+static bool may_take_turns(const struct profile *profile, const struct cause_waits *group)
 {
-	return group->main->cause.activity == RAW_RAN &&
-	       cause_is_own_code(profile, &group->main->cause) && !group->main->cause.is_shared;
+	const struct wait_row *wait = group->main;
+	return !group->in_turn && !group->is_in_turn && wait->cause.activity == RAW_RAN &&
+	       cause_is_own_code(profile, &wait->cause) && !wait->cause.is_shared;
+}
+
+static bool wait_for_each_other(const struct cause_waits *one, const struct cause_waits *other)
+{
+	return one->main->site != other->main->site && one->main->rank == other->main->cause.rank &&
+	       other->main->rank == one->main->cause.rank &&
+	       blame_is_most(MIN(one->seconds, other->seconds), MAX(one->seconds, other->seconds));
 }
 
 // Two ranks that wait about as long for work that only the other has. The message between them is
@@ -46,19 +54,14 @@ static void join_turns(const struct profile *profile, GArray *by_cause)
 {
 	for_each (struct cause_waits, one, by_cause)
 		for_each (struct cause_waits, other, by_cause) {
-			if (one->in_turn || one->is_in_turn || !has_own_cause(profile, one))
+			if (!may_take_turns(profile, one))
 				break;
-			if (other <= one || other->in_turn || other->is_in_turn ||
-			    !has_own_cause(profile, other) ||
-			    other->main->site == one->main->site ||
-			    other->main->rank != one->main->cause.rank ||
-			    other->main->cause.rank != one->main->rank ||
-			    !blame_is_most(MIN(other->seconds, one->seconds),
-					   MAX(other->seconds, one->seconds)))
+			if (other <= one || !may_take_turns(profile, other) ||
+			    !wait_for_each_other(one, other))
 				continue;
-			struct cause_waits *first =
-						   one->main->kind == WAIT_COLLECTIVE ? other : one,
-					   *second = first == one ? other : one;
+			bool is_collective = one->main->kind == WAIT_COLLECTIVE;
+			struct cause_waits *first = is_collective ? other : one,
+					   *second = is_collective ? one : other;
 			first->in_turn = second;
 			second->is_in_turn = true;
 		}

@@ -1,6 +1,6 @@
 #include "sampler/safe/output/binary_copies.h"
 
-#include "format/settings.h"
+#include "format/layout.h"
 #include "sampler/safe/output/raw_directory.h"
 #include "sampler/safe/sampling/counted.h"
 #include "sampler/safe/stacks/modules.h"

@@ -80,7 +80,7 @@ static uint64_t next_write(uint64_t now, uint64_t interval)
 // The program's last thread may leave by a bare system call.
 static bool is_alone(void)
 {
-	return snapshot_stat_field(3) == 'Z' && snapshot_stat_field(20) <= 2;
+	return process_stat_field(3) == 'Z' && process_stat_field(20) <= 2;
 }
 
 static int run(void)
@@ -106,7 +106,7 @@ static int run(void)
 		bool alone = checks && !asked && is_alone();
 		if (alone)
 			status = (struct status){RAW_EXITED,
-						 .code = (int)snapshot_stat_field(52) >> 8};
+						 .code = (int)process_stat_field(52) >> 8};
 		if (writes || alone) {
 			status.next_write_ns = interval_ns();
 			status.is_turn = now >= due || !turns_round_ns();

@@ -1,5 +1,6 @@
 #include "sampler/safe/output/raw_directory.h"
 
+#include "format/layout.h"
 #include "format/settings.h"
 #include "sampler/safe/system/process.h"
 #include "sampler/safe/system/text.h"
@@ -57,7 +58,7 @@ static void make_directory(void)
 	text_append(part, sizeof part, process.directory);
 	for (size_t end = strlen(part); end && part[end - 1] != '/';)
 		part[--end] = '\0';
-	text_append(part, sizeof part, "profile.db");
+	text_append(part, sizeof part, DATABASE_FILE);
 	if (!sys(SYS_faccessat, AT_FDCWD, part, F_OK))
 		return;
 	for (size_t end = 1; process.directory[end - 1]; end++) {

@@ -21,19 +21,6 @@
 #define S RAW_STRING
 #define NS(ticks) N(ticks_to_ns(ticks))
 
-uint64_t snapshot_stat_field(int number)
-{
-	static char line[1024];
-	sys_read_file("/proc/self/stat", line, sizeof line);
-	// The name before the last parenthesis may hold anything.
-	const char *field = line + strlen(line);
-	while (field > line && *field != ')')
-		field--;
-	for (int i = 2; *field && i < number; field++)
-		i += *field == ' ';
-	return number == 3 ? (uint64_t)*field : text_take_number(&field);
-}
-
 // "" where the kernel names none.
 static const char *cpu_model(void)
 {
@@ -60,7 +47,7 @@ static void write_process(struct raw_writer *writer)
 	sys_read_file("/sys/devices/system/cpu/online", cpus, sizeof cpus);
 	cpus[strlen(cpus) - (cpus[0] != 0)] = 0; // the newline
 	raw_put(writer, RAW_PROCESS, S(system.nodename), S(process.job), S(process.program),
-		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(snapshot_stat_field(22)),
+		S(process.command), N(process.pid), N(sys(SYS_getppid)), N(process_stat_field(22)),
 		N(process.start_since_1970_ns), N(process.rate_hz), N(process.forked),
 		N(process.max_rate_hz), S(process.node_notes), S(cpus), S(cpu_model()),
 		N(process.allocator), N(process.cpu_code));

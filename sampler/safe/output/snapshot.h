@@ -16,6 +16,3 @@ struct status {
 
 // Writes what has changed since the last call or, if `whole`, everything.
 void snapshot_write(struct raw_writer *writer, bool whole, const struct status *status);
-
-// A numeric field of /proc/self/stat, counted from 1 as in proc(5); the state comes as its letter.
-uint64_t snapshot_stat_field(int number);

@@ -7,6 +7,19 @@
 
 struct process process;
 
+uint64_t process_stat_field(int number)
+{
+	static char line[1024];
+	sys_read_file("/proc/self/stat", line, sizeof line);
+	// The name before the last parenthesis may hold anything.
+	const char *field = line + strlen(line);
+	while (field > line && *field != ')')
+		field--;
+	for (int i = 2; *field && i < number; field++)
+		i += *field == ' ';
+	return number == 3 ? (uint64_t)*field : text_take_number(&field);
+}
+
 static uint64_t linux_version(void)
 {
 	static struct utsname system;

@@ -81,5 +81,8 @@ static inline bool process_is_recording(void)
 	return process.pid && process.pid == sys(SYS_getpid);
 }
 
+// A numeric field of /proc/self/stat, counted from 1 as in proc(5); the state comes as its letter.
+uint64_t process_stat_field(int number);
+
 // Starts the record of this process, or of a forked child.
 void process_begin(bool forked);
