@@ -525,7 +525,7 @@ static inline const struct function *function_in(const struct profile *profile, 
 {
 	return function_at(profile, context_function(profile, context));
 }
-// Its location's detail.
+// The `detail` of the context's location.
 const char *context_detail(const struct profile *profile, int context);
 // The file of a row of VIEW_IO, or the reason of one of VIEW_STATES; or NULL.
 const char *row_detail(const struct profile *profile, const struct row *row);
@@ -537,6 +537,11 @@ int function_state(const struct function *function);
 static inline bool function_is_mpi_binding(const struct function *function)
 {
 	return g_str_has_prefix(function->name, "MPI::");
+}
+
+static inline int location_innermost_frame(const struct location *location)
+{
+	return location->first_frame + location->frame_count - 1;
 }
 
 // users_code.c:

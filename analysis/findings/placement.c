@@ -1,7 +1,6 @@
 // Threads of the job that take turns on a CPU: bound to too few, or too many for the host.
 #include "analysis/findings/properties.h"
 
-#include "analysis/findings/cpu_loss.h"
 #include "analysis/findings/library_threads.h"
 
 #include <math.h>
@@ -89,7 +88,7 @@ static char *describe_cpu_set(const struct example *example)
 	else
 		g_string_printf(text, "%d threads", example->threads);
 	g_autofree char *cpus = mask_in_words(cpu_set->mask);
-	const char *host = example->process->host ? example->process->host : "their host";
+	const char *host = example->process->host;
 	if (cpu_set->cpus < cpu_set->host_cpus)
 		g_string_append_printf(text, " are bound to %s of the %d on %s", cpus,
 				       cpu_set->host_cpus, host);
@@ -146,7 +145,7 @@ static void blame_library(const struct analysis *analysis, const struct example 
 		seconds[module + 1] += row->time.self;
 	}
 	for (int id = 0; id < profile_count(profile, TABLE_MODULES); id++) {
-		if (seconds[id + 1] < least_share * analysis->undisturbed_s)
+		if (seconds[id + 1] < least_share * analysis->cpu_loss->undisturbed_s)
 			continue;
 		g_free(finding->why);
 		finding->why = g_strdup_printf("%s starts threads of its own.",

@@ -34,10 +34,18 @@ static void cause_waits_clear(void *group)
 	g_ptr_array_unref(((struct cause_waits *)group)->waits);
 }
 
-static bool has_own_cause(const struct profile *profile, const struct cause_waits *group)
+static bool may_take_turns(const struct profile *profile, const struct cause_waits *group)
 {
-	return group->main->cause.activity == RAW_RAN &&
-	       cause_is_own_code(profile, &group->main->cause) && !group->main->cause.is_shared;
+	const struct wait_row *wait = group->main;
+	return !group->in_turn && !group->is_in_turn && wait->cause.activity == RAW_RAN &&
+	       cause_is_own_code(profile, &wait->cause) && !wait->cause.is_shared;
+}
+
+static bool wait_for_each_other(const struct cause_waits *one, const struct cause_waits *other)
+{
+	return one->main->site != other->main->site && one->main->rank == other->main->cause.rank &&
+	       other->main->rank == one->main->cause.rank &&
+	       blame_is_most(MIN(one->seconds, other->seconds), MAX(one->seconds, other->seconds));
 }
 
 // Two ranks that wait about as long for work that only the other has. The message between them is
@@ -46,19 +54,14 @@ static void join_turns(const struct profile *profile, GArray *by_cause)
 {
 	for_each (struct cause_waits, one, by_cause)
 		for_each (struct cause_waits, other, by_cause) {
-			if (one->in_turn || one->is_in_turn || !has_own_cause(profile, one))
+			if (!may_take_turns(profile, one))
 				break;
-			if (other <= one || other->in_turn || other->is_in_turn ||
-			    !has_own_cause(profile, other) ||
-			    other->main->site == one->main->site ||
-			    other->main->rank != one->main->cause.rank ||
-			    other->main->cause.rank != one->main->rank ||
-			    !blame_is_most(MIN(other->seconds, one->seconds),
-					   MAX(other->seconds, one->seconds)))
+			if (other <= one || !may_take_turns(profile, other) ||
+			    !wait_for_each_other(one, other))
 				continue;
-			struct cause_waits *first =
-						   one->main->kind == WAIT_COLLECTIVE ? other : one,
-					   *second = first == one ? other : one;
+			bool is_collective = one->main->kind == WAIT_COLLECTIVE;
+			struct cause_waits *first = is_collective ? other : one,
+					   *second = is_collective ? one : other;
 			first->in_turn = second;
 			second->is_in_turn = true;
 		}
@@ -198,11 +201,13 @@ static int main_path(const struct profile *profile, const struct cause_waits *gr
 }
 
 // How far the rank with most instructions in the cause's function is above the mean, as a share of
-// it. NAN without a counted run.
-static double excess_of_work(const struct profile *profile, const struct cause *cause)
+// it. NAN without the counts of all ranks.
+static double excess_of_work(const struct analysis *analysis, const struct cause *cause)
 {
+	const struct profile *profile = analysis->profile;
 	const double least_own = 0.8; // of its time, as its callees' instructions are not compared
-	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE)
+	if (run_of(profile)->counting != COUNTED_EXACTLY || cause->context == NONE ||
+	    analysis->overview->rank_count < run_of(profile)->ranks)
 		return NAN;
 	for_each_row (row, profile, VIEW_FUNCTIONS)
 		if (row->key.function == context_function(profile, cause->context) &&
@@ -213,25 +218,26 @@ static double excess_of_work(const struct profile *profile, const struct cause *
 	return NAN;
 }
 
-static bool is_dealt_evenly(const struct profile *profile, const struct cause *cause)
+static bool is_dealt_evenly(const struct analysis *analysis, const struct cause *cause)
 {
 	const double most_excess = 0.01; // less work cannot explain a wait that is worth a finding
-	return fabs(excess_of_work(profile, cause)) < most_excess;
+	return fabs(excess_of_work(analysis, cause)) < most_excess;
 }
 
 // By counts, which have no noise, or else by times.
-static bool is_dealt_unevenly(const struct profile *profile, const struct cause *cause)
+static bool is_dealt_unevenly(const struct analysis *analysis, const struct cause *cause)
 {
 	const double least_excess = 0.05;
-	return excess_of_work(profile, cause) > least_excess ||
-	       (!is_dealt_evenly(profile, cause) && blame_is_uneven(profile, cause));
+	return excess_of_work(analysis, cause) > least_excess ||
+	       (!is_dealt_evenly(analysis, cause) && blame_is_uneven(analysis->profile, cause));
 }
 
-static const char *advice_for(const struct cause_waits *group, const struct profile *profile)
+static const char *advice_for(const struct analysis *analysis, const struct cause_waits *group)
 {
+	const struct profile *profile = analysis->profile;
 	const struct wait_row *wait = group->main;
 	const struct cause *cause = &wait->cause;
-	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(profile, cause))
+	if (cause->activity == RAW_RAN && cause->is_shared && is_dealt_evenly(analysis, cause))
 		return "All ranks run as many instructions there, so look for a slower core or "
 		       "memory.";
 	if (cause->activity == RAW_BLOCKED || cause->activity == RAW_IN_KERNEL)
@@ -253,15 +259,14 @@ static bool stands_clear(const struct analysis *analysis, const struct cause_wai
 	const struct profile *profile = analysis->profile;
 	const struct cause *cause = &group->main->cause;
 	double seconds = severity_of(profile, group);
+	if (!analysis_is_worth(analysis, seconds))
+		return false;
 	// Polls with work between them cost their own time, whoever is late.
-	if (wait_is_polling(profile, group->main) && cause->rank == NONE)
-		return analysis_is_worth(analysis, seconds);
-	if (cause->frame == NONE)
-		return analysis_is_main_cost(analysis, seconds);
-	bool may_be_equal = cause->activity == RAW_RAN && cause->is_shared &&
-			    !is_dealt_unevenly(profile, cause);
-	return may_be_equal ? analysis_is_main_cost(analysis, seconds)
-			    : analysis_is_worth(analysis, seconds);
+	if (is_main_cost(seconds, analysis->overview->all_s) ||
+	    (wait_is_polling(profile, group->main) && cause->rank == NONE))
+		return true;
+	return cause->frame != NONE && (cause->activity != RAW_RAN || !cause->is_shared ||
+					is_dealt_unevenly(analysis, cause));
 }
 
 // A send or collective that ends in MPI_Wait is a nonblocking one already.
@@ -288,7 +293,7 @@ static void add_cause_waits(struct analysis *analysis, const struct cause_waits 
 		finding->why =
 			g_strdup_printf("%s At other times it waits itself. %s", first, second);
 	}
-	finding->advice = advice_for(group, profile);
+	finding->advice = advice_for(analysis, group);
 	if (main->kind == WAIT_LOCK)
 		finding->advice = "It held the window's lock. Release that sooner, or share it.";
 	if (main->kind == WAIT_PROGRESS)
@@ -314,7 +319,8 @@ void find_waits(struct analysis *analysis)
 	unsigned kinds = analysis->property->variant;
 	g_autoptr(GArray) by_cause = group_by_cause(analysis);
 	for_each (const struct cause_waits, group, by_cause)
-		if (!group->is_in_turn && stands_clear(analysis, group) &&
-		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1))
+		if (!group->is_in_turn &&
+		    (is_imbalance(group) ? kinds == IMBALANCE : kinds >> group->main->kind & 1) &&
+		    stands_clear(analysis, group))
 			add_cause_waits(analysis, group);
 }

@@ -151,6 +151,7 @@ static json_t *head_of(const struct report *report)
 				      overview->fewest_threads, "started",
 				      (json_int_t)run_of(report->profile)->started, "endings",
 				      notes_on_endings(report), "method", notes_on_method(report)));
+	efficiency_view.add_to_json(head, report);
 	roofline_view.add_to_json(head, report);
 	memory_view.add_to_json(head, report);
 	return head;
@@ -170,6 +171,8 @@ static json_t *data_of(const struct report *report)
 		if ((*view)->page_columns)
 			json_object_set_new(columns, (*view)->name,
 					    columns_describe(report, (*view)->page_columns));
+	json_object_set_new(columns, "page_faults",
+			    columns_describe(report, COLUMNS(FAULT_COLUMNS)));
 	record_extend(packing.data,
 		      json_pack("{so so}", "columns", columns, "shares", share_records(report)));
 	for (size_t i = 0; i < G_N_ELEMENTS(of_rows); i++)

@@ -1,7 +1,6 @@
 #include "sampler/safe/openmp/arrivals.h"
 
-// An offer is one word: the phase, the time to arrive, and how many 63rds of that went in waits for
-// locks.
+// An offer is one word: the phase, the arrival, and the 63rds of it that went in waits for locks.
 enum {
 	PHASE_BITS = 14,
 	ARRIVAL_BITS = 44,
@@ -11,11 +10,6 @@ enum {
 	OWN_COST_NS = NS_PER_US,           // of a call that finds no task to wait for
 };
 #define LONGEST_ARRIVAL ((1ULL << ARRIVAL_BITS) - 1)
-
-static uint64_t least(uint64_t a, uint64_t b)
-{
-	return a < b ? a : b;
-}
 
 static uint64_t tag_of(const struct member *member)
 {
@@ -33,10 +27,10 @@ void omp_offer_arrival(struct member *member)
 {
 	if (member->size == 1 || ticks_to_ns(member->arrival) < SHORTEST_OFFER_NS)
 		return;
-	uint64_t arrival = least(member->arrival, LONGEST_ARRIVAL);
+	uint64_t arrival = MIN(member->arrival, LONGEST_ARRIVAL);
 	uint64_t share =
 		member->arrival_locked
-			? (least(member->arrival_locked, arrival) * WHOLE_SHARE + arrival / 2) /
+			? (MIN(member->arrival_locked, arrival) * WHOLE_SHARE + arrival / 2) /
 				  arrival
 			: 0;
 	uint64_t offer = (tag_of(member) << ARRIVAL_BITS | arrival) << SHARE_BITS | share;
@@ -61,10 +55,10 @@ void omp_class_wait(const struct construct *construct, uint64_t ticks, uint64_t 
 		uneven = ns > OWN_COST_NS ? ticks - scaled(ticks, OWN_COST_NS, ns) : 0;
 	} else {
 		uint64_t arrival = arrival_in(longest, member);
-		uneven = least(ticks, ticks_between(member->arrival, arrival));
-		locked = least(uneven,
-			       ticks_between(member->arrival_locked,
-					     arrival * (longest & WHOLE_SHARE) / WHOLE_SHARE));
+		uneven = MIN(ticks, ticks_between(member->arrival, arrival));
+		locked =
+			MIN(uneven, ticks_between(member->arrival_locked,
+						  arrival * (longest & WHOLE_SHARE) / WHOLE_SHARE));
 	}
 	lost[construct->kind == RAW_OMP_SINGLE ? RAW_LIMITED : RAW_IMBALANCE] += uneven - locked;
 	lost[RAW_SYNCHRONISATION] += locked;

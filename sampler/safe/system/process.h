@@ -32,8 +32,9 @@ struct process {
 	bool is_to_count; // this is the second run of --count
 	enum raw_allocator allocator;
 	uint64_t start_ns, start_since_1970_ns;
-	uint64_t start_cpu_ns; // CPU time from before the record began, and that of our helper
-	uint64_t stalled_ns;   // what its CPU clock has counted while a virtual CPU stood still
+	uint64_t start_cpu_ns;   // CPU time from before the record began, and that of our helper
+	uint64_t start_peak_kib; // getrusage's, which may be that of the program before an exec
+	uint64_t stalled_ns;     // what its CPU clock has counted while a virtual CPU stood still
 
 	uint64_t page_size;
 	uint64_t kernel_tick_ns;
@@ -68,11 +69,20 @@ static inline void process_lose(enum raw_loss reason)
 	__atomic_fetch_add(&process.lost[reason], 1, __ATOMIC_RELAXED);
 }
 
+// This rank's part of an amount that the ranks of a job share evenly, within limits.
+static inline uint32_t process_share(uint32_t of_job, uint32_t fewest, uint32_t most)
+{
+	return MIN(MAX(of_job / MAX(process.size, 1), fewest), most);
+}
+
 // False also in a vfork child, which borrows this memory and must leave it alone.
 static inline bool process_is_recording(void)
 {
 	return process.pid && process.pid == sys(SYS_getpid);
 }
+
+// A numeric field of /proc/self/stat, counted from 1 as in proc(5); the state comes as its letter.
+uint64_t process_stat_field(int number);
 
 // Starts the record of this process, or of a forked child.
 void process_begin(bool forked);

@@ -33,6 +33,7 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 enum {
+	CACHE_LINE = 64,
 	SMALLEST_PAGE = 4096,
 	NS_PER_US = 1000,
 	NS_PER_MS = 1000000,
@@ -81,6 +82,6 @@ int __clone(int (*function)(void *), void *stack_top, int flags, void *argument,
 void sys_wait(uint32_t *word, uint32_t seen, uint64_t timeout_ns);
 void sys_wake(uint32_t *word);
 
-// A lock for short work that never blocks. Taking it fails after about patience_ms.
+// A lock whose holder does only short work. Taking it fails after about patience_ms.
 bool sys_lock(uint32_t *lock, unsigned patience_ms);
 void sys_unlock(uint32_t *lock);
