@@ -109,7 +109,7 @@ static double runs_on_page(const char *profile, int line)
 static void json_and_the_page_have_the_listings_runs(void **state G_GNUC_UNUSED)
 {
 	const int never = 9, always = 11;
-	skip_unless_counting();
+	skip_unless_counting_works();
 	must("cc -O2 -g \"$PROGRAMS/report/branches.c\" && sample-run -q -o c --count ./a.out");
 	assert_near(runs_on_page("c", never), 0, 0);
 	assert_near(runs_on_page("c", always), 40e6, 0);
@@ -129,7 +129,7 @@ static void json_and_the_page_have_the_listings_runs(void **state G_GNUC_UNUSED)
 
 static void the_second_line_of_a_condition_is_no_branch(void **state G_GNUC_UNUSED)
 {
-	skip_unless_counting();
+	skip_unless_counting_works();
 	write_file("a.c", "volatile long one = 1, zero, hits;\n"
 			  "int main(void)\n"
 			  "{\n"
