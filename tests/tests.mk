@@ -25,7 +25,7 @@ $(B)/obj/host/tests/counted/%.o: tests/%.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_FLAGS) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -DALSO_COUNTED=true -MMD -MP -c $< -o $@
 # Signal-safe code for tests that call it directly, but not its copies of the C library's functions.
-$(B)/obj/safe.a: $(call objects,target,$(filter-out %/bytes.c,$(call sources_in,sampler/safe)) sampler/unwinder.c sampler/own_files.c)
+$(B)/obj/safe.a: $(call objects,target,$(filter-out %/bytes.c,$(call sources_in,sampler/safe)) $(addprefix sampler/,unwinder.c dso.c imports.c own_files.c))
 	$(RM) $@ && $(AR) rcs $@ $^
 $(B)/tests/%: $(B)/obj/host/tests/%.o $(SUPPORT) $(B)/obj/host.a
 	@mkdir -p $(@D)
