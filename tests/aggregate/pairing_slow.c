@@ -107,8 +107,8 @@ static void every_kind_of_call_has_its_waits(void **state)
 static void a_program_with_only_sessions_is_timed(void **state)
 {
 	use_mpi(state);
-	skip_unless(mpi_declares("MPI_Session_init") ? "true" : "false",
-		    "this MPI has no sessions");
+	if (!mpi_declares("MPI_Session_init"))
+		skip_because("this MPI has no sessions");
 	build("kinds", "-O0 -DMPI_4");
 	json_t *report = check_kinds("", "sessions");
 	assert_near(number_of(json_object_get(report, "run"), "ranks"), 2, 0);

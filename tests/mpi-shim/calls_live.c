@@ -54,8 +54,8 @@ static void every_call_is_exact(void **state)
 static void every_large_count_call_is_exact(void **state)
 {
 	use_mpi(state);
-	skip_unless(mpi_declares("MPI_Send_c") ? "true" : "false",
-		    "this MPI has no large-count calls");
+	if (!mpi_declares("MPI_Send_c"))
+		skip_because("this MPI has no large-count calls");
 	check_every_call("-DLARGE", "s/\\(.*\\)_c$/#define \\1 &/p");
 	must("diff <(grep '_c$' timed) <(nm -u app | grep -o 'MPI_.*_c$' | sort)");
 }

@@ -105,6 +105,6 @@ static inline void skip_if_crowded(const char *output)
 {
 	const double most_percent = 20;
 	double percent = number_after(output, "crowded ");
-	skip_unless(percent <= most_percent ? "true" : "false",
-		    "other work had the CPUs for over a fifth of the time");
+	if (percent > most_percent)
+		skip_because("other work had the CPUs for over a fifth of the time");
 }
