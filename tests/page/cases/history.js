@@ -58,7 +58,8 @@ pageTest('Back keeps the theme', MAIN, 'theme=light', async (page) => {
 	await sees(page, 'html[data-theme=dark]');
 });
 
-pageTest('picking a wait keeps the searches, the sort and the focus', MAIN, 'view=timeline&only=MPI_Waitall', async (page) => {
+// The four planted waits are too few for a search box, unless the URL has a search.
+pageTest('picking a wait keeps the searches, the sort and the focus', MAIN, 'view=timeline&only=MPI_Waitall&waits-find=wait', async (page) => {
 	await page.locator('#waits-by-start_s').click();
 	await page.locator('#waits-find').fill('waitall');
 	await page.locator('#span-find').fill('mpi');
