@@ -48,7 +48,9 @@ pageTest('a span narrows the functions', MAIN, 'view=timeline', async (page) => 
 	assert.match(page.url(), /span=[\d.]+,[\d.]+/);
 	assert(!(await namesIn(page, 'span')).includes('MPI_Init'));
 	await button(page, 'Zoom to the span').click();
-	await page.waitForURL(/zoom=/);
+	// The URL changes before the view does, which would wipe what is typed in between.
+	await sees(page, '#zoom-out:enabled');
+	assert.match(page.url(), /zoom=/);
 	await page.getByLabel('From, in seconds').fill('0');
 	await page.getByLabel('To, in seconds').fill('1000');
 	await page.keyboard.press('Enter');
