@@ -4,6 +4,7 @@
 #include "analysis/summaries/summarize.h"
 #include "analysis/wording.h"
 #include "base/numbers.h"
+#include "base/shares.h"
 #include "profile/call_kinds.h"
 
 enum {
@@ -39,31 +40,65 @@ struct small_messages {
 	double busiest_count;
 };
 
+// One-sided calls have no histogram of sizes, so a site's mean stands for all its calls.
+static void add_accesses(struct site_sums *sums, const struct row *row)
+{
+	sums->messages += row->calls;
+	if (row->bytes < row->calls * (1 << LAST_SMALL_CLASS)) {
+		sums->small += row->calls;
+		sums->small_bytes += row->bytes;
+	}
+}
+
+static enum call_kind kind_of(const struct profile *profile, const struct row *row)
+{
+	return call_type_of(function_at(profile, row->key.function)->name).kind;
+}
+
+static bool is_one_sided(enum call_kind kind)
+{
+	return kind == CALL_ACCESS || kind == CALL_EPOCH || kind == CALL_FENCE;
+}
+
+static bool moves_messages(enum call_kind kind)
+{
+	return (kind >= CALL_SEND && kind <= CALL_FENCE) || kind >= CALL_BARRIER;
+}
+
 static struct small_messages measure(const struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
-	struct site_sums all = {0};
 	g_autofree struct site_sums *sites =
 		g_new0(struct site_sums, profile_count(profile, TABLE_ROWS) + 1);
-	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS]) {
-		if (function_at(profile, row_at(profile, bucket->site)->key.function)->kind !=
-		    FUNCTION_MPI)
-			continue;
+	for_each (const struct call_bucket, bucket, profile->tables[TABLE_BUCKETS])
 		add_bucket(&sites[bucket->site], bucket);
-		add_bucket(&all, bucket);
-	}
-	if (all.small <= 0 || all.small < all.messages / 2 ||
-	    all.small < FEWEST_A_SECOND * analysis->cpu_loss->undisturbed_s)
-		return (struct small_messages){0};
-	struct small_messages small = {.count = all.small, .bytes = all.small_bytes};
 	g_autoptr(GPtrArray) rows = rows_of_view(profile, VIEW_MPI);
+	struct site_sums by_side[2] = {{0}}; // by is_one_sided
+	struct small_messages small = {0};
+	for_each_pointer (const struct row, row, rows) {
+		struct site_sums *site = &sites[row - row_at(profile, 0)];
+		enum call_kind kind = kind_of(profile, row);
+		if (kind == CALL_ACCESS)
+			add_accesses(site, row);
+		if (function_at(profile, row->key.function)->kind != FUNCTION_MPI)
+			*site = (struct site_sums){0};
+		by_side[is_one_sided(kind)].messages += site->messages;
+		by_side[is_one_sided(kind)].small += site->small;
+		small.count += site->small;
+		small.bytes += site->small_bytes;
+	}
+	if (small.count <= 0 || small.count < (by_side[0].messages + by_side[1].messages) / 2 ||
+	    small.count < FEWEST_A_SECOND * analysis->cpu_loss->undisturbed_s)
+		return (struct small_messages){0};
 	for_each_pointer (const struct row, row, rows) {
 		const struct site_sums *site = &sites[row - row_at(profile, 0)];
-		// Receives and waits have no sizes, so their quick calls count in the run's
-		// proportion.
-		double part = site->messages > 0 ? site->small / site->messages
-						 : all.small / all.messages;
-		small.transfer_s += part * CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
+		enum call_kind kind = kind_of(profile, row);
+		// Receives, waits and flushes have no sizes, so they count in the run's proportion.
+		const struct site_sums *sized =
+			site->messages > 0 ? site : &by_side[is_one_sided(kind)];
+		if (site->messages > 0 || moves_messages(kind))
+			small.transfer_s += part_of(sized->small, sized->messages) *
+					    CLAMP(row->time.self - row->wait_s, 0, site->quick_s);
 		if (!small.busiest || site->small > small.busiest_count) {
 			small.busiest = row;
 			small.busiest_count = site->small;

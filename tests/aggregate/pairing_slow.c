@@ -81,6 +81,20 @@ static void thinned_logs_keep_both_ends_of_reordered_messages(void **state)
 	assert_waits_as_printed(report, "call", output, 0.2, 0.02);
 }
 
+static void repeated_flushes_and_probes_leave_room_in_the_log(void **state)
+{
+	use_mpi(state);
+	build("repeats", "-O1");
+	for (const char **call = (const char *[]){"flush", "probe", NULL}; *call; call++) {
+		const char *output =
+			must("sample-run -q -o %s $MPIRUN -np 2 ./app %s", *call, *call).out;
+		assert_near(sum_of(report_json(*call), "call", "MPI_Recv", "wait_s"),
+			    number_after(output, "waited"), 0.003);
+	}
+	json_t *finding = row_of(report_json("flush"), "findings", "property", "small_messages");
+	assert_string_equal(string_of(finding, "function"), "MPI_Put");
+}
+
 static json_t *check_kinds(const char *options, const char *argument)
 {
 	const char *output =
@@ -190,6 +204,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		BOTH_MPIS_TEST(generated_programs_report_the_waits_that_they_planted),
 		OPEN_MPI_TEST(thinned_logs_keep_both_ends_of_reordered_messages),
+		OPEN_MPI_TEST(repeated_flushes_and_probes_leave_room_in_the_log),
 		BOTH_MPIS_TEST(every_kind_of_call_has_its_waits),
 		BOTH_MPIS_TEST(a_program_with_only_sessions_is_timed),
 		BOTH_MPIS_TEST(jobs_of_one_script_are_kept_apart),

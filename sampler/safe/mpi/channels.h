@@ -20,6 +20,7 @@ struct channel {
 	uint64_t id; // the same at both ends once an event's sequence is added
 	struct numbering numbering;
 	uint64_t last_posted, last_ended; // ticks
+	uint64_t last_repeated;           // the end of the last probe or flush
 	uint64_t messages, bytes;         // sent
 	int peer;
 	uint32_t index;

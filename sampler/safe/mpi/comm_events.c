@@ -33,6 +33,12 @@ static unsigned level_of(uint64_t sequence)
 	return __builtin_ctzll(raw_mix(sequence + 1) | 1ULL << HIGHEST_LEVEL);
 }
 
+// A probe or a flush ends the same event any number of times.
+static bool may_repeat(enum raw_role role)
+{
+	return role == RAW_PROBES || role == RAW_LOCKS_SHARED || role == RAW_LOCKS_EXCLUSIVE;
+}
+
 // A call is kept with a chance in proportion to the time from the channel's previous message to the
 // call's end. That is at least as long as either side can have waited.
 static void log_call(struct comm_log *log, const struct ended_call *call,
@@ -41,9 +47,15 @@ static void log_call(struct comm_log *log, const struct ended_call *call,
 	uint32_t priority = 0;
 	uint64_t from = call->began;
 	for (const struct comm_event *event = ended; event < ended + count; event++) {
-		uint64_t before = event->before ? event->before : log->first_ticks,
-			 earliest = MIN(before, call->began);
-		uint32_t own = level_of(event->sequence) +
+		uint64_t before = event->before ? event->before : log->first_ticks;
+		// Repeats that all stood for the same time would push everything else out of the
+		// log.
+		if (may_repeat(event->role)) {
+			before = MAX(before, event->channel->last_repeated);
+			event->channel->last_repeated = call->end;
+		}
+		uint64_t earliest = MIN(before, call->began);
+		uint32_t own = level_of(raw_role_is_of_lock(event->role) ? 0 : event->sequence) +
 			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
 		priority = MAX(own, priority);
 		from = MIN(earliest, from);

@@ -1,0 +1,51 @@
+// Usage: repeats flush|probe
+// For two ranks. Between late messages, both ranks flush one lock after each small MPI_Put, or
+// probe one message again and again. Prints how long rank 0 waited by its own clock.
+#include "clock.h"
+
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+	STEPS = 6,
+	REPEATS = 1000000,
+	UNTAKEN_TAG = 1
+};
+
+int main(int argc, char **argv)
+{
+	int rank, *memory, word = 0;
+	MPI_Win window;
+	MPI_Init(&argc, &argv);
+	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+	MPI_Win_allocate(sizeof word, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+	MPI_Win_lock_all(0, window);
+	MPI_Send(&word, 1, MPI_INT, 1 - rank, UNTAKEN_TAG, MPI_COMM_WORLD);
+	double waited = 0;
+	for (int step = 0; step < STEPS; step++) {
+		for (int i = 0; i < REPEATS; i++)
+			if (strcmp(argv[1], "flush") == 0) {
+				MPI_Put(&word, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
+				MPI_Win_flush_all(window);
+			} else {
+				MPI_Probe(1 - rank, UNTAKEN_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+			}
+		MPI_Barrier(MPI_COMM_WORLD);
+		if (rank)
+			be_late(0.01);
+		double start = now(), arrival = start;
+		if (rank)
+			MPI_Send(&arrival, 1, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD);
+		else
+			MPI_Recv(&arrival, 1, MPI_DOUBLE, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+		waited += waited_since(start, arrival);
+	}
+	MPI_Sendrecv(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, &word, 1, MPI_INT, 1 - rank, UNTAKEN_TAG,
+		     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	MPI_Win_unlock_all(window);
+	MPI_Win_free(&window);
+	if (!rank)
+		printf("waited %f\n", waited);
+	return MPI_Finalize();
+}
