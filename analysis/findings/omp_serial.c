@@ -98,8 +98,8 @@ static void add_branch(struct search *search, int id)
 		frame = *frame_at(profile, finding->cause_frame);
 	finding_set_place(finding, function, frame.file, frame.line, branch->heaviest->context);
 	g_autofree char *place = frame_place(profile, &frame),
-			*caller = describe_caller(search, id);
-	const char *name = function_at(profile, function)->name;
+			*caller = describe_caller(search, id),
+			*name = frame_in_words(profile, &(struct frame){function, NONE, 0}, NONE);
 	const char *part = branch->opens_team ? "the serial parts of " : "";
 	const char *above_all =
 		branch->heaviest->time.self < branch->idle_s / 2 ? "above all " : "";

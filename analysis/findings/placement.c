@@ -11,6 +11,7 @@ struct example {
 	const struct process *process;
 	int cpu_sets, threads, ranks, processes;
 	int at_once; // the sum over its processes of the threads that worked at once
+	int largest_team;
 	double gain_s, crowded_s;
 };
 
@@ -29,6 +30,7 @@ static void count_members(struct example *example, const struct profile *profile
 		g_hash_table_insert(processes, (void *)process, GINT_TO_POINTER(earlier + 1));
 		example->processes += !earlier;
 		example->at_once += !thread->at_once || earlier < thread->at_once;
+		example->largest_team = MAX(example->largest_team, thread->largest_team);
 		if (!example->process || thread->wall_s > longest_s) {
 			example->process = process;
 			longest_s = thread->wall_s;
@@ -123,6 +125,11 @@ static const char *advise_confined(const struct example *example)
 
 static const char *advise_oversubscribed(const struct example *example)
 {
+	// libgomp starts new threads for a nested team, while those of its pool spin.
+	if (example->largest_team > 1 && example->largest_team <= cpus_a_rank(example))
+		return "No single team is too large. Set OMP_WAIT_POLICY=passive, so that idle "
+		       "threads "
+		       "leave their CPUs, or run fewer teams at once.";
 	if (has_threaded_ranks(example) && cpus_a_rank(example) > 0)
 		return advice_printf("Use fewer threads, as with OMP_NUM_THREADS=%d, or more CPUs.",
 				     cpus_a_rank(example));

@@ -109,6 +109,14 @@ static void taking_turns_wins_nothing(void **state G_GNUC_UNUSED)
 	add_rank((struct plan){NULL, "0-1", "3", 4, .compute_s = 5});
 	expect_count(1);
 	assert_contains(expect(0, "oversubscribed", 0)->advice, "OMP_NUM_THREADS=2");
+
+	// Nested teams of two: that setting is already in force.
+	begin_again();
+	add_rank((struct plan){NULL, "0-1", "3", 4, .compute_s = 5});
+	for_each (struct thread, thread, profile->tables[TABLE_THREADS])
+		thread->largest_team = 2;
+	expect_count(1);
+	assert_contains(expect(0, "oversubscribed", 0)->advice, "OMP_WAIT_POLICY=passive");
 }
 
 static void threads_that_often_sleep_are_not_called_too_many(void **state G_GNUC_UNUSED)
