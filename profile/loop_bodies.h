@@ -2,6 +2,7 @@
 // profile.h.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum {
@@ -67,3 +68,8 @@ struct array_access {
 	int has_conflicts; // the level is that far only because its lines compete for a few sets
 	int is_falsely_shared;
 };
+
+static inline bool access_has_many_arrays(const struct array_access *access)
+{
+	return access->array_bytes && access->footprint_bytes > 3 * access->array_bytes;
+}

@@ -3,8 +3,9 @@
 #include <stdlib.h>
 
 enum {
+	PAGE_BYTES = 4096,
 	// A cache chooses its set by the physical address, of which only these bits are known.
-	PAGE_LINES = 4096 / CACHE_LINE,
+	PAGE_LINES = PAGE_BYTES / CACHE_LINE,
 	MOST_SIMULATED = 1 << 13, // accesses
 	// Longer than the rows of a tile, which a blocked loop goes through again and again.
 	LONG_RUN_BYTES = 1280,
@@ -112,7 +113,12 @@ static void place(const struct loop_streams *loop, struct stream *stream, struct
 					 : IN_MEMORY;
 	if ((stream->pattern == RAW_INDIRECT || stream->pattern == RAW_IRREGULAR) &&
 	    is_scattered(stream)) {
-		access->level = access->farthest_level;
+		// Each run of the loop may keep to one of the arrays, unless they are small
+		// objects.
+		bool has_choice =
+			access_has_many_arrays(access) && access->array_bytes >= PAGE_BYTES;
+		access->level = has_choice ? (int)level_holding(loop, (double)access->array_bytes)
+					   : access->farthest_level;
 	} else if (stream_moves(stream)) {
 		bool skips_lines = group->moved_bytes < step;
 		access->level = level_holding(loop, skips_lines ? run.bytes_by_sets : run.bytes);

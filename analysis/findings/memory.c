@@ -14,6 +14,20 @@ static char *set_place(struct finding *finding, const struct profile *profile,
 							      .context = row->context});
 }
 
+static void add_page_faults(struct analysis *analysis, const struct memory_row *row, double seconds,
+			    bool has_others)
+{
+	struct finding *finding = analysis_add(analysis, seconds, 0.9);
+	g_autofree char *place = set_place(finding, analysis->profile, row);
+	finding->what =
+		g_strdup_printf("%s %s page faults on memory that was freed and allocated again.",
+				place, has_others ? "and other routines take" : "takes");
+	if (has_others)
+		finding->advice =
+			"Have the C library keep freed memory: set MALLOC_TRIM_THRESHOLD_ and "
+			"MALLOC_MMAP_THRESHOLD_ to 1000000000.";
+}
+
 void find_page_faults(struct analysis *analysis)
 {
 	const struct profile *profile = analysis->profile;
@@ -21,25 +35,29 @@ void find_page_faults(struct analysis *analysis)
 	g_autofree double *seconds = g_new0(double, functions + 1);
 	g_autofree const struct memory_row **heaviest =
 		g_new0(const struct memory_row *, functions + 1);
-	double all_s = 0;
 	for_each (const struct memory_row, row, profile->tables[TABLE_MEMORY]) {
 		// Faults in the allocator's own code are a part of its finding.
 		if (row->refault_s <= 0 || context_is_in_allocator(profile, row->context))
 			continue;
 		seconds[row->function] += row->refault_s;
-		all_s += row->refault_s;
 		if (!heaviest[row->function] || row->refault_s > heaviest[row->function]->refault_s)
 			heaviest[row->function] = row;
 	}
-	for (int id = 0; id < functions && analysis_is_notable(analysis, all_s); id++) {
-		if (!heaviest[id] || !analysis_is_worth(analysis, seconds[id]))
-			continue;
-		struct finding *finding = analysis_add(analysis, seconds[id], 0.9);
-		g_autofree char *place = set_place(finding, profile, heaviest[id]);
-		finding->what = g_strdup_printf(
-			"%s takes page faults on memory that was freed and allocated again.",
-			place);
+	double rest_s = 0;
+	int main = NONE; // of the rest
+	for (int id = 0; id < functions; id++) {
+		if (analysis_is_notable(analysis, seconds[id])) {
+			add_page_faults(analysis, heaviest[id], seconds[id], false);
+		} else if (heaviest[id]) {
+			rest_s += seconds[id];
+			main = main == NONE || seconds[id] > seconds[main] ? id : main;
+		}
 	}
+	// A code that makes temporaries everywhere has no one routine to blame.
+	const double least_share = 0.04, least_s = 0.1;
+	if (rest_s >= MAX(least_share * analysis->cpu_loss->undisturbed_s, least_s))
+		add_page_faults(analysis, heaviest[main], rest_s,
+				seconds[main] < NEARLY_ALL_OF_FINDING * rest_s);
 }
 
 static double growth_of(const struct profile *profile, const struct memory_row *row)

@@ -7,9 +7,10 @@
 char *array_in_words(const struct array_access *access)
 {
 	g_autofree char *size = text_bytes((double)access->array_bytes);
-	return access->array         ? g_strdup(access->array)
-	       : access->array_bytes ? g_strdup_printf("an array of %s", size)
-				     : g_strdup("an array");
+	if (access->array || !access->array_bytes)
+		return g_strdup(access->array ? access->array : "an array");
+	return g_strdup_printf("%s of %s", access_has_many_arrays(access) ? "arrays" : "an array",
+			       size);
 }
 
 char *obstacle_in_words(const struct diagnosis *diagnosis)

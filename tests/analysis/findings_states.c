@@ -242,6 +242,21 @@ static void page_faults_are_not_placed_in_the_allocator(void **state G_GNUC_UNUS
 	assert_int_equal(expect(0, "page_faults", 20)->line, 30);
 }
 
+static void page_faults_of_many_routines_are_one_finding(void **state G_GNUC_UNUSED)
+{
+	add_rank((struct plan){.compute_s = 10});
+	for (int i = 1; i <= 4; i++) {
+		int routine = add_function(text("temporary_%d", i), FUNCTION_CODE, APP, NONE);
+		profile_add(profile, TABLE_MEMORY,
+			    &(struct memory_row){routine, 0, i,
+						 add_context(entry, routine, NONE, i),
+						 .refault_s = 0.05 * i});
+	}
+	expect_count(1);
+	assert_contains(expect(0, "page_faults", 5)->what, "temporary_4 (app.c:4) and other");
+	assert_contains(expect(0, "page_faults", 5)->advice, "MALLOC_TRIM_THRESHOLD_");
+}
+
 static void threads_that_hand_work_to_each_other_are_not_blocked(void **state G_GNUC_UNUSED)
 {
 	add_rank((struct plan){.threads = 2, .compute_s = 5, .blocked_s = 5});
@@ -280,6 +295,7 @@ int main(int argc, char **argv)
 		TEST(only_a_long_sleep_is_a_finding),
 		TEST(a_constructors_sleep_is_a_finding_unless_it_is_packaged),
 		TEST(page_faults_are_not_placed_in_the_allocator),
+		TEST(page_faults_of_many_routines_are_one_finding),
 		TEST(threads_that_hand_work_to_each_other_are_not_blocked),
 		TEST(a_sleep_that_a_wait_names_is_reported_once),
 	};
