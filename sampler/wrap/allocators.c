@@ -177,8 +177,9 @@ void allocators_start(void)
 	}
 	allocator_base = allocator.base;
 	for (const struct allocator_call *call = calls; call < calls + LENGTH(calls); call++) {
+		// A library may replace malloc alone, and leave the other calls to the C library.
 		if (!dso_find(defines, (void *)call->name, &owner) ||
-		    owner.index != allocator.index)
+		    (owner.index != allocator.index && strcmp(owner.soname, LIBC_SO) != 0))
 			continue;
 		const ElfW(Sym) *symbol = dso_next_version(&owner, call->name, NULL);
 		if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC)

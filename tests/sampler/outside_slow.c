@@ -84,11 +84,17 @@ static void allocations_agree_with_heaptrack_under_each_allocator(void **state G
 		    "heaptrack, jemalloc or tcmalloc is not installed");
 	must("c++ -O2 -g " OUTSIDE "heap.cpp -o app && heaptrack -o tracked ./app && "
 	     "heaptrack_print --flamegraph-cost-type peak -F stacks tracked.*");
+	// As OpenFOAM does, to fill new memory with NaNs.
+	write_file("partial.c",
+		   "void *__libc_malloc(unsigned long);\n"
+		   "void *malloc(unsigned long size) { return __libc_malloc(size); }\n");
+	must("cc -O2 -shared -fPIC partial.c -o partial.so");
 	static const char *const marks[][2] = {{"// GRID", "make_grid"},
 					       {"// CELLS", "make_cells"},
 					       {"// SCRATCH", "use_scratch"}};
 	for (const char **preload =
-		     (const char *[]){"", "libjemalloc.so.2", "libtcmalloc_minimal.so.4", NULL};
+		     (const char *[]){"", "libjemalloc.so.2", "libtcmalloc_minimal.so.4",
+				      "./partial.so", NULL};
 	     *preload; preload++) {
 		must("rm -rf p; LD_PRELOAD=%s sample-run -q --memory -o p ./app", *preload);
 		json_t *report = report_json("p");
