@@ -34,6 +34,8 @@ static const char *why_no_rate(const struct profile *profile, const char *key, c
 	if (is_of_flops && json_is_number(json_object_get(record, "flops")) &&
 	    record_number(record, "flops") == 0 && record_number(record, "self_s") > 0)
 		return "no flops";
+	if (run_of(profile)->counting && json_is_null(json_object_get(record, "instructions")))
+		return "no counts for this row alone";
 	if (g_str_equal(key, "flops_per_byte"))
 		return "no loads or stores counted";
 	if (g_str_equal(key, "vector_pct"))
