@@ -163,7 +163,7 @@ static enum difference note_time(const struct counted_totals *totals, struct pro
 				 double counted_code_s, bool has_other_signs)
 {
 	const double least_ratio = has_other_signs ? 0.7 : 0.4,
-		     most_ratio = has_other_signs ? 1.6 : 4, sampling_error_s = 0.02,
+		     most_ratio = has_other_signs ? 2 : 4, sampling_error_s = 0.02,
 		     copying_s = has_other_signs ? 0.2 : 1;
 	double plain_s = 0;
 	for_each (const struct thread, thread, plain->tables[TABLE_THREADS])

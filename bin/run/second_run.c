@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define LOG_FILE "counted.log"
@@ -47,6 +48,12 @@ static bool run_into_log(struct second_run *second, struct launch *launch, GErro
 		text_paragraph(stderr,
 			       "sample-run: ", "second run, for the counts; its output goes to %s",
 			       path);
+	// Some codes examine every file in their directory. With a time from the second run, a log
+	// there is not taken for an input that the first has left.
+	struct stat file;
+	for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
+		if (!fstat(fd, &file) && S_ISREG(file.st_mode))
+			futimens(fd, NULL);
 	const struct redirection outputs[] = {{log, STDOUT_FILENO}, {log, STDERR_FILENO}};
 	g_array_append_vals(second->inputs.redirections, outputs, G_N_ELEMENTS(outputs));
 	bool started = launch_run(launch, second->inputs.redirections, error);

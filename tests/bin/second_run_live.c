@@ -313,6 +313,9 @@ static void a_second_run_that_resumes_is_not_exact(void **state G_GNUC_UNUSED)
 	must("rm restart; sample-run -q --count-into p ./app hidden 5 && rmdir earlier && "
 	     "sample-run -q --count-into p ./app hidden 5");
 	assert_true(counts_are_exact(report_json("p")));
+
+	must("sample-run -q --count -o logged sh -c 'echo step; sleep 0.02; test -f log' > log");
+	assert_lacks(unwrapped(must("sample-report logged").out), "written during");
 }
 
 static void time_in_a_program_that_cannot_be_sampled_is_not_covered(void **state G_GNUC_UNUSED)
