@@ -157,9 +157,9 @@ static void blame_library(const struct analysis *analysis, const struct example 
 		g_free(finding->why);
 		finding->why = g_strdup_printf("%s starts threads of its own.",
 					       module_at(profile, id)->name);
-		finding->advice =
-			advice_printf("Set %s=%d.", library_threads_variable(profile, id),
-				      MAX(example->cpu_set->cpus / MAX(example->processes, 1), 1));
+		int callers = MAX(example->processes, 1) * MAX(example->largest_team, 1);
+		finding->advice = advice_printf("Set %s=%d.", library_threads_variable(profile, id),
+						MAX(example->cpu_set->cpus / callers, 1));
 	}
 }
 
