@@ -1,5 +1,6 @@
 #include "aggregate/waits/delay.h"
 
+#include "profile/call_kinds.h"
 #include "profile/values.h"
 
 #include <math.h>
@@ -21,6 +22,8 @@ static const double LEAST_FOR_WHOLE_RUN = 0.1;
 
 static int activity_in(const struct function *function)
 {
+	if (function_is_mpi(function) && call_is_setup(function->name))
+		return NONE;
 	return function->kind == FUNCTION_CODE             ? RAW_RAN
 	       : function_is_mpi(function)                 ? WAITED
 	       : function->kind == FUNCTION_IO             ? RAW_RAN
@@ -165,12 +168,18 @@ static void take_whole_run(struct delay_analysis *analysis, enum side side, int 
 		blob_begin(thread_values_at(analysis->logs->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context, activity = analysis->activities[context];
-		if (value.metric != METRIC_TIME || activity == NONE ||
-		    (activity == WAITED && side == WAITING))
+		if (value.metric != METRIC_TIME || activity == NONE)
 			continue;
-		double part = activity == WAITED ? waiting_fraction(analysis, thread, context) : 1;
-		evidence_add(&analysis->whole_runs, side, activity, context,
-			     (double)value.amount * part);
+		double ns = (double)value.amount;
+		if (activity == WAITED) {
+			double waited = ns * waiting_fraction(analysis, thread, context);
+			if (side == LATE)
+				evidence_add(&analysis->whole_runs, side, WAITED, context, waited);
+			// The rest of a call can make a rank late, as it does in a lead-up.
+			activity = RAW_RAN;
+			ns -= waited;
+		}
+		evidence_add(&analysis->whole_runs, side, activity, context, ns);
 	}
 }
 

@@ -95,6 +95,20 @@ static void repeated_flushes_and_probes_leave_room_in_the_log(void **state)
 	assert_string_equal(string_of(finding, "function"), "MPI_Put");
 }
 
+static void a_rank_is_not_blamed_for_its_partners_calls(void **state)
+{
+	use_mpi(state);
+	build("busy_in_mpi", "-O1");
+	must("sample-run -q -o profile $MPIRUN -np 2 ./app");
+	json_t *report = report_json("profile"), *wait;
+	assert_non_null(find_row(report, "waits", "call", "MPI_Barrier"));
+	size_t i;
+	json_array_foreach (json_object_get(report, "waits"), i, wait)
+		if (json_integer_value(json_object_get(wait, "cause_rank")) == 1)
+			assert_false(g_regex_match_simple("Rank 1 was in MPI_Win_(un)?lock",
+							  string_of(wait, "why"), 0, 0));
+}
+
 static json_t *check_kinds(const char *options, const char *argument)
 {
 	const char *output =
@@ -205,6 +219,7 @@ int main(int argc, char **argv)
 		BOTH_MPIS_TEST(generated_programs_report_the_waits_that_they_planted),
 		OPEN_MPI_TEST(thinned_logs_keep_both_ends_of_reordered_messages),
 		OPEN_MPI_TEST(repeated_flushes_and_probes_leave_room_in_the_log),
+		OPEN_MPI_TEST(a_rank_is_not_blamed_for_its_partners_calls),
 		BOTH_MPIS_TEST(every_kind_of_call_has_its_waits),
 		BOTH_MPIS_TEST(a_program_with_only_sessions_is_timed),
 		BOTH_MPIS_TEST(jobs_of_one_script_are_kept_apart),
