@@ -11,7 +11,7 @@ enum {
 	ENTRIES_OF_JOB = 1 << 20,
 	FEWEST_ENTRIES = 256,
 	MOST_ENTRIES = 4096,
-	FEWEST_CALLS_IN_LOG = 4,
+	FEWEST_CALLS_IN_LOG = 4, // or sweeps
 };
 
 struct comm_log *comm_log_create(uint64_t first_ticks)
@@ -39,6 +39,19 @@ static bool may_repeat(enum raw_role role)
 	return role == RAW_PROBES || role == RAW_LOCKS_SHARED || role == RAW_LOCKS_EXCLUSIVE;
 }
 
+// The calls of a sweep have one priority, so a sweep that outgrew the log would empty it. Only the
+// first are kept, and those that took a good part of the time since `from`.
+static bool is_spare_in_sweep(struct comm_log *log, const struct ended_call *call,
+			      const struct comm_event *event, uint64_t from)
+{
+	struct sweep *sweep = &log->sweeps[call->site % LENGTH(log->sweeps)];
+	if (sweep->sequence != event->sequence || sweep->first == event->channel || !sweep->first)
+		*sweep = (struct sweep){event->channel, event->sequence, 0};
+	uint32_t most = log->entries.capacity / FEWEST_CALLS_IN_LOG;
+	return ++sweep->calls > most &&
+	       ticks_between(call->began, call->end) * most < ticks_between(from, call->end);
+}
+
 // A call is kept with a chance in proportion to the time from the channel's previous message to the
 // call's end. That is at least as long as either side can have waited.
 static void log_call(struct comm_log *log, const struct ended_call *call,
@@ -60,7 +73,8 @@ static void log_call(struct comm_log *log, const struct ended_call *call,
 		priority = MAX(own, priority);
 		from = MIN(earliest, from);
 	}
-	if (priority < log->entries.threshold)
+	if (priority < log->entries.threshold ||
+	    (count && is_spare_in_sweep(log, call, ended, from)))
 		return;
 	uint32_t lead_up = history_want_lead_up(&log->history, from, call->began, priority),
 		 most = log->entries.capacity / FEWEST_CALLS_IN_LOG;

@@ -27,6 +27,13 @@ enum {
 	MOST_COMM_EVENTS = 1024
 };
 
+// One site's calls for messages with the same number, as when a rank hears from all others in turn.
+struct sweep {
+	const struct channel *first;
+	uint64_t sequence;
+	uint32_t calls;
+};
+
 struct comm_log {
 	uint32_t count; // that the open call has completed; more than fit are only counted
 	uint64_t first_ticks;
@@ -34,6 +41,7 @@ struct comm_log {
 	uint32_t held_call_count, held_count, late_numberings;
 	struct log entries;
 	struct history history;
+	struct sweep sweeps[64]; // by site
 	struct comm_event ended[MOST_COMM_EVENTS], held[MOST_COMM_EVENTS];
 	struct held_call {
 		struct ended_call call;
