@@ -33,10 +33,23 @@ static unsigned level_of(uint64_t sequence)
 	return __builtin_ctzll(raw_mix(sequence + 1) | 1ULL << HIGHEST_LEVEL);
 }
 
-// A probe or a flush ends the same event any number of times.
-static bool may_repeat(enum raw_role role)
+// The start of the time that an event stands for. Events that all stood for the same time would
+// push everything else out of the log.
+static uint64_t take_interval(const struct comm_log *log, const struct comm_event *event,
+			      uint64_t end)
 {
-	return role == RAW_PROBES || role == RAW_LOCKS_SHARED || role == RAW_LOCKS_EXCLUSIVE;
+	struct channel *channel = event->channel;
+	uint64_t before = event->before ? event->before : log->first_ticks;
+	// A probe or a flush ends the same event any number of times.
+	if (event->role == RAW_PROBES || event->role == RAW_LOCKS_SHARED ||
+	    event->role == RAW_LOCKS_EXCLUSIVE) {
+		before = MAX(before, channel->last_repeated);
+		channel->last_repeated = end;
+	} else if (!raw_role_is_of_lock(event->role)) {
+		// While a request is queued behind others, the time is theirs.
+		before += ticks_between(event->posted, channel->last_ended);
+	}
+	return before;
 }
 
 // The calls of a sweep have one priority, so a sweep that outgrew the log would empty it. Only the
@@ -60,14 +73,7 @@ static void log_call(struct comm_log *log, const struct ended_call *call,
 	uint32_t priority = 0;
 	uint64_t from = call->began;
 	for (const struct comm_event *event = ended; event < ended + count; event++) {
-		uint64_t before = event->before ? event->before : log->first_ticks;
-		// Repeats that all stood for the same time would push everything else out of the
-		// log.
-		if (may_repeat(event->role)) {
-			before = MAX(before, event->channel->last_repeated);
-			event->channel->last_repeated = call->end;
-		}
-		uint64_t earliest = MIN(before, call->began);
+		uint64_t earliest = MIN(take_interval(log, event, call->end), call->began);
 		uint32_t own = level_of(raw_role_is_of_lock(event->role) ? 0 : event->sequence) +
 			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
 		priority = MAX(own, priority);

@@ -1,6 +1,7 @@
-// Usage: repeats flush|probe
-// For two ranks. Between late messages, both ranks flush one lock after each small MPI_Put, or
-// probe one message again and again. Prints how long rank 0 waited by its own clock.
+// Usage: repeats flush|probe|queue
+// For two ranks. Between late messages, both ranks flush one lock after each small MPI_Put, probe
+// one message again and again, or take messages from a long queue of receives. Prints how long rank
+// 0 waited by its own clock.
 #include "clock.h"
 
 #include <mpi.h>
@@ -10,8 +11,23 @@
 enum {
 	STEPS = 6,
 	REPEATS = 1000000,
-	UNTAKEN_TAG = 1
+	QUEUED = 20000,
+	UNTAKEN_TAG = 1,
+	QUEUED_TAG = 2
 };
+
+// All are posted at the first step, and each step takes its part of them.
+static void take_from_queue(int step, int peer)
+{
+	static MPI_Request requests[STEPS][QUEUED];
+	for (int i = 0; !step && i < STEPS * QUEUED; i++)
+		MPI_Irecv(NULL, 0, MPI_INT, peer, QUEUED_TAG, MPI_COMM_WORLD,
+			  &requests[i / QUEUED][i % QUEUED]);
+	for (int i = 0; i < QUEUED; i++) {
+		MPI_Send(NULL, 0, MPI_INT, peer, QUEUED_TAG, MPI_COMM_WORLD);
+		MPI_Wait(&requests[step][i], MPI_STATUS_IGNORE);
+	}
+}
 
 int main(int argc, char **argv)
 {
@@ -24,11 +40,13 @@ int main(int argc, char **argv)
 	MPI_Send(&word, 1, MPI_INT, 1 - rank, UNTAKEN_TAG, MPI_COMM_WORLD);
 	double waited = 0;
 	for (int step = 0; step < STEPS; step++) {
+		if (strcmp(argv[1], "queue") == 0)
+			take_from_queue(step, 1 - rank);
 		for (int i = 0; i < REPEATS; i++)
 			if (strcmp(argv[1], "flush") == 0) {
 				MPI_Put(&word, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
 				MPI_Win_flush_all(window);
-			} else {
+			} else if (strcmp(argv[1], "probe") == 0) {
 				MPI_Probe(1 - rank, UNTAKEN_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 			}
 		MPI_Barrier(MPI_COMM_WORLD);
