@@ -61,12 +61,17 @@ void delay_analysis_deinit(struct delay_analysis *analysis)
 static GHashTable *find_waiting_fractions(const struct thread_log *log, struct sums *time,
 					  struct sums *waited)
 {
-	for_each (const struct stratum, stratum, log->strata)
+	for_each (const struct stratum, stratum, log->strata) {
+		// A call that may have been waiting must not take the blame for a delay.
+		enum call_kind kind = log_site_at(log, stratum->site)->type.kind;
+		bool may_wait = (kind >= CALL_SEND && kind <= CALL_POLL) || kind >= CALL_BARRIER;
+		double wait_ns = stratum_wait(stratum) + (may_wait ? stratum->unknown_ns : 0);
 		for (guint path = 0; path < stratum_share_count(log, stratum); path++) {
 			struct share share = stratum_share(log, stratum, path);
 			sums_add(time, share.context, share.part * stratum->ns);
-			sums_add(waited, share.context, share.part * stratum_wait(stratum));
+			sums_add(waited, share.context, share.part * wait_ns);
 		}
+	}
 	GHashTable *fractions = g_hash_table_new(NULL, NULL);
 	for (int i = 0; i < waited->count; i++) {
 		int context = waited->touched[i];

@@ -81,11 +81,12 @@ static void thinned_logs_keep_both_ends_of_reordered_messages(void **state)
 	assert_waits_as_printed(report, "call", output, 0.2, 0.02);
 }
 
-static void flushes_probes_and_queued_receives_leave_room_in_the_log(void **state)
+static void no_flood_of_calls_pushes_a_wait_out_of_the_log(void **state)
 {
 	use_mpi(state);
 	build("repeats", "-O1");
-	for (const char **call = (const char *[]){"flush", "probe", "queue", NULL}; *call; call++) {
+	for (const char **call = (const char *[]){"flush", "probe", "queue", "batches", NULL};
+	     *call; call++) {
 		const char *output =
 			must("sample-run -q -o %s $MPIRUN -np 2 ./app %s", *call, *call).out;
 		assert_near(sum_of(report_json(*call), "call", "MPI_Recv", "wait_s"),
@@ -218,7 +219,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		BOTH_MPIS_TEST(generated_programs_report_the_waits_that_they_planted),
 		OPEN_MPI_TEST(thinned_logs_keep_both_ends_of_reordered_messages),
-		OPEN_MPI_TEST(flushes_probes_and_queued_receives_leave_room_in_the_log),
+		OPEN_MPI_TEST(no_flood_of_calls_pushes_a_wait_out_of_the_log),
 		OPEN_MPI_TEST(a_rank_is_not_blamed_for_its_partners_calls),
 		BOTH_MPIS_TEST(every_kind_of_call_has_its_waits),
 		BOTH_MPIS_TEST(a_program_with_only_sessions_is_timed),

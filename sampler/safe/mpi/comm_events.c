@@ -12,6 +12,9 @@ enum {
 	FEWEST_ENTRIES = 256,
 	MOST_ENTRIES = 4096,
 	FEWEST_CALLS_IN_LOG = 4, // or sweeps
+	// A call with more events keeps only some for each peer once the log is short of room.
+	MOST_EVENTS_ALL_KEPT = 32,
+	LOWEST_PRIORITY = 1,
 };
 
 struct comm_log *comm_log_create(uint64_t first_ticks)
@@ -65,28 +68,65 @@ static bool is_spare_in_sweep(struct comm_log *log, const struct ended_call *cal
 	       ticks_between(call->began, call->end) * most < ticks_between(from, call->end);
 }
 
+static const struct comm_event **leader_of(struct comm_log *log, const struct comm_event *event)
+{
+	uint32_t key = 2 * (uint32_t)event->channel->peer + raw_role_sends(event->role);
+	return &log->leaders[key % LENGTH(log->leaders)];
+}
+
+// Both ends choose the same of the messages between them: the last of the highest tag.
+static void choose_leaders(struct comm_log *log, const struct comm_event *ended, uint32_t count)
+{
+	for (const struct comm_event *event = ended; event < ended + count; event++)
+		*leader_of(log, event) = event;
+	for (const struct comm_event *event = ended; event < ended + count; event++) {
+		const struct comm_event **leader = leader_of(log, event);
+		if (event->tag != (*leader)->tag ? event->tag > (*leader)->tag
+						 : event->sequence > (*leader)->sequence)
+			*leader = event;
+	}
+}
+
+static bool goes_with_leader(struct comm_log *log, const struct comm_event *event)
+{
+	return event->sequence == (*leader_of(log, event))->sequence;
+}
+
 // A call is kept with a chance in proportion to the time from the channel's previous message to the
 // call's end. That is at least as long as either side can have waited.
 static void log_call(struct comm_log *log, const struct ended_call *call,
 		     const struct comm_event *ended, uint32_t count, uint32_t of_call)
 {
-	uint32_t priority = 0;
+	uint32_t priority = 0, level = 0;
 	uint64_t from = call->began;
+	bool is_large = count > MOST_EVENTS_ALL_KEPT;
+	if (is_large)
+		choose_leaders(log, ended, count);
 	for (const struct comm_event *event = ended; event < ended + count; event++) {
 		uint64_t earliest = MIN(take_interval(log, event, call->end), call->began);
-		uint32_t own = level_of(raw_role_is_of_lock(event->role) ? 0 : event->sequence) +
-			       class_of(ticks_to_ns(ticks_between(earliest, call->end)));
-		priority = MAX(own, priority);
 		from = MIN(earliest, from);
+		if (is_large && !goes_with_leader(log, event))
+			continue;
+		uint32_t own = level_of(raw_role_is_of_lock(event->role) ? 0 : event->sequence);
+		level = MAX(own, level);
+		priority = MAX(own + class_of(ticks_to_ns(ticks_between(earliest, call->end))),
+			       priority);
 	}
+	if (is_large) // the leaders stand for the time of the others too
+		priority = level + class_of(ticks_to_ns(ticks_between(from, call->end)));
 	if (priority < log->entries.threshold ||
 	    (count && is_spare_in_sweep(log, call, ended, from)))
 		return;
 	uint32_t lead_up = history_want_lead_up(&log->history, from, call->began, priority),
 		 most = log->entries.capacity / FEWEST_CALLS_IN_LOG;
-	for (const struct comm_event *event = ended; event < ended + count && most--; event++) {
+	for (const struct comm_event *event = ended; event < ended + count && most; event++) {
+		uint32_t own =
+			!is_large || goes_with_leader(log, event) ? priority : LOWEST_PRIORITY;
+		if (own < log->entries.threshold)
+			continue;
+		most--;
 		const struct channel *channel = event->channel;
-		struct comm_log_entry entry = {{.priority = priority},
+		struct comm_log_entry entry = {{.priority = own},
 					       raw_mix(channel->id + event->sequence),
 					       channel->last_ended,
 					       event->posted,

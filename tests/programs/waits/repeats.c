@@ -1,7 +1,7 @@
-// Usage: repeats flush|probe|queue
+// Usage: repeats flush|probe|queue|batches
 // For two ranks. Between late messages, both ranks flush one lock after each small MPI_Put, probe
-// one message again and again, or take messages from a long queue of receives. Prints how long rank
-// 0 waited by its own clock.
+// one message again and again, take messages from a long queue of receives, or exchange batches of
+// them. Prints how long rank 0 waited by its own clock.
 #include "clock.h"
 
 #include <mpi.h>
@@ -12,6 +12,7 @@ enum {
 	STEPS = 6,
 	REPEATS = 1000000,
 	QUEUED = 20000,
+	BATCH = 300,
 	UNTAKEN_TAG = 1,
 	QUEUED_TAG = 2
 };
@@ -29,6 +30,19 @@ static void take_from_queue(int step, int peer)
 	}
 }
 
+static void exchange_batches(int peer)
+{
+	MPI_Request requests[2 * BATCH];
+	for (int batch = 0; batch < 100; batch++) {
+		for (int i = 0; i < BATCH; i++) {
+			MPI_Irecv(NULL, 0, MPI_INT, peer, QUEUED_TAG, MPI_COMM_WORLD, &requests[i]);
+			MPI_Isend(NULL, 0, MPI_INT, peer, QUEUED_TAG, MPI_COMM_WORLD,
+				  &requests[BATCH + i]);
+		}
+		MPI_Waitall(2 * BATCH, requests, MPI_STATUSES_IGNORE);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	int rank, *memory, word = 0;
@@ -42,6 +56,8 @@ int main(int argc, char **argv)
 	for (int step = 0; step < STEPS; step++) {
 		if (strcmp(argv[1], "queue") == 0)
 			take_from_queue(step, 1 - rank);
+		if (strcmp(argv[1], "batches") == 0)
+			exchange_batches(1 - rank);
 		for (int i = 0; i < REPEATS; i++)
 			if (strcmp(argv[1], "flush") == 0) {
 				MPI_Put(&word, 1, MPI_INT, 1 - rank, 0, 1, MPI_INT, window);
