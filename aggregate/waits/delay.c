@@ -58,14 +58,21 @@ void delay_analysis_deinit(struct delay_analysis *analysis)
 	evidence_deinit(&analysis->whole_runs);
 }
 
+// A call that may have been waiting must not take the blame for a delay. The time of files, of
+// one-sided accesses and of quick locks is unknown too, but is their own.
+static double most_wait_of(const struct thread_log *log, const struct stratum *stratum)
+{
+	struct call_type type = log_site_at(log, stratum->site)->type;
+	bool is_own = type.time != TIME_MPI || type.kind == CALL_ACCESS ||
+		      (type.kind == CALL_EPOCH && stratum->class < RAW_FIRST_LONG_CLASS);
+	return stratum_wait(stratum) + (is_own ? 0 : stratum->unknown_ns);
+}
+
 static GHashTable *find_waiting_fractions(const struct thread_log *log, struct sums *time,
 					  struct sums *waited)
 {
 	for_each (const struct stratum, stratum, log->strata) {
-		// A call that may have been waiting must not take the blame for a delay.
-		enum call_kind kind = log_site_at(log, stratum->site)->type.kind;
-		bool may_wait = (kind >= CALL_SEND && kind <= CALL_POLL) || kind >= CALL_BARRIER;
-		double wait_ns = stratum_wait(stratum) + (may_wait ? stratum->unknown_ns : 0);
+		double wait_ns = most_wait_of(log, stratum);
 		for (guint path = 0; path < stratum_share_count(log, stratum); path++) {
 			struct share share = stratum_share(log, stratum, path);
 			sums_add(time, share.context, share.part * stratum->ns);
@@ -173,19 +180,23 @@ static void take_whole_run(struct delay_analysis *analysis, enum side side, int 
 		blob_begin(thread_values_at(analysis->logs->profile, thread)->packed);
 	for (struct value value; values_next(&cursor, &value);) {
 		int context = (int)value.context, activity = analysis->activities[context];
-		if (value.metric != METRIC_TIME || activity == NONE)
+		if (value.metric != METRIC_TIME || activity == NONE ||
+		    (activity == WAITED && side == WAITING))
 			continue;
-		double ns = (double)value.amount;
-		if (activity == WAITED) {
-			double waited = ns * waiting_fraction(analysis, thread, context);
-			if (side == LATE)
-				evidence_add(&analysis->whole_runs, side, WAITED, context, waited);
-			// The rest of a call can make a rank late, as it does in a lead-up.
-			activity = RAW_RAN;
-			ns -= waited;
-		}
-		evidence_add(&analysis->whole_runs, side, activity, context, ns);
+		double part = activity == WAITED ? waiting_fraction(analysis, thread, context) : 1;
+		evidence_add(&analysis->whole_runs, side, activity, context,
+			     (double)value.amount * part);
 	}
+	// The rest of a call that has ended can make a rank late, as it does in a lead-up.
+	const struct thread_log *log = thread_log_at(analysis->logs, thread);
+	for_each (const struct stratum, stratum, log->strata)
+		for (guint path = 0; path < stratum_share_count(log, stratum); path++) {
+			struct share share = stratum_share(log, stratum, path);
+			if (analysis->activities[share.context] == WAITED)
+				evidence_add(&analysis->whole_runs, side, RAW_RAN, share.context,
+					     share.part *
+						     (stratum->ns - most_wait_of(log, stratum)));
+		}
 }
 
 static double weigh(const struct evidence *evidence, double parts[DELAY_ACTIVITIES])

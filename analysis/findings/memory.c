@@ -24,8 +24,8 @@ static void add_page_faults(struct analysis *analysis, const struct memory_row *
 				place, has_others ? "and other routines take" : "takes");
 	if (has_others)
 		finding->advice =
-			"Have the C library keep freed memory: set MALLOC_TRIM_THRESHOLD_ and "
-			"MALLOC_MMAP_THRESHOLD_ to 1000000000.";
+			"Have the C library keep freed memory: set MALLOC_MMAP_MAX_=0 and "
+			"MALLOC_TRIM_THRESHOLD_=1000000000.";
 }
 
 void find_page_faults(struct analysis *analysis)
@@ -46,16 +46,18 @@ void find_page_faults(struct analysis *analysis)
 	double rest_s = 0;
 	int main = NONE; // of the rest
 	for (int id = 0; id < functions; id++) {
+		if (!heaviest[id])
+			continue;
 		if (analysis_is_notable(analysis, seconds[id])) {
 			add_page_faults(analysis, heaviest[id], seconds[id], false);
-		} else if (heaviest[id]) {
+		} else {
 			rest_s += seconds[id];
 			main = main == NONE || seconds[id] > seconds[main] ? id : main;
 		}
 	}
 	// A code that makes temporaries everywhere has no one routine to blame.
 	const double least_share = 0.04, least_s = 0.1;
-	if (rest_s >= MAX(least_share * analysis->cpu_loss->undisturbed_s, least_s))
+	if (main != NONE && rest_s >= MAX(least_share * analysis->cpu_loss->undisturbed_s, least_s))
 		add_page_faults(analysis, heaviest[main], rest_s,
 				seconds[main] < NEARLY_ALL_OF_FINDING * rest_s);
 }

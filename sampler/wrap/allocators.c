@@ -146,11 +146,20 @@ static void hook_slot(const struct dso *dso, const char *name, const void **slot
 	}
 }
 
-// An allocator's own calls are parts of one that has been seen. The C library has other callers.
+static void hook_only_free(const struct dso *dso, const char *name, const void **slot)
+{
+	if (!strcmp(name, "free"))
+		hook_slot(dso, name, slot);
+}
+
+// An allocator's own calls are parts of one that has been seen. The C library has other callers,
+// and so has a library that replaces malloc alone.
 static void hook_module(const struct dso *dso)
 {
 	if (!dso->is_ours && (dso->base != allocator_base || !strcmp(dso->soname, LIBC_SO)))
 		imports_visit_slots(dso, hook_slot);
+	else if (!dso->is_ours && !dso_symbol(dso, "free"))
+		imports_visit_slots(dso, hook_only_free);
 }
 
 void allocators_hook_new_modules(void)

@@ -5,13 +5,16 @@
 #include "sampler/safe/system/process.h"
 #include "sampler/safe/system/ticks.h"
 
+#include <string.h>
+
 enum {
 	HIGHEST_LEVEL = 40,
 	// A large job has many ranks to learn from, and its merge must hold all their logs.
 	ENTRIES_OF_JOB = 1 << 20,
 	FEWEST_ENTRIES = 256,
 	MOST_ENTRIES = 4096,
-	FEWEST_CALLS_IN_LOG = 4, // or sweeps
+	FEWEST_CALLS_IN_LOG = 4,
+	FEWEST_SWEEPS_IN_LOG = 2,
 	// A call with more events keeps only some for each peer once the log is short of room.
 	MOST_EVENTS_ALL_KEPT = 32,
 	LOWEST_PRIORITY = 1,
@@ -63,33 +66,44 @@ static bool is_spare_in_sweep(struct comm_log *log, const struct ended_call *cal
 	struct sweep *sweep = &log->sweeps[call->site % LENGTH(log->sweeps)];
 	if (sweep->sequence != event->sequence || sweep->first == event->channel || !sweep->first)
 		*sweep = (struct sweep){event->channel, event->sequence, 0};
-	uint32_t most = log->entries.capacity / FEWEST_CALLS_IN_LOG;
-	return ++sweep->calls > most &&
-	       ticks_between(call->began, call->end) * most < ticks_between(from, call->end);
+	const uint32_t most_long = 32;
+	return ++sweep->calls > log->entries.capacity / FEWEST_SWEEPS_IN_LOG &&
+	       ticks_between(call->began, call->end) * most_long < ticks_between(from, call->end);
 }
 
-static const struct comm_event **leader_of(struct comm_log *log, const struct comm_event *event)
+static uint32_t route_of(const struct comm_event *event)
 {
-	uint32_t key = 2 * (uint32_t)event->channel->peer + raw_role_sends(event->role);
-	return &log->leaders[key % LENGTH(log->leaders)];
+	return 2 * (uint32_t)event->channel->peer + raw_role_sends(event->role);
+}
+
+// Holds the leader's index + 1, or 0 if the event's peer and direction have none yet.
+static uint16_t *leader_slot(struct comm_log *log, const struct comm_event *ended,
+			     const struct comm_event *event)
+{
+	for (uint32_t at = raw_mix(route_of(event));; at++) {
+		uint16_t *slot = &log->leaders[at % LENGTH(log->leaders)];
+		if (!*slot || route_of(&ended[*slot - 1]) == route_of(event))
+			return slot;
+	}
 }
 
 // Both ends choose the same of the messages between them: the last of the highest tag.
 static void choose_leaders(struct comm_log *log, const struct comm_event *ended, uint32_t count)
 {
-	for (const struct comm_event *event = ended; event < ended + count; event++)
-		*leader_of(log, event) = event;
+	memset(log->leaders, 0, sizeof log->leaders);
 	for (const struct comm_event *event = ended; event < ended + count; event++) {
-		const struct comm_event **leader = leader_of(log, event);
-		if (event->tag != (*leader)->tag ? event->tag > (*leader)->tag
-						 : event->sequence > (*leader)->sequence)
-			*leader = event;
+		uint16_t *slot = leader_slot(log, ended, event);
+		const struct comm_event *leader = *slot ? &ended[*slot - 1] : event;
+		if (event->tag != leader->tag ? event->tag > leader->tag
+					      : event->sequence >= leader->sequence)
+			*slot = event - ended + 1;
 	}
 }
 
-static bool goes_with_leader(struct comm_log *log, const struct comm_event *event)
+static bool goes_with_leader(struct comm_log *log, const struct comm_event *ended,
+			     const struct comm_event *event)
 {
-	return event->sequence == (*leader_of(log, event))->sequence;
+	return event->sequence == ended[*leader_slot(log, ended, event) - 1].sequence;
 }
 
 // A call is kept with a chance in proportion to the time from the channel's previous message to the
@@ -105,7 +119,7 @@ static void log_call(struct comm_log *log, const struct ended_call *call,
 	for (const struct comm_event *event = ended; event < ended + count; event++) {
 		uint64_t earliest = MIN(take_interval(log, event, call->end), call->began);
 		from = MIN(earliest, from);
-		if (is_large && !goes_with_leader(log, event))
+		if (is_large && !goes_with_leader(log, ended, event))
 			continue;
 		uint32_t own = level_of(raw_role_is_of_lock(event->role) ? 0 : event->sequence);
 		level = MAX(own, level);
@@ -120,8 +134,8 @@ static void log_call(struct comm_log *log, const struct ended_call *call,
 	uint32_t lead_up = history_want_lead_up(&log->history, from, call->began, priority),
 		 most = log->entries.capacity / FEWEST_CALLS_IN_LOG;
 	for (const struct comm_event *event = ended; event < ended + count && most; event++) {
-		uint32_t own =
-			!is_large || goes_with_leader(log, event) ? priority : LOWEST_PRIORITY;
+		uint32_t own = !is_large || goes_with_leader(log, ended, event) ? priority
+										: LOWEST_PRIORITY;
 		if (own < log->entries.threshold)
 			continue;
 		most--;

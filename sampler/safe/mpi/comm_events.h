@@ -41,8 +41,9 @@ struct comm_log {
 	uint32_t held_call_count, held_count, late_numberings;
 	struct log entries;
 	struct history history;
-	struct sweep sweeps[64];               // by site
-	const struct comm_event *leaders[256]; // of a large call, by peer and direction
+	struct sweep sweeps[64]; // by site
+	uint16_t leaders[2 *
+			 MOST_COMM_EVENTS]; // of a large call: a hash table by peer and direction
 	struct comm_event ended[MOST_COMM_EVENTS], held[MOST_COMM_EVENTS];
 	struct held_call {
 		struct ended_call call;
