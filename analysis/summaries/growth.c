@@ -4,6 +4,8 @@
 
 #include "profile/timeline.h"
 
+#include <math.h>
+
 enum {
 	CELLS = 256, // of the run's time
 	PARTS = 4,
@@ -55,6 +57,14 @@ static bool keeps_growing(const double parts[PARTS])
 	       parts[3] > least_in_all * parts[0];
 }
 
+// With few samples, of the routine or of the others, the quarters differ widely by chance.
+static bool is_beyond_chance(const double parts[PARTS], double others_s, double rate_hz)
+{
+	const double least_errors = 4;
+	double error = sqrt((1 / parts[0] + 1 / parts[PARTS - 1] + 2 * PARTS / others_s) / rate_hz);
+	return log(parts[PARTS - 1] / parts[0]) > least_errors * error;
+}
+
 static void judge(const struct course *course, int which)
 {
 	const double *own_s = course->own_s[which];
@@ -74,7 +84,8 @@ static void judge(const struct course *course, int which)
 		parts[CLAMP((int)(PARTS * done_s / others_s), 0, PARTS - 1)] += own_s[cell];
 		done_s += course->all_s[cell] - own_s[cell];
 	}
-	if (!keeps_growing(parts))
+	if (!keeps_growing(parts) ||
+	    !is_beyond_chance(parts, others_s, run_of(course->profile)->rate_hz))
 		return;
 	course->rows[which]->first_part = parts[0] / sum_s;
 	course->rows[which]->last_part = parts[PARTS - 1] / sum_s;
