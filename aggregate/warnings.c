@@ -227,7 +227,7 @@ static void note_unsampled(const struct warnings *warnings, struct profile *prof
 	if (is_of_short_threads)
 		cause = ": threads or processes ended before their first sample";
 	else if (warnings->lost[RAW_LOST_LATE] / run_of(profile)->rate_hz > unsampled / 2)
-		cause = ": the program kept SIGURG, the sampler's signal, blocked";
+		cause = ": SIGURG, the sampler's signal, was blocked";
 	else if (warnings->lost[RAW_LOST_HANDLER] > 0)
 		cause = ", and the program replaced the sampler's handler of SIGURG";
 	profile_note(profile, !is_of_short_threads, "%.0f%% of the time has no samples%s.",

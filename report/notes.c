@@ -270,10 +270,9 @@ json_t *notes_on_method(const struct report *report)
 			report->is_partial ? " in the whole job" : "", run->rate_hz,
 			sources[run->source], complete, run->lost_samples ? lost : "none");
 	if (run->samples < fewest_to_trust)
-		paragraphs_add(notes,
-			       "%s samples to trust the shares of functions: run for longer, or "
-			       "raise the rate with -r.",
-			       run->samples ? "Too few" : "No");
+		paragraphs_add(notes, "%s: run for longer, or raise the rate with -r.",
+			       run->samples ? "Too few samples to trust the shares of functions"
+					    : "No samples");
 	if (findings_leave_out_lost_cpu(report->profile, &report->overview))
 		paragraphs_add(notes, "The machine was busy with other work, which made this run "
 				      "and its waits longer.");

@@ -84,6 +84,15 @@ static void a_mutex_has_its_holder(void **state G_GNUC_UNUSED)
 	assert_contains(must("sample-report p").out, "Deadlock");
 }
 
+static void a_sleep_keeps_its_place_when_a_handler_ends_the_program(void **state G_GNUC_UNUSED)
+{
+	must("cc -O2 -g -I\"$SOURCE\" " OUTSIDE "cleanup.c -o cleanup && "
+	     "sample-run -q -o p ./cleanup");
+	json_t *sleep = row_of(report_json("p"), "states", "reason", "pause");
+	assert_string_equal(string_of(sleep, "near"), "await_work");
+	assert_true(number_of(sleep, "self_s") > 0.9);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -91,6 +100,7 @@ int main(int argc, char **argv)
 		BOTH_MPIS_TEST(polls_and_requests_have_their_partners),
 		BOTH_MPIS_TEST(the_rank_that_all_others_wait_for_is_named),
 		SCRATCH_TEST(a_mutex_has_its_holder),
+		SCRATCH_TEST(a_sleep_keeps_its_place_when_a_handler_ends_the_program),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

@@ -42,7 +42,7 @@ static void time_behind_a_hidden_mask_goes_to_no_function(void **state G_GNUC_UN
 	{
 		json_t *report = report_json("profile");
 		assert_has_its_time(report, trial.profiled, "work");
-		assert_contains(warnings_of(report), "has no samples: the program kept SIGURG");
+		assert_contains(warnings_of(report), "SIGURG, the sampler's signal, was blocked");
 		json_t *unblocker = find_row(report, "functions", "name", "mask_behind_libc");
 		assert_between(unblocker ? number_of(unblocker, "total_s") : 0, 0, 0.1);
 	}

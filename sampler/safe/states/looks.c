@@ -133,14 +133,19 @@ static void look_at(struct thread_state *thread, int tid)
 	int64_t off_cpu = MAX(wall - (int64_t)(now.cpu_ns - last->cpu_ns), 0);
 	bool has_run = now.cpu_ns != last->cpu_ns;
 	polling_end_batch(&thread->polling); // an untimed poll that sleeps gets no sample
-	bool is_timed = LOAD(thread->sleeps.since) || thread_is_in_call(thread);
+	uint64_t since = LOAD(thread->sleeps.since);
+	bool is_timed = since || thread_is_in_call(thread);
 	if (is_still_asleep(looks, &now)) {
 		looks->now.looks++;
 	} else {
-		looks->now = (struct sighting){0};
-		// A timed sleep needs its stack only in case it never ends.
-		if (off_cpu > wall / LEAST_OFF_SHARE && !(is_timed && has_run) &&
-		    !LOAD(looks->is_saving) && sleeper_find(thread, tid, now.cpu_ns, &looks->now))
+		// A timed sleep needs its stack only in case it never ends, as when a signal's
+		// handler runs in it and ends the process.
+		bool is_same_sleep = since && since < last->ticks;
+		if (!is_same_sleep)
+			looks->now = (struct sighting){0};
+		bool may_sleep = off_cpu > wall / LEAST_OFF_SHARE && !(is_timed && has_run);
+		if ((is_same_sleep || may_sleep) && !LOAD(looks->is_saving) &&
+		    sleeper_find(thread, tid, now.cpu_ns, &looks->now))
 			looks->now.since_ticks = is_resumed(&before, &looks->now, &now, last)
 							 ? before.since_ticks
 						 : has_run ? now.ticks
