@@ -1,12 +1,22 @@
 // Two ranks that each work only while the other waits.
+#include "clock.h"
+
 #include <mpi.h>
 #include <stdio.h>
-#include <time.h>
+
+#define TURN_S 0.021
+
+// By the clock, so that the turns are equally long when one core is slower than the other.
+static inline __attribute__((always_inline)) void work_for(double seconds)
+{
+	for (double end = now() + seconds; now() < end;)
+		for (int i = 0; i < 100000; i++)
+			__asm__ volatile("" ::"r"(i));
+}
 
 static __attribute__((noinline)) void iterate(void)
 {
-	for (int i = 0; i < 20000000; i++)
-		__asm__ volatile("" ::"r"(i));
+	work_for(TURN_S / 2);
 }
 
 static __attribute__((noinline)) void advance_air(void)
@@ -18,8 +28,7 @@ static __attribute__((noinline)) void advance_air(void)
 
 static __attribute__((noinline)) void advance_ice(void)
 {
-	for (int i = 0; i < 40000000; i++)
-		__asm__ volatile("" ::"r"(i));
+	work_for(TURN_S);
 }
 
 int main(int argc, char **argv)
