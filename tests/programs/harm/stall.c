@@ -59,8 +59,9 @@ static void change_result(pid_t thread, const struct call *call)
 		stalled_ns = (long)((seconds(CLOCK_MONOTONIC) - start) * NS_PER_S);
 		fprintf(stderr, "stalled for %f\n", (double)stalled_ns / NS_PER_S);
 	} else if (call->number == SYS_getrusage && strcmp(how, "sleeper") != 0) {
-		// Each stop for this tracer counts as a sleep.
+		// Each stop for this tracer counts as a sleep, and on one core as a preemption too.
 		poke(thread, result + offsetof(struct rusage, ru_nvcsw), 0);
+		poke(thread, result + offsetof(struct rusage, ru_nivcsw), 0);
 	} else if (call->number == SYS_clock_gettime && !strcmp(how, "unseen") &&
 		   is_exact_cpu_clock(thread, first)) {
 		long ns = peek(thread, result + sizeof(time_t)) + stalled_ns;
