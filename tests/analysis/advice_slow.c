@@ -6,9 +6,10 @@
 static void a_rank_with_more_of_all_kernels_is_blamed_for_their_caller(void **state)
 {
 	use_mpi(state);
-	must("$MPICC -O2 -g -fno-optimize-sibling-calls "
-	     "\"$PROGRAMS/findings/blocks.c\" -o blocks && "
-	     "sample-run -q -r 1000 -o p $MPIRUN -np 2 ./blocks");
+	struct outcome run = must("$MPICC -O2 -g -fno-optimize-sibling-calls "
+				  "\"$PROGRAMS/findings/blocks.c\" -o blocks && "
+				  "sample-run -q -r 1000 -o p $MPIRUN -np 2 ./blocks");
+	skip_if_crowded(run.out);
 	json_t *report = report_json("p"), *wait;
 	size_t i;
 	double running_s = 0, named_s = 0;

@@ -4,7 +4,7 @@
 #include "tests/support/support.h"
 
 enum {
-	CAPACITY = 256,
+	CAPACITY = 4096,
 	SETUP = 1,
 	SOLVE
 };
@@ -63,9 +63,21 @@ static void a_long_lead_up_keeps_the_shares(void **state G_GNUC_UNUSED)
 	sample(SETUP, 1000);
 	sample(SOLVE, 3000);
 	uint32_t lead_up = take_last(4000 * MS);
-	const double ring_unit_ms = 256;
+	const double ring_unit_ms = 64;
 	assert_near(ms_at(SETUP, lead_up), 1000, ring_unit_ms);
 	assert_near(ms_at(SOLVE, lead_up), 3000, ring_unit_ms);
+}
+
+static void a_small_log_has_room_for_many_long_lead_ups(void **state G_GNUC_UNUSED)
+{
+	start();
+	history.log.capacity = 256;
+	for (int step = 0; step < 15; step++) {
+		sample(SOLVE, 1000);
+		take_last(1000 * MS);
+	}
+	assert_int_equal(history.log.threshold, 0);
+	assert_near(ms_at(SOLVE, 1), 1000, 64);
 }
 
 static void calls_between_two_samples_share_a_lead_up(void **state G_GNUC_UNUSED)
@@ -93,6 +105,7 @@ int main(int argc, char **argv)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_short_lead_up_has_each_sample),
 		cmocka_unit_test(a_long_lead_up_keeps_the_shares),
+		cmocka_unit_test(a_small_log_has_room_for_many_long_lead_ups),
 		cmocka_unit_test(calls_between_two_samples_share_a_lead_up),
 		cmocka_unit_test(a_call_below_the_threshold_gets_no_lead_up),
 	};

@@ -4,7 +4,8 @@
 #include "sampler/safe/system/ticks.h"
 
 enum {
-	COARSENING_BITS = 2
+	COARSENING_BITS = 2,
+	FEWEST_LEAD_UPS_IN_LOG = 16
 };
 
 void history_add(struct history *history, struct interval interval)
@@ -22,11 +23,12 @@ void history_add(struct history *history, struct interval interval)
 	}
 }
 
-static const struct ring *finest_ring_since(const struct history *history, uint64_t from)
+static const struct ring *finest_ring_since(const struct history *history, uint64_t from,
+					    uint32_t length)
 {
 	const struct ring *ring = history->rings;
-	while (ring + 1 < history->rings + HISTORY_RINGS && ring->count > HISTORY_RING_SIZE &&
-	       ring->intervals[ring->count % HISTORY_RING_SIZE].end > from)
+	while (ring + 1 < history->rings + HISTORY_RINGS && ring->count > length &&
+	       ring->intervals[(ring->count - length) % HISTORY_RING_SIZE].end > from)
 		ring++;
 	return ring;
 }
@@ -35,11 +37,12 @@ void history_take_lead_up(struct history *history)
 {
 	if (!history->wanted.until)
 		return;
-	const struct ring *ring = finest_ring_since(history, history->wanted.from);
-	for (uint32_t i = 0; i < HISTORY_RING_SIZE && i < ring->count; i++) {
+	uint32_t length = MIN(HISTORY_RING_SIZE, history->log.capacity / FEWEST_LEAD_UPS_IN_LOG);
+	const struct ring *ring = finest_ring_since(history, history->wanted.from, length);
+	for (uint32_t i = ring->count - MIN(length, ring->count); i < ring->count; i++) {
 		struct lead_up_entry entry = {{.priority = history->wanted.priority},
 					      history->lead_ups,
-					      ring->intervals[i]};
+					      ring->intervals[i % HISTORY_RING_SIZE]};
 		if (entry.interval.end >= history->wanted.from &&
 		    entry.interval.start <= history->wanted.until)
 			log_add(&history->log, &entry.header);

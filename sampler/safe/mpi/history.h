@@ -22,7 +22,7 @@ struct lead_up_entry {
 
 enum {
 	HISTORY_RINGS = 7,
-	HISTORY_RING_SIZE = 16
+	HISTORY_RING_SIZE = 64
 };
 
 struct history {

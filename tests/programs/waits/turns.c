@@ -1,8 +1,6 @@
 // Two ranks that each work only while the other waits.
 #include "clock.h"
-
-#include <mpi.h>
-#include <stdio.h>
+#include "crowding.h"
 
 #define TURN_S 0.021
 
@@ -36,8 +34,7 @@ int main(int argc, char **argv)
 	int rank, flux = 0;
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-	double start = MPI_Wtime();
-	clock_t cpu = clock();
+	struct crowding start = crowding_begin();
 	for (int step = 0; step < 15; step++) {
 		if (rank == 0) {
 			advance_air();
@@ -49,10 +46,7 @@ int main(int argc, char **argv)
 			MPI_Send(&flux, 1, MPI_INT, 0, 1, MPI_COMM_WORLD);
 		}
 	}
-	double ran = (double)(clock() - cpu) / CLOCKS_PER_SEC / (MPI_Wtime() - start), least;
-	MPI_Reduce(&ran, &least, 1, MPI_DOUBLE, MPI_MIN, 0, MPI_COMM_WORLD);
-	if (rank == 0)
-		printf("crowded %f\n", 100 * (1 - least));
+	crowding_print(start, rank);
 	MPI_Finalize();
 	return 0;
 }
