@@ -108,11 +108,10 @@ static bool is_still_asleep(const struct looks *looks, const struct look_clocks 
 }
 
 // Launchers send SIGCONT and other signals before they kill, which wake a thread for a moment.
-static bool is_resumed(const struct sighting *before, const struct sighting *after,
-		       const struct look_clocks *now, const struct look_clocks *last)
+static bool may_sleep_on(const struct sighting *before, const struct look_clocks *now,
+			 const struct look_clocks *last)
 {
-	return before->node == after->node &&
-	       ns_between(before->since_ticks, now->ticks) > LONG_SLEEP_NS &&
+	return before->node && ns_between(before->since_ticks, now->ticks) > LONG_SLEEP_NS &&
 	       now->cpu_ns - last->cpu_ns < LONGEST_WAKE_NS;
 }
 
@@ -132,6 +131,10 @@ static void look_at(struct thread_state *thread, int tid)
 	int64_t wall = ns_between(last->ticks, now.ticks);
 	int64_t off_cpu = MAX(wall - (int64_t)(now.cpu_ns - last->cpu_ns), 0);
 	bool has_run = now.cpu_ns != last->cpu_ns;
+	bool is_brief = may_sleep_on(&before, &now, last);
+	// The next look tells whether it has gone back to its sleep, or is dying in it.
+	if (has_run && is_brief && sleeper_is_awake(tid))
+		return;
 	polling_end_batch(&thread->polling); // an untimed poll that sleeps gets no sample
 	uint64_t since = LOAD(thread->sleeps.since);
 	bool is_timed = since || thread_is_in_call(thread);
@@ -146,7 +149,7 @@ static void look_at(struct thread_state *thread, int tid)
 		bool may_sleep = off_cpu > wall / LEAST_OFF_SHARE && !(is_timed && has_run);
 		if ((is_same_sleep || may_sleep) && !LOAD(looks->is_saving) &&
 		    sleeper_find(thread, tid, now.cpu_ns, &looks->now))
-			looks->now.since_ticks = is_resumed(&before, &looks->now, &now, last)
+			looks->now.since_ticks = is_brief && before.node == looks->now.node
 							 ? before.since_ticks
 						 : has_run ? now.ticks
 							   : last->ticks;

@@ -36,6 +36,11 @@ static bool read_system_call(int tid, struct system_call *call)
 	return call->pc;
 }
 
+bool sleeper_is_awake(int tid)
+{
+	return !read_system_call(tid, &(struct system_call){0});
+}
+
 static bool find_thread(uint64_t tid, uint32_t *number)
 {
 	for (*number = 0; tid && *number < threads_count(); ++*number)

@@ -3,6 +3,7 @@
 
 #include "sampler/safe/sampling/thread_state.h"
 
+bool sleeper_is_awake(int tid);
 // Fills in all but `since_ticks`. False if the thread is awake, or has run since its CPU clock
 // showed `cpu_ns`.
 bool sleeper_find(struct thread_state *thread, int tid, uint64_t cpu_ns, struct sighting *sighting);
