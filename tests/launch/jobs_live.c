@@ -157,7 +157,8 @@ static void mpi_abort_loses_nothing_of_its_caller(void **state)
 {
 	build(state);
 	// Open MPI 5's message ends in a zero byte.
-	struct outcome alone = shell("$MPIRUN -np 2 ./ranks abort"),
+	struct outcome alone = shell(
+			       "$MPIRUN -np 2 ./ranks abort; status=$?; rm output; exit $status"),
 		       run = shell("sample-run -o p $MPIRUN -np 2 ./ranks abort 2> err; status=$?; "
 				   "tr -d '\\0' < err >&2; exit $status");
 	assert_int_equal(run.status, alone.status);
@@ -166,7 +167,7 @@ static void mpi_abort_loses_nothing_of_its_caller(void **state)
 	json_t *report = report_json("p --rank 1");
 	assert_false(run_is_complete(report));
 	assert_near(number_of(row_of(report, "mpi", "call", "MPI_Barrier"), "calls"), 2, 0);
-	assert_work_of_rank("p", run.out, 1, "work");
+	assert_work_of_rank("p", must("cat output").out, 1, "work");
 }
 
 static void a_crash_names_its_rank_and_line(void **state)
@@ -178,7 +179,7 @@ static void a_crash_names_its_rank_and_line(void **state)
 		must("$MPIRUN --version | grep 'Version: *4\\.2\\.'");
 	assert_contains(run.err,
 			text("Rank 1 died of SIGSEGV, last seen in main (%s", place("the crash")));
-	assert_work_of_rank("p", run.out, 1, "work");
+	assert_work_of_rank("p", must("cat output").out, 1, "work");
 }
 
 static void a_job_without_mpi_finalize_is_profiled(void **state)

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,6 +36,10 @@ int main(int argc, char **argv)
 	MPI_Init(&argc, &argv);
 	MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 	const char *mode = argc > 1 ? argv[1] : "";
+	// A launcher that ends a failed job need not pass on its last output.
+	bool fails = !strcmp(mode, "abort") || !strcmp(mode, "crash");
+	if (fails && !freopen("output", "a", stdout))
+		return 1;
 	exchange(); // the quick one
 	printf("work%d %f\n", rank, WORK(0.2 * (1 + 2 * rank)));
 	fflush(stdout);
@@ -52,7 +57,7 @@ int main(int argc, char **argv)
 		MPI_Abort(MPI_COMM_WORLD, 7); // the abort
 	if (rank == 1 && !strcmp(mode, "crash"))
 		raise(SIGSEGV); // the crash
-	if (!strcmp(mode, "hang") || !strcmp(mode, "abort") || !strcmp(mode, "crash"))
+	if (!strcmp(mode, "hang") || fails)
 		MPI_Recv(&message, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 	if (strcmp(mode, "unfinished") != 0)
 		MPI_Finalize();
