@@ -1,12 +1,14 @@
 // The unwind rules that the sampler learns, against the return addresses that the compiler knows.
 #include "sampler/safe/stacks/derived_rules.h"
 #include "sampler/safe/stacks/walker.h"
+#include "sampler/safe/system/process.h"
 #include "sampler/unwinder.h"
 #include "symbolize/instructions/decode.h"
 #include "tests/support/support.h"
 
 #include <alloca.h>
 #include <dlfcn.h>
+#include <unistd.h>
 
 #define OWN_FRAME __attribute__((noinline, no_sanitize("address")))
 
@@ -26,6 +28,7 @@ static int add_executable(struct dl_phdr_info *info, size_t size G_GNUC_UNUSED,
 static void start(void)
 {
 	if (!libunwind.space) {
+		process.page_size = getpagesize();
 		dl_iterate_phdr(add_executable, NULL);
 		unwinder_load();
 		frames_release();
@@ -180,6 +183,24 @@ static void rules_from_instructions_agree_with_the_tables(void **state G_GNUC_UN
 	}
 }
 
+// As the vDSO often is in AArch64's dynamic linker.
+static void code_between_the_segments_of_another_module_is_its_own(void **state G_GNUC_UNUSED)
+{
+	const ElfW(Phdr) around_all[] = {
+		{.p_type = PT_LOAD, .p_flags = PF_R | PF_X, .p_vaddr = 0x1000, .p_memsz = 0x1000},
+		{.p_type = PT_LOAD,
+		 .p_flags = PF_R | PF_W,
+		 .p_vaddr = 1ULL << 60,
+		 .p_memsz = 0x1000}};
+	start();
+	modules_forget_libraries();
+	modules_add("outer", 0, around_all, G_N_ELEMENTS(around_all));
+	assert_string_equal(modules_find(0x1800)->path, "outer");
+	assert_contains(modules_find((uint64_t)dlsym(RTLD_DEFAULT, "g_free"))->path, "libglib");
+	assert_null(modules_find(0x10000));
+	modules_forget_libraries();
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -188,6 +209,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(a_stack_that_cannot_be_read_breaks_the_walk),
 		cmocka_unit_test(rules_from_instructions_agree_with_the_tables),
 		cmocka_unit_test(an_address_outside_all_code_gets_no_rule),
+		cmocka_unit_test(code_between_the_segments_of_another_module_is_its_own),
 	};
 	return RUN_TESTS(tests, argc, argv);
 }

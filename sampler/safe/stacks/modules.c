@@ -76,9 +76,13 @@ struct module modules_describe(uint64_t bias, const ElfW(Phdr) * headers, unsign
 {
 	struct module module = {
 		.loaded = true, .bias = bias, .start = UINT64_MAX, .code_start = UINT64_MAX};
+	unsigned holes = 0;
 	for (const ElfW(Phdr) *header = headers; header < headers + count; header++) {
 		uint64_t start = bias + header->p_vaddr, end = start + header->p_memsz;
 		if (header->p_type == PT_LOAD) {
+			if (module.end && start >= module.end + SMALLEST_PAGE &&
+			    holes < MODULE_HOLES)
+				module.holes[holes++] = (struct hole){module.end, start};
 			module.start = MIN(start, module.start);
 			module.end = MAX(end, module.end);
 			if ((header->p_flags & (PF_X | PF_W)) == PF_X) {
@@ -203,6 +207,17 @@ static bool find_entry(uint64_t pc, struct link_map *nearest)
 	return nearest->l_addr;
 }
 
+static bool holds(const struct module *module, uint64_t pc)
+{
+	if (pc < module->start || pc >= module->end)
+		return false;
+	uint64_t page = pc & -process.page_size;
+	for (const struct hole *hole = module->holes; hole < module->holes + MODULE_HOLES; hole++)
+		if (page >= hole->start && page + process.page_size <= hole->end)
+			return false;
+	return true;
+}
+
 static struct module *discover(uint64_t pc)
 {
 	static ElfW(Phdr) headers[MAX_HEADERS];
@@ -213,7 +228,7 @@ static struct module *discover(uint64_t pc)
 	    !sys_copy(headers, nearest.l_addr + elf.e_phoff, elf.e_phnum * sizeof *headers))
 		return NULL;
 	struct module found = modules_describe(nearest.l_addr, headers, elf.e_phnum);
-	if (found.dynamic != (uint64_t)nearest.l_ld || pc < found.start || pc >= found.end)
+	if (found.dynamic != (uint64_t)nearest.l_ld || !holds(&found, pc))
 		return NULL;
 	const char *path = path_of(&nearest, headers, elf.e_phnum);
 	return path ? remember(found, path) : NULL;
@@ -223,7 +238,7 @@ struct module *modules_find(uint64_t pc)
 {
 	for (uint32_t i = 0; i < modules.count; i++) {
 		struct module *module = modules_at(i);
-		if (module->loaded && pc >= module->start && pc < module->end)
+		if (module->loaded && holds(module, pc))
 			return module;
 	}
 	return discover(pc);

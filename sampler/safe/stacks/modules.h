@@ -7,6 +7,10 @@
 
 #include <link.h>
 
+enum {
+	MODULE_HOLES = 4
+};
+
 struct module {
 	uint32_t index;
 	bool loaded;
@@ -14,6 +18,11 @@ struct module {
 	uint64_t bias, start, end, dynamic;
 	uint64_t code_start, code_end; // of what is executable and not writable
 	uint64_t eh_frame_hdr;         // 0 if it has none
+	// Between its segments. The kernel leaves those of the executable and the dynamic linker
+	// free, and may put the vDSO or any other mapping there.
+	struct hole {
+		uint64_t start, end;
+	} holes[MODULE_HOLES];
 	uint64_t size, mtime_ns;
 	char build_id[2 * 32 + 1];
 	const char *path;
