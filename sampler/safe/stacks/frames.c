@@ -17,17 +17,20 @@ uint32_t frames_generation;
 static struct pool frames;
 static struct frame unknown = {.index = FRAME_UNKNOWN};
 static uint32_t lock;
+static bool is_overdue;
 static uint32_t holds = 1;
 static THREAD_LOCAL bool unsafe_after_fork; // libunwind's own locks may be taken for good
 
-// Signals stay blocked while the lock is held, so a holder always finishes.
+// Signals stay blocked while the lock is held. Should a holder still not finish, a wait for it in
+// every sample would leave the program no time to run.
 static bool take_lock(uint64_t *mask)
 {
 	*mask = sys_block_signals();
-	if (sys_lock(&lock, PATIENCE_MS))
-		return true;
-	sys_mask_signals(SIG_SETMASK, *mask);
-	return false;
+	bool is_taken = sys_lock(&lock, LOAD(is_overdue) ? 0 : PATIENCE_MS);
+	STORE(is_overdue, !is_taken);
+	if (!is_taken)
+		sys_mask_signals(SIG_SETMASK, *mask);
+	return is_taken;
 }
 
 static void drop_lock(uint64_t mask)
