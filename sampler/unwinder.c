@@ -52,8 +52,9 @@ static int leave_mask_alone(void)
 static void take_over_masking(const struct dso *dso __attribute__((unused)), const char *name,
 			      const void **slot)
 {
-	if (!strcmp(name, "sigprocmask") && !sys(SYS_mprotect, (uint64_t)slot & -process.page_size,
-						 process.page_size, PROT_READ | PROT_WRITE))
+	bool masks = !strcmp(name, "sigprocmask") || !strcmp(name, "pthread_sigmask");
+	if (masks && !sys(SYS_mprotect, (uint64_t)slot & -process.page_size, process.page_size,
+			  PROT_READ | PROT_WRITE))
 		*slot = leave_mask_alone;
 }
 

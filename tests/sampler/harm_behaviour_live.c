@@ -169,6 +169,12 @@ static void program_loads_only_its_own_libraries(void **state G_GNUC_UNUSED)
 	assert_string_equal(trial.profiled.out, "done\n");
 }
 
+static void cancellation_waits_for_the_end_of_a_sample(void **state G_GNUC_UNUSED)
+{
+	WITH_EACH_SOURCE(trial, "cases cancelled_during_a_sample")
+	assert_has_its_time(report_json("profile"), trial.profiled, "work");
+}
+
 static void process_ends_with_its_last_thread(void **state G_GNUC_UNUSED)
 {
 	WITH_EACH_SOURCE(trial, "cases last_thread_exits")
@@ -228,6 +234,7 @@ int main(int argc, char **argv)
 		SCRATCH_TEST(program_needs_all_of_64_descriptors),
 		SCRATCH_TEST(program_needs_all_of_a_soft_limit),
 		SCRATCH_TEST(program_loads_only_its_own_libraries),
+		SCRATCH_TEST(cancellation_waits_for_the_end_of_a_sample),
 		SCRATCH_TEST(process_ends_with_its_last_thread),
 		SCRATCH_TEST(unshare_finds_one_thread),
 		SCRATCH_TEST(program_needs_most_of_its_memory_limit),

@@ -165,6 +165,46 @@ CASE(destructors)
 	printf("%d destructors ran\n", *(int *)symbol(library, "destroyed"));
 }
 
+static atomic_bool is_masked, is_cancelled;
+
+static void check_mask(void *unused)
+{
+	(void)unused;
+	sigset_t mask;
+	pthread_sigmask(SIG_BLOCK, NULL, &mask);
+	REQUIRE(!sigismember(&mask, SIGUSR1)); // a sampler's handler blocks it
+}
+
+static void *let_signals_gather(void *unused)
+{
+	// By system calls, as the C library would block neither signal.
+	unsigned long all = -1UL, before;
+	pthread_cleanup_push(check_mask, NULL);
+	// NOLINTNEXTLINE(bugprone-*): the case
+	pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL);
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &all, &before, sizeof all);
+	is_masked = true;
+	do
+		spin(0.02);
+	while (!is_cancelled);
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &before, NULL, sizeof all);
+	pthread_cleanup_pop(0);
+	return unused;
+}
+
+// The sample comes first, at an address that is new to it, and the cancellation must wait for it.
+CASE(cancelled_during_a_sample)
+{
+	pthread_t thread = start_thread(let_signals_gather, NULL);
+	while (!is_masked)
+		usleep(1000);
+	REQUIRE(!pthread_cancel(thread));
+	is_cancelled = true;
+	void *result;
+	REQUIRE(!pthread_join(thread, &result) && result == PTHREAD_CANCELED);
+	work(0.1);
+}
+
 static void *outlive(void *main_thread)
 {
 	pthread_join((pthread_t)main_thread, NULL);
