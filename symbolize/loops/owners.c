@@ -23,17 +23,22 @@ static bool is_users(const struct code_source *source, struct scope *scope)
 }
 
 // The outermost call of the user's code at an address that is inside the loop's holder, or NULL.
+// `answers` keeps is_users for each scope, as all of its instructions ask.
 static struct scope *body_at(const struct code_source *source, const struct scope *holder,
-			     uint64_t address, int *line)
+			     GHashTable *answers, uint64_t address, int *line)
 {
 	struct lines *lines = source->routines->lines;
 	struct scope *scope = scope_find(source->scope, lines, address), *body = NULL;
 	for (int at = lines_find(lines, source->unit, address).line; scope && scope != holder;
-	     at = scope->call_line, scope = scope->parent)
-		if (is_users(source, scope)) {
+	     at = scope->call_line, scope = scope->parent) {
+		if (!g_hash_table_contains(answers, scope))
+			g_hash_table_insert(answers, scope,
+					    GINT_TO_POINTER(is_users(source, scope)));
+		if (g_hash_table_lookup(answers, scope)) {
 			body = scope;
 			*line = at;
 		}
+	}
 	return scope ? body : NULL;
 }
 
@@ -46,13 +51,14 @@ static bool move_to_body(const struct loop_forest *forest, const struct code_sou
 		int instructions, last_line;
 	};
 	g_autoptr(GHashTable) bodies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	g_autoptr(GHashTable) answers = g_hash_table_new(NULL, NULL);
 	int most = 0;
 	for_each (const int, id, loop->blocks)
 		for (int i = forest->graph->blocks[*id].first; i <= forest->graph->blocks[*id].last;
 		     i++) {
 			int line = 0;
 			struct scope *scope =
-				body_at(source, loop->holder,
+				body_at(source, loop->holder, answers,
 					forest->graph->instructions[i].address, &line);
 			struct routine routine = routine_of(source, scope);
 			if (!scope || !routine.file)
